@@ -1,0 +1,1 @@
+"""What is known: the validated problem as arrays, with its timing rules."""

@@ -1,0 +1,1 @@
+"""The gRPC contract of Cotakt and a thin client for it."""

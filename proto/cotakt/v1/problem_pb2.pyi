@@ -1,0 +1,354 @@
+import datetime
+
+from google.protobuf import duration_pb2 as _duration_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Problem(_message.Message):
+    __slots__ = ("name", "start_time", "agents", "tasks", "links", "resources", "locations", "objective", "time_zone", "shift_patterns", "changeovers", "routes", "previous_assignments")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    START_TIME_FIELD_NUMBER: _ClassVar[int]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    TASKS_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
+    RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    LOCATIONS_FIELD_NUMBER: _ClassVar[int]
+    OBJECTIVE_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
+    SHIFT_PATTERNS_FIELD_NUMBER: _ClassVar[int]
+    CHANGEOVERS_FIELD_NUMBER: _ClassVar[int]
+    ROUTES_FIELD_NUMBER: _ClassVar[int]
+    PREVIOUS_ASSIGNMENTS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    start_time: _timestamp_pb2.Timestamp
+    agents: _containers.RepeatedCompositeFieldContainer[Agent]
+    tasks: _containers.RepeatedCompositeFieldContainer[Task]
+    links: _containers.RepeatedCompositeFieldContainer[Link]
+    resources: _containers.RepeatedCompositeFieldContainer[Resource]
+    locations: _containers.RepeatedCompositeFieldContainer[Location]
+    objective: Objective
+    time_zone: str
+    shift_patterns: _containers.RepeatedCompositeFieldContainer[ShiftPattern]
+    changeovers: _containers.RepeatedCompositeFieldContainer[Changeover]
+    routes: _containers.RepeatedCompositeFieldContainer[Route]
+    previous_assignments: _containers.RepeatedCompositeFieldContainer[Assignment]
+    def __init__(self, name: _Optional[str] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., tasks: _Optional[_Iterable[_Union[Task, _Mapping]]] = ..., links: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., resources: _Optional[_Iterable[_Union[Resource, _Mapping]]] = ..., locations: _Optional[_Iterable[_Union[Location, _Mapping]]] = ..., objective: _Optional[_Union[Objective, _Mapping]] = ..., time_zone: _Optional[str] = ..., shift_patterns: _Optional[_Iterable[_Union[ShiftPattern, _Mapping]]] = ..., changeovers: _Optional[_Iterable[_Union[Changeover, _Mapping]]] = ..., routes: _Optional[_Iterable[_Union[Route, _Mapping]]] = ..., previous_assignments: _Optional[_Iterable[_Union[Assignment, _Mapping]]] = ...) -> None: ...
+
+class Agent(_message.Message):
+    __slots__ = ("id", "kind", "skills", "availability", "duration_factors", "location", "speed", "changeover", "shift_pattern", "absences", "certificates", "strain_limit")
+    class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        KIND_UNSPECIFIED: _ClassVar[Agent.Kind]
+        HUMAN: _ClassVar[Agent.Kind]
+        ROBOT: _ClassVar[Agent.Kind]
+    KIND_UNSPECIFIED: Agent.Kind
+    HUMAN: Agent.Kind
+    ROBOT: Agent.Kind
+    class DurationFactorsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    ID_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    SKILLS_FIELD_NUMBER: _ClassVar[int]
+    AVAILABILITY_FIELD_NUMBER: _ClassVar[int]
+    DURATION_FACTORS_FIELD_NUMBER: _ClassVar[int]
+    LOCATION_FIELD_NUMBER: _ClassVar[int]
+    SPEED_FIELD_NUMBER: _ClassVar[int]
+    CHANGEOVER_FIELD_NUMBER: _ClassVar[int]
+    SHIFT_PATTERN_FIELD_NUMBER: _ClassVar[int]
+    ABSENCES_FIELD_NUMBER: _ClassVar[int]
+    CERTIFICATES_FIELD_NUMBER: _ClassVar[int]
+    STRAIN_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    kind: Agent.Kind
+    skills: _containers.RepeatedScalarFieldContainer[str]
+    availability: _containers.RepeatedCompositeFieldContainer[TimeWindow]
+    duration_factors: _containers.ScalarMap[str, float]
+    location: str
+    speed: float
+    changeover: _duration_pb2.Duration
+    shift_pattern: str
+    absences: _containers.RepeatedCompositeFieldContainer[TimeWindow]
+    certificates: _containers.RepeatedCompositeFieldContainer[Certificate]
+    strain_limit: float
+    def __init__(self, id: _Optional[str] = ..., kind: _Optional[_Union[Agent.Kind, str]] = ..., skills: _Optional[_Iterable[str]] = ..., availability: _Optional[_Iterable[_Union[TimeWindow, _Mapping]]] = ..., duration_factors: _Optional[_Mapping[str, float]] = ..., location: _Optional[str] = ..., speed: _Optional[float] = ..., changeover: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., shift_pattern: _Optional[str] = ..., absences: _Optional[_Iterable[_Union[TimeWindow, _Mapping]]] = ..., certificates: _Optional[_Iterable[_Union[Certificate, _Mapping]]] = ..., strain_limit: _Optional[float] = ...) -> None: ...
+
+class TimeWindow(_message.Message):
+    __slots__ = ("start_time", "end_time")
+    START_TIME_FIELD_NUMBER: _ClassVar[int]
+    END_TIME_FIELD_NUMBER: _ClassVar[int]
+    start_time: _timestamp_pb2.Timestamp
+    end_time: _timestamp_pb2.Timestamp
+    def __init__(self, start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class Certificate(_message.Message):
+    __slots__ = ("skill", "start_time", "end_time")
+    SKILL_FIELD_NUMBER: _ClassVar[int]
+    START_TIME_FIELD_NUMBER: _ClassVar[int]
+    END_TIME_FIELD_NUMBER: _ClassVar[int]
+    skill: str
+    start_time: _timestamp_pb2.Timestamp
+    end_time: _timestamp_pb2.Timestamp
+    def __init__(self, skill: _Optional[str] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class ShiftPattern(_message.Message):
+    __slots__ = ("id", "shifts", "days_off")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    SHIFTS_FIELD_NUMBER: _ClassVar[int]
+    DAYS_OFF_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    shifts: _containers.RepeatedCompositeFieldContainer[Shift]
+    days_off: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., shifts: _Optional[_Iterable[_Union[Shift, _Mapping]]] = ..., days_off: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Shift(_message.Message):
+    __slots__ = ("days", "start", "end", "breaks")
+    class Day(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        DAY_UNSPECIFIED: _ClassVar[Shift.Day]
+        MONDAY: _ClassVar[Shift.Day]
+        TUESDAY: _ClassVar[Shift.Day]
+        WEDNESDAY: _ClassVar[Shift.Day]
+        THURSDAY: _ClassVar[Shift.Day]
+        FRIDAY: _ClassVar[Shift.Day]
+        SATURDAY: _ClassVar[Shift.Day]
+        SUNDAY: _ClassVar[Shift.Day]
+    DAY_UNSPECIFIED: Shift.Day
+    MONDAY: Shift.Day
+    TUESDAY: Shift.Day
+    WEDNESDAY: Shift.Day
+    THURSDAY: Shift.Day
+    FRIDAY: Shift.Day
+    SATURDAY: Shift.Day
+    SUNDAY: Shift.Day
+    DAYS_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    BREAKS_FIELD_NUMBER: _ClassVar[int]
+    days: _containers.RepeatedScalarFieldContainer[Shift.Day]
+    start: str
+    end: str
+    breaks: _containers.RepeatedCompositeFieldContainer[Break]
+    def __init__(self, days: _Optional[_Iterable[_Union[Shift.Day, str]]] = ..., start: _Optional[str] = ..., end: _Optional[str] = ..., breaks: _Optional[_Iterable[_Union[Break, _Mapping]]] = ...) -> None: ...
+
+class Break(_message.Message):
+    __slots__ = ("start", "end")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    start: str
+    end: str
+    def __init__(self, start: _Optional[str] = ..., end: _Optional[str] = ...) -> None: ...
+
+class Task(_message.Message):
+    __slots__ = ("id", "type", "job", "location", "release_time", "deadline", "due_time", "weight", "pausable", "modes", "quantity", "paces", "pinned_agents", "pinned_start_time", "progress")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    LOCATION_FIELD_NUMBER: _ClassVar[int]
+    RELEASE_TIME_FIELD_NUMBER: _ClassVar[int]
+    DEADLINE_FIELD_NUMBER: _ClassVar[int]
+    DUE_TIME_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    PAUSABLE_FIELD_NUMBER: _ClassVar[int]
+    MODES_FIELD_NUMBER: _ClassVar[int]
+    QUANTITY_FIELD_NUMBER: _ClassVar[int]
+    PACES_FIELD_NUMBER: _ClassVar[int]
+    PINNED_AGENTS_FIELD_NUMBER: _ClassVar[int]
+    PINNED_START_TIME_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    type: str
+    job: str
+    location: str
+    release_time: _timestamp_pb2.Timestamp
+    deadline: _timestamp_pb2.Timestamp
+    due_time: _timestamp_pb2.Timestamp
+    weight: float
+    pausable: bool
+    modes: _containers.RepeatedCompositeFieldContainer[Mode]
+    quantity: int
+    paces: _containers.RepeatedCompositeFieldContainer[Pace]
+    pinned_agents: _containers.RepeatedScalarFieldContainer[str]
+    pinned_start_time: _timestamp_pb2.Timestamp
+    progress: Progress
+    def __init__(self, id: _Optional[str] = ..., type: _Optional[str] = ..., job: _Optional[str] = ..., location: _Optional[str] = ..., release_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., deadline: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., due_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., weight: _Optional[float] = ..., pausable: _Optional[bool] = ..., modes: _Optional[_Iterable[_Union[Mode, _Mapping]]] = ..., quantity: _Optional[int] = ..., paces: _Optional[_Iterable[_Union[Pace, _Mapping]]] = ..., pinned_agents: _Optional[_Iterable[str]] = ..., pinned_start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., progress: _Optional[_Union[Progress, _Mapping]] = ...) -> None: ...
+
+class Mode(_message.Message):
+    __slots__ = ("duration", "crew", "resources", "unit_duration", "strain")
+    class ResourcesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    DURATION_FIELD_NUMBER: _ClassVar[int]
+    CREW_FIELD_NUMBER: _ClassVar[int]
+    RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    UNIT_DURATION_FIELD_NUMBER: _ClassVar[int]
+    STRAIN_FIELD_NUMBER: _ClassVar[int]
+    duration: _duration_pb2.Duration
+    crew: _containers.RepeatedCompositeFieldContainer[Role]
+    resources: _containers.ScalarMap[str, int]
+    unit_duration: _duration_pb2.Duration
+    strain: float
+    def __init__(self, duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., crew: _Optional[_Iterable[_Union[Role, _Mapping]]] = ..., resources: _Optional[_Mapping[str, int]] = ..., unit_duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., strain: _Optional[float] = ...) -> None: ...
+
+class Role(_message.Message):
+    __slots__ = ("agent", "skill", "count")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    SKILL_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    skill: str
+    count: int
+    def __init__(self, agent: _Optional[str] = ..., skill: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...
+
+class Pace(_message.Message):
+    __slots__ = ("agent", "factor", "spread")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    FACTOR_FIELD_NUMBER: _ClassVar[int]
+    SPREAD_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    factor: float
+    spread: float
+    def __init__(self, agent: _Optional[str] = ..., factor: _Optional[float] = ..., spread: _Optional[float] = ...) -> None: ...
+
+class Progress(_message.Message):
+    __slots__ = ("mode", "agents", "start_time", "end_time")
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    START_TIME_FIELD_NUMBER: _ClassVar[int]
+    END_TIME_FIELD_NUMBER: _ClassVar[int]
+    mode: int
+    agents: _containers.RepeatedScalarFieldContainer[str]
+    start_time: _timestamp_pb2.Timestamp
+    end_time: _timestamp_pb2.Timestamp
+    def __init__(self, mode: _Optional[int] = ..., agents: _Optional[_Iterable[str]] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class Link(_message.Message):
+    __slots__ = ("before", "after", "min_gap", "max_gap", "kind", "crews")
+    class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        KIND_UNSPECIFIED: _ClassVar[Link.Kind]
+        FINISH_TO_START: _ClassVar[Link.Kind]
+        START_TO_START: _ClassVar[Link.Kind]
+        UNORDERED: _ClassVar[Link.Kind]
+    KIND_UNSPECIFIED: Link.Kind
+    FINISH_TO_START: Link.Kind
+    START_TO_START: Link.Kind
+    UNORDERED: Link.Kind
+    class Crews(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        CREWS_UNSPECIFIED: _ClassVar[Link.Crews]
+        SAME: _ClassVar[Link.Crews]
+        DIFFERENT: _ClassVar[Link.Crews]
+    CREWS_UNSPECIFIED: Link.Crews
+    SAME: Link.Crews
+    DIFFERENT: Link.Crews
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    MIN_GAP_FIELD_NUMBER: _ClassVar[int]
+    MAX_GAP_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    CREWS_FIELD_NUMBER: _ClassVar[int]
+    before: str
+    after: str
+    min_gap: _duration_pb2.Duration
+    max_gap: _duration_pb2.Duration
+    kind: Link.Kind
+    crews: Link.Crews
+    def __init__(self, before: _Optional[str] = ..., after: _Optional[str] = ..., min_gap: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., max_gap: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., kind: _Optional[_Union[Link.Kind, str]] = ..., crews: _Optional[_Union[Link.Crews, str]] = ...) -> None: ...
+
+class Resource(_message.Message):
+    __slots__ = ("id", "capacity", "downtime")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CAPACITY_FIELD_NUMBER: _ClassVar[int]
+    DOWNTIME_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    capacity: int
+    downtime: _containers.RepeatedCompositeFieldContainer[TimeWindow]
+    def __init__(self, id: _Optional[str] = ..., capacity: _Optional[int] = ..., downtime: _Optional[_Iterable[_Union[TimeWindow, _Mapping]]] = ...) -> None: ...
+
+class Location(_message.Message):
+    __slots__ = ("id", "x", "y")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    X_FIELD_NUMBER: _ClassVar[int]
+    Y_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    x: float
+    y: float
+    def __init__(self, id: _Optional[str] = ..., x: _Optional[float] = ..., y: _Optional[float] = ...) -> None: ...
+
+class Changeover(_message.Message):
+    __slots__ = ("from_type", "to_type", "duration", "agents")
+    FROM_TYPE_FIELD_NUMBER: _ClassVar[int]
+    TO_TYPE_FIELD_NUMBER: _ClassVar[int]
+    DURATION_FIELD_NUMBER: _ClassVar[int]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    from_type: str
+    to_type: str
+    duration: _duration_pb2.Duration
+    agents: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, from_type: _Optional[str] = ..., to_type: _Optional[str] = ..., duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., agents: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Route(_message.Message):
+    __slots__ = ("origin", "destination", "distance", "delay", "one_way", "kind")
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    DESTINATION_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    DELAY_FIELD_NUMBER: _ClassVar[int]
+    ONE_WAY_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    origin: str
+    destination: str
+    distance: float
+    delay: _duration_pb2.Duration
+    one_way: bool
+    kind: Agent.Kind
+    def __init__(self, origin: _Optional[str] = ..., destination: _Optional[str] = ..., distance: _Optional[float] = ..., delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., one_way: _Optional[bool] = ..., kind: _Optional[_Union[Agent.Kind, str]] = ...) -> None: ...
+
+class Objective(_message.Message):
+    __slots__ = ("makespan", "tardiness", "flow_time", "travel", "imbalance", "strain", "reassignment", "displacement")
+    MAKESPAN_FIELD_NUMBER: _ClassVar[int]
+    TARDINESS_FIELD_NUMBER: _ClassVar[int]
+    FLOW_TIME_FIELD_NUMBER: _ClassVar[int]
+    TRAVEL_FIELD_NUMBER: _ClassVar[int]
+    IMBALANCE_FIELD_NUMBER: _ClassVar[int]
+    STRAIN_FIELD_NUMBER: _ClassVar[int]
+    REASSIGNMENT_FIELD_NUMBER: _ClassVar[int]
+    DISPLACEMENT_FIELD_NUMBER: _ClassVar[int]
+    makespan: float
+    tardiness: float
+    flow_time: float
+    travel: float
+    imbalance: float
+    strain: float
+    reassignment: float
+    displacement: float
+    def __init__(self, makespan: _Optional[float] = ..., tardiness: _Optional[float] = ..., flow_time: _Optional[float] = ..., travel: _Optional[float] = ..., imbalance: _Optional[float] = ..., strain: _Optional[float] = ..., reassignment: _Optional[float] = ..., displacement: _Optional[float] = ...) -> None: ...
+
+class Assignment(_message.Message):
+    __slots__ = ("task", "mode", "agents", "start_time", "end_time")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    START_TIME_FIELD_NUMBER: _ClassVar[int]
+    END_TIME_FIELD_NUMBER: _ClassVar[int]
+    task: str
+    mode: int
+    agents: _containers.RepeatedScalarFieldContainer[str]
+    start_time: _timestamp_pb2.Timestamp
+    end_time: _timestamp_pb2.Timestamp
+    def __init__(self, task: _Optional[str] = ..., mode: _Optional[int] = ..., agents: _Optional[_Iterable[str]] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...

@@ -1,0 +1,166 @@
+import datetime
+
+from cotakt.v1 import problem_pb2 as _problem_pb2
+from google.protobuf import duration_pb2 as _duration_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Rule(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    RULE_UNSPECIFIED: _ClassVar[Rule]
+    RULE_PLACEMENT: _ClassVar[Rule]
+    RULE_FORM: _ClassVar[Rule]
+    RULE_CREW: _ClassVar[Rule]
+    RULE_CERTIFICATE: _ClassVar[Rule]
+    RULE_DURATION: _ClassVar[Rule]
+    RULE_AVAILABILITY: _ClassVar[Rule]
+    RULE_AGENT: _ClassVar[Rule]
+    RULE_CAPACITY: _ClassVar[Rule]
+    RULE_DOWNTIME: _ClassVar[Rule]
+    RULE_RELEASE: _ClassVar[Rule]
+    RULE_DEADLINE: _ClassVar[Rule]
+    RULE_MIN_GAP: _ClassVar[Rule]
+    RULE_MAX_GAP: _ClassVar[Rule]
+    RULE_LINKED_CREWS: _ClassVar[Rule]
+    RULE_PINNED_AGENTS: _ClassVar[Rule]
+    RULE_PINNED_START: _ClassVar[Rule]
+    RULE_PROGRESS: _ClassVar[Rule]
+    RULE_STRAIN: _ClassVar[Rule]
+RULE_UNSPECIFIED: Rule
+RULE_PLACEMENT: Rule
+RULE_FORM: Rule
+RULE_CREW: Rule
+RULE_CERTIFICATE: Rule
+RULE_DURATION: Rule
+RULE_AVAILABILITY: Rule
+RULE_AGENT: Rule
+RULE_CAPACITY: Rule
+RULE_DOWNTIME: Rule
+RULE_RELEASE: Rule
+RULE_DEADLINE: Rule
+RULE_MIN_GAP: Rule
+RULE_MAX_GAP: Rule
+RULE_LINKED_CREWS: Rule
+RULE_PINNED_AGENTS: Rule
+RULE_PINNED_START: Rule
+RULE_PROGRESS: Rule
+RULE_STRAIN: Rule
+
+class Schedule(_message.Message):
+    __slots__ = ("status", "assignments", "cost", "terms", "lower_bound", "solver", "violations", "conflict")
+    class Status(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        STATUS_UNSPECIFIED: _ClassVar[Schedule.Status]
+        OPTIMAL: _ClassVar[Schedule.Status]
+        FEASIBLE: _ClassVar[Schedule.Status]
+        INFEASIBLE: _ClassVar[Schedule.Status]
+        UNKNOWN: _ClassVar[Schedule.Status]
+    STATUS_UNSPECIFIED: Schedule.Status
+    OPTIMAL: Schedule.Status
+    FEASIBLE: Schedule.Status
+    INFEASIBLE: Schedule.Status
+    UNKNOWN: Schedule.Status
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    ASSIGNMENTS_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    TERMS_FIELD_NUMBER: _ClassVar[int]
+    LOWER_BOUND_FIELD_NUMBER: _ClassVar[int]
+    SOLVER_FIELD_NUMBER: _ClassVar[int]
+    VIOLATIONS_FIELD_NUMBER: _ClassVar[int]
+    CONFLICT_FIELD_NUMBER: _ClassVar[int]
+    status: Schedule.Status
+    assignments: _containers.RepeatedCompositeFieldContainer[_problem_pb2.Assignment]
+    cost: float
+    terms: Terms
+    lower_bound: float
+    solver: SolveOptions.Solver
+    violations: _containers.RepeatedCompositeFieldContainer[Violation]
+    conflict: Conflict
+    def __init__(self, status: _Optional[_Union[Schedule.Status, str]] = ..., assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., cost: _Optional[float] = ..., terms: _Optional[_Union[Terms, _Mapping]] = ..., lower_bound: _Optional[float] = ..., solver: _Optional[_Union[SolveOptions.Solver, str]] = ..., violations: _Optional[_Iterable[_Union[Violation, _Mapping]]] = ..., conflict: _Optional[_Union[Conflict, _Mapping]] = ...) -> None: ...
+
+class Terms(_message.Message):
+    __slots__ = ("makespan", "tardiness", "flow_time", "travel", "imbalance", "strain", "reassignment", "displacement")
+    MAKESPAN_FIELD_NUMBER: _ClassVar[int]
+    TARDINESS_FIELD_NUMBER: _ClassVar[int]
+    FLOW_TIME_FIELD_NUMBER: _ClassVar[int]
+    TRAVEL_FIELD_NUMBER: _ClassVar[int]
+    IMBALANCE_FIELD_NUMBER: _ClassVar[int]
+    STRAIN_FIELD_NUMBER: _ClassVar[int]
+    REASSIGNMENT_FIELD_NUMBER: _ClassVar[int]
+    DISPLACEMENT_FIELD_NUMBER: _ClassVar[int]
+    makespan: float
+    tardiness: float
+    flow_time: float
+    travel: float
+    imbalance: float
+    strain: float
+    reassignment: float
+    displacement: float
+    def __init__(self, makespan: _Optional[float] = ..., tardiness: _Optional[float] = ..., flow_time: _Optional[float] = ..., travel: _Optional[float] = ..., imbalance: _Optional[float] = ..., strain: _Optional[float] = ..., reassignment: _Optional[float] = ..., displacement: _Optional[float] = ...) -> None: ...
+
+class Violation(_message.Message):
+    __slots__ = ("rule", "description", "tasks", "agents", "resources", "excess")
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    TASKS_FIELD_NUMBER: _ClassVar[int]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    EXCESS_FIELD_NUMBER: _ClassVar[int]
+    rule: Rule
+    description: str
+    tasks: _containers.RepeatedScalarFieldContainer[str]
+    agents: _containers.RepeatedScalarFieldContainer[str]
+    resources: _containers.RepeatedScalarFieldContainer[str]
+    excess: _duration_pb2.Duration
+    def __init__(self, rule: _Optional[_Union[Rule, str]] = ..., description: _Optional[str] = ..., tasks: _Optional[_Iterable[str]] = ..., agents: _Optional[_Iterable[str]] = ..., resources: _Optional[_Iterable[str]] = ..., excess: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+
+class Conflict(_message.Message):
+    __slots__ = ("description", "tasks", "demands", "shortfall")
+    class Demand(_message.Message):
+        __slots__ = ("rule", "description", "field")
+        RULE_FIELD_NUMBER: _ClassVar[int]
+        DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+        FIELD_FIELD_NUMBER: _ClassVar[int]
+        rule: Rule
+        description: str
+        field: str
+        def __init__(self, rule: _Optional[_Union[Rule, str]] = ..., description: _Optional[str] = ..., field: _Optional[str] = ...) -> None: ...
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    TASKS_FIELD_NUMBER: _ClassVar[int]
+    DEMANDS_FIELD_NUMBER: _ClassVar[int]
+    SHORTFALL_FIELD_NUMBER: _ClassVar[int]
+    description: str
+    tasks: _containers.RepeatedScalarFieldContainer[str]
+    demands: _containers.RepeatedCompositeFieldContainer[Conflict.Demand]
+    shortfall: _duration_pb2.Duration
+    def __init__(self, description: _Optional[str] = ..., tasks: _Optional[_Iterable[str]] = ..., demands: _Optional[_Iterable[_Union[Conflict.Demand, _Mapping]]] = ..., shortfall: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+
+class SolveOptions(_message.Message):
+    __slots__ = ("time_limit", "solver", "seed", "iteration_limit")
+    class Solver(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        SOLVER_UNSPECIFIED: _ClassVar[SolveOptions.Solver]
+        AUTO: _ClassVar[SolveOptions.Solver]
+        RULE: _ClassVar[SolveOptions.Solver]
+        SEARCH: _ClassVar[SolveOptions.Solver]
+        CPSAT: _ClassVar[SolveOptions.Solver]
+    SOLVER_UNSPECIFIED: SolveOptions.Solver
+    AUTO: SolveOptions.Solver
+    RULE: SolveOptions.Solver
+    SEARCH: SolveOptions.Solver
+    CPSAT: SolveOptions.Solver
+    TIME_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    SOLVER_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    ITERATION_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    time_limit: _duration_pb2.Duration
+    solver: SolveOptions.Solver
+    seed: int
+    iteration_limit: int
+    def __init__(self, time_limit: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., solver: _Optional[_Union[SolveOptions.Solver, str]] = ..., seed: _Optional[int] = ..., iteration_limit: _Optional[int] = ...) -> None: ...

@@ -1,0 +1,1 @@
+"""Plans the work of mixed teams of people and robots."""

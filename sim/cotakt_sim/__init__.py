@@ -1,0 +1,1 @@
+"""The simulated world: generated factories and hospitals."""
