@@ -1,0 +1,20 @@
+"""A validated problem as arrays, and a plan for it. `timing` holds the rules that turn them into times."""
+
+from cotakt_models.instance.compiler import compile_problem
+from cotakt_models.instance.plan import Plan, empty_plan, write_assignments
+from cotakt_models.instance.tables import ALWAYS, DIFFERENT, NEVER, NONE, SAME, STRAIN_UNITS, Instance, Table
+
+__all__ = [
+    "ALWAYS",
+    "DIFFERENT",
+    "NEVER",
+    "NONE",
+    "SAME",
+    "STRAIN_UNITS",
+    "Instance",
+    "Plan",
+    "Table",
+    "compile_problem",
+    "empty_plan",
+    "write_assignments",
+]

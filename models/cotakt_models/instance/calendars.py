@@ -1,0 +1,131 @@
+"""When agents, certificates and resources can be used, as lists of windows."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, time, timedelta
+from functools import cache
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+from cotakt.v1 import Agent, Certificate, Problem, Resource, Shift, ShiftPattern
+from cotakt_models.instance.clock import Clock, Span, inward
+from cotakt_models.instance.tables import NEVER, append_rows
+
+Spans = list[tuple[float, float]]
+
+ENDLESS: Spans = [(-NEVER, NEVER)]
+PATTERN_DAYS = range(-7, 367)
+REST = 4 * 3600  # A pause this long ends a shift.
+DAY_MINUTES = 24 * 60
+
+
+def merged(spans: Iterable[tuple[float, float]]) -> Spans:
+    result: Spans = []
+    for start, end in sorted(spans):
+        if result and start <= result[-1][1]:
+            result[-1] = (result[-1][0], max(result[-1][1], end))
+        elif start < end:
+            result.append((start, end))
+    return result
+
+
+def without(spans: Spans, gaps: Iterable[tuple[float, float]]) -> Spans:
+    """What is left of merged `spans` outside the `gaps`."""
+    result = list(spans)
+    for gap_start, gap_end in merged(gaps):
+        first = bisect_left(result, gap_start, key=lambda span: span[1])
+        last = bisect_left(result, gap_end, key=lambda span: span[0])
+        if first < last:
+            edges = (result[first][0], gap_start), (gap_end, result[last - 1][1])
+            result[first:last] = [(start, end) for start, end in edges if start < end]
+    return result
+
+
+def minutes_of(clock_time: str) -> int:
+    hours, minutes = clock_time.split(":")
+    return int(hours) * 60 + int(minutes)
+
+
+def worked_minutes(shift: Shift) -> Spans:
+    """The parts of a shift between its breaks, in minutes from the midnight before it begins."""
+
+    def next_after(minute: int, clock_time: str) -> int:
+        return minute + (minutes_of(clock_time) - minute - 1) % DAY_MINUTES + 1
+
+    start = minutes_of(shift.start)
+    pauses = [(begins := next_after(start - 1, b.start), next_after(begins, b.end)) for b in shift.breaks]
+    return without([(start, next_after(start, shift.end))], pauses)
+
+
+def epoch_seconds(local: datetime) -> int:
+    """The first instant at which the clocks show `local`, or have jumped past it."""
+    first, second = int(local.timestamp()), int(local.replace(fold=1).timestamp())
+    if first <= second:
+        return first
+    # For a skipped time the two readings lie either side of the jump.
+    instants = range(second, first + 1)
+    return instants[
+        bisect_left(instants, True, key=lambda at: datetime.fromtimestamp(at, local.tzinfo) > local)
+    ]
+
+
+class Calendars:
+    """Numbers each distinct list of windows, so that agents on one pattern share theirs."""
+
+    def __init__(self, problem: Problem, clock: Clock) -> None:
+        self.ranges: list[Span] = []
+        self.windows: list[Span] = []
+        self._clock = clock
+        self._zone = ZoneInfo(problem.time_zone or "UTC")
+        self._first_day = datetime.fromtimestamp(problem.start_time.seconds, self._zone).date()
+        patterns = {pattern.id: pattern for pattern in problem.shift_patterns}
+        self._pattern = cache(lambda name: merged(self._expand(patterns[name])))
+        self._numbers: dict[tuple[tuple[float, float], ...], int] = {}
+        self._number(ENDLESS)
+
+    def of_agent(self, agent: Agent) -> int:
+        return self._number(without(self._rota(agent), map(self._clock.span, agent.absences)))
+
+    def of_resource(self, resource: Resource) -> int:
+        return self._number(without(ENDLESS, map(self._clock.span, resource.downtime)))
+
+    def of_certificates(self, certificates: list[Certificate]) -> int:
+        periods = (
+            (
+                self._clock.exact(held.start_time) if held.HasField("start_time") else -NEVER,
+                self._clock.exact(held.end_time) if held.HasField("end_time") else NEVER,
+            )
+            for held in certificates
+        )
+        return self._number(merged(periods))
+
+    def shift_starts(self, agent: Agent) -> list[int]:
+        rota = [(-NEVER - REST, -NEVER - REST), *self._rota(agent)]
+        return [inward(span)[0] for earlier, span in pairwise(rota) if span[0] - earlier[1] >= REST]
+
+    def _rota(self, agent: Agent) -> Spans:
+        pattern = self._pattern(agent.shift_pattern) if agent.shift_pattern else []
+        if agent.availability:
+            return merged([*pattern, *map(self._clock.span, agent.availability)])
+        return pattern if agent.shift_pattern else ENDLESS
+
+    def _expand(self, pattern: ShiftPattern) -> Iterator[Span]:
+        days_off = set(map(date.fromisoformat, pattern.days_off))
+        days = [self._first_day + timedelta(days=offset) for offset in PATTERN_DAYS]
+        for shift in pattern.shifts:
+            parts, weekdays = worked_minutes(shift), set(shift.days)
+            for day in days:
+                if day.isoweekday() in weekdays and day not in days_off:
+                    yield from ((self._local(day, start), self._local(day, end)) for start, end in parts)
+
+    def _local(self, day: date, minutes: float) -> int:
+        local = datetime.combine(day, time(), self._zone) + timedelta(minutes=minutes)
+        return epoch_seconds(local) - self._clock.origin
+
+    def _number(self, spans: Spans) -> int:
+        key = tuple(spans)
+        if key not in self._numbers:
+            self._numbers[key] = len(self.ranges)
+            windows = [(start, end) for start, end in map(inward, spans) if max(start, 0) < end]
+            self.ranges.append(append_rows(self.windows, windows))
+        return self._numbers[key]

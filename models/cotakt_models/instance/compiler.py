@@ -1,0 +1,65 @@
+"""Turns a validated problem into arrays."""
+
+import numpy as np
+
+from cotakt.v1 import Link, Problem
+from cotakt_models.instance import tables
+from cotakt_models.instance.calendars import Calendars
+from cotakt_models.instance.clock import Clock, seconds_up
+from cotakt_models.instance.site import Site
+from cotakt_models.instance.tables import NEVER, Instance, Table, Weights
+from cotakt_models.instance.work import Work
+
+
+def compile_problem(problem: Problem) -> Instance:
+    """The problem must have passed `validate`."""
+    clock = Clock(problem.start_time)
+    calendars = Calendars(problem, clock)
+    site = Site(problem, calendars)
+    work = Work(problem, site, clock)
+    agents = site.agent_rows(work.history)
+    resources = site.resource_rows()
+    links, crew_links = _link_tables(problem, work)
+    return Instance(
+        origin=clock.origin,
+        lead=float(clock.lead),
+        weights=_weights(problem),
+        tasks=np.array(work.tasks, tables.TASK),
+        modes=np.array(work.modes, tables.MODE),
+        seats=np.array(work.seats, tables.SEAT),
+        members=np.array(site.members, tables.MEMBER),
+        claims=np.array(work.claims, tables.CLAIM),
+        agents=np.array(agents, tables.AGENT),
+        resources=np.array(resources, tables.RESOURCE),
+        locations=np.array(site.locations, tables.LOCATION),
+        links=links,
+        crew_links=crew_links,
+        calendars=np.array(calendars.ranges, tables.CALENDAR),
+        windows=np.array(calendars.windows, tables.WINDOW),
+        shifts=np.array(site.shifts, tables.SHIFT),
+        factors=np.array(site.factors, tables.FACTOR),
+        changeovers=np.array(site.changeovers, tables.CHANGEOVER),
+        routes=np.array(site.routes, tables.ROUTE),
+        named_agents=np.array(work.named_agents, tables.INDEX),
+        job_releases=np.array(work.job_releases, tables.REAL),
+    )
+
+
+def _weights(problem: Problem) -> Weights:
+    weights = Weights(*(getattr(problem.objective, term) for term in Weights._fields))
+    return weights if any(weights) else weights._replace(makespan=1.0, tardiness=1.0)
+
+
+def _link_tables(problem: Problem, work: Work) -> tuple[Table, Table]:
+    timed, crewed = [], []
+    for source, link in enumerate(problem.links):
+        before, after = work.number[link.before], work.number[link.after]
+        if link.kind != Link.UNORDERED and after not in work.started:
+            shortest = seconds_up(link.min_gap) if link.HasField("min_gap") else 0
+            longest = link.max_gap.seconds if link.HasField("max_gap") else NEVER
+            timed.append((shortest, longest, before, after, source, link.kind == Link.START_TO_START))
+        if link.crews and not (before in work.started and after in work.started):
+            crewed.append(
+                (before, after, tables.SAME if link.crews == Link.SAME else tables.DIFFERENT, source)
+            )
+    return np.array(timed, tables.LINK), np.array(crewed, tables.CREW_LINK)

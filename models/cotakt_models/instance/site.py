@@ -1,0 +1,136 @@
+"""The rows that describe agents, resources and places."""
+
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from functools import cache
+from typing import Any, NamedTuple
+
+from cotakt.v1 import Agent, Certificate, Problem
+from cotakt_models.instance.calendars import Calendars
+from cotakt_models.instance.clock import Span, seconds, seconds_up
+from cotakt_models.instance.tables import ALWAYS, NONE, STRAIN_UNITS, append_rows
+from cotakt_models.instance.timing import route_key, type_pair
+
+Row = tuple[Any, ...]
+
+
+class Visit(NamedTuple):
+    """An agent's part in work that has started."""
+
+    start: int
+    end: int
+    location: int
+    type: int
+    strain: int
+
+
+def strain_units(points: float) -> int:
+    return round(points * STRAIN_UNITS)
+
+
+class Site:
+    def __init__(self, problem: Problem, calendars: Calendars) -> None:
+        self._problem, self._calendars = problem, calendars
+        self.agent_number = {agent.id: number for number, agent in enumerate(problem.agents)}
+        self.resource_number = {resource.id: number for number, resource in enumerate(problem.resources)}
+        self.location_number = {location.id: number for number, location in enumerate(problem.locations)}
+        self.type_number: defaultdict[str, int] = defaultdict(lambda: len(self.type_number))
+        self.members: list[Row] = [(agent, ALWAYS) for agent in range(len(problem.agents))]
+        self.factors: list[Row] = []
+        self.changeovers: list[Row] = []
+        self.shifts: list[Row] = []
+        self.routes: list[Row] = []
+        self.locations = self._location_rows()
+        self._skilled = {skill: append_rows(self.members, rows) for skill, rows in self._holders().items()}
+
+    def named(self, agent: str) -> Span:
+        """The range of `members` that holds just this agent."""
+        return self.agent_number[agent], self.agent_number[agent] + 1
+
+    def skilled(self, skill: str) -> Span:
+        return self._skilled.get(skill, (0, 0))
+
+    def resource_rows(self) -> list[Row]:
+        return [
+            (resource.capacity if resource.HasField("capacity") else 1, self._calendars.of_resource(resource))
+            for resource in self._problem.resources
+        ]
+
+    def agent_rows(self, history: dict[int, list[Visit]]) -> list[Row]:
+        changeovers = self._changeover_ranges()
+        rows = []
+        for number, agent in enumerate(self._problem.agents):
+            visits = history.get(number, [])
+            at_home = Visit(0, 0, self.location_number.get(agent.location, NONE), NONE, 0)
+            last = max(reversed(visits), key=lambda visit: visit.end, default=at_home)
+            factors = sorted(
+                (self.type_number[name], value) for name, value in agent.duration_factors.items()
+            )
+            rows.append(
+                (
+                    agent.speed,
+                    seconds_up(agent.changeover),
+                    last.end,
+                    sum(visit.end - visit.start for visit in visits),
+                    last.location,
+                    last.type,
+                    self._calendars.of_agent(agent),
+                    *append_rows(self.factors, factors),
+                    *changeovers[number],
+                    *append_rows(self.shifts, self._strain_budgets(agent, visits)),
+                    agent.kind == Agent.HUMAN,
+                )
+            )
+        return rows
+
+    def _holders(self) -> dict[str, list[Row]]:
+        holders: defaultdict[str, list[Row]] = defaultdict(list)
+        for number, agent in enumerate(self._problem.agents):
+            for skill in dict.fromkeys(agent.skills):
+                holders[skill].append((number, ALWAYS))
+            periods: defaultdict[str, list[Certificate]] = defaultdict(list)
+            for certificate in agent.certificates:
+                periods[certificate.skill].append(certificate)
+            for skill, certificates in periods.items():
+                holders[skill].append((number, self._calendars.of_certificates(certificates)))
+        return holders
+
+    def _strain_budgets(self, agent: Agent, visits: list[Visit]) -> list[Row]:
+        if not agent.HasField("strain_limit"):
+            return []
+        starts = self._calendars.shift_starts(agent)
+        budgets = [strain_units(agent.strain_limit)] * len(starts)
+        for visit in visits:
+            if shift := bisect_right(starts, visit.start):
+                budgets[shift - 1] = max(0, budgets[shift - 1] - visit.strain)
+        return list(zip(starts, budgets, strict=True))[max(0, bisect_right(starts, 0) - 1) :]
+
+    def _changeover_ranges(self) -> list[Span]:
+        """Each agent's changeovers by pair of types. Agents named by the same entries share their rows."""
+        shared: dict[int, int] = {}
+        own: list[list[tuple[int, int]]] = [[] for _ in self._problem.agents]
+        for entry in self._problem.changeovers:
+            pair = type_pair(self.type_number[entry.from_type], self.type_number[entry.to_type])
+            for agent in entry.agents:
+                own[self.agent_number[agent]].append((pair, seconds_up(entry.duration)))
+            if not entry.agents:
+                shared[pair] = seconds_up(entry.duration)
+        rows = cache(lambda entries: append_rows(self.changeovers, sorted((shared | dict(entries)).items())))
+        return [rows(tuple(entries)) for entries in own]
+
+    def _location_rows(self) -> list[Row]:
+        points = [(location.x, location.y) for location in self._problem.locations]
+        ways: list[dict[int, Row]] = [{} for _ in points]
+        # Routes for one kind of agent come last, and so replace those for all.
+        for route in sorted(self._problem.routes, key=lambda route: route.kind):
+            one, other = self.location_number[route.origin], self.location_number[route.destination]
+            distance = route.distance if route.HasField("distance") else math.dist(points[one], points[other])
+            for origin, destination in [(one, other)] if route.one_way else [(one, other), (other, one)]:
+                for human in [route.kind == Agent.HUMAN] if route.kind else [False, True]:
+                    key = route_key(destination, human)
+                    ways[origin][key] = (key, distance, seconds(route.delay))
+        return [
+            (*point, *append_rows(self.routes, sorted(way.values())))
+            for point, way in zip(points, ways, strict=True)
+        ]

@@ -1,0 +1,132 @@
+"""The layout of a compiled problem.
+
+Times are whole seconds from `origin`, the problem's start rounded up. Tasks, agents, resources and
+locations keep the order of the problem. A pair `x_from`, `x_to` is a half-open range of rows in another table.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Table = NDArray[Any]
+
+NONE = -1
+NEVER = 1 << 37  # Over 4,000 years, yet still a valid Timestamp.
+ALWAYS = 0  # The calendar with one endless window.
+SAME, DIFFERENT = 1, 2
+STRAIN_UNITS = 1000  # Strain is counted in thousandths of a point.
+
+INDEX, TIME, REAL, FLAG = np.int32, np.int64, np.float64, np.bool_
+
+
+def record(**fields: Any) -> np.dtype[Any]:
+    """A row type whose fields read as attributes, in Python and in compiled code alike."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+def append_rows(table: list[Any], rows: Iterable[Any]) -> tuple[int, int]:
+    """Extends a table that is being built, and returns the range of the new rows."""
+    first = len(table)
+    table.extend(rows)
+    return first, len(table)
+
+
+TASK = record(
+    release=TIME,  # At least 0 and the pinned start. For started work, its start.
+    deadline=TIME,
+    latest_start=TIME,  # The pinned start, or NEVER.
+    previous_start=TIME,  # NEVER if it had no previous assignment.
+    due=REAL,
+    weight=REAL,
+    type=INDEX,
+    location=INDEX,
+    job=INDEX,
+    modes_from=INDEX,
+    modes_to=INDEX,
+    crew_from=INDEX,  # Its seats in `Plan.crew`: room for its largest crew.
+    crew_to=INDEX,
+    paces_from=INDEX,  # In `factors`, keyed by agent.
+    paces_to=INDEX,
+    pinned_from=INDEX,  # In `named_agents`.
+    pinned_to=INDEX,
+    previous_from=INDEX,  # In `named_agents`; an agent that has left is NONE.
+    previous_to=INDEX,
+    pausable=FLAG,
+    # Started work has one mode, which lasts its real length and seats its real crew. No calendar
+    # applies, and its crew's time is not held: their `ready`, `location` and `last_type` say it all.
+    started=FLAG,
+)
+MODE = record(
+    standard=REAL, strain=TIME, seats_from=INDEX, seats_to=INDEX, claims_from=INDEX, claims_to=INDEX
+)
+SEAT = record(members_from=INDEX, members_to=INDEX)  # Equal ranges are interchangeable seats.
+MEMBER = record(key=INDEX, calendar=INDEX)  # An agent, in order, and when it is qualified.
+CLAIM = record(resource=INDEX, amount=INDEX)  # Amounts are above 0, and may be above the capacity.
+AGENT = record(
+    speed=REAL,
+    changeover=TIME,
+    ready=TIME,  # When it may set out: 0, or the end of its last started work, which may be past.
+    worked=TIME,  # In started work.
+    location=INDEX,
+    last_type=INDEX,
+    calendar=INDEX,
+    factors_from=INDEX,  # In `factors`, keyed by type.
+    factors_to=INDEX,
+    changeovers_from=INDEX,
+    changeovers_to=INDEX,
+    shifts_from=INDEX,  # Empty unless it has a strain limit.
+    shifts_to=INDEX,
+    human=FLAG,
+)
+RESOURCE = record(capacity=INDEX, calendar=INDEX)
+LOCATION = record(x=REAL, y=REAL, routes_from=INDEX, routes_to=INDEX)
+# Only links that bound time: none is unordered or leads into started work. `source` indexes `Problem.links`.
+LINK = record(min_gap=TIME, max_gap=TIME, before=INDEX, after=INDEX, source=INDEX, from_start=FLAG)
+CREW_LINK = record(before=INDEX, after=INDEX, relation=INDEX, source=INDEX)
+CALENDAR = record(windows_from=INDEX, windows_to=INDEX)
+WINDOW = record(start=TIME, end=TIME)  # In order, and never touching.
+SHIFT = record(start=TIME, budget=TIME)  # The strain left after started work.
+FACTOR = record(key=TIME, factor=REAL)
+CHANGEOVER = record(key=TIME, duration=TIME)  # Keyed by `type_pair`.
+ROUTE = record(key=TIME, distance=REAL, delay=REAL)  # Keyed by `route_key`.
+
+
+class Weights(NamedTuple):
+    """The objective, with its default applied."""
+
+    makespan: float
+    tardiness: float
+    flow_time: float
+    travel: float
+    imbalance: float
+    strain: float
+    reassignment: float
+    displacement: float
+
+
+class Instance(NamedTuple):
+    """A validated problem as arrays."""
+
+    origin: int  # In seconds since the epoch.
+    lead: float  # From the problem's start to `origin`: under a second, and part of the makespan.
+    weights: Weights
+    tasks: Table
+    modes: Table
+    seats: Table
+    members: Table
+    claims: Table
+    agents: Table
+    resources: Table
+    locations: Table
+    links: Table
+    crew_links: Table
+    calendars: Table
+    windows: Table
+    shifts: Table
+    factors: Table
+    changeovers: Table
+    routes: Table
+    named_agents: Table
+    job_releases: Table  # Exact, so not whole where the problem's times are not.

@@ -1,0 +1,153 @@
+"""The rows that describe tasks and their modes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from cotakt.v1 import Mode, Problem, Task
+from cotakt_models.instance.clock import Clock, Span, seconds
+from cotakt_models.instance.site import Row, Site, Visit, strain_units
+from cotakt_models.instance.tables import NEVER, NONE, append_rows
+from cotakt_models.instance.timing import nearest_second
+
+NO_ROWS = (0, 0)
+
+
+class Work:
+    def __init__(self, problem: Problem, site: Site, clock: Clock) -> None:
+        self._problem, self._site, self._clock = problem, site, clock
+        self._previous = {assignment.task: assignment for assignment in problem.previous_assignments}
+        self._job_number: dict[str | int, int] = {}
+        self._mode_rows: dict[tuple[bytes, int], Row] = {}
+        self._crews: dict[tuple[Span, ...], Span] = {}
+        self._seat_count = 0
+        self.number: dict[str, int] = {}
+        self.started: set[int] = set()
+        self.history: defaultdict[int, list[Visit]] = defaultdict(list)
+        self.modes: list[Row] = []
+        self.seats: list[Span] = []
+        self.claims: list[Row] = []
+        self.named_agents: list[int] = []
+        self.job_releases: list[float] = []
+        self.tasks = [self._task_row(number, task) for number, task in enumerate(problem.tasks)]
+
+    def _task_row(self, number: int, task: Task) -> Row:
+        site, has = self._site, task.HasField
+        self.number[task.id] = number
+        quantity = task.quantity if has("quantity") else 1
+        kind, location = site.type_number[task.type], site.location_number.get(task.location, NONE)
+        if started := has("progress"):
+            self.started.add(number)
+            start, mode = self._started_work(task, quantity, location, kind)
+            limits, modes = (start, NEVER, NEVER), [mode]
+        else:
+            limits, modes = self._limits(task), [self._mode_row(mode, quantity) for mode in task.modes]
+        previous_start, previous_crew = (NEVER, NO_ROWS) if started else self._previous_assignment(task)
+        crew_from = self._seat_count
+        self._seat_count += max([mode[3] - mode[2] for mode in modes])
+        return (
+            *limits,
+            previous_start,
+            self._clock.exact(task.due_time) if has("due_time") else NEVER,
+            task.weight if has("weight") else 1.0,
+            kind,
+            location,
+            self._job(number, task),
+            *append_rows(self.modes, modes),
+            crew_from,
+            self._seat_count,
+            *(self._paces(task) if task.paces else NO_ROWS),
+            *(self._agents(task.pinned_agents) if task.pinned_agents and not started else NO_ROWS),
+            *previous_crew,
+            task.pausable,
+            started,
+        )
+
+    def _limits(self, task: Task) -> tuple[int, int, int]:
+        """The earliest start, the latest end and the latest start."""
+        release = max(0, self._clock.up(task.release_time)) if task.HasField("release_time") else 0
+        deadline = self._clock.down(task.deadline) if task.HasField("deadline") else NEVER
+        if task.HasField("pinned_start_time"):
+            pin = self._clock.down(task.pinned_start_time)
+            return max(release, pin), deadline, pin
+        return release, deadline, NEVER
+
+    def _job(self, number: int, task: Task) -> int:
+        job = self._job_number.setdefault(task.job or number, len(self.job_releases))
+        release = -self._clock.lead
+        if task.HasField("release_time"):
+            release = max(release, self._clock.exact(task.release_time))
+        if job == len(self.job_releases):
+            self.job_releases.append(release)
+        elif release < self.job_releases[job]:
+            self.job_releases[job] = release
+        return job
+
+    def _mode_row(self, mode: Mode, quantity: int) -> Row:
+        # Modes repeat, and serialising one is several times quicker than reading it.
+        key = mode.SerializeToString(), quantity
+        row = self._mode_rows.get(key)
+        if row is None:
+            seats: list[Span] = []
+            for role in mode.crew:
+                members = self._site.named(role.agent) if role.agent else self._site.skilled(role.skill)
+                seats += [members] * (role.count if role.HasField("count") else 1)
+            row = (
+                standard_time(mode, quantity),
+                strain_units(mode.strain),
+                *self._crew(seats),
+                *self._claims(mode),
+            )
+            self._mode_rows[key] = row
+        return row
+
+    def _crew(self, seats: list[Span]) -> Span:
+        key = tuple(seats)
+        if key not in self._crews:
+            self._crews[key] = append_rows(self.seats, seats)
+        return self._crews[key]
+
+    def _claims(self, mode: Mode) -> Span:
+        if not (held := mode.resources):
+            return NO_ROWS
+        return append_rows(
+            self.claims, sorted((self._site.resource_number[r], held[r]) for r in held if held[r])
+        )
+
+    def _paces(self, task: Task) -> Span:
+        paces = sorted((self._site.agent_number[pace.agent], pace.factor) for pace in task.paces)
+        return append_rows(self._site.factors, paces)
+
+    def _agents(self, ids: Iterable[str]) -> Span:
+        return append_rows(
+            self.named_agents, sorted({self._site.agent_number.get(name, NONE) for name in ids})
+        )
+
+    def _previous_assignment(self, task: Task) -> tuple[int, Span]:
+        previous = self._previous.get(task.id)
+        if previous is None:
+            return NEVER, NO_ROWS
+        return self._clock.down(previous.start_time), self._agents(previous.agents)
+
+    def _started_work(self, task: Task, quantity: int, location: int, kind: int) -> tuple[int, Row]:
+        """Its start and its one mode. Its crew's history takes note of it."""
+        progress, mode = task.progress, task.modes[task.progress.mode]
+        crew = [self._site.agent_number[name] for name in progress.agents]
+        start = self._clock.down(progress.start_time)
+        if progress.HasField("end_time"):
+            end = self._clock.up(progress.end_time)
+        else:
+            paces = {pace.agent: pace.factor for pace in task.paces}
+            agents = (self._problem.agents[number] for number in crew)
+            factors = (paces.get(agent.id) or agent.duration_factors.get(task.type, 1.0) for agent in agents)
+            end = max(0, start + nearest_second(standard_time(mode, quantity) * max(factors, default=1.0)))
+        if end > start:
+            for agent in crew:
+                self.history[agent].append(Visit(start, end, location, kind, strain_units(mode.strain)))
+        seats = self._crew([self._site.named(name) for name in progress.agents])
+        return start, (end - start, 0, *seats, *(self._claims(mode) if end > max(start, 0) else NO_ROWS))
+
+
+def standard_time(mode: Mode, quantity: int) -> float:
+    if mode.HasField("unit_duration"):
+        return seconds(mode.duration) + quantity * seconds(mode.unit_duration)
+    return seconds(mode.duration)
