@@ -1,0 +1,36 @@
+"""Collects the violations of one check."""
+
+from collections.abc import Iterable
+from zoneinfo import ZoneInfo
+
+from cotakt.v1 import Rule, Violation
+from cotakt_scheduler.checker.wording import local_time
+
+# The most that a Duration can hold.
+LONGEST_EXCESS = 315_576_000_000
+
+
+class Findings:
+    def __init__(self, zone: ZoneInfo) -> None:
+        self.violations: list[Violation] = []
+        self._zone = zone
+
+    def add(
+        self,
+        rule: Rule,
+        description: str,
+        tasks: Iterable[str] = (),
+        *,
+        agents: Iterable[str] = (),
+        resources: Iterable[str] = (),
+        excess: int | None = None,
+    ) -> None:
+        violation = Violation(
+            rule=rule, description=description, tasks=tasks, agents=agents, resources=resources
+        )
+        if excess is not None:
+            violation.excess.seconds = min(excess, LONGEST_EXCESS)
+        self.violations.append(violation)
+
+    def time(self, epoch_second: int) -> str:
+        return local_time(epoch_second, self._zone)

@@ -1,0 +1,77 @@
+"""Reads a schedule of any shape into work that the other rules can judge."""
+
+from cotakt.v1 import Assignment, Rule, Schedule
+from cotakt_scheduler.checker.facts import Facts, TaskFacts, Work
+from cotakt_scheduler.checker.findings import Findings
+from cotakt_scheduler.checker.wording import listed
+
+# The years 1 to 9999, which a Timestamp can hold.
+FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799
+
+
+def read_plan(facts: Facts, schedule: Schedule, found: Findings) -> dict[str, Work | None]:
+    """The work by task id: None where its assignment cannot be read, and absent where it has none.
+
+    Started work is a fact, so it is always there as the problem reports it.
+    """
+    if schedule.status not in (Schedule.OPTIMAL, Schedule.FEASIBLE):
+        found.add(Rule.RULE_FORM, "The status does not claim a valid plan.")
+    plan: dict[str, Work | None] = {}
+    for assignment in schedule.assignments[:]:
+        name = assignment.task
+        task = facts.tasks.get(name)
+        if task is None:
+            found.add(Rule.RULE_FORM, f"The problem has no task {name!r}.", [name])
+        elif name in plan:
+            found.add(Rule.RULE_FORM, f"{name} is assigned more than once.", [name])
+        elif name in facts.started:
+            plan[name] = facts.started[name]
+            _check_progress(facts.started[name], assignment, found)
+        else:
+            plan[name] = _read_work(facts, task, assignment, found)
+    if len(plan) < len(facts.tasks):
+        for name in facts.tasks:
+            if name not in plan:
+                found.add(Rule.RULE_PLACEMENT, f"{name} is not in the plan.", [name])
+        plan.update(facts.started)
+    return plan
+
+
+def _read_work(facts: Facts, task: TaskFacts, assignment: Assignment, found: Findings) -> Work | None:
+    mode = task.mode(assignment.mode)
+    start_time, end_time = assignment.start_time, assignment.end_time
+    start, end = start_time.seconds, end_time.seconds
+    try:
+        crew = [facts.agents[name] for name in assignment.agents[:]]
+    except KeyError as unknown:
+        fault = f"is given to {unknown}, who is not among the agents"
+    else:
+        if mode is None:
+            fault = f"has no mode {assignment.mode}"
+        elif not (start and end) and not (
+            assignment.HasField("start_time") and assignment.HasField("end_time")
+        ):
+            fault = "needs both a start and an end"
+        elif start_time.nanos or end_time.nanos:
+            fault = "is not planned in whole seconds"
+        elif not (FIRST_SECOND <= start <= LAST_SECOND and FIRST_SECOND <= end <= LAST_SECOND):
+            fault = "is planned outside the years 1 to 9999"
+        else:
+            return Work(start, end, task, mode, crew, task.time_needed(mode, crew), False)
+    found.add(Rule.RULE_FORM, f"{task.id} {fault}.", [task.id])
+    return None
+
+
+def _check_progress(work: Work, assignment: Assignment, found: Findings) -> None:
+    """Started work stays as it was reported."""
+    task, crew = work.task, [agent.id for agent in work.crew]
+    mode = task.message.progress.mode
+    times = [(time.seconds, time.nanos) for time in (assignment.start_time, assignment.end_time)]
+    if (assignment.mode, assignment.agents[:], times) != (mode, crew, [(work.start, 0), (work.end, 0)]):
+        found.add(
+            Rule.RULE_PROGRESS,
+            f"{task.id} has started and must stay as reported: in mode {mode}, with {listed(crew)}, "
+            f"from {found.time(work.start)} to {found.time(work.end)}.",
+            [task.id],
+            agents=crew,
+        )

@@ -1,0 +1,109 @@
+"""When agents are at work, and how long they need between tasks."""
+
+import math
+from zoneinfo import ZoneInfo
+
+from cotakt.v1 import Agent, Problem
+from cotakt_scheduler.checker.seconds import (
+    FOREVER,
+    NANOS,
+    Window,
+    in_nanos,
+    inner_seconds,
+    nearest,
+    outer_seconds,
+    rounded_up,
+    without,
+)
+from cotakt_scheduler.checker.shifts import pattern_windows
+
+REST_BETWEEN_SHIFTS = 4 * 3600
+# Keeps a journey at a vanishing speed finite. It is longer than any plan.
+LONGEST_TRAVEL = 3e11
+
+
+class Timing:
+    """The calendars, travel and changeovers of a valid problem, in whole (epoch) seconds.
+
+    An agent is given as its message or its id.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self.zone = ZoneInfo(problem.time_zone or "UTC")
+        self._start = problem.start_time.seconds
+        self._agents = {agent.id: agent for agent in problem.agents}
+        self._patterns = {pattern.id: pattern for pattern in problem.shift_patterns}
+        self._expanded: dict[str, list[Window]] = {}
+        self._points = {place.id: (place.x, place.y) for place in problem.locations}
+        self._movers = {agent.id: (agent.speed, agent.kind) for agent in problem.agents if agent.speed}
+        self._usual_changeovers = {agent.id: rounded_up(agent.changeover) for agent in problem.agents}
+        self._changeovers: dict[tuple[str, str], dict[str | None, int]] = {}
+        self._routes: dict[tuple[str, str], dict[int, tuple[float, float]]] = {}
+        self._read_changeovers(problem)
+        self._read_routes(problem)
+
+    def working_windows(self, agent: Agent | str) -> list[Window]:
+        """Its times at work, sorted and apart. An open end is `FOREVER`, or minus that."""
+        agent = self._agents[_id(agent)]
+        return without(self._rostered(agent), outer_seconds(agent.absences))
+
+    def shift_starts(self, agent: Agent | str) -> list[int]:
+        """When each of its shifts begins, as strain limits count them."""
+        starts, last_end = [], -math.inf
+        for start, end in self._rostered(self._agents[_id(agent)]):
+            if start - last_end >= REST_BETWEEN_SHIFTS:
+                starts.append(start)
+            last_end = end
+        return starts
+
+    def travel(self, agent: Agent | str, origin_id: str, destination_id: str) -> int:
+        return nearest(self.exact_travel(_id(agent), origin_id, destination_id))
+
+    def exact_travel(self, agent_id: str, origin_id: str, destination_id: str) -> float:
+        mover = self._movers.get(agent_id)
+        if not mover or not origin_id or not destination_id or origin_id == destination_id:
+            return 0.0
+        speed, kind = mover
+        routes = self._routes.get((origin_id, destination_id))
+        route = routes and (routes.get(kind) or routes.get(Agent.KIND_UNSPECIFIED))
+        distance, delay = route or (math.dist(self._points[origin_id], self._points[destination_id]), 0.0)
+        return min(distance / speed + delay, LONGEST_TRAVEL)
+
+    def changeover(self, agent: Agent | str, from_type: str, to_type: str) -> int:
+        agent_id = _id(agent)
+        usual = 0 if from_type == to_type else self._usual_changeovers[agent_id]
+        listed = self._changeovers.get((from_type, to_type))
+        return listed.get(agent_id, listed.get(None, usual)) if listed else usual
+
+    def _rostered(self, agent: Agent) -> list[Window]:
+        """Its working time, absences aside."""
+        if not agent.shift_pattern:
+            return (
+                inner_seconds(in_nanos(agent.availability)) if agent.availability else [(-FOREVER, FOREVER)]
+            )
+        name = agent.shift_pattern
+        if name not in self._expanded:
+            self._expanded[name] = pattern_windows(self._patterns[name], self.zone, self._start)
+        if not agent.availability:
+            return self._expanded[name]
+        shifts = [(start * NANOS, end * NANOS) for start, end in self._expanded[name]]
+        return inner_seconds(shifts + in_nanos(agent.availability))
+
+    def _read_changeovers(self, problem: Problem) -> None:
+        for entry in problem.changeovers:
+            by_agent = self._changeovers.setdefault((entry.from_type, entry.to_type), {})
+            for agent_id in list(entry.agents) or [None]:
+                by_agent[agent_id] = rounded_up(entry.duration)
+
+    def _read_routes(self, problem: Problem) -> None:
+        for route in problem.routes:
+            ends = (route.origin, route.destination)
+            straight = math.dist(self._points[route.origin], self._points[route.destination])
+            distance = route.distance if route.HasField("distance") else straight
+            way = (distance, route.delay.ToNanoseconds() / NANOS)
+            for direction in [ends] if route.one_way else [ends, (route.destination, route.origin)]:
+                self._routes.setdefault(direction, {})[route.kind] = way
+
+
+def _id(agent: Agent | str) -> str:
+    return agent if isinstance(agent, str) else agent.id
