@@ -1,0 +1,57 @@
+# Each target sets up .venv by itself. Choose its interpreter with `make PYTHON=python3.12 ...`.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+PROTO_OUT ?= proto
+
+.PHONY: demo test lint proto proto-current bench constraints
+
+demo: .venv/.product
+	$(BIN)/cotakt solve examples/factory.yaml examples/hospital.yaml --time-limit 2 --gantt --out-dir build/demo
+	$(BIN)/cotakt check examples/factory.yaml build/demo/factory.schedule.json
+	$(BIN)/cotakt check examples/hospital.yaml build/demo/hospital.schedule.json
+	@echo "Open build/demo/factory.gantt.html and build/demo/hospital.gantt.html in a browser."
+
+test: .venv/.dev
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/.dev proto-current
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+
+proto: .venv/.dev
+	$(BIN)/python -m grpc_tools.protoc --proto_path=proto \
+		--python_out=$(PROTO_OUT) --pyi_out=$(PROTO_OUT) proto/cotakt/v1/*.proto
+	$(BIN)/python -m grpc_tools.protoc --proto_path=proto \
+		--plugin=protoc-gen-mypy_grpc=$(BIN)/protoc-gen-mypy_grpc \
+		--grpc_python_out=$(PROTO_OUT) --mypy_grpc_out=quiet:$(PROTO_OUT) proto/cotakt/v1/*_service.proto
+
+proto-current: .venv/.dev
+	@rm -rf build/proto && mkdir -p build/proto
+	@$(MAKE) --silent proto PROTO_OUT=build/proto
+	@diff --exclude='*.proto' --exclude='__*' build/proto/cotakt/v1 proto/cotakt/v1 \
+		|| { echo "The generated code is out of date: run 'make proto'."; exit 1; }
+
+bench: .venv/.bench
+	@test -n "$(NAME)" || { echo "Name a module of tests/benchmarks, as in 'make bench NAME=engine'."; exit 2; }
+	$(BIN)/python -m tests.benchmarks.$(NAME) $(ARGS)
+
+# Pins what .venv holds. Upgrade a package there first, then run this and the tests.
+constraints: .venv/.dev .venv/.bench
+	{ echo "# The versions that CI tests. Written by 'make constraints'."; \
+		$(BIN)/python -m pip freeze --exclude-editable; } > constraints.txt
+	@touch $^
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/.dev .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[$*]'
+	@touch $@ .venv/.product
