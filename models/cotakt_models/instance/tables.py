@@ -1,7 +1,7 @@
 """The layout of a compiled problem.
 
 Times are whole seconds from `origin`, the problem's start rounded up. Tasks, agents, resources and
-locations keep the order of the problem. A pair `x_from`, `x_to` is a half-open range of rows in another table.
+locations keep the problem's order. A pair `x_from`, `x_to` is a half-open range of another table's rows.
 """
 
 from collections.abc import Iterable
@@ -53,6 +53,7 @@ TASK = record(
     pinned_to=INDEX,
     previous_from=INDEX,  # In `named_agents`; an agent that has left is NONE.
     previous_to=INDEX,
+    previous_mode=INDEX,  # NONE if it had no previous assignment, or that mode is gone.
     pausable=FLAG,
     # Started work has one mode, which lasts its real length and seats its real crew. No calendar
     # applies, and its crew's time is not held: their `ready`, `location` and `last_type` say it all.

@@ -10,6 +10,7 @@ from cotakt_models.instance.tables import NEVER, NONE, append_rows
 from cotakt_models.instance.timing import nearest_second
 
 NO_ROWS = (0, 0)
+UNPLANNED = (NEVER, *NO_ROWS, NONE)
 
 
 class Work:
@@ -41,7 +42,7 @@ class Work:
             limits, modes = (start, NEVER, NEVER), [mode]
         else:
             limits, modes = self._limits(task), [self._mode_row(mode, quantity) for mode in task.modes]
-        previous_start, previous_crew = (NEVER, NO_ROWS) if started else self._previous_assignment(task)
+        previous_start, *previous_choice = UNPLANNED if started else self._previous_assignment(task)
         crew_from = self._seat_count
         self._seat_count += max([mode[3] - mode[2] for mode in modes])
         return (
@@ -57,7 +58,7 @@ class Work:
             self._seat_count,
             *(self._paces(task) if task.paces else NO_ROWS),
             *(self._agents(task.pinned_agents) if task.pinned_agents and not started else NO_ROWS),
-            *previous_crew,
+            *previous_choice,
             task.pausable,
             started,
         )
@@ -122,11 +123,12 @@ class Work:
             self.named_agents, sorted({self._site.agent_number.get(name, NONE) for name in ids})
         )
 
-    def _previous_assignment(self, task: Task) -> tuple[int, Span]:
+    def _previous_assignment(self, task: Task) -> tuple[int, int, int, int]:
         previous = self._previous.get(task.id)
         if previous is None:
-            return NEVER, NO_ROWS
-        return self._clock.down(previous.start_time), self._agents(previous.agents)
+            return UNPLANNED
+        mode = previous.mode if previous.mode in range(len(task.modes)) else NONE
+        return self._clock.down(previous.start_time), *self._agents(previous.agents), mode
 
     def _started_work(self, task: Task, quantity: int, location: int, kind: int) -> tuple[int, Row]:
         """Its start and its one mode. Its crew's history takes note of it."""
