@@ -1,0 +1,175 @@
+"""Collects faults, and holds the checks that many fields share."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any, TypeVar
+
+from google.protobuf.duration_pb2 import Duration
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from cotakt.v1 import Assignment, Problem, Progress, TimeWindow
+from cotakt_models.errors import Fault
+from cotakt_models.validation.holes import Holes
+from cotakt_models.validation.limits import MAX_DURATION, MAX_FACTOR, MAX_REACH
+from cotakt_models.validation.suggestions import Suggester, quote
+
+Entry = TypeVar("Entry")
+NANOS = 1_000_000_000
+_TIMESTAMPS = range(-62_135_596_800, 253_402_300_800)  # The years 1 to 9999.
+
+
+def nanoseconds(time: Duration | Timestamp) -> int:
+    """A length of time or an instant, exactly."""
+    return time.seconds * NANOS + time.nanos
+
+
+def is_instant(stamp: Timestamp) -> bool:
+    """Whether a timestamp is well formed; over gRPC it can hold any numbers."""
+    return stamp.seconds in _TIMESTAMPS and 0 <= stamp.nanos < NANOS
+
+
+class Ids:
+    """The ids of one of the problem's lists."""
+
+    def __init__(self, problem: Problem, name: str, holes: Holes) -> None:
+        self.name = name
+        self.listed: list[str] = [entry.id for entry in getattr(problem, name)]
+        self.index = {text: index for index, text in reversed(list(enumerate(self.listed))) if text}
+        self.incomplete = holes.hide_ids(name)
+        self.suggester = Suggester(self.index)
+
+
+class Audit:
+    """The faults found so far.
+
+    A check names its field relative to the entry it was given, and `each` puts the entry's path in front,
+    so no path is built for a sound value.
+    """
+
+    def __init__(self, problem: Problem, unread: Collection[str]) -> None:
+        self.faults: list[Fault] = []
+        self.holes = Holes(unread)
+        self.agents = Ids(problem, "agents", self.holes)
+        self.tasks = Ids(problem, "tasks", self.holes)
+        self.resources = Ids(problem, "resources", self.holes)
+        self.locations = Ids(problem, "locations", self.holes)
+        self.shift_patterns = Ids(problem, "shift_patterns", self.holes)
+        known = problem.HasField("start_time") and is_instant(problem.start_time)
+        self.start = problem.start_time if known else None
+
+    def refuse(self, field: str, cause: str) -> None:
+        self.faults.append(Fault(field, cause))
+
+    def each(self, name: str, entries: Iterable[Entry], check: Callable[["Audit", Entry], object]) -> None:
+        """Check each entry of a list."""
+        faults = self.faults
+        known = len(faults)
+        for index, entry in enumerate(entries):
+            check(self, entry)
+            if len(faults) > known:
+                self.place(f"{name}[{index}]", known)
+                known = len(faults)
+
+    def place(self, path: str, first: int) -> None:
+        """Put a path in front of the faults from the `first` on."""
+        self.faults[first:] = [
+            Fault(f"{path}.{field}" if field else path, cause) for field, cause in self.faults[first:]
+        ]
+
+    def unique(self, ids: Ids) -> None:
+        if len(ids.index) == len(ids.listed):
+            return
+        for index, text in enumerate(ids.listed):
+            field = f"{ids.name}[{index}].id"
+            if not text:
+                self.refuse(field, "is missing; give each entry an id")
+            elif (first := ids.index[text]) != index:
+                self.refuse(field, f"{quote(text)} is already the id of {ids.name}[{first}]; rename one")
+
+    def reference(self, field: str, text: str, ids: Ids) -> bool:
+        """Whether the text is one of the ids."""
+        if text in ids.index:
+            return True
+        plural = ids.name.replace("_", " ")
+        if not text:
+            self.refuse(field, f"is missing; name one of the {plural}")
+        elif not ids.incomplete:
+            advice = ids.suggester.advice(text, f"add it to the {plural} or correct the id")
+            self.refuse(field, f"unknown {plural[:-1]} {quote(text)}; {advice}")
+        return False
+
+    def distinct_agents(self, name: str, agents: Sequence[str], suffix: str = "") -> None:
+        seen = set()
+        for index, agent in enumerate(agents):
+            field = f"{name}[{index}]{suffix}"
+            if self.reference(field, agent, self.agents) and agent in seen:
+                self.refuse(field, f"{quote(agent)} is listed twice; remove one")
+            seen.add(agent)
+
+    def number(self, field: str, value: float, low: float = 0, high: float = math.inf) -> None:
+        if not (low <= value <= high and math.isfinite(value)):
+            bounds = f"from {low:,} to {high:,}" if math.isfinite(high) else f"of {low:,} or more"
+            self.refuse(field, f"{value:.12g} is out of range; use a number {bounds}")
+
+    def factor(self, field: str, value: float) -> None:
+        if not 0 < value <= MAX_FACTOR:
+            self.refuse(field, f"{value:.12g} is out of range; use a factor above 0 and at most {MAX_FACTOR}")
+
+    def choice(self, field: str, value: int, enum: Any, *, required: bool = False) -> None:
+        if value not in enum.DESCRIPTOR.values_by_number or (required and not value):
+            found = f"{value} is not a known value" if value else "is missing"
+            self.refuse(field, f"{found}; use one of {', '.join(enum.keys()[1:])}")
+
+    def duration(self, field: str, length: Duration) -> float:
+        """Its seconds, or 0 if it is refused."""
+        seconds, nanos = length.seconds, length.nanos
+        if 0 <= seconds <= MAX_DURATION and not nanos:
+            return seconds
+        total = seconds + nanos / NANOS
+        if abs(nanos) >= NANOS or seconds * nanos < 0:
+            self.refuse(field, f"seconds {seconds} and nanos {nanos} are not a duration; correct the nanos")
+        elif total < 0:
+            self.refuse(field, f"{total:.12g}s is negative; use 0s or more")
+        elif total > MAX_DURATION:
+            self.refuse(field, f"{total:.12g}s is over the limit of 10 years; check its unit")
+        else:
+            return total
+        return 0
+
+    def instant(self, field: str, stamp: Timestamp, *, any_past: bool, any_future: bool) -> bool:
+        """Whether it is sound. A far instant is allowed on the side where it can stand for "never"."""
+        if not is_instant(stamp):
+            numbers = f"seconds {stamp.seconds} and nanos {stamp.nanos}"
+            self.refuse(field, f"{numbers} are not an instant in the years 1 to 9999; check the unit")
+            return False
+        offset = stamp.seconds - self.start.seconds if self.start else 0
+        if abs(offset) > MAX_REACH and not (any_future if offset > 0 else any_past):
+            self.refuse(field, f"{stamp.ToJsonString()} is over 100 years from the plan's start; correct it")
+            return False
+        return True
+
+    def near_instants(self, work: Assignment | Progress) -> bool:
+        """Whether the start and end of some work are sound, where they are given."""
+        known = len(self.faults)
+        if work.HasField("start_time"):
+            self.instant("start_time", work.start_time, any_past=False, any_future=False)
+        if work.HasField("end_time"):
+            self.instant("end_time", work.end_time, any_past=False, any_future=False)
+        return len(self.faults) == known
+
+    def period(self, span: Any, *, required: bool) -> None:
+        """Check a message with a `start_time` and a later `end_time`."""
+        sound = 0
+        for field in ("start_time", "end_time"):
+            if span.HasField(field):
+                sound += self.instant(field, getattr(span, field), any_past=True, any_future=True)
+            elif required:
+                self.refuse(field, "is missing; a window needs a start and an end")
+        if sound == 2 and nanoseconds(span.end_time) <= nanoseconds(span.start_time):
+            start, end = span.start_time.ToJsonString(), span.end_time.ToJsonString()
+            self.refuse("end_time", f"{end} is not after the start, {start}; correct one of them")
+
+    def window(self, window: TimeWindow) -> None:
+        start, end = window.start_time, window.end_time
+        if not (0 < start.seconds < end.seconds < _TIMESTAMPS.stop) or start.nanos or end.nanos:
+            self.period(window, required=True)

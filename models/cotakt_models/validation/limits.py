@@ -1,0 +1,35 @@
+"""The sizes and ranges that a problem must stay within."""
+
+from cotakt.v1 import Problem
+from cotakt_models.errors import Fault
+
+YEAR = 31_557_600
+MAX_DURATION = 10 * YEAR
+MAX_REACH = 100 * YEAR
+MAX_WEIGHT = 1_000_000
+MAX_STRAIN = 1_000_000
+MAX_FACTOR = 1000
+MAX_SPREAD = 5
+MAX_METRES = 100_000_000
+MAX_MODES = 10_000
+MAX_SEATS = 100
+MAX_ENTRIES = {
+    "tasks": 250_000,
+    "agents": 25_000,
+    "links": 2_000_000,
+    "resources": 100_000,
+    "locations": 100_000,
+    "shift_patterns": 25_000,
+    "changeovers": 1_000_000,
+    "routes": 1_000_000,
+    "previous_assignments": 1_000_000,
+}
+
+
+def size_faults(problem: Problem) -> list[Fault]:
+    """The lists that are too long to look into."""
+    return [
+        Fault(name, f"{size:,} entries are over the limit of {limit:,}; split the problem")
+        for name, limit in MAX_ENTRIES.items()
+        if (size := len(getattr(problem, name))) > limit
+    ]

@@ -1,0 +1,84 @@
+"""Checks links, and that they order no task before itself."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from cotakt.v1 import Link, Problem
+from cotakt_models.validation.audit import NANOS, Audit, nanoseconds
+from cotakt_models.validation.suggestions import quote
+
+_MOST_NAMED = 30
+
+
+def check_links(audit: Audit, problem: Problem) -> None:
+    audit.each("links", problem.links, _check_link)
+    for link, tasks in _cycles(_successors(audit, problem)):
+        names = [quote(task) for task in tasks[:_MOST_NAMED]]
+        if len(tasks) > _MOST_NAMED:
+            names.append(f"({len(tasks) - _MOST_NAMED:,} more)")
+        cycle = " -> ".join([*names, names[0]])
+        audit.refuse(f"links[{link}]", f"closes the cycle {cycle}; remove or turn round one of its links")
+
+
+def _check_link(audit: Audit, link: Link) -> None:
+    before, after = link.before, link.after
+    audit.reference("before", before, audit.tasks)
+    if audit.reference("after", after, audit.tasks) and before == after:
+        audit.refuse("after", f"links {quote(after)} to itself, which is a cycle; name another task")
+    if kind := link.kind:
+        audit.choice("kind", kind, Link.Kind)
+    if crews := link.crews:
+        audit.choice("crews", crews, Link.Crews)
+    if link.HasField("min_gap") or link.HasField("max_gap"):
+        _check_gaps(audit, link)
+
+
+def _check_gaps(audit: Audit, link: Link) -> None:
+    known = len(audit.faults)
+    shortest, longest = audit.duration("min_gap", link.min_gap), audit.duration("max_gap", link.max_gap)
+    if len(audit.faults) > known:
+        return
+    bounded = link.HasField("max_gap")
+    if link.kind == Link.UNORDERED and (shortest or bounded):
+        field = "max_gap" if bounded else "min_gap"
+        audit.refuse(field, "an UNORDERED link has no gap; remove the gap or choose another kind")
+    elif bounded and link.max_gap.seconds * NANOS < nanoseconds(link.min_gap):
+        relation = "is below" if longest < shortest else "leaves no whole second above"
+        audit.refuse("max_gap", f"{longest:.12g}s {relation} the shortest gap, {shortest:.12g}s; raise it")
+
+
+def _successors(audit: Audit, problem: Problem) -> dict[str, list[tuple[str, int]]]:
+    """For each task, the tasks that come after it and the links that say so."""
+    successors = defaultdict(list)
+    for index, link in enumerate(problem.links):
+        before, after = link.before, link.after
+        unsure = audit.holes and audit.holes.inside(f"links[{index}].kind")
+        if before and before != after and link.kind != Link.UNORDERED and not unsure:
+            successors[before].append((after, index))
+    return successors
+
+
+def _cycles(successors: dict[str, list[tuple[str, int]]]) -> Iterator[tuple[int, list[str]]]:
+    """Cycles that share no task, each with the link that closes it. Depth first, without recursion."""
+    finished: set[str] = set()
+    for root in successors:
+        if root in finished:
+            continue
+        trail, depth_of, pending = [root], {root: 0}, [iter(successors[root])]
+        reported = 0  # The trail below this depth ends in a cycle that has been named.
+        while trail:
+            for task, link in pending[-1]:
+                if task in depth_of:
+                    if depth_of[task] >= reported:
+                        yield link, trail[depth_of[task] :]
+                        reported = len(trail)
+                elif task in successors and task not in finished:
+                    depth_of[task] = len(trail)
+                    trail.append(task)
+                    pending.append(iter(successors[task]))
+                    break
+            else:
+                del depth_of[trail[-1]]
+                finished.add(trail.pop())
+                pending.pop()
+                reported = min(reported, len(trail))

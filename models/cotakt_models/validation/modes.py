@@ -1,0 +1,103 @@
+"""Checks the ways to do a task, and that one of them is possible."""
+
+from cotakt.v1 import Mode, Problem, Role, Task
+from cotakt_models.errors import Fault
+from cotakt_models.validation.audit import Audit
+from cotakt_models.validation.limits import MAX_DURATION, MAX_MODES, MAX_SEATS, MAX_STRAIN
+from cotakt_models.validation.staffing import Staff, seats_of
+from cotakt_models.validation.suggestions import quote
+
+
+class ModeChecks:
+    """The checks of a task's modes. Few crews are distinct, so each is judged once."""
+
+    def __init__(self, audit: Audit, problem: Problem) -> None:
+        self._audit = audit
+        self._staff = Staff(problem)
+        self._capacity = {r.id: r.capacity if r.HasField("capacity") else 1 for r in problem.resources}
+        self._shortages: dict[tuple[bytes, ...], Fault | None] = {}
+
+    def check(self, task: Task) -> list[Fault | None]:
+        """Refuse what is malformed, and return for each mode what makes it impossible."""
+        audit, modes = self._audit, task.modes[:]
+        if not 0 < len(modes) <= MAX_MODES:
+            audit.refuse("modes", f"has {len(modes):,} ways to do the task; give 1 to {MAX_MODES:,}")
+            return []
+        obstacles = []
+        for mode in modes:
+            known = len(audit.faults)
+            obstacles.append(self._check_mode(task, mode))
+            if len(audit.faults) > known:
+                audit.place(f"modes[{len(obstacles) - 1}]", known)
+        return obstacles
+
+    def check_possible(self, task: Task, obstacles: list[Fault | None]) -> None:
+        """Refuse a task if none of its modes is possible."""
+        if all(obstacles):
+            for index, (field, cause) in enumerate(filter(None, obstacles)):
+                self._audit.refuse(f"modes[{index}].{field}", f"nobody can ever do {quote(task.id)}: {cause}")
+
+    def check_pins(self, task: Task, obstacles: list[Fault | None]) -> None:
+        """Refuse a sound task if no possible mode has seats for its pinned agents."""
+        pinned = task.pinned_agents
+        crews = [mode.crew for mode, obstacle in zip(task.modes, obstacles, strict=True) if not obstacle]
+        if not any(self._staff.has_seats_for(crew, pinned) for crew in crews):
+            seats = f"no possible mode has a seat for {' and '.join(map(quote, pinned))}"
+            cause = f"nobody can ever do {quote(task.id)}: {seats}; check the skills or remove the pin"
+            self._audit.refuse("pinned_agents", cause)
+
+    def _check_mode(self, task: Task, mode: Mode) -> Fault | None:
+        """Refuse what is malformed, and return what makes the mode impossible."""
+        standard = self._standard_time(task, mode)
+        if strain := mode.strain:
+            self._audit.number("strain", strain, 0, MAX_STRAIN)
+        shortage, overload = self._check_crew(mode), self._check_resources(mode)
+        return shortage or (overload if standard else None)
+
+    def _standard_time(self, task: Task, mode: Mode) -> float:
+        audit = self._audit
+        seconds = audit.duration("duration", mode.duration)
+        if mode.HasField("unit_duration"):
+            quantity = task.quantity if task.HasField("quantity") else 1
+            seconds += quantity * audit.duration("unit_duration", mode.unit_duration)
+            if seconds > MAX_DURATION:
+                cause = f"{quantity:,} units take {seconds:.12g}s, over the limit of 10 years"
+                audit.refuse("unit_duration", f"{cause}; check the quantity and the unit")
+        return seconds
+
+    def _check_crew(self, mode: Mode) -> Fault | None:
+        audit, crew = self._audit, mode.crew[:]
+        key = tuple([role.SerializeToString() for role in crew])
+        if key in self._shortages:
+            return self._shortages[key]
+        known = len(audit.faults)
+        audit.each("crew", crew, _check_role)
+        if (seats := sum(max(seats_of(role), 0) for role in crew)) > MAX_SEATS:
+            audit.refuse("crew", f"{seats:,} seats are over the limit of {MAX_SEATS}; split the task")
+        if len(audit.faults) > known:
+            return None
+        self._shortages[key] = self._staff.shortage(crew)
+        return self._shortages[key]
+
+    def _check_resources(self, mode: Mode) -> Fault | None:
+        overload, amounts = None, mode.resources
+        for name in sorted(amounts) if amounts else ():
+            amount, capacity = amounts[name], self._capacity.get(name, -1)
+            if 0 <= amount <= capacity:
+                continue
+            field = f"resources[{quote(name)}]"
+            self._audit.number(field, amount)
+            if self._audit.reference(field, name, self._audit.resources) and capacity >= 0:
+                cause = f"{amount} of {quote(name)} is over its capacity of {capacity}"
+                overload = Fault(field, f"{cause}; lower the amount or raise the capacity")
+        return overload
+
+
+def _check_role(audit: Audit, role: Role) -> None:
+    audit.number("count", role.count)
+    if role.HasField("agent"):
+        audit.reference("agent", role.agent, audit.agents)
+        if role.count > 1:
+            audit.refuse("count", f"{role.count} seats are for one named agent; use 1, or ask for a skill")
+    elif not role.skill:
+        audit.refuse("", "names neither an agent nor a skill; give one of them")

@@ -1,0 +1,79 @@
+"""Whether the agents could ever fill a crew. Calendars are left to the solvers."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Sequence
+
+from cotakt.v1 import Problem, Role
+from cotakt_models.errors import Fault
+from cotakt_models.validation.suggestions import Suggester, quote
+
+
+def seats_of(role: Role) -> int:
+    return role.count if role.HasField("count") else 1
+
+
+class Staff:
+    """Who holds which skill, at any time."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._holders: dict[str, set[str]] = defaultdict(set)
+        ids: set[str] = set()
+        for index, agent in enumerate(problem.agents):
+            # A repeated id is refused elsewhere; here it must not look like a shortage as well.
+            name = f"{agent.id}#{index}" if agent.id in ids else agent.id
+            ids.add(name)
+            for skill in (*agent.skills, *(certificate.skill for certificate in agent.certificates)):
+                self._holders[skill].add(name)
+        self._skills = Suggester(list(self._holders))
+
+    def shortage(self, crew: Sequence[Role]) -> Fault | None:
+        """Why distinct agents cannot fill the seats, if they cannot."""
+        for index, role in enumerate(crew):
+            if (held := len(self._candidates(role))) < seats_of(role):
+                return self._role_shortage(f"crew[{index}]", role, held)
+        seats = self._seats(crew)
+        # A seat with as many candidates as there are seats can always be filled last.
+        if _all_matched([candidates for candidates in seats if len(candidates) < len(seats)]):
+            return None
+        cause = f"no {len(seats)} different agents can fill its seats, and one agent fills one seat"
+        return Fault("crew", f"{cause}; add an agent or drop a seat")
+
+    def has_seats_for(self, crew: Sequence[Role], agents: Sequence[str]) -> bool:
+        """Whether each of the agents can have a seat.
+
+        If the crew can be filled at all, it can then be filled with them in it (Mendelsohn and Dulmage).
+        """
+        seats = self._seats(crew)
+        return len(agents) <= len(seats) and _all_matched(
+            [[seat for seat, candidates in enumerate(seats) if agent in candidates] for agent in agents]
+        )
+
+    def _candidates(self, role: Role) -> Collection[str]:
+        return (role.agent,) if role.HasField("agent") else self._holders.get(role.skill, ())
+
+    def _seats(self, crew: Sequence[Role]) -> list[Collection[str]]:
+        return [self._candidates(role) for role in crew for _ in range(seats_of(role))]
+
+    def _role_shortage(self, path: str, role: Role, held: int) -> Fault:
+        skill = quote(role.skill)
+        if not held:
+            advice = self._skills.advice(role.skill, "give it to an agent or correct the name")
+            return Fault(f"{path}.skill", f"no agent has the skill {skill}; {advice}")
+        cause = f"{role.count} agents with the skill {skill} are needed, of {held}"
+        return Fault(f"{path}.count", f"{cause}; lower the count or give the skill to more agents")
+
+
+def _all_matched(options: Sequence[Collection[Hashable]]) -> bool:
+    """Whether each list of options can be given one of its own, by augmenting paths."""
+    taken_by: dict[Hashable, int] = {}
+
+    def settle(claimant: int, tried: set[Hashable]) -> bool:
+        for option in options[claimant]:
+            if option not in tried:
+                tried.add(option)
+                if option not in taken_by or settle(taken_by[option], tried):
+                    taken_by[option] = claimant
+                    return True
+        return False
+
+    return all(settle(claimant, set()) for claimant in range(len(options)))

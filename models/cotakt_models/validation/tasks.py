@@ -1,0 +1,75 @@
+"""Checks the tasks."""
+
+from cotakt.v1 import Pace, Problem, Task
+from cotakt_models.validation.audit import Audit, nanoseconds
+from cotakt_models.validation.limits import MAX_SPREAD, MAX_WEIGHT
+from cotakt_models.validation.modes import ModeChecks
+
+
+def check_tasks(audit: Audit, problem: Problem) -> None:
+    audit.unique(audit.tasks)
+    modes, holes = ModeChecks(audit, problem), audit.holes
+    team_is_known = not (holes.inside("agents") or holes.inside("resources"))
+    for index, task in enumerate(problem.tasks):
+        known = len(audit.faults)
+        _check_fields(audit, task)
+        obstacles = modes.check(task)
+        if task.HasField("progress"):
+            _check_progress(audit, task)
+        elif team_is_known and not (holes and holes.inside(f"tasks[{index}]")):
+            modes.check_possible(task, obstacles)
+            if task.pinned_agents and len(audit.faults) == known:
+                modes.check_pins(task, obstacles)
+        if len(audit.faults) > known:
+            audit.place(f"tasks[{index}]", known)
+
+
+def _check_fields(audit: Audit, task: Task) -> None:
+    if (location := task.location) or audit.locations.listed:
+        audit.reference("location", location, audit.locations)
+    if weight := task.weight:
+        audit.number("weight", weight, 0, MAX_WEIGHT)
+    if quantity := task.quantity:
+        audit.number("quantity", quantity)
+    if pinned := task.pinned_agents:
+        audit.distinct_agents("pinned_agents", pinned)
+    if paces := task.paces:
+        audit.distinct_agents("paces", [pace.agent for pace in paces], ".agent")
+        audit.each("paces", paces, _check_pace)
+    _check_times(audit, task)
+
+
+def _check_pace(audit: Audit, pace: Pace) -> None:
+    audit.factor("factor", pace.factor)
+    audit.number("spread", pace.spread, 0, MAX_SPREAD)
+
+
+def _check_times(audit: Audit, task: Task) -> None:
+    if task.HasField("release_time"):
+        audit.instant("release_time", task.release_time, any_past=True, any_future=False)
+    if task.HasField("deadline"):
+        audit.instant("deadline", task.deadline, any_past=False, any_future=True)
+    if task.HasField("due_time"):
+        audit.instant("due_time", task.due_time, any_past=False, any_future=True)
+    if task.HasField("pinned_start_time"):
+        pin = task.pinned_start_time
+        if audit.instant("pinned_start_time", pin, any_past=False, any_future=False) and pin.nanos:
+            audit.refuse("pinned_start_time", f"{pin.ToJsonString()} is not a whole second; round it")
+
+
+def _check_progress(audit: Audit, task: Task) -> None:
+    known, progress = len(audit.faults), task.progress
+    if task.modes and progress.mode not in range(len(task.modes)):
+        audit.refuse("mode", f"the task has no mode with index {progress.mode}; it has {len(task.modes)}")
+    audit.distinct_agents("agents", progress.agents)
+    start, end = progress.start_time, progress.end_time
+    if not progress.HasField("start_time"):
+        audit.refuse("start_time", "is missing; say when the work started")
+    elif audit.near_instants(progress):
+        if audit.start and nanoseconds(start) > nanoseconds(audit.start):
+            cause = f"{start.ToJsonString()} is after the plan's start, {audit.start.ToJsonString()}"
+            audit.refuse("start_time", f"{cause}; pin the start of work that is yet to begin")
+        if progress.HasField("end_time") and nanoseconds(end) < nanoseconds(start):
+            cause = f"{end.ToJsonString()} is before the start, {start.ToJsonString()}"
+            audit.refuse("end_time", f"{cause}; correct one of them")
+    audit.place("progress", known)
