@@ -4,6 +4,8 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
+from google.protobuf.timestamp_pb2 import Timestamp
+
 from cotakt.v1 import Agent, Link, Mode, Problem, Task
 from cotakt_scheduler.checker.seconds import (
     FOREVER,
@@ -67,7 +69,8 @@ class TaskFacts:
     __slots__ = (
         "_modes",
         "deadline",
-        "due",
+        "exact_due",
+        "exact_release",
         "id",
         "job",
         "location",
@@ -79,13 +82,18 @@ class TaskFacts:
         "type",
     )
 
-    def __init__(self, task: Task, now: int) -> None:
+    def __init__(self, task: Task, facts: "Facts") -> None:
         has = task.HasField
         self.message = task
         self.id, self.type, self.job, self.location = task.id, task.type, task.job, task.location
-        self.release = max(now, rounded_up(task.release_time)) if has("release_time") else now
+        self.release = facts.now
+        # The cost counts fractions of a second, so these two are exact, in seconds from `now`.
+        self.exact_release = facts.exact_start
+        self.exact_due = facts.from_now(task.due_time) if has("due_time") else FOREVER
+        if has("release_time"):
+            self.release = max(facts.now, rounded_up(task.release_time))
+            self.exact_release = max(facts.exact_start, facts.from_now(task.release_time))
         self.deadline = task.deadline.seconds if has("deadline") else FOREVER
-        self.due = task.due_time.seconds if has("due_time") else FOREVER
         self.pinned_start = task.pinned_start_time.seconds if has("pinned_start_time") else None
         self.pinned_agents = tuple(task.pinned_agents) if task.pinned_agents else ()
         self.paces = {pace.agent: pace.factor for pace in task.paces} if task.paces else None
@@ -129,8 +137,9 @@ class Facts:
         self.problem = problem
         self.timing = Timing(problem)
         self.now = rounded_up(problem.start_time)
+        self.exact_start = self.from_now(problem.start_time)
         self.agents = {agent.id: AgentFacts(agent, self.timing) for agent in problem.agents}
-        tasks = [TaskFacts(task, self.now) for task in problem.tasks[:]]
+        tasks = [TaskFacts(task, self) for task in problem.tasks[:]]
         self.tasks = {task.id: task for task in tasks}
         self.started = {
             task.id: self._started_work(task) for task in tasks if task.message.HasField("progress")
@@ -143,6 +152,9 @@ class Facts:
             old.task: (set(old.agents[:]), old.start_time.seconds if old.HasField("start_time") else None)
             for old in problem.previous_assignments[:]
         }
+
+    def from_now(self, time: Timestamp) -> float:
+        return time.seconds - self.now + time.nanos / NANOS
 
     def _started_work(self, task: TaskFacts) -> Work:
         progress = task.message.progress

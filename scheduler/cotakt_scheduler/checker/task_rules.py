@@ -49,7 +49,7 @@ def _check_unusual_seat(work: Work, agent: AgentFacts, named: str, skill: str, f
         rule, fault = Rule.RULE_CREW, f"needs {named}, but has {agent.id} in that seat"
     elif skill not in agent.certificates:
         rule, fault = Rule.RULE_CREW, f"needs the skill {skill}, which {agent.id} does not have"
-    elif not covers(agent.certificates[skill], work.start, work.end):
+    elif not covers(agent.certificates[skill], work.start, max(work.end, work.start + 1)):
         span = f"from {found.time(work.start)} to {found.time(work.end)}"
         rule, fault = (
             Rule.RULE_CERTIFICATE,

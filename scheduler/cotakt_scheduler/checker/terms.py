@@ -7,13 +7,14 @@ from cotakt_scheduler.checker.seconds import FOREVER, nearest
 
 def measure(facts: Facts, planned: list[Work], routes: dict[AgentFacts, list[Work]], travel: int) -> Terms:
     everything = [*facts.started.values(), *planned]
+    last_end = max([work.end for work in everything], default=-FOREVER)
     people = [route for agent, route in routes.items() if agent.is_human]
     workloads = [sum([nearest(work.time_needed) for work in route]) for route in people]
     strain = sum([work.mode.strain for route in people for work in route if not work.started])
     reassignment, displacement = _change(facts, planned)
     return Terms(
-        makespan=max([facts.now, *[work.end for work in everything]]) - facts.now,
-        tardiness=sum([w.task.weight * (w.end - w.task.due) for w in everything if w.end > w.task.due]),
+        makespan=max(0, last_end - facts.now - facts.exact_start),
+        tardiness=_tardiness(facts, everything),
         flow_time=_flow_time(facts, everything),
         travel=travel,
         imbalance=max(workloads, default=0) - min(workloads, default=0),
@@ -29,16 +30,23 @@ def weigh(terms: Terms, objective: Objective) -> float:
     return float(sum(weight * getattr(terms, name) for name, weight in weights.items()))
 
 
-def _flow_time(facts: Facts, everything: list[Work]) -> int:
-    releases: dict[str | TaskFacts, int] = {}
+def _tardiness(facts: Facts, everything: list[Work]) -> float:
+    now = facts.now
+    return sum(
+        [work.task.weight * late for work in everything if (late := work.end - now - work.task.exact_due) > 0]
+    )
+
+
+def _flow_time(facts: Facts, everything: list[Work]) -> float:
+    releases: dict[str | TaskFacts, float] = {}
     for task in facts.tasks.values():
-        if task.release < releases.get(job := task.job or task, FOREVER):
-            releases[job] = task.release
+        if task.exact_release < releases.get(job := task.job or task, FOREVER):
+            releases[job] = task.exact_release
     ends = dict(releases)
     for work in everything:
-        if work.end > ends[job := work.task.job or work.task]:
-            ends[job] = work.end
-    return sum(ends.values()) - sum(releases.values())
+        if (end := work.end - facts.now) > ends[job := work.task.job or work.task]:
+            ends[job] = end
+    return sum([ends[job] - release for job, release in releases.items()])
 
 
 def _change(facts: Facts, planned: list[Work]) -> tuple[int, int]:
