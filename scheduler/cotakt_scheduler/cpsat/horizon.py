@@ -1,0 +1,73 @@
+"""How far ahead a model must look.
+
+A year of shifts makes a large model, so the first horizon is a guess. What is proved within a guess holds
+for the problem only if no plan beyond it could be cheaper.
+"""
+
+import math
+
+import numpy as np
+
+from cotakt_models.instance import NEVER, Instance, Plan, Table
+
+DAY = 86400
+
+
+def sound_horizon(instance: Instance) -> int:
+    """If there is a valid plan, then an optimal one ends by this time.
+
+    After the last event nothing depends on the clock, so time in which no task, set-up or gap is under way
+    can be cut out of any plan at no cost.
+    """
+    tasks = instance.tasks
+    events = [tasks["release"], instance.agents["ready"], instance.windows["start"], instance.windows["end"]]
+    if instance.weights.displacement:
+        events.append(tasks["previous_start"])
+    last_event = max(_latest(times) for times in events)
+    slowest = float(instance.factors["factor"].max(initial=1.0))
+    busy = _serial_time(instance) * slowest + len(tasks) * (_longest_setup(instance) + 2)
+    return math.ceil(min(last_event + busy, NEVER))
+
+
+def first_horizon(instance: Instance, hint: Plan | None) -> int:
+    """A horizon that is likely to hold the optimum, or the sound one if that is hardly larger to model."""
+    if hint is None:
+        in_parallel = max(1.0, len(instance.agents) / 4)
+        guess = _latest(instance.tasks["release"]) + 4 * _serial_time(instance) / in_parallel + DAY
+    else:
+        guess = 2 * int(hint.end.max(initial=0)) + DAY
+    sound, starts = sound_horizon(instance), instance.windows["start"]
+    few_more_windows = np.count_nonzero(starts < sound) <= 2 * np.count_nonzero(starts < guess)
+    return sound if few_more_windows else min(sound, math.ceil(guess))
+
+
+def cost_beyond(instance: Instance, horizon: int) -> float:
+    """No plan that ends after the horizon costs less than this."""
+    weights = instance.weights
+    last_release = float(instance.job_releases.max(initial=0.0))
+    return weights.makespan * horizon + weights.flow_time * max(0.0, horizon - last_release)
+
+
+def _latest(times: Table) -> int:
+    return int(times[times < NEVER].max(initial=0))
+
+
+def _serial_time(instance: Instance) -> float:
+    """Each task's longest standard time and each shortest gap, one after another."""
+    standard, tasks = instance.modes["standard"], instance.tasks[["modes_from", "modes_to"]]
+    # A last row lets every task's range be reduced in one call, whichever tasks the instance has kept.
+    edges = np.column_stack([tasks["modes_from"], tasks["modes_to"]]).ravel()
+    longest = np.maximum.reduceat(np.append(standard, 0.0), edges)[::2] if len(tasks) else standard[:0]
+    return float(longest.sum() + instance.links["min_gap"].sum())
+
+
+def _longest_setup(instance: Instance) -> float:
+    agents, places, routes = instance.agents, instance.locations, instance.routes
+    changeover = max(agents["changeover"].max(initial=0), instance.changeovers["duration"].max(initial=0))
+    speeds = agents["speed"][agents["speed"] > 0]
+    if not len(speeds) or not len(places):
+        return float(changeover)
+    distance = max(
+        math.hypot(np.ptp(places["x"]), np.ptp(places["y"])), float(routes["distance"].max(initial=0))
+    )
+    return float(changeover + min(distance / float(speeds.min()), NEVER) + routes["delay"].max(initial=0))

@@ -1,0 +1,42 @@
+"""How large a model would be, without building it."""
+
+import numpy as np
+
+from cotakt_models.instance import Instance, Table
+from cotakt_scheduler.cpsat.horizon import first_horizon
+
+# Beyond this many literals, solving takes gigabytes.
+LARGEST_MODEL = 600_000
+
+
+def model_size(instance: Instance) -> int:
+    """About the number of literals: who sits where, in what order, and which pauses a task spans."""
+    agents, members = instance.agents, instance.members
+    tasks = instance.tasks[~instance.tasks["started"]]
+    task_of_mode, modes = _expand(tasks["modes_from"], tasks["modes_to"])
+    mode_of_seat, seats = _expand(instance.modes["seats_from"][modes], instance.modes["seats_to"][modes])
+    first, end = instance.seats["members_from"][seats], instance.seats["members_to"][seats]
+    choices = len(modes) + int((end - first).sum())
+
+    # A skill that several modes of a task need puts the task on each holder's route once.
+    _, once = np.unique(task_of_mode[mode_of_seat] * (len(members) + 1) + first, return_index=True)
+    steps = np.bincount(first[once], minlength=len(members) + 1) - np.bincount(
+        end[once], minlength=len(members) + 1
+    )
+    visits = np.minimum(len(tasks), np.bincount(members["key"], np.cumsum(steps)[:-1], minlength=len(agents)))
+    has_setups = (agents["changeover"] > 0) | (agents["changeovers_from"] < agents["changeovers_to"])
+    has_setups |= (agents["speed"] > 0) & (len(instance.locations) > 1)
+    orders = float((visits[has_setups] ** 2).sum())
+
+    windows = np.count_nonzero(instance.windows["start"] < first_horizon(instance, None)) / len(
+        instance.calendars
+    )
+    strained = visits[agents["shifts_from"] < agents["shifts_to"]].sum()
+    return int(choices + orders + windows * (6 * np.count_nonzero(tasks["pausable"]) + strained))
+
+
+def _expand(first: Table, end: Table) -> tuple[Table, Table]:
+    """For every row in the ranges: the number of its range, and the row."""
+    counts = end - first
+    owners = np.repeat(np.arange(len(first)), counts)
+    return owners, np.arange(len(owners)) + (first - (np.cumsum(counts) - counts))[owners]
