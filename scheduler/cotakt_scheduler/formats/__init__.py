@@ -1,0 +1,85 @@
+"""Problems and schedules as files, in the format that the extension names.
+
+Every function raises `InputError` with all faults at once. A path with no extension is a folder of CSV files.
+"""
+
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
+
+from cotakt.v1 import Problem, Schedule
+from cotakt_scheduler.formats.documents.files import read_document, write_document
+from cotakt_scheduler.formats.files import refusal
+from cotakt_scheduler.formats.job_shops import read_job_shop
+from cotakt_scheduler.formats.reading import Reading
+
+__all__ = ["convert", "read_problem", "read_schedule", "write_problem", "write_schedule"]
+
+AnyPath = str | PathLike[str]
+Content = TypeVar("Content", Problem, Schedule)
+_DOCUMENTS = (".json", ".yaml", ".yml")
+_JOB_SHOPS = (".fjs", ".fjsw", ".jsp")
+
+
+def read_problem(path: AnyPath) -> Problem:
+    """Read and validate a problem."""
+    return _read_as(Path(path), Problem)
+
+
+def read_schedule(path: AnyPath) -> Schedule:
+    """Read a schedule. Whether it suits a problem is for the plan checker to say."""
+    return _read_as(Path(path), Schedule)
+
+
+def write_problem(problem: Problem, path: AnyPath) -> None:
+    """Write a problem, so that it reads back the same."""
+    _write(problem, Path(path))
+
+
+def write_schedule(schedule: Schedule, path: AnyPath, problem: Problem | None = None) -> None:
+    """Write a schedule. The problem gives work lists their time zone, jobs and places."""
+    _write(schedule, Path(path), problem)
+
+
+def convert(source: AnyPath, target: AnyPath, problem: Problem | None = None) -> None:
+    """Write a problem or a schedule, whichever the source holds, in the target's format."""
+    source, target = Path(source), Path(target)
+    content = _read(source, Problem).checked()
+    if target.exists() and target.samefile(source):
+        raise refusal(f"{target} is also the input; write to another path")
+    _write(content, target, problem)
+
+
+def _read_as(path: Path, kind: type[Content]) -> Content:
+    reading = _read(path, kind)
+    if not isinstance(reading.message, kind):
+        found = type(reading.message).__name__.lower()
+        raise refusal(f"{path} holds a {found}, where a {kind.__name__.lower()} is needed")
+    reading.checked()
+    return reading.message
+
+
+def _read(path: Path, expected: type[Problem | Schedule]) -> Reading:
+    suffix = _suffix(path)
+    if suffix in _DOCUMENTS:
+        return read_document(path, expected)
+    if suffix in _JOB_SHOPS:
+        return read_job_shop(path)
+    raise _unknown_format(path, "read", _DOCUMENTS + _JOB_SHOPS)
+
+
+def _write(content: Problem | Schedule, path: Path, problem: Problem | None = None) -> None:
+    suffix = _suffix(path)
+    if suffix in _DOCUMENTS:
+        write_document(content, path)
+    else:
+        raise _unknown_format(path, "write", _DOCUMENTS)
+
+
+def _suffix(path: Path) -> str:
+    return "" if path.is_dir() else path.suffix.lower()
+
+
+def _unknown_format(path: Path, verb: str, suffixes: tuple[str, ...]) -> Exception:
+    known = ", ".join(filter(None, suffixes))
+    return refusal(f"cannot {verb} {path}: its extension must be one of {known}, or it must be a folder")

@@ -1,0 +1,56 @@
+"""Reads and writes JSON and YAML files."""
+
+from pathlib import Path
+
+from cotakt.v1 import Problem, Schedule
+from cotakt_scheduler.formats.documents.decoding import Decoder
+from cotakt_scheduler.formats.documents.encoding import encode
+from cotakt_scheduler.formats.documents.json_text import parse_json, spell_json
+from cotakt_scheduler.formats.documents.scalars import JsonScalars, YamlScalars
+from cotakt_scheduler.formats.documents.tree import Tree
+from cotakt_scheduler.formats.files import read_text, refusal, write_bytes
+from cotakt_scheduler.formats.reading import Reading, zone_named
+
+
+def read_document(path: Path, expected: type[Problem | Schedule]) -> Reading:
+    """Read a file as what its fields show it to be, or else as what is expected."""
+    tree = _parse(path)
+    if not isinstance(tree, dict):
+        raise refusal(f"{path.name} must hold one object, with the fields of a {expected.__name__.lower()}")
+    kind = max(expected, Problem, Schedule, key=lambda kind: _known_fields(tree, kind))
+    decoder = Decoder(JsonScalars() if _is_json(path) else YamlScalars(zone_named(_zone_name(tree))))
+    message = kind(**decoder.decode(tree, kind.DESCRIPTOR))
+    return Reading(message, decoder.faults, decoder.unread)
+
+
+def write_document(message: Problem | Schedule, path: Path) -> None:
+    if _is_json(path):
+        text = spell_json(encode(message))
+    else:
+        from cotakt_scheduler.formats.documents.yaml_text import spell_yaml
+
+        text = spell_yaml(encode(message))
+    write_bytes(path, text.encode())
+
+
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+def _parse(path: Path) -> object:
+    text = read_text(path)
+    if not text.strip():
+        raise refusal(f"{path.name} is empty")
+    if _is_json(path):
+        return parse_json(text)
+    from cotakt_scheduler.formats.documents.yaml_text import parse_yaml
+
+    return parse_yaml(text)
+
+
+def _known_fields(tree: Tree, kind: type[Problem | Schedule]) -> int:
+    return sum(field.name in tree or field.json_name in tree for field in kind.DESCRIPTOR.fields)
+
+
+def _zone_name(tree: Tree) -> object:
+    return tree.get("timeZone") or tree.get("time_zone")

@@ -1,0 +1,147 @@
+"""YAML text to a tree and back.
+
+The tree is built from the parser's events with every scalar left as text, because YAML's own typing
+would turn `22:00` into 1320, `no` into false and `007` into 7.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from cotakt_models.errors import InputError
+from cotakt_scheduler.formats.documents.tree import Repeating, Tree, make_object
+from cotakt_scheduler.formats.files import refusal
+
+MAX_DEPTH = 32
+MAX_ALIASED_VALUES = 5_000_000
+_NULLS = {"", "~", "null", "Null", "NULL"}
+_MERGE = "<<"
+_TAGS = {None, "!"} | {
+    f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "timestamp", "seq", "map")
+}
+# Text that any YAML reader takes for text without quotes.
+_PLAIN = re.compile(r"(?!(?i:y|n|yes|no|true|false|on|off|null)\Z)[A-Za-z][\w.-]*|\d+s", re.ASCII)
+
+
+def parse_yaml(text: str) -> object:
+    try:
+        return _Builder(text).document()
+    except yaml.MarkedYAMLError as error:
+        cause = f"is not YAML ({error.problem}); check the indentation, quotes and brackets"
+        raise refusal(cause, _position(error.problem_mark)) from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode().count(b"\n", 0, error.position) + 1
+        raise refusal(f"is not YAML ({error.reason}); remove the character", f"line {line}") from None
+
+
+class _Builder:
+    def __init__(self, text: str) -> None:
+        self._next = yaml.CBaseLoader(text).get_event
+        self._anchors: dict[str, tuple[object, int]] = {}
+        self._values = 0  # Those written and those that aliases stand for.
+        self._aliased = 0
+
+    def document(self) -> object:
+        self._next()
+        trees = []
+        while isinstance(start := self._next(), yaml.DocumentStartEvent):
+            if (tree := self._node(self._next(), 0)) is not None:
+                trees.append(tree)
+            if len(trees) > 1:
+                raise _refusal(start, "begins a second document; put each in its own file")
+            self._next()
+        return trees[0] if trees else None
+
+    def _node(self, event: Any, depth: int) -> object:
+        if type(event) is yaml.AliasEvent:
+            return self._alias(event)
+        if event.tag not in _TAGS:
+            raise _refusal(event, f"has the tag {event.tag}, which is not supported; remove it")
+        first = self._values
+        self._values += 1
+        node: object
+        if type(event) is yaml.ScalarEvent:
+            node = None if event.value in _NULLS and event.implicit[0] else event.value
+        elif depth == MAX_DEPTH:
+            raise _refusal(event, f"is nested deeper than {MAX_DEPTH} levels; check the brackets")
+        elif type(event) is yaml.SequenceStartEvent:
+            node = [self._node(child, depth + 1) for child in self._until(yaml.SequenceEndEvent)]
+        else:
+            node = self._object(event, depth + 1)
+        if event.anchor:
+            self._anchors[event.anchor] = node, self._values - first
+        return node
+
+    def _until(self, end: type) -> Iterator[Any]:
+        while type(event := self._next()) is not end:
+            yield event
+
+    def _object(self, start: yaml.Event, depth: int) -> Tree:
+        pairs = []
+        merged: list[object] = []
+        for event in self._until(yaml.MappingEndEvent):
+            key, value = self._node(event, depth), self._node(self._next(), depth)
+            key = event.value if type(event) is yaml.ScalarEvent else key
+            if not isinstance(key, str):
+                raise _refusal(event, "has a list or an object as a key; use a name")
+            if key == _MERGE and not getattr(event, "style", None):
+                merged += value if isinstance(value, list) else [value]
+            else:
+                pairs.append((key, value))
+        tree = make_object(pairs)
+        for defaults in merged:
+            if not isinstance(defaults, dict) or isinstance(defaults, Repeating):
+                raise _refusal(start, f"{_MERGE} takes objects that give each key once; correct it")
+            tree.update({key: value for key, value in defaults.items() if key not in tree})
+        return tree
+
+    def _alias(self, event: Any) -> object:
+        if event.anchor not in self._anchors:
+            raise _refusal(event, f"*{event.anchor} is not defined yet; put &{event.anchor} before it")
+        node, size = self._anchors[event.anchor]
+        self._values += size
+        self._aliased += size
+        if self._aliased > MAX_ALIASED_VALUES:
+            raise _refusal(event, f"aliases stand for over {MAX_ALIASED_VALUES:,} values; write them out")
+        return node
+
+
+def _refusal(event: yaml.Event, cause: str) -> InputError:
+    return refusal(cause, _position(event.start_mark))
+
+
+def _position(mark: Any) -> str:
+    return f"line {mark.line + 1}, column {mark.column + 1}"
+
+
+def spell_yaml(tree: Tree) -> str:
+    start = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()]
+    end = [yaml.DocumentEndEvent(), yaml.StreamEndEvent()]
+    events = (event for part in (start, _events(tree, 0), end) for event in part)
+    text: str = yaml.emit(events, Dumper=yaml.CSafeDumper, allow_unicode=True, width=110)
+    return text
+
+
+def _events(node: object, depth: int) -> Iterator[yaml.Event]:
+    if isinstance(node, dict):
+        yield yaml.MappingStartEvent(None, None, True, flow_style=depth > 2)
+        for key, value in node.items():
+            yield _scalar(key)
+            yield from _events(value, depth + 1)
+        yield yaml.MappingEndEvent()
+    elif isinstance(node, list):
+        yield yaml.SequenceStartEvent(None, None, True, flow_style=not isinstance(node[0], dict))
+        for value in node:
+            yield from _events(value, depth + 1)
+        yield yaml.SequenceEndEvent()
+    else:
+        yield _scalar(node)
+
+
+def _scalar(value: object) -> yaml.Event:
+    if not isinstance(value, str):
+        return yaml.ScalarEvent(None, None, (True, True), json.dumps(value))
+    return yaml.ScalarEvent(None, None, (True, True), value, style=None if _PLAIN.fullmatch(value) else '"')

@@ -1,0 +1,37 @@
+"""What every reader hands back."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from zoneinfo import ZoneInfo
+
+from cotakt.v1 import Problem, Schedule
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.validation import find_faults
+from cotakt_models.validation.settings import zone_fault
+
+
+@dataclass
+class Reading:
+    """As much of a file as could be read, and what was wrong with the rest."""
+
+    message: Problem | Schedule
+    faults: list[Fault] = field(default_factory=list)
+    # The field paths of the values that were left out.
+    unread: Collection[str] = ()
+    # Restates a fault at a field path in the file's own terms.
+    locate: Callable[[Fault], Fault] = lambda fault: fault
+
+    def checked(self) -> Problem | Schedule:
+        """The message, unless the file has faults or holds a problem that is not valid."""
+        faults = list(self.faults)
+        if isinstance(self.message, Problem):
+            faults += map(self.locate, find_faults(self.message, self.unread))
+        if faults:
+            raise InputError(dict.fromkeys(faults))
+        return self.message
+
+
+def zone_named(name: object) -> tzinfo:
+    """The zone of local times. UTC stands in for a bad name, which is reported where it was read."""
+    return ZoneInfo(name) if isinstance(name, str) and name and not zone_fault(name) else UTC

@@ -1,0 +1,114 @@
+"""Dates, times of day and instants. What could be read in two ways is refused."""
+
+import re
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+
+from cotakt_models.validation.audit import NANOS
+from cotakt_models.validation.suggestions import quote
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SECOND = timedelta(seconds=1)
+_YEARS = range((datetime.min.replace(tzinfo=UTC) - EPOCH) // _SECOND, 253_402_300_800)
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {
+    name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)
+}
+_TIME = r"(\d{1,2})(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?|(?= ?[ap]\.?m))(?: ?([ap])\.?m\.?)?"
+_TIME_OF_DAY = re.compile(_TIME)
+_INSTANT = re.compile(rf"(.+?)(?:t|,? |,? at ){_TIME} ?(z|utc|gmt|(?:utc|gmt)?([+-])(\d\d?):?([0-5]\d)?)?")
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+_DATE = re.compile(r"(\d+|[a-z]+)(?:st|nd|rd|th)?[-/., ]+(\d+|[a-z]+)(?:st|nd|rd|th)?[-/., ]+(\d+)\.?")
+_LONGEST_TEXT = 100
+
+
+def parse_instant(text: str, zone: tzinfo) -> int:
+    """Nanoseconds since 1970. A time with no offset is on the zone's clock, and a bare date is its 00:00."""
+    words = _tidy(text)
+    if not (match := _INSTANT.fullmatch(words)):
+        return localise(datetime.combine(parse_date(text), datetime.min.time()), zone)
+    day, hour, minute, second, fraction, half, offset, sign, hours, minutes = match.groups()
+    since_midnight = timedelta(seconds=_second_of_day(text, hour, minute, second, half))
+    midnight = datetime.combine(_date(day, text), datetime.min.time())
+    if int(hours or 0) > 23 or since_midnight > datetime.max - midnight:
+        raise ValueError(f"{quote(text)} is out of range; correct it")
+    if offset:
+        zone = timezone(timedelta(hours=int(hours or 0), minutes=int(minutes or 0)) * int(f"{sign or '+'}1"))
+    return localise(midnight + since_midnight, zone) + int((fraction or "").ljust(9, "0"))
+
+
+def localise(local: datetime, zone: tzinfo) -> int:
+    """Nanoseconds since 1970 of a time on the zone's clock."""
+    first, second = (local.replace(tzinfo=zone, fold=fold, microsecond=0) for fold in (0, 1))
+    before, after = first - EPOCH, second - EPOCH
+    if before > after:
+        raise ValueError(f"{local} does not exist in {zone}, as the clocks skip it; use a time they show")
+    if before < after:
+        choices = f'"{first.isoformat(" ")}" or "{second.isoformat(" ")}"'
+        raise ValueError(f"{local} comes twice in {zone}, as the clocks go back; write {choices}")
+    # The first and last day stand for "always" and "never", and may lie outside the years in UTC.
+    return min(max(before // _SECOND, _YEARS.start), _YEARS.stop - 1) * NANOS + local.microsecond * 1000
+
+
+def parse_date(text: str) -> date:
+    return _date(_tidy(text), text)
+
+
+def parse_time_of_day(text: str) -> str:
+    """A time of day as "06:00"."""
+    if not (match := _TIME_OF_DAY.fullmatch(_tidy(text))):
+        raise ValueError(f'{quote(text)} is not a time of day; write one such as "06:00"')
+    hour, minute, second, _, half = match.groups()
+    minutes, seconds = divmod(_second_of_day(text, hour, minute, second, half), 60)
+    if seconds:
+        raise ValueError(f"{quote(text)} has seconds; give whole minutes")
+    return f"{minutes // 60:02}:{minutes % 60:02}"
+
+
+def spell_instant(nanos: int, zone: tzinfo) -> datetime | str:
+    """The time on the zone's clock where that says it all, and otherwise text with an offset."""
+    seconds, fraction = divmod(nanos, NANOS)
+    moment = EPOCH + timedelta(seconds=seconds)
+    if 1950 <= moment.year < 9999:
+        local = moment.astimezone(zone)
+        if not fraction and local.replace(fold=0).utcoffset() == local.replace(fold=1).utcoffset():
+            return local.replace(tzinfo=None)
+        if local.second == moment.second:
+            moment = local
+    text = moment.isoformat(" ")
+    return text[:19] + f".{fraction:09}".rstrip("0").rstrip(".") + text[19:]
+
+
+def _tidy(text: str) -> str:
+    return _WEEKDAY.sub("", " ".join(text.lower().split())[:_LONGEST_TEXT])
+
+
+def _second_of_day(text: str, hour: str, minute: str | None, second: str | None, half: str | None) -> int:
+    hours, minutes, seconds = int(hour), int(minute or 0), int(second or 0)
+    if (half and hours > 12) or minutes > 59 or seconds > 59 or (hours, minutes, seconds) > (24, 0, 0):
+        raise ValueError(f"{quote(text)} has a time that no clock shows; correct it")
+    if half:
+        hours = hours % 12 + (12 if half == "p" else 0)
+    return (hours * 60 + minutes) * 60 + seconds
+
+
+def _date(words: str, text: str) -> date:
+    match = _DATE.fullmatch(words)
+    readings = set()
+    for year, month, day in _orders(*match.groups()) if match else []:
+        try:
+            readings.add(date(int(year), _MONTHS.get(month) or int(month), int(day)))
+        except (ValueError, OverflowError):
+            continue
+    if len(readings) > 1:
+        choices = " or ".join(map(str, sorted(readings)))
+        raise ValueError(f"{quote(text)} could have its day and month swapped; write the date as {choices}")
+    if not readings:
+        raise ValueError(f"{quote(text)} is not a date with a four-digit year; write it as 2027-01-31 06:00")
+    return readings.pop()
+
+
+def _orders(first: str, second: str, third: str) -> list[tuple[str, str, str]]:
+    """The ways to read three parts as year, month and day."""
+    if len(first) == 4 and first.isdigit():
+        return [(first, second, third)]
+    return [(third, first, second), (third, second, first)] if len(third) == 4 else []
