@@ -58,7 +58,7 @@ def factor(instance: Instance, task: int, agent: int) -> float:
 @rule
 def travel(instance: Instance, agent: int, origin: int, destination: int) -> int:
     worker = instance.agents[agent]
-    if worker.speed == 0 or origin in (NONE, destination):
+    if worker.speed == 0 or origin < 0 or origin == destination:
         return 0
     here, there = instance.locations[origin], instance.locations[destination]
     row = find(instance.routes, here.routes_from, here.routes_to, route_key(destination, worker.human))
