@@ -1,0 +1,203 @@
+// The chart: where things are, and drawing the part in view. A canvas keeps 10,000 tasks smooth.
+
+const HEADING_HEIGHT = 22, ROW_PADDING = 4, BAR_HEIGHT = 20, MOST_LANES_HEIGHT = 96;
+const MARGIN = 12, TICK_SPACING = 70;
+// Golden-ratio steps keep neighbouring hues apart. Red is left out, for what is late or broken.
+const nthHue = (index) => 30 + 290 * ((0.62 + index * 0.618034) % 1);
+// Browsers cannot scroll an element much wider than this.
+const WIDEST = 8e6, MOST_PIXELS_PER_SECOND = 60;
+const GROUP_NAMES = { human: "People", robot: "Robots", resource: "Resources", other: "Unattended" };
+
+// Puts overlapping bars in separate lanes, and returns how many lanes that takes.
+function assignLanes(bars) {
+  const laneEnds = [];
+  for (const bar of bars) {
+    const free = laneEnds.findIndex((end) => end <= bar.task.start);
+    const isMilestone = bar.task.end === bar.task.start;
+    bar.lane = free >= 0 ? free : isMilestone ? 0 : laneEnds.length;
+    if (!isMilestone) laneEnds[bar.lane] = bar.task.end;
+  }
+  return Math.max(1, laneEnds.length);
+}
+
+class Chart {
+  constructor(plan, clock, { scroller, extent, labels, canvas, axis }) {
+    Object.assign(this, { plan, clock, scroller, extent, labels, canvas, axis });
+    this.span = Math.max(plan.end - plan.start, 1);
+    this.zoom = 1;
+    this.matches = null;
+    this.current = null;
+  }
+
+  get width() {
+    return Math.max(this.scroller.clientWidth - this.labels.offsetWidth, 4 * MARGIN);
+  }
+
+  get fittedScale() {
+    return (this.width - 2 * MARGIN) / this.span;
+  }
+
+  // Reads the page's geometry once, so that drawing a bar does not have to.
+  measure() {
+    this.scale = this.fittedScale * this.zoom;
+    this.extent.style.width = this.zoom > 1 ? `${this.labels.offsetWidth + this.span * this.scale + 2 * MARGIN}px` : "";
+    this.view = { left: this.scroller.scrollLeft, top: this.scroller.scrollTop, width: this.width, height: this.scroller.clientHeight };
+  }
+
+  x(instant) {
+    return MARGIN + (instant - this.plan.start) * this.scale - this.view.left;
+  }
+
+  instant(x) {
+    return this.plan.start + (x + this.view.left - MARGIN) / this.scale;
+  }
+
+  colourBy(field) {
+    const hues = new Map();
+    for (const task of this.plan.tasks) {
+      if (!hues.has(task[field])) hues.set(task[field], nthHue(hues.size));
+      task.hue = hues.get(task[field]);
+    }
+  }
+
+  // Lays out the rows with their group headings. `only` is the set of tasks to keep, or null for all.
+  arrange(only) {
+    this.lines = [];
+    let top = 0;
+    const add = (line) => {
+      this.lines.push(Object.assign(line, { top }));
+      top += line.height;
+    };
+    for (const source of this.plan.rows) {
+      const row = { ...source };
+      row.bars = source.bars
+        .map(([index, travel, changeover]) => ({ task: this.plan.tasks[index], travel, changeover, row }))
+        .filter((bar) => !only || only.has(bar.task));
+      if (only && !row.bars.length) continue;
+      if (row.kind !== this.lines.at(-1)?.kind) add({ heading: GROUP_NAMES[row.kind], height: HEADING_HEIGHT });
+      const lanes = assignLanes(row.bars);
+      row.laneHeight = Math.min(lanes > 1 ? 14 : BAR_HEIGHT, MOST_LANES_HEIGHT / lanes);
+      row.height = Math.round(lanes * row.laneHeight) + 2 * ROW_PADDING;
+      add(row);
+    }
+    this.rows = this.lines.filter((line) => line.bars?.length);
+    this.current = null;
+  }
+
+  zoomTo(zoom, anchorX = this.width / 2) {
+    this.measure();
+    const anchor = this.instant(anchorX);
+    const most = Math.min(WIDEST / this.span, MOST_PIXELS_PER_SECOND) / this.fittedScale;
+    this.zoom = Math.max(1, Math.min(zoom, most));
+    this.measure();
+    this.scroller.scrollLeft += this.x(anchor) - anchorX;
+    this.draw();
+  }
+
+  // Scrolls a bar into view.
+  reveal({ task, row }) {
+    this.measure();
+    const { width, height, top } = this.view;
+    if (this.x(task.start) < 0 || this.x(task.end) > width) this.scroller.scrollLeft += this.x(task.start) - width / 4;
+    if (row.top < top || row.top + row.height > top + height) this.scroller.scrollTop = row.top - height / 3;
+    this.draw();
+  }
+
+  // The box of a span of time in a bar's lane, cut off just outside the view.
+  box({ row, lane }, start, end) {
+    const [left, right] = [start, end].map((instant) => Math.min(Math.max(this.x(instant), -20), this.view.width + 20));
+    return [left, row.top + ROW_PADDING + lane * row.laneHeight - this.view.top, right - left, row.laneHeight];
+  }
+
+  barAt(x, y) {
+    const row = this.rows.find(({ top, height }) => y + this.view.top >= top && y + this.view.top < top + height);
+    if (!row || x < 0) return null;
+    let nearest = null, least = 5;
+    for (const bar of row.bars) {
+      const [left, top, width, height] = this.box(bar, bar.task.start - bar.travel - bar.changeover, bar.task.end);
+      const distance = Math.max(left - x, x - left - width, top - y, y - top - height, 0);
+      if (distance < least || (!width && distance < 4)) [nearest, least] = [bar, width ? distance : -1];
+    }
+    return nearest;
+  }
+
+  draw() {
+    this.measure();
+    const { width, height, top } = this.view;
+    const pen = sizedPen(this.canvas, width, height);
+    const lines = this.lines.filter((line) => line.top + line.height > top && line.top < top + height);
+    const [from, to] = [this.instant(-10), this.instant(width + 10)];
+    for (const line of lines) this.drawGround(pen, line, from, to);
+    this.drawTime(pen);
+    for (const { bars = [] } of lines) {
+      const shown = bars.filter(({ task, travel, changeover }) => task.end >= from && task.start - travel - changeover <= to);
+      for (const layer of [this.drawBar, this.drawFlags]) {
+        for (const bar of shown) {
+          pen.globalAlpha = !this.matches || this.matches.has(bar.task) ? 1 : 0.15;
+          layer.call(this, pen, bar);
+        }
+      }
+    }
+  }
+
+  drawGround(pen, line, from, to) {
+    const y = line.top - this.view.top;
+    if (line.heading) return fillBox(pen, "#e9edf3", 0, y, this.view.width, line.height);
+    for (const [start, end] of line.off) {
+      const [left, right] = [this.x(Math.max(start, from)), this.x(Math.min(end, to))];
+      if (right > left) marks.off(pen, left, y, right - left, line.height);
+    }
+    fillBox(pen, "#edf0f4", 0, y + line.height - 1, this.view.width, 1);
+  }
+
+  drawTime(pen) {
+    const { width, height } = this.view;
+    const axis = sizedPen(this.axis, width, 40);
+    const { ticks, firstPeriod } = this.clock.ticks(this.instant(0), this.instant(width), TICK_SPACING / this.scale);
+    const periods = [[0, firstPeriod]];
+    for (const { instant, label, period } of ticks.filter((tick) => this.x(tick.instant) >= 0)) {
+      const x = Math.round(this.x(instant));
+      if (period !== periods.at(-1)[1]) periods.push([x, period]);
+      fillBox(pen, "#18212c14", x, 0, 1, height);
+      fillBox(axis, "#566170", x, 23, 1, 17);
+      axis.fillText(label, x + 4, 30);
+    }
+    axis.font = `bold ${FONT}`;
+    for (const [index, [x, period]] of periods.entries()) {
+      const room = (periods[index + 1]?.[0] ?? Infinity) - x;
+      if (axis.measureText(period).width + 8 < room) axis.fillText(period, x + 4, 12);
+    }
+    if (this.plan.now > this.plan.start) fillBox(pen, FOCUS, this.x(this.plan.now), 0, 1, height);
+  }
+
+  drawBar(pen, bar) {
+    const { task, row, travel, changeover } = bar;
+    const arrival = task.start - changeover;
+    if (travel * this.scale >= 1) marks.travel(pen, ...this.box(bar, arrival - travel, arrival));
+    if (changeover * this.scale >= 1) marks.changeover(pen, ...this.box(bar, arrival, task.start));
+    if (task.end === task.start) return marks.milestone(pen, ...this.box(bar, task.start, task.end));
+    const edges = [task.start, ...task.pauses.flat(), task.end];
+    for (let index = 0; index + 1 < edges.length; index++) {
+      const box = this.box(bar, edges[index], edges[index + 1]);
+      if (index % 2) {
+        marks.pause(pen, ...box);
+        continue;
+      }
+      marks.work(pen, ...box, task.hue, row.kind === "human");
+      if (task.started) marks.started(pen, ...box);
+      const hidden = Math.max(-box[0], 0);
+      drawLabel(pen, [task.id, task.type].filter(Boolean), box[0] + hidden, box[1], box[2] - hidden, box[3]);
+    }
+  }
+
+  drawFlags(pen, bar) {
+    const { task } = bar;
+    const box = this.box(bar, task.start, task.end);
+    if (task.violations.length) marks.violation(pen, ...box);
+    if (task.late) marks.late(pen, ...box);
+    if (task === this.current?.task) {
+      pen.globalAlpha = 1;
+      strokeBox(pen, FOCUS, box[0] - 1, box[1] - 1, box[2] + 2, box[3] + 2);
+    }
+  }
+}

@@ -1,0 +1,122 @@
+// How each thing looks. Every state has a shape of its own, so nothing depends on colour alone.
+
+const INK = "#18212c", ALARM = "#c4161c", FOCUS = "#1b66c9";
+const FONT = "11px system-ui, sans-serif";
+
+function sizedPen(canvas, width, height) {
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  canvas.style.width = `${width}px`;
+  canvas.style.height = `${height}px`;
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = FONT;
+  pen.textBaseline = "middle";
+  return pen;
+}
+
+function pattern(ground, ink, lines) {
+  const tile = Object.assign(document.createElement("canvas"), { width: 6, height: 6 });
+  const pen = tile.getContext("2d");
+  pen.fillStyle = ground;
+  pen.fillRect(0, 0, 6, 6);
+  pen.strokeStyle = ink;
+  pen.stroke(new Path2D(lines));
+  return pen.createPattern(tile, "repeat");
+}
+
+const OFF = pattern("#eef0f3", "#cfd5dd", "M-1 7L7-1M-1 1L1-1M5 7L7 5");
+const CHANGEOVER = pattern("#ffe2a8", "#9a6200", "M.5 0V6M3.5 0V6");
+const STARTED = pattern("transparent", "#18212c55", "M0 .5H6M.5 0V6");
+
+function fillBox(pen, style, x, y, width, height) {
+  pen.fillStyle = style;
+  pen.fillRect(x, y, width, height);
+}
+
+function fillPolygon(pen, style, ...points) {
+  pen.fillStyle = style;
+  pen.beginPath();
+  for (const point of points) pen.lineTo(...point);
+  pen.fill();
+}
+
+function strokeBox(pen, style, x, y, width, height) {
+  pen.strokeStyle = style;
+  pen.lineWidth = 2;
+  pen.strokeRect(x, y, width, height);
+}
+
+// Each takes the box that it should fill.
+const marks = {
+  work(pen, x, y, width, height, hue = 210, rounded = false) {
+    if (width < 4) return fillBox(pen, `hsl(${hue} 50% 62%)`, x, y, Math.max(width, 0.7), height);
+    pen.fillStyle = `hsl(${hue} 62% 80%)`;
+    pen.strokeStyle = `hsl(${hue} 40% 42%)`;
+    pen.lineWidth = 1;
+    pen.beginPath();
+    pen.roundRect(x + 0.5, y + 0.5, width - 1, height - 1, rounded ? 8 : 0);
+    pen.fill();
+    pen.stroke();
+  },
+  off: (pen, ...box) => fillBox(pen, OFF, ...box),
+  started: (pen, ...box) => fillBox(pen, STARTED, ...box),
+  changeover: (pen, x, y, width, height) => fillBox(pen, CHANGEOVER, x, y + height / 4, width, height / 2),
+  travel(pen, x, y, width, height) {
+    const middle = y + height / 2, end = x + width, head = Math.min(5, width);
+    fillBox(pen, INK, x, middle - 0.75, width - head / 2, 1.5);
+    fillPolygon(pen, INK, [end, middle], [end - head, middle - 3.5], [end - head, middle + 3.5]);
+  },
+  pause(pen, x, y, width, height) {
+    pen.strokeStyle = INK;
+    pen.lineWidth = 1;
+    pen.setLineDash([3, 3]);
+    pen.strokeRect(x, y + height / 3, width, height / 3);
+    pen.setLineDash([]);
+  },
+  milestone(pen, x, y, width, height) {
+    const centre = x + width / 2, middle = y + height / 2, reach = Math.min(6, height / 2);
+    fillPolygon(pen, INK, [centre - reach, middle], [centre, middle - reach], [centre + reach, middle], [centre, middle + reach]);
+  },
+  late(pen, x, y, width, height) {
+    const end = x + width;
+    fillBox(pen, ALARM, x, y + height - 3, width, 3);
+    fillPolygon(pen, ALARM, [end - 4, y - 3], [end + 4, y - 3], [end, y + 5]);
+  },
+  violation(pen, x, y, width, height) {
+    strokeBox(pen, ALARM, x, y, width, height);
+    fillBox(pen, ALARM, x + width - 8, y, 8, height);
+    pen.fillStyle = "#fff";
+    pen.fillText("!", x + width - 5.5, y + height / 2);
+  },
+};
+
+// Writes the first of the texts that fits, or else what fits of the last.
+function drawLabel(pen, texts, x, y, width, height) {
+  if (width < 18 || height < 12) return;
+  const fits = (text) => pen.measureText(text).width <= width - 8;
+  let shown = texts.find(fits);
+  for (let letters = Math.floor(width / 5); !shown && letters >= 4; letters--) {
+    shown = [`${texts.at(-1).slice(0, letters)}…`].find(fits);
+  }
+  pen.fillStyle = INK;
+  if (shown) pen.fillText(shown, x + 4, y + height / 2 + 0.5);
+}
+
+const overWork = (mark) => (pen, ...box) => {
+  marks.work(pen, ...box);
+  mark(pen, ...box);
+};
+
+const LEGEND = [
+  ["Person's work", (pen, ...box) => marks.work(pen, ...box, 210, true)],
+  ["Robot's work", marks.work],
+  ["Break or off", marks.off],
+  ["Travel", marks.travel],
+  ["Changeover", marks.changeover],
+  ["Paused", marks.pause],
+  ["Started", overWork(marks.started)],
+  ["Milestone", marks.milestone],
+  ["Late", overWork(marks.late)],
+  ["Breaks a rule", overWork(marks.violation)],
+];

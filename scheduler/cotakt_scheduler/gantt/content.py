@@ -1,0 +1,103 @@
+"""Everything that the page shows, as data for its script. Instants are epoch seconds."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from cotakt.v1 import Problem, Schedule
+from cotakt_scheduler import overview
+from cotakt_scheduler.checker import Timing
+from cotakt_scheduler.checker.seconds import Window, merged, within
+from cotakt_scheduler.checker.wording import length
+from cotakt_scheduler.gantt import rows
+from cotakt_scheduler.gantt.rows import Placed
+
+# A line of the side panel, and the number of the task that a click on it leads to.
+Note = tuple[str, int | None]
+
+
+def chart_content(problem: Problem, schedule: Schedule) -> dict[str, object]:
+    tasks = {task.id: task for task in problem.tasks}
+    plan = [
+        Placed(number, tasks[each.task], each, each.start_time.seconds, each.end_time.seconds)
+        for number, each in enumerate(schedule.assignments)
+    ]
+    in_order = sorted(plan, key=lambda placed: placed.start)
+    now = problem.start_time.seconds
+    span = min([now, *(each.start for each in plan)]), max([now, *(each.end for each in plan)])
+    timing = Timing(problem)
+    off = rows.times_off(problem, timing, span)
+    late = overview.lateness(problem, schedule)
+    broken = _violations_by_task(schedule)
+    return {
+        "zone": timing.zone.key,
+        "status": overview.STATUS_WORDS[schedule.status],
+        "valid": overview.is_valid(schedule),
+        "facts": list(_facts(problem, schedule, late, span[1] - now)),
+        "now": now,
+        "start": span[0],
+        "end": span[1],
+        "tasks": [_task(each, off, late.get(each.task.id, 0), broken[each.task.id]) for each in plan],
+        "rows": [
+            *rows.agent_rows(problem, in_order, timing, off),
+            *rows.resource_rows(problem, in_order, span),
+            *rows.unattended_rows(in_order),
+        ],
+        "notes": list(_notes(schedule, late)),
+    }
+
+
+def _task(
+    placed: Placed, off: dict[str, list[Window]], late: int, violations: list[str]
+) -> dict[str, object]:
+    task, crew = placed.task, list(placed.assignment.agents)
+    pausing = crew if task.pausable else []
+    return {
+        "id": task.id,
+        "job": task.job,
+        "type": task.type,
+        "location": task.location,
+        "crew": crew,
+        "resources": placed.resources,
+        "start": placed.start,
+        "end": placed.end,
+        "pauses": merged(pause for name in pausing for pause in within(off[name], placed.start, placed.end)),
+        "due": task.due_time.seconds if task.HasField("due_time") else None,
+        "deadline": task.deadline.seconds if task.HasField("deadline") else None,
+        "late": late,
+        "started": placed.started,
+        "violations": violations,
+    }
+
+
+def _violations_by_task(schedule: Schedule) -> defaultdict[str, list[str]]:
+    by_task = defaultdict(list)
+    for violation in schedule.violations:
+        for name in violation.tasks:
+            by_task[name].append(violation.description)
+    return by_task
+
+
+def _facts(
+    problem: Problem, schedule: Schedule, late: dict[str, int], makespan: int
+) -> Iterator[tuple[str, str]]:
+    placed, wanted = len(schedule.assignments), len(problem.tasks)
+    yield "Tasks", f"{placed:,}" if placed == wanted else f"{placed:,} of {wanted:,}"
+    yield "Makespan", length(makespan)
+    yield "Late", f"{len(late):,}"
+    if schedule.HasField("terms"):
+        yield "Cost", overview.number(schedule.cost)
+
+
+def _notes(schedule: Schedule, late: dict[str, int]) -> Iterator[tuple[str, list[Note]]]:
+    numbers = {each.task: number for number, each in enumerate(schedule.assignments)}
+    if schedule.HasField("conflict"):
+        yield "Why no valid plan exists", [(schedule.conflict.description, None)]
+    if broken := schedule.violations:
+        targets = [next((numbers[name] for name in each.tasks if name in numbers), None) for each in broken]
+        texts = [each.description for each in broken]
+        yield f"Broken rules ({len(broken):,})", list(zip(texts, targets, strict=True))
+    if late:
+        yield (
+            f"Late tasks ({len(late):,})",
+            [(f"{name}: {length(late[name])}", numbers[name]) for name in late],
+        )

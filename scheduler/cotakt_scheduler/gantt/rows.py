@@ -1,0 +1,93 @@
+"""The chart's rows: one for each person, robot and resource."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple, TypedDict
+
+from cotakt.v1 import Agent, Assignment, Problem, Task
+from cotakt_scheduler.checker import Timing
+from cotakt_scheduler.checker.seconds import Window, outer_seconds, within, without
+
+
+class Placed(NamedTuple):
+    """A task in the plan. `number` is its place in the chart's list of tasks."""
+
+    number: int
+    task: Task
+    assignment: Assignment
+    start: int
+    end: int
+
+    @property
+    def started(self) -> bool:
+        return self.task.HasField("progress")
+
+    @property
+    def resources(self) -> list[str]:
+        held = self.task.modes[self.assignment.mode].resources
+        return sorted(name for name in held if held[name]) if self.end > self.start else []
+
+
+class Bar(NamedTuple):
+    """A task in a row, with the seconds that the row's agent needs before it."""
+
+    task: int
+    travel: int = 0
+    changeover: int = 0
+
+
+class Row(TypedDict):
+    id: str
+    kind: str
+    note: str
+    bars: list[Bar]
+    off: list[Window]
+
+
+def times_off(problem: Problem, timing: Timing, span: Window) -> dict[str, list[Window]]:
+    return {
+        agent.id: without([span], within(timing.working_windows(agent), *span)) for agent in problem.agents
+    }
+
+
+def agent_rows(
+    problem: Problem, plan: list[Placed], timing: Timing, off: dict[str, list[Window]]
+) -> Iterator[Row]:
+    work = defaultdict(list)
+    for placed in plan:
+        for name in placed.assignment.agents:
+            work[name].append(placed)
+    for agent in sorted(problem.agents, key=lambda agent: agent.kind):
+        kind = Agent.Kind.Name(agent.kind).lower()
+        bars = list(_agent_bars(agent, work[agent.id], timing))
+        yield Row(id=agent.id, kind=kind, note="" if bars else "idle", bars=bars, off=off[agent.id])
+
+
+def resource_rows(problem: Problem, plan: list[Placed], span: Window) -> Iterator[Row]:
+    bars = defaultdict(list)
+    for placed in plan:
+        for name in placed.resources:
+            bars[name].append(Bar(placed.number))
+    for resource in problem.resources:
+        note = f"holds {resource.capacity}" if resource.capacity > 1 else ""
+        downtime = within(outer_seconds(resource.downtime), *span)
+        yield Row(id=resource.id, kind="resource", note=note, bars=bars[resource.id], off=downtime)
+
+
+def unattended_rows(plan: list[Placed]) -> Iterator[Row]:
+    """A row for the tasks that no other row shows, if there are any."""
+    if bars := [Bar(each.number) for each in plan if not each.assignment.agents and not each.resources]:
+        yield Row(id="No crew", kind="other", note="", bars=bars, off=[])
+
+
+def _agent_bars(agent: Agent, work: list[Placed], timing: Timing) -> Iterator[Bar]:
+    started = [placed for placed in work if placed.started and placed.end > placed.start]
+    previous = max(started, key=lambda placed: (placed.end, placed.number)).task if started else None
+    for placed in work:
+        if placed.started or placed.end == placed.start:
+            yield Bar(placed.number)
+            continue
+        origin = agent.location if previous is None else previous.location
+        changeover = 0 if previous is None else timing.changeover(agent, previous.type, placed.task.type)
+        yield Bar(placed.number, timing.travel(agent, origin, placed.task.location), changeover)
+        previous = placed.task

@@ -1,0 +1,36 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from cotakt_scheduler.gantt import render
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Needs Chromium on PATH: apt install chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def open_chart(browser, tmp_path):
+    """Opens a chart from a file, and fails the test if it logs an error or asks for anything else."""
+    page = browser.new_page(viewport={"width": 1300, "height": 700}, timezone_id="Asia/Tokyo", offline=True)
+    page.set_default_timeout(10_000)
+    path, complaints = tmp_path / "chart.html", []
+    page.on("pageerror", complaints.append)
+    page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+    page.on("request", lambda request: request.url != path.as_uri() and complaints.append(request.url))
+
+    def show(problem, schedule):
+        path.write_text(render(problem, schedule), encoding="utf-8")
+        page.goto(path.as_uri())
+        return page
+
+    yield show
+    page.close()
+    assert not complaints
