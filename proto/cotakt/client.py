@@ -54,7 +54,9 @@ class Client:
         self._channel = grpc.insecure_channel(address, [("grpc.max_receive_message_length", -1)])
         self._stub = SchedulerServiceStub(self._channel)
 
-    def solve(self, problem: Problem, *, timeout: float | None = None, **options: Unpack[Options]) -> Schedule:
+    def solve(
+        self, problem: Problem, *, timeout: float | None = None, **options: Unpack[Options]
+    ) -> Schedule:
         """Return the best plan found. Look at its `status`: a best-effort plan is not an error."""
         request = SolveRequest(problem=problem, options=_solve_options(**options))
         with _field_violations():

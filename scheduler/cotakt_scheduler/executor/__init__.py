@@ -1,0 +1,55 @@
+"""The one interface through which solves are handed out.
+
+Messages cross it in their wire form, so the server never holds a parsed problem for long.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+PlanListener = Callable[[bytes], None]
+
+
+class Job(NamedTuple):
+    """One solve. Its instants are on the `time.monotonic()` clock of the machine that made it."""
+
+    request: bytes
+    """A serialised `SolveRequest`."""
+
+    arrived: float
+
+    due: float
+    """When the plan is wanted: at the end of its time limit or sooner. Infinite if it has none."""
+
+
+class OverloadedError(Exception):
+    """Too many solves are waiting already."""
+
+
+class StoppingError(Exception):
+    """The executor takes no more work."""
+
+
+class WorkerError(Exception):
+    """A worker crashed, hung, could not start, or met a fault of its own."""
+
+
+class Executor(Protocol):
+    """Runs solves outside the calling process."""
+
+    async def start(self) -> None:
+        """Return once a solve can begin without delay. Raises WorkerError."""
+
+    async def solve(self, job: Job, on_plan: PlanListener | None = None) -> bytes:
+        """Return the final serialised `Schedule`, after passing better ones to `on_plan`.
+
+        Cancelling the call ends the solve. Raises InputError or one of this module's errors.
+        """
+
+    async def drain(self) -> None:
+        """Refuse new solves, and return once those already taken have ended."""
+
+    def hurry(self) -> None:
+        """From now on, have every solve end as soon as it has a plan."""
+
+    async def close(self) -> None:
+        """Kill the workers."""

@@ -1,0 +1,117 @@
+"""The executor that solves in worker processes on this machine."""
+
+import asyncio
+import logging
+import math
+import os
+import time
+
+from cotakt_scheduler.executor import Job, OverloadedError, PlanListener, StoppingError, WorkerError
+from cotakt_scheduler.executor.pool import Pool
+from cotakt_scheduler.executor.process import WorkerProcess
+
+_log = logging.getLogger("cotakt")
+
+_URGENT_SECONDS = 1.0
+_QUICK_SOLVE_SECONDS = 0.1
+_CANCEL_GRACE_SECONDS = 2.0
+# A first plan is finished even past the limit, and a large problem's takes a while.
+_OVERRUN_SECONDS_PER_BYTE = 10 / 2**20
+
+
+class LocalExecutor:
+    """Up to `workers` solves run at once and share the cores; up to `max_queued` more wait.
+
+    A time limit runs while its job waits. So that the reply is still on time, a job whose limit is
+    nearly over gets a quick solve on a worker that is kept for that.
+    """
+
+    def __init__(self, workers: int, max_queued: int, overrun_seconds: float = 30.0) -> None:
+        self._pool = Pool(workers)
+        self._capacity = workers + max_queued
+        self._overrun_seconds = overrun_seconds
+        self._cores = (
+            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        )
+        self._taken = 0
+        self._all_ended = asyncio.Event()
+        self._runs: set[asyncio.Task[bytes]] = set()
+        self._draining = False
+        self._hurried = False
+
+    async def start(self) -> None:
+        await self._pool.start()
+
+    async def solve(self, job: Job, on_plan: PlanListener | None = None) -> bytes:
+        if self._draining:
+            raise StoppingError("The server is shutting down.")
+        if self._taken >= self._capacity:
+            raise OverloadedError(f"The server has {self._taken} solves in hand, its limit. Try again later.")
+        self._taken += 1
+        self._all_ended.clear()
+        try:
+            return await self._solve_on(await self._pool.borrow(_urgent_from(job)), job, on_plan)
+        finally:
+            self._taken -= 1
+            if not self._taken:
+                self._all_ended.set()
+
+    async def drain(self) -> None:
+        self._draining = True
+        if self._taken:
+            await self._all_ended.wait()
+
+    def hurry(self) -> None:
+        self._hurried = True
+        for worker in self._pool.lent:
+            worker.stop()
+
+    async def close(self) -> None:
+        await self._pool.close()
+
+    async def _solve_on(self, worker: WorkerProcess, job: Job, on_plan: PlanListener | None) -> bytes:
+        if self._pool.is_reserve(worker):
+            _log.warning("Every worker is busy, so a solve is cut short to reply in time. See --workers.")
+            job = _cut_short(job, self._pool.waiting)
+        worker.begin(job, max(1, self._cores // len(self._pool.lent)), streaming=on_plan is not None)
+        if self._hurried:
+            worker.stop()
+        # The run outlives a cancelled call, so that the worker's last reply is read and it stays warm.
+        run = asyncio.create_task(self._collect(worker, job, on_plan))
+        self._runs.add(run)
+        run.add_done_callback(self._forget)
+        try:
+            return await asyncio.shield(run)
+        except asyncio.CancelledError:
+            if not run.done():
+                worker.stop()
+                kill = asyncio.get_running_loop().call_later(_CANCEL_GRACE_SECONDS, worker.kill)
+                run.add_done_callback(lambda _: kill.cancel())
+            raise
+
+    async def _collect(self, worker: WorkerProcess, job: Job, on_plan: PlanListener | None) -> bytes:
+        overrun = self._overrun_seconds + len(job.request) * _OVERRUN_SECONDS_PER_BYTE
+        patience = max(job.due - time.monotonic(), 0) + overrun
+        try:
+            async with asyncio.timeout(patience if math.isfinite(patience) else None):
+                return await worker.result(on_plan)
+        except TimeoutError:
+            worker.kill()
+            raise WorkerError(f"The solver ran {overrun:.0f} s past its time limit and was killed.") from None
+        finally:
+            self._pool.give_back(worker)
+
+    def _forget(self, run: asyncio.Task[bytes]) -> None:
+        self._runs.remove(run)
+        if not run.cancelled():
+            run.exception()  # Marks it as seen, for a caller who has gone.
+
+
+def _urgent_from(job: Job) -> float:
+    return job.due - min(_URGENT_SECONDS, (job.due - job.arrived) / 2)
+
+
+def _cut_short(job: Job, others_waiting: int) -> Job:
+    now = time.monotonic()
+    share = (job.due - now) / (others_waiting + 1)
+    return job._replace(due=now + min(share, _QUICK_SOLVE_SECONDS))

@@ -1,0 +1,96 @@
+"""The methods of `cotakt.v1.SchedulerService`."""
+
+import asyncio
+import math
+import time
+from collections.abc import AsyncIterator
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from cotakt.v1 import Schedule, SolveRequest, SolveResponse, StreamSolveResponse, scheduler_service_pb2
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.executor import Executor, Job
+from cotakt_scheduler.executor.request import time_limit
+from cotakt_scheduler.service.statuses import Context, errors_as_statuses
+
+NAME = scheduler_service_pb2.DESCRIPTOR.services_by_name["SchedulerService"].full_name
+
+# What is kept back from a caller's deadline, to check the plan and send it.
+_REPLY_SECONDS = 0.05
+_REPLY_SECONDS_PER_BYTE = 0.25 / 2**20
+_REPLY_SHARE = 0.15
+_LONGEST_REPLY_SHARE_SECONDS = 2.0
+
+
+class SchedulerService:
+    """Takes requests unparsed, so that parsing counts against the limit and its failure is bad input."""
+
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
+
+    def handler(self) -> grpc.GenericRpcHandler:
+        methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+            "Solve": grpc.unary_unary_rpc_method_handler(self._solve),
+            "StreamSolve": grpc.unary_stream_rpc_method_handler(self._stream_solve),
+        }
+        return grpc.method_handlers_generic_handler(NAME, methods)
+
+    async def _solve(self, request: bytes, context: Context) -> bytes:
+        async with errors_as_statuses(context):
+            schedule = await self._executor.solve(_job(request, context))
+            return SolveResponse(schedule=Schedule.FromString(schedule)).SerializeToString()
+
+    async def _stream_solve(self, request: bytes, context: Context) -> None:
+        async with errors_as_statuses(context):
+            newest = _Newest()
+            solving = asyncio.create_task(self._executor.solve(_job(request, context), newest.put))
+            solving.add_done_callback(lambda _: newest.close())
+            try:
+                async for schedule in newest:
+                    await context.write(_stream_response(schedule, final=False))
+                await context.write(_stream_response(solving.result(), final=True))
+            finally:
+                solving.cancel()
+
+
+class _Newest:
+    """A stream of plans in which each replaces one that is still unread."""
+
+    def __init__(self) -> None:
+        self._plan: bytes | None = None
+        self._changed = asyncio.Event()
+
+    def put(self, plan: bytes | None) -> None:
+        self._plan = plan
+        self._changed.set()
+
+    def close(self) -> None:
+        self.put(None)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        while await self._changed.wait() and self._plan is not None:
+            self._changed.clear()
+            yield self._plan
+
+
+def _stream_response(schedule: bytes, final: bool) -> bytes:
+    return StreamSolveResponse(schedule=Schedule.FromString(schedule), final=final).SerializeToString()
+
+
+def _job(request: bytes, context: Context) -> Job:
+    """The job for a `SolveRequest` or a `StreamSolveRequest`, which have one wire form."""
+    arrived, until_deadline = time.monotonic(), context.time_remaining()
+    try:
+        options = SolveRequest.FromString(request).options
+    except DecodeError as error:
+        raise InputError([Fault("", f"The request is not a valid message: {error}")]) from None
+    seconds = min(time_limit(options), _seconds_before(until_deadline, len(request)))
+    return Job(request, arrived, due=arrived + max(seconds, 0))
+
+
+def _seconds_before(until_deadline: float | None, request_bytes: int) -> float:
+    if until_deadline is None:
+        return math.inf
+    share = min(until_deadline * _REPLY_SHARE, _LONGEST_REPLY_SHARE_SECONDS)
+    return until_deadline - share - _REPLY_SECONDS - request_bytes * _REPLY_SECONDS_PER_BYTE

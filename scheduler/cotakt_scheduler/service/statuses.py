@@ -1,0 +1,75 @@
+"""The one place where errors become gRPC statuses."""
+
+import contextlib
+import re
+from collections import Counter
+from collections.abc import AsyncIterator
+
+import grpc
+from google.rpc import code_pb2, error_details_pb2, status_pb2
+from grpc_status import rpc_status
+
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.executor import OverloadedError, StoppingError, WorkerError
+
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+# A status travels as metadata, and clients drop a reply with more than 8 KiB of that. These leave room
+# for the message, which is sent twice, and for base64 and percent encoding.
+_VIOLATIONS_BYTES = 4600
+_TEXT_BYTES = 400
+_MESSAGE_BYTES = 200
+_BYTES_PER_VIOLATION = 9
+
+_CODES = {
+    OverloadedError: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    StoppingError: grpc.StatusCode.UNAVAILABLE,
+    WorkerError: grpc.StatusCode.INTERNAL,
+}
+
+
+@contextlib.asynccontextmanager
+async def errors_as_statuses(context: Context) -> AsyncIterator[None]:
+    try:
+        yield
+    except InputError as error:
+        status = rpc_status.to_status(bad_request(error.faults))
+        await context.abort(status.code, status.details, tuple(status.trailing_metadata))
+    except (OverloadedError, StoppingError, WorkerError) as error:
+        await context.abort(_CODES[type(error)], str(error))
+
+
+def bad_request(faults: list[Fault]) -> status_pb2.Status:
+    """INVALID_ARGUMENT, with as many of the faults as a status can carry."""
+    listed = _those_that_fit([Fault(*(_clip(text, _TEXT_BYTES) for text in fault)) for fault in faults])
+    message = _clip(str(faults[0]), _MESSAGE_BYTES)
+    if len(faults) > 1:
+        message = f"{len(faults)} faults, {len(listed)} of them listed in the details. The first: {message}"
+    request = error_details_pb2.BadRequest()
+    for field, cause in listed:
+        request.field_violations.add(field=field, description=cause)
+    status = status_pb2.Status(code=code_pb2.INVALID_ARGUMENT, message=message)
+    status.details.add().Pack(request)
+    return status
+
+
+def _those_that_fit(faults: list[Fault]) -> list[Fault]:
+    """Take from each field in turn, so that one mistake made in every task does not hide the others."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for index, fault in enumerate(faults):
+        field = re.sub(r"\[.*?\]", "", fault.field)
+        seen[field] += 1
+        turns.append((seen[field], index))
+    room, kept = _VIOLATIONS_BYTES, []
+    for _, index in sorted(turns):
+        room -= len("".join(faults[index]).encode()) + _BYTES_PER_VIOLATION
+        if room < 0:
+            break
+        kept.append(index)
+    return [faults[index] for index in sorted(kept)]
+
+
+def _clip(text: str, most_bytes: int) -> str:
+    encoded = text.encode()
+    return text if len(encoded) <= most_bytes else encoded[:most_bytes].decode(errors="ignore") + "..."
