@@ -1,0 +1,3 @@
+from cotakt_scheduler.cli import main
+
+main()

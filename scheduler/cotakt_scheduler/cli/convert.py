@@ -1,0 +1,32 @@
+"""`cotakt convert`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cotakt_scheduler import formats
+from cotakt_scheduler.cli import inputs, terminal
+
+
+def convert(
+    source: Annotated[Path, typer.Argument(metavar="IN", help="The file, or folder of CSV files, to read.")],
+    target: Annotated[
+        Path, typer.Argument(metavar="OUT", help="Where to write. No extension: a CSV folder.")
+    ],
+    problem: Annotated[
+        Path | None,
+        typer.Option(
+            "--problem",
+            metavar="PROBLEM",
+            help="A schedule's problem: gives work lists its zone, jobs and places.",
+        ),
+    ] = None,
+) -> None:
+    """Write a problem or a schedule in another format. The extensions give the formats."""
+    if problem and target.resolve() == problem.resolve():
+        raise typer.BadParameter("it is also the problem; write to another path.", param_hint="OUT")
+    context = inputs.read_problem(problem) if problem else None
+    with terminal.faults_in(source):
+        formats.convert(source, target, context)
+    terminal.say(f"Wrote {target}")

@@ -1,0 +1,32 @@
+"""Reading the files that commands are given."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cotakt.v1 import Problem, Schedule
+from cotakt_scheduler import formats
+from cotakt_scheduler.cli.terminal import faults_in
+
+PreviousOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="SCHEDULE",
+        help="An earlier schedule: the search starts from it, and the objective can price changes from it.",
+    ),
+]
+
+
+def read_schedule(path: Path) -> Schedule:
+    with faults_in(path):
+        return formats.read_schedule(path)
+
+
+def read_problem(path: Path, previous: Schedule | None = None) -> Problem:
+    with faults_in(path):
+        problem = formats.read_problem(path)
+    if previous is not None:
+        problem.ClearField("previous_assignments")
+        problem.previous_assignments.extend(previous.assignments)
+    return problem

@@ -1,0 +1,123 @@
+"""`cotakt solve`"""
+
+import enum
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import cotakt_scheduler
+from cotakt.v1 import Problem, Schedule
+from cotakt_models.errors import InputError
+from cotakt_scheduler import overview
+from cotakt_scheduler.cli import inputs, progress, summary, terminal
+from cotakt_scheduler.cli.outputs import Format, Outputs, stem_of
+from cotakt_scheduler.executor.request import DEFAULT_TIME_LIMIT, LONGEST_TIME_LIMIT
+
+
+class Solver(enum.StrEnum):
+    AUTO = "auto"
+    RULE = "rule"
+    SEARCH = "search"
+    CPSAT = "cpsat"
+
+
+def _in_range(seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds <= LONGEST_TIME_LIMIT:
+        raise typer.BadParameter(f"{seconds:g} is not above 0 and at most {LONGEST_TIME_LIMIT:g} seconds.")
+    return seconds
+
+
+def solve(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Problems: files, or folders of CSV files.")
+    ],
+    time_limit: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            callback=_in_range,
+            help="For each problem.",
+            show_default=f"{DEFAULT_TIME_LIMIT:g}; none with --iteration-limit",
+        ),
+    ] = None,
+    solver: Annotated[Solver, typer.Option(help="auto combines the other three.")] = Solver.AUTO,
+    seed: Annotated[int, typer.Option(metavar="N", help="Seeds the random choices.")] = 0,
+    iteration_limit: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Search moves. Gives the same plan every time.")
+    ] = None,
+    threads: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Cores to use.", show_default="all")
+    ] = None,
+    out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Made if it is missing.")] = Path(),
+    gantt: Annotated[bool, typer.Option("--gantt", help="Also write DIR/<stem>.gantt.html.")] = False,
+    copy: Annotated[
+        Format, typer.Option("--format", help="Also write the schedule in this format.")
+    ] = Format.JSON,
+    previous: inputs.PreviousOption = None,
+) -> None:
+    """Plan each problem and write DIR/<stem>.schedule.json. Ctrl-C keeps the best plan so far."""
+    terminal.show_warnings()
+    earlier = inputs.read_schedule(previous) if previous else None
+    outputs = Outputs(out_dir, copy, gantt)
+    outputs.prepare()
+    stems = list(outputs.stems(files, [previous] if previous else []))
+    with progress.stop_on_interrupt() as stop:
+        batch = _Batch(time_limit, solver, seed, iteration_limit, threads, earlier, outputs, stop)
+        statuses = [batch.plan(source, stem) for source, stem in zip(files, stems, strict=True)]
+    raise typer.Exit(max(statuses))
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """What all the problems of one command share."""
+
+    time_limit: float | None
+    solver: Solver
+    seed: int
+    iteration_limit: int | None
+    threads: int | None
+    previous: Schedule | None
+    outputs: Outputs
+    stop: threading.Event
+
+    def plan(self, source: Path, stem: str) -> int:
+        """Solve one problem, write its files, and return its exit status."""
+        if self.stop.is_set():
+            terminal.warn(f"{source}: skipped, because the run was stopped.")
+            return terminal.NO_VALID_PLAN
+        try:
+            problem = inputs.read_problem(source, self.previous)
+            began = time.monotonic()
+            schedule = self._solve(source, problem)
+            seconds = time.monotonic() - began
+            # Written before anything is printed, so that a closed pipe cannot lose the plan.
+            written = self.outputs.write(stem, problem, schedule)
+        except (InputError, OSError) as error:
+            terminal.refuse(error)
+            return terminal.BAD_INPUT
+        summary.print_summary(str(source), problem, schedule, seconds)
+        summary.print_entry("Wrote", *map(str, written))
+        if stem != stem_of(source):
+            terminal.warn(f"{source}: its files are named {stem}, so that they replace no file in use.")
+        return terminal.SUCCESS if overview.is_valid(schedule) else terminal.NO_VALID_PLAN
+
+    def _solve(self, source: Path, problem: Problem) -> Schedule:
+        def run(on_progress: progress.ProgressListener) -> Schedule:
+            return cotakt_scheduler.solve(
+                problem,
+                time_limit=self.time_limit,
+                solver=self.solver.value,
+                seed=self.seed,
+                iteration_limit=self.iteration_limit,
+                threads=self.threads,
+                on_progress=on_progress,
+                stop=self.stop,
+            )
+
+        expected = self.time_limit or (None if self.iteration_limit else DEFAULT_TIME_LIMIT)
+        with terminal.faults_in(source):
+            return progress.run_with_progress(run, str(source), expected, self.stop)

@@ -1,0 +1,68 @@
+"""A plan, summed up for the terminal."""
+
+from collections.abc import Iterator, Sequence
+from zoneinfo import ZoneInfo
+
+from cotakt.v1 import Objective, Problem, Schedule, SolveOptions, Terms
+from cotakt_scheduler import overview
+from cotakt_scheduler.checker.wording import length, local_time
+from cotakt_scheduler.cli.terminal import say
+
+_LATE_TASKS_SHOWN = 5
+_VIOLATIONS_SHOWN = 15
+
+
+def print_summary(name: str, problem: Problem, schedule: Schedule, seconds: float) -> None:
+    style = "bold green" if overview.is_valid(schedule) else "bold red"
+    say(
+        f"{name}: {overview.STATUS_WORDS[schedule.status]} ({Schedule.Status.Name(schedule.status)})",
+        style=style,
+    )
+    print_entry("Tasks", _tasks(problem, schedule))
+    print_cost(schedule.cost, schedule.terms, problem.objective)
+    if schedule.status == Schedule.FEASIBLE and schedule.lower_bound > 0:
+        gap = 1 - schedule.lower_bound / schedule.cost
+        print_entry(
+            "Bound", f"{overview.number(schedule.lower_bound)}: a better plan saves at most {gap:.1%}"
+        )
+    print_entry("Solver", f"{SolveOptions.Solver.Name(schedule.solver).lower()}, {seconds:.1f} s")
+    late = [f"{task} by {length(seconds)}" for task, seconds in overview.lateness(problem, schedule).items()]
+    print_entry("Late", *_first(late, _LATE_TASKS_SHOWN), style="yellow")
+    broken = [violation.description for violation in schedule.violations]
+    print_entry("Broken", *_first(broken, _VIOLATIONS_SHOWN), style="red")
+    if schedule.HasField("conflict"):
+        fields = ", ".join(demand.field for demand in schedule.conflict.demands if demand.field)
+        print_entry("Conflict", schedule.conflict.description, *([f"See {fields}."] if fields else []))
+
+
+def print_cost(cost: float, terms: Terms, objective: Objective) -> None:
+    print_entry("Cost", overview.number(cost), *_weighted_terms(terms, objective))
+
+
+def print_entry(label: str, *lines: str, style: str | None = None) -> None:
+    """Lines beside a label; nothing if there are none."""
+    say(*(f"  {'' if index else label:<10}{line}" for index, line in enumerate(lines)), style=style)
+
+
+def _weighted_terms(terms: Terms, objective: Objective) -> Iterator[str]:
+    weights = {field.name: weight for field, weight in objective.ListFields() if weight > 0}
+    weights = weights or {"makespan": 1, "tardiness": 1}
+    shares = {name: overview.number(weight * getattr(terms, name)) for name, weight in weights.items()}
+    width = max(map(len, shares.values()))
+    for name, share in shares.items():
+        amount = overview.term_in_words(terms, name)
+        yield f"{name.replace('_', ' '):<13}{share:>{width}}  {amount}, weight {weights[name]:g}"
+
+
+def _tasks(problem: Problem, schedule: Schedule) -> str:
+    placed, wanted = schedule.assignments, len(problem.tasks)
+    count = f"{wanted:,}" if len(placed) == wanted else f"{len(placed):,} of {wanted:,} placed"
+    if not placed:
+        return count
+    zone = ZoneInfo(problem.time_zone or "UTC")
+    first = local_time(min(each.start_time.seconds for each in placed), zone)
+    return f"{count}, from {first} to {local_time(max(each.end_time.seconds for each in placed), zone)}"
+
+
+def _first(lines: Sequence[str], most: int) -> Sequence[str]:
+    return lines if len(lines) <= most + 1 else [*lines[:most], f"and {len(lines) - most:,} more"]

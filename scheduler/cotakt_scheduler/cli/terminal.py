@@ -1,0 +1,69 @@
+"""Output for people. Whatever comes from a user's files is printed as plain text."""
+
+import contextlib
+import logging
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.console import Console
+
+from cotakt_models.errors import Fault, InputError
+
+SUCCESS, NO_VALID_PLAN, BAD_INPUT = 0, 1, 2
+
+stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+# Control characters, with which an id could move the cursor or forge a line.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    escaped = _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+    return escaped.encode(stdout.encoding, "backslashreplace").decode(stdout.encoding)
+
+
+def say(*lines: str, style: str | None = None, to: Console = stdout) -> None:
+    if lines:
+        to.out("\n".join(map(printable, lines)), style=style, highlight=False)
+
+
+def warn(*lines: str) -> None:
+    say(*lines, style="yellow", to=stderr)
+
+
+def refuse(error: InputError | OSError) -> None:
+    if isinstance(error, OSError):
+        error = InputError([Fault(str(error.filename or ""), error.strerror or str(error))])
+    say(*(f"error: {fault}" for fault in error.faults), style="red", to=stderr)
+
+
+@contextlib.contextmanager
+def faults_in(path: Path) -> Iterator[None]:
+    """Name the file in each fault that is found meanwhile."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(_naming(path, fault) for fault in error.faults) from None
+
+
+def _naming(path: Path, fault: Fault) -> Fault:
+    if not fault.field:
+        return fault if str(path) in fault.cause else Fault(str(path), fault.cause)
+    if fault.field.startswith(f"{path.name}, "):
+        return Fault(str(path) + fault.field.removeprefix(path.name), fault.cause)
+    return Fault(f"{path}: {fault.field}", fault.cause)
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(*self.format(record).splitlines())
+
+
+_WARNINGS = _Warnings(logging.WARNING)
+
+
+def show_warnings() -> None:
+    """Print the library's warnings, above the progress bar if there is one."""
+    logging.getLogger("cotakt").addHandler(_WARNINGS)
