@@ -3,21 +3,32 @@
 Every function raises `InputError` with all faults at once. A path with no extension is a folder of CSV files.
 """
 
+from importlib import resources
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
 from cotakt.v1 import Problem, Schedule
 from cotakt_scheduler.formats.documents.files import read_document, write_document
-from cotakt_scheduler.formats.files import refusal
+from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_scheduler.formats.job_shops import read_job_shop
 from cotakt_scheduler.formats.reading import Reading
 
-__all__ = ["convert", "read_problem", "read_schedule", "write_problem", "write_schedule"]
+__all__ = [
+    "TEMPLATES",
+    "convert",
+    "read_problem",
+    "read_schedule",
+    "write_problem",
+    "write_schedule",
+    "write_template",
+]
 
 AnyPath = str | PathLike[str]
 Content = TypeVar("Content", Problem, Schedule)
+TEMPLATES = ("factory", "hospital")
 _DOCUMENTS = (".json", ".yaml", ".yml")
+_TABLES = (".xlsx", ".csv", "")
 _JOB_SHOPS = (".fjs", ".fjsw", ".jsp")
 
 
@@ -50,6 +61,20 @@ def convert(source: AnyPath, target: AnyPath, problem: Problem | None = None) ->
     _write(content, target, problem)
 
 
+def write_template(kind: str, path: AnyPath) -> None:
+    """Write a small filled-in problem to start from, one of `TEMPLATES`. Nothing is overwritten."""
+    path = Path(path)
+    if kind not in TEMPLATES:
+        raise refusal(f"there is no template {kind!r}; use one of {', '.join(TEMPLATES)}")
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise refusal(f"{path} already exists; choose another name")
+    with resources.as_file(resources.files(__name__) / "templates" / f"{kind}.yaml") as template:
+        if _suffix(path) in (".yaml", ".yml"):
+            write_bytes(path, template.read_bytes())
+        else:
+            _write(read_problem(template), path, every_table=True)
+
+
 def _read_as(path: Path, kind: type[Content]) -> Content:
     reading = _read(path, kind)
     if not isinstance(reading.message, kind):
@@ -65,15 +90,28 @@ def _read(path: Path, expected: type[Problem | Schedule]) -> Reading:
         return read_document(path, expected)
     if suffix in _JOB_SHOPS:
         return read_job_shop(path)
-    raise _unknown_format(path, "read", _DOCUMENTS + _JOB_SHOPS)
+    if suffix in (*_TABLES, ".xlsm"):
+        from cotakt_scheduler.formats.tables.files import read_tables
+
+        return read_tables(path, suffix, expected)
+    raise _unknown_format(path, "read", _DOCUMENTS + _TABLES + _JOB_SHOPS)
 
 
-def _write(content: Problem | Schedule, path: Path, problem: Problem | None = None) -> None:
+def _write(
+    content: Problem | Schedule, path: Path, problem: Problem | None = None, *, every_table: bool = False
+) -> None:
     suffix = _suffix(path)
     if suffix in _DOCUMENTS:
         write_document(content, path)
+        return
+    if suffix not in _TABLES:
+        raise _unknown_format(path, "write", _DOCUMENTS + _TABLES)
+    from cotakt_scheduler.formats.tables.files import write_problem_tables, write_schedule_tables
+
+    if isinstance(content, Problem):
+        write_problem_tables(content, path, suffix, every_table=every_table)
     else:
-        raise _unknown_format(path, "write", _DOCUMENTS)
+        write_schedule_tables(content, problem or Problem(), path, suffix)
 
 
 def _suffix(path: Path) -> str:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.message import Message
 
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import Suggester, quote
@@ -33,8 +34,9 @@ class Decoder:
         self.unread: list[str] = []
         self._scalars = scalars
 
-    def decode(self, tree: Tree, descriptor: Descriptor) -> Tree:
+    def decode(self, tree: Tree, kind: type[Message]) -> Tree:
         """The arguments for the message's constructor."""
+        descriptor: Any = kind.DESCRIPTOR
         fields: Tree = self._message_reader(descriptor)(tree, None)
         return fields
 
@@ -83,7 +85,7 @@ class Decoder:
         if entry and entry.GetOptions().map_entry:
             return partial(self._read_map, self._value_reader(entry.fields_by_name["value"]))
         if field.is_repeated:
-            blank = {} if entry else 0 if field.enum_type else ""
+            blank: object = {} if entry else 0 if field.enum_type else ""
             return partial(self._read_list, self._value_reader(field), blank)
         return self._value_reader(field)
 

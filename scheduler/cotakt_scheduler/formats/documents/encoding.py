@@ -14,7 +14,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from cotakt_scheduler.formats.documents.tree import Tree
 
 Writer = Callable[[Any], Any]
-_TIME_TYPES = {"Duration": Duration, "Timestamp": Timestamp}
+_TIME_TYPES: dict[str, type[Duration | Timestamp]] = {"Duration": Duration, "Timestamp": Timestamp}
 
 
 def encode(message: Message) -> Tree:

@@ -19,7 +19,7 @@ def read_document(path: Path, expected: type[Problem | Schedule]) -> Reading:
         raise refusal(f"{path.name} must hold one object, with the fields of a {expected.__name__.lower()}")
     kind = max(expected, Problem, Schedule, key=lambda kind: _known_fields(tree, kind))
     decoder = Decoder(JsonScalars() if _is_json(path) else YamlScalars(zone_named(_zone_name(tree))))
-    message = kind(**decoder.decode(tree, kind.DESCRIPTOR))
+    message = kind(**decoder.decode(tree, kind))
     return Reading(message, decoder.faults, decoder.unread)
 
 

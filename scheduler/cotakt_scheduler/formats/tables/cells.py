@@ -1,0 +1,143 @@
+"""The kinds of cell. Each is read into a message field's value, and written from one."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from google.protobuf.descriptor import EnumDescriptor
+
+from cotakt_models.validation.audit import nanoseconds
+from cotakt_models.validation.suggestions import Suggester
+from cotakt_scheduler.formats.documents.tree import time_fields
+from cotakt_scheduler.formats.spelling import durations, instants, numbers, words
+from cotakt_scheduler.formats.tables.grid import Cell
+from cotakt_scheduler.formats.tables.names import NONE, parse_name, spell_name, split_items
+
+
+class Team:
+    """The names that a crew can use."""
+
+    def __init__(self, agents: Collection[str] = (), skills: Collection[str] = ()) -> None:
+        self.agents, self.skills = set(agents), set(skills)
+        self.suggester = Suggester(sorted(self.agents | self.skills))
+
+
+@dataclass(frozen=True)
+class Context:
+    """What it takes, besides a cell itself, to read or write it."""
+
+    zone: tzinfo = UTC
+    team: Team | None = None  # None where the agents could not all be read.
+    decimal_mark: str | None = "."
+    unit: int | None = None  # The seconds that a bare number counts, by its header.
+    guard_formulas: bool = False
+
+    def spell(self, name: str, *, listed: bool = False) -> str:
+        return spell_name(name, listed=listed, guard_formulas=self.guard_formulas)
+
+
+class Kind(NamedTuple):
+    """`read` raises `ValueError` with the cause, and gives None for a cell that says "not set"."""
+
+    read: Callable[[Cell, Context], Any]
+    write: Callable[[Any, Context], Cell]
+
+
+def text_of(cell: Cell) -> str:
+    """A cell as text. A spreadsheet turns an id such as 101 into a number, and 1-2 into a date."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, int | float) and abs(cell) < 1e15:
+        return f"{cell:.15g}"
+    raise ValueError(f"holds {cell}, not text; format the cell as text and type it again")
+
+
+def _is_number(cell: Cell) -> bool:
+    return type(cell) in (int, float)
+
+
+def _read_number(cell: Cell, context: Context, *, whole: bool = False) -> Decimal:
+    if _is_number(cell):
+        return Decimal(repr(cell))
+    if not isinstance(cell, str):
+        raise ValueError(f"holds {cell}, not a number; format the cell as a number and type it again")
+    number = numbers.parse_number(cell.strip().removesuffix("%"), context.decimal_mark, whole=whole)
+    return number / 100 if cell.strip().endswith("%") else number
+
+
+def _write_real(number: float, _: Context) -> Cell:
+    # A spreadsheet keeps 15 digits.
+    return number if float(f"{number:.15g}") == number else repr(number)
+
+
+def _read_whole(cell: Cell, context: Context) -> int:
+    return numbers.whole_number(_read_number(cell, context, whole=True))
+
+
+def _read_ordinal(cell: Cell, context: Context) -> int:
+    if (number := _read_whole(cell, context)) < 1:
+        raise ValueError(f"{number} is below 1; count from 1")
+    return number - 1
+
+
+def _read_duration(cell: Cell, context: Context) -> dict[str, int] | None:
+    if isinstance(cell, time):
+        cell = datetime.combine(date.min, cell) - datetime.min
+    if isinstance(cell, timedelta):
+        nanos = cell // timedelta(microseconds=1) * 1000
+    elif _is_number(cell):
+        nanos = durations.count_units(Decimal(f"{cell:.15g}"), context.unit)
+    elif not isinstance(cell, str):
+        raise ValueError(f'holds {cell}, not a length of time; type one such as "26 h 30 min"')
+    elif cell.strip().lower() == NONE:
+        return None
+    else:
+        nanos = durations.parse_duration(cell, context.decimal_mark, context.unit)
+    return time_fields(nanos, signed=True)
+
+
+def _read_instant(cell: Cell, context: Context) -> dict[str, int]:
+    if isinstance(cell, datetime):
+        return time_fields(instants.localise(cell, context.zone))
+    if _is_number(cell) or isinstance(cell, time | timedelta):
+        raise ValueError(f"holds {cell}, which has no date; type it as 2027-01-31 06:00")
+    return time_fields(instants.parse_instant(str(cell), context.zone))
+
+
+def _read_date(cell: Cell, _: Context) -> str:
+    return instants.parse_date(re.sub(r"[ T]0?0:00(:00)?$", "", str(cell).strip())).isoformat()
+
+
+def _read_time_of_day(cell: Cell, _: Context) -> str:
+    if cell == timedelta(days=1) or cell == date(1900, 1, 1):  # What a spreadsheet makes of 24:00.
+        return "24:00"
+    return instants.parse_time_of_day(str(cell))
+
+
+def choice(enum: EnumDescriptor) -> Kind:
+    def write(number: int, _: Context) -> str:
+        name: str = enum.values_by_number[number].name
+        return name.removeprefix("RULE_").replace("_", " ").lower()
+
+    return Kind(lambda cell, _: words.parse_choice(text_of(cell), enum), write)
+
+
+TEXT = Kind(lambda cell, _: parse_name(text_of(cell)), lambda name, context: context.spell(name))
+NAMES = Kind(
+    lambda cell, _: list(map(parse_name, split_items(text_of(cell)))),
+    lambda names, context: ", ".join(context.spell(name, listed=True) for name in names),
+)
+REAL = Kind(lambda cell, context: float(_read_number(cell, context)), _write_real)
+WHOLE = Kind(_read_whole, lambda number, _: number)
+# An index, which people count from 1.
+ORDINAL = Kind(_read_ordinal, lambda index, _: index + 1)
+FLAG = Kind(lambda cell, _: words.parse_flag(text_of(cell)), lambda flag, _: "yes" if flag else "no")
+DURATION = Kind(_read_duration, lambda length, _: durations.spell_duration(nanoseconds(length)))
+INSTANT = Kind(_read_instant, lambda stamp, context: instants.spell_instant(nanoseconds(stamp), context.zone))
+DATE = Kind(_read_date, lambda text, _: text)
+TIME_OF_DAY = Kind(_read_time_of_day, lambda text, _: text)

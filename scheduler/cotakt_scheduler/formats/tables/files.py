@@ -1,0 +1,74 @@
+"""Reads and writes workbooks, folders of CSV files, and single CSV files of work lists."""
+
+from pathlib import Path
+
+from cotakt.v1 import Problem, Schedule
+from cotakt_models.validation import validate
+from cotakt_models.validation.suggestions import fold
+from cotakt_scheduler.formats.files import refusal
+from cotakt_scheduler.formats.reading import Reading
+from cotakt_scheduler.formats.tables import csv_files, layout
+from cotakt_scheduler.formats.tables.book import names_of
+from cotakt_scheduler.formats.tables.grid import Page
+from cotakt_scheduler.formats.tables.problem_reader import read_problem_tables
+from cotakt_scheduler.formats.tables.problem_writer import problem_pages
+from cotakt_scheduler.formats.tables.schedule_layout import WORK_LISTS
+from cotakt_scheduler.formats.tables.schedule_reader import read_lone_work_lists, read_schedule_tables
+from cotakt_scheduler.formats.tables.schedule_writer import lone_page, schedule_pages
+
+_ALWAYS_WRITTEN = {layout.AGENTS.name, layout.TASKS.name, WORK_LISTS.name}
+_TABLE_NAMES = {
+    name: fold(table.name) for table in (layout.SETTINGS, *layout.LISTS) for name in names_of(table)
+}
+_ONE_OF_MANY = "a problem has several tables; name a folder of CSV files, or an .xlsx workbook"
+
+
+def read_tables(path: Path, suffix: str, expected: type[Problem | Schedule]) -> Reading:
+    if suffix == ".csv":
+        if fold(path.stem) in _TABLE_NAMES and expected is Problem:
+            raise refusal(f"cannot read {path} alone: {_ONE_OF_MANY}")
+        return read_lone_work_lists(csv_files.csv_source(path))
+    if suffix:
+        from cotakt_scheduler.formats.tables.xlsx_reader import workbook_sources
+
+        sources = workbook_sources(path)
+    else:
+        sources = csv_files.folder_sources(path)
+    names = {fold(source.name) for source in sources}
+    has_tasks = fold(layout.TASKS.name) in names
+    if fold(WORK_LISTS.name) in names and (expected is Schedule or not has_tasks):
+        return read_schedule_tables(sources)
+    if expected is Schedule and not has_tasks:
+        raise refusal(f"{path} has no Work lists sheet or work_lists.csv, so it holds no schedule")
+    return read_problem_tables(sources)
+
+
+def write_problem_tables(problem: Problem, path: Path, suffix: str, *, every_table: bool = False) -> None:
+    if suffix == ".csv":
+        raise refusal(f"cannot write {path}: {_ONE_OF_MANY}")
+    validate(problem)
+    _write_pages(problem_pages(problem, guard_formulas=not suffix), path, suffix, every_table)
+
+
+def write_schedule_tables(schedule: Schedule, problem: Problem, path: Path, suffix: str) -> None:
+    if suffix == ".csv":
+        csv_files.write_csv(lone_page(schedule, problem), path)
+    else:
+        _write_pages(schedule_pages(schedule, problem, guard_formulas=not suffix), path, suffix, False)
+
+
+def _write_pages(pages: list[Page], path: Path, suffix: str, every_table: bool) -> None:
+    wanted = [page for page in pages if every_table or page.rows or page.name in _ALWAYS_WRITTEN]
+    if suffix:
+        from cotakt_scheduler.formats.tables.xlsx_writer import write_workbook
+
+        write_workbook(wanted, path)
+        return
+    files = csv_files.csv_paths(path) if path.is_dir() else []
+    existing = {_TABLE_NAMES.get(fold(file.stem), fold(file.stem)): file for file in files}
+    for page in pages:
+        # A table left from an earlier write is emptied, or it would be read as part of this one.
+        if file := existing.get(fold(page.name)):
+            csv_files.write_csv(page, file)
+        elif page in wanted:
+            csv_files.write_csv(page, path / f"{page.name.lower().replace(' ', '_')}.csv")

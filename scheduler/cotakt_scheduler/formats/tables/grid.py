@@ -1,0 +1,47 @@
+"""Cells as they come from a file and go to one, whichever kind of file it is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+# Text, a number, a flag, a date or time, a length of time, or a spreadsheet error. Empty is "".
+Cell = Any
+
+
+class Broken(NamedTuple):
+    """A cell that holds no usable value, such as `#REF!`."""
+
+    cause: str
+
+
+@dataclass
+class Grid:
+    """A sheet or a CSV file, from its first row and column."""
+
+    place: str  # How messages name it, such as `sheet Tasks` or `tasks.csv`.
+    rows: list[list[Cell]]
+    delimiter: str | None = None
+
+
+class Source(NamedTuple):
+    """A sheet or a CSV file, loaded only if it is needed. Its headers help to find a CSV's delimiter."""
+
+    name: str
+    place: str
+    load: Callable[[Callable[[Sequence[Cell]], int]], Grid]
+
+
+class Page(NamedTuple):
+    """A table to write."""
+
+    name: str
+    headers: list[str]
+    rows: list[list[Cell]]
+    # Whether each run of rows with the same first cell is printed on a page of its own.
+    grouped: bool = False
+
+
+def column_letters(index: int) -> str:
+    """A, B, ..., Z, AA for 0, 1, ..., 25, 26."""
+    outer, letter = divmod(index, 26)
+    return (column_letters(outer - 1) if outer else "") + chr(ord("A") + letter)

@@ -1,0 +1,104 @@
+"""Finds a table's header row, and which column each header stands for."""
+
+import logging
+import re
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from cotakt_models.errors import Fault
+from cotakt_models.validation.suggestions import Suggester, fold, quote
+from cotakt_scheduler.formats.spelling.durations import UNITS
+from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, REAL, TIME_OF_DAY
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, column_letters
+from cotakt_scheduler.formats.tables.schema import Column, Table
+
+TITLE_ROWS = 30
+_WITH_UNIT = re.compile(r"(.+?)(?:[(\[]\s*(?:in )?(.+?)\s*[)\]]|(?: in |[ _])([a-z]+))", re.DOTALL)
+_FIXED_UNITS = {"speed": {"ms"}} | {name: {"m", "metres", "meters"} for name in ("x", "y", "distance")}
+_REMARKS = {"note", "notes", "comment", "comments", "remark", "remarks", "description", "guide"}
+_log = logging.getLogger("cotakt")
+
+
+class Heading(NamedTuple):
+    """A column as a file has it."""
+
+    column: Column
+    position: int
+    unit: int | None = None
+
+
+def is_blank(cell: Cell) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
+def known_headers(table: Table, cells: Sequence[Cell]) -> int:
+    return sum(_split_unit(table, cell)[0] is not None for cell in cells if isinstance(cell, str))
+
+
+def header_row(table: Table, grid: Grid) -> int | None:
+    """The index of the first row that has the most known headers, or None for an empty table."""
+    filled = (index for index, cells in enumerate(grid.rows) if not all(map(is_blank, cells)))
+    first = islice(filled, TITLE_ROWS)
+    return max(first, key=lambda index: known_headers(table, grid.rows[index]), default=None)
+
+
+def read_headings(table: Table, grid: Grid, row: int, faults: list[Fault]) -> dict[str, Heading]:
+    """The headings by field. A header near a known one is a fault, and is read as that one."""
+    headings: dict[str, Heading] = {}
+    present = {_split_unit(table, str(cell))[0] for cell in grid.rows[row]}
+    for position, cell in enumerate(grid.rows[row]):
+        if is_blank(cell):
+            continue
+        where = f"{grid.place}, row {row + 1}, column {column_letters(position)}"
+        column, unit = _split_unit(table, str(cell))
+        try:
+            if column is None:
+                column = meant_column(table, str(cell), where, faults, present)
+            if column and column.field in headings:
+                other = column_letters(headings[column.field].position)
+                raise ValueError(f"{quote(str(cell))} repeats column {other}; keep one")
+            if column:
+                headings[column.field] = Heading(column, position, _seconds_in(unit, column))
+        except ValueError as error:
+            faults.append(Fault(where, str(error)))
+    return headings
+
+
+def meant_column(
+    table: Table, name: str, where: str, faults: list[Fault], present: set[Column | None]
+) -> Column | None:
+    """The absent column that an unknown name is a slip for. Any other name is the planner's own."""
+    if fold(name) in _REMARKS:
+        return None
+    absent = [known for known, column in table.by_name.items() if column not in present]
+    if (closest := Suggester(absent).closest(name)) is None:
+        _log.warning("%s: %s is not known and is ignored", where, quote(name))
+        return None
+    column = table.by_name[closest]
+    faults.append(Fault(where, f"{quote(name)} is not known; did you mean {quote(column.header)}?"))
+    return column
+
+
+def _split_unit(table: Table, header: str) -> tuple[Column | None, str]:
+    """The column and the unit of a header such as "Duration (min)"."""
+    if (column := table.by_name.get(fold(header))) or len(header) > 100:
+        return column, ""
+    match = _WITH_UNIT.fullmatch(header.strip().lower())
+    if match and (match[2] or match[3] in UNITS):
+        return table.by_name.get(fold(match[1])), match[2] or match[3]
+    return None, ""
+
+
+def _seconds_in(unit: str, column: Column) -> int | None:
+    """What a bare number counts. A unit that would change the meaning of the cells is refused."""
+    name = fold(unit)
+    if column.kind is DURATION and name in UNITS:
+        return UNITS[name]
+    harmless = {"optional", "required", "local", "hmm", "hhmm", "hmmss", "hhmmss"}
+    harmless |= _FIXED_UNITS.get(column.field, set())
+    if unit and name not in harmless and column.kind in (DURATION, REAL, INSTANT, TIME_OF_DAY):
+        raise ValueError(
+            f"{quote(column.header)} cannot be read in {quote(unit)}; convert it and remove that"
+        )
+    return None

@@ -1,0 +1,239 @@
+"""The tables of a problem, with the guide to each column."""
+
+from cotakt.v1 import Agent, Link
+from cotakt_scheduler.formats.tables.cells import (
+    DATE,
+    DURATION,
+    FLAG,
+    INSTANT,
+    NAMES,
+    ORDINAL,
+    REAL,
+    TEXT,
+    TIME_OF_DAY,
+    WHOLE,
+    choice,
+)
+from cotakt_scheduler.formats.tables.lists import AMOUNTS, BREAKS, CREW, DAYS
+from cotakt_scheduler.formats.tables.schema import Column, Table
+
+OWNER = "owner"
+_AGENT_KIND = choice(Agent.Kind.DESCRIPTOR)
+
+
+def _id(noun: str) -> Column:
+    return Column("id", "id", TEXT, f"The {noun}'s own name.", True, (noun, f"{noun} id"))
+
+
+def _owner(noun: str) -> Column:
+    return Column(noun, OWNER, TEXT, f"The id of the {noun}.", True, (f"{noun} id",))
+
+
+def _windows(name: str, owner: str, guide: str, *aliases: str) -> Table:
+    start = Column("start", "start_time", INSTANT, guide, True, ("from",))
+    end = Column("end", "end_time", INSTANT, "When that ends.", True, ("to", "until"))
+    return Table(name, name.lower(), (_owner(owner[:-1]), start, end), owner, aliases)
+
+
+def _work(name: str, field: str, task: Column, started: str, owner: str = "") -> Table:
+    columns = (
+        task,
+        Column("mode", "mode", ORDINAL, "The number of its mode. Default: 1."),
+        Column("agents", "agents", NAMES, "The ids of its crew."),
+        Column("start", "start_time", INSTANT, started),
+        Column("end", "end_time", INSTANT, "When it ended or is to end."),
+    )
+    return Table(name, field, columns, owner)
+
+
+def _weight(term: str, guide: str) -> Column:
+    header = f"{term.replace('_', ' ')} weight"
+    return Column(header, f"objective.{term}", REAL, f"The cost of {guide}.", aliases=(term,))
+
+
+# Its columns run down the sheet, one setting a row.
+SETTINGS = Table(
+    "Settings",
+    "",
+    (
+        Column("name", "name", TEXT, "A label for the plan."),
+        Column("start", "start_time", INSTANT, "Nothing is planned before it."),
+        Column("time zone", "time_zone", TEXT, "Of all local times, such as Europe/Berlin. Default: UTC."),
+        _weight("makespan", "a second until all is done"),
+        _weight("tardiness", "a second late"),
+        _weight("flow_time", "a second from a job's release to its end"),
+        _weight("travel", "a second of travel"),
+        _weight("imbalance", "a second between the busiest and the least busy person"),
+        _weight("strain", "a point of strain"),
+        _weight("reassignment", "giving a task to another crew than before"),
+        _weight("displacement", "moving a task a second from its previous start"),
+    ),
+    aliases=("Problem",),
+)
+AGENTS = Table(
+    "Agents",
+    "agents",
+    (
+        _id("agent"),
+        Column("kind", "kind", _AGENT_KIND, "human or robot.", True),
+        Column("skills", "skills", NAMES, "Skills held at all times, such as: wiring, assembly."),
+        Column("shift pattern", "shift_pattern", TEXT, "A pattern in Shifts.", aliases=("shift", "pattern")),
+        Column("location", "location", TEXT, "Where it is at the start."),
+        Column("speed", "speed", REAL, "Metres per second. Empty: travel takes no time."),
+        Column("changeover", "changeover", DURATION, "Needed between tasks of different types."),
+        Column("strain limit", "strain_limit", REAL, "The most strain for a person in one shift."),
+    ),
+)
+MODE_COLUMNS = (
+    Column("duration", "duration", DURATION, "The standard time, or the set-up time if there are units."),
+    Column("crew", "crew", CREW, "Skills or agents, such as: 2 x assembly, cobot-1. Or: none."),
+    Column("resources", "resources", AMOUNTS, "Held from start to end, such as: rig, 2 x fixture."),
+    Column("unit duration", "unit_duration", DURATION, "The standard time for each unit of the quantity."),
+    Column("strain", "strain", REAL, "The load on each person, in your own points."),
+)
+TASKS = Table(
+    "Tasks",
+    "tasks",
+    (
+        _id("task"),
+        Column("mode", "mode", ORDINAL, "For several ways to do a task, give each a row: 1, 2, 3."),
+        Column("job", "job", TEXT, "Its order or patient.", aliases=("order", "patient")),
+        Column("type", "type", TEXT, "The kind of work, for changeovers and factors."),
+        Column("location", "location", TEXT, "Needed if there are locations."),
+        *MODE_COLUMNS[:3],
+        Column("after", "after", NAMES, "Tasks that must end first.", aliases=("predecessors",)),
+        Column("release", "release_time", INSTANT, "The earliest start.", aliases=("release date",)),
+        Column("due", "due_time", INSTANT, "Ending later has a cost.", aliases=("due date",)),
+        Column("deadline", "deadline", INSTANT, "It must not end later."),
+        Column("weight", "weight", REAL, "Higher matters more. Default: 1."),
+        Column("pausable", "pausable", FLAG, "yes if it may stop while its crew is off."),
+        Column("quantity", "quantity", WHOLE, "Units to make. Default: 1.", aliases=("qty",)),
+        *MODE_COLUMNS[3:],
+        Column("pinned agents", "pinned_agents", NAMES, "Agents that must be in its crew."),
+        Column("pinned start", "pinned_start_time", INSTANT, "Exactly when it must start."),
+    ),
+)
+LINKS = Table(
+    "Links",
+    "links",
+    (
+        Column("before", "before", TEXT, "The first task.", True, ("predecessor",)),
+        Column("after", "after", TEXT, "The second task.", True, ("successor",)),
+        Column("min gap", "min_gap", DURATION, "The shortest wait between them."),
+        Column("max gap", "max_gap", DURATION, "The longest wait; 0 for no wait. Empty: no limit."),
+        Column("kind", "kind", choice(Link.Kind.DESCRIPTOR), "finish to start, start to start or unordered."),
+        Column("crews", "crews", choice(Link.Crews.DESCRIPTOR), "same (one agent in both) or different."),
+    ),
+)
+SHIFTS = Table(
+    "Shifts",
+    "shifts",
+    (
+        Column("pattern", OWNER, TEXT, "Rows with the same name make one week.", True, ("shift pattern",)),
+        Column("days", "days", DAYS, "The days it begins, such as: Mon-Fri, Sun.", True),
+        Column("start", "start", TIME_OF_DAY, "Local time, such as 22:00.", True, ("from",)),
+        Column("end", "end", TIME_OF_DAY, "On the next day if not after the start.", True, ("to", "until")),
+        Column("breaks", "breaks", BREAKS, "Such as: 09:00-09:15, 12:00-12:30."),
+    ),
+    "shift_patterns",
+    ("Shift patterns",),
+)
+DAYS_OFF = Table(
+    "Days off",
+    "days_off",
+    (_owner("pattern"), Column("date", "date", DATE, "A day on which no shift begins.", True)),
+    "shift_patterns",
+    ("Holidays",),
+)
+CERTIFICATES = Table(
+    "Certificates",
+    "certificates",
+    (
+        _owner("agent"),
+        Column("skill", "skill", TEXT, "A skill held for a period only.", True),
+        Column("valid from", "start_time", INSTANT, "Empty: already valid.", aliases=("start", "from")),
+        Column("valid until", "end_time", INSTANT, "Empty: never expires.", aliases=("end", "until")),
+    ),
+    "agents",
+)
+FACTORS = Table(
+    "Factors",
+    "duration_factors",
+    (
+        _owner("agent"),
+        Column("type", "type", TEXT, "A type of task.", True),
+        Column("factor", "factor", REAL, "Times the standard duration: 1.2 is 20% longer.", True),
+    ),
+    "agents",
+    ("Duration factors",),
+)
+RESOURCES = Table(
+    "Resources",
+    "resources",
+    (_id("resource"), Column("capacity", "capacity", WHOLE, "The most held at once. Default: 1.")),
+)
+LOCATIONS = Table(
+    "Locations",
+    "locations",
+    (_id("location"), Column("x", "x", REAL, "Metres."), Column("y", "y", REAL, "Metres.")),
+)
+ROUTES = Table(
+    "Routes",
+    "routes",
+    (
+        Column("origin", "origin", TEXT, "A location.", True, ("from",)),
+        Column("destination", "destination", TEXT, "Another location.", True, ("to",)),
+        Column("distance", "distance", REAL, "Metres. Empty: the straight line."),
+        Column("delay", "delay", DURATION, "Added to the travel, such as for a lift."),
+        Column("one way", "one_way", FLAG, "yes if the way back is not covered."),
+        Column("kind", "kind", _AGENT_KIND, "human or robot. Empty: both."),
+    ),
+)
+CHANGEOVERS = Table(
+    "Changeovers",
+    "changeovers",
+    (
+        Column("from type", "from_type", TEXT, "The type of the earlier task.", True, ("from",)),
+        Column("to type", "to_type", TEXT, "The type of the later task.", True, ("to",)),
+        Column("duration", "duration", DURATION, "It replaces the agent's own changeover."),
+        Column("agents", "agents", NAMES, "Whom it applies to. Empty: all."),
+    ),
+)
+PACES = Table(
+    "Paces",
+    "paces",
+    (
+        _owner("task"),
+        Column("agent", "agent", TEXT, "The id of the agent.", True),
+        Column("factor", "factor", REAL, "Times the standard duration, on this task alone.", True),
+        Column("spread", "spread", REAL, "How much the time varies: 0.1 is about 10%."),
+    ),
+    "tasks",
+)
+PROGRESS = _work("Progress", "progress", _owner("task"), "When running or finished work started.", "tasks")
+PREVIOUS = _work(
+    "Previous assignments",
+    "previous_assignments",
+    Column("task", "task", TEXT, "The id of the task.", True),
+    "When an earlier plan had it start.",
+)
+# Each owner comes before the tables that refer to it.
+LISTS = (
+    AGENTS,
+    TASKS,
+    LINKS,
+    SHIFTS,
+    DAYS_OFF,
+    _windows("Availability", "agents", "When it is at work, besides its shifts."),
+    _windows("Absences", "agents", "When leave or maintenance begins.", "Leave"),
+    CERTIFICATES,
+    FACTORS,
+    RESOURCES,
+    _windows("Downtime", "resources", "When it goes out of use."),
+    LOCATIONS,
+    ROUTES,
+    CHANGEOVERS,
+    PACES,
+    PROGRESS,
+    PREVIOUS,
+)

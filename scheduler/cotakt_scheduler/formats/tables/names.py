@@ -1,0 +1,50 @@
+"""Ids and lists of them in a cell. Text that would not survive as it is goes in double quotes."""
+
+import json
+import re
+
+from cotakt_models.validation.suggestions import quote
+
+NONE = "none"
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_ITEM = re.compile(rf"(?:{_QUOTED}|(?! \+ )[^,;\n])+|(?P<plus> \+ )")
+_COUNTED = re.compile(r"(\d{1,10}) ?[x\u00d7*] (.+)|(\d{1,10}) ?[\u00d7*](.+)", re.DOTALL)
+# A spreadsheet runs a CSV cell that begins like a formula, and reads _x0041_ as a letter.
+_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4})")
+_LIST_SYNTAX = re.compile(r'[,;"]| \+ | \+$|^\+ |^\d+ ?[x\u00d7*]|^(agent|skill) ?:|^none$', re.IGNORECASE)
+
+
+def parse_name(text: str) -> str:
+    """The text of a cell or a list item, without the quotes that protect it."""
+    text = text.strip()
+    if not (text.startswith('"') and re.fullmatch(_QUOTED, text)):
+        return text
+    try:
+        name: str = json.loads(text, strict=False)
+        name.encode()
+    except ValueError:
+        raise ValueError(f"{quote(text)} has a stray backslash inside its quotes; double it") from None
+    return name
+
+
+def spell_name(name: str, *, listed: bool = False, guard_formulas: bool = False) -> str:
+    plain = name and name == name.strip() and name.isprintable() and not name.startswith(('"', "<r>"))
+    formula = guard_formulas and name.startswith(_FORMULA_STARTS)
+    if plain and not (formula or _ESCAPE.search(name) or (listed and _LIST_SYNTAX.search(name))):
+        return name
+    return _ESCAPE.sub(r"\\u005f", json.dumps(name, ensure_ascii=not name.isprintable()))
+
+
+def split_items(text: str) -> list[str]:
+    """The items between commas, semicolons, line breaks or plus signs, with their quotes still on."""
+    if text.strip().lower() == NONE:
+        return []
+    items = (match[0].strip() for match in _ITEM.finditer(text) if not match["plus"])
+    return [item for item in items if item]
+
+
+def split_count(item: str) -> tuple[int | None, str]:
+    """The 2 and the name of "2 x name"."""
+    match = _COUNTED.fullmatch(item)
+    return (int(match[1] or match[3]), (match[2] or match[4]).strip()) if match else (None, item)

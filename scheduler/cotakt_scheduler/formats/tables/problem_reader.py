@@ -1,0 +1,126 @@
+"""Puts a problem together from its tables."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from cotakt.v1 import Problem
+from cotakt_models.validation.suggestions import Suggester, quote
+from cotakt_scheduler.formats.files import refusal
+from cotakt_scheduler.formats.reading import Reading
+from cotakt_scheduler.formats.tables import layout
+from cotakt_scheduler.formats.tables.book import Book, nest
+from cotakt_scheduler.formats.tables.cells import Team
+from cotakt_scheduler.formats.tables.grid import Source
+from cotakt_scheduler.formats.tables.origins import Origins
+from cotakt_scheduler.formats.tables.rows import Row
+from cotakt_scheduler.formats.tables.schema import Table
+from cotakt_scheduler.formats.tables.task_rows import Fields, TaskRows
+
+
+def read_problem_tables(sources: Iterable[Source]) -> Reading:
+    book = Book(sources, (layout.SETTINGS, *layout.LISTS))
+    if not book.place(layout.TASKS):
+        raise refusal("there is no Tasks sheet or tasks.csv; `cotakt init` writes a template that has one")
+    return _Assembly(book).read()
+
+
+class _Assembly:
+    def __init__(self, book: Book) -> None:
+        self._book = book
+        self._origins = Origins()
+        self._fields: Fields = {}
+
+    def read(self) -> Reading:
+        self._add_settings()
+        team = (layout.AGENTS, layout.CERTIFICATES)
+        for table in team:
+            self._add_table(table)
+        self._note_team()
+        for table in layout.LISTS:
+            if table not in team:
+                self._add_table(table)
+        return Reading(Problem(**self._fields), self._book.faults, self._origins.unread, self._origins.locate)
+
+    def _add_settings(self) -> None:
+        place = self._book.place(layout.SETTINGS) or "Settings"
+        self._origins.add_place("start_time", f'{place}, a row "start"')
+        if (settings := self._book.settings(layout.SETTINGS)) is None:
+            self._origins.unread.append("start_time")
+            return
+        self._fields |= nest(settings)
+        for path, row in settings.items():
+            self._origins.add_cell(path, row, path)
+
+    def _note_team(self) -> None:
+        if any(path.endswith(("agents", ".id", ".skills", ".skill")) for path in self._origins.unread):
+            return
+        agents = self._fields["agents"]
+        skills = {skill for agent in agents for skill in agent.get("skills", ())}
+        skills |= {held["skill"] for agent in agents for held in agent.get("certificates", ())}
+        team = Team([agent["id"] for agent in agents], skills)
+        self._book.context = replace(self._book.context, team=team)
+
+    def _add_table(self, table: Table) -> None:
+        entries = self._fields.setdefault(table.owner or table.field, [])
+        if (rows := self._book.rows(table)) is None:
+            self._origins.unread.append(table.owner or table.field)
+        elif table is layout.TASKS:
+            gathered = TaskRows(self._book, self._origins)
+            gathered.add(rows)
+            self._fields |= {"tasks": gathered.tasks, "links": gathered.links}
+        elif table.owner:
+            self._add_to_owners(table, rows)
+        else:
+            for row in rows:
+                self._origins.add_row(f"{table.field}[{len(entries)}]", row)
+                entries.append(row.values)
+
+    def _add_to_owners(self, table: Table, rows: list[Row]) -> None:
+        owners = self._fields[table.owner]
+        index = {owner["id"]: number for number, owner in enumerate(owners) if "id" in owner}
+        suggester = Suggester(index)
+        unsure = table.owner in self._origins.unread or any("id" not in owner for owner in owners)
+        for row in rows:
+            name = row.values.pop(layout.OWNER, None)
+            if table is layout.SHIFTS and name is not None and name not in index:
+                self._origins.add_cell(f"{table.owner}[{len(owners)}]", row, layout.OWNER)
+                index[name] = len(owners)
+                owners.append({"id": name})
+            if name in index:
+                self._add_to_owner(table, row, owners[index[name]], f"{table.owner}[{index[name]}]")
+                continue
+            # Its owner lacks something, so what rests on the owners' details cannot be judged.
+            self._origins.unread.append(f"{table.owner}[*].{table.field}")
+            if name is not None and not unsure:
+                advice = suggester.advice(name, "add it to its table or correct the id")
+                self._book.refuse(
+                    row, layout.OWNER, f"unknown {table.columns[0].header} {quote(name)}; {advice}"
+                )
+
+    def _add_to_owner(self, table: Table, row: Row, owner: Fields, owner_path: str) -> None:
+        path, values = f"{owner_path}.{table.field}", row.values
+        if table is layout.FACTORS:
+            self._add_factor(row, owner.setdefault(table.field, {}), path)
+        elif table is layout.PROGRESS:
+            if owner.setdefault(table.field, values) is values:
+                self._origins.add_row(path, row)
+            else:
+                self._book.refuse(row, layout.OWNER, f"{quote(owner['id'])} has two rows; keep one")
+        else:
+            entries = owner.setdefault(table.field, [])
+            if table is layout.DAYS_OFF:
+                self._origins.add_cell(f"{path}[{len(entries)}]", row, "date")
+                entries.append(values.get("date", ""))
+            else:
+                self._origins.add_row(f"{path}[{len(entries)}]", row)
+                entries.append(values)
+
+    def _add_factor(self, row: Row, factors: Fields, path: str) -> None:
+        if row.unread:
+            return
+        task_type = row.values["type"]
+        if task_type in factors:
+            self._book.refuse(row, "type", f"the agent already has a factor for {quote(task_type)}; keep one")
+            return
+        self._origins.add_cell(f"{path}[{quote(task_type)}]", row, "factor")
+        factors[task_type] = row.values["factor"]

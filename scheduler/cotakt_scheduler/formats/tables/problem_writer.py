@@ -1,0 +1,102 @@
+"""Lays a problem out as tables."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from cotakt.v1 import Problem
+from cotakt_scheduler.formats.reading import zone_named
+from cotakt_scheduler.formats.tables import layout
+from cotakt_scheduler.formats.tables.cells import Context, Team
+from cotakt_scheduler.formats.tables.grid import Page
+from cotakt_scheduler.formats.tables.names import NONE
+from cotakt_scheduler.formats.tables.schema import Table, settings_page
+
+Record = dict[str, Any]
+_MOST_IN_A_CELL = 20
+_NOTES = (
+    ("Lengths of time", "15 min, 1 h 30 min, 90 s, or 0:15 for hours and minutes."),
+    ("Dates and times", "2027-03-01 06:00, local to the time zone in Settings. A date alone is its 00:00."),
+    ("Lists", 'Separate the items with commas. Put a name that has one in quotes: "cut, fine".'),
+    ("Leaving out", "Empty cells take their default. Delete the columns and tables that you do not use."),
+    ("Your own remarks", "A column named notes is ignored."),
+)
+
+
+def problem_pages(problem: Problem, *, guard_formulas: bool) -> list[Page]:
+    """Every table, even an empty one, and the guide."""
+    skills = {skill for agent in problem.agents for skill in agent.skills}
+    skills |= {certificate.skill for agent in problem.agents for certificate in agent.certificates}
+    team = Team([agent.id for agent in problem.agents], skills)
+    context = Context(zone_named(problem.time_zone), team, guard_formulas=guard_formulas)
+    after = _predecessors(problem)
+    pages = [settings_page(layout.SETTINGS, _settings(problem), context)]
+    for table in layout.LISTS:
+        if table is layout.TASKS:
+            pages.append(_tasks_page(problem, after, context))
+        else:
+            skipped = sum(map(len, after.values())) if table is layout.LINKS else 0
+            pages.append(table.page(list(_records(table, problem))[skipped:], context))
+    return [*pages, _guide()]
+
+
+def _settings(problem: Problem) -> Record:
+    record = layout.SETTINGS.record(problem)
+    if problem.HasField("objective"):
+        record["objective.makespan"] = problem.objective.makespan
+        record |= {f"objective.{field.name}": weight for field, weight in problem.objective.ListFields()}
+    return record
+
+
+def _predecessors(problem: Problem) -> dict[str, list[str]]:
+    """The first links as `after` cells, for as long as those read back in the same order."""
+    position = {task.id: index for index, task in enumerate(problem.tasks)}
+    after: dict[str, list[str]] = defaultdict(list)
+    reached = 0
+    for link in problem.links:
+        full = len(after[link.after]) == _MOST_IN_A_CELL
+        if full or len(link.ListFields()) > 2 or position[link.after] < reached:
+            break
+        reached = position[link.after]
+        after[link.after].append(link.before)
+    return after
+
+
+def _tasks_page(problem: Problem, after: dict[str, list[str]], context: Context) -> Page:
+    records = []
+    for task in problem.tasks:
+        own = layout.TASKS.record(task, after=after.get(task.id))
+        for index, mode in enumerate(task.modes):
+            number = index if len(task.modes) > 1 else None
+            record = layout.TASKS.record(mode, id=task.id, mode=number, crew=mode.crew)
+            records.append(record if index else own | record)
+    page = layout.TASKS.page(records, context)
+    for record, cells in zip(records, page.rows, strict=True):
+        if "duration" not in record and "unit_duration" not in record:
+            cells[page.headers.index("duration")] = NONE
+    return page
+
+
+def _records(table: Table, problem: Problem) -> Iterator[Record]:
+    if not table.owner:
+        yield from map(table.record, getattr(problem, table.field))
+        return
+    for owner in getattr(problem, table.owner):
+        key, entries = {layout.OWNER: owner.id}, getattr(owner, table.field)
+        if table is layout.FACTORS:
+            yield from (key | {"type": name, "factor": entries[name]} for name in sorted(entries))
+        elif table is layout.DAYS_OFF:
+            yield from (key | {"date": day} for day in entries)
+        elif table is not layout.PROGRESS:
+            yield from (table.record(entry, **key) for entry in entries)
+        elif owner.HasField(table.field):
+            yield table.record(entries, **key)
+
+
+def _guide() -> Page:
+    rows = [["All", *note] for note in _NOTES]
+    for table in (layout.SETTINGS, *layout.LISTS):
+        rows += [
+            [table.name, c.header, c.guide + (" Required." if c.required else "")] for c in table.columns
+        ]
+    return Page("Guide", ["table", "column", "meaning"], rows)

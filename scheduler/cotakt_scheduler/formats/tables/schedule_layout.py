@@ -1,0 +1,61 @@
+"""The tables of a schedule."""
+
+from cotakt.v1 import Rule, Schedule, SolveOptions, Terms
+from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, NAMES, ORDINAL, REAL, TEXT, choice
+from cotakt_scheduler.formats.tables.schema import Column, Table
+
+_STATUS = Column("status", "status", choice(Schedule.Status.DESCRIPTOR))
+_ZONE = Column("time zone", "time_zone", TEXT)
+_RULE = Column("rule", "rule", choice(Rule.DESCRIPTOR), required=True)
+_DESCRIPTION = Column("description", "description", TEXT)
+
+SUMMARY = Table(
+    "Summary",
+    "",
+    (
+        Column("name", "name", None),
+        _STATUS,
+        _ZONE,
+        Column("solver", "solver", choice(SolveOptions.Solver.DESCRIPTOR)),
+        Column("cost", "cost", REAL),
+        Column("lower bound", "lower_bound", REAL),
+        *(
+            Column(name.replace("_", " ") + unit, f"terms.{name}", REAL)
+            for name in Terms.DESCRIPTOR.fields_by_name
+            for unit in ["" if name in ("strain", "reassignment") else " (s)"]
+        ),
+        Column("conflict", "conflict.description", TEXT),
+        Column("conflict tasks", "conflict.tasks", NAMES),
+        Column("shortfall", "conflict.shortfall", DURATION),
+    ),
+)
+# One row for each seat of each task, so the lists that people read and edit are the plan itself.
+WORK_LISTS = Table(
+    "Work lists",
+    "assignments",
+    (
+        Column("agent", "agent", TEXT),
+        Column("start", "start_time", INSTANT),
+        Column("end", "end_time", INSTANT),
+        Column("task", "task", TEXT, required=True),
+        *(Column(name, name, None) for name in ("job", "type", "location", "with", "late", "problems")),
+        Column("mode", "mode", ORDINAL),
+        Column("seat", "seat", ORDINAL),
+        Column("task number", "position", ORDINAL),
+    ),
+)
+# A lone CSV file has no summary, so each row says what is needed to read it.
+LONE_WORK_LISTS = Table(WORK_LISTS.name, WORK_LISTS.field, (*WORK_LISTS.columns, _STATUS, _ZONE))
+VIOLATIONS = Table(
+    "Violations",
+    "violations",
+    (
+        _RULE,
+        _DESCRIPTION,
+        *(Column(name, name, NAMES) for name in ("tasks", "agents", "resources")),
+        Column("excess", "excess", DURATION),
+    ),
+)
+CONFLICT = Table("Conflict", "demands", (_RULE, _DESCRIPTION, Column("field", "field", TEXT)))
+# Stands for the row that carries the status of a plan with no tasks.
+NO_TASK = ""

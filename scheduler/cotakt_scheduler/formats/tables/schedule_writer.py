@@ -1,0 +1,87 @@
+"""Lays a schedule out as work lists, one agent after another."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from cotakt.v1 import Assignment, Problem, Schedule, Task
+from cotakt_models.validation.audit import nanoseconds
+from cotakt_scheduler.formats.reading import zone_named
+from cotakt_scheduler.formats.spelling.durations import spell_duration
+from cotakt_scheduler.formats.tables import schedule_layout as layout
+from cotakt_scheduler.formats.tables.cells import Context
+from cotakt_scheduler.formats.tables.grid import Page
+from cotakt_scheduler.formats.tables.schema import settings_page
+
+Record = dict[str, Any]
+_MOST_PROBLEMS_SHOWN = 5
+
+
+def schedule_pages(schedule: Schedule, problem: Problem, *, guard_formulas: bool) -> list[Page]:
+    context = Context(zone_named(problem.time_zone), guard_formulas=guard_formulas)
+    summary = settings_page(layout.SUMMARY, _summary(schedule, problem, context), context)
+    return [
+        summary._replace(rows=[cells for cells in summary.rows if cells[1] != ""]),
+        layout.WORK_LISTS.page(_work_lists(schedule, problem), context, grouped=True),
+        layout.VIOLATIONS.page(list(map(layout.VIOLATIONS.record, schedule.violations)), context),
+        layout.CONFLICT.page(list(map(layout.CONFLICT.record, schedule.conflict.demands)), context),
+    ]
+
+
+def lone_page(schedule: Schedule, problem: Problem) -> Page:
+    """The work lists for a single CSV file."""
+    context = Context(zone_named(problem.time_zone), guard_formulas=True)
+    shared = {"status": schedule.status, "time_zone": str(context.zone)}
+    records = _work_lists(schedule, problem) or [{"task": layout.NO_TASK}]
+    return layout.LONE_WORK_LISTS.page([record | shared for record in records], context)
+
+
+def _summary(schedule: Schedule, problem: Problem, context: Context) -> Record:
+    record = layout.SUMMARY.record(schedule, name=problem.name, time_zone=str(context.zone))
+    if schedule.HasField("terms"):
+        record["terms.makespan"] = schedule.terms.makespan
+        record |= {f"terms.{field.name}": value for field, value in schedule.terms.ListFields()}
+    if schedule.HasField("conflict"):
+        record["conflict.description"] = schedule.conflict.description
+        record |= {f"conflict.{field.name}": value for field, value in schedule.conflict.ListFields()}
+    return record
+
+
+def _work_lists(schedule: Schedule, problem: Problem) -> list[Record]:
+    """Each agent's rows by time, then the tasks that need nobody, then those that were not placed."""
+    tasks = {task.id: task for task in problem.tasks}
+    problems = _problems(schedule)
+    lists: dict[str | None, list[Record]] = defaultdict(list, {agent.id: [] for agent in problem.agents})
+    for position, assignment in enumerate(schedule.assignments):
+        for record in _seats(assignment, tasks.get(assignment.task) or Task()):
+            record |= {"position": position, "problems": problems.get(assignment.task)}
+            lists[record.get("agent")].append(record)
+    groups = [lists[agent] for agent in sorted(lists, key=lambda agent: agent is None)]
+    placed = {assignment.task for assignment in schedule.assignments}
+    unplaced = [{"task": task, "problems": text} for task, text in problems.items() if task not in placed]
+    by_time = (sorted(group, key=lambda record: record["span"]) for group in groups)
+    return [record for group in by_time for record in group] + unplaced
+
+
+def _seats(assignment: Assignment, task: Task) -> Iterator[Record]:
+    start, end = nanoseconds(assignment.start_time), nanoseconds(assignment.end_time)
+    late = end - nanoseconds(task.due_time) if task.HasField("due_time") else 0
+    record = layout.WORK_LISTS.record(assignment, mode=assignment.mode, span=(start, end))
+    record |= {"job": task.job, "type": task.type, "location": task.location}
+    record["late"] = spell_duration(late) if late > 0 else None
+    crew = list(assignment.agents)
+    for seat, agent in enumerate(crew):
+        yield record | {"agent": agent, "seat": seat, "with": ", ".join(crew[:seat] + crew[seat + 1 :])}
+    if not crew:
+        yield record
+
+
+def _problems(schedule: Schedule) -> dict[str, str]:
+    """What is wrong with each task, in words."""
+    sentences = defaultdict(list)
+    for violation in schedule.violations:
+        for task in violation.tasks:
+            sentences[task].append(violation.description)
+    for task in schedule.conflict.tasks:
+        sentences[task].append(schedule.conflict.description)
+    return {task: " ".join(texts[:_MOST_PROBLEMS_SHOWN]) for task, texts in sentences.items()}

@@ -1,0 +1,68 @@
+"""What a table and a column are."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from google.protobuf.message import Message
+
+from cotakt_models.validation.suggestions import fold
+from cotakt_scheduler.formats.tables.cells import Context, Kind
+from cotakt_scheduler.formats.tables.grid import Cell, Page
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    header: str
+    field: str
+    kind: Kind | None  # None for a column that is written for people and not read back.
+    guide: str = ""
+    required: bool = False
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> set[str]:
+        """The folded headers that stand for it."""
+        return set(map(fold, (self.header, self.field, *self.aliases)))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A table's rows go to the problem's list `field`, or to that field of an entry of the list `owner`."""
+
+    name: str
+    field: str
+    columns: tuple[Column, ...]
+    owner: str = ""
+    aliases: tuple[str, ...] = ()
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {name: column for column in self.columns for name in column.names}
+
+    def page(self, records: list[dict[str, Any]], context: Context, *, grouped: bool = False) -> Page:
+        rows = [[write_cell(column, record, context) for column in self.columns] for record in records]
+        return Page(self.name, [column.header for column in self.columns], rows, grouped)
+
+    def record(self, message: Message, **more: Any) -> dict[str, Any]:
+        """The fields of a message that are set, and those that the table requires."""
+        record = {field.name: value for field, value in message.ListFields()} | more
+        for column in self.columns:
+            if column.required and column.field not in record:
+                record[column.field] = getattr(message, column.field)
+        return record
+
+
+def write_cell(column: Column, record: Mapping[str, Any], context: Context) -> Cell:
+    if (value := record.get(column.field)) is None:
+        return ""
+    if column.kind:
+        return column.kind.write(value, context)
+    return context.spell(value) if value and isinstance(value, str) else value
+
+
+def settings_page(table: Table, record: Mapping[str, Any], context: Context) -> Page:
+    """A table whose columns run down the page."""
+    rows = [[column.header, write_cell(column, record, context)] for column in table.columns]
+    return Page(table.name, ["setting", "value"], rows)
