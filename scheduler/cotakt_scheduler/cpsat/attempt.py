@@ -69,7 +69,8 @@ class Attempt:
         status = self._run(solver, _Listener(lambda values: self._report(values, on_plan)))
         if status == cp_model.INFEASIBLE:
             return Result(True, math.inf)
-        return Result(status == cp_model.OPTIMAL, self._objective.bound(solver.best_objective_bound))
+        bound = self._objective.bound(solver.response_proto.inner_objective_lower_bound)
+        return Result(status == cp_model.OPTIMAL, bound)
 
     def _report(self, values: Sequence[int], on_plan: OnPlan) -> None:
         on_plan(self._model.read_plan(values), self._objective.cost(values))

@@ -11,7 +11,7 @@ from cotakt_models.instance import NEVER, STRAIN_UNITS
 from cotakt_scheduler.cpsat.model import Model
 from cotakt_scheduler.cpsat.variables import StartedTask, TaskVariables
 
-# CP-SAT reports its bound as a double, which is exact up to here.
+# Leaves CP-SAT room to add and multiply within 64 bits.
 LARGEST_OBJECTIVE = 2**53
 
 
@@ -39,8 +39,8 @@ class Objective:
         """At least the cost of the plan that these values describe, and just that at an optimum."""
         return sum((price * values[v.index] for price, v, _ in self._terms if values[v.index]), Fraction())
 
-    def bound(self, scaled: float) -> Fraction:
-        return max(0, math.floor(scaled)) / self._scale
+    def bound(self, scaled: int) -> Fraction:
+        return max(0, scaled) / self._scale
 
     def _choose_scale(self) -> Fraction:
         largest = sum((price * most for price, _, most in self._model.each(self._terms)), Fraction())
