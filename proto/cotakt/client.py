@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 from typing import Literal, NamedTuple, Self, TypedDict, Unpack
 
 import grpc
-from google.rpc import error_details_pb2
+from google.rpc.error_details_pb2 import BadRequest
 from grpc_status import rpc_status
 
 from cotakt.v1 import Problem, Schedule, SolveOptions, SolveRequest, StreamSolveRequest
@@ -103,7 +103,7 @@ def _field_violations() -> Iterator[None]:
         yield
     except grpc.RpcError as error:
         status = rpc_status.from_call(error) if isinstance(error, grpc.Call) else None
-        request = error_details_pb2.BadRequest()
+        request = BadRequest()
         if status is None or not any(detail.Unpack(request) for detail in status.details):
             raise
         violations = [FieldViolation(each.field, each.description) for each in request.field_violations]

@@ -83,10 +83,7 @@ class LocalExecutor:
         try:
             return await asyncio.shield(run)
         except asyncio.CancelledError:
-            if not run.done():
-                worker.stop()
-                kill = asyncio.get_running_loop().call_later(_CANCEL_GRACE_SECONDS, worker.kill)
-                run.add_done_callback(lambda _: kill.cancel())
+            _abandon(worker, run)
             raise
 
     async def _collect(self, worker: WorkerProcess, job: Job, on_plan: PlanListener | None) -> bytes:
@@ -105,6 +102,18 @@ class LocalExecutor:
         self._runs.remove(run)
         if not run.cancelled():
             run.exception()  # Marks it as seen, for a caller who has gone.
+
+
+def _abandon(worker: WorkerProcess, run: asyncio.Task[bytes]) -> None:
+    """Stop a run that nobody waits for. Once it is done, its worker may be someone else's."""
+
+    def kill_if_running() -> None:
+        if not run.done():
+            worker.kill()
+
+    if not run.done():
+        worker.stop()
+        asyncio.get_running_loop().call_later(_CANCEL_GRACE_SECONDS, kill_if_running)
 
 
 def _urgent_from(job: Job) -> float:

@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import AsyncIterator
 
 import grpc
-from google.rpc import code_pb2, error_details_pb2, status_pb2
+from google.rpc.code_pb2 import INVALID_ARGUMENT
+from google.rpc.error_details_pb2 import BadRequest
+from google.rpc.status_pb2 import Status
 from grpc_status import rpc_status
 
 from cotakt_models.errors import Fault, InputError
@@ -39,16 +41,16 @@ async def errors_as_statuses(context: Context) -> AsyncIterator[None]:
         await context.abort(_CODES[type(error)], str(error))
 
 
-def bad_request(faults: list[Fault]) -> status_pb2.Status:
+def bad_request(faults: list[Fault]) -> Status:
     """INVALID_ARGUMENT, with as many of the faults as a status can carry."""
     listed = _those_that_fit([Fault(*(_clip(text, _TEXT_BYTES) for text in fault)) for fault in faults])
     message = _clip(str(faults[0]), _MESSAGE_BYTES)
     if len(faults) > 1:
         message = f"{len(faults)} faults, {len(listed)} of them listed in the details. The first: {message}"
-    request = error_details_pb2.BadRequest()
+    request = BadRequest()
     for field, cause in listed:
         request.field_violations.add(field=field, description=cause)
-    status = status_pb2.Status(code=code_pb2.INVALID_ARGUMENT, message=message)
+    status = Status(code=INVALID_ARGUMENT, message=message)
     status.details.add().Pack(request)
     return status
 
