@@ -17,10 +17,10 @@ class Kind(enum.StrEnum):
 
 
 def init(
-    kind: Annotated[Kind, typer.Argument(help="The kind of site.")],
+    kind: Annotated[Kind, typer.Argument(metavar="KIND", help="The kind of site.")],
     path: Annotated[
         Path | None,
-        typer.Argument(metavar="[PATH]", help="Its extension gives the format.", show_default="KIND.xlsx"),
+        typer.Argument(metavar="PATH", help="Its extension gives the format.", show_default="KIND.xlsx"),
     ] = None,
 ) -> None:
     """Write a filled-in example problem, to edit into your own."""

@@ -33,7 +33,7 @@ def _in_range(seconds: float | None) -> float | None:
 
 def solve(
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Problems: files, or folders of CSV files.")
+        list[Path], typer.Argument(metavar="FILE", help="Problems: files, or folders of CSV files.")
     ],
     time_limit: Annotated[
         float | None,

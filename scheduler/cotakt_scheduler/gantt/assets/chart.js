@@ -160,7 +160,7 @@ class Chart {
       if (period !== periods.at(-1)[1]) periods.push([x, period]);
       fillBox(pen, "#18212c14", x, 0, 1, height);
       fillBox(axis, "#566170", x, 23, 1, 17);
-      axis.fillText(label, x + 4, 30);
+      if (x + 4 + axis.measureText(label).width <= width) axis.fillText(label, x + 4, 30);
     }
     axis.font = `bold ${FONT}`;
     for (const [index, [x, period]] of periods.entries()) {

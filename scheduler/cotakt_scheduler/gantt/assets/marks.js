@@ -25,9 +25,9 @@ function pattern(ground, ink, lines) {
   return pen.createPattern(tile, "repeat");
 }
 
-const OFF = pattern("#eef0f3", "#cfd5dd", "M-1 7L7-1M-1 1L1-1M5 7L7 5");
+const OFF = pattern("#ebedf0", "#a3acb9", "M-1 7L7-1M-1 1L1-1M5 7L7 5");
 const CHANGEOVER = pattern("#ffe2a8", "#9a6200", "M.5 0V6M3.5 0V6");
-const STARTED = pattern("transparent", "#18212c55", "M0 .5H6M.5 0V6");
+const STARTED = pattern("transparent", "#18212c38", "M0 .5H6M.5 0V6");
 
 function fillBox(pen, style, x, y, width, height) {
   pen.fillStyle = style;
@@ -116,6 +116,7 @@ const LEGEND = [
   ["Changeover", marks.changeover],
   ["Paused", marks.pause],
   ["Started", overWork(marks.started)],
+  ["Plan start", (pen, x, y, width, height) => fillBox(pen, FOCUS, x + width / 2, y, 1, height)],
   ["Milestone", marks.milestone],
   ["Late", overWork(marks.late)],
   ["Breaks a rule", overWork(marks.violation)],
