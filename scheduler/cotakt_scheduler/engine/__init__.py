@@ -1,0 +1,1 @@
+"""The compiled engine: a dispatch rule for a first plan, and searches that improve it."""

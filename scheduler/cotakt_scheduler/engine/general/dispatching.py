@@ -1,0 +1,111 @@
+"""Builds a first plan in one greedy pass."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from cotakt_models.instance import NONE, Table
+from cotakt_models.instance.tables import INDEX
+from cotakt_scheduler.engine.general.choosing import Brief, choose, link_ready, priority, staff, try_on
+from cotakt_scheduler.engine.general.journal import commit
+from cotakt_scheduler.engine.general.walker import Walker
+from cotakt_scheduler.engine.kernels import heap, kernel
+
+# Bounds on the work spent on one decision, which keep the pass linear in the number of tasks.
+MOST_CANDIDATES, MOST_EFFORT = 400, 250
+
+
+class Queues(NamedTuple):
+    """Tasks are dispatched a group at a time, so that a waiting limit can push back its first task freely."""
+
+    group: Table
+    first_of_group: Table
+    next_in_group: Table
+    waiting: Table  # For each group, the links into it from tasks not yet placed.
+    by_component: Table
+    backlog: Table  # Groups that are ready, by a priority that they cannot beat.
+    candidates: Table  # The most pressing of those, by their priority when last looked at.
+
+
+def new_queues(nodes: Table, group: Table) -> Queues:
+    count = len(nodes)
+    first, following, waiting = np.full(count, NONE, INDEX), np.zeros(count, INDEX), np.zeros(count, INDEX)
+    by_component = np.argsort(nodes["component"], kind="stable").astype(INDEX)
+    return Queues(
+        group.astype(INDEX), first, following, waiting, by_component, heap.new_heap(count), heap.new_heap(count)
+    )
+
+
+@kernel
+def dispatch(walker: Walker, brief: Brief, queues: Queues) -> None:
+    nodes = walker.network.nodes
+    _chain_groups(walker, queues)
+    placed = 0
+    while placed < len(nodes):
+        component_end = nodes[queues.by_component[placed]].highest
+        for row in range(placed, component_end):
+            task = queues.by_component[row]
+            if queues.first_of_group[queues.group[task]] == task and queues.waiting[queues.group[task]] == 0:
+                _admit(walker, brief, queues, task)
+        while placed < component_end:
+            task = _most_pressing(walker, brief, queues, placed + 1)
+            while task != NONE:
+                placed += 1
+                _place(walker, brief, queues, task, placed)
+                task = queues.next_in_group[task]
+
+
+@kernel
+def _chain_groups(walker: Walker, queues: Queues) -> None:
+    link_order = walker.network.link_order
+    for place in range(len(link_order) - 1, -1, -1):
+        task = link_order[place]
+        node, group = walker.network.nodes[task], queues.group[task]
+        queues.next_in_group[task], queues.first_of_group[group] = queues.first_of_group[group], task
+        for row in range(node.before_from, node.before_to):
+            queues.waiting[group] += queues.group[walker.network.arcs[row].other] != group
+
+
+@kernel
+def _admit(walker: Walker, brief: Brief, queues: Queues, task: int) -> None:
+    best_case = priority(walker, brief, task, link_ready(walker, task), walker.network.nodes[task].least_work)
+    heap.push(queues.backlog, best_case, task)
+
+
+@kernel
+def _most_pressing(walker: Walker, brief: Brief, queues: Queues, position: int) -> int:
+    """Priorities only grow as the plan does, so a stale one is looked at again only when it leads."""
+    backlog, candidates = queues.backlog, queues.candidates
+    if heap.least_key(backlog) == -math.inf:
+        return heap.pop(backlog)
+    best, best_priority, effort = NONE, math.inf, walker.counters.effort
+    while best == NONE or walker.counters.effort - effort < MOST_EFFORT:
+        source = candidates
+        if heap.size(candidates) < MOST_CANDIDATES and heap.least_key(backlog) < heap.least_key(candidates):
+            source = backlog
+        if heap.least_key(source) >= best_priority:
+            break
+        task = heap.pop(source)
+        current = choose(walker, brief, task, position)[2]
+        if current < best_priority:
+            task, best, current, best_priority = best, task, best_priority, current
+        if task != NONE:
+            heap.push(candidates, current, task)
+    return best
+
+
+@kernel
+def _place(walker: Walker, brief: Brief, queues: Queues, task: int, position: int) -> None:
+    node, mode = walker.network.nodes[task], NONE
+    if task < len(walker.instance.tasks):
+        mode, guided, _ = choose(walker, brief, task, position)
+        staff(walker, brief, task, mode, link_ready(walker, task), guided)
+    try_on(walker, task, mode, position)
+    commit(walker)
+    for row in range(node.after_from, node.after_to):
+        group = queues.group[walker.network.arcs[row].other]
+        if group != queues.group[task]:
+            queues.waiting[group] -= 1
+            if queues.waiting[group] == 0:
+                _admit(walker, brief, queues, queues.first_of_group[group])

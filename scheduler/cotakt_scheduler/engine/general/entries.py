@@ -1,0 +1,31 @@
+"""The kernels that Python calls."""
+
+from typing import NamedTuple
+
+from cotakt_models.instance import Table
+from cotakt_scheduler.engine.general import annealing, costs, dispatching, refreshing
+from cotakt_scheduler.engine.general.choosing import Brief
+from cotakt_scheduler.engine.general.walker import Walker
+from cotakt_scheduler.engine.kernels import borrow, entry
+
+Rank = tuple[float, float, float]
+
+
+@entry
+def dispatch(walker: Walker, brief: Brief, queues: dispatching.Queues) -> None:
+    dispatching.dispatch(borrow(walker), borrow(brief), borrow(queues))
+
+
+@entry
+def review(walker: Walker, refresh: bool, retotal: bool) -> Rank:
+    borrowed = borrow(walker)
+    if refresh:
+        refreshing.refresh(borrowed)
+    if retotal:
+        refreshing.retotal(borrowed)
+    return costs.rank(borrowed)
+
+
+@entry
+def anneal(walker: Walker, moves: int, effort: int, to_beat: Rank) -> int:
+    return annealing.anneal(borrow(walker), moves, effort, to_beat)

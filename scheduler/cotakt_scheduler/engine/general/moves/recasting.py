@@ -1,0 +1,150 @@
+"""Gives tasks another mode or crew."""
+
+from cotakt_models.instance import NONE, SAME
+from cotakt_scheduler.engine.general.choosing import link_ready
+from cotakt_scheduler.engine.general.journal import reorder
+from cotakt_scheduler.engine.general.lanes import hold_before, is_head, lift, lower
+from cotakt_scheduler.engine.general.moves.sliding import EARLIER, LATER, position_at
+from cotakt_scheduler.engine.general.staffing import (
+    agent_in,
+    assign,
+    breaks_link,
+    fill_anyhow,
+    is_in_crew,
+    is_seated,
+    open_crew,
+    seat_agent,
+    seat_count,
+    take_seat,
+)
+from cotakt_scheduler.engine.general.walker import BATCH_SIZE, Walker
+from cotakt_scheduler.engine.kernels import kernel
+from cotakt_scheduler.engine.kernels.chance import between, uniform
+
+
+@kernel
+def _any_member(walker: Walker, mode: int, seat: int) -> int:
+    pool = walker.instance.seats[walker.instance.modes[mode].seats_from + seat]
+    return between(walker.dice, pool.members_from, pool.members_to) if pool.members_from < pool.members_to else NONE
+
+
+@kernel
+def _any_mode(walker: Walker, task: int) -> int:
+    return between(walker.dice, walker.instance.tasks[task].modes_from, walker.instance.tasks[task].modes_to)
+
+
+@kernel
+def _any_agent(walker: Walker, mode: int) -> int:
+    """Someone who could take a seat in the mode, or NONE."""
+    seats = seat_count(walker, mode)
+    member = _any_member(walker, mode, between(walker.dice, 0, seats)) if seats else NONE
+    return NONE if member == NONE else int(walker.instance.members[member].key)
+
+
+@kernel
+def _cast(walker: Walker, task: int, mode: int, joining: int, leaving: int) -> bool:
+    """Puts together a crew with one agent in and one out, and as many of the present crew as fit."""
+    if not open_crew(walker, task, mode) or (joining != NONE and not seat_agent(walker, mode, joining)):
+        return False
+    present = walker.states[task].seats
+    first = between(walker.dice, 0, present)
+    for turn in range(present):
+        agent = agent_in(walker, task, first + turn - (present if first + turn >= present else 0))
+        if agent != leaving:
+            seat_agent(walker, mode, agent)
+    for seat in range(seat_count(walker, mode)):
+        member = _any_member(walker, mode, seat) if walker.crew[seat].agent == NONE else NONE
+        if member != NONE and not is_seated(walker, mode, walker.instance.members[member].key):
+            take_seat(walker, seat, member)
+    return fill_anyhow(walker, mode)
+
+
+@kernel
+def _recast(walker: Walker, task: int, mode: int, position: int) -> None:
+    lift(walker, task)
+    assign(walker, task, mode)
+    if position != walker.position[task]:
+        reorder(walker, task, position)
+    lower(walker, task)
+
+
+@kernel
+def _hand_over(walker: Walker, task: int, joining: int, leaving: int, position: int) -> bool:
+    """Replaces one agent by another, in the same mode if that can be."""
+    facts, mode = walker.instance.tasks[task], int(walker.states[task].mode)
+    for turn in range(facts.modes_to - facts.modes_from + 1):
+        if _cast(walker, task, mode, joining, leaving):
+            _recast(walker, task, mode, position)
+            return True
+        mode = _any_mode(walker, task) if turn == 0 else mode + 1
+        mode = facts.modes_from if mode == facts.modes_to else mode
+    return False
+
+
+@kernel
+def _bring_partners(walker: Walker, task: int, joining: int, leaving: int) -> None:
+    """Mends the crew links that a change of crew broke, by changing the other side to match."""
+    nodes, count, index = walker.network.nodes, 1, 0
+    walker.batch[0] = task
+    while index < count:
+        changed = walker.batch[index]
+        index += 1
+        for row in range(nodes[changed].partners_from, nodes[changed].partners_to):
+            other, same = walker.network.partners[row].other, walker.network.partners[row].relation == SAME
+            if count < BATCH_SIZE and other != task and nodes[other].movable and breaks_link(walker, changed, row):
+                one, another = (joining, leaving) if same else (leaving, joining)
+                if _hand_over(walker, other, one, another, walker.position[other]):
+                    walker.batch[count] = other
+                    count += 1
+
+
+@kernel
+def restaff(walker: Walker, task: int) -> bool:
+    """Takes a random mode with a random agent, at about the same time or as early as its links allow."""
+    state, dice = walker.states[task], walker.dice
+    mode = _any_mode(walker, task)
+    joining = _any_agent(walker, mode)
+    leaving = agent_in(walker, task, between(dice, 0, state.seats)) if state.seats else NONE
+    if mode == state.mode and is_in_crew(walker, task, joining) and not state.lost:
+        return False
+    if not _cast(walker, task, mode, joining, leaving):
+        return False
+    position, draw = int(walker.position[task]), uniform(dice)
+    if draw < 0.35:
+        position = position_at(walker, task, between(dice, link_ready(walker, task), state.start + 1), EARLIER)
+    elif draw < 0.6:
+        position = position_at(walker, task, state.start + int(2 * walker.settings.typical_work * uniform(dice)), LATER)
+    _recast(walker, task, mode, position)
+    _bring_partners(walker, task, joining, leaving)
+    return True
+
+
+@kernel
+def exchange(walker: Walker, task: int) -> bool:
+    """One of its crew and another agent swap the tasks that they have at about this time."""
+    state, dice = walker.states[task], walker.dice
+    if not state.seats:
+        return False
+    mine = agent_in(walker, task, between(dice, 0, state.seats))
+    theirs = _any_agent(walker, state.mode if uniform(dice) < 0.7 else _any_mode(walker, task))
+    if theirs == NONE or is_in_crew(walker, task, theirs):
+        return False
+    number = hold_before(walker, theirs, walker.position[task])
+    if is_head(walker, number) or uniform(dice) < 0.5:
+        number = walker.holds[number].after
+    if is_head(walker, number):
+        return False
+    other = walker.holds[number].task
+    if is_in_crew(walker, other, mine):
+        return False
+    start, other_start = state.start, walker.states[other].start
+    trade_times = uniform(dice) < 0.5
+    for turn in range(2):
+        moved, joining, leaving, time = (other, mine, theirs, start) if turn else (task, theirs, mine, other_start)
+        position = int(walker.position[moved])
+        if trade_times:
+            position = position_at(walker, moved, time, EARLIER if time < walker.states[moved].start else LATER)
+        if not _hand_over(walker, moved, joining, leaving, position):
+            return False
+        _bring_partners(walker, moved, joining, leaving)
+    return True

@@ -1,0 +1,48 @@
+"""Walkers that share one layout, each keeping to its own components."""
+
+import numpy as np
+
+from cotakt_models.instance import NONE, Instance, Table
+from cotakt_scheduler.engine.found import Rank
+from cotakt_scheduler.engine.general import entries
+from cotakt_scheduler.engine.general.walker import Layout, new_walker
+from cotakt_scheduler.engine.network import Network
+
+SMALLEST_REGION = 60  # Below this, a walker is better used on a copy of its own.
+MOST_IMBALANCE = 1.35
+
+
+def region_ends(nodes: Table, walkers: int) -> list[int]:
+    """The last position of each of as many even regions as the components allow."""
+    ends = np.unique(nodes["highest"])
+    for count in range(min(walkers, len(ends), len(nodes) // SMALLEST_REGION), 1, -1):
+        ideal = len(nodes) * np.arange(1, count + 1) / count
+        cuts = ends[np.abs(ends[:, None] - ideal).argmin(axis=0)]
+        sizes = np.diff(cuts, prepend=0)
+        if walkers % count == 0 and sizes.min() > 0 and sizes.max() <= MOST_IMBALANCE * len(nodes) / count:
+            return [int(cut) for cut in cuts]
+    return [len(nodes)]
+
+
+class Team:
+    def __init__(
+        self, instance: Instance, network: Network, layout: Layout, ends: list[int], generator: np.random.Generator
+    ) -> None:
+        self.layout, self.pressure = layout, np.ones(len(network.nodes))
+        self.walkers = [new_walker(instance, network, layout, generator)._replace(pressure=self.pressure) for _ in ends]
+        for walker, before, last in zip(self.walkers, [0, *ends], ends, strict=False):
+            walker.settings.first, walker.settings.last, walker.counters.focus = before + 1, last, NONE
+
+    def review(self, temperature: float, softness: float) -> Rank:
+        """Sets each walker up for its next spell. None of them may be running."""
+        for walker in self.walkers:
+            walker.settings.temperature, walker.settings.softness = temperature, softness
+            rank = entries.review(walker, False, True)
+        return Rank(*rank)
+
+    @property
+    def faulty(self) -> Table:
+        """Which nodes break a hard rule."""
+        states = self.layout.states[: len(self.pressure)]
+        faulty: Table = states["lost"] | (states["excess"] > 0)
+        return faulty

@@ -1,0 +1,94 @@
+"""Compiles kernels, and keeps them on disk for as long as their sources are unchanged."""
+
+import hashlib
+import logging
+import threading
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import config, njit, types
+from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
+
+from cotakt_models import instance
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER_OPTIONS = _OPTIONS | {"nopython": True, "no_cpython_wrapper": True}
+_loading = threading.local()
+
+
+def kernel(function: Function) -> Function:
+    """A function that compiled code calls."""
+    return cast(Function, _Kernel(function, targetoptions=_INNER_OPTIONS))
+
+
+def inlined(function: Function) -> Function:
+    """A kernel so hot that a call would show."""
+    return cast(Function, _Kernel(function, targetoptions=_INNER_OPTIONS | {"forceinline": True}))
+
+
+def entry(function: Function) -> Function:
+    """A kernel that Python calls. It runs without the GIL."""
+    dispatcher = njit(nogil=True, **_OPTIONS)(function)
+    dispatcher._cache = _SourceKeyedCache(function)
+    return cast(Function, dispatcher)
+
+
+def loading_seconds() -> float:
+    """How long this thread has spent loading or compiling kernels."""
+    return cast(float, getattr(_loading, "seconds", 0.0))
+
+
+@cache
+def _fingerprint() -> str:
+    folders = Path(__file__).parents[1], Path(instance.__file__).parent
+    sources = sorted(path for folder in folders for path in folder.rglob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("cotakt").warning("Compiling the engine. This happens once, and takes up to a minute.")
+
+
+class _Kernel(CPUDispatcher):
+    """Compiled once, where numba would compile it for each width of integer and each constant passed in."""
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        widened = (types.int64 if isinstance(a, types.Integer) else types.unliteral(a) for a in arguments)
+        return super().get_call_template(tuple(widened), keywords)
+
+    def __call__(self, *arguments: object) -> None:
+        raise TypeError(f"{self.__name__} can only be called from compiled code")
+
+
+class _SourceKeyedCache(FunctionCache):
+    """Numba's own cache misses a change in any file but the kernel's own."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _fingerprint()
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return super()._index_key(signature, codegen), config.BOUNDSCHECK
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        self._began = time.monotonic()
+        compiled = super().load_overload(signature, context)
+        if compiled is None:
+            _announce_compiling()
+        else:
+            self._count_time()
+        return compiled
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        super().save_overload(signature, compiled)
+        self._count_time()
+
+    def _count_time(self) -> None:
+        _loading.seconds = loading_seconds() + time.monotonic() - self._began

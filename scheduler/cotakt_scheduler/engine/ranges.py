@@ -1,0 +1,18 @@
+"""Array helpers for tables that refer to ranges of one another's rows."""
+
+import numpy as np
+
+from cotakt_models.instance import Table
+
+
+def expand(firsts: Table, ends: Table) -> tuple[Table, Table]:
+    """For each row of each range: the number of the range, and the row."""
+    sizes = np.maximum(ends - firsts, 0)
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    return owners, np.arange(len(owners)) + (firsts - np.cumsum(sizes) + sizes)[owners]
+
+
+def group_by(owners: Table, count: int) -> tuple[Table, Table]:
+    """The rows in order of their owner, and the `count + 1` places at which the owner changes."""
+    rows = np.argsort(owners, kind="stable")
+    return rows, np.searchsorted(owners[rows], np.arange(count + 1))

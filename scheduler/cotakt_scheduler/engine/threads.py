@@ -1,0 +1,29 @@
+"""Runs a search's walkers side by side."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# A search that is limited by moves always has this many walkers, so that its plan does not depend on the cores.
+REPEATABLE_WALKERS = 2
+
+
+class Threads:
+    def __init__(self, count: int, repeatable: bool) -> None:
+        self.count = count
+        self.walkers = REPEATABLE_WALKERS if repeatable else count
+        self._others = ThreadPoolExecutor(count - 1, "cotakt-search") if count > 1 else None
+
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """The calling thread takes the first item itself."""
+        if self._others is None:
+            return list(map(work, items))
+        rest = [self._others.submit(work, item) for item in items[1:]]
+        return [work(items[0]), *(future.result() for future in rest)]
+
+    def close(self) -> None:
+        if self._others:
+            self._others.shutdown()

@@ -1,0 +1,89 @@
+"""The one way in."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+
+from cotakt.v1 import Problem, Schedule, SolveOptions
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.instance import compile_problem
+from cotakt_models.validation import validate
+from cotakt_scheduler.engine.budget import Budget
+from cotakt_scheduler.engine.threads import Threads
+from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, LONGEST_TIME_LIMIT, MOST_THREADS
+from cotakt_scheduler.solving.incumbent import Incumbent
+from cotakt_scheduler.solving.strategies import STRATEGIES, Solve
+
+# Writing and checking the last plan takes about this share of the time that reading the problem took.
+FINISHING_SHARE = 0.8
+
+
+def solve(
+    problem: Problem,
+    *,
+    time_limit: float | None = None,
+    solver: str = "auto",
+    seed: int = 0,
+    iteration_limit: int | None = None,
+    threads: int | None = None,
+    on_plan: Callable[[Schedule], None] | None = None,
+    on_progress: Callable[[float, bool], None] | None = None,
+    stop: threading.Event | None = None,
+    started: float | None = None,
+) -> Schedule:
+    """The best plan found for the problem, checked. Raises InputError with every fault in the input.
+
+    Args:
+        time_limit: In seconds, at most a day. Default: 5, or none with an `iteration_limit`. A first plan is
+            always finished, and loading or compiling the solvers is not counted.
+        solver: "auto", "rule", "search" or "cpsat".
+        iteration_limit: The number of search moves. Unless time runs out first, the same problem, seed and
+            limit give the same plan on any number of threads.
+        threads: Default: one for each core.
+        on_plan: Gets better plans as they are found, checked. It may be called on another thread.
+        on_progress: Gets the cost of each better plan and whether it is valid. Much cheaper than `on_plan`.
+        stop: Set it to end the solve with the best plan so far.
+        started: When the time limit began, on `time.monotonic`. Default: now.
+    """
+    began = time.monotonic()
+    _validate(problem, list(_option_faults(time_limit, solver, iteration_limit, threads)))
+    if not problem.tasks:
+        return Schedule(status=Schedule.OPTIMAL, solver=SolveOptions.RULE, terms={})
+    instance = compile_problem(problem)
+
+    seconds = time_limit or (math.inf if iteration_limit else DEFAULT_TIME_LIMIT)
+    deadline = (started or began) + seconds - FINISHING_SHARE * (time.monotonic() - began)
+    budget = Budget(deadline, iteration_limit or None, stop or threading.Event())
+    best = Incumbent(problem, instance, budget, on_plan, on_progress)
+    with closing(Threads(threads or _cores(), repeatable=bool(iteration_limit))) as pool:
+        STRATEGIES[solver](Solve(problem, instance, best, pool, seed % (1 << 31)), budget)
+    return best.schedule()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _validate(problem: Problem, faults: list[Fault]) -> None:
+    try:
+        validate(problem)
+    except InputError as error:
+        faults += error.faults
+    if faults:
+        raise InputError(faults)
+
+
+def _option_faults(
+    time_limit: float | None, solver: str, iteration_limit: int | None, threads: int | None
+) -> Iterator[Fault]:
+    if time_limit is not None and not 0 < time_limit <= LONGEST_TIME_LIMIT:
+        yield Fault("time_limit", f"is {time_limit:g} s; give above 0 and at most 24 hours")
+    if solver not in STRATEGIES:
+        yield Fault("solver", f"is {solver!r}; give one of {', '.join(STRATEGIES)}")
+    if iteration_limit is not None and iteration_limit < 0:
+        yield Fault("iteration_limit", f"is {iteration_limit}; it must not be negative")
+    if threads is not None and not 1 <= threads <= MOST_THREADS:
+        yield Fault("threads", f"is {threads}; give 1 to {MOST_THREADS}")

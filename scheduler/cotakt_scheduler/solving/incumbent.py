@@ -1,0 +1,99 @@
+"""The best plan so far and what is proved about it, and the checked schedule that says so."""
+
+import math
+import time
+from collections.abc import Callable
+from functools import cached_property
+
+from cotakt.v1 import Conflict, Problem, Rule, Schedule, SolveOptions
+from cotakt_models.instance import Instance, Plan, write_assignments
+from cotakt_scheduler.checker import Checker, Verdict
+from cotakt_scheduler.engine.budget import Budget
+from cotakt_scheduler.engine.found import Found, Rank, Result
+from cotakt_scheduler.solving.reasons import explain_losses
+
+# All that a best-effort plan may break.
+BENDABLE = {Rule.RULE_PLACEMENT, Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START}
+# Plans are sent at least this far apart, and sending takes at most this share of the time.
+SENDING_INTERVAL, SENDING_SHARE = 0.05, 0.1
+ROUNDING = 1e-12  # Relative: what summing the same costs in another order can change.
+
+
+class PlanRejectedError(RuntimeError):
+    """A solver made a plan that the checker does not accept. This is a fault in Cotakt."""
+
+
+class Incumbent:
+    def __init__(
+        self,
+        problem: Problem,
+        instance: Instance,
+        budget: Budget,
+        on_plan: Callable[[Schedule], None] | None,
+        on_progress: Callable[[float, bool], None] | None,
+    ) -> None:
+        self._problem, self._instance, self._budget = problem, instance, budget
+        self._on_plan, self._on_progress = on_plan, on_progress
+        self._lower_bound, self._unsent, self._next_sending = 0.0, False, 0.0
+        self.rank = Rank(math.inf, math.inf, math.inf)
+        self.conflict: Conflict | None = None
+
+    @property
+    def plan(self) -> Plan:
+        return self._found.result().plan
+
+    @property
+    def is_optimal(self) -> bool:
+        return self.rank.valid and self.rank.cost <= self._lower_bound * (1 + ROUNDING) + ROUNDING
+
+    def offer(self, found: Found, solver: SolveOptions.Solver, wins_ties: bool = False) -> None:
+        if found.rank < self.rank or (wins_ties and found.rank == self.rank):
+            self._unsent |= found.rank < self.rank
+            self._found, self.rank, self._solver = found, found.rank, solver
+            self.raise_bound(0.0)
+            if self._on_progress:
+                self._on_progress(found.rank.cost, found.rank.valid)
+        if self._on_plan and self._unsent and (began := time.monotonic()) >= self._next_sending:
+            self._on_plan(self.schedule())
+            self._unsent = False
+            self._next_sending = began + max(SENDING_INTERVAL, (time.monotonic() - began) / SENDING_SHARE)
+
+    def priced(self, plan: Plan) -> Found:
+        """A valid plan from a solver that does not rank its own."""
+        return Found(Rank(0.0, 0.0, self._judged(plan, valid=True)[1].cost), lambda: Result(plan))
+
+    def raise_bound(self, bound: float) -> None:
+        self._lower_bound = max(self._lower_bound, bound)
+        if self.is_optimal:
+            self._budget.close()
+
+    def schedule(self) -> Schedule:
+        plan, losses = self._found.result()
+        schedule, verdict = self._judged(plan, self.rank.valid)
+        schedule.cost, schedule.solver = verdict.cost, self._solver
+        schedule.terms.CopyFrom(verdict.terms)
+        if not verdict.violations:
+            optimal = self.is_optimal
+            schedule.status = Schedule.OPTIMAL if optimal else Schedule.FEASIBLE
+            schedule.lower_bound = verdict.cost if optimal else min(self._lower_bound, verdict.cost)
+            return schedule
+        schedule.status, schedule.lower_bound = Schedule.UNKNOWN, self._lower_bound
+        schedule.violations.extend(explain_losses(losses, self._problem, self._instance))
+        schedule.violations.extend(found for found in verdict.violations if found.rule != Rule.RULE_PLACEMENT)
+        if self.conflict is not None:
+            schedule.status = Schedule.INFEASIBLE
+            schedule.conflict.CopyFrom(self.conflict)
+        return schedule
+
+    @cached_property
+    def _checker(self) -> Checker:
+        return Checker(self._problem)
+
+    def _judged(self, plan: Plan, valid: bool) -> tuple[Schedule, Verdict]:
+        schedule = Schedule(status=Schedule.FEASIBLE)
+        write_assignments(schedule, plan, self._instance, self._problem)
+        verdict = self._checker.check(schedule)
+        for violation in verdict.violations:
+            if valid or violation.rule not in BENDABLE:
+                raise PlanRejectedError(violation.description)
+        return schedule, verdict

@@ -1,0 +1,134 @@
+"""What each solver option does, and when `auto` turns to CP-SAT."""
+
+import importlib
+import math
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from cotakt.v1 import Problem, SolveOptions
+from cotakt_models.instance import NONE, Instance
+from cotakt_scheduler.cpsat import model_size, solve_exactly
+from cotakt_scheduler.engine.budget import Budget
+from cotakt_scheduler.engine.planner import Planner
+from cotakt_scheduler.engine.threads import Threads
+from cotakt_scheduler.solving.incumbent import Incumbent
+
+# What a search move is worth, where a budget of moves is spent on CP-SAT.
+SECONDS_PER_MOVE = 2e-6
+# CP-SAT is tried for a proof where it has this long for each literal, and for a missing plan with less.
+PROOF_SECONDS, RESCUE_SECONDS = 1e-3, 1e-4
+LEAST_EXACT_SIZE = 150  # A model this small is settled in milliseconds, and is always tried.
+EXACT_SHARE, CONFLICT_SHARE = 0.35, 0.4
+
+
+class Solve:
+    """One problem's solvers, all reporting to one incumbent."""
+
+    def __init__(self, problem: Problem, instance: Instance, best: Incumbent, threads: Threads, seed: int) -> None:
+        self._problem, self._instance, self._best = problem, instance, best
+        self._threads, self._seed = threads, seed
+        self._planner = Planner(instance, threads, seed, partial(best.offer, solver=SolveOptions.SEARCH))
+        best.raise_bound(self._planner.lower_bound)
+
+    def by_rule(self, budget: Budget) -> None:
+        self._best.offer(self._planner.dispatch(), SolveOptions.RULE)
+
+    def by_search(self, budget: Budget) -> None:
+        self.by_rule(budget)
+        self._planner.search(budget)
+
+    def by_cpsat(self, budget: Budget) -> None:
+        self.by_rule(budget)
+        _load_or_tools(budget)
+        self._solve_exactly(budget, budget, wins_ties=True)
+        if self._best.conflict is not None:
+            self._polish_best_effort(budget)
+
+    def by_all(self, budget: Budget) -> None:
+        best, tasks = self._best, len(self._instance.tasks)
+        self.by_rule(budget)
+        if not best.rank.valid:
+            from cotakt_scheduler.conflicts import quick_conflict
+
+            best.conflict = quick_conflict(self._problem, self._instance)
+        if budget.spent:
+            return
+        size = model_size(self._instance) - LEAST_EXACT_SIZE
+        worth_a_proof = size * PROOF_SECONDS <= EXACT_SHARE * _seconds(budget)
+        if best.conflict is None and (worth_a_proof or not best.rank.valid):
+            self._planner.search(budget.part(0.15, most_seconds=0.01 + 5e-4 * tasks))
+        if best.conflict is None and not best.rank.valid and not worth_a_proof:
+            self._planner.search(budget.part(0.3), until_valid=True)
+            if not best.rank.valid and not budget.spent:
+                _load_or_tools(budget)
+                self._find_conflict(budget.part(CONFLICT_SHARE), proved=False)
+        worth_a_rescue = not best.rank.valid and size * RESCUE_SECONDS <= _seconds(budget)
+        if best.conflict is None and (worth_a_proof or worth_a_rescue) and not budget.spent:
+            _load_or_tools(budget)
+            self._solve_exactly(budget.part(EXACT_SHARE), budget, wins_ties=False)
+        if best.conflict is None:
+            self._planner.search(budget)
+        else:
+            self._polish_best_effort(budget)
+
+    def _solve_exactly(self, budget: Budget, whole: Budget, wins_ties: bool) -> None:
+        best, before = self._best, self._best.rank
+        outcome = solve_exactly(
+            self._instance,
+            deadline=_deadline(budget),
+            threads=self._threads.count,
+            seed=self._seed,
+            hint=best.plan,
+            stop=budget.stop,
+            on_plan=lambda plan: best.offer(best.priced(plan), SolveOptions.CPSAT, wins_ties),
+            work_limit=None if budget.moves is None else max(1.0, _seconds(budget)),
+        )
+        if outcome.plan is None and outcome.proved:
+            self._find_conflict(whole.part(CONFLICT_SHARE), proved=True)
+        best.raise_bound(best.rank.cost if outcome.plan and outcome.proved else outcome.lower_bound)
+        if best.rank < before and not whole.spent:
+            self._planner.follow(best.plan)
+
+    def _find_conflict(self, budget: Budget, proved: bool) -> None:
+        from cotakt_scheduler.conflicts import find_conflict
+
+        self._best.conflict = find_conflict(
+            self._problem, self._instance, self._suspects(), deadline=_deadline(budget), stop=budget.stop, proved=proved
+        )
+
+    def _suspects(self) -> list[int]:
+        """The tasks that the best plan leaves out, or places too late."""
+        plan, tasks, links = self._best.plan, self._instance.tasks, self._instance.links
+        faulty = (plan.mode == NONE) | (plan.end > tasks["deadline"]) | (plan.start > tasks["latest_start"])
+        anchors = np.where(links["from_start"], plan.start[links["before"]], plan.end[links["before"]])
+        faulty[links["after"][plan.start[links["after"]] - anchors > links["max_gap"]]] = True
+        return [int(task) for task in np.flatnonzero(faulty)]
+
+    def _polish_best_effort(self, budget: Budget) -> None:
+        """No proof can end this search, so a small problem is not given the whole of a long limit."""
+        self._planner.search(budget.part(1.0, most_seconds=0.02 + 1e-3 * len(self._instance.tasks) ** 2))
+
+
+STRATEGIES: dict[str, Callable[[Solve, Budget], None]] = {
+    "auto": Solve.by_all,
+    "rule": Solve.by_rule,
+    "search": Solve.by_search,
+    "cpsat": Solve.by_cpsat,
+}
+
+
+def _seconds(budget: Budget) -> float:
+    return budget.seconds if budget.moves is None else budget.moves * SECONDS_PER_MOVE
+
+
+def _deadline(budget: Budget) -> float | None:
+    return budget.deadline if math.isfinite(budget.deadline) else None
+
+
+def _load_or_tools(budget: Budget) -> None:
+    began = time.monotonic()
+    importlib.import_module("cotakt_scheduler.cpsat.attempt")
+    budget.postpone(time.monotonic() - began)
