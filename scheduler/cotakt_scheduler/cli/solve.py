@@ -1,6 +1,7 @@
 """`cotakt solve`"""
 
 import enum
+import logging
 import threading
 import time
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler import overview
 from cotakt_scheduler.cli import inputs, progress, summary, terminal
 from cotakt_scheduler.cli.outputs import Format, Outputs, stem_of
-from cotakt_scheduler.executor.request import DEFAULT_TIME_LIMIT, LONGEST_TIME_LIMIT
+from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, LONGEST_TIME_LIMIT, MOST_THREADS
 
 
 class Solver(enum.StrEnum):
@@ -50,7 +51,8 @@ def solve(
         int | None, typer.Option(metavar="N", min=1, help="Search moves. Gives the same plan every time.")
     ] = None,
     threads: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Cores to use.", show_default="all")
+        int | None,
+        typer.Option(metavar="N", min=1, max=MOST_THREADS, help="Cores to use.", show_default="all"),
     ] = None,
     out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Made if it is missing.")] = Path(),
     gantt: Annotated[bool, typer.Option("--gantt", help="Also write DIR/<stem>.gantt.html.")] = False,
@@ -99,6 +101,9 @@ class _Batch:
         except (InputError, OSError) as error:
             terminal.refuse(error)
             return terminal.BAD_INPUT
+        except Exception:
+            logging.getLogger("cotakt").exception("%s: this is a fault in Cotakt. Please report it.", source)
+            return terminal.NO_VALID_PLAN
         summary.print_summary(str(source), problem, schedule, seconds)
         summary.print_entry("Wrote", *map(str, written))
         if stem != stem_of(source):

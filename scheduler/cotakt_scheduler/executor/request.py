@@ -12,9 +12,8 @@ from cotakt.v1 import Schedule, SolveOptions, SolveRequest
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation import validate
 from cotakt_scheduler.executor import Job
+from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, LONGEST_TIME_LIMIT
 
-DEFAULT_TIME_LIMIT = 5.0
-LONGEST_TIME_LIMIT = 24 * 3600.0
 _SHORTEST_TIME_LIMIT = 0.001
 
 

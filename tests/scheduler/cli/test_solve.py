@@ -49,6 +49,18 @@ def test_bad_files_are_named_and_do_not_stop_the_others(cotakt):
     assert [path.name for path in Path().glob("*.schedule.json")] == ["steps.schedule.json"]
 
 
+def test_a_fault_in_a_solver_is_reported_and_does_not_stop_the_others(cotakt, monkeypatch):
+    solve = cotakt_scheduler.solve
+    monkeypatch.setattr(
+        cotakt_scheduler, "solve", lambda problem, **_: 1 / len(problem.tasks) and solve(problem)
+    )
+    write_problem(Problem(), "empty.json")
+    status, _, err = cotakt("solve", "empty.json", "steps.json")
+    assert status == 1
+    assert "empty.json" in err and "ZeroDivisionError" in err
+    assert read_schedule("steps.schedule.json").cost == 1200
+
+
 def test_inputs_with_one_stem_keep_their_own_plans(cotakt):
     write_problem(two_steps(due_time=at(15)), "other/Steps.yaml")
     write_problem(two_steps(due_time=at(10)), "steps-2.json")
