@@ -149,8 +149,7 @@ class Facts:
         self.downtime = {r.id: outer_seconds(r.downtime) for r in problem.resources if r.downtime}
         # Each task's earlier crew and start.
         self.previous = {
-            old.task: (set(old.agents[:]), old.start_time.seconds if old.HasField("start_time") else None)
-            for old in problem.previous_assignments[:]
+            old.task: (set(old.agents[:]), old.start_time.seconds) for old in problem.previous_assignments[:]
         }
 
     def from_now(self, time: Timestamp) -> float:

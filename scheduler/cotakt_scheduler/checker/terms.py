@@ -56,5 +56,5 @@ def _change(facts: Facts, planned: list[Work]) -> tuple[int, int]:
         if previous := facts.previous.get(work.task.id):
             crew, start = previous
             reassigned += crew != {agent.id for agent in work.crew}
-            moved += 0 if start is None else abs(work.start - start)
+            moved += abs(work.start - start)
     return reassigned, moved

@@ -38,7 +38,11 @@ def exact_setups(instance: Instance, budget: Budget, agent: int, stays: dict[Sto
     journeys = _matrix([stop.location for stop in stops], partial(travel, instance, agent), budget)
     total = journeys + _matrix([stop.type for stop in stops], partial(changeover, instance, agent), budget)
     row = {stop: number for number, stop in enumerate(stays, start=1)}
-    return Setups(row, journeys, total, np.array_equal(total, with_detours(total, stays.values(), budget)))
+    return Setups(row, journeys, total, is_triangular(total, stays.values(), budget))
+
+
+def is_triangular(total: Table, stays: Iterable[int], budget: Budget) -> bool:
+    return np.array_equal(total, with_detours(total, stays, budget))
 
 
 def with_detours(total: Table, stays: Iterable[int], budget: Budget) -> Table:

@@ -1,0 +1,57 @@
+"""Set-ups that stay true when tasks are left out.
+
+Going by way of another task can be quicker than going straight, so a task that is left out of a case must
+still count as a short cut.
+"""
+
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+
+from cotakt_models.instance import NEVER
+from cotakt_scheduler.conflicts.cases import Part, Whole
+from cotakt_scheduler.cpsat.budget import Budget
+from cotakt_scheduler.cpsat.setups import Setups, Stop, exact_setups, is_triangular, with_detours
+
+# An agent with more stops than this is taken to need no set-up at all, which is safe.
+MOST_STOPS = 200
+
+
+class Detours:
+    def __init__(self, whole: Whole, budget: Budget) -> None:
+        self._whole, self._budget = whole, budget
+        self._exact: dict[int, Setups] = {}
+
+    def setups(self, part: Part, agent: int, stays: dict[Stop, int]) -> Setups | None:
+        if agent in part.unbound_agents:
+            return None
+        kept, visits = set(part.tasks), self._visits[agent]
+        if kept.issuperset(visits):
+            return exact_setups(self._whole.instance, self._budget, agent, stays)
+        detours = dict.fromkeys((stop for stop, _ in visits.values()), NEVER)
+        for task, (stop, stay) in visits.items():
+            if task not in kept:
+                detours[stop] = min(detours[stop], stay)
+        total = np.zeros((len(stays) + 1,) * 2, np.int64)
+        if len(detours) <= MOST_STOPS:
+            if agent not in self._exact:
+                self._exact[agent] = exact_setups(self._whole.instance, self._budget, agent, detours)
+            exact = self._exact[agent]
+            rows = [0, *(exact.row[stop] for stop in stays)]
+            total = with_detours(exact.total, detours.values(), self._budget)[np.ix_(rows, rows)]
+        row = {stop: number for number, stop in enumerate(stays, start=1)}
+        return Setups(row, np.zeros_like(total), total, is_triangular(total, stays.values(), self._budget))
+
+    @cached_property
+    def _visits(self) -> dict[int, dict[int, tuple[Stop, int]]]:
+        """By agent and task: where it would go, and the least time it would stay."""
+        visits: dict[int, dict[int, tuple[Stop, int]]] = defaultdict(dict)
+        rows = self._whole.instance.tasks[["type", "location", "started"]].tolist()
+        for task, (kind, location, started) in enumerate(rows):
+            self._budget.check()
+            ways = [] if started else self._whole.catalog.ways(task)
+            for way in sorted(ways, key=lambda way: -way.shortest):
+                for agent in way.lengths if way.longest else ():
+                    visits[agent][task] = Stop(location, kind), way.shortest
+        return visits
