@@ -97,7 +97,7 @@ def _notes(schedule: Schedule, late: dict[str, int]) -> Iterator[tuple[str, list
         texts = [each.description for each in broken]
         yield f"Broken rules ({len(broken):,})", list(zip(texts, targets, strict=True))
     if late:
-        yield (
-            f"Late tasks ({len(late):,})",
-            [(f"{name}: {length(late[name])}", numbers[name]) for name in late],
-        )
+        unbroken = {
+            name: length(seconds).replace(" ", "\N{NO-BREAK SPACE}") for name, seconds in late.items()
+        }
+        yield f"Late tasks ({len(late):,})", [(f"{name}: {unbroken[name]}", numbers[name]) for name in late]

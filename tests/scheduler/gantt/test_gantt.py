@@ -114,6 +114,8 @@ def test_keyboard_reaches_tasks_and_their_violations(open_chart, morning):
 def test_a_best_effort_plan_says_so_and_its_notes_lead_to_the_tasks(open_chart, morning):
     page = open_chart(*morning)
     assert "No valid plan" in page.locator("#status").inner_text()
+    page.select_option("#group", label="Robots")
+    assert page.locator("#labels bdi").all_inner_texts() == ["arm"]
     page.locator("#notes button", has_text="wire: 10 min").click()
     assert page.locator("#tip strong").inner_text() == "wire"
 

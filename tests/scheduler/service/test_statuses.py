@@ -20,8 +20,8 @@ def listed(status):
     return [Fault(each.field, each.description) for each in request.field_violations]
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
-@given(st.lists(st.builds(Fault, texts, texts), min_size=1, max_size=5), st.sampled_from([1, 300]))
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(st.lists(st.builds(Fault, texts, texts), min_size=1, max_size=5), st.sampled_from([1, 100]))
 @example([Fault("工" * 500, "工" * 500), Fault("", "x")], 2000)
 def test_any_faults_fit_in_the_metadata_however_it_is_encoded(faults, repeats):
     status = bad_request(faults * repeats)

@@ -60,15 +60,16 @@ class Chart {
     }
   }
 
-  // Lays out the rows with their group headings. `only` is the set of tasks to keep, or null for all.
-  arrange(only) {
+  // Lays out the rows with their group headings. `only` is the set of tasks to keep, or null for all;
+  // `kind` is the one group to show, or empty for all.
+  arrange(only, kind) {
     this.lines = [];
     let top = 0;
     const add = (line) => {
       this.lines.push(Object.assign(line, { top }));
       top += line.height;
     };
-    for (const source of this.plan.rows) {
+    for (const source of this.plan.rows.filter((row) => !kind || row.kind === kind)) {
       const row = { ...source };
       row.bars = source.bars
         .map(([index, travel, changeover]) => ({ task: this.plan.tasks[index], travel, changeover, row }))

@@ -85,7 +85,7 @@ const firstBar = (wanted) => chart.rows.flatMap((row) => row.bars).find((bar) =>
 function matchingTasks(text) {
   const ofJob = plan.tasks.filter((task) => task.job === text);
   const wanted = text.trim().toLowerCase();
-  const mentions = (task) => [task.id, task.job, task.type].some((name) => name.toLowerCase().includes(wanted));
+  const mentions = (task) => [task.id, task.job, task.type, ...task.crew].some((name) => name.toLowerCase().includes(wanted));
   return new Set(ofJob.length ? ofJob : plan.tasks.filter(mentions));
 }
 
@@ -94,7 +94,7 @@ function search(text = find.value) {
   const current = chart.current;
   chart.matches = text ? matchingTasks(text) : null;
   byId("matches").textContent = chart.matches ? `${chart.matches.size} of ${plan.tasks.length} tasks` : "";
-  chart.arrange(byId("only").checked ? chart.matches : null);
+  chart.arrange(byId("only").checked ? chart.matches : null, byId("group").value);
   showLabels();
   chart.draw();
   const row = chart.rows.find(({ id, kind }) => id === current?.row.id && kind === current.row.kind);
@@ -167,7 +167,7 @@ function listenToPointer() {
 }
 
 function listenToControls() {
-  find.oninput = byId("only").onchange = () => search();
+  find.oninput = byId("only").onchange = byId("group").onchange = () => search();
   find.onkeydown = (event) => event.key === "Enter" && goTo(firstBar((task) => chart.matches?.has(task)));
   byId("zoom-in").onclick = () => zoom(ZOOM_STEP);
   byId("zoom-out").onclick = () => zoom(1 / ZOOM_STEP);
@@ -178,7 +178,8 @@ function listenToControls() {
 }
 
 function jumpTo(task) {
-  if (chart.matches && !chart.matches.has(task)) search("");
+  if (!firstBar((other) => other === task)) byId("group").value = "";
+  search(chart.matches?.has(task) ? find.value : "");
   const pixels = (task.end - task.start) * chart.scale;
   if (pixels > 0 && pixels < 30) chart.zoomTo((chart.zoom * 90) / pixels);
   goTo(firstBar((other) => other === task));
@@ -199,6 +200,7 @@ function showSurroundings() {
   byId("zone").textContent = plan.zone;
   const jobs = [...new Set(plan.tasks.map((task) => task.job))].filter(Boolean);
   byId("jobs").append(...jobs.slice(0, MOST_SUGGESTIONS).map((value) => element("option", { value })));
+  for (const value of new Set(plan.rows.map((row) => row.kind))) byId("group").append(element("option", { value }, GROUP_NAMES[value]));
   if (jobs.length < 2) byId("colour").value = "type";
   for (const [name, mark] of LEGEND) {
     const swatch = element("canvas", {});
