@@ -12,7 +12,8 @@ from cotakt_scheduler.executor.process import WorkerProcess
 
 _log = logging.getLogger("cotakt")
 
-_URGENT_SECONDS = 1.0
+# A waiting job is urgent for this last share of its time limit, but no longer than this.
+_URGENT_SHARE, _URGENT_SECONDS = 0.8, 2.0
 _QUICK_SOLVE_SECONDS = 0.1
 _CANCEL_GRACE_SECONDS = 2.0
 # A first plan is finished even past the limit, and a large problem's takes a while.
@@ -117,7 +118,7 @@ def _abandon(worker: WorkerProcess, run: asyncio.Task[bytes]) -> None:
 
 
 def _urgent_from(job: Job) -> float:
-    return job.due - min(_URGENT_SECONDS, (job.due - job.arrived) / 2)
+    return job.due - min(_URGENT_SECONDS, (job.due - job.arrived) * _URGENT_SHARE)
 
 
 def _cut_short(job: Job, others_waiting: int) -> Job:
