@@ -1,5 +1,7 @@
 """Runs CP-SAT on its own, without the rest of `solve`."""
 
+import math
+
 from cotakt.v1 import Schedule
 from cotakt_models.instance import compile_problem, write_assignments
 from cotakt_scheduler.cpsat import solve_exactly
@@ -15,3 +17,10 @@ def exact(problem, **options):
     """The outcome, and its plan as a schedule if it has one."""
     outcome = solve_exactly(compile_problem(problem), **options)
     return outcome, outcome.plan and as_schedule(outcome.plan, problem)
+
+
+def optimum(problem):
+    """The proved lowest cost, or infinity where no plan is valid."""
+    outcome, schedule = exact(problem)
+    assert outcome.proved
+    return outcome.lower_bound if schedule else math.inf

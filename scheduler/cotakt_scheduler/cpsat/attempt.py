@@ -79,6 +79,8 @@ class Attempt:
         budget, finished = self._budget, threading.Event()
         budget.check()
         solver.parameters.catch_sigint_signal = False
+        # On routes, probing costs more than it saves: it about doubles the time to a plan and to a proof.
+        solver.parameters.cp_model_probing_level = 0
         solver.parameters.max_time_in_seconds = budget.seconds
         solver.parameters.max_deterministic_time = budget.work
 

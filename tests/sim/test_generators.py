@@ -1,0 +1,87 @@
+import pytest
+
+from cotakt.v1 import Link, Objective, Rule
+from cotakt_models.validation import validate
+from cotakt_scheduler.checker import check
+from cotakt_sim.generators import FACTORY, HOSPITAL, factory, generate, hospital
+
+both = pytest.mark.parametrize("blueprint", [FACTORY, HOSPITAL], ids=lambda blueprint: blueprint.name)
+
+
+@both
+@pytest.mark.parametrize("all_rules", [False, True])
+@pytest.mark.parametrize(("tasks", "tasks_per_agent"), [(1, 16), (10, 16), (60, 2), (400, 16), (900, 150)])
+def test_the_witness_is_a_valid_plan(blueprint, all_rules, tasks, tasks_per_agent):
+    for seed, shared in enumerate([False, True]):
+        options = {"tasks_per_agent": tasks_per_agent, "shared": shared, "all_rules": all_rules}
+        problem, witness = generate(blueprint, tasks, seed, **options)
+        validate(problem)
+        assert len(problem.tasks) == tasks
+        assert check(problem, witness).violations == []
+
+
+@pytest.mark.parametrize("generator", [factory, hospital])
+def test_the_seed_decides_the_problem(generator):
+    first, again, other = (generator(50, seed, all_rules=True) for seed in (1, 1, 2))
+    assert first == again
+    assert first.tasks != other.tasks
+
+
+def fields_used(message):
+    used = set()
+    for field, value in message.ListFields():
+        used.add(f"{message.DESCRIPTOR.name}.{field.name}")
+        if field.message_type and not field.message_type.GetOptions().map_entry:
+            used = used.union(*map(fields_used, value if field.is_repeated else [value]))
+    return used
+
+
+FURTHER = {
+    *(f"Problem.{name}" for name in ("shift_patterns", "changeovers", "routes", "previous_assignments")),
+    *(f"Agent.{name}" for name in ("absences", "certificates", "strain_limit")),
+    *(f"Task.{name}" for name in ("quantity", "paces", "pinned_agents", "pinned_start_time", "progress")),
+    *(f"Objective.{field.name}" for field in Objective.DESCRIPTOR.fields[2:]),
+    *("Link.kind", "Link.crews", "Mode.strain", "Resource.downtime", "ShiftPattern.days_off"),
+}
+
+
+@both
+def test_further_rules_are_all_used_or_none(blueprint):
+    plain, full = (generate(blueprint, 1000, 0, all_rules=all_rules).problem for all_rules in (False, True))
+    assert fields_used(plain).isdisjoint(FURTHER)
+    assert fields_used(full) >= FURTHER | {"Task.deadline", "Link.max_gap"}
+    assert {link.crews for link in full.links} == set(Link.Crews.values())
+
+
+@both
+def test_planted_limits_are_close_to_the_witness(blueprint):
+    problem, witness = generate(blueprint, 300, 0, all_rules=True)
+    for agent in problem.agents:
+        if agent.strain_limit:
+            agent.strain_limit *= 0.75
+    for assignment in witness.assignments:
+        assignment.start_time.seconds += 1800
+        assignment.end_time.seconds += 1800
+    rules = [violation.rule for violation in check(problem, witness).violations]
+    assert rules.count(Rule.RULE_DEADLINE) == sum(task.HasField("deadline") for task in problem.tasks)
+    assert rules.count(Rule.RULE_STRAIN) == sum(agent.strain_limit > 0 for agent in problem.agents) > 0
+
+
+@both
+@pytest.mark.parametrize("shared", [False, True])
+def test_units_share_agents_and_resources_only_if_asked(blueprint, shared):
+    problem = generate(blueprint, 240, 0, tasks_per_agent=10, shared=shared).problem
+
+    def unit(name):
+        return name.split("-")[0]
+
+    modes = [mode for task in problem.tasks for mode in task.modes]
+    assert len(problem.agents) == 24
+    assert any(unit(skill) != unit(agent.id) for agent in problem.agents for skill in agent.skills) == shared
+    assert any(unit(name) != unit(mode.crew[0].skill) for mode in modes for name in mode.resources) == shared
+
+
+@pytest.mark.parametrize("options", [{"tasks": 0}, {"tasks": 9, "tasks_per_agent": 5000}])
+def test_impossible_sizes_are_refused(options):
+    with pytest.raises(ValueError, match="tasks"):
+        factory(seed=0, **options)
