@@ -8,11 +8,26 @@ from cotakt_models.validation.audit import NANOS, Audit, nanoseconds
 from cotakt_models.validation.suggestions import quote
 
 _MOST_NAMED = 30
+_UNORDERED = Link.UNORDERED
 
 
 def check_links(audit: Audit, problem: Problem) -> None:
-    audit.each("links", problem.links, _check_link)
-    for link, tasks in _cycles(_successors(audit, problem)):
+    # For each task, the tasks that come after it and the links that say so.
+    successors = defaultdict(list)
+    for index, link in enumerate(problem.links):
+        known, before, after = len(audit.faults), link.before, link.after
+        _check_ends(audit, before, after)
+        _check_rule(audit, link)
+        if len(audit.faults) > known:
+            audit.place(f"links[{index}]", known)
+        unsure = audit.holes and audit.holes.inside(f"links[{index}].kind")
+        if before and before != after and link.kind != _UNORDERED and not unsure:
+            successors[before].append((after, index))
+    _check_order(audit, successors)
+
+
+def _check_order(audit: Audit, successors: dict[str, list[tuple[str, int]]]) -> None:
+    for link, tasks in _cycles(successors):
         names = [quote(task) for task in tasks[:_MOST_NAMED]]
         if len(tasks) > _MOST_NAMED:
             names.append(f"({len(tasks) - _MOST_NAMED:,} more)")
@@ -20,11 +35,13 @@ def check_links(audit: Audit, problem: Problem) -> None:
         audit.refuse(f"links[{link}]", f"closes the cycle {cycle}; remove or turn round one of its links")
 
 
-def _check_link(audit: Audit, link: Link) -> None:
-    before, after = link.before, link.after
+def _check_ends(audit: Audit, before: str, after: str) -> None:
     audit.reference("before", before, audit.tasks)
     if audit.reference("after", after, audit.tasks) and before == after:
         audit.refuse("after", f"links {quote(after)} to itself, which is a cycle; name another task")
+
+
+def _check_rule(audit: Audit, link: Link) -> None:
     if kind := link.kind:
         audit.choice("kind", kind, Link.Kind)
     if crews := link.crews:
@@ -39,23 +56,12 @@ def _check_gaps(audit: Audit, link: Link) -> None:
     if len(audit.faults) > known:
         return
     bounded = link.HasField("max_gap")
-    if link.kind == Link.UNORDERED and (shortest or bounded):
+    if link.kind == _UNORDERED and (shortest or bounded):
         field = "max_gap" if bounded else "min_gap"
         audit.refuse(field, "an UNORDERED link has no gap; remove the gap or choose another kind")
     elif bounded and link.max_gap.seconds * NANOS < nanoseconds(link.min_gap):
         relation = "is below" if longest < shortest else "leaves no whole second above"
         audit.refuse("max_gap", f"{longest:.12g}s {relation} the shortest gap, {shortest:.12g}s; raise it")
-
-
-def _successors(audit: Audit, problem: Problem) -> dict[str, list[tuple[str, int]]]:
-    """For each task, the tasks that come after it and the links that say so."""
-    successors = defaultdict(list)
-    for index, link in enumerate(problem.links):
-        before, after = link.before, link.after
-        unsure = audit.holes and audit.holes.inside(f"links[{index}].kind")
-        if before and before != after and link.kind != Link.UNORDERED and not unsure:
-            successors[before].append((after, index))
-    return successors
 
 
 def _cycles(successors: dict[str, list[tuple[str, int]]]) -> Iterator[tuple[int, list[str]]]:

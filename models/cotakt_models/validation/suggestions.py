@@ -1,6 +1,7 @@
 """Finds the name that was probably meant."""
 
 import json
+import unicodedata
 from collections.abc import Collection
 from functools import cached_property
 
@@ -17,7 +18,7 @@ def quote(text: str) -> str:
 
 def fold(name: str) -> str:
     """A name without its letter case, spaces and punctuation."""
-    return "".join(filter(str.isalnum, name.casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
 class Suggester:

@@ -56,8 +56,8 @@ def convert(source: AnyPath, target: AnyPath, problem: Problem | None = None) ->
     """Write a problem or a schedule, whichever the source holds, in the target's format."""
     source, target = Path(source), Path(target)
     content = _read(source, Problem).checked()
-    if target.exists() and target.samefile(source):
-        raise refusal(f"{target} is also the input; write to another path")
+    if _holds(source, target) or _holds(target, source):
+        raise refusal(f"writing {target} could overwrite the input; write to another path")
     _write(content, target, problem)
 
 
@@ -112,6 +112,13 @@ def _write(
         write_problem_tables(content, path, suffix, every_table=every_table)
     else:
         write_schedule_tables(content, problem or Problem(), path, suffix)
+
+
+def _holds(outer: Path, inner: Path) -> bool:
+    """Whether one path is the other, or the folder whose table the other is."""
+    if not (outer.exists() and inner.exists()):
+        return False
+    return outer.samefile(inner) or (_suffix(inner) == ".csv" and outer.samefile(inner.parent))
 
 
 def _suffix(path: Path) -> str:

@@ -67,12 +67,13 @@ class Decoder:
             values: Tree = {}
             for key, child in node.items():
                 field = fields.get(key) or guess(key, node, place)
-                if field is None or child is None:
+                if field is None:
                     continue
                 name, read_field = field
                 if name in values or (type(node) is Repeating and key in node.repeated):
                     self._refuse((place, name), "is given twice; keep one")
-                values[name] = read_field(child, (place, name))
+                if child is not None:
+                    values[name] = read_field(child, (place, name))
             for group in rivals:
                 if group <= values.keys():
                     self._refuse(place, f"has both {' and '.join(sorted(group))}; keep one")

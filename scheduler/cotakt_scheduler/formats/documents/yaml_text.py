@@ -16,7 +16,8 @@ from cotakt_scheduler.formats.documents.tree import Repeating, Tree, make_object
 from cotakt_scheduler.formats.files import refusal
 
 MAX_DEPTH = 32
-MAX_ALIASED_VALUES = 5_000_000
+# Aliases may stand for this many values, and for so many more for each value that is written out.
+FREE_ALIASED, ALIASED_PER_WRITTEN = 500_000, 50
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _MERGE = "<<"
 _TAGS = {None, "!"} | {
@@ -104,8 +105,9 @@ class _Builder:
         node, size = self._anchors[event.anchor]
         self._values += size
         self._aliased += size
-        if self._aliased > MAX_ALIASED_VALUES:
-            raise _refusal(event, f"aliases stand for over {MAX_ALIASED_VALUES:,} values; write them out")
+        limit = FREE_ALIASED + ALIASED_PER_WRITTEN * (self._values - self._aliased)
+        if self._aliased > limit:
+            raise _refusal(event, f"aliases stand for over {limit:,} values; write more of them out")
         return node
 
 

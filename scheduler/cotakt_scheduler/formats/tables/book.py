@@ -3,16 +3,15 @@
 import logging
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any
 
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import Suggester, fold, quote
-from cotakt_scheduler.formats.reading import zone_named
 from cotakt_scheduler.formats.tables.cells import Context
 from cotakt_scheduler.formats.tables.grid import Grid, Source
-from cotakt_scheduler.formats.tables.headers import known_headers
-from cotakt_scheduler.formats.tables.rows import Row, read_rows, read_setting, read_settings
+from cotakt_scheduler.formats.tables.headers import header_row, known_headers
+from cotakt_scheduler.formats.tables.rows import Row, read_rows
 from cotakt_scheduler.formats.tables.schema import Table
+from cotakt_scheduler.formats.tables.settings import read_settings
 
 _FOR_PEOPLE = {"guide", "notes", "readme"}
 _log = logging.getLogger("cotakt")
@@ -57,12 +56,8 @@ class Book:
             return {}
         if not (grid := self._load(table)):
             return None
-        found = read_settings(table, grid, self.faults)
-        for field in sorted(found, key=lambda field: field != "time_zone"):
-            value = read_setting(*found[field], self.context, self.faults)
-            if field == "time_zone":
-                self.context = Context(zone_named(value))
-        return {field: row for field, (row, _) in found.items()}
+        rows, self.context = read_settings(table, grid, self.faults)
+        return rows
 
     def refuse(self, row: Row, field: str, cause: str) -> None:
         self.faults.append(Fault(row.where(field), cause))
@@ -75,7 +70,7 @@ class Book:
             return None
 
     def _note_unknown(self, source: Source, meant: Table | None) -> None:
-        if meant:
+        if meant and _has_headers_of(source, meant):
             self.faults.append(
                 Fault(source.place, f"is not a known table; did you mean {quote(meant.name)}?")
             )
@@ -84,11 +79,12 @@ class Book:
             _log.warning("%s is not a known table and is ignored", source.place)
 
 
-def nest(settings: dict[str, Row]) -> dict[str, Any]:
-    """A message's fields from settings whose fields are paths, such as `objective.travel`."""
-    fields: dict[str, Any] = {}
-    for path, row in settings.items():
-        outer, _, name = path.rpartition(".")
-        if (value := row.values.get(path)) is not None:
-            (fields.setdefault(outer, {}) if outer else fields)[name] = value
-    return fields
+def _has_headers_of(source: Source, table: Table) -> bool:
+    """Tells a misspelt name from the planner's own table with a similar one, such as Prices and Paces."""
+    try:
+        grid = source.load(partial(known_headers, table))
+    except InputError:
+        return True
+    top = header_row(table, grid)
+    required = sum(column.required for column in table.columns)
+    return top is not None and known_headers(table, grid.rows[top]) >= max(required - 1, 1)

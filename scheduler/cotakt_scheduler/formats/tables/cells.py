@@ -71,8 +71,8 @@ def _read_number(cell: Cell, context: Context, *, whole: bool = False) -> Decima
 
 
 def _write_real(number: float, _: Context) -> Cell:
-    # A spreadsheet keeps 15 digits.
-    return number if float(f"{number:.15g}") == number else repr(number)
+    # A spreadsheet keeps 15 digits, and no sign on zero.
+    return number if repr(float(f"{number:.15g}") + 0) == repr(number) else repr(number)
 
 
 def _read_whole(cell: Cell, context: Context) -> int:

@@ -25,9 +25,7 @@ _ONE_OF_MANY = "a problem has several tables; name a folder of CSV files, or an 
 
 def read_tables(path: Path, suffix: str, expected: type[Problem | Schedule]) -> Reading:
     if suffix == ".csv":
-        if fold(path.stem) in _TABLE_NAMES and expected is Problem:
-            raise refusal(f"cannot read {path} alone: {_ONE_OF_MANY}")
-        return read_lone_work_lists(csv_files.csv_source(path))
+        return _read_lone(path, expected)
     if suffix:
         from cotakt_scheduler.formats.tables.xlsx_reader import workbook_sources
 
@@ -55,6 +53,14 @@ def write_schedule_tables(schedule: Schedule, problem: Problem, path: Path, suff
         csv_files.write_csv(lone_page(schedule, problem), path)
     else:
         _write_pages(schedule_pages(schedule, problem, guard_formulas=not suffix), path, suffix, False)
+
+
+def _read_lone(path: Path, expected: type[Problem | Schedule]) -> Reading:
+    if expected is Schedule or fold(path.stem) not in _TABLE_NAMES:
+        reading = read_lone_work_lists(csv_files.csv_source(path))
+        if expected is Schedule or reading.message != Schedule() or not path.is_file():
+            return reading
+    raise refusal(f"cannot read {path} alone: {_ONE_OF_MANY}")
 
 
 def _write_pages(pages: list[Page], path: Path, suffix: str, every_table: bool) -> None:

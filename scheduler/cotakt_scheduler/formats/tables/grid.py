@@ -22,6 +22,11 @@ class Grid:
     rows: list[list[Cell]]
     delimiter: str | None = None
 
+    def cell(self, row: int, column: int) -> Cell:
+        """Rows may differ in length."""
+        cells = self.rows[row]
+        return cells[column] if column < len(cells) else ""
+
 
 class Source(NamedTuple):
     """A sheet or a CSV file, loaded only if it is needed. Its headers help to find a CSV's delimiter."""

@@ -16,7 +16,7 @@ from cotakt_scheduler.formats.tables.schema import Column, Table
 TITLE_ROWS = 30
 _WITH_UNIT = re.compile(r"(.+?)(?:[(\[]\s*(?:in )?(.+?)\s*[)\]]|(?: in |[ _])([a-z]+))", re.DOTALL)
 _FIXED_UNITS = {"speed": {"ms"}} | {name: {"m", "metres", "meters"} for name in ("x", "y", "distance")}
-_REMARKS = {"note", "notes", "comment", "comments", "remark", "remarks", "description", "guide"}
+_REMARKS = ("note", "comment", "remark", "description")
 _log = logging.getLogger("cotakt")
 
 
@@ -47,11 +47,14 @@ def read_headings(table: Table, grid: Grid, row: int, faults: list[Fault]) -> di
     """The headings by field. A header near a known one is a fault, and is read as that one."""
     headings: dict[str, Heading] = {}
     present = {_split_unit(table, str(cell))[0] for cell in grid.rows[row]}
+    written = {fold(str(cell)) for cell in grid.rows[row]}
     for position, cell in enumerate(grid.rows[row]):
         if is_blank(cell):
             continue
         where = f"{grid.place}, row {row + 1}, column {column_letters(position)}"
         column, unit = _split_unit(table, str(cell))
+        if column and fold(str(cell)) in map(fold, column.aliases) and fold(column.header) in written:
+            column = None  # Beside "id", a column "task" is the planner's own.
         try:
             if column is None:
                 column = meant_column(table, str(cell), where, faults, present)
@@ -69,14 +72,15 @@ def meant_column(
     table: Table, name: str, where: str, faults: list[Fault], present: set[Column | None]
 ) -> Column | None:
     """The absent column that an unknown name is a slip for. Any other name is the planner's own."""
-    if fold(name) in _REMARKS:
+    if fold(name).startswith(_REMARKS):
         return None
     absent = [known for known, column in table.by_name.items() if column not in present]
     if (closest := Suggester(absent).closest(name)) is None:
         _log.warning("%s: %s is not known and is ignored", where, quote(name))
         return None
     column = table.by_name[closest]
-    faults.append(Fault(where, f"{quote(name)} is not known; did you mean {quote(column.header)}?"))
+    advice = f'did you mean {quote(column.header)}? If it is your own, begin its name with "note"'
+    faults.append(Fault(where, f"{quote(name)} is not known; {advice}"))
     return column
 
 

@@ -97,7 +97,7 @@ TASKS = Table(
     (
         _id("task"),
         Column("mode", "mode", ORDINAL, "For several ways to do a task, give each a row: 1, 2, 3."),
-        Column("job", "job", TEXT, "Its order or patient.", aliases=("order", "patient")),
+        Column("job", "job", TEXT, "Its order or patient.", aliases=("job id", "patient")),
         Column("type", "type", TEXT, "The kind of work, for changeovers and factors."),
         Column("location", "location", TEXT, "Needed if there are locations."),
         *MODE_COLUMNS[:3],

@@ -12,7 +12,9 @@ _COUNTED = re.compile(r"(\d{1,10}) ?[x\u00d7*] (.+)|(\d{1,10}) ?[\u00d7*](.+)", 
 # A spreadsheet runs a CSV cell that begins like a formula, and reads _x0041_ as a letter.
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 _ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4})")
-_LIST_SYNTAX = re.compile(r'[,;"]| \+ | \+$|^\+ |^\d+ ?[x\u00d7*]|^(agent|skill) ?:|^none$', re.IGNORECASE)
+_LIST_SYNTAX = re.compile(
+    r'[,;"]| \+ | \+$|^\+ |^\d+ ?[x\u00d7*]|^(agent|skill) ?:|^(none|-|\u2013)$', re.IGNORECASE
+)
 
 
 def parse_name(text: str) -> str:
@@ -38,7 +40,7 @@ def spell_name(name: str, *, listed: bool = False, guard_formulas: bool = False)
 
 def split_items(text: str) -> list[str]:
     """The items between commas, semicolons, line breaks or plus signs, with their quotes still on."""
-    if text.strip().lower() == NONE:
+    if text.strip().lower() in (NONE, "-", "\u2013"):
         return []
     items = (match[0].strip() for match in _ITEM.finditer(text) if not match["plus"])
     return [item for item in items if item]

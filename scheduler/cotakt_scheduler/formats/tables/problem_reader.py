@@ -8,12 +8,13 @@ from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.reading import Reading
 from cotakt_scheduler.formats.tables import layout
-from cotakt_scheduler.formats.tables.book import Book, nest
+from cotakt_scheduler.formats.tables.book import Book
 from cotakt_scheduler.formats.tables.cells import Team
 from cotakt_scheduler.formats.tables.grid import Source
 from cotakt_scheduler.formats.tables.origins import Origins
 from cotakt_scheduler.formats.tables.rows import Row
 from cotakt_scheduler.formats.tables.schema import Table
+from cotakt_scheduler.formats.tables.settings import nest
 from cotakt_scheduler.formats.tables.task_rows import Fields, TaskRows
 
 
@@ -42,8 +43,8 @@ class _Assembly:
         return Reading(Problem(**self._fields), self._book.faults, self._origins.unread, self._origins.locate)
 
     def _add_settings(self) -> None:
-        place = self._book.place(layout.SETTINGS) or "Settings"
-        self._origins.add_place("start_time", f'{place}, a row "start"')
+        place = self._book.place(layout.SETTINGS) or "the Settings table"
+        self._origins.add_place("start_time", f"{place}, start")
         if (settings := self._book.settings(layout.SETTINGS)) is None:
             self._origins.unread.append("start_time")
             return

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from cotakt_models.errors import Fault
-from cotakt_models.validation.suggestions import fold, quote
+from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.spelling.numbers import decimal_mark
 from cotakt_scheduler.formats.tables.cells import NAMES, REAL, TEXT, Context
 from cotakt_scheduler.formats.tables.grid import Broken, Cell, Grid, column_letters
-from cotakt_scheduler.formats.tables.headers import Heading, header_row, is_blank, meant_column, read_headings
+from cotakt_scheduler.formats.tables.headers import Heading, header_row, is_blank, read_headings
 from cotakt_scheduler.formats.tables.lists import AMOUNTS, CREW
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
@@ -49,7 +49,6 @@ def read_rows(table: Table, grid: Grid, context: Context, faults: list[Fault]) -
     """The rows under the header, or None if the table's columns cannot be made out."""
     if (top := header_row(table, grid)) is None:
         return []
-    known = len(faults)
     headings = read_headings(table, grid, top, faults)
     if missing := [column for column in table.columns if column.required and column.field not in headings]:
         names = ", ".join(quote(column.header) for column in missing)
@@ -63,41 +62,15 @@ def read_rows(table: Table, grid: Grid, context: Context, faults: list[Fault]) -
     ]
     _check_unheaded(grid, top, faults)
     reals = [heading.position for heading in headings.values() if heading.column.kind is REAL]
-    context = _with_mark(context, grid, [_cell(row, position) for row in rows for position in reals])
+    context = with_decimal_mark(
+        context, grid, [grid.cell(row.number - 1, position) for row in rows for position in reals]
+    )
     late: list[tuple[int, Fault]] = []
     for heading in headings.values():
         if heading.column.kind:
             late += _read_column(rows, heading, replace(context, unit=heading.unit))
-    faults[known:] += [fault for _, fault in sorted(late, key=lambda pair: pair[0])]
+    faults += [fault for _, fault in sorted(late, key=lambda pair: pair[0])]
     return rows
-
-
-def read_settings(table: Table, grid: Grid, faults: list[Fault]) -> dict[str, tuple[Row, Cell]]:
-    """The rows of a table with one name and value a row, by field, each with its cell yet to be read."""
-    found: dict[str, tuple[Row, Cell]] = {}
-    named = [(number, cells) for number, cells in enumerate(grid.rows, 1) if not all(map(is_blank, cells))]
-    present = {table.by_name.get(fold(str(cell))) for _, cells in named for cell in cells}
-    for number, cells in named:
-        at = next(index for index, cell in enumerate(cells) if not is_blank(cell))
-        name, cell = str(cells[at]), cells[at + 1] if at + 1 < len(cells) else ""
-        where = f"{grid.place}, row {number}, column {column_letters(at)}"
-        column = table.by_name.get(fold(name))
-        if column is None and not is_blank(cell) and fold(str(cell)) != "value":
-            column = meant_column(table, name, where, faults, present)
-        if column is None or (fold(name), fold(str(cell))) == ("name", "value"):
-            continue
-        if column.field in found:
-            faults.append(
-                Fault(where, f"{quote(name)} repeats row {found[column.field][0].number}; keep one")
-            )
-        found[column.field] = Row(grid, {column.field: Heading(column, at + 1)}, number, {}, []), cell
-    return found
-
-
-def read_setting(row: Row, cell: Cell, context: Context, faults: list[Fault]) -> Any:
-    (field,) = row.headings
-    row.read(field, cell, _with_mark(context, row.grid, [cell]), faults)
-    return row.values.get(field)
 
 
 def _read_column(rows: list[Row], heading: Heading, context: Context) -> list[tuple[int, Fault]]:
@@ -106,7 +79,7 @@ def _read_column(rows: list[Row], heading: Heading, context: Context) -> list[tu
     values: dict[str, Any] = {}
     numbered = []
     for row in rows:
-        cell = _cell(row, heading.position)
+        cell = row.grid.cell(row.number - 1, heading.position)
         if cell == "" and not required:
             continue
         if type(cell) is str and cell in values:
@@ -118,11 +91,6 @@ def _read_column(rows: list[Row], heading: Heading, context: Context) -> list[tu
         if type(cell) is str and field in row.values and not faults:
             values[cell] = row.values[field]
     return numbered
-
-
-def _cell(row: Row, position: int) -> Cell:
-    cells = row.grid.rows[row.number - 1]
-    return cells[position] if position < len(cells) else ""
 
 
 def _is_filled(column: Column, cell: Cell) -> bool:
@@ -142,7 +110,8 @@ def _has_content(cells: list[Cell], headings: dict[str, Heading]) -> bool:
     return any(h.position < len(cells) and not is_blank(cells[h.position]) for h in headings.values())
 
 
-def _with_mark(context: Context, grid: Grid, cells: list[Cell]) -> Context:
+def with_decimal_mark(context: Context, grid: Grid, cells: list[Cell]) -> Context:
+    """The context for a table whose numbers are in these cells."""
     # Spreadsheets separate with semicolons where the decimal mark is a comma, but scripts do as they like.
     default = None if grid.delimiter == ";" else "."
     return replace(context, decimal_mark=decimal_mark({c for c in cells if isinstance(c, str)}, default))

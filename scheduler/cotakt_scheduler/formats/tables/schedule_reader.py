@@ -6,14 +6,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from cotakt.v1 import Schedule
+from cotakt_models.errors import Fault
 from cotakt_models.validation.settings import zone_fault
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.reading import Reading, zone_named
 from cotakt_scheduler.formats.tables import schedule_layout as layout
-from cotakt_scheduler.formats.tables.book import Book, nest
+from cotakt_scheduler.formats.tables.book import Book
 from cotakt_scheduler.formats.tables.cells import Context
 from cotakt_scheduler.formats.tables.grid import Source
 from cotakt_scheduler.formats.tables.rows import Row
+from cotakt_scheduler.formats.tables.settings import nest
 
 Fields = dict[str, Any]
 
@@ -22,8 +24,7 @@ def read_schedule_tables(sources: Iterable[Source]) -> Reading:
     book = Book(sources, (layout.SUMMARY, layout.WORK_LISTS, layout.VIOLATIONS, layout.CONFLICT))
     summary = book.settings(layout.SUMMARY) or {}
     fields = nest(summary)
-    if cause := zone_fault(fields.pop("time_zone", "")):
-        book.refuse(summary["time_zone"], "time_zone", cause)
+    _check_zone(book, fields.pop("time_zone", ""), summary.get("time_zone"), 'a Summary with a "time zone"')
     fields["assignments"] = _assignments(book, book.rows(layout.WORK_LISTS) or [])
     fields["violations"] = [row.values for row in book.rows(layout.VIOLATIONS) or []]
     if demands := book.rows(layout.CONFLICT):
@@ -35,15 +36,27 @@ def read_lone_work_lists(source: Source) -> Reading:
     """Read a single CSV file: once for the zone that its rows name, and then in that zone."""
     table = layout.LONE_WORK_LISTS
     book = Book([source._replace(name=table.name)], (table,))
+    if (rows := book.rows(table)) is None:
+        return Reading(Schedule(), book.faults)
+    named = next((row for row in rows if "time_zone" in row.values), None)
+    zone = named.values["time_zone"] if named else ""
+    book.faults.clear()
+    book.context = Context(zone_named(zone))
     rows = book.rows(table) or []
-    if zone := _shared(book, rows, ("time_zone",), "the file").get("time_zone"):
-        book.faults.clear()
-        book.context = Context(zone_named(zone))
-        rows = book.rows(table) or []
-        if cause := zone_fault(zone):
-            book.refuse(next(row for row in rows if "time_zone" in row.values), "time_zone", cause)
+    _check_zone(book, zone, named, 'a column "time zone"')
     status = _shared(book, rows, ("status", "time_zone"), "the file").get("status")
     return Reading(Schedule(status=status, assignments=_assignments(book, rows)), book.faults)
+
+
+def _check_zone(book: Book, zone: str, row: Row | None, remedy: str) -> None:
+    """There is no problem at hand to take the zone from, and UTC would shift every time unnoticed."""
+    if not (row and zone):
+        cause = f"the zone of its times is not given; add {remedy}, such as Europe/Berlin"
+        book.faults.append(
+            Fault(book.place(layout.WORK_LISTS) or book.place(layout.LONE_WORK_LISTS) or "", cause)
+        )
+    elif reason := zone_fault(zone):
+        book.refuse(row, "time_zone", reason)
 
 
 def _assignments(book: Book, rows: list[Row]) -> list[Fields]:

@@ -59,7 +59,7 @@ def _load(
     try:
         xml = markup()
         _check_extent(xml, place)
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
         cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     except _DAMAGE as error:
         raise refusal(f"is damaged ({error}); open the workbook and save it again", place) from None

@@ -1,0 +1,84 @@
+"""Reads a table of settings: names and values, down the sheet or across it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from cotakt_models.errors import Fault
+from cotakt_models.validation.suggestions import fold, quote
+from cotakt_scheduler.formats.reading import zone_named
+from cotakt_scheduler.formats.tables.cells import Context
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, column_letters
+from cotakt_scheduler.formats.tables.headers import Heading, header_row, is_blank, known_headers, meant_column
+from cotakt_scheduler.formats.tables.rows import Row, with_decimal_mark
+from cotakt_scheduler.formats.tables.schema import Table
+
+
+class _Setting(NamedTuple):
+    name: str
+    cell: Cell
+    row: int
+    column: int
+
+
+def read_settings(table: Table, grid: Grid, faults: list[Fault]) -> tuple[dict[str, Row], Context]:
+    """A row for each setting, by field, and the context that their time zone gives."""
+    found = _identify(table, grid, faults)
+    context = with_decimal_mark(Context(), grid, [cell for _, cell in found.values()])
+    for field in sorted(found, key=lambda field: field != "time_zone"):
+        row, cell = found[field]
+        row.read(field, cell, context, faults)
+        if field == "time_zone":
+            context = replace(context, zone=zone_named(row.values.get(field)))
+    return {field: row for field, (row, _) in found.items()}, context
+
+
+def nest(settings: dict[str, Row]) -> dict[str, Any]:
+    """A message's fields from settings whose fields are paths, such as `objective.travel`."""
+    fields: dict[str, Any] = {}
+    for path, row in settings.items():
+        outer, _, name = path.rpartition(".")
+        if (value := row.values.get(path)) is not None:
+            (fields.setdefault(outer, {}) if outer else fields)[name] = value
+    return fields
+
+
+def _identify(table: Table, grid: Grid, faults: list[Fault]) -> dict[str, tuple[Row, Cell]]:
+    settings = [setting for setting in _settings(table, grid) if not is_blank(setting.cell)]
+    present = {table.by_name.get(fold(setting.name)) for setting in settings}
+    found: dict[str, tuple[Row, Cell]] = {}
+    for name, cell, row, position in settings:
+        where = f"{grid.place}, row {row + 1}, column {column_letters(position)}"
+        column = table.by_name.get(fold(name)) or meant_column(table, name, where, faults, present)
+        if column and column.field in found:
+            faults.append(
+                Fault(where, f"{quote(name)} repeats row {found[column.field][0].number}; keep one")
+            )
+        elif column:
+            found[column.field] = Row(grid, {column.field: Heading(column, position)}, row + 1, {}, []), cell
+    return found
+
+
+def _settings(table: Table, grid: Grid) -> Iterator[_Setting]:
+    filled = [row for row, cells in enumerate(grid.rows) if not all(map(is_blank, cells))]
+    for top in filled:
+        header = [fold(str(cell)) for cell in grid.rows[top]]
+        if "value" in header and (names := {"setting", "key", "name"}.intersection(header)):
+            left, right = header.index(max(names)), header.index("value")
+            rows = [row for row in filled if row > top and grid.rows[row] != grid.rows[top]]
+            return (_Setting(str(grid.cell(row, left)), grid.cell(row, right), row, right) for row in rows)
+    across = header_row(table, grid)
+    if across is not None and known_headers(table, grid.rows[across]) > 1:
+        return (
+            _Setting(str(name), grid.cell(row, at), row, at)
+            for row in filled
+            for at, name in enumerate(grid.rows[across])
+            if row > across
+        )
+    return (_pair(grid, row) for row in filled)
+
+
+def _pair(grid: Grid, row: int) -> _Setting:
+    """With no header, a row's first cell is the name and the next is the value."""
+    at = next(index for index, cell in enumerate(grid.rows[row]) if not is_blank(cell))
+    return _Setting(str(grid.cell(row, at)), grid.cell(row, at + 1), row, at + 1)

@@ -1,0 +1,164 @@
+"""Valid problems and schedules that use every field, with awkward text and times."""
+
+from hypothesis import strategies as st
+
+from cotakt.v1 import Objective, Problem, Rule, Schedule, Terms
+
+START = 1_824_940_800  # 2027-10-31 00:00 UTC, an hour before the clocks go back in Berlin.
+AWKWARD = [
+    *(
+        "=1+1",
+        "+x",
+        "-",
+        "@a",
+        " a ",
+        "a, b",
+        "a; b",
+        "a + b",
+        "a +",
+        '"a"',
+        'a"b',
+        "a\nb",
+        "a\r",
+        "\\",
+        "007",
+    ),
+    *("no", "null", "none", "~", "<<", "22:00", "2 x a", "2*a", "skill: a", "_x000D_", "1e3", "#N/A", "'a"),
+    *("<r>a</r>", "tasks[0]", "2027-01-01", "value", "start", "\ufeffa", "\u2028", "\x00", "\U0001f9be"),
+]
+NAMES = (
+    st.sampled_from(AWKWARD) | st.text(min_size=1, max_size=4) | st.text('a2x ,+"*:', min_size=1, max_size=6)
+)
+TEXTS = st.just("") | NAMES
+NANOS = st.sampled_from([0, 0, 0, 1, 234_000_000])
+DURATIONS = st.fixed_dictionaries({"seconds": st.integers(0, 200_000), "nanos": NANOS})
+NUMBERS = st.floats(0, 1000) | st.sampled_from([0.0, 1.0, 1.234, 0.1 + 0.2])
+FACTORS = NUMBERS.filter(bool)
+
+
+def instants(low=-7200, high=7200, nanos=NANOS):
+    return st.fixed_dictionaries({"seconds": st.integers(START + low, START + high), "nanos": nanos})
+
+
+def fields(required=None, **optional):
+    return st.fixed_dictionaries(required or {}, optional=optional)
+
+
+def few(strategy, **options):
+    return st.lists(strategy, max_size=2, **options)
+
+
+def ids(count):
+    return st.lists(NAMES, min_size=count, max_size=count, unique=True)
+
+
+EARLY = instants(high=-1) | st.just({"seconds": -62_135_596_800})
+LATE = instants(low=0) | st.just({"seconds": 253_402_300_799, "nanos": 999_999_900})
+WINDOWS = few(fields({"start_time": EARLY, "end_time": LATE}))
+SHIFTS = fields(
+    {
+        "days": st.lists(st.integers(1, 7), min_size=1, max_size=4) | st.just([2, 3, 4, 5]),
+        "start": st.sampled_from(["00:00", "06:30"]),
+        "end": st.sampled_from(["24:00", "14:00"]),
+    },
+    breaks=few(st.just({"start": "09:00", "end": "09:15"})),
+)
+
+
+@st.composite
+def problems(draw):
+    agents, tasks, places, resources, patterns, skills = (draw(ids(count)) for count in (2, 3, 2, 2, 1, 2))
+    someone, some = st.sampled_from(agents), few(st.sampled_from(agents), unique=True)
+    agent = fields(
+        {"kind": st.just("HUMAN"), "skills": st.just(skills[:1])},
+        availability=WINDOWS,
+        absences=WINDOWS,
+        duration_factors=st.dictionaries(TEXTS, FACTORS, max_size=2),
+        location=st.sampled_from(places),
+        speed=NUMBERS,
+        changeover=DURATIONS,
+        shift_pattern=st.sampled_from(patterns),
+        certificates=few(fields({"skill": st.just(skills[1])}, start_time=EARLY, end_time=LATE)),
+        strain_limit=NUMBERS,
+    )
+    role = fields({"agent": someone}, count=st.integers(0, 1)) | fields(
+        {"skill": NAMES}, count=st.integers(0, 3)
+    )
+    mode = fields(
+        duration=DURATIONS,
+        unit_duration=DURATIONS,
+        crew=few(role),
+        resources=st.dictionaries(st.sampled_from(resources), st.integers(0, 3)),
+        strain=NUMBERS,
+    )
+    possible_mode = {"crew": [{"skill": skills[0], "count": 2}]}
+    task = fields(
+        {"location": st.sampled_from(places), "modes": few(mode).map(lambda modes: [*modes, possible_mode])},
+        type=TEXTS,
+        job=TEXTS,
+        release_time=EARLY,
+        deadline=LATE,
+        due_time=instants(),
+        weight=NUMBERS,
+        pausable=st.booleans(),
+        quantity=st.integers(0, 1200),
+        paces=few(fields({"agent": someone, "factor": FACTORS}, spread=st.floats(0, 5))).map(lambda p: p[:1]),
+        pinned_agents=some,
+        pinned_start_time=instants(nanos=st.just(0)),
+        progress=fields({"start_time": instants(high=-1)}, agents=some, end_time=instants(low=0)),
+    )
+    ends = st.sampled_from([{"before": tasks[a], "after": tasks[b]} for a, b in [(0, 1), (0, 2), (1, 2)]])
+    rule = st.just({}) | fields(
+        min_gap=DURATIONS,
+        max_gap=st.just({"seconds": 300_000}),
+        kind=st.integers(0, 2),
+        crews=st.integers(0, 2),
+    )
+    route = fields(distance=NUMBERS, delay=DURATIONS, one_way=st.booleans(), kind=st.integers(0, 2))
+    settings = fields(
+        name=TEXTS,
+        time_zone=st.sampled_from(["Europe/Berlin", "UTC", "Australia/Lord_Howe", "America/St_Johns"]),
+        objective=fields(**dict.fromkeys(Objective.DESCRIPTOR.fields_by_name, NUMBERS)),
+        links=st.lists(st.builds(lambda ends, rule: ends | rule, ends, rule), max_size=4),
+        changeovers=st.lists(
+            fields(from_type=TEXTS, to_type=TEXTS, duration=DURATIONS, agents=some), max_size=1
+        ),
+        routes=route.map(lambda route: [route | {"origin": places[0], "destination": places[1]}]),
+        previous_assignments=assignments(st.sampled_from(tasks), few(NAMES)),
+    )
+    pattern = fields({"shifts": few(SHIFTS, min_size=1)}, days_off=few(st.dates().map(str)))
+
+    def entries(names, strategy):
+        return [draw(strategy) | {"id": name} for name in names]
+
+    return Problem(
+        start_time={"seconds": START},
+        agents=entries(agents, agent),
+        tasks=entries(tasks, task),
+        locations=entries(places, fields(x=st.floats(-1e8, 1e8), y=NUMBERS)),
+        resources=entries(resources, fields(capacity=st.integers(0, 2000), downtime=WINDOWS)),
+        shift_patterns=entries(patterns, pattern),
+        **draw(settings),
+    )
+
+
+def assignments(tasks, crews):
+    required = {"task": tasks, "start_time": instants(), "end_time": instants()}
+    entry = fields(required, mode=st.integers(0, 3), agents=crews)
+    return st.lists(entry, max_size=3, unique_by=lambda entry: entry["task"])
+
+
+def schedules():
+    described = {"rule": st.sampled_from(Rule.values()), "description": TEXTS}
+    violation = fields(described, tasks=few(NAMES), agents=few(NAMES), resources=few(NAMES), excess=DURATIONS)
+    demands = few(fields(described, field=TEXTS))
+    return fields(
+        {"assignments": assignments(NAMES, few(NAMES))},
+        status=st.integers(0, 4),
+        solver=st.integers(0, 4),
+        cost=NUMBERS,
+        lower_bound=NUMBERS,
+        terms=fields(**dict.fromkeys(Terms.DESCRIPTOR.fields_by_name, NUMBERS)),
+        violations=few(violation),
+        conflict=fields(description=TEXTS, tasks=few(NAMES), demands=demands, shortfall=DURATIONS),
+    ).map(lambda given: Schedule(**given))
