@@ -1,7 +1,7 @@
 """Weekly shift patterns as windows of real time."""
 
 from bisect import bisect_left
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Shift, ShiftPattern
@@ -11,23 +11,48 @@ DAYS_BEFORE, DAYS_AFTER = 7, 366
 MINUTES_A_DAY = 24 * 60
 
 
-def pattern_windows(pattern: ShiftPattern, zone: ZoneInfo, start: int) -> list[Window]:
-    """The working time of a pattern, for a problem that starts at the epoch second `start`."""
-    today = datetime.fromtimestamp(start, zone).toordinal()
-    days_off = {date.fromisoformat(day).toordinal() for day in pattern.days_off}
-    days = range(today - DAYS_BEFORE, today + DAYS_AFTER + 1)
-    midnights = [datetime.fromordinal(day).replace(tzinfo=zone) for day in days if day not in days_off]
-    windows: list[Window] = []
-    for shift in pattern.shifts:
-        weekdays, stretches = set(shift.days), _worked_minutes(shift)
-        offsets = [(timedelta(minutes=first), timedelta(minutes=last)) for first, last in stretches]
-        windows += [
-            (_instant(midnight + first), _instant(midnight + last))
-            for midnight in midnights
-            if midnight.isoweekday() in weekdays
-            for first, last in offsets
-        ]
-    return merged(windows)
+class Year:
+    """The days that patterns cover, for a problem that starts at the epoch second `start`."""
+
+    def __init__(self, zone: ZoneInfo, start: int) -> None:
+        today = datetime.fromtimestamp(start, zone).toordinal()
+        self._zone, self._days = zone, range(today - DAYS_BEFORE, today + DAYS_AFTER + 1)
+        midnights = {day: self._instant(day, 0) for day in range(self._days.start, self._days.stop + 2)}
+        # The days whose shifts meet no change of the clocks, so that their times are simple sums.
+        self._steady = {
+            day: midnights[day]
+            for day in self._days
+            if midnights[day + 2] - midnights[day] == 2 * 60 * MINUTES_A_DAY
+        }
+
+    def windows(self, pattern: ShiftPattern) -> list[Window]:
+        days_off = {date.fromisoformat(day).toordinal() for day in pattern.days_off}
+        windows: list[Window] = []
+        for shift in pattern.shifts:
+            weekdays, stretches = {day % 7 for day in shift.days}, _worked_minutes(shift)
+            # Day 1 of the ordinals is a Monday.
+            for day in [day for day in self._days if day % 7 in weekdays and day not in days_off]:
+                midnight = self._steady.get(day)
+                for first, last in stretches:
+                    if midnight is None:
+                        windows.append((self._instant(day, first), self._instant(day, last)))
+                    else:
+                        windows.append((midnight + 60 * first, midnight + 60 * last))
+        return merged(windows)
+
+    def _instant(self, day: int, minutes: int) -> int:
+        """A repeated time is its first occurrence, and a skipped one is the moment the clocks jump."""
+        zone = self._zone
+        local = datetime.combine(date.fromordinal(day), time(), zone) + timedelta(minutes=minutes)
+        first, second = int(local.timestamp()), int(local.replace(fold=1).timestamp())
+        if first <= second:
+            return first
+        new_offset = datetime.fromtimestamp(first, zone).utcoffset()
+        return second + bisect_left(
+            range(second, first),
+            True,
+            key=lambda at: datetime.fromtimestamp(at, zone).utcoffset() == new_offset,
+        )
 
 
 def _worked_minutes(shift: Shift) -> list[Window]:
@@ -47,15 +72,3 @@ def _minutes(clock: str) -> int:
 
 def _next(clock: str, after: int) -> int:
     return after + 1 + (_minutes(clock) - after - 1) % MINUTES_A_DAY
-
-
-def _instant(local: datetime) -> int:
-    """A repeated time is its first occurrence, and a skipped one is the moment the clocks jump."""
-    first, second = int(local.timestamp()), int(local.replace(fold=1).timestamp())
-    if first <= second:
-        return first
-    zone = local.tzinfo
-    new_offset = datetime.fromtimestamp(first, zone).utcoffset()
-    return second + bisect_left(
-        range(second, first), True, key=lambda at: datetime.fromtimestamp(at, zone).utcoffset() == new_offset
-    )

@@ -1,6 +1,7 @@
 """When agents are at work, and how long they need between tasks."""
 
 import math
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Agent, Problem
@@ -15,8 +16,9 @@ from cotakt_scheduler.checker.seconds import (
     rounded_up,
     without,
 )
-from cotakt_scheduler.checker.shifts import pattern_windows
+from cotakt_scheduler.checker.shifts import Year
 
+EVERYONE = ""  # No agent has this id.
 REST_BETWEEN_SHIFTS = 4 * 3600
 # Keeps a journey at a vanishing speed finite. It is longer than any plan.
 LONGEST_TRAVEL = 3e11
@@ -37,7 +39,7 @@ class Timing:
         self._points = {place.id: (place.x, place.y) for place in problem.locations}
         self._movers = {agent.id: (agent.speed, agent.kind) for agent in problem.agents if agent.speed}
         self._usual_changeovers = {agent.id: rounded_up(agent.changeover) for agent in problem.agents}
-        self._changeovers: dict[tuple[str, str], dict[str | None, int]] = {}
+        self._changeovers: dict[tuple[str, str], dict[str, int]] = {}
         self._routes: dict[tuple[str, str], dict[int, tuple[float, float]]] = {}
         self._read_changeovers(problem)
         self._read_routes(problem)
@@ -73,7 +75,11 @@ class Timing:
         agent_id = _id(agent)
         usual = 0 if from_type == to_type else self._usual_changeovers[agent_id]
         listed = self._changeovers.get((from_type, to_type))
-        return listed.get(agent_id, listed.get(None, usual)) if listed else usual
+        return listed.get(agent_id, listed.get(EVERYONE, usual)) if listed else usual
+
+    @cached_property
+    def _year(self) -> Year:
+        return Year(self.zone, self._start)
 
     def _rostered(self, agent: Agent) -> list[Window]:
         """Its working time, absences aside."""
@@ -83,7 +89,7 @@ class Timing:
             )
         name = agent.shift_pattern
         if name not in self._expanded:
-            self._expanded[name] = pattern_windows(self._patterns[name], self.zone, self._start)
+            self._expanded[name] = self._year.windows(self._patterns[name])
         if not agent.availability:
             return self._expanded[name]
         shifts = [(start * NANOS, end * NANOS) for start, end in self._expanded[name]]
@@ -92,7 +98,7 @@ class Timing:
     def _read_changeovers(self, problem: Problem) -> None:
         for entry in problem.changeovers:
             by_agent = self._changeovers.setdefault((entry.from_type, entry.to_type), {})
-            for agent_id in list(entry.agents) or [None]:
+            for agent_id in entry.agents or [EVERYONE]:
                 by_agent[agent_id] = rounded_up(entry.duration)
 
     def _read_routes(self, problem: Problem) -> None:

@@ -32,7 +32,7 @@ def quick_conflict(
     """
     prover = Prover(Whole(problem, instance), Budget(None, threading.Event()))
     case, _ = prover.core(_linked_to(prover.whole, suspects), weigh_loads=False)
-    return case and _explain(prover, case, prover.by_reasoning, confirm=False)
+    return _explain(prover, case, prover.by_reasoning, confirm=False) if case else None
 
 
 def find_conflict(
@@ -54,11 +54,11 @@ def find_conflict(
     """
     work = WORK_WITHOUT_DEADLINE if deadline is None else math.inf
     prover = Prover(Whole(problem, instance), Budget(deadline, stop or threading.Event(), work))
-    found = (prover.whole.everything, prover.by_search) if proved else None
+    found: tuple[Case, Proof] | None = (prover.whole.everything, prover.by_search) if proved else None
     with suppress(GaveUp):
         found = _search(prover, [int(task) for task in suspects], proved) or found
     prover.budget.work = work
-    return found and _explain(prover, *found, confirm=True)
+    return _explain(prover, *found, confirm=True) if found else None
 
 
 def _search(prover: Prover, suspects: list[int], proved: bool) -> tuple[Case, Proof] | None:
@@ -72,7 +72,7 @@ def _search(prover: Prover, suspects: list[int], proved: bool) -> tuple[Case, Pr
         case = Neighbourhoods(prover, windows).refute(suspects or everything.tasks)
     if case is None and not proved and len(everything.tasks) <= SIZES[-1]:
         case = everything if prover.has_no_plan(prover.whole.part(everything)) else None
-    return case and (case, prover.by_search)
+    return (case, prover.by_search) if case else None
 
 
 def _linked_to(whole: Whole, suspects: Sequence[int] | None) -> Case:

@@ -57,7 +57,7 @@ class Attempt:
         solver.parameters.fix_variables_to_their_hinted_value = True
         if self._run(solver) in (cp_model.OPTIMAL, cp_model.FEASIBLE):
             values = list(solver.response_proto.solution)
-            sat.clear_hints()
+            sat.proto.clear_solution_hint()
             sat.proto.solution_hint.vars.extend(range(len(values)))
             sat.proto.solution_hint.values.extend(values)
             self._report(values, on_plan)

@@ -162,6 +162,10 @@ FURTHER = {
         ),
         20,
     ),
+    "a milestone needs a valid certificate": Case(
+        problem([human("Ann", certificates=[{"skill": "weld", "start_time": 50}])], [task("M", 0, WELDER)]),
+        50,
+    ),
     "changeover by pair": Case(
         problem(
             [robot("R", changeover=9)],
