@@ -27,9 +27,15 @@ def least_makespan(instance: Instance, network: Network) -> int:
     pool_sizes = np.zeros(len(instance.members) + 1, np.int64)
     np.maximum.at(pool_sizes, seats["members_from"], seats["members_to"] - seats["members_from"])
     capacities = np.concatenate([pool_sizes, instance.resources["capacity"], [len(instance.agents)]])
-    pools = np.where(seats["members_from"] < seats["members_to"], seats["members_from"], len(instance.members))
+    pools = np.where(
+        seats["members_from"] < seats["members_to"], seats["members_from"], len(instance.members)
+    )
     supplier = np.concatenate(
-        [pools[seat], len(pool_sizes) + instance.claims["resource"][claim], np.full(len(seat), len(capacities) - 1)]
+        [
+            pools[seat],
+            len(pool_sizes) + instance.claims["resource"][claim],
+            np.full(len(seat), len(capacities) - 1),
+        ]
     )
     mode = np.concatenate([seat_mode, claim_mode, seat_mode])
     amount = np.concatenate([np.ones(len(seat)), instance.claims["amount"][claim], np.ones(len(seat))])

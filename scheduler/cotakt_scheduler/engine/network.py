@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from cotakt_models.instance import NEVER, Instance, Table
 from cotakt_models.instance.tables import FLAG, INDEX, LINK, REAL, TIME, record
-from cotakt_scheduler.engine.ranges import expand, group_by
+from cotakt_scheduler.engine.ranges import component_labels, expand, group_by
 
 NODE = record(
     release=TIME,
@@ -75,7 +73,9 @@ def build_network(instance: Instance) -> Network:
     nodes["priced"] |= np.minimum(nodes["deadline"], nodes["latest_start"]) < NEVER
 
     forward, back = (links["before"], links["after"]), (limited["after"], limited["before"])
-    nodes["group"] = _labels(len(nodes), [forward, back], "strong") if len(limited) else np.arange(len(nodes))
+    nodes["group"] = (
+        component_labels(len(nodes), [forward, back], "strong") if len(limited) else np.arange(len(nodes))
+    )
     nodes["component"] = _components(instance, len(nodes), links)
     _bound_positions(nodes)
     least_work, link_order = np.zeros(len(instance.modes), TIME), np.zeros(len(nodes), INDEX)
@@ -116,7 +116,9 @@ def _copy_limits(instance: Instance, nodes: Table, job_ends: Table) -> None:
 
 def _arcs(nodes: Table, links: Table) -> Table:
     arcs = np.zeros((2, len(links)), ARC)
-    for half, (side, owner, other) in enumerate([("before", "after", "before"), ("after", "before", "after")]):
+    for half, (side, owner, other) in enumerate(
+        [("before", "after", "before"), ("after", "before", "after")]
+    ):
         rows, bounds = group_by(links[owner], len(nodes))
         bounds += half * len(links)
         nodes[f"{side}_from"], nodes[f"{side}_to"] = bounds[:-1], bounds[1:]
@@ -138,13 +140,6 @@ def _partners(nodes: Table, instance: Instance) -> Table:
     return partners[rows]
 
 
-def _labels(count: int, edges: list[tuple[Table, Table]], connection: str) -> Table:
-    tails, heads = (np.concatenate(ends) for ends in zip(*edges, strict=True))
-    graph = coo_array((np.ones(len(tails), bool), (tails, heads)), shape=(count, count))
-    labels: Table = connected_components(graph, connection=connection)[1]
-    return labels
-
-
 def _components(instance: Instance, node_count: int, links: Table) -> Table:
     tasks, modes, seats = instance.tasks, instance.modes, instance.seats
     agent_vertex = node_count + instance.members["key"]
@@ -162,7 +157,7 @@ def _components(instance: Instance, node_count: int, links: Table) -> Table:
         (agent_vertex[member], agent_vertex[member - 1]),
         (owner[claim_mode], first_resource + instance.claims["resource"][claim]),
     ]
-    labels = _labels(first_resource + len(instance.resources), edges, "weak")[:node_count]
+    labels = component_labels(first_resource + len(instance.resources), edges)[:node_count]
     return np.unique(labels, return_inverse=True)[1]
 
 

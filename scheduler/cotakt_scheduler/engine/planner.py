@@ -1,5 +1,7 @@
 """The engine's front: a first plan, and the search that suits the problem."""
 
+from functools import cached_property
+
 import numpy as np
 
 from cotakt_models.instance import NONE, Instance, Plan, empty_plan
@@ -9,6 +11,8 @@ from cotakt_scheduler.engine.found import Found, Report
 from cotakt_scheduler.engine.general.choosing import Brief, Rule
 from cotakt_scheduler.engine.general.layouts import dispatched, found_in, previous_plan
 from cotakt_scheduler.engine.general.search import Annealing
+from cotakt_scheduler.engine.shop.search import Breeding
+from cotakt_scheduler.engine.shop.structure import as_shop
 from cotakt_scheduler.engine.survey import surveyed_network
 from cotakt_scheduler.engine.threads import Threads
 
@@ -21,6 +25,7 @@ class Planner:
         self._instance, self._network = instance, surveyed_network(instance)
         self._makespan = least_makespan(instance, self._network)
         self.lower_bound = lower_bound(instance, self._network, self._makespan)
+        self._threads, self._seed, self._report = threads, seed, report
         self._annealing = Annealing(instance, self._network, threads, seed, report)
 
     def dispatch(self) -> Found:
@@ -36,7 +41,20 @@ class Planner:
 
     def search(self, budget: Budget, until_valid: bool = False) -> None:
         """Improves on the best plan so far. It can be called again."""
-        self._annealing.run(budget, until_valid)
+        if budget.spent:
+            return
+        if self._breeding:
+            self._breeding.offer(self._annealing.best.result().plan)
+            self._breeding.run(budget)
+        else:
+            self._annealing.run(budget, until_valid)
+
+    @cached_property
+    def _breeding(self) -> Breeding | None:
+        shop = as_shop(self._instance)
+        return shop and Breeding(
+            self._instance, shop, self._makespan, self._threads, self._seed, self._report
+        )
 
     def _dispatch(self, rule: Rule, guide: Plan) -> Found:
         layout, rank = dispatched(self._instance, self._network, Brief(rule, guide, float(self._makespan)))

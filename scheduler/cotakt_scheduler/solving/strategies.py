@@ -27,7 +27,9 @@ EXACT_SHARE, CONFLICT_SHARE = 0.35, 0.4
 class Solve:
     """One problem's solvers, all reporting to one incumbent."""
 
-    def __init__(self, problem: Problem, instance: Instance, best: Incumbent, threads: Threads, seed: int) -> None:
+    def __init__(
+        self, problem: Problem, instance: Instance, best: Incumbent, threads: Threads, seed: int
+    ) -> None:
         self._problem, self._instance, self._best = problem, instance, best
         self._threads, self._seed = threads, seed
         self._planner = Planner(instance, threads, seed, partial(best.offer, solver=SolveOptions.SEARCH))
@@ -96,7 +98,12 @@ class Solve:
         from cotakt_scheduler.conflicts import find_conflict
 
         self._best.conflict = find_conflict(
-            self._problem, self._instance, self._suspects(), deadline=_deadline(budget), stop=budget.stop, proved=proved
+            self._problem,
+            self._instance,
+            self._suspects(),
+            deadline=_deadline(budget),
+            stop=budget.stop,
+            proved=proved,
         )
 
     def _suspects(self) -> list[int]:

@@ -91,7 +91,11 @@ def _costly_task(walker: Walker) -> int:
     for _ in range(int(walker.tune[7])):
         task = _any_task(walker)
         node, state = walker.network.nodes[task], walker.states[task]
-        gain = per_peak * state.peak + node.lateness * (state.end > node.due) + walker.pressure[task] * (state.penalty > 0)
+        gain = (
+            per_peak * state.peak
+            + node.lateness * (state.end > node.due)
+            + walker.pressure[task] * (state.penalty > 0)
+        )
         total += gain
         if chosen == NONE or (gain > 0 and uniform(walker.dice) * total < gain):
             chosen = task

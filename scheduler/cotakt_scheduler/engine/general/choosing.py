@@ -142,12 +142,16 @@ def _seat_soonest(walker: Walker, brief: Brief, task: int, mode: int, seat: int,
         work = int(instance.modes[mode].standard * factor(instance, task, agent))
         way, change = setup_after(walker, last, task)
         unbroken = 1 if instance.tasks[task].pausable else work
-        start = _first_opening(walker, instance.agents[agent].calendar, max(ready, free + way + change), unbroken)
+        start = _first_opening(
+            walker, instance.agents[agent].calendar, max(ready, free + way + change), unbroken
+        )
         start = _first_opening(walker, instance.members[member].calendar, start, work)
         score = start + work + brief.rule.thrift * (work + way + change)
         if walker.holds[last].shift != NONE:
             borne = walker.holds[last].carried + instance.modes[mode].strain
-            score += 8 * walker.settings.typical_work * (borne > instance.shifts[walker.holds[last].shift].budget)
+            score += (
+                8 * walker.settings.typical_work * (borne > instance.shifts[walker.holds[last].shift].budget)
+            )
         for row in range(node.partners_from, node.partners_to):
             partner = walker.network.partners[row]
             score += HOPELESS * (partner.relation == DIFFERENT and is_in_crew(walker, partner.other, agent))

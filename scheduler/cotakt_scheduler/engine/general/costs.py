@@ -21,7 +21,9 @@ def energy(walker: Walker) -> float:
     totals, weights = walker.totals, walker.instance.weights
     smoothed = weights.makespan * math.log(max(totals.finish, TINY))
     if weights.imbalance:
-        smoothed += weights.imbalance * (math.log(max(totals.busiest, TINY)) + math.log(max(totals.idlest, TINY)))
+        smoothed += weights.imbalance * (
+            math.log(max(totals.busiest, TINY)) + math.log(max(totals.idlest, TINY))
+        )
     return float(totals.cost + totals.penalty + walker.settings.softness * smoothed)
 
 
@@ -84,7 +86,10 @@ def extremes(walker: Walker) -> tuple[int, int, int]:
     if walker.instance.weights.imbalance:
         for agent in range(len(walker.instance.agents)):
             if walker.instance.agents[agent].human:
-                busiest, idlest = max(busiest, walker.holds[agent].carried), min(idlest, walker.holds[agent].carried)
+                busiest, idlest = (
+                    max(busiest, walker.holds[agent].carried),
+                    min(idlest, walker.holds[agent].carried),
+                )
     return last_end, busiest, min(idlest, busiest)
 
 
@@ -100,4 +105,8 @@ def rank(walker: Walker) -> tuple[float, float, float]:
             late += importance * _breach(walker, state)
     last_end, busiest, idlest = extremes(walker)
     weights, makespan = walker.instance.weights, max(0.0, last_end + walker.instance.lead)
-    return lost, late, walker.totals.cost + weights.makespan * makespan + weights.imbalance * (busiest - idlest)
+    return (
+        lost,
+        late,
+        walker.totals.cost + weights.makespan * makespan + weights.imbalance * (busiest - idlest),
+    )

@@ -33,7 +33,13 @@ def new_queues(nodes: Table, group: Table) -> Queues:
     first, following, waiting = np.full(count, NONE, INDEX), np.zeros(count, INDEX), np.zeros(count, INDEX)
     by_component = np.argsort(nodes["component"], kind="stable").astype(INDEX)
     return Queues(
-        group.astype(INDEX), first, following, waiting, by_component, heap.new_heap(count), heap.new_heap(count)
+        group.astype(INDEX),
+        first,
+        following,
+        waiting,
+        by_component,
+        heap.new_heap(count),
+        heap.new_heap(count),
     )
 
 

@@ -20,7 +20,9 @@ def previous_plan(instance: Instance) -> Plan:
     tasks, plan = instance.tasks, empty_plan(instance)
     plan.mode[:], plan.start[:] = tasks["previous_mode"], tasks["previous_start"]
     room = tasks["crew_to"] - tasks["crew_from"]
-    task, row = expand(tasks["previous_from"], np.minimum(tasks["previous_to"], tasks["previous_from"] + room))
+    task, row = expand(
+        tasks["previous_from"], np.minimum(tasks["previous_to"], tasks["previous_from"] + room)
+    )
     plan.crew[row + (tasks["crew_from"] - tasks["previous_from"])[task]] = instance.named_agents[row]
     return plan
 
@@ -75,5 +77,7 @@ def _plan_of(instance: Instance, network: Network, layout: Layout) -> Plan:
     plan.mode[:] = np.where(states["lost"], NONE, states["mode"] - tasks["modes_from"])
     plan.start[:], plan.end[:] = states["start"], states["end"]
     task, seat = expand(tasks["crew_from"], tasks["crew_from"] + states["seats"] * ~states["lost"])
-    plan.crew[seat] = layout.holds["lane"][seat + network.nodes["holds_from"][task] - tasks["crew_from"][task]]
+    plan.crew[seat] = layout.holds["lane"][
+        seat + network.nodes["holds_from"][task] - tasks["crew_from"][task]
+    ]
     return plan

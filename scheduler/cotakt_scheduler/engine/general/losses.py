@@ -14,7 +14,9 @@ def diagnose(walker: Walker, task: int) -> Loss:
             return Loss(task, Obstacle.PREDECESSOR, other)
     crew = _crew(walker, task)
     for partner in walker.network.partners[node.partners_from : node.partners_to]:
-        if partner.answerable and (partner.relation == SAME) == set(crew).isdisjoint(_crew(walker, partner.other)):
+        if partner.answerable and (partner.relation == SAME) == set(crew).isdisjoint(
+            _crew(walker, partner.other)
+        ):
             return Loss(task, Obstacle.LINKED_CREWS, int(partner.other))
 
     loss = Loss(task, Obstacle.NO_COMMON_TIME, agents=crew, work=int(state.work), ready=int(state.start))
@@ -26,7 +28,9 @@ def diagnose(walker: Walker, task: int) -> Loss:
         ):
             if _time_left(instance, task, calendar, state.start) < state.work:
                 fits_earlier = _time_left(instance, task, calendar, node.earliest_start) >= state.work
-                return loss._replace(obstacle=obstacle, agents=(int(seat.lane),), crowded_out=bool(fits_earlier))
+                return loss._replace(
+                    obstacle=obstacle, agents=(int(seat.lane),), crowded_out=bool(fits_earlier)
+                )
     limited = tuple(seats["lane"][seats["kind"] == STRAINED].tolist())
     if limited and instance.modes[state.mode].strain:
         return loss._replace(obstacle=Obstacle.STRAIN, agents=limited)
@@ -40,6 +44,8 @@ def _crew(walker: Walker, task: int) -> tuple[int, ...]:
 
 def _time_left(instance: Instance, task: int, calendar: int, time: int) -> int:
     """The most that a calendar lets a task be worked from `time` on."""
-    windows = instance.windows[instance.calendars[calendar].windows_from : instance.calendars[calendar].windows_to]
+    windows = instance.windows[
+        instance.calendars[calendar].windows_from : instance.calendars[calendar].windows_to
+    ]
     lengths = np.maximum(windows["end"] - np.maximum(windows["start"], time), 0)
     return int(lengths.sum() if instance.tasks[task].pausable else lengths.max(initial=0))

@@ -16,15 +16,19 @@ from cotakt_scheduler.engine.general.walker import Layout, Walker
 from cotakt_scheduler.engine.network import Network, typical_work
 from cotakt_scheduler.engine.threads import Threads
 
-P = dict(hot=0.5, cold=0.01, soft0=1.0, soft1=0.05, press=3.0, bump=1.3, first=600, grow=6, longest=1e6, share=0)
+P = dict(
+    hot=0.5, cold=0.01, soft0=1.0, soft1=0.05, press=3.0, bump=1.3, first=600, grow=6, longest=1e6, share=0
+)
 UNWATCHED = (0.0, 0.0, -1.0)
 
 
 class Annealing:
-    def __init__(self, instance: Instance, network: Network, threads: Threads, seed: int, report: Report) -> None:
+    def __init__(
+        self, instance: Instance, network: Network, threads: Threads, seed: int, report: Report
+    ) -> None:
         self._instance, self._network, self._threads, self._report = instance, network, threads, report
         self._generator = np.random.default_rng(seed)
-        self._pace = Pace(effort_per_second=4e6 * threads.count, effort_per_move=30)
+        self._pace = Pace(effort_per_second=4e6 * threads.walkers, effort_per_move=30)
         self._typical = typical_work(network)
         self._cycle_effort = P["first"] * float(len(network.nodes))
         self._rank = Rank(math.inf, math.inf, math.inf)
@@ -34,16 +38,14 @@ class Annealing:
         """Takes the layout as the start of the next cycle, if it is the best so far."""
         if not rank < self._rank:
             return
-        self._best, self._rank = layout.copy(), rank
-        self._found = found_in(self._instance, self._network, self._best, rank)
+        self._best_layout, self._rank = layout.copy(), rank
+        self.best = found_in(self._instance, self._network, self._best_layout, rank)
 
     def run(self, budget: Budget, until_valid: bool) -> None:
-        if budget.spent:
-            return
         if not self._teams:
             ends = region_ends(self._network.nodes, self._threads.walkers)
             self._teams = [
-                Team(self._instance, self._network, self._best.copy(), ends, self._generator)
+                Team(self._instance, self._network, self._best_layout.copy(), ends, self._generator)
                 for _ in range(self._threads.walkers // len(ends))
             ]
             entries.anneal(self._teams[0].walkers[0], 0, 0, UNWATCHED)  # Loads it before any is timed.
@@ -59,7 +61,7 @@ class Annealing:
         region = len(self._network.nodes) // len(self._teams[0].walkers)
         spell = max(60 * region, min(30_000, 600 * region)) * len(walkers)
         for team in self._teams:
-            team.layout.assign(self._best)
+            team.layout.assign(self._best_layout)
             team.pressure[:] = P["press"] * slope * importance
         progress = 0.0
         while progress < 1 and not budget.spent:
@@ -79,7 +81,7 @@ class Annealing:
                     self.offer(*sighting)
             for team in self._teams:
                 self.offer(team.layout, team.review(temperature, softness))
-            self._report(self._found)
+            self._report(self.best)
             made = sum(count for count, _ in spells)
             budget.spend(made)
             effort -= step
@@ -102,7 +104,7 @@ class Annealing:
     def _slope(self) -> float:
         """About what a second more or less of one task changes the cost by."""
         instance, nodes, weights = self._instance, self._network.nodes, self._instance.weights
-        late = self._best.states["end"][: len(nodes)] > nodes["due"]
+        late = self._best_layout.states["end"][: len(nodes)] > nodes["due"]
         lanes = max(1, min(len(instance.agents) or len(instance.resources), len(nodes)))
         shared = weights.makespan + weights.imbalance + nodes["lateness"] @ np.where(late, 1, 0.25)
         strain = weights.strain * instance.modes["strain"].mean() / STRAIN_UNITS

@@ -114,14 +114,21 @@ def _time(walker: Walker, node: Record, state: Record) -> None:
 
 
 @inlined
-def _tell_followers(walker: Walker, node: Record, state: Record, old_start: int, old_end: int, everyone: bool) -> None:
+def _tell_followers(
+    walker: Walker, node: Record, state: Record, old_start: int, old_end: int, everyone: bool
+) -> None:
     """Marks the followers that it now holds up, or used to."""
     states, earlier = walker.states, (state.start < old_start) | (state.end < old_end)
     for row in range(node.after_from, node.after_to):
         arc = walker.network.arcs[row]
         later = states[arc.other]
         tied = (later.blocker == state.task) | (arc.max_gap < NEVER) | everyone | later.lost
-        _mark(walker, arc.other, tied | (anchor(state, arc) + arc.min_gap > later.start), tied & (earlier | everyone))
+        _mark(
+            walker,
+            arc.other,
+            tied | (anchor(state, arc) + arc.min_gap > later.start),
+            tied & (earlier | everyone),
+        )
     for number in range(state.holds_from, state.holds_to):
         following = walker.holds[walker.holds[number].after]
         later = states[following.task]

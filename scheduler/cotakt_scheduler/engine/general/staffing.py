@@ -157,7 +157,9 @@ def breaks_link(walker: Walker, task: int, row: int) -> bool:
     partner, overlap = walker.network.partners[row], False
     for seat in range(walker.states[task].seats):
         overlap |= is_in_crew(walker, partner.other, agent_in(walker, task, seat))
-    return bool(walker.states[partner.other].mode != NONE and partner.relation == (DIFFERENT if overlap else SAME))
+    return bool(
+        walker.states[partner.other].mode != NONE and partner.relation == (DIFFERENT if overlap else SAME)
+    )
 
 
 @kernel

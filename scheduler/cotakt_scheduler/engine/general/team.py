@@ -26,10 +26,17 @@ def region_ends(nodes: Table, walkers: int) -> list[int]:
 
 class Team:
     def __init__(
-        self, instance: Instance, network: Network, layout: Layout, ends: list[int], generator: np.random.Generator
+        self,
+        instance: Instance,
+        network: Network,
+        layout: Layout,
+        ends: list[int],
+        generator: np.random.Generator,
     ) -> None:
         self.layout, self.pressure = layout, np.ones(len(network.nodes))
-        self.walkers = [new_walker(instance, network, layout, generator)._replace(pressure=self.pressure) for _ in ends]
+        self.walkers = [
+            new_walker(instance, network, layout, generator)._replace(pressure=self.pressure) for _ in ends
+        ]
         for walker, before, last in zip(self.walkers, [0, *ends], ends, strict=False):
             walker.settings.first, walker.settings.last, walker.counters.focus = before + 1, last, NONE
 

@@ -136,7 +136,7 @@ class Walker(NamedTuple):
 
 BATCH_SIZE = 48
 TUNE = np.zeros(200)
-TUNE[:8] = [3,2,3,1,.3,.2,.5,24]
+TUNE[:8] = [3, 2, 3, 1, 0.3, 0.2, 0.5, 24]
 
 
 def empty_layout(instance: Instance, network: Network) -> Layout:
@@ -155,7 +155,9 @@ def empty_layout(instance: Instance, network: Network) -> Layout:
     return Layout(states, holds, np.zeros(nodes + 1, INDEX), np.zeros(len(states), INDEX))
 
 
-def new_walker(instance: Instance, network: Network, layout: Layout, generator: np.random.Generator) -> Walker:
+def new_walker(
+    instance: Instance, network: Network, layout: Layout, generator: np.random.Generator
+) -> Walker:
     nodes, modes = network.nodes, instance.modes
     totals, kept_totals = np.zeros(2, TOTALS)
     settings = np.zeros(1, SETTINGS)[0]
@@ -190,4 +192,6 @@ def _lane_kinds(instance: Instance) -> Table:
     # Started work may overfill a resource, which only a SHARED lane allows for.
     shared = (instance.resources["capacity"] != 1) | instance.tasks["started"].any()
     strained = agents["shifts_from"] < agents["shifts_to"]
-    return np.concatenate([np.where(strained, STRAINED, SINGLE), np.where(shared, SHARED, SINGLE)]).astype(np.int8)
+    return np.concatenate([np.where(strained, STRAINED, SINGLE), np.where(shared, SHARED, SINGLE)]).astype(
+        np.int8
+    )

@@ -110,7 +110,9 @@ def _type_read(_: Any) -> Any:
 
 @lower_builtin(operator.getitem, Rows, types.Integer)
 def _read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return context.unpack_value(builder, signature.return_type, _address(context, builder, signature, arguments))
+    return context.unpack_value(
+        builder, signature.return_type, _address(context, builder, signature, arguments)
+    )
 
 
 @type_callable(operator.setitem)

@@ -25,7 +25,11 @@ from cotakt_scheduler.engine.kernels.chance import between, uniform
 @kernel
 def _any_member(walker: Walker, mode: int, seat: int) -> int:
     pool = walker.instance.seats[walker.instance.modes[mode].seats_from + seat]
-    return between(walker.dice, pool.members_from, pool.members_to) if pool.members_from < pool.members_to else NONE
+    return (
+        between(walker.dice, pool.members_from, pool.members_to)
+        if pool.members_from < pool.members_to
+        else NONE
+    )
 
 
 @kernel
@@ -91,7 +95,12 @@ def _bring_partners(walker: Walker, task: int, joining: int, leaving: int) -> No
         index += 1
         for row in range(nodes[changed].partners_from, nodes[changed].partners_to):
             other, same = walker.network.partners[row].other, walker.network.partners[row].relation == SAME
-            if count < BATCH_SIZE and other != task and nodes[other].movable and breaks_link(walker, changed, row):
+            if (
+                count < BATCH_SIZE
+                and other != task
+                and nodes[other].movable
+                and breaks_link(walker, changed, row)
+            ):
                 one, another = (joining, leaving) if same else (leaving, joining)
                 if _hand_over(walker, other, one, another, walker.position[other]):
                     walker.batch[count] = other
@@ -111,9 +120,13 @@ def restaff(walker: Walker, task: int) -> bool:
         return False
     position, draw = int(walker.position[task]), uniform(dice)
     if draw < 0.35:
-        position = position_at(walker, task, between(dice, link_ready(walker, task), state.start + 1), EARLIER)
+        position = position_at(
+            walker, task, between(dice, link_ready(walker, task), state.start + 1), EARLIER
+        )
     elif draw < 0.6:
-        position = position_at(walker, task, state.start + int(2 * walker.settings.typical_work * uniform(dice)), LATER)
+        position = position_at(
+            walker, task, state.start + int(2 * walker.settings.typical_work * uniform(dice)), LATER
+        )
     _recast(walker, task, mode, position)
     _bring_partners(walker, task, joining, leaving)
     return True
@@ -140,10 +153,14 @@ def exchange(walker: Walker, task: int) -> bool:
     start, other_start = state.start, walker.states[other].start
     trade_times = uniform(dice) < 0.5
     for turn in range(2):
-        moved, joining, leaving, time = (other, mine, theirs, start) if turn else (task, theirs, mine, other_start)
+        moved, joining, leaving, time = (
+            (other, mine, theirs, start) if turn else (task, theirs, mine, other_start)
+        )
         position = int(walker.position[moved])
         if trade_times:
-            position = position_at(walker, moved, time, EARLIER if time < walker.states[moved].start else LATER)
+            position = position_at(
+                walker, moved, time, EARLIER if time < walker.states[moved].start else LATER
+            )
         if not _hand_over(walker, moved, joining, leaving, position):
             return False
         _bring_partners(walker, moved, joining, leaving)

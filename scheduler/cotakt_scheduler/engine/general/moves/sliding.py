@@ -58,7 +58,9 @@ def shift_linked(walker: Walker, task: int, by_limits_only: bool) -> bool:
             break
         node = walker.network.nodes[walker.batch[index]]
         for side in range(2):
-            for row in range(node.after_from if side else node.before_from, node.after_to if side else node.before_to):
+            for row in range(
+                node.after_from if side else node.before_from, node.after_to if side else node.before_to
+            ):
                 if not by_limits_only or walker.network.arcs[row].max_gap < NEVER:
                     count = max(count, _enlist(walker, count, walker.network.arcs[row].other, 0) + 1)
     direction = EARLIER if uniform(walker.dice) < 0.5 else LATER
