@@ -127,14 +127,14 @@ tasks:
   - {id: gearbox-1-glue, job: gearbox-1, <<: *glue}
   - {id: gearbox-1-press, job: gearbox-1, <<: *press}
   - {id: gearbox-1-test, job: gearbox-1, <<: *test}
-  - {id: gearbox-1-ship, job: gearbox-1, dueTime: 2027-03-01 08:15, <<: *ship}
+  - {id: gearbox-1-ship, job: gearbox-1, dueTime: 2027-03-01 07:50, <<: *ship}
   # Due with the first.
   - {id: gearbox-2-kit, job: gearbox-2, <<: *kit}
   - {id: gearbox-2-fasten, job: gearbox-2, <<: *fasten}
   - {id: gearbox-2-glue, job: gearbox-2, <<: *glue}
   - {id: gearbox-2-press, job: gearbox-2, <<: *press}
   - {id: gearbox-2-test, job: gearbox-2, <<: *test}
-  - {id: gearbox-2-ship, job: gearbox-2, dueTime: 2027-03-01 08:15, <<: *ship}
+  - {id: gearbox-2-ship, job: gearbox-2, dueTime: 2027-03-01 07:50, <<: *ship}
   # Due mid-morning.
   - {id: pump-2-kit, job: pump-2, <<: *kit}
   - {id: pump-2-fasten, job: pump-2, <<: *fasten}

@@ -80,6 +80,7 @@ def workbook(tmp_path):
             "101,Weld,1:30,welding\n102,Move,900s,cart,101,2027-01-13T08:00Z"
         },
         {"settings": "Start;2027-01-13 07:00\nTimezone;Europe/Berlin"},
+        {"settings": "setting;value\nname;\nstart;2027-01-13 07:00\ntime zone;Europe/Berlin"},
         {"settings": "value,setting\nEurope/Berlin,time zone\n2027-01-13 07:00,start"},
         {"settings": "start time,time zone\n2027-01-13 07:00,Europe/Berlin"},
     ],
@@ -207,6 +208,18 @@ def test_what_is_ignored_is_said(folder, caplog):
     assert [message.split(" is not")[0] for message in caplog.messages] == [
         "prices.csv",
         'resources.csv, row 1, column B: "colour"',
+    ]
+
+
+def test_a_name_that_has_no_effect_as_typed_gets_a_warning(folder, caplog):
+    agents = "id,kind,skills,shift\nwelder,human,welding,day\ncart,robot,Welding;welding-2,"
+    shifts = "pattern,days,start,end\nday,Mon,6:00,14:00\nDay,Tue,6:00,14:00"
+    tasks = "id,type,duration,crew\na,weld,1 h,welding"
+    read_problem(folder(agents=agents, shifts=shifts, tasks=tasks, factors="agent,type,factor\ncart,wled,2"))
+    assert caplog.messages == [
+        'shifts.csv, row 3, column A (pattern): no agent has the pattern "Day"; did you mean "day"?',
+        'agents.csv, row 3, column C (skills): no task needs the skill "Welding"; did you mean "welding"?',
+        'factors.csv, row 2, column B (type): no task has the type "wled"; did you mean "weld"?',
     ]
 
 

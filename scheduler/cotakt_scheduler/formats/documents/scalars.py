@@ -11,7 +11,7 @@ from cotakt_scheduler.formats.spelling import durations, instants, numbers, word
 
 _NUMBER = re.compile(r"-?(\d+(\.\d+)?([eE][+-]?\d+)?|Infinity)|NaN", re.ASCII)
 _DURATION = re.compile(r"-?\d{1,20}(\.\d{1,9})?s", re.ASCII)
-_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]\d\d:\d\d)", re.ASCII)
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]\d\d:?\d\d)", re.ASCII)
 
 
 class JsonScalars:

@@ -36,7 +36,7 @@ def _load(path: Path, known_headers: Callable[[Sequence[Cell]], int]) -> Grid:
     lines = list(islice(filter(str.strip, io.StringIO(text, newline=None)), TITLE_ROWS))
 
     def fit(delimiter: str) -> int:
-        return max((known_headers(line.split(delimiter)) for line in lines), default=0)
+        return max((known_headers(line.split(delimiter)) for line in lines if delimiter in line), default=0)
 
     grid = Grid(path.name, [], max(_DELIMITERS, key=fit))
     stream = io.StringIO(text, newline="")

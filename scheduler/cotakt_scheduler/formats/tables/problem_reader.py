@@ -15,6 +15,7 @@ from cotakt_scheduler.formats.tables.origins import Origins
 from cotakt_scheduler.formats.tables.rows import Row
 from cotakt_scheduler.formats.tables.schema import Table
 from cotakt_scheduler.formats.tables.settings import nest
+from cotakt_scheduler.formats.tables.slips import warn_of_slips
 from cotakt_scheduler.formats.tables.task_rows import Fields, TaskRows
 
 
@@ -40,7 +41,10 @@ class _Assembly:
         for table in layout.LISTS:
             if table not in team:
                 self._add_table(table)
-        return Reading(Problem(**self._fields), self._book.faults, self._origins.unread, self._origins.locate)
+        problem = Problem(**self._fields)
+        if not self._book.faults:
+            warn_of_slips(problem, self._origins.locate)
+        return Reading(problem, self._book.faults, self._origins.unread, self._origins.locate)
 
     def _add_settings(self) -> None:
         place = self._book.place(layout.SETTINGS) or "the Settings table"
@@ -124,4 +128,5 @@ class _Assembly:
             self._book.refuse(row, "type", f"the agent already has a factor for {quote(task_type)}; keep one")
             return
         self._origins.add_cell(f"{path}[{quote(task_type)}]", row, "factor")
+        self._origins.add_cell(f"{path}[{quote(task_type)}].type", row, "type")
         factors[task_type] = row.values["factor"]

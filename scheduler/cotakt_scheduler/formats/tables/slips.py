@@ -1,0 +1,50 @@
+"""Warns of free names that have no effect as typed, but nearly match one that would.
+
+"Day" beside "day" is a valid second shift pattern, so it cannot be refused; but it is seldom meant.
+"""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+
+from cotakt.v1 import Problem
+from cotakt_models.errors import Fault
+from cotakt_models.validation.suggestions import Suggester, quote
+
+_log = logging.getLogger("cotakt")
+
+
+def warn_of_slips(problem: Problem, locate: Callable[[Fault], Fault]) -> None:
+    patterns = ((f"shift_patterns[{at}]", pattern.id) for at, pattern in enumerate(problem.shift_patterns))
+    roles = (role for task in problem.tasks for mode in task.modes for role in mode.crew)
+    for slip in (
+        *_slips(patterns, {agent.shift_pattern for agent in problem.agents}, "no agent has the pattern"),
+        *_slips(_skills(problem), {role.skill for role in roles}, "no task needs the skill"),
+        *_slips(_types(problem), {task.type for task in problem.tasks}, "no task has the type"),
+    ):
+        _log.warning("%s", locate(slip))
+
+
+def _slips(names: Iterable[tuple[str, str]], used: set[str], cause: str) -> Iterator[Fault]:
+    suggester, seen = Suggester(sorted(used - {""})), set(used)
+    for path, name in names:
+        meant = None if name in seen else suggester.closest(name)
+        seen.add(name)
+        # Names that differ in a number, such as line-1 and line-2, are meant to.
+        if meant and list(filter(str.isdigit, meant)) == list(filter(str.isdigit, name)):
+            yield Fault(path, f"{cause} {quote(name)}; did you mean {quote(meant)}?")
+
+
+def _skills(problem: Problem) -> Iterator[tuple[str, str]]:
+    for at, agent in enumerate(problem.agents):
+        yield from ((f"agents[{at}].skills", skill) for skill in agent.skills)
+        for index, certificate in enumerate(agent.certificates):
+            yield f"agents[{at}].certificates[{index}].skill", certificate.skill
+
+
+def _types(problem: Problem) -> Iterator[tuple[str, str]]:
+    for at, agent in enumerate(problem.agents):
+        for name in sorted(agent.duration_factors):
+            yield f"agents[{at}].duration_factors[{quote(name)}].type", name
+    for at, changeover in enumerate(problem.changeovers):
+        yield f"changeovers[{at}].from_type", changeover.from_type
+        yield f"changeovers[{at}].to_type", changeover.to_type
