@@ -4,6 +4,7 @@ Everything happens within seconds of the start, so that brute force can try ever
 """
 
 from itertools import combinations, permutations, product
+from random import Random
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
@@ -45,7 +46,9 @@ def examples(count):
 
 def small_problems(most_tasks=3):
     """Valid problems with up to this many tasks still to plan."""
-    return st.randoms(use_true_random=True).map(lambda random: small_problem(random, most_tasks))
+    # Hypothesis mixes the constants of whatever code is loaded into its integers, but not into its booleans.
+    seeds = st.tuples(*[st.booleans()] * 16).map(lambda bits: sum(bit << n for n, bit in enumerate(bits)))
+    return st.builds(small_problem, st.builds(Random, seeds), st.just(most_tasks))
 
 
 def small_problem(random, most_tasks=3):

@@ -17,7 +17,7 @@ from cotakt_scheduler.conflicts.shrinking import Shrinker
 from cotakt_scheduler.cpsat.budget import Budget, GaveUp
 
 # With no deadline: CP-SAT's deterministic seconds for the search, and as many again for shrinking.
-WORK_WITHOUT_DEADLINE = 2.0
+WORK_WITHOUT_DEADLINE = 1.0
 # CP-SAT confirms the shortfall of a conflict of up to this many tasks that was found without it.
 MOST_TASKS_CONFIRMED = 8
 

@@ -183,8 +183,10 @@ def eased(shop, seconds):
 @examples(60)
 @given(small_problems(most_tasks=5))
 def test_a_conflict_is_found_just_when_there_is_one_and_stands_alone(shop):
-    conflict = find_conflict(shop, compile_problem(shop))
-    assert (conflict is None) == (optimum(shop) < math.inf)
+    shop.ClearField("objective")
+    infeasible = optimum(shop) == math.inf
+    conflict = find_conflict(shop, compile_problem(shop), proved=infeasible)
+    assert (conflict is not None) == infeasible
     if conflict:
         still_short = conflict.shortfall.seconds - 1 if conflict.HasField("shortfall") else 1000
         assert optimum(eased(alone(shop, conflict.tasks), still_short)) == math.inf

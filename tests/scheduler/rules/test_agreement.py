@@ -1,6 +1,7 @@
 """Holds the solvers and brute force to one another, on small random problems with all rules mixed."""
 
 import math
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -11,7 +12,7 @@ from cotakt_scheduler.checker import check
 from tests.support.brute_force import brute_force
 from tests.support.exact import exact, optimum
 from tests.support.honesty import NOISE, VALID, assert_honest
-from tests.support.strategies import examples, small_problems
+from tests.support.strategies import examples, small_problem, small_problems
 
 MOVES = 5000
 SECONDS_TRIED = 12
@@ -45,3 +46,14 @@ def test_every_solver_is_honest_and_auto_is_exact(shop):
     if schedules["rule"].status in VALID:
         assert schedules["search"].status in VALID
         assert schedules["search"].cost <= schedules["rule"].cost + NOISE
+
+
+def test_the_search_nearly_always_reaches_the_optimum():
+    shops = [small_problem(Random(seed), most_tasks=5) for seed in range(60)]
+    reached = []
+    for shop in shops:
+        if (best := optimum(shop)) < math.inf:
+            schedule = solve(shop, solver="search", iteration_limit=MOVES)
+            reached.append(schedule.status in VALID and schedule.cost <= best + NOISE)
+    assert len(reached) >= 30
+    assert sum(reached) >= 0.9 * len(reached)
