@@ -1,0 +1,161 @@
+"""Takes jobs as they are reported, and gives the same estimates whatever order recent ones came in."""
+
+import math
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from cotakt_models.proficiency import state
+from cotakt_models.proficiency.knowledge import Before, Knowledge
+from cotakt_models.proficiency.observations import Doubt, Observation
+from cotakt_models.proficiency.outlook import Estimate, Outlook
+
+WINDOW = 1000
+
+
+@dataclass(slots=True)
+class _Entry:
+    """A recent job, and what undoes it."""
+
+    job: Observation
+    time: float  # The job's, or for one with no time that of the job before.
+    before: Before | None = None
+    doubt: Doubt | None = None
+
+
+class Estimator:
+    """A Kalman filter for each agent and type of task, with a learning curve for each team.
+
+    Args:
+        families: Each type's family, for types whose practice carries over to one another.
+        window: How many of the latest jobs can still be put in order, recognised when sent again, and
+            retracted. A job older than all of them counts as if it were the oldest.
+    """
+
+    def __init__(self, families: Mapping[str, str] | None = None, window: int = WINDOW) -> None:
+        self._knowledge, self._window = Knowledge(families or {}), window
+        self._recent: deque[_Entry] = deque()
+        self._by_id: dict[str, Observation] = {}
+
+    def observe(self, job: Observation) -> Doubt | None:
+        """Learn from a job, or say why it is set aside. One with no time follows all before it."""
+        if len(job.crew) > 1:
+            job = job._replace(crew=tuple(sorted(set(job.crew))), robots=tuple(sorted(job.robots)))
+        if flaw := job.flaw():
+            return flaw
+        if not self._window:
+            return self._knowledge.learn(job)
+        if known := self._by_id.get(job.id):
+            return Doubt.REPEAT if known == job else Doubt.CONFLICT
+        newest = self._recent[-1].time if self._recent else -math.inf
+        entry = _Entry(job, newest if job.time is None else job.time)
+        if job.time is None or job.time > newest:
+            self._apply([entry])
+        else:
+            place = _place(job)
+            self._apply([entry, *self._undo_while(lambda other: (other.time, _place(other.job)[1]) > place)])
+        return entry.doubt
+
+    def learn(self, jobs: Iterable[Observation]) -> list[Doubt | None]:
+        """Observe many jobs, by time if all have one. The answers are in the order given."""
+        listed = list(jobs)
+        doubts: list[Doubt | None] = [None] * len(listed)
+        for index in in_order(listed, _place):
+            doubts[index] = self.observe(listed[index])
+        return doubts
+
+    def retract(self, job_id: str) -> bool:
+        """Unlearn a recent job. Returns whether it was found."""
+        if job_id not in self._by_id:
+            return False
+        self._apply(self._undo_while(lambda _: job_id in self._by_id)[1:])
+        return True
+
+    def outlook(
+        self, agent: str, kind: str, *, now: float | None = None, robot: bool = False
+    ) -> Outlook | None:
+        """What to expect of an agent on a type of task, or None if no agent of its kind has done one.
+
+        `now`, in seconds since 1970, lets absence count. `robot` matters only for an agent new to the type.
+        """
+        outlook = self._knowledge.outlook(agent, kind, now, robot, relative=True)
+        return outlook if outlook.team.count else None
+
+    def expect(self, job: Observation) -> Estimate | None:
+        """The seconds that a job should take, by its slowest member. Its `worked` is not looked at."""
+        if job._replace(worked=1.0, doubt=None).flaw():
+            return None
+        estimates = [
+            outlook.estimate().times(unit)
+            for outlook in self._knowledge.outlooks(job)
+            if (unit := job.standard if outlook.relative else job.quantity)
+        ]
+        return max(estimates, default=None)
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Each agent and type that has been learnt about, in order."""
+        tracks = self._knowledge.tracks
+        return sorted((agent, kind) for agent, own in tracks.items() for kind in own if own[kind].count)
+
+    def export(self, agent: str) -> dict[str, Any]:
+        """All that is held about one agent, as JSON values."""
+        jobs = [entry.job for entry in self._recent if agent in entry.job.crew]
+        return state.write_agent(self._knowledge.tracks.get(agent, {}), jobs)
+
+    def erase(self, agent: str) -> None:
+        """Remove an agent's tracks, their part in each team's curve, and the recent jobs that name them."""
+        recent = self._undo_while(lambda _: True)
+        self._knowledge = self._knowledge.without([agent])
+        self._apply([entry for entry in recent if agent not in entry.job.crew])
+
+    def to_state(self) -> dict[str, Any]:
+        """All that is held, as JSON values, with a format version."""
+        settled = self._knowledge.without()
+        for entry in reversed(self._recent):
+            if entry.before:
+                settled.restore(entry.before._replace(teams={}))
+        jobs = [entry.job for entry in self._recent]
+        return state.write(state.State(settled.families, self._window, settled.tracks, jobs))
+
+    @classmethod
+    def from_state(cls, stored: object) -> Self:
+        """The estimator that `to_state` described. Raises InputError for anything else."""
+        families, window, tracks, jobs = state.read(stored)
+        estimator = cls(families, window)
+        estimator._knowledge = Knowledge(families, tracks)
+        time = -math.inf
+        estimator._apply([_Entry(job, time := time if job.time is None else job.time) for job in jobs])
+        return estimator
+
+    def _apply(self, entries: Iterable[_Entry]) -> None:
+        for entry in entries:
+            entry.before, entry.doubt = self._knowledge.before(entry.job), self._knowledge.learn(entry.job)
+            self._recent.append(entry)
+            if entry.job.id:
+                self._by_id[entry.job.id] = entry.job
+        while len(self._recent) > self._window:
+            self._by_id.pop(self._recent.popleft().job.id, None)
+
+    def _undo_while(self, condition: Callable[[_Entry], bool]) -> list[_Entry]:
+        undone = []
+        while self._recent and condition(self._recent[-1]):
+            undone.append(entry := self._recent.pop())
+            self._by_id.pop(entry.job.id, None)
+            if entry.before:
+                self._knowledge.restore(entry.before)
+        return undone[::-1]
+
+
+def _place(job: Observation) -> tuple[float, int]:
+    """Jobs with one time go by a checksum: any order will do that favours neither quick jobs nor slow."""
+    return job.time or 0.0, zlib.crc32(
+        ascii((job.id, sorted(job.crew), job.type, float(job.worked))).encode()
+    )
+
+
+def in_order(jobs: list[Observation], key: Callable[[Observation], Any]) -> Iterable[int]:
+    if any(job.time is None and not job.flaw() for job in jobs):
+        return range(len(jobs))
+    return sorted(range(len(jobs)), key=lambda index: key(jobs[index]._replace(time=jobs[index].time or 0.0)))
