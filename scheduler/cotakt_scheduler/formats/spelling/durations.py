@@ -27,7 +27,7 @@ def parse_duration(text: str, mark: str | None, unit: int | None = None) -> int:
     words = words.removeprefix("-")
     if len(words) > _LONGEST_TEXT:
         seconds = None
-    elif re.fullmatch(r"\d[\d., ]*|[.,]\d+", words):
+    elif re.fullmatch(r"(\d[\d., ]*|[.,]\d+)(e[+-]?\d+)?", words):
         return count_units(sign * parse_number(words, mark), unit)
     elif clock := _CLOCK.fullmatch(words):
         days, hours, minutes, rest = (Decimal((part or "0").replace(",", ".")) for part in clock.groups())

@@ -49,13 +49,14 @@ def _load(path: Path, known_headers: Callable[[Sequence[Cell]], int]) -> Grid:
     return grid
 
 
-def write_csv(page: Page, path: Path) -> None:
+def write_csv(page: Page, path: Path, *, for_scripts: bool = False) -> None:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
     writer.writerow(page.headers)
     writer.writerows(map(_spell, cells) for cells in page.rows)
     # Without the mark, Excel takes the file for the computer's legacy code page.
-    write_bytes(path, text.getvalue().encode("utf-8-sig"))
+    marked = not (for_scripts and text.getvalue().isascii())
+    write_bytes(path, text.getvalue().encode("utf-8-sig" if marked else "utf-8"))
 
 
 def _spell(cell: Cell) -> Cell:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -33,7 +34,7 @@ def is_blank(cell: Cell) -> bool:
 
 
 def known_headers(table: Table, cells: Sequence[Cell]) -> int:
-    return sum(_split_unit(table, cell)[0] is not None for cell in cells if isinstance(cell, str))
+    return sum(split_unit(table, cell)[0] is not None for cell in cells if isinstance(cell, str))
 
 
 def header_row(table: Table, grid: Grid) -> int | None:
@@ -46,13 +47,13 @@ def header_row(table: Table, grid: Grid) -> int | None:
 def read_headings(table: Table, grid: Grid, row: int, faults: list[Fault]) -> dict[str, Heading]:
     """The headings by field. A header near a known one is a fault, and is read as that one."""
     headings: dict[str, Heading] = {}
-    present = {_split_unit(table, str(cell))[0] for cell in grid.rows[row]}
+    present = {split_unit(table, str(cell))[0] for cell in grid.rows[row]}
     written = {fold(str(cell)) for cell in grid.rows[row]}
     for position, cell in enumerate(grid.rows[row]):
         if is_blank(cell):
             continue
         where = f"{grid.place}, row {row + 1}, column {column_letters(position)}"
-        column, unit = _split_unit(table, str(cell))
+        column, unit = split_unit(table, str(cell))
         if column and fold(str(cell)) in map(fold, column.aliases) and fold(column.header) in written:
             column = None  # Beside "id", a column "task" is the planner's own.
         try:
@@ -84,11 +85,11 @@ def meant_column(
     return column
 
 
-def _split_unit(table: Table, header: str) -> tuple[Column | None, str]:
+def split_unit(table: Table, header: str) -> tuple[Column | None, str]:
     """The column and the unit of a header such as "Duration (min)"."""
     if (column := table.by_name.get(fold(header))) or len(header) > 100:
         return column, ""
-    match = _WITH_UNIT.fullmatch(header.strip().lower())
+    match = _WITH_UNIT.fullmatch(unicodedata.normalize("NFKC", header).strip().lower())
     if match and (match[2] or match[3] in UNITS):
         return table.by_name.get(fold(match[1])), match[2] or match[3]
     return None, ""

@@ -7,13 +7,13 @@ from typing import Any
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.spelling.numbers import decimal_mark
-from cotakt_scheduler.formats.tables.cells import NAMES, REAL, TEXT, Context
+from cotakt_scheduler.formats.tables.cells import DURATION, NAMES, REAL, TEXT, Context
 from cotakt_scheduler.formats.tables.grid import Broken, Cell, Grid, column_letters
 from cotakt_scheduler.formats.tables.headers import Heading, header_row, is_blank, read_headings
 from cotakt_scheduler.formats.tables.lists import AMOUNTS, CREW
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
-_NOT_SET = {"-", "\u2013", "\u2014", "n/a", "na", "null"}
+_NOT_SET = {"-", "\u2013", "\u2014", "n/a", "na", "nan", "null"}
 _log = logging.getLogger("cotakt")
 
 
@@ -61,7 +61,7 @@ def read_rows(table: Table, grid: Grid, context: Context, faults: list[Fault]) -
         if cells != header and _has_content(cells, headings)
     ]
     _check_unheaded(grid, top, faults)
-    reals = [heading.position for heading in headings.values() if heading.column.kind is REAL]
+    reals = [heading.position for heading in headings.values() if heading.column.kind in (REAL, DURATION)]
     context = with_decimal_mark(
         context, grid, [grid.cell(row.number - 1, position) for row in rows for position in reals]
     )

@@ -1,0 +1,73 @@
+"""What `cotakt proficiency show` prints and draws."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.proficiency import Estimate, Estimator, Outlook, backtest
+from cotakt_models.validation.suggestions import Suggester, quote
+from cotakt_scheduler.cli import logs, terminal
+from cotakt_scheduler.curves import Curve, Point
+from cotakt_scheduler.formats.logs import history
+from cotakt_scheduler.formats.logs.options import LogOptions
+
+Pair = tuple[str, str]
+
+
+def trace(source: Path, options: LogOptions, every_row: bool) -> tuple[Estimator, dict[Pair, list[Point]]]:
+    """The estimator, and for a log each job beside what was expected of it."""
+    if history.is_state(source):
+        with terminal.faults_in(source):
+            return history.read_history(source), {}
+    log = logs.read(source, options)
+    estimator, points = Estimator(log.families, window=0), defaultdict(list)
+    results = list(backtest(log.jobs, estimator))
+    for index, estimate, doubt in results:
+        job = log.jobs[index]
+        for agent in job.crew if estimate and not job.flaw() else ():
+            outlook = estimator.outlook(agent, job.type)
+            if estimate and outlook and (unit := job.standard if outlook.relative else job.quantity):
+                points[agent, job.type].append(Point(job.worked / unit, estimate.times(1 / unit), not doubt))
+    logs.print_account(source, log, [doubt for *_, doubt in sorted(results)], every_row)
+    return estimator, points
+
+
+def select(estimator: Estimator, agents: list[str], types: list[str]) -> dict[Pair, Outlook]:
+    pairs = estimator.pairs()
+    for side, (option, wanted) in enumerate((("--agent", agents), ("--type", types))):
+        known = sorted({pair[side] for pair in pairs})
+        for name in set(wanted).difference(known):
+            advice = Suggester(known).advice(name, "leave the option out to see all")
+            raise InputError([Fault(option, f"nothing is known of {quote(name)}; {advice}")])
+    chosen = [(a, t) for a, t in pairs if (not agents or a in agents) and (not types or t in types)]
+    return {pair: outlook for pair in chosen if (outlook := estimator.outlook(*pair))}
+
+
+def curve(pair: Pair, outlook: Outlook, past: list[Point], ahead: int) -> Curve:
+    future = [outlook.estimate(step) for step in range(ahead + 1)]
+    caption = f"Next: {_number(future[0].median)} {_unit(outlook)} ({_interval(future[0])})"
+    return Curve(": ".join(pair), caption, len(past) or outlook.count, past, future)
+
+
+def print_table(outlooks: dict[Pair, Outlook], ahead: int) -> None:
+    rows = [["Agent", "Type", "Jobs", "Next", "90% interval", f"{ahead} later", "Unit"]]
+    for pair, outlook in outlooks.items():
+        now, later = outlook.estimate(), outlook.estimate(ahead)
+        figures = f"{outlook.count:,}", _number(now.median), _interval(now), _number(later.median)
+        rows.append([*map(terminal.printable, pair), *figures, _unit(outlook)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (f"{cell:{side}{width}}" for cell, side, width in zip(row, "<<>>>><", widths, strict=True))
+        terminal.say("  ".join(cells).rstrip())
+
+
+def _unit(outlook: Outlook) -> str:
+    return "x standard" if outlook.relative else "s a unit"
+
+
+def _interval(estimate: Estimate) -> str:
+    return f"{_number(estimate.low)} to {_number(estimate.high)}"
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")

@@ -1,0 +1,131 @@
+"""Reads a work log from a CSV file or a workbook."""
+
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.proficiency import Observation
+from cotakt_models.validation.settings import zone_fault
+from cotakt_models.validation.suggestions import fold, quote
+from cotakt_scheduler.formats.files import refusal
+from cotakt_scheduler.formats.logs import columns, dates
+from cotakt_scheduler.formats.logs.jobs import assemble
+from cotakt_scheduler.formats.logs.options import LogOptions
+from cotakt_scheduler.formats.reading import zone_named
+from cotakt_scheduler.formats.spelling.durations import UNITS
+from cotakt_scheduler.formats.tables.cells import Context, text_of
+from cotakt_scheduler.formats.tables.csv_files import csv_source
+from cotakt_scheduler.formats.tables.grid import Cell, Grid
+from cotakt_scheduler.formats.tables.headers import header_row, is_blank, known_headers
+from cotakt_scheduler.formats.tables.rows import Row, read_rows
+from cotakt_scheduler.formats.tables.schema import Table
+
+_FAULTS_SHOWN = 20
+_ADVICE = {"has no unit": "or give --unit", "day and month swapped": "or give --day-first or --month-first"}
+
+
+class WorkLog(NamedTuple):
+    jobs: list[Observation]
+    rows: list[list[int]]  # The numbers of each job's rows, from 1.
+    families: dict[str, str]
+    grid: Grid
+    header: list[Cell]
+    read_from: dict[str, list[str]]  # Each field's headers.
+
+
+def read_log(path: Path, options: LogOptions | None = None) -> WorkLog:
+    """Raises InputError for cells that cannot be read. Rows that make no sense are jobs with a doubt."""
+    options = options or LogOptions()
+    _check(options)
+    grid, top = _load(path, columns.with_named(options))
+    header, where = grid.rows[top], f"{grid.place}, row {top + 1}"
+    chosen = columns.choose(header, options, where)
+    rows = _read_rows(_plain_grid(grid, top, chosen, options, where), options)
+    if not rows:
+        raise refusal("no row matches --where" if options.where else "has no rows under its header", where)
+    jobs, numbers = assemble(rows, options.robots, zone_named(options.time_zone))
+    families = {row.values.get("type", ""): row.values["family"] for row in rows if "family" in row.values}
+    read_from = {name: [str(header[position]).strip() for position in chosen[name]] for name in chosen}
+    return WorkLog(jobs, numbers, families, grid, header, read_from)
+
+
+def _check(options: LogOptions) -> None:
+    known = ", ".join(columns.FIELDS)
+    faults = [
+        Fault("--column", f"{quote(name)} is not a field of a log; use one of {known}")
+        for name in options.columns
+        if name not in columns.FIELDS
+    ]
+    faults += [
+        Fault("--column", f"{name} is given twice; only type can be read from several columns")
+        for name, headers in options.columns.items()
+        if len(headers) > 1 and name != "type"
+    ]
+    if options.unit and options.unit.lower() not in UNITS:
+        faults.append(Fault("--unit", f"{quote(options.unit)} is not a unit; use s, min, h or d"))
+    if cause := zone_fault(options.time_zone):
+        faults.append(Fault("--time-zone", cause))
+    if faults:
+        raise InputError(faults)
+
+
+def _load(path: Path, table: Table) -> tuple[Grid, int]:
+    """The sheet with the most known headers, and the index of its header row."""
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        from cotakt_scheduler.formats.tables.xlsx_reader import workbook_sources
+
+        sources = workbook_sources(path)
+    else:
+        sources = [csv_source(path)]
+    grids = (source.load(partial(known_headers, table)) for source in sources)
+    filled = [(grid, top) for grid in grids if (top := header_row(table, grid)) is not None]
+    if not filled:
+        raise refusal(f"{path.name} is empty")
+    return max(filled, key=lambda pair: known_headers(table, pair[0].rows[pair[1]]))
+
+
+def _plain_grid(grid: Grid, top: int, chosen: dict[str, list[int]], options: LogOptions, where: str) -> Grid:
+    """A copy with the usual headers, in which all that is not to be read is blank or headed as a note."""
+    header = grid.rows[top]
+    wanted = {
+        columns.position_of(name, header, where): set(map(fold, values))
+        for name, values in options.where.items()
+    }
+    rows = [cells + [""] * (len(header) - len(cells)) for cells in grid.rows]
+    for index, cells in enumerate(rows):
+        unwanted = any(fold(_text(cells[position])) not in values for position, values in wanted.items())
+        if index <= top or cells == header or unwanted:
+            rows[index] = [""] * len(header)
+    for cells in rows if len(chosen["type"]) > 1 else ():
+        parts = [_text(cells[position]).strip() for position in chosen["type"]]
+        cells[chosen["type"][0]] = " / ".join(filter(None, parts))
+    times = [chosen[name][0] for name in ("start", "end") if name in chosen]
+    dates.settle_order(rows, times + chosen.get("date", []), options.day_first)
+    for cells in rows if "date" in chosen else ():
+        for position in times:
+            cells[position] = dates.on_day(cells[chosen["date"][0]], cells[position])
+    rows[top] = ["" if is_blank(cell) else "note" for cell in header]
+    for name, (position, *_) in chosen.items():
+        rows[top][position] = columns.usual_header(name, str(header[position]), options)
+    return Grid(grid.place, rows, grid.delimiter)
+
+
+def _read_rows(grid: Grid, options: LogOptions) -> list[Row]:
+    faults: list[Fault] = []
+    rows = read_rows(columns.LOG, grid, Context(zone_named(options.time_zone)), faults)
+    if not faults:
+        return rows or []
+    shown = [_with_advice(fault) for fault in faults[:_FAULTS_SHOWN]]
+    if more := len(faults) - len(shown):
+        shown.append(Fault(grid.place, f"{more:,} more cells cannot be read"))
+    raise InputError(shown)
+
+
+def _with_advice(fault: Fault) -> Fault:
+    advice = [advice for sign, advice in _ADVICE.items() if sign in fault.cause]
+    return fault._replace(cause=", ".join([fault.cause, *advice]))
+
+
+def _text(cell: Cell) -> str:
+    return text_of(cell) if isinstance(cell, float) and abs(cell) < 1e15 else str(cell)

@@ -1,0 +1,66 @@
+import csv
+from pathlib import Path
+
+import pytest
+
+from tests.support.work import curve, jobs
+
+
+@pytest.fixture(autouse=True)
+def log(cotakt):
+    work = jobs("ana", curve(20)) + jobs("<b>=ben</b>", curve(20), seed=1)
+    rows = [f"{job.crew[0]},fit,{job.worked:.1f}" for job in work] + [
+        "ana,fit,0",
+        "ana,fit,61200",
+        "=1+1,fit,900",
+    ]
+    Path("log.csv").write_text("\n".join(["agent,type,seconds", *rows]))
+
+
+def test_fit_lists_what_it_sets_aside_and_show_reads_its_state(cotakt):
+    fitted = cotakt("proficiency", "fit", "log.csv")
+    assert fitted.status == 0
+    assert "no time was booked: row 42" in fitted.out and "forgotten clock-out: row 43" in fitted.out
+    from_state, from_log = (
+        cotakt("proficiency", "show", name, "--agent", "ana").out
+        for name in ("log.proficiency.json", "log.csv")
+    )
+    (line,) = (line for line in from_state.splitlines() if line.startswith("ana"))
+    assert line in from_log and line.split()[2] == "20"
+    assert 550 < float(line.split()[3]) < 700
+
+
+def test_show_draws_each_curve_with_names_as_text(cotakt):
+    assert cotakt("proficiency", "show", "log.csv", "--out", "curves.html").status == 0
+    page = Path("curves.html").read_text()
+    assert page.count("<svg") == 3 and page.count('class="band"') == 6
+    assert "&lt;b&gt;=ben" in page and "<b>=ben" not in page
+
+
+def test_backtest_writes_every_row_back_with_a_prediction(cotakt):
+    assert cotakt("proficiency", "backtest", "log.csv", "--out", "out.csv").status == 0
+    with Path("out.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert list(rows[0]) == ["agent", "type", "seconds", "predicted", "low", "high"]
+    assert len(rows) == 43 and all(
+        0 < float(r["low"]) < float(r["predicted"]) < float(r["high"]) for r in rows
+    )
+    assert rows[40]["predicted"] == rows[41]["predicted"]
+    assert not rows[42]["agent"].startswith("=")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["backtest", "log.csv", "--out", "./log.csv"], "also the input"),
+        (["fit", "missing.csv"], "cannot read"),
+        (["fit", "log.csv", "--column", "agent"], "has no '='"),
+        (["show", "steps.json"], "not a fitted state"),
+        (["show", "log.csv", "--agent", "anna"], 'did you mean "ana"'),
+    ],
+)
+def test_bad_input_is_refused_and_nothing_is_lost(cotakt, arguments, message):
+    before = Path("log.csv").read_bytes()
+    outcome = cotakt("proficiency", *arguments)
+    assert outcome.status == 2 and message in outcome.err
+    assert Path("log.csv").read_bytes() == before
