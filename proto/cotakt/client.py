@@ -9,7 +9,7 @@ import grpc
 from google.rpc.error_details_pb2 import BadRequest
 from grpc_status import rpc_status
 
-from cotakt.v1 import Problem, Schedule, SolveOptions, SolveRequest, StreamSolveRequest
+from cotakt.v1 import History, Problem, Schedule, SolveOptions, SolveRequest, StreamSolveRequest
 from cotakt.v1.scheduler_service_pb2_grpc import SchedulerServiceStub
 
 
@@ -55,18 +55,28 @@ class Client:
         self._stub = SchedulerServiceStub(self._channel)
 
     def solve(
-        self, problem: Problem, *, timeout: float | None = None, **options: Unpack[Options]
+        self,
+        problem: Problem,
+        *,
+        history: History | None = None,
+        timeout: float | None = None,
+        **options: Unpack[Options],
     ) -> Schedule:
         """Return the best plan found. Look at its `status`: a best-effort plan is not an error."""
-        request = SolveRequest(problem=problem, options=_solve_options(**options))
+        request = SolveRequest(problem=problem, options=_solve_options(**options), history=history)
         with _field_violations():
             return self._stub.Solve(request, timeout=timeout).schedule
 
     def stream_solve(
-        self, problem: Problem, *, timeout: float | None = None, **options: Unpack[Options]
+        self,
+        problem: Problem,
+        *,
+        history: History | None = None,
+        timeout: float | None = None,
+        **options: Unpack[Options],
     ) -> Generator[Schedule, None, None]:
         """Yield better plans as they are found, and the final one last. Closing it ends the solve."""
-        request = StreamSolveRequest(problem=problem, options=_solve_options(**options))
+        request = StreamSolveRequest(problem=problem, options=_solve_options(**options), history=history)
         call = self._stub.StreamSolve(request, timeout=timeout)
         try:
             with _field_violations():

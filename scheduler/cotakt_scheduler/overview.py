@@ -1,6 +1,6 @@
 """What the terminal summary and the Gantt chart both say about a plan."""
 
-from cotakt.v1 import Problem, Schedule, Terms
+from cotakt.v1 import Problem, Risk, Schedule, Terms
 from cotakt_scheduler.checker.wording import length
 
 STATUS_WORDS = {
@@ -22,8 +22,17 @@ def number(value: float) -> str:
 
 def term_in_words(terms: Terms, name: str) -> str:
     value = getattr(terms, name)
-    unit = {"strain": "points", "reassignment": "tasks"}.get(name)
+    unit = {"strain": "points", "reassignment": "tasks", "exploration": "of learning forgone"}.get(name)
     return f"{number(value)} {unit}" if unit else length(round(value))
+
+
+def likely_makespan(risk: Risk) -> str:
+    return f"{length(round(risk.makespan_median))} (median), {length(round(risk.makespan_p90))} (90%)"
+
+
+def chances(risk: Risk, field: str) -> dict[str, float]:
+    """Each task's chance of meeting its "due_time" or its "deadline"."""
+    return {each.task: getattr(each, field) for each in risk.chances if each.HasField(field)}
 
 
 def lateness(problem: Problem, schedule: Schedule) -> dict[str, int]:

@@ -16,6 +16,7 @@ from cotakt_models.proficiency import Estimator, Observation, backtest, repeated
 from cotakt_scheduler.formats.logs.options import LogOptions
 from cotakt_scheduler.formats.logs.reader import read_log
 from tests.benchmarks.pace_baselines import BASELINES
+from tests.benchmarks.plan_risk import risk_milliseconds
 
 LOGS = {
     "laparoscopy": LogOptions(),
@@ -108,7 +109,7 @@ def main():
     folders = [data / "benchmarks" / "durations", data / "durations", data]
     if not (folder := next((each for each in folders if (each / "typing.csv").is_file()), None)):
         parser.error(f"{data} has no benchmarks/durations/typing.csv")
-    figures = {"updates_per_s": updates_per_second()}
+    figures = {"updates_per_s": updates_per_second(), "risk_1000_ms": risk_milliseconds()}
     for name in LOGS:
         figures |= accuracy(name, folder / f"{name}.csv")
     coverages = figures["laparoscopy_coverage"], figures["typing_coverage"]

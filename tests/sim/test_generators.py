@@ -40,7 +40,7 @@ FURTHER = {
     *(f"Problem.{name}" for name in ("shift_patterns", "changeovers", "routes", "previous_assignments")),
     *(f"Agent.{name}" for name in ("absences", "certificates", "strain_limit")),
     *(f"Task.{name}" for name in ("quantity", "paces", "pinned_agents", "pinned_start_time", "progress")),
-    *(f"Objective.{field.name}" for field in Objective.DESCRIPTOR.fields[2:]),
+    *(f"Objective.{field.name}" for field in Objective.DESCRIPTOR.fields[2:] if field.name != "exploration"),
     *("Link.kind", "Link.crews", "Mode.strain", "Resource.downtime", "ShiftPattern.days_off"),
 }
 

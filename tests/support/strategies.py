@@ -186,13 +186,15 @@ class _Draw:
             weight=self.maybe(0.4, random.choice([0, 0.5, 3])),
             pausable=self.happens(0.4),
             quantity=self.maybe(0.2, random.randint(0, 3)),
-            paces=[
-                {"agent": each, "factor": random.choice([0.4, 1.6])} for each in self.some(0.1, self.agents)
-            ],
+            paces=[self.pace(each) for each in self.some(0.25, self.agents)],
             pinned_agents=self.some(0.05, self.agents),
             pinned_start_time=self.maybe(0.08, (random.randint(1, self.span) - LEAD) * SECOND),
             progress=self.progress(len(modes)) if started else None,
         )
+
+    def pace(self, agent):
+        factor, learning = self.random.choice([0.4, 1, 1, 1.6]), self.random.choice([0, 0.5, 2, 7])
+        return {"agent": agent, "factor": factor, "learning": learning}
 
     def progress(self, modes):
         start = self.instant(-4, -1)

@@ -40,6 +40,7 @@ TASK = record(
     previous_start=TIME,  # NEVER if it had no previous assignment.
     due=REAL,
     weight=REAL,
+    learning=REAL,  # The most that any of its paces offers.
     type=INDEX,
     location=INDEX,
     job=INDEX,
@@ -47,7 +48,7 @@ TASK = record(
     modes_to=INDEX,
     crew_from=INDEX,  # Its seats in `Plan.crew`: room for its largest crew.
     crew_to=INDEX,
-    paces_from=INDEX,  # In `factors`, keyed by agent.
+    paces_from=INDEX,  # In `factors`, keyed by agent, and in `paces`.
     paces_to=INDEX,
     pinned_from=INDEX,  # In `named_agents`.
     pinned_to=INDEX,
@@ -90,6 +91,7 @@ CALENDAR = record(windows_from=INDEX, windows_to=INDEX)
 WINDOW = record(start=TIME, end=TIME)  # In order, and never touching.
 SHIFT = record(start=TIME, budget=TIME)  # The strain left after started work.
 FACTOR = record(key=TIME, factor=REAL)
+PACE = record(spread=REAL, shared_spread=REAL, learning=REAL)  # The rest of the first rows of `factors`.
 CHANGEOVER = record(key=TIME, duration=TIME)  # Keyed by `type_pair`.
 ROUTE = record(key=TIME, distance=REAL, delay=REAL)  # Keyed by `route_key`.
 
@@ -105,6 +107,7 @@ class Weights(NamedTuple):
     strain: float
     reassignment: float
     displacement: float
+    exploration: float
 
 
 class Instance(NamedTuple):
@@ -127,6 +130,7 @@ class Instance(NamedTuple):
     windows: Table
     shifts: Table
     factors: Table
+    paces: Table
     changeovers: Table
     routes: Table
     named_agents: Table

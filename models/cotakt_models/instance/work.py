@@ -10,6 +10,7 @@ from cotakt_models.instance.tables import NEVER, NONE, append_rows
 from cotakt_models.instance.timing import nearest_second
 
 NO_ROWS = (0, 0)
+NO_PACES = (0.0, *NO_ROWS)
 UNPLANNED = (NEVER, *NO_ROWS, NONE)
 
 
@@ -27,6 +28,7 @@ class Work:
         self.modes: list[Row] = []
         self.seats: list[Span] = []
         self.claims: list[Row] = []
+        self.paces: list[Row] = []
         self.named_agents: list[int] = []
         self.job_releases: list[float] = []
         self.tasks = [self._task_row(number, task) for number, task in enumerate(problem.tasks)]
@@ -43,6 +45,7 @@ class Work:
         else:
             limits, modes = self._limits(task), [self._mode_row(mode, quantity) for mode in task.modes]
         previous_start, *previous_choice = UNPLANNED if started else self._previous_assignment(task)
+        learning, *paces = self._paces(task) if task.paces else NO_PACES
         crew_from = self._seat_count
         self._seat_count += max([mode[3] - mode[2] for mode in modes])
         return (
@@ -50,13 +53,14 @@ class Work:
             previous_start,
             self._clock.exact(task.due_time) if has("due_time") else NEVER,
             task.weight if has("weight") else 1.0,
+            learning,
             kind,
             location,
             self._job(number, task),
             *append_rows(self.modes, modes),
             crew_from,
             self._seat_count,
-            *(self._paces(task) if task.paces else NO_ROWS),
+            *paces,
             *(self._agents(task.pinned_agents) if task.pinned_agents and not started else NO_ROWS),
             *previous_choice,
             task.pausable,
@@ -114,9 +118,16 @@ class Work:
             self.claims, sorted((self._site.resource_number[r], held[r]) for r in held if held[r])
         )
 
-    def _paces(self, task: Task) -> Span:
-        paces = sorted((self._site.agent_number[pace.agent], pace.factor) for pace in task.paces)
-        return append_rows(self._site.factors, paces)
+    def _paces(self, task: Task) -> tuple[float, int, int]:
+        """The most learning on offer, and the rows. Agents' own factors are added only after all tasks'."""
+        number = self._site.agent_number
+        paces = sorted(
+            [(number[p.agent], p.factor, p.spread, p.shared_spread, p.learning) for p in task.paces]
+        )
+        self.paces += [pace[2:] for pace in paces]
+        return max([pace[4] for pace in paces]), *append_rows(
+            self._site.factors, [pace[:2] for pace in paces]
+        )
 
     def _agents(self, ids: Iterable[str]) -> Span:
         return append_rows(

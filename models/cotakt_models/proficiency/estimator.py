@@ -81,7 +81,7 @@ class Estimator:
         `now`, in seconds since 1970, lets absence count. `robot` matters only for an agent new to the type.
         """
         outlook = self._knowledge.outlook(agent, kind, now, robot, relative=True)
-        return outlook if outlook.team.count else None
+        return outlook if outlook.team.jobs else None
 
     def expect(self, job: Observation) -> Estimate | None:
         """The seconds that a job should take, by its slowest member. Its `worked` is not looked at."""
@@ -97,7 +97,7 @@ class Estimator:
     def pairs(self) -> list[tuple[str, str]]:
         """Each agent and type that has been learnt about, in order."""
         tracks = self._knowledge.tracks
-        return sorted((agent, kind) for agent, own in tracks.items() for kind in own if own[kind].count)
+        return sorted((agent, kind) for agent, own in tracks.items() for kind in own if own[kind].jobs)
 
     def export(self, agent: str) -> dict[str, Any]:
         """All that is held about one agent, as JSON values."""

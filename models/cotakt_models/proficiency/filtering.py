@@ -47,7 +47,7 @@ def advance(
     size = min(abs(surprise), NOISE_CAP)
     noise, noise_weight = _noise(outlook, forecast, size, share)
     lean = math.copysign(share, error - track.skew * forecast.noise)
-    skew = track.skew + lean / (SKEW_TRUST + min(track.count, SKEW_MEMORY))
+    skew = track.skew + lean / (SKEW_TRUST + min(track.jobs, SKEW_MEMORY))
     if rising > RUN_ALARM or falling > RUN_ALARM:
         track, forecast = unsettle(track, forecast, error, RUN_LASTING)
         surprise, rising, falling = error / math.sqrt(forecast.variance), 0.0, 0.0
@@ -68,7 +68,7 @@ def advance(
         noise,
         skew if abs(skew) < MOST_SKEW else math.copysign(MOST_SKEW, skew),
         noise_weight,
-        track.count + 1,
+        track.jobs + 1,
         track.practice + 1,
         track.rust * RUST_KEPT,
         time if track.last is None or (time is not None and time > track.last) else track.last,

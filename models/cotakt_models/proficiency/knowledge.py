@@ -136,7 +136,7 @@ class Knowledge:
         if not screening.has_new_pace(track):
             self._put(agent, job.type, track, outlook.team)
             return doubt
-        if track.count < SETTLED:
+        if track.jobs < SETTLED:
             outlook = self._afresh(agent, job.type, outlook)
         track, forecast = outlook.track, outlook.forecast()
         if screening.doubt_about(forecast, outlook.team, log_time, 0.0):
@@ -167,7 +167,7 @@ class Knowledge:
         total = weights = 0.0
         for other, track in self.tracks.get(agent, {}).items():
             likeness = FAMILY_LIKENESS if self._related(kind, other) else GENERAL_LIKENESS
-            weight = likeness**2 * track.count / (track.count + SETTLED)
+            weight = likeness**2 * track.jobs / (track.jobs + SETTLED)
             outlook = Outlook(track, self._teams[other][track.robot], 0.0, 0.0)
             total, weights = total + weight * likeness * outlook.deviation(), weights + weight
         return total / weights if weights else 0.0

@@ -52,9 +52,9 @@ class Outlook(NamedTuple):
     noise: float  # The track's own, drawn towards its colleagues'.
 
     @property
-    def count(self) -> int:
+    def jobs(self) -> int:
         """The agent's jobs of this type that were learnt from."""
-        return self.track.count
+        return self.track.jobs
 
     @property
     def relative(self) -> bool:
@@ -75,17 +75,18 @@ class Outlook(NamedTuple):
         shared = min(spread, math.sqrt(forecast.own_variance + forecast.team_variance))
         return Estimate(_time(median), _time(low), _time(high), spread, shared)
 
-    def learning(self) -> float:
-        """What one more job is worth, as a share of the time of each later one.
+    def learning(self, ahead: int = 0) -> float:
+        """What the job after `ahead` more is worth, as a share of the time of each later one.
 
         That is the skill gained, plus the expected gain from knowing the agent's pace better when choosing
         between it and an equal.
         """
-        now, later = self.forecast(), self._weights(1)[:FORM]
+        now, later = self.forecast(), self._weights(ahead + 1)[:FORM]
         curve = self.track.means.dot(self.team.mean)[:FORM]
-        skill = float((now.weights[:FORM] - later).dot(curve))
+        skill = float((self._weights(ahead)[:FORM] - later).dot(curve))
         revision = abs(float(later.dot(now.gain[:FORM]))) / math.sqrt(now.own_variance + now.noise**2)
-        return max(0.0, skill) + revision / math.sqrt(math.tau)
+        # Each job before it leaves less to find out.
+        return max(0.0, skill) + revision / math.sqrt(math.tau) / (1 + ahead * revision**2 / now.noise**2)
 
     def forecast(self, ahead: int = 0) -> Forecast:
         track, weights = self.track, self._weights(ahead)

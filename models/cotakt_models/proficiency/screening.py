@@ -14,7 +14,7 @@ RUN, RUN_RATIO = 3, 2.0  # So many odd times in a row, this close to each other,
 
 def doubt_about(forecast: Forecast, team: Team, log_time: float, worked: float) -> Doubt | None:
     error = log_time - forecast.mean
-    grounded = team.relative or team.count >= RUN
+    grounded = team.relative or team.jobs >= RUN
     if worked > LEFT_OPEN_SECONDS and error > math.log(LEFT_OPEN_RATIO) and grounded:
         return Doubt.LEFT_OPEN
     if abs(error) > math.log(STRAY_RATIO) and error**2 > STRAY_SURPRISE**2 * forecast.variance:

@@ -15,7 +15,7 @@ from cotakt_models.proficiency.track import Track
 # Raise the version with any change to the fields of a track, or to the curve that gives them meaning.
 FORMAT, VERSION = "cotakt.proficiency", 1
 _MATRICES = ("means", "covariance", "evidence")
-_AMOUNTS = ("noise", "noise_weight", "count", "practice", "rust", "rising", "falling")
+_AMOUNTS = ("noise", "noise_weight", "jobs", "practice", "rust", "rising", "falling")
 _LARGEST, _ROUNDING = 1e15, 1e-9
 
 
@@ -71,7 +71,8 @@ def _rows(tracks: Mapping[str, Track]) -> list[dict[str, Any]]:
 
 def _track(fields: dict[str, Any]) -> Track:
     arrays = {name: np.array(fields[name], float).reshape(4, 4) for name in _MATRICES}
-    track = Track(**fields | arrays | {"strays": tuple(map(float, fields["strays"]))})
+    fields.update(arrays, strays=tuple(map(float, fields["strays"])))
+    track = Track(**fields)
     for name in _AMOUNTS:
         _amount(getattr(track, name))
     _require(all((abs(array) < _LARGEST).all() for array in arrays.values()))
@@ -83,7 +84,8 @@ def _track(fields: dict[str, Any]) -> Track:
 
 
 def _job(fields: dict[str, Any]) -> Observation:
-    job = Observation(**fields | {name: tuple(map(_text, fields[name])) for name in ("crew", "robots")})
+    crew, robots = (tuple(map(_text, fields[name])) for name in ("crew", "robots"))
+    job = Observation(**fields)._replace(crew=crew, robots=robots)
     _require(job.flaw() is None and isinstance(job.type, str) and isinstance(job.id, str))
     return job
 

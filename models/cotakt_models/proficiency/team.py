@@ -28,7 +28,7 @@ class Team(NamedTuple):
     relative: bool
     mean: Array  # With a constant 1 after the three.
     covariance: Array
-    count: int
+    jobs: int
     # Sums over the members, each weighted by how well their noise is known.
     weight: float
     noise: float
@@ -42,7 +42,7 @@ class Team(NamedTuple):
             self.relative,
             mean,
             covariance,
-            self.count + 1,
+            self.jobs + 1,
             self.weight + now - was,
             self.noise + now * new.noise - was * old.noise,
             self.skew + now * new.skew - was * old.skew,
@@ -87,7 +87,7 @@ def team_of(robot: bool, relative: bool, tracks: Collection[Track]) -> Team:
         relative,
         np.append(mean, 1.0),
         np.pad(covariance, (0, 1)),
-        sum(track.count for track in tracks),
+        sum(track.jobs for track in tracks),
         sum(map(_say, tracks)),
         sum(_say(track) * track.noise for track in tracks),
         sum(_say(track) * track.skew for track in tracks),

@@ -27,7 +27,7 @@ class Track(NamedTuple):
     noise: float  # The deviation from one repetition to the next once practised, by its own errors alone.
     skew: float  # From the mean to the median, in units of noise.
     noise_weight: float = 0.0  # How many repetitions the noise is learnt from.
-    count: int = 0
+    jobs: int = 0
     practice: float = 0.0
     rust: float = 0.0  # Practice that is forgotten for now.
     last: float | None = None

@@ -5,7 +5,7 @@ from importlib import resources
 
 from cotakt.v1 import Assignment, Objective, Problem
 from cotakt_models.validation.audit import Audit
-from cotakt_models.validation.limits import MAX_WEIGHT
+from cotakt_models.validation.limits import LEAST_CONFIDENCE, MAX_CONFIDENCE, MAX_WEIGHT
 from cotakt_models.validation.suggestions import Suggester, quote
 
 # Leaves room for calendars and plans on both sides, within what a timestamp can hold.
@@ -18,6 +18,8 @@ def check_settings(audit: Audit, problem: Problem) -> None:
         audit.refuse("time_zone", cause)
     for term in Objective.DESCRIPTOR.fields_by_name:
         audit.number(f"objective.{term}", getattr(problem.objective, term), 0, MAX_WEIGHT)
+    if confidence := problem.deadline_confidence:
+        audit.number("deadline_confidence", confidence, LEAST_CONFIDENCE, MAX_CONFIDENCE)
     _check_previous(audit, problem)
 
 

@@ -2,7 +2,7 @@
 
 from cotakt.v1 import Pace, Problem, Task
 from cotakt_models.validation.audit import Audit, nanoseconds
-from cotakt_models.validation.limits import MAX_SPREAD, MAX_WEIGHT
+from cotakt_models.validation.limits import MAX_LEARNING, MAX_SPREAD, MAX_WEIGHT
 from cotakt_models.validation.modes import ModeChecks
 
 
@@ -42,6 +42,10 @@ def _check_fields(audit: Audit, task: Task) -> None:
 def _check_pace(audit: Audit, pace: Pace) -> None:
     audit.factor("factor", pace.factor)
     audit.number("spread", pace.spread, 0, MAX_SPREAD)
+    if shared := pace.shared_spread:
+        audit.number("shared_spread", shared, 0, max(0, pace.spread))
+    if learning := pace.learning:
+        audit.number("learning", learning, 0, MAX_LEARNING)
 
 
 def _check_times(audit: Audit, task: Task) -> None:

@@ -21,8 +21,10 @@ from cotakt.v1.problem_pb2 import (
     Task,
     TimeWindow,
 )
-from cotakt.v1.schedule_pb2 import Conflict, Rule, Schedule, SolveOptions, Terms, Violation
+from cotakt.v1.schedule_pb2 import Conflict, Risk, Rule, Schedule, SolveOptions, Terms, Violation
 from cotakt.v1.scheduler_service_pb2 import (
+    FinishedWork,
+    History,
     SolveRequest,
     SolveResponse,
     StreamSolveRequest,
@@ -36,6 +38,8 @@ __all__ = [
     "Certificate",
     "Changeover",
     "Conflict",
+    "FinishedWork",
+    "History",
     "Link",
     "Location",
     "Mode",
@@ -44,6 +48,7 @@ __all__ = [
     "Problem",
     "Progress",
     "Resource",
+    "Risk",
     "Role",
     "Route",
     "Rule",

@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Problem(_message.Message):
-    __slots__ = ("name", "start_time", "agents", "tasks", "links", "resources", "locations", "objective", "time_zone", "shift_patterns", "changeovers", "routes", "previous_assignments")
+    __slots__ = ("name", "start_time", "agents", "tasks", "links", "resources", "locations", "objective", "time_zone", "shift_patterns", "changeovers", "routes", "previous_assignments", "deadline_confidence")
     NAME_FIELD_NUMBER: _ClassVar[int]
     START_TIME_FIELD_NUMBER: _ClassVar[int]
     AGENTS_FIELD_NUMBER: _ClassVar[int]
@@ -26,6 +26,7 @@ class Problem(_message.Message):
     CHANGEOVERS_FIELD_NUMBER: _ClassVar[int]
     ROUTES_FIELD_NUMBER: _ClassVar[int]
     PREVIOUS_ASSIGNMENTS_FIELD_NUMBER: _ClassVar[int]
+    DEADLINE_CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     name: str
     start_time: _timestamp_pb2.Timestamp
     agents: _containers.RepeatedCompositeFieldContainer[Agent]
@@ -39,7 +40,8 @@ class Problem(_message.Message):
     changeovers: _containers.RepeatedCompositeFieldContainer[Changeover]
     routes: _containers.RepeatedCompositeFieldContainer[Route]
     previous_assignments: _containers.RepeatedCompositeFieldContainer[Assignment]
-    def __init__(self, name: _Optional[str] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., tasks: _Optional[_Iterable[_Union[Task, _Mapping]]] = ..., links: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., resources: _Optional[_Iterable[_Union[Resource, _Mapping]]] = ..., locations: _Optional[_Iterable[_Union[Location, _Mapping]]] = ..., objective: _Optional[_Union[Objective, _Mapping]] = ..., time_zone: _Optional[str] = ..., shift_patterns: _Optional[_Iterable[_Union[ShiftPattern, _Mapping]]] = ..., changeovers: _Optional[_Iterable[_Union[Changeover, _Mapping]]] = ..., routes: _Optional[_Iterable[_Union[Route, _Mapping]]] = ..., previous_assignments: _Optional[_Iterable[_Union[Assignment, _Mapping]]] = ...) -> None: ...
+    deadline_confidence: float
+    def __init__(self, name: _Optional[str] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., tasks: _Optional[_Iterable[_Union[Task, _Mapping]]] = ..., links: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., resources: _Optional[_Iterable[_Union[Resource, _Mapping]]] = ..., locations: _Optional[_Iterable[_Union[Location, _Mapping]]] = ..., objective: _Optional[_Union[Objective, _Mapping]] = ..., time_zone: _Optional[str] = ..., shift_patterns: _Optional[_Iterable[_Union[ShiftPattern, _Mapping]]] = ..., changeovers: _Optional[_Iterable[_Union[Changeover, _Mapping]]] = ..., routes: _Optional[_Iterable[_Union[Route, _Mapping]]] = ..., previous_assignments: _Optional[_Iterable[_Union[Assignment, _Mapping]]] = ..., deadline_confidence: _Optional[float] = ...) -> None: ...
 
 class Agent(_message.Message):
     __slots__ = ("id", "kind", "skills", "availability", "duration_factors", "location", "speed", "changeover", "shift_pattern", "absences", "certificates", "strain_limit")
@@ -216,14 +218,18 @@ class Role(_message.Message):
     def __init__(self, agent: _Optional[str] = ..., skill: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...
 
 class Pace(_message.Message):
-    __slots__ = ("agent", "factor", "spread")
+    __slots__ = ("agent", "factor", "spread", "shared_spread", "learning")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     FACTOR_FIELD_NUMBER: _ClassVar[int]
     SPREAD_FIELD_NUMBER: _ClassVar[int]
+    SHARED_SPREAD_FIELD_NUMBER: _ClassVar[int]
+    LEARNING_FIELD_NUMBER: _ClassVar[int]
     agent: str
     factor: float
     spread: float
-    def __init__(self, agent: _Optional[str] = ..., factor: _Optional[float] = ..., spread: _Optional[float] = ...) -> None: ...
+    shared_spread: float
+    learning: float
+    def __init__(self, agent: _Optional[str] = ..., factor: _Optional[float] = ..., spread: _Optional[float] = ..., shared_spread: _Optional[float] = ..., learning: _Optional[float] = ...) -> None: ...
 
 class Progress(_message.Message):
     __slots__ = ("mode", "agents", "start_time", "end_time")
@@ -320,7 +326,7 @@ class Route(_message.Message):
     def __init__(self, origin: _Optional[str] = ..., destination: _Optional[str] = ..., distance: _Optional[float] = ..., delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., one_way: _Optional[bool] = ..., kind: _Optional[_Union[Agent.Kind, str]] = ...) -> None: ...
 
 class Objective(_message.Message):
-    __slots__ = ("makespan", "tardiness", "flow_time", "travel", "imbalance", "strain", "reassignment", "displacement")
+    __slots__ = ("makespan", "tardiness", "flow_time", "travel", "imbalance", "strain", "reassignment", "displacement", "exploration")
     MAKESPAN_FIELD_NUMBER: _ClassVar[int]
     TARDINESS_FIELD_NUMBER: _ClassVar[int]
     FLOW_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -329,6 +335,7 @@ class Objective(_message.Message):
     STRAIN_FIELD_NUMBER: _ClassVar[int]
     REASSIGNMENT_FIELD_NUMBER: _ClassVar[int]
     DISPLACEMENT_FIELD_NUMBER: _ClassVar[int]
+    EXPLORATION_FIELD_NUMBER: _ClassVar[int]
     makespan: float
     tardiness: float
     flow_time: float
@@ -337,7 +344,8 @@ class Objective(_message.Message):
     strain: float
     reassignment: float
     displacement: float
-    def __init__(self, makespan: _Optional[float] = ..., tardiness: _Optional[float] = ..., flow_time: _Optional[float] = ..., travel: _Optional[float] = ..., imbalance: _Optional[float] = ..., strain: _Optional[float] = ..., reassignment: _Optional[float] = ..., displacement: _Optional[float] = ...) -> None: ...
+    exploration: float
+    def __init__(self, makespan: _Optional[float] = ..., tardiness: _Optional[float] = ..., flow_time: _Optional[float] = ..., travel: _Optional[float] = ..., imbalance: _Optional[float] = ..., strain: _Optional[float] = ..., reassignment: _Optional[float] = ..., displacement: _Optional[float] = ..., exploration: _Optional[float] = ...) -> None: ...
 
 class Assignment(_message.Message):
     __slots__ = ("task", "mode", "agents", "start_time", "end_time")

@@ -53,7 +53,7 @@ RULE_PROGRESS: Rule
 RULE_STRAIN: Rule
 
 class Schedule(_message.Message):
-    __slots__ = ("status", "assignments", "cost", "terms", "lower_bound", "solver", "violations", "conflict")
+    __slots__ = ("status", "assignments", "cost", "terms", "lower_bound", "solver", "violations", "conflict", "risk", "effective_problem")
     class Status(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATUS_UNSPECIFIED: _ClassVar[Schedule.Status]
@@ -74,6 +74,8 @@ class Schedule(_message.Message):
     SOLVER_FIELD_NUMBER: _ClassVar[int]
     VIOLATIONS_FIELD_NUMBER: _ClassVar[int]
     CONFLICT_FIELD_NUMBER: _ClassVar[int]
+    RISK_FIELD_NUMBER: _ClassVar[int]
+    EFFECTIVE_PROBLEM_FIELD_NUMBER: _ClassVar[int]
     status: Schedule.Status
     assignments: _containers.RepeatedCompositeFieldContainer[_problem_pb2.Assignment]
     cost: float
@@ -82,10 +84,37 @@ class Schedule(_message.Message):
     solver: SolveOptions.Solver
     violations: _containers.RepeatedCompositeFieldContainer[Violation]
     conflict: Conflict
-    def __init__(self, status: _Optional[_Union[Schedule.Status, str]] = ..., assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., cost: _Optional[float] = ..., terms: _Optional[_Union[Terms, _Mapping]] = ..., lower_bound: _Optional[float] = ..., solver: _Optional[_Union[SolveOptions.Solver, str]] = ..., violations: _Optional[_Iterable[_Union[Violation, _Mapping]]] = ..., conflict: _Optional[_Union[Conflict, _Mapping]] = ...) -> None: ...
+    risk: Risk
+    effective_problem: _problem_pb2.Problem
+    def __init__(self, status: _Optional[_Union[Schedule.Status, str]] = ..., assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., cost: _Optional[float] = ..., terms: _Optional[_Union[Terms, _Mapping]] = ..., lower_bound: _Optional[float] = ..., solver: _Optional[_Union[SolveOptions.Solver, str]] = ..., violations: _Optional[_Iterable[_Union[Violation, _Mapping]]] = ..., conflict: _Optional[_Union[Conflict, _Mapping]] = ..., risk: _Optional[_Union[Risk, _Mapping]] = ..., effective_problem: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ...) -> None: ...
+
+class Risk(_message.Message):
+    __slots__ = ("samples", "makespan_median", "makespan_p90", "chances", "unsure_tasks", "overtime_chance")
+    class Chance(_message.Message):
+        __slots__ = ("task", "due_time", "deadline")
+        TASK_FIELD_NUMBER: _ClassVar[int]
+        DUE_TIME_FIELD_NUMBER: _ClassVar[int]
+        DEADLINE_FIELD_NUMBER: _ClassVar[int]
+        task: str
+        due_time: float
+        deadline: float
+        def __init__(self, task: _Optional[str] = ..., due_time: _Optional[float] = ..., deadline: _Optional[float] = ...) -> None: ...
+    SAMPLES_FIELD_NUMBER: _ClassVar[int]
+    MAKESPAN_MEDIAN_FIELD_NUMBER: _ClassVar[int]
+    MAKESPAN_P90_FIELD_NUMBER: _ClassVar[int]
+    CHANCES_FIELD_NUMBER: _ClassVar[int]
+    UNSURE_TASKS_FIELD_NUMBER: _ClassVar[int]
+    OVERTIME_CHANCE_FIELD_NUMBER: _ClassVar[int]
+    samples: int
+    makespan_median: float
+    makespan_p90: float
+    chances: _containers.RepeatedCompositeFieldContainer[Risk.Chance]
+    unsure_tasks: _containers.RepeatedScalarFieldContainer[str]
+    overtime_chance: float
+    def __init__(self, samples: _Optional[int] = ..., makespan_median: _Optional[float] = ..., makespan_p90: _Optional[float] = ..., chances: _Optional[_Iterable[_Union[Risk.Chance, _Mapping]]] = ..., unsure_tasks: _Optional[_Iterable[str]] = ..., overtime_chance: _Optional[float] = ...) -> None: ...
 
 class Terms(_message.Message):
-    __slots__ = ("makespan", "tardiness", "flow_time", "travel", "imbalance", "strain", "reassignment", "displacement")
+    __slots__ = ("makespan", "tardiness", "flow_time", "travel", "imbalance", "strain", "reassignment", "displacement", "exploration")
     MAKESPAN_FIELD_NUMBER: _ClassVar[int]
     TARDINESS_FIELD_NUMBER: _ClassVar[int]
     FLOW_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -94,6 +123,7 @@ class Terms(_message.Message):
     STRAIN_FIELD_NUMBER: _ClassVar[int]
     REASSIGNMENT_FIELD_NUMBER: _ClassVar[int]
     DISPLACEMENT_FIELD_NUMBER: _ClassVar[int]
+    EXPLORATION_FIELD_NUMBER: _ClassVar[int]
     makespan: float
     tardiness: float
     flow_time: float
@@ -102,7 +132,8 @@ class Terms(_message.Message):
     strain: float
     reassignment: float
     displacement: float
-    def __init__(self, makespan: _Optional[float] = ..., tardiness: _Optional[float] = ..., flow_time: _Optional[float] = ..., travel: _Optional[float] = ..., imbalance: _Optional[float] = ..., strain: _Optional[float] = ..., reassignment: _Optional[float] = ..., displacement: _Optional[float] = ...) -> None: ...
+    exploration: float
+    def __init__(self, makespan: _Optional[float] = ..., tardiness: _Optional[float] = ..., flow_time: _Optional[float] = ..., travel: _Optional[float] = ..., imbalance: _Optional[float] = ..., strain: _Optional[float] = ..., reassignment: _Optional[float] = ..., displacement: _Optional[float] = ..., exploration: _Optional[float] = ...) -> None: ...
 
 class Violation(_message.Message):
     __slots__ = ("rule", "description", "tasks", "agents", "resources", "excess")

@@ -24,9 +24,11 @@ _sym_db = _symbol_database.Default()
 
 from cotakt.v1 import problem_pb2 as cotakt_dot_v1_dot_problem__pb2
 from cotakt.v1 import schedule_pb2 as cotakt_dot_v1_dot_schedule__pb2
+from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!cotakt/v1/scheduler_service.proto\x12\tcotakt.v1\x1a\x17\x63otakt/v1/problem.proto\x1a\x18\x63otakt/v1/schedule.proto\"]\n\x0cSolveRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cotakt.v1.Problem\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.cotakt.v1.SolveOptions\"6\n\rSolveResponse\x12%\n\x08schedule\x18\x01 \x01(\x0b\x32\x13.cotakt.v1.Schedule\"c\n\x12StreamSolveRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cotakt.v1.Problem\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.cotakt.v1.SolveOptions\"K\n\x13StreamSolveResponse\x12%\n\x08schedule\x18\x01 \x01(\x0b\x32\x13.cotakt.v1.Schedule\x12\r\n\x05\x66inal\x18\x02 \x01(\x08\x32\xa8\x01\n\x10SchedulerService\x12?\n\x05Solve\x12\x17.cotakt.v1.SolveRequest\x1a\x18.cotakt.v1.SolveResponse\"\x03\x90\x02\x01\x12S\n\x0bStreamSolve\x12\x1d.cotakt.v1.StreamSolveRequest\x1a\x1e.cotakt.v1.StreamSolveResponse\"\x03\x90\x02\x01\x30\x01\x42\x1d\n\rcom.cotakt.v1P\x01\xaa\x02\tCotakt.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!cotakt/v1/scheduler_service.proto\x12\tcotakt.v1\x1a\x17\x63otakt/v1/problem.proto\x1a\x18\x63otakt/v1/schedule.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x82\x01\n\x0cSolveRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cotakt.v1.Problem\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.cotakt.v1.SolveOptions\x12#\n\x07history\x18\x03 \x01(\x0b\x32\x12.cotakt.v1.History\"6\n\rSolveResponse\x12%\n\x08schedule\x18\x01 \x01(\x0b\x32\x13.cotakt.v1.Schedule\"\x88\x01\n\x12StreamSolveRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cotakt.v1.Problem\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.cotakt.v1.SolveOptions\x12#\n\x07history\x18\x03 \x01(\x0b\x32\x12.cotakt.v1.History\"K\n\x13StreamSolveResponse\x12%\n\x08schedule\x18\x01 \x01(\x0b\x32\x13.cotakt.v1.Schedule\x12\r\n\x05\x66inal\x18\x02 \x01(\x08\"?\n\x07History\x12\r\n\x05state\x18\x01 \x01(\t\x12%\n\x04work\x18\x02 \x03(\x0b\x32\x17.cotakt.v1.FinishedWork\"\xd6\x01\n\x0c\x46inishedWork\x12\x0e\n\x06\x61gents\x18\x01 \x03(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12)\n\x06worked\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x15\n\x08quantity\x18\x04 \x01(\x05H\x00\x88\x01\x01\x12+\n\x08standard\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x0b\n\t_quantity2\xa8\x01\n\x10SchedulerService\x12?\n\x05Solve\x12\x17.cotakt.v1.SolveRequest\x1a\x18.cotakt.v1.SolveResponse\"\x03\x90\x02\x01\x12S\n\x0bStreamSolve\x12\x1d.cotakt.v1.StreamSolveRequest\x1a\x1e.cotakt.v1.StreamSolveResponse\"\x03\x90\x02\x01\x30\x01\x42\x1d\n\rcom.cotakt.v1P\x01\xaa\x02\tCotakt.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,14 +40,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCHEDULERSERVICE'].methods_by_name['Solve']._serialized_options = b'\220\002\001'
   _globals['_SCHEDULERSERVICE'].methods_by_name['StreamSolve']._loaded_options = None
   _globals['_SCHEDULERSERVICE'].methods_by_name['StreamSolve']._serialized_options = b'\220\002\001'
-  _globals['_SOLVEREQUEST']._serialized_start=99
-  _globals['_SOLVEREQUEST']._serialized_end=192
-  _globals['_SOLVERESPONSE']._serialized_start=194
-  _globals['_SOLVERESPONSE']._serialized_end=248
-  _globals['_STREAMSOLVEREQUEST']._serialized_start=250
-  _globals['_STREAMSOLVEREQUEST']._serialized_end=349
-  _globals['_STREAMSOLVERESPONSE']._serialized_start=351
-  _globals['_STREAMSOLVERESPONSE']._serialized_end=426
-  _globals['_SCHEDULERSERVICE']._serialized_start=429
-  _globals['_SCHEDULERSERVICE']._serialized_end=597
+  _globals['_SOLVEREQUEST']._serialized_start=165
+  _globals['_SOLVEREQUEST']._serialized_end=295
+  _globals['_SOLVERESPONSE']._serialized_start=297
+  _globals['_SOLVERESPONSE']._serialized_end=351
+  _globals['_STREAMSOLVEREQUEST']._serialized_start=354
+  _globals['_STREAMSOLVEREQUEST']._serialized_end=490
+  _globals['_STREAMSOLVERESPONSE']._serialized_start=492
+  _globals['_STREAMSOLVERESPONSE']._serialized_end=567
+  _globals['_HISTORY']._serialized_start=569
+  _globals['_HISTORY']._serialized_end=632
+  _globals['_FINISHEDWORK']._serialized_start=635
+  _globals['_FINISHEDWORK']._serialized_end=849
+  _globals['_SCHEDULERSERVICE']._serialized_start=852
+  _globals['_SCHEDULERSERVICE']._serialized_end=1020
 # @@protoc_insertion_point(module_scope)

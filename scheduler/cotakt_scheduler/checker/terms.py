@@ -21,6 +21,7 @@ def measure(facts: Facts, planned: list[Work], routes: dict[AgentFacts, list[Wor
         strain=strain / STRAIN_SCALE,
         reassignment=reassignment,
         displacement=displacement,
+        exploration=sum([_forgone(work) for work in planned if work.task.paces]),
     )
 
 
@@ -47,6 +48,13 @@ def _flow_time(facts: Facts, everything: list[Work]) -> float:
         if (end := work.end - facts.now) > ends[job := work.task.job or work.task]:
             ends[job] = end
     return sum([ends[job] - release for job, release in releases.items()])
+
+
+def _forgone(work: Work) -> float:
+    """The most learning on offer, less the most in the crew."""
+    offers = {pace.agent: learning for pace in work.task.message.paces if (learning := pace.learning)}
+    gained = max([offers.get(agent.id, 0.0) for agent in work.crew], default=0.0)
+    return max(offers.values(), default=0.0) - gained
 
 
 def _change(facts: Facts, planned: list[Work]) -> tuple[int, int]:

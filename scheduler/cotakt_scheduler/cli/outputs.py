@@ -31,6 +31,7 @@ class Outputs:
     folder: Path
     copy: Format
     chart: bool
+    effective: bool = False  # Whether to write the problem as it was solved.
 
     def prepare(self) -> None:
         """Make the folder and try it, so that no solve is wasted."""
@@ -64,10 +65,13 @@ class Outputs:
         for path in paths:
             if path.suffix == ".html":
                 write_bytes(path, gantt.render(problem, schedule).encode())
+            elif path.name.endswith(".effective.json"):
+                formats.write_problem(problem, path)
             else:
                 formats.write_schedule(schedule, path, problem)
         return paths
 
     def _paths(self, stem: str) -> list[Path]:
         endings = ["schedule.json", f"schedule.{self.copy.value}", *(["gantt.html"] if self.chart else [])]
+        endings += ["effective.json"] if self.effective else []
         return [self.folder / f"{stem}.{ending}" for ending in dict.fromkeys(endings)]

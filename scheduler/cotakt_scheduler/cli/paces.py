@@ -46,14 +46,14 @@ def select(estimator: Estimator, agents: list[str], types: list[str]) -> dict[Pa
 def curve(pair: Pair, outlook: Outlook, past: list[Point], ahead: int) -> Curve:
     future = [outlook.estimate(step) for step in range(ahead + 1)]
     caption = f"Next: {_number(future[0].median)} {_unit(outlook)} ({_interval(future[0])})"
-    return Curve(": ".join(pair), caption, len(past) or outlook.count, past, future)
+    return Curve(": ".join(pair), caption, len(past) or outlook.jobs, past, future)
 
 
 def print_table(outlooks: dict[Pair, Outlook], ahead: int) -> None:
     rows = [["Agent", "Type", "Jobs", "Next", "90% interval", f"{ahead} later", "Unit"]]
     for pair, outlook in outlooks.items():
         now, later = outlook.estimate(), outlook.estimate(ahead)
-        figures = f"{outlook.count:,}", _number(now.median), _interval(now), _number(later.median)
+        figures = f"{outlook.jobs:,}", _number(now.median), _interval(now), _number(later.median)
         rows.append([*map(terminal.printable, pair), *figures, _unit(outlook)])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

@@ -6,17 +6,22 @@ import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import cotakt_scheduler
 from cotakt.v1 import Problem, Schedule
 from cotakt_models.errors import InputError
+from cotakt_models.validation.limits import LEAST_CONFIDENCE, MAX_CONFIDENCE, MAX_WEIGHT
 from cotakt_scheduler import overview
-from cotakt_scheduler.cli import inputs, progress, summary, terminal
+from cotakt_scheduler.cli import inputs, logs, progress, summary, terminal
+from cotakt_scheduler.cli.learning import Learning
 from cotakt_scheduler.cli.outputs import Format, Outputs, stem_of
 from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, LONGEST_TIME_LIMIT, MOST_THREADS
+
+if TYPE_CHECKING:
+    from cotakt_models.proficiency import Estimator
 
 
 class Solver(enum.StrEnum):
@@ -60,15 +65,41 @@ def solve(
         Format, typer.Option("--format", help="Also write the schedule in this format.")
     ] = Format.JSON,
     previous: inputs.PreviousOption = None,
+    history: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="LOG",
+            help="Plan with paces from a work log or a fitted state, and write DIR/<stem>.effective.json.",
+        ),
+    ] = None,
+    confidence: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE", min=LEAST_CONFIDENCE, max=MAX_CONFIDENCE, help="How sure deadlines should be."
+        ),
+    ] = None,
+    exploration: Annotated[
+        float | None,
+        typer.Option(
+            metavar="WEIGHT", min=0, max=MAX_WEIGHT, help="What learning is worth, beside the other weights."
+        ),
+    ] = None,
+    columns: logs.Columns = None,
+    unit: logs.Unit = None,
+    where: logs.Where = None,
+    day_first: logs.DayFirst = None,
+    time_zone: logs.TimeZone = "UTC",
 ) -> None:
     """Plan each problem and write DIR/<stem>.schedule.json. Ctrl-C keeps the best plan so far."""
     terminal.show_warnings()
     earlier = inputs.read_schedule(previous) if previous else None
-    outputs = Outputs(out_dir, copy, gantt)
+    outputs = Outputs(out_dir, copy, gantt, effective=bool(history or exploration is not None))
     outputs.prepare()
-    stems = list(outputs.stems(files, [previous] if previous else []))
+    stems = list(outputs.stems(files, [path for path in (previous, history) if path]))
+    options = logs.log_options(columns, unit, where, day_first, time_zone, None)
+    learning = Learning(history, options, confidence, exploration)
     with progress.stop_on_interrupt() as stop:
-        batch = _Batch(time_limit, solver, seed, iteration_limit, threads, earlier, outputs, stop)
+        batch = _Batch(time_limit, solver, seed, iteration_limit, threads, earlier, learning, outputs, stop)
         statuses = [batch.plan(source, stem) for source, stem in zip(files, stems, strict=True)]
     raise typer.Exit(max(statuses))
 
@@ -83,6 +114,7 @@ class _Batch:
     iteration_limit: int | None
     threads: int | None
     previous: Schedule | None
+    learning: Learning
     outputs: Outputs
     stop: threading.Event
 
@@ -93,9 +125,14 @@ class _Batch:
             return terminal.NO_VALID_PLAN
         try:
             problem = inputs.read_problem(source, self.previous)
+            self.learning.adjust(problem)
+            estimator = self.learning.estimator(problem)
             began = time.monotonic()
-            schedule = self._solve(source, problem)
+            schedule = self._solve(source, problem, estimator)
             seconds = time.monotonic() - began
+            if schedule.HasField("effective_problem"):
+                problem.CopyFrom(schedule.effective_problem)
+                schedule.ClearField("effective_problem")
             # Written before anything is printed, so that a closed pipe cannot lose the plan.
             written = self.outputs.write(stem, problem, schedule)
         except (InputError, OSError) as error:
@@ -110,7 +147,7 @@ class _Batch:
             terminal.warn(f"{source}: its files are named {stem}, so that they replace no file in use.")
         return terminal.SUCCESS if overview.is_valid(schedule) else terminal.NO_VALID_PLAN
 
-    def _solve(self, source: Path, problem: Problem) -> Schedule:
+    def _solve(self, source: Path, problem: Problem, history: "Estimator | None") -> Schedule:
         def run(on_progress: progress.ProgressListener) -> Schedule:
             return cotakt_scheduler.solve(
                 problem,
@@ -121,6 +158,7 @@ class _Batch:
                 threads=self.threads,
                 on_progress=on_progress,
                 stop=self.stop,
+                history=history,
             )
 
         expected = self.time_limit or (None if self.iteration_limit else DEFAULT_TIME_LIMIT)

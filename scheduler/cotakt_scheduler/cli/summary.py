@@ -28,6 +28,7 @@ def print_summary(name: str, problem: Problem, schedule: Schedule, seconds: floa
     print_entry("Solver", f"{SolveOptions.Solver.Name(schedule.solver).lower()}, {seconds:.1f} s")
     late = [f"{task} by {length(seconds)}" for task, seconds in overview.lateness(problem, schedule).items()]
     print_entry("Late", *_first(late, _LATE_TASKS_SHOWN), style="yellow")
+    _print_risk(problem, schedule)
     broken = [violation.description for violation in schedule.violations]
     print_entry("Broken", *_first(broken, _VIOLATIONS_SHOWN), style="red")
     if schedule.HasField("conflict"):
@@ -42,6 +43,25 @@ def print_cost(cost: float, terms: Terms, objective: Objective) -> None:
 def print_entry(label: str, *lines: str, style: str | None = None) -> None:
     """Lines beside a label; nothing if there are none."""
     say(*(f"  {'' if index else label:<10}{line}" for index, line in enumerate(lines)), style=style)
+
+
+def _print_risk(problem: Problem, schedule: Schedule) -> None:
+    if not schedule.HasField("risk"):
+        if problem.deadline_confidence:
+            print_entry("Risk", "no pace has a spread, so no slack is kept; give --history", style="yellow")
+        return
+    risk = schedule.risk
+    lines = [f"makespan {overview.likely_makespan(risk)}, over {risk.samples:,} replays"]
+    for field, name in (("deadline", "deadline"), ("due_time", "due time")):
+        if chances := overview.chances(risk, field):
+            task = min(chances, key=lambda task: chances[task])
+            lines.append(f"least sure {name}: {task}, met in {chances[task]:.1%}")
+    if risk.overtime_chance:
+        lines.append(f"some task needs overtime in {risk.overtime_chance:.1%}")
+    print_entry("Risk", *lines)
+    chances, asked = overview.chances(risk, "deadline"), f"{100 * problem.deadline_confidence:g}%"
+    unsure = [f"{task}: {chances[task]:.1%} sure, where {asked} was asked for" for task in risk.unsure_tasks]
+    print_entry("Unsure", *_first(unsure, _LATE_TASKS_SHOWN), style="yellow")
 
 
 def _weighted_terms(terms: Terms, objective: Objective) -> Iterator[str]:

@@ -4,6 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import pairwise
+from typing import Any
 
 from ortools.sat.python.cp_model import IntVar, LinearExpr, LinearExprT
 
@@ -135,6 +137,23 @@ class Objective:
             previous = int(task.row.previous_start)
             most = max(previous - task.earliest, task.latest - previous)
             self._add(weight, self._largest_of([task.start - previous, previous - task.start], most), most)
+
+    def _price_exploration(self, weight: Fraction) -> None:
+        """Each step down from the most learning on offer is paid unless someone above it is in the crew."""
+        instance = self._model.instance
+        for task in self._model.each(self._model.unstarted):
+            rows = slice(task.row.paces_from, task.row.paces_to)
+            learners: defaultdict[Fraction, list[IntVar]] = defaultdict(list)
+            for agent, learning in zip(
+                instance.factors["key"][rows], instance.paces["learning"][rows], strict=True
+            ):
+                learners[exact(float(learning))] += [task.seated[agent]] if agent in task.seated else []
+            reached_above: list[Any] = []
+            for level, below in pairwise(sorted({*learners, Fraction()}, reverse=True)):
+                missed = self._sat.new_bool_var("")
+                self._sat.add_bool_or([missed, *reached_above, *learners[level]])
+                self._add(weight * (level - below), missed)
+                reached_above = [~missed]
 
     def _previously_planned(self) -> Iterator[TaskVariables]:
         return (task for task in self._model.each(self._model.unstarted) if task.row.previous_start < NEVER)

@@ -45,6 +45,8 @@ class Budget:
 
     def postpone(self, seconds: float) -> None:
         self._deadline += seconds
+        if self._whole:
+            self._whole.postpone(seconds)
 
     def part(self, share: float, most_seconds: float = math.inf) -> "Budget":
         """A share of what is left. Moves spent on it are spent on this budget too."""

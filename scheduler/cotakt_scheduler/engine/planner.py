@@ -49,6 +49,11 @@ class Planner:
         else:
             self._annealing.run(budget, until_valid)
 
+    @property
+    def best_pass(self) -> Found:
+        """Before any search, the best of the passes so far."""
+        return self._annealing.best
+
     @cached_property
     def _breeding(self) -> Breeding | None:
         shop = as_shop(self._instance)

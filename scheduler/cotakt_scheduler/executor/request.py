@@ -28,10 +28,17 @@ def solve_job(
     job: Job, threads: int, stop: threading.Event, on_plan: Callable[[Schedule], None] | None
 ) -> Schedule:
     """Solve the job. Raises InputError, with paths that begin at the request."""
+    from cotakt_scheduler.executor.history import estimator_of  # The server itself needs no NumPy.
+
     request = SolveRequest.FromString(job.request)
     options = request.options
     faults = list(_request_faults(request))
     seconds = min(max(job.due - job.arrived, _SHORTEST_TIME_LIMIT), LONGEST_TIME_LIMIT)
+    history = None
+    try:
+        history = estimator_of(request.history, request.problem) if request.HasField("history") else None
+    except InputError as error:
+        faults += error.faults
     try:
         if not faults:
             return cotakt_scheduler.solve(
@@ -44,6 +51,7 @@ def solve_job(
                 on_plan=on_plan,
                 stop=stop,
                 started=job.arrived,
+                history=history,
             )
         validate(request.problem)  # So that the caller hears of every fault at once.
     except InputError as error:

@@ -74,7 +74,7 @@ def main() -> None:
     # Imported only now, so that a worker also follows its parent's death while it loads.
     from cotakt_scheduler.solving import warm_up
 
-    warm_up()
+    warm_up(risk=True)
     gc.freeze()  # A full collection over the loaded libraries would delay a reply.
     outbox.send(messages.Warm())
     while True:

@@ -13,6 +13,7 @@ from cotakt_scheduler.gantt.rows import Placed
 
 # A line of the side panel, and the number of the task that a click on it leads to.
 Note = tuple[str, int | None]
+_SURE = 0.9
 
 
 def chart_content(problem: Problem, schedule: Schedule) -> dict[str, object]:
@@ -83,6 +84,8 @@ def _facts(
     placed, wanted = len(schedule.assignments), len(problem.tasks)
     yield "Tasks", f"{placed:,}" if placed == wanted else f"{placed:,} of {wanted:,}"
     yield "Makespan", length(makespan)
+    if schedule.HasField("risk"):
+        yield "Likely", overview.likely_makespan(schedule.risk)
     yield "Late", f"{len(late):,}"
     if schedule.HasField("terms"):
         yield "Cost", overview.number(schedule.cost)
@@ -96,6 +99,14 @@ def _notes(schedule: Schedule, late: dict[str, int]) -> Iterator[tuple[str, list
         targets = [next((numbers[name] for name in each.tasks if name in numbers), None) for each in broken]
         texts = [each.description for each in broken]
         yield f"Broken rules ({len(broken):,})", list(zip(texts, targets, strict=True))
+    unsure = set(schedule.risk.unsure_tasks)
+    for field, title in (("deadline", "Deadlines at risk"), ("due_time", "Due times at risk")):
+        chances = overview.chances(schedule.risk, field)
+        doubtful = [name for name in chances if chances[name] < _SURE or name in unsure]
+        if doubtful:
+            doubtful.sort(key=lambda name: chances[name])
+            notes = [(f"{name}: {chances[name]:.0%} sure", numbers.get(name)) for name in doubtful]
+            yield f"{title} ({len(notes):,})", notes
     if late:
         unbroken = {
             name: length(seconds).replace(" ", "\N{NO-BREAK SPACE}") for name, seconds in late.items()

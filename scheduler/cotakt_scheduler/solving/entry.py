@@ -10,12 +10,16 @@ from contextlib import closing
 from cotakt.v1 import Problem, Schedule, SolveOptions
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.instance import compile_problem
+from cotakt_models.proficiency import Estimator
 from cotakt_models.validation import validate
+from cotakt_scheduler import risk
 from cotakt_scheduler.engine.budget import Budget
 from cotakt_scheduler.engine.threads import Threads
 from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, LONGEST_TIME_LIMIT, MOST_THREADS
-from cotakt_scheduler.solving.incumbent import Incumbent
-from cotakt_scheduler.solving.strategies import STRATEGIES, Solve
+from cotakt_scheduler.solving import practice
+from cotakt_scheduler.solving.attempts import Attempts
+from cotakt_scheduler.solving.slack import secure
+from cotakt_scheduler.solving.strategies import STRATEGIES
 
 # Writing and checking the last plan takes about this share of the time that reading the problem took.
 FINISHING_SHARE = 0.8
@@ -33,6 +37,7 @@ def solve(
     on_progress: Callable[[float, bool], None] | None = None,
     stop: threading.Event | None = None,
     started: float | None = None,
+    history: Estimator | str | os.PathLike[str] | None = None,
 ) -> Schedule:
     """The best plan found for the problem, checked. Raises InputError with every fault in the input.
 
@@ -47,20 +52,28 @@ def solve(
         on_progress: Gets the cost of each better plan and whether it is valid. Much cheaper than `on_plan`.
         stop: Set it to end the solve with the best plan so far.
         started: When the time limit began, on `time.monotonic`. Default: now.
+        history: What to learn paces from: an estimator, or the path of a work log or a fitted state. The
+            schedule's `effective_problem` then holds the paces, and checks and statuses refer to it.
     """
     began = time.monotonic()
     _validate(problem, list(_option_faults(time_limit, solver, iteration_limit, threads)))
     if not problem.tasks:
-        return Schedule(status=Schedule.OPTIMAL, solver=SolveOptions.RULE, terms={})
-    instance = compile_problem(problem)
+        effective = None if history is None else problem
+        return Schedule(
+            status=Schedule.OPTIMAL, solver=SolveOptions.RULE, terms={}, effective_problem=effective
+        )
+    instance = compile_problem(problem) if history is None else None
 
     seconds = time_limit or (math.inf if iteration_limit else DEFAULT_TIME_LIMIT)
     deadline = (started or began) + seconds - FINISHING_SHARE * (time.monotonic() - began)
+    deadline -= risk.seconds_to_assess(instance) if instance else 0.0
     budget = Budget(deadline, iteration_limit or None, stop or threading.Event())
-    best = Incumbent(problem, instance, budget, on_plan, on_progress)
     with closing(Threads(threads or _cores(), repeatable=bool(iteration_limit))) as pool:
-        STRATEGIES[solver](Solve(problem, instance, best, pool, seed % (1 << 31)), budget)
-    return best.schedule()
+        attempts = Attempts(solver, pool, seed % (1 << 31), on_plan, on_progress)
+        if history is not None:
+            return practice.plan_with(attempts, problem, practice.load(history, problem), budget)
+        assert instance
+        return secure(attempts, problem, instance, budget).reported()
 
 
 def _cores() -> int:

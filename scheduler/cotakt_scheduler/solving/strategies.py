@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from cotakt.v1 import Problem, SolveOptions
-from cotakt_models.instance import NONE, Instance
+from cotakt_models.instance import NONE, Instance, Plan
 from cotakt_scheduler.cpsat import model_size, solve_exactly
 from cotakt_scheduler.engine.budget import Budget
 from cotakt_scheduler.engine.planner import Planner
@@ -34,6 +34,11 @@ class Solve:
         self._threads, self._seed = threads, seed
         self._planner = Planner(instance, threads, seed, partial(best.offer, solver=SolveOptions.SEARCH))
         best.raise_bound(self._planner.lower_bound)
+
+    def follow(self, guide: Plan, solver: SolveOptions.Solver) -> None:
+        """Starts from the plan that a solver found for the same tasks at other paces or deadlines."""
+        self._planner.follow(guide)
+        self._best.offer(self._planner.best_pass, solver)
 
     def by_rule(self, budget: Budget) -> None:
         self._best.offer(self._planner.dispatch(), SolveOptions.RULE)

@@ -4,12 +4,14 @@ from cotakt.v1 import Agent, Problem
 from cotakt_scheduler.solving.entry import solve
 
 
-def warm_up() -> None:
-    """The first call ever compiles the engine, which takes up to a minute."""
+def warm_up(*, risk: bool = False) -> None:
+    """The first call ever compiles the engine, which takes up to a minute. `risk` adds the replays."""
     # No bound shows that three equal tasks on two robots take two turns, so each solver has to run.
     shop = Problem(start_time={}, agents=[Agent(id=name, kind=Agent.ROBOT, skills=["any"]) for name in "ab"])
     for name in "xyz":
         shop.tasks.add(id=name, modes=[{"duration": {"seconds": 10}, "crew": [{"skill": "any"}]}])
     solve(shop, iteration_limit=100)
+    if risk:
+        shop.tasks[0].paces.add(agent="a", factor=1, spread=0.1)
     shop.tasks[0].deadline.seconds = shop.tasks[1].deadline.seconds = shop.tasks[2].deadline.seconds = 15
     solve(shop, iteration_limit=100)

@@ -44,7 +44,7 @@ def test_two_jobs_with_one_timestamp_count_twice_in_either_order():
     one, other = observed([first, second]), observed([second, first])
     assert other.observe(second) is Doubt.REPEAT
     assert other.observe(second._replace(worked=1.0)) is Doubt.CONFLICT
-    assert one.outlook("ana", "fit").count == 2
+    assert one.outlook("ana", "fit").jobs == 2
     assert figures(one) == figures(other)
 
 
@@ -79,7 +79,7 @@ def test_a_stored_state_carries_on_as_the_original_does(log, window):
 def test_erasure_takes_a_person_out_of_the_state_and_the_team(window):
     others = [each for n in range(3) for each in jobs(f"p{n}", curve(20), seed=n)]
     estimator = taught(others, jobs("ana", curve(20, plateau=18)), window=window)
-    assert estimator.export("ana")["tracks"][0]["count"] == 20
+    assert estimator.export("ana")["tracks"][0]["jobs"] == 20
     assert minutes(estimator, "new") > 1.1 * minutes(taught(others), "new")
     estimator.erase("ana")
     assert "ana" not in json.dumps(estimator.to_state())

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from cotakt_scheduler.formats import read_problem, read_schedule, write_problem
+from tests.support.builder import human, problem, task
 from tests.support.work import curve, jobs
 
 
@@ -64,3 +66,21 @@ def test_bad_input_is_refused_and_nothing_is_lost(cotakt, arguments, message):
     outcome = cotakt("proficiency", *arguments)
     assert outcome.status == 2 and message in outcome.err
     assert Path("log.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize("history", ["log.csv", "log.proficiency.json"])
+def test_solve_writes_the_effective_problem_that_its_schedule_is_checked_against(cotakt, history):
+    tasks = [task("A", 30, "ana", type="fit", deadline=11), task("B", 30, "ana", type="fit", due_time=25)]
+    write_problem(problem([human("ana")], tasks), "cell.json")
+    cotakt("proficiency", "fit", "log.csv")
+    outcome = cotakt(
+        "solve", "cell.json", "--history", history, "--confidence", "0.99", "--exploration", "2", "--gantt"
+    )
+    assert outcome.status == 0
+    assert "(median)" in outcome.out and "where 99% was asked for" in outcome.out
+    assert "Deadlines at risk" in Path("cell.gantt.html").read_text()
+    objective = read_problem("cell.effective.json").objective
+    assert (objective.makespan, objective.tardiness, objective.exploration) == (1, 1, 2)
+    assert not read_schedule("cell.schedule.json").HasField("effective_problem")
+    assert cotakt("check", "cell.effective.json", "cell.schedule.json").status == 0
+    assert cotakt("check", "cell.json", "cell.schedule.json").status == 1

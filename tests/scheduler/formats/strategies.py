@@ -102,7 +102,9 @@ def problems(draw):
         weight=NUMBERS,
         pausable=st.booleans(),
         quantity=st.integers(0, 1200),
-        paces=few(fields({"agent": someone, "factor": FACTORS}, spread=st.floats(0, 5))).map(lambda p: p[:1]),
+        paces=few(
+            fields({"agent": someone, "factor": FACTORS}, spread=st.floats(0, 5), learning=NUMBERS)
+        ).map(lambda p: p[:1]),
         pinned_agents=some,
         pinned_start_time=instants(nanos=st.just(0)),
         progress=fields({"start_time": instants(high=-1)}, agents=some, end_time=instants(low=0)),
@@ -118,6 +120,7 @@ def problems(draw):
     settings = fields(
         name=TEXTS,
         time_zone=st.sampled_from(["Europe/Berlin", "UTC", "Australia/Lord_Howe", "America/St_Johns"]),
+        deadline_confidence=st.floats(0.5, 0.99),
         objective=fields(**dict.fromkeys(Objective.DESCRIPTOR.fields_by_name, NUMBERS)),
         links=st.lists(st.builds(lambda ends, rule: ends | rule, ends, rule), max_size=4),
         changeovers=st.lists(
@@ -158,6 +161,12 @@ def schedules():
         solver=st.integers(0, 4),
         cost=NUMBERS,
         lower_bound=NUMBERS,
+        risk=fields(
+            {"samples": st.integers(1, 1000)},
+            makespan_p90=NUMBERS,
+            unsure_tasks=st.just(["A", "B, C"]),
+            chances=few(fields({"task": st.just("A")}, due_time=st.floats(0, 1), deadline=st.floats(0, 1))),
+        ),
         terms=fields(**dict.fromkeys(Terms.DESCRIPTOR.fields_by_name, NUMBERS)),
         violations=few(violation),
         conflict=fields(description=TEXTS, tasks=few(NAMES), demands=demands, shortfall=DURATIONS),

@@ -111,7 +111,7 @@ def test_rows_with_one_timestamp_in_either_order_and_one_resent(read):
     )
     logs = [read("\n".join([header, *rows])) for rows in ([one, other], [other, one, other])]
     first, second = (fit(log)[0].outlook("ana", "fit") for log in logs)
-    assert first.count == 2 and first.estimate() == second.estimate()
+    assert first.jobs == 2 and first.estimate() == second.estimate()
     assert logs[1].jobs[2].doubt is Doubt.REPEAT
 
 

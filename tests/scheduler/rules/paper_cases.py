@@ -323,6 +323,18 @@ OBJECTIVES = {
         ),
         20,
     ),
+    "exploration": Case(
+        problem(
+            [ANN, BOB],
+            [
+                task(name, 10, WELDER, paces=[{"agent": "Bob", "factor": 2, "learning": gain}], deadline=30)
+                for name, gain in (("A", 5), ("B", 3))
+            ],
+            objective={"exploration": 1},
+        ),
+        3,
+        unit=1,
+    ),
     "displacement": Case(
         problem(
             [ANN],

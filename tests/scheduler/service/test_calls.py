@@ -1,6 +1,7 @@
 """Calls to one real server, with one worker and room for two more solves."""
 
 import contextlib
+import json
 import runpy
 import subprocess
 import sys
@@ -14,12 +15,14 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 
 import cotakt_scheduler
 from cotakt.client import InvalidRequestError
-from cotakt.v1 import Problem, Schedule, SolveOptions, SolveRequest, StreamSolveRequest
+from cotakt.v1 import FinishedWork, History, Problem, Schedule, SolveOptions, SolveRequest, StreamSolveRequest
 from cotakt.v1.scheduler_service_pb2_grpc import SchedulerServiceStub
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.formats import write_problem
 from tests.scheduler.servers import COMMAND, Health, running_server
 from tests.scheduler.shops import START, at, job_shop, task, two_steps
+from tests.support import builder
+from tests.support.work import jobs, taught
 
 UNKNOWN_FIELD_99 = b"\x98\x06\x01"
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -197,3 +200,16 @@ def test_the_example_clients_work(server, arguments, expected, tmp_path, monkeyp
     monkeypatch.setattr(sys, "argv", [*arguments, server.address])
     runpy.run_path(str(EXAMPLES / arguments[0]), run_name="__main__")
     assert expected in capsys.readouterr().out
+
+
+def test_a_history_gives_paces_and_the_problem_that_they_make(server):
+    cell = builder.problem([builder.human("Ann")], [builder.task("A", 30, "Ann", type="fit", due_time=12)])
+    work = [FinishedWork(agents=["Ann"], type="fit", worked=timedelta(minutes=10))] * 10
+    history = History(state=json.dumps(taught(jobs("Ann", [10] * 10)).to_state()), work=work)
+    schedule = server.client.solve(cell, history=history)
+    assert schedule.terms.makespan == pytest.approx(600, rel=0.05) and schedule.risk.chances[0].due_time > 0.9
+    assert not check(schedule.effective_problem, schedule).violations
+    assert list(server.client.stream_solve(cell, history=history))[-1] == schedule
+    with pytest.raises(InvalidRequestError) as caught:
+        server.client.solve(cell, history=History(state="{", work=[FinishedWork(agents=["Ann"])]))
+    assert [fault.field for fault in caught.value.violations] == ["history.work[0].worked", "history.state"]

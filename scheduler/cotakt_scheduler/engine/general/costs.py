@@ -2,7 +2,8 @@
 
 import math
 
-from cotakt_models.instance import NEVER, STRAIN_UNITS
+from cotakt_models.instance import NEVER, NONE, STRAIN_UNITS
+from cotakt_models.instance.timing import find
 from cotakt_scheduler.engine.general.walker import Record, Walker
 from cotakt_scheduler.engine.kernels import inlined, kernel
 
@@ -63,18 +64,23 @@ def count_workload(walker: Walker, worked: int, sign: int) -> None:
 
 @kernel
 def choice_cost(walker: Walker, task: int) -> float:
-    """The strain of a task's mode and crew, and their change from its previous assignment."""
+    """The strain of a task's mode and crew, their change from before, and the learning that they forgo."""
     instance, state, facts = walker.instance, walker.states[task], walker.instance.tasks[task]
     people = familiar = 0
+    learning = 0.0
     for seat in range(state.seats):
         agent = walker.holds[walker.network.nodes[task].holds_from + seat].lane
         people += instance.agents[agent].human
         for row in range(facts.previous_from, facts.previous_to):
             familiar += instance.named_agents[row] == agent
+        if instance.weights.exploration:
+            pace = find(instance.factors, facts.paces_from, facts.paces_to, int(agent))
+            learning = max(learning, 0.0 if pace == NONE else instance.paces[pace].learning)
     strain = people * instance.modes[state.mode].strain / STRAIN_UNITS if state.work else 0.0
     unchanged = familiar == state.seats == facts.previous_to - facts.previous_from
     reassigned = facts.previous_start < NEVER and not unchanged
-    return float(instance.weights.strain * strain + instance.weights.reassignment * reassigned)
+    forgone = instance.weights.exploration * (facts.learning - learning)
+    return float(instance.weights.strain * strain + instance.weights.reassignment * reassigned + forgone)
 
 
 @kernel

@@ -28,13 +28,16 @@ def room_from(walker: Walker, hold: Record, ready: int, blocker: int) -> tuple[i
 
 @kernel
 def _common_window(walker: Walker, state: Record, time: int, crews: bool, permits: bool) -> tuple[int, int]:
-    """The first span that ends after `time` in which the crew is at work, all permits hold, or both."""
+    """The first span that ends after `time` in which the crew is at work, all permits hold, or both.
+
+    A milestone needs only its crew's certificates.
+    """
     instance = walker.instance
     while True:
         opens, closes = -NEVER, NEVER
-        for number in range(state.holds_from, state.holds_to):
+        for number in range(state.holds_from, state.holds_to if state.work else state.holds_from + state.seats):
             hold = walker.holds[number]
-            if crews and hold.lane < len(instance.agents):
+            if crews and state.work and hold.lane < len(instance.agents):
                 start, end = open_window(instance, int(instance.agents[hold.lane].calendar), time)
                 opens, closes = max(opens, start), min(closes, end)
             if permits and hold.permit != ALWAYS:
@@ -64,8 +67,8 @@ def fit(walker: Walker, state: Record, ready: int) -> tuple[int, int]:
     while start < NEVER:
         opens, closes = _common_window(walker, state, start, True, True)
         start = max(start, opens)
-        if start + state.work <= closes:
-            state.fits_from, state.fits_to = opens, closes - state.work
+        if start + state.work <= closes and start < NEVER:
+            state.fits_from, state.fits_to = opens, closes - max(state.work, 1)
             return start, start + state.work
         if start < NEVER and walker.instance.tasks[state.task].pausable:
             end = _end_with_pauses(walker, state, start)

@@ -41,7 +41,7 @@ def open_crew(walker: Walker, task: int, mode: int) -> bool:
     """Starts a crew with the task's pinned agents. Returns whether the mode has seats for them."""
     for seat in range(seat_count(walker, mode)):
         walker.crew[seat].agent = NONE
-    for row in range(walker.instance.tasks[task].pinned_from, walker.instance.tasks[task].pinned_to):  # noqa: SIM110
+    for row in range(walker.instance.tasks[task].pinned_from, walker.instance.tasks[task].pinned_to):
         if not seat_agent(walker, mode, walker.instance.named_agents[row]):
             return False
     return True
@@ -122,7 +122,7 @@ def assign(walker: Walker, task: int, mode: int) -> None:
     state, seats = edit_state(walker, task), seat_count(walker, mode)
     state.mode, state.seats, state.work = mode, seats, crew_work(walker, task, mode)
     state.shares = state.strains = False
-    state.fits_from, state.fits_to = (NEVER, -NEVER) if state.work else (-NEVER, NEVER)
+    state.fits_from, state.fits_to = NEVER, -NEVER
     state.holds_from = state.holds_to = node.holds_from + (seats if node.started else 0)
     if state.work:
         state.holds_to = node.holds_from + seats + way.claims_to - way.claims_from
@@ -132,7 +132,9 @@ def assign(walker: Walker, task: int, mode: int) -> None:
         claim, number = instance.claims[row], node.holds_from + seats + row - way.claims_from
         permit = ALWAYS if node.started else instance.resources[claim.resource].calendar
         _hold(walker, task, number, len(instance.agents) + claim.resource, claim.amount, permit)
-    if (instance.weights.strain or instance.weights.reassignment) and not node.started:
+    if (
+        instance.weights.strain or instance.weights.reassignment or instance.weights.exploration
+    ) and not node.started:
         cost = choice_cost(walker, task)
         walker.totals.cost += cost - state.choice_cost
         state.choice_cost = cost

@@ -48,6 +48,10 @@ def loading_seconds() -> float:
 def _fingerprint() -> str:
     folders = Path(__file__).parents[1], Path(instance.__file__).parent
     sources = sorted(path for folder in folders for path in folder.rglob("*.py"))
+    return _digest(*sources)
+
+
+def _digest(*sources: Path) -> str:
     return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
 
 
@@ -72,7 +76,7 @@ class _SourceKeyedCache(FunctionCache):
 
     def __init__(self, function: Callable[..., object]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _fingerprint()
+        self._cache_file._source_stamp = _fingerprint(), _digest(Path(function.__code__.co_filename))
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         return super()._index_key(signature, codegen), config.BOUNDSCHECK

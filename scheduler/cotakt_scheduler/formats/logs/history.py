@@ -26,9 +26,13 @@ def read_history(path: str | PathLike[str], options: LogOptions | None = None) -
     """What a work log teaches, or what a fitted state holds."""
     if not is_state(path := Path(path)):
         return fit(read_log(path, options))[0]
+    return parse_state(read_text(path))
+
+
+def parse_state(text: str) -> Estimator:
     try:
-        stored = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError) as error:
+        stored = json.loads(text)
+    except (ValueError, RecursionError) as error:
         raise refusal(f"is not JSON ({error}); fit the log again") from None
     return Estimator.from_state(stored)
 

@@ -67,6 +67,10 @@ SETTINGS = Table(
         _weight("strain", "a point of strain"),
         _weight("reassignment", "giving a task to another crew than before"),
         _weight("displacement", "moving a task a second from its previous start"),
+        _weight("exploration", "a unit of learning forgone"),
+        Column(
+            "deadline confidence", "deadline_confidence", REAL, "How sure deadlines should be: 0.5 to 0.99."
+        ),
     ),
     aliases=("Problem",),
 )
@@ -207,6 +211,8 @@ PACES = Table(
         Column("agent", "agent", TEXT, "The id of the agent.", True),
         Column("factor", "factor", REAL, "Times the standard duration, on this task alone.", True),
         Column("spread", "spread", REAL, "How much the time varies: 0.1 is about 10%."),
+        Column("shared spread", "shared_spread", REAL, "The part common to the agent's tasks of this type."),
+        Column("learning", "learning", REAL, "What is gained if this agent does the task."),
     ),
     "tasks",
 )

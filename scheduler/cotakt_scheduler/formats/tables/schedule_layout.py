@@ -1,7 +1,7 @@
 """The tables of a schedule."""
 
 from cotakt.v1 import Rule, Schedule, SolveOptions, Terms
-from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, NAMES, ORDINAL, REAL, TEXT, choice
+from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, NAMES, ORDINAL, REAL, TEXT, WHOLE, choice
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
 _STATUS = Column("status", "status", choice(Schedule.Status.DESCRIPTOR))
@@ -22,11 +22,16 @@ SUMMARY = Table(
         *(
             Column(name.replace("_", " ") + unit, f"terms.{name}", REAL)
             for name in Terms.DESCRIPTOR.fields_by_name
-            for unit in ["" if name in ("strain", "reassignment") else " (s)"]
+            for unit in ["" if name in ("strain", "reassignment", "exploration") else " (s)"]
         ),
         Column("conflict", "conflict.description", TEXT),
         Column("conflict tasks", "conflict.tasks", NAMES),
         Column("shortfall", "conflict.shortfall", DURATION),
+        Column("replays", "risk.samples", WHOLE),
+        Column("median makespan (s)", "risk.makespan_median", REAL),
+        Column("90th percentile makespan (s)", "risk.makespan_p90", REAL),
+        Column("overtime chance", "risk.overtime_chance", REAL),
+        Column("unsure tasks", "risk.unsure_tasks", NAMES),
     ),
 )
 # One row for each seat of each task, so the lists that people read and edit are the plan itself.
@@ -57,5 +62,14 @@ VIOLATIONS = Table(
     ),
 )
 CONFLICT = Table("Conflict", "demands", (_RULE, _DESCRIPTION, Column("field", "field", TEXT)))
+CHANCES = Table(
+    "Chances",
+    "chances",
+    (
+        Column("task", "task", TEXT, required=True),
+        Column("meets due time", "due_time", REAL),
+        Column("meets deadline", "deadline", REAL),
+    ),
+)
 # Stands for the row that carries the status of a plan with no tasks.
 NO_TASK = ""

@@ -21,7 +21,9 @@ Fields = dict[str, Any]
 
 
 def read_schedule_tables(sources: Iterable[Source]) -> Reading:
-    book = Book(sources, (layout.SUMMARY, layout.WORK_LISTS, layout.VIOLATIONS, layout.CONFLICT))
+    book = Book(
+        sources, (layout.SUMMARY, layout.WORK_LISTS, layout.VIOLATIONS, layout.CONFLICT, layout.CHANCES)
+    )
     summary = book.settings(layout.SUMMARY) or {}
     fields = nest(summary)
     _check_zone(book, fields.pop("time_zone", ""), summary.get("time_zone"), 'a Summary with a "time zone"')
@@ -29,6 +31,8 @@ def read_schedule_tables(sources: Iterable[Source]) -> Reading:
     fields["violations"] = [row.values for row in book.rows(layout.VIOLATIONS) or []]
     if demands := book.rows(layout.CONFLICT):
         fields.setdefault("conflict", {})["demands"] = [row.values for row in demands]
+    if chances := book.rows(layout.CHANCES):
+        fields.setdefault("risk", {})["chances"] = [row.values for row in chances]
     return Reading(Schedule(**fields), book.faults)
 
 

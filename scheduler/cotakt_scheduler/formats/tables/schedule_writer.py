@@ -25,6 +25,7 @@ def schedule_pages(schedule: Schedule, problem: Problem, *, guard_formulas: bool
         layout.WORK_LISTS.page(_work_lists(schedule, problem), context, grouped=True),
         layout.VIOLATIONS.page(list(map(layout.VIOLATIONS.record, schedule.violations)), context),
         layout.CONFLICT.page(list(map(layout.CONFLICT.record, schedule.conflict.demands)), context),
+        layout.CHANCES.page(list(map(layout.CHANCES.record, schedule.risk.chances)), context),
     ]
 
 
@@ -44,7 +45,7 @@ def _summary(schedule: Schedule, problem: Problem, context: Context) -> Record:
     if schedule.HasField("conflict"):
         record["conflict.description"] = schedule.conflict.description
         record |= {f"conflict.{field.name}": value for field, value in schedule.conflict.ListFields()}
-    return record
+    return record | {f"risk.{field.name}": value for field, value in schedule.risk.ListFields()}
 
 
 def _work_lists(schedule: Schedule, problem: Problem) -> list[Record]:

@@ -1,0 +1,51 @@
+"""What `cotakt solve` is told about paces, risk and exploration."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cotakt.v1 import Agent, Problem
+from cotakt_scheduler.cli import logs, terminal
+from cotakt_scheduler.formats.logs.options import LogOptions
+
+if TYPE_CHECKING:
+    from cotakt_models.proficiency import Estimator
+
+
+class Learning:
+    def __init__(
+        self, history: Path | None, options: LogOptions, confidence: float | None, exploration: float | None
+    ) -> None:
+        self._history, self._options = history, options
+        self._confidence, self._exploration = confidence, exploration
+        self._fitted: dict[frozenset[str], Estimator] = {}
+
+    def adjust(self, problem: Problem) -> None:
+        """Put the options in place of the problem's own settings."""
+        if self._confidence is not None:
+            problem.deadline_confidence = self._confidence
+        if self._exploration is not None:
+            objective = problem.objective
+            if not any(weight for _, weight in objective.ListFields()):
+                objective.makespan = objective.tardiness = 1
+            objective.exploration = self._exploration
+
+    def estimator(self, problem: Problem) -> "Estimator | None":
+        """A log is fitted once for each set of robots, which the problem names."""
+        if self._history is None:
+            return None
+        robots = frozenset(agent.id for agent in problem.agents if agent.kind == Agent.ROBOT)
+        if robots not in self._fitted:
+            self._fitted[robots] = self._fit(self._history, robots)
+        return self._fitted[robots]
+
+    def _fit(self, path: Path, robots: frozenset[str]) -> "Estimator":
+        from cotakt_scheduler.formats.logs import history
+
+        if history.is_state(path):
+            with terminal.faults_in(path):
+                return history.read_history(path)
+        log = logs.read(path, replace(self._options, robots=robots))
+        estimator, doubts = history.fit(log)
+        logs.print_account(path, log, doubts)
+        return estimator

@@ -1,0 +1,86 @@
+"""One run of the solvers on one problem. A plan with learning or slack takes several."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from cotakt.v1 import Problem, Schedule
+from cotakt_models.instance import Instance, Plan
+from cotakt_scheduler import overview, risk
+from cotakt_scheduler.engine.budget import Budget
+from cotakt_scheduler.engine.threads import Threads
+from cotakt_scheduler.solving.incumbent import ROUNDING, Incumbent
+from cotakt_scheduler.solving.strategies import STRATEGIES, Solve
+
+
+@dataclass
+class Outcome:
+    """A checked plan, and the problem that it is for."""
+
+    problem: Problem
+    instance: Instance
+    plan: Plan
+    schedule: Schedule
+    seed: int
+
+    @property
+    def valid(self) -> bool:
+        return overview.is_valid(self.schedule)
+
+    @cached_property
+    def assessment(self) -> risk.Assessment:
+        return risk.assess(self.problem, self.instance, self.plan, self.seed)
+
+    @property
+    def shortfall(self) -> float:
+        """How far its deadlines are from being as sure as the problem asks."""
+        wanted = self.problem.deadline_confidence and risk.has_spreads(self.instance)
+        return self.assessment.shortfall if wanted else 0.0
+
+    def bounded(self, lower_bound: float) -> "Outcome":
+        """Sets the status of a valid plan by what another run proved about the same problem."""
+        optimal = self.schedule.cost <= lower_bound * (1 + ROUNDING) + ROUNDING
+        self.schedule.status = Schedule.OPTIMAL if optimal else Schedule.FEASIBLE
+        self.schedule.lower_bound = self.schedule.cost if optimal else lower_bound
+        return self
+
+    def reported(self) -> Schedule:
+        if risk.has_spreads(self.instance):
+            self.schedule.risk.CopyFrom(self.assessment.risk)
+        return self.schedule
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """What all the runs of one solve share."""
+
+    solver: str
+    threads: Threads
+    seed: int
+    on_plan: Callable[[Schedule], None] | None
+    on_progress: Callable[[float, bool], None] | None
+
+    def run(
+        self, problem: Problem, instance: Instance, budget: Budget, guide: Outcome | None = None
+    ) -> Outcome:
+        """The search starts from the guide's plan, if that beats the rule's."""
+        return self._run(STRATEGIES[self.solver], problem, instance, budget, guide)
+
+    def retime(self, problem: Problem, instance: Instance, budget: Budget, guide: Outcome) -> Outcome:
+        """One pass that keeps the guide's crews and order where they work."""
+        return self._run(lambda *_: None, problem, instance, budget, guide)
+
+    def _run(
+        self,
+        strategy: Callable[[Solve, Budget], None],
+        problem: Problem,
+        instance: Instance,
+        budget: Budget,
+        guide: Outcome | None,
+    ) -> Outcome:
+        best = Incumbent(problem, instance, budget, self.on_plan, self.on_progress)
+        solve = Solve(problem, instance, best, self.threads, self.seed)
+        if guide:
+            solve.follow(guide.plan, guide.schedule.solver)
+        strategy(solve, budget)
+        return Outcome(problem, instance, best.plan, best.schedule(), self.seed)

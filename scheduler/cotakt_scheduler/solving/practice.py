@@ -1,0 +1,119 @@
+"""Plans with learnt paces, which depend on the practice that the plan itself gives."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from os import PathLike
+
+from cotakt.v1 import Agent, Problem, Schedule
+from cotakt_models.instance import compile_problem
+from cotakt_models.proficiency import Estimator
+from cotakt_models.proficiency.pacing import Pacer
+from cotakt_models.validation.suggestions import fold, quote
+from cotakt_scheduler import risk
+from cotakt_scheduler.checker.wording import listed
+from cotakt_scheduler.engine.budget import Budget
+from cotakt_scheduler.solving.attempts import Attempts, Outcome
+from cotakt_scheduler.solving.slack import secure
+
+DRAFT_SHARE, MAIN_SHARE = 0.25, 0.85  # Of the budget that is left.
+# A round takes this many times as long as writing its paces, before any search. Three need room for more.
+ROUND_COST, ROUNDS_NEEDED = 2.5, 4.0
+_log = logging.getLogger("cotakt")
+
+
+def load(history: Estimator | str | PathLike[str], problem: Problem) -> Estimator:
+    if isinstance(history, Estimator):
+        return history
+    from cotakt_scheduler.formats.logs.history import read_history
+    from cotakt_scheduler.formats.logs.options import LogOptions
+
+    return read_history(history, LogOptions(robots=[a.id for a in problem.agents if a.kind == Agent.ROBOT]))
+
+
+def plan_with(attempts: Attempts, problem: Problem, estimator: Estimator, budget: Budget) -> Schedule:
+    """A draft at today's paces, a search at the paces that its practice gives, and a last correction."""
+    pacer = Pacer(problem, estimator)
+    began = time.monotonic()
+    effective = pacer.effective()
+    instance = compile_problem(effective)
+    overhead = ROUND_COST * (time.monotonic() - began) + risk.seconds_to_assess(instance)
+    _warn_of_strangers(problem, estimator)
+
+    def less(rounds: float, share: float = 1.0) -> Budget:
+        """A share of the budget, after keeping back the overhead of so many rounds."""
+        return budget.part(share, most_seconds=max(0.0, budget.seconds - rounds * overhead))
+
+    if effective == problem:
+        return _reported(secure(_naming(attempts, effective), effective, instance, less(0.5)))
+    if budget.moves is None and budget.seconds < ROUNDS_NEEDED * overhead:
+        _log.warning("The time limit is too short to count the practice that the plan gives.")
+        return _reported(secure(_naming(attempts, effective), effective, instance, less(0.7)))
+    draft = _naming(attempts, effective).run(effective, instance, less(3, DRAFT_SHARE))
+    if budget.stop.is_set():
+        return _reported(draft)
+    effective = pacer.effective(draft.schedule.assignments)
+    instance = compile_problem(effective)
+    main = secure(_naming(attempts, effective), effective, instance, less(2, MAIN_SHARE), draft)
+    if pacer.agrees(main.schedule.assignments, draft.schedule.assignments):
+        return _reported(main)
+    return _reported(_corrected(replace(attempts, on_plan=None), pacer, main, less, overhead))
+
+
+def _corrected(
+    attempts: Attempts, pacer: Pacer, main: Outcome, less: Callable[[float], Budget], overhead: float
+) -> Outcome:
+    """The search moved tasks, and so practice. Its crews and order get the paces that they really give."""
+    effective = pacer.effective(main.schedule.assignments)
+    instance = compile_problem(effective)
+    kept = attempts.retime(effective, instance, less(0), main)
+    sound, budget = kept.valid and kept.shortfall <= main.shortfall, less(0.5)
+    if budget.stop.is_set() or (sound and budget.moves is None and budget.seconds < overhead):
+        return kept
+    last = secure(attempts, effective, instance, budget, kept)
+    if not kept.valid or not last.valid:
+        return kept if kept.valid else last
+    # A plan that is cheaper only by practice that it does not give is no better.
+    honest = pacer.agrees(last.schedule.assignments, main.schedule.assignments)
+    better = last.shortfall < kept.shortfall or (honest and last.shortfall == kept.shortfall)
+    return last if better else kept.bounded(last.schedule.lower_bound)
+
+
+def _naming(attempts: Attempts, effective: Problem) -> Attempts:
+    """Plans that are sent on the way say which problem they are for."""
+    if not (on_plan := attempts.on_plan):
+        return attempts
+
+    def send(schedule: Schedule) -> None:
+        schedule.effective_problem.CopyFrom(effective)
+        on_plan(schedule)
+
+    return replace(attempts, on_plan=send)
+
+
+def _reported(outcome: Outcome) -> Schedule:
+    schedule = outcome.reported()
+    schedule.effective_problem.CopyFrom(outcome.problem)
+    return schedule
+
+
+def _warn_of_strangers(problem: Problem, estimator: Estimator) -> None:
+    """A history whose names are spelt otherwise would be ignored without a sign."""
+    agents, types = ({pair[side] for pair in estimator.pairs()} for side in (0, 1))
+    if types.isdisjoint(task.type for task in problem.tasks):
+        _log.warning("The history has none of the problem's task types, so the standard times are used.")
+    elif agents.isdisjoint(agent.id for agent in problem.agents):
+        _log.warning(
+            "The history names none of the problem's agents, so all are newcomers. It has %s.",
+            listed(sorted(agents)),
+        )
+    for known, used in (agents, {a.id for a in problem.agents}), (types, {t.type for t in problem.tasks}):
+        unmatched = {fold(name): name for name in known - used}
+        for name in sorted(used - known):
+            if other := unmatched.get(fold(name)):
+                _log.warning(
+                    "%s has no history, but %s has. Spell them alike if they are one.",
+                    quote(name),
+                    quote(other),
+                )

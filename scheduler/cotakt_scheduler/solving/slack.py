@@ -1,0 +1,113 @@
+"""Keeps slack before deadlines, by planning for earlier ones until replays show that they are sure enough."""
+
+import math
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from cotakt.v1 import Problem, Schedule
+from cotakt_models.instance import NEVER, Instance, Table
+from cotakt_scheduler import risk
+from cotakt_scheduler.checker import check
+from cotakt_scheduler.engine.budget import Budget
+from cotakt_scheduler.engine.kernels import loading_seconds
+from cotakt_scheduler.engine.survey import surveyed_network
+from cotakt_scheduler.solving.attempts import Attempts, Outcome
+
+FIRST_SHARE = 0.25
+SHARES = (0.3, 0.4, 0.5, 0.6, 1.0)  # Of the budget that is left, for each further round.
+CAUTION = 1.5  # Standard errors of the replays, by which slack is sought beyond the confidence.
+
+
+def secure(
+    attempts: Attempts, problem: Problem, instance: Instance, budget: Budget, guide: Outcome | None = None
+) -> Outcome:
+    """The plan that is nearest to the confidence asked for, and of those the cheapest.
+
+    Only runs with the real deadlines decide the status and the bound.
+    """
+    if not (problem.deadline_confidence and risk.has_spreads(instance) and _has_deadlines(instance)):
+        return attempts.run(problem, instance, budget, guide)
+    best = attempts.run(problem, instance, budget.part(FIRST_SHARE), guide)
+    for share in (0.7, 1.0):
+        if best.schedule.status == Schedule.UNKNOWN and not budget.spent:
+            best = attempts.run(problem, instance, budget.part(share), best)
+    if not best.valid or (best.schedule.status == Schedule.OPTIMAL and not best.shortfall):
+        return best
+    bound, quiet = best.schedule.lower_bound, replace(attempts, on_plan=None, on_progress=None)
+    margins, latest, overhead = _Margins(best), best, 2 * risk.seconds_to_assess(instance)
+    for share in SHARES:
+        if budget.spent or (budget.moves is None and budget.seconds < overhead):
+            break
+        part = budget.part(share)
+        latest = quiet.run(*margins.tightened(), part, latest)
+        began = time.monotonic() - loading_seconds()
+        real = _with_real_deadlines(latest, best)
+        settled = not margins.adjust(latest, real) and latest.schedule.status != Schedule.UNKNOWN
+        if real and (real.shortfall, real.schedule.cost) < (best.shortfall, best.schedule.cost):
+            best = real
+        if settled and (latest.schedule.status != Schedule.FEASIBLE or attempts.solver == "rule"):
+            break
+        overhead = 2 * (time.monotonic() - loading_seconds() - began)
+    return best.bounded(bound)
+
+
+class _Margins:
+    """How long before its deadline each task is planned to end."""
+
+    def __init__(self, first: Outcome) -> None:
+        self._problem, self._instance, self._tasks = first.problem, first.instance, first.assessment.watched
+        self._deadlines = first.instance.tasks["deadline"][self._tasks]
+        self._margins = np.zeros(len(self._tasks), np.int64)
+        nodes = surveyed_network(first.instance).nodes[self._tasks]
+        self._most = np.maximum(0, self._deadlines - nodes["earliest_start"] - nodes["least_work"])
+        self._most[first.instance.tasks["started"][self._tasks]] = 0
+        self.adjust(first, first)
+
+    def adjust(self, run: Outcome, real: Outcome | None) -> bool:
+        """Learns from a run, and from its plan if that meets the real rules. Returns whether any moved."""
+        before, slack = self._margins, self._deadlines - run.plan.end[self._tasks]
+        # What a run could not give is not asked for again.
+        self._most = np.where(slack < before, np.maximum(slack, before // 2 * (real is None)), self._most)
+        if real is None:
+            wanted = before if (slack < before).any() else before // 2
+        else:
+            # Delay builds up along the plan, so a task that moves forward needs less than it was late by.
+            ends = run.plan.end[self._tasks]
+            needed = np.ceil(self._deadlines * (1 - ends / np.maximum(self._sure_ends(real), 1)))
+            # Once all are sure, slack that was not needed is given back by halves.
+            kept = before if real.shortfall else (before + needed.clip(0)) // 2
+            wanted = np.maximum(kept, needed).astype(np.int64)
+        self._margins = np.clip(wanted, 0, self._most)
+        return bool((self._margins != before).any())
+
+    def tightened(self) -> tuple[Problem, Instance]:
+        problem, tasks = Problem(), self._instance.tasks.copy()
+        problem.CopyFrom(self._problem)
+        tasks["deadline"][self._tasks] -= self._margins
+        for task, margin in zip(self._tasks.tolist(), self._margins.tolist(), strict=True):
+            problem.tasks[task].deadline.seconds -= margin
+        return problem, self._instance._replace(tasks=tasks)
+
+    def _sure_ends(self, outcome: Outcome) -> Table:
+        confidence, ends = self._problem.deadline_confidence, outcome.assessment.ends
+        level = confidence + CAUTION * math.sqrt(confidence * (1 - confidence) / ends.shape[1])
+        sure: Table = np.quantile(ends, min(level, 1.0), axis=1, method="higher")
+        return sure
+
+
+def _has_deadlines(instance: Instance) -> bool:
+    return bool((instance.tasks["deadline"] < NEVER).any())
+
+
+def _with_real_deadlines(run: Outcome, real: Outcome) -> Outcome | None:
+    """The run's plan as one for the real problem, if it is valid there."""
+    schedule = Schedule(
+        status=Schedule.FEASIBLE, assignments=run.schedule.assignments, solver=run.schedule.solver
+    )
+    if (verdict := check(real.problem, schedule)).violations:
+        return None
+    schedule.cost = verdict.cost
+    schedule.terms.CopyFrom(verdict.terms)
+    return replace(real, plan=run.plan, schedule=schedule)

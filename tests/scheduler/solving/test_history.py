@@ -1,0 +1,111 @@
+import pytest
+from pytest import approx
+
+from cotakt.v1 import Schedule
+from cotakt_scheduler import solve
+from cotakt_scheduler.checker import check
+from cotakt_scheduler.formats.logs.history import write_state
+from tests.support.builder import human, mode, problem, robot, skill, spans, task
+from tests.support.work import curve, jobs, minutes, taught
+
+FITTER = skill("fit")
+
+
+@pytest.fixture(scope="module")
+def history():
+    """Everyone began at 25 minutes. Ann now takes 10 and Bob 20."""
+    team = [jobs(f"p{n}", curve(40), seed=n) for n in range(4)]
+    return taught(*team, jobs("Ann", curve(60)), jobs("Bob", curve(60, plateau=20, first=1.5)), window=0)
+
+
+def shop(names, count, **fields):
+    tasks = [task(f"t{n}", 15, FITTER, type="fit") for n in range(count)]
+    return problem([human(name, "fit") for name in names], tasks, **fields)
+
+
+def planned(problem, history, **options):
+    before = problem.SerializeToString(deterministic=True)
+    schedule = solve(problem, history=history, **{"iteration_limit": 20_000, **options})
+    verdict = check(schedule.effective_problem, schedule)
+    assert not verdict.violations and verdict.cost == approx(schedule.cost)
+    assert problem.SerializeToString(deterministic=True) == before
+    return schedule
+
+
+def lengths(schedule, agent):
+    own = [each.task for each in schedule.assignments if agent in each.agents]
+    return [end - start for start, end in sorted(spans(schedule)[name] for name in own)]
+
+
+def test_the_quicker_person_gets_more_work_at_their_own_pace(history):
+    schedule = planned(shop(["Ann", "Bob"], 6), history, iteration_limit=None, time_limit=60)
+    assert lengths(schedule, "Ann") == approx([10] * 4, rel=0.07)
+    assert lengths(schedule, "Bob") == approx([20] * 2, rel=0.07)
+    assert schedule.lower_bound == approx(schedule.cost, rel=0.02)
+    assert planned(shop(["Ann", "Bob"], 1), history).status == Schedule.OPTIMAL
+    assert schedule.risk.makespan_p90 > schedule.risk.makespan_median
+
+
+@pytest.mark.parametrize("solver", ["auto", "rule", "search", "cpsat"])
+def test_durations_count_the_practice_that_the_plan_gives(history, solver):
+    schedule = planned(shop(["New", "Other", "Ann"], 9), history, solver=solver)
+    for name in ("New", "Other"):
+        own = lengths(schedule, name)
+        assert len(own) > 1
+        assert own == approx([minutes(history, name, ahead=n) for n in range(len(own))], rel=0.012)
+
+
+def test_a_pace_qualifies_nobody_and_stated_paces_are_kept(history):
+    team = [
+        human("Ann"),
+        human("Bob", "fit"),
+        human("New", "fit", duration_factors={"fit": 9}),
+        robot("R", "fit"),
+    ]
+    tasks = [
+        task("A", 15, FITTER, type="fit"),
+        task("B", 15, "Bob", type="fit", paces=[{"agent": "Bob", "factor": 3}]),
+    ]
+    tasks.append(task("C", 15, FITTER, type="unknown"))
+    effective = planned(problem(team, tasks), history).effective_problem
+    assert [[pace.agent for pace in each.paces] for each in effective.tasks] == [["Bob"], ["Bob"], []]
+    assert effective.tasks[1] == tasks[1]
+
+
+def test_learnt_seconds_scale_with_quantity_and_a_learnt_ratio_with_the_standard(history):
+    tasks = [task(f"q{n}", mode(0, "Ann", unit_duration=15), type="fit", quantity=n) for n in (1, 4)]
+    assert sorted(lengths(planned(problem([human("Ann")], tasks), history), "Ann")) == approx(
+        [10, 40], rel=0.07
+    )
+    relative = taught(jobs("Ann", [15] * 40, standard=600))
+    assert lengths(planned(shop(["Ann"], 1), relative), "Ann") == approx([22.5], rel=0.05)
+
+
+def test_exploring_gives_a_newcomer_work_but_never_at_the_cost_of_a_deadline(history):
+    def share(weight, deadline=None):
+        one = shop(["Ann", "New"], 2, objective={"makespan": 1, "exploration": weight})
+        for each in one.tasks if deadline else ():
+            each.deadline.seconds = one.start_time.seconds + 60 * deadline
+        return len(lengths(planned(one, history), "New"))
+
+    assert (share(0), share(5) > 0, share(1e6, deadline=22)) == (0, True, 0)
+
+
+def test_a_history_may_be_the_path_of_a_log_or_a_state(history, tmp_path):
+    (tmp_path / "log.csv").write_text("agent,type,minutes\n" + "Ann,fit,10\n" * 30)
+    write_state(history, tmp_path / "state.json")
+    for path in (tmp_path / "log.csv", str(tmp_path / "state.json")):
+        assert lengths(planned(shop(["Ann"], 1), path), "Ann") == approx([10], rel=0.07)
+
+
+def test_streamed_plans_name_their_problem_and_a_seed_repeats(history):
+    plans = []
+    final = planned(shop(["New", "Ann"], 12), history, solver="search", on_plan=plans.append, threads=1)
+    assert plans and not any(check(plan.effective_problem, plan).violations for plan in plans)
+    assert planned(shop(["New", "Ann"], 12), history, solver="search", threads=2) == final
+
+
+def test_a_history_of_other_names_is_pointed_out(caplog):
+    schedule = planned(shop(["Ann"], 1), taught(jobs("Ann", [10] * 5, kind="Fit")))
+    assert "none of the problem's task types" in caplog.text and lengths(schedule, "Ann") == [15]
+    assert '"fit" has no history, but "Fit" has' in caplog.text
