@@ -33,6 +33,10 @@ class Budget:
             return True
         return self._whole is not None and self._whole.spent
 
+    def allows(self, moves: int, seconds: float) -> bool:
+        """Whether there is room for something that takes this long, by the measure that counts here."""
+        return not self.spent and (self.seconds >= seconds if self.moves is None else self.moves >= moves)
+
     def close(self) -> None:
         """There is nothing more to find."""
         self._closed = True

@@ -36,6 +36,7 @@ NODE = record(
     earliest_start=TIME,  # By links and releases alone.
     tail=TIME,  # The least time from its end to the end of all that follows it.
     due_start=REAL,  # The last start that leaves it and all that follows it on time.
+    stake=REAL,  # The greatest importance of it and all that follows it.
     last_start=TIME,  # The same for hard limits.
 )
 ARC = record(min_gap=TIME, max_gap=TIME, other=INDEX, from_start=FLAG)
@@ -52,6 +53,7 @@ class Network(NamedTuple):
     partners: Table
     hold_count: int
     least_work: Table  # Of each mode.
+    prices: Table  # Of each agent's time.
     link_order: Table  # The nodes, each after all that come before it.
 
 
@@ -79,7 +81,7 @@ def build_network(instance: Instance) -> Network:
     nodes["component"] = _components(instance, len(nodes), links)
     _bound_positions(nodes)
     least_work, link_order = np.zeros(len(instance.modes), TIME), np.zeros(len(nodes), INDEX)
-    return Network(nodes, arcs, partners, _reserve_holds(instance, nodes), least_work, link_order)
+    return Network(nodes, arcs, partners, _reserve_holds(instance, nodes), least_work, np.ones(len(instance.agents)), link_order)
 
 
 def typical_work(network: Network) -> float:

@@ -1,5 +1,6 @@
 """The engine's front: a first plan, and the search that suits the problem."""
 
+import time
 from functools import cached_property
 
 import numpy as np
@@ -7,47 +8,59 @@ import numpy as np
 from cotakt_models.instance import NONE, Instance, Plan, empty_plan
 from cotakt_scheduler.engine.bounds import least_makespan, lower_bound
 from cotakt_scheduler.engine.budget import Budget
-from cotakt_scheduler.engine.found import Found, Report
+from cotakt_scheduler.engine.found import Found, Rank, Report
 from cotakt_scheduler.engine.general.choosing import Brief, Rule
-from cotakt_scheduler.engine.general.layouts import dispatched, found_in, previous_plan
+from cotakt_scheduler.engine.general.layouts import dispatched, previous_plan
 from cotakt_scheduler.engine.general.search import Annealing
+from cotakt_scheduler.engine.general.tuning import tuned_layouts
+from cotakt_scheduler.engine.general.walker import Layout
+from cotakt_scheduler.engine.kernels import loading_seconds
 from cotakt_scheduler.engine.shop.search import Breeding
 from cotakt_scheduler.engine.shop.structure import as_shop
 from cotakt_scheduler.engine.survey import surveyed_network
 from cotakt_scheduler.engine.threads import Threads
 
 # Tasks that are new to a guide go wherever they can start, between those that it places.
-AS_SOON_AS_POSSIBLE = Rule(urgency=0.0, waste=0.0)
+AS_SOON_AS_POSSIBLE = Rule(urgency=0.0, importance=0.0, waste=0.0, length=0.0)
+# The more tasks fall to each agent, the further a move reaches, and the more a good first plan is worth.
+TUNING_SHARE_PER_TASK, MOST_TUNING_SHARE = 0.002, 0.3
 
 
 class Planner:
     def __init__(self, instance: Instance, threads: Threads, seed: int, report: Report) -> None:
         self._instance, self._network = instance, surveyed_network(instance)
+        self._threads, self._seed, self._report = threads, seed, report
         self._makespan = least_makespan(instance, self._network)
         self.lower_bound = lower_bound(instance, self._network, self._makespan)
-        self._threads, self._seed, self._report = threads, seed, report
         self._annealing = Annealing(instance, self._network, threads, seed, report)
+        self._is_tuned = False
 
     def dispatch(self) -> Found:
-        """One pass of the rule, which follows the previous assignments where there are any."""
+        """One pass of the rule. Previous assignments get a pass of their own, and the better plan is kept."""
         previous = previous_plan(self._instance)
         if np.any(previous.mode != NONE):
-            return self.follow(previous)
-        return self._dispatch(Rule(), empty_plan(self._instance))
+            self.follow(previous)
+        began = time.monotonic() - loading_seconds()
+        layout, self._rule_rank = self._pass(Rule())
+        self._pass_seconds = time.monotonic() - loading_seconds() - began
+        self._annealing.offer(layout, self._rule_rank)
+        return self._annealing.best
 
-    def follow(self, guide: Plan) -> Found:
-        """One pass that repeats a plan's choices where they work. The search goes on from it if it is the best."""
-        return self._dispatch(AS_SOON_AS_POSSIBLE, guide)
+    def follow(self, guide: Plan) -> None:
+        """One pass that repeats a plan's choices where they work. The search goes on from it if it is best."""
+        self._annealing.offer(*self._pass(AS_SOON_AS_POSSIBLE, guide))
 
-    def search(self, budget: Budget, until_valid: bool = False) -> None:
-        """Improves on the best plan so far. It can be called again."""
+    def search(self, budget: Budget, until_valid: bool = False, hopeless: bool = False) -> None:
+        """Improves on the best plan so far, after `dispatch`. It can be called again."""
+        if not budget.spent and not self._is_tuned:
+            self._tune(budget)
         if budget.spent:
             return
         if self._breeding:
             self._breeding.offer(self._annealing.best.result().plan)
             self._breeding.run(budget)
         else:
-            self._annealing.run(budget, until_valid)
+            self._annealing.run(budget, until_valid, hopeless)
 
     @property
     def best_pass(self) -> Found:
@@ -57,11 +70,17 @@ class Planner:
     @cached_property
     def _breeding(self) -> Breeding | None:
         shop = as_shop(self._instance)
-        return shop and Breeding(
-            self._instance, shop, self._makespan, self._threads, self._seed, self._report
-        )
+        return shop and Breeding(self._instance, shop, self._makespan, self._threads, self._seed, self._report)
 
-    def _dispatch(self, rule: Rule, guide: Plan) -> Found:
-        layout, rank = dispatched(self._instance, self._network, Brief(rule, guide, float(self._makespan)))
-        self._annealing.offer(layout, rank)
-        return found_in(self._instance, self._network, layout, rank)
+    def _tune(self, budget: Budget) -> None:
+        self._is_tuned, tasks = True, len(self._instance.tasks)
+        lanes = max(1, len(self._instance.agents) or len(self._instance.resources))
+        part = budget.part(min(MOST_TUNING_SHARE, TUNING_SHARE_PER_TASK * tasks / lanes))
+        moves = 200 + 5 * tasks  # About what a pass costs.
+        for better in tuned_layouts(self._pass, self._rule_rank, moves, self._pass_seconds, self._threads, self._seed, part):
+            self._annealing.offer(*better)
+            self._report(self._annealing.best)
+
+    def _pass(self, rule: Rule, guide: Plan | None = None) -> tuple[Layout, Rank]:
+        brief = Brief(rule, guide or empty_plan(self._instance), float(self._makespan))
+        return dispatched(self._instance, self._network, brief)

@@ -4,11 +4,13 @@ from cotakt_models.instance import NEVER, Instance
 from cotakt_models.instance.timing import factor, nearest_second
 from cotakt_scheduler.engine.kernels import borrow, entry, kernel
 from cotakt_scheduler.engine.network import Network, build_network
+from cotakt_scheduler.engine.scarcity import agent_prices
 
 
 def surveyed_network(instance: Instance) -> Network:
     network = build_network(instance)
     _survey(instance, network)
+    network.prices[:] = agent_prices(instance, network.least_work)
     return network
 
 
@@ -67,6 +69,7 @@ def _look_back(network: Network, task: int, is_task: bool) -> None:
     node = network.nodes[task]
     node.tail = 0 if is_task else -NEVER
     node.due_start = (node.due if is_task and node.lateness > 0 else NEVER) - node.least_work
+    node.stake = node.importance if node.after_from == node.after_to or node.lateness > 0 else 0.0
     node.last_start = min(node.latest_start, node.deadline - node.least_work)
     for row in range(node.after_from, node.after_to):
         arc = network.arcs[row]
@@ -74,4 +77,5 @@ def _look_back(network: Network, task: int, is_task: bool) -> None:
         lag = arc.min_gap + (0 if arc.from_start else node.least_work)
         node.tail = max(node.tail, lag - node.least_work + later.least_work + later.tail)
         node.due_start = min(node.due_start, later.due_start - lag)
+        node.stake = max(node.stake, later.stake)
         node.last_start = min(node.last_start, later.last_start - lag)

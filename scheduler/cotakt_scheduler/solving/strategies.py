@@ -60,7 +60,7 @@ class Solve:
         if not best.rank.valid:
             from cotakt_scheduler.conflicts import quick_conflict
 
-            best.conflict = quick_conflict(self._problem, self._instance)
+            best.conflict = quick_conflict(self._problem, self._instance, self._suspects())
         if budget.spent:
             return
         size = model_size(self._instance) - LEAST_EXACT_SIZE
@@ -121,7 +121,8 @@ class Solve:
 
     def _polish_best_effort(self, budget: Budget) -> None:
         """No proof can end this search, so a small problem is not given the whole of a long limit."""
-        self._planner.search(budget.part(1.0, most_seconds=0.02 + 1e-3 * len(self._instance.tasks) ** 2))
+        enough = 0.02 + 1e-3 * len(self._instance.tasks) ** 2
+        self._planner.search(budget.part(1.0, most_seconds=enough), hopeless=True)
 
 
 STRATEGIES: dict[str, Callable[[Solve, Budget], None]] = {

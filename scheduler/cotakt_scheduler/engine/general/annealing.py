@@ -2,43 +2,44 @@
 
 import math
 
-from cotakt_models.instance import NONE
 from cotakt_scheduler.engine.general.costs import energy, rank
+from cotakt_scheduler.engine.general.focus import find_troubles, pick
 from cotakt_scheduler.engine.general.journal import commit, undo
 from cotakt_scheduler.engine.general.moves.recasting import exchange, restaff
-from cotakt_scheduler.engine.general.moves.sliding import overtake, shift_linked
+from cotakt_scheduler.engine.general.moves.sliding import overtake, pull_earlier, shift_linked
 from cotakt_scheduler.engine.general.moves.waiting import retarget
 from cotakt_scheduler.engine.general.settling import settle
+from cotakt_scheduler.engine.general.slack import update_latest
 from cotakt_scheduler.engine.general.walker import Walker
 from cotakt_scheduler.engine.kernels import kernel
-from cotakt_scheduler.engine.kernels.chance import between, uniform
+from cotakt_scheduler.engine.kernels.chance import uniform
 
-MOVE_EFFORT = 8  # What making a move costs, in tasks re-timed.
+# What weighing a move and making it cost, in tasks re-timed.
+WEIGHING_EFFORT, MAKING_EFFORT = 4, 8
+# Slack and troubles are worked out anew after this much effort for each task.
+STALE_AFTER = 3
+# Half of all moves are tried only if they look like overrunning by less than this, in typical tasks' lengths.
+ALLOWANCE, REPAIR_ALLOWANCE = 0.1, 0.3
+# Repairs may always cost about as much as missing a limit by this share of a typical task.
+REPAIR_TEMPERATURE = 0.2
 
 
 @kernel
 def anneal(walker: Walker, moves: int, effort: int, to_beat: tuple[float, float, float]) -> int:
     """Tries moves until either budget is spent or a plan ranks better than `to_beat`. Returns the moves left."""
-    counters, current = walker.counters, energy(walker)
-    ranked_at, P = counters.effort, walker.tune
+    counters, settings = walker.counters, walker.settings
+    current, stale_at, ranked_at = 0.0, 0, counters.effort
     while moves > 0 and counters.effort < effort:
+        if counters.effort >= stale_at:
+            _take_stock(walker)
+            current, stale_at = energy(walker), counters.effort + 100 + STALE_AFTER * (settings.last - settings.first)
         moves -= 1
-        counters.effort += MOVE_EFFORT
-        limit = current - walker.settings.temperature * math.log(uniform(walker.dice))
-        before = counters.effort
-        kind, made = _move(walker, _pick(walker))
-        P[100 + kind] += 1
-        P[110 + kind] += made
-        if not (made and settle(walker, limit) and energy(walker) <= limit):
-            P[140 + kind] += counters.effort - before
+        if not _try_move(walker, pick(walker), current):
             undo(walker)
             continue
-        P[140 + kind] += counters.effort - before
         commit(walker)
         earlier, current = current, energy(walker)
-        P[120 + kind] += 1
-        P[130 + kind] += current < earlier - walker.settings.temperature * 0.3
-        if current < earlier and counters.effort - ranked_at >= len(walker.order) and to_beat[2] >= 0:
+        if current < earlier and to_beat[2] >= 0 and counters.effort - ranked_at >= len(walker.order):
             ranked_at = counters.effort
             if rank(walker) < to_beat:
                 break
@@ -46,57 +47,41 @@ def anneal(walker: Walker, moves: int, effort: int, to_beat: tuple[float, float,
 
 
 @kernel
-def _move(walker: Walker, task: int) -> tuple[int, bool]:
-    P = walker.tune
-    if not walker.network.nodes[task].movable:
-        return 9, False
-    if walker.instance.weights.displacement and uniform(walker.dice) < 0.2:
-        return 8, retarget(walker, task)
-    draw = uniform(walker.dice) * (P[0] + P[1] + P[2] + P[3] + P[4] + P[5])
-    if draw < P[0]:
-        return 0, restaff(walker, task)
-    if draw < P[0] + P[1]:
-        return 1, exchange(walker, task)
-    if draw < P[0] + P[1] + P[2]:
-        return 2, overtake(walker, task, 0.0)
-    if draw < P[0] + P[1] + P[2] + P[3]:
-        return 3, overtake(walker, task, 1.0)
-    if draw < P[0] + P[1] + P[2] + P[3] + P[4]:
-        return 4, shift_linked(walker, task, False)
-    return 5, shift_linked(walker, task, True)
+def _take_stock(walker: Walker) -> None:
+    find_troubles(walker)
+    update_latest(walker, False)
+    if walker.counters.faulty:
+        update_latest(walker, True)
 
 
 @kernel
-def _pick(walker: Walker) -> int:
-    """Any task, or the next on a chain of tasks that hold up a costly one."""
-    counters = walker.counters
-    if uniform(walker.dice) < walker.tune[6]:
-        return _any_task(walker)
-    counters.focus = walker.states[counters.focus].blocker if counters.focus != NONE else NONE
-    if counters.focus == NONE or counters.focus >= len(walker.network.nodes):
-        counters.focus = _costly_task(walker)
-    return int(counters.focus)
+def _try_move(walker: Walker, task: int, current: float) -> bool:
+    """Returns whether the move is to be kept."""
+    counters, settings = walker.counters, walker.settings
+    temperature, allowance = settings.temperature, ALLOWANCE
+    if counters.repairing:
+        temperature = max(temperature, REPAIR_TEMPERATURE * settings.pressure * settings.typical_work)
+        allowance = REPAIR_ALLOWANCE
+    counters.allowance = allowance * settings.typical_work * (1 / uniform(walker.dice) - 1)
+    counters.effort += WEIGHING_EFFORT
+    if not (walker.network.nodes[task].movable and _make_move(walker, task)):
+        return False
+    counters.effort += MAKING_EFFORT
+    # Drawn before the re-timing, so that a move can be given up halfway.
+    limit = current - temperature * math.log(uniform(walker.dice))
+    return settle(walker, limit) and energy(walker) <= limit
 
 
 @kernel
-def _any_task(walker: Walker) -> int:
-    return int(walker.order[between(walker.dice, walker.settings.first, walker.settings.last + 1)])
-
-
-@kernel
-def _costly_task(walker: Walker) -> int:
-    """Of some random tasks, one drawn by how much an earlier end would gain."""
-    chosen, total = NONE, 0.0
-    per_peak = walker.instance.weights.makespan / max(walker.totals.finish, 1e-9)
-    for _ in range(int(walker.tune[7])):
-        task = _any_task(walker)
-        node, state = walker.network.nodes[task], walker.states[task]
-        gain = (
-            per_peak * state.peak
-            + node.lateness * (state.end > node.due)
-            + walker.pressure[task] * (state.penalty > 0)
-        )
-        total += gain
-        if chosen == NONE or (gain > 0 and uniform(walker.dice) * total < gain):
-            chosen = task
-    return chosen
+def _make_move(walker: Walker, task: int) -> bool:
+    node, state, dice = walker.network.nodes[task], walker.states[task], walker.dice
+    if walker.instance.weights.displacement and uniform(dice) < (0.3 if state.target == state.ready else 0.1):
+        return retarget(walker, task)
+    if (state.penalty or state.end > node.due) and uniform(dice) < 0.2:
+        return pull_earlier(walker, task)
+    draw = uniform(dice)
+    if draw < 0.14 or (walker.counters.repairing and uniform(dice) < 0.2):
+        return overtake(walker, task, max(0.0, 2 * uniform(dice) - 1))
+    if draw < 0.17:
+        return shift_linked(walker, task, node.has_limit)
+    return restaff(walker, task) if draw < 0.63 else exchange(walker, task)

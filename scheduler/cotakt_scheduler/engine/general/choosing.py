@@ -22,6 +22,7 @@ from cotakt_scheduler.engine.general.staffing import (
 from cotakt_scheduler.engine.general.walker import Walker
 from cotakt_scheduler.engine.kernels import kernel
 
+URGENCY_SPAN = 40  # In typical tasks' lengths.
 HOPELESS = 1e13  # Added to the score of a choice that loses the task.
 
 
@@ -29,9 +30,13 @@ class Rule(NamedTuple):
     """Weights, each against one second of a task's start."""
 
     urgency: float = 0.15  # Of the last start that keeps the task and its followers on time.
-    thrift: float = 0.5  # Of each agent's time at work.
-    waste: float = 1.0  # Of taking longer than the task must.
-    importance: float = 0.0  # Of the logarithm of the task's weight, in typical tasks' lengths.
+    importance: float = 0.45  # Of the logarithm of what is at stake, in typical tasks' lengths.
+    waste: float = 0.4  # Of taking longer than the task must.
+    length: float = 0.15  # Of being long, which counts in a task's favour.
+    speed: float = 0.7  # Of a crew's time at work,
+    thrift: float = 1.0  # and of its priced time at work,
+    setup: float = 1.8  # on the way,
+    idle: float = 0.1  # and waiting.
 
 
 class Brief(NamedTuple):
@@ -60,9 +65,12 @@ def priority(walker: Walker, brief: Brief, task: int, start: int, work: int) -> 
         return -math.inf
     if brief.guide.mode[task] != NONE:
         return float(brief.guide.start[task])
-    latest = min(node.due_start, node.last_start - 3 * typical, brief.horizon - node.tail - node.least_work)
-    bonus = rule.importance * typical * math.log(node.importance)
-    return float(start + rule.waste * (work - node.least_work) + rule.urgency * latest - bonus)
+    latest = min(node.due_start, node.last_start - 3 * typical, 1.5 * brief.horizon - node.tail - node.least_work)
+    # Over a long plan, full urgency would keep agents idle for a task that is hours from ready.
+    urgency = rule.urgency * min(1.0, URGENCY_SPAN * typical / max(brief.horizon, 1.0))
+    bonus = rule.importance * typical * math.log(node.stake + 1e-3)
+    bonus += rule.length * node.least_work
+    return float(start + rule.waste * (work - node.least_work) + urgency * latest - bonus)
 
 
 @kernel
@@ -84,16 +92,25 @@ def choose(walker: Walker, brief: Brief, task: int, position: int) -> tuple[int,
     for turn in range(facts.modes_from - (guided_mode >= facts.modes_from), facts.modes_to):
         guided = turn < facts.modes_from
         mode = guided_mode if guided else turn
-        labour = brief.rule.thrift * seat_count(walker, mode)
-        if ready + (1 + labour) * walker.network.least_work[mode] >= best_score:
+        if ready + brief.rule.speed * walker.network.least_work[mode] >= best_score:
             continue
         if not staff(walker, brief, task, mode, ready, guided):
             continue
         try_on(walker, task, mode, position)
-        score = state.end + labour * state.work + 3 * state.excess + HOPELESS * state.lost
+        idle = setup = labour = 0.0
+        for number in range(state.holds_from, min(state.holds_to, state.holds_from + state.seats)):
+            hold = walker.holds[number]
+            price = walker.network.prices[hold.lane]
+            labour += price * state.work
+            setup += price * hold.setup
+            idle += price * (state.start - hold.setup - walker.states[walker.holds[hold.before].task].end)
+        idle = min(idle, 4 * walker.settings.typical_work)
+        score = state.end + brief.rule.thrift * labour + (brief.rule.speed - 1) * state.work + 3 * state.excess + HOPELESS * state.lost
+        score += brief.rule.idle * idle + brief.rule.setup * setup
         if score < best_score:
             best, best_guided, best_score = mode, guided, score
             best_priority = priority(walker, brief, task, state.start, state.work) + HOPELESS * state.lost
+            best_priority += brief.rule.idle * (idle + setup)
         undo(walker)
         walker.position[task] = 0
         if guided and score < HOPELESS:
@@ -146,7 +163,9 @@ def _seat_soonest(walker: Walker, brief: Brief, task: int, mode: int, seat: int,
             walker, instance.agents[agent].calendar, max(ready, free + way + change), unbroken
         )
         start = _first_opening(walker, instance.members[member].calendar, start, work)
-        score = start + work + brief.rule.thrift * (work + way + change)
+        price = walker.network.prices[agent]
+        score = start + (brief.rule.speed + price * brief.rule.thrift) * work + price * brief.rule.setup * (way + change)
+        score += price * brief.rule.idle * min(start - free - way - change, 4 * walker.settings.typical_work)
         if walker.holds[last].shift != NONE:
             borne = walker.holds[last].carried + instance.modes[mode].strain
             score += (

@@ -55,12 +55,15 @@ def _join(walker: Walker, before: int, after: int) -> None:
     if hold.lane < len(walker.instance.agents):
         way, change = setup_after(walker, before, hold.task)
         walker.totals.cost += walker.instance.weights.travel * (way - hold.travel)
+        walker.totals.penalty += walker.settings.thrift * walker.network.prices[hold.lane] * (way + change - hold.setup)
         hold.travel, hold.setup = way, way + change
 
 
 @kernel
 def _add_work(walker: Walker, lane: int, work: int) -> None:
     instance = walker.instance
+    if lane < len(instance.agents):
+        walker.totals.penalty += walker.settings.thrift * walker.network.prices[lane] * work
     if instance.weights.imbalance and lane < len(instance.agents) and instance.agents[lane].human:
         head = edit_hold(walker, lane)
         count_workload(walker, head.carried, -1)
@@ -69,14 +72,14 @@ def _add_work(walker: Walker, lane: int, work: int) -> None:
 
 
 @inlined
-def next_overlap(walker: Walker, number: int, task: int, until: int) -> int:
-    """The next hold in a shared lane that starts by `until` or waits for `task`, or NONE."""
+def next_overlap(walker: Walker, number: int, until: int) -> int:
+    """The next hold in a shared lane that is ready by `until`, or NONE."""
     for _ in range(SHARED_LOOKAHEAD):
         number = walker.holds[number].after
         if is_head(walker, number):
             break
         later = walker.states[walker.holds[number].task]
-        if later.start <= until or later.blocker == task:
+        if later.ready <= until:
             return number
     return NONE
 
@@ -87,12 +90,14 @@ def lift(walker: Walker, task: int) -> None:
     for number in range(state.holds_from, state.holds_to):
         hold = edit_hold(walker, number)
         if hold.kind == SHARED:
-            later = next_overlap(walker, number, task, state.end)
+            later = next_overlap(walker, number, state.end)
             while later != NONE:
                 edit_state(walker, walker.holds[later].task)
-                later = next_overlap(walker, later, task, state.end)
+                later = next_overlap(walker, later, state.end)
         walker.totals.cost -= walker.instance.weights.travel * hold.travel
-        hold.travel, hold.linked = 0, False
+        if hold.setup:
+            walker.totals.penalty -= walker.settings.thrift * walker.network.prices[hold.lane] * hold.setup
+        hold.travel, hold.setup, hold.linked = 0, 0, False
         _join(walker, hold.before, hold.after)
         _add_work(walker, hold.lane, -state.work)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cotakt_models.instance import SAME, Instance
+from cotakt_models.instance import ALWAYS, SAME, Instance
 from cotakt_scheduler.engine.found import Loss, Obstacle
 from cotakt_scheduler.engine.general.walker import STRAINED, Walker
 
@@ -21,13 +21,14 @@ def diagnose(walker: Walker, task: int) -> Loss:
 
     loss = Loss(task, Obstacle.NO_COMMON_TIME, agents=crew, work=int(state.work), ready=int(state.start))
     seats = walker.holds[node.holds_from : node.holds_from + state.seats]
+    needed = max(state.work, 1)
     for seat in seats:
         for obstacle, calendar in (
             (Obstacle.CERTIFICATE, seat.permit),
-            (Obstacle.WORKING_TIME, instance.agents[seat.lane].calendar),
+            (Obstacle.WORKING_TIME, instance.agents[seat.lane].calendar if state.work else ALWAYS),
         ):
-            if _time_left(instance, task, calendar, state.start) < state.work:
-                fits_earlier = _time_left(instance, task, calendar, node.earliest_start) >= state.work
+            if _time_left(instance, task, calendar, state.start) < needed:
+                fits_earlier = _time_left(instance, task, calendar, node.earliest_start) >= needed
                 return loss._replace(
                     obstacle=obstacle, agents=(int(seat.lane),), crowded_out=bool(fits_earlier)
                 )

@@ -70,6 +70,7 @@ def _retime(walker: Walker, task: int) -> bool:
         _time(walker, node, state)
     if state.start != old_start or state.end != old_end or state.lost != was_lost:
         _tell_followers(walker, node, state, old_start, old_end, state.lost != was_lost)
+    walker.totals.penalty += walker.settings.haste * (state.end - old_end)
     if state.shares or state.strains:
         _carry(walker, state, old_end)
     if not (node.priced or state.lost or was_lost):
@@ -102,6 +103,8 @@ def _time(walker: Walker, node: Record, state: Record) -> None:
             ready = max(ready, time)
     state.delay = -NEVER if ready > state.delay else state.delay
     ready = max(ready, state.delay)
+    walker.totals.penalty += walker.pull[state.task] * (ready - state.ready)
+    state.ready = ready
 
     start, end = ready, ready + state.work
     if not state.fits_from <= ready <= state.fits_to:
@@ -126,14 +129,14 @@ def _tell_followers(
         _mark(
             walker,
             arc.other,
-            tied | (anchor(state, arc) + arc.min_gap > later.start),
+            tied | (anchor(state, arc) + arc.min_gap > later.ready),
             tied & (earlier | everyone),
         )
     for number in range(state.holds_from, state.holds_to):
         following = walker.holds[walker.holds[number].after]
         later = states[following.task]
         tied = later.blocker == state.task
-        _mark(walker, following.task, tied | (state.end + following.setup > later.start), tied & earlier)
+        _mark(walker, following.task, tied | (state.end + following.setup > later.ready), tied & earlier)
 
 
 @kernel
@@ -150,10 +153,10 @@ def _carry(walker: Walker, state: Record, old_end: int) -> None:
                 edit_hold(walker, number).carried = latest_end
             if is_new or state.end != old_end:
                 until = state.end if is_new else max(state.end, old_end)
-                later = next_overlap(walker, number, state.task, until)
+                later = next_overlap(walker, number, until)
                 while later != NONE:
                     _mark(walker, holds[later].task, True, state.end < old_end)
-                    later = next_overlap(walker, later, state.task, until)
+                    later = next_overlap(walker, later, until)
 
 
 @kernel

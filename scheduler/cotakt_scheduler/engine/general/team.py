@@ -33,23 +33,18 @@ class Team:
         ends: list[int],
         generator: np.random.Generator,
     ) -> None:
-        self.layout, self.pressure = layout, np.ones(len(network.nodes))
+        self.layout, pressure = layout, np.ones(len(network.nodes))
         self.walkers = [
-            new_walker(instance, network, layout, generator)._replace(pressure=self.pressure) for _ in ends
+            new_walker(instance, network, layout, generator)._replace(pressure=pressure) for _ in ends
         ]
         for walker, before, last in zip(self.walkers, [0, *ends], ends, strict=False):
-            walker.settings.first, walker.settings.last, walker.counters.focus = before + 1, last, NONE
+            walker.settings.first, walker.settings.last = before + 1, last
+            walker.counters.focus = walker.counters.repair_focus = NONE
 
-    def review(self, temperature: float, softness: float) -> Rank:
-        """Sets each walker up for its next spell. None of them may be running."""
+    def review(self) -> None:
+        """Brings each walker's totals up to date with its settings. None of them may be running."""
         for walker in self.walkers:
-            walker.settings.temperature, walker.settings.softness = temperature, softness
-            rank = entries.review(walker, False, True)
-        return Rank(*rank)
+            entries.review(walker, False, True)
 
-    @property
-    def faulty(self) -> Table:
-        """Which nodes break a hard rule."""
-        states = self.layout.states[: len(self.pressure)]
-        faulty: Table = states["lost"] | (states["excess"] > 0)
-        return faulty
+    def rank(self) -> Rank:
+        return Rank(*entries.review(self.walkers[0], False, True))

@@ -14,6 +14,7 @@ Record = Any
 STATE = record(
     start=TIME,
     end=TIME,
+    ready=TIME,  # When it could start, but for calendars and strain limits.
     work=TIME,
     target=TIME,  # It chooses not to start earlier, to stay near its previous start.
     delay=TIME,  # It must not start earlier, to keep a waiting limit that follows it.
@@ -63,6 +64,7 @@ HOLD = record(
 
 # Largest values are smoothed to `softness * log(sum(exp(value / softness)))`, which is quick to update
 # and rewards progress on the runners-up. The three sums are kept relative to the `*_mark` of the settings.
+# `penalty` is all the energy that is no part of the cost. Only its changes matter.
 TOTALS = record(cost=REAL, penalty=REAL, finish=REAL, busiest=REAL, idlest=REAL, faults=TIME)
 SETTINGS = record(
     temperature=REAL,
@@ -71,6 +73,11 @@ SETTINGS = record(
     busiest_mark=REAL,
     idlest_mark=REAL,
     typical_work=REAL,
+    thrift=REAL,  # The energy of a second of an agent's time, at a price of 1,
+    haste=REAL,  # and of any task ending a second later. Both lead across plateaus of the cost.
+    pressure=REAL,  # The usual penalty for a second of excess,
+    insistence=REAL,  # and what it is multiplied by while the excess lasts.
+    repair_share=REAL,  # Of the moves, while there are faults.
     first=INDEX,  # The positions that this walker works on.
     last=INDEX,
 )
@@ -78,12 +85,18 @@ COUNTERS = record(
     saved_states=TIME,
     saved_holds=TIME,
     shifts=TIME,
+    faulty=TIME,
+    costly=TIME,
     cursor=TIME,  # No position before it is dirty,
     horizon=TIME,  # and none after this.
     hope=TIME,  # No task after this position can yet move earlier.
     effort=TIME,  # Tasks timed so far: a clock that is the same on every machine.
-    focus=TIME,
+    focus=TIME,  # The last task picked on the way to a cost,
+    repair_focus=TIME,  # and on the way to a fault.
+    allowance=REAL,  # The overrun past which the present move is not worth trying.
+    repairing=FLAG,
 )
+COSTLY = record(running_total=REAL, task=INDEX)
 SHIFT = record(task=INDEX, position=INDEX)
 SEAT = record(agent=INDEX, permit=INDEX, offered=INDEX, came_from=INDEX, queue=INDEX)
 
@@ -124,10 +137,14 @@ class Walker(NamedTuple):
     shifts: Table
     dirty: Table  # One bit a position.
     fingers: Table  # In each lane, the hold where the last lookup ended.
+    latest: Table  # Each node's rough latest start: at no more cost, then within hard limits.
+    cursors: Table  # One hold in each lane of the crew being weighed.
+    pull: Table  # The energy of each node's being ready a second later.
+    faulty: Table
+    costly: Table
     crew: Table  # The crew being put together.
     batch: Table  # The tasks of the move being made, and when each should start.
     batch_times: Table
-    tune: Table
 
     @property
     def layout(self) -> Layout:
@@ -135,8 +152,6 @@ class Walker(NamedTuple):
 
 
 BATCH_SIZE = 48
-TUNE = np.zeros(200)
-TUNE[:8] = [3, 2, 3, 1, 0.3, 0.2, 0.5, 24]
 
 
 def empty_layout(instance: Instance, network: Network) -> Layout:
@@ -159,6 +174,7 @@ def new_walker(
     instance: Instance, network: Network, layout: Layout, generator: np.random.Generator
 ) -> Walker:
     nodes, modes = network.nodes, instance.modes
+    most_holds = (modes["seats_to"] - modes["seats_from"] + modes["claims_to"] - modes["claims_from"]).max()
     totals, kept_totals = np.zeros(2, TOTALS)
     settings = np.zeros(1, SETTINGS)[0]
     settings.first, settings.last, settings.softness = 1, len(nodes), NEVER
@@ -180,10 +196,14 @@ def new_walker(
         shifts=np.zeros(2 * BATCH_SIZE, SHIFT),
         dirty=np.zeros(len(nodes) // 64 + 2, np.int64),
         fingers=np.arange(len(lane_kinds), dtype=INDEX),
-        crew=np.zeros((modes["seats_to"] - modes["seats_from"]).max(), SEAT),
+        latest=np.full(2 * len(layout.states), NEVER),
+        faulty=np.zeros(len(nodes), INDEX),
+        costly=np.zeros(len(nodes), COSTLY),
+        pull=np.zeros(len(nodes)),
+        cursors=np.zeros(most_holds, INDEX),
+        crew=np.zeros(most_holds, SEAT),
         batch=np.zeros(BATCH_SIZE, INDEX),
         batch_times=np.zeros(BATCH_SIZE, TIME),
-        tune=TUNE,
     )
 
 

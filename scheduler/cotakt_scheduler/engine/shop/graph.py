@@ -24,7 +24,7 @@ STEP = record(
 PLACE = record(option=INDEX, machine=INDEX, slot=INDEX, position=INDEX)
 MACHINE = record(first=INDEX, end=INDEX, load=INDEX)  # Its slots in `queues`, with a blank on either side.
 MOVE = record(score=TIME, ties=TIME, task=INDEX, option=INDEX, slot=INDEX)
-STATUS = record(iteration=TIME, effort=TIME, makespan=TIME, record=TIME, thrift=TIME, tenure=REAL, rest=REAL)
+STATUS = record(iteration=TIME, effort=TIME, makespan=TIME, record=TIME, tenure=REAL, rest=REAL)
 BAN_BITS = 14
 
 
@@ -39,19 +39,13 @@ class Graph(NamedTuple):
     moved: Table  # Scratch for mending the order.
     marks: Table
     option_bans: Table  # The iteration until which an option may not be taken again,
-    task_bans: Table
-    switch_bans: Table
+    switch_bans: Table  # a task given any other machine,
     order_bans: Table  # or one task put before another, hashed.
     best_options: Table
     best_starts: Table
     moves: Table  # The best move that is allowed, and any that is not.
     status: Any
     dice: Dice
-    tune: Table
-
-
-TUNE = np.zeros(20)
-TUNE[:9] = (5, 0.2, 5, 0.1, 0, 0, 2, 0.15, 4)
 
 
 def new_graph(shop: Shop, generator: np.random.Generator) -> Graph:
@@ -73,7 +67,6 @@ def new_graph(shop: Shop, generator: np.random.Generator) -> Graph:
         moved=np.zeros(count, INDEX),
         marks=np.zeros(count + 1, np.bool_),
         option_bans=np.zeros(len(shop.options), TIME),
-        task_bans=np.zeros(count, TIME),
         switch_bans=np.zeros(count, TIME),
         order_bans=np.zeros(1 << BAN_BITS, TIME),
         best_options=np.zeros(count, INDEX),
@@ -81,7 +74,6 @@ def new_graph(shop: Shop, generator: np.random.Generator) -> Graph:
         moves=np.zeros(2, MOVE),
         status=np.zeros(1, STATUS)[0],
         dice=new_dice(generator),
-        tune=TUNE,
     )
 
 

@@ -5,7 +5,8 @@ from cotakt_scheduler.engine.kernels import borrow, entry, inlined, kernel
 from cotakt_scheduler.engine.kernels.chance import between, uniform
 from cotakt_scheduler.engine.shop.graph import BAN_BITS, Graph, keep_as_best, load, move, trace_path
 
-SCALE = 16  # Scores are in sixteenths of a second, so that thrift can be a fraction.
+# A move scores the longest path through it plus a quarter of the work that it adds.
+SCALE, THRIFT = 4, 1
 ALLOWED, BANNED = 0, 1
 
 
@@ -40,19 +41,13 @@ def _ban_row(first: int, second: int) -> int:
 
 @kernel
 def _ban_return(graph: Graph, task: int, option: int, slot: int, length: int) -> None:
-    place, status, T = graph.places[task], graph.status, graph.tune
-    graph.task_bans[task] = status.iteration + int(
-        (T[4] + T[5] * length) * status.rest * 2 * uniform(graph.dice)
-    )
+    """Bans last longer the longer the critical path is, and vary at random so that the search cannot loop."""
+    place, status, draw = graph.places[task], graph.status, uniform(graph.dice)
     if option != place.option:
-        graph.switch_bans[task] = status.iteration + int(
-            (T[6] + T[7] * length) * status.rest * 2 * uniform(graph.dice)
-        )
-        graph.option_bans[place.option] = status.iteration + int(
-            (T[0] + T[1] * length) * status.tenure * (0.5 + uniform(graph.dice))
-        )
+        graph.option_bans[place.option] = status.iteration + int((5 + 0.2 * length) * status.tenure * (0.5 + draw))
+        graph.switch_bans[task] = status.iteration + int((4 + 0.3 * length) * status.rest * uniform(graph.dice))
         return
-    until = status.iteration + int((T[2] + T[3] * length) * status.tenure * (0.5 + uniform(graph.dice)))
+    until = status.iteration + int((5 + 0.1 * length) * status.tenure * (0.5 + draw))
     for passed in range(place.slot + 1, slot + 1):
         graph.order_bans[_ban_row(task, graph.queues[passed])] = until
     for passed in range(slot, place.slot):
@@ -88,7 +83,6 @@ def _weigh_moves(graph: Graph, length: int) -> None:
 def _consider(
     graph: Graph, task: int, option: int, slot: int, estimate: int, extra: int, banned: bool
 ) -> None:
-    banned |= graph.task_bans[task] > graph.status.iteration
     kind = BANNED if banned and estimate >= graph.status.record else ALLOWED
     best, score = graph.moves[kind], 0 if kind == BANNED else SCALE * estimate + extra
     if score <= best.score:
@@ -151,7 +145,7 @@ def _weigh_other_machines(graph: Graph, task: int) -> None:
     ready, rest = max(step.release, steps[step.job_before].end), steps[step.job_after].tail
     for row in range(graph.shop.option_bounds[task], graph.shop.option_bounds[task + 1]):
         option = graph.shop.options[row]
-        machine, extra = graph.machines[option.machine], int(graph.tune[8]) * (option.work - step.work)
+        machine, extra = graph.machines[option.machine], THRIFT * (option.work - step.work)
         hopeless = (
             SCALE * (max(ready + rest, machine.load) + option.work) + extra > graph.moves[ALLOWED].score
         )

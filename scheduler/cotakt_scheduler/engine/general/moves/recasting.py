@@ -1,10 +1,12 @@
 """Gives tasks another mode or crew."""
 
+import numpy as np
+
 from cotakt_models.instance import NONE, SAME
-from cotakt_scheduler.engine.general.choosing import link_ready
 from cotakt_scheduler.engine.general.journal import reorder
 from cotakt_scheduler.engine.general.lanes import hold_before, is_head, lift, lower
 from cotakt_scheduler.engine.general.moves.sliding import EARLIER, LATER, position_at
+from cotakt_scheduler.engine.general.slack import best_gap
 from cotakt_scheduler.engine.general.staffing import (
     agent_in,
     assign,
@@ -21,6 +23,8 @@ from cotakt_scheduler.engine.general.walker import BATCH_SIZE, Walker
 from cotakt_scheduler.engine.kernels import kernel
 from cotakt_scheduler.engine.kernels.chance import between, uniform
 
+MODES_TRIED = 8
+
 
 @kernel
 def _any_member(walker: Walker, mode: int, seat: int) -> int:
@@ -33,12 +37,12 @@ def _any_member(walker: Walker, mode: int, seat: int) -> int:
 
 
 @kernel
-def _any_mode(walker: Walker, task: int) -> int:
+def any_mode(walker: Walker, task: int) -> int:
     return between(walker.dice, walker.instance.tasks[task].modes_from, walker.instance.tasks[task].modes_to)
 
 
 @kernel
-def _any_agent(walker: Walker, mode: int) -> int:
+def any_agent(walker: Walker, mode: int) -> int:
     """Someone who could take a seat in the mode, or NONE."""
     seats = seat_count(walker, mode)
     member = _any_member(walker, mode, between(walker.dice, 0, seats)) if seats else NONE
@@ -73,16 +77,27 @@ def _recast(walker: Walker, task: int, mode: int, position: int) -> None:
 
 
 @kernel
-def _hand_over(walker: Walker, task: int, joining: int, leaving: int, position: int) -> bool:
-    """Replaces one agent by another, in the same mode if that can be."""
-    facts, mode = walker.instance.tasks[task], int(walker.states[task].mode)
-    for turn in range(facts.modes_to - facts.modes_from + 1):
+def _mode_for(walker: Walker, task: int, joining: int, leaving: int) -> int:
+    """Casts the task with one agent in place of another, in the same mode if that can be. NONE if none can."""
+    facts, mode = walker.instance.tasks[task], np.int64(walker.states[task].mode)
+    for turn in range(min(MODES_TRIED, facts.modes_to - facts.modes_from) + 1):
         if _cast(walker, task, mode, joining, leaving):
-            _recast(walker, task, mode, position)
-            return True
-        mode = _any_mode(walker, task) if turn == 0 else mode + 1
+            return mode
+        mode = any_mode(walker, task) if turn == 0 else mode + 1
         mode = facts.modes_from if mode == facts.modes_to else mode
-    return False
+    return NONE
+
+
+@kernel
+def _place_for(walker: Walker, task: int, mode: int, other: int) -> int:
+    """The position that suits the crew being put together, or NONE if none looks good enough to try."""
+    overrun, start, after, before = best_gap(walker, task, mode, other)
+    if overrun > walker.counters.allowance:
+        return NONE
+    here = walker.position[task]
+    position = position_at(walker, task, start, EARLIER if start < walker.states[task].start else LATER)
+    # Tasks that it passes on its way shift by one.
+    return min(max(position, after + (after < here)), before - (before > here))
 
 
 @kernel
@@ -102,31 +117,28 @@ def _bring_partners(walker: Walker, task: int, joining: int, leaving: int) -> No
                 and breaks_link(walker, changed, row)
             ):
                 one, another = (joining, leaving) if same else (leaving, joining)
-                if _hand_over(walker, other, one, another, walker.position[other]):
+                mode = _mode_for(walker, other, one, another)
+                if mode != NONE:
+                    _recast(walker, other, mode, walker.position[other])
                     walker.batch[count] = other
                     count += 1
 
 
 @kernel
 def restaff(walker: Walker, task: int) -> bool:
-    """Takes a random mode with a random agent, at about the same time or as early as its links allow."""
+    """Takes a random mode with a random agent, in the gap that suits them best."""
     state, dice = walker.states[task], walker.dice
-    mode = _any_mode(walker, task)
-    joining = _any_agent(walker, mode)
+    mode = any_mode(walker, task)
+    joining = any_agent(walker, mode)
     leaving = agent_in(walker, task, between(dice, 0, state.seats)) if state.seats else NONE
-    if mode == state.mode and is_in_crew(walker, task, joining) and not state.lost:
+    # With the same crew, the best gap is mostly where the task already is.
+    if mode == state.mode and is_in_crew(walker, task, joining) and not state.lost and uniform(dice) < 0.8:
         return False
     if not _cast(walker, task, mode, joining, leaving):
         return False
-    position, draw = int(walker.position[task]), uniform(dice)
-    if draw < 0.35:
-        position = position_at(
-            walker, task, between(dice, link_ready(walker, task), state.start + 1), EARLIER
-        )
-    elif draw < 0.6:
-        position = position_at(
-            walker, task, state.start + int(2 * walker.settings.typical_work * uniform(dice)), LATER
-        )
+    position = _place_for(walker, task, mode, task)
+    if position == NONE:
+        return False
     _recast(walker, task, mode, position)
     _bring_partners(walker, task, joining, leaving)
     return True
@@ -139,7 +151,7 @@ def exchange(walker: Walker, task: int) -> bool:
     if not state.seats:
         return False
     mine = agent_in(walker, task, between(dice, 0, state.seats))
-    theirs = _any_agent(walker, state.mode if uniform(dice) < 0.7 else _any_mode(walker, task))
+    theirs = any_agent(walker, state.mode if uniform(dice) < 0.7 else any_mode(walker, task))
     if theirs == NONE or is_in_crew(walker, task, theirs):
         return False
     number = hold_before(walker, theirs, walker.position[task])
@@ -150,18 +162,12 @@ def exchange(walker: Walker, task: int) -> bool:
     other = walker.holds[number].task
     if is_in_crew(walker, other, mine):
         return False
-    start, other_start = state.start, walker.states[other].start
-    trade_times = uniform(dice) < 0.5
     for turn in range(2):
-        moved, joining, leaving, time = (
-            (other, mine, theirs, start) if turn else (task, theirs, mine, other_start)
-        )
-        position = int(walker.position[moved])
-        if trade_times:
-            position = position_at(
-                walker, moved, time, EARLIER if time < walker.states[moved].start else LATER
-            )
-        if not _hand_over(walker, moved, joining, leaving, position):
+        moved, joining, leaving = (other, mine, theirs) if turn else (task, theirs, mine)
+        mode = _mode_for(walker, moved, joining, leaving)
+        position = NONE if mode == NONE else _place_for(walker, moved, mode, other)
+        if position == NONE:
             return False
+        _recast(walker, moved, mode, position)
         _bring_partners(walker, moved, joining, leaving)
     return True

@@ -3,7 +3,7 @@
 from cotakt_models.instance import NEVER, NONE
 from cotakt_scheduler.engine.general.journal import reorder
 from cotakt_scheduler.engine.general.lanes import is_head, lift, lower
-from cotakt_scheduler.engine.general.walker import BATCH_SIZE, Walker
+from cotakt_scheduler.engine.general.walker import BATCH_SIZE, SHARED, Walker
 from cotakt_scheduler.engine.kernels import kernel
 from cotakt_scheduler.engine.kernels.chance import between, uniform
 
@@ -37,6 +37,8 @@ def overtake(walker: Walker, task: int, spread: float) -> bool:
         return False
     direction = EARLIER if uniform(dice) < 0.5 else LATER
     number, passed = between(dice, state.holds_from, state.holds_to), NONE
+    if walker.holds[number].kind == SHARED and uniform(dice) < 0.6:
+        number = between(dice, state.holds_from, state.holds_to)
     while passed == NONE or uniform(dice) < (0.9 if state.penalty else 0.35):
         number = walker.holds[number].before if direction == EARLIER else walker.holds[number].after
         if is_head(walker, number):
@@ -46,6 +48,16 @@ def overtake(walker: Walker, task: int, spread: float) -> bool:
         return False
     walker.batch[0], walker.batch_times[0] = task, walker.states[passed].start
     return _slide(walker, _gather_in_the_way(walker, direction, spread), direction)
+
+
+@kernel
+def pull_earlier(walker: Walker, task: int) -> bool:
+    """Brings a late task forward, with those before it that are in the way."""
+    node, state = walker.network.nodes[task], walker.states[task]
+    late = state.start - node.earliest_start if state.lost else state.excess or state.end - node.due
+    walker.batch[0] = task
+    walker.batch_times[0] = state.start - int((late + walker.settings.typical_work) * 1.3 * uniform(walker.dice))
+    return _slide(walker, _gather_in_the_way(walker, EARLIER, 1.0), EARLIER)
 
 
 @kernel

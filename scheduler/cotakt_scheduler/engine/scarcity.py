@@ -1,0 +1,41 @@
+"""What a second of each agent's time is worth, so that scarce people are kept for what only they can do."""
+
+import numpy as np
+
+from cotakt_models.instance import NEVER, Instance, Table
+from cotakt_scheduler.engine.ranges import expand
+
+ROUNDS = 12
+STEEPNESS = 3  # A price is this power of a load.
+CHOOSINESS = 3  # Work goes to modes and agents in proportion to this power of their cheapness.
+LOWEST_PRICE = 0.02
+
+
+def agent_prices(instance: Instance, least_work: Table) -> Table:
+    """Spreads the work over modes and agents by price, and prices by load, in turn. An ordinary price is 1."""
+    tasks, modes, seats = instance.tasks, instance.modes, instance.seats
+    owner, _ = expand(tasks["modes_from"], tasks["modes_to"])
+    seat_mode, seat = expand(modes["seats_from"], modes["seats_to"])
+    firsts, distinct, pool_of = np.unique(seats["members_from"], return_index=True, return_inverse=True)
+    member_pool, member = expand(firsts, seats["members_to"][distinct])
+    agent, pool = instance.members["key"][member], pool_of[seat]
+    work = np.where(tasks["started"][owner] | (least_work >= NEVER), 0.0, least_work)
+    usable = least_work < NEVER
+
+    prices, load = np.ones(len(instance.agents)), np.zeros(len(instance.agents))
+    for turn in range(ROUNDS if len(agent) else 0):
+        member_share = _shares(prices[agent], member_pool, len(firsts))
+        pool_price = np.bincount(member_pool, member_share * prices[agent], len(firsts))
+        mode_cost = work * np.bincount(seat_mode, pool_price[pool], len(modes)) + np.where(usable, 1, NEVER)
+        demand = np.bincount(pool, (_shares(mode_cost, owner, len(tasks)) * work)[seat_mode], len(firsts))
+        load += (np.bincount(agent, member_share * demand[member_pool], len(load)) - load) * 2 / (turn + 2)
+        if not load.any():
+            break
+        prices = np.maximum((load * load.sum() / (load @ load)) ** STEEPNESS, LOWEST_PRICE)
+    return prices
+
+
+def _shares(cost: Table, group: Table, count: int) -> Table:
+    appeal = cost**-CHOOSINESS
+    shares: Table = appeal / np.bincount(group, appeal, count)[group]
+    return shares
