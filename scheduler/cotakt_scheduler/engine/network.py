@@ -81,7 +81,15 @@ def build_network(instance: Instance) -> Network:
     nodes["component"] = _components(instance, len(nodes), links)
     _bound_positions(nodes)
     least_work, link_order = np.zeros(len(instance.modes), TIME), np.zeros(len(nodes), INDEX)
-    return Network(nodes, arcs, partners, _reserve_holds(instance, nodes), least_work, np.ones(len(instance.agents)), link_order)
+    return Network(
+        nodes,
+        arcs,
+        partners,
+        _reserve_holds(instance, nodes),
+        least_work,
+        np.ones(len(instance.agents)),
+        link_order,
+    )
 
 
 def typical_work(network: Network) -> float:

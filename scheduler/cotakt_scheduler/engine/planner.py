@@ -70,14 +70,18 @@ class Planner:
     @cached_property
     def _breeding(self) -> Breeding | None:
         shop = as_shop(self._instance)
-        return shop and Breeding(self._instance, shop, self._makespan, self._threads, self._seed, self._report)
+        return shop and Breeding(
+            self._instance, shop, self._makespan, self._threads, self._seed, self._report
+        )
 
     def _tune(self, budget: Budget) -> None:
         self._is_tuned, tasks = True, len(self._instance.tasks)
         lanes = max(1, len(self._instance.agents) or len(self._instance.resources))
         part = budget.part(min(MOST_TUNING_SHARE, TUNING_SHARE_PER_TASK * tasks / lanes))
         moves = 200 + 5 * tasks  # About what a pass costs.
-        for better in tuned_layouts(self._pass, self._rule_rank, moves, self._pass_seconds, self._threads, self._seed, part):
+        for better in tuned_layouts(
+            self._pass, self._rule_rank, moves, self._pass_seconds, self._threads, self._seed, part
+        ):
             self._annealing.offer(*better)
             self._report(self._annealing.best)
 

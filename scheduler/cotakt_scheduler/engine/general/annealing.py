@@ -32,7 +32,10 @@ def anneal(walker: Walker, moves: int, effort: int, to_beat: tuple[float, float,
     while moves > 0 and counters.effort < effort:
         if counters.effort >= stale_at:
             _take_stock(walker)
-            current, stale_at = energy(walker), counters.effort + 100 + STALE_AFTER * (settings.last - settings.first)
+            current, stale_at = (
+                energy(walker),
+                counters.effort + 100 + STALE_AFTER * (settings.last - settings.first),
+            )
         moves -= 1
         if not _try_move(walker, pick(walker), current):
             undo(walker)

@@ -65,7 +65,9 @@ def priority(walker: Walker, brief: Brief, task: int, start: int, work: int) -> 
         return -math.inf
     if brief.guide.mode[task] != NONE:
         return float(brief.guide.start[task])
-    latest = min(node.due_start, node.last_start - 3 * typical, 1.5 * brief.horizon - node.tail - node.least_work)
+    latest = min(
+        node.due_start, node.last_start - 3 * typical, 1.5 * brief.horizon - node.tail - node.least_work
+    )
     # Over a long plan, full urgency would keep agents idle for a task that is hours from ready.
     urgency = rule.urgency * min(1.0, URGENCY_SPAN * typical / max(brief.horizon, 1.0))
     bonus = rule.importance * typical * math.log(node.stake + 1e-3)
@@ -105,7 +107,13 @@ def choose(walker: Walker, brief: Brief, task: int, position: int) -> tuple[int,
             setup += price * hold.setup
             idle += price * (state.start - hold.setup - walker.states[walker.holds[hold.before].task].end)
         idle = min(idle, 4 * walker.settings.typical_work)
-        score = state.end + brief.rule.thrift * labour + (brief.rule.speed - 1) * state.work + 3 * state.excess + HOPELESS * state.lost
+        score = (
+            state.end
+            + brief.rule.thrift * labour
+            + (brief.rule.speed - 1) * state.work
+            + 3 * state.excess
+            + HOPELESS * state.lost
+        )
         score += brief.rule.idle * idle + brief.rule.setup * setup
         if score < best_score:
             best, best_guided, best_score = mode, guided, score
@@ -164,7 +172,11 @@ def _seat_soonest(walker: Walker, brief: Brief, task: int, mode: int, seat: int,
         )
         start = _first_opening(walker, instance.members[member].calendar, start, work)
         price = walker.network.prices[agent]
-        score = start + (brief.rule.speed + price * brief.rule.thrift) * work + price * brief.rule.setup * (way + change)
+        score = (
+            start
+            + (brief.rule.speed + price * brief.rule.thrift) * work
+            + price * brief.rule.setup * (way + change)
+        )
         score += price * brief.rule.idle * min(start - free - way - change, 4 * walker.settings.typical_work)
         if walker.holds[last].shift != NONE:
             borne = walker.holds[last].carried + instance.modes[mode].strain

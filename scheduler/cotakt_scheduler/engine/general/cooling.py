@@ -36,7 +36,9 @@ class Cooling:
         settings.repair_share = 0.6 if has_valid else 0.85
         if not has_valid and (hopeless or progress > GIVE_WAY_AT):
             settings.insistence, settings.repair_share = 1.0, 0.5
-            walker.pressure[:] = _between(1, GIVING_WAY_PRESSURE, progress) * settings.pressure * nodes["importance"]
+            walker.pressure[:] = (
+                _between(1, GIVING_WAY_PRESSURE, progress) * settings.pressure * nodes["importance"]
+            )
 
 
 def _between(first: float, last: float, progress: float) -> float:

@@ -35,7 +35,9 @@ def _common_window(walker: Walker, state: Record, time: int, crews: bool, permit
     instance = walker.instance
     while True:
         opens, closes = -NEVER, NEVER
-        for number in range(state.holds_from, state.holds_to if state.work else state.holds_from + state.seats):
+        for number in range(
+            state.holds_from, state.holds_to if state.work else state.holds_from + state.seats
+        ):
             hold = walker.holds[number]
             if crews and state.work and hold.lane < len(instance.agents):
                 start, end = open_window(instance, int(instance.agents[hold.lane].calendar), time)

@@ -63,7 +63,13 @@ def pick(walker: Walker) -> int:
     counters.repairing = counters.faulty > 0 and uniform(dice) < walker.settings.repair_share
     if counters.repairing:
         last, draw = counters.repair_focus, uniform(dice)
-        task = NONE if last == NONE or draw < 0.15 else _nearby(walker, last) if draw < 0.3 else _cause(walker, last)
+        task = (
+            NONE
+            if last == NONE or draw < 0.15
+            else _nearby(walker, last)
+            if draw < 0.3
+            else _cause(walker, last)
+        )
         counters.repair_focus = walker.faulty[between(dice, 0, counters.faulty)] if task == NONE else task
         return int(counters.repair_focus)
     if counters.costly and uniform(dice) < 0.5:

@@ -55,7 +55,9 @@ def _join(walker: Walker, before: int, after: int) -> None:
     if hold.lane < len(walker.instance.agents):
         way, change = setup_after(walker, before, hold.task)
         walker.totals.cost += walker.instance.weights.travel * (way - hold.travel)
-        walker.totals.penalty += walker.settings.thrift * walker.network.prices[hold.lane] * (way + change - hold.setup)
+        walker.totals.penalty += (
+            walker.settings.thrift * walker.network.prices[hold.lane] * (way + change - hold.setup)
+        )
         hold.travel, hold.setup = way, way + change
 
 

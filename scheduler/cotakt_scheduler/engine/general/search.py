@@ -25,7 +25,9 @@ UNWATCHED = (0.0, 0.0, -1.0)
 
 
 class Annealing:
-    def __init__(self, instance: Instance, network: Network, threads: Threads, seed: int, report: Report) -> None:
+    def __init__(
+        self, instance: Instance, network: Network, threads: Threads, seed: int, report: Report
+    ) -> None:
         self._instance, self._network, self._threads, self._report = instance, network, threads, report
         self._generator = np.random.default_rng(seed)
         self._pace = Pace(effort_per_second=6e6 * threads.walkers, effort_per_move=20)
@@ -45,7 +47,9 @@ class Annealing:
         tasks = len(self._network.nodes) * len(self._teams)
         while not budget.spent and not (until_valid and self._rank.valid):
             effort = self._cycle_effort * tasks
-            is_last = self._pace.effort_left(budget) < (5 if self._cycle_effort < LONGEST_CYCLE else 1.5) * effort
+            is_last = (
+                self._pace.effort_left(budget) < (5 if self._cycle_effort < LONGEST_CYCLE else 1.5) * effort
+            )
             self._cycle(budget, math.inf if is_last else effort, until_valid, hopeless)
             if not is_last:
                 self._cycle_effort = min(self._cycle_effort * CYCLE_GROWTH, LONGEST_CYCLE)
@@ -84,7 +88,9 @@ class Annealing:
         for team in self._teams:
             team.review()
         moves = math.ceil((budget.moves or NEVER) / len(walkers))
-        walks = self._threads.map(partial(self._walk, moves=moves, effort=math.ceil(effort / len(walkers))), walkers)
+        walks = self._threads.map(
+            partial(self._walk, moves=moves, effort=math.ceil(effort / len(walkers))), walkers
+        )
         for _, record in walks:
             if record:
                 self.offer(*record)

@@ -32,7 +32,9 @@ def _latest_end_by_links(walker: Walker, task: int, hard: bool) -> int:
         latest = min(latest, state.ready)
     for row in range(node.after_from, node.after_to):
         arc = walker.network.arcs[row]
-        latest = min(latest, latest_start(walker, arc.other, hard) - arc.min_gap + state.work * arc.from_start)
+        latest = min(
+            latest, latest_start(walker, arc.other, hard) - arc.min_gap + state.work * arc.from_start
+        )
     return int(latest)
 
 
@@ -45,7 +47,9 @@ def update_latest(walker: Walker, hard: bool) -> None:
             following = walker.holds[walker.holds[number].after]
             if following.kind != SHARED:
                 latest = min(latest, latest_start(walker, following.task, hard) - following.setup)
-        walker.latest[2 * task + hard] = latest - state.work if hard else max(state.start, latest - state.work)
+        walker.latest[2 * task + hard] = (
+            latest - state.work if hard else max(state.start, latest - state.work)
+        )
 
 
 @inlined
@@ -66,7 +70,9 @@ def best_gap(walker: Walker, task: int, mode: int, other: int) -> tuple[int, int
     ready, after, before = max(node.release, states[task].target), node.lowest - 1, node.highest + 1
     for row in range(node.before_from, node.before_to):
         arc = walker.network.arcs[row]
-        ready = max(ready, (states[arc.other].start if arc.from_start else states[arc.other].end) + arc.min_gap)
+        ready = max(
+            ready, (states[arc.other].start if arc.from_start else states[arc.other].end) + arc.min_gap
+        )
         after = max(after, walker.position[arc.other])
     for row in range(node.after_from, node.after_to):
         before = min(before, walker.position[walker.network.arcs[row].other])
@@ -75,7 +81,11 @@ def best_gap(walker: Walker, task: int, mode: int, other: int) -> tuple[int, int
 
     way, lanes = instance.modes[mode], 0
     for row in range(-seat_count(walker, mode), way.claims_to - way.claims_from):
-        lane = walker.crew[~row].agent if row < 0 else len(instance.agents) + instance.claims[way.claims_from + row].resource
+        lane = (
+            walker.crew[~row].agent
+            if row < 0
+            else len(instance.agents) + instance.claims[way.claims_from + row].resource
+        )
         if walker.lane_kinds[lane] != SHARED:
             number = _skipping(walker, hold_before(walker, lane, after + 1), False, task, other)
             ready = max(ready, states[holds[number].task].end)

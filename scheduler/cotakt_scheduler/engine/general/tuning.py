@@ -16,7 +16,13 @@ Dispatch = Callable[[Rule], tuple[Layout, Rank]]
 
 
 def tuned_layouts(
-    dispatch: Dispatch, first: Rank, moves_each: int, seconds_each: float, threads: Threads, seed: int, budget: Budget
+    dispatch: Dispatch,
+    first: Rank,
+    moves_each: int,
+    seconds_each: float,
+    threads: Threads,
+    seed: int,
+    budget: Budget,
 ) -> Iterator[tuple[Layout, Rank]]:
     """Better and better layouts than the default rule's, which ranked `first`."""
     generator, best_rule, best = np.random.default_rng(seed), Rule(), first

@@ -44,8 +44,12 @@ def _ban_return(graph: Graph, task: int, option: int, slot: int, length: int) ->
     """Bans last longer the longer the critical path is, and vary at random so that the search cannot loop."""
     place, status, draw = graph.places[task], graph.status, uniform(graph.dice)
     if option != place.option:
-        graph.option_bans[place.option] = status.iteration + int((5 + 0.2 * length) * status.tenure * (0.5 + draw))
-        graph.switch_bans[task] = status.iteration + int((4 + 0.3 * length) * status.rest * uniform(graph.dice))
+        graph.option_bans[place.option] = status.iteration + int(
+            (5 + 0.2 * length) * status.tenure * (0.5 + draw)
+        )
+        graph.switch_bans[task] = status.iteration + int(
+            (4 + 0.3 * length) * status.rest * uniform(graph.dice)
+        )
         return
     until = status.iteration + int((5 + 0.1 * length) * status.tenure * (0.5 + draw))
     for passed in range(place.slot + 1, slot + 1):

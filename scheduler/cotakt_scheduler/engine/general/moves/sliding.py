@@ -56,7 +56,9 @@ def pull_earlier(walker: Walker, task: int) -> bool:
     node, state = walker.network.nodes[task], walker.states[task]
     late = state.start - node.earliest_start if state.lost else state.excess or state.end - node.due
     walker.batch[0] = task
-    walker.batch_times[0] = state.start - int((late + walker.settings.typical_work) * 1.3 * uniform(walker.dice))
+    walker.batch_times[0] = state.start - int(
+        (late + walker.settings.typical_work) * 1.3 * uniform(walker.dice)
+    )
     return _slide(walker, _gather_in_the_way(walker, EARLIER, 1.0), EARLIER)
 
 
