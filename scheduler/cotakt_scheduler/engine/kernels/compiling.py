@@ -9,27 +9,26 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import config, njit, types
+from numba import config, njit
 from numba.core.caching import FunctionCache
-from numba.core.registry import CPUDispatcher
 
 from cotakt_models import instance
+from cotakt_scheduler.engine.kernels.inner import InnerKernel
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_INNER_OPTIONS = _OPTIONS | {"nopython": True, "no_cpython_wrapper": True}
 _loading = threading.local()
 
 
 def kernel(function: Function) -> Function:
     """A function that compiled code calls."""
-    return cast(Function, _Kernel(function, targetoptions=_INNER_OPTIONS))
+    return cast(Function, InnerKernel(function, **_OPTIONS))
 
 
 def inlined(function: Function) -> Function:
     """A kernel so hot that a call would show."""
-    return cast(Function, _Kernel(function, targetoptions=_INNER_OPTIONS | {"forceinline": True}))
+    return cast(Function, InnerKernel(function, forceinline=True, **_OPTIONS))
 
 
 def entry(function: Function) -> Function:
@@ -58,17 +57,6 @@ def _digest(*sources: Path) -> str:
 @cache
 def _announce_compiling() -> None:
     logging.getLogger("cotakt").warning("Compiling the engine. This happens once, and takes up to a minute.")
-
-
-class _Kernel(CPUDispatcher):
-    """Compiled once, where numba would compile it for each width of integer and each constant passed in."""
-
-    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        widened = (types.int64 if isinstance(a, types.Integer) else types.unliteral(a) for a in arguments)
-        return super().get_call_template(tuple(widened), keywords)
-
-    def __call__(self, *arguments: object) -> None:
-        raise TypeError(f"{self.__name__} can only be called from compiled code")
 
 
 class _SourceKeyedCache(FunctionCache):

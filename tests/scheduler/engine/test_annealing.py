@@ -1,0 +1,118 @@
+"""The general engine: its incremental sums, its repairs and its starts."""
+
+from random import Random
+
+import numpy as np
+import pytest
+
+from cotakt.v1 import Schedule
+from cotakt_models.instance import compile_problem, empty_plan, write_assignments
+from cotakt_scheduler import solve
+from cotakt_scheduler.checker import check
+from cotakt_scheduler.engine.found import Rank
+from cotakt_scheduler.engine.general import entries
+from cotakt_scheduler.engine.general.choosing import Brief, Rule
+from cotakt_scheduler.engine.general.cooling import Cooling
+from cotakt_scheduler.engine.general.layouts import dispatched, found_in
+from cotakt_scheduler.engine.general.search import UNWATCHED
+from cotakt_scheduler.engine.general.team import Team, region_ends
+from cotakt_scheduler.engine.survey import surveyed_network
+from cotakt_sim.generators import FACTORY, HOSPITAL, factory, generate, hospital
+from tests.support.builder import human, link, problem, robot, spans, task
+from tests.support.honesty import VALID
+from tests.support.strategies import small_problem
+
+
+def walker_for(shop):
+    instance = compile_problem(shop)
+    network = surveyed_network(instance)
+    layout, _ = dispatched(instance, network, Brief(Rule(), empty_plan(instance), 0.0))
+    team = Team(instance, network, layout, [len(network.nodes)], np.random.default_rng(0))
+    cooling = Cooling(team.walkers[0], 20_000)
+    cooling.begin(team.walkers[0])
+    cooling.apply(team.walkers[0], 0.3, has_valid=True, hopeless=False)
+    team.review()
+    return team.walkers[0]
+
+
+def mixed_problems():
+    yield from (small_problem(Random(seed), most_tasks=5) for seed in range(150))
+    yield from (site(40, seed, all_rules=seed > 0) for site in (factory, hospital) for seed in range(4))
+
+
+def test_moves_keep_times_and_costs_as_a_full_recomputation_and_the_checker_have_them():
+    compared = 0
+    for shop in mixed_problems():
+        walker = walker_for(shop)
+        for _ in range(5):
+            entries.anneal(walker, 300, 1 << 60, UNWATCHED)
+            rank, states = Rank(*entries.review(walker, False, False)), walker.states.copy()
+            if not rank.valid:
+                continue
+            compared += 1
+            schedule = Schedule(status=Schedule.FEASIBLE)
+            plan = found_in(walker.instance, walker.network, walker.layout, rank).result().plan
+            write_assignments(schedule, plan, walker.instance, shop)
+            verdict = check(shop, schedule)
+            assert verdict.violations == []
+            assert rank.cost == pytest.approx(verdict.cost, abs=1e-6)
+            assert entries.review(walker, True, True) == pytest.approx(rank, abs=1e-6)
+            assert (walker.states["start"] == states["start"]).all()
+    assert compared > 300
+
+
+@pytest.mark.parametrize("site", [factory, hospital])
+def test_the_rule_keeps_waiting_limits_in_one_pass(site):
+    assert solve(site(1000, 3), solver="rule").status == Schedule.FEASIBLE
+
+
+@pytest.mark.parametrize("site", [factory, hospital])
+def test_the_search_repairs_hard_limits_that_the_rule_misses(site):
+    shop = site(200, 5, all_rules=True)
+    assert solve(shop, solver="rule").status == Schedule.UNKNOWN
+    assert solve(shop, solver="search", iteration_limit=400_000).status == Schedule.FEASIBLE
+
+
+def test_a_chain_with_no_waits_is_held_back_as_a_whole():
+    agents = [robot("R1"), robot("R2"), human("H", availability=[(100, 500)])]
+    tasks = [task("A", 10, "R1"), task("B", 10, "R2"), task("C", 10, "H")]
+    shop = problem(agents, tasks, [link("A", "B", max_gap=0), link("B", "C", max_gap=0)])
+    assert spans(solve(shop, solver="rule")) == {"A": (80, 90), "B": (90, 100), "C": (100, 110)}
+
+
+def test_the_search_keeps_improving_at_10000_tasks():
+    shop = hospital(10_000, 1)
+    first, short, long = (solve(shop, solver="search", iteration_limit=moves) for moves in (1, 150_000, 900_000))
+    assert first.status in VALID
+    assert long.cost < 0.97 * short.cost < 0.94 * first.cost
+
+
+@pytest.mark.parametrize("blueprint", [FACTORY, HOSPITAL])
+def test_a_valid_previous_plan_is_a_valid_first_plan(blueprint):
+    shop, witness = generate(blueprint, 300, 2, all_rules=True)
+    shop.ClearField("previous_assignments")
+    shop.previous_assignments.extend(witness.assignments)
+    schedule = solve(shop, solver="rule")
+    assert schedule.status == Schedule.FEASIBLE
+    assert schedule.cost <= check(shop, witness).cost
+
+
+def test_a_warm_start_takes_in_a_new_task_and_an_absence():
+    shop = factory(120, 4)
+    before = solve(shop, solver="search", iteration_limit=100_000)
+    shop.previous_assignments.extend(before.assignments[:-1])
+    shop.objective.reassignment = 1000
+    absent = next(old for old in before.assignments[60:] if old.agents)
+    agent = next(agent for agent in shop.agents if agent.id == absent.agents[0])
+    agent.absences.add(start_time=absent.start_time, end_time=absent.end_time)
+    after = solve(shop, solver="search", iteration_limit=50_000)
+    assert after.status == Schedule.FEASIBLE
+    assert after.terms.reassignment <= 6
+
+
+def test_walkers_split_only_what_is_independent():
+    def regions(shop, walkers):
+        return len(region_ends(surveyed_network(compile_problem(shop)).nodes, walkers))
+
+    assert regions(factory(800, 1), 4) == 4
+    assert regions(factory(800, 1, shared=True), 4) == 1
