@@ -52,7 +52,7 @@ def test_each_task_left_out_has_its_own_reason():
 
 @pytest.mark.parametrize("site", [factory, hospital])
 def test_an_overloaded_day_of_1000_tasks_bends_no_safety_rule_and_favours_weight(site):
-    shop = site(1000, 6, tasks_per_agent=60)
+    shop = site(1000, 6, tasks_per_agent=120)
     for agent in shop.agents:
         del agent.availability[2:]
     important = {job for index, job in enumerate(dict.fromkeys(t.job for t in shop.tasks)) if index % 4 == 3}

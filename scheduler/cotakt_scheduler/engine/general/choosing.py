@@ -22,7 +22,9 @@ from cotakt_scheduler.engine.general.staffing import (
 from cotakt_scheduler.engine.general.walker import Walker
 from cotakt_scheduler.engine.kernels import kernel
 
-URGENCY_SPAN = 40  # In typical tasks' lengths.
+URGENCY_SPAN, LONGEST_IDLE, OVERSTRAIN = 40, 4, 8  # In typical tasks' lengths.
+EXCESS = 3  # The weight of a second past a hard limit.
+AT_ONCE = -1e300  # The priority of a job's milestone. Only started work goes before it.
 HOPELESS = 1e13  # Added to the score of a choice that loses the task.
 
 
@@ -62,17 +64,15 @@ def priority(walker: Walker, brief: Brief, task: int, start: int, work: int) -> 
     """The ready task with the lowest priority is dispatched next."""
     node, rule, typical = walker.network.nodes[task], brief.rule, walker.settings.typical_work
     if not node.movable:
-        return -math.inf
+        return -math.inf if node.started else AT_ONCE
     if brief.guide.mode[task] != NONE:
         return float(brief.guide.start[task])
-    latest = min(
-        node.due_start, node.last_start - 3 * typical, 1.5 * brief.horizon - node.tail - node.least_work
-    )
+    unhurried = 1.5 * brief.horizon - node.tail - node.least_work
+    latest = min(node.due_start, node.last_start - 3 * typical, unhurried)
     # Over a long plan, full urgency would keep agents idle for a task that is hours from ready.
     urgency = rule.urgency * min(1.0, URGENCY_SPAN * typical / max(brief.horizon, 1.0))
-    bonus = rule.importance * typical * math.log(node.stake + 1e-3)
-    bonus += rule.length * node.least_work
-    return float(start + rule.waste * (work - node.least_work) + urgency * latest - bonus)
+    merit = rule.importance * typical * math.log(node.stake + 1e-3) + rule.length * node.least_work
+    return float(start + rule.waste * (work - node.least_work) + urgency * latest - merit)
 
 
 @kernel
@@ -88,47 +88,47 @@ def try_on(walker: Walker, task: int, mode: int, position: int) -> None:
 @kernel
 def choose(walker: Walker, brief: Brief, task: int, position: int) -> tuple[int, bool, float]:
     """The task's best mode, whether its crew is the guide's, and the priority that they give it."""
-    facts, state, ready = walker.instance.tasks[task], walker.states[task], link_ready(walker, task)
-    best, best_guided, best_score, best_priority = NONE, False, math.inf, math.inf
-    guided_mode = facts.modes_from + brief.guide.mode[task]
-    for turn in range(facts.modes_from - (guided_mode >= facts.modes_from), facts.modes_to):
-        guided = turn < facts.modes_from
-        mode = guided_mode if guided else turn
-        if ready + brief.rule.speed * walker.network.least_work[mode] >= best_score:
-            continue
-        if not staff(walker, brief, task, mode, ready, guided):
-            continue
-        try_on(walker, task, mode, position)
-        idle = setup = labour = 0.0
-        for number in range(state.holds_from, min(state.holds_to, state.holds_from + state.seats)):
-            hold = walker.holds[number]
+    facts, ready = walker.instance.tasks[task], link_ready(walker, task)
+    best, best_score, best_priority = NONE, math.inf, math.inf
+    if brief.guide.mode[task] != NONE:
+        mode = facts.modes_from + brief.guide.mode[task]
+        score, pressing = _weigh(walker, brief, task, mode, True, position)
+        if score < HOPELESS:
+            return mode, True, pressing
+    for mode in range(facts.modes_from, facts.modes_to):
+        if ready + brief.rule.speed * walker.network.least_work[mode] < best_score:
+            score, pressing = _weigh(walker, brief, task, mode, False, position)
+            if score < best_score:
+                best, best_score, best_priority = mode, score, pressing
+    return best, False, best_priority
+
+
+@kernel
+def _weigh(walker: Walker, brief: Brief, task: int, mode: int, guided: bool, position: int) -> tuple[float, float]:
+    """Tries a mode on. Returns its score among the task's modes, and the task's priority with it."""
+    if not staff(walker, brief, task, mode, link_ready(walker, task), guided):
+        return math.inf, math.inf
+    try_on(walker, task, mode, position)
+    state, rule = walker.states[task], brief.rule
+    labour = setup = idle = 0.0
+    for number in range(state.holds_from, state.holds_to):
+        hold = walker.holds[number]
+        if hold.lane < len(walker.instance.agents):
             price = walker.network.prices[hold.lane]
-            labour += price * state.work
-            setup += price * hold.setup
+            labour, setup = labour + price * state.work, setup + price * hold.setup
             idle += price * (state.start - hold.setup - walker.states[walker.holds[hold.before].task].end)
-        idle = min(idle, 4 * walker.settings.typical_work)
-        score = (
-            state.end
-            + brief.rule.thrift * labour
-            + (brief.rule.speed - 1) * state.work
-            + 3 * state.excess
-            + HOPELESS * state.lost
-        )
-        score += brief.rule.idle * idle + brief.rule.setup * setup
-        if score < best_score:
-            best, best_guided, best_score = mode, guided, score
-            best_priority = priority(walker, brief, task, state.start, state.work) + HOPELESS * state.lost
-            best_priority += brief.rule.idle * (idle + setup)
-        undo(walker)
-        walker.position[task] = 0
-        if guided and score < HOPELESS:
-            break
-    return best, best_guided, best_priority
+    idle = min(idle, LONGEST_IDLE * walker.settings.typical_work)
+    score = state.end + (rule.speed - 1) * state.work + rule.thrift * labour + rule.setup * setup + rule.idle * idle
+    pressing = priority(walker, brief, task, state.start, state.work) + rule.idle * (idle + setup)
+    faults, loss = EXCESS * state.excess, HOPELESS * state.lost
+    undo(walker)
+    walker.position[task] = 0
+    return score + faults + loss, pressing + loss
 
 
 @kernel
 def staff(walker: Walker, brief: Brief, task: int, mode: int, ready: int, guided: bool) -> bool:
-    """Puts together the crew that would finish soonest. Returns False if the mode has none."""
+    """Puts together the crew that scores best. Returns False if the mode has none."""
     if not open_crew(walker, task, mode):
         return False
     facts = walker.instance.tasks[task]
@@ -138,7 +138,7 @@ def staff(walker: Walker, brief: Brief, task: int, mode: int, ready: int, guided
     seat_partners(walker, task, mode)
     for seat in range(seat_count(walker, mode)):
         if walker.crew[seat].agent == NONE:
-            _seat_soonest(walker, brief, task, mode, seat, ready)
+            _seat_best(walker, brief, task, mode, seat, ready)
     return fill_anyhow(walker, mode)
 
 
@@ -153,43 +153,41 @@ def seat_partners(walker: Walker, task: int, mode: int) -> None:
 
 
 @kernel
-def _seat_soonest(walker: Walker, brief: Brief, task: int, mode: int, seat: int, ready: int) -> None:
-    instance, node = walker.instance, walker.network.nodes[task]
-    pool, best_score = instance.seats[instance.modes[mode].seats_from + seat], math.inf
-    best = NONE
+def _seat_best(walker: Walker, brief: Brief, task: int, mode: int, seat: int, ready: int) -> None:
+    pool = walker.instance.seats[walker.instance.modes[mode].seats_from + seat]
+    best, best_score = NONE, math.inf
     for member in range(pool.members_from, pool.members_to):
-        agent = int(instance.members[member].key)
-        last = walker.holds[agent].before
-        free = walker.states[walker.holds[last].task].end
-        if max(free, ready) >= best_score or is_seated(walker, mode, agent):
-            continue
-        walker.counters.effort += 1
-        work = int(instance.modes[mode].standard * factor(instance, task, agent))
-        way, change = setup_after(walker, last, task)
-        unbroken = 1 if instance.tasks[task].pausable else work
-        start = _first_opening(
-            walker, instance.agents[agent].calendar, max(ready, free + way + change), unbroken
-        )
-        start = _first_opening(walker, instance.members[member].calendar, start, work)
-        price = walker.network.prices[agent]
-        score = (
-            start
-            + (brief.rule.speed + price * brief.rule.thrift) * work
-            + price * brief.rule.setup * (way + change)
-        )
-        score += price * brief.rule.idle * min(start - free - way - change, 4 * walker.settings.typical_work)
-        if walker.holds[last].shift != NONE:
-            borne = walker.holds[last].carried + instance.modes[mode].strain
-            score += (
-                8 * walker.settings.typical_work * (borne > instance.shifts[walker.holds[last].shift].budget)
-            )
-        for row in range(node.partners_from, node.partners_to):
-            partner = walker.network.partners[row]
-            score += HOPELESS * (partner.relation == DIFFERENT and is_in_crew(walker, partner.other, agent))
-        if score < best_score:
-            best, best_score = member, score
+        agent = walker.instance.members[member].key
+        free = walker.states[walker.holds[walker.holds[agent].before].task].end
+        if max(free, ready) < best_score and not is_seated(walker, mode, agent):
+            score = _member_score(walker, brief.rule, task, mode, member, ready)
+            if score < best_score:
+                best, best_score = member, score
     if best != NONE:
         take_seat(walker, seat, best)
+
+
+@kernel
+def _member_score(walker: Walker, rule: Rule, task: int, mode: int, member: int, ready: int) -> float:
+    """A mode's score, were this its only agent."""
+    instance, node, typical = walker.instance, walker.network.nodes[task], walker.settings.typical_work
+    walker.counters.effort += 1
+    agent = instance.members[member].key
+    last = walker.holds[walker.holds[agent].before]
+    work = int(instance.modes[mode].standard * factor(instance, task, agent))
+    way, change = setup_after(walker, last.number, task)
+    arrival = walker.states[last.task].end + way + change
+    unbroken = 1 if instance.tasks[task].pausable else work
+    start = _first_opening(walker, instance.agents[agent].calendar, max(ready, arrival), unbroken)
+    start = _first_opening(walker, instance.members[member].calendar, start, work)
+    used = rule.thrift * work + rule.setup * (way + change) + rule.idle * min(start - arrival, LONGEST_IDLE * typical)
+    score = start + rule.speed * work + walker.network.prices[agent] * used
+    if last.shift != NONE and last.carried + instance.modes[mode].strain > instance.shifts[last.shift].budget:
+        score += OVERSTRAIN * typical
+    for row in range(node.partners_from, node.partners_to):
+        partner = walker.network.partners[row]
+        score += HOPELESS * (partner.relation == DIFFERENT and is_in_crew(walker, partner.other, agent))
+    return float(score)
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from cotakt_models.instance import NONE, Table
 from cotakt_models.instance.tables import INDEX
-from cotakt_scheduler.engine.general.choosing import Brief, choose, link_ready, priority, staff, try_on
+from cotakt_scheduler.engine.general.choosing import AT_ONCE, Brief, choose, link_ready, priority, staff, try_on
 from cotakt_scheduler.engine.general.journal import commit
 from cotakt_scheduler.engine.general.walker import Walker
 from cotakt_scheduler.engine.kernels import heap, kernel
@@ -83,7 +83,7 @@ def _admit(walker: Walker, brief: Brief, queues: Queues, task: int) -> None:
 def _most_pressing(walker: Walker, brief: Brief, queues: Queues, position: int) -> int:
     """Priorities only grow as the plan does, so a stale one is looked at again only when it leads."""
     backlog, candidates = queues.backlog, queues.candidates
-    if heap.least_key(backlog) == -math.inf:
+    if heap.least_key(backlog) <= AT_ONCE:
         return heap.pop(backlog)
     best, best_priority, effort = NONE, math.inf, walker.counters.effort
     while best == NONE or walker.counters.effort - effort < MOST_EFFORT:
