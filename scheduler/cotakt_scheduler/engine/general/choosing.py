@@ -104,7 +104,9 @@ def choose(walker: Walker, brief: Brief, task: int, position: int) -> tuple[int,
 
 
 @kernel
-def _weigh(walker: Walker, brief: Brief, task: int, mode: int, guided: bool, position: int) -> tuple[float, float]:
+def _weigh(
+    walker: Walker, brief: Brief, task: int, mode: int, guided: bool, position: int
+) -> tuple[float, float]:
     """Tries a mode on. Returns its score among the task's modes, and the task's priority with it."""
     if not staff(walker, brief, task, mode, link_ready(walker, task), guided):
         return math.inf, math.inf
@@ -118,7 +120,13 @@ def _weigh(walker: Walker, brief: Brief, task: int, mode: int, guided: bool, pos
             labour, setup = labour + price * state.work, setup + price * hold.setup
             idle += price * (state.start - hold.setup - walker.states[walker.holds[hold.before].task].end)
     idle = min(idle, LONGEST_IDLE * walker.settings.typical_work)
-    score = state.end + (rule.speed - 1) * state.work + rule.thrift * labour + rule.setup * setup + rule.idle * idle
+    score = (
+        state.end
+        + (rule.speed - 1) * state.work
+        + rule.thrift * labour
+        + rule.setup * setup
+        + rule.idle * idle
+    )
     pressing = priority(walker, brief, task, state.start, state.work) + rule.idle * (idle + setup)
     faults, loss = EXCESS * state.excess, HOPELESS * state.lost
     undo(walker)
@@ -180,7 +188,11 @@ def _member_score(walker: Walker, rule: Rule, task: int, mode: int, member: int,
     unbroken = 1 if instance.tasks[task].pausable else work
     start = _first_opening(walker, instance.agents[agent].calendar, max(ready, arrival), unbroken)
     start = _first_opening(walker, instance.members[member].calendar, start, work)
-    used = rule.thrift * work + rule.setup * (way + change) + rule.idle * min(start - arrival, LONGEST_IDLE * typical)
+    used = (
+        rule.thrift * work
+        + rule.setup * (way + change)
+        + rule.idle * min(start - arrival, LONGEST_IDLE * typical)
+    )
     score = start + rule.speed * work + walker.network.prices[agent] * used
     if last.shift != NONE and last.carried + instance.modes[mode].strain > instance.shifts[last.shift].budget:
         score += OVERSTRAIN * typical

@@ -7,7 +7,15 @@ import numpy as np
 
 from cotakt_models.instance import NONE, Table
 from cotakt_models.instance.tables import INDEX
-from cotakt_scheduler.engine.general.choosing import AT_ONCE, Brief, choose, link_ready, priority, staff, try_on
+from cotakt_scheduler.engine.general.choosing import (
+    AT_ONCE,
+    Brief,
+    choose,
+    link_ready,
+    priority,
+    staff,
+    try_on,
+)
 from cotakt_scheduler.engine.general.journal import commit
 from cotakt_scheduler.engine.general.walker import Walker
 from cotakt_scheduler.engine.kernels import heap, kernel
