@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from cotakt_models.proficiency import screening
@@ -15,6 +16,7 @@ from cotakt_models.proficiency.track import Track
 # How much of a person's lead over colleagues carries to a new type: in its family, and outside it.
 FAMILY_LIKENESS, GENERAL_LIKENESS = 0.7, 0.3
 FAMILY_PRACTICE = 0.5  # What a repetition of a related type counts as.
+MOST_COMPARED = 12  # Of a person's types, the latest taken up. More would say little more.
 SETTLED = 3  # Repetitions.
 
 Tracks = dict[str, dict[str, Track]]  # By agent, then by type.
@@ -165,7 +167,10 @@ class Knowledge:
     def _aptitude(self, agent: str, kind: str) -> float:
         """How much slower than the team the agent is likely to be at a new type, judged by its others."""
         total = weights = 0.0
-        for other, track in self.tracks.get(agent, {}).items():
+        own = self.tracks.get(agent, {})
+        kin = [other for other in own if self._related(kind, other)] if kind in self.families else []
+        for other in dict.fromkeys([*kin[-MOST_COMPARED:], *islice(reversed(own), MOST_COMPARED)]):
+            track = own[other]
             likeness = FAMILY_LIKENESS if self._related(kind, other) else GENERAL_LIKENESS
             weight = likeness**2 * track.jobs / (track.jobs + SETTLED)
             outlook = Outlook(track, self._teams[other][track.robot], 0.0, 0.0)
