@@ -120,6 +120,47 @@ def test_shifts_from_time_cells(workbook, number_format):
     assert pattern == type(pattern)(id="late", shifts=[shift], days_off=["2027-12-25"])
 
 
+@pytest.mark.parametrize(
+    ("cell", "number_format", "expected"),
+    [
+        ("14 Jan 2027", "@", "2027-01-14T23:00:00Z"),
+        ("2027-03-28", "@", "2027-03-28T22:00:00Z"),
+        ("9999-12-31", "@", "9999-12-31T23:00:00Z"),
+        ("2027-01-14 00:00", "@", "2027-01-13T23:00:00Z"),
+        (date(2027, 1, 14), "mm-dd-yy", "2027-01-14T23:00:00Z"),
+        (date(2027, 1, 14), '[$-th-TH]d"th" mmm yyyy', "2027-01-14T23:00:00Z"),
+        (datetime(2027, 1, 14, 9), "yyyy-mm-dd", "2027-01-14T08:00:00Z"),
+        (datetime(2027, 1, 14), "m/d/yy h:mm", "2027-01-13T23:00:00Z"),
+    ],
+)
+def test_a_date_alone_as_an_end_includes_that_day(workbook, tmp_path, caplog, cell, number_format, expected):
+    tables = {
+        "tasks": [["id", "duration", "crew", "due", "deadline"], ["a", 0, "none", cell, cell]],
+        "absences": [["agent", "start", "end"], ["cart", date(2027, 1, 13), cell]],
+        "certificates": [["agent", "skill", "valid until"], ["cart", "lifting", cell]],
+    }
+
+    def set_formats(book):
+        for sheet, place in ("Tasks", "D2"), ("Tasks", "E2"), ("Absences", "C2"), ("Certificates", "C2"):
+            book[sheet][place].number_format = number_format
+
+    problem = read_problem(workbook(set_formats, **tables))
+    (task,), cart = problem.tasks, problem.agents[1]
+    ends = task.due_time, task.deadline, cart.absences[0].end_time, cart.certificates[0].end_time
+    assert {end.ToJsonString() for end in ends} == {expected}
+    assert cart.absences[0].start_time.ToJsonString() == "2027-01-12T23:00:00Z"
+    for name in "out.xlsx", "out", "out.yaml":
+        write_problem(problem, tmp_path / name)
+        assert read_problem(tmp_path / name) == problem
+    assert caplog.text.count("00:00 is before that day") == (4 if cell == datetime(2027, 1, 14) else 0)
+
+
+def test_a_date_alone_as_an_end_in_yaml_gets_both_readings(tmp_path):
+    path = tmp_path / "plan.yaml"
+    path.write_text("startTime: 2027-01-13\ntasks: [{id: a, dueTime: 2027-01-14, modes: [{duration: 1 h}]}]")
+    assert '"2027-01-14 24:00"' in faults_of(read_problem, path)["tasks[0].due_time"]
+
+
 def test_merged_cells_count_for_each_of_their_rows(workbook):
     tasks = [["job", "id", "duration"], ["order", "a", 0], [None, "b", 0]]
     problem = read_problem(workbook(lambda book: book["Tasks"].merge_cells("A2:A3"), tasks=tasks))
@@ -142,7 +183,7 @@ def test_faults_of_every_kind_name_their_cell(workbook):
     absences = [
         ["agent", "start", "end"],
         ["Cart", "2027-01-14", "2027-01-15"],
-        ["cart", "2027-01-14", "2027-01-13"],
+        ["cart", "2027-01-14", "2027-01-12"],
     ]
     expected = {
         "sheet Tasks, row 1, column E": 'did you mean "deadline"',

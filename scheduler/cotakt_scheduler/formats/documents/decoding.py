@@ -18,6 +18,7 @@ from cotakt_scheduler.formats.documents.tree import Repeating, Tree, mismatch
 # The holder's place and one step from it: cheap to make, and spelt out only for a fault.
 Place = tuple["Place", str | int | tuple[str]] | None
 Reader = Callable[[Any, Place], Any]
+_ENDS = {"end_time", "due_time", "deadline"}
 _TIMES_OF_DAY = {f"cotakt.v1.{kind}.{end}" for kind in ("Shift", "Break") for end in ("start", "end")}
 
 
@@ -136,6 +137,8 @@ class Decoder:
 
     def _scalar_parser(self, field: FieldDescriptor) -> Callable[[object], Any] | None:
         scalars = self._scalars
+        if field.message_type and field.name in _ENDS:
+            return scalars.end
         if field.message_type:
             return {"Duration": scalars.duration, "Timestamp": scalars.instant}.get(field.message_type.name)
         if field.enum_type:

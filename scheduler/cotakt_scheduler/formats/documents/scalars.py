@@ -1,7 +1,7 @@
 """Single values: strictly as proto3 JSON has them, or as people write them in YAML."""
 
 import re
-from datetime import UTC, tzinfo
+from datetime import UTC, date, tzinfo
 from decimal import Decimal
 
 from google.protobuf.descriptor import EnumDescriptor
@@ -59,6 +59,9 @@ class JsonScalars:
             raise mismatch(node, 'an instant with its offset, such as "2027-01-31T06:00:00Z"')
         return time_fields(instants.parse_instant(node, UTC))
 
+    def end(self, node: object) -> dict[str, int]:
+        return self.instant(node)
+
 
 class YamlScalars(JsonScalars):
     """Every scalar arrives as text, and its field says what it is."""
@@ -84,6 +87,16 @@ class YamlScalars(JsonScalars):
 
     def instant(self, node: object) -> dict[str, int]:
         return time_fields(instants.parse_instant(_scalar(node, "a date and time"), self._zone))
+
+    def end(self, node: object) -> dict[str, int]:
+        """The contract's ends are exclusive, but people's last days are not, so a date alone is unclear."""
+        if not instants.has_time(text := _scalar(node, "a date and time")):
+            day = instants.parse_date(text)
+            if day < date.max:
+                raise ValueError(
+                    f'{day} has no time; write "{day} 24:00" to include that day, or "{day} 00:00"'
+                )
+        return self.instant(node)
 
 
 def _scalar(node: object, expected: str) -> str:

@@ -1,7 +1,7 @@
 """Dates, times of day and instants. What could be read in two ways is refused."""
 
 import re
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
@@ -34,6 +34,16 @@ def parse_instant(text: str, zone: tzinfo) -> int:
     if offset:
         zone = timezone(timedelta(hours=int(hours or 0), minutes=int(minutes or 0)) * int(f"{sign or '+'}1"))
     return localise(midnight + since_midnight, zone) + int((fraction or "").ljust(9, "0"))
+
+
+def has_time(text: str) -> bool:
+    return bool(_INSTANT.fullmatch(_tidy(text)))
+
+
+def end_of_day(day: date, zone: tzinfo) -> int:
+    """Nanoseconds since 1970 of the next day's first instant, even where the clocks change at midnight."""
+    last = datetime.combine(day, time(23, 59, 59, fold=1), zone)
+    return min((last - EPOCH) // _SECOND + 1, _YEARS.stop - 1) * NANOS
 
 
 def localise(local: datetime, zone: tzinfo) -> int:

@@ -13,7 +13,7 @@ from cotakt_models.validation.audit import nanoseconds
 from cotakt_models.validation.suggestions import Suggester
 from cotakt_scheduler.formats.documents.tree import time_fields
 from cotakt_scheduler.formats.spelling import durations, instants, numbers, words
-from cotakt_scheduler.formats.tables.grid import Cell
+from cotakt_scheduler.formats.tables.grid import Cell, WholeDay
 from cotakt_scheduler.formats.tables.names import NONE, parse_name, spell_name, split_items
 
 
@@ -109,6 +109,21 @@ def _read_instant(cell: Cell, context: Context) -> dict[str, int]:
     return time_fields(instants.parse_instant(str(cell), context.zone))
 
 
+def _read_end(cell: Cell, context: Context) -> dict[str, int]:
+    """A date alone includes that day, as in "absent until 6 January"."""
+    if isinstance(cell, str) and not instants.has_time(cell):
+        return time_fields(instants.end_of_day(instants.parse_date(cell), context.zone))
+    if isinstance(cell, WholeDay):
+        return time_fields(instants.end_of_day(cell, context.zone))
+    return _read_instant(cell, context)
+
+
+def _write_end(stamp: Any, context: Context) -> Cell:
+    """Midnight is written as text, which no change of a cell's format can turn into a date alone."""
+    cell = INSTANT.write(stamp, context)
+    return cell.isoformat(" ", "minutes") if isinstance(cell, datetime) and cell.time() == time.min else cell
+
+
 def _read_date(cell: Cell, _: Context) -> str:
     return instants.parse_date(re.sub(r"[ T]0?0:00(:00)?$", "", str(cell).strip())).isoformat()
 
@@ -139,5 +154,6 @@ ORDINAL = Kind(_read_ordinal, lambda index, _: index + 1)
 FLAG = Kind(lambda cell, _: words.parse_flag(text_of(cell)), lambda flag, _: "yes" if flag else "no")
 DURATION = Kind(_read_duration, lambda length, _: durations.spell_duration(nanoseconds(length)))
 INSTANT = Kind(_read_instant, lambda stamp, context: instants.spell_instant(nanoseconds(stamp), context.zone))
+END = Kind(_read_end, _write_end)
 DATE = Kind(_read_date, lambda text, _: text)
 TIME_OF_DAY = Kind(_read_time_of_day, lambda text, _: text)

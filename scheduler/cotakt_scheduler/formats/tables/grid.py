@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, NamedTuple
 
 # Text, a number, a flag, a date or time, a length of time, or a spreadsheet error. Empty is "".
@@ -12,6 +13,10 @@ class Broken(NamedTuple):
     """A cell that holds no usable value, such as `#REF!`."""
 
     cause: str
+
+
+class WholeDay(date):
+    """A date cell that shows no time. A plain `date` is one that shows 00:00."""
 
 
 @dataclass

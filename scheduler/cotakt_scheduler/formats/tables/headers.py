@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import Suggester, fold, quote
 from cotakt_scheduler.formats.spelling.durations import UNITS
-from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, REAL, TIME_OF_DAY
+from cotakt_scheduler.formats.tables.cells import DURATION, END, INSTANT, REAL, TIME_OF_DAY
 from cotakt_scheduler.formats.tables.grid import Cell, Grid, column_letters
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
@@ -102,7 +102,7 @@ def _seconds_in(unit: str, column: Column) -> int | None:
         return UNITS[name]
     harmless = {"optional", "required", "local", "hmm", "hhmm", "hmmss", "hhmmss"}
     harmless |= _FIXED_UNITS.get(column.field, set())
-    if unit and name not in harmless and column.kind in (DURATION, REAL, INSTANT, TIME_OF_DAY):
+    if unit and name not in harmless and column.kind in (DURATION, REAL, INSTANT, END, TIME_OF_DAY):
         raise ValueError(
             f"{quote(column.header)} cannot be read in {quote(unit)}; convert it and remove that"
         )

@@ -4,6 +4,7 @@ from cotakt.v1 import Agent, Link
 from cotakt_scheduler.formats.tables.cells import (
     DATE,
     DURATION,
+    END,
     FLAG,
     INSTANT,
     NAMES,
@@ -18,6 +19,7 @@ from cotakt_scheduler.formats.tables.lists import AMOUNTS, BREAKS, CREW, DAYS
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
 OWNER = "owner"
+_WHOLE_DAY = "A date alone includes that day."
 _AGENT_KIND = choice(Agent.Kind.DESCRIPTOR)
 
 
@@ -31,7 +33,7 @@ def _owner(noun: str) -> Column:
 
 def _windows(name: str, owner: str, guide: str, *aliases: str) -> Table:
     start = Column("start", "start_time", INSTANT, guide, True, ("from",))
-    end = Column("end", "end_time", INSTANT, "When that ends.", True, ("to", "until"))
+    end = Column("end", "end_time", END, f"When that ends. {_WHOLE_DAY}", True, ("to", "until"))
     return Table(name, name.lower(), (_owner(owner[:-1]), start, end), owner, aliases)
 
 
@@ -41,7 +43,7 @@ def _work(name: str, field: str, task: Column, started: str, owner: str = "") ->
         Column("mode", "mode", ORDINAL, "The number of its mode. Default: 1."),
         Column("agents", "agents", NAMES, "The ids of its crew."),
         Column("start", "start_time", INSTANT, started),
-        Column("end", "end_time", INSTANT, "When it ended or is to end."),
+        Column("end", "end_time", END, "When it ended or is to end."),
     )
     return Table(name, field, columns, owner)
 
@@ -107,8 +109,8 @@ TASKS = Table(
         *MODE_COLUMNS[:3],
         Column("after", "after", NAMES, "Tasks that must end first.", aliases=("predecessors",)),
         Column("release", "release_time", INSTANT, "The earliest start.", aliases=("release date",)),
-        Column("due", "due_time", INSTANT, "Ending later has a cost.", aliases=("due date",)),
-        Column("deadline", "deadline", INSTANT, "It must not end later."),
+        Column("due", "due_time", END, f"Ending later has a cost. {_WHOLE_DAY}", aliases=("due date",)),
+        Column("deadline", "deadline", END, f"It must not end later. {_WHOLE_DAY}"),
         Column("weight", "weight", REAL, "Higher matters more. Default: 1."),
         Column("pausable", "pausable", FLAG, "yes if it may stop while its crew is off."),
         Column("quantity", "quantity", WHOLE, "Units to make. Default: 1.", aliases=("qty",)),
@@ -156,7 +158,9 @@ CERTIFICATES = Table(
         _owner("agent"),
         Column("skill", "skill", TEXT, "A skill held for a period only.", True),
         Column("valid from", "start_time", INSTANT, "Empty: already valid.", aliases=("start", "from")),
-        Column("valid until", "end_time", INSTANT, "Empty: never expires.", aliases=("end", "until")),
+        Column(
+            "valid until", "end_time", END, f"Empty: never expires. {_WHOLE_DAY}", aliases=("end", "until")
+        ),
     ),
     "agents",
 )

@@ -2,12 +2,13 @@
 
 import logging
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.spelling.numbers import decimal_mark
-from cotakt_scheduler.formats.tables.cells import DURATION, NAMES, REAL, TEXT, Context
+from cotakt_scheduler.formats.tables.cells import DURATION, END, NAMES, REAL, TEXT, Context
 from cotakt_scheduler.formats.tables.grid import Broken, Cell, Grid, column_letters
 from cotakt_scheduler.formats.tables.headers import Heading, header_row, is_blank, read_headings
 from cotakt_scheduler.formats.tables.lists import AMOUNTS, CREW
@@ -69,6 +70,8 @@ def read_rows(table: Table, grid: Grid, context: Context, faults: list[Fault]) -
     for heading in headings.values():
         if heading.column.kind:
             late += _read_column(rows, heading, replace(context, unit=heading.unit))
+        if heading.column.kind is END:
+            _warn_of_midnight(rows, heading)
     faults += [fault for _, fault in sorted(late, key=lambda pair: pair[0])]
     return rows
 
@@ -91,6 +94,16 @@ def _read_column(rows: list[Row], heading: Heading, context: Context) -> list[tu
         if type(cell) is str and field in row.values and not faults:
             values[cell] = row.values[field]
     return numbered
+
+
+def _warn_of_midnight(rows: list[Row], heading: Heading) -> None:
+    """A date typed into a cell whose format has a time gets 00:00, and nothing records that it was bare."""
+    for row in rows:
+        if type(day := row.grid.cell(row.number - 1, heading.position)) is date and day < date.max:
+            advice = "to include it, give the cell a date format with no time, or type 23:59"
+            where = row.where(heading.column.field)
+            _log.warning("%s: %s 00:00 is before that day begins; %s", where, day, advice)
+            return
 
 
 def _is_filled(column: Column, cell: Cell) -> bool:

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
@@ -12,7 +13,8 @@ from xml.etree import ElementTree
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from cotakt_scheduler.formats.files import MAX_BYTES, read_bytes, refusal
-from cotakt_scheduler.formats.tables.grid import Broken, Cell, Grid, Source
+from cotakt_scheduler.formats.tables.grid import Broken, Cell, Grid, Source, WholeDay
+from cotakt_scheduler.formats.tables.xlsx_dates import cells_in, date_styles
 
 MAX_CELLS = 25_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
@@ -30,13 +32,13 @@ def workbook_sources(path: Path) -> list[Source]:
         archive = zipfile.ZipFile(io.BytesIO(data))
         if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
             raise refusal(f"{path.name} unpacks to over {MAX_BYTES // 2**20} MB; split the problem")
-        parts = _sheet_parts(archive)
+        parts, styles = _sheet_parts(archive), date_styles(archive)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except (*_DAMAGE, RuntimeError, ValueError):
         advice = "save it again as an Excel Workbook (.xlsx) with no password"
         raise refusal(f"{path.name} is not a workbook that can be read; {advice}") from None
     return [
-        Source(name, f"sheet {name}", partial(_load, workbook, name, partial(archive.read, part)))
+        Source(name, f"sheet {name}", partial(_load, workbook, name, styles, partial(archive.read, part)))
         for name, part in parts.items()
     ]
 
@@ -53,7 +55,11 @@ def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
 
 
 def _load(
-    workbook: CalamineWorkbook, name: str, markup: Callable[[], bytes], _: Callable[[Sequence[Cell]], int]
+    workbook: CalamineWorkbook,
+    name: str,
+    styles: list[int],
+    markup: Callable[[], bytes],
+    _: Callable[[Sequence[Cell]], int],
 ) -> Grid:
     place = f"sheet {name}"
     try:
@@ -67,6 +73,8 @@ def _load(
     for letters, number in _UNCALCULATED.findall(xml) if b"<f" in xml else ():
         cause = "holds a formula with no result; open the workbook in a spreadsheet and save it"
         _put(rows, int(number) - 1, _column_index(letters), Broken(cause))
+    for letters, number in cells_in(styles, xml):
+        _mark_whole_day(rows, int(number) - 1, _column_index(letters))
     # Cells merged down a column show one value for all their rows, but store it in the first.
     for (top, left), (bottom, _right) in sheet.merged_cell_ranges:
         if top < len(rows) and left < len(rows[top]):
@@ -91,6 +99,11 @@ def _column_index(letters: bytes) -> int:
 
 def _mark_error(error: CellError) -> Broken:
     return Broken(f"holds the error {error.value}; correct its formula")
+
+
+def _mark_whole_day(rows: list[list[Cell]], row: int, column: int) -> None:
+    if row < len(rows) and column < len(rows[row]) and type(day := rows[row][column]) is date:
+        rows[row][column] = WholeDay(day.year, day.month, day.day)
 
 
 def _put(rows: list[list[Cell]], row: int, column: int, cell: Cell) -> None:
