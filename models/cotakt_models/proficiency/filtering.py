@@ -82,14 +82,15 @@ def advance(
 
 
 def _update(track: Track, forecast: Forecast, log_time: float, total: float) -> tuple[Array, Array]:
-    """Updates every column as if 0 were measured. An update is linear, so the time is added to the last."""
-    variance = total - forecast.own_variance
-    means, covariance = kalman().update(
-        track.means, track.covariance, _ZERO, variance, forecast.weights[None]
-    )
-    rest = means[:, -1]
-    rest += forecast.gain * (log_time / total)
-    return means, covariance
+    """Updates every column as if 0 were measured. An update is linear, so the time is added to the last.
+
+    The forecast already holds the gain, and FilterPy's full `update` takes as long as all the rest of a job
+    to find it again.
+    """
+    gain = forecast.gain[:, None] / total
+    means = kalman().update_steadystate(track.means, _ZERO, gain, forecast.weights[None])
+    means[:, -1:] += gain * log_time
+    return means, track.covariance - gain.dot(forecast.gain[None])
 
 
 def _predict(means: Array, covariance: Array, noise: float, upset: float) -> tuple[Array, Array]:
