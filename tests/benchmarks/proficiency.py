@@ -4,12 +4,10 @@ The estimator has one set of defaults. Each baseline is tuned for each file, on 
 """
 
 import argparse
-import json
 import time
 from pathlib import Path
 
 import numpy as np
-from rich.console import Console
 from rich.table import Table
 
 from cotakt_models.proficiency import Estimator, Observation, backtest, repeated
@@ -17,6 +15,7 @@ from cotakt_scheduler.formats.logs.options import LogOptions
 from cotakt_scheduler.formats.logs.reader import read_log
 from tests.benchmarks.pace_baselines import BASELINES
 from tests.benchmarks.plan_risk import risk_milliseconds
+from tests.benchmarks.report import console, report
 
 LOGS = {
     "laparoscopy": LogOptions(),
@@ -24,16 +23,16 @@ LOGS = {
     "production_log": LogOptions(unit="min", where={"Report_Type": ["D"]}),
 }
 TARGETS = {
-    "laparoscopy_error": "at most 0.155",
-    "typing_error": "at most 0.109",
-    "coverage": "0.86 to 0.94",
-    "updates_per_s": "at least 10,000",
-    "risk_1000_ms": "at most 100",
+    "laparoscopy_error": (None, 15.5),
+    "typing_error": (None, 10.9),
+    "coverage": (0.86, 0.94),
+    "updates_per_s": (10_000, None),
+    "risk_1000_ms": (None, 100),
 }
 
 
 def accuracy(name, path):
-    """The figures of one log, over all its people and over the second half of them."""
+    """The figures of one log, over all its people and over the second half of them. Errors are percents."""
     jobs = read_log(path, LOGS[name]).jobs
     results = list(backtest(jobs, Estimator(window=0)))
     crews = list(dict.fromkeys(job.crew for job in jobs))
@@ -42,7 +41,7 @@ def accuracy(name, path):
     actual = np.array([job.worked for job, _ in scored])
     median, low, high = np.array([estimate[:3] for _, estimate in scored]).T
     later = np.array([job.crew not in first_half for job, _ in scored])
-    errors = abs(median / actual - 1)
+    errors = 100 * abs(median / actual - 1)
     figures = {
         **_both("error", errors, later),
         **_both("median_error", errors, later, np.median),
@@ -81,7 +80,7 @@ def updates_per_second():
 
 def _errors(predict, series):
     actual = np.array([seconds for own in series for _, _, seconds in own[1:]])
-    return abs(np.concatenate(predict(series)) / actual - 1)
+    return 100 * abs(np.concatenate(predict(series)) / actual - 1)
 
 
 def _both(name, values, later, average=np.mean):
@@ -94,12 +93,10 @@ def _print(figures):
     for name in names:
         if f"{name}_second_half" in names:
             keys = [f"{log}_{name}" for log in LOGS]
-            table.add_row(name, *(f"{figures[k]:.1%} ({figures[f'{k}_second_half']:.1%})" for k in keys))
-    headline = Table("Figure", "Measured", "Target")
-    for name, target in TARGETS.items():
-        if name in figures:
-            headline.add_row(name, f"{figures[name]:,.{4 if figures[name] < 1 else 0}f}", target)
-    Console(width=110).print(table, headline)
+            spec = ",.2f" if name.endswith("error") else ".3f"
+            cells = (f"{figures[k]:{spec}} ({figures[f'{k}_second_half']:{spec}})" for k in keys)
+            table.add_row(name, *cells)
+    console.print(table)
 
 
 def main():
@@ -115,9 +112,7 @@ def main():
     coverages = figures["laparoscopy_coverage"], figures["typing_coverage"]
     figures["coverage"] = max(coverages, key=lambda share: abs(share - 0.9))
     _print(figures)
-    out = Path("build/bench/proficiency.json")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_text(json.dumps(figures, indent=2) + "\n")
+    report("proficiency", figures, TARGETS)
 
 
 if __name__ == "__main__":
