@@ -29,8 +29,10 @@ class SchedulerServiceStub:
     """Plans the work of mixed teams of people and robots.
 
     Bad input is refused before solving with INVALID_ARGUMENT. The status carries
-    a `google.rpc.BadRequest` that lists every fault with its field path. A
-    problem with no valid plan is not an error: see `Schedule.status`.
+    a `google.rpc.BadRequest` that lists the faults with their field paths. About
+    50 fit; past that, the message gives the full count and the list has some of
+    each field. A problem with no valid plan is not an error: see
+    `Schedule.status`.
     """
 
     def __init__(self, channel):
@@ -55,8 +57,10 @@ class SchedulerServiceServicer:
     """Plans the work of mixed teams of people and robots.
 
     Bad input is refused before solving with INVALID_ARGUMENT. The status carries
-    a `google.rpc.BadRequest` that lists every fault with its field path. A
-    problem with no valid plan is not an error: see `Schedule.status`.
+    a `google.rpc.BadRequest` that lists the faults with their field paths. About
+    50 fit; past that, the message gives the full count and the list has some of
+    each field. A problem with no valid plan is not an error: see
+    `Schedule.status`.
     """
 
     def Solve(self, request, context):
@@ -100,8 +104,10 @@ class SchedulerService:
     """Plans the work of mixed teams of people and robots.
 
     Bad input is refused before solving with INVALID_ARGUMENT. The status carries
-    a `google.rpc.BadRequest` that lists every fault with its field path. A
-    problem with no valid plan is not an error: see `Schedule.status`.
+    a `google.rpc.BadRequest` that lists the faults with their field paths. About
+    50 fit; past that, the message gives the full count and the list has some of
+    each field. A problem with no valid plan is not an error: see
+    `Schedule.status`.
     """
 
     @staticmethod

@@ -30,8 +30,10 @@ class SchedulerServiceStub:
     """Plans the work of mixed teams of people and robots.
 
     Bad input is refused before solving with INVALID_ARGUMENT. The status carries
-    a `google.rpc.BadRequest` that lists every fault with its field path. A
-    problem with no valid plan is not an error: see `Schedule.status`.
+    a `google.rpc.BadRequest` that lists the faults with their field paths. About
+    50 fit; past that, the message gives the full count and the list has some of
+    each field. A problem with no valid plan is not an error: see
+    `Schedule.status`.
     """
 
     @_typing.overload
@@ -52,8 +54,10 @@ class SchedulerServiceAsyncStub(SchedulerServiceStub):
     """Plans the work of mixed teams of people and robots.
 
     Bad input is refused before solving with INVALID_ARGUMENT. The status carries
-    a `google.rpc.BadRequest` that lists every fault with its field path. A
-    problem with no valid plan is not an error: see `Schedule.status`.
+    a `google.rpc.BadRequest` that lists the faults with their field paths. About
+    50 fit; past that, the message gives the full count and the list has some of
+    each field. A problem with no valid plan is not an error: see
+    `Schedule.status`.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -70,8 +74,10 @@ class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
     """Plans the work of mixed teams of people and robots.
 
     Bad input is refused before solving with INVALID_ARGUMENT. The status carries
-    a `google.rpc.BadRequest` that lists every fault with its field path. A
-    problem with no valid plan is not an error: see `Schedule.status`.
+    a `google.rpc.BadRequest` that lists the faults with their field paths. About
+    50 fit; past that, the message gives the full count and the list has some of
+    each field. A problem with no valid plan is not an error: see
+    `Schedule.status`.
     """
 
     @_abc_1.abstractmethod
