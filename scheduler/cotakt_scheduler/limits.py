@@ -3,3 +3,10 @@
 DEFAULT_TIME_LIMIT = 5.0
 LONGEST_TIME_LIMIT = 24 * 3600.0
 MOST_THREADS = 256
+
+
+def time_limit_fault(seconds: float) -> str | None:
+    """What is wrong with a time limit, if anything."""
+    if 0 < seconds <= LONGEST_TIME_LIMIT:
+        return None
+    return f"is {seconds:g} s; give above 0 and at most {LONGEST_TIME_LIMIT / 3600:g} hours"

@@ -18,7 +18,7 @@ from cotakt_scheduler import overview
 from cotakt_scheduler.cli import inputs, logs, progress, summary, terminal
 from cotakt_scheduler.cli.learning import Learning
 from cotakt_scheduler.cli.outputs import Format, Outputs, stem_of
-from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, LONGEST_TIME_LIMIT, MOST_THREADS
+from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, time_limit_fault
 
 if TYPE_CHECKING:
     from cotakt_models.proficiency import Estimator
@@ -32,8 +32,8 @@ class Solver(enum.StrEnum):
 
 
 def _in_range(seconds: float | None) -> float | None:
-    if seconds is not None and not 0 < seconds <= LONGEST_TIME_LIMIT:
-        raise typer.BadParameter(f"{seconds:g} is not above 0 and at most {LONGEST_TIME_LIMIT:g} seconds.")
+    if seconds is not None and (cause := time_limit_fault(seconds)):
+        raise typer.BadParameter(f"It {cause}.")
     return seconds
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cotakt_models.instance import Instance, Table
+from cotakt_models.instance import Instance
 from cotakt_scheduler.cpsat.horizon import first_horizon
+from cotakt_scheduler.engine.ranges import expand
 
 # Beyond this many literals, solving takes gigabytes.
 LARGEST_MODEL = 600_000
@@ -13,8 +14,8 @@ def model_size(instance: Instance) -> int:
     """About the number of literals: who sits where, in what order, and which pauses a task spans."""
     agents, members = instance.agents, instance.members
     tasks = instance.tasks[~instance.tasks["started"]]
-    task_of_mode, modes = _expand(tasks["modes_from"], tasks["modes_to"])
-    mode_of_seat, seats = _expand(instance.modes["seats_from"][modes], instance.modes["seats_to"][modes])
+    task_of_mode, modes = expand(tasks["modes_from"], tasks["modes_to"])
+    mode_of_seat, seats = expand(instance.modes["seats_from"][modes], instance.modes["seats_to"][modes])
     first, end = instance.seats["members_from"][seats], instance.seats["members_to"][seats]
     choices = len(modes) + int((end - first).sum())
 
@@ -33,10 +34,3 @@ def model_size(instance: Instance) -> int:
     )
     strained = visits[agents["shifts_from"] < agents["shifts_to"]].sum()
     return int(choices + orders + windows * (6 * np.count_nonzero(tasks["pausable"]) + strained))
-
-
-def _expand(first: Table, end: Table) -> tuple[Table, Table]:
-    """For every row in the ranges: the number of its range, and the row."""
-    counts = end - first
-    owners = np.repeat(np.arange(len(first)), counts)
-    return owners, np.arange(len(owners)) + (first - (np.cumsum(counts) - counts))[owners]

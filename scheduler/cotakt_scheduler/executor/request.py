@@ -12,7 +12,7 @@ from cotakt.v1 import Schedule, SolveOptions, SolveRequest
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation import validate
 from cotakt_scheduler.executor import Job
-from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, LONGEST_TIME_LIMIT
+from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, LONGEST_TIME_LIMIT, time_limit_fault
 
 _SHORTEST_TIME_LIMIT = 0.001
 
@@ -63,8 +63,8 @@ def _request_faults(request: SolveRequest) -> Iterator[Fault]:
     options = request.options
     if not request.HasField("problem"):
         yield Fault("problem", "is required")
-    if options.HasField("time_limit") and not 0 < time_limit(options) <= LONGEST_TIME_LIMIT:
-        yield Fault("options.time_limit", f"is {time_limit(options):g} s; give above 0 and at most 24 hours")
+    if options.HasField("time_limit") and (cause := time_limit_fault(time_limit(options))):
+        yield Fault("options.time_limit", cause)
     if options.solver not in SolveOptions.Solver.values():
         yield Fault("options.solver", f"is {options.solver}, a solver that this server does not have")
     if options.iteration_limit < 0:
