@@ -229,6 +229,16 @@ def test_faults_of_every_kind_name_their_cell(workbook):
         ),
         ({"factors": "agent,type,factor\ncart,x,0"}, "factors.csv, row 2, column C (factor)", "above 0"),
         ({"absenses": "agent,start,end"}, "absenses.csv", 'did you mean "Absences"'),
+        ({"vacation": "agent,from,to"}, "vacation.csv", 'did you mean "Absences"'),
+        ({"Sheet3": "resource,from,to"}, "Sheet3.csv", 'did you mean "Downtime"'),
+        ({"tasks week 2": "id,duration"}, "tasks week 2.csv", "move its rows to tasks.csv"),
+        ({"tasks": "id,duration,Depends on\na,0,"}, "tasks.csv, row 1, column C", '"after"'),
+        ({"tasks": "id,duration,LatestFinish\na,0,"}, "tasks.csv, row 1, column C", '"deadline"'),
+        ({"tasks": "id,duration,Hard dedline\na,0,"}, "tasks.csv, row 1, column C", '"deadline"'),
+        ({"tasks": "id,duration,after,after 2\na,0,"}, "tasks.csv, row 1, column D", 'under "after"'),
+        ({"tasks": "id,duration,Besetzung\na,1 h,cart"}, "tasks.csv", 'no column "crew"'),
+        ({"certificates": "agent,skill,expires"}, "certificates.csv, row 1, column C", '"valid until"'),
+        ({"settings": "start,2027-01-13\nzone,Asia/Tokyo"}, "settings.csv, row 2, column B", '"time zone"'),
         ({"settings": "time zone,UTC"}, "settings.csv, start", "missing"),
         (
             {"settings": "start,2027-01-13\ntime zone,Berlin"},
@@ -250,6 +260,12 @@ def test_what_is_ignored_is_said(folder, caplog):
         "prices.csv",
         'resources.csv, row 1, column B: "colour"',
     ]
+
+
+def test_a_planners_own_columns_and_tables_are_no_fault(folder):
+    tasks = "id,Task name,Customer,Part no,Status,Note on deadline,duration,crew\na,Weld,,,,,1 h,welding"
+    own = {"customers": "id,name,type", "notes on leave": "agent,start,end"}
+    assert len(read_problem(folder(tasks=tasks, **own)).tasks) == 1
 
 
 def test_a_name_that_has_no_effect_as_typed_gets_a_warning(folder, caplog):

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from cotakt_models.errors import Fault, InputError
-from cotakt_models.validation.suggestions import Suggester, fold, quote
+from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.tables.cells import Context
 from cotakt_scheduler.formats.tables.grid import Grid, Source
-from cotakt_scheduler.formats.tables.headers import header_row, known_headers
+from cotakt_scheduler.formats.tables.headers import IF_OWN, header_row, known_headers
+from cotakt_scheduler.formats.tables.resemblance import is_remark, resembled
 from cotakt_scheduler.formats.tables.rows import Row, read_rows
 from cotakt_scheduler.formats.tables.schema import Table
 from cotakt_scheduler.formats.tables.settings import read_settings
 
-_FOR_PEOPLE = {"guide", "notes", "readme"}
 _log = logging.getLogger("cotakt")
 
 
@@ -35,9 +35,9 @@ class Book:
                 unknown.append(source)
             elif (first := self._sources.setdefault(table, source)) is not source:
                 self.faults.append(Fault(source.place, f"is the same table as {first.place}; keep one"))
-        absent = Suggester([name for name, table in by_name.items() if table not in self._sources])
         for source in unknown:
-            self._note_unknown(source, by_name.get(absent.closest(source.name) or ""))
+            if not is_remark(source.name):
+                self._note_unknown(source, tables)
 
     def place(self, table: Table) -> str | None:
         """How messages name a table, if the file has it."""
@@ -69,22 +69,35 @@ class Book:
             self.faults += error.faults
             return None
 
-    def _note_unknown(self, source: Source, meant: Table | None) -> None:
-        if meant and _has_headers_of(source, meant):
-            self.faults.append(
-                Fault(source.place, f"is not a known table; did you mean {quote(meant.name)}?")
-            )
-            self._sources.setdefault(meant, source)
-        elif fold(source.name) not in _FOR_PEOPLE:
+    def _note_unknown(self, source: Source, tables: Sequence[Table]) -> None:
+        if not (meant := _meant_table(source, tables)):
             _log.warning("%s is not a known table and is ignored", source.place)
+            return
+        first = self._sources.setdefault(meant, source)
+        advice = (
+            f"did you mean {quote(meant.name)}?" if first is source else f"move its rows to {first.place}."
+        )
+        self.faults.append(Fault(source.place, f"is not a known table; {advice} {IF_OWN}"))
 
 
-def _has_headers_of(source: Source, table: Table) -> bool:
-    """Tells a misspelt name from the planner's own table with a similar one, such as Prices and Paces."""
+def _meant_table(source: Source, tables: Sequence[Table]) -> Table | None:
+    """The table whose rules an unknown one may hold, by its name and headers or by its headers alone."""
+    named = resembled(source.name, {table: (table.name, *table.aliases) for table in tables})
     try:
-        grid = source.load(partial(known_headers, table))
+        grid = source.load(lambda cells: max(known_headers(table, cells) for table in tables))
     except InputError:
-        return True
+        return named
+    # The headers tell a misspelt name from the planner's own table, such as Paces from Prices.
+    if named and _headers_found(named, grid):
+        return named
+    fitting = (table for table in tables if _headers_found(table, grid) >= max(_required(table), 3))
+    return max(fitting, key=lambda table: _headers_found(table, grid), default=None)
+
+
+def _headers_found(table: Table, grid: Grid) -> int:
     top = header_row(table, grid)
-    required = sum(column.required for column in table.columns)
-    return top is not None and known_headers(table, grid.rows[top]) >= max(required - 1, 1)
+    return 0 if top is None else known_headers(table, grid.rows[top])
+
+
+def _required(table: Table) -> int:
+    return sum(column.required for column in table.columns)

@@ -5,19 +5,21 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import islice
+from string import digits
 from typing import NamedTuple
 
 from cotakt_models.errors import Fault
-from cotakt_models.validation.suggestions import Suggester, fold, quote
+from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.spelling.durations import UNITS
 from cotakt_scheduler.formats.tables.cells import DURATION, END, INSTANT, REAL, TIME_OF_DAY
 from cotakt_scheduler.formats.tables.grid import Cell, Grid, column_letters
+from cotakt_scheduler.formats.tables.resemblance import is_remark, resembled
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
 TITLE_ROWS = 30
+IF_OWN = 'If it is your own, begin its name with "note"'
 _WITH_UNIT = re.compile(r"(.+?)(?:[(\[]\s*(?:in )?(.+?)\s*[)\]]|(?: in |[ _])([a-z]+))", re.DOTALL)
 _FIXED_UNITS = {"speed": {"ms"}} | {name: {"m", "metres", "meters"} for name in ("x", "y", "distance")}
-_REMARKS = ("note", "comment", "remark", "description")
 _log = logging.getLogger("cotakt")
 
 
@@ -72,16 +74,19 @@ def read_headings(table: Table, grid: Grid, row: int, faults: list[Fault]) -> di
 def meant_column(
     table: Table, name: str, where: str, faults: list[Fault], present: set[Column | None]
 ) -> Column | None:
-    """The absent column that an unknown name is a slip for. Any other name is the planner's own."""
-    if fold(name).startswith(_REMARKS):
+    """The absent column that an unknown name may stand for. Any other name is the planner's own."""
+    if is_remark(name):
         return None
-    absent = [known for known, column in table.by_name.items() if column not in present]
-    if (closest := Suggester(absent).closest(name)) is None:
+    absent = {each: (each.header, *each.names) for each in table.columns if each not in present}
+    numbered = table.by_name.get(fold(name).rstrip(digits)) if fold(name)[-1:].isdigit() else None
+    if column := resembled(name, absent):
+        advice = f"did you mean {quote(column.header)}?"
+    elif numbered:
+        advice = f"put all its values under {quote(numbered.header)}."
+    else:
         _log.warning("%s: %s is not known and is ignored", where, quote(name))
         return None
-    column = table.by_name[closest]
-    advice = f'did you mean {quote(column.header)}? If it is your own, begin its name with "note"'
-    faults.append(Fault(where, f"{quote(name)} is not known; {advice}"))
+    faults.append(Fault(where, f"{quote(name)} is not known; {advice} {IF_OWN}"))
     return column
 
 

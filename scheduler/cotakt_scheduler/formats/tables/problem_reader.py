@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from cotakt.v1 import Problem
+from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.reading import Reading
@@ -11,7 +12,9 @@ from cotakt_scheduler.formats.tables import layout
 from cotakt_scheduler.formats.tables.book import Book
 from cotakt_scheduler.formats.tables.cells import Team
 from cotakt_scheduler.formats.tables.grid import Source
+from cotakt_scheduler.formats.tables.headers import header_row, is_blank
 from cotakt_scheduler.formats.tables.origins import Origins
+from cotakt_scheduler.formats.tables.resemblance import is_remark
 from cotakt_scheduler.formats.tables.rows import Row
 from cotakt_scheduler.formats.tables.schema import Table
 from cotakt_scheduler.formats.tables.settings import nest
@@ -24,6 +27,11 @@ def read_problem_tables(sources: Iterable[Source]) -> Reading:
     if not book.place(layout.TASKS):
         raise refusal("there is no Tasks sheet or tasks.csv; `cotakt init` writes a template that has one")
     return _Assembly(book).read()
+
+
+def _has_other_columns(row: Row) -> bool:
+    header = row.grid.rows[header_row(layout.TASKS, row.grid) or 0]
+    return sum(not (is_blank(cell) or is_remark(str(cell))) for cell in header) > len(row.headings)
 
 
 class _Assembly:
@@ -70,6 +78,7 @@ class _Assembly:
         if (rows := self._book.rows(table)) is None:
             self._origins.unread.append(table.owner or table.field)
         elif table is layout.TASKS:
+            self._check_crews(rows)
             gathered = TaskRows(self._book, self._origins)
             gathered.add(rows)
             self._fields |= {"tasks": gathered.tasks, "links": gathered.links}
@@ -79,6 +88,14 @@ class _Assembly:
             for row in rows:
                 self._origins.add_row(f"{table.field}[{len(entries)}]", row)
                 entries.append(row.values)
+
+    def _check_crews(self, rows: list[Row]) -> None:
+        """Under a header that is not known, the crews would be lost and all work would need nobody."""
+        if self._book.faults or not (rows and self._fields["agents"]):
+            return
+        if "crew" not in rows[0].headings and _has_other_columns(rows[0]):
+            cause = 'has no column "crew", so no task would need an agent; add it, or rename the one meant'
+            self._book.faults.append(Fault(rows[0].grid.place, cause))
 
     def _add_to_owners(self, table: Table, rows: list[Row]) -> None:
         owners = self._fields[table.owner]

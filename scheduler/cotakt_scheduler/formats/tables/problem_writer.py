@@ -16,7 +16,10 @@ Record = dict[str, Any]
 _MOST_IN_A_CELL = 20
 _NOTES = (
     ("Lengths of time", "15 min, 1 h 30 min, 90 s, or 0:15 for hours and minutes."),
-    ("Dates and times", "2027-03-01 06:00, local to the time zone in Settings. A date alone is its 00:00."),
+    (
+        "Dates and times",
+        "2027-03-01 06:00, local to the time zone in Settings. A date alone is the whole day.",
+    ),
     ("Lists", 'Separate the items with commas. Put a name that has one in quotes: "cut, fine".'),
     ("Leaving out", "Empty cells take their default. Delete the columns and tables that you do not use."),
     ("Your own remarks", "A column named notes is ignored."),
