@@ -231,6 +231,7 @@ def test_faults_of_every_kind_name_their_cell(workbook):
         ({"absenses": "agent,start,end"}, "absenses.csv", 'did you mean "Absences"'),
         ({"vacation": "agent,from,to"}, "vacation.csv", 'did you mean "Absences"'),
         ({"Sheet3": "resource,from,to"}, "Sheet3.csv", 'did you mean "Downtime"'),
+        ({"Urlaub": "agent,from,to"}, "Urlaub.csv", '"Availability" or "Absences"'),
         ({"tasks week 2": "id,duration"}, "tasks week 2.csv", "move its rows to tasks.csv"),
         ({"tasks": "id,duration,Depends on\na,0,"}, "tasks.csv, row 1, column C", '"after"'),
         ({"tasks": "id,duration,LatestFinish\na,0,"}, "tasks.csv, row 1, column C", '"deadline"'),

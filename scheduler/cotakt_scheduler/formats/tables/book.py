@@ -70,28 +70,29 @@ class Book:
             return None
 
     def _note_unknown(self, source: Source, tables: Sequence[Table]) -> None:
-        if not (meant := _meant_table(source, tables)):
+        if not (meant := _meant_tables(source, tables)):
             _log.warning("%s is not a known table and is ignored", source.place)
             return
-        first = self._sources.setdefault(meant, source)
-        advice = (
-            f"did you mean {quote(meant.name)}?" if first is source else f"move its rows to {first.place}."
-        )
+        first = self._sources.setdefault(meant[0], source)
+        if first is source or len(meant) > 1:
+            advice = f"did you mean {' or '.join(quote(table.name) for table in meant)}?"
+        else:
+            advice = f"move its rows to {first.place}."
         self.faults.append(Fault(source.place, f"is not a known table; {advice} {IF_OWN}"))
 
 
-def _meant_table(source: Source, tables: Sequence[Table]) -> Table | None:
-    """The table whose rules an unknown one may hold, by its name and headers or by its headers alone."""
+def _meant_tables(source: Source, tables: Sequence[Table]) -> list[Table]:
+    """The tables whose rules an unknown one may hold, by its name and headers or by its headers alone."""
     named = resembled(source.name, {table: (table.name, *table.aliases) for table in tables})
     try:
         grid = source.load(lambda cells: max(known_headers(table, cells) for table in tables))
     except InputError:
-        return named
+        return [named] if named else []
     # The headers tell a misspelt name from the planner's own table, such as Paces from Prices.
     if named and _headers_found(named, grid):
-        return named
-    fitting = (table for table in tables if _headers_found(table, grid) >= max(_required(table), 3))
-    return max(fitting, key=lambda table: _headers_found(table, grid), default=None)
+        return [named]
+    found = {table: _headers_found(table, grid) for table in tables}
+    return [table for table in tables if found[table] >= max(_required(table), 3, *found.values())]
 
 
 def _headers_found(table: Table, grid: Grid) -> int:

@@ -48,21 +48,21 @@ _OTHER_WORDS = {
 def resembled(name: str, known: Mapping[Known, Iterable[str]]) -> Known | None:
     """What has a name near this one, or near one of its words. Each one's own name comes first."""
     by_name = {fold(other): each for each, names in known.items() for other in names}
-    if closest := Suggester(by_name).closest(name):
-        return by_name[closest]
     others = {
         word: each
         for each, names in known.items()
         for word in _OTHER_WORDS.get(next(iter(names)), "").split()
     }
     by_stem = {word.removesuffix("s"): each for word, each in (others | by_name).items()}
-    words, suggester = [word.lower() for word in _WORD.findall(name)], Suggester(by_stem)
-    for part in (*map("".join, pairwise(words)), *words):
-        stem: str | None = part.removesuffix("s")
-        if len(part) >= _SHORTEST_MISSPELT and (near := suggester.closest(part)) and near[:2] == part[:2]:
-            stem = near
-        if stem in by_stem:
-            return by_stem[stem]
+    words = [word.lower() for word in _WORD.findall(name)]
+    stems = [part.removesuffix("s") for part in (fold(name), *map("".join, pairwise(words)), *words)]
+    if stems[0] not in by_stem and (closest := Suggester(by_name).closest(name)):
+        return by_name[closest]
+    suggester = Suggester(by_stem)
+    for stem in stems:
+        near = suggester.closest(stem) if len(stem) >= _SHORTEST_MISSPELT else stem
+        if near and near in by_stem and near[:2] == stem[:2]:
+            return by_stem[near]
     return None
 
 
