@@ -11,6 +11,8 @@ from cotakt_models.instance import NEVER, NONE, Instance, Plan, Table
 from cotakt_models.instance.tables import FLAG, INDEX, REAL, TIME, record
 from cotakt_scheduler.engine.ranges import expand, group_by
 
+# Nobody puts a task off until after a break, or to the next day, because it would run a little over.
+LONGEST_GRACE, GRACE_SHARE = 300, 0.25
 QUANTILES = 4096
 
 STEP = record(
@@ -21,6 +23,7 @@ STEP = record(
     closes=TIME,
     hopeless_from=TIME,  # From then on, no calendar has room for so much work.
     hopeless_work=TIME,
+    grace=TIME,  # How far it may run into its crew's time off.
     start=TIME,
     end=TIME,
     mode=INDEX,  # A row of the instance's modes.
@@ -61,6 +64,7 @@ def script_of(instance: Instance, plan: Plan) -> Script:
     steps["planned_start"], steps["planned_end"], steps["fixed"] = plan.start, plan.end, tasks["started"]
     steps["mode"] = tasks["modes_from"] + np.maximum(plan.mode, 0)
     modes = instance.modes[steps["mode"]]
+    steps["grace"] = np.minimum(LONGEST_GRACE, modes["standard"] * GRACE_SHARE)
     steps["places_from"] = tasks["crew_from"]
     steps["places_to"] = tasks["crew_from"] + (modes["seats_to"] - modes["seats_from"]) * placed
     steps["links_from"], steps["links_to"] = bounds[:-1], bounds[1:]

@@ -74,6 +74,7 @@ def test_the_checker_accepts_a_replay_at_other_paces(blueprint, all_rules):
     instance = compile_problem(shop)
     plan = plan_of(schedule, shop, instance)
     script, nothing = script_of(instance, plan), np.zeros(0, np.int64)
+    script.steps["grace"] = 0
     overtime = replay(
         script, new_dice(np.random.default_rng(0)), np.zeros(1, np.int64), nothing, nothing[:, None]
     )
@@ -140,8 +141,15 @@ def test_delays_pass_through_links_changeovers_travel_and_resources():
 
 def test_a_task_that_no_longer_fits_before_a_break_waits_or_pauses():
     team, links = [ANN, human("Bob", absences=[(120, 300)])], [link("A", "B")]
-    assert follows(task("B", 10, "Bob", due_time=309), team, links) == within(1.1)
+    assert follows(task("B", 10, "Bob", due_time=309), team, links) == within(1.125)
     assert follows(task("B", 10, "Bob", due_time=309, pausable=True), team, links) == within(1.19)
+
+
+@pytest.mark.parametrize(("minutes", "grace"), [(8, 2), (50, 5)])
+def test_a_task_that_would_run_a_little_into_a_break_is_finished_first(minutes, grace):
+    ann = human("Ann", absences=[(minutes, 9000)])
+    risk = risk_of(problem([ann], [task("A", minutes, "Ann", paces=pace(), due_time=9000)]))
+    assert risk.chances[0].due_time == within(1 + grace / minutes)
 
 
 def test_a_slip_into_a_shift_with_no_strain_left_waits_for_the_next():
@@ -149,13 +157,13 @@ def test_a_slip_into_a_shift_with_no_strain_left_waits_for_the_next():
     tasks = [task("A", 100, "Ann", paces=pace())]
     tasks += [task("B", mode(10, "Bob", strain=1)), task("C", mode(10, "Bob", strain=1), due_time=1100)]
     risk = risk_of(problem([ANN, bob], tasks, [link("A", "B"), link("B", "C")]))
-    assert risk.chances[0].due_time == within(1.1)
+    assert risk.chances[0].due_time == within(1.125)
 
 
 @pytest.mark.parametrize(
     "ann",
     [
-        human("Ann", "weld", availability=[(0, 110)]),
+        human("Ann", "weld", availability=[(0, 105)]),
         human("Ann", certificates=[{"skill": "weld", "end_time": 110}]),
     ],
 )
