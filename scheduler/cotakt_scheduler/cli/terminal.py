@@ -51,7 +51,7 @@ def faults_in(path: Path) -> Iterator[None]:
 def _naming(path: Path, fault: Fault) -> Fault:
     if not fault.field:
         return fault if str(path) in fault.cause else Fault(str(path), fault.cause)
-    if fault.field.startswith(f"{path.name}, "):
+    if fault.field == path.name or fault.field.startswith(f"{path.name}, "):
         return Fault(str(path) + fault.field.removeprefix(path.name), fault.cause)
     return Fault(f"{path}: {fault.field}", fault.cause)
 

@@ -133,6 +133,7 @@ def test_incomplete_rows_are_set_aside(read):
         ("agent,type,seconds\n", {}, "no rows"),
         ("who,type,seconds\nana,fit,5\n", {}, "--column agent=HEADER"),
         ("agent,type,duration\nana,fit,5\n", {}, "row 2, column C.*--unit"),
+        ("agent,type,duration\nana,fit,5\nana,fit,6\n", {}, r"C \(duration\).*--unit\n.*1 more cells"),
         ("agent,type,seconds\nana,fit,soon\n", {}, "row 2, column C.*soon"),
         ("agent,type,seconds\nana,fit,1,5\n", {}, "past the last header"),
         ("agent,type,Zeit\nana,fit,5\n", {"columns": {"duration": ["Ziet"]}}, 'did you mean "Zeit"'),

@@ -28,10 +28,10 @@ LOG = Table(
         ),
         _column("type", "type", TEXT, "task type, activity, operation"),
         _column(
-            "seconds",
+            "duration",
             "duration",
             DURATION,
-            "worked, time worked, actual time, minutes, hours, activity duration",
+            "seconds, worked, time worked, actual time, minutes, hours, activity duration",
         ),
         _column("start", "start", INSTANT, "start time, started, start timestamp, clock in"),
         _column("end", "end", INSTANT, "end time, ended, finished, complete timestamp, clock out, timestamp"),

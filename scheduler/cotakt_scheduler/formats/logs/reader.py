@@ -1,6 +1,7 @@
 """Reads a work log from a CSV file or a workbook."""
 
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -116,7 +117,11 @@ def _read_rows(grid: Grid, options: LogOptions) -> list[Row]:
     rows = read_rows(columns.LOG, grid, Context(zone_named(options.time_zone)), faults)
     if not faults:
         return rows or []
-    shown = [_with_advice(fault) for fault in faults[:_FAULTS_SHOWN]]
+    # One option mends all the faults of its kind, so the first stands for the rest.
+    kinds: dict[str | Fault, Fault] = {}
+    for fault in faults:
+        kinds.setdefault(next((sign for sign in _ADVICE if sign in fault.cause), fault), fault)
+    shown = [_with_advice(fault) for fault in islice(kinds.values(), _FAULTS_SHOWN)]
     if more := len(faults) - len(shown):
         shown.append(Fault(grid.place, f"{more:,} more cells cannot be read"))
     raise InputError(shown)
