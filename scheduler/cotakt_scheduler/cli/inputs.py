@@ -1,5 +1,6 @@
 """Reading the files that commands are given."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -24,9 +25,13 @@ def read_schedule(path: Path) -> Schedule:
 
 
 def read_problem(path: Path, previous: Schedule | None = None) -> Problem:
+    return read_with_places(path, previous)[0]
+
+
+def read_with_places(path: Path, previous: Schedule | None) -> tuple[Problem, Callable[[str], str]]:
     with faults_in(path):
-        problem = formats.read_problem(path)
+        problem, place_of = formats.read_with_places(path)
     if previous is not None:
         problem.ClearField("previous_assignments")
         problem.previous_assignments.extend(previous.assignments)
-    return problem
+    return problem, place_of

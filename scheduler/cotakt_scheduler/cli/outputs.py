@@ -29,7 +29,7 @@ class Outputs:
     """Where each problem's files go, and which they are."""
 
     folder: Path
-    copy: Format
+    copies: Sequence[Format]
     chart: bool
     effective: bool = False  # Whether to write the problem as it was solved.
 
@@ -72,6 +72,7 @@ class Outputs:
         return paths
 
     def _paths(self, stem: str) -> list[Path]:
-        endings = ["schedule.json", f"schedule.{self.copy.value}", *(["gantt.html"] if self.chart else [])]
+        endings = [f"schedule.{each}" for each in (Format.JSON, *self.copies)]
+        endings += ["gantt.html"] if self.chart else []
         endings += ["effective.json"] if self.effective else []
         return [self.folder / f"{stem}.{ending}" for ending in dict.fromkeys(endings)]

@@ -61,9 +61,10 @@ def solve(
     ] = None,
     out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Made if it is missing.")] = Path(),
     gantt: Annotated[bool, typer.Option("--gantt", help="Also write DIR/<stem>.gantt.html.")] = False,
-    copy: Annotated[
-        Format, typer.Option("--format", help="Also write the schedule in this format.")
-    ] = Format.JSON,
+    copies: Annotated[
+        list[Format] | None,
+        typer.Option("--format", help="Also write the schedule in this format. May be repeated."),
+    ] = None,
     previous: inputs.PreviousOption = None,
     history: Annotated[
         Path | None,
@@ -93,7 +94,7 @@ def solve(
     """Plan each problem and write DIR/<stem>.schedule.json. Ctrl-C keeps the best plan so far."""
     terminal.show_warnings()
     earlier = inputs.read_schedule(previous) if previous else None
-    outputs = Outputs(out_dir, copy, gantt, effective=bool(history or exploration is not None))
+    outputs = Outputs(out_dir, copies or (), gantt, effective=bool(history or exploration is not None))
     outputs.prepare()
     stems = list(outputs.stems(files, [path for path in (previous, history) if path]))
     options = logs.log_options(columns, unit, where, day_first, time_zone, None)
@@ -124,7 +125,7 @@ class _Batch:
             terminal.warn(f"{source}: skipped, because the run was stopped.")
             return terminal.NO_VALID_PLAN
         try:
-            problem = inputs.read_problem(source, self.previous)
+            problem, place_of = inputs.read_with_places(source, self.previous)
             self.learning.adjust(problem)
             estimator = self.learning.estimator(problem)
             began = time.monotonic()
@@ -141,7 +142,7 @@ class _Batch:
         except Exception:
             logging.getLogger("cotakt").exception("%s: this is a fault in Cotakt. Please report it.", source)
             return terminal.NO_VALID_PLAN
-        summary.print_summary(str(source), problem, schedule, seconds)
+        summary.print_summary(str(source), problem, schedule, seconds, place_of)
         summary.print_entry("Wrote", *map(str, written))
         if stem != stem_of(source):
             terminal.warn(f"{source}: its files are named {stem}, so that they replace no file in use.")

@@ -1,6 +1,6 @@
 """A plan, summed up for the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Objective, Problem, Schedule, SolveOptions, Terms
@@ -12,7 +12,9 @@ _LATE_TASKS_SHOWN = 5
 _VIOLATIONS_SHOWN = 15
 
 
-def print_summary(name: str, problem: Problem, schedule: Schedule, seconds: float) -> None:
+def print_summary(
+    name: str, problem: Problem, schedule: Schedule, seconds: float, place_of: Callable[[str], str]
+) -> None:
     style = "bold green" if overview.is_valid(schedule) else "bold red"
     say(
         f"{name}: {overview.STATUS_WORDS[schedule.status]} ({Schedule.Status.Name(schedule.status)})",
@@ -32,8 +34,9 @@ def print_summary(name: str, problem: Problem, schedule: Schedule, seconds: floa
     broken = [violation.description for violation in schedule.violations]
     print_entry("Broken", *_first(broken, _VIOLATIONS_SHOWN), style="red")
     if schedule.HasField("conflict"):
-        fields = ", ".join(demand.field for demand in schedule.conflict.demands if demand.field)
-        print_entry("Conflict", schedule.conflict.description, *([f"See {fields}."] if fields else []))
+        places = dict.fromkeys(place_of(demand.field) for demand in schedule.conflict.demands if demand.field)
+        print_entry("Conflict", schedule.conflict.description)
+        print_entry("See", *_first(list(places), _VIOLATIONS_SHOWN))
 
 
 def print_cost(cost: float, terms: Terms, objective: Objective) -> None:

@@ -2,7 +2,7 @@
 
 from zoneinfo import ZoneInfo
 
-from cotakt.v1 import Conflict, Link, Rule
+from cotakt.v1 import Conflict, Link, Rule, TimeWindow
 from cotakt_models.instance import NEVER
 from cotakt_models.instance.clock import seconds_up
 from cotakt_scheduler.checker.wording import length, listed, local_time
@@ -82,6 +82,12 @@ class Describer:
         ]
         return listed(told + ["at later times"] * (len(closed) > WINDOWS_TOLD) or ["at times"])
 
+    def _is_during_case(self, window: TimeWindow) -> bool:
+        instance = self._whole.instance
+        last = int(instance.tasks["deadline"][list(self._case.tasks)].max())
+        start, end = (stamp.seconds - instance.origin for stamp in (window.start_time, window.end_time))
+        return start < last < NEVER and end > self._first
+
     # One method for each rule, named after it.
 
     def _progress(self, task: int) -> Told:
@@ -140,7 +146,8 @@ class Describer:
 
     def _availability(self, agent: int) -> Told:
         stated = self._problem.agents[agent]
-        field = next(name for name in ("availability", "shift_pattern", "absences") if getattr(stated, name))
+        hours = [name for name in ("availability", "shift_pattern") if getattr(stated, name)]
+        field = "absences" if not hours or any(map(self._is_during_case, stated.absences)) else hours[0]
         return self._on_agent(
             agent, f"is off {self._closed(self._whole.catalog.agent_calendars[agent])}", field
         )

@@ -3,12 +3,14 @@
 Every function raises `InputError` with all faults at once. A path with no extension is a folder of CSV files.
 """
 
+from collections.abc import Callable
 from importlib import resources
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
 from cotakt.v1 import Problem, Schedule
+from cotakt_models.errors import Fault
 from cotakt_scheduler.formats.documents.files import read_document, write_document
 from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_scheduler.formats.job_shops import read_job_shop
@@ -19,6 +21,7 @@ __all__ = [
     "convert",
     "read_problem",
     "read_schedule",
+    "read_with_places",
     "write_problem",
     "write_schedule",
     "write_template",
@@ -34,12 +37,18 @@ _JOB_SHOPS = (".fjs", ".fjsw", ".jsp")
 
 def read_problem(path: AnyPath) -> Problem:
     """Read and validate a problem."""
-    return _read_as(Path(path), Problem)
+    return _read_as(Path(path), Problem)[0]
+
+
+def read_with_places(path: AnyPath) -> tuple[Problem, Callable[[str], str]]:
+    """A validated problem, and a function that says where a field path is in the file, such as a cell."""
+    problem, reading = _read_as(Path(path), Problem)
+    return problem, lambda field: reading.locate(Fault(field, "")).field
 
 
 def read_schedule(path: AnyPath) -> Schedule:
     """Read a schedule. Whether it suits a problem is for the plan checker to say."""
-    return _read_as(Path(path), Schedule)
+    return _read_as(Path(path), Schedule)[0]
 
 
 def write_problem(problem: Problem, path: AnyPath) -> None:
@@ -75,13 +84,13 @@ def write_template(kind: str, path: AnyPath) -> None:
             _write(read_problem(template), path, every_table=True)
 
 
-def _read_as(path: Path, kind: type[Content]) -> Content:
+def _read_as(path: Path, kind: type[Content]) -> tuple[Content, Reading]:
     reading = _read(path, kind)
     if not isinstance(reading.message, kind):
         found = type(reading.message).__name__.lower()
         raise refusal(f"{path} holds a {found}, where a {kind.__name__.lower()} is needed")
     reading.checked()
-    return reading.message
+    return reading.message, reading
 
 
 def _read(path: Path, expected: type[Problem | Schedule]) -> Reading:

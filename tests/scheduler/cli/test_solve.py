@@ -35,6 +35,21 @@ def test_an_infeasible_problem_gets_its_best_effort_and_the_reason(cotakt):
     assert "tasks[1].deadline" in out
 
 
+def test_a_conflict_in_a_workbook_names_its_cells(cotakt):
+    shop = two_steps(deadline=at(30))
+    shop.agents[0].availability.add(start_time=at(0), end_time=at(600))
+    shop.agents[0].absences.add(start_time=at(0), end_time=at(60))
+    write_problem(shop, "tight.xlsx")
+    _, out, _ = cotakt("solve", "tight.xlsx")
+    assert "sheet Tasks, row 3, column L (deadline)" in out
+    assert "sheet Absences, row 2" in out
+
+
+def test_each_format_asked_for_is_written(cotakt):
+    cotakt("solve", "steps.json", "--format", "yaml", "--format", "csv")
+    assert {path.suffix for path in Path().glob("steps.schedule.*")} == {".json", ".yaml", ".csv"}
+
+
 def test_an_empty_problem_gets_an_empty_plan(cotakt):
     write_problem(Problem(), "empty.json")
     assert cotakt("solve", "empty.json", "--gantt").status == 0

@@ -46,6 +46,8 @@ class Origins:
         return f"row {self._origins[path].row.number}" if path in self._origins else path
 
     def _where(self, path: str) -> str:
+        if path not in self._origins and (first := self._origins.get(f"{path}[0]")):
+            return first.row.where()  # A list that has a table of its own.
         for outer in reversed(list(enclosing(path))):
             if origin := self._origins.get(outer):
                 match = _FIRST_FIELD.match(path, len(outer))
