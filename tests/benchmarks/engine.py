@@ -48,7 +48,9 @@ def shops(options, name, every_file=False):
 def gaps(label, problems, planner, seconds):
     """In percent, for the problems that get a plan."""
     found = [100 * (planner(problem, seconds) / best - 1) for problem, best in problems]
-    console.print(f"{label:34} {seconds:4g} s: mean {fmean(found):6.2f}% of", *(f"{gap:.1f}" for gap in found))
+    console.print(
+        f"{label:34} {seconds:4g} s: mean {fmean(found):6.2f}% of", *(f"{gap:.1f}" for gap in found)
+    )
     return [gap for gap in found if gap < float("inf")], len(found)
 
 

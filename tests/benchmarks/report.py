@@ -15,8 +15,14 @@ def report(name, figures, targets):
     for figure, value in figures.items():
         low, high = targets.get(figure, (None, None))
         met = (low is None or value >= low) and (high is None or value <= high)
-        bounds = [f"{word} {bound:,g}" for word, bound in (("at least", low), ("at most", high)) if bound is not None]
-        table.add_row(figure, f"{value:,.5g}", ", ".join(bounds), ("met" if met else "MISSED") if bounds else "")
+        bounds = [
+            f"{word} {bound:,g}"
+            for word, bound in (("at least", low), ("at most", high))
+            if bound is not None
+        ]
+        table.add_row(
+            figure, f"{value:,.5g}", ", ".join(bounds), ("met" if met else "MISSED") if bounds else ""
+        )
     console.print(table)
     path = Path("build/bench") / f"{name}.json"
     path.parent.mkdir(parents=True, exist_ok=True)

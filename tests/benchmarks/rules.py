@@ -33,7 +33,9 @@ def validity(options):
         violations = check(problem, solve(problem, time_limit=2)).violations
         valid[tasks].append(not violations)
         if violations:
-            console.print(f"{problem.name}, {'shared' if shared else 'separate'} units: {len(violations) - 1} broken")
+            console.print(
+                f"{problem.name}, {'shared' if shared else 'separate'} units: {len(violations) - 1} broken"
+            )
     shares = {f"valid_share_{tasks}": fmean(results) for tasks, results in valid.items()}
     return {"valid_share": fmean(shares.values())} | shares
 
@@ -50,7 +52,12 @@ def small(options):
         assert not verdict.violations, verdict.violations[0].description
         gaps.append(100 * (verdict.cost / exact.cost - 1))
         console.print(f"{problem.name:20} gap {gaps[-1]:.2f}%")
-    return {"small_gap": fmean(gaps), "small_gap_worst": max(gaps), "small_proved": len(gaps), "small_unproved": unproved}
+    return {
+        "small_gap": fmean(gaps),
+        "small_gap_worst": max(gaps),
+        "small_proved": len(gaps),
+        "small_unproved": unproved,
+    }
 
 
 def conflicts(options):
@@ -92,7 +99,9 @@ def workbook(options):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=1000, help="the engine was tuned on seeds below 100")
+    parser.add_argument(
+        "--first-seed", type=int, default=1000, help="the engine was tuned on seeds below 100"
+    )
     warm_up()
     parts = {"validity": validity, "small": small, "conflicts": conflicts, "workbook": workbook}
     run_parts("rules", parts, TARGETS, parser)

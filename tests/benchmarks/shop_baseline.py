@@ -14,7 +14,9 @@ def cpsat_makespan(problem, seconds):
     tasks = {task.id: model.add_task(job=jobs[task.job]) for task in problem.tasks}
     for task in problem.tasks:
         for mode in task.modes:
-            model.add_mode(tasks[task.id], [machines[role.agent] for role in mode.crew], mode.duration.seconds)
+            model.add_mode(
+                tasks[task.id], [machines[role.agent] for role in mode.crew], mode.duration.seconds
+            )
     for link in problem.links:
         model.add_end_before_start(tasks[link.before], tasks[link.after])
     result = model.solve(time_limit=seconds, display=False, num_workers=os.cpu_count())

@@ -44,28 +44,32 @@ class Planner:
         layout, self._rule_rank = self._pass(Rule())
         self._pass_seconds = time.monotonic() - loading_seconds() - began
         self._annealing.offer(layout, self._rule_rank)
+        return self.best
+
+    @property
+    def best(self) -> Found:
+        """The best of the passes and of the annealing so far."""
         return self._annealing.best
 
     def follow(self, guide: Plan) -> None:
-        """One pass that repeats a plan's choices where they work. The search goes on from it if it is best."""
+        """One pass that repeats a plan's choices where they work."""
         self._annealing.offer(*self._pass(AS_SOON_AS_POSSIBLE, guide))
 
-    def search(self, budget: Budget, until_valid: bool = False, hopeless: bool = False) -> None:
-        """Improves on the best plan so far, after `dispatch`. It can be called again."""
+    def repair(self, budget: Budget) -> None:
+        """Looks for a valid plan, after `dispatch`, and returns as soon as there is one."""
+        self._annealing.repair(budget)
+
+    def search(self, budget: Budget) -> None:
+        """Improves on the best plan so far, valid or not, after `dispatch`. It can be called again."""
         if not budget.spent and not self._is_tuned:
             self._tune(budget)
         if budget.spent:
             return
         if self._breeding:
-            self._breeding.offer(self._annealing.best.result().plan)
+            self._breeding.offer(self.best.result().plan)
             self._breeding.run(budget)
         else:
-            self._annealing.run(budget, until_valid, hopeless)
-
-    @property
-    def best_pass(self) -> Found:
-        """Before any search, the best of the passes so far."""
-        return self._annealing.best
+            self._annealing.run(budget)
 
     @cached_property
     def _breeding(self) -> Breeding | None:
@@ -83,7 +87,7 @@ class Planner:
             self._pass, self._rule_rank, moves, self._pass_seconds, self._threads, self._seed, part
         ):
             self._annealing.offer(*better)
-            self._report(self._annealing.best)
+            self._report(self.best)
 
     def _pass(self, rule: Rule, guide: Plan | None = None) -> tuple[Layout, Rank]:
         brief = Brief(rule, guide or empty_plan(self._instance), float(self._makespan))

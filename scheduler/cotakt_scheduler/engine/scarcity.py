@@ -12,7 +12,7 @@ LOWEST_PRICE = 0.02
 
 
 def agent_prices(instance: Instance, least_work: Table) -> Table:
-    """Spreads the work over modes and agents by price, and prices by load, in turn. An ordinary price is 1."""
+    """Spreads work over modes and agents by price, and prices by load, in turn. 1 is an ordinary price."""
     tasks, modes, seats = instance.tasks, instance.modes, instance.seats
     owner, _ = expand(tasks["modes_from"], tasks["modes_to"])
     seat_mode, seat = expand(modes["seats_from"], modes["seats_to"])

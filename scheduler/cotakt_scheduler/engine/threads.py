@@ -7,7 +7,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# A search that is limited by moves always has this many walkers, so that its plan does not depend on the cores.
+# A search limited by moves always has this many walkers, so that its plan does not depend on the cores.
 REPEATABLE_WALKERS = 2
 
 

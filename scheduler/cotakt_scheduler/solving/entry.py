@@ -18,6 +18,7 @@ from cotakt_scheduler.engine.threads import Threads
 from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, LONGEST_TIME_LIMIT, MOST_THREADS
 from cotakt_scheduler.solving import practice
 from cotakt_scheduler.solving.attempts import Attempts
+from cotakt_scheduler.solving.collection import collection_paused
 from cotakt_scheduler.solving.slack import secure
 from cotakt_scheduler.solving.strategies import STRATEGIES
 
@@ -56,13 +57,14 @@ def solve(
             schedule's `effective_problem` then holds the paces, and checks and statuses refer to it.
     """
     began = time.monotonic()
-    _validate(problem, list(_option_faults(time_limit, solver, iteration_limit, threads)))
+    with collection_paused():
+        _validate(problem, list(_option_faults(time_limit, solver, iteration_limit, threads)))
+        instance = compile_problem(problem) if history is None and problem.tasks else None
     if not problem.tasks:
         effective = None if history is None else problem
         return Schedule(
             status=Schedule.OPTIMAL, solver=SolveOptions.RULE, terms={}, effective_problem=effective
         )
-    instance = compile_problem(problem) if history is None else None
 
     seconds = time_limit or (math.inf if iteration_limit else DEFAULT_TIME_LIMIT)
     deadline = (started or began) + seconds - FINISHING_SHARE * (time.monotonic() - began)

@@ -10,6 +10,7 @@ from cotakt_models.instance import Instance, Plan, write_assignments
 from cotakt_scheduler.checker import Checker, Verdict
 from cotakt_scheduler.engine.budget import Budget
 from cotakt_scheduler.engine.found import Found, Rank, Result
+from cotakt_scheduler.solving.collection import collection_paused
 from cotakt_scheduler.solving.reasons import explain_losses
 
 # All that a best-effort plan may break.
@@ -89,6 +90,7 @@ class Incumbent:
     def _checker(self) -> Checker:
         return Checker(self._problem)
 
+    @collection_paused()
     def _judged(self, plan: Plan, valid: bool) -> tuple[Schedule, Verdict]:
         schedule = Schedule(status=Schedule.FEASIBLE)
         write_assignments(schedule, plan, self._instance, self._problem)

@@ -11,8 +11,8 @@ from cotakt_scheduler.engine.found import Loss, Obstacle
 REASONS = {
     Obstacle.PREDECESSOR: "it follows {other}, which is not placed",
     Obstacle.LINKED_CREWS: "no crew was found for it that keeps its link to the crew of {other}",
-    Obstacle.WORKING_TIME: "{agents}, the best choice found, is not at work for the {work} it takes after {ready}",
-    Obstacle.CERTIFICATE: "{agents}, the best choice found, is not certified for the {work} it takes after {ready}",
+    Obstacle.WORKING_TIME: "{agents}, the best choice found, is not at work for {work} after {ready}",
+    Obstacle.CERTIFICATE: "{agents}, the best choice found, is not certified for {work} after {ready}",
     Obstacle.STRAIN: "no shift after {ready} has room for it within the strain limit of {agents}",
     Obstacle.NO_COMMON_TIME: "its crew ({agents}) and resources are never all there for {work} after {ready}",
 }

@@ -10,6 +10,7 @@ import numpy as np
 
 from cotakt.v1 import Problem, SolveOptions
 from cotakt_models.instance import NONE, Instance, Plan
+from cotakt_scheduler.conflicts import find_conflict, quick_conflict
 from cotakt_scheduler.cpsat import model_size, solve_exactly
 from cotakt_scheduler.engine.budget import Budget
 from cotakt_scheduler.engine.planner import Planner
@@ -22,6 +23,7 @@ SECONDS_PER_MOVE = 2e-6
 PROOF_SECONDS, RESCUE_SECONDS = 1e-3, 1e-4
 LEAST_EXACT_SIZE = 150  # A model this small is settled in milliseconds, and is always tried.
 EXACT_SHARE, CONFLICT_SHARE = 0.35, 0.4
+NEARLY_VALID = 0.05  # The share of tasks at fault.
 
 
 class Solve:
@@ -38,13 +40,14 @@ class Solve:
     def follow(self, guide: Plan, solver: SolveOptions.Solver) -> None:
         """Starts from the plan that a solver found for the same tasks at other paces or deadlines."""
         self._planner.follow(guide)
-        self._best.offer(self._planner.best_pass, solver)
+        self._best.offer(self._planner.best, solver)
 
     def by_rule(self, budget: Budget) -> None:
         self._best.offer(self._planner.dispatch(), SolveOptions.RULE)
 
     def by_search(self, budget: Budget) -> None:
         self.by_rule(budget)
+        self._repair(budget.part(0.8))
         self._planner.search(budget)
 
     def by_cpsat(self, budget: Budget) -> None:
@@ -55,31 +58,50 @@ class Solve:
             self._polish_best_effort(budget)
 
     def by_all(self, budget: Budget) -> None:
-        best, tasks = self._best, len(self._instance.tasks)
         self.by_rule(budget)
-        if not best.rank.valid:
-            from cotakt_scheduler.conflicts import quick_conflict
-
-            best.conflict = quick_conflict(self._problem, self._instance, self._suspects())
-        if budget.spent:
-            return
-        size = model_size(self._instance) - LEAST_EXACT_SIZE
-        worth_a_proof = size * PROOF_SECONDS <= EXACT_SHARE * _seconds(budget)
-        if best.conflict is None and (worth_a_proof or not best.rank.valid):
-            self._planner.search(budget.part(0.15, most_seconds=0.01 + 5e-4 * tasks))
-        if best.conflict is None and not best.rank.valid and not worth_a_proof:
-            self._planner.search(budget.part(0.3), until_valid=True)
-            if not best.rank.valid and not budget.spent:
-                _load_or_tools(budget)
-                self._find_conflict(budget.part(CONFLICT_SHARE), proved=False)
-        worth_a_rescue = not best.rank.valid and size * RESCUE_SECONDS <= _seconds(budget)
-        if best.conflict is None and (worth_a_proof or worth_a_rescue) and not budget.spent:
-            _load_or_tools(budget)
-            self._solve_exactly(budget.part(EXACT_SHARE), budget, wins_ties=False)
-        if best.conflict is None:
+        if self._is_undecided and not budget.stop.is_set():
+            self._best.conflict = quick_conflict(self._problem, self._instance, self._suspects())
+        if self._best.conflict is None and not budget.spent:
+            size = model_size(self._instance) - LEAST_EXACT_SIZE
+            if size * PROOF_SECONDS <= EXACT_SHARE * _seconds(budget):
+                self._try_for_proof(budget)
+            elif self._is_undecided:
+                self._decide(budget, size)
+        if self._best.conflict is None:
+            self._repair(budget.part(0.7))
             self._planner.search(budget)
         else:
             self._polish_best_effort(budget)
+
+    @property
+    def _is_undecided(self) -> bool:
+        return not self._best.rank.valid and self._best.conflict is None
+
+    def _try_for_proof(self, budget: Budget) -> None:
+        """A short search first gives CP-SAT a good plan to beat."""
+        short = budget.part(0.15, most_seconds=0.01 + 5e-4 * len(self._instance.tasks))
+        self._planner.repair(short)
+        self._planner.search(short)
+        if not budget.spent:
+            _load_or_tools(budget)
+            self._solve_exactly(budget.part(EXACT_SHARE), budget, wins_ties=False)
+
+    def _decide(self, budget: Budget, size: int) -> None:
+        """Looks for a valid plan, then for a reason why there is none, and then asks CP-SAT for either."""
+        self._repair(budget.part(0.5))
+        if self._is_undecided and not budget.spent:
+            _load_or_tools(budget)
+            self._find_conflict(budget.part(CONFLICT_SHARE), proved=False)
+        if self._is_undecided and not budget.spent and size * RESCUE_SECONDS <= _seconds(budget):
+            self._solve_exactly(budget.part(EXACT_SHARE), budget, wins_ties=False)
+
+    def _repair(self, budget: Budget) -> None:
+        """A plan that stays far from valid is better served by the search, which weighs what to keep."""
+        self._planner.repair(budget.part(0.25))
+        if not self._best.rank.valid and len(self._suspects()) <= 5 + NEARLY_VALID * len(
+            self._instance.tasks
+        ):
+            self._planner.repair(budget)
 
     def _solve_exactly(self, budget: Budget, whole: Budget, wins_ties: bool) -> None:
         best, before = self._best, self._best.rank
@@ -100,8 +122,6 @@ class Solve:
             self._planner.follow(best.plan)
 
     def _find_conflict(self, budget: Budget, proved: bool) -> None:
-        from cotakt_scheduler.conflicts import find_conflict
-
         self._best.conflict = find_conflict(
             self._problem,
             self._instance,
@@ -122,7 +142,7 @@ class Solve:
     def _polish_best_effort(self, budget: Budget) -> None:
         """No proof can end this search, so a small problem is not given the whole of a long limit."""
         enough = 0.02 + 1e-3 * len(self._instance.tasks) ** 2
-        self._planner.search(budget.part(1.0, most_seconds=enough), hopeless=True)
+        self._planner.search(budget.part(1.0, most_seconds=enough))
 
 
 STRATEGIES: dict[str, Callable[[Solve, Budget], None]] = {

@@ -30,7 +30,7 @@ def walker_for(shop):
     team = Team(instance, network, layout, [len(network.nodes)], np.random.default_rng(0))
     cooling = Cooling(team.walkers[0], 20_000)
     cooling.begin(team.walkers[0])
-    cooling.apply(team.walkers[0], 0.3, has_valid=True, hopeless=False)
+    cooling.cool(team.walkers[0], 0.3)
     team.review()
     return team.walkers[0]
 
@@ -82,7 +82,9 @@ def test_a_chain_with_no_waits_is_held_back_as_a_whole():
 
 def test_the_search_keeps_improving_at_10000_tasks():
     shop = hospital(10_000, 1)
-    first, short, long = (solve(shop, solver="search", iteration_limit=moves) for moves in (1, 150_000, 900_000))
+    first, short, long = (
+        solve(shop, solver="search", iteration_limit=moves) for moves in (1, 150_000, 900_000)
+    )
     assert first.status in VALID
     assert long.cost < 0.97 * short.cost < 0.94 * first.cost
 

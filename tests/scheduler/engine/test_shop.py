@@ -23,12 +23,18 @@ def flexible_shop(seed, jobs=4, steps=4):
         return mode(minutes, skill("fit") if way == 1 else f"R{way}")
 
     tasks = [
-        task(f"{job}-{step}", *(any_mode() for _ in range(draw.randint(1, 2))), release_time=draw.choice([0, 0, 25]))
+        task(
+            f"{job}-{step}",
+            *(any_mode() for _ in range(draw.randint(1, 2))),
+            release_time=draw.choice([0, 0, 25]),
+        )
         for job in range(jobs)
         for step in range(steps)
     ]
     links = [link(f"{job}-{step - 1}", f"{job}-{step}") for job in range(jobs) for step in range(1, steps)]
-    return problem([*people, *(robot(f"R{way}") for way in (2, 3, 4))], tasks, links, resources=[{"id": "oven"}])
+    return problem(
+        [*people, *(robot(f"R{way}") for way in (2, 3, 4))], tasks, links, resources=[{"id": "oven"}]
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -59,7 +65,9 @@ SPOILERS = {
     "a crew of two": lambda shop: shop.tasks[0].modes.append(mode(1, "R2", "R3")),
     "a milestone": lambda shop: shop.tasks[0].modes.append(mode(0, "R2")),
     "room for two": lambda shop: setattr(shop.resources[0], "capacity", 2),
-    "an absence": lambda shop: shop.agents[0].absences.add(start_time=shop.start_time, end_time={"seconds": 2**31}),
+    "an absence": lambda shop: shop.agents[0].absences.add(
+        start_time=shop.start_time, end_time={"seconds": 2**31}
+    ),
     "another objective": lambda shop: setattr(shop.objective, "flow_time", 1),
     "years of work": lambda shop: shop.tasks[0].modes.append(mode(5_000_000, "R2")),
 }

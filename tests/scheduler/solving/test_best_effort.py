@@ -19,11 +19,13 @@ def reasons(schedule):
 @pytest.mark.parametrize("solver", ["auto", "search", "cpsat"])
 def test_a_short_shift_keeps_the_more_important_work(solver):
     tasks = [task(f"T{weight}", 30, "H", weight=weight) for weight in (1, 9, 2, 7, 3)]
-    schedule = solve(problem([human("H", availability=[(0, 60)])], tasks), solver=solver, iteration_limit=20_000)
+    schedule = solve(
+        problem([human("H", availability=[(0, 60)])], tasks), solver=solver, iteration_limit=20_000
+    )
     assert schedule.status == (Schedule.UNKNOWN if solver == "search" else Schedule.INFEASIBLE)
     assert set(spans(schedule)) == {"T9", "T7"}
     assert set(reasons(schedule)) == {"T1", "T2", "T3"}
-    assert "H, the best choice found, is not at work for the 30 min" in reasons(schedule)["T1"]
+    assert "H, the best choice found, is not at work for 30 min" in reasons(schedule)["T1"]
     assert "Other work has the time" in reasons(schedule)["T1"]
 
 

@@ -22,7 +22,9 @@ def test_an_empty_problem_gets_an_empty_plan():
 
 def test_faults_in_the_options_and_the_problem_come_together():
     with pytest.raises(InputError) as refusal:
-        solve(problem([], [task("A", 1, "nobody")]), time_limit=0, solver="best", iteration_limit=-1, threads=0)
+        solve(
+            problem([], [task("A", 1, "nobody")]), time_limit=0, solver="best", iteration_limit=-1, threads=0
+        )
     fields = [fault.field for fault in refusal.value.faults]
     assert fields == ["time_limit", "solver", "iteration_limit", "threads", "tasks[0].modes[0].crew[0].agent"]
 
@@ -48,7 +50,11 @@ def test_stopping_keeps_the_best_plan_that_was_sent():
             stop.set()
 
     final = solve(shop, time_limit=3600, on_plan=on_plan, stop=stop)
-    assert [schedule.solver for schedule in sent] == [SolveOptions.RULE, SolveOptions.SEARCH, SolveOptions.SEARCH]
+    assert [schedule.solver for schedule in sent] == [
+        SolveOptions.RULE,
+        SolveOptions.SEARCH,
+        SolveOptions.SEARCH,
+    ]
     assert sent[0].cost > sent[1].cost > sent[2].cost >= final.cost
     assert not any(check(shop, schedule).violations for schedule in sent)
 
@@ -72,8 +78,16 @@ def test_running_out_of_time_is_not_infeasibility():
 )
 def test_the_search_stops_at_a_plan_that_meets_its_bound(tasks, links, minutes):
     agents = [robot("R1", "any"), robot("R2", "any")]
-    schedule = solve(problem(agents, tasks, links, resources=[{"id": "oven", "capacity": 4}]), solver="search", time_limit=3600)
-    assert (schedule.status, schedule.cost, schedule.lower_bound) == (Schedule.OPTIMAL, 60 * minutes, 60 * minutes)
+    schedule = solve(
+        problem(agents, tasks, links, resources=[{"id": "oven", "capacity": 4}]),
+        solver="search",
+        time_limit=3600,
+    )
+    assert (schedule.status, schedule.cost, schedule.lower_bound) == (
+        Schedule.OPTIMAL,
+        60 * minutes,
+        60 * minutes,
+    )
 
 
 def test_a_plan_that_the_checker_rejects_never_leaves(monkeypatch):

@@ -26,7 +26,7 @@ REPAIR_TEMPERATURE = 0.2
 
 @kernel
 def anneal(walker: Walker, moves: int, effort: int, to_beat: tuple[float, float, float]) -> int:
-    """Tries moves until either budget is spent or a plan ranks better than `to_beat`. Returns the moves left."""
+    """Tries moves until a budget is spent or a plan ranks below `to_beat`. Returns the moves left."""
     counters, settings = walker.counters, walker.settings
     current, stale_at, ranked_at = 0.0, 0, counters.effort
     while moves > 0 and counters.effort < effort:

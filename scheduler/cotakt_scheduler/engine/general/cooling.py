@@ -5,40 +5,58 @@ import numpy as np
 from cotakt_models.instance import STRAIN_UNITS
 from cotakt_scheduler.engine.general.walker import Walker
 
-# A cycle with this much effort for each task starts at a temperature of 1, and a longer one hotter.
-REFERENCE_EFFORT, HOTTEST, COLDEST = 20_000, 2.5, 0.04
+HOTTEST, COLDEST = 2.5, 0.04
 FIRST_SOFTNESS, LAST_SOFTNESS = 1.0, 0.05  # In typical tasks' lengths.
-THRIFT, HASTE, PRESSURE = 0.3, 0.7, 3.0
+THRIFT, HASTE, PRESSURE = 0.4, 1.0, 3.0
 INSISTENCE = 1.02
-# With no valid plan by this far into a cycle, it works on keeping the most important tasks.
-GIVE_WAY_AT, GIVING_WAY_PRESSURE = 0.8, 30.0
+REPAIR_HEAT, REPAIR_PRESSURE = 0.3, 30.0
+# With no valid plan, the weight of the hard limits ends this many times higher, by importance alone.
+GIVING_WAY_PRESSURE = 30.0
+
+
+def reference_effort(tasks: int) -> float:
+    """A cycle with this much effort for each task starts at a temperature of 1, and a longer one hotter."""
+    return min(20_000, 400 * tasks)
 
 
 class Cooling:
-    def __init__(self, walker: Walker, effort_per_task: float) -> None:
-        self._slope = _slope(walker)
-        self._hot = min(HOTTEST, (max(effort_per_task, 1) / REFERENCE_EFFORT) ** 0.5)
+    def __init__(self, walker: Walker, effort_per_task: float, heat: float = 1.0) -> None:
+        self._time_slope, self._slope = _slopes(walker)
+        reference = reference_effort(len(walker.network.nodes))
+        self._hot = heat * min(HOTTEST, (max(effort_per_task, 1) / reference) ** 0.5)
         self._cold = min(COLDEST, self._hot / 8)
 
     def begin(self, walker: Walker) -> None:
-        """Half of what earlier cycles learnt about which rules are hard to keep carries over."""
+        """Half of what earlier cycles learnt about which limits are hard to keep carries over."""
         usual, importance = walker.settings.pressure, walker.network.nodes["importance"]
         learnt = walker.pressure / np.maximum(usual * importance, 1e-30) if usual else 1.0
         walker.pressure[:] = PRESSURE * self._slope * importance * np.sqrt(np.maximum(learnt, 1))
 
-    def apply(self, walker: Walker, progress: float, has_valid: bool, hopeless: bool) -> None:
-        settings, nodes = walker.settings, walker.network.nodes
+    def cool(self, walker: Walker, progress: float) -> None:
+        settings, guidance = walker.settings, self._time_slope * (1 - progress**3)
         settings.temperature = self._slope * settings.typical_work * _between(self._hot, self._cold, progress)
         settings.softness = settings.typical_work * _between(FIRST_SOFTNESS, LAST_SOFTNESS, progress)
-        settings.thrift = THRIFT * self._slope
-        settings.haste = HASTE * self._slope * _lanes(walker) / len(nodes)
-        settings.pressure, settings.insistence = PRESSURE * self._slope, INSISTENCE
-        settings.repair_share = 0.6 if has_valid else 0.85
-        if not has_valid and (hopeless or progress > GIVE_WAY_AT):
-            settings.insistence, settings.repair_share = 1.0, 0.5
-            walker.pressure[:] = (
-                _between(1, GIVING_WAY_PRESSURE, progress) * settings.pressure * nodes["importance"]
-            )
+        settings.thrift = THRIFT * guidance
+        settings.haste = HASTE * guidance * _lanes(walker) / len(walker.network.nodes)
+        settings.pressure, settings.insistence, settings.repair_share = (
+            PRESSURE * self._slope,
+            INSISTENCE,
+            0.6,
+        )
+
+    def repair(self, walker: Walker) -> None:
+        """Stays warm, and spends nearly all moves on the faults."""
+        self.cool(walker, 0.0)
+        settings = walker.settings
+        settings.temperature = REPAIR_HEAT * self._slope * settings.typical_work
+        settings.pressure, settings.repair_share = REPAIR_PRESSURE * self._slope, 0.9
+
+    def give_way(self, walker: Walker, progress: float) -> None:
+        """Cools without insisting on every limit, so that the important tasks are those that keep theirs."""
+        self.cool(walker, progress)
+        walker.settings.insistence = 1.0
+        pressure = _between(1, GIVING_WAY_PRESSURE, progress) * walker.settings.pressure
+        walker.pressure[:] = pressure * walker.network.nodes["importance"]
 
 
 def _between(first: float, last: float, progress: float) -> float:
@@ -50,11 +68,12 @@ def _lanes(walker: Walker) -> int:
     return max(1, min(len(instance.agents) or len(instance.resources), len(walker.network.nodes)))
 
 
-def _slope(walker: Walker) -> float:
-    """About what a second more or less of one task changes the cost by."""
+def _slopes(walker: Walker) -> tuple[float, float]:
+    """About what a second more of one task adds to the cost through others' waiting, and in all."""
     instance, nodes, weights = walker.instance, walker.network.nodes, walker.instance.weights
     late = walker.states["end"][: len(nodes)] > nodes["due"]
-    shared = weights.makespan + weights.imbalance + (nodes["lateness"] * np.where(late, 1, 0.25)).sum()
-    by_choice = weights.strain * instance.modes["strain"].mean() / STRAIN_UNITS + weights.reassignment
-    own = 0.1 * weights.travel + weights.displacement + by_choice / walker.settings.typical_work
-    return float(shared / _lanes(walker) + own) or 1.0
+    waiting = (weights.makespan + (nodes["lateness"] * np.where(late, 1, 0.25)).sum()) / _lanes(walker)
+    by_choice = weights.reassignment + weights.exploration * instance.tasks["learning"].mean()
+    by_choice += weights.strain * instance.modes["strain"].mean() / STRAIN_UNITS
+    own = weights.imbalance / _lanes(walker) + 0.1 * weights.travel + weights.displacement
+    return float(waiting), float(waiting + own + by_choice / walker.settings.typical_work) or 1.0

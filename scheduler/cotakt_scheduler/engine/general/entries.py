@@ -1,8 +1,5 @@
 """The kernels that Python calls."""
 
-from typing import NamedTuple
-
-from cotakt_models.instance import Table
 from cotakt_scheduler.engine.general import annealing, costs, dispatching, refreshing
 from cotakt_scheduler.engine.general.choosing import Brief
 from cotakt_scheduler.engine.general.walker import Walker

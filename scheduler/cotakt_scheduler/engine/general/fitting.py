@@ -3,7 +3,7 @@
 from cotakt_models.instance import ALWAYS, NEVER, NONE
 from cotakt_models.instance.timing import open_window
 from cotakt_scheduler.engine.general.journal import edit_hold
-from cotakt_scheduler.engine.general.walker import SHARED, STRAINED, Record, Walker
+from cotakt_scheduler.engine.general.walker import STRAINED, Record, Walker
 from cotakt_scheduler.engine.kernels import inlined, kernel
 
 

@@ -82,7 +82,7 @@ def next_overlap(walker: Walker, number: int, until: int) -> int:
             break
         later = walker.states[walker.holds[number].task]
         if later.ready <= until:
-            return number
+            return int(number)
     return NONE
 
 

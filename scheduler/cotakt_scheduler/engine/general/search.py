@@ -2,7 +2,7 @@
 
 import math
 import time
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,14 +10,16 @@ from cotakt_models.instance import NEVER, Instance
 from cotakt_scheduler.engine.budget import Budget, Pace
 from cotakt_scheduler.engine.found import Rank, Report
 from cotakt_scheduler.engine.general import entries
-from cotakt_scheduler.engine.general.cooling import Cooling
+from cotakt_scheduler.engine.general.cooling import Cooling, reference_effort
 from cotakt_scheduler.engine.general.layouts import found_in, sort_by_time
 from cotakt_scheduler.engine.general.team import Team, region_ends
 from cotakt_scheduler.engine.general.walker import Layout, Walker
 from cotakt_scheduler.engine.network import Network
 from cotakt_scheduler.engine.threads import Threads
 
-FIRST_CYCLE, CYCLE_GROWTH, LONGEST_CYCLE = 600, 6, 60_000  # In effort for each task.
+FIRST_CYCLE, CYCLE_GROWTH = 600, 6  # In effort for each task.
+LONGEST_CYCLE = 3  # Times the reference effort.
+HEAT_RANGE = -1.0, 2.0  # Of the logarithm.
 # Walkers meet after each spell. Its effort is enough to outweigh the meeting, which passes over every task.
 USUAL_SPELL, SPELL_PER_TASK, FEWEST_SPELLS = 30_000, 60, 12
 WATCHED_RECORDS = 3  # In one spell. A descent sets many, and its last is seen at the spell's end anyway.
@@ -31,9 +33,8 @@ class Annealing:
         self._instance, self._network, self._threads, self._report = instance, network, threads, report
         self._generator = np.random.default_rng(seed)
         self._pace = Pace(effort_per_second=6e6 * threads.walkers, effort_per_move=20)
-        self._cycle_effort = FIRST_CYCLE
+        self._cycle_effort: float = FIRST_CYCLE
         self._rank = Rank(math.inf, math.inf, math.inf)
-        self._teams: list[Team] = []
 
     def offer(self, layout: Layout, rank: Rank) -> None:
         """Takes the layout as the start of the next cycle, if it is the best so far."""
@@ -41,20 +42,31 @@ class Annealing:
             self._layout, self._rank = layout.copy(), rank
             self.best = found_in(self._instance, self._network, self._layout, rank)
 
-    def run(self, budget: Budget, until_valid: bool, hopeless: bool) -> None:
-        """`hopeless` says that no valid plan exists."""
-        self._teams = self._teams or self._form_teams()
-        tasks = len(self._network.nodes) * len(self._teams)
-        while not budget.spent and not (until_valid and self._rank.valid):
-            effort = self._cycle_effort * tasks
-            is_last = (
-                self._pace.effort_left(budget) < (5 if self._cycle_effort < LONGEST_CYCLE else 1.5) * effort
-            )
-            self._cycle(budget, math.inf if is_last else effort, until_valid, hopeless)
-            if not is_last:
-                self._cycle_effort = min(self._cycle_effort * CYCLE_GROWTH, LONGEST_CYCLE)
+    def repair(self, budget: Budget) -> None:
+        """Works on the hard limits alone, until a plan keeps them all."""
+        if self._rank.valid or budget.spent:
+            return
+        coolings = self._restart(self._cycle_effort, varied=False)
+        while not self._rank.valid and not budget.spent:
+            for walker in self._walkers:
+                coolings[0].repair(walker)
+            self._spell(min(self._longest_spell, max(1.0, self._pace.effort_left(budget))), budget)
 
-    def _form_teams(self) -> list[Team]:
+    def run(self, budget: Budget) -> None:
+        longest = LONGEST_CYCLE * reference_effort(len(self._network.nodes))
+        while not budget.spent:
+            effort = min(self._cycle_effort, longest)
+            left = self._pace.effort_left(budget) / self._task_copies
+            is_last = left < (5 if effort < longest else 1.5) * effort
+            coolings = self._restart(
+                left if is_last else effort, varied=self._cycle_effort > longest * CYCLE_GROWTH
+            )
+            self._cycle(coolings, math.inf if is_last else effort * self._task_copies, budget)
+            if not is_last:
+                self._cycle_effort = min(self._cycle_effort, 2 * longest) * CYCLE_GROWTH
+
+    @cached_property
+    def _teams(self) -> list[Team]:
         ends = region_ends(self._network.nodes, self._threads.walkers)
         teams = [
             Team(self._instance, self._network, self._layout.copy(), ends, self._generator)
@@ -63,28 +75,44 @@ class Annealing:
         entries.anneal(teams[0].walkers[0], 0, 0, UNWATCHED)  # Loads it before any spell is timed.
         return teams
 
-    def _cycle(self, budget: Budget, effort: float, until_valid: bool, hopeless: bool) -> None:
-        """Cools from hot to cold over this much effort, or over the budget if that ends sooner."""
-        tasks = len(self._network.nodes) * len(self._teams)
+    @property
+    def _walkers(self) -> list[Walker]:
+        return [walker for team in self._teams for walker in team.walkers]
+
+    @property
+    def _task_copies(self) -> int:
+        return len(self._network.nodes) * len(self._teams)
+
+    @property
+    def _longest_spell(self) -> int:
+        return max(SPELL_PER_TASK * self._task_copies, USUAL_SPELL * len(self._walkers))
+
+    def _restart(self, effort_per_task: float, varied: bool) -> list[Cooling]:
+        """Sets each team back to the best plan. Cycles that would only repeat one another vary in heat."""
+        coolings = []
         for team in self._teams:
             team.layout.assign(self._layout)
-        cooling = Cooling(self._teams[0].walkers[0], min(effort, self._pace.effort_left(budget)) / tasks)
-        for team in self._teams:
-            cooling.begin(team.walkers[0])
-        walkers = [walker for team in self._teams for walker in team.walkers]
-        longest_spell = max(SPELL_PER_TASK * tasks, USUAL_SPELL * len(walkers))
+            heat = math.exp(self._generator.uniform(*HEAT_RANGE)) if varied else 1.0
+            coolings.append(Cooling(team.walkers[0], effort_per_task, heat))
+            coolings[-1].begin(team.walkers[0])
+        return coolings
+
+    def _cycle(self, coolings: list[Cooling], effort: float, budget: Budget) -> None:
+        """Cools from hot to cold over this much effort, or over the budget if that ends sooner."""
         progress = 0.0
-        while progress < 1 and not budget.spent and not (until_valid and self._rank.valid):
+        while progress < 1 and not budget.spent:
             left = max(1.0, min(effort, self._pace.effort_left(budget)))
-            step = min(left, longest_spell, max(left / (1 - progress) / FEWEST_SPELLS, 10 * tasks))
+            step = max(left / (1 - progress) / FEWEST_SPELLS, 10 * self._task_copies)
+            step = min(step, left, self._longest_spell)
             progress = 1.0 if step == left else progress + (1 - progress) * step / left
             effort -= step
-            for walker in walkers:
-                cooling.apply(walker, progress, self._rank.valid, hopeless)
-            self._spell(walkers, step, budget)
+            for team, cooling in zip(self._teams, coolings, strict=True):
+                for walker in team.walkers:
+                    (cooling.cool if self._rank.valid else cooling.give_way)(walker, progress)
+            self._spell(step, budget)
 
-    def _spell(self, walkers: list[Walker], effort: float, budget: Budget) -> None:
-        began = time.monotonic()
+    def _spell(self, effort: float, budget: Budget) -> None:
+        walkers, began = self._walkers, time.monotonic()
         for team in self._teams:
             team.review()
         moves = math.ceil((budget.moves or NEVER) / len(walkers))

@@ -38,7 +38,7 @@ def _revisit(walker: Walker, task: int) -> None:
 
 @kernel
 def settle(walker: Walker, limit: float) -> bool:
-    """Re-times from the edited tasks on. Gives up, returning False, once the energy cannot end below `limit`."""
+    """Re-times from the edited tasks on. Returns False once the energy cannot end below `limit`."""
     counters, dirty = walker.counters, walker.dirty
     counters.cursor, counters.horizon, counters.hope = len(walker.order), 0, 0
     for row in range(counters.saved_states):
@@ -161,7 +161,7 @@ def _carry(walker: Walker, state: Record, old_end: int) -> None:
 
 @kernel
 def _keep_waiting_limits(walker: Walker, node: Record, state: Record) -> None:
-    """Pushes back a predecessor that ends too long before this task, and lets go of one that need not wait."""
+    """Pushes back a predecessor that ends too long before this task, and frees one that need not wait."""
     for row in range(node.before_from, node.before_to):
         arc = walker.network.arcs[row]
         if arc.max_gap >= NEVER:

@@ -20,7 +20,7 @@ def latest_start(walker: Walker, task: int, hard: bool) -> int:
 
 @inlined
 def _latest_end_by_links(walker: Walker, task: int, hard: bool) -> int:
-    """The last end at which it and its linked tasks would keep the hard limits, or else cost no more than now."""
+    """The last end at which it and its linked tasks keep the hard limits, or else cost no more."""
     node, state = walker.network.nodes[task], walker.states[task]
     latest = min(node.deadline, node.latest_start + state.work)
     if not hard:

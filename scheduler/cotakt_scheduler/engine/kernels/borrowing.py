@@ -11,8 +11,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from numba import config, types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, intrinsic, lower_builtin, lower_getattr_generic, models
-from numba.extending import register_model, type_callable
+from numba.extending import (
+    infer_getattr,
+    intrinsic,
+    lower_builtin,
+    lower_getattr_generic,
+    models,
+    register_model,
+    type_callable,
+)
 
 
 class Borrowed(types.Type):

@@ -1,7 +1,5 @@
 """Gives tasks another mode or crew."""
 
-import numpy as np
-
 from cotakt_models.instance import NONE, SAME
 from cotakt_scheduler.engine.general.journal import reorder
 from cotakt_scheduler.engine.general.lanes import hold_before, is_head, lift, lower
@@ -78,11 +76,11 @@ def _recast(walker: Walker, task: int, mode: int, position: int) -> None:
 
 @kernel
 def _mode_for(walker: Walker, task: int, joining: int, leaving: int) -> int:
-    """Casts the task with one agent in place of another, in the same mode if that can be. NONE if none can."""
-    facts, mode = walker.instance.tasks[task], np.int64(walker.states[task].mode)
+    """Casts the task with one agent in place of another, in the same mode if it can. Returns the mode."""
+    facts, mode = walker.instance.tasks[task], walker.states[task].mode
     for turn in range(min(MODES_TRIED, facts.modes_to - facts.modes_from) + 1):
         if _cast(walker, task, mode, joining, leaving):
-            return mode
+            return int(mode)
         mode = any_mode(walker, task) if turn == 0 else mode + 1
         mode = facts.modes_from if mode == facts.modes_to else mode
     return NONE

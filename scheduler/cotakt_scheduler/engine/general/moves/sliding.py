@@ -31,7 +31,7 @@ def position_at(walker: Walker, task: int, time: int, direction: int) -> int:
 
 @kernel
 def overtake(walker: Walker, task: int, spread: float) -> bool:
-    """Passes a neighbour in one of its lanes. Linked tasks in the way go along, `spread` of their lags apart."""
+    """Passes a neighbour in a lane. Linked tasks in the way go along, `spread` of their lags apart."""
     state, dice = walker.states[task], walker.dice
     if state.holds_from == state.holds_to:
         return False
