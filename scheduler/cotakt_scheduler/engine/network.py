@@ -31,6 +31,7 @@ NODE = record(
     terminal=FLAG,  # Nothing has to wait for its end.
     priced=FLAG,  # Its timing can add to the cost or break a rule.
     has_limit=FLAG,  # A waiting limit leads into it.
+    has_choice=FLAG,  # Of mode or crew.
     least_work=TIME,
     waiting=INDEX,  # Scratch for the survey.
     earliest_start=TIME,  # By links and releases alone.
@@ -79,6 +80,7 @@ def build_network(instance: Instance) -> Network:
         component_labels(len(nodes), [forward, back], "strong") if len(limited) else np.arange(len(nodes))
     )
     nodes["component"] = _components(instance, len(nodes), links)
+    nodes["has_choice"][: len(tasks)] = _have_choice(instance)
     _bound_positions(nodes)
     least_work, link_order = np.zeros(len(instance.modes), TIME), np.zeros(len(nodes), INDEX)
     return Network(
@@ -169,6 +171,14 @@ def _components(instance: Instance, node_count: int, links: Table) -> Table:
     ]
     labels = component_labels(first_resource + len(instance.resources), edges)[:node_count]
     return np.unique(labels, return_inverse=True)[1]
+
+
+def _have_choice(instance: Instance) -> Table:
+    tasks, modes, seats = instance.tasks, instance.modes, instance.seats
+    open_seats = np.append(0, np.cumsum(seats["members_to"] - seats["members_from"] > 1))
+    first = modes[tasks["modes_from"]]
+    has_open_seat = open_seats[first["seats_to"]] > open_seats[first["seats_from"]]
+    return np.logical_or(has_open_seat, tasks["modes_to"] - tasks["modes_from"] > 1)
 
 
 def _bound_positions(nodes: Table) -> None:

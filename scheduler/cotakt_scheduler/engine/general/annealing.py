@@ -82,9 +82,12 @@ def _make_move(walker: Walker, task: int) -> bool:
         return retarget(walker, task)
     if (state.penalty or state.end > node.due) and uniform(dice) < 0.2:
         return pull_earlier(walker, task)
-    draw = uniform(dice)
-    if draw < 0.14 or (walker.counters.repairing and uniform(dice) < 0.2):
+    if node.has_limit and uniform(dice) < 0.2:
+        return shift_linked(walker, task, True)
+    if uniform(dice) < (0.14 if node.has_choice else 0.8) or (
+        walker.counters.repairing and uniform(dice) < 0.2
+    ):
         return overtake(walker, task, max(0.0, 2 * uniform(dice) - 1))
-    if draw < 0.17:
-        return shift_linked(walker, task, node.has_limit)
-    return restaff(walker, task) if draw < 0.63 else exchange(walker, task)
+    if uniform(dice) < 0.035:
+        return shift_linked(walker, task, False)
+    return restaff(walker, task) if uniform(dice) < 0.55 or not node.has_choice else exchange(walker, task)

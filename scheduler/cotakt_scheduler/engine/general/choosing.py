@@ -22,7 +22,7 @@ from cotakt_scheduler.engine.general.staffing import (
 from cotakt_scheduler.engine.general.walker import Walker
 from cotakt_scheduler.engine.kernels import kernel
 
-URGENCY_SPAN, LONGEST_IDLE, OVERSTRAIN = 40, 4, 8  # In typical tasks' lengths.
+URGENCY_SPAN, OVERSTRAIN = 40, 8  # In typical tasks' lengths.
 EXCESS = 3  # The weight of a second past a hard limit.
 AT_ONCE = -1e300  # The priority of a job's milestone. Only started work goes before it.
 HOPELESS = 1e13  # Added to the score of a choice that loses the task.
@@ -34,11 +34,10 @@ class Rule(NamedTuple):
     urgency: float = 0.15  # Of the last start that keeps the task and its followers on time.
     importance: float = 0.45  # Of the logarithm of what is at stake, in typical tasks' lengths.
     waste: float = 0.4  # Of taking longer than the task must.
-    length: float = 0.15  # Of being long, which counts in a task's favour.
+    length: float = 0.03  # Of the least that the task takes.
     speed: float = 0.7  # Of a crew's time at work,
-    thrift: float = 1.0  # and of its priced time at work,
-    setup: float = 1.8  # on the way,
-    idle: float = 0.1  # and waiting.
+    thrift: float = 1.0  # and of its priced time at work
+    setup: float = 1.8  # and on the way.
 
 
 class Brief(NamedTuple):
@@ -71,7 +70,7 @@ def priority(walker: Walker, brief: Brief, task: int, start: int, work: int) -> 
     latest = min(node.due_start, node.last_start - 3 * typical, unhurried)
     # Over a long plan, full urgency would keep agents idle for a task that is hours from ready.
     urgency = rule.urgency * min(1.0, URGENCY_SPAN * typical / max(brief.horizon, 1.0))
-    merit = rule.importance * typical * math.log(node.stake + 1e-3) + rule.length * node.least_work
+    merit = rule.importance * typical * math.log(node.stake + 1e-3) - rule.length * node.least_work
     return float(start + rule.waste * (work - node.least_work) + urgency * latest - merit)
 
 
@@ -112,26 +111,17 @@ def _weigh(
         return math.inf, math.inf
     try_on(walker, task, mode, position)
     state, rule = walker.states[task], brief.rule
-    labour = setup = idle = 0.0
+    used = 0.0
     for number in range(state.holds_from, state.holds_to):
         hold = walker.holds[number]
         if hold.lane < len(walker.instance.agents):
-            price = walker.network.prices[hold.lane]
-            labour, setup = labour + price * state.work, setup + price * hold.setup
-            idle += price * (state.start - hold.setup - walker.states[walker.holds[hold.before].task].end)
-    idle = min(idle, LONGEST_IDLE * walker.settings.typical_work)
-    score = (
-        state.end
-        + (rule.speed - 1) * state.work
-        + rule.thrift * labour
-        + rule.setup * setup
-        + rule.idle * idle
-    )
-    pressing = priority(walker, brief, task, state.start, state.work) + rule.idle * (idle + setup)
-    faults, loss = EXCESS * state.excess, HOPELESS * state.lost
+            used += walker.network.prices[hold.lane] * (rule.thrift * state.work + rule.setup * hold.setup)
+    loss = HOPELESS * state.lost
+    score = state.end + (rule.speed - 1) * state.work + used + EXCESS * state.excess + loss
+    pressing = priority(walker, brief, task, state.start, state.work) + loss
     undo(walker)
     walker.position[task] = 0
-    return score + faults + loss, pressing + loss
+    return score, pressing
 
 
 @kernel
@@ -188,11 +178,7 @@ def _member_score(walker: Walker, rule: Rule, task: int, mode: int, member: int,
     unbroken = 1 if instance.tasks[task].pausable else work
     start = _first_opening(walker, instance.agents[agent].calendar, max(ready, arrival), unbroken)
     start = _first_opening(walker, instance.members[member].calendar, start, work)
-    used = (
-        rule.thrift * work
-        + rule.setup * (way + change)
-        + rule.idle * min(start - arrival, LONGEST_IDLE * typical)
-    )
+    used = rule.thrift * work + rule.setup * (way + change)
     score = start + rule.speed * work + walker.network.prices[agent] * used
     if last.shift != NONE and last.carried + instance.modes[mode].strain > instance.shifts[last.shift].budget:
         score += OVERSTRAIN * typical

@@ -13,8 +13,9 @@ def room_from(walker: Walker, hold: Record, ready: int, blocker: int) -> tuple[i
     holds = walker.holds
     spare = max(0, walker.instance.resources[hold.lane - len(walker.instance.agents)].capacity - hold.amount)
     number, held, first_end, first = hold.before, 0, NEVER, NONE
+    steps = 0
     while holds[number].carried > ready:
-        earlier = holds[number]
+        earlier, steps = holds[number], steps + 1
         number, end = earlier.before, walker.states[earlier.task].end
         if end > ready:
             held += earlier.amount
@@ -23,6 +24,7 @@ def room_from(walker: Walker, hold: Record, ready: int, blocker: int) -> tuple[i
             if held > spare:
                 ready, blocker = first_end, first
                 number, held, first_end = hold.before, 0, NEVER
+    walker.counters.effort += steps >> 4
     return ready, blocker
 
 

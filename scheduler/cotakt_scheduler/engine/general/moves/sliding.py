@@ -36,17 +36,20 @@ def overtake(walker: Walker, task: int, spread: float) -> bool:
     if state.holds_from == state.holds_to:
         return False
     direction = EARLIER if uniform(dice) < 0.5 else LATER
-    number, passed = between(dice, state.holds_from, state.holds_to), NONE
-    if walker.holds[number].kind == SHARED and uniform(dice) < 0.6:
-        number = between(dice, state.holds_from, state.holds_to)
-    while passed == NONE or uniform(dice) < (0.9 if state.penalty else 0.35):
-        number = walker.holds[number].before if direction == EARLIER else walker.holds[number].after
-        if is_head(walker, number):
-            break
-        passed = walker.holds[number].task
-    if passed == NONE:
-        return False
-    walker.batch[0], walker.batch_times[0] = task, walker.states[passed].start
+    number = between(dice, state.holds_from, state.holds_to)
+    if walker.holds[number].kind == SHARED:
+        # Its neighbours there may run beside it, so it goes by time.
+        time = state.start + direction * int(2.5 * walker.settings.typical_work * uniform(dice))
+    else:
+        time = NEVER
+        while time == NEVER or uniform(dice) < (0.9 if state.penalty else 0.35):
+            number = walker.holds[number].before if direction == EARLIER else walker.holds[number].after
+            if is_head(walker, number):
+                break
+            time = walker.states[walker.holds[number].task].start
+        if time == NEVER:
+            return False
+    walker.batch[0], walker.batch_times[0] = task, time
     return _slide(walker, _gather_in_the_way(walker, direction, spread), direction)
 
 
