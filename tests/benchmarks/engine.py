@@ -30,6 +30,12 @@ TARGETS = {
 }
 
 
+def data_folder(text):
+    if not (Path(text) / "benchmarks" / "bounds.csv").is_file():
+        raise argparse.ArgumentTypeError(f"{text} has no benchmarks/bounds.csv")
+    return Path(text)
+
+
 def checked_cost(problem, seconds):
     verdict = check(problem, solve(problem, time_limit=seconds))
     assert not verdict.violations, verdict.violations[0].description
@@ -111,7 +117,7 @@ PARTS = {
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared"), help="holds benchmarks and problems")
+    parser.add_argument("--data", type=data_folder, default="../shared", help="holds benchmarks and problems")
     parser.add_argument("--full", action="store_true", help="use every file, which takes about an hour")
     warm_up()
     run_parts("engine", PARTS, TARGETS, parser)

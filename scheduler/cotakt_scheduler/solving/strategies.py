@@ -88,11 +88,15 @@ class Solve:
 
     def _decide(self, budget: Budget, size: int) -> None:
         """Looks for a valid plan, then for a reason why there is none, and then asks CP-SAT for either."""
-        self._repair(budget.part(0.5))
-        if self._is_undecided and not budget.spent:
-            _load_or_tools(budget)
-            self._find_conflict(budget.part(CONFLICT_SHARE), proved=False)
-        if self._is_undecided and not budget.spent and size * RESCUE_SECONDS <= _seconds(budget):
+        brief = 0.2 + 1e-3 * len(self._instance.tasks)  # So that a long limit does not put off a conflict.
+        for seconds in (brief, math.inf) if _seconds(budget) > 5 * brief else (brief,):
+            self._repair(budget.part(0.5, seconds))
+            if self._is_undecided and not budget.spent:
+                _load_or_tools(budget)
+                self._find_conflict(budget.part(CONFLICT_SHARE, 2 * seconds), proved=False)
+            if not self._is_undecided:
+                return
+        if not budget.spent and size * RESCUE_SECONDS <= _seconds(budget):
             self._solve_exactly(budget.part(EXACT_SHARE), budget, wins_ties=False)
 
     def _repair(self, budget: Budget) -> None:

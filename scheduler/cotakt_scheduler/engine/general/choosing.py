@@ -19,7 +19,7 @@ from cotakt_scheduler.engine.general.staffing import (
     seat_count,
     take_seat,
 )
-from cotakt_scheduler.engine.general.walker import Walker
+from cotakt_scheduler.engine.general.walker import STRAINED, Walker
 from cotakt_scheduler.engine.kernels import kernel
 
 URGENCY_SPAN, OVERSTRAIN = 40, 8  # In typical tasks' lengths.
@@ -180,7 +180,10 @@ def _member_score(walker: Walker, rule: Rule, task: int, mode: int, member: int,
     start = _first_opening(walker, instance.members[member].calendar, start, work)
     used = rule.thrift * work + rule.setup * (way + change)
     score = start + rule.speed * work + walker.network.prices[agent] * used
-    if last.shift != NONE and last.carried + instance.modes[mode].strain > instance.shifts[last.shift].budget:
+    if (
+        last.kind == STRAINED
+        and last.carried + instance.modes[mode].strain > instance.shifts[last.shift].budget
+    ):
         score += OVERSTRAIN * typical
     for row in range(node.partners_from, node.partners_to):
         partner = walker.network.partners[row]
