@@ -220,17 +220,19 @@ def _fit_calendars(script: Script, step: Record, pausable: bool, ready: int, wor
         if start + work <= closes:
             step.opens, step.closes = opens, closes
             return start, start + work
-        slightly_over = not pausable and start < NEVER and start + work <= closes + step.grace
-        if slightly_over and start + work <= _window(script, step, start, False, True)[1]:
-            return start, start + work
+        room = closes - start
+        if not pausable and start < NEVER and room + step.grace > longest:
+            room = min(room + step.grace, _window(script, step, start, False, True)[1] - start)
+            if work <= room:
+                return start, start + work
         if pausable and start < NEVER:
             end = _end_with_pauses(script, step, start, work)
             if end <= _window(script, step, start, False, True)[1]:
                 return start, end
-        start, longest = closes, max(longest, closes - start)
+        start, longest = closes, max(longest, room)
     step.hopeless_from, step.hopeless_work = (
         ready,
-        work if pausable and longest else min(work, longest + step.grace + 1),
+        work if pausable and longest else longest + 1,
     )
     return NEVER, NEVER
 
