@@ -22,7 +22,7 @@ _NOTES = (
     ),
     ("Lists", 'Separate the items with commas. Put a name that has one in quotes: "cut, fine".'),
     ("Leaving out", "Empty cells take their default. Delete the columns and tables that you do not use."),
-    ("Your own remarks", "A column named notes is ignored."),
+    ("Your own remarks", "A column or table whose name begins with note is ignored."),
 )
 
 
