@@ -68,7 +68,7 @@ class Solve:
             elif self._is_undecided:
                 self._decide(budget, size)
         if self._best.conflict is None:
-            self._repair(budget.part(0.7))
+            self._repair(budget.part(0.8))
             self._planner.search(budget)
         else:
             self._polish_best_effort(budget)

@@ -34,6 +34,7 @@ class Annealing:
         self._generator = np.random.default_rng(seed)
         self._pace = Pace(effort_per_second=6e6 * threads.walkers, effort_per_move=20)
         self._cycle_effort: float = FIRST_CYCLE
+        self._repairing: Cooling | None = None
         self._rank = Rank(math.inf, math.inf, math.inf)
 
     def offer(self, layout: Layout, rank: Rank) -> None:
@@ -43,16 +44,17 @@ class Annealing:
             self.best = found_in(self._instance, self._network, self._layout, rank)
 
     def repair(self, budget: Budget) -> None:
-        """Works on the hard limits alone, until a plan keeps them all."""
+        """Works on the hard limits alone, until a plan keeps them all. A second call carries on."""
         if self._rank.valid or budget.spent:
             return
-        coolings = self._restart(self._cycle_effort, varied=False)
+        self._repairing = self._repairing or self._restart(self._cycle_effort, varied=False)[0]
         while not self._rank.valid and not budget.spent:
             for walker in self._walkers:
-                coolings[0].repair(walker)
+                self._repairing.repair(walker)
             self._spell(min(self._longest_spell, max(1.0, self._pace.effort_left(budget))), budget)
 
     def run(self, budget: Budget) -> None:
+        self._repairing = None
         longest = LONGEST_CYCLE * reference_effort(len(self._network.nodes))
         while not budget.spent:
             effort = min(self._cycle_effort, longest)
