@@ -15,7 +15,7 @@ from cotakt_models.validation import validate
 from cotakt_scheduler import risk
 from cotakt_scheduler.engine.budget import Budget
 from cotakt_scheduler.engine.threads import Threads
-from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, LONGEST_TIME_LIMIT, MOST_THREADS
+from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, time_limit_fault
 from cotakt_scheduler.solving import practice
 from cotakt_scheduler.solving.attempts import Attempts
 from cotakt_scheduler.solving.collection import collection_paused
@@ -94,8 +94,8 @@ def _validate(problem: Problem, faults: list[Fault]) -> None:
 def _option_faults(
     time_limit: float | None, solver: str, iteration_limit: int | None, threads: int | None
 ) -> Iterator[Fault]:
-    if time_limit is not None and not 0 < time_limit <= LONGEST_TIME_LIMIT:
-        yield Fault("time_limit", f"is {time_limit:g} s; give above 0 and at most 24 hours")
+    if time_limit is not None and (cause := time_limit_fault(time_limit)):
+        yield Fault("time_limit", cause)
     if solver not in STRATEGIES:
         yield Fault("solver", f"is {solver!r}; give one of {', '.join(STRATEGIES)}")
     if iteration_limit is not None and iteration_limit < 0:

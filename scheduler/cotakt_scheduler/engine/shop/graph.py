@@ -51,6 +51,7 @@ class Graph(NamedTuple):
 def new_graph(shop: Shop, generator: np.random.Generator) -> Graph:
     count = len(shop.release)
     steps = np.zeros(count + 1, STEP)
+    steps["job_before"] = steps["job_after"] = count
     for field in "release", "job_before", "job_after":
         steps[field][:count] = getattr(shop, field)
     room = np.bincount(shop.options["machine"], minlength=shop.machines) + 2

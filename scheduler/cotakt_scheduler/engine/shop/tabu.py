@@ -5,8 +5,9 @@ from cotakt_scheduler.engine.kernels import borrow, entry, inlined, kernel
 from cotakt_scheduler.engine.kernels.chance import between, uniform
 from cotakt_scheduler.engine.shop.graph import BAN_BITS, Graph, keep_as_best, load, move, trace_path
 
-# A move scores the longest path through it plus a quarter of the work that it adds.
-SCALE, THRIFT = 4, 1
+# A move scores the longest path that it touches, and at a quarter of that weight the work that it adds,
+# less the slack that it leaves its task.
+SCALE = 4
 ALLOWED, BANNED = 0, 1
 
 
@@ -144,36 +145,43 @@ def _weigh_earlier(graph: Graph, task: int, first: int, anywhere: bool, to_start
 
 @inlined
 def _weigh_other_machines(graph: Graph, task: int) -> None:
-    """The best slot on each. Those looked at cannot close a cycle (Mastrolilli and Gambardella, 2000)."""
-    steps, queues, step = graph.steps, graph.queues, graph.steps[task]
+    steps, step, status = graph.steps, graph.steps[task], graph.status
     ready, rest = max(step.release, steps[step.job_before].end), steps[step.job_after].tail
+    before, after = steps[step.before], steps[step.after]
+    left_behind = max(
+        max(before.end, steps[after.job_before].end) + after.tail, before.end + steps[before.job_after].tail
+    )
     for row in range(graph.shop.option_bounds[task], graph.shop.option_bounds[task + 1]):
         option = graph.shop.options[row]
-        machine, extra = graph.machines[option.machine], THRIFT * (option.work - step.work)
-        hopeless = (
-            SCALE * (max(ready + rest, machine.load) + option.work) + extra > graph.moves[ALLOWED].score
-        )
-        graph.status.effort += 1
-        if hopeless or option.machine == graph.places[task].machine:
+        machine, added = graph.machines[option.machine], option.work - step.work
+        least_score = SCALE * (max(ready + rest, machine.load) + option.work) + added
+        status.effort += 1
+        if least_score > graph.moves[ALLOWED].score or option.machine == graph.places[task].machine:
             continue
-        slot, span = machine.first, machine.end - machine.first
-        while span > 1:
-            slot += (span >> 1) * (steps[queues[slot + (span >> 1) - 1]].end <= ready)
-            span -= span >> 1
-        slot += (span > 0) & (steps[queues[slot]].end <= ready)
-        best, best_slot = ready + max(rest, steps[queues[slot]].tail), slot
-        while steps[queues[slot]].tail > rest:
-            slot += 1
-            around = steps[queues[slot - 1]].end + max(rest, steps[queues[slot]].tail)
-            best_slot = slot if around < best else best_slot
-            best = min(best, around)
-        graph.status.effort += 12
-        _consider(
-            graph,
-            task,
-            row,
-            best_slot,
-            best + option.work,
-            extra,
-            max(graph.option_bans[row], graph.switch_bans[task]) > graph.status.iteration,
-        )
+        status.effort += 12
+        slot, around = _best_slot(graph, option.machine, ready, rest)
+        estimate = max(around + option.work, left_behind)
+        slack = estimate - around - option.work
+        banned = max(graph.option_bans[row], graph.switch_bans[task]) > status.iteration
+        _consider(graph, task, row, slot, estimate, added - slack, banned)
+
+
+@inlined
+def _best_slot(graph: Graph, machine: int, ready: int, rest: int) -> tuple[int, int]:
+    """The slot with the shortest path to and from it, and that length.
+
+    None of those looked at can close a cycle (Mastrolilli and Gambardella, 2000).
+    """
+    steps, queues, slot = graph.steps, graph.queues, graph.machines[machine].first
+    span = graph.machines[machine].end - slot
+    while span > 1:
+        slot += (span >> 1) * (steps[queues[slot + (span >> 1) - 1]].end <= ready)
+        span -= span >> 1
+    slot += (span > 0) & (steps[queues[slot]].end <= ready)
+    best, best_slot = ready + max(rest, steps[queues[slot]].tail), slot
+    while steps[queues[slot]].tail > rest:
+        slot += 1
+        around = steps[queues[slot - 1]].end + max(rest, steps[queues[slot]].tail)
+        best_slot = slot if around < best else best_slot
+        best = min(best, around)
+    return best_slot, best
