@@ -178,7 +178,8 @@ def _have_choice(instance: Instance) -> Table:
     open_seats = np.append(0, np.cumsum(seats["members_to"] - seats["members_from"] > 1))
     first = modes[tasks["modes_from"]]
     has_open_seat = open_seats[first["seats_to"]] > open_seats[first["seats_from"]]
-    return np.logical_or(has_open_seat, tasks["modes_to"] - tasks["modes_from"] > 1)
+    have_choice: Table = has_open_seat | (tasks["modes_to"] - tasks["modes_from"] > 1)
+    return have_choice
 
 
 def _bound_positions(nodes: Table) -> None:
