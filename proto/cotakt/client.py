@@ -1,16 +1,14 @@
 """A thin client for `cotakt serve`."""
 
-import contextlib
 import datetime
-from collections.abc import Generator, Iterator
-from typing import Literal, NamedTuple, Self, TypedDict, Unpack
+from collections.abc import Generator
+from typing import Literal, TypedDict, Unpack
 
-import grpc
-from google.rpc.error_details_pb2 import BadRequest
-from grpc_status import rpc_status
-
+from cotakt.connection import FieldViolation, InvalidRequestError, field_violations
+from cotakt.site_calls import SiteCalls
 from cotakt.v1 import History, Problem, Schedule, SolveOptions, SolveRequest, StreamSolveRequest
-from cotakt.v1.scheduler_service_pb2_grpc import SchedulerServiceStub
+
+__all__ = ["Client", "FieldViolation", "InvalidRequestError", "Options"]
 
 
 class Options(TypedDict, total=False):
@@ -22,37 +20,12 @@ class Options(TypedDict, total=False):
     iteration_limit: int | None
 
 
-class FieldViolation(NamedTuple):
-    """One fault in a request: its path, such as `problem.tasks[3].modes[0].duration`, and the cause."""
-
-    field: str
-    description: str
-
-
-class InvalidRequestError(ValueError):
-    """The server refused the request as bad input."""
-
-    def __init__(self, message: str, violations: list[FieldViolation]) -> None:
-        super().__init__(message, violations)
-        self.message = message
-        self.violations = violations
-
-    def __str__(self) -> str:
-        others = [f"{field}: {description}" for field, description in self.violations[1:]]
-        return "\n".join([self.message, *others])
-
-
-class Client:
+class Client(SiteCalls):
     """A connection to a server, which threads may share.
 
-    Bad input raises InvalidRequestError, and any other failure `grpc.RpcError`. `timeout` is the call's
+    Bad input raises InvalidRequestError, and any other failure `grpc.RpcError`. A solve's `timeout` is its
     deadline in seconds: the server shortens the time limit so that the plan arrives before it.
     """
-
-    def __init__(self, address: str = "127.0.0.1:50051") -> None:
-        # gRPC's default of 4 MiB is too little for the schedule of a large problem.
-        self._channel = grpc.insecure_channel(address, [("grpc.max_receive_message_length", -1)])
-        self._stub = SchedulerServiceStub(self._channel)
 
     def solve(
         self,
@@ -64,8 +37,8 @@ class Client:
     ) -> Schedule:
         """Return the best plan found. Look at its `status`: a best-effort plan is not an error."""
         request = SolveRequest(problem=problem, options=_solve_options(**options), history=history)
-        with _field_violations():
-            return self._stub.Solve(request, timeout=timeout).schedule
+        with field_violations():
+            return self._stub.Solve(request, timeout=timeout, metadata=self._metadata).schedule
 
     def stream_solve(
         self,
@@ -77,23 +50,13 @@ class Client:
     ) -> Generator[Schedule, None, None]:
         """Yield better plans as they are found, and the final one last. Closing it ends the solve."""
         request = StreamSolveRequest(problem=problem, options=_solve_options(**options), history=history)
-        call = self._stub.StreamSolve(request, timeout=timeout)
+        call = self._stub.StreamSolve(request, timeout=timeout, metadata=self._metadata)
         try:
-            with _field_violations():
+            with field_violations():
                 for response in call:
                     yield response.schedule
         finally:
             call.cancel()
-
-    def close(self) -> None:
-        """Cancel any calls in progress and disconnect."""
-        self._channel.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
 
 def _solve_options(
@@ -105,16 +68,3 @@ def _solve_options(
         seed=seed,
         iteration_limit=iteration_limit,
     )
-
-
-@contextlib.contextmanager
-def _field_violations() -> Iterator[None]:
-    try:
-        yield
-    except grpc.RpcError as error:
-        status = rpc_status.from_call(error) if isinstance(error, grpc.Call) else None
-        request = BadRequest()
-        if status is None or not any(detail.Unpack(request) for detail in status.details):
-            raise
-        violations = [FieldViolation(each.field, each.description) for each in request.field_violations]
-        raise InvalidRequestError(status.message, violations) from error

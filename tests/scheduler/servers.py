@@ -54,7 +54,7 @@ class Server:
 @contextlib.contextmanager
 def running_server(folder, *options):
     log = folder / "server.log"
-    command = [*COMMAND, "serve", "--listen", "127.0.0.1:0", *options]
+    command = [*COMMAND, "serve", "--listen", "127.0.0.1:0", *map(str, options)]
     with log.open("w") as output, subprocess.Popen(command, stderr=output, cwd=folder) as process:
         try:
             server = Server(process, log)

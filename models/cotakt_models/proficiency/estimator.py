@@ -41,8 +41,7 @@ class Estimator:
 
     def observe(self, job: Observation) -> Doubt | None:
         """Learn from a job, or say why it is set aside. One with no time follows all before it."""
-        if len(job.crew) > 1:
-            job = job._replace(crew=tuple(sorted(set(job.crew))), robots=tuple(sorted(job.robots)))
+        job = _tidied(job)
         if flaw := job.flaw():
             return flaw
         if not self._window:
@@ -72,6 +71,20 @@ class Estimator:
             return False
         self._apply(self._undo_while(lambda _: job_id in self._by_id)[1:])
         return True
+
+    def revise(self, retracted: set[str], jobs: Iterable[Observation]) -> None:
+        """Retract and observe many sound jobs with times and ids, replaying the later ones only once.
+
+        A job that replaces one too old to retract is left out, so that none counts twice.
+        """
+        found = {name for name in retracted if name in self._by_id}
+        new = [_tidied(job) for job in jobs if job.id in found or job.id not in retracted]
+        first = min(map(_place, new), default=(math.inf, 0))
+        undone = self._undo_while(
+            lambda other: _place(other.job) > first or not self._by_id.keys().isdisjoint(found)
+        )
+        kept = [entry.job for entry in undone if entry.job.id not in found]
+        self._apply(_Entry(job, job.time or 0.0) for job in sorted(kept + new, key=_place))
 
     def outlook(
         self, agent: str, kind: str, *, now: float | None = None, robot: bool = False
@@ -146,6 +159,12 @@ class Estimator:
             if entry.before:
                 self._knowledge.restore(entry.before)
         return undone[::-1]
+
+
+def _tidied(job: Observation) -> Observation:
+    if len(job.crew) > 1:
+        return job._replace(crew=tuple(sorted(set(job.crew))), robots=tuple(sorted(job.robots)))
+    return job
 
 
 def _place(job: Observation) -> tuple[float, int]:

@@ -22,13 +22,15 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from cotakt.v1 import event_pb2 as cotakt_dot_v1_dot_event__pb2
 from cotakt.v1 import problem_pb2 as cotakt_dot_v1_dot_problem__pb2
 from cotakt.v1 import schedule_pb2 as cotakt_dot_v1_dot_schedule__pb2
+from cotakt.v1 import site_pb2 as cotakt_dot_v1_dot_site__pb2
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!cotakt/v1/scheduler_service.proto\x12\tcotakt.v1\x1a\x17\x63otakt/v1/problem.proto\x1a\x18\x63otakt/v1/schedule.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x82\x01\n\x0cSolveRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cotakt.v1.Problem\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.cotakt.v1.SolveOptions\x12#\n\x07history\x18\x03 \x01(\x0b\x32\x12.cotakt.v1.History\"6\n\rSolveResponse\x12%\n\x08schedule\x18\x01 \x01(\x0b\x32\x13.cotakt.v1.Schedule\"\x88\x01\n\x12StreamSolveRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cotakt.v1.Problem\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.cotakt.v1.SolveOptions\x12#\n\x07history\x18\x03 \x01(\x0b\x32\x12.cotakt.v1.History\"K\n\x13StreamSolveResponse\x12%\n\x08schedule\x18\x01 \x01(\x0b\x32\x13.cotakt.v1.Schedule\x12\r\n\x05\x66inal\x18\x02 \x01(\x08\"?\n\x07History\x12\r\n\x05state\x18\x01 \x01(\t\x12%\n\x04work\x18\x02 \x03(\x0b\x32\x17.cotakt.v1.FinishedWork\"\xd6\x01\n\x0c\x46inishedWork\x12\x0e\n\x06\x61gents\x18\x01 \x03(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12)\n\x06worked\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x15\n\x08quantity\x18\x04 \x01(\x05H\x00\x88\x01\x01\x12+\n\x08standard\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x0b\n\t_quantity2\xa8\x01\n\x10SchedulerService\x12?\n\x05Solve\x12\x17.cotakt.v1.SolveRequest\x1a\x18.cotakt.v1.SolveResponse\"\x03\x90\x02\x01\x12S\n\x0bStreamSolve\x12\x1d.cotakt.v1.StreamSolveRequest\x1a\x1e.cotakt.v1.StreamSolveResponse\"\x03\x90\x02\x01\x30\x01\x42\x1d\n\rcom.cotakt.v1P\x01\xaa\x02\tCotakt.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!cotakt/v1/scheduler_service.proto\x12\tcotakt.v1\x1a\x15\x63otakt/v1/event.proto\x1a\x17\x63otakt/v1/problem.proto\x1a\x18\x63otakt/v1/schedule.proto\x1a\x14\x63otakt/v1/site.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x82\x01\n\x0cSolveRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cotakt.v1.Problem\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.cotakt.v1.SolveOptions\x12#\n\x07history\x18\x03 \x01(\x0b\x32\x12.cotakt.v1.History\"6\n\rSolveResponse\x12%\n\x08schedule\x18\x01 \x01(\x0b\x32\x13.cotakt.v1.Schedule\"\x88\x01\n\x12StreamSolveRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cotakt.v1.Problem\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.cotakt.v1.SolveOptions\x12#\n\x07history\x18\x03 \x01(\x0b\x32\x12.cotakt.v1.History\"K\n\x13StreamSolveResponse\x12%\n\x08schedule\x18\x01 \x01(\x0b\x32\x13.cotakt.v1.Schedule\x12\r\n\x05\x66inal\x18\x02 \x01(\x08\"?\n\x07History\x12\r\n\x05state\x18\x01 \x01(\t\x12%\n\x04work\x18\x02 \x03(\x0b\x32\x17.cotakt.v1.FinishedWork\"\xd6\x01\n\x0c\x46inishedWork\x12\x0e\n\x06\x61gents\x18\x01 \x03(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12)\n\x06worked\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x15\n\x08quantity\x18\x04 \x01(\x05H\x00\x88\x01\x01\x12+\n\x08standard\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x0b\n\t_quantity\"F\n\x11\x43reateSiteRequest\x12\x1d\n\x04site\x18\x01 \x01(\x0b\x32\x0f.cotakt.v1.Site\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"3\n\x12\x43reateSiteResponse\x12\x1d\n\x04site\x18\x01 \x01(\x0b\x32\x0f.cotakt.v1.Site\"!\n\x0eGetSiteRequest\x12\x0f\n\x07site_id\x18\x01 \x01(\t\"0\n\x0fGetSiteResponse\x12\x1d\n\x04site\x18\x01 \x01(\x0b\x32\x0f.cotakt.v1.Site\"9\n\x10ListSitesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"L\n\x11ListSitesResponse\x12\x1e\n\x05sites\x18\x01 \x03(\x0b\x32\x0f.cotakt.v1.Site\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"2\n\x11UpdateSiteRequest\x12\x1d\n\x04site\x18\x01 \x01(\x0b\x32\x0f.cotakt.v1.Site\"3\n\x12UpdateSiteResponse\x12\x1d\n\x04site\x18\x01 \x01(\x0b\x32\x0f.cotakt.v1.Site\"I\n\x11\x44\x65leteSiteRequest\x12\x0f\n\x07site_id\x18\x01 \x01(\t\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\x12\x15\n\rallow_missing\x18\x03 \x01(\x08\"\x14\n\x12\x44\x65leteSiteResponse\"H\n\x13ReportEventsRequest\x12\x0f\n\x07site_id\x18\x01 \x01(\t\x12 \n\x06\x65vents\x18\x02 \x03(\x0b\x32\x10.cotakt.v1.Event\"Q\n\x14ReportEventsResponse\x12\'\n\x07results\x18\x01 \x03(\x0b\x32\x16.cotakt.v1.EventResult\x12\x10\n\x08revision\x18\x02 \x01(\x03\"\x88\x01\n\x12GetScheduleRequest\x12\x0f\n\x07site_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x03\x12)\n\x06\x66ilter\x18\x03 \x01(\x0b\x32\x19.cotakt.v1.ScheduleFilter\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"\x82\x01\n\x13GetScheduleResponse\x12+\n\x07summary\x18\x01 \x01(\x0b\x32\x1a.cotakt.v1.ScheduleSummary\x12%\n\x05tasks\x18\x02 \x03(\x0b\x32\x16.cotakt.v1.PlannedTask\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t\"i\n\x14WatchScheduleRequest\x12\x0f\n\x07site_id\x18\x01 \x01(\t\x12\x15\n\rafter_version\x18\x02 \x01(\x03\x12)\n\x06\x66ilter\x18\x03 \x01(\x0b\x32\x19.cotakt.v1.ScheduleFilter\"B\n\x15WatchScheduleResponse\x12)\n\x06\x63hange\x18\x01 \x01(\x0b\x32\x19.cotakt.v1.ScheduleChange\"q\n\x14PreviewChangeRequest\x12\x0f\n\x07site_id\x18\x01 \x01(\t\x12 \n\x06\x65vents\x18\x02 \x03(\x0b\x32\x10.cotakt.v1.Event\x12&\n\ndefinition\x18\x03 \x01(\x0b\x32\x12.cotakt.v1.Problem\"\xc6\x01\n\x15PreviewChangeResponse\x12*\n\x06\x62\x65\x66ore\x18\x01 \x01(\x0b\x32\x1a.cotakt.v1.ScheduleSummary\x12)\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x1a.cotakt.v1.ScheduleSummary\x12%\n\x05tasks\x18\x03 \x03(\x0b\x32\x16.cotakt.v1.PlannedTask\x12/\n\x0f\x64isplaced_tasks\x18\x04 \x03(\x0b\x32\x16.cotakt.v1.PlannedTask\"a\n\x18ListProficienciesRequest\x12\x0f\n\x07site_id\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"c\n\x19ListProficienciesResponse\x12-\n\rproficiencies\x18\x01 \x03(\x0b\x32\x16.cotakt.v1.Proficiency\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"8\n\x16\x45xportAgentDataRequest\x12\x0f\n\x07site_id\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\"\xca\x01\n\x17\x45xportAgentDataResponse\x12\x1f\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x10.cotakt.v1.Agent\x12 \n\x06\x65vents\x18\x02 \x03(\x0b\x32\x10.cotakt.v1.Event\x12-\n\rproficiencies\x18\x03 \x03(\x0b\x32\x16.cotakt.v1.Proficiency\x12\x16\n\x0e\x65stimator_json\x18\x04 \x01(\t\x12%\n\x05tasks\x18\x05 \x03(\x0b\x32\x16.cotakt.v1.PlannedTask\"7\n\x15\x45raseAgentDataRequest\x12\x0f\n\x07site_id\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\"\x18\n\x16\x45raseAgentDataResponse2\xa4\t\n\x10SchedulerService\x12?\n\x05Solve\x12\x17.cotakt.v1.SolveRequest\x1a\x18.cotakt.v1.SolveResponse\"\x03\x90\x02\x01\x12S\n\x0bStreamSolve\x12\x1d.cotakt.v1.StreamSolveRequest\x1a\x1e.cotakt.v1.StreamSolveResponse\"\x03\x90\x02\x01\x30\x01\x12I\n\nCreateSite\x12\x1c.cotakt.v1.CreateSiteRequest\x1a\x1d.cotakt.v1.CreateSiteResponse\x12\x45\n\x07GetSite\x12\x19.cotakt.v1.GetSiteRequest\x1a\x1a.cotakt.v1.GetSiteResponse\"\x03\x90\x02\x01\x12K\n\tListSites\x12\x1b.cotakt.v1.ListSitesRequest\x1a\x1c.cotakt.v1.ListSitesResponse\"\x03\x90\x02\x01\x12N\n\nUpdateSite\x12\x1c.cotakt.v1.UpdateSiteRequest\x1a\x1d.cotakt.v1.UpdateSiteResponse\"\x03\x90\x02\x02\x12N\n\nDeleteSite\x12\x1c.cotakt.v1.DeleteSiteRequest\x1a\x1d.cotakt.v1.DeleteSiteResponse\"\x03\x90\x02\x02\x12T\n\x0cReportEvents\x12\x1e.cotakt.v1.ReportEventsRequest\x1a\x1f.cotakt.v1.ReportEventsResponse\"\x03\x90\x02\x02\x12Q\n\x0bGetSchedule\x12\x1d.cotakt.v1.GetScheduleRequest\x1a\x1e.cotakt.v1.GetScheduleResponse\"\x03\x90\x02\x01\x12Y\n\rWatchSchedule\x12\x1f.cotakt.v1.WatchScheduleRequest\x1a .cotakt.v1.WatchScheduleResponse\"\x03\x90\x02\x01\x30\x01\x12W\n\rPreviewChange\x12\x1f.cotakt.v1.PreviewChangeRequest\x1a .cotakt.v1.PreviewChangeResponse\"\x03\x90\x02\x01\x12\x63\n\x11ListProficiencies\x12#.cotakt.v1.ListProficienciesRequest\x1a$.cotakt.v1.ListProficienciesResponse\"\x03\x90\x02\x01\x12]\n\x0f\x45xportAgentData\x12!.cotakt.v1.ExportAgentDataRequest\x1a\".cotakt.v1.ExportAgentDataResponse\"\x03\x90\x02\x01\x12Z\n\x0e\x45raseAgentData\x12 .cotakt.v1.EraseAgentDataRequest\x1a!.cotakt.v1.EraseAgentDataResponse\"\x03\x90\x02\x02\x42\x1d\n\rcom.cotakt.v1P\x01\xaa\x02\tCotakt.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,18 +42,88 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCHEDULERSERVICE'].methods_by_name['Solve']._serialized_options = b'\220\002\001'
   _globals['_SCHEDULERSERVICE'].methods_by_name['StreamSolve']._loaded_options = None
   _globals['_SCHEDULERSERVICE'].methods_by_name['StreamSolve']._serialized_options = b'\220\002\001'
-  _globals['_SOLVEREQUEST']._serialized_start=165
-  _globals['_SOLVEREQUEST']._serialized_end=295
-  _globals['_SOLVERESPONSE']._serialized_start=297
-  _globals['_SOLVERESPONSE']._serialized_end=351
-  _globals['_STREAMSOLVEREQUEST']._serialized_start=354
-  _globals['_STREAMSOLVEREQUEST']._serialized_end=490
-  _globals['_STREAMSOLVERESPONSE']._serialized_start=492
-  _globals['_STREAMSOLVERESPONSE']._serialized_end=567
-  _globals['_HISTORY']._serialized_start=569
-  _globals['_HISTORY']._serialized_end=632
-  _globals['_FINISHEDWORK']._serialized_start=635
-  _globals['_FINISHEDWORK']._serialized_end=849
-  _globals['_SCHEDULERSERVICE']._serialized_start=852
-  _globals['_SCHEDULERSERVICE']._serialized_end=1020
+  _globals['_SCHEDULERSERVICE'].methods_by_name['GetSite']._loaded_options = None
+  _globals['_SCHEDULERSERVICE'].methods_by_name['GetSite']._serialized_options = b'\220\002\001'
+  _globals['_SCHEDULERSERVICE'].methods_by_name['ListSites']._loaded_options = None
+  _globals['_SCHEDULERSERVICE'].methods_by_name['ListSites']._serialized_options = b'\220\002\001'
+  _globals['_SCHEDULERSERVICE'].methods_by_name['UpdateSite']._loaded_options = None
+  _globals['_SCHEDULERSERVICE'].methods_by_name['UpdateSite']._serialized_options = b'\220\002\002'
+  _globals['_SCHEDULERSERVICE'].methods_by_name['DeleteSite']._loaded_options = None
+  _globals['_SCHEDULERSERVICE'].methods_by_name['DeleteSite']._serialized_options = b'\220\002\002'
+  _globals['_SCHEDULERSERVICE'].methods_by_name['ReportEvents']._loaded_options = None
+  _globals['_SCHEDULERSERVICE'].methods_by_name['ReportEvents']._serialized_options = b'\220\002\002'
+  _globals['_SCHEDULERSERVICE'].methods_by_name['GetSchedule']._loaded_options = None
+  _globals['_SCHEDULERSERVICE'].methods_by_name['GetSchedule']._serialized_options = b'\220\002\001'
+  _globals['_SCHEDULERSERVICE'].methods_by_name['WatchSchedule']._loaded_options = None
+  _globals['_SCHEDULERSERVICE'].methods_by_name['WatchSchedule']._serialized_options = b'\220\002\001'
+  _globals['_SCHEDULERSERVICE'].methods_by_name['PreviewChange']._loaded_options = None
+  _globals['_SCHEDULERSERVICE'].methods_by_name['PreviewChange']._serialized_options = b'\220\002\001'
+  _globals['_SCHEDULERSERVICE'].methods_by_name['ListProficiencies']._loaded_options = None
+  _globals['_SCHEDULERSERVICE'].methods_by_name['ListProficiencies']._serialized_options = b'\220\002\001'
+  _globals['_SCHEDULERSERVICE'].methods_by_name['ExportAgentData']._loaded_options = None
+  _globals['_SCHEDULERSERVICE'].methods_by_name['ExportAgentData']._serialized_options = b'\220\002\001'
+  _globals['_SCHEDULERSERVICE'].methods_by_name['EraseAgentData']._loaded_options = None
+  _globals['_SCHEDULERSERVICE'].methods_by_name['EraseAgentData']._serialized_options = b'\220\002\002'
+  _globals['_SOLVEREQUEST']._serialized_start=210
+  _globals['_SOLVEREQUEST']._serialized_end=340
+  _globals['_SOLVERESPONSE']._serialized_start=342
+  _globals['_SOLVERESPONSE']._serialized_end=396
+  _globals['_STREAMSOLVEREQUEST']._serialized_start=399
+  _globals['_STREAMSOLVEREQUEST']._serialized_end=535
+  _globals['_STREAMSOLVERESPONSE']._serialized_start=537
+  _globals['_STREAMSOLVERESPONSE']._serialized_end=612
+  _globals['_HISTORY']._serialized_start=614
+  _globals['_HISTORY']._serialized_end=677
+  _globals['_FINISHEDWORK']._serialized_start=680
+  _globals['_FINISHEDWORK']._serialized_end=894
+  _globals['_CREATESITEREQUEST']._serialized_start=896
+  _globals['_CREATESITEREQUEST']._serialized_end=966
+  _globals['_CREATESITERESPONSE']._serialized_start=968
+  _globals['_CREATESITERESPONSE']._serialized_end=1019
+  _globals['_GETSITEREQUEST']._serialized_start=1021
+  _globals['_GETSITEREQUEST']._serialized_end=1054
+  _globals['_GETSITERESPONSE']._serialized_start=1056
+  _globals['_GETSITERESPONSE']._serialized_end=1104
+  _globals['_LISTSITESREQUEST']._serialized_start=1106
+  _globals['_LISTSITESREQUEST']._serialized_end=1163
+  _globals['_LISTSITESRESPONSE']._serialized_start=1165
+  _globals['_LISTSITESRESPONSE']._serialized_end=1241
+  _globals['_UPDATESITEREQUEST']._serialized_start=1243
+  _globals['_UPDATESITEREQUEST']._serialized_end=1293
+  _globals['_UPDATESITERESPONSE']._serialized_start=1295
+  _globals['_UPDATESITERESPONSE']._serialized_end=1346
+  _globals['_DELETESITEREQUEST']._serialized_start=1348
+  _globals['_DELETESITEREQUEST']._serialized_end=1421
+  _globals['_DELETESITERESPONSE']._serialized_start=1423
+  _globals['_DELETESITERESPONSE']._serialized_end=1443
+  _globals['_REPORTEVENTSREQUEST']._serialized_start=1445
+  _globals['_REPORTEVENTSREQUEST']._serialized_end=1517
+  _globals['_REPORTEVENTSRESPONSE']._serialized_start=1519
+  _globals['_REPORTEVENTSRESPONSE']._serialized_end=1600
+  _globals['_GETSCHEDULEREQUEST']._serialized_start=1603
+  _globals['_GETSCHEDULEREQUEST']._serialized_end=1739
+  _globals['_GETSCHEDULERESPONSE']._serialized_start=1742
+  _globals['_GETSCHEDULERESPONSE']._serialized_end=1872
+  _globals['_WATCHSCHEDULEREQUEST']._serialized_start=1874
+  _globals['_WATCHSCHEDULEREQUEST']._serialized_end=1979
+  _globals['_WATCHSCHEDULERESPONSE']._serialized_start=1981
+  _globals['_WATCHSCHEDULERESPONSE']._serialized_end=2047
+  _globals['_PREVIEWCHANGEREQUEST']._serialized_start=2049
+  _globals['_PREVIEWCHANGEREQUEST']._serialized_end=2162
+  _globals['_PREVIEWCHANGERESPONSE']._serialized_start=2165
+  _globals['_PREVIEWCHANGERESPONSE']._serialized_end=2363
+  _globals['_LISTPROFICIENCIESREQUEST']._serialized_start=2365
+  _globals['_LISTPROFICIENCIESREQUEST']._serialized_end=2462
+  _globals['_LISTPROFICIENCIESRESPONSE']._serialized_start=2464
+  _globals['_LISTPROFICIENCIESRESPONSE']._serialized_end=2563
+  _globals['_EXPORTAGENTDATAREQUEST']._serialized_start=2565
+  _globals['_EXPORTAGENTDATAREQUEST']._serialized_end=2621
+  _globals['_EXPORTAGENTDATARESPONSE']._serialized_start=2624
+  _globals['_EXPORTAGENTDATARESPONSE']._serialized_end=2826
+  _globals['_ERASEAGENTDATAREQUEST']._serialized_start=2828
+  _globals['_ERASEAGENTDATAREQUEST']._serialized_end=2883
+  _globals['_ERASEAGENTDATARESPONSE']._serialized_start=2885
+  _globals['_ERASEAGENTDATARESPONSE']._serialized_end=2909
+  _globals['_SCHEDULERSERVICE']._serialized_start=2912
+  _globals['_SCHEDULERSERVICE']._serialized_end=4100
 # @@protoc_insertion_point(module_scope)

@@ -1,7 +1,9 @@
 import datetime
 
+from cotakt.v1 import event_pb2 as _event_pb2
 from cotakt.v1 import problem_pb2 as _problem_pb2
 from cotakt.v1 import schedule_pb2 as _schedule_pb2
+from cotakt.v1 import site_pb2 as _site_pb2
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -69,3 +71,203 @@ class FinishedWork(_message.Message):
     standard: _duration_pb2.Duration
     end_time: _timestamp_pb2.Timestamp
     def __init__(self, agents: _Optional[_Iterable[str]] = ..., type: _Optional[str] = ..., worked: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., quantity: _Optional[int] = ..., standard: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class CreateSiteRequest(_message.Message):
+    __slots__ = ("site", "request_id")
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    site: _site_pb2.Site
+    request_id: str
+    def __init__(self, site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class CreateSiteResponse(_message.Message):
+    __slots__ = ("site",)
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    site: _site_pb2.Site
+    def __init__(self, site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ...) -> None: ...
+
+class GetSiteRequest(_message.Message):
+    __slots__ = ("site_id",)
+    SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    site_id: str
+    def __init__(self, site_id: _Optional[str] = ...) -> None: ...
+
+class GetSiteResponse(_message.Message):
+    __slots__ = ("site",)
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    site: _site_pb2.Site
+    def __init__(self, site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ...) -> None: ...
+
+class ListSitesRequest(_message.Message):
+    __slots__ = ("page_size", "page_token")
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListSitesResponse(_message.Message):
+    __slots__ = ("sites", "next_page_token")
+    SITES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    sites: _containers.RepeatedCompositeFieldContainer[_site_pb2.Site]
+    next_page_token: str
+    def __init__(self, sites: _Optional[_Iterable[_Union[_site_pb2.Site, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class UpdateSiteRequest(_message.Message):
+    __slots__ = ("site",)
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    site: _site_pb2.Site
+    def __init__(self, site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ...) -> None: ...
+
+class UpdateSiteResponse(_message.Message):
+    __slots__ = ("site",)
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    site: _site_pb2.Site
+    def __init__(self, site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ...) -> None: ...
+
+class DeleteSiteRequest(_message.Message):
+    __slots__ = ("site_id", "etag", "allow_missing")
+    SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    ETAG_FIELD_NUMBER: _ClassVar[int]
+    ALLOW_MISSING_FIELD_NUMBER: _ClassVar[int]
+    site_id: str
+    etag: str
+    allow_missing: bool
+    def __init__(self, site_id: _Optional[str] = ..., etag: _Optional[str] = ..., allow_missing: _Optional[bool] = ...) -> None: ...
+
+class DeleteSiteResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ReportEventsRequest(_message.Message):
+    __slots__ = ("site_id", "events")
+    SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    site_id: str
+    events: _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]
+    def __init__(self, site_id: _Optional[str] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ...) -> None: ...
+
+class ReportEventsResponse(_message.Message):
+    __slots__ = ("results", "revision")
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    results: _containers.RepeatedCompositeFieldContainer[_event_pb2.EventResult]
+    revision: int
+    def __init__(self, results: _Optional[_Iterable[_Union[_event_pb2.EventResult, _Mapping]]] = ..., revision: _Optional[int] = ...) -> None: ...
+
+class GetScheduleRequest(_message.Message):
+    __slots__ = ("site_id", "version", "filter", "page_size", "page_token")
+    SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    site_id: str
+    version: int
+    filter: _site_pb2.ScheduleFilter
+    page_size: int
+    page_token: str
+    def __init__(self, site_id: _Optional[str] = ..., version: _Optional[int] = ..., filter: _Optional[_Union[_site_pb2.ScheduleFilter, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class GetScheduleResponse(_message.Message):
+    __slots__ = ("summary", "tasks", "next_page_token")
+    SUMMARY_FIELD_NUMBER: _ClassVar[int]
+    TASKS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    summary: _site_pb2.ScheduleSummary
+    tasks: _containers.RepeatedCompositeFieldContainer[_site_pb2.PlannedTask]
+    next_page_token: str
+    def __init__(self, summary: _Optional[_Union[_site_pb2.ScheduleSummary, _Mapping]] = ..., tasks: _Optional[_Iterable[_Union[_site_pb2.PlannedTask, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class WatchScheduleRequest(_message.Message):
+    __slots__ = ("site_id", "after_version", "filter")
+    SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    AFTER_VERSION_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    site_id: str
+    after_version: int
+    filter: _site_pb2.ScheduleFilter
+    def __init__(self, site_id: _Optional[str] = ..., after_version: _Optional[int] = ..., filter: _Optional[_Union[_site_pb2.ScheduleFilter, _Mapping]] = ...) -> None: ...
+
+class WatchScheduleResponse(_message.Message):
+    __slots__ = ("change",)
+    CHANGE_FIELD_NUMBER: _ClassVar[int]
+    change: _site_pb2.ScheduleChange
+    def __init__(self, change: _Optional[_Union[_site_pb2.ScheduleChange, _Mapping]] = ...) -> None: ...
+
+class PreviewChangeRequest(_message.Message):
+    __slots__ = ("site_id", "events", "definition")
+    SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    DEFINITION_FIELD_NUMBER: _ClassVar[int]
+    site_id: str
+    events: _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]
+    definition: _problem_pb2.Problem
+    def __init__(self, site_id: _Optional[str] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., definition: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ...) -> None: ...
+
+class PreviewChangeResponse(_message.Message):
+    __slots__ = ("before", "after", "tasks", "displaced_tasks")
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    TASKS_FIELD_NUMBER: _ClassVar[int]
+    DISPLACED_TASKS_FIELD_NUMBER: _ClassVar[int]
+    before: _site_pb2.ScheduleSummary
+    after: _site_pb2.ScheduleSummary
+    tasks: _containers.RepeatedCompositeFieldContainer[_site_pb2.PlannedTask]
+    displaced_tasks: _containers.RepeatedCompositeFieldContainer[_site_pb2.PlannedTask]
+    def __init__(self, before: _Optional[_Union[_site_pb2.ScheduleSummary, _Mapping]] = ..., after: _Optional[_Union[_site_pb2.ScheduleSummary, _Mapping]] = ..., tasks: _Optional[_Iterable[_Union[_site_pb2.PlannedTask, _Mapping]]] = ..., displaced_tasks: _Optional[_Iterable[_Union[_site_pb2.PlannedTask, _Mapping]]] = ...) -> None: ...
+
+class ListProficienciesRequest(_message.Message):
+    __slots__ = ("site_id", "agent", "page_size", "page_token")
+    SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    site_id: str
+    agent: str
+    page_size: int
+    page_token: str
+    def __init__(self, site_id: _Optional[str] = ..., agent: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListProficienciesResponse(_message.Message):
+    __slots__ = ("proficiencies", "next_page_token")
+    PROFICIENCIES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    proficiencies: _containers.RepeatedCompositeFieldContainer[_site_pb2.Proficiency]
+    next_page_token: str
+    def __init__(self, proficiencies: _Optional[_Iterable[_Union[_site_pb2.Proficiency, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class ExportAgentDataRequest(_message.Message):
+    __slots__ = ("site_id", "agent")
+    SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    site_id: str
+    agent: str
+    def __init__(self, site_id: _Optional[str] = ..., agent: _Optional[str] = ...) -> None: ...
+
+class ExportAgentDataResponse(_message.Message):
+    __slots__ = ("agent", "events", "proficiencies", "estimator_json", "tasks")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    PROFICIENCIES_FIELD_NUMBER: _ClassVar[int]
+    ESTIMATOR_JSON_FIELD_NUMBER: _ClassVar[int]
+    TASKS_FIELD_NUMBER: _ClassVar[int]
+    agent: _problem_pb2.Agent
+    events: _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]
+    proficiencies: _containers.RepeatedCompositeFieldContainer[_site_pb2.Proficiency]
+    estimator_json: str
+    tasks: _containers.RepeatedCompositeFieldContainer[_site_pb2.PlannedTask]
+    def __init__(self, agent: _Optional[_Union[_problem_pb2.Agent, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., proficiencies: _Optional[_Iterable[_Union[_site_pb2.Proficiency, _Mapping]]] = ..., estimator_json: _Optional[str] = ..., tasks: _Optional[_Iterable[_Union[_site_pb2.PlannedTask, _Mapping]]] = ...) -> None: ...
+
+class EraseAgentDataRequest(_message.Message):
+    __slots__ = ("site_id", "agent")
+    SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    site_id: str
+    agent: str
+    def __init__(self, site_id: _Optional[str] = ..., agent: _Optional[str] = ...) -> None: ...
+
+class EraseAgentDataResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

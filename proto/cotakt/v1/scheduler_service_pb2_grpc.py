@@ -33,6 +33,10 @@ class SchedulerServiceStub:
     50 fit; past that, the message gives the full count and the list has some of
     each field. A problem with no valid plan is not an error: see
     `Schedule.status`.
+
+    A server with tokens needs the metadata "authorization: Bearer TOKEN", and a
+    token with the role that each method names; solving needs "solve". An unknown
+    site gives NOT_FOUND. UNAVAILABLE and RESOURCE_EXHAUSTED may be retried.
     """
 
     def __init__(self, channel):
@@ -51,6 +55,66 @@ class SchedulerServiceStub:
                 request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.StreamSolveRequest.SerializeToString,
                 response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.StreamSolveResponse.FromString,
                 _registered_method=True)
+        self.CreateSite = channel.unary_unary(
+                '/cotakt.v1.SchedulerService/CreateSite',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.CreateSiteRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.CreateSiteResponse.FromString,
+                _registered_method=True)
+        self.GetSite = channel.unary_unary(
+                '/cotakt.v1.SchedulerService/GetSite',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.GetSiteRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.GetSiteResponse.FromString,
+                _registered_method=True)
+        self.ListSites = channel.unary_unary(
+                '/cotakt.v1.SchedulerService/ListSites',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.ListSitesRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.ListSitesResponse.FromString,
+                _registered_method=True)
+        self.UpdateSite = channel.unary_unary(
+                '/cotakt.v1.SchedulerService/UpdateSite',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.UpdateSiteRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.UpdateSiteResponse.FromString,
+                _registered_method=True)
+        self.DeleteSite = channel.unary_unary(
+                '/cotakt.v1.SchedulerService/DeleteSite',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.DeleteSiteRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.DeleteSiteResponse.FromString,
+                _registered_method=True)
+        self.ReportEvents = channel.unary_unary(
+                '/cotakt.v1.SchedulerService/ReportEvents',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.ReportEventsRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.ReportEventsResponse.FromString,
+                _registered_method=True)
+        self.GetSchedule = channel.unary_unary(
+                '/cotakt.v1.SchedulerService/GetSchedule',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.GetScheduleRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.GetScheduleResponse.FromString,
+                _registered_method=True)
+        self.WatchSchedule = channel.unary_stream(
+                '/cotakt.v1.SchedulerService/WatchSchedule',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.WatchScheduleRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.WatchScheduleResponse.FromString,
+                _registered_method=True)
+        self.PreviewChange = channel.unary_unary(
+                '/cotakt.v1.SchedulerService/PreviewChange',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.PreviewChangeRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.PreviewChangeResponse.FromString,
+                _registered_method=True)
+        self.ListProficiencies = channel.unary_unary(
+                '/cotakt.v1.SchedulerService/ListProficiencies',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.ListProficienciesRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.ListProficienciesResponse.FromString,
+                _registered_method=True)
+        self.ExportAgentData = channel.unary_unary(
+                '/cotakt.v1.SchedulerService/ExportAgentData',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.ExportAgentDataRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.ExportAgentDataResponse.FromString,
+                _registered_method=True)
+        self.EraseAgentData = channel.unary_unary(
+                '/cotakt.v1.SchedulerService/EraseAgentData',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.EraseAgentDataRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.EraseAgentDataResponse.FromString,
+                _registered_method=True)
 
 
 class SchedulerServiceServicer:
@@ -61,6 +125,10 @@ class SchedulerServiceServicer:
     50 fit; past that, the message gives the full count and the list has some of
     each field. A problem with no valid plan is not an error: see
     `Schedule.status`.
+
+    A server with tokens needs the metadata "authorization: Bearer TOKEN", and a
+    token with the role that each method names; solving needs "solve". An unknown
+    site gives NOT_FOUND. UNAVAILABLE and RESOURCE_EXHAUSTED may be retried.
     """
 
     def Solve(self, request, context):
@@ -79,6 +147,103 @@ class SchedulerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateSite(self, request, context):
+        """Creates a site and starts planning it. Gives ALREADY_EXISTS if the id is
+        taken, except for a repeat of the request with the same `request_id`. Role:
+        "manage".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSite(self, request, context):
+        """Returns a site. Role: "read".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSites(self, request, context):
+        """Lists the sites that the caller may read, by id, without their definitions.
+        Role: "read".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateSite(self, request, context):
+        """Replaces a site's definition, its settings or both. Gives ABORTED if the etag
+        is not the current one, except for a repeat of the last update, and
+        INVALID_ARGUMENT if an open task could no longer be done. Role: "manage".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteSite(self, request, context):
+        """Removes a site and all its data from the store. Role: "manage".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReportEvents(self, request, context):
+        """Stores events durably, and has the site replanned. A refused event does not
+        hold up the others. Role: "report".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetSchedule(self, request, context):
+        """Returns the running and waiting tasks of a site. Gives OUT_OF_RANGE for a
+        version that is not among the last 50. Role: "read".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchSchedule(self, request, context):
+        """Sends the changes of a site's schedule until cancelled. A slow reader gets
+        several versions as one change. It ends with UNAVAILABLE when the server
+        stops, and NOT_FOUND when the site is deleted. Role: "read".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PreviewChange(self, request, context):
+        """Plans the site with and without a change, with the same effort, and returns
+        the difference. Nothing is stored. Role: "report".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListProficiencies(self, request, context):
+        """Lists what has been learnt, by agent and type. Role: "pace".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportAgentData(self, request, context):
+        """Returns what a site holds about one agent. Role: "pace".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EraseAgentData(self, request, context):
+        """Removes an agent's learnt and stated paces, the record of who did its past
+        work and for how long, and all earlier schedules, and then has the store
+        rewrite its files. Work in hand and the agent's entry in the definition stay.
+        Role: "pace".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SchedulerServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -91,6 +256,66 @@ def add_SchedulerServiceServicer_to_server(servicer, server):
                     servicer.StreamSolve,
                     request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.StreamSolveRequest.FromString,
                     response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.StreamSolveResponse.SerializeToString,
+            ),
+            'CreateSite': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateSite,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.CreateSiteRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.CreateSiteResponse.SerializeToString,
+            ),
+            'GetSite': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSite,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.GetSiteRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.GetSiteResponse.SerializeToString,
+            ),
+            'ListSites': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSites,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.ListSitesRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.ListSitesResponse.SerializeToString,
+            ),
+            'UpdateSite': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateSite,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.UpdateSiteRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.UpdateSiteResponse.SerializeToString,
+            ),
+            'DeleteSite': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteSite,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.DeleteSiteRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.DeleteSiteResponse.SerializeToString,
+            ),
+            'ReportEvents': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReportEvents,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.ReportEventsRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.ReportEventsResponse.SerializeToString,
+            ),
+            'GetSchedule': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetSchedule,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.GetScheduleRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.GetScheduleResponse.SerializeToString,
+            ),
+            'WatchSchedule': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchSchedule,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.WatchScheduleRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.WatchScheduleResponse.SerializeToString,
+            ),
+            'PreviewChange': grpc.unary_unary_rpc_method_handler(
+                    servicer.PreviewChange,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.PreviewChangeRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.PreviewChangeResponse.SerializeToString,
+            ),
+            'ListProficiencies': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListProficiencies,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.ListProficienciesRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.ListProficienciesResponse.SerializeToString,
+            ),
+            'ExportAgentData': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportAgentData,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.ExportAgentDataRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.ExportAgentDataResponse.SerializeToString,
+            ),
+            'EraseAgentData': grpc.unary_unary_rpc_method_handler(
+                    servicer.EraseAgentData,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.EraseAgentDataRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.EraseAgentDataResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -108,6 +333,10 @@ class SchedulerService:
     50 fit; past that, the message gives the full count and the list has some of
     each field. A problem with no valid plan is not an error: see
     `Schedule.status`.
+
+    A server with tokens needs the metadata "authorization: Bearer TOKEN", and a
+    token with the role that each method names; solving needs "solve". An unknown
+    site gives NOT_FOUND. UNAVAILABLE and RESOURCE_EXHAUSTED may be retried.
     """
 
     @staticmethod
@@ -154,6 +383,330 @@ class SchedulerService:
             '/cotakt.v1.SchedulerService/StreamSolve',
             cotakt_dot_v1_dot_scheduler__service__pb2.StreamSolveRequest.SerializeToString,
             cotakt_dot_v1_dot_scheduler__service__pb2.StreamSolveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateSite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/CreateSite',
+            cotakt_dot_v1_dot_scheduler__service__pb2.CreateSiteRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.CreateSiteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/GetSite',
+            cotakt_dot_v1_dot_scheduler__service__pb2.GetSiteRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.GetSiteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSites(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/ListSites',
+            cotakt_dot_v1_dot_scheduler__service__pb2.ListSitesRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.ListSitesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateSite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/UpdateSite',
+            cotakt_dot_v1_dot_scheduler__service__pb2.UpdateSiteRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.UpdateSiteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteSite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/DeleteSite',
+            cotakt_dot_v1_dot_scheduler__service__pb2.DeleteSiteRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.DeleteSiteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReportEvents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/ReportEvents',
+            cotakt_dot_v1_dot_scheduler__service__pb2.ReportEventsRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.ReportEventsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetSchedule(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/GetSchedule',
+            cotakt_dot_v1_dot_scheduler__service__pb2.GetScheduleRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.GetScheduleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchSchedule(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/WatchSchedule',
+            cotakt_dot_v1_dot_scheduler__service__pb2.WatchScheduleRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.WatchScheduleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PreviewChange(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/PreviewChange',
+            cotakt_dot_v1_dot_scheduler__service__pb2.PreviewChangeRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.PreviewChangeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListProficiencies(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/ListProficiencies',
+            cotakt_dot_v1_dot_scheduler__service__pb2.ListProficienciesRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.ListProficienciesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportAgentData(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/ExportAgentData',
+            cotakt_dot_v1_dot_scheduler__service__pb2.ExportAgentDataRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.ExportAgentDataResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EraseAgentData(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/EraseAgentData',
+            cotakt_dot_v1_dot_scheduler__service__pb2.EraseAgentDataRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.EraseAgentDataResponse.FromString,
             options,
             channel_credentials,
             insecure,

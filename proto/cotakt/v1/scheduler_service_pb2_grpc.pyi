@@ -34,6 +34,10 @@ class SchedulerServiceStub:
     50 fit; past that, the message gives the full count and the list has some of
     each field. A problem with no valid plan is not an error: see
     `Schedule.status`.
+
+    A server with tokens needs the metadata "authorization: Bearer TOKEN", and a
+    token with the role that each method names; solving needs "solve". An unknown
+    site gives NOT_FOUND. UNAVAILABLE and RESOURCE_EXHAUSTED may be retried.
     """
 
     @_typing.overload
@@ -48,6 +52,51 @@ class SchedulerServiceStub:
     """Sends better plans as they are found, then the final one. A slow reader
     skips to the newest plan. Cancelling the call ends the solve.
     """
+    CreateSite: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.CreateSiteRequest, _scheduler_service_pb2.CreateSiteResponse]
+    """Creates a site and starts planning it. Gives ALREADY_EXISTS if the id is
+    taken, except for a repeat of the request with the same `request_id`. Role:
+    "manage".
+    """
+    GetSite: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.GetSiteRequest, _scheduler_service_pb2.GetSiteResponse]
+    """Returns a site. Role: "read"."""
+    ListSites: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.ListSitesRequest, _scheduler_service_pb2.ListSitesResponse]
+    """Lists the sites that the caller may read, by id, without their definitions.
+    Role: "read".
+    """
+    UpdateSite: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.UpdateSiteRequest, _scheduler_service_pb2.UpdateSiteResponse]
+    """Replaces a site's definition, its settings or both. Gives ABORTED if the etag
+    is not the current one, except for a repeat of the last update, and
+    INVALID_ARGUMENT if an open task could no longer be done. Role: "manage".
+    """
+    DeleteSite: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.DeleteSiteRequest, _scheduler_service_pb2.DeleteSiteResponse]
+    """Removes a site and all its data from the store. Role: "manage"."""
+    ReportEvents: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.ReportEventsRequest, _scheduler_service_pb2.ReportEventsResponse]
+    """Stores events durably, and has the site replanned. A refused event does not
+    hold up the others. Role: "report".
+    """
+    GetSchedule: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.GetScheduleRequest, _scheduler_service_pb2.GetScheduleResponse]
+    """Returns the running and waiting tasks of a site. Gives OUT_OF_RANGE for a
+    version that is not among the last 50. Role: "read".
+    """
+    WatchSchedule: _grpc.UnaryStreamMultiCallable[_scheduler_service_pb2.WatchScheduleRequest, _scheduler_service_pb2.WatchScheduleResponse]
+    """Sends the changes of a site's schedule until cancelled. A slow reader gets
+    several versions as one change. It ends with UNAVAILABLE when the server
+    stops, and NOT_FOUND when the site is deleted. Role: "read".
+    """
+    PreviewChange: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.PreviewChangeRequest, _scheduler_service_pb2.PreviewChangeResponse]
+    """Plans the site with and without a change, with the same effort, and returns
+    the difference. Nothing is stored. Role: "report".
+    """
+    ListProficiencies: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.ListProficienciesRequest, _scheduler_service_pb2.ListProficienciesResponse]
+    """Lists what has been learnt, by agent and type. Role: "pace"."""
+    ExportAgentData: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.ExportAgentDataRequest, _scheduler_service_pb2.ExportAgentDataResponse]
+    """Returns what a site holds about one agent. Role: "pace"."""
+    EraseAgentData: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.EraseAgentDataRequest, _scheduler_service_pb2.EraseAgentDataResponse]
+    """Removes an agent's learnt and stated paces, the record of who did its past
+    work and for how long, and all earlier schedules, and then has the store
+    rewrite its files. Work in hand and the agent's entry in the definition stay.
+    Role: "pace".
+    """
 
 @_typing.type_check_only
 class SchedulerServiceAsyncStub(SchedulerServiceStub):
@@ -58,6 +107,10 @@ class SchedulerServiceAsyncStub(SchedulerServiceStub):
     50 fit; past that, the message gives the full count and the list has some of
     each field. A problem with no valid plan is not an error: see
     `Schedule.status`.
+
+    A server with tokens needs the metadata "authorization: Bearer TOKEN", and a
+    token with the role that each method names; solving needs "solve". An unknown
+    site gives NOT_FOUND. UNAVAILABLE and RESOURCE_EXHAUSTED may be retried.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -69,6 +122,51 @@ class SchedulerServiceAsyncStub(SchedulerServiceStub):
     """Sends better plans as they are found, then the final one. A slow reader
     skips to the newest plan. Cancelling the call ends the solve.
     """
+    CreateSite: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.CreateSiteRequest, _scheduler_service_pb2.CreateSiteResponse]  # type: ignore[assignment]
+    """Creates a site and starts planning it. Gives ALREADY_EXISTS if the id is
+    taken, except for a repeat of the request with the same `request_id`. Role:
+    "manage".
+    """
+    GetSite: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.GetSiteRequest, _scheduler_service_pb2.GetSiteResponse]  # type: ignore[assignment]
+    """Returns a site. Role: "read"."""
+    ListSites: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.ListSitesRequest, _scheduler_service_pb2.ListSitesResponse]  # type: ignore[assignment]
+    """Lists the sites that the caller may read, by id, without their definitions.
+    Role: "read".
+    """
+    UpdateSite: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.UpdateSiteRequest, _scheduler_service_pb2.UpdateSiteResponse]  # type: ignore[assignment]
+    """Replaces a site's definition, its settings or both. Gives ABORTED if the etag
+    is not the current one, except for a repeat of the last update, and
+    INVALID_ARGUMENT if an open task could no longer be done. Role: "manage".
+    """
+    DeleteSite: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.DeleteSiteRequest, _scheduler_service_pb2.DeleteSiteResponse]  # type: ignore[assignment]
+    """Removes a site and all its data from the store. Role: "manage"."""
+    ReportEvents: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.ReportEventsRequest, _scheduler_service_pb2.ReportEventsResponse]  # type: ignore[assignment]
+    """Stores events durably, and has the site replanned. A refused event does not
+    hold up the others. Role: "report".
+    """
+    GetSchedule: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.GetScheduleRequest, _scheduler_service_pb2.GetScheduleResponse]  # type: ignore[assignment]
+    """Returns the running and waiting tasks of a site. Gives OUT_OF_RANGE for a
+    version that is not among the last 50. Role: "read".
+    """
+    WatchSchedule: _aio.UnaryStreamMultiCallable[_scheduler_service_pb2.WatchScheduleRequest, _scheduler_service_pb2.WatchScheduleResponse]  # type: ignore[assignment]
+    """Sends the changes of a site's schedule until cancelled. A slow reader gets
+    several versions as one change. It ends with UNAVAILABLE when the server
+    stops, and NOT_FOUND when the site is deleted. Role: "read".
+    """
+    PreviewChange: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.PreviewChangeRequest, _scheduler_service_pb2.PreviewChangeResponse]  # type: ignore[assignment]
+    """Plans the site with and without a change, with the same effort, and returns
+    the difference. Nothing is stored. Role: "report".
+    """
+    ListProficiencies: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.ListProficienciesRequest, _scheduler_service_pb2.ListProficienciesResponse]  # type: ignore[assignment]
+    """Lists what has been learnt, by agent and type. Role: "pace"."""
+    ExportAgentData: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.ExportAgentDataRequest, _scheduler_service_pb2.ExportAgentDataResponse]  # type: ignore[assignment]
+    """Returns what a site holds about one agent. Role: "pace"."""
+    EraseAgentData: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.EraseAgentDataRequest, _scheduler_service_pb2.EraseAgentDataResponse]  # type: ignore[assignment]
+    """Removes an agent's learnt and stated paces, the record of who did its past
+    work and for how long, and all earlier schedules, and then has the store
+    rewrite its files. Work in hand and the agent's entry in the definition stay.
+    Role: "pace".
+    """
 
 class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
     """Plans the work of mixed teams of people and robots.
@@ -78,6 +176,10 @@ class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
     50 fit; past that, the message gives the full count and the list has some of
     each field. A problem with no valid plan is not an error: see
     `Schedule.status`.
+
+    A server with tokens needs the metadata "authorization: Bearer TOKEN", and a
+    token with the role that each method names; solving needs "solve". An unknown
+    site gives NOT_FOUND. UNAVAILABLE and RESOURCE_EXHAUSTED may be retried.
     """
 
     @_abc_1.abstractmethod
@@ -98,6 +200,123 @@ class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_scheduler_service_pb2.StreamSolveResponse], _abc.AsyncIterator[_scheduler_service_pb2.StreamSolveResponse]]:
         """Sends better plans as they are found, then the final one. A slow reader
         skips to the newest plan. Cancelling the call ends the solve.
+        """
+
+    @_abc_1.abstractmethod
+    def CreateSite(
+        self,
+        request: _scheduler_service_pb2.CreateSiteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scheduler_service_pb2.CreateSiteResponse, _abc.Awaitable[_scheduler_service_pb2.CreateSiteResponse]]:
+        """Creates a site and starts planning it. Gives ALREADY_EXISTS if the id is
+        taken, except for a repeat of the request with the same `request_id`. Role:
+        "manage".
+        """
+
+    @_abc_1.abstractmethod
+    def GetSite(
+        self,
+        request: _scheduler_service_pb2.GetSiteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scheduler_service_pb2.GetSiteResponse, _abc.Awaitable[_scheduler_service_pb2.GetSiteResponse]]:
+        """Returns a site. Role: "read"."""
+
+    @_abc_1.abstractmethod
+    def ListSites(
+        self,
+        request: _scheduler_service_pb2.ListSitesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scheduler_service_pb2.ListSitesResponse, _abc.Awaitable[_scheduler_service_pb2.ListSitesResponse]]:
+        """Lists the sites that the caller may read, by id, without their definitions.
+        Role: "read".
+        """
+
+    @_abc_1.abstractmethod
+    def UpdateSite(
+        self,
+        request: _scheduler_service_pb2.UpdateSiteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scheduler_service_pb2.UpdateSiteResponse, _abc.Awaitable[_scheduler_service_pb2.UpdateSiteResponse]]:
+        """Replaces a site's definition, its settings or both. Gives ABORTED if the etag
+        is not the current one, except for a repeat of the last update, and
+        INVALID_ARGUMENT if an open task could no longer be done. Role: "manage".
+        """
+
+    @_abc_1.abstractmethod
+    def DeleteSite(
+        self,
+        request: _scheduler_service_pb2.DeleteSiteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scheduler_service_pb2.DeleteSiteResponse, _abc.Awaitable[_scheduler_service_pb2.DeleteSiteResponse]]:
+        """Removes a site and all its data from the store. Role: "manage"."""
+
+    @_abc_1.abstractmethod
+    def ReportEvents(
+        self,
+        request: _scheduler_service_pb2.ReportEventsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scheduler_service_pb2.ReportEventsResponse, _abc.Awaitable[_scheduler_service_pb2.ReportEventsResponse]]:
+        """Stores events durably, and has the site replanned. A refused event does not
+        hold up the others. Role: "report".
+        """
+
+    @_abc_1.abstractmethod
+    def GetSchedule(
+        self,
+        request: _scheduler_service_pb2.GetScheduleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scheduler_service_pb2.GetScheduleResponse, _abc.Awaitable[_scheduler_service_pb2.GetScheduleResponse]]:
+        """Returns the running and waiting tasks of a site. Gives OUT_OF_RANGE for a
+        version that is not among the last 50. Role: "read".
+        """
+
+    @_abc_1.abstractmethod
+    def WatchSchedule(
+        self,
+        request: _scheduler_service_pb2.WatchScheduleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_scheduler_service_pb2.WatchScheduleResponse], _abc.AsyncIterator[_scheduler_service_pb2.WatchScheduleResponse]]:
+        """Sends the changes of a site's schedule until cancelled. A slow reader gets
+        several versions as one change. It ends with UNAVAILABLE when the server
+        stops, and NOT_FOUND when the site is deleted. Role: "read".
+        """
+
+    @_abc_1.abstractmethod
+    def PreviewChange(
+        self,
+        request: _scheduler_service_pb2.PreviewChangeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scheduler_service_pb2.PreviewChangeResponse, _abc.Awaitable[_scheduler_service_pb2.PreviewChangeResponse]]:
+        """Plans the site with and without a change, with the same effort, and returns
+        the difference. Nothing is stored. Role: "report".
+        """
+
+    @_abc_1.abstractmethod
+    def ListProficiencies(
+        self,
+        request: _scheduler_service_pb2.ListProficienciesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scheduler_service_pb2.ListProficienciesResponse, _abc.Awaitable[_scheduler_service_pb2.ListProficienciesResponse]]:
+        """Lists what has been learnt, by agent and type. Role: "pace"."""
+
+    @_abc_1.abstractmethod
+    def ExportAgentData(
+        self,
+        request: _scheduler_service_pb2.ExportAgentDataRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scheduler_service_pb2.ExportAgentDataResponse, _abc.Awaitable[_scheduler_service_pb2.ExportAgentDataResponse]]:
+        """Returns what a site holds about one agent. Role: "pace"."""
+
+    @_abc_1.abstractmethod
+    def EraseAgentData(
+        self,
+        request: _scheduler_service_pb2.EraseAgentDataRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scheduler_service_pb2.EraseAgentDataResponse, _abc.Awaitable[_scheduler_service_pb2.EraseAgentDataResponse]]:
+        """Removes an agent's learnt and stated paces, the record of who did its past
+        work and for how long, and all earlier schedules, and then has the store
+        rewrite its files. Work in hand and the agent's entry in the definition stay.
+        Role: "pace".
         """
 
 def add_SchedulerServiceServicer_to_server(servicer: SchedulerServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -7,12 +7,26 @@ from typing import Annotated
 import typer
 
 from cotakt_models.errors import InputError
-from cotakt_scheduler.cli import check, convert, init, proficiency, serve, solve, terminal
+from cotakt_scheduler.cli import (
+    check,
+    convert,
+    init,
+    proficiency,
+    serve,
+    site,
+    solve,
+    storage,
+    terminal,
+    token,
+)
 
 app = typer.Typer(name="cotakt", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (solve.solve, check.check, convert.convert, init.init, serve.serve):
     app.command()(command)
+for operation in (storage.backup, storage.restore, token.token):
+    app.command()(operation)
 app.add_typer(proficiency.app)
+app.add_typer(site.app)
 
 
 def _print_version(wanted: bool) -> None:

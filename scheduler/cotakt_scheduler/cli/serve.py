@@ -1,18 +1,25 @@
 """`cotakt serve`"""
 
 import logging
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cotakt_scheduler.cli import terminal
+from cotakt_scheduler.cli.storage import DataDirOption, RedisOption, folder_of
 from cotakt_scheduler.executor import WorkerError
+from cotakt_scheduler.logs import configure_logs
 from cotakt_scheduler.service import Settings
+from cotakt_scheduler.stores import StoreError
 
 
 def serve(
     listen: Annotated[
-        str, typer.Option(metavar="HOST:PORT", help="A loopback address. Port 0 takes any free port.")
+        str,
+        typer.Option(
+            metavar="HOST:PORT", help="Beyond loopback it needs TLS and tokens. Port 0 takes any free port."
+        ),
     ] = Settings.listen,
     workers: Annotated[
         int, typer.Option(min=1, max=256, help="Solves that run at once, sharing the cores.")
@@ -26,16 +33,50 @@ def serve(
     drain_seconds: Annotated[
         float, typer.Option(min=0, help="How long solves may go on after SIGTERM or Ctrl-C.")
     ] = Settings.drain_seconds,
+    data_dir: DataDirOption = None,
+    redis: RedisOption = None,
+    tls_cert: Annotated[Path | None, typer.Option(metavar="PEM", help="The certificate chain.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="PEM", help="The certificate's key.")] = None,
+    tokens: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Who may call, from `cotakt token`. SIGHUP rereads it."),
+    ] = None,
+    metrics: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Where Prometheus can read /metrics.")
+    ] = None,
+    max_sites: Annotated[int, typer.Option(min=0, help="Sites that may exist.")] = Settings.max_sites,
+    max_calls: Annotated[
+        int, typer.Option(min=1, help="Calls about sites that may be in hand. More are refused.")
+    ] = Settings.max_calls,
+    max_watchers: Annotated[
+        int, typer.Option(min=0, help="Schedule watchers at once. More are refused.")
+    ] = Settings.max_watchers,
 ) -> None:
     """Run the gRPC service until SIGTERM or Ctrl-C."""
     import asyncio
 
     from cotakt_scheduler.service import server
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    settings = Settings(
+        listen,
+        workers,
+        max_queued,
+        max_request_mib,
+        drain_seconds,
+        data_dir=folder_of(data_dir, redis),
+        redis=redis,
+        tls_cert=tls_cert,
+        tls_key=tls_key,
+        tokens=tokens,
+        metrics=metrics,
+        max_sites=max_sites,
+        max_calls=max_calls,
+        max_watchers=max_watchers,
+    )
+    configure_logs()
     logging.getLogger("cotakt").setLevel(logging.INFO)
     try:
-        asyncio.run(server.serve(Settings(listen, workers, max_queued, max_request_mib, drain_seconds)))
-    except WorkerError as error:
+        asyncio.run(server.serve(settings))
+    except (WorkerError, StoreError) as error:
         terminal.say(f"error: {error}", style="red", to=terminal.stderr)
         raise typer.Exit(1) from None

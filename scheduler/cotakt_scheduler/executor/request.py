@@ -69,10 +69,10 @@ def _request_faults(request: SolveRequest) -> Iterator[Fault]:
         yield Fault("options.solver", f"is {options.solver}, a solver that this server does not have")
     if options.iteration_limit < 0:
         yield Fault("options.iteration_limit", f"is {options.iteration_limit}; it must not be negative")
-    yield from _unknown_fields(request, "")
+    yield from unknown_fields(request, "")
 
 
-def _unknown_fields(message: Message, path: str) -> Iterator[Fault]:
+def unknown_fields(message: Message, path: str) -> Iterator[Fault]:
     """Fields of a newer contract. Ignoring one could mean ignoring a rule that the plan must keep."""
     known = type(message)()
     known.CopyFrom(message)
@@ -84,10 +84,10 @@ def _unknown_fields(message: Message, path: str) -> Iterator[Fault]:
         yield Fault(path, f"has field number {number}, which this server does not know; upgrade the server")
     for field, value in message.ListFields():
         if isinstance(value, Message):
-            yield from _unknown_fields(value, _join(path, field.name))
+            yield from unknown_fields(value, _join(path, field.name))
         elif field.message_type and not field.message_type.GetOptions().map_entry:
             for index, item in enumerate(value):
-                yield from _unknown_fields(item, f"{_join(path, field.name)}[{index}]")
+                yield from unknown_fields(item, f"{_join(path, field.name)}[{index}]")
 
 
 def _join(parent: str, child: str) -> str:

@@ -14,6 +14,7 @@ from cotakt.v1 import Schedule
 from cotakt_models.errors import InputError
 from cotakt_scheduler.executor import messages
 from cotakt_scheduler.executor.request import solve_job
+from cotakt_scheduler.logs import configure_logs
 
 Inbox = queue.SimpleQueue[tuple[messages.Start, threading.Event]]
 
@@ -66,7 +67,7 @@ def main() -> None:
     # Service managers signal every process of a service, and the parent needs us while it drains.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    logging.basicConfig(format="%(asctime)s %(levelname)s worker %(process)d: %(message)s")
+    configure_logs()
     outbox, inbox = _Outbox(), Inbox()
     orders = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     threading.Thread(target=_take_orders, args=(orders, inbox), daemon=True).start()

@@ -1,6 +1,7 @@
 """The gRPC service. This module holds only its settings, so that it is cheap to import."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -12,3 +13,12 @@ class Settings:
     max_queued: int = 64
     max_request_mib: int = 64
     drain_seconds: float = 20.0
+    data_dir: Path = Path("cotakt-data")
+    redis: str | None = None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    tokens: Path | None = None
+    metrics: str | None = None
+    max_sites: int = 1000
+    max_calls: int = 512
+    max_watchers: int = 2000

@@ -9,24 +9,26 @@ _ADDRESS = re.compile(r"(?:\[(?P<bracketed>[^\]]*)\]|(?P<host>[^:]*)):(?P<port>[
 _HIGHEST_PORT = 65535
 
 
-def loopback_address(listen: str) -> tuple[str, int]:
-    """Split HOST:PORT, refusing any host that other machines could reach."""
+def listening_address(listen: str, *, guarded: bool = False, option: str = "--listen") -> tuple[str, int]:
+    """Split HOST:PORT, refusing any host that other machines could reach unless it is `guarded`."""
     match = _ADDRESS.fullmatch(listen)
     if not match or int(match["port"]) > _HIGHEST_PORT:
-        raise refusal(f"{listen!r} is not HOST:PORT, such as 127.0.0.1:50051 or [::1]:50051")
+        raise refusal(f"{listen!r} is not HOST:PORT, such as 127.0.0.1:50051 or [::1]:50051", option)
     host = match["bracketed"] or match["host"] or ""
     # gRPC would bind both of localhost's addresses, and carry on if another server had one of them.
     host = "127.0.0.1" if host.lower() == "localhost" else host
-    if not _is_loopback(host):
+    if not guarded and not _is_loopback(host):
         raise refusal(
-            f"{listen!r} is not a loopback address. The server has no TLS or authentication, so it listens "
-            "only on addresses such as 127.0.0.1 or [::1]. Reach it through an SSH tunnel or a TLS proxy"
+            f"{listen!r} is not a loopback address. With no TLS or no tokens, the server listens only on "
+            "addresses such as 127.0.0.1 or [::1]. Give --tls-cert, --tls-key and --tokens",
+            option,
         )
+    host = host or "::"
     return f"[{host}]" if ":" in host else host, int(match["port"])
 
 
-def refusal(cause: str) -> InputError:
-    return InputError([Fault("--listen", cause)])
+def refusal(cause: str, option: str = "--listen") -> InputError:
+    return InputError([Fault(option, cause)])
 
 
 def _is_loopback(host: str) -> bool:

@@ -6,13 +6,14 @@ import time
 from collections.abc import AsyncIterator
 
 import grpc
-from google.protobuf.message import DecodeError
 
 from cotakt.v1 import Schedule, SolveRequest, SolveResponse, StreamSolveResponse, scheduler_service_pb2
-from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.executor import Executor, Job
 from cotakt_scheduler.executor.request import time_limit
-from cotakt_scheduler.service.statuses import Context, errors_as_statuses
+from cotakt_scheduler.service.access import Role
+from cotakt_scheduler.service.gate import Gate, parsed
+from cotakt_scheduler.service.site_service import SiteService
+from cotakt_scheduler.service.statuses import Context
 
 NAME = scheduler_service_pb2.DESCRIPTOR.services_by_name["SchedulerService"].full_name
 
@@ -26,23 +27,26 @@ _LONGEST_REPLY_SHARE_SECONDS = 2.0
 class SchedulerService:
     """Takes requests unparsed, so that parsing counts against the limit and its failure is bad input."""
 
-    def __init__(self, executor: Executor) -> None:
-        self._executor = executor
+    def __init__(self, executor: Executor, gate: Gate, sites: SiteService) -> None:
+        self._executor, self._gate, self._sites = executor, gate, sites
 
     def handler(self) -> grpc.GenericRpcHandler:
         methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
             "Solve": grpc.unary_unary_rpc_method_handler(self._solve),
             "StreamSolve": grpc.unary_stream_rpc_method_handler(self._stream_solve),
+            **self._sites.handlers(),
         }
         return grpc.method_handlers_generic_handler(NAME, methods)
 
     async def _solve(self, request: bytes, context: Context) -> bytes:
-        async with errors_as_statuses(context):
+        async with self._gate.call("Solve", context) as caller:
+            caller.require(Role.SOLVE)
             schedule = await self._executor.solve(_job(request, context))
             return SolveResponse(schedule=Schedule.FromString(schedule)).SerializeToString()
 
     async def _stream_solve(self, request: bytes, context: Context) -> None:
-        async with errors_as_statuses(context):
+        async with self._gate.call("StreamSolve", context) as caller:
+            caller.require(Role.SOLVE)
             newest = _Newest()
             solving = asyncio.create_task(self._executor.solve(_job(request, context), newest.put))
             solving.add_done_callback(lambda _: newest.close())
@@ -81,10 +85,7 @@ def _stream_response(schedule: bytes, final: bool) -> bytes:
 def _job(request: bytes, context: Context) -> Job:
     """The job for a `SolveRequest` or a `StreamSolveRequest`, which have one wire form."""
     arrived, until_deadline = time.monotonic(), context.time_remaining()
-    try:
-        options = SolveRequest.FromString(request).options
-    except DecodeError as error:
-        raise InputError([Fault("", f"The request is not a valid message: {error}")]) from None
+    options = parsed(SolveRequest, request).options
     seconds = min(time_limit(options), _seconds_before(until_deadline, len(request)))
     return Job(request, arrived, due=arrived + max(seconds, 0))
 

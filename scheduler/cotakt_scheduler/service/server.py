@@ -1,21 +1,32 @@
 """The life of a server: bind, warm up, serve, drain."""
 
 import asyncio
+import gc
 import logging
 import signal
+import ssl
+import sys
 
 import grpc
+import prometheus_client
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from cotakt_scheduler.executor import Executor
 from cotakt_scheduler.executor.local import LocalExecutor
+from cotakt_scheduler.hosting.host import Host
 from cotakt_scheduler.service import Settings, scheduler_service
-from cotakt_scheduler.service.address import loopback_address, refusal
+from cotakt_scheduler.service.access import Access
+from cotakt_scheduler.service.address import listening_address, refusal
+from cotakt_scheduler.service.gate import Gate
+from cotakt_scheduler.service.site_service import SiteService
+from cotakt_scheduler.stores import open_store
 
 _log = logging.getLogger("cotakt")
 _HURRY_SECONDS = 5.0
 _LAST_REPLIES_SECONDS = 2.0
+# Sites work on threads. At Python's default of 5 ms, a query would wait that long for them several times.
+_SWITCH_SECONDS = 0.0005
 _SERVICES = ("", scheduler_service.NAME)
 
 
@@ -24,12 +35,20 @@ async def serve(settings: Settings) -> None:
     signals: asyncio.Queue[int] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    access = Access(settings.tokens)
+    if settings.tokens:
+        asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, access.reload)
     executor = LocalExecutor(settings.workers, settings.max_queued)
     health_service = health.aio.HealthServicer()
     for name in _SERVICES:
         await health_service.set(name, health_pb2.HealthCheckResponse.NOT_SERVING)
     server, address = _bind(settings)
-    server.add_generic_rpc_handlers([scheduler_service.SchedulerService(executor).handler()])
+    _serve_metrics(settings)
+    host = Host(open_store(settings.data_dir, settings.redis), executor, settings.workers, settings.max_sites)
+    gate = Gate(access)
+    sites = SiteService(host, gate, settings)
+    server.add_generic_rpc_handlers([scheduler_service.SchedulerService(executor, gate, sites).handler()])
     health_pb2_grpc.add_HealthServicer_to_server(health_service, server)
     reflection.enable_server_reflection(
         [scheduler_service.NAME, health.SERVICE_NAME, reflection.SERVICE_NAME], server
@@ -38,7 +57,7 @@ async def serve(settings: Settings) -> None:
     _log.info("Listening on %s. Warming up the workers.", address)
     try:
         signalled = asyncio.create_task(signals.get())
-        warm = asyncio.create_task(executor.start())
+        warm = asyncio.create_task(_warm_up(executor, host))
         await asyncio.wait([signalled, warm], return_when=asyncio.FIRST_COMPLETED)
         if warm.done():
             warm.result()
@@ -47,23 +66,64 @@ async def serve(settings: Settings) -> None:
             _log.info("Serving on %s.", address)
         await signalled
         await health_service.enter_graceful_shutdown()
+        await host.stop()
         await _drain(executor, settings.drain_seconds, signals)
     finally:
         await server.stop(_LAST_REPLIES_SECONDS)
+        await host.stop()
         await executor.close()
     _log.info("Stopped.")
 
 
+async def _warm_up(executor: Executor, host: Host) -> None:
+    await asyncio.gather(executor.start(), host.load())
+    gc.freeze()  # A full collection over the loaded libraries would delay a reply.
+    host.start()
+
+
+def _serve_metrics(settings: Settings) -> None:
+    if settings.metrics:
+        host, port = listening_address(settings.metrics, guarded=_is_guarded(settings), option="--metrics")
+        try:
+            endpoint, _ = prometheus_client.start_http_server(port, host.strip("[]"))
+        except OSError as error:
+            raise refusal(f"cannot listen on {host}:{port}: {error.strerror}", "--metrics") from None
+        _log.info("Metrics are at http://%s:%d/metrics", host, endpoint.server_port)
+
+
+def _is_guarded(settings: Settings) -> bool:
+    return bool(settings.tls_cert and settings.tls_key and settings.tokens)
+
+
+def _credentials(settings: Settings) -> grpc.ServerCredentials | None:
+    if not settings.tls_cert and not settings.tls_key:
+        return None
+    if not settings.tls_cert or not settings.tls_key:
+        raise refusal("--tls-cert and --tls-key go together; give both", "--tls-cert")
+    pair = settings.tls_key.read_bytes(), settings.tls_cert.read_bytes()
+    try:  # gRPC would only say that it cannot bind.
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(settings.tls_cert, settings.tls_key, "")
+    except ssl.SSLError:
+        raise refusal("must be a PEM certificate, and --tls-key its unencrypted key", "--tls-cert") from None
+    return grpc.ssl_server_credentials([pair])
+
+
 def _bind(settings: Settings) -> tuple[grpc.aio.Server, str]:
-    host, port = loopback_address(settings.listen)
+    host, port = listening_address(settings.listen, guarded=_is_guarded(settings))
+    credentials = _credentials(settings)
     server = grpc.aio.server(
         options=[
             # By default a second server would quietly share the port, and take half of the calls.
             ("grpc.so_reuseport", 0),
             ("grpc.max_receive_message_length", settings.max_request_mib * 2**20),
+            # Watchers ping to notice a dead server, and so does the server to notice dead watchers.
+            ("grpc.keepalive_time_ms", 60_000),
+            ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
         ]
     )
     try:
+        if credentials:
+            return server, f"{host}:{server.add_secure_port(f'{host}:{port}', credentials)}"
         return server, f"{host}:{server.add_insecure_port(f'{host}:{port}')}"
     except RuntimeError:
         raise refusal(

@@ -13,6 +13,9 @@ from grpc_status import rpc_status
 
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.executor import OverloadedError, StoppingError, WorkerError
+from cotakt_scheduler.hosting import NoSuchSiteError, NoSuchVersionError, SiteExistsError, StaleEtagError
+from cotakt_scheduler.service.access import ForbiddenError, UnknownCallerError
+from cotakt_scheduler.stores import StoreError
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
@@ -23,10 +26,17 @@ _TEXT_BYTES = 400
 _MESSAGE_BYTES = 200
 _BYTES_PER_VIOLATION = 9
 
-_CODES = {
+_CODES: dict[type[Exception], grpc.StatusCode] = {
     OverloadedError: grpc.StatusCode.RESOURCE_EXHAUSTED,
     StoppingError: grpc.StatusCode.UNAVAILABLE,
     WorkerError: grpc.StatusCode.INTERNAL,
+    StoreError: grpc.StatusCode.UNAVAILABLE,
+    NoSuchSiteError: grpc.StatusCode.NOT_FOUND,
+    NoSuchVersionError: grpc.StatusCode.OUT_OF_RANGE,
+    SiteExistsError: grpc.StatusCode.ALREADY_EXISTS,
+    StaleEtagError: grpc.StatusCode.ABORTED,
+    UnknownCallerError: grpc.StatusCode.UNAUTHENTICATED,
+    ForbiddenError: grpc.StatusCode.PERMISSION_DENIED,
 }
 
 
@@ -37,8 +47,8 @@ async def errors_as_statuses(context: Context) -> AsyncIterator[None]:
     except InputError as error:
         status = rpc_status.to_status(bad_request(error.faults))
         await context.abort(status.code, status.details, tuple(status.trailing_metadata))
-    except (OverloadedError, StoppingError, WorkerError) as error:
-        await context.abort(_CODES[type(error)], str(error))
+    except tuple(_CODES) as error:
+        await context.abort(_CODES[type(error)], _clip(str(error), _TEXT_BYTES))
 
 
 def bad_request(faults: list[Fault]) -> Status:

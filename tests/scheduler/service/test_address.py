@@ -2,7 +2,7 @@ import pytest
 
 from cotakt_models.errors import InputError
 from cotakt_scheduler.service import Settings
-from cotakt_scheduler.service.address import loopback_address
+from cotakt_scheduler.service.address import listening_address
 
 
 @pytest.mark.parametrize(
@@ -14,16 +14,16 @@ from cotakt_scheduler.service.address import loopback_address
     ],
 )
 def test_loopback_addresses_are_taken(listen, address):
-    assert loopback_address(listen) == address
+    assert listening_address(listen) == address
 
 
 @pytest.mark.parametrize("listen", ["0.0.0.0:50051", "[::]:50051", ":50051", "192.0.2.1:1", "mes.invalid:1"])
 def test_other_hosts_are_refused(listen):
     with pytest.raises(InputError, match="no TLS"):
-        loopback_address(listen)
+        listening_address(listen)
 
 
 @pytest.mark.parametrize("listen", ["50051", "localhost", "::1:50051", "127.0.0.1:65536", "unix:socket"])
 def test_other_forms_are_refused(listen):
     with pytest.raises(InputError, match="not HOST:PORT"):
-        loopback_address(listen)
+        listening_address(listen)

@@ -1,8 +1,12 @@
 """Reads and writes JSON and YAML files."""
 
 from pathlib import Path
+from typing import TypeVar
+
+from google.protobuf.message import Message
 
 from cotakt.v1 import Problem, Schedule
+from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.formats.documents.decoding import Decoder
 from cotakt_scheduler.formats.documents.encoding import encode
 from cotakt_scheduler.formats.documents.json_text import parse_json, spell_json
@@ -10,6 +14,8 @@ from cotakt_scheduler.formats.documents.scalars import JsonScalars, YamlScalars
 from cotakt_scheduler.formats.documents.tree import Tree
 from cotakt_scheduler.formats.files import read_text, refusal, write_bytes
 from cotakt_scheduler.formats.reading import Reading, zone_named
+
+Content = TypeVar("Content", bound=Message)
 
 
 def read_document(path: Path, expected: type[Problem | Schedule]) -> Reading:
@@ -21,6 +27,21 @@ def read_document(path: Path, expected: type[Problem | Schedule]) -> Reading:
     decoder = Decoder(JsonScalars() if _is_json(path) else YamlScalars(zone_named(_zone_name(tree))))
     message = kind(**decoder.decode(tree, kind))
     return Reading(message, decoder.faults, decoder.unread)
+
+
+def read_messages(path: Path, kind: type[Content], zone: str = "") -> list[Content]:
+    """Read one message of any kind, or a list of them. Raises InputError."""
+    tree, faults, messages = _parse(path), [], []
+    for index, entry in enumerate(tree if isinstance(tree, list) else [tree]):
+        where = f"[{index}]" if isinstance(tree, list) else ""
+        if not isinstance(entry, dict):
+            raise refusal(f"must be an object, with the fields of {kind.__name__}", where)
+        decoder = Decoder(JsonScalars() if _is_json(path) else YamlScalars(zone_named(zone)))
+        messages.append(kind(**decoder.decode(entry, kind)))
+        faults += [Fault(f"{where}.{field}".strip("."), cause) for field, cause in decoder.faults]
+    if faults:
+        raise InputError(faults)
+    return messages
 
 
 def write_document(message: Problem | Schedule, path: Path) -> None:

@@ -1,0 +1,117 @@
+"""The client's calls about live sites. Each is retried, and none takes effect twice."""
+
+import uuid
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import Any, TypeVar
+
+import grpc
+
+from cotakt import v1
+from cotakt.connection import Connection, field_violations, wait_or_raise
+
+Page = TypeVar("Page", v1.ListSitesResponse, v1.GetScheduleResponse, v1.ListProficienciesResponse)
+_BATCH = 1000
+
+
+class SiteCalls(Connection):
+    def create_site(self, site: v1.Site) -> v1.Site:
+        return self._call(
+            self._stub.CreateSite, v1.CreateSiteRequest(site=site, request_id=str(uuid.uuid4()))
+        ).site
+
+    def get_site(self, site_id: str) -> v1.Site:
+        return self._call(self._stub.GetSite, v1.GetSiteRequest(site_id=site_id)).site
+
+    def list_sites(self) -> list[v1.Site]:
+        """Without their definitions."""
+        return [
+            site for page in self._pages(self._stub.ListSites, v1.ListSitesRequest()) for site in page.sites
+        ]
+
+    def update_site(self, site: v1.Site) -> v1.Site:
+        """Give the etag that was read. ABORTED means that the site has changed since."""
+        return self._call(self._stub.UpdateSite, v1.UpdateSiteRequest(site=site)).site
+
+    def delete_site(self, site_id: str, *, etag: str = "") -> None:
+        request = v1.DeleteSiteRequest(site_id=site_id, etag=etag)
+
+        def delete(request: v1.DeleteSiteRequest, **options: Any) -> None:
+            try:
+                self._stub.DeleteSite(request, **options)
+            finally:
+                request.allow_missing = True  # A try whose answer was lost may have deleted it.
+
+        self._call(delete, request)
+
+    def report_events(self, site_id: str, events: Iterable[v1.Event]) -> v1.ReportEventsResponse:
+        """Any number of events. Read each result: a refused event is not an error."""
+        listed, response = list(events), v1.ReportEventsResponse()
+        for first in range(0, len(listed) or 1, _BATCH):
+            request = v1.ReportEventsRequest(site_id=site_id, events=listed[first : first + _BATCH])
+            response.MergeFrom(self._call(self._stub.ReportEvents, request))
+        return response
+
+    def get_schedule(
+        self, site_id: str, *, version: int = 0, filter: v1.ScheduleFilter | None = None
+    ) -> v1.GetScheduleResponse:
+        """All pages of one version, by default the latest."""
+        request = v1.GetScheduleRequest(site_id=site_id, version=version, filter=filter, page_size=10_000)
+        first, *others = self._pages(self._stub.GetSchedule, request)
+        first.tasks.extend(task for page in others for task in page.tasks)
+        first.next_page_token = ""
+        return first
+
+    def watch_schedule(
+        self, site_id: str, *, after_version: int = 0, filter: v1.ScheduleFilter | None = None
+    ) -> Generator[v1.ScheduleChange, None, None]:
+        """Yield each change, resuming where it left off if the connection breaks."""
+        request = v1.WatchScheduleRequest(site_id=site_id, after_version=after_version, filter=filter)
+        pauses = self._pauses()
+        while True:
+            call = self._stub.WatchSchedule(request, metadata=self._metadata)
+            try:
+                with field_violations():
+                    if call.initial_metadata():  # The server's sign that the watch has begun.
+                        pauses = self._pauses()
+                    for response in call:
+                        request.after_version = response.change.summary.version
+                        yield response.change
+            except grpc.RpcError as error:
+                wait_or_raise(error, pauses)
+            finally:
+                call.cancel()
+
+    def wait_for_schedule(self, site_id: str, revision: int) -> v1.GetScheduleResponse:
+        """The first schedule seen that accounts for a revision, such as `report_events` returns."""
+        nothing = v1.ScheduleFilter(end_time={"seconds": 1})
+        changes = self.watch_schedule(site_id, filter=nothing)
+        try:
+            summary = next(change.summary for change in changes if change.summary.revision >= revision)
+        finally:
+            changes.close()
+        return self.get_schedule(site_id, version=summary.version)
+
+    def preview_change(
+        self, site_id: str, events: Iterable[v1.Event] = (), *, definition: v1.Problem | None = None
+    ) -> v1.PreviewChangeResponse:
+        request = v1.PreviewChangeRequest(site_id=site_id, events=events, definition=definition)
+        return self._call(self._stub.PreviewChange, request)
+
+    def list_proficiencies(self, site_id: str, *, agent: str = "") -> list[v1.Proficiency]:
+        pages = self._pages(
+            self._stub.ListProficiencies, v1.ListProficienciesRequest(site_id=site_id, agent=agent)
+        )
+        return [each for page in pages for each in page.proficiencies]
+
+    def export_agent_data(self, site_id: str, agent: str) -> v1.ExportAgentDataResponse:
+        return self._call(self._stub.ExportAgentData, v1.ExportAgentDataRequest(site_id=site_id, agent=agent))
+
+    def erase_agent_data(self, site_id: str, agent: str) -> None:
+        self._call(self._stub.EraseAgentData, v1.EraseAgentDataRequest(site_id=site_id, agent=agent))
+
+    def _pages(self, method: Callable[..., Page], request: Any) -> Iterator[Page]:
+        while True:
+            yield (page := self._call(method, request))
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token

@@ -1,0 +1,172 @@
+import datetime
+
+from cotakt.v1 import problem_pb2 as _problem_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Event(_message.Message):
+    __slots__ = ("id", "time", "task_added", "task_changed", "task_pinned", "task_overridden", "task_refused", "task_started", "task_paused", "task_resumed", "task_progressed", "task_failed", "task_cancelled", "task_finished", "went_down", "came_back", "retracted", "tick")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    TASK_ADDED_FIELD_NUMBER: _ClassVar[int]
+    TASK_CHANGED_FIELD_NUMBER: _ClassVar[int]
+    TASK_PINNED_FIELD_NUMBER: _ClassVar[int]
+    TASK_OVERRIDDEN_FIELD_NUMBER: _ClassVar[int]
+    TASK_REFUSED_FIELD_NUMBER: _ClassVar[int]
+    TASK_STARTED_FIELD_NUMBER: _ClassVar[int]
+    TASK_PAUSED_FIELD_NUMBER: _ClassVar[int]
+    TASK_RESUMED_FIELD_NUMBER: _ClassVar[int]
+    TASK_PROGRESSED_FIELD_NUMBER: _ClassVar[int]
+    TASK_FAILED_FIELD_NUMBER: _ClassVar[int]
+    TASK_CANCELLED_FIELD_NUMBER: _ClassVar[int]
+    TASK_FINISHED_FIELD_NUMBER: _ClassVar[int]
+    WENT_DOWN_FIELD_NUMBER: _ClassVar[int]
+    CAME_BACK_FIELD_NUMBER: _ClassVar[int]
+    RETRACTED_FIELD_NUMBER: _ClassVar[int]
+    TICK_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    time: _timestamp_pb2.Timestamp
+    task_added: TaskDefinition
+    task_changed: TaskDefinition
+    task_pinned: TaskPin
+    task_overridden: TaskOverride
+    task_refused: TaskRefusal
+    task_started: TaskStart
+    task_paused: TaskPause
+    task_resumed: TaskReference
+    task_progressed: TaskProgress
+    task_failed: TaskReference
+    task_cancelled: TaskReference
+    task_finished: TaskReference
+    went_down: Outage
+    came_back: Outage
+    retracted: Retraction
+    tick: Tick
+    def __init__(self, id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., task_added: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_changed: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_pinned: _Optional[_Union[TaskPin, _Mapping]] = ..., task_overridden: _Optional[_Union[TaskOverride, _Mapping]] = ..., task_refused: _Optional[_Union[TaskRefusal, _Mapping]] = ..., task_started: _Optional[_Union[TaskStart, _Mapping]] = ..., task_paused: _Optional[_Union[TaskPause, _Mapping]] = ..., task_resumed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_progressed: _Optional[_Union[TaskProgress, _Mapping]] = ..., task_failed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_cancelled: _Optional[_Union[TaskReference, _Mapping]] = ..., task_finished: _Optional[_Union[TaskReference, _Mapping]] = ..., went_down: _Optional[_Union[Outage, _Mapping]] = ..., came_back: _Optional[_Union[Outage, _Mapping]] = ..., retracted: _Optional[_Union[Retraction, _Mapping]] = ..., tick: _Optional[_Union[Tick, _Mapping]] = ...) -> None: ...
+
+class TaskDefinition(_message.Message):
+    __slots__ = ("task", "links")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
+    task: _problem_pb2.Task
+    links: _containers.RepeatedCompositeFieldContainer[_problem_pb2.Link]
+    def __init__(self, task: _Optional[_Union[_problem_pb2.Task, _Mapping]] = ..., links: _Optional[_Iterable[_Union[_problem_pb2.Link, _Mapping]]] = ...) -> None: ...
+
+class TaskReference(_message.Message):
+    __slots__ = ("task",)
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    task: str
+    def __init__(self, task: _Optional[str] = ...) -> None: ...
+
+class TaskPin(_message.Message):
+    __slots__ = ("task", "agents", "start_time")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    START_TIME_FIELD_NUMBER: _ClassVar[int]
+    task: str
+    agents: _containers.RepeatedScalarFieldContainer[str]
+    start_time: _timestamp_pb2.Timestamp
+    def __init__(self, task: _Optional[str] = ..., agents: _Optional[_Iterable[str]] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class TaskOverride(_message.Message):
+    __slots__ = ("task", "agents", "start_time", "reason", "author")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    START_TIME_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    AUTHOR_FIELD_NUMBER: _ClassVar[int]
+    task: str
+    agents: _containers.RepeatedScalarFieldContainer[str]
+    start_time: _timestamp_pb2.Timestamp
+    reason: str
+    author: str
+    def __init__(self, task: _Optional[str] = ..., agents: _Optional[_Iterable[str]] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., author: _Optional[str] = ...) -> None: ...
+
+class TaskRefusal(_message.Message):
+    __slots__ = ("task", "agent")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    task: str
+    agent: str
+    def __init__(self, task: _Optional[str] = ..., agent: _Optional[str] = ...) -> None: ...
+
+class TaskStart(_message.Message):
+    __slots__ = ("task", "agents", "mode")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    task: str
+    agents: _containers.RepeatedScalarFieldContainer[str]
+    mode: int
+    def __init__(self, task: _Optional[str] = ..., agents: _Optional[_Iterable[str]] = ..., mode: _Optional[int] = ...) -> None: ...
+
+class TaskPause(_message.Message):
+    __slots__ = ("task", "expected_resume_time")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_RESUME_TIME_FIELD_NUMBER: _ClassVar[int]
+    task: str
+    expected_resume_time: _timestamp_pb2.Timestamp
+    def __init__(self, task: _Optional[str] = ..., expected_resume_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class TaskProgress(_message.Message):
+    __slots__ = ("task", "units_done", "expected_end_time")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    UNITS_DONE_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_END_TIME_FIELD_NUMBER: _ClassVar[int]
+    task: str
+    units_done: int
+    expected_end_time: _timestamp_pb2.Timestamp
+    def __init__(self, task: _Optional[str] = ..., units_done: _Optional[int] = ..., expected_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class Outage(_message.Message):
+    __slots__ = ("agent", "resource", "expected_end_time")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    RESOURCE_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_END_TIME_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    resource: str
+    expected_end_time: _timestamp_pb2.Timestamp
+    def __init__(self, agent: _Optional[str] = ..., resource: _Optional[str] = ..., expected_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class Retraction(_message.Message):
+    __slots__ = ("event",)
+    EVENT_FIELD_NUMBER: _ClassVar[int]
+    event: str
+    def __init__(self, event: _Optional[str] = ...) -> None: ...
+
+class Tick(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class EventResult(_message.Message):
+    __slots__ = ("id", "outcome", "description")
+    class Outcome(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        OUTCOME_UNSPECIFIED: _ClassVar[EventResult.Outcome]
+        APPLIED: _ClassVar[EventResult.Outcome]
+        HELD: _ClassVar[EventResult.Outcome]
+        DUPLICATE: _ClassVar[EventResult.Outcome]
+        CONFLICT: _ClassVar[EventResult.Outcome]
+        INVALID: _ClassVar[EventResult.Outcome]
+        TOO_OLD: _ClassVar[EventResult.Outcome]
+    OUTCOME_UNSPECIFIED: EventResult.Outcome
+    APPLIED: EventResult.Outcome
+    HELD: EventResult.Outcome
+    DUPLICATE: EventResult.Outcome
+    CONFLICT: EventResult.Outcome
+    INVALID: EventResult.Outcome
+    TOO_OLD: EventResult.Outcome
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    outcome: EventResult.Outcome
+    description: str
+    def __init__(self, id: _Optional[str] = ..., outcome: _Optional[_Union[EventResult.Outcome, str]] = ..., description: _Optional[str] = ...) -> None: ...

@@ -1,0 +1,46 @@
+from cotakt.v1 import site_pb2 as _site_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class StoredEntry(_message.Message):
+    __slots__ = ("format", "events", "site", "change")
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    CHANGE_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    events: _containers.RepeatedScalarFieldContainer[bytes]
+    site: _site_pb2.Site
+    change: _site_pb2.ScheduleChange
+    def __init__(self, format: _Optional[int] = ..., events: _Optional[_Iterable[bytes]] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., change: _Optional[_Union[_site_pb2.ScheduleChange, _Mapping]] = ...) -> None: ...
+
+class StoredSite(_message.Message):
+    __slots__ = ("format", "site", "events", "scrubbed_events", "changes", "proficiency", "newest_time_nanos")
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    SCRUBBED_EVENTS_FIELD_NUMBER: _ClassVar[int]
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    PROFICIENCY_FIELD_NUMBER: _ClassVar[int]
+    NEWEST_TIME_NANOS_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    site: _site_pb2.Site
+    events: _containers.RepeatedScalarFieldContainer[bytes]
+    scrubbed_events: _containers.RepeatedScalarFieldContainer[str]
+    changes: _containers.RepeatedCompositeFieldContainer[_site_pb2.ScheduleChange]
+    proficiency: str
+    newest_time_nanos: int
+    def __init__(self, format: _Optional[int] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., events: _Optional[_Iterable[bytes]] = ..., scrubbed_events: _Optional[_Iterable[str]] = ..., changes: _Optional[_Iterable[_Union[_site_pb2.ScheduleChange, _Mapping]]] = ..., proficiency: _Optional[str] = ..., newest_time_nanos: _Optional[int] = ...) -> None: ...
+
+class StoredBackup(_message.Message):
+    __slots__ = ("format", "sites")
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    SITES_FIELD_NUMBER: _ClassVar[int]
+    format: int
+    sites: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, format: _Optional[int] = ..., sites: _Optional[_Iterable[bytes]] = ...) -> None: ...

@@ -1,0 +1,77 @@
+"""What the commands that call a server share."""
+
+import contextlib
+import json
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import typer
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from cotakt.v1 import PlannedTask, Schedule, ScheduleSummary
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.cli import terminal
+
+if TYPE_CHECKING:
+    from cotakt.client import Client
+
+SiteArgument = Annotated[str, typer.Argument(metavar="SITE", help="The site's id.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+class Connection(NamedTuple):
+    server: str
+    token: str | None
+    ca_cert: Path | None
+    tls: bool
+
+
+@contextlib.contextmanager
+def connected(context: typer.Context) -> Iterator["Client"]:
+    import grpc
+
+    from cotakt.client import Client, InvalidRequestError
+
+    server, token, ca_cert, tls = context.obj
+    try:
+        client = Client(server, token=token, tls=ca_cert.read_bytes() if ca_cert else tls, retry_seconds=3)
+    except ValueError as error:
+        raise InputError([Fault("--server", f"{error} Give --tls or --ca-cert.")]) from None
+    try:
+        with client:
+            yield client
+    except InvalidRequestError as error:
+        raise InputError(Fault(*violation) for violation in error.violations) from None
+    except grpc.RpcError as error:
+        terminal.say(
+            f"error: {server}: {error.code().name}: {error.details()}", style="red", to=terminal.stderr
+        )
+        raise typer.Exit(1) from None
+
+
+def say_json(value: Message | list[Any], indent: int | None = 2) -> None:
+    plain = MessageToDict(value) if isinstance(value, Message) else list(map(MessageToDict, value))
+    print(json.dumps(plain, indent=indent), flush=True)
+
+
+def say_summary(summary: ScheduleSummary, title: str = "") -> None:
+    verdict = "valid" if summary.status == Schedule.FEASIBLE else f"{summary.violation_count} violations"
+    if not summary.status:
+        terminal.say("No plan has been made yet.")
+        return
+    terminal.say(f"{title or f'Version {summary.version}'}: {verdict}, cost {summary.cost:,.0f}")
+    terminal.warn(*(violation.description for violation in summary.violations), *summary.warnings)
+
+
+def say_tasks(tasks: Iterable[PlannedTask], zone: str) -> None:
+    def local(seconds: int) -> str:
+        return f"{datetime.fromtimestamp(seconds, ZoneInfo(zone or 'UTC')):%Y-%m-%d %H:%M}" if seconds else ""
+
+    for task in tasks:
+        work, state = task.assignment, PlannedTask.State.Name(task.state).lower()
+        times = f"{local(work.start_time.seconds):16}  {local(work.end_time.seconds):16}"
+        terminal.say(f"  {times}  {state:8}  {work.task}  {', '.join(work.agents)}".rstrip())

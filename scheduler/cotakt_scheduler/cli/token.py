@@ -1,0 +1,25 @@
+"""`cotakt token`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cotakt_scheduler.cli import terminal
+from cotakt_scheduler.service import access
+
+
+def token(
+    file: Annotated[Path, typer.Argument(help="The file for `cotakt serve --tokens`. Made if missing.")],
+    name: Annotated[str, typer.Argument(help="Whose it is, for the log and for overrides.")],
+    role: Annotated[list[access.Role] | None, typer.Option(help="What it may do. Repeat for more.")] = None,
+    site: Annotated[list[str] | None, typer.Option(help="Where, or '*' for all. Repeat for more.")] = None,
+    revoke: Annotated[bool, typer.Option("--revoke", help="Remove the token of this name.")] = False,
+) -> None:
+    """Make a token and print it, this once. A running server rereads the file on SIGHUP."""
+    if revoke:
+        access.revoke(file, name)
+    elif not name or not role or (not site and set(role) != {access.Role.SOLVE}):
+        raise typer.BadParameter("a token needs a name, a --role and a --site.")
+    else:
+        terminal.say(access.issue(file, name, role, site or []))

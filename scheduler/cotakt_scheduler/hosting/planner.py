@@ -1,0 +1,140 @@
+"""Keeps sites' plans current: a quick repair after news, and longer searches while it is quiet."""
+
+import asyncio
+import contextlib
+import logging
+import math
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from cotakt.v1 import PreviewChangeResponse
+from cotakt_scheduler import metrics
+from cotakt_scheduler.executor import Executor, OverloadedError, StoppingError, WorkerError
+from cotakt_scheduler.hosting import NoSuchSiteError
+from cotakt_scheduler.hosting.hosted import HostedSite
+from cotakt_scheduler.hosting.replica import Replica
+from cotakt_scheduler.hosting.solver import RemoteSolver
+from cotakt_scheduler.sites.drafting import Draft, draft
+from cotakt_scheduler.sites.previewing import preview
+from cotakt_scheduler.sites.publishing import replan_time
+from cotakt_scheduler.sites.replanning import is_worth_publishing, replan
+from cotakt_scheduler.stores import StoreError
+
+Answer = TypeVar("Answer")
+_log = logging.getLogger("cotakt")
+_GATHER_SECONDS, _QUIET_SECONDS = 0.005, 0.3
+_RETRY_SECONDS, _FAULT_SECONDS, _LONGEST_SLEEP = 0.2, 5.0, 30.0
+_MOST_DISCARDS = 2
+_PREVIEW_MOVES, _MOST_PREVIEWS = 20_000, 16
+
+
+class Planner:
+    def __init__(self, executor: Executor, workers: int) -> None:
+        self._executor = executor
+        self._repairs = asyncio.Semaphore(workers)
+        self._improvements = asyncio.Semaphore(1)  # So that they never crowd out repairs.
+        self._previews = 0
+        self._threads = ThreadPoolExecutor(2 * workers + _MOST_PREVIEWS + 2, thread_name_prefix="planner")
+
+    async def keep_planned(self, site: HostedSite) -> None:
+        while True:
+            try:
+                await self._follow(site)
+            except (StoreError, OverloadedError, StoppingError, NoSuchSiteError):
+                await asyncio.sleep(_RETRY_SECONDS)
+            except Exception as error:
+                metrics.PLANS.labels("failed").inc()
+                crashed = isinstance(error, WorkerError)
+                _log.error("Planning %s failed.", site.name, exc_info=True, extra={"site": site.name})
+                await asyncio.sleep(_RETRY_SECONDS if crashed else _FAULT_SECONDS)
+
+    async def preview(self, without: Draft, changed: Draft) -> PreviewChangeResponse:
+        if self._previews >= _MOST_PREVIEWS:
+            raise OverloadedError(f"The server has {_MOST_PREVIEWS} previews in hand, its limit.")
+        self._previews += 1
+        try:
+            moves = without.floor.settings.iteration_limit or _PREVIEW_MOVES
+            with RemoteSolver(self._executor, math.inf, moves) as solve:
+                return await self._aside(lambda: preview(without, changed, solve))
+        finally:
+            self._previews -= 1
+
+    async def _follow(self, site: HostedSite) -> None:
+        improvable, discards = True, 0
+        while True:
+            site.news.clear()
+            seconds = await site.run(_seconds_until_due)
+            if seconds <= 0:
+                await asyncio.sleep(_GATHER_SECONDS)
+                published = await self._repair(site, holding=discards >= _MOST_DISCARDS)
+                improvable, discards = True, 0 if published else discards + 1
+            elif improvable:
+                improvable = await self._improve_until_news(site, seconds)
+            else:
+                await _news(site, min(seconds, _LONGEST_SLEEP))
+
+    async def _repair(self, site: HostedSite, holding: bool) -> bool:
+        """`holding` makes events wait for the plan, so that a stream of them cannot put it off for ever."""
+        floor = site.replica.state.floor
+        async with self._repairs:
+            began = time.monotonic()
+            with RemoteSolver(
+                self._executor, floor.setting("repair_time"), floor.settings.iteration_limit
+            ) as solve:
+                if holding:
+                    published = await site.run(lambda r: r.publish(now := _draft(r), replan(now, solve)))
+                else:
+                    drafted = await site.run(_draft)
+                    plan = await self._aside(lambda: replan(drafted, solve))
+                    published = await site.run(lambda replica: replica.publish(drafted, plan))
+        metrics.REPAIR_SECONDS.observe(time.monotonic() - began)
+        metrics.PLANS.labels("repaired" if published else "stale").inc()
+        return published
+
+    async def _improve_until_news(self, site: HostedSite, seconds: float) -> bool:
+        """Returns whether another search is worth trying."""
+        improving, news = asyncio.create_task(self._improve(site)), asyncio.create_task(site.news.wait())
+        try:
+            await asyncio.wait(
+                [improving, news], timeout=min(seconds, 3600), return_when=asyncio.FIRST_COMPLETED
+            )
+            return improving.result() if improving.done() else True
+        finally:
+            improving.cancel()
+            news.cancel()
+
+    async def _improve(self, site: HostedSite) -> bool:
+        floor = site.replica.state.floor
+        seconds = floor.setting("improve_time")
+        if not seconds or floor.settings.iteration_limit or not site.plan.tasks:
+            return False
+        await asyncio.sleep(_QUIET_SECONDS)
+        async with self._improvements:
+            # It plans from when it will be done, so that nothing in it is past by then.
+            drafted = await site.run(lambda replica: _draft(replica, ahead=seconds))
+            with RemoteSolver(self._executor, seconds, seed=site.plan.version % 2**31) as solve:
+                plan = await self._aside(lambda: replan(drafted, solve))
+        better = is_worth_publishing(plan, drafted) and await site.run(lambda r: r.publish(drafted, plan))
+        metrics.PLANS.labels("improved" if better else "no_gain").inc()
+        return better
+
+    async def _aside(self, work: Callable[[], Answer]) -> Answer:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+
+
+def _draft(replica: Replica, ahead: float = 0.0) -> Draft:
+    replica.catch_up()
+    return draft(replica.state, replica.state.now(time.time() + ahead))
+
+
+def _seconds_until_due(replica: Replica) -> float:
+    seconds = replan_time(replica.state) - replica.state.now(time.time())
+    return math.inf if seconds > 0 and replica.state.floor.settings.event_clock else seconds
+
+
+async def _news(site: HostedSite, seconds: float) -> None:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await site.news.wait()

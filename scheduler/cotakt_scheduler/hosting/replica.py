@@ -1,0 +1,115 @@
+"""One process's copy of a stored site."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from cotakt.v1 import Event, ReportEventsResponse, Site
+from cotakt.v1.storage_pb2 import StoredEntry
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.hosting import NoSuchSiteError, StaleEtagError
+from cotakt_scheduler.sites import defining, privacy, snapshots
+from cotakt_scheduler.sites.drafting import Draft
+from cotakt_scheduler.sites.floor import etag_after
+from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.publishing import publication
+from cotakt_scheduler.sites.screening import screen
+from cotakt_scheduler.sites.state import SiteState
+from cotakt_scheduler.stores import Store, StoreError
+
+Answer = TypeVar("Answer")
+# A snapshot is taken after this much replay work, counted in events.
+SNAPSHOT_AFTER, _ENTRY_WORK, _BYTES_PER_WORK = 50_000, 20, 1000
+_MOST_RACES = 100
+
+
+class Replica:
+    """Each write is decided in the newest state and stored before it is applied. For one thread at a time."""
+
+    state: SiteState
+
+    def __init__(self, store: Store, name: str) -> None:
+        self._store, self.name = store, name
+        self.head: int | None = None
+        self._unsaved = 0
+        self.catch_up()
+
+    def catch_up(self) -> int:
+        """Returns the head. Raises NoSuchSiteError or StoreError."""
+        if (tail := self._store.read(self.name, self.head)) is None:
+            raise NoSuchSiteError(self.name)
+        state = snapshots.load(tail.snapshot) if tail.snapshot else self.state
+        self._unsaved = 0 if tail.snapshot else self._unsaved
+        self.head = None  # If an entry fails part-way, the next call starts afresh.
+        for data in tail.entries:
+            self._apply(state, snapshots.parse(StoredEntry, data))
+        self.state, self.head = state, tail.head
+        return tail.head
+
+    def report(self, events: Sequence[Event]) -> ReportEventsResponse:
+        def decide() -> tuple[StoredEntry | None, ReportEventsResponse]:
+            results, taken = screen(self.state, events, time.time())
+            entry = StoredEntry(format=snapshots.FORMAT, events=taken) if taken else None
+            return entry, ReportEventsResponse(results=results, revision=self.state.revision + bool(taken))
+
+        return self._write(decide)
+
+    def update(self, given: Site, *, sees_paces: bool) -> Site:
+        def decide() -> tuple[StoredEntry | None, None]:
+            if (etag := self.state.floor.site.etag) == etag_after(given.etag, given):
+                return None, None
+            if not given.etag:
+                raise InputError([Fault("site.etag", "is required; give the one that GetSite returned")])
+            if given.etag != etag:
+                raise StaleEtagError
+            entry = defining.update(self.state, given, time.time())
+            if not sees_paces:
+                privacy.keep_paces(entry.site.definition.agents[:], self.state)
+            return entry, None
+
+        self._write(decide)
+        return self.state.describe()
+
+    def publish(self, draft: Draft, plan: Plan) -> bool:
+        return self._write(lambda: (entry := publication(self.state, draft, plan), entry is not None))
+
+    def erase(self, agent: str) -> None:
+        for _ in range(_MOST_RACES):
+            if self._store.replace(self.name, self.catch_up(), privacy.erased(self.state, agent)):
+                self.catch_up()
+                return
+        raise _contended()
+
+    def delete(self, etag: str) -> None:
+        for _ in range(_MOST_RACES):
+            head = self.catch_up()
+            if etag not in ("", self.state.floor.site.etag):
+                raise StaleEtagError
+            if self._store.delete(self.name, head):
+                return
+        raise _contended()
+
+    def _write(self, decide: Callable[[], tuple[StoredEntry | None, Answer]]) -> Answer:
+        for _ in range(_MOST_RACES):
+            head = self.catch_up()
+            entry, answer = decide()
+            if entry is None:
+                return answer
+            if position := self._store.append(self.name, head, entry.SerializeToString()):
+                self.head = None
+                self._apply(self.state, entry)
+                self.head = position
+                if self._unsaved >= SNAPSHOT_AFTER:
+                    self._store.compact(self.name, position, snapshots.dump(self.state))
+                    self._unsaved = 0
+                return answer
+        raise _contended()
+
+    def _apply(self, state: SiteState, entry: StoredEntry) -> None:
+        state.apply(entry)
+        planned = len(state.plan.tasks) // 4 if entry.HasField("change") else 0
+        self._unsaved += _ENTRY_WORK + len(entry.events) + planned + entry.ByteSize() // _BYTES_PER_WORK
+
+
+def _contended() -> StoreError:
+    return StoreError("Other replicas kept writing to the site. Try again.")

@@ -1,0 +1,13 @@
+"""What Prometheus can read. No label names a site, an agent or a task."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+CALLS = Counter("cotakt_calls", "Calls that have ended.", ["method", "code"])
+CALL_SECONDS = Histogram("cotakt_call_seconds", "How long calls took.", ["method"])
+EVENTS = Counter("cotakt_events", "Reported events.", ["outcome"])
+PLANS = Counter("cotakt_plans", "Plans made for sites.", ["outcome"])
+REPAIR_SECONDS = Histogram("cotakt_repair_seconds", "From drafting a site's problem to publishing its plan.")
+SITES = Gauge("cotakt_sites", "Sites in the store.")
+PLANNED_SITES = Gauge("cotakt_planned_sites", "Sites that this replica plans.")
+WATCHERS = Gauge("cotakt_watchers", "Open WatchSchedule streams.")
+STORE_UP = Gauge("cotakt_store_up", "1 while the store answers.")

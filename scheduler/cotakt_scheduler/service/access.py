@@ -1,0 +1,121 @@
+"""Who may do what: tokens, each scoped by site and role. Only their hashes are kept."""
+
+import enum
+import hashlib
+import json
+import logging
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cotakt_models.errors import InputError
+from cotakt_scheduler.formats.files import read_text, refusal, write_bytes
+
+_log = logging.getLogger("cotakt")
+EVERY_SITE = "*"
+
+
+class Role(enum.StrEnum):
+    """None includes another."""
+
+    READ = "read"
+    REPORT = "report"
+    MANAGE = "manage"
+    PACE = "pace"
+    SOLVE = "solve"
+
+
+class UnknownCallerError(Exception):
+    """The call has no token that the server knows."""
+
+
+class ForbiddenError(Exception):
+    """The token does not allow the call."""
+
+
+class Caller(NamedTuple):
+    name: str
+    roles: frozenset[Role]
+    sites: frozenset[str]
+
+    def may(self, role: Role, site: str | None = None) -> bool:
+        return role in self.roles and (site is None or site in self.sites or EVERY_SITE in self.sites)
+
+    def require(self, role: Role, site: str | None = None) -> None:
+        if not self.may(role, site):
+            where = "" if site is None else f" for the site {site!r}"
+            raise ForbiddenError(f'The token {self.name!r} lacks the role "{role}"{where}.')
+
+
+ANYONE = Caller("", frozenset(Role), frozenset([EVERY_SITE]))
+
+
+class Access:
+    """With no file, anyone may do anything."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._callers = _callers(path) if path else {}
+
+    def reload(self) -> None:
+        try:
+            self._callers = _callers(self._path) if self._path else {}
+            _log.info("Read %d tokens.", len(self._callers))
+        except InputError as error:
+            _log.error("The tokens stay as they were: %s", error)
+
+    def identify(self, authorization: str) -> Caller:
+        if self._path is None:
+            return ANYONE
+        scheme, _, token = authorization.partition(" ")
+        if scheme.lower() == "bearer" and (caller := self._callers.get(_digest(token))):
+            return caller
+        raise UnknownCallerError('The call needs "authorization: Bearer TOKEN", with a token that is valid.')
+
+
+def issue(path: Path, name: str, roles: Iterable[Role], sites: Iterable[str]) -> str:
+    """Add a token to the file, and return it."""
+    token, entries = f"cotakt_{secrets.token_urlsafe(32)}", _entries(path) if path.exists() else {}
+    if name in entries:
+        raise refusal(f"{path} already has a token {name!r}; revoke it first, or choose another name")
+    entries[name] = {"sha256": _digest(token), "roles": sorted(set(roles)), "sites": sorted(set(sites))}
+    _write(path, entries)
+    return token
+
+
+def revoke(path: Path, name: str) -> None:
+    entries = _entries(path)
+    if entries.pop(name, None) is None:
+        raise refusal(f"{path} has no token {name!r}")
+    _write(path, entries)
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def _write(path: Path, entries: dict[str, Any]) -> None:
+    write_bytes(path, json.dumps(entries, indent=2).encode() + b"\n")
+
+
+def _entries(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        return dict(json.loads(text))
+    except (ValueError, TypeError):
+        raise refusal("is not a file of tokens; make one with `cotakt token`", str(path)) from None
+
+
+def _callers(path: Path) -> dict[str, Caller]:
+    callers = {}
+    for name, entry in _entries(path).items():
+        match entry:
+            case {"sha256": str(digest), "roles": [*roles], "sites": [*sites]} if all(
+                role in list(Role) for role in roles
+            ):
+                callers[digest] = Caller(name, frozenset(map(Role, roles)), frozenset(map(str, sites)))
+            case _:
+                cause = f'{name!r} needs "sha256", a list of "sites", and "roles" among {", ".join(Role)}'
+                raise refusal(cause, str(path))
+    return callers

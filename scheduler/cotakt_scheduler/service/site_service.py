@@ -1,0 +1,208 @@
+"""The methods of `cotakt.v1.SchedulerService` that are about sites."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import grpc
+from google.protobuf.message import Message
+
+from cotakt import v1
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler import metrics
+from cotakt_scheduler.executor import OverloadedError
+from cotakt_scheduler.executor.request import unknown_fields
+from cotakt_scheduler.hosting import NoSuchSiteError, NoSuchVersionError
+from cotakt_scheduler.hosting.host import Host
+from cotakt_scheduler.hosting.hosted import HostedSite
+from cotakt_scheduler.hosting.replica import Replica
+from cotakt_scheduler.service import Settings, pages
+from cotakt_scheduler.service.access import Caller, Role
+from cotakt_scheduler.service.gate import Gate, Limit, Request, parsed
+from cotakt_scheduler.service.statuses import Context
+from cotakt_scheduler.sites import previewing, privacy
+from cotakt_scheduler.sites.learning import proficiencies
+from cotakt_scheduler.sites.plans import VERSIONS_KEPT, Plan
+
+_log = logging.getLogger("cotakt")
+MOST_EVENTS = 1000
+Method = Callable[[Any, Caller], Awaitable[Message]]
+
+
+class SiteService:
+    def __init__(self, host: Host, gate: Gate, settings: Settings) -> None:
+        self._host, self._gate = host, gate
+        self._calls = Limit(settings.max_calls, "calls in hand")
+        self._watchers = Limit(settings.max_watchers, "watchers")
+        self._turn = asyncio.Lock()
+        metrics.WATCHERS.set_function(lambda: self._watchers.count)
+
+    def handlers(self) -> dict[str, "grpc.RpcMethodHandler[bytes, bytes]"]:
+        methods: dict[str, tuple[Role, Method]] = {
+            "CreateSite": (Role.MANAGE, self._create),
+            "GetSite": (Role.READ, self._get),
+            "ListSites": (Role.READ, self._list),
+            "UpdateSite": (Role.MANAGE, self._update),
+            "DeleteSite": (Role.MANAGE, self._delete),
+            "ReportEvents": (Role.REPORT, self._report),
+            "GetSchedule": (Role.READ, self._schedule),
+            "PreviewChange": (Role.REPORT, self._preview),
+            "ListProficiencies": (Role.PACE, self._proficiencies),
+            "ExportAgentData": (Role.PACE, self._export),
+            "EraseAgentData": (Role.PACE, self._erase),
+        }
+        handlers = {name: self._unary(name, *method) for name, method in methods.items()}
+        return handlers | {"WatchSchedule": grpc.unary_stream_rpc_method_handler(self._watch)}
+
+    def _unary(self, name: str, role: Role, method: Method) -> "grpc.RpcMethodHandler[bytes, bytes]":
+        kind = getattr(v1, f"{name}Request")
+
+        async def handle(data: bytes, context: Context) -> bytes:
+            async with self._gate.call(name, context) as caller:
+                with self._calls.held():
+                    request = _admitted(kind, data, caller, role)
+                    response = await method(request, caller)
+                if role in (Role.MANAGE, Role.PACE):
+                    who = {"method": name, "site": _site_of(request), "caller": caller.name}
+                    _log.info("%(method)s on %(site)s by %(caller)r.", who, extra=who)
+                return response.SerializeToString()
+
+        return grpc.unary_unary_rpc_method_handler(handle)
+
+    async def _create(self, request: v1.CreateSiteRequest, caller: Caller) -> Message:
+        return v1.CreateSiteResponse(
+            site=_shown(await self._host.create(request.site, request.request_id), caller)
+        )
+
+    async def _get(self, request: v1.GetSiteRequest, caller: Caller) -> Message:
+        site = await self._current(request.site_id)
+        return v1.GetSiteResponse(
+            site=_shown(await site.run(lambda replica: replica.state.describe()), caller)
+        )
+
+    async def _list(self, request: v1.ListSitesRequest, caller: Caller) -> Message:
+        readable = [site for site in await self._host.sites() if caller.may(Role.READ, site.name)]
+        listed, token = pages.page(readable, request, 100)
+        sites = [await site.run(lambda replica: replica.state.describe()) for site in listed]
+        for site in sites:
+            site.ClearField("definition")
+        return v1.ListSitesResponse(sites=sites, next_page_token=token)
+
+    async def _update(self, request: v1.UpdateSiteRequest, caller: Caller) -> Message:
+        site, sees_paces = await self._host.site(request.site.id), caller.may(Role.PACE, request.site.id)
+        updated = await site.run(lambda replica: replica.update(request.site, sees_paces=sees_paces))
+        return v1.UpdateSiteResponse(site=_shown(updated, caller))
+
+    async def _delete(self, request: v1.DeleteSiteRequest, caller: Caller) -> Message:
+        try:
+            await self._host.delete(request.site_id, request.etag)
+        except NoSuchSiteError:
+            if not request.allow_missing:
+                raise
+        await self._host.purge()
+        return v1.DeleteSiteResponse()
+
+    async def _report(self, request: v1.ReportEventsRequest, caller: Caller) -> Message:
+        events, site = _events(request, caller), await self._host.site(request.site_id)
+        response = await site.run(lambda replica: replica.report(events))
+        for outcome, count in Counter(result.outcome for result in response.results).items():
+            metrics.EVENTS.labels(v1.EventResult.Outcome.Name(outcome).lower()).inc(count)
+        return response
+
+    async def _schedule(self, request: v1.GetScheduleRequest, caller: Caller) -> Message:
+        site, version = await self._host.site(request.site_id), pages.place(request)[0] or request.version
+        if not (plan := await self._version(site, version) if version else site.plan):
+            cause = f"the latest is {site.plan.version}, and at most {VERSIONS_KEPT} are kept"
+            raise NoSuchVersionError(f"The schedule has no version {version}: {cause}.")
+        tasks, token = pages.page(list(plan.select(request.filter).values()), request, 1000, plan.version)
+        return v1.GetScheduleResponse(summary=plan.summary, tasks=tasks, next_page_token=token)
+
+    async def _watch(self, data: bytes, context: Context) -> None:
+        async with self._gate.call("WatchSchedule", context) as caller:
+            request = _admitted(v1.WatchScheduleRequest, data, caller, Role.READ)
+            with self._watchers.held():
+                site = await self._host.site(request.site_id)
+                held = await self._version(site, request.after_version) if request.after_version else None
+                await context.send_initial_metadata([("cotakt-version", str(site.plan.version))])
+                async for plan in site.plans():
+                    self._gate.identify(context).require(Role.READ, site.name)  # It may have been revoked.
+                    if plan is not held and plan.version:
+                        async with self._turn:  # One watcher at a time, so that queries get in between.
+                            await asyncio.sleep(0)
+                            change = plan.change_from(held, request.filter)
+                        await context.write(v1.WatchScheduleResponse(change=change).SerializeToString())
+                        held = plan
+
+    async def _preview(self, request: v1.PreviewChangeRequest, caller: Caller) -> Message:
+        events, site = _events(request, caller), await self._current(request.site_id)
+        definition = request.definition if request.HasField("definition") else None
+        if definition and not caller.may(Role.PACE, site.name):
+            privacy.keep_paces(definition.agents[:], site.replica.state)
+        drafts = await site.run(lambda r: previewing.drafts(r.state, events, definition, time.time()))
+        return await self._host.planner.preview(*drafts)
+
+    async def _proficiencies(self, request: v1.ListProficienciesRequest, caller: Caller) -> Message:
+        def learnt(replica: Replica) -> list[v1.Proficiency]:
+            return list(proficiencies(replica.state.estimator, replica.state.now(time.time()), request.agent))
+
+        listed, token = pages.page(await (await self._current(request.site_id)).run(learnt), request, 1000)
+        return v1.ListProficienciesResponse(proficiencies=listed, next_page_token=token)
+
+    async def _export(self, request: v1.ExportAgentDataRequest, caller: Caller) -> Message:
+        agent, site = _agent(request), await self._current(request.site_id)
+        return await site.run(lambda replica: privacy.export(replica.state, agent, time.time()))
+
+    async def _erase(self, request: v1.EraseAgentDataRequest, caller: Caller) -> Message:
+        agent, site = _agent(request), await self._host.site(request.site_id)
+        await site.run(lambda replica: replica.erase(agent))
+        await self._host.purge()
+        return v1.EraseAgentDataResponse()
+
+    async def _current(self, name: str) -> HostedSite:
+        """The site with all that other replicas have written."""
+        site = await self._host.site(name)
+        await site.run(Replica.catch_up)
+        return site
+
+    async def _version(self, site: HostedSite, version: int) -> Plan | None:
+        if version > site.plan.version:
+            await site.run(Replica.catch_up)
+        return site.replica.state.version(version)
+
+
+def _admitted(kind: type[Request], data: bytes, caller: Caller, role: Role) -> Request:
+    caller.require(role)
+    request = parsed(kind, data)
+    caller.require(role, _site_of(request))
+    if faults := list(unknown_fields(request, "")):
+        raise InputError(faults)
+    return request
+
+
+def _site_of(request: Any) -> str | None:
+    return str(request.site.id) if hasattr(request, "site") else getattr(request, "site_id", None)
+
+
+def _shown(site: v1.Site, caller: Caller) -> v1.Site:
+    if not caller.may(Role.PACE, site.id):
+        privacy.hide_paces(site)
+    return site
+
+
+def _events(request: v1.ReportEventsRequest | v1.PreviewChangeRequest, caller: Caller) -> list[v1.Event]:
+    if (count := len(request.events)) > MOST_EVENTS:
+        raise OverloadedError(f"{count:,} events are over the limit of {MOST_EVENTS:,} for one call.")
+    events = request.events[:]
+    for event in events if caller.name else ():
+        if event.HasField("task_overridden"):
+            event.task_overridden.author = caller.name
+    return events
+
+
+def _agent(request: v1.ExportAgentDataRequest | v1.EraseAgentDataRequest) -> str:
+    if not request.agent:
+        raise InputError([Fault("agent", "is required")])
+    return request.agent

@@ -1,0 +1,83 @@
+"""Founding a site, and changing its definition."""
+
+import copy
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from cotakt.v1 import Event, Link, Problem, Site
+from cotakt.v1.storage_pb2 import StoredEntry
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.validation import find_faults
+from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.sites.floor import Floor, check_site, etag_after
+from cotakt_scheduler.sites.screening import MOST_OPEN_TASKS
+from cotakt_scheduler.sites.snapshots import FORMAT
+from cotakt_scheduler.sites.state import MEMORY, SiteState
+
+
+def found(site: Site, clock: float, request_id: str = "", memory: int = MEMORY) -> SiteState:
+    """A new site, with the tasks of its definition as its first events. Raises InputError."""
+    check_site(site, clock)
+    if len(site.definition.tasks) > MOST_OPEN_TASKS:
+        raise InputError(
+            [Fault("site.definition.tasks", f"a site has at most {MOST_OPEN_TASKS:,} open tasks")]
+        )
+    state = SiteState(site, memory)
+    state.floor.site.etag = etag_after(request_id, site)
+    events = _first_events(site.definition, site.definition.start_time.seconds or math.ceil(clock))
+    state.apply(StoredEntry(events=[event.SerializeToString() for event in events]))
+    return state
+
+
+def update(state: SiteState, given: Site, clock: float) -> StoredEntry:
+    """The entry that replaces the parts that are given. Raises InputError."""
+    site, now = copy.deepcopy(state.floor.site), state.now(clock)
+    if given.HasField("definition"):
+        site.definition.CopyFrom(given.definition)
+    if given.HasField("settings"):
+        site.settings.CopyFrom(given.settings)
+    if site.definition.tasks or site.definition.links:
+        raise InputError(
+            [Fault("site.definition.tasks", "tasks and links are changed by events; leave them out")]
+        )
+    if site.settings.event_clock != state.floor.settings.event_clock:
+        raise InputError([Fault("site.settings.event_clock", "cannot be changed")])
+    check_site(site, now)
+    if faults := list(_stranded(state, Floor(site).problem(now))):
+        raise InputError(faults)
+    site.etag = etag_after(given.etag, given)
+    return StoredEntry(format=FORMAT, site=site)
+
+
+def _stranded(state: SiteState, problem: Problem) -> Iterator[Fault]:
+    problem.tasks.extend(task.task for task in state.open.values())
+    for field, cause in find_faults(problem):
+        if match := re.match(r"tasks\[(\d+)\]\.?(.*)", field):
+            name = quote(problem.tasks[int(match[1])].id)
+            yield Fault(
+                "site.definition", f"change or cancel the open task {name} first. Its {match[2]}: {cause}"
+            )
+
+
+def _first_events(problem: Problem, start: int) -> Iterator[Event]:
+    links: defaultdict[str, list[Link]] = defaultdict(list)
+    for link in problem.links:
+        links[link.after].append(link)
+    for task in problem.tasks:
+        name, progress = task.id, task.progress
+        # As early as can be, so that any change reported later wins.
+        added = Event(id=f"cotakt/added/{name}", time={"seconds": 1}, task_added={"task": task})
+        added.task_added.links.extend(links[name])
+        added.task_added.task.ClearField("progress")
+        yield added
+        if not task.HasField("progress"):
+            continue
+        crew = {"task": name, "agents": progress.agents, "mode": progress.mode}
+        yield Event(id=f"cotakt/started/{name}", time=progress.start_time, task_started=crew)
+        if progress.HasField("end_time") and progress.end_time.seconds <= start:
+            yield Event(id=f"cotakt/finished/{name}", time=progress.end_time, task_finished={"task": name})
+        elif progress.HasField("end_time"):
+            expected = {"task": name, "expected_end_time": progress.end_time}
+            yield Event(id=f"cotakt/progressed/{name}", time=progress.start_time, task_progressed=expected)

@@ -1,0 +1,159 @@
+"""Turns a site's state into the problem that it poses at one moment."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cotakt.v1 import Link, Mode, Outage, Problem, Task
+from cotakt_models.proficiency.pacing import Pacer
+from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.sites.floor import Floor
+from cotakt_scheduler.sites.journal import AGENT, Subject
+from cotakt_scheduler.sites.learning import expected_end
+from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.state import SiteState
+from cotakt_scheduler.sites.tasks import Stage, TaskState
+
+_NEVER = 253_402_300_799
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A problem and the facts that it was made from. Later events do not change it."""
+
+    problem: Problem
+    revision: int
+    floor: Floor
+    open: dict[str, TaskState]
+    down: dict[Subject, Outage]
+    previous: Plan
+    warnings: list[str]
+
+    @property
+    def now(self) -> int:
+        return self.problem.start_time.seconds
+
+
+def draft(state: SiteState, now: int) -> Draft:
+    """Finished work is in it only where it bears on the plan, so its size follows the open work."""
+    problem, warnings = state.floor.problem(now), list[str]()
+    back = _block_outages(problem, state, now)
+    closed = {name: task for name in sorted(state.context(now)) if (task := state.task(name))}
+    for task in closed.values():
+        if task.stage is Stage.FINISHED:
+            problem.tasks.append(_finished(task, state.floor, now))
+    for name in sorted(state.open):
+        task = state.open[name]
+        problem.tasks.append(task.task)
+        if task.is_started:
+            crew_back = max((back.get(agent, 0) for agent in task.crew), default=0)
+            end = expected_end(task, state.floor, state.estimator, now, crew_back)
+            _set_progress(problem.tasks[-1], task, state.floor, now, max(now, end))
+        else:
+            _restrict(problem, task, now)
+            problem.links.extend(_links(task, state, closed, warnings))
+    problem.previous_assignments.extend(state.plan.waiting(state.open))
+    if state.estimator.pairs():
+        problem = _paced(problem, state)
+    return Draft(
+        problem, state.revision, state.floor, dict(state.open), dict(state.down), state.plan, warnings
+    )
+
+
+def _block_outages(problem: Problem, state: SiteState, now: int) -> dict[str, int]:
+    """Returns when the agents that are down are expected back, where that is known."""
+    back: dict[str, int] = {}
+    if not state.down:
+        return back
+    agents = {agent.id: agent.absences for agent in problem.agents}
+    resources = {resource.id: resource.downtime for resource in problem.resources}
+    for (kind, name), outage in state.down.items():
+        end = outage.expected_end_time.seconds or _NEVER
+        if end <= now:
+            end = now + math.ceil(2 * state.floor.setting("overrun_grace"))
+        if (windows := (agents if kind == AGENT else resources).get(name)) is not None:
+            windows.add(start_time={"seconds": now}, end_time={"seconds": end})
+        if kind == AGENT and end != _NEVER:
+            back[name] = end
+    return back
+
+
+def _finished(state: TaskState, floor: Floor, now: int) -> Task:
+    """No more of it than later work depends on, so that it adds nothing to the cost."""
+    task = Task(id=state.task.id, type=state.task.type, location=state.task.location)
+    _set_progress(task, state, floor, now, min(now, state.end))
+    task.modes.append(Mode(strain=state.mode.strain))
+    task.progress.mode = 0
+    return task
+
+
+def _set_progress(task: Task, state: TaskState, floor: Floor, now: int, end: float) -> None:
+    progress, attempt = task.progress, state.attempt
+    progress.agents.extend(name for name in state.crew if name in floor.agents)
+    progress.mode = attempt.mode if attempt else 0
+    progress.start_time.seconds = min(now, math.floor(attempt.start if attempt else end))
+    progress.end_time.seconds = math.ceil(round(end, 3))
+
+
+def _restrict(problem: Problem, state: TaskState, now: int) -> None:
+    """Write what has been reported about a waiting task into the problem's last task."""
+    task = problem.tasks[-1]
+    if state.units_done:
+        task.quantity = state.units_left()
+    if pin := state.override or state.pin:
+        task.pinned_agents[:] = pin.agents
+        task.ClearField("pinned_start_time")
+        if pin.HasField("start_time"):
+            task.pinned_start_time.seconds = pin.start_time.seconds
+    if task.HasField("pinned_start_time") and task.pinned_start_time.seconds < now:
+        task.ClearField("pinned_start_time")
+    if refusers := state.refused_by.difference(state.override.agents if state.override else ()):
+        task.pinned_agents[:] = [name for name in task.pinned_agents if name not in refusers]
+        _exclude(problem, task, refusers)
+
+
+def _exclude(problem: Problem, task: Task, refusers: frozenset[str]) -> None:
+    """A problem cannot bar an agent from a task, so its seats get a skill that only the others have."""
+    for role in [role for mode in task.modes for role in mode.crew]:
+        if role.agent and role.agent not in refusers:
+            continue
+        skill = role.skill
+        role.skill = f"{skill or role.agent} (refused by {', '.join(sorted(refusers))})"
+        for agent in problem.agents:
+            held = {*agent.skills, *(certificate.skill for certificate in agent.certificates)}
+            if agent.id in refusers or skill not in held or role.skill in held:
+                continue
+            if skill in agent.skills:
+                agent.skills.append(role.skill)
+            for certificate in [each for each in agent.certificates if each.skill == skill]:
+                agent.certificates.append(certificate)
+                agent.certificates[-1].skill = role.skill
+
+
+def _links(
+    task: TaskState, state: SiteState, closed: dict[str, TaskState], warnings: list[str]
+) -> Iterator[Link]:
+    for given in task.links:
+        before = state.open.get(given.before) or closed.get(given.before)
+        if before is None:
+            warnings.append(f"{quote(task.task.id)} follows {quote(given.before)}, which the site lacks.")
+        elif before.stage is not Stage.CANCELLED:
+            link = Link(after=task.task.id)
+            link.MergeFrom(given)
+            if before.stage is not Stage.WAITING and state.floor.agents.keys().isdisjoint(before.crew):
+                if link.crews == Link.DIFFERENT:
+                    warnings.append(f"{quote(link.after)} needs another crew than {quote(link.before)}'s, "
+                                    "which is not known.")  # fmt: skip
+                link.ClearField("crews")
+            yield link
+
+
+def _paced(problem: Problem, state: SiteState) -> Problem:
+    """With learnt paces. Those who opted out get none, not even their team's."""
+    paced = Pacer(problem, state.estimator).effective(problem.previous_assignments)
+    if unlearnt := state.floor.unlearnt:
+        for task, plain in zip(paced.tasks, problem.tasks, strict=True):
+            for index in reversed(range(len(plain.paces), len(task.paces))):
+                if task.paces[index].agent in unlearnt:
+                    del task.paces[index]
+    return paced

@@ -1,0 +1,82 @@
+"""The events that a site remembers, by what they are about."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+from cotakt.v1 import Event
+from cotakt_models.validation.audit import nanoseconds
+
+TASK, AGENT, RESOURCE, EVENT, CLOCK = "task", "agent", "resource", "event", "clock"
+DEFINING = ("task_added", "task_changed")
+Subject = tuple[str, str]  # One of the kinds above, and an id.
+_RANKS = {field.name: field.number for field in Event.DESCRIPTOR.fields}
+
+
+class Fact(NamedTuple):
+    """An event in wire form, which takes a fraction of the memory. Facts sort as they take effect."""
+
+    time: int  # Nanoseconds since 1970.
+    rank: int
+    id: str
+    kind: str
+    subject: Subject
+    data: bytes
+
+    @classmethod
+    def of(cls, data: bytes) -> Self:
+        event = Event.FromString(data)
+        kind = event.WhichOneof("kind") or "tick"
+        return cls(nanoseconds(event.time), _RANKS[kind], event.id, kind, subject_of(event), data)
+
+    @property
+    def event(self) -> Event:
+        return Event.FromString(self.data)
+
+
+def subject_of(event: Event) -> Subject:
+    kind = event.WhichOneof("kind") or "tick"
+    detail = getattr(event, kind)
+    if kind in DEFINING:
+        return TASK, detail.task.id
+    if kind.startswith("task_"):
+        return TASK, detail.task
+    if kind == "retracted":
+        return EVENT, detail.event
+    if kind == "tick":
+        return CLOCK, ""
+    return (AGENT, detail.agent) if detail.HasField("agent") else (RESOURCE, detail.resource)
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.by_id: dict[str, Fact] = {}
+        self.by_subject: dict[Subject, tuple[Fact, ...]] = {}
+        self.scrubbed: set[str] = set()  # Edited by an erasure, so a repeat no longer equals them.
+        self.horizon = 0  # The time of the newest forgotten event.
+        self.newest = 0
+
+    def add(self, facts: Iterable[Fact]) -> set[Subject]:
+        """Returns the subjects whose state may have changed."""
+        added: dict[Subject, list[Fact]] = {}
+        for fact in facts:
+            self.by_id[fact.id] = fact
+            self.newest = max(self.newest, fact.time)
+            added.setdefault(fact.subject, []).append(fact)
+        for subject, own in added.items():
+            self.by_subject[subject] = (*self.by_subject.get(subject, ()), *own)
+        targets = [self.by_id.get(name) for kind, name in added if kind == EVENT]
+        return {*added, *(target.subject for target in targets if target)}
+
+    def standing(self, subject: Subject) -> list[Fact]:
+        """The facts that are not retracted, in order."""
+        known = self.by_subject
+        return sorted([fact for fact in known.get(subject, ()) if (EVENT, fact.id) not in known])
+
+    def forget(self, facts: list[Fact]) -> None:
+        for fact in facts:
+            del self.by_id[fact.id]
+            self.scrubbed.discard(fact.id)
+            self.horizon = max(self.horizon, fact.time)
+        for subject in {fact.subject for fact in facts}:
+            if left := tuple([fact for fact in self.by_subject.pop(subject) if fact.id in self.by_id]):
+                self.by_subject[subject] = left

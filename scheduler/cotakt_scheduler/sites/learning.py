@@ -1,0 +1,84 @@
+"""What finished work teaches, and what that says about work in hand."""
+
+from collections.abc import Iterator
+
+from cotakt.v1 import Proficiency
+from cotakt_models.proficiency import Estimator, Observation, time_worked
+from cotakt_models.validation.audit import NANOS, nanoseconds
+from cotakt_scheduler.sites.floor import DAY, Floor
+from cotakt_scheduler.sites.tasks import Stage, TaskState
+
+_LONGEST_WAIT = 30 * DAY  # How far past its work a pausable task's breaks are looked for.
+
+
+def observation(state: TaskState | None, floor: Floor) -> Observation | None:
+    """What may be learnt from a task, if anything."""
+    if not state or state.stage is not Stage.FINISHED or not (attempt := state.attempt):
+        return None
+    if floor.settings.learning_disabled or attempt.handed_over or not floor.unlearnt.isdisjoint(attempt.crew):
+        return None
+    job = Observation(
+        attempt.crew,
+        state.task.type,
+        _worked(state, floor, attempt.start, state.end),
+        max(1, state.units_left(attempt.units_before)),
+        state.standard_time(),
+        state.end,
+        state.task.id,
+        tuple(floor.robots.intersection(attempt.crew)),
+    )
+    return job if job.standard and not job.flaw() else None
+
+
+def expected_end(state: TaskState, floor: Floor, estimator: Estimator, now: int, crew_back: float) -> float:
+    """When started work should end. Work that is overdue is given a tenth of its time so far."""
+    attempt = state.attempt
+    assert attempt
+    factor = max((_factor(state, name, floor, estimator) for name in attempt.crew), default=1.0)
+    since, needed = attempt.start, state.standard_time() * factor
+    if attempt.counted_at and (per_unit := nanoseconds(state.mode.unit_duration) / NANOS):
+        since, needed = attempt.counted_at, state.units_left() * per_unit * factor
+    paused = state.stage is Stage.PAUSED
+    left = needed - _worked(state, floor, since, attempt.paused_at if paused else now)
+    resume = max(now, crew_back, attempt.expected_resume if paused else 0)
+    if attempt.expected_end > resume:
+        return attempt.expected_end
+    if left < 0 or attempt.expected_end:
+        left = max(left, floor.setting("overrun_grace"), min(now - attempt.start, needed) / 10)
+    end = resume + left
+    if state.task.pausable:
+        limit = int(end + _LONGEST_WAIT)
+        for first, last in floor.times_off(attempt.crew, resume, limit):
+            end += last - first if first < end and last < limit else 0
+    return end
+
+
+def proficiencies(estimator: Estimator, now: float, agent: str = "") -> Iterator[Proficiency]:
+    """Of one agent, or of all."""
+    for name, kind in estimator.pairs():
+        if agent in ("", name) and (outlook := estimator.outlook(name, kind, now=now)):
+            median, low, high, *_ = outlook.estimate()
+            yield Proficiency(
+                agent=name,
+                type=kind,
+                task_count=outlook.jobs,
+                factor=median,
+                low_factor=low,
+                high_factor=high,
+            )
+
+
+def _worked(state: TaskState, floor: Floor, start: float, end: float) -> float:
+    assert state.attempt
+    off = floor.times_off(state.crew, start, end) if state.task.pausable and start < end else []
+    return time_worked([(start, end)], [*state.attempt.pauses, *off])
+
+
+def _factor(state: TaskState, name: str, floor: Floor, estimator: Estimator) -> float:
+    """The agent's pace, from the same sources in the same order as for unstarted tasks."""
+    for pace in state.task.paces:
+        if pace.agent == name:
+            return pace.factor
+    stated = floor.agents[name].duration_factors.get(state.task.type) if name in floor.agents else None
+    outlook = estimator.outlook(name, state.task.type, robot=name in floor.robots)
+    return outlook.estimate().median if outlook and (outlook.jobs or not stated) else stated or 1.0

@@ -1,0 +1,47 @@
+"""A site in this process, with no store and no server: for simulations and tests."""
+
+from collections.abc import Sequence
+
+import cotakt_scheduler
+from cotakt.v1 import Event, EventResult, Problem, Schedule, Site
+from cotakt.v1.storage_pb2 import StoredEntry
+from cotakt_scheduler.sites import defining
+from cotakt_scheduler.sites.drafting import draft
+from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.publishing import publication, replan_time
+from cotakt_scheduler.sites.replanning import Solver, replan
+from cotakt_scheduler.sites.screening import screen
+from cotakt_scheduler.sites.state import MEMORY
+
+
+class LocalSite:
+    """It takes the same steps as a served site. Each `clock` is the time now, in seconds since 1970.
+
+    With `SiteSettings.iteration_limit`, the same calls give the same plans on any machine.
+    """
+
+    def __init__(self, site: Site, clock: float, solver: Solver | None = None, memory: int = MEMORY) -> None:
+        self.state = defining.found(site, clock, memory=memory)
+        self._solver = solver or self.solve
+
+    def report(self, events: Sequence[Event], clock: float) -> list[EventResult]:
+        results, taken = screen(self.state, events, clock)
+        if taken:
+            self.state.apply(StoredEntry(events=taken))
+        return results
+
+    def plan(self, clock: float) -> Plan:
+        """The current plan, made anew if there is news or work is silently late."""
+        return self.replan(clock) if replan_time(self.state) <= self.state.now(clock) else self.state.plan
+
+    def replan(self, clock: float) -> Plan:
+        drafted = draft(self.state, self.state.now(clock))
+        if entry := publication(self.state, drafted, replan(drafted, self._solver)):
+            self.state.apply(entry)
+        return self.state.plan
+
+    def solve(self, problem: Problem) -> Schedule:
+        floor = self.state.floor
+        moves = floor.settings.iteration_limit or None
+        seconds = None if moves else floor.setting("repair_time")
+        return cotakt_scheduler.solve(problem, solver="search", time_limit=seconds, iteration_limit=moves)

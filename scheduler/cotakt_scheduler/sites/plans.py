@@ -1,0 +1,86 @@
+"""Published schedules, and the changes between them."""
+
+import math
+from collections.abc import Container, Iterable, Mapping
+from functools import cached_property
+
+from cotakt.v1 import Assignment, PlannedTask, ScheduleChange, ScheduleFilter, ScheduleSummary
+
+VERSIONS_KEPT = 50
+EVERYTHING = ScheduleFilter()
+
+
+class Plan:
+    """One version. It is never changed, so readers need no lock, and versions share unchanged tasks."""
+
+    def __init__(self, summary: ScheduleSummary, tasks: Mapping[str, PlannedTask]) -> None:
+        self.summary, self.version = summary, summary.version
+        self.tasks = dict(sorted(tasks.items(), key=_order))
+        self._by_agent: dict[str, dict[str, PlannedTask]] = {}
+        for name, task in self.tasks.items():
+            for agent in task.assignment.agents:
+                self._by_agent.setdefault(agent, {})[name] = task
+
+    def after(self, change: ScheduleChange) -> "Plan":
+        tasks = {} if change.reset else dict(self.tasks)
+        for name in change.removed_tasks:
+            del tasks[name]
+        # Copies, since a part of a message keeps all of it in memory.
+        tasks |= {task.assignment.task: task.__deepcopy__() for task in change.tasks}
+        return Plan(change.summary.__deepcopy__(), tasks)
+
+    def select(self, wanted: ScheduleFilter = EVERYTHING) -> Mapping[str, PlannedTask]:
+        tasks = self._by_agent.get(wanted.agent, {}) if wanted.agent else self.tasks
+        if wanted.job or wanted.HasField("start_time") or wanted.HasField("end_time"):
+            return {name: task for name, task in tasks.items() if _matches(task, wanted)}
+        return tasks
+
+    def waiting(self, among: Container[str]) -> list[Assignment]:
+        """The assignments of those tasks that had not started, by start time."""
+        return [t.assignment for name, t in self.tasks.items() if t.state == t.PLANNED and name in among]
+
+    def change_from(self, earlier: "Plan | None", wanted: ScheduleFilter = EVERYTHING) -> ScheduleChange:
+        old, new = earlier.select(wanted) if earlier else {}, self.select(wanted)
+        return ScheduleChange(
+            summary=self.summary,
+            reset=earlier is None,
+            tasks=[task for name, task in new.items() if (was := old.get(name)) is not task and was != task],
+            removed_tasks=[name for name in old if name not in new],
+        )
+
+    @cached_property
+    def next_milestone(self) -> float:
+        """The first instant at which a task should start or end."""
+        return min(
+            (
+                (
+                    task.assignment.start_time if task.state == task.PLANNED else task.assignment.end_time
+                ).seconds
+                for task in self.tasks.values()
+                if task.state != task.UNPLACED
+            ),
+            default=math.inf,
+        )
+
+
+NO_PLAN = Plan(ScheduleSummary(), {})
+
+
+def changes(plans: Iterable[Plan]) -> Iterable[ScheduleChange]:
+    earlier = None
+    for plan in plans:
+        yield plan.change_from(earlier)
+        earlier = plan
+
+
+def _order(entry: tuple[str, PlannedTask]) -> tuple[float, str]:
+    return entry[1].assignment.start_time.seconds or math.inf, entry[0]
+
+
+def _matches(task: PlannedTask, wanted: ScheduleFilter) -> bool:
+    start, end = task.assignment.start_time.seconds, task.assignment.end_time.seconds
+    if wanted.job and task.job != wanted.job:
+        return False
+    if wanted.HasField("start_time") and max(end, start + 1) <= wanted.start_time.seconds:
+        return False
+    return not wanted.HasField("end_time") or 0 < start < wanted.end_time.seconds

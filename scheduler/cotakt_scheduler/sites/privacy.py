@@ -1,0 +1,125 @@
+"""Exports, hides and erases what a site holds about one agent's pace."""
+
+import json
+
+from cotakt.v1 import Agent, Event, ExportAgentDataResponse, ScheduleFilter, ScheduleSummary, Site, Task
+from cotakt_models.proficiency import Estimator
+from cotakt_scheduler.sites.floor import etag_after
+from cotakt_scheduler.sites.journal import DEFINING, TASK, Fact
+from cotakt_scheduler.sites.learning import proficiencies
+from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.snapshots import stored_site
+from cotakt_scheduler.sites.state import SiteState
+
+_TIMING = ("task_started", "task_paused", "task_resumed", "task_progressed", "task_failed")
+
+
+def export(state: SiteState, agent: str, clock: float) -> ExportAgentDataResponse:
+    worked = _tasks_worked(state, agent)
+    events = [
+        fact.event
+        for fact in sorted(state.journal.by_id.values())
+        if (fact.subject[0] == TASK and fact.subject[1] in worked) or _names(fact, agent)
+    ]
+    for event in events:
+        if task := _defined(event):
+            _drop_paces(task, {pace.agent for pace in task.paces} - {agent})
+    return ExportAgentDataResponse(
+        agent=state.floor.agents.get(agent),
+        events=events,
+        proficiencies=proficiencies(state.estimator, state.now(clock), agent),
+        estimator_json=json.dumps(state.estimator.export(agent)),
+        tasks=state.plan.select(ScheduleFilter(agent=agent)).values(),
+    )
+
+
+def erased(state: SiteState, agent: str) -> bytes:
+    """A snapshot without the agent's pace or anything that it could be worked out from.
+
+    It replaces the site's whole log. Events keep their ids, so that a repeat does not bring them back.
+    """
+    stored, estimator = stored_site(state), Estimator.from_state(state.estimator.to_state())
+    estimator.erase(agent)
+    stored.proficiency = json.dumps(estimator.to_state())
+    in_hand = {name for name, task in state.open.items() if agent in task.crew}
+    past = _tasks_worked(state, agent) - in_hand
+    for index, fact in enumerate(state.journal.by_id.values()):
+        if event := _scrubbed(fact, agent, past, state):
+            stored.events[index] = event.SerializeToString()
+            stored.scrubbed_events.append(fact.id)
+    for entry in stored.site.definition.agents:
+        if entry.id == agent and entry.duration_factors:
+            entry.ClearField("duration_factors")
+            stored.site.etag = etag_after("", Site(etag=stored.site.etag))
+    stored.site.revision += 1
+    # Planned lengths show the pace too. The agent's tasks return with the next plan.
+    own, old = state.plan.select(ScheduleFilter(agent=agent)), state.plan.summary
+    summary = ScheduleSummary(version=old.version + 1, plan_time=old.plan_time, cost=old.cost)
+    rest = Plan(summary, {name: task for name, task in state.plan.tasks.items() if name not in own})
+    del stored.changes[:]
+    stored.changes.append(rest.change_from(None))
+    return stored.SerializeToString()
+
+
+def hide_paces(site: Site) -> None:
+    for agent in site.definition.agents:
+        if agent.kind == Agent.HUMAN:
+            agent.ClearField("duration_factors")
+
+
+def keep_paces(agents: list[Agent], state: SiteState) -> None:
+    """For a definition from a caller who was not shown them."""
+    for agent in agents:
+        if (
+            (old := state.floor.agents.get(agent.id))
+            and old.kind == Agent.HUMAN
+            and not agent.duration_factors
+        ):
+            agent.duration_factors.update(old.duration_factors)
+
+
+def _scrubbed(fact: Fact, agent: str, past: set[str], state: SiteState) -> Event | None:
+    kind, name = fact.subject
+    if fact.kind in DEFINING:
+        event = fact.event
+        return event if (task := _defined(event)) and _drop_paces(task, {agent}) else None
+    if kind != TASK or name not in past:
+        return None
+    if name in state.open:  # Another crew's attempt stays. The agent's own loses its name.
+        return _unnamed(fact.event) if fact.kind == "task_started" and _names(fact, agent) else None
+    if fact.kind in _TIMING:
+        return Event(id=fact.id, time={"seconds": 1}, task_resumed={"task": name})  # It has no effect.
+    return None
+
+
+def _unnamed(event: Event) -> Event:
+    event.task_started.ClearField("agents")
+    return event
+
+
+def _tasks_worked(state: SiteState, agent: str) -> set[str]:
+    facts = state.journal.by_id.values()
+    return {fact.subject[1] for fact in facts if fact.kind == "task_started" and _names(fact, agent)}
+
+
+def _names(fact: Fact, agent: str) -> bool:
+    if agent.encode() not in fact.data:
+        return False
+    event = fact.event
+    if task := _defined(event):
+        roles = [role.agent for mode in task.modes for role in mode.crew]
+        return agent in (*roles, *task.pinned_agents, *(pace.agent for pace in task.paces))
+    detail = getattr(event, fact.kind)
+    return agent in (*getattr(detail, "agents", ()), getattr(detail, "agent", None))
+
+
+def _defined(event: Event) -> Task | None:
+    kind = event.WhichOneof("kind") or ""
+    return getattr(event, kind).task if kind in DEFINING else None
+
+
+def _drop_paces(task: Task, agents: set[str]) -> bool:
+    indices = [index for index, pace in enumerate(task.paces) if pace.agent in agents]
+    for index in reversed(indices):
+        del task.paces[index]
+    return bool(indices)

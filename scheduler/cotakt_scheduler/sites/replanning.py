@@ -1,0 +1,200 @@
+"""From a draft to a plan that stays close to the one before."""
+
+import copy
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from cotakt.v1 import (
+    Assignment,
+    Link,
+    Objective,
+    PlannedTask,
+    Problem,
+    Risk,
+    Rule,
+    Schedule,
+    ScheduleSummary,
+    Violation,
+)
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.checker.terms import weigh
+from cotakt_scheduler.sites.drafting import Draft
+from cotakt_scheduler.sites.journal import AGENT, RESOURCE
+from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.tasks import Stage, TaskState
+
+Solver = Callable[[Problem], Schedule]  # Raises InputError for a problem with faults.
+MOST_LISTED = 100
+_ENTRY = re.compile(r"(?:problem\.)?(tasks|links)\[(\d+)\]")
+_STATES = {Stage.RUNNING: PlannedTask.RUNNING, Stage.PAUSED: PlannedTask.PAUSED}
+
+
+class _Solved(NamedTuple):
+    schedule: Schedule
+    set_aside: list[Violation]
+
+    @property
+    def violations(self) -> list[Violation]:
+        return [*self.set_aside, *self.schedule.violations]
+
+
+def replan(draft: Draft, solve: Solver) -> Plan:
+    """The frozen window gives way only where keeping it breaks more rules than the plan broke before."""
+    problem = _with_price_of_change(draft)
+    frozen = _frozen(problem, draft)
+    solved = _solve_what_can_be(frozen or problem, solve)
+    if frozen and len(solved.violations) > draft.previous.summary.violation_count:
+        solved = min(solved, _solve_what_can_be(problem, solve), key=lambda each: len(each.violations))
+    placed = {assignment.task: assignment for assignment in solved.schedule.assignments}
+    tasks = {name: planned_task(state, placed.get(name)) for name, state in draft.open.items()}
+    return Plan(_summary(draft, solved), tasks)
+
+
+def is_worth_publishing(plan: Plan, draft: Draft) -> bool:
+    """Whether a plan for the same facts gains enough to trouble people with it."""
+    new, old = plan.summary, draft.previous.summary
+    if new.violation_count != old.violation_count:
+        return new.violation_count < old.violation_count
+    # Costs are counted from the plan's time, so they fall as time passes with no gain at all.
+    objective, passed = _objective(draft), new.plan_time.seconds - old.plan_time.seconds
+    jobs = len({task.job or name for name, task in plan.tasks.items()})
+    waited = passed * (objective.makespan + objective.flow_time * jobs)
+    return new.cost + waited < old.cost * (1 - draft.floor.setting("min_gain"))
+
+
+def planned_task(state: TaskState, assignment: Assignment | None) -> PlannedTask:
+    task = state.task
+    return PlannedTask(
+        assignment=assignment or Assignment(task=task.id),
+        state=_STATES.get(state.stage, PlannedTask.PLANNED) if assignment else PlannedTask.UNPLACED,
+        job=task.job,
+        type=task.type,
+        location=task.location,
+        remaining_quantity=state.units_left(),
+        due_time=task.due_time if task.HasField("due_time") else None,
+        override=state.override,
+    )
+
+
+def _objective(draft: Draft) -> Objective:
+    """The site's objective, with the default spelt out so that a term can be added to it."""
+    given = draft.floor.definition.objective
+    return given if given.ListFields() else Objective(makespan=1, tardiness=1)
+
+
+def _with_price_of_change(draft: Draft) -> Problem:
+    problem = copy.deepcopy(draft.problem)
+    problem.objective.CopyFrom(_objective(draft))
+    if not problem.objective.reassignment and (count := len(problem.previous_assignments)):
+        price = draft.floor.setting("stability") * draft.previous.summary.cost / count
+        problem.objective.reassignment = min(price, 1e6)
+    return problem
+
+
+def _frozen(problem: Problem, draft: Draft) -> Problem | None:
+    """The problem with the crews and order of the next tasks fixed, if there are any to fix."""
+    window = draft.floor.setting("frozen_window")
+    soon = [old for old in problem.previous_assignments if old.start_time.seconds < draft.now + window]
+    if not window or not soon:
+        return None
+    frozen, last = copy.deepcopy(problem), dict[str, str]()
+    tasks = {task.id: task for task in frozen.tasks}
+    for old in soon:
+        state, task = draft.open[old.task], tasks[old.task]
+        if state.is_started or task.pinned_agents or task.HasField("pinned_start_time"):
+            continue
+        if _still_possible(old, state, draft):
+            task.pinned_agents[:] = old.agents
+            for before in sorted({last[agent] for agent in old.agents if agent in last}):
+                frozen.links.add(before=before, after=old.task, kind=Link.START_TO_START)
+            last |= dict.fromkeys(old.agents, old.task)
+    return frozen if last else None
+
+
+def _still_possible(old: Assignment, state: TaskState, draft: Draft) -> bool:
+    if old.mode >= len(state.task.modes) or not state.refused_by.isdisjoint(old.agents):
+        return False
+    needs = [(AGENT, name) for name in old.agents]
+    needs += [(RESOURCE, name) for name in state.task.modes[old.mode].resources]
+    return draft.down.keys().isdisjoint(needs) and all(name in draft.floor.agents for name in old.agents)
+
+
+def _solve_what_can_be(problem: Problem, solve: Solver) -> _Solved:
+    """Events that are sound alone can add up to a task that nobody can do. It must not stop the rest."""
+    set_aside: list[Violation] = []
+    while True:
+        try:
+            return _Solved(solve(problem), set_aside)
+        except InputError as error:
+            causes = _at_fault(problem, error.faults)
+            if not causes:
+                raise
+        started = {task.id for task in problem.tasks if task.HasField("progress")}
+        causes |= _followers(problem, causes.keys() - started)
+        problem = _without(problem, causes)
+        set_aside += [
+            Violation(
+                rule=Rule.RULE_PLACEMENT, description=f"{name} cannot be planned: {cause}.", tasks=[name]
+            )
+            for name, cause in causes.items()
+        ]
+
+
+def _at_fault(problem: Problem, faults: list[Fault]) -> dict[str, str]:
+    return {
+        problem.tasks[int(match[2])].id if match[1] == "tasks" else problem.links[int(match[2])].after: cause
+        for field, cause in faults
+        if (match := _ENTRY.match(field))
+    }
+
+
+def _followers(problem: Problem, names: Iterable[str]) -> dict[str, str]:
+    successors, pending = defaultdict(list), sorted(names)
+    for link in problem.links:
+        if link.kind != Link.UNORDERED:
+            successors[link.before].append(link.after)
+    seen, causes = set(pending), {}
+    for name in pending:
+        for after in successors[name]:
+            if after not in seen:
+                seen.add(after)
+                pending.append(after)
+                causes[after] = f"it follows {name}"
+    return causes
+
+
+def _without(problem: Problem, names: dict[str, str]) -> Problem:
+    rest = copy.deepcopy(problem)
+    del rest.tasks[:], rest.links[:]
+    rest.tasks.extend(task for task in problem.tasks if task.id not in names)
+    rest.links.extend(link for link in problem.links if link.before not in names and link.after not in names)
+    return rest
+
+
+def _summary(draft: Draft, solved: _Solved) -> ScheduleSummary:
+    schedule, violations, objective = solved.schedule, solved.violations, _objective(draft)
+    terms = copy.deepcopy(schedule.terms)
+    terms.reassignment = terms.displacement = 0
+    return ScheduleSummary(
+        revision=draft.revision,
+        plan_time=draft.problem.start_time,
+        status=Schedule.UNKNOWN if violations else Schedule.FEASIBLE,
+        cost=weigh(terms, objective),
+        terms=schedule.terms,
+        violations=violations[:MOST_LISTED],
+        violation_count=len(violations),
+        warnings=draft.warnings[:MOST_LISTED],
+        risk=_least_sure(schedule.risk) if schedule.HasField("risk") else None,
+    )
+
+
+def _least_sure(risk: Risk) -> Risk:
+    def sureness(chance: Risk.Chance) -> float:
+        return min(getattr(chance, name) if chance.HasField(name) else 1 for name in ("due_time", "deadline"))
+
+    brief = copy.deepcopy(risk)
+    del brief.chances[:]
+    brief.chances.extend(sorted(risk.chances, key=sureness)[:MOST_LISTED])
+    return brief

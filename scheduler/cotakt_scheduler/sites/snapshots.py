@@ -1,0 +1,58 @@
+"""A site's state as bytes, and back."""
+
+import json
+from typing import TypeVar
+
+from google.protobuf.message import DecodeError
+
+from cotakt.v1.storage_pb2 import StoredBackup, StoredEntry, StoredSite
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.proficiency import Estimator
+from cotakt_scheduler.sites.journal import Fact
+from cotakt_scheduler.sites.plans import NO_PLAN, changes
+from cotakt_scheduler.sites.state import MEMORY, SiteState
+
+FORMAT = 1
+Stored = TypeVar("Stored", StoredBackup, StoredEntry, StoredSite)
+
+
+def parse(kind: type[Stored], data: bytes) -> Stored:
+    """Raises InputError for data that is damaged, or that another release wrote in another format."""
+    try:
+        stored = kind.FromString(data)
+    except DecodeError:
+        raise InputError([Fault("", "the stored data is damaged; restore a backup")]) from None
+    if stored.format != FORMAT:
+        cause = f"the data has format {stored.format}, and this release reads {FORMAT}; upgrade Cotakt"
+        raise InputError([Fault("", cause)])
+    return stored
+
+
+def stored_site(state: SiteState) -> StoredSite:
+    return StoredSite(
+        format=FORMAT,
+        site=state.describe(),
+        events=[fact.data for fact in state.journal.by_id.values()],
+        scrubbed_events=sorted(state.journal.scrubbed),
+        changes=changes(state.plans),
+        proficiency=json.dumps(state.estimator.to_state()),
+        newest_time_nanos=state.journal.newest,
+    )
+
+
+def dump(state: SiteState) -> bytes:
+    return stored_site(state).SerializeToString()
+
+
+def load(data: bytes, memory: int = MEMORY) -> SiteState:
+    stored = parse(StoredSite, data)
+    state = SiteState(stored.site, memory)
+    state.take(map(Fact.of, stored.events), learn=False)
+    state.revision, state.event_count = stored.site.revision, stored.site.event_count
+    state.journal.scrubbed = set(stored.scrubbed_events)
+    state.journal.horizon = stored.site.horizon_time.ToNanoseconds()
+    state.journal.newest = stored.newest_time_nanos
+    state.estimator = Estimator.from_state(json.loads(stored.proficiency))
+    plan = NO_PLAN
+    state.plans = tuple([plan := plan.after(change) for change in stored.changes])
+    return state

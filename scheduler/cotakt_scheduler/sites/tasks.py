@@ -1,0 +1,145 @@
+"""One task's state, folded from its own events."""
+
+import enum
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from cotakt.v1 import Link, Mode, Task, TaskOverride, TaskPin
+from cotakt_models.validation.audit import NANOS, nanoseconds
+from cotakt_scheduler.sites.journal import DEFINING, Fact
+
+
+class Stage(enum.Enum):
+    WAITING = enum.auto()
+    RUNNING = enum.auto()
+    PAUSED = enum.auto()
+    FINISHED = enum.auto()
+    CANCELLED = enum.auto()
+
+
+@dataclass(slots=True)
+class Attempt:
+    """One crew's go at a task. Times are in seconds since 1970."""
+
+    crew: tuple[str, ...]
+    mode: int
+    start: float
+    units_before: int
+    handed_over: bool = False
+    pauses: list[tuple[float, float]] = field(default_factory=list)
+    paused_at: float = 0.0
+    expected_resume: float = 0.0
+    expected_end: float = 0.0
+    counted_at: float = 0.0  # When units were last reported.
+
+
+@dataclass(slots=True)
+class TaskState:
+    """Never changed once folded, so a draft can tell by identity whether a task has had news."""
+
+    task: Task
+    links: Sequence[Link]
+    stage: Stage = Stage.WAITING
+    attempt: Attempt | None = None
+    end: float = 0.0
+    units_done: int = 0
+    pin: TaskPin | None = None
+    override: TaskOverride | None = None
+    refused_by: frozenset[str] = frozenset()
+
+    @property
+    def is_started(self) -> bool:
+        return self.stage is Stage.RUNNING or self.stage is Stage.PAUSED
+
+    @property
+    def is_open(self) -> bool:
+        return self.stage is Stage.WAITING or self.is_started
+
+    @property
+    def crew(self) -> tuple[str, ...]:
+        return self.attempt.crew if self.attempt else ()
+
+    @property
+    def mode(self) -> Mode:
+        return self.task.modes[self.attempt.mode if self.attempt else 0]
+
+    def units_left(self, done: int | None = None) -> int:
+        quantity = self.task.quantity if self.task.HasField("quantity") else 1
+        return max(0, quantity - (self.units_done if done is None else done))
+
+    def standard_time(self) -> float:
+        """Of the attempt, in seconds."""
+        units = self.units_left(self.attempt.units_before if self.attempt else None)
+        return (nanoseconds(self.mode.duration) + units * nanoseconds(self.mode.unit_duration)) / NANOS
+
+
+def fold(facts: Iterable[Fact]) -> TaskState | None:
+    """The state after these facts, which are in order. None while nothing defines the task."""
+    defining, others = None, []
+    for fact in facts:
+        if fact.kind in DEFINING:
+            defining = fact
+        else:
+            others.append(fact)
+    if defining is None:
+        return None
+    definition = getattr(defining.event, defining.kind)
+    state = TaskState(definition.task, definition.links[:])
+    for fact in others:
+        if state.stage is not Stage.FINISHED:
+            _step(state, fact.kind, getattr(fact.event, fact.kind), fact.time / NANOS)
+    return state
+
+
+def _step(state: TaskState, kind: str, detail: Any, time: float) -> None:
+    match kind:
+        case "task_started":
+            _start(state, tuple(detail.agents), detail.mode, time)
+        case "task_finished":
+            _resume(state, time)
+            state.stage, state.end = Stage.FINISHED, time
+        case "task_cancelled":
+            state.stage, state.attempt = Stage.CANCELLED, None
+        case "task_failed" if state.is_started:
+            state.stage, state.attempt = Stage.WAITING, None
+        case "task_paused" if state.attempt:
+            _resume(state, time)
+            state.stage, state.attempt.paused_at, state.attempt.expected_end = Stage.PAUSED, time, 0.0
+            state.attempt.expected_resume = detail.expected_resume_time.seconds
+        case "task_resumed":
+            _resume(state, time)
+        case "task_progressed":
+            _progress(state, detail, time)
+        case "task_pinned":
+            state.pin = detail
+        case "task_overridden":
+            state.override = detail if detail.agents or detail.HasField("start_time") else None
+        case "task_refused":
+            state.refused_by |= {detail.agent}
+            if detail.agent in state.crew:
+                state.stage, state.attempt = Stage.WAITING, None
+
+
+def _start(state: TaskState, crew: tuple[str, ...], mode: int, time: float) -> None:
+    _resume(state, time)
+    mode = mode if mode < len(state.task.modes) else 0
+    if attempt := state.attempt:
+        attempt.handed_over |= set(crew) != set(attempt.crew) or mode != attempt.mode
+        attempt.crew, attempt.mode = crew, mode
+    else:
+        state.stage, state.attempt = Stage.RUNNING, Attempt(crew, mode, time, state.units_done)
+
+
+def _resume(state: TaskState, time: float) -> None:
+    if state.stage is Stage.PAUSED and state.attempt:
+        state.attempt.pauses.append((state.attempt.paused_at, time))
+        state.stage = Stage.RUNNING
+
+
+def _progress(state: TaskState, detail: Any, time: float) -> None:
+    if detail.HasField("units_done"):
+        state.units_done = detail.units_done
+    if attempt := state.attempt:
+        attempt.expected_end = detail.expected_end_time.seconds
+        attempt.counted_at = time if detail.HasField("units_done") else attempt.counted_at
