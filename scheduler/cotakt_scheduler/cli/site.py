@@ -187,7 +187,7 @@ def proficiencies(
         return
     for each in found:
         pace = f"{each.factor:.2f} ({each.low_factor:.2f} to {each.high_factor:.2f})"
-        terminal.say(f"{each.agent} on {each.type or 'tasks with no type'}: {pace}; tasks: {each.task_count}")
+        terminal.say(f"{each.agent} on {each.type}: {pace}; tasks: {each.task_count}")
     if not found:
         terminal.say("Nothing has been learnt yet.")
 

@@ -12,7 +12,7 @@ _LONGEST_WAIT = 30 * DAY  # How far past its work a pausable task's breaks are l
 
 
 def observation(state: TaskState | None, floor: Floor) -> Observation | None:
-    """What may be learnt from a task, if anything."""
+    """What may be learnt from a task, if anything. Tasks with no type need have nothing in common."""
     if not state or state.stage is not Stage.FINISHED or not (attempt := state.attempt):
         return None
     if floor.settings.learning_disabled or attempt.handed_over or not floor.unlearnt.isdisjoint(attempt.crew):
@@ -27,7 +27,7 @@ def observation(state: TaskState | None, floor: Floor) -> Observation | None:
         state.task.id,
         tuple(floor.robots.intersection(attempt.crew)),
     )
-    return job if job.standard and not job.flaw() else None
+    return job if job.type and job.standard and not job.flaw() else None
 
 
 def expected_end(state: TaskState, floor: Floor, estimator: Estimator, now: int, crew_back: float) -> float:

@@ -63,9 +63,6 @@ class Plan:
         )
 
 
-NO_PLAN = Plan(ScheduleSummary(), {})
-
-
 def changes(plans: Iterable[Plan]) -> Iterable[ScheduleChange]:
     earlier = None
     for plan in plans:
@@ -84,3 +81,6 @@ def _matches(task: PlannedTask, wanted: ScheduleFilter) -> bool:
     if wanted.HasField("start_time") and max(end, start + 1) <= wanted.start_time.seconds:
         return False
     return not wanted.HasField("end_time") or 0 < start < wanted.end_time.seconds
+
+
+NO_PLAN = Plan(ScheduleSummary(), {})

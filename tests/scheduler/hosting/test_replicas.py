@@ -30,13 +30,13 @@ def test_replicas_take_an_event_once_across_snapshots(store, monkeypatch):
     monkeypatch.setattr(replica, "SNAPSHOT_AFTER", 100)
     one, two, idle = (Replica(store, "plant") for _ in range(3))
     for n in range(80):
-        events = [added(task(f"T{n}", 10, "Ann")), started(f"T{n}", 20 * n, "Ann"), finished(f"T{n}", 20 * n + 9)]
+        events = [added(task(f"T{n}", 10, "Ann", type="fit")), started(f"T{n}", 20 * n, "Ann"), finished(f"T{n}", 20 * n + 9)]
         assert {result.outcome for result in one.report(events).results} == {EventResult.APPLIED}
         assert {result.outcome for result in two.report(events).results} == {EventResult.DUPLICATE}
         one, two = two, one
     idle.catch_up()
     assert idle.state.describe() == one.state.describe()
-    assert idle.state.estimator.outlook("Ann", "").jobs == 80
+    assert idle.state.estimator.outlook("Ann", "fit").jobs == 80
     assert len(store.read("plant", None).entries) < 6
 
 

@@ -21,8 +21,8 @@ from tests.support.events import added, event, finished, site, started, table, t
 
 Code = grpc.StatusCode
 FIT = skill("fit")
-TEAM = [human("Ann", "fit", duration_factors={"other": 1.5}), robot("R", "fit", duration_factors={"": 3})]
-WORK = problem(TEAM, [task("A", 10, FIT, job="J"), task("B", 10, FIT), task("C", 1, "R")], [link("A", "B")])
+TEAM = [human("Ann", "fit", duration_factors={"other": 1.5}), robot("R", "fit", duration_factors={"": 3, "fit": 3})]
+WORK = problem(TEAM, [task("A", 10, FIT, job="J", type="fit"), task("B", 10, FIT), task("C", 1, "R")], [link("A", "B")])
 CERTIFICATE = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
 
 

@@ -41,15 +41,15 @@ def essence(state):
 
 def work(count, first=0):
     for n in range(first, first + count):
-        yield from (added(task(f"T{n}", 10, FIT), 20 * n), started(f"T{n}", 20 * n, "Ann"))
+        yield from (added(task(f"T{n}", 10, FIT, type="fit"), 20 * n), started(f"T{n}", 20 * n, "Ann"))
         yield finished(f"T{n}", 20 * n + 12)
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.lists(any_event, min_size=5, max_size=25), st.randoms())
 def test_any_order_with_repeats_and_a_snapshot_gives_the_same_state(events, random):
-    events += [added(task(name, mode(1, FIT, unit_duration=1), quantity=5)) for name in "AB"]
-    events += [added(task("C", 3, FIT), links=[Link(before="A")]), started("B", 1, "Bob"), finished("B", 8)]
+    events += [added(task(name, mode(1, FIT, unit_duration=1), quantity=5, type="fit")) for name in "AB"]
+    events += [added(task("C", 3, FIT, type="fit"), links=[Link(before="A")]), started("B", 1, "Bob"), finished("B", 8)]
     for number, each in enumerate(events):
         each.id = str(number)
     clean, muddled = (LocalSite(site(TEAM), at(0)) for _ in range(2))
@@ -71,7 +71,7 @@ def test_an_early_finish_a_repeat_and_a_reused_id():
     assert outcomes(muddled, start, add, start) == ["APPLIED", "APPLIED", "DUPLICATE"]
     assert outcomes(muddled, finish, finished("T0", 99, id=finish.id)) == ["DUPLICATE", "CONFLICT"]
     assert essence(muddled.state) == essence(clean.state)
-    assert muddled.state.estimator.outlook("Ann", "").jobs == 1
+    assert muddled.state.estimator.outlook("Ann", "fit").jobs == 1
 
 
 def test_a_retracted_finish_reopens_the_task_and_is_unlearnt():
@@ -125,7 +125,7 @@ def test_memory_is_bounded_and_nothing_forgotten_is_taken_twice():
 def test_erasure_leaves_no_trace_that_a_repeat_could_bring_back():
     local = LocalSite(site(TEAM), at(0))
     stated = added(task("P", 10, FIT, paces=[{"agent": "Ann", "factor": 1.5}]))
-    events = [*work(5), stated, added(task("B", 10, FIT)), started("B", 0, "Bob"), finished("B", 9)]
+    events = [*work(5), stated, added(task("B", 10, FIT, type="fit")), started("B", 0, "Bob"), finished("B", 9)]
     outcomes(local, *events)
     local.plan(at(0))
     assert len(privacy.export(local.state, "Ann", 0).events) == 16
@@ -135,5 +135,5 @@ def test_erasure_leaves_no_trace_that_a_repeat_could_bring_back():
     left = privacy.export(local.state, "Ann", 0)
     assert (left.events, left.proficiencies, left.tasks) == ([], [], [])
     assert snapshots.dump(local.state).count(b"Ann") == 1  # Her entry among the agents.
-    assert local.state.estimator.pairs() == [("Bob", "")]
+    assert local.state.estimator.pairs() == [("Bob", "fit")]
     assert local.plan(at(0)).tasks.keys() == {"P"}

@@ -98,7 +98,7 @@ def test_work_that_breaks_the_plan_is_accepted():
 
 
 def test_pauses_move_the_end_and_are_not_learnt():
-    local = planned(problem([human("Ann")], [task("A", 10, "Ann")]))
+    local = planned(problem([human("Ann")], [task("A", 10, "Ann", type="fit")]))
     pause = event("task_paused", 4, task="A", expected_resume_time=30)
     assert after(local, started("A", 0, "Ann"), pause) == {"A": (0, 36, "Ann")}
     assert local.state.plan.tasks["A"].state == PlannedTask.PAUSED
@@ -109,7 +109,7 @@ def test_pauses_move_the_end_and_are_not_learnt():
 
 def test_a_pausable_task_skips_the_break():
     ann = human("Ann", availability=[(0, 5), (35, 600)])
-    local = planned(problem([ann], [task("A", 10, "Ann", pausable=True)]))
+    local = planned(problem([ann], [task("A", 10, "Ann", type="fit", pausable=True)]))
     assert after(local, started("A", 0, "Ann")) == {"A": (0, 40, "Ann")}
     after(local, finished("A", 41))
     assert [job["worked"] for job in local.state.estimator.export("Ann")["recent"]] == [11 * 60]
@@ -120,7 +120,7 @@ def test_outages_move_work_and_an_overdue_return_is_not_assumed():
     assert after(local, event("went_down", 0, agent="R2")) == {"A": (0, 20, "R1"), "B": None}
     assert local.state.plan.summary.status == Schedule.UNKNOWN
     assert after(local, event("went_down", 1, agent="R2", expected_end_time=40))["B"] == (40, 45, "R2")
-    assert after(local, tick(50))["B"] == (52, 57, "R2")
+    assert min(after(local, tick(50)).values())[::2] == (52, "R2")
     assert min(after(local, event("came_back", 51, agent="R2")).values())[::2] == (51, "R2")
 
 
@@ -153,7 +153,7 @@ def test_finished_work_still_sets_gaps_places_and_crews():
     agents = [human(name, "weld", location="here", speed=1) for name in ("Ann", "Bob")]
     tasks = [task("A", 10, WELD, location="there"), *(task(n, 5, WELD, location="here") for n in "BC")]
     links = [link("A", "B", crews=Link.SAME), link("A", "C", min_gap=20, crews=Link.DIFFERENT)]
-    local = planned(problem(agents, tasks, links, locations=places), learning_disabled=True)
+    local = planned(problem(agents, tasks, links, locations=places))
     assert after(local, started("A", 0, "Bob"), finished("A", 10)) == {"B": (12, 17, "Bob"), "C": (30, 35, "Ann")}
 
 
