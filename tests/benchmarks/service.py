@@ -38,7 +38,7 @@ TARGETS = {
     "events_lost": (None, 0),
     "restart_s": (None, 10),
 }
-STORES = ("sqlite", "redis")
+STORES, OPEN_TASKS = ("sqlite", "redis"), 1000
 TEAM = problem([human(f"person-{n}", "fit") for n in range(20)])
 TAKEN = {EventResult.APPLIED, EventResult.DUPLICATE}
 _ids = itertools.count()
@@ -162,12 +162,13 @@ def settled(client, quiet=3.0):
 
 
 def in_mid_shift(client, definition):
-    """A site with default settings whose first half hour went to plan. Returns its time."""
+    """A site with default settings whose work went to plan until about 1,000 tasks were left. Returns its time."""
     site = client.create_site(Site(id="plant", definition=definition, settings={"event_clock": True}))
     client.wait_for_schedule("plant", site.revision)
-    now = definition.start_time.seconds + 1800
+    plan = [each.assignment for each in settled(client).tasks]
+    now = sorted(work.end_time.seconds for work in plan)[-OPEN_TASKS] - 1
     events = [happening(now, tick={})]
-    for work in (each.assignment for each in settled(client).tasks):
+    for work in plan:
         if work.start_time.seconds < now:
             crew = {"task": work.task, "agents": work.agents, "mode": work.mode}
             events.append(happening(work.start_time.seconds, task_started=crew))
@@ -254,7 +255,7 @@ def replanning(options):
             client = deployment.client
             now = in_mid_shift(client, definition)
             figures = {"open_tasks": client.get_site("plant").open_task_count}
-            assert figures["open_tasks"] >= 1000
+            assert figures["open_tasks"] >= OPEN_TASKS
             figures |= overrun(deployment, now, options, chance)
             failures = breakdowns(deployment, [a.id for a in definition.agents if a.kind == a.ROBOT], now, chance)
             figures["repair_cost_ratio"] = cost_ratio(deployment, next(failures), options)[1]
