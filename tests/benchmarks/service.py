@@ -12,10 +12,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import grpc
 import numpy as np
 
 from cotakt.client import Client
-from cotakt.v1 import Event, EventResult, PlannedTask, Schedule, ScheduleFilter, Site
+from cotakt.v1 import Event, EventResult, PlannedTask, Schedule, ScheduleFilter, Site, WatchScheduleRequest
+from cotakt.v1.scheduler_service_pb2_grpc import SchedulerServiceStub
 from cotakt_scheduler import solve
 from cotakt_scheduler.hosting import backups
 from cotakt_scheduler.hosting.replica import Replica
@@ -152,20 +154,17 @@ def history(options):
     return worst(results)
 
 
-def settled(client, quiet=3.0):
-    """The schedule once the site has stopped improving it."""
-    version = -1
-    while (schedule := client.get_schedule("plant")).summary.version != version:
-        version = schedule.summary.version
-        time.sleep(quiet)
-    return schedule
+def after_quiet(client, seconds):
+    """The schedule once the site has had this long to improve it."""
+    time.sleep(seconds)
+    return client.get_schedule("plant")
 
 
 def in_mid_shift(client, definition):
     """A site with default settings whose work went to plan until about 1,000 tasks were left. Returns its time."""
     site = client.create_site(Site(id="plant", definition=definition, settings={"event_clock": True}))
     client.wait_for_schedule("plant", site.revision)
-    plan = [each.assignment for each in settled(client).tasks]
+    plan = [each.assignment for each in after_quiet(client, 4).tasks]
     now = sorted(work.end_time.seconds for work in plan)[-OPEN_TASKS] - 1
     events = [happening(now, tick={})]
     for work in plan:
@@ -178,29 +177,36 @@ def in_mid_shift(client, definition):
     return now
 
 
-def cost_ratio(deployment, event, options):
-    """The repaired plan, and its cost over the better of two long solves: from nothing, and from that plan."""
+def repair(deployment, event):
+    """The first plan after an event, and the problem that the site then poses."""
     client = deployment.client
     repaired = client.wait_for_schedule("plant", client.report_events("plant", [event]).revision)
-    assert repaired.summary.status == Schedule.FEASIBLE, repaired.summary.violations
     state = deployment.state()
-    posed = draft(state, state.now(0)).problem
-    settled(client)  # So that the long solves have the machine to themselves.
-    costs = [solve(posed, time_limit=options.reference_seconds).cost]
+    return repaired, draft(state, state.now(0)).problem
+
+
+def long_solve(posed, seconds):
+    """The lower cost of two solves with no frozen window and no price of change: from the plan, and afresh."""
+    schedules = [solve(posed, time_limit=seconds)]
     posed.ClearField("previous_assignments")
-    costs.append(solve(posed, time_limit=options.reference_seconds).cost)
-    console.print(f"repaired {repaired.summary.cost:,.0f}; long solves {costs[0]:,.0f} and {costs[1]:,.0f}")
-    return repaired, repaired.summary.cost / min(costs)
+    schedules.append(solve(posed, time_limit=seconds))
+    return min(schedule.cost for schedule in schedules if not schedule.violations)
 
 
-def overrun(deployment, now, options, chance):
-    before = settled(deployment.client)
+def overrun(deployment, now, chance):
+    before = after_quiet(deployment.client, 24)
     late = chance.choice([each for each in before.tasks if each.state == PlannedTask.RUNNING]).assignment
     news = {"task": late.task, "expected_end_time": {"seconds": late.end_time.seconds + 600}}
-    after, ratio = cost_ratio(deployment, happening(now, task_progressed=news), options)
+    return before, *repair(deployment, happening(now, task_progressed=news))
+
+
+def moved_share(before, after):
     crews = {t.assignment.task: set(t.assignment.agents) for t in before.tasks if t.state == t.PLANNED}
-    moved = [crews[t.assignment.task] != set(t.assignment.agents) for t in after.tasks if t.state == t.PLANNED]
-    return {"moved_share": np.mean(moved), "overrun_cost_ratio": ratio}
+    return np.mean([crews[t.assignment.task] != set(t.assignment.agents) for t in after.tasks if t.state == t.PLANNED])
+
+
+def cost_of(schedule):
+    return schedule.summary.cost if schedule.summary.status == Schedule.FEASIBLE else np.inf
 
 
 def breakdowns(deployment, robots, now, chance):
@@ -212,17 +218,19 @@ def breakdowns(deployment, robots, now, chance):
         deployment.client.wait_for_schedule("plant", revision)
 
 
-def replan_times(client, failures, count, chance):
-    changes, times = client.watch_schedule("plant"), []
-    for down in itertools.islice(failures, count):
-        time.sleep(chance.uniform(0, 0.8))  # So that about half find a search for a better plan under way.
-        began = time.perf_counter()
-        revision = client.report_events("plant", [down]).revision
-        summary = next(change.summary for change in changes if change.summary.revision >= revision)
-        valid = summary.status == Schedule.FEASIBLE
-        times.append(time.perf_counter() - began if valid else np.inf)
-    changes.close()
-    return times
+def replan_time(deployment, down):
+    """Until a watcher of the whole schedule has a valid plan with the breakdown. Infinite after 15 s."""
+    stub = SchedulerServiceStub(deployment.server.channel)
+    responses = stub.WatchSchedule(WatchScheduleRequest(site_id="plant"), timeout=15)
+    next(responses)
+    began = time.perf_counter()
+    revision = deployment.client.report_events("plant", [down]).revision
+    with contextlib.suppress(grpc.RpcError):
+        for summary in (response.change.summary for response in responses):
+            if summary.revision >= revision and summary.status == Schedule.FEASIBLE:
+                responses.cancel()
+                return time.perf_counter() - began
+    return np.inf
 
 
 def query_times(deployment, agents, failures, seconds):
@@ -256,13 +264,25 @@ def replanning(options):
             now = in_mid_shift(client, definition)
             figures = {"open_tasks": client.get_site("plant").open_task_count}
             assert figures["open_tasks"] >= OPEN_TASKS
-            figures |= overrun(deployment, now, options, chance)
+            before, delayed, delayed_problem = overrun(deployment, now, chance)
+            delayed_later = after_quiet(client, 10)
             failures = breakdowns(deployment, [a.id for a in definition.agents if a.kind == a.ROBOT], now, chance)
-            figures["repair_cost_ratio"] = cost_ratio(deployment, next(failures), options)[1]
-            times = replan_times(client, failures, options.breakdowns, chance)
-            figures |= {f"replan_p{p}_ms": 1000 * np.percentile(times, p, method="higher") for p in (50, 95)}
+            broken, broken_problem = repair(deployment, next(failures))
+            broken_later, times = after_quiet(client, 10), []
+            for down in itertools.islice(failures, options.breakdowns):
+                time.sleep(chance.uniform(0, 0.6))  # So that about half find a search under way.
+                times.append(replan_time(deployment, down))
+            figures |= {f"replan_p{p}_ms": 1000 * np.percentile(times, p, method="nearest") for p in (50, 95)}
             with watching(deployment.address, agents, 200):
                 figures["query_p99_ms"] = 1000 * np.percentile(query_times(deployment, agents, failures, 8), 99)
+        figures |= {"moved_share": moved_share(before, delayed), "moved_share_after_10_s": moved_share(before, delayed_later)}
+        for name, posed, first, later in (
+            ("overrun", delayed_problem, delayed, delayed_later),
+            ("repair", broken_problem, broken, broken_later),
+        ):
+            least = long_solve(posed, options.reference_seconds)
+            figures[f"{name}_cost_ratio"] = cost_of(first) / least
+            figures[f"{name}_cost_ratio_after_10_s"] = cost_of(later) / least
         results.append((f"{kind}, {generator.__name__}", figures))
     return worst(results)
 

@@ -19,7 +19,8 @@ EXACT_PRACTICE = 32  # Past it the curve is so flat that neighbouring repetition
 class _Candidate:
     """One agent on tasks of one type that have the same crews."""
 
-    def __init__(self, agent: str, outlook: Outlook, standard: float, per_unit: float) -> None:
+    def __init__(self, agent: str, outlook: Outlook, standard: float, per_unit: float, spreads: bool) -> None:
+        self._spreads = spreads
         self.agent, self._outlook, self._standard = agent, outlook, standard
         # Learnt seconds are set against the typical task, so that a larger one still takes longer.
         self._scale = 1.0 if outlook.relative else 1 / per_unit
@@ -42,6 +43,8 @@ class _Candidate:
             shared_spread=min(round(estimate.shared_spread, 3), MAX_SPREAD),
             learning=min(round(self._outlook.learning(ahead) * factor * self._standard, 1), MAX_LEARNING),
         )
+        if not self._spreads:
+            task.paces[0].spread = task.paces[0].shared_spread = 0
         return task.SerializeToString()
 
 
@@ -57,9 +60,11 @@ class Pacer:
     """Gives a pace to each agent that may do an unstarted task, where its type has a history.
 
     Paces that the problem states are kept. So is a duration factor, for an agent that is new to the type.
+    Without `spreads`, a solve does not spend time on the plan's risk.
     """
 
-    def __init__(self, problem: Problem, estimator: Estimator) -> None:
+    def __init__(self, problem: Problem, estimator: Estimator, *, spreads: bool = True) -> None:
+        self._spreads = spreads
         self._problem, self._agents = problem, {agent.id: agent for agent in problem.agents}
         self._holders: defaultdict[str, list[str]] = defaultdict(list)
         for agent in problem.agents:
@@ -134,7 +139,7 @@ class Pacer:
             sizes = [size for task in tasks if known and (size := _size(task, task.modes[number]))[0]]
             if sizes:
                 standard, per_unit = map(statistics.median, zip(*sizes, strict=True))
-                candidates |= {n: _Candidate(n, outlook, standard, per_unit) for n, outlook in known.items()}
+                candidates |= {n: _Candidate(n, outlook, standard, per_unit, self._spreads) for n, outlook in known.items()}
         return candidates
 
     def _find_outlook(self, name: str, kind: str) -> Outlook | None:

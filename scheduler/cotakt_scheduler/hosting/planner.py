@@ -27,6 +27,7 @@ _log = logging.getLogger("cotakt")
 _GATHER_SECONDS, _QUIET_SECONDS = 0.005, 0.3
 _RETRY_SECONDS, _FAULT_SECONDS, _LONGEST_SLEEP = 0.2, 5.0, 30.0
 _MOST_DISCARDS = 2
+_EFFORTS = (0.25, 1, 3, 6)  # Times `improve_time`. One long search finds more than several short ones.
 _PREVIEW_MOVES, _MOST_PREVIEWS = 20_000, 16
 
 
@@ -62,16 +63,17 @@ class Planner:
             self._previews -= 1
 
     async def _follow(self, site: HostedSite) -> None:
-        improvable, discards = True, 0
+        searches, discards = 0, 0
         while True:
             site.news.clear()
             seconds = await site.run(_seconds_until_due)
             if seconds <= 0:
                 await asyncio.sleep(_GATHER_SECONDS)
                 published = await self._repair(site, holding=discards >= _MOST_DISCARDS)
-                improvable, discards = True, 0 if published else discards + 1
-            elif improvable:
-                improvable = await self._improve_until_news(site, seconds)
+                searches, discards = 0, 0 if published else discards + 1
+            elif searches < len(_EFFORTS):
+                gained = await self._improve_until_news(site, _EFFORTS[searches], seconds)
+                searches += not gained or searches + 1 < len(_EFFORTS)
             else:
                 await _news(site, min(seconds, _LONGEST_SLEEP))
 
@@ -93,21 +95,21 @@ class Planner:
         metrics.PLANS.labels("repaired" if published else "stale").inc()
         return published
 
-    async def _improve_until_news(self, site: HostedSite, seconds: float) -> bool:
-        """Returns whether another search is worth trying."""
-        improving, news = asyncio.create_task(self._improve(site)), asyncio.create_task(site.news.wait())
+    async def _improve_until_news(self, site: HostedSite, effort: float, seconds: float) -> bool:
+        """Returns whether a better plan was published."""
+        improving, news = asyncio.create_task(self._improve(site, effort)), asyncio.create_task(site.news.wait())
         try:
             await asyncio.wait(
                 [improving, news], timeout=min(seconds, 3600), return_when=asyncio.FIRST_COMPLETED
             )
-            return improving.result() if improving.done() else True
+            return improving.done() and improving.result()
         finally:
             improving.cancel()
             news.cancel()
 
-    async def _improve(self, site: HostedSite) -> bool:
+    async def _improve(self, site: HostedSite, effort: float) -> bool:
         floor = site.replica.state.floor
-        seconds = floor.setting("improve_time")
+        seconds = effort * floor.setting("improve_time")
         if not seconds or floor.settings.iteration_limit or not site.plan.tasks:
             return False
         await asyncio.sleep(_QUIET_SECONDS)

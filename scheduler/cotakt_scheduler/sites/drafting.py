@@ -149,8 +149,12 @@ def _links(
 
 
 def _paced(problem: Problem, state: SiteState) -> Problem:
-    """With learnt paces. Those who opted out get none, not even their team's."""
-    paced = Pacer(problem, state.estimator).effective(problem.previous_assignments)
+    """With learnt paces. Those who opted out get none, not even their team's.
+
+    They are today's paces. With the practice that a plan gives, the next repair would find other lengths
+    than that plan was fitted to, and spoil it though nothing had happened.
+    """
+    paced = Pacer(problem, state.estimator, spreads=bool(problem.deadline_confidence)).effective()
     if unlearnt := state.floor.unlearnt:
         for task, plain in zip(paced.tasks, problem.tasks, strict=True):
             for index in reversed(range(len(plain.paces), len(task.paces))):

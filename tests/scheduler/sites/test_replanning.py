@@ -209,3 +209,10 @@ def test_an_update_may_not_strand_open_work():
     local = planned(problem(ROBOTS, [task("A", 10, "R2")]))
     with pytest.raises(InputError, match='open task "A"'):
         defining.update(local.state, site(problem(ROBOTS[:1])), at(0))
+
+
+def test_a_repair_with_no_news_keeps_the_lengths_that_were_planned():
+    tasks = [task(f"T{n}", 10, "Ann", type="fit") for n in range(6)]
+    local = LocalSite(site(problem([human("Ann")], tasks)), at(0))
+    first = after(local, started("T0", 0, "Ann"), finished("T0", 15))
+    assert table(local.replan(at(0)).tasks.values()) == first
