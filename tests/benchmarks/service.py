@@ -92,7 +92,9 @@ def worst(results):
         console.print(name, {figure: round(float(value), 4) for figure, value in figures.items()})
     names = {figure for _, figures in results for figure in figures}
     return {
-        figure: float((min if figure == "events_per_s" else max)(f[figure] for _, f in results if figure in f))
+        figure: float(
+            (min if figure == "events_per_s" else max)(f[figure] for _, f in results if figure in f)
+        )
         for figure in sorted(names)
     }
 
@@ -103,7 +105,11 @@ def stream():
     def events():
         noise, template = random.Random(0), task("", 10, skill("fit"))
         for n in itertools.count():
-            template.id, template.type, begins = f"task-{n}", f"type-{n % 7}", TEAM.start_time.seconds + 40 * n
+            template.id, template.type, begins = (
+                f"task-{n}",
+                f"type-{n % 7}",
+                TEAM.start_time.seconds + 40 * n,
+            )
             yield happening(begins, task_added={"task": template})
             yield happening(begins, task_started={"task": template.id, "agents": [f"person-{n % 20}"]})
             yield happening(begins + 600 * noise.lognormvariate(0, 0.1), task_finished={"task": template.id})
@@ -122,6 +128,15 @@ def pour(client, batches, count):
         seconds += time.perf_counter() - began
         assert {result.outcome for result in results} == {EventResult.APPLIED}, results
     return count / seconds
+
+
+def until_snapshot_is_due(client, batches, store):
+    """That is the worst moment for a restart. One whole round shows how long the log gets."""
+    lengths, longest = [0], np.inf
+    while lengths[-1] < 0.85 * longest:
+        pour(client, batches, 1000)
+        lengths.append(len(store.read("plant", None).entries))
+        longest = lengths[-2] if lengths[-1] < lengths[-2] else longest
 
 
 def restart(deployment):
@@ -143,11 +158,11 @@ def history(options):
                 if backup.exists():
                     backups.restore(store, backup)
                 else:
-                    deployment.client.create_site(Site(id="plant", definition=TEAM, settings={"event_clock": True}))
+                    deployment.client.create_site(
+                        Site(id="plant", definition=TEAM, settings={"event_clock": True})
+                    )
                 rate = pour(deployment.client, batches, 100_000 if backup.exists() else options.events)
-                # The worst moment for a restart is just before the next snapshot.
-                while len(store.read("plant", None).entries) < 350:
-                    pour(deployment.client, batches, 1000)
+                until_snapshot_is_due(deployment.client, batches, store)
                 results.append((kind, {"events_per_s": rate, "restart_s": restart(deployment)}))
                 if not backup.exists():
                     backups.back_up(store, backup)
@@ -202,7 +217,9 @@ def overrun(deployment, now, chance):
 
 def moved_share(before, after):
     crews = {t.assignment.task: set(t.assignment.agents) for t in before.tasks if t.state == t.PLANNED}
-    return np.mean([crews[t.assignment.task] != set(t.assignment.agents) for t in after.tasks if t.state == t.PLANNED])
+    return np.mean(
+        [crews[t.assignment.task] != set(t.assignment.agents) for t in after.tasks if t.state == t.PLANNED]
+    )
 
 
 def cost_of(schedule):
@@ -214,7 +231,9 @@ def breakdowns(deployment, robots, now, chance):
     while True:
         outage = {"agent": chance.choice(robots), "expected_end_time": {"seconds": now + 7200}}
         yield (down := happening(now, went_down=outage))
-        revision = deployment.client.report_events("plant", [happening(now, retracted={"event": down.id})]).revision
+        revision = deployment.client.report_events(
+            "plant", [happening(now, retracted={"event": down.id})]
+        ).revision
         deployment.client.wait_for_schedule("plant", revision)
 
 
@@ -266,7 +285,9 @@ def replanning(options):
             assert figures["open_tasks"] >= OPEN_TASKS
             before, delayed, delayed_problem = overrun(deployment, now, chance)
             delayed_later = after_quiet(client, 10)
-            failures = breakdowns(deployment, [a.id for a in definition.agents if a.kind == a.ROBOT], now, chance)
+            failures = breakdowns(
+                deployment, [a.id for a in definition.agents if a.kind == a.ROBOT], now, chance
+            )
             broken, broken_problem = repair(deployment, next(failures))
             broken_later, times = after_quiet(client, 10), []
             for down in itertools.islice(failures, options.breakdowns):
@@ -274,8 +295,13 @@ def replanning(options):
                 times.append(replan_time(deployment, down))
             figures |= {f"replan_p{p}_ms": 1000 * np.percentile(times, p, method="nearest") for p in (50, 95)}
             with watching(deployment.address, agents, 200):
-                figures["query_p99_ms"] = 1000 * np.percentile(query_times(deployment, agents, failures, 8), 99)
-        figures |= {"moved_share": moved_share(before, delayed), "moved_share_after_10_s": moved_share(before, delayed_later)}
+                figures["query_p99_ms"] = 1000 * np.percentile(
+                    query_times(deployment, agents, failures, 8), 99
+                )
+        figures |= {
+            "moved_share": moved_share(before, delayed),
+            "moved_share_after_10_s": moved_share(before, delayed_later),
+        }
         for name, posed, first, later in (
             ("overrun", delayed_problem, delayed, delayed_later),
             ("repair", broken_problem, broken, broken_later),

@@ -139,7 +139,10 @@ class Pacer:
             sizes = [size for task in tasks if known and (size := _size(task, task.modes[number]))[0]]
             if sizes:
                 standard, per_unit = map(statistics.median, zip(*sizes, strict=True))
-                candidates |= {n: _Candidate(n, outlook, standard, per_unit, self._spreads) for n, outlook in known.items()}
+                candidates |= {
+                    n: _Candidate(n, outlook, standard, per_unit, self._spreads)
+                    for n, outlook in known.items()
+                }
         return candidates
 
     def _find_outlook(self, name: str, kind: str) -> Outlook | None:

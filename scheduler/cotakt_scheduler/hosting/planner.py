@@ -26,7 +26,7 @@ Answer = TypeVar("Answer")
 _log = logging.getLogger("cotakt")
 _GATHER_SECONDS, _QUIET_SECONDS = 0.005, 0.3
 _RETRY_SECONDS, _FAULT_SECONDS, _LONGEST_SLEEP = 0.2, 5.0, 30.0
-_MOST_DISCARDS = 2
+_PATIENCE_SECONDS = 1.0  # How long plans may keep being overtaken by events.
 _EFFORTS = (0.25, 1, 3, 6)  # Times `improve_time`. One long search finds more than several short ones.
 _PREVIEW_MOVES, _MOST_PREVIEWS = 20_000, 16
 
@@ -63,14 +63,16 @@ class Planner:
             self._previews -= 1
 
     async def _follow(self, site: HostedSite) -> None:
-        searches, discards = 0, 0
+        searches, first_discard = 0, math.inf
         while True:
             site.news.clear()
             seconds = await site.run(_seconds_until_due)
             if seconds <= 0:
                 await asyncio.sleep(_GATHER_SECONDS)
-                published = await self._repair(site, holding=discards >= _MOST_DISCARDS)
-                searches, discards = 0, 0 if published else discards + 1
+                published = await self._repair(
+                    site, holding=time.monotonic() > first_discard + _PATIENCE_SECONDS
+                )
+                searches, first_discard = 0, math.inf if published else min(first_discard, time.monotonic())
             elif searches < len(_EFFORTS):
                 gained = await self._improve_until_news(site, _EFFORTS[searches], seconds)
                 searches += not gained or searches + 1 < len(_EFFORTS)
@@ -97,7 +99,10 @@ class Planner:
 
     async def _improve_until_news(self, site: HostedSite, effort: float, seconds: float) -> bool:
         """Returns whether a better plan was published."""
-        improving, news = asyncio.create_task(self._improve(site, effort)), asyncio.create_task(site.news.wait())
+        improving, news = (
+            asyncio.create_task(self._improve(site, effort)),
+            asyncio.create_task(site.news.wait()),
+        )
         try:
             await asyncio.wait(
                 [improving, news], timeout=min(seconds, 3600), return_when=asyncio.FIRST_COMPLETED

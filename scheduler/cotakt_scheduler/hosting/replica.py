@@ -19,7 +19,7 @@ from cotakt_scheduler.stores import Store, StoreError
 
 Answer = TypeVar("Answer")
 # A snapshot is taken after this much replay work, counted in events.
-SNAPSHOT_AFTER, _ENTRY_WORK, _BYTES_PER_WORK = 50_000, 20, 1000
+SNAPSHOT_AFTER, _ENTRY_WORK, _BYTES_PER_WORK = 25_000, 20, 1000
 _MOST_RACES = 100
 
 

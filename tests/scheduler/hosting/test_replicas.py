@@ -30,7 +30,11 @@ def test_replicas_take_an_event_once_across_snapshots(store, monkeypatch):
     monkeypatch.setattr(replica, "SNAPSHOT_AFTER", 100)
     one, two, idle = (Replica(store, "plant") for _ in range(3))
     for n in range(80):
-        events = [added(task(f"T{n}", 10, "Ann", type="fit")), started(f"T{n}", 20 * n, "Ann"), finished(f"T{n}", 20 * n + 9)]
+        events = [
+            added(task(f"T{n}", 10, "Ann", type="fit")),
+            started(f"T{n}", 20 * n, "Ann"),
+            finished(f"T{n}", 20 * n + 9),
+        ]
         assert {result.outcome for result in one.report(events).results} == {EventResult.APPLIED}
         assert {result.outcome for result in two.report(events).results} == {EventResult.DUPLICATE}
         one, two = two, one

@@ -36,7 +36,10 @@ def test_a_replica_takes_over_and_outlives_a_killed_redis(tmp_path):
         (tmp_path / name).mkdir()
     with running_redis(tmp_path / "redis") as redis:
         options = ("--workers", 1, "--redis", redis.url)
-        with running_server(tmp_path / "one", *options) as one, running_server(tmp_path / "two", *options) as two:
+        with (
+            running_server(tmp_path / "one", *options) as one,
+            running_server(tmp_path / "two", *options) as two,
+        ):
             revision = one.until_serving().client.create_site(SITE).revision
             assert two.client.wait_for_schedule("plant", revision).summary.version == 1
             one.client.report_events("plant", NEWS[:1])

@@ -17,13 +17,20 @@ from cotakt_scheduler.cli import app
 from cotakt_scheduler.service.access import Role, issue, revoke
 from tests.scheduler.servers import COMMAND, running_server, wait_until
 from tests.support.builder import human, link, make, problem, robot, skill, task
-from tests.support.events import added, event, finished, site, started, table, tick
+from tests.support.events import event, finished, site, started, table, tick
 
 Code = grpc.StatusCode
 FIT = skill("fit")
-TEAM = [human("Ann", "fit", duration_factors={"other": 1.5}), robot("R", "fit", duration_factors={"": 3, "fit": 3})]
-WORK = problem(TEAM, [task("A", 10, FIT, job="J", type="fit"), task("B", 10, FIT), task("C", 1, "R")], [link("A", "B")])
-CERTIFICATE = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
+TEAM = [
+    human("Ann", "fit", duration_factors={"other": 1.5}),
+    robot("R", "fit", duration_factors={"": 3, "fit": 3}),
+]
+WORK = problem(
+    TEAM, [task("A", 10, FIT, job="J", type="fit"), task("B", 10, FIT), task("C", 1, "R")], [link("A", "B")]
+)
+CERTIFICATE = (
+    "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
+)
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +44,9 @@ def server(tmp_path_factory):
     options = "--workers 1 --tls-cert cert.pem --tls-key key.pem --tokens tokens --metrics 127.0.0.1:0"
     with running_server(folder, *options.split(), "--max-watchers", 3) as running:
         running.folder, running.tokens, trusted = folder, tokens, (folder / "cert.pem").read_bytes()
-        running.connect = lambda name: Client(running.address, token=tokens.get(name, name), tls=trusted, retry_seconds=0)
+        running.connect = lambda name: Client(
+            running.address, token=tokens.get(name, name), tls=trusted, retry_seconds=0
+        )
         yield running.until_serving()
 
 
@@ -91,7 +100,11 @@ def test_schedules_by_version_filter_and_page(client):
     head = next(pages)
     assert table(report(client, event("went_down", 0, agent="Ann")).tasks)["B"][2] == "R"
     assert [*head.tasks, *next(pages).tasks] == first.tasks
-    for wanted, names in ({"agent": "Ann"}, "AB"), ({"job": "J"}, "A"), ({"start_time": 3, "end_time": 10}, "A"):
+    for wanted, names in (
+        ({"agent": "Ann"}, "AB"),
+        ({"job": "J"}, "A"),
+        ({"start_time": 3, "end_time": 10}, "A"),
+    ):
         found = client.get_schedule("plant", version=1, filter=make(v1.ScheduleFilter, **wanted))
         assert "".join(table(found.tasks)) == names
     assert code_of(client.get_schedule, "plant", version=99) == Code.OUT_OF_RANGE
@@ -158,7 +171,11 @@ CALLS = {
 def test_each_method_needs_its_role_on_its_site(server, client, role):
     create(client, "scoped")
     create(client, "plant")
-    with server.connect(role) as holder, server.connect(f"no {role}") as other, server.connect("x") as stranger:
+    with (
+        server.connect(role) as holder,
+        server.connect(f"no {role}") as other,
+        server.connect("x") as stranger,
+    ):
         for call in CALLS[role]:
             assert code_of(call, stranger, "scoped") == Code.UNAUTHENTICATED
             assert code_of(call, other, "scoped") == code_of(call, holder, "plant") == Code.PERMISSION_DENIED
@@ -200,9 +217,13 @@ def test_paces_are_hidden_erased_and_never_logged(server, client):
     client.erase_agent_data("plant", "Ann")
     assert start.SerializeToString() not in on_disk()
     assert not client.list_proficiencies("plant")
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(server.logged(r'(http://[^"]+)')) as page:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+        server.logged(r'(http://[^"]+)')
+    ) as page:
         metrics = page.read().decode()
-    log = [json.loads(line) for line in (server.folder / "server.log").read_text().splitlines() if line[0] == "{"]
+    log = [
+        json.loads(line) for line in (server.folder / "server.log").read_text().splitlines() if line[0] == "{"
+    ]
     assert re.search(r'cotakt_calls_total\{code="OK",method="EraseAgentData"\} [1-9]', metrics)
     assert ("EraseAgentData", "all") in [(line.get("method"), line.get("caller")) for line in log]
     assert "Ann" not in metrics + str(log)

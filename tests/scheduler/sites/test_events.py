@@ -49,7 +49,11 @@ def work(count, first=0):
 @given(st.lists(any_event, min_size=5, max_size=25), st.randoms())
 def test_any_order_with_repeats_and_a_snapshot_gives_the_same_state(events, random):
     events += [added(task(name, mode(1, FIT, unit_duration=1), quantity=5, type="fit")) for name in "AB"]
-    events += [added(task("C", 3, FIT, type="fit"), links=[Link(before="A")]), started("B", 1, "Bob"), finished("B", 8)]
+    events += [
+        added(task("C", 3, FIT, type="fit"), links=[Link(before="A")]),
+        started("B", 1, "Bob"),
+        finished("B", 8),
+    ]
     for number, each in enumerate(events):
         each.id = str(number)
     clean, muddled = (LocalSite(site(TEAM), at(0)) for _ in range(2))
@@ -125,7 +129,13 @@ def test_memory_is_bounded_and_nothing_forgotten_is_taken_twice():
 def test_erasure_leaves_no_trace_that_a_repeat_could_bring_back():
     local = LocalSite(site(TEAM), at(0))
     stated = added(task("P", 10, FIT, paces=[{"agent": "Ann", "factor": 1.5}]))
-    events = [*work(5), stated, added(task("B", 10, FIT, type="fit")), started("B", 0, "Bob"), finished("B", 9)]
+    events = [
+        *work(5),
+        stated,
+        added(task("B", 10, FIT, type="fit")),
+        started("B", 0, "Bob"),
+        finished("B", 9),
+    ]
     outcomes(local, *events)
     local.plan(at(0))
     assert len(privacy.export(local.state, "Ann", 0).events) == 16

@@ -125,7 +125,9 @@ def test_outages_move_work_and_an_overdue_return_is_not_assumed():
 
 
 def test_a_resource_that_is_down_is_waited_for():
-    local = planned(problem(ROBOTS, [task("A", mode(10, "R2", resources={"jig": 1}))], resources=[{"id": "jig"}]))
+    local = planned(
+        problem(ROBOTS, [task("A", mode(10, "R2", resources={"jig": 1}))], resources=[{"id": "jig"}])
+    )
     assert after(local, event("went_down", 0, resource="jig", expected_end_time=30)) == {"A": (30, 40, "R2")}
 
 
@@ -133,7 +135,11 @@ def test_refusals_pins_and_overrides():
     local = planned(problem(ROBOTS, [task("A", 10, WELD), task("B", 1, WELD)], [link("A", "B")]))
     assert after(local, event("task_refused", 0, task="A", agent="R2"))["A"] == (0, 20, "R1")
     assert after(local, event("task_pinned", 1, task="A", start_time=30))["A"] == (30, 50, "R1")
-    assert after(local, event("task_overridden", 2, task="A", agents=["R2"], reason="ok"))["A"] == (2, 12, "R2")
+    assert after(local, event("task_overridden", 2, task="A", agents=["R2"], reason="ok"))["A"] == (
+        2,
+        12,
+        "R2",
+    )
     assert local.state.plan.tasks["A"].override.reason == "ok"
     refused = event("task_refused", 3, task="A", agent="R1")
     assert after(local, event("task_overridden", 3, task="A"), refused) == {"A": None, "B": None}
@@ -154,7 +160,10 @@ def test_finished_work_still_sets_gaps_places_and_crews():
     tasks = [task("A", 10, WELD, location="there"), *(task(n, 5, WELD, location="here") for n in "BC")]
     links = [link("A", "B", crews=Link.SAME), link("A", "C", min_gap=20, crews=Link.DIFFERENT)]
     local = planned(problem(agents, tasks, links, locations=places))
-    assert after(local, started("A", 0, "Bob"), finished("A", 10)) == {"B": (12, 17, "Bob"), "C": (30, 35, "Ann")}
+    assert after(local, started("A", 0, "Bob"), finished("A", 10)) == {
+        "B": (12, 17, "Bob"),
+        "C": (30, 35, "Ann"),
+    }
 
 
 @pytest.mark.parametrize(("window", "crew"), [(10, "R1"), (0, "R2")])
