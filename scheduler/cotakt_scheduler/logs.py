@@ -5,7 +5,7 @@ import logging
 import sys
 from datetime import UTC, datetime
 
-_FIELDS = ("site", "method", "code", "caller", "version")
+_FIELDS = ("site", "method", "caller")
 
 
 class _Json(logging.Formatter):

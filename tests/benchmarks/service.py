@@ -92,9 +92,7 @@ def worst(results):
         console.print(name, {figure: round(float(value), 4) for figure, value in figures.items()})
     names = {figure for _, figures in results for figure in figures}
     return {
-        figure: float(
-            (min if figure == "events_per_s" else max)(f[figure] for _, f in results if figure in f)
-        )
+        figure: float((np.min if figure == "events_per_s" else np.max)([f[figure] for _, f in results]))
         for figure in sorted(names)
     }
 
@@ -205,14 +203,24 @@ def long_solve(posed, seconds):
     schedules = [solve(posed, time_limit=seconds)]
     posed.ClearField("previous_assignments")
     schedules.append(solve(posed, time_limit=seconds))
-    return min(schedule.cost for schedule in schedules if not schedule.violations)
+    return min((schedule.cost for schedule in schedules if not schedule.violations), default=np.nan)
 
 
-def overrun(deployment, now, chance):
-    before = after_quiet(deployment.client, 24)
-    late = chance.choice([each for each in before.tasks if each.state == PlannedTask.RUNNING]).assignment
+def spare_agents(definition, schedule):
+    """Those that can be held up and still leave a valid plan: no waiting limit that is running needs them."""
+    waiting = {each.assignment.task: each.assignment for each in schedule.tasks if each.state == each.PLANNED}
+    limited = [link for link in definition.links if link.HasField("max_gap") and link.after in waiting]
+    bound = {link.after for link in limited if link.before not in waiting}
+    bound |= {link.after for link in limited if link.before in bound}
+    units = {agent.split("-")[0] for name in bound for agent in waiting[name].agents}
+    return [agent for agent in definition.agents if agent.id.split("-")[0] not in units]
+
+
+def overrun(deployment, before, spare, now, chance):
+    running = [each.assignment for each in before.tasks if each.state == PlannedTask.RUNNING]
+    late = chance.choice([work for work in running if {*work.agents} & {agent.id for agent in spare}])
     news = {"task": late.task, "expected_end_time": {"seconds": late.end_time.seconds + 600}}
-    return before, *repair(deployment, happening(now, task_progressed=news))
+    return repair(deployment, happening(now, task_progressed=news))
 
 
 def moved_share(before, after):
@@ -283,11 +291,11 @@ def replanning(options):
             now = in_mid_shift(client, definition)
             figures = {"open_tasks": client.get_site("plant").open_task_count}
             assert figures["open_tasks"] >= OPEN_TASKS
-            before, delayed, delayed_problem = overrun(deployment, now, chance)
+            before = after_quiet(client, 24)
+            spare = spare_agents(definition, before)
+            delayed, delayed_problem = overrun(deployment, before, spare, now, chance)
             delayed_later = after_quiet(client, 10)
-            failures = breakdowns(
-                deployment, [a.id for a in definition.agents if a.kind == a.ROBOT], now, chance
-            )
+            failures = breakdowns(deployment, [a.id for a in spare if a.kind == a.ROBOT], now, chance)
             broken, broken_problem = repair(deployment, next(failures))
             broken_later, times = after_quiet(client, 10), []
             for down in itertools.islice(failures, options.breakdowns):
@@ -302,6 +310,9 @@ def replanning(options):
             "moved_share": moved_share(before, delayed),
             "moved_share_after_10_s": moved_share(before, delayed_later),
         }
+        console.print(
+            kind, figures, [cost_of(each) for each in (before, delayed, delayed_later, broken, broken_later)]
+        )
         for name, posed, first, later in (
             ("overrun", delayed_problem, delayed, delayed_later),
             ("repair", broken_problem, broken, broken_later),

@@ -114,6 +114,9 @@ class Host:
                 if self._store_up:
                     _log.error("%s", error)
                 self._store_up = False
+            except Exception:
+                _log.exception("Following the store failed.")
+                await asyncio.sleep(LEASE_SECONDS)
             metrics.STORE_UP.set(self._store_up)
             await asyncio.sleep(seconds)
 

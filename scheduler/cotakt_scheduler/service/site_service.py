@@ -67,7 +67,7 @@ class SiteService:
                     response = await method(request, caller)
                 if role in (Role.MANAGE, Role.PACE):
                     who = {"method": name, "site": _site_of(request), "caller": caller.name}
-                    _log.info("%(method)s on %(site)s by %(caller)r.", who, extra=who)
+                    _log.info("%(method)s on %(site)r by %(caller)r.", who, extra=who)
                 return response.SerializeToString()
 
         return grpc.unary_unary_rpc_method_handler(handle)

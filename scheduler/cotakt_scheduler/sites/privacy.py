@@ -85,16 +85,11 @@ def _scrubbed(fact: Fact, agent: str, past: set[str], state: SiteState) -> Event
         return event if (task := _defined(event)) and _drop_paces(task, {agent}) else None
     if kind != TASK or name not in past:
         return None
-    if name in state.open:  # Another crew's attempt stays. The agent's own loses its name.
-        return _unnamed(fact.event) if fact.kind == "task_started" and _names(fact, agent) else None
-    if fact.kind in _TIMING:
+    # An open task keeps its units done, and another crew's attempt.
+    own_start = fact.kind == "task_started" and _names(fact, agent)
+    if own_start or (name not in state.open and fact.kind in _TIMING):
         return Event(id=fact.id, time={"seconds": 1}, task_resumed={"task": name})  # It has no effect.
     return None
-
-
-def _unnamed(event: Event) -> Event:
-    event.task_started.ClearField("agents")
-    return event
 
 
 def _tasks_worked(state: SiteState, agent: str) -> set[str]:

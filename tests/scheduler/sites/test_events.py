@@ -147,3 +147,14 @@ def test_erasure_leaves_no_trace_that_a_repeat_could_bring_back():
     assert snapshots.dump(local.state).count(b"Ann") == 1  # Her entry among the agents.
     assert local.state.estimator.pairs() == [("Bob", "fit")]
     assert local.plan(at(0)).tasks.keys() == {"P"}
+
+
+def test_erasure_leaves_open_work_as_it_stands():
+    local = LocalSite(site(TEAM), at(0))
+    outcomes(local, *(added(task(name, 10, FIT)) for name in "ABC"), started("A", 0, "Ann"))
+    outcomes(local, event("task_refused", 1, task="A", agent="Ann"), started("B", 2, "Ann"))
+    outcomes(local, event("task_failed", 3, task="B"), started("B", 4, "Bob"), started("C", 5, "Ann"))
+    erased = snapshots.load(privacy.erased(local.state, "Ann"))
+    assert erased.open == local.state.open
+    kept = privacy.export(erased, "Ann", 0).events
+    assert [each.task_started.task for each in kept if each.HasField("task_started")] == ["C"]
