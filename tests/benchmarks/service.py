@@ -310,9 +310,6 @@ def replanning(options):
             "moved_share": moved_share(before, delayed),
             "moved_share_after_10_s": moved_share(before, delayed_later),
         }
-        console.print(
-            kind, figures, [cost_of(each) for each in (before, delayed, delayed_later, broken, broken_later)]
-        )
         for name, posed, first, later in (
             ("overrun", delayed_problem, delayed, delayed_later),
             ("repair", broken_problem, broken, broken_later),
