@@ -174,7 +174,7 @@ def after_quiet(client, seconds):
 
 
 def in_mid_shift(client, definition):
-    """A site with default settings whose work went to plan until about 1,000 tasks were left. Returns its time."""
+    """A site with default settings, whose work went to plan until 1,000 tasks were left. Returns when."""
     site = client.create_site(Site(id="plant", definition=definition, settings={"event_clock": True}))
     client.wait_for_schedule("plant", site.revision)
     plan = [each.assignment for each in after_quiet(client, 4).tasks]
@@ -199,7 +199,7 @@ def repair(deployment, event):
 
 
 def long_solve(posed, seconds):
-    """The lower cost of two solves with no frozen window and no price of change: from the plan, and afresh."""
+    """The lower cost of two solves with nothing frozen and no price of change: from the plan, and afresh."""
     schedules = [solve(posed, time_limit=seconds)]
     posed.ClearField("previous_assignments")
     schedules.append(solve(posed, time_limit=seconds))

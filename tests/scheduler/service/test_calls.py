@@ -178,7 +178,7 @@ def test_reflection_describes_the_service(server):
     database = ProtoReflectionDescriptorDatabase(server.channel)
     assert {"cotakt.v1.SchedulerService", "grpc.health.v1.Health"} <= set(database.get_services())
     described = database.FindFileContainingSymbol("cotakt.v1.SchedulerService")
-    assert [method.name for method in described.service[0].method] == ["Solve", "StreamSolve"]
+    assert {"Solve", "StreamSolve", "ReportEvents"} <= {method.name for method in described.service[0].method}
 
 
 def test_a_second_server_cannot_share_the_port(server):
