@@ -214,7 +214,7 @@ class SchedulerServiceServicer:
 
     def PreviewChange(self, request, context):
         """Plans the site with and without a change, with the same effort, and returns
-        the difference. Nothing is stored. Role: "report".
+        the difference. Nothing is stored. Roles: "report" and "read".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -85,7 +85,7 @@ class SchedulerServiceStub:
     """
     PreviewChange: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.PreviewChangeRequest, _scheduler_service_pb2.PreviewChangeResponse]
     """Plans the site with and without a change, with the same effort, and returns
-    the difference. Nothing is stored. Role: "report".
+    the difference. Nothing is stored. Roles: "report" and "read".
     """
     ListProficiencies: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.ListProficienciesRequest, _scheduler_service_pb2.ListProficienciesResponse]
     """Lists what has been learnt, by agent and type. Role: "pace"."""
@@ -155,7 +155,7 @@ class SchedulerServiceAsyncStub(SchedulerServiceStub):
     """
     PreviewChange: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.PreviewChangeRequest, _scheduler_service_pb2.PreviewChangeResponse]  # type: ignore[assignment]
     """Plans the site with and without a change, with the same effort, and returns
-    the difference. Nothing is stored. Role: "report".
+    the difference. Nothing is stored. Roles: "report" and "read".
     """
     ListProficiencies: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.ListProficienciesRequest, _scheduler_service_pb2.ListProficienciesResponse]  # type: ignore[assignment]
     """Lists what has been learnt, by agent and type. Role: "pace"."""
@@ -288,7 +288,7 @@ class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_scheduler_service_pb2.PreviewChangeResponse, _abc.Awaitable[_scheduler_service_pb2.PreviewChangeResponse]]:
         """Plans the site with and without a change, with the same effort, and returns
-        the difference. Nothing is stored. Role: "report".
+        the difference. Nothing is stored. Roles: "report" and "read".
         """
 
     @_abc_1.abstractmethod

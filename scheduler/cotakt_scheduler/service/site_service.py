@@ -137,6 +137,7 @@ class SiteService:
                         held = plan
 
     async def _preview(self, request: v1.PreviewChangeRequest, caller: Caller) -> Message:
+        caller.require(Role.READ, request.site_id)  # The answer is a part of a schedule.
         events, site = _events(request, caller), await self._current(request.site_id)
         definition = request.definition if request.HasField("definition") else None
         if definition and not caller.may(Role.PACE, site.name):

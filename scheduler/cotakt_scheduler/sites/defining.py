@@ -52,7 +52,11 @@ def update(state: SiteState, given: Site, clock: float) -> StoredEntry:
 
 
 def _stranded(state: SiteState, problem: Problem) -> Iterator[Fault]:
-    problem.tasks.extend(task.task for task in state.open.values())
+    staying = {agent.id for agent in problem.agents}
+    for task in state.open.values():
+        problem.tasks.append(task.task)
+        if (pin := task.override or task.pin) and not task.is_started:
+            problem.tasks[-1].pinned_agents.extend(name for name in pin.agents if name not in staying)
     for field, cause in find_faults(problem):
         if match := re.match(r"tasks\[(\d+)\]\.?(.*)", field):
             name = quote(problem.tasks[int(match[1])].id)

@@ -42,6 +42,7 @@ def draft(state: SiteState, now: int) -> Draft:
     for task in closed.values():
         if task.stage is Stage.FINISHED:
             problem.tasks.append(_finished(task, state.floor, now))
+            problem.links.extend(_links_out_of_turn(task, state, warnings))
     for name in sorted(state.open):
         task = state.open[name]
         problem.tasks.append(task.task)
@@ -49,6 +50,7 @@ def draft(state: SiteState, now: int) -> Draft:
             crew_back = max((back.get(agent, 0) for agent in task.crew), default=0)
             end = expected_end(task, state.floor, state.estimator, now, crew_back)
             _set_progress(problem.tasks[-1], task, state.floor, now, max(now, end))
+            problem.links.extend(_links_out_of_turn(task, state, warnings))
         else:
             _restrict(problem, task, now)
             problem.links.extend(_links(task, state, closed, warnings))
@@ -81,6 +83,8 @@ def _block_outages(problem: Problem, state: SiteState, now: int) -> dict[str, in
 def _finished(state: TaskState, floor: Floor, now: int) -> Task:
     """No more of it than later work depends on, so that it adds nothing to the cost."""
     task = Task(id=state.task.id, type=state.task.type, location=state.task.location)
+    if task.location not in floor.locations:  # It has been removed since. Where there are any, one is needed.
+        task.location = min(floor.locations, default="")
     _set_progress(task, state, floor, now, min(now, state.end))
     task.modes.append(Mode(strain=state.mode.strain))
     task.progress.mode = 0
@@ -140,12 +144,27 @@ def _links(
         elif before.stage is not Stage.CANCELLED:
             link = Link(after=task.task.id)
             link.MergeFrom(given)
-            if before.stage is not Stage.WAITING and state.floor.agents.keys().isdisjoint(before.crew):
-                if link.crews == Link.DIFFERENT:
-                    warnings.append(f"{quote(link.after)} needs another crew than {quote(link.before)}'s, "
-                                    "which is not known.")  # fmt: skip
+            if before.stage is not Stage.WAITING and not _has_known_crew(before, link, state, warnings):
                 link.ClearField("crews")
             yield link
+
+
+def _links_out_of_turn(task: TaskState, state: SiteState, warnings: list[str]) -> Iterator[Link]:
+    """A task that has started before one that it is linked from still bears on that one's crew."""
+    for given in task.links:
+        before = state.open.get(given.before) if given.crews else None
+        if before and before.stage is Stage.WAITING:
+            link = Link(before=given.before, after=task.task.id, kind=Link.UNORDERED, crews=given.crews)
+            if _has_known_crew(task, link, state, warnings):
+                yield link
+
+
+def _has_known_crew(started: TaskState, link: Link, state: SiteState, warnings: list[str]) -> bool:
+    known, name = not state.floor.agents.keys().isdisjoint(started.crew), started.task.id
+    if not known and link.crews == Link.DIFFERENT:
+        other = link.after if name == link.before else link.before
+        warnings.append(f"{quote(other)} needs another crew than {quote(name)}'s, which is not known.")
+    return known
 
 
 def _paced(problem: Problem, state: SiteState) -> Problem:

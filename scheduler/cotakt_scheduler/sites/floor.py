@@ -38,6 +38,7 @@ class Floor:
         self.agents = {agent.id: agent for agent in self.definition.agents}
         self.robots = {agent.id for agent in self.definition.agents if agent.kind == Agent.ROBOT}
         self.resources = {resource.id for resource in self.definition.resources}
+        self.locations = {location.id for location in self.definition.locations}
         self.unlearnt = set(self.settings.learning_disabled_agents)
         self._timing = lru_cache(maxsize=2)(lambda day: Timing(self.problem(day * DAY)))
 

@@ -3,7 +3,9 @@
 import json
 
 from cotakt.v1 import Agent, Event, ExportAgentDataResponse, ScheduleFilter, ScheduleSummary, Site, Task
+from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimator
+from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.floor import etag_after
 from cotakt_scheduler.sites.journal import DEFINING, TASK, Fact
 from cotakt_scheduler.sites.learning import proficiencies
@@ -69,13 +71,13 @@ def hide_paces(site: Site) -> None:
 
 def keep_paces(agents: list[Agent], state: SiteState) -> None:
     """For a definition from a caller who was not shown them."""
-    for agent in agents:
-        if (
-            (old := state.floor.agents.get(agent.id))
-            and old.kind == Agent.HUMAN
-            and not agent.duration_factors
-        ):
-            agent.duration_factors.update(old.duration_factors)
+    for index, agent in enumerate(agents):
+        if (old := state.floor.agents.get(agent.id)) and old.kind == Agent.HUMAN:
+            if agent.kind == Agent.ROBOT:  # A robot's paces are shown to all.
+                cause = "making a person a robot needs the role `pace`"
+                raise InputError([Fault(f"definition.agents[{index}].kind", cause)])
+            if not agent.duration_factors:
+                agent.duration_factors.update(old.duration_factors)
 
 
 def _scrubbed(fact: Fact, agent: str, past: set[str], state: SiteState) -> Event | None:
@@ -83,13 +85,26 @@ def _scrubbed(fact: Fact, agent: str, past: set[str], state: SiteState) -> Event
     if fact.kind in DEFINING:
         event = fact.event
         return event if (task := _defined(event)) and _drop_paces(task, {agent}) else None
-    if kind != TASK or name not in past:
+    if kind != TASK or name not in past or fact.kind not in _TIMING:
         return None
-    # An open task keeps its units done, and another crew's attempt.
-    own_start = fact.kind == "task_started" and _names(fact, agent)
-    if own_start or (name not in state.open and fact.kind in _TIMING):
-        return Event(id=fact.id, time={"seconds": 1}, task_resumed={"task": name})  # It has no effect.
-    return None
+    no_effect = Event(id=fact.id, time={"seconds": 1}, task_resumed={"task": name})
+    worked = state.task(name)
+    if not worked or not (worked.is_open or set(worked.crew) - {agent}):
+        return no_effect
+    # An open task keeps its units done, and colleagues keep their attempt.
+    if fact.kind != "task_started":
+        return None
+    if not worked.attempt or fact.time / NANOS < worked.attempt.start:
+        return no_effect
+    if not _names(fact, agent):
+        return None
+    event, starts = (
+        fact.event,
+        [each for each in state.journal.standing(fact.subject) if each.kind == fact.kind],
+    )
+    # With nobody in an earlier crew, the attempt still counts as handed over, and teaches nothing.
+    event.task_started.agents[:] = [other for other in worked.crew if other != agent and fact == starts[-1]]
+    return event
 
 
 def _tasks_worked(state: SiteState, agent: str) -> set[str]:

@@ -57,6 +57,8 @@ def _updated(entry: PlannedTask, was: TaskState, task: TaskState) -> PlannedTask
         return None
     if was.stage is Stage.WAITING and attempt.start < old.start_time.seconds - 1:
         return None  # Out of turn: the plan may have the crew on something else now.
+    if task.stage is Stage.PAUSED or attempt.expected_end > old.end_time.seconds:
+        return None  # The crew is held for longer than the plan has it.
     start = math.floor(attempt.start)
     end = start + old.end_time.seconds - old.start_time.seconds
     times = {"start_time": {"seconds": start}, "end_time": {"seconds": end}}

@@ -41,15 +41,21 @@ class _Solved(NamedTuple):
 
 
 def replan(draft: Draft, solve: Solver) -> Plan:
-    """The frozen window gives way only where keeping it breaks more rules than the plan broke before."""
+    """The frozen window gives way only where keeping it breaks a rule that the plan kept before."""
     problem = _with_price_of_change(draft)
     frozen = _frozen(problem, draft)
     solved = _solve_what_can_be(frozen or problem, solve)
-    if frozen and len(solved.violations) > draft.previous.summary.violation_count:
+    if frozen and _breaks_more(solved.violations, draft.previous.summary):
         solved = min(solved, _solve_what_can_be(problem, solve), key=lambda each: len(each.violations))
     placed = {assignment.task: assignment for assignment in solved.schedule.assignments}
     tasks = {name: planned_task(state, placed.get(name)) for name, state in draft.open.items()}
     return Plan(_summary(draft, solved), tasks)
+
+
+def _breaks_more(violations: list[Violation], before: ScheduleSummary) -> bool:
+    known = {(each.rule, *each.tasks) for each in before.violations}
+    new = any((each.rule, *each.tasks) not in known for each in violations[:MOST_LISTED])
+    return new or len(violations) > before.violation_count
 
 
 def is_worth_publishing(plan: Plan, draft: Draft) -> bool:

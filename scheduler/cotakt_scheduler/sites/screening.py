@@ -17,6 +17,7 @@ from cotakt_scheduler.sites.state import SiteState
 MOST_OPEN_TASKS, MOST_EVENTS_OF_A_TASK = 50_000, 2000
 LONGEST_ID, MOST_SKEW, LARGEST_EVENT = 200, 300, 2**20
 _LAST_SECOND = 7_258_118_400  # The year 2200. Much later, nanoseconds no longer fit 64 bits.
+_LONGEST_LOOK_AHEAD = 50 * 366 * 86_400
 _CLOSING = ("task_finished", "task_cancelled")
 _ENTRY = re.compile(r"(tasks|links)\[(\d+)\]\.?(.*)", re.DOTALL)
 
@@ -94,11 +95,11 @@ class _Batch:
         is_new = kind in DEFINING and subject[1] not in self._state.open
         if is_new and len(self._state.open) + len(self._defined) >= MOST_OPEN_TASKS:
             yield Fault(kind, f"the site has {MOST_OPEN_TASKS:,} open tasks, its limit")
-        for field, cause in _detail_faults(self._state.floor, getattr(event, kind)):
+        for field, cause in _detail_faults(self._state.floor, getattr(event, kind), event):
             yield Fault(f"{kind}.{field}", cause)
 
 
-def _detail_faults(floor: Floor, detail: Any) -> Iterator[Fault]:
+def _detail_faults(floor: Floor, detail: Any, event: Event) -> Iterator[Fault]:
     """Fields of one name mean the same in every kind of event."""
     if detail.DESCRIPTOR.name == "TaskRefusal" and not detail.agent:
         yield Fault("agent", "is required")
@@ -116,6 +117,10 @@ def _detail_faults(floor: Floor, detail: Any) -> Iterator[Fault]:
             case "start_time" | "expected_end_time" | "expected_resume_time":
                 if not is_instant(value) or not 0 < value.seconds < _LAST_SECOND:
                     yield Fault(name, "is not an instant in the years 1970 to 2199")
+                elif value.seconds > event.time.seconds + _LONGEST_LOOK_AHEAD:
+                    yield Fault(name, "is over 50 years after the event; leave it out if it is not known")
+            case "event" if value == event.id:
+                yield Fault(name, "an event cannot retract itself")
             case "task" if not isinstance(value, str) and value.HasField("progress"):
                 yield Fault("task.progress", "is set; report the start as an event")
             case "links":

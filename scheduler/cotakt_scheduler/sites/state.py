@@ -29,6 +29,7 @@ class SiteState:
         self.plans: tuple[Plan, ...] = (NO_PLAN,)
         self._memory = memory
         self._ends: dict[str, dict[str, float]] = {}  # By agent, when each of its finished tasks ended.
+        self._crew_partners: dict[str, set[str]] = {}  # By finished task, those whose crews it bears on.
 
     @property
     def plan(self) -> Plan:
@@ -81,8 +82,11 @@ class SiteState:
         return self.open.get(name) or fold(self.journal.standing((TASK, name)))
 
     def context(self, now: float) -> set[str]:
-        """The closed tasks that bear on a plan: those waited for, and each agent's last or straining ones."""
+        """The closed tasks that bear on a plan: those linked to it, and agents' last or straining ones."""
         names = {link.before for state in self.open.values() for link in state.links} - self.open.keys()
+        names.update(
+            name for name, others in self._crew_partners.items() if not self.open.keys().isdisjoint(others)
+        )
         for agent in self.floor.agents.values():
             if ends := self._ends.get(agent.id):
                 names.add(max(zip(ends.values(), ends, strict=True))[1])
@@ -104,15 +108,19 @@ class SiteState:
         journal.by_id, journal.by_subject = dict(journal.by_id), dict(journal.by_subject)
         other.journal, other.open, other.down = journal, dict(self.open), dict(self.down)
         other._ends = {agent: dict(ends) for agent, ends in self._ends.items()}
+        other._crew_partners = dict(self._crew_partners)
         return other
 
     def _replace(self, name: str, old: TaskState | None, new: TaskState | None) -> None:
         self.open.pop(name, None)
+        self._crew_partners.pop(name, None)
         for agent in old.crew if old and old.stage is Stage.FINISHED else ():
             self._ends[agent].pop(name, None)
         if new and new.is_open:
             self.open[name] = new
         elif new:
+            if partners := {link.before for link in new.links if link.crews}:
+                self._crew_partners[name] = partners
             for agent in new.crew:
                 self._ends.setdefault(agent, {})[name] = new.end
 
@@ -143,9 +151,9 @@ class SiteState:
             forgotten += group
         self.journal.forget(forgotten)
         gone = {name for fact in forgotten for kind, name in [fact.subject] if kind == TASK}
-        for ends in self._ends.values():
-            for name in gone.intersection(ends):
-                del ends[name]
+        for by_task in (self._crew_partners, *self._ends.values()):
+            for name in gone.intersection(by_task):
+                del by_task[name]
 
     def _spent(self) -> Iterator[tuple[Fact, ...]]:
         """Facts that could be forgotten, in groups that go together."""
@@ -158,5 +166,5 @@ class SiteState:
             elif kind == TASK:
                 if name not in needed:
                     yield facts
-            elif name not in self.journal.by_id:
+            elif name not in self.journal.by_id or self.journal.by_id[name].subject[0] == EVENT:
                 yield from ((fact,) for fact in facts)

@@ -44,6 +44,7 @@ class TaskState:
     attempt: Attempt | None = None
     end: float = 0.0
     units_done: int = 0
+    cancelled: bool = False  # Work may start on it all the same.
     pin: TaskPin | None = None
     override: TaskOverride | None = None
     refused_by: frozenset[str] = frozenset()
@@ -86,9 +87,21 @@ def fold(facts: Iterable[Fact]) -> TaskState | None:
         return None
     definition = getattr(defining.event, defining.kind)
     state = TaskState(definition.task, definition.links[:])
+    failures = {fact.time for fact in others if fact.kind == "task_failed"}
     for fact in others:
-        if state.stage is not Stage.FINISHED:
-            _step(state, fact.kind, getattr(fact.event, fact.kind), fact.time / NANOS)
+        time = fact.time / NANOS
+        if state.stage is Stage.FINISHED or (fact.kind == "task_failed" and fact.time not in failures):
+            continue
+        if (
+            fact.kind == "task_started"
+            and fact.time in failures
+            and state.attempt
+            and state.attempt.start < time
+        ):
+            # The failure is that of the attempt before, though it sorts after the start.
+            failures.remove(fact.time)
+            _abandon(state)
+        _step(state, fact.kind, getattr(fact.event, fact.kind), time)
     return state
 
 
@@ -100,9 +113,10 @@ def _step(state: TaskState, kind: str, detail: Any, time: float) -> None:
             _resume(state, time)
             state.stage, state.end = Stage.FINISHED, time
         case "task_cancelled":
-            state.stage, state.attempt = Stage.CANCELLED, None
+            state.cancelled = True
+            _abandon(state)
         case "task_failed" if state.is_started:
-            state.stage, state.attempt = Stage.WAITING, None
+            _abandon(state)
         case "task_paused" if state.attempt:
             _resume(state, time)
             state.stage, state.attempt.paused_at, state.attempt.expected_end = Stage.PAUSED, time, 0.0
@@ -118,7 +132,11 @@ def _step(state: TaskState, kind: str, detail: Any, time: float) -> None:
         case "task_refused":
             state.refused_by |= {detail.agent}
             if detail.agent in state.crew:
-                state.stage, state.attempt = Stage.WAITING, None
+                _abandon(state)
+
+
+def _abandon(state: TaskState) -> None:
+    state.stage, state.attempt = Stage.CANCELLED if state.cancelled else Stage.WAITING, None
 
 
 def _start(state: TaskState, crew: tuple[str, ...], mode: int, time: float) -> None:
