@@ -151,9 +151,11 @@ class SiteState:
             forgotten += group
         self.journal.forget(forgotten)
         gone = {name for fact in forgotten for kind, name in [fact.subject] if kind == TASK}
-        for by_task in (self._crew_partners, *self._ends.values()):
-            for name in gone.intersection(by_task):
-                del by_task[name]
+        for name in gone:
+            self._crew_partners.pop(name, None)
+        for ends in self._ends.values():
+            for name in gone.intersection(ends):
+                del ends[name]
 
     def _spent(self) -> Iterator[tuple[Fact, ...]]:
         """Facts that could be forgotten, in groups that go together."""

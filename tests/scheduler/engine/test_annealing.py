@@ -1,5 +1,7 @@
 """The general engine: its incremental sums, its repairs and its starts."""
 
+import math
+import threading
 from random import Random
 
 import numpy as np
@@ -9,16 +11,18 @@ from cotakt.v1 import Schedule
 from cotakt_models.instance import compile_problem, empty_plan, write_assignments
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import check
+from cotakt_scheduler.engine.budget import Budget
 from cotakt_scheduler.engine.found import Rank
 from cotakt_scheduler.engine.general import entries
 from cotakt_scheduler.engine.general.choosing import Brief, Rule
 from cotakt_scheduler.engine.general.cooling import Cooling
-from cotakt_scheduler.engine.general.layouts import dispatched, found_in
-from cotakt_scheduler.engine.general.search import UNWATCHED
+from cotakt_scheduler.engine.general.layouts import dispatched, found_in, previous_plan
+from cotakt_scheduler.engine.general.search import UNWATCHED, Annealing
 from cotakt_scheduler.engine.general.team import Team, region_ends
 from cotakt_scheduler.engine.survey import surveyed_network
+from cotakt_scheduler.engine.threads import Threads
 from cotakt_sim.generators import FACTORY, HOSPITAL, factory, generate, hospital
-from tests.support.builder import human, link, problem, robot, spans, task
+from tests.support.builder import assign, human, link, problem, robot, spans, task
 from tests.support.honesty import VALID
 from tests.support.strategies import small_problem
 
@@ -78,6 +82,24 @@ def test_a_chain_with_no_waits_is_held_back_as_a_whole():
     tasks = [task("A", 10, "R1"), task("B", 10, "R2"), task("C", 10, "H")]
     shop = problem(agents, tasks, [link("A", "B", max_gap=0), link("B", "C", max_gap=0)])
     assert spans(solve(shop, solver="rule")) == {"A": (80, 90), "B": (90, 100), "C": (100, 110)}
+
+
+def test_a_delay_does_not_outlast_its_cause():
+    """While X comes first, B falls after the break and A is held back for it. Then A alone keeps B there."""
+    agents = [robot("R"), human("H", availability=[(0, 50), (60, 500)])]
+    tasks = [task("X", 45, "H"), task("A", 10, "R"), task("B", 10, "H", due_time=20, weight=9)]
+    shop = problem(agents, tasks, [link("A", "B", max_gap=5)])
+    shop.previous_assignments.extend(
+        [assign("X", 0, 45, "H"), assign("A", 45, 55, "R"), assign("B", 60, 70, "H")]
+    )
+    instance = compile_problem(shop)
+    network = surveyed_network(instance)
+    layout, _ = dispatched(instance, network, Brief(Rule(), previous_plan(instance), 0.0))
+    assert layout.states["start"][:3].tolist() == [0, 45 * 60, 60 * 60]
+    search = Annealing(instance, network, Threads(1, repeatable=True), 0, lambda found: None)
+    search.offer(layout, Rank(0.0, 0.0, math.inf))
+    search.run(Budget(math.inf, 2000, threading.Event()))
+    assert search.best.result().plan.start.tolist() == [60 * 60, 0, 10 * 60]
 
 
 def test_the_search_keeps_improving_at_10000_tasks():

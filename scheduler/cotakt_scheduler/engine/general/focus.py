@@ -51,7 +51,10 @@ def _pull_over_gap(walker: Walker, task: int, stake: float) -> None:
     for _ in range(LONGEST_CHAIN if uniform(walker.dice) < 0.8 else 0):
         if walker.states[task].start > walker.states[task].ready:
             walker.pull[task] += PULL * stake
-            return
+            blocker = _if_movable(walker, walker.states[task].blocker)
+            # One that is held back for this task's sake hides the gain, so the pull goes on to it.
+            if blocker == NONE or walker.states[blocker].delay == -NEVER:
+                return
         task = _if_movable(walker, walker.states[task].blocker)
         if task == NONE:
             return

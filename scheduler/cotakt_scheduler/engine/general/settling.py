@@ -102,9 +102,8 @@ def _time(walker: Walker, node: Record, state: Record) -> None:
             blocker = earlier if time > ready else blocker
             ready = max(ready, time)
     state.delay = -NEVER if ready > state.delay else state.delay
-    ready = max(ready, state.delay)
     walker.totals.penalty += walker.pull[state.task] * (ready - state.ready)
-    state.ready = ready
+    state.ready, ready = ready, max(ready, state.delay)
 
     start, end = ready, ready + state.work
     if not state.fits_from <= ready <= state.fits_to:
@@ -176,7 +175,10 @@ def _keep_waiting_limits(walker: Walker, node: Record, state: Record) -> None:
             needed = state.start - arc.max_gap
             earlier.delay = needed if arc.from_start else start_to_end_by(walker, earlier, needed)
             earlier.pushes += 1
-        elif earlier.delay > -NEVER and (gap < arc.max_gap or gap == arc.min_gap):
+        elif earlier.delay > -NEVER and (
+            gap < arc.max_gap or gap == arc.min_gap or state.start > state.ready
+        ):
+            # The delay may be all that keeps this task so late, or on the far side of a break.
             if edit_state(walker, arc.other).released or earlier.pushes:
                 continue
             earlier.delay = -NEVER
