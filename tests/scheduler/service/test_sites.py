@@ -157,7 +157,7 @@ def test_limits_are_resource_exhausted(client):
 
 CALLS = {
     Role.READ: [Client.get_site, Client.get_schedule, lambda c, name: next(c.watch_schedule(name))],
-    Role.REPORT: [lambda c, name: c.report_events(name, [tick(1)]), Client.preview_change],
+    Role.REPORT: [lambda c, name: c.report_events(name, [tick(1)])],
     Role.PACE: [
         Client.list_proficiencies,
         lambda c, name: c.export_agent_data(name, "Ann"),
@@ -182,6 +182,17 @@ def test_each_method_needs_its_role_on_its_site(server, client, role):
             assert code_of(call, holder, "scoped") == Code.OK
         assert code_of(holder.solve, WORK) == Code.PERMISSION_DENIED
         assert role != Role.READ or [each.id for each in holder.list_sites()] == ["scoped"]
+
+
+def test_a_preview_needs_the_roles_to_report_and_to_read(server, client):
+    create(client)
+    for token, code in (
+        ("no report", Code.PERMISSION_DENIED),
+        ("no read", Code.PERMISSION_DENIED),
+        ("no pace", Code.OK),
+    ):
+        with server.connect(token) as caller:
+            assert code_of(caller.preview_change, "plant") == code
 
 
 def test_a_revoked_token_ends_its_watch(server, client):
