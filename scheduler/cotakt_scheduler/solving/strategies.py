@@ -47,8 +47,7 @@ class Solve:
 
     def by_search(self, budget: Budget) -> None:
         self.by_rule(budget)
-        self._repair(budget.part(0.8))
-        self._planner.search(budget)
+        self._repair_and_search(budget)
 
     def by_cpsat(self, budget: Budget) -> None:
         self.by_rule(budget)
@@ -68,8 +67,7 @@ class Solve:
             elif self._is_undecided:
                 self._decide(budget, size)
         if self._best.conflict is None:
-            self._repair(budget.part(0.8))
-            self._planner.search(budget)
+            self._repair_and_search(budget)
         else:
             self._polish_best_effort(budget)
 
@@ -98,6 +96,10 @@ class Solve:
                 return
         if not budget.spent and size * RESCUE_SECONDS <= _seconds(budget):
             self._solve_exactly(budget.part(EXACT_SHARE), budget, wins_ties=False)
+
+    def _repair_and_search(self, budget: Budget) -> None:
+        self._repair(budget.part(0.8))
+        self._planner.search(budget)
 
     def _repair(self, budget: Budget) -> None:
         """A plan that stays far from valid is better served by the search, which weighs what to keep."""

@@ -4,6 +4,7 @@ They ignore calendars and shared lanes, and go stale as moves are kept. They onl
 """
 
 from cotakt_models.instance import NEVER
+from cotakt_scheduler.engine.general.choosing import link_ready
 from cotakt_scheduler.engine.general.lanes import hold_before, is_head
 from cotakt_scheduler.engine.general.staffing import crew_work, seat_count
 from cotakt_scheduler.engine.general.walker import SHARED, Walker
@@ -67,13 +68,9 @@ def best_gap(walker: Walker, task: int, mode: int, other: int) -> tuple[int, int
     that it must lie between.
     """
     instance, node, holds, states = walker.instance, walker.network.nodes[task], walker.holds, walker.states
-    ready, after, before = max(node.release, states[task].target), node.lowest - 1, node.highest + 1
+    ready, after, before = link_ready(walker, task), node.lowest - 1, node.highest + 1
     for row in range(node.before_from, node.before_to):
-        arc = walker.network.arcs[row]
-        ready = max(
-            ready, (states[arc.other].start if arc.from_start else states[arc.other].end) + arc.min_gap
-        )
-        after = max(after, walker.position[arc.other])
+        after = max(after, walker.position[walker.network.arcs[row].other])
     for row in range(node.after_from, node.after_to):
         before = min(before, walker.position[walker.network.arcs[row].other])
     hard = walker.counters.repairing
