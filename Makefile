@@ -42,7 +42,7 @@ bench: .venv/.bench
 # Pins what .venv holds. Upgrade a package there first, then run this and the tests.
 constraints: .venv/.dev .venv/.bench
 	{ echo "# The versions that CI tests. Written by 'make constraints'."; \
-		$(BIN)/python -m pip freeze --exclude-editable; } > constraints.txt
+		$(BIN)/python -m pip freeze --exclude-editable | sed "s/+cpu$$//"; } > constraints.txt
 	@touch $^
 
 $(BIN)/python:
