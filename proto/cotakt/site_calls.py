@@ -62,10 +62,17 @@ class SiteCalls(Connection):
         return first
 
     def watch_schedule(
-        self, site_id: str, *, after_version: int = 0, filter: v1.ScheduleFilter | None = None
+        self,
+        site_id: str,
+        *,
+        after_version: int = 0,
+        after_checksum: int = 0,
+        filter: v1.ScheduleFilter | None = None,
     ) -> Generator[v1.ScheduleChange, None, None]:
         """Yield each change, resuming where it left off if the connection breaks."""
-        request = v1.WatchScheduleRequest(site_id=site_id, after_version=after_version, filter=filter)
+        request = v1.WatchScheduleRequest(
+            site_id=site_id, after_version=after_version, after_checksum=after_checksum, filter=filter
+        )
         pauses = self._pauses()
         while True:
             call = self._stub.WatchSchedule(request, metadata=self._metadata)
@@ -75,6 +82,7 @@ class SiteCalls(Connection):
                         pauses = self._pauses()
                     for response in call:
                         request.after_version = response.change.summary.version
+                        request.after_checksum = response.change.summary.checksum
                         yield response.change
             except grpc.RpcError as error:
                 wait_or_raise(error, pauses)

@@ -21,6 +21,7 @@ class Work:
         self._job_number: dict[str | int, int] = {}
         self._mode_rows: dict[tuple[bytes, int], Row] = {}
         self._crews: dict[tuple[Span, ...], Span] = {}
+        self._named: dict[tuple[str, ...], Span] = {}
         self._seat_count = 0
         self.number: dict[str, int] = {}
         self.started: set[int] = set()
@@ -43,7 +44,7 @@ class Work:
             start, mode = self._started_work(task, quantity, location, kind)
             limits, modes = (start, NEVER, NEVER), [mode]
         else:
-            limits, modes = self._limits(task), [self._mode_row(mode, quantity) for mode in task.modes]
+            limits, modes = self._limits(task), [self._mode_row(mode, quantity) for mode in task.modes[:]]
         previous_start, *previous_choice = UNPLANNED if started else self._previous_assignment(task)
         learning, *paces = self._paces(task) if task.paces else NO_PACES
         crew_from = self._seat_count
@@ -88,13 +89,13 @@ class Work:
         return job
 
     def _mode_row(self, mode: Mode, quantity: int) -> Row:
-        # Modes repeat, and serialising one is several times quicker than reading it.
+        # Modes repeat, and serialising one is several times quicker than reading it. Slices are quicker too.
         key = mode.SerializeToString(), quantity
         row = self._mode_rows.get(key)
         if row is None:
             seats: list[Span] = []
-            for role in mode.crew:
-                members = self._site.named(role.agent) if role.agent else self._site.skilled(role.skill)
+            for role in mode.crew[:]:
+                members = self._site.named(agent) if (agent := role.agent) else self._site.skilled(role.skill)
                 seats += [members] * (role.count if role.HasField("count") else 1)
             row = (
                 standard_time(mode, quantity),
@@ -122,7 +123,7 @@ class Work:
         """The most learning on offer, and the rows. Agents' own factors are added only after all tasks'."""
         number = self._site.agent_number
         paces = sorted(
-            [(number[p.agent], p.factor, p.spread, p.shared_spread, p.learning) for p in task.paces]
+            [(number[p.agent], p.factor, p.spread, p.shared_spread, p.learning) for p in task.paces[:]]
         )
         self.paces += [pace[2:] for pace in paces]
         return max([pace[4] for pace in paces]), *append_rows(
@@ -130,16 +131,18 @@ class Work:
         )
 
     def _agents(self, ids: Iterable[str]) -> Span:
-        return append_rows(
-            self.named_agents, sorted({self._site.agent_number.get(name, NONE) for name in ids})
-        )
+        names = tuple(ids)
+        if names not in self._named:
+            numbers = sorted({self._site.agent_number.get(name, NONE) for name in names})
+            self._named[names] = append_rows(self.named_agents, numbers)
+        return self._named[names]
 
     def _previous_assignment(self, task: Task) -> tuple[int, int, int, int]:
         previous = self._previous.get(task.id)
         if previous is None:
             return UNPLANNED
-        mode = previous.mode if previous.mode in range(len(task.modes)) else NONE
-        return self._clock.down(previous.start_time), *self._agents(previous.agents), mode
+        mode = number if 0 <= (number := previous.mode) < len(task.modes) else NONE
+        return self._clock.down(previous.start_time), *self._agents(previous.agents[:]), mode
 
     def _started_work(self, task: Task, quantity: int, location: int, kind: int) -> tuple[int, Row]:
         """Its start and its one mode. Its crew's history takes note of it."""

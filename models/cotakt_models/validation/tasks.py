@@ -33,7 +33,7 @@ def _check_fields(audit: Audit, task: Task) -> None:
         audit.number("quantity", quantity)
     if pinned := task.pinned_agents:
         audit.distinct_agents("pinned_agents", pinned)
-    if paces := task.paces:
+    if paces := task.paces[:]:
         audit.distinct_agents("paces", [pace.agent for pace in paces], ".agent")
         audit.each("paces", paces, _check_pace)
     _check_times(audit, task)
@@ -41,9 +41,10 @@ def _check_fields(audit: Audit, task: Task) -> None:
 
 def _check_pace(audit: Audit, pace: Pace) -> None:
     audit.factor("factor", pace.factor)
-    audit.number("spread", pace.spread, 0, MAX_SPREAD)
+    if spread := pace.spread:
+        audit.number("spread", spread, 0, MAX_SPREAD)
     if shared := pace.shared_spread:
-        audit.number("shared_spread", shared, 0, max(0, pace.spread))
+        audit.number("shared_spread", shared, 0, max(0, spread))
     if learning := pace.learning:
         audit.number("learning", learning, 0, MAX_LEARNING)
 

@@ -181,14 +181,16 @@ class GetScheduleResponse(_message.Message):
     def __init__(self, summary: _Optional[_Union[_site_pb2.ScheduleSummary, _Mapping]] = ..., tasks: _Optional[_Iterable[_Union[_site_pb2.PlannedTask, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class WatchScheduleRequest(_message.Message):
-    __slots__ = ("site_id", "after_version", "filter")
+    __slots__ = ("site_id", "after_version", "filter", "after_checksum")
     SITE_ID_FIELD_NUMBER: _ClassVar[int]
     AFTER_VERSION_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
+    AFTER_CHECKSUM_FIELD_NUMBER: _ClassVar[int]
     site_id: str
     after_version: int
     filter: _site_pb2.ScheduleFilter
-    def __init__(self, site_id: _Optional[str] = ..., after_version: _Optional[int] = ..., filter: _Optional[_Union[_site_pb2.ScheduleFilter, _Mapping]] = ...) -> None: ...
+    after_checksum: int
+    def __init__(self, site_id: _Optional[str] = ..., after_version: _Optional[int] = ..., filter: _Optional[_Union[_site_pb2.ScheduleFilter, _Mapping]] = ..., after_checksum: _Optional[int] = ...) -> None: ...
 
 class WatchScheduleResponse(_message.Message):
     __slots__ = ("change",)

@@ -96,7 +96,7 @@ class TaskFacts:
         self.deadline = task.deadline.seconds if has("deadline") else FOREVER
         self.pinned_start = task.pinned_start_time.seconds if has("pinned_start_time") else None
         self.pinned_agents = tuple(task.pinned_agents) if task.pinned_agents else ()
-        self.paces = {pace.agent: pace.factor for pace in task.paces} if task.paces else None
+        self.paces = {pace.agent: pace.factor for pace in paces} if (paces := task.paces[:]) else None
         self._modes: dict[int, ModeFacts] = {}
 
     @property

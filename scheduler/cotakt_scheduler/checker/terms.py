@@ -52,7 +52,7 @@ def _flow_time(facts: Facts, everything: list[Work]) -> float:
 
 def _forgone(work: Work) -> float:
     """The most learning on offer, less the most in the crew."""
-    offers = {pace.agent: learning for pace in work.task.message.paces if (learning := pace.learning)}
+    offers = {pace.agent: learning for pace in work.task.message.paces[:] if (learning := pace.learning)}
     gained = max([offers.get(agent.id, 0.0) for agent in work.crew], default=0.0)
     return max(offers.values(), default=0.0) - gained
 

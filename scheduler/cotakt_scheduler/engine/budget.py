@@ -58,6 +58,10 @@ class Budget:
             return Budget(self.deadline, math.ceil(share * self.moves), self.stop, self)
         return Budget(time.monotonic() + min(share * self.seconds, most_seconds), None, self.stop, self)
 
+    def up_to(self, moves: int, seconds: float) -> "Budget":
+        """All that is left, but no more than this, by the measure that counts here."""
+        return self.part(min(1.0, moves / (self.moves or 1)) if self.moves is not None else 1.0, seconds)
+
 
 class Pace:
     """Turns what is left of a budget into a search's own measure of effort, by how it has gone so far."""

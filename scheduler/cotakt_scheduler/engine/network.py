@@ -53,6 +53,7 @@ class Network(NamedTuple):
     arcs: Table
     partners: Table
     hold_count: int
+    lane_count: int
     least_work: Table  # Of each mode.
     prices: Table  # Of each agent's time.
     link_order: Table  # The nodes, each after all that come before it.
@@ -88,6 +89,7 @@ def build_network(instance: Instance) -> Network:
         arcs,
         partners,
         _reserve_holds(instance, nodes),
+        _lane_count(instance),
         least_work,
         np.ones(len(instance.agents)),
         link_order,
@@ -99,6 +101,13 @@ def typical_work(network: Network) -> float:
     work = network.nodes["least_work"][network.nodes["movable"]]
     work = work[work > 0]
     return float(np.minimum(work, 4 * np.median(work)).mean()) if len(work) else 1.0
+
+
+def _lane_count(instance: Instance) -> int:
+    """About how many tasks can run at once. Agents that no task can use do not count."""
+    _, member = expand(instance.seats["members_from"], instance.seats["members_to"])
+    agents = len(np.unique(instance.members["key"][member]))
+    return max(1, min(agents or len(instance.resources), len(instance.tasks)))
 
 
 def _job_links(instance: Instance) -> Table:

@@ -13,6 +13,7 @@ from cotakt_scheduler.engine.general.choosing import Brief, Rule
 from cotakt_scheduler.engine.general.layouts import dispatched, previous_plan
 from cotakt_scheduler.engine.general.search import Annealing
 from cotakt_scheduler.engine.general.tuning import tuned_layouts
+from cotakt_scheduler.engine.general.upsets import upset_nodes
 from cotakt_scheduler.engine.general.walker import Layout
 from cotakt_scheduler.engine.kernels import loading_seconds
 from cotakt_scheduler.engine.shop.search import Breeding
@@ -24,6 +25,9 @@ from cotakt_scheduler.engine.threads import Threads
 AS_SOON_AS_POSSIBLE = Rule(urgency=0.0, importance=0.0, waste=0.0, length=0.0)
 # The more tasks fall to each agent, the further a move reaches, and the more a good first plan is worth.
 TUNING_SHARE_PER_TASK, MOST_TUNING_SHARE = 0.002, 0.3
+# The upset part of a previous plan gets a search of its own, if it is at most this share of the tasks,
+MOST_UPSET = 0.95
+MENDING_MOVES, MENDING_SECONDS = 2000, 2e-3  # and for this long for each of them.
 
 
 class Planner:
@@ -34,12 +38,14 @@ class Planner:
         self.lower_bound = lower_bound(instance, self._network, self._makespan)
         self._annealing = Annealing(instance, self._network, threads, seed, report)
         self._is_tuned = False
+        self._followed: tuple[Layout, Rank] | None = None
 
     def dispatch(self) -> Found:
         """One pass of the rule. Previous assignments get a pass of their own, and the better plan is kept."""
         previous = previous_plan(self._instance)
         if np.any(previous.mode != NONE):
-            self.follow(previous)
+            self._followed = self._pass(AS_SOON_AS_POSSIBLE, previous)
+            self._annealing.offer(*self._followed)
         began = time.monotonic() - loading_seconds()
         layout, self._rule_rank = self._pass(Rule())
         self._pass_seconds = time.monotonic() - loading_seconds() - began
@@ -54,6 +60,20 @@ class Planner:
     def follow(self, guide: Plan) -> None:
         """One pass that repeats a plan's choices where they work."""
         self._annealing.offer(*self._pass(AS_SOON_AS_POSSIBLE, guide))
+
+    def mend(self, budget: Budget) -> None:
+        """Searches from the previous assignments, and only where news has upset them, after `dispatch`."""
+        if not self._followed or budget.spent:
+            return
+        upset = upset_nodes(self._instance, self._network, self._followed[0])
+        if not 0 < (count := int(upset.sum())) <= MOST_UPSET * len(upset):
+            return
+        part = budget.up_to(MENDING_MOVES * count, MENDING_SECONDS * count)
+        mending = Annealing(self._instance, self._network, self._threads, self._seed, self._report, upset)
+        mending.offer(*self._followed)
+        mending.repair(part.part(0.8))
+        mending.run(part)
+        self._annealing.offer(*mending.leader)
 
     def repair(self, budget: Budget) -> None:
         """Looks for a valid plan, after `dispatch`, and returns as soon as there is one."""
@@ -80,8 +100,7 @@ class Planner:
 
     def _tune(self, budget: Budget) -> None:
         self._is_tuned, tasks = True, len(self._instance.tasks)
-        lanes = max(1, len(self._instance.agents) or len(self._instance.resources))
-        part = budget.part(min(MOST_TUNING_SHARE, TUNING_SHARE_PER_TASK * tasks / lanes))
+        part = budget.part(min(MOST_TUNING_SHARE, TUNING_SHARE_PER_TASK * tasks / self._network.lane_count))
         moves = 200 + 5 * tasks  # About what a pass costs.
         for better in tuned_layouts(
             self._pass, self._rule_rank, moves, self._pass_seconds, self._threads, self._seed, part

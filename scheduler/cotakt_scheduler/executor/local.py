@@ -37,6 +37,7 @@ class LocalExecutor:
         self._taken = 0
         self._all_ended = asyncio.Event()
         self._runs: set[asyncio.Task[bytes]] = set()
+        self._abandoned: set[WorkerProcess] = set()  # About to be free, so they get no share of the cores.
         self._draining = False
         self._hurried = False
 
@@ -74,7 +75,11 @@ class LocalExecutor:
         if self._pool.is_reserve(worker):
             _log.warning("Every worker is busy, so a solve is cut short to reply in time. See --workers.")
             job = _cut_short(job, self._pool.waiting)
-        worker.begin(job, max(1, self._cores // len(self._pool.lent)), streaming=on_plan is not None)
+        worker.begin(
+            job,
+            max(1, self._cores // (len(self._pool.lent - self._abandoned) or 1)),
+            streaming=on_plan is not None,
+        )
         if self._hurried:
             worker.stop()
         # The run outlives a cancelled call, so that the worker's last reply is read and it stays warm.
@@ -84,7 +89,7 @@ class LocalExecutor:
         try:
             return await asyncio.shield(run)
         except asyncio.CancelledError:
-            _abandon(worker, run)
+            self._abandon(worker, run)
             raise
 
     async def _collect(self, worker: WorkerProcess, job: Job, on_plan: PlanListener | None) -> bytes:
@@ -97,6 +102,7 @@ class LocalExecutor:
             worker.kill()
             raise WorkerError(f"The solver ran {overrun:.0f} s past its time limit and was killed.") from None
         finally:
+            self._abandoned.discard(worker)
             self._pool.give_back(worker)
 
     def _forget(self, run: asyncio.Task[bytes]) -> None:
@@ -104,17 +110,17 @@ class LocalExecutor:
         if not run.cancelled():
             run.exception()  # Marks it as seen, for a caller who has gone.
 
+    def _abandon(self, worker: WorkerProcess, run: asyncio.Task[bytes]) -> None:
+        """Stop a run that nobody waits for. Once it is done, its worker may be someone else's."""
 
-def _abandon(worker: WorkerProcess, run: asyncio.Task[bytes]) -> None:
-    """Stop a run that nobody waits for. Once it is done, its worker may be someone else's."""
+        def kill_if_running() -> None:
+            if not run.done():
+                worker.kill()
 
-    def kill_if_running() -> None:
         if not run.done():
-            worker.kill()
-
-    if not run.done():
-        worker.stop()
-        asyncio.get_running_loop().call_later(_CANCEL_GRACE_SECONDS, kill_if_running)
+            self._abandoned.add(worker)
+            worker.stop()
+            asyncio.get_running_loop().call_later(_CANCEL_GRACE_SECONDS, kill_if_running)
 
 
 def _urgent_from(job: Job) -> float:

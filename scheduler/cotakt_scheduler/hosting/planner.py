@@ -120,7 +120,7 @@ class Planner:
         await asyncio.sleep(_QUIET_SECONDS)
         async with self._improvements:
             # It plans from when it will be done, so that nothing in it is past by then.
-            drafted = await site.run(lambda replica: _draft(replica, ahead=seconds))
+            drafted = await site.run(lambda replica: _draft_of_all(replica, ahead=seconds))
             with RemoteSolver(self._executor, seconds, seed=site.plan.version % 2**31) as solve:
                 plan = await self._aside(lambda: replan(drafted, solve))
         better = is_worth_publishing(plan, drafted) and await site.run(lambda r: r.publish(drafted, plan))
@@ -131,7 +131,12 @@ class Planner:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
 
-def _draft(replica: Replica, ahead: float = 0.0) -> Draft:
+def _draft(replica: Replica) -> Draft:
+    replica.catch_up()
+    return draft(replica.state, replica.state.now(time.time()), replica.basis)
+
+
+def _draft_of_all(replica: Replica, ahead: float) -> Draft:
     replica.catch_up()
     return draft(replica.state, replica.state.now(time.time() + ahead))
 

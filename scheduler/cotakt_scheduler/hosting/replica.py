@@ -31,6 +31,7 @@ class Replica:
     def __init__(self, store: Store, name: str) -> None:
         self._store, self.name = store, name
         self.head: int | None = None
+        self.basis: Draft | None = None  # Of the last plan that this process published.
         self._unsaved = 0
         self.catch_up()
 
@@ -39,7 +40,8 @@ class Replica:
         if (tail := self._store.read(self.name, self.head)) is None:
             raise NoSuchSiteError(self.name)
         state = snapshots.load(tail.snapshot) if tail.snapshot else self.state
-        self._unsaved = 0 if tail.snapshot else self._unsaved
+        if tail.snapshot:
+            self._unsaved, self.basis = 0, None
         self.head = None  # If an entry fails part-way, the next call starts afresh.
         for data in tail.entries:
             self._apply(state, snapshots.parse(StoredEntry, data))
@@ -71,7 +73,9 @@ class Replica:
         return self.state.describe()
 
     def publish(self, draft: Draft, plan: Plan) -> bool:
-        return self._write(lambda: (entry := publication(self.state, draft, plan), entry is not None))
+        published = self._write(lambda: (entry := publication(self.state, draft, plan), entry is not None))
+        self.basis = draft if published else self.basis
+        return published
 
     def erase(self, agent: str) -> None:
         for _ in range(_MOST_RACES):

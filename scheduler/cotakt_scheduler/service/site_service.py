@@ -126,6 +126,8 @@ class SiteService:
             with self._watchers.held():
                 site = await self._host.site(request.site_id)
                 held = await self._version(site, request.after_version) if request.after_version else None
+                if held and request.after_checksum not in (0, held.summary.checksum):
+                    held = None
                 await context.send_initial_metadata([("cotakt-version", str(site.plan.version))])
                 async for plan in site.plans():
                     self._gate.identify(context).require(Role.READ, site.name)  # It may have been revoked.

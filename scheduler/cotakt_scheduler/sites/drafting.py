@@ -8,13 +8,15 @@ from cotakt.v1 import Link, Mode, Outage, Problem, Task
 from cotakt_models.proficiency.pacing import Pacer
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.sites.floor import Floor
-from cotakt_scheduler.sites.journal import AGENT, Subject
+from cotakt_scheduler.sites.journal import AGENT, TASK, Subject
 from cotakt_scheduler.sites.learning import expected_end
+from cotakt_scheduler.sites.parts import restricted, tied_to
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
 _NEVER = 253_402_300_799
+_LARGEST_PART = 0.6  # Of the tasks. Past it, planning a part alone saves no time.
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,19 @@ class Draft:
     down: dict[Subject, Outage]
     previous: Plan
     warnings: list[str]
+    part: Problem | None = None  # All of the problem that news bears on. The rest can keep its plan.
 
     @property
     def now(self) -> int:
         return self.problem.start_time.seconds
 
 
-def draft(state: SiteState, now: int) -> Draft:
-    """Finished work is in it only where it bears on the plan, so its size follows the open work."""
+def draft(state: SiteState, now: int, basis: Draft | None = None) -> Draft:
+    """Finished work is in it only where it bears on the plan, so its size follows the open work.
+
+    `basis` is the draft of the last plan that the caller published. With it, parts of the site that have had
+    no news since keep the paces that they were planned with.
+    """
     problem, warnings = state.floor.problem(now), list[str]()
     back = _block_outages(problem, state, now)
     closed = {name: task for name in sorted(state.context(now)) if (task := state.task(name))}
@@ -55,11 +62,48 @@ def draft(state: SiteState, now: int) -> Draft:
             _restrict(problem, task, now)
             problem.links.extend(_links(task, state, closed, warnings))
     problem.previous_assignments.extend(state.plan.waiting(state.open))
-    if state.estimator.pairs():
-        problem = _paced(problem, state)
+    part, tasks = None, state.open | closed
+    if basis and _is_in_parts(state, basis):
+        names = tied_to(_news(problem, state, basis), tasks, state.floor)
+        if len(names) <= _LARGEST_PART * len(tasks):
+            part = _paced(restricted(problem, names), state)
+            paced = {task.id: task for source in (basis.problem, part) for task in source.tasks}
+            for waiting in problem.tasks:
+                if not waiting.HasField("progress"):
+                    waiting.CopyFrom(paced[waiting.id])
+    whole = _paced(problem, state) if part is None else problem
     return Draft(
-        problem, state.revision, state.floor, dict(state.open), dict(state.down), state.plan, warnings
+        whole, state.revision, state.floor, dict(state.open), dict(state.down), state.plan, warnings, part
     )
+
+
+def _is_in_parts(state: SiteState, basis: Draft) -> bool:
+    """Whether the plan is the basis's own and valid, and nothing in the objective ties all parts together."""
+    definition, plan = state.floor.definition, state.plan
+    if state.floor is not basis.floor or plan.version != basis.previous.version + 1:
+        return False
+    return not (
+        plan.summary.violation_count or definition.objective.imbalance or definition.deadline_confidence
+    )
+
+
+def _news(problem: Problem, state: SiteState, basis: Draft) -> Iterator[Subject]:
+    """What events, or the passing of time, have changed since the basis."""
+    now = problem.start_time.seconds
+    for name, was in basis.open.items():
+        if state.open.get(name) is not was:
+            yield from was.needs()
+    yield from ((TASK, name) for name in state.open.keys() - basis.open.keys())
+    for subject in state.down.keys() | basis.down.keys():
+        outage = state.down.get(subject)
+        if outage is None or outage != basis.down.get(subject) or 0 < outage.expected_end_time.seconds <= now:
+            yield subject
+    yield from ((TASK, old.task) for old in problem.previous_assignments if old.start_time.seconds < now)
+    # Started work that is new or has changed: finished tasks can be corrected, and running ones overrun.
+    started = {task.id: task.progress for task in basis.problem.tasks if task.HasField("progress")}
+    for task in problem.tasks:
+        if task.HasField("progress") and task.progress != started.get(task.id):
+            yield TASK, task.id
 
 
 def _block_outages(problem: Problem, state: SiteState, now: int) -> dict[str, int]:
@@ -173,6 +217,8 @@ def _paced(problem: Problem, state: SiteState) -> Problem:
     They are today's paces. With the practice that a plan gives, the next repair would find other lengths
     than that plan was fitted to, and spoil it though nothing had happened.
     """
+    if not state.estimator.pairs():
+        return problem
     paced = Pacer(problem, state.estimator, spreads=bool(problem.deadline_confidence)).effective()
     if unlearnt := state.floor.unlearnt:
         for task, plain in zip(paced.tasks, problem.tasks, strict=True):

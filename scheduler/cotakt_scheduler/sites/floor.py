@@ -37,6 +37,11 @@ class Floor:
             self.definition.ClearField(field)
         self.agents = {agent.id: agent for agent in self.definition.agents}
         self.robots = {agent.id for agent in self.definition.agents if agent.kind == Agent.ROBOT}
+        self.qualifications = [
+            (agent.id, skill)
+            for agent in self.definition.agents
+            for skill in [*agent.skills, *(certificate.skill for certificate in agent.certificates)]
+        ]
         self.resources = {resource.id for resource in self.definition.resources}
         self.locations = {location.id for location in self.definition.locations}
         self.unlearnt = set(self.settings.learning_disabled_agents)

@@ -6,7 +6,7 @@ import cotakt_scheduler
 from cotakt.v1 import Event, EventResult, Problem, Schedule, Site
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_scheduler.sites import defining
-from cotakt_scheduler.sites.drafting import draft
+from cotakt_scheduler.sites.drafting import Draft, draft
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.publishing import publication, replan_time
 from cotakt_scheduler.sites.replanning import Solver, replan
@@ -23,6 +23,7 @@ class LocalSite:
     def __init__(self, site: Site, clock: float, solver: Solver | None = None, memory: int = MEMORY) -> None:
         self.state = defining.found(site, clock, memory=memory)
         self._solver = solver or self.solve
+        self._basis: Draft | None = None
 
     def report(self, events: Sequence[Event], clock: float) -> list[EventResult]:
         results, taken = screen(self.state, events, clock)
@@ -32,12 +33,18 @@ class LocalSite:
 
     def plan(self, clock: float) -> Plan:
         """The current plan, made anew if there is news or work is silently late."""
-        return self.replan(clock) if replan_time(self.state) <= self.state.now(clock) else self.state.plan
+        if replan_time(self.state) > (now := self.state.now(clock)):
+            return self.state.plan
+        return self._publish(draft(self.state, now, self._basis))
 
     def replan(self, clock: float) -> Plan:
-        drafted = draft(self.state, self.state.now(clock))
+        """Plans the whole site anew, news or not."""
+        return self._publish(draft(self.state, self.state.now(clock)))
+
+    def _publish(self, drafted: Draft) -> Plan:
         if entry := publication(self.state, drafted, replan(drafted, self._solver)):
             self.state.apply(entry)
+            self._basis = drafted
         return self.state.plan
 
     def solve(self, problem: Problem) -> Schedule:

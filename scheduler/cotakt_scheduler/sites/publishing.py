@@ -2,6 +2,7 @@
 
 import copy
 import math
+import zlib
 
 from cotakt.v1 import Assignment, PlannedTask
 from cotakt.v1.storage_pb2 import StoredEntry
@@ -45,7 +46,9 @@ def publication(state: SiteState, draft: Draft, plan: Plan) -> StoredEntry | Non
             return None
     summary = copy.deepcopy(plan.summary)
     summary.version = state.plan.version + 1
-    return StoredEntry(format=FORMAT, change=Plan(summary, tasks).change_from(state.plan))
+    change = Plan(summary, tasks).change_from(state.plan)
+    change.summary.checksum = zlib.crc32(change.SerializeToString(), state.plan.summary.checksum)
+    return StoredEntry(format=FORMAT, change=change)
 
 
 def _updated(entry: PlannedTask, was: TaskState, task: TaskState) -> PlannedTask | None:

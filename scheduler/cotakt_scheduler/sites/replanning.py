@@ -3,7 +3,7 @@
 import copy
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from cotakt.v1 import (
@@ -19,9 +19,11 @@ from cotakt.v1 import (
     Violation,
 )
 from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.checker import check
 from cotakt_scheduler.checker.terms import weigh
 from cotakt_scheduler.sites.drafting import Draft
 from cotakt_scheduler.sites.journal import AGENT, RESOURCE
+from cotakt_scheduler.sites.parts import restricted
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
@@ -41,15 +43,62 @@ class _Solved(NamedTuple):
 
 
 def replan(draft: Draft, solve: Solver) -> Plan:
-    """The frozen window gives way only where keeping it breaks a rule that the plan kept before."""
-    problem = _with_price_of_change(draft)
-    frozen = _frozen(problem, draft)
-    solved = _solve_what_can_be(frozen or problem, solve)
-    if frozen and _breaks_more(solved.violations, draft.previous.summary):
-        solved = min(solved, _solve_what_can_be(problem, solve), key=lambda each: len(each.violations))
+    solved = _solve_part(draft, solve) or _solve_steadily(draft.problem, draft, solve)
     placed = {assignment.task: assignment for assignment in solved.schedule.assignments}
     tasks = {name: planned_task(state, placed.get(name)) for name, state in draft.open.items()}
     return Plan(_summary(draft, solved), tasks)
+
+
+def _solve_steadily(problem: Problem, draft: Draft, solve: Solver) -> _Solved:
+    """The frozen window gives way only where keeping it breaks a rule that the plan kept before."""
+    problem = _with_price_of_change(problem, draft)
+    frozen = _frozen(problem, draft)
+    solved = _solve_what_can_be(frozen or problem, solve)
+    if frozen and _breaks_more(solved.violations, draft.previous.summary):
+        return min(solved, _solve_what_can_be(problem, solve), key=lambda each: len(each.violations))
+    return solved
+
+
+def _solve_part(draft: Draft, solve: Solver) -> _Solved | None:
+    """Plans the part that has news, and checks it together with the rest. None if that will not do."""
+    if draft.part is None:
+        return None
+    names = {task.id for task in draft.part.tasks}
+    kept = [old for old in _standing(draft.problem) if old.task not in names]
+    part = _solve_steadily(_ending_after(kept, draft.part), draft, solve)
+    if part.set_aside:
+        return None
+    new = [assignment for assignment in part.schedule.assignments if assignment.task in names]
+    whole = Schedule(status=Schedule.FEASIBLE, assignments=[*kept, *new], violations=part.schedule.violations)
+    verdict = check(draft.problem, whole)
+    if any(names.isdisjoint(violation.tasks) for violation in verdict.violations):
+        return None
+    whole.terms.CopyFrom(verdict.terms)
+    return _Solved(whole, [])
+
+
+def _standing(problem: Problem) -> Iterator[Assignment]:
+    """The previous plan, and the started work as it is now."""
+    yield from problem.previous_assignments
+    for task in problem.tasks:
+        if task.HasField("progress"):
+            work = task.progress
+            yield Assignment(
+                task=task.id,
+                mode=work.mode,
+                agents=work.agents,
+                start_time=work.start_time,
+                end_time=work.end_time,
+            )
+
+
+def _ending_after(kept: list[Assignment], part: Problem) -> Problem:
+    """With a milestone where the other parts end, since nothing is gained by ending before they do."""
+    problem, name = copy.deepcopy(part), max((task.id for task in part.tasks), default="") + " and the rest"
+    last_end = max([part.start_time.seconds, *(old.end_time.seconds for old in kept)])
+    place = part.locations[0].id if part.locations else ""
+    problem.tasks.add(id=name, location=place, release_time={"seconds": last_end}, modes=[{}])
+    return problem
 
 
 def _breaks_more(violations: list[Violation], before: ScheduleSummary) -> bool:
@@ -90,10 +139,10 @@ def _objective(draft: Draft) -> Objective:
     return given if given.ListFields() else Objective(makespan=1, tardiness=1)
 
 
-def _with_price_of_change(draft: Draft) -> Problem:
-    problem = copy.deepcopy(draft.problem)
+def _with_price_of_change(given: Problem, draft: Draft) -> Problem:
+    problem = copy.deepcopy(given)
     problem.objective.CopyFrom(_objective(draft))
-    if not problem.objective.reassignment and (count := len(problem.previous_assignments)):
+    if not problem.objective.reassignment and (count := len(draft.problem.previous_assignments)):
         price = draft.floor.setting("stability") * draft.previous.summary.cost / count
         problem.objective.reassignment = min(price, 1e6)
     return problem
@@ -139,7 +188,7 @@ def _solve_what_can_be(problem: Problem, solve: Solver) -> _Solved:
                 raise
         started = {task.id for task in problem.tasks if task.HasField("progress")}
         causes |= _followers(problem, causes.keys() - started)
-        problem = _without(problem, causes)
+        problem = restricted(problem, {task.id for task in problem.tasks} - causes.keys())
         set_aside += [
             Violation(
                 rule=Rule.RULE_PLACEMENT, description=f"{name} cannot be planned: {cause}.", tasks=[name]
@@ -169,14 +218,6 @@ def _followers(problem: Problem, names: Iterable[str]) -> dict[str, str]:
                 pending.append(after)
                 causes[after] = f"it follows {name}"
     return causes
-
-
-def _without(problem: Problem, names: dict[str, str]) -> Problem:
-    rest = copy.deepcopy(problem)
-    del rest.tasks[:], rest.links[:]
-    rest.tasks.extend(task for task in problem.tasks if task.id not in names)
-    rest.links.extend(link for link in problem.links if link.before not in names and link.after not in names)
-    return rest
 
 
 def _summary(draft: Draft, solved: _Solved) -> ScheduleSummary:

@@ -46,7 +46,7 @@ class _Batch:
     def judge(self, event: Event, faults: list[Fault]) -> tuple[EventResult.Outcome, str]:
         known = self._journal.by_id.get(event.id)
         if data := known.data if known else self.taken.get(event.id):
-            if event.id in self._journal.scrubbed or Event.FromString(data) == event:
+            if event.id in self._journal.scrubbed or _is_repeat(event, Event.FromString(data)):
                 return EventResult.DUPLICATE, ""
             return EventResult.CONFLICT, "id: another event has it; retract that one and use a new id"
         kind, subject, data = event.WhichOneof("kind"), subject_of(event), event.SerializeToString()
@@ -97,6 +97,13 @@ class _Batch:
             yield Fault(kind, f"the site has {MOST_OPEN_TASKS:,} open tasks, its limit")
         for field, cause in _detail_faults(self._state.floor, getattr(event, kind), event):
             yield Fault(f"{kind}.{field}", cause)
+
+
+def _is_repeat(event: Event, known: Event) -> bool:
+    """The server names an override's author after the token, and a retry may come with another."""
+    if known.HasField("task_overridden"):
+        known.task_overridden.author = event.task_overridden.author
+    return known == event
 
 
 def _detail_faults(floor: Floor, detail: Any, event: Event) -> Iterator[Fault]:

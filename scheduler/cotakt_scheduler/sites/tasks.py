@@ -1,13 +1,15 @@
 """One task's state, folded from its own events."""
 
 import enum
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from cotakt.v1 import Link, Mode, Task, TaskOverride, TaskPin
 from cotakt_models.validation.audit import NANOS, nanoseconds
-from cotakt_scheduler.sites.journal import DEFINING, Fact
+from cotakt_scheduler.sites.journal import AGENT, DEFINING, RESOURCE, TASK, Fact, Subject
+
+SKILL, JOB = "skill", "job"
 
 
 class Stage(enum.Enum):
@@ -48,6 +50,7 @@ class TaskState:
     pin: TaskPin | None = None
     override: TaskOverride | None = None
     refused_by: frozenset[str] = frozenset()
+    _needs: frozenset[Subject] = field(default=frozenset(), compare=False, repr=False)
 
     @property
     def is_started(self) -> bool:
@@ -64,6 +67,20 @@ class TaskState:
     @property
     def mode(self) -> Mode:
         return self.task.modes[self.attempt.mode if self.attempt else 0]
+
+    def needs(self) -> frozenset[Subject]:
+        """All that it could have in common with another task."""
+        self._needs = self._needs or frozenset(self._list_needs())
+        return self._needs
+
+    def _list_needs(self) -> Iterator[Subject]:
+        yield from ((TASK, name) for name in [self.task.id, *(link.before for link in self.links)])
+        yield from ((AGENT, name) for name in self.crew)
+        if self.task.job:
+            yield JOB, self.task.job
+        for mode in self.task.modes:
+            yield from ((RESOURCE, name) for name in mode.resources)
+            yield from ((AGENT, role.agent) if role.agent else (SKILL, role.skill) for role in mode.crew)
 
     def units_left(self, done: int | None = None) -> int:
         quantity = self.task.quantity if self.task.HasField("quantity") else 1

@@ -47,6 +47,7 @@ class Solve:
 
     def by_search(self, budget: Budget) -> None:
         self.by_rule(budget)
+        self._planner.mend(budget)
         self._repair_and_search(budget)
 
     def by_cpsat(self, budget: Budget) -> None:
@@ -58,6 +59,7 @@ class Solve:
 
     def by_all(self, budget: Budget) -> None:
         self.by_rule(budget)
+        self._planner.mend(budget.part(1.0 if self._best.rank.valid else 0.5))
         if self._is_undecided and not budget.stop.is_set():
             self._best.conflict = quick_conflict(self._problem, self._instance, self._suspects())
         if self._best.conflict is None and not budget.spent:

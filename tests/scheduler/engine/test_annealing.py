@@ -31,7 +31,8 @@ def walker_for(shop):
     instance = compile_problem(shop)
     network = surveyed_network(instance)
     layout, _ = dispatched(instance, network, Brief(Rule(), empty_plan(instance), 0.0))
-    team = Team(instance, network, layout, [len(network.nodes)], np.random.default_rng(0))
+    aside = np.zeros(len(network.nodes), bool)
+    team = Team(instance, network, layout, [len(aside)], np.random.default_rng(0), aside)
     cooling = Cooling(team.walkers[0], 20_000)
     cooling.begin(team.walkers[0])
     cooling.cool(team.walkers[0], 0.3)
@@ -132,6 +133,21 @@ def test_a_warm_start_takes_in_a_new_task_and_an_absence():
     after = solve(shop, solver="search", iteration_limit=50_000)
     assert after.status == Schedule.FEASIBLE
     assert after.terms.reassignment <= 6
+
+
+@pytest.mark.parametrize("site", [factory, hospital])
+def test_a_short_search_mends_the_upset_unit_and_leaves_the_others(site):
+    shop = site(500, 6)
+    before = solve(shop, solver="search", iteration_limit=300_000)
+    shop.previous_assignments.extend(before.assignments)
+    down = next(agent for agent in shop.agents if agent.kind == agent.ROBOT)
+    down.absences.add(start_time=shop.start_time, end_time={"seconds": shop.start_time.seconds + 7200})
+    followed, mended = (solve(shop, solver="search", iteration_limit=moves) for moves in (1, 30_000))
+    assert mended.status == Schedule.FEASIBLE
+    assert mended.cost < 0.8 * followed.cost
+    pairs = zip(before.assignments, mended.assignments, strict=True)
+    changed = {old.agents[0] for old, new in pairs if old.agents != new.agents}
+    assert {name.split("-")[0] for name in changed} == {down.id.split("-")[0]}
 
 
 def test_walkers_split_only_what_is_independent():

@@ -123,6 +123,20 @@ def test_a_watcher_resumes_and_ends_with_its_site(client):
     assert code_of(next, changes) == Code.NOT_FOUND
 
 
+def test_a_watcher_of_an_earlier_site_of_the_same_name_starts_afresh(client):
+    create(client)
+    old = client.get_schedule("plant", version=1).summary
+    client.delete_site("plant")
+    create(client, definition=problem(TEAM, [task("other", 5, "Ann")]))
+    new = client.get_schedule("plant", version=1).summary
+    report(client, tick(1))
+    resets = [
+        next(client.watch_schedule("plant", after_version=1, after_checksum=held.checksum)).reset
+        for held in (old, new)
+    ]
+    assert resets == [True, False]
+
+
 def test_a_watcher_that_does_not_read_holds_nobody_up(server, client):
     create(client, definition=problem(TEAM, [task(f"{n}{'x' * 50_000}", 1, "Ann") for n in range(20)]))
     with server.connect("all") as slow:
@@ -215,6 +229,7 @@ def test_paces_are_hidden_erased_and_never_logged(server, client):
     schedule = report(client, start := started("A", 0, "Ann"), finished("A", 12), override)
     assert {each.override.author for each in schedule.tasks} == {"", "all"}
     with server.connect("no pace") as manager:
+        assert manager.report_events("plant", [override]).results[0].outcome == v1.EventResult.DUPLICATE
         seen = manager.get_site("plant")
         assert not seen.definition.agents[0].duration_factors
         manager.update_site(seen)

@@ -225,3 +225,59 @@ def test_a_repair_with_no_news_keeps_the_lengths_that_were_planned():
     local = LocalSite(site(problem([human("Ann")], tasks)), at(0))
     first = after(local, started("T0", 0, "Ann"), finished("T0", 15))
     assert table(local.replan(at(0)).tasks.values()) == first
+
+
+def in_cells(**more):
+    agents = [robot(f"{cell}{n}", cell) for cell in "abc" for n in (1, 2)]
+    tasks = [task(f"{cell.upper()}{n}", 10, skill(cell), due_time=10) for cell in "abc" for n in range(4)]
+    return problem(agents, tasks, **more)
+
+
+def watched(definition):
+    """A planned site, and the tasks of each problem that it goes on to solve."""
+    posed = []
+
+    def solver(given):
+        posed.append({each.id for each in given.tasks if each.modes[0].crew})
+        return local.solve(given)
+
+    local = LocalSite(site(definition), at(0), solver)
+    local.plan(at(0))
+    posed.clear()
+    return local, posed
+
+
+@pytest.mark.parametrize(
+    ("news", "cells"),
+    [
+        (event("went_down", 0, agent="a1", expected_end_time=60), "A"),
+        (event("task_cancelled", 0, task="B1"), "B"),
+        (added(task("C9", 5, "c2")), "C"),
+        (added(task("A9", 5, "a2"), links=[Link(before="B0")]), "ABC"),
+        (tick(0), ""),
+        (tick(5), "ABC"),
+    ],
+)
+def test_only_the_part_with_news_is_solved_and_the_summary_is_the_whole_sites(news, cells):
+    local, posed = watched(in_cells())
+    before, now = table(local.state.plan.tasks.values()), after(local, news)
+    assert ["".join(sorted({name[0] for name in names})) for names in posed] == [cells]
+    assert all(now[name] == before[name] for name in before if name[0] not in cells)
+    summary = local.state.plan.summary
+    assert summary.status == Schedule.FEASIBLE
+    assert summary.cost == local.replan(at(0)).summary.cost
+
+
+def test_parts_are_planned_together_where_workloads_are_compared():
+    local, posed = watched(in_cells(objective={"makespan": 1, "imbalance": 1}))
+    after(local, event("task_cancelled", 0, task="B1"))
+    assert [len(names) for names in posed] == [11]
+
+
+def test_a_part_that_time_alone_has_spoilt_is_planned_again():
+    """Ann has not set out, so she can no longer reach her task by its planned start."""
+    places = [{"id": "here"}, {"id": "there", "x": 600}]
+    agents = [human("Ann", location="here", speed=1), robot("R", location="here")]
+    tasks = [task("A", 5, "Ann", location="there"), task("B", 5, "R", location="here", release_time=30)]
+    local = planned(problem(agents, tasks, locations=places))
+    assert after(local, tick(4)) == {"A": (14, 19, "Ann"), "B": (30, 35, "R")}

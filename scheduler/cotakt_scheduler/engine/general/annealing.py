@@ -29,13 +29,11 @@ def anneal(walker: Walker, moves: int, effort: int, to_beat: tuple[float, float,
     """Tries moves until a budget is spent or a plan ranks below `to_beat`. Returns the moves left."""
     counters, settings = walker.counters, walker.settings
     current, stale_at, ranked_at = 0.0, 0, counters.effort
+    fresh_for = 100 + max(STALE_AFTER * settings.in_play, (settings.last - settings.first) // 4)
     while moves > 0 and counters.effort < effort:
         if counters.effort >= stale_at:
-            _take_stock(walker)
-            current, stale_at = (
-                energy(walker),
-                counters.effort + 100 + STALE_AFTER * (settings.last - settings.first),
-            )
+            _take_stock(walker, stale_at == 0)
+            current, stale_at = energy(walker), counters.effort + fresh_for
         moves -= 1
         if not _try_move(walker, pick(walker), current):
             undo(walker)
@@ -50,11 +48,11 @@ def anneal(walker: Walker, moves: int, effort: int, to_beat: tuple[float, float,
 
 
 @kernel
-def _take_stock(walker: Walker) -> None:
+def _take_stock(walker: Walker, everywhere: bool) -> None:
     find_troubles(walker)
-    update_latest(walker, False)
+    update_latest(walker, False, everywhere)
     if walker.counters.faulty:
-        update_latest(walker, True)
+        update_latest(walker, True, everywhere)
 
 
 @kernel

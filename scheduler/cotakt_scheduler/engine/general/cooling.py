@@ -22,7 +22,7 @@ def reference_effort(tasks: int) -> float:
 class Cooling:
     def __init__(self, walker: Walker, effort_per_task: float, heat: float = 1.0) -> None:
         self._time_slope, self._slope = _slopes(walker)
-        reference = reference_effort(len(walker.network.nodes))
+        reference = reference_effort(int(np.count_nonzero(~walker.aside)))
         self._hot = heat * min(HOTTEST, (max(effort_per_task, 1) / reference) ** 0.5)
         self._cold = min(COLDEST, self._hot / 8)
 
@@ -37,7 +37,7 @@ class Cooling:
         settings.temperature = self._slope * settings.typical_work * _between(self._hot, self._cold, progress)
         settings.softness = settings.typical_work * _between(FIRST_SOFTNESS, LAST_SOFTNESS, progress)
         settings.thrift = THRIFT * guidance
-        settings.haste = HASTE * guidance * _lanes(walker) / len(walker.network.nodes)
+        settings.haste = HASTE * guidance * walker.network.lane_count / len(walker.network.nodes)
         settings.pressure, settings.insistence, settings.repair_share = (
             PRESSURE * self._slope,
             INSISTENCE,
@@ -63,17 +63,13 @@ def _between(first: float, last: float, progress: float) -> float:
     return float(first * (last / first) ** progress)
 
 
-def _lanes(walker: Walker) -> int:
-    instance = walker.instance
-    return max(1, min(len(instance.agents) or len(instance.resources), len(walker.network.nodes)))
-
-
 def _slopes(walker: Walker) -> tuple[float, float]:
     """About what a second more of one task adds to the cost through others' waiting, and in all."""
     instance, nodes, weights = walker.instance, walker.network.nodes, walker.instance.weights
-    late = walker.states["end"][: len(nodes)] > nodes["due"]
-    waiting = (weights.makespan + (nodes["lateness"] * np.where(late, 1, 0.25)).sum()) / _lanes(walker)
+    late, in_play = walker.states["end"][: len(nodes)] > nodes["due"], ~walker.aside
+    lanes = max(1.0, walker.network.lane_count * in_play.mean())
+    waiting = (weights.makespan + (nodes["lateness"] * np.where(late, 1, 0.25)) @ in_play) / lanes
     by_choice = weights.reassignment + weights.exploration * instance.tasks["learning"].mean()
     by_choice += weights.strain * instance.modes["strain"].mean() / STRAIN_UNITS
-    own = weights.imbalance / _lanes(walker) + 0.1 * weights.travel + weights.displacement
+    own = weights.imbalance / lanes + 0.1 * weights.travel + weights.displacement
     return float(waiting), float(waiting + own + by_choice / walker.settings.typical_work) or 1.0

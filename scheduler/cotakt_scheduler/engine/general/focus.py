@@ -23,6 +23,8 @@ def find_troubles(walker: Walker) -> None:
     for place in range(settings.first, settings.last + 1):
         task = walker.order[place]
         node, state = walker.network.nodes[task], walker.states[task]
+        if walker.aside[task] and not (walker.totals.faults and state.penalty):
+            continue
         usual, walker.pull[task] = settings.pressure * node.importance, 0.0
         if state.penalty:
             walker.faulty[counters.faulty] = task
@@ -79,7 +81,10 @@ def pick(walker: Walker) -> int:
         task = NONE if counters.focus == NONE else _cause(walker, counters.focus)
         counters.focus = _costly_task(walker) if task == NONE else task
         return int(counters.focus)
-    return int(walker.order[between(dice, walker.settings.first, walker.settings.last + 1)])
+    while True:
+        task = walker.order[between(dice, walker.settings.first, walker.settings.last + 1)]
+        if not walker.aside[task]:
+            return int(task)
 
 
 @kernel

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from cotakt_models.instance import NEVER, Instance
+from cotakt_models.instance import NEVER, Instance, Table
 from cotakt_scheduler.engine.budget import Budget, Pace
 from cotakt_scheduler.engine.found import Rank, Report
 from cotakt_scheduler.engine.general import entries
@@ -28,14 +28,27 @@ UNWATCHED = (0.0, 0.0, -1.0)
 
 class Annealing:
     def __init__(
-        self, instance: Instance, network: Network, threads: Threads, seed: int, report: Report
+        self,
+        instance: Instance,
+        network: Network,
+        threads: Threads,
+        seed: int,
+        report: Report,
+        in_play: Table | None = None,
     ) -> None:
+        """`in_play` marks the nodes to work on, at least one. Default: all."""
+        self._aside = np.zeros(len(network.nodes), bool) if in_play is None else ~in_play
+        self._in_play = len(network.nodes) - int(np.count_nonzero(self._aside))
         self._instance, self._network, self._threads, self._report = instance, network, threads, report
         self._generator = np.random.default_rng(seed)
         self._pace = Pace(effort_per_second=6e6 * threads.walkers, effort_per_move=20)
         self._cycle_effort: float = FIRST_CYCLE
         self._repairing: Cooling | None = None
         self._rank = Rank(math.inf, math.inf, math.inf)
+
+    @property
+    def leader(self) -> tuple[Layout, Rank]:
+        return self._layout, self._rank
 
     def offer(self, layout: Layout, rank: Rank) -> None:
         """Takes the layout as the start of the next cycle, if it is the best so far."""
@@ -55,7 +68,7 @@ class Annealing:
 
     def run(self, budget: Budget) -> None:
         self._repairing = None
-        longest = LONGEST_CYCLE * reference_effort(len(self._network.nodes))
+        longest = LONGEST_CYCLE * reference_effort(self._in_play)
         while not budget.spent:
             effort = min(self._cycle_effort, longest)
             left = self._pace.effort_left(budget) / self._task_copies
@@ -69,9 +82,9 @@ class Annealing:
 
     @cached_property
     def _teams(self) -> list[Team]:
-        ends = region_ends(self._network.nodes, self._threads.walkers)
+        ends = region_ends(self._network.nodes, 1 if self._aside.any() else self._threads.walkers)
         teams = [
-            Team(self._instance, self._network, self._layout.copy(), ends, self._generator)
+            Team(self._instance, self._network, self._layout.copy(), ends, self._generator, self._aside)
             for _ in range(self._threads.walkers // len(ends))
         ]
         entries.anneal(teams[0].walkers[0], 0, 0, UNWATCHED)  # Loads it before any spell is timed.
@@ -83,11 +96,11 @@ class Annealing:
 
     @property
     def _task_copies(self) -> int:
-        return len(self._network.nodes) * len(self._teams)
+        return self._in_play * len(self._teams)
 
     @property
     def _longest_spell(self) -> int:
-        return max(SPELL_PER_TASK * self._task_copies, USUAL_SPELL * len(self._walkers))
+        return max(SPELL_PER_TASK * len(self._aside) * len(self._teams), USUAL_SPELL * len(self._walkers))
 
     def _restart(self, effort_per_task: float, varied: bool) -> list[Cooling]:
         """Sets each team back to the best plan. Cycles that would only repeat one another vary in heat."""
@@ -104,7 +117,7 @@ class Annealing:
         progress = 0.0
         while progress < 1 and not budget.spent:
             left = max(1.0, min(effort, self._pace.effort_left(budget)))
-            step = max(left / (1 - progress) / FEWEST_SPELLS, 10 * self._task_copies)
+            step = max(left / (1 - progress) / FEWEST_SPELLS, 10 * len(self._aside) * len(self._teams))
             step = min(step, left, self._longest_spell)
             progress = 1.0 if step == left else progress + (1 - progress) * step / left
             effort -= step

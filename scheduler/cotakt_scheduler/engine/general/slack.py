@@ -40,9 +40,11 @@ def _latest_end_by_links(walker: Walker, task: int, hard: bool) -> int:
 
 
 @kernel
-def update_latest(walker: Walker, hard: bool) -> None:
+def update_latest(walker: Walker, hard: bool, everywhere: bool) -> None:
     for place in range(walker.settings.last, walker.settings.first - 1, -1):
         task = walker.order[place]
+        if walker.aside[task] and not everywhere:
+            continue
         state, latest = walker.states[task], _latest_end_by_links(walker, task, hard)
         for number in range(state.holds_from, state.holds_to):
             following = walker.holds[walker.holds[number].after]

@@ -32,13 +32,16 @@ class Team:
         layout: Layout,
         ends: list[int],
         generator: np.random.Generator,
+        aside: Table,
     ) -> None:
         self.layout, pressure = layout, np.ones(len(network.nodes))
         self.walkers = [
-            new_walker(instance, network, layout, generator)._replace(pressure=pressure) for _ in ends
+            new_walker(instance, network, layout, generator)._replace(pressure=pressure, aside=aside)
+            for _ in ends
         ]
         for walker, before, last in zip(self.walkers, [0, *ends], ends, strict=False):
             walker.settings.first, walker.settings.last = before + 1, last
+            walker.settings.in_play = np.count_nonzero(~aside[layout.order[before + 1 : last + 1]])
             walker.counters.focus = walker.counters.repair_focus = NONE
 
     def review(self) -> None:

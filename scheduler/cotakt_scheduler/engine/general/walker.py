@@ -80,6 +80,7 @@ SETTINGS = record(
     repair_share=REAL,  # Of the moves, while there are faults.
     first=INDEX,  # The positions that this walker works on.
     last=INDEX,
+    in_play=INDEX,  # How many of their tasks are not set aside.
 )
 COUNTERS = record(
     saved_states=TIME,
@@ -126,6 +127,7 @@ class Walker(NamedTuple):
     order: Table
     position: Table
     pressure: Table  # Each node's penalty for a second of excess.
+    aside: Table  # Whether each node is moved only where it holds up one that is in play.
     lane_kinds: Table
     totals: Record
     kept_totals: Record
@@ -185,6 +187,7 @@ def new_walker(
         network,
         *layout,
         pressure=np.ones(len(nodes)),
+        aside=np.zeros(len(nodes), FLAG),
         lane_kinds=lane_kinds,
         totals=totals,
         kept_totals=kept_totals,
