@@ -133,7 +133,7 @@ class Work:
     def _agents(self, ids: Iterable[str]) -> Span:
         names = tuple(ids)
         if names not in self._named:
-            numbers = sorted({self._site.agent_number.get(name, NONE) for name in names})
+            numbers = dict.fromkeys(self._site.agent_number.get(name, NONE) for name in names)
             self._named[names] = append_rows(self.named_agents, numbers)
         return self._named[names]
 

@@ -16,7 +16,7 @@ from cotakt_scheduler.engine.ranges import expand
 
 
 def previous_plan(instance: Instance) -> Plan:
-    """The previous assignments, as a guide. Its crews are in no order."""
+    """The previous assignments, as a guide. A crew's seats may have changed since."""
     tasks, plan = instance.tasks, empty_plan(instance)
     plan.mode[:], plan.start[:] = tasks["previous_mode"], tasks["previous_start"]
     room = tasks["crew_to"] - tasks["crew_from"]
