@@ -49,14 +49,14 @@ def _check_shift(audit: Audit, shift: Shift) -> None:
 
 def _span(audit: Audit, times: Shift | Break) -> range | None:
     """Its minutes, from the midnight before it begins."""
-    start = _minute(audit, "start", times.start, "23:59")
-    end = _minute(audit, "end", times.end, "24:00")
+    start = check_minute(audit, "start", times.start, "23:59")
+    end = check_minute(audit, "end", times.end, "24:00")
     if start is None or end is None:
         return None
     return range(start, end if end > start else end + _DAY)
 
 
-def _minute(audit: Audit, field: str, text: str, latest: str) -> int | None:
+def check_minute(audit: Audit, field: str, text: str, latest: str) -> int | None:
     if (match := _CLOCK.fullmatch(text)) and text <= latest:
         return int(match[1]) * 60 + int(match[2])
     found = f"{quote(text)} is not a time of day" if text else "is missing"

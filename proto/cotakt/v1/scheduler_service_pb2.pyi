@@ -4,6 +4,7 @@ from cotakt.v1 import event_pb2 as _event_pb2
 from cotakt.v1 import problem_pb2 as _problem_pb2
 from cotakt.v1 import schedule_pb2 as _schedule_pb2
 from cotakt.v1 import site_pb2 as _site_pb2
+from cotakt.v1 import study_pb2 as _study_pb2
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -273,3 +274,17 @@ class EraseAgentDataRequest(_message.Message):
 class EraseAgentDataResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
+
+class RunScenarioRequest(_message.Message):
+    __slots__ = ("study",)
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    study: _study_pb2.Study
+    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ...) -> None: ...
+
+class RunScenarioResponse(_message.Message):
+    __slots__ = ("progress", "findings")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    progress: float
+    findings: _study_pb2.Findings
+    def __init__(self, progress: _Optional[float] = ..., findings: _Optional[_Union[_study_pb2.Findings, _Mapping]] = ...) -> None: ...

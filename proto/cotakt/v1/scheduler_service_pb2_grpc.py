@@ -55,6 +55,11 @@ class SchedulerServiceStub:
                 request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.StreamSolveRequest.SerializeToString,
                 response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.StreamSolveResponse.FromString,
                 _registered_method=True)
+        self.RunScenario = channel.unary_stream(
+                '/cotakt.v1.SchedulerService/RunScenario',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.RunScenarioRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.RunScenarioResponse.FromString,
+                _registered_method=True)
         self.CreateSite = channel.unary_unary(
                 '/cotakt.v1.SchedulerService/CreateSite',
                 request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.CreateSiteRequest.SerializeToString,
@@ -142,6 +147,16 @@ class SchedulerServiceServicer:
     def StreamSolve(self, request, context):
         """Sends better plans as they are found, then the final one. A slow reader
         skips to the newest plan. Cancelling the call ends the solve.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RunScenario(self, request, context):
+        """Simulates a scenario, sends progress, and then the findings. It uses one worker
+        and no site of the server. Cancelling the call ends it. The runs may have 2
+        million tasks in all and take an hour, and a quarter of the workers (at least
+        one) may simulate at once. Role: "simulate".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -256,6 +271,11 @@ def add_SchedulerServiceServicer_to_server(servicer, server):
                     servicer.StreamSolve,
                     request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.StreamSolveRequest.FromString,
                     response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.StreamSolveResponse.SerializeToString,
+            ),
+            'RunScenario': grpc.unary_stream_rpc_method_handler(
+                    servicer.RunScenario,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.RunScenarioRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.RunScenarioResponse.SerializeToString,
             ),
             'CreateSite': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateSite,
@@ -383,6 +403,33 @@ class SchedulerService:
             '/cotakt.v1.SchedulerService/StreamSolve',
             cotakt_dot_v1_dot_scheduler__service__pb2.StreamSolveRequest.SerializeToString,
             cotakt_dot_v1_dot_scheduler__service__pb2.StreamSolveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RunScenario(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/RunScenario',
+            cotakt_dot_v1_dot_scheduler__service__pb2.RunScenarioRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.RunScenarioResponse.FromString,
             options,
             channel_credentials,
             insecure,

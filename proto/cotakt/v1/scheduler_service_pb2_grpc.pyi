@@ -52,6 +52,12 @@ class SchedulerServiceStub:
     """Sends better plans as they are found, then the final one. A slow reader
     skips to the newest plan. Cancelling the call ends the solve.
     """
+    RunScenario: _grpc.UnaryStreamMultiCallable[_scheduler_service_pb2.RunScenarioRequest, _scheduler_service_pb2.RunScenarioResponse]
+    """Simulates a scenario, sends progress, and then the findings. It uses one worker
+    and no site of the server. Cancelling the call ends it. The runs may have 2
+    million tasks in all and take an hour, and a quarter of the workers (at least
+    one) may simulate at once. Role: "simulate".
+    """
     CreateSite: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.CreateSiteRequest, _scheduler_service_pb2.CreateSiteResponse]
     """Creates a site and starts planning it. Gives ALREADY_EXISTS if the id is
     taken, except for a repeat of the request with the same `request_id`. Role:
@@ -121,6 +127,12 @@ class SchedulerServiceAsyncStub(SchedulerServiceStub):
     StreamSolve: _aio.UnaryStreamMultiCallable[_scheduler_service_pb2.StreamSolveRequest, _scheduler_service_pb2.StreamSolveResponse]  # type: ignore[assignment]
     """Sends better plans as they are found, then the final one. A slow reader
     skips to the newest plan. Cancelling the call ends the solve.
+    """
+    RunScenario: _aio.UnaryStreamMultiCallable[_scheduler_service_pb2.RunScenarioRequest, _scheduler_service_pb2.RunScenarioResponse]  # type: ignore[assignment]
+    """Simulates a scenario, sends progress, and then the findings. It uses one worker
+    and no site of the server. Cancelling the call ends it. The runs may have 2
+    million tasks in all and take an hour, and a quarter of the workers (at least
+    one) may simulate at once. Role: "simulate".
     """
     CreateSite: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.CreateSiteRequest, _scheduler_service_pb2.CreateSiteResponse]  # type: ignore[assignment]
     """Creates a site and starts planning it. Gives ALREADY_EXISTS if the id is
@@ -200,6 +212,18 @@ class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_scheduler_service_pb2.StreamSolveResponse], _abc.AsyncIterator[_scheduler_service_pb2.StreamSolveResponse]]:
         """Sends better plans as they are found, then the final one. A slow reader
         skips to the newest plan. Cancelling the call ends the solve.
+        """
+
+    @_abc_1.abstractmethod
+    def RunScenario(
+        self,
+        request: _scheduler_service_pb2.RunScenarioRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_scheduler_service_pb2.RunScenarioResponse], _abc.AsyncIterator[_scheduler_service_pb2.RunScenarioResponse]]:
+        """Simulates a scenario, sends progress, and then the findings. It uses one worker
+        and no site of the server. Cancelling the call ends it. The runs may have 2
+        million tasks in all and take an hour, and a quarter of the workers (at least
+        one) may simulate at once. Role: "simulate".
         """
 
     @_abc_1.abstractmethod

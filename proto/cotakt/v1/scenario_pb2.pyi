@@ -1,0 +1,236 @@
+import datetime
+
+from cotakt.v1 import problem_pb2 as _problem_pb2
+from cotakt.v1 import site_pb2 as _site_pb2
+from google.protobuf import duration_pb2 as _duration_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Scenario(_message.Message):
+    __slots__ = ("name", "site", "teams", "jobs", "days", "scale", "people", "robots", "reporting", "settings", "rule")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    TEAMS_FIELD_NUMBER: _ClassVar[int]
+    JOBS_FIELD_NUMBER: _ClassVar[int]
+    DAYS_FIELD_NUMBER: _ClassVar[int]
+    SCALE_FIELD_NUMBER: _ClassVar[int]
+    PEOPLE_FIELD_NUMBER: _ClassVar[int]
+    ROBOTS_FIELD_NUMBER: _ClassVar[int]
+    REPORTING_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    site: _problem_pb2.Problem
+    teams: _containers.RepeatedCompositeFieldContainer[Team]
+    jobs: _containers.RepeatedCompositeFieldContainer[JobKind]
+    days: int
+    scale: int
+    people: People
+    robots: Robots
+    reporting: Reporting
+    settings: _site_pb2.SiteSettings
+    rule: DispatchRule
+    def __init__(self, name: _Optional[str] = ..., site: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., teams: _Optional[_Iterable[_Union[Team, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[JobKind, _Mapping]]] = ..., days: _Optional[int] = ..., scale: _Optional[int] = ..., people: _Optional[_Union[People, _Mapping]] = ..., robots: _Optional[_Union[Robots, _Mapping]] = ..., reporting: _Optional[_Union[Reporting, _Mapping]] = ..., settings: _Optional[_Union[_site_pb2.SiteSettings, _Mapping]] = ..., rule: _Optional[_Union[DispatchRule, _Mapping]] = ...) -> None: ...
+
+class Team(_message.Message):
+    __slots__ = ("id", "count", "each", "joins_after", "people", "robots")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    EACH_FIELD_NUMBER: _ClassVar[int]
+    JOINS_AFTER_FIELD_NUMBER: _ClassVar[int]
+    PEOPLE_FIELD_NUMBER: _ClassVar[int]
+    ROBOTS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    count: int
+    each: _problem_pb2.Agent
+    joins_after: _duration_pb2.Duration
+    people: People
+    robots: Robots
+    def __init__(self, id: _Optional[str] = ..., count: _Optional[int] = ..., each: _Optional[_Union[_problem_pb2.Agent, _Mapping]] = ..., joins_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., people: _Optional[_Union[People, _Mapping]] = ..., robots: _Optional[_Union[Robots, _Mapping]] = ...) -> None: ...
+
+class People(_message.Message):
+    __slots__ = ("experience", "experience_by_type", "talent_spread", "first_time", "halving_repetitions", "forgetting", "noise", "day_spread", "mishaps", "fatigue", "absence", "cover_after", "stay_on")
+    class ExperienceByTypeEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    EXPERIENCE_FIELD_NUMBER: _ClassVar[int]
+    EXPERIENCE_BY_TYPE_FIELD_NUMBER: _ClassVar[int]
+    TALENT_SPREAD_FIELD_NUMBER: _ClassVar[int]
+    FIRST_TIME_FIELD_NUMBER: _ClassVar[int]
+    HALVING_REPETITIONS_FIELD_NUMBER: _ClassVar[int]
+    FORGETTING_FIELD_NUMBER: _ClassVar[int]
+    NOISE_FIELD_NUMBER: _ClassVar[int]
+    DAY_SPREAD_FIELD_NUMBER: _ClassVar[int]
+    MISHAPS_FIELD_NUMBER: _ClassVar[int]
+    FATIGUE_FIELD_NUMBER: _ClassVar[int]
+    ABSENCE_FIELD_NUMBER: _ClassVar[int]
+    COVER_AFTER_FIELD_NUMBER: _ClassVar[int]
+    STAY_ON_FIELD_NUMBER: _ClassVar[int]
+    experience: float
+    experience_by_type: _containers.ScalarMap[str, float]
+    talent_spread: float
+    first_time: float
+    halving_repetitions: float
+    forgetting: _duration_pb2.Duration
+    noise: float
+    day_spread: float
+    mishaps: float
+    fatigue: float
+    absence: float
+    cover_after: _duration_pb2.Duration
+    stay_on: _duration_pb2.Duration
+    def __init__(self, experience: _Optional[float] = ..., experience_by_type: _Optional[_Mapping[str, float]] = ..., talent_spread: _Optional[float] = ..., first_time: _Optional[float] = ..., halving_repetitions: _Optional[float] = ..., forgetting: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., noise: _Optional[float] = ..., day_spread: _Optional[float] = ..., mishaps: _Optional[float] = ..., fatigue: _Optional[float] = ..., absence: _Optional[float] = ..., cover_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., stay_on: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+
+class Robots(_message.Message):
+    __slots__ = ("noise", "breakdown_interval", "repair", "battery", "charge")
+    NOISE_FIELD_NUMBER: _ClassVar[int]
+    BREAKDOWN_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    REPAIR_FIELD_NUMBER: _ClassVar[int]
+    BATTERY_FIELD_NUMBER: _ClassVar[int]
+    CHARGE_FIELD_NUMBER: _ClassVar[int]
+    noise: float
+    breakdown_interval: _duration_pb2.Duration
+    repair: _duration_pb2.Duration
+    battery: _duration_pb2.Duration
+    charge: _duration_pb2.Duration
+    def __init__(self, noise: _Optional[float] = ..., breakdown_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., repair: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., battery: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., charge: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+
+class Reporting(_message.Message):
+    __slots__ = ("late", "delay", "repeated", "missing")
+    LATE_FIELD_NUMBER: _ClassVar[int]
+    DELAY_FIELD_NUMBER: _ClassVar[int]
+    REPEATED_FIELD_NUMBER: _ClassVar[int]
+    MISSING_FIELD_NUMBER: _ClassVar[int]
+    late: float
+    delay: _duration_pb2.Duration
+    repeated: float
+    missing: float
+    def __init__(self, late: _Optional[float] = ..., delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., repeated: _Optional[float] = ..., missing: _Optional[float] = ...) -> None: ...
+
+class JobKind(_message.Message):
+    __slots__ = ("id", "arrivals", "steps", "locations", "weight", "notice", "rush")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    ARRIVALS_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    LOCATIONS_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    NOTICE_FIELD_NUMBER: _ClassVar[int]
+    RUSH_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    arrivals: _containers.RepeatedCompositeFieldContainer[Arrivals]
+    steps: _containers.RepeatedCompositeFieldContainer[Step]
+    locations: _containers.RepeatedScalarFieldContainer[str]
+    weight: float
+    notice: _duration_pb2.Duration
+    rush: float
+    def __init__(self, id: _Optional[str] = ..., arrivals: _Optional[_Iterable[_Union[Arrivals, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., locations: _Optional[_Iterable[str]] = ..., weight: _Optional[float] = ..., notice: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., rush: _Optional[float] = ...) -> None: ...
+
+class Arrivals(_message.Message):
+    __slots__ = ("start", "end", "count", "exact", "days", "after")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    EXACT_FIELD_NUMBER: _ClassVar[int]
+    DAYS_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    start: str
+    end: str
+    count: float
+    exact: bool
+    days: _containers.RepeatedScalarFieldContainer[_problem_pb2.Shift.Day]
+    after: _duration_pb2.Duration
+    def __init__(self, start: _Optional[str] = ..., end: _Optional[str] = ..., count: _Optional[float] = ..., exact: _Optional[bool] = ..., days: _Optional[_Iterable[_Union[_problem_pb2.Shift.Day, str]]] = ..., after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+
+class Step(_message.Message):
+    __slots__ = ("id", "type", "modes", "location", "due", "share", "after", "then_wait", "crews", "pausable", "rework", "spread")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    MODES_FIELD_NUMBER: _ClassVar[int]
+    LOCATION_FIELD_NUMBER: _ClassVar[int]
+    DUE_FIELD_NUMBER: _ClassVar[int]
+    SHARE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    THEN_WAIT_FIELD_NUMBER: _ClassVar[int]
+    CREWS_FIELD_NUMBER: _ClassVar[int]
+    PAUSABLE_FIELD_NUMBER: _ClassVar[int]
+    REWORK_FIELD_NUMBER: _ClassVar[int]
+    SPREAD_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    type: str
+    modes: _containers.RepeatedCompositeFieldContainer[_problem_pb2.Mode]
+    location: str
+    due: _duration_pb2.Duration
+    share: float
+    after: _containers.RepeatedScalarFieldContainer[str]
+    then_wait: _duration_pb2.Duration
+    crews: _problem_pb2.Link.Crews
+    pausable: bool
+    rework: float
+    spread: float
+    def __init__(self, id: _Optional[str] = ..., type: _Optional[str] = ..., modes: _Optional[_Iterable[_Union[_problem_pb2.Mode, _Mapping]]] = ..., location: _Optional[str] = ..., due: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., share: _Optional[float] = ..., after: _Optional[_Iterable[str]] = ..., then_wait: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., crews: _Optional[_Union[_problem_pb2.Link.Crews, str]] = ..., pausable: _Optional[bool] = ..., rework: _Optional[float] = ..., spread: _Optional[float] = ...) -> None: ...
+
+class DispatchRule(_message.Message):
+    __slots__ = ("priority", "crew", "way", "margin")
+    class Priority(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        PRIORITY_UNSPECIFIED: _ClassVar[DispatchRule.Priority]
+        FIRST_COME: _ClassVar[DispatchRule.Priority]
+        EARLIEST_DUE: _ClassVar[DispatchRule.Priority]
+        LEAST_SLACK: _ClassVar[DispatchRule.Priority]
+        SHORTEST: _ClassVar[DispatchRule.Priority]
+        LEAST_WORK_LEFT: _ClassVar[DispatchRule.Priority]
+        MOST_WORK_LEFT: _ClassVar[DispatchRule.Priority]
+        TRIAGE: _ClassVar[DispatchRule.Priority]
+        TARDINESS_COST: _ClassVar[DispatchRule.Priority]
+    PRIORITY_UNSPECIFIED: DispatchRule.Priority
+    FIRST_COME: DispatchRule.Priority
+    EARLIEST_DUE: DispatchRule.Priority
+    LEAST_SLACK: DispatchRule.Priority
+    SHORTEST: DispatchRule.Priority
+    LEAST_WORK_LEFT: DispatchRule.Priority
+    MOST_WORK_LEFT: DispatchRule.Priority
+    TRIAGE: DispatchRule.Priority
+    TARDINESS_COST: DispatchRule.Priority
+    class Crew(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        CREW_UNSPECIFIED: _ClassVar[DispatchRule.Crew]
+        NEAREST: _ClassVar[DispatchRule.Crew]
+        SPECIALIST: _ClassVar[DispatchRule.Crew]
+        MOST_PRACTISED: _ClassVar[DispatchRule.Crew]
+        LONGEST_FREE: _ClassVar[DispatchRule.Crew]
+    CREW_UNSPECIFIED: DispatchRule.Crew
+    NEAREST: DispatchRule.Crew
+    SPECIALIST: DispatchRule.Crew
+    MOST_PRACTISED: DispatchRule.Crew
+    LONGEST_FREE: DispatchRule.Crew
+    class Way(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        WAY_UNSPECIFIED: _ClassVar[DispatchRule.Way]
+        QUICKEST: _ClassVar[DispatchRule.Way]
+        LEANEST: _ClassVar[DispatchRule.Way]
+        ONLY_QUICKEST: _ClassVar[DispatchRule.Way]
+        ONLY_LEANEST: _ClassVar[DispatchRule.Way]
+    WAY_UNSPECIFIED: DispatchRule.Way
+    QUICKEST: DispatchRule.Way
+    LEANEST: DispatchRule.Way
+    ONLY_QUICKEST: DispatchRule.Way
+    ONLY_LEANEST: DispatchRule.Way
+    PRIORITY_FIELD_NUMBER: _ClassVar[int]
+    CREW_FIELD_NUMBER: _ClassVar[int]
+    WAY_FIELD_NUMBER: _ClassVar[int]
+    MARGIN_FIELD_NUMBER: _ClassVar[int]
+    priority: DispatchRule.Priority
+    crew: DispatchRule.Crew
+    way: DispatchRule.Way
+    margin: float
+    def __init__(self, priority: _Optional[_Union[DispatchRule.Priority, str]] = ..., crew: _Optional[_Union[DispatchRule.Crew, str]] = ..., way: _Optional[_Union[DispatchRule.Way, str]] = ..., margin: _Optional[float] = ...) -> None: ...

@@ -1,0 +1,10 @@
+"""Scenarios: those that are shipped, their defaults, and what makes one valid."""
+
+from importlib import resources
+from importlib.resources.abc import Traversable
+
+SHIPPED = ("assembly-cell", "seasonal-plant", "emergency-department", "ward")
+
+
+def shipped_file(name: str) -> Traversable:
+    return resources.files(__name__) / "shipped" / f"{name}.yaml"

@@ -1,0 +1,40 @@
+"""What holds where a scenario is silent. docs/simulation.md says where each figure comes from."""
+
+from datetime import timedelta
+from typing import TypeVar
+
+from cotakt.v1 import People, Reporting, Robots
+
+Traits = TypeVar("Traits", People, Robots, Reporting)
+
+PEOPLE = People(
+    experience=200,
+    talent_spread=0.25,
+    first_time=2.5,
+    halving_repetitions=10,
+    forgetting=timedelta(days=60),
+    noise=0.135,
+    day_spread=0.04,
+    mishaps=0.02,
+    fatigue=0.1,
+    absence=0.03,
+    stay_on=timedelta(minutes=30),
+)
+ROBOTS = Robots(
+    noise=0.03,
+    breakdown_interval=timedelta(days=3),
+    repair=timedelta(minutes=45),
+    charge=timedelta(minutes=45),
+)
+REPORTING = Reporting(late=0.03, delay=timedelta(minutes=10), repeated=0.02, missing=0.01)
+
+
+def overlaid(*layers: Traits) -> Traits:
+    """Each field from the last layer that gives it."""
+    traits = type(layers[0])()
+    for layer in layers:
+        for field, _ in layer.ListFields():
+            if not field.is_repeated:  # Merging would not let a duration of 0 replace another.
+                traits.ClearField(field.name)  # type: ignore[arg-type]
+        traits.MergeFrom(layer)
+    return traits
