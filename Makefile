@@ -7,10 +7,7 @@ PROTO_OUT ?= proto
 .PHONY: demo test lint proto proto-current bench constraints
 
 demo: .venv/.product
-	$(BIN)/cotakt solve examples/factory.yaml examples/hospital.yaml --time-limit 2 --gantt --out-dir build/demo
-	$(BIN)/cotakt check examples/factory.yaml build/demo/factory.schedule.json
-	$(BIN)/cotakt check examples/hospital.yaml build/demo/hospital.schedule.json
-	@echo "Open build/demo/factory.gantt.html and build/demo/hospital.gantt.html in a browser."
+	$(BIN)/python examples/demo.py build/demo
 
 test: .venv/.dev
 	$(BIN)/python -m pytest $(ARGS)

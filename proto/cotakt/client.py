@@ -1,12 +1,22 @@
 """A thin client for `cotakt serve`."""
 
 import datetime
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Literal, TypedDict, Unpack
 
 from cotakt.connection import FieldViolation, InvalidRequestError, field_violations
 from cotakt.site_calls import SiteCalls
-from cotakt.v1 import History, Problem, Schedule, SolveOptions, SolveRequest, StreamSolveRequest
+from cotakt.v1 import (
+    Findings,
+    History,
+    Problem,
+    RunScenarioRequest,
+    Schedule,
+    SolveOptions,
+    SolveRequest,
+    StreamSolveRequest,
+    Study,
+)
 
 __all__ = ["Client", "FieldViolation", "InvalidRequestError", "Options"]
 
@@ -55,6 +65,26 @@ class Client(SiteCalls):
             with field_violations():
                 for response in call:
                     yield response.schedule
+        finally:
+            call.cancel()
+
+    def run_scenario(
+        self,
+        study: Study,
+        on_progress: Callable[[float], None] | None = None,
+        *,
+        timeout: float | None = None,
+    ) -> Findings:
+        """Simulate on the server. `on_progress` gets the share done, and ends the study by raising."""
+        call = self._stub.RunScenario(
+            RunScenarioRequest(study=study), timeout=timeout, metadata=self._metadata
+        )
+        try:
+            with field_violations():
+                for response in call:
+                    if on_progress:
+                        on_progress(response.progress)
+            return response.findings
         finally:
             call.cancel()
 

@@ -1,10 +1,11 @@
 """When agents, certificates and resources can be used, as lists of windows."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
+from math import ceil, floor
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Agent, Certificate, Problem, Resource, Shift, ShiftPattern
@@ -69,6 +70,24 @@ def epoch_seconds(local: datetime) -> int:
     ]
 
 
+def local_instant(day: date, minutes: float, zone: ZoneInfo) -> int:
+    return epoch_seconds(datetime.combine(day, time(), zone) + timedelta(minutes=minutes))
+
+
+@lru_cache(maxsize=256)
+def _year_of(serialised: bytes, zone: ZoneInfo, first_day: date) -> Spans:
+    """A pattern's working time in epoch seconds. A live site asks for the same all day, at 10 ms a time."""
+    pattern, spans = ShiftPattern.FromString(serialised), Spans()
+    days_off = set(map(date.fromisoformat, pattern.days_off))
+    days = [first_day + timedelta(days=offset) for offset in PATTERN_DAYS]
+    for shift in pattern.shifts:
+        parts, weekdays = worked_minutes(shift), set(shift.days)
+        for day in days:
+            if day.isoweekday() in weekdays and day not in days_off:
+                spans += [(local_instant(day, a, zone), local_instant(day, b, zone)) for a, b in parts]
+    return merged(spans)
+
+
 class Calendars:
     """Numbers each distinct list of windows, so that agents on one pattern share theirs."""
 
@@ -79,11 +98,14 @@ class Calendars:
         self._zone = ZoneInfo(problem.time_zone or "UTC")
         self._first_day = datetime.fromtimestamp(problem.start_time.seconds, self._zone).date()
         patterns = {pattern.id: pattern for pattern in problem.shift_patterns}
-        self._pattern = cache(lambda name: merged(self._expand(patterns[name])))
+        self._pattern = cache(lambda name: self._shifted(patterns[name]))
+        self._of_pattern = cache(lambda name: self._number(self._pattern(name)))
         self._numbers: dict[tuple[tuple[float, float], ...], int] = {}
         self._number(ENDLESS)
 
     def of_agent(self, agent: Agent) -> int:
+        if agent.shift_pattern and not agent.absences and not agent.availability:
+            return self._of_pattern(agent.shift_pattern)
         return self._number(without(self._rota(agent), map(self._clock.span, agent.absences)))
 
     def of_resource(self, resource: Resource) -> int:
@@ -109,23 +131,15 @@ class Calendars:
             return merged([*pattern, *map(self._clock.span, agent.availability)])
         return pattern if agent.shift_pattern else ENDLESS
 
-    def _expand(self, pattern: ShiftPattern) -> Iterator[Span]:
-        days_off = set(map(date.fromisoformat, pattern.days_off))
-        days = [self._first_day + timedelta(days=offset) for offset in PATTERN_DAYS]
-        for shift in pattern.shifts:
-            parts, weekdays = worked_minutes(shift), set(shift.days)
-            for day in days:
-                if day.isoweekday() in weekdays and day not in days_off:
-                    yield from ((self._local(day, start), self._local(day, end)) for start, end in parts)
-
-    def _local(self, day: date, minutes: float) -> int:
-        local = datetime.combine(day, time(), self._zone) + timedelta(minutes=minutes)
-        return epoch_seconds(local) - self._clock.origin
+    def _shifted(self, pattern: ShiftPattern) -> Spans:
+        origin, spans = self._clock.origin, _year_of(pattern.SerializeToString(), self._zone, self._first_day)
+        return [(start - origin, end - origin) for start, end in spans]
 
     def _number(self, spans: Spans) -> int:
         key = tuple(spans)
         if key not in self._numbers:
             self._numbers[key] = len(self.ranges)
-            windows = [(start, end) for start, end in map(inward, spans) if max(start, 0) < end]
+            whole = [(ceil(start), floor(end)) for start, end in spans if end >= 1]
+            windows = [window for window in whole if window[0] < window[1]]
             self.ranges.append(append_rows(self.windows, windows))
         return self._numbers[key]

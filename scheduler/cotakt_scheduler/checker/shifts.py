@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Shift, ShiftPattern
@@ -11,11 +12,25 @@ DAYS_BEFORE, DAYS_AFTER = 7, 366
 MINUTES_A_DAY = 24 * 60
 
 
-class Year:
-    """The days that patterns cover, for a problem that starts at the epoch second `start`."""
+def windows_of(pattern: ShiftPattern, zone: ZoneInfo, start: int) -> list[Window]:
+    """For a problem that starts at the epoch second `start`. The list is shared, so do not change it."""
+    return _windows(pattern.SerializeToString(), zone, datetime.fromtimestamp(start, zone).toordinal())
 
-    def __init__(self, zone: ZoneInfo, start: int) -> None:
-        today = datetime.fromtimestamp(start, zone).toordinal()
+
+@lru_cache(maxsize=256)
+def _windows(pattern: bytes, zone: ZoneInfo, today: int) -> list[Window]:
+    return _year(zone, today).windows(ShiftPattern.FromString(pattern))
+
+
+@lru_cache(maxsize=16)
+def _year(zone: ZoneInfo, today: int) -> "_Year":
+    return _Year(zone, today)
+
+
+class _Year:
+    """The days that patterns cover, for a problem that starts on the day with the ordinal `today`."""
+
+    def __init__(self, zone: ZoneInfo, today: int) -> None:
         self._zone, self._days = zone, range(today - DAYS_BEFORE, today + DAYS_AFTER + 1)
         midnights = {day: self._instant(day, 0) for day in range(self._days.start, self._days.stop + 2)}
         # The days whose shifts meet no change of the clocks, so that their times are simple sums.

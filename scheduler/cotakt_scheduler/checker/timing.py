@@ -1,7 +1,6 @@
 """When agents are at work, and how long they need between tasks."""
 
 import math
-from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Agent, Problem
@@ -16,7 +15,7 @@ from cotakt_scheduler.checker.seconds import (
     rounded_up,
     without,
 )
-from cotakt_scheduler.checker.shifts import Year
+from cotakt_scheduler.checker.shifts import windows_of
 
 EVERYONE = ""  # No agent has this id.
 REST_BETWEEN_SHIFTS = 4 * 3600
@@ -77,10 +76,6 @@ class Timing:
         listed = self._changeovers.get((from_type, to_type))
         return listed.get(agent_id, listed.get(EVERYONE, usual)) if listed else usual
 
-    @cached_property
-    def _year(self) -> Year:
-        return Year(self.zone, self._start)
-
     def _rostered(self, agent: Agent) -> list[Window]:
         """Its working time, absences aside."""
         if not agent.shift_pattern:
@@ -89,7 +84,7 @@ class Timing:
             )
         name = agent.shift_pattern
         if name not in self._expanded:
-            self._expanded[name] = self._year.windows(self._patterns[name])
+            self._expanded[name] = windows_of(self._patterns[name], self.zone, self._start)
         if not agent.availability:
             return self._expanded[name]
         shifts = [(start * NANOS, end * NANOS) for start, end in self._expanded[name]]

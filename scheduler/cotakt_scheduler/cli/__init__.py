@@ -13,6 +13,7 @@ from cotakt_scheduler.cli import (
     init,
     proficiency,
     serve,
+    simulate,
     site,
     solve,
     storage,
@@ -21,7 +22,7 @@ from cotakt_scheduler.cli import (
 )
 
 app = typer.Typer(name="cotakt", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (solve.solve, check.check, convert.convert, init.init, serve.serve):
+for command in (solve.solve, check.check, convert.convert, init.init, simulate.simulate, serve.serve):
     app.command()(command)
 for operation in (storage.backup, storage.restore, token.token):
     app.command()(operation)

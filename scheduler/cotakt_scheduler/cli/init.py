@@ -9,22 +9,47 @@ import typer
 
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import terminal
+from cotakt_scheduler.formats.files import refusal, write_bytes
+from cotakt_sim.scenarios import SHIPPED, shipped_file
 
 
 class Kind(enum.StrEnum):
     FACTORY = "factory"
     HOSPITAL = "hospital"
+    ASSEMBLY_CELL = "assembly-cell"
+    SEASONAL_PLANT = "seasonal-plant"
+    EMERGENCY_DEPARTMENT = "emergency-department"
+    WARD = "ward"
 
 
 def init(
-    kind: Annotated[Kind, typer.Argument(metavar="KIND", help="The kind of site.")],
+    kind: Annotated[
+        Kind,
+        typer.Argument(
+            metavar="KIND", help=f"A problem: factory or hospital. Or a scenario: {', '.join(SHIPPED)}."
+        ),
+    ],
     path: Annotated[
         Path | None,
-        typer.Argument(metavar="PATH", help="Its extension gives the format.", show_default="KIND.xlsx"),
+        typer.Argument(
+            metavar="PATH", help="Its extension gives the format.", show_default="KIND.xlsx, or .yaml"
+        ),
     ] = None,
 ) -> None:
-    """Write a filled-in example problem, to edit into your own."""
+    """Write a filled-in example problem or scenario, to edit into your own."""
+    if kind.value in SHIPPED:
+        _write_scenario(kind.value, path or Path(f"{kind.value}.yaml"))
+        return
     path = path or Path(f"{kind.value}.xlsx")
     with terminal.faults_in(path):
         formats.write_template(kind.value, path)
     terminal.say(f"Wrote {path}. Plan it with: cotakt solve {shlex.quote(str(path))} --gantt")
+
+
+def _write_scenario(name: str, path: Path) -> None:
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        raise refusal(f"cannot write {path}: a scenario's extension must be .yaml")
+    if path.exists():
+        raise refusal(f"{path} already exists; choose another name")
+    write_bytes(path, shipped_file(name).read_bytes())
+    terminal.say(f"Wrote {path}. Run it with: cotakt simulate {shlex.quote(str(path))}")

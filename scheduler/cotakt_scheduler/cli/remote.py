@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 
 SiteArgument = Annotated[str, typer.Argument(metavar="SITE", help="The site's id.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+TokenOption = Annotated[str | None, typer.Option(envvar="COTAKT_TOKEN", help="Best set in the environment.")]
+CaCertOption = Annotated[
+    Path | None, typer.Option(metavar="PEM", envvar="COTAKT_CA_CERT", help="Use TLS, and trust this.")
+]
+TlsOption = Annotated[bool, typer.Option("--tls", envvar="COTAKT_TLS", help="Use TLS with public roots.")]
 
 
 class Connection(NamedTuple):

@@ -28,15 +28,9 @@ _TAKEN = (EventResult.APPLIED, EventResult.HELD, EventResult.DUPLICATE)
 def _site(
     context: typer.Context,
     server: Annotated[str, typer.Option(metavar="HOST:PORT", envvar="COTAKT_SERVER")] = Settings.listen,
-    token: Annotated[
-        str | None, typer.Option(envvar="COTAKT_TOKEN", help="Best set in the environment.")
-    ] = None,
-    ca_cert: Annotated[
-        Path | None, typer.Option(metavar="PEM", envvar="COTAKT_CA_CERT", help="Use TLS, and trust this.")
-    ] = None,
-    tls: Annotated[
-        bool, typer.Option("--tls", envvar="COTAKT_TLS", help="Use TLS with public roots.")
-    ] = False,
+    token: remote.TokenOption = None,
+    ca_cert: remote.CaCertOption = None,
+    tls: remote.TlsOption = False,
 ) -> None:
     """Run live sites on a server: report what happens, and follow the schedule."""
     context.obj = remote.Connection(server, token, ca_cert, tls)

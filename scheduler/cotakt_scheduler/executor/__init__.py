@@ -10,15 +10,18 @@ PlanListener = Callable[[bytes], None]
 
 
 class Job(NamedTuple):
-    """One solve. Its instants are on the `time.monotonic()` clock of the machine that made it."""
+    """A solve or a simulation. Its instants are on `time.monotonic()` of the machine that made it."""
 
     request: bytes
-    """A serialised `SolveRequest`."""
+    """A serialised `SolveRequest`, or for a simulation a `RunScenarioRequest`."""
 
     arrived: float
 
     due: float
     """When the plan is wanted: at the end of its time limit or sooner. Infinite if it has none."""
+
+    is_simulation: bool = False
+    """If so, its plans are serialised `RunScenarioResponse`s, and it is given up when it is due."""
 
 
 class OverloadedError(Exception):

@@ -124,6 +124,8 @@ class LocalExecutor:
 
 
 def _urgent_from(job: Job) -> float:
+    if job.is_simulation:
+        return math.inf
     return job.due - min(_URGENT_SECONDS, (job.due - job.arrived) * _URGENT_SHARE)
 
 

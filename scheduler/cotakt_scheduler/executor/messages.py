@@ -37,8 +37,12 @@ class Failed(NamedTuple):
     cause: str
 
 
+class Stopped(NamedTuple):
+    """A job that has no best answer so far was ended."""
+
+
 Order = Start | Stop
-Reply = Warm | Plan | Refused | Failed
+Reply = Warm | Plan | Refused | Failed | Stopped
 
 
 def frame(message: Order | Reply) -> bytes:

@@ -8,7 +8,7 @@ import sys
 from typing import Self
 
 from cotakt_models.errors import InputError
-from cotakt_scheduler.executor import Job, PlanListener, WorkerError, messages
+from cotakt_scheduler.executor import Job, PlanListener, StoppingError, WorkerError, messages
 
 
 class WorkerProcess:
@@ -53,6 +53,8 @@ class WorkerProcess:
                     on_plan(schedule)
                 case messages.Refused(faults):
                     raise InputError(faults)
+                case messages.Stopped():
+                    raise StoppingError("The server is shutting down.")
                 case messages.Failed(cause):
                     raise WorkerError(f"The solver failed with {cause}. The server's log has the details.")
 

@@ -54,6 +54,10 @@ def _take_orders(pipe: BinaryIO, inbox: Inbox) -> None:
 
 def _carry_out(order: messages.Start, stop: threading.Event, outbox: _Outbox) -> messages.Reply:
     try:
+        if order.job.is_simulation:
+            from cotakt_scheduler.executor.simulating import simulate_job
+
+            return simulate_job(order.job, stop, outbox.send)
         schedule = solve_job(order.job, order.threads, stop, outbox.send_better if order.streaming else None)
     except InputError as error:
         return messages.Refused(error.faults)

@@ -24,6 +24,7 @@ class Role(enum.StrEnum):
     MANAGE = "manage"
     PACE = "pace"
     SOLVE = "solve"
+    SIMULATE = "simulate"
 
 
 class UnknownCallerError(Exception):

@@ -3,15 +3,22 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 import grpc
 
-from cotakt.v1 import Schedule, SolveRequest, SolveResponse, StreamSolveResponse, scheduler_service_pb2
+from cotakt.v1 import (
+    RunScenarioRequest,
+    Schedule,
+    SolveRequest,
+    SolveResponse,
+    StreamSolveResponse,
+    scheduler_service_pb2,
+)
 from cotakt_scheduler.executor import Executor, Job
 from cotakt_scheduler.executor.request import time_limit
 from cotakt_scheduler.service.access import Role
-from cotakt_scheduler.service.gate import Gate, parsed
+from cotakt_scheduler.service.gate import Gate, Limit, parsed
 from cotakt_scheduler.service.site_service import SiteService
 from cotakt_scheduler.service.statuses import Context
 
@@ -22,18 +29,22 @@ _REPLY_SECONDS = 0.05
 _REPLY_SECONDS_PER_BYTE = 0.25 / 2**20
 _REPLY_SHARE = 0.15
 _LONGEST_REPLY_SHARE_SECONDS = 2.0
+_LONGEST_SIMULATION_SECONDS = 3600.0
 
 
 class SchedulerService:
     """Takes requests unparsed, so that parsing counts against the limit and its failure is bad input."""
 
-    def __init__(self, executor: Executor, gate: Gate, sites: SiteService) -> None:
+    def __init__(self, executor: Executor, gate: Gate, sites: SiteService, workers: int) -> None:
         self._executor, self._gate, self._sites = executor, gate, sites
+        # A simulation holds its worker for minutes, so most are kept for solves and sites.
+        self._simulations = Limit(max(1, workers // 4), "simulations in hand")
 
     def handler(self) -> grpc.GenericRpcHandler:
         methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
             "Solve": grpc.unary_unary_rpc_method_handler(self._solve),
             "StreamSolve": grpc.unary_stream_rpc_method_handler(self._stream_solve),
+            "RunScenario": grpc.unary_stream_rpc_method_handler(self._run_scenario),
             **self._sites.handlers(),
         }
         return grpc.method_handlers_generic_handler(NAME, methods)
@@ -47,15 +58,27 @@ class SchedulerService:
     async def _stream_solve(self, request: bytes, context: Context) -> None:
         async with self._gate.call("StreamSolve", context) as caller:
             caller.require(Role.SOLVE)
-            newest = _Newest()
-            solving = asyncio.create_task(self._executor.solve(_job(request, context), newest.put))
-            solving.add_done_callback(lambda _: newest.close())
-            try:
-                async for schedule in newest:
-                    await context.write(_stream_response(schedule, final=False))
-                await context.write(_stream_response(solving.result(), final=True))
-            finally:
-                solving.cancel()
+            await self._stream(_job(request, context), context, _stream_response)
+
+    async def _run_scenario(self, request: bytes, context: Context) -> None:
+        async with self._gate.call("RunScenario", context) as caller:
+            caller.require(Role.SIMULATE)
+            parsed(RunScenarioRequest, request)
+            with self._simulations.held():
+                now = time.monotonic()
+                job = Job(request, now, now + _LONGEST_SIMULATION_SECONDS, is_simulation=True)
+                await self._stream(job, context, lambda response, final: response)
+
+    async def _stream(self, job: Job, context: Context, response: Callable[[bytes, bool], bytes]) -> None:
+        newest = _Newest()
+        solving = asyncio.create_task(self._executor.solve(job, newest.put))
+        solving.add_done_callback(lambda _: newest.close())
+        try:
+            async for plan in newest:
+                await context.write(response(plan, False))
+            await context.write(response(solving.result(), True))
+        finally:
+            solving.cancel()
 
 
 class _Newest:

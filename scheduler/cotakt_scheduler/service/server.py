@@ -48,7 +48,8 @@ async def serve(settings: Settings) -> None:
     host = Host(open_store(settings.data_dir, settings.redis), executor, settings.workers, settings.max_sites)
     gate = Gate(access)
     sites = SiteService(host, gate, settings)
-    server.add_generic_rpc_handlers([scheduler_service.SchedulerService(executor, gate, sites).handler()])
+    service = scheduler_service.SchedulerService(executor, gate, sites, settings.workers)
+    server.add_generic_rpc_handlers([service.handler()])
     health_pb2_grpc.add_HealthServicer_to_server(health_service, server)
     reflection.enable_server_reflection(
         [scheduler_service.NAME, health.SERVICE_NAME, reflection.SERVICE_NAME], server

@@ -35,6 +35,6 @@ def overlaid(*layers: Traits) -> Traits:
     for layer in layers:
         for field, _ in layer.ListFields():
             if not field.is_repeated:  # Merging would not let a duration of 0 replace another.
-                traits.ClearField(field.name)  # type: ignore[arg-type]
+                traits.ClearField(field.name)
         traits.MergeFrom(layer)
     return traits

@@ -209,6 +209,13 @@ def test_a_preview_needs_the_roles_to_report_and_to_read(server, client):
             assert code_of(caller.preview_change, "plant") == code
 
 
+def test_simulating_needs_its_own_role(server):
+    study = v1.Study(scenario={"site": WORK}, policies=["static"], runs=1)
+    for token, code in (("no simulate", Code.PERMISSION_DENIED), (Role.SIMULATE, Code.OK)):
+        with server.connect(token) as caller:
+            assert code_of(caller.run_scenario, study) == code
+
+
 def test_a_revoked_token_ends_its_watch(server, client):
     create(client)
     token = issue(server.folder / "tokens", "guest", [Role.READ], ["*"])

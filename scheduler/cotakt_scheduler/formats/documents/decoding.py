@@ -19,7 +19,9 @@ from cotakt_scheduler.formats.documents.tree import Repeating, Tree, mismatch
 Place = tuple["Place", str | int | tuple[str]] | None
 Reader = Callable[[Any, Place], Any]
 _ENDS = {"end_time", "due_time", "deadline"}
-_TIMES_OF_DAY = {f"cotakt.v1.{kind}.{end}" for kind in ("Shift", "Break") for end in ("start", "end")}
+_TIMES_OF_DAY = {
+    f"cotakt.v1.{kind}.{end}" for kind in ("Shift", "Break", "Arrivals") for end in ("start", "end")
+}
 
 
 class _Field(NamedTuple):

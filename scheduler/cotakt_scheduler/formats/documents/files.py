@@ -20,28 +20,34 @@ Content = TypeVar("Content", bound=Message)
 
 def read_document(path: Path, expected: type[Problem | Schedule]) -> Reading:
     """Read a file as what its fields show it to be, or else as what is expected."""
-    tree = _parse(path)
+    tree = parse(path)
     if not isinstance(tree, dict):
         raise refusal(f"{path.name} must hold one object, with the fields of a {expected.__name__.lower()}")
     kind = max(expected, Problem, Schedule, key=lambda kind: _known_fields(tree, kind))
-    decoder = Decoder(JsonScalars() if _is_json(path) else YamlScalars(zone_named(_zone_name(tree))))
+    decoder = decoder_for(path, tree)
     message = kind(**decoder.decode(tree, kind))
     return Reading(message, decoder.faults, decoder.unread)
 
 
 def read_messages(path: Path, kind: type[Content], zone: str = "") -> list[Content]:
     """Read one message of any kind, or a list of them. Raises InputError."""
-    tree, faults, messages = _parse(path), [], []
+    tree, faults, messages = parse(path), [], []
     for index, entry in enumerate(tree if isinstance(tree, list) else [tree]):
         where = f"[{index}]" if isinstance(tree, list) else ""
         if not isinstance(entry, dict):
             raise refusal(f"must be an object, with the fields of {kind.__name__}", where)
-        decoder = Decoder(JsonScalars() if _is_json(path) else YamlScalars(zone_named(zone)))
+        decoder = decoder_for(path, {"timeZone": zone})
         messages.append(kind(**decoder.decode(entry, kind)))
         faults += [Fault(f"{where}.{field}".strip("."), cause) for field, cause in decoder.faults]
     if faults:
         raise InputError(faults)
     return messages
+
+
+def decoder_for(path: Path, problem: object) -> Decoder:
+    """Local times are read in the zone that the tree of a problem names."""
+    zone = _zone_name(problem) if isinstance(problem, dict) else None
+    return Decoder(JsonScalars() if _is_json(path) else YamlScalars(zone_named(zone)))
 
 
 def write_document(message: Problem | Schedule, path: Path) -> None:
@@ -58,7 +64,7 @@ def _is_json(path: Path) -> bool:
     return path.suffix.lower() == ".json"
 
 
-def _parse(path: Path) -> object:
+def parse(path: Path) -> object:
     text = read_text(path)
     if not text.strip():
         raise refusal(f"{path.name} is empty")

@@ -1,0 +1,218 @@
+"""`cotakt simulate`"""
+
+import contextlib
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Column, Table
+
+from cotakt.v1 import Findings, Scenario, Study, Variation
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.cli import remote, terminal
+from cotakt_scheduler.cli.outputs import Outputs, stem_of
+from cotakt_scheduler.formats.files import refusal, write_bytes
+from cotakt_scheduler.simulation import wording
+from cotakt_sim.scenarios import SHIPPED
+
+if TYPE_CHECKING:
+    from cotakt_scheduler.simulation.trials import ProgressListener
+
+_OPTIONS = {"policies": "--policy", "variation": "--vary", "runs": "--runs", "seed": "--seed"}
+
+
+def simulate(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="SCENARIO", help=f"A scenario file, any problem file, or one of {', '.join(SHIPPED)}."
+        ),
+    ],
+    policies: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--policy",
+            metavar="NAME",
+            help="rule, static, replan, adaptive or oracle. Repeat it to compare them with the first.",
+            show_default="rule and adaptive",
+        ),
+    ] = None,
+    runs: Annotated[int | None, typer.Option(metavar="N", help="Of each policy.", show_default="3")] = None,
+    seed: Annotated[int, typer.Option(metavar="N", min=-(2**31), max=2**31 - 1, help="The first run's.")] = 0,
+    as_json: remote.JsonOption = False,
+    vary: Annotated[
+        str | None,
+        typer.Option(metavar="FIELD=A,B", help="Compare values of a field, such as teams.cobot.count=1,2."),
+    ] = None,
+    changes: Annotated[
+        list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Change a field, such as days=1.")
+    ] = None,
+    out_dir: Annotated[Path, typer.Option(metavar="DIR", help="For DIR/<stem>.report.html.")] = Path(),
+    events: Annotated[
+        bool, typer.Option("--events", help="Also write each first run's DIR/<stem>.<policy>.events.json.")
+    ] = False,
+    processes: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=256, help="Runs at once.", show_default="the cores")
+    ] = None,
+    speed: Annotated[
+        float | None,
+        typer.Option(metavar="TIMES", min=0.01, max=1e9, help="Run in real time, this many times as fast."),
+    ] = None,
+    server: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Plan on a running service, over gRPC.")
+    ] = None,
+    site: Annotated[
+        str, typer.Option(metavar="ID", help="Name the run's site there, and keep it.", show_default=False)
+    ] = "",
+    token: remote.TokenOption = None,
+    ca_cert: remote.CaCertOption = None,
+    tls: remote.TlsOption = False,
+) -> None:
+    """Simulate a factory or a hospital, and compare policies or the values of a field.
+
+    Exit status: 1 if a run broke a safety rule.
+    """
+    from cotakt_scheduler.simulation import studies
+    from cotakt_scheduler.simulation.connections import Server
+    from cotakt_scheduler.simulation.processes import Processes, cores
+
+    terminal.show_warnings()
+    study = Study(
+        scenario=_scenario(source, changes or []),
+        policies=[name.strip().lower() for given in policies or () for name in given.split(",")],
+        runs=None if runs is None else max(-1, min(runs, 2**31 - 1)),
+        seed=seed,
+        variation=_variation(vary),
+        report=True,
+        events=events,
+    )
+    if speed is not None and not speed > 0:
+        raise refusal("must be a number above 0", "--speed")
+    if (site or speed) and runs is None:
+        study.runs = 1
+    with _in_terms_of_options():
+        planned = sum(arm.policy != "rule" for arm in studies.arms_of(study)) * len(studies.seeds_of(study))
+    if site and (not server or planned != 1):
+        raise refusal("needs --server, and one run of one policy that plans", "--site")
+    Outputs(out_dir, (), chart=False).prepare()
+    target = Server(server, token, ca_cert, tls, site) if server else None
+    with _server_errors(), Processes(processes or cores()) as runner, _progress(study.scenario.name) as show:
+        findings = studies.run_study(study, show, runner, target, speed)
+    written = _write(findings, out_dir, stem_of(Path(source)), events)
+    if as_json:
+        remote.say_json(findings)
+    else:
+        _say(findings, written)
+    broken = [
+        f"{wording.arm_name(findings, arm)}: {each}" for arm in findings.arms for each in arm.violations
+    ]
+    terminal.say(*(f"Safety rule broken by {each}" for each in broken), style="red", to=terminal.stderr)
+    raise typer.Exit(bool(broken))
+
+
+def _scenario(source: str, changes: list[str]) -> Scenario:
+    from cotakt_scheduler.simulation.reading import read_scenario, with_value
+
+    with terminal.faults_in(Path(source)):
+        scenario = read_scenario(source)
+    for change in changes:
+        field, value = _split(change, "--set", "days=5")
+        with terminal.faults_in(Path("--set")):
+            scenario = with_value(scenario, field, value)
+    return scenario
+
+
+def _variation(given: str | None) -> Variation | None:
+    if given is None:
+        return None
+    field, values = _split(given, "--vary", "scale=1,2")
+    return Variation(field=field, values=[value.strip() for value in values.split(",")])
+
+
+def _split(given: str, option: str, example: str) -> tuple[str, str]:
+    field, _, value = given.partition("=")
+    if not field.strip() or not value.strip():
+        raise refusal(f"needs a field and a value, as in {example}", option)
+    return field.strip(), value.strip()
+
+
+@contextlib.contextmanager
+def _in_terms_of_options() -> Iterator[None]:
+    def restated(field: str) -> str:
+        first = re.split(r"[.\[]", field)[0]
+        return _OPTIONS.get(first) or f"--set: {field.removeprefix('scenario.')}"
+
+    try:
+        yield
+    except InputError as error:
+        raise InputError(Fault(restated(field), cause) for field, cause in error.faults) from None
+
+
+@contextlib.contextmanager
+def _server_errors() -> Iterator[None]:
+    from cotakt_scheduler.simulation.connections import ServerError
+
+    try:
+        yield
+    except ServerError as error:
+        terminal.say(f"error: {error}", style="red", to=terminal.stderr)
+        raise typer.Exit(1) from None
+
+
+@contextlib.contextmanager
+def _progress(name: str) -> Iterator["ProgressListener"]:
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    shown, quiet = 0.0, not terminal.stderr.is_interactive
+    with Progress(
+        *columns, TimeRemainingColumn(), console=terminal.stderr, transient=True, disable=quiet
+    ) as bar:
+        task = bar.add_task(terminal.printable(name), total=1)
+
+        def show(share: float) -> None:
+            nonlocal shown
+            if share > shown + 0.001:
+                bar.update(task, completed=(shown := share))
+
+        yield show
+
+
+def _write(findings: Findings, folder: Path, stem: str, events: bool) -> list[Path]:
+    """Moves the report and the events out of the findings."""
+    from cotakt_scheduler.simulation.exporting import write_events
+
+    paths = [folder / f"{stem}.report.html"]
+    write_bytes(paths[0], findings.report.encode())
+    findings.ClearField("report")
+    values = list(dict.fromkeys(arm.value for arm in findings.arms))
+    for arm in findings.arms if events else ():
+        number = f"-{values.index(arm.value) + 1}" if findings.field else ""
+        paths.append(folder / f"{stem}.{arm.policy}{number}.events.json")
+        write_events(arm.events, paths[-1])
+        arm.ClearField("events")
+    return paths
+
+
+def _say(findings: Findings, written: list[Path]) -> None:
+    names = [terminal.printable(wording.arm_name(findings, arm)) for arm in findings.arms]
+    table = Table(
+        "", *(Column(name, justify="right", overflow="fold") for name in names), box=None, pad_edge=False
+    )
+    for row in wording.table_rows(findings):
+        table.add_row(*map(terminal.printable, row))
+    terminal.say(findings.name, style="bold")
+    terminal.say(wording.heading(findings))
+    terminal.stdout.print(table, soft_wrap=False)
+    for name, arm in zip(names, findings.arms, strict=True):
+        if arm.note:
+            terminal.say("", f"{name} ran with {arm.note}")
+        if arm.learnt:
+            terminal.say(
+                "", f"What {name} learnt with seed {findings.seeds[0]}:", *(f"  {s}" for s in arm.learnt)
+            )
+    terminal.say("")
+    terminal.say(*wording.verdicts(findings), style="bold")
+    terminal.say(f"Wrote {', '.join(shlex.quote(str(path)) for path in written)}.")

@@ -1,0 +1,1 @@
+"""Runs policies against the simulated world, checks what they did, and compares them."""

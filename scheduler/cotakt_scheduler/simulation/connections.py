@@ -1,0 +1,115 @@
+"""The two ways to reach a live site. For the same calls, both give the same plans."""
+
+import contextlib
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from cotakt.v1 import Event, EventResult, PlannedTask, Proficiency, ScheduleSummary, Site
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.formats.files import refusal
+
+if TYPE_CHECKING:
+    from cotakt.client import Client
+
+_TAKEN = (EventResult.APPLIED, EventResult.HELD, EventResult.DUPLICATE)
+
+
+class Server(NamedTuple):
+    """A running service."""
+
+    address: str
+    token: str | None = None
+    ca_cert: Path | None = None
+    tls: bool = False
+    site: str = ""  # The id of the site, which is then left there. Otherwise each run removes its own.
+
+
+class Connection(Protocol):
+    def exchange(self, events: Sequence[Event], now: int) -> tuple[ScheduleSummary, Iterable[PlannedTask]]:
+        """Reports events, and returns a plan that accounts for them, by start time."""
+
+    def proficiencies(self, now: int) -> list[Proficiency]: ...
+
+
+class ServerError(Exception):
+    """A call to the server failed. Unlike gRPC's own errors, it can cross between processes."""
+
+
+@contextlib.contextmanager
+def connected(site: Site, server: Server | None) -> Iterator[Connection]:
+    if server is None:
+        yield _InProcess(site)
+        return
+    import grpc
+
+    from cotakt.client import InvalidRequestError
+
+    try:
+        with _client(server) as client:
+            yield from _hosted(client, site, server.site)
+    except InvalidRequestError as error:
+        raise InputError(Fault(*violation) for violation in error.violations) from None
+    except grpc.RpcError as error:
+        raise ServerError(f"{server.address}: {error.code().name}: {error.details()}") from None
+
+
+def _client(server: Server) -> "Client":
+    from cotakt.client import Client
+
+    trust = server.ca_cert.read_bytes() if server.ca_cert else server.tls
+    try:
+        return Client(server.address, token=server.token, tls=trust, retry_seconds=5)
+    except ValueError as error:
+        raise refusal(f"{error} Give --tls or --ca-cert.", "--server") from None
+
+
+def _hosted(client: "Client", site: Site, lasting_id: str) -> Iterator[Connection]:
+    site.id = lasting_id or f"simulated-{uuid.uuid4().hex[:12]}"
+    revision = client.create_site(site).revision
+    try:
+        client.wait_for_schedule(site.id, revision)
+        yield _OverGrpc(client, site.id)
+    finally:
+        if not lasting_id:
+            client.delete_site(site.id)
+
+
+class _InProcess:
+    def __init__(self, site: Site) -> None:
+        from cotakt_scheduler.sites.local import LocalSite
+
+        start = site.definition.start_time.seconds
+        self._site = LocalSite(site, start)
+        self._site.plan(start)  # A server, too, plans a new site at once.
+
+    def exchange(self, events: Sequence[Event], now: int) -> tuple[ScheduleSummary, Iterable[PlannedTask]]:
+        _check_taken(self._site.report(events, now))
+        plan = self._site.plan(now)
+        return plan.summary, plan.tasks.values()
+
+    def proficiencies(self, now: int) -> list[Proficiency]:
+        from cotakt_scheduler.sites.learning import proficiencies
+
+        return list(proficiencies(self._site.state.estimator, now))
+
+
+class _OverGrpc:
+    def __init__(self, client: "Client", site: str) -> None:
+        self._client, self._site = client, site
+
+    def exchange(self, events: Sequence[Event], now: int) -> tuple[ScheduleSummary, Iterable[PlannedTask]]:
+        answer = self._client.report_events(self._site, events)
+        _check_taken(answer.results)
+        schedule = self._client.wait_for_schedule(self._site, answer.revision)
+        return schedule.summary, schedule.tasks
+
+    def proficiencies(self, now: int) -> list[Proficiency]:
+        return self._client.list_proficiencies(self._site)
+
+
+def _check_taken(results: Iterable[EventResult]) -> None:
+    for result in results:
+        if result.outcome not in _TAKEN:
+            raise refusal(f"the site refused the event {result.id}: {result.description}")

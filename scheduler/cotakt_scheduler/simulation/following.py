@@ -1,0 +1,166 @@
+"""Policies that report to a live site, as a manufacturing or hospital system would, and follow its plans."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from cotakt.v1 import Event, PlannedTask, ScheduleSummary
+from cotakt_scheduler.simulation.connections import Connection
+from cotakt_scheduler.simulation.measuring import PROMISED
+from cotakt_sim.scenarios.expanding import DAY
+from cotakt_sim.world.floor import Floor
+from cotakt_sim.world.hours import time_at_work, together
+from cotakt_sim.world.mail import Mail
+from cotakt_sim.world.things import Order, Work, Worker
+
+# With no news, a plan is asked for once work is late by the grace: this long after the last, then twice that.
+POLL_SECONDS, GRACE_SECONDS = 300, 60
+PACE_STEP = 0.02  # The oracle tells of a change in a true pace once it is about this share.
+
+
+class Follower:
+    """Asks for a plan when there is news and it can matter: someone is free, and has work to choose.
+
+    A `prompt` one passes on all news at once, for people who watch the site.
+    """
+
+    def __init__(self, site: Connection, prompt: bool = False) -> None:
+        self._site, self._prompt = site, prompt
+        self._unsent: list[Event] = []
+        self._news: set[str] = set()  # The kinds of those events.
+        self._own_events = 0
+        self._asked_at, self._patience = 0, POLL_SECONDS
+        self._planned_ends: dict[Work, int] = {}
+        self.plans = 0
+        self.promises: dict[str, float] = {}  # By task, the first chance of about 90% that a plan gave it.
+
+    def direct(self, floor: Floor, mail: Mail) -> float:
+        for event in mail.collect(floor.now):
+            self._unsent.append(event)
+            self._news.add(event.WhichOneof("kind") or "")
+        free = floor.idle | 1 << len(floor.workers)
+        has_choice = any(work.pattern.bits & free for work in floor.ready)
+        if not (self._prompt or has_choice or (floor.idle and "task_added" in self._news)):
+            return math.inf
+        if self._due(floor) <= floor.now or (self._prompt and self._unsent):
+            self._follow(floor)
+        return min(mail.next_arrival, self._due(floor))
+
+    def finish(self, floor: Floor, mail: Mail) -> None:
+        """Sends the last reports."""
+        self._site.exchange([*self._unsent, *mail.collect(math.inf), self._event(floor, tick={})], floor.now)
+
+    def _due(self, floor: Floor) -> float:
+        """When a new plan is wanted."""
+        if self._news - {"task_started"}:
+            return floor.now
+        milestones = (
+            self._planned_ends.get(work, 0) if work.attempt else work.order.start
+            for work in floor.open.values()
+            if work.order
+        )
+        late = min(min(milestones, default=math.inf) + GRACE_SECONDS, self._asked_at + DAY)
+        return max(self._asked_at + self._patience, late)
+
+    def _additions(self, floor: Floor) -> Iterable[Event]:
+        """What to send besides the floor's own reports."""
+        return ()
+
+    def _event(self, floor: Floor, **kind: Any) -> Event:
+        self._own_events += 1
+        return Event(id=f"policy-{self._own_events:08}", time={"seconds": floor.now}, **kind)
+
+    def _follow(self, floor: Floor) -> None:
+        events = [*self._unsent, *self._additions(floor), self._event(floor, tick={})]
+        summary, tasks = self._site.exchange(events, floor.now)
+        self._patience = POLL_SECONDS if self._unsent else 2 * self._patience
+        self._unsent, self._news, self._asked_at, self.plans = [], set(), floor.now, self.plans + 1
+        self._planned_ends = {}
+        floor.replace_orders([order for task in tasks if (order := self._order(floor, task))])
+        self._note_promises(summary, floor)
+
+    def _order(self, floor: Floor, task: PlannedTask) -> Order | None:
+        planned = task.assignment
+        if task.state == PlannedTask.UNPLACED or not (work := floor.open.get(planned.task)):
+            return None
+        start, end = planned.start_time.seconds, planned.end_time.seconds
+        self._planned_ends[work] = end
+        crew, way = tuple([floor.workers[name] for name in planned.agents]), work.pattern.ways[planned.mode]
+        seconds = time_at_work(crew, start, end) if work.pattern.pausable else end - start
+        # To start one of these early could keep its follower waiting too long.
+        awaited = any(tie.link.HasField("max_gap") for tie in work.followers)
+        return Order(work, way, crew, seconds, start, held_back=awaited)
+
+    def _note_promises(self, summary: ScheduleSummary, floor: Floor) -> None:
+        for chance in summary.risk.chances:
+            if PROMISED[0] <= chance.due_time <= PROMISED[1] and chance.task in floor.open:
+                self.promises.setdefault(chance.task, chance.due_time)
+
+
+class Static(Follower):
+    """Plans each task once, when it becomes known, around the plan that stands. Its site freezes that plan.
+
+    As on any floor, what someone leaves undone at the end of a shift, or by being absent, is handed on.
+    """
+
+    def __init__(self, site: Connection) -> None:
+        super().__init__(site)
+        self._gone: dict[Worker, int] = {}  # Those reported as gone home, and when they will be back.
+
+    def _due(self, floor: Floor) -> float:
+        absent = any(not w.robot and w.outages and _waiting(floor, w) for w in floor.workers.values())
+        left_undone = any(self._has_left(floor, worker) for worker in floor.workers.values())
+        if "task_added" in self._news or (absent and "went_down" in self._news) or left_undone:
+            return floor.now
+        if any(work.attempt for work in floor.open.values()):
+            return math.inf
+        # A plan that has come to a standstill is made again.
+        return max(self._asked_at, *(worker.free_since for worker in floor.workers.values()), 0) + DAY
+
+    def _has_left(self, floor: Floor, worker: Worker) -> bool:
+        ended = worker.shift[1]
+        if floor.now < ended or worker.outages or self._gone.get(worker, 0) > floor.now:
+            return False
+        return any(order.start < ended for order in _waiting(floor, worker))
+
+    def _additions(self, floor: Floor) -> Iterable[Event]:
+        for worker, back in list(self._gone.items()):
+            if back <= floor.now and not worker.outages:
+                del self._gone[worker]
+                yield self._event(floor, came_back={"agent": worker.name})
+        for worker in floor.workers.values():
+            if self._has_left(floor, worker):
+                back = self._gone[worker] = next(together([worker], floor.now), (floor.now + DAY, 0))[0]
+                yield self._event(
+                    floor, went_down={"agent": worker.name, "expected_end_time": {"seconds": back}}
+                )
+
+
+class Oracle(Follower):
+    """States each person's true pace on every waiting task, and what one more repetition would save."""
+
+    def __init__(self, site: Connection, prompt: bool, truth: Callable[[Worker, Work, int], float]) -> None:
+        super().__init__(site, prompt)
+        self._truth = truth
+        self._told: dict[Work, list[int]] = {}
+
+    def _additions(self, floor: Floor) -> Iterable[Event]:
+        for work in floor.open.values():
+            if work.attempt:
+                continue
+            standards = {
+                w: way.standard for way in work.pattern.ways[::-1] for s in way.seats for w in s.candidates
+            }
+            factors = {worker: self._truth(worker, work, 0) for worker in standards}
+            rough = [round(math.log(factor) / PACE_STEP) for factor in factors.values()]
+            if rough != self._told.get(work):
+                self._told[work], told = rough, work.announcement()
+                told.task.ClearField("paces")
+                for worker, factor in factors.items():
+                    saved = (factor - self._truth(worker, work, 1)) * standards[worker]
+                    told.task.paces.add(agent=worker.name, factor=min(factor, 1000), learning=min(saved, 1e6))
+                yield self._event(floor, task_changed=told)
+
+
+def _waiting(floor: Floor, worker: Worker) -> list[Order]:
+    return [order for order in floor.orders_of(worker) if not order.work.attempt]

@@ -1,0 +1,162 @@
+"""What a run achieved."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from cotakt.v1 import Objective
+from cotakt_scheduler.checker.seconds import merged, within
+from cotakt_scheduler.simulation.safety import Inspection
+from cotakt_sim.scenarios.expanding import DAY
+from cotakt_sim.world.hours import time_at_work
+from cotakt_sim.world.running import World
+from cotakt_sim.world.things import NEVER, Work, Worker
+
+HOUR, WEEK = 3600, 7 * DAY
+PROMISED = (0.85, 0.95)  # The chances that count as a promise of 90%.
+
+MEASURES = {
+    "cost": "Cost (weighted hours)",
+    "cost_after_first_week": "Cost after the first week",
+    "on_time": "Due times met (%)",
+    "lateness": "Mean lateness (min)",
+    "flow_time": "Time in the system (min a job)",
+    "waiting": "Waiting when ready (min a task)",
+    "throughput": "Jobs done a day",
+    "makespan": "Until all is done (h)",
+    "people_utilisation": "People busy (% of hours)",
+    "robot_utilisation": "Robots busy (% of people's hours)",
+    "unfairness": "Busiest less least busy (points)",
+    "overtime": "Overtime (min a day)",
+    "duration_error": "Error of planned lengths (%)",
+    "promises": "Due times promised at about 90%",
+    "promised": "Mean chance promised (%)",
+    "promises_kept": "Of those, met (%)",
+    "plans": "Plans made",
+    "tasks": "Tasks done",
+    "unfinished": "Tasks never done",
+    "limits_missed": "Deadlines, waiting limits and pins missed",
+    "violations": "Safety rules broken",
+}
+
+
+class Job(NamedTuple):
+    release: int
+    end: int
+    cost: float  # In the terms that belong to jobs: tardiness, flow time, travel and strain.
+    done: bool
+
+
+def end_of(world: World, work: Work) -> int:
+    """Work that was never done counts as ending when the run was given up."""
+    return work.attempt.end if work.done and work.attempt else max(world.floor.now, work.release)
+
+
+def objective_of(world: World) -> Objective:
+    """Only what is really incurred: learning and changes of plan are means, not ends."""
+    objective = Objective()
+    objective.CopyFrom(world.layout.site.objective)
+    objective.exploration = objective.reassignment = objective.displacement = 0
+    return objective if objective.ListFields() else Objective(makespan=1, tardiness=1)
+
+
+def jobs_of(world: World) -> list[Job]:
+    objective, grouped, extras = objective_of(world), defaultdict(list), defaultdict[object, float](float)
+    for work in world.works:
+        grouped[work.job or work].append(work)
+    for attempt in world.attempts if objective.travel or objective.strain else ():
+        order = attempt.order
+        if not order.work.pattern.started:
+            strain = order.way.strain * sum(not worker.robot for worker in order.crew) * bool(attempt.worked)
+            extras[order.work.job or order.work] += (
+                objective.travel * attempt.travel + objective.strain * strain
+            )
+    jobs = []
+    for key, works in grouped.items():
+        ends, release = [end_of(world, work) for work in works], min([work.release for work in works])
+        late = sum(
+            [work.weight * (end - work.due) for work, end in zip(works, ends, strict=True) if end > work.due]
+        )
+        end = max(release, *ends)
+        cost = objective.tardiness * late + objective.flow_time * (end - release) + extras.get(key, 0.0)
+        jobs.append(Job(release, end, cost, all(work.done for work in works)))
+    return jobs
+
+
+def cost_of(world: World, jobs: list[Job], imbalance: float) -> float:
+    objective = objective_of(world)
+    makespan = max([job.end for job in jobs], default=world.start) - world.start
+    return (
+        sum(job.cost for job in jobs) + objective.makespan * makespan + objective.imbalance * imbalance
+    ) / HOUR
+
+
+def measure(world: World, inspection: Inspection, promises: Mapping[str, float]) -> dict[str, float]:
+    """A measure that does not apply is left out. `promises` has the chance that each task was given."""
+    jobs, done = jobs_of(world), [work for work in world.works if work.done]
+    seconds = max(1, max([job.end for job in jobs], default=0) - world.start)
+    days = len({(job.release - world.start) // DAY for job in jobs}) if len(jobs) else 1
+    measures = {
+        "cost": cost_of(world, jobs, inspection.terms.imbalance),
+        "makespan": seconds / HOUR,
+        "throughput": sum(job.done for job in jobs) / max(days, 1 if days > 1 else -(-seconds // DAY)),
+        "overtime": _overtime(world) / 60 / days,
+        "tasks": len(done),
+        "unfinished": len(world.works) - len(done),
+        "limits_missed": inspection.limits_missed,
+        "violations": len(inspection.violations),
+    }
+    if later := [job.cost for job in jobs if job.release >= world.start + WEEK]:
+        measures["cost_after_first_week"] = sum(later) / HOUR
+    late = {work.id: end_of(world, work) - work.due for work in world.works if work.due < NEVER}
+    promised = [name for name in promises if name in late]
+    attempts = [work.attempt for work in done if work.attempt and work.attempt.worked]
+    people, robots = utilisation(world)
+    means: dict[str, list[float]] = {
+        "on_time": [100 * (each <= 0) for each in late.values()],
+        "lateness": [max(0, each) / 60 for each in late.values()],
+        "flow_time": [(job.end - job.release) / 60 for job in jobs],
+        "waiting": [max(0, each.start - each.order.work.ready_at) / 60 for each in attempts],
+        "duration_error": [100 * abs(each.order.seconds / each.worked - 1) for each in attempts],
+        "people_utilisation": list(people.values()),
+        "robot_utilisation": list(robots.values()),
+        "unfairness": [max(people.values()) - min(people.values())] if people else [],
+        "promised": [100 * promises[name] for name in promised],
+        "promises_kept": [100 * (late[name] <= 0) for name in promised],
+        "promises": [len(promised)] if promised else [],
+    }
+    return measures | {name: statistics.fmean(values) for name, values in means.items() if values}
+
+
+def utilisation(world: World) -> tuple[dict[str, float], dict[str, float]]:
+    """In percent, of people and of robots. A robot's hours count only while some person is at work."""
+    busy, end = defaultdict[Worker, int](int), world.floor.now
+    for attempt in world.attempts:
+        for worker in attempt.order.crew:
+            busy[worker] += min(attempt.worked, max(0, attempt.end - world.start))
+    workers = world.floor.workers.values()
+    staffed = _staffed_seconds([worker for worker in workers if not worker.robot], world.start, end)
+    shares: tuple[dict[str, float], dict[str, float]] = {}, {}
+    for worker in workers:
+        hours = time_at_work([worker], world.start, end)
+        if hours := max(min(hours, staffed or hours), busy[worker]):
+            shares[worker.robot][worker.name] = 100 * busy[worker] / hours
+    return shares
+
+
+def _staffed_seconds(people: list[Worker], start: int, end: int) -> int:
+    calendars = {id(person.hours): list(person.hours) for person in people}.values()
+    return sum(
+        last - first for first, last in merged(w for each in calendars for w in within(each, start, end))
+    )
+
+
+def _overtime(world: World) -> int:
+    """People's work past the end of their hours, be it into a break or after the shift."""
+    return sum(
+        max(0, attempt.worked - time_at_work([worker], attempt.start, attempt.end))
+        for attempt in world.attempts
+        for worker in attempt.order.crew
+        if not worker.robot and attempt.start >= world.start
+    )

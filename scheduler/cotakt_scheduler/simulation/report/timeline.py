@@ -1,0 +1,86 @@
+"""A day of a run, as it was first planned and as it went."""
+
+from collections import Counter
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from cotakt_scheduler.simulation.report.charts import box, label_room, shortened, svg, text
+from cotakt_sim.scenarios.expanding import DAY
+from cotakt_sim.world.hours import end_with_pauses, together
+from cotakt_sim.world.running import World
+from cotakt_sim.world.things import Attempt, Worker
+
+WIDTH, ROW, HEAD, MOST_ROWS, HOUR = 1160, 26, 18, 30, 3600
+
+
+def timeline(world: World) -> str:
+    """Of the day with the most starts."""
+    attempts = [each for each in world.attempts if each.start >= world.start and each.order.crew]
+    if not attempts:
+        return ""
+    day = Counter((each.start - world.start) // DAY for each in attempts).most_common(1)[0][0]
+    attempts = [each for each in attempts if (each.start - world.start) // DAY == day]
+    first = attempts[0].start // HOUR * HOUR
+    # Work that pauses overnight is cut off, so that it does not squeeze the rest.
+    last = max(each.start + each.worked for each in attempts) // HOUR * HOUR + HOUR
+    active = {worker for each in attempts for worker in each.order.crew}
+    workers = [worker for worker in world.floor.workers.values() if worker in active][:MOST_ROWS]
+    chart, zone = _Rows(workers, first, last), ZoneInfo(world.layout.site.time_zone or "UTC")
+    for hour in range(first, last, HOUR * (1 + (last - first) // (20 * HOUR))):
+        chart.marks.append(text(chart.x(hour), 11, f"{datetime.fromtimestamp(hour, zone):%H:%M}"))
+    for attempt in attempts:
+        chart.add(attempt)
+    more = f" Only the first {MOST_ROWS} agents are shown." if len(active) > MOST_ROWS else ""
+    return (
+        f"<p>{datetime.fromtimestamp(first, zone):%A %d %B %Y}, the busiest day. Thin grey bars are each "
+        "task as it was first planned. The bars below are what happened: orange if it ended past its due "
+        f'time, and black if it failed. Hours of work are shaded.{more}</p><div class="wide">'
+        f"{svg(chart.marks, WIDTH, HEAD + ROW * len(workers))}</div>"
+    )
+
+
+class _Rows:
+    def __init__(self, workers: list[Worker], first: int, last: int) -> None:
+        self._tops = {worker: HEAD + index * ROW for index, worker in enumerate(workers)}
+        self._first, self._last, self._left = first, last, label_room(worker.name for worker in workers)
+        self.marks: list[str] = []
+        for worker, top in self._tops.items():
+            self.marks.append(text(self._left - 6, top + 16, shortened(worker.name), "end"))
+            for opens, closes in together([worker], first):
+                if opens >= last:
+                    break
+                self._bar("hours", (worker,), opens, closes, 0, ROW - 2)
+
+    def x(self, time: float) -> float:
+        share = (min(max(time, self._first), self._last) - self._first) / (self._last - self._first)
+        return self._left + share * (WIDTH - self._left)
+
+    def add(self, attempt: Attempt) -> None:
+        work = attempt.order.work
+        if (plan := work.first_order) and not attempt.number:
+            end = plan.start + round(plan.seconds)
+            if work.pattern.pausable:
+                end = end_with_pauses(plan.crew, plan.start, end - plan.start, 0)
+            self._bar(
+                "planned", plan.crew, plan.start, end, 2, 6, f"{work.id}: planned {plan.seconds / 60:.0f} min"
+            )
+        style = "failed" if attempt.failed else "late" if attempt.end > work.due else "actual"
+        tip = f"{work.id}: took {attempt.worked / 60:.0f} min"
+        self._bar(style, attempt.order.crew, attempt.start, attempt.end, 9, 13, tip)
+
+    def _bar(
+        self,
+        style: str,
+        crew: tuple[Worker, ...],
+        start: float,
+        end: float,
+        down: int,
+        height: int,
+        tip: str = "",
+    ) -> None:
+        left, right = self.x(start), self.x(end)
+        self.marks += [
+            box(style, left, self._tops[worker] + down, right - left, height, tip)
+            for worker in crew
+            if worker in self._tops
+        ]

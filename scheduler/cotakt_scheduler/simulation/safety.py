@@ -1,0 +1,117 @@
+"""Has the plan checker, which shares no code with the world or the policies, judge what was carried out."""
+
+from typing import NamedTuple
+
+from cotakt.v1 import Link, Problem, Rule, Schedule, Task, Terms, Violation
+from cotakt_scheduler.checker import Checker, Timing
+from cotakt_scheduler.checker.seconds import covers, merged, overlapping
+from cotakt_sim.world.mail import Outage
+from cotakt_sim.world.running import World
+from cotakt_sim.world.things import Attempt, Work
+
+# Uncertain times can break these whoever plans, so they are counted apart.
+_LIMITS = (Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START)
+
+
+class Inspection(NamedTuple):
+    violations: list[str]
+    limits_missed: int
+    terms: Terms
+
+
+def inspect(world: World) -> Inspection:
+    """Every attempt is judged, the failed ones too. Running on into a break is overtime, and no violation."""
+    problem, schedule = _as_carried_out(world)
+    verdict, timing = Checker(problem).check(schedule), Timing(problem)
+    starts = (
+        {each.task: each.start_time.seconds for each in schedule.assignments} if verdict.violations else {}
+    )
+
+    def is_overtime(found: Violation) -> bool:
+        start = starts[found.tasks[0]]
+        return all(covers(timing.working_windows(name), start, start + 1) for name in found.agents)
+
+    broken = [
+        found.description
+        for found in verdict.violations
+        if found.rule not in (*_LIMITS, Rule.RULE_DURATION)
+        and not (found.rule == Rule.RULE_AVAILABILITY and is_overtime(found))
+    ]
+    missed = sum(found.rule in _LIMITS for found in verdict.violations)
+    return Inspection([*broken, *_work_while_down(world)], missed, verdict.terms)
+
+
+def _as_carried_out(world: World) -> tuple[Problem, Schedule]:
+    """A problem with a task for each attempt that lasts as long as it did, and the schedule of them."""
+    problem, schedule = Problem(), Schedule(status=Schedule.FEASIBLE)
+    problem.CopyFrom(world.layout.site)
+    for agent in problem.agents:
+        agent.ClearField("duration_factors")
+    firsts: dict[Work, str] = {}
+    for attempt in world.attempts:
+        order = attempt.order
+        problem.tasks.append(order.work.definition())
+        task = _as_attempted(problem.tasks[-1], attempt)
+        firsts.setdefault(order.work, task.id)
+        assignment = schedule.assignments.add(task=task.id, mode=order.way.number)
+        assignment.agents.extend(task.progress.agents or [worker.name for worker in order.crew])
+        assignment.start_time.seconds, assignment.end_time.seconds = attempt.start, attempt.end
+        for tie in order.work.ties:
+            from_start = tie.link.kind == Link.START_TO_START
+            if tie.before.done and not from_start:
+                _add_link(problem, tie.link, tie.before.id, task.id, crews=not attempt.failed)
+            elif tie.link.kind != Link.UNORDERED and not task.HasField("progress"):
+                # A name that is not among the attempts shows as a predecessor that was never done.
+                before = firsts.get(tie.before, tie.before.id) if from_start else tie.before.id
+                _add_link(problem, tie.link, before, task.id, crews=False)
+                if tie.link.crews and tie.before.done and not attempt.failed:
+                    problem.links.add(
+                        before=tie.before.id, after=task.id, kind=Link.UNORDERED, crews=tie.link.crews
+                    )
+    return problem, schedule
+
+
+def _as_attempted(task: Task, attempt: Attempt) -> Task:
+    if attempt.failed:
+        task.id, task.job = f"{task.id} (attempt {attempt.number + 1})", task.job or task.id
+        task.ClearField("due_time")
+        task.ClearField("deadline")
+    elif attempt.number:
+        task.job = task.job or task.id
+    if attempt.number:
+        task.ClearField("pinned_start_time")
+    if task.HasField("progress"):
+        task.progress.end_time.FromSeconds(attempt.end)
+    task.ClearField("paces")
+    mode = task.modes[attempt.order.way.number]
+    mode.ClearField("unit_duration")
+    mode.duration.seconds, mode.duration.nanos = attempt.worked, 0
+    return task
+
+
+def _add_link(problem: Problem, given: Link, before: str, after: str, crews: bool) -> None:
+    link = problem.links.add(before=before, after=after)
+    link.MergeFrom(given)
+    if not crews:
+        link.ClearField("crews")
+
+
+def _work_while_down(world: World) -> list[str]:
+    since, spans = dict[str, int](), {name: list[tuple[int, int]]() for name in world.floor.workers}
+    for time, kind, subject in world.log:
+        if isinstance(subject, Outage) and kind == "went_down":
+            since.setdefault(subject.worker.name, time)
+        elif isinstance(subject, Outage):
+            spans[subject.worker.name].append((since.pop(subject.worker.name), time))
+    for name, time in since.items():
+        spans[name].append((time, world.floor.now))
+    down = {name: merged(own) for name, own in spans.items() if own}
+    return [
+        f"{worker.name} works on {attempt.order.work.id} while absent, broken down or charging."
+        for attempt in world.attempts
+        if not attempt.order.work.pattern.started
+        for worker in attempt.order.crew
+        if attempt.worked
+        and (own := down.get(worker.name))
+        and own[overlapping(own, attempt.start, attempt.end)]
+    ]

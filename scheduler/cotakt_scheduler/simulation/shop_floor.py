@@ -1,0 +1,94 @@
+"""The simulator of factories and hospitals, and its five policies."""
+
+import copy
+import math
+
+from cotakt.v1 import Proficiency, Scenario, Site
+from cotakt_scheduler.simulation import following, tuning
+from cotakt_scheduler.simulation.connections import connected
+from cotakt_scheduler.simulation.lessons import Snapshot, lessons
+from cotakt_scheduler.simulation.measuring import MEASURES, measure
+from cotakt_scheduler.simulation.report.run_sections import run_sections
+from cotakt_scheduler.simulation.rule import RulePolicy
+from cotakt_scheduler.simulation.safety import inspect
+from cotakt_scheduler.simulation.trials import Outcome, ProgressListener, Trial
+from cotakt_sim.scenarios.expanding import DAY, expected_tasks
+from cotakt_sim.world.running import World
+
+MOVES = 2000  # Of each plan, unless the scenario says.
+STATIC_EFFORT = 3  # It plans less often, so it may search longer.
+SNAPSHOTS = 40
+
+
+class ShopFloor:
+    policies = ("rule", "static", "replan", "adaptive", "oracle")
+    defaults = ("rule", "adaptive")
+    measures = MEASURES
+
+    def size(self, scenario: Scenario) -> float:
+        return expected_tasks(scenario)
+
+    def prepare(self, scenario: Scenario, policy: str, on_progress: ProgressListener) -> tuple[Scenario, str]:
+        if policy != "rule":
+            return scenario, ""
+        tuned = copy.deepcopy(scenario)
+        tuned.rule.CopyFrom(tuning.tuned_rule(scenario, on_progress))
+        return tuned, tuning.describe(tuned.rule)
+
+    def run(self, trial: Trial, on_progress: ProgressListener) -> Outcome:
+        world, snapshots = World(trial.scenario, trial.seed, trial.speed), list[Snapshot]()
+        if trial.policy == "rule":
+            world.run(RulePolicy(trial.scenario.rule), on_progress)
+            follower = None
+        else:
+            follower = _run_with_site(world, trial, snapshots, on_progress)
+        inspection = inspect(world)
+        outcome = Outcome(
+            measure(world, inspection, follower.promises if follower else {}), inspection.violations
+        )
+        if follower:
+            outcome.measures["plans"] = follower.plans
+        if trial.detailed:
+            outcome.learnt, outcome.sections = lessons(world, snapshots), run_sections(world, snapshots)
+        if trial.with_events:
+            outcome.events = world.mail().collect(math.inf)
+        return outcome
+
+
+def site_for(world: World, trial: Trial) -> Site:
+    site = Site(id="simulated", definition=world.layout.site, settings=trial.scenario.settings)
+    settings = site.settings
+    settings.event_clock, settings.iteration_limit = True, settings.iteration_limit or MOVES
+    settings.learning_disabled |= trial.policy != "adaptive"
+    if trial.policy == "static":
+        settings.frozen_window.FromSeconds(DAY)
+        settings.iteration_limit = min(settings.iteration_limit * STATIC_EFFORT, 2**31 - 1)
+    return site
+
+
+def _run_with_site(
+    world: World, trial: Trial, snapshots: list[Snapshot], on_progress: ProgressListener
+) -> following.Follower:
+    with connected(site_for(world, trial), trial.server) as site:
+        prompt = trial.speed is not None
+        if trial.policy == "oracle":
+            follower: following.Follower = following.Oracle(site, prompt, world.true_factor)
+        else:
+            follower = (
+                following.Static(site) if trial.policy == "static" else following.Follower(site, prompt)
+            )
+        is_watched = trial.detailed and trial.policy == "adaptive"
+
+        def watch(share: float) -> None:
+            on_progress(share)
+            if is_watched and len(snapshots) < int(share * SNAPSHOTS) and share < 1:
+                snapshots.append(_snapshot(world, site.proficiencies(world.floor.now)))
+
+        follower.finish(world.floor, world.run(follower, watch))
+        if is_watched:
+            snapshots.append(_snapshot(world, site.proficiencies(world.floor.now)))
+    return follower
+
+
+def _snapshot(world: World, learnt: list[Proficiency]) -> Snapshot:
+    return Snapshot(world.floor.now, {(each.agent, each.type): each for each in learnt})

@@ -1,0 +1,81 @@
+"""Finds the dispatch rule that suits a scenario, on worlds that no numbered seed gives."""
+
+import copy
+import math
+from typing import Any
+
+from cotakt.v1 import DispatchRule, Scenario
+from cotakt_scheduler.simulation.measuring import cost_of, jobs_of
+from cotakt_scheduler.simulation.rule import RulePolicy
+from cotakt_scheduler.simulation.safety import inspect
+from cotakt_scheduler.simulation.trials import ProgressListener
+from cotakt_sim.scenarios.expanding import expected_tasks
+from cotakt_sim.world.running import World
+
+TASKS_PER_TRY, MOST_WORLDS = 4000, 8
+
+
+def tuned_rule(scenario: Scenario, on_progress: ProgressListener, worlds: int | None = None) -> DispatchRule:
+    """Tries each choice of each open part in turn, and keeps the cheapest."""
+    scenario, best = _small_enough(scenario), copy.deepcopy(scenario.rule)
+    worlds = worlds or min(MOST_WORLDS, math.ceil(TASKS_PER_TRY / max(1, expected_tasks(scenario))))
+    choices = _open_choices(scenario)
+    for part, values in choices.items():
+        setattr(best, part, values[0])
+    costs: dict[bytes, float] = {}
+    tries = 1 + sum(len(values) - 1 for values in choices.values())
+
+    def cost(rule: DispatchRule) -> float:
+        if (key := rule.SerializeToString()) not in costs:
+            done = len(costs) / tries
+            costs[key] = sum(_cost(scenario, rule, n, lambda _: on_progress(done)) for n in range(worlds))
+        return costs[key]
+
+    for part, values in choices.items():
+        if len(values) > 1:
+            best = min((_with(best, part, value) for value in values), key=cost)
+    return best
+
+
+def describe(rule: DispatchRule) -> str:
+    parts = (
+        f"priority: {DispatchRule.Priority.Name(rule.priority)}",
+        f"crew: {DispatchRule.Crew.Name(rule.crew)}",
+        f"way: {DispatchRule.Way.Name(rule.way)}",
+        f"margin: {rule.margin:g}",
+    )
+    return f"rule: {{{', '.join(parts)}}}"
+
+
+def _open_choices(scenario: Scenario) -> dict[str, list[Any]]:
+    """The likeliest first. A part that cannot matter has one choice."""
+    steps = [*scenario.site.tasks, *(step for kind in scenario.jobs for step in kind.steps)]
+    choices: dict[str, list[Any]] = {
+        "margin": [1.5, 0, 1, 2.5] if any(step.pausable for step in steps) else [0],  # type: ignore[attr-defined]
+        "way": DispatchRule.Way.values()[1 : None if any(len(step.modes) > 1 for step in steps) else 2],  # type: ignore[attr-defined]
+        "crew": DispatchRule.Crew.values()[1:],
+        "priority": DispatchRule.Priority.values()[:0:-1],
+    }
+    given = {field.name for field, _ in scenario.rule.ListFields()}
+    return {part: values for part, values in choices.items() if part not in given}
+
+
+def _with(rule: DispatchRule, part: str, value: float) -> DispatchRule:
+    changed = copy.deepcopy(rule)
+    setattr(changed, part, value)
+    return changed
+
+
+def _small_enough(scenario: Scenario) -> Scenario:
+    """A long scenario is tuned on its first days."""
+    shorter, tasks = copy.deepcopy(scenario), expected_tasks(scenario)
+    if scenario.days > 1 and tasks > 2 * TASKS_PER_TRY:
+        shorter.days = math.ceil(scenario.days * 2 * TASKS_PER_TRY / tasks)
+    return shorter
+
+
+def _cost(scenario: Scenario, rule: DispatchRule, number: int, on_progress: ProgressListener) -> float:
+    world = World(scenario, f"tuning {number}")
+    world.run(RulePolicy(rule), on_progress)
+    imbalance = inspect(world).terms.imbalance if scenario.site.objective.imbalance else 0.0
+    return cost_of(world, jobs_of(world), imbalance)

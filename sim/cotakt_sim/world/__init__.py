@@ -1,0 +1,1 @@
+"""The simulated factory or hospital. It knows no planner: see `cotakt_sim.policy`."""

@@ -1,0 +1,166 @@
+"""The work of one run, drawn before it begins."""
+
+import math
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from graphlib import TopologicalSorter
+from random import Random
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from cotakt.v1 import Arrivals, JobKind, Link, Scenario, Step, Task
+from cotakt_models.instance.calendars import DAY_MINUTES, local_instant, minutes_of
+from cotakt_sim.scenarios.expanding import pattern_task, scale_of, share_of
+from cotakt_sim.world.chance import Fate, Luck, stream
+from cotakt_sim.world.layout import Layout
+from cotakt_sim.world.things import NEVER, Pattern, Work, tie
+
+RUSH_WEIGHT, RUSH_TIME = 3.0, 0.5
+
+
+class Batch(NamedTuple):
+    """Tasks that become known together, each after those that it follows."""
+
+    time: int
+    works: list[Work]
+
+
+class Demand:
+    def __init__(self, scenario: Scenario, layout: Layout, seed: int | str) -> None:
+        self._scenario, self._layout, self._seed = scenario, layout, seed
+        self.fates: dict[Work, Fate] = {}
+        self.batches = [Batch(layout.start, self._given())] if scenario.site.tasks else []
+        for kind in scenario.jobs:
+            self.batches += self._jobs(kind)
+        self.batches.sort(key=lambda batch: batch.time)
+
+    def _given(self) -> list[Work]:
+        site, random = self._scenario.site, stream(self._seed, "given")
+        works = {task.id: self._work_of(task) for task in site.tasks}
+        sorter = TopologicalSorter(dict.fromkeys(works, ()))
+        for given in site.links:
+            link = Link()
+            link.CopyFrom(given)
+            link.before = link.after = ""
+            tie(works[given.before], works[given.after], link)
+            if link.kind != Link.UNORDERED:
+                sorter.add(given.after, given.before)
+        self.fates |= {work: Fate(1.0, 0.0, Luck.drawn(random)) for work in works.values()}
+        return [works[name] for name in sorter.static_order()]
+
+    def _work_of(self, task: Task) -> Work:
+        released = task.release_time.seconds + (task.release_time.nanos > 0)
+        return Work(
+            task.id,
+            task.job,
+            task.type,
+            task.location,
+            self._layout.pattern(task),
+            max(self._layout.start, released),
+            task.due_time.seconds if task.HasField("due_time") else NEVER,
+            task.weight if task.HasField("weight") else 1.0,
+            ready_at=task.pinned_start_time.seconds,
+        )
+
+    def _jobs(self, kind: JobKind) -> Iterator[Batch]:
+        recipe = [self._stage(kind, index) for index in range(len(kind.steps))]
+        times = sorted(
+            each
+            for number, arrivals in enumerate(kind.arrivals)
+            for each in self._times(arrivals, stream(self._seed, "arrivals", kind.id, number))
+        )
+        random, places, notice = (
+            stream(self._seed, "jobs", kind.id),
+            list(kind.locations),
+            kind.notice.seconds,
+        )
+        usual_weight = kind.weight if kind.HasField("weight") else 1.0
+        for number, arrival in enumerate(times, 1):
+            weight, haste = (RUSH_WEIGHT, RUSH_TIME) if random.random() < kind.rush else (1.0, 1.0)
+            job = _Job(
+                f"{kind.id}-{number}", arrival, usual_weight * weight, haste, random.choice(places or [""])
+            )
+            if works := self._works(job, recipe, random):
+                yield Batch(max(self._layout.start, arrival - notice), works)
+
+    def _works(self, job: "_Job", recipe: list["_Stage"], random: Random) -> list[Work]:
+        works: list[Work] = []
+        ends: list[list[tuple[Work, int]]] = []  # For each step, what stands for it, with that one's step.
+        for index, stage in enumerate(recipe):
+            earlier = list(dict.fromkeys([end for other in stage.after for end in ends[other]]))
+            if stage.share < 1 and random.random() >= stage.share:
+                ends.append(earlier)
+                continue
+            due = NEVER if stage.due is None else job.arrival + round(stage.due * job.haste)
+            name, place = f"{job.id}/{stage.id}", stage.location or job.location
+            work = Work(name, job.id, stage.type, place, stage.pattern, job.arrival, due, job.weight)
+            for before, other in earlier:
+                tie(before, work, stage.links[other])
+            size = math.exp(stage.spread * random.gauss()) if stage.spread else 1.0
+            self.fates[work] = Fate(size, stage.rework, Luck.drawn(random))
+            ends.append([(work, index)])
+            works.append(work)
+        return works
+
+    def _stage(self, kind: JobKind, index: int) -> "_Stage":
+        step, earlier = kind.steps[index], kind.steps[:index]
+        after = [number for number, other in enumerate(earlier) if other.id in step.after]
+        return _Stage(
+            step.id,
+            step.type or step.id,
+            step.location,
+            self._layout.pattern(pattern_task(kind, step)),
+            step.due.seconds if step.HasField("due") else None,
+            share_of(step),
+            step.spread,
+            step.rework,
+            after or list(range(index))[-1:],
+            [_link(other, step) for other in earlier],
+        )
+
+    def _times(self, arrivals: Arrivals, random: Random) -> Iterator[int]:
+        scenario, zone = self._scenario, ZoneInfo(self._scenario.site.time_zone or "UTC")
+        first = datetime.fromtimestamp(self._layout.start, zone).date()
+        opens = minutes_of(arrivals.start)
+        length = (minutes_of(arrivals.end) - opens - 1) % DAY_MINUTES + 1 if arrivals.end else 0
+        mean, earliest = arrivals.count * scale_of(scenario), self._layout.start + arrivals.after.seconds
+        for day in (first + timedelta(days) for days in range(scenario.days or 1)):
+            if not arrivals.days or day.isoweekday() in arrivals.days:
+                start, end = local_instant(day, opens, zone), local_instant(day, opens + length, zone)
+                count = int(mean + random.random()) if arrivals.exact else _poisson(mean, random)
+                drawn = [int(start + (end - start) * random.random()) for _ in range(count)]
+                yield from (each for each in drawn if each >= earliest)
+
+
+class _Job(NamedTuple):
+    id: str
+    arrival: int
+    weight: float
+    haste: float
+    location: str
+
+
+class _Stage(NamedTuple):
+    """A step, read once."""
+
+    id: str
+    type: str
+    location: str
+    pattern: Pattern
+    due: int | None
+    share: float
+    spread: float
+    rework: float
+    after: list[int]
+    links: list[Link]  # From each earlier step.
+
+
+def _link(before: Step, after: Step) -> Link:
+    return Link(min_gap=before.then_wait if before.HasField("then_wait") else None, crews=after.crews)
+
+
+def _poisson(mean: float, random: Random) -> int:
+    count = 0
+    while (mean := mean - random.expovariate(1)) > 0:
+        count += 1
+    return count

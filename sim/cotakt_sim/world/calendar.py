@@ -1,0 +1,88 @@
+"""The SimPy processes that run by the calendar, whatever the work: hours, absences and breakdowns."""
+
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Generator, Sequence
+from typing import Protocol
+
+import simpy
+
+from cotakt_sim.world.bodies import Body, Person, Robot
+from cotakt_sim.world.chance import stream
+from cotakt_sim.world.floor import Floor
+from cotakt_sim.world.things import Windows, Worker, open_until
+
+Process = Generator[simpy.Event, None, None]
+REPAIR_SPREAD = 0.5
+FAR = 10**10  # Seconds. A span that is as long has no end.
+
+
+class Host(Protocol):
+    env: simpy.Environment
+    floor: Floor
+    bodies: dict[Worker, Body]
+
+    def refresh(self, worker: Worker) -> None: ...
+
+    def outage(self, worker: Worker, seconds: int, expected: int) -> None: ...
+
+
+def start_calendars(host: Host, seed: int | str) -> None:
+    floor, alike = host.floor, defaultdict(list)
+    for worker, body in host.bodies.items():
+        alike[id(worker.hours)].append(worker)
+        if isinstance(body, Person):
+            host.env.process(_absences(host, worker, body, stream(seed, "absence", worker.name).random))
+        elif body.traits.breakdown_interval.seconds:
+            host.env.process(_breakdowns(host, worker, body, seed))
+    for workers in alike.values():
+        host.env.process(_hours(host, workers[0].hours, workers))
+    others = [stock.hours for stock in floor.layout.stocks.values()]
+    others += [periods for worker in host.bodies for periods in worker.certificates.values()]
+    for windows in {id(each): each for each in others}.values():
+        host.env.process(_hours(host, windows, ()))
+
+
+def _hours(host: Host, windows: Windows, workers: Sequence[Worker]) -> Process:
+    floor = host.floor
+    for opens, closes in windows:
+        yield _until(host, opens)
+        floor.upsets += 1
+        for worker in workers:
+            if (end := open_until(worker.shifts, opens)) != worker.shift[1]:
+                worker.shift = opens, end
+            if (begun := bisect_right(worker.strain_starts, opens)) and (
+                since := worker.strain_starts[begun - 1]
+            ) > worker.strain_since:
+                worker.borne, worker.strain_since = 0.0, since
+            worker.until = closes
+            host.refresh(worker)
+        if closes - floor.layout.start > FAR:
+            return
+        yield _until(host, closes)
+        floor.upsets += 1
+        for worker in workers:
+            worker.until = 0
+            host.refresh(worker)
+
+
+def _absences(host: Host, worker: Worker, body: Person, chance: Callable[[], float]) -> Process:
+    cover = body.traits.cover_after.seconds if body.traits.HasField("cover_after") else FAR
+    for start, end in worker.shifts if body.traits.absence and cover else ():
+        if chance() < body.traits.absence and start >= host.env.now and open_until(worker.hours, start):
+            yield _until(host, start)
+            host.outage(worker, min(end - start, cover), min(end - start, cover))
+
+
+def _breakdowns(host: Host, worker: Worker, body: Robot, seed: int | str) -> Process:
+    random, usual = stream(seed, "breakdown", worker.name), body.traits.repair.seconds
+    while True:
+        yield host.env.timeout(math.ceil(random.expovariate(1) * body.traits.breakdown_interval.seconds))
+        seconds = max(1, round(usual * math.exp(REPAIR_SPREAD * random.gauss())))
+        host.outage(worker, seconds, max(1, usual))
+        yield host.env.timeout(seconds)
+
+
+def _until(host: Host, time: int) -> simpy.Event:
+    return host.env.timeout(max(0, time - host.env.now))

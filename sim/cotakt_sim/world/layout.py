@@ -1,0 +1,111 @@
+"""A site's agents, resources and distances, as the floor uses them."""
+
+import math
+from collections import defaultdict
+from functools import cache
+
+from cotakt.v1 import Agent, Mode, Problem, Task
+from cotakt_models.instance import NONE, compile_problem, timing
+from cotakt_models.instance.calendars import REST, Calendars
+from cotakt_models.instance.clock import Clock, seconds_up
+from cotakt_models.instance.work import standard_time
+from cotakt_sim.world.things import Pattern, Seat, Stock, Way, Windows, Worker
+
+
+class Layout:
+    def __init__(self, site: Problem) -> None:
+        """The site is valid, and has no tasks."""
+        clock = Clock(site.start_time)
+        self.site, self.start, self._calendars = site, clock.origin, Calendars(site, clock)
+        self._windows, self._shifts = cache(self._windows_of), cache(self._shifts_of)
+        self._seat = cache(self._seat_of)
+        self.workers = {agent.id: self._worker(agent, number) for number, agent in enumerate(site.agents)}
+        self.stocks = {
+            each.id: Stock(
+                each.capacity if each.HasField("capacity") else 1,
+                self._windows(self._calendars.of_resource(each)),
+            )
+            for each in site.resources
+        }
+        self._instance = compile_problem(site) if site.locations else None
+        self._places = {location.id: number for number, location in enumerate(site.locations)}
+        self._changeovers = {
+            (name, entry.from_type, entry.to_type): seconds_up(entry.duration)
+            for entry in site.changeovers
+            for name in entry.agents or [""]
+        }
+        self.travel, self.changeover = cache(self._travel), cache(self._changeover)
+
+    def pattern(self, task: Task) -> Pattern:
+        quantity = task.quantity if task.HasField("quantity") else 1
+        started = task.HasField("progress")
+        ways = tuple(self._way(number, mode, quantity, started) for number, mode in enumerate(task.modes))
+        bits = 0
+        for way in ways:
+            bits |= 0 if way.seats and way.standard else -1
+            for seat in way.seats:
+                bits |= seat.bits
+        paces = {pace.agent: pace.factor for pace in task.paces}
+        return Pattern(task, ways, bits, task.pausable, started, paces, frozenset(task.pinned_agents))
+
+    def _way(self, number: int, mode: Mode, quantity: int, started: bool) -> Way:
+        seats = [
+            self._seat(role.agent, role.skill)
+            for role in mode.crew
+            for _ in range(role.count if role.HasField("count") else 1)
+        ]
+        standard = standard_time(mode, quantity)
+        claims = [(self.stocks[name], held) for name, held in sorted(mode.resources.items()) if held]
+        return Way(number, standard, tuple(seats), tuple(claims) if standard or started else (), mode.strain)
+
+    def _seat_of(self, name: str, skill: str) -> Seat:
+        everyone = [self.workers[name]] if name else self.workers.values()
+        able = [each for each in everyone if name or skill in each.agent.skills or skill in each.certificates]
+        return Seat(skill, tuple(able), sum(each.bit for each in able))
+
+    def _worker(self, agent: Agent, number: int) -> Worker:
+        by_skill = defaultdict(list)
+        for certificate in agent.certificates:
+            by_skill[certificate.skill].append(certificate)
+        calendar = self._calendars.of_agent(agent)
+        limited = agent.HasField("strain_limit")
+        starts = [self.start + each for each in self._calendars.shift_starts(agent)] if limited else []
+        return Worker(
+            agent.id,
+            agent,
+            agent.kind == Agent.ROBOT,
+            1 << number,
+            self._windows(calendar),
+            self._shifts(calendar),
+            {skill: self._windows(self._calendars.of_certificates(held)) for skill, held in by_skill.items()},
+            agent.strain_limit if limited else math.inf,
+            starts,
+            dict(agent.duration_factors),
+            agent.location,
+            self.start,
+            strain_since=max([each for each in starts if each <= self.start], default=0),
+        )
+
+    def _shifts_of(self, calendar: int) -> Windows:
+        shifts: list[tuple[int, int]] = []
+        for start, end in self._windows(calendar):
+            joined = bool(shifts) and start - shifts[-1][1] < REST
+            shifts.append((shifts.pop()[0] if joined else start, end))
+        return shifts
+
+    def _windows_of(self, calendar: int) -> Windows:
+        windows = self._calendars.windows[slice(*self._calendars.ranges[calendar])]
+        return [(self.start + start, self.start + end) for start, end in windows]
+
+    def _travel(self, worker: Worker, origin: str, destination: str) -> int:
+        if self._instance is None:
+            return 0
+        here, there = self._places.get(origin, NONE), self._places[destination]
+        return int(timing.travel(self._instance, worker.bit.bit_length() - 1, here, there))
+
+    def _changeover(self, worker: Worker, before: str | None, after: str) -> int:
+        if before is None:
+            return 0
+        usual = 0 if before == after else seconds_up(worker.agent.changeover)
+        listed = self._changeovers
+        return listed.get((worker.name, before, after), listed.get(("", before, after), usual))

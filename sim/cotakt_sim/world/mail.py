@@ -1,0 +1,90 @@
+"""What a plant's or hospital's system hears of the floor: events that may be late, repeated or missing."""
+
+import heapq
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cotakt.v1 import Event, Reporting
+from cotakt_sim.world.chance import stream
+from cotakt_sim.world.things import Attempt, Work, Worker
+
+NOTICED_AFTER = 1800  # Seconds until someone enters an end that was not reported.
+
+
+class Outage(NamedTuple):
+    worker: Worker
+    expected_end: int  # 0 when it comes back.
+
+
+class Happening(NamedTuple):
+    time: int
+    kind: str  # The field of `Event`.
+    subject: Work | Attempt | Outage
+
+
+class Mail:
+    """Events are written only when they are collected, so a policy that reads none pays nothing."""
+
+    def __init__(self, log: list[Happening], reporting: Reporting, seed: int | str) -> None:
+        self._log, self._reporting, self._seed = log, reporting, seed
+        self._posted = 0
+        self._on_the_way: list[tuple[int, int, int, Event]] = []
+
+    def collect(self, now: float) -> list[Event]:
+        """The events that have arrived since the last call, in their order of arrival."""
+        for number in range(self._posted, len(self._log)):
+            for copy, (arrival, event) in enumerate(self._reports(number, self._log[number])):
+                heapq.heappush(self._on_the_way, (arrival, number, copy, event))
+        self._posted, events = len(self._log), []
+        while self._on_the_way and self._on_the_way[0][0] <= now:
+            events.append(heapq.heappop(self._on_the_way)[-1])
+        return events
+
+    @property
+    def next_arrival(self) -> float:
+        """Of the events that were on their way at the last `collect`."""
+        return self._on_the_way[0][0] if self._on_the_way else math.inf
+
+    def _reports(self, number: int, happening: Happening) -> Iterator[tuple[int, Event]]:
+        time, kind, subject = happening
+        event = _event(f"sim-{number}", happening)
+        if not isinstance(subject, Attempt) or subject.order.work.pattern.started:
+            yield time, event
+            return
+        work, faults = subject.order.work, self._reporting
+        random = stream(self._seed, kind, work.id, subject.number)
+        missing, late, repeated = random.random(), random.random(), random.random()
+        delay = round(random.expovariate(1) * faults.delay.seconds)
+        if missing < faults.missing and kind == "task_finished":
+            time = event.time.seconds = time + NOTICED_AFTER
+        # Work whose crew bears on a rule is signed for, so its start is never lost.
+        elif (
+            missing < faults.missing
+            and kind == "task_started"
+            and not (work.partners or subject.order.way.strain)
+        ):
+            return
+        yield time + delay * (late < faults.late), event
+        if repeated < faults.repeated:
+            yield time + delay, event
+
+
+def _event(name: str, happening: Happening) -> Event:
+    time, kind, subject = happening
+    event = Event(id=name, time={"seconds": time})
+    detail = getattr(event, kind)
+    if isinstance(subject, Work):
+        detail.CopyFrom(subject.announcement())
+    elif isinstance(subject, Outage):
+        detail.agent = subject.worker.name
+        if subject.expected_end:
+            detail.expected_end_time.seconds = subject.expected_end
+    else:
+        detail.task = subject.order.work.id
+        if kind == "task_started":
+            detail.agents.extend(worker.name for worker in subject.order.crew)
+            detail.mode = subject.order.way.number
+        elif kind == "task_progressed":
+            detail.expected_end_time.seconds = subject.start + round(subject.order.seconds)
+    return event

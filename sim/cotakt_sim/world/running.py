@@ -1,0 +1,271 @@
+"""One run of a scenario."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import simpy
+import simpy.rt
+
+from cotakt.v1 import Link, Scenario, Team
+from cotakt_models.instance.timing import nearest_second
+from cotakt_sim.policy import Policy
+from cotakt_sim.scenarios import defaults
+from cotakt_sim.scenarios.expanding import DAY, members, site_of
+from cotakt_sim.world.arrivals import Demand
+from cotakt_sim.world.bodies import Body, Person, Robot
+from cotakt_sim.world.calendar import Process, start_calendars
+from cotakt_sim.world.chance import Luck, stream
+from cotakt_sim.world.floor import Floor, cut_off
+from cotakt_sim.world.hours import end_with_pauses, time_at_work
+from cotakt_sim.world.layout import Layout
+from cotakt_sim.world.mail import Happening, Mail, Outage
+from cotakt_sim.world.things import NEVER, Attempt, Order, Work, Worker
+
+PATIENCE = 14 * DAY  # A run is given up after this long with nothing finished and nothing to wait for.
+
+
+class World:
+    """A valid scenario and a seed give the same work, people and mishaps, whoever directs them.
+
+    With a `speed`, that many simulated seconds pass in a real one.
+    """
+
+    def __init__(self, scenario: Scenario, seed: int | str, speed: float | None = None) -> None:
+        site = site_of(scenario)
+        del site.tasks[:], site.links[:], site.previous_assignments[:]
+        self.layout, self._seed = Layout(site), seed
+        self.floor, self.start = Floor(self.layout), self.layout.start
+        self.env = (
+            simpy.rt.RealtimeEnvironment(self.start, 1 / speed, strict=False)
+            if speed
+            else simpy.Environment(self.start)
+        )
+        self.bodies = _bodies(scenario, self.layout, seed)
+        self._demand = Demand(scenario, self.layout, seed)
+        self.works = [work for batch in self._demand.batches for work in batch.works]
+        self.log: list[Happening] = []
+        self.attempts: list[Attempt] = []  # By start.
+        self.usual: dict[Attempt, float] = {}  # The true curve of each one's slowest member, at its start.
+        self.finished = 0
+        self._reporting = defaults.overlaid(defaults.REPORTING, scenario.reporting)
+        self._alarms: set[float] = set()
+        self._busy_until = self._demand.batches[-1].time if self.works else self.start
+
+    def mail(self) -> Mail:
+        return Mail(self.log, self._reporting, self._seed)
+
+    def true_factor(self, worker: Worker, work: Work, ahead: int = 0) -> float:
+        """For the oracle alone."""
+        return work.stated_factor(worker) * self.bodies[worker].usual_factor(work.type, self.floor.now, ahead)
+
+    def run(self, policy: Policy, on_progress: Callable[[float], None] | None = None) -> Mail:
+        """Until all work is done or none can be. Returns the policy's mail, where reports may be left.
+
+        `on_progress` gets the share that is done, and ends the run by raising.
+        """
+        env, floor, mail = self.env, self.floor, self.mail()
+        start_calendars(self, self._seed)
+        env.process(self._arrivals())
+        if isinstance(env, simpy.rt.RealtimeEnvironment):
+            env.sync()
+        while self.finished < len(self.works) and (now := env.peek()) <= self._busy_until + PATIENCE:
+            floor.now = int(now)
+            while env.peek() == now:
+                env.step()
+            self._alarms.discard(now)
+            self._wake_at(policy.direct(floor, mail))
+            self._start_what_can_be()
+            if on_progress:
+                on_progress(self.finished / len(self.works))
+        for attempt in {work.attempt for work in self.works if work.attempt and not work.done}:
+            attempt.end, attempt.failed = floor.now, True
+        return mail
+
+    def refresh(self, worker: Worker) -> None:
+        idle = worker.until and not worker.outages and not worker.attempt
+        self.floor.idle = self.floor.idle | worker.bit if idle else self.floor.idle & ~worker.bit
+
+    def outage(self, worker: Worker, seconds: int, expected: int) -> None:
+        """Takes a worker out for a time, and spoils the task that it has in hand."""
+        now = self.floor.now
+        worker.outages += 1
+        self.floor.upsets += 1
+        if (attempt := worker.attempt) and not attempt.order.work.pattern.started:
+            paused = attempt.order.work.pattern.pausable
+            worked = time_at_work(attempt.order.crew, attempt.start, now) if paused else now - attempt.start
+            self._end(attempt, worked, failed=True)
+        self.refresh(worker)
+        self.log.append(Happening(now, "went_down", Outage(worker, now + expected)))
+        self._after(seconds, self._come_back, worker)
+
+    def _come_back(self, worker: Worker) -> None:
+        worker.outages -= 1
+        worker.heading = worker.preparing = None, 0
+        self.refresh(worker)
+        if not worker.outages:
+            self.log.append(Happening(self.floor.now, "came_back", Outage(worker, 0)))
+
+    def _after(self, seconds: float, action: Callable[..., None], *arguments: Any) -> None:
+        self.env.timeout(seconds).callbacks.append(lambda _: action(*arguments))
+
+    def _wake_at(self, time: float) -> None:
+        if self.floor.now < time < NEVER and time not in self._alarms:
+            self._alarms.add(time)
+            self.env.timeout(math.ceil(time) - self.floor.now)
+
+    def _arrivals(self) -> Process:
+        floor, met = self.floor, set[str]()
+        for time, works in self._demand.batches:
+            yield self.env.timeout(time - self.env.now)
+            floor.known += works
+            for work in works:
+                floor.open[work.id] = work
+                self.log.append(Happening(time, "task_added", work))
+                if work.type not in met:
+                    met.add(work.type)
+                    for worker, body in self.bodies.items():
+                        worker.practice[work.type] = body.experience(work.type)
+                if not work.unmet:
+                    self._release(work)
+            self._take_over([work for work in works if work.pattern.started])
+
+    def _take_over(self, started: list[Work]) -> None:
+        """Work that a problem has as started is a fact, and ends as it says there."""
+        now, orders = self.floor.now, [self._as_reported(work) for work in started]
+        for order in sorted(orders, key=lambda order: order.start + order.seconds):
+            attempt, worked = self._begin(order, order.start), int(order.seconds)
+            if order.start + worked <= now:
+                self._end(attempt, worked, failed=False, at=order.start + worked)
+            else:
+                self.log.append(Happening(now, "task_progressed", attempt))
+                self._busy_until = max(self._busy_until, order.start + worked)
+                self._after(order.start + worked - now, self._end, attempt, worked, False)
+
+    def _as_reported(self, work: Work) -> Order:
+        progress = work.pattern.task.progress
+        crew = tuple(self.floor.workers[name] for name in progress.agents)
+        way, start = work.pattern.ways[progress.mode], progress.start_time.seconds
+        usual = way.standard * max(map(work.stated_factor, crew), default=1)
+        end = max(self.floor.now, start + nearest_second(usual))
+        if progress.HasField("end_time"):
+            end = progress.end_time.seconds + (progress.end_time.nanos > 0)
+        way = way._replace(standard=end - start, claims=way.claims if start < end else ())
+        return Order(work, way, crew, end - start, start)
+
+    def _release(self, work: Work) -> None:
+        if (time := max(work.ready_at, work.release)) > self.floor.now:
+            self._busy_until = max(self._busy_until, time)
+            self._after(time - self.floor.now, self._release, work)
+        elif not work.attempt:
+            work.ready_at = self.floor.now
+            self.floor.ready[work] = None
+
+    def _unblock(self, work: Work, time: int, from_start: bool) -> None:
+        for _, after, gap, link in work.followers:
+            if (link.kind == Link.START_TO_START) == from_start and not after.attempts:
+                after.ready_at, after.unmet = max(after.ready_at, time + gap), after.unmet - 1
+                if not after.unmet:
+                    self._release(after)
+
+    def _start_what_can_be(self) -> None:
+        floor = self.floor
+        for order in floor.next_orders():
+            if (start := floor.earliest_start(order)) > floor.now:
+                self._wake_at(start)
+            else:
+                self._carry_out(self._begin(order, floor.now))
+
+    def _begin(self, order: Order, start: int) -> Attempt:
+        work, floor = order.work, self.floor
+        work.attempt = attempt = Attempt(order, start, work.attempts)
+        work.attempts += 1
+        floor.ready.pop(work, None)
+        for worker in order.crew if order.way.standard else ():
+            attempt.travel += (travel := self.layout.travel(worker, worker.location, work.location))
+            if isinstance(body := self.bodies[worker], Robot):
+                body.drained += travel
+            worker.attempt, worker.location, worker.last_type = attempt, work.location, work.type
+            worker.borne += order.way.strain if start >= worker.strain_since else 0
+            floor.idle &= ~worker.bit
+        for stock, amount in order.way.claims:
+            stock.held += amount
+        self.attempts.append(attempt)
+        self.log.append(Happening(start, "task_started", attempt))
+        if not attempt.number and any(each.link.kind == Link.START_TO_START for each in work.followers):
+            self._unblock(work, start, from_start=True)
+            self.env.timeout(0)
+        return attempt
+
+    def _carry_out(self, attempt: Attempt) -> None:
+        order, now = attempt.order, attempt.start
+        work, crew = order.work, order.crew
+        size, rework, luck = self._demand.fates[work]
+        if attempt.number:
+            luck = Luck.drawn(stream(self._seed, work.id, attempt.number))
+        factors = [work.stated_factor(each) * self.bodies[each].factor(work.type, now, luck) for each in crew]
+        worked = (
+            max(1, round(order.way.standard * size * max(factors, default=1.0))) if order.way.standard else 0
+        )
+        end, failed = now + worked, luck.failure < rework
+        if worked and work.pattern.pausable and any(end > worker.until for worker in crew):
+            people = [body for worker in crew if isinstance(body := self.bodies[worker], Person)]
+            end = end_with_pauses(
+                crew, now, worked, min((p.traits.stay_on.seconds for p in people), default=0)
+            )
+        if end > (limit := cut_off(order, now)):
+            end, worked, failed = limit, min(worked, time_at_work(crew, now, limit)), True
+        elif end > self._busy_until:
+            self._busy_until = end
+        if len(crew) == 1:
+            self.usual[attempt] = self.true_factor(crew[0], work)
+        self._after(end - now, self._end_if_in_hand, attempt, worked, failed)
+
+    def _end_if_in_hand(self, attempt: Attempt, worked: int, failed: bool) -> None:
+        if attempt.order.work.attempt is attempt:
+            self._end(attempt, worked, failed)
+
+    def _end(self, attempt: Attempt, worked: int, failed: bool, at: int | None = None) -> None:
+        order, floor = attempt.order, self.floor
+        work, end = order.work, floor.now if at is None else at
+        attempt.end, attempt.worked, attempt.failed = end, worked, failed
+        self.log.append(Happening(end, "task_failed" if failed else "task_finished", attempt))
+        for stock, amount in order.way.claims:
+            stock.held -= amount
+        if failed:
+            work.attempt, work.ready_at, floor.ready[work] = None, end, None
+            floor.upsets += 1
+        else:
+            work.done, self.finished = True, self.finished + 1
+            del floor.open[work.id]
+            floor.strike(order)
+            self._unblock(work, end, from_start=False)
+        for worker in order.crew:
+            if worker.attempt is attempt:
+                self._let_go(worker, attempt)
+
+    def _let_go(self, worker: Worker, attempt: Attempt) -> None:
+        body, kind = self.bodies[worker], attempt.order.work.type
+        worker.attempt, worker.free_since = None, attempt.end
+        worker.heading = worker.preparing = None, 0
+        worker.practice[kind] += 1
+        body.practise(kind, self.floor.now, attempt.worked)
+        self.refresh(worker)
+        if isinstance(body, Robot) and 0 < body.traits.battery.seconds <= body.drained:
+            body.drained, seconds = 0, max(1, body.traits.charge.seconds)
+            self.outage(worker, seconds, seconds)
+
+
+def _bodies(scenario: Scenario, layout: Layout, seed: int | str) -> dict[Worker, Body]:
+    teams, bodies = dict(members(scenario)), dict[Worker, Body]()
+    for name, worker in layout.workers.items():
+        team = teams.get(name, Team())
+        if worker.robot:
+            bodies[worker] = Robot(defaults.overlaid(defaults.ROBOTS, scenario.robots, team.robots))
+            continue
+        traits = defaults.overlaid(defaults.PEOPLE, scenario.people, team.people)
+        if team.people.HasField("experience"):  # A newcomer is new to every type.
+            for kind in scenario.people.experience_by_type.keys() - team.people.experience_by_type.keys():
+                traits.experience_by_type[kind] = min(traits.experience_by_type[kind], team.people.experience)
+        bodies[worker] = Person(name, traits, seed, layout.start)
+    return bodies

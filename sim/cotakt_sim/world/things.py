@@ -1,0 +1,178 @@
+"""What can be seen on the floor. Times are whole seconds since 1970."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cotakt.v1 import Agent, Link, Task, TaskDefinition
+
+NEVER = 1 << 60
+Windows = Sequence[tuple[int, int]]
+
+
+def open_until(windows: Windows, time: int) -> int:
+    """The end of the window that holds the time, or 0."""
+    index = bisect_right(windows, (time, math.inf))
+    return windows[index - 1][1] if index and time < windows[index - 1][1] else 0
+
+
+@dataclass(slots=True, eq=False)
+class Worker:
+    """A person or a robot."""
+
+    name: str
+    agent: Agent
+    robot: bool
+    bit: int  # Sets of workers are sums of these.
+    hours: Windows
+    shifts: Windows  # Its hours, with the breaks closed up.
+    certificates: dict[str, Windows]
+    strain_limit: float
+    strain_starts: Sequence[int]  # When each shift begins, as its strain limit counts them.
+    factors: dict[str, float]
+    location: str
+    free_since: int
+    practice: dict[str, float] = field(default_factory=dict)  # By type, as a supervisor knows it.
+    until: int = 0  # When its present hours end, or 0 while it is off.
+    shift: tuple[int, int] = (0, 0)  # The present one, or the last.
+    outages: int = 0
+    attempt: "Attempt | None" = None
+    last_type: str | None = None
+    borne: float = 0.0  # The strain of this shift, which began at:
+    strain_since: int = 0
+    # The place that it is going to and the type that it is setting up for, and since when.
+    heading: tuple[str | None, int] = (None, 0)
+    preparing: tuple[str | None, int] = (None, 0)
+
+
+@dataclass(slots=True, eq=False)
+class Stock:
+    """A resource."""
+
+    capacity: int
+    hours: Windows
+    held: int = 0
+
+
+class Seat(NamedTuple):
+    skill: str
+    candidates: tuple[Worker, ...]
+    bits: int
+
+
+class Way(NamedTuple):
+    """A mode."""
+
+    number: int
+    standard: float
+    seats: tuple[Seat, ...]
+    claims: tuple[tuple[Stock, int], ...]
+    strain: float
+
+
+class Pattern(NamedTuple):
+    """What the tasks of one step share."""
+
+    task: Task
+    ways: tuple[Way, ...]
+    bits: int  # All who could have a seat, or every bit if some way needs nobody.
+    pausable: bool
+    started: bool  # Before the run began.
+    paces: dict[str, float]
+    pinned: frozenset[str]
+
+
+class Tie(NamedTuple):
+    """A link."""
+
+    before: "Work"
+    after: "Work"
+    gap: int
+    link: Link  # Without its ids.
+
+
+@dataclass(slots=True, eq=False)
+class Work:
+    """A task."""
+
+    id: str
+    job: str
+    type: str
+    location: str
+    pattern: Pattern
+    release: int
+    due: int
+    weight: float
+    ties: list[Tie] = field(default_factory=list)  # Into it.
+    followers: list[Tie] = field(default_factory=list)  # Out of it, where they order the two.
+    partners: list[tuple["Work", bool]] = field(default_factory=list)  # With whether to share an agent.
+    unmet: int = 0  # The ties that it still waits for.
+    ready_at: int = 0
+    order: "Order | None" = None
+    first_order: "Order | None" = None
+    attempt: "Attempt | None" = None  # The one in hand, or that finished it.
+    attempts: int = 0
+    done: bool = False
+
+    def stated_factor(self, worker: Worker) -> float:
+        return self.pattern.paces.get(worker.name) or worker.factors.get(self.type, 1.0)
+
+    def definition(self) -> Task:
+        task = Task()
+        task.CopyFrom(self.pattern.task)
+        if not task.id:
+            task.id, task.job, task.location, task.weight = self.id, self.job, self.location, self.weight
+            task.release_time.seconds = self.release
+            if self.due < NEVER:
+                task.due_time.seconds = self.due
+        return task
+
+    def announcement(self) -> TaskDefinition:
+        """As a site is told of it."""
+        told = TaskDefinition(task=self.definition())
+        for tie in self.ties:
+            told.links.add(before=tie.before.id).MergeFrom(tie.link)
+        if self.pattern.started:  # A site takes only tasks that could be planned, which this need not be.
+            told.task.ClearField("progress")
+            told.task.ClearField("pinned_agents")
+            told.task.modes.add()
+        return told
+
+
+def tie(before: Work, after: Work, link: Link) -> None:
+    made = Tie(before, after, link.min_gap.seconds + (link.min_gap.nanos > 0), link)
+    after.ties.append(made)
+    if link.kind != Link.UNORDERED:
+        before.followers.append(made)
+        after.unmet += 1
+    if link.crews:
+        before.partners.append((after, link.crews == Link.SAME))
+        after.partners.append((before, link.crews == Link.SAME))
+
+
+@dataclass(slots=True, eq=False)
+class Order:
+    """A policy's word on who does a task next, and how."""
+
+    work: Work
+    way: Way
+    crew: tuple[Worker, ...]  # By seat.
+    seconds: float  # How long it is expected to be worked on.
+    start: int  # When it is expected to start.
+    held_back: bool = False  # Whether it must not start sooner.
+    lanes: Sequence[Hashable] = ()  # The lists that the floor has it in.
+
+
+@dataclass(slots=True, eq=False)
+class Attempt:
+    """A crew's go at a task."""
+
+    order: Order
+    start: int
+    number: int  # From 0.
+    travel: int = 0  # The seconds that its crew travelled to it.
+    end: int = 0  # These three are known once it is over.
+    worked: int = 0
+    failed: bool = False

@@ -1,0 +1,74 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from cotakt.v1 import Event, EventResult, Site
+from cotakt_scheduler.formats.documents.files import read_messages
+from cotakt_scheduler.simulation.reading import read_scenario
+from cotakt_scheduler.simulation.rule import RulePolicy
+from cotakt_scheduler.sites.local import LocalSite
+from cotakt_sim.scenarios.expanding import site_of
+
+QUICK = ["--policy", "rule", "--set", "days=1", "--set", "rule.way=quickest", "--processes", "1"]
+QUICK += ["--set", "rule.priority=triage"]
+
+
+def test_a_copied_scenario_runs_and_its_events_replay_into_a_site(cotakt):
+    assert cotakt("init", "ward", "mine.yaml").status == 0 and cotakt("init", "ward", "mine.yaml").status == 2
+    outcome = cotakt("simulate", "mine.yaml", *QUICK, "--events", "--out-dir", "out")
+    assert outcome.status == 0 and "Due times met" in outcome.out and "±" in outcome.out
+    assert "Ward with delivery robots" in Path("out/mine.report.html").read_text()
+    site = LocalSite(
+        Site(id="s", definition=site_of(read_scenario("ward")), settings={"event_clock": True}), 0
+    )
+    results = site.report(read_messages(Path("out/mine.rule.events.json"), Event), 0)
+    assert {each.outcome for each in results} <= {EventResult.APPLIED, EventResult.DUPLICATE}
+    assert not site.state.open and site.state.estimator.pairs()
+
+
+def test_a_problem_file_gives_json_that_the_seed_decides(cotakt):
+    def arms(seed):
+        outcome = cotakt(
+            "simulate", "steps.json", "--runs", "2", "--seed", seed, "--json", "--processes", "1"
+        )
+        return json.loads(outcome.out)["arms"]
+
+    assert [arm["policy"] for arm in arms("5")] == ["rule", "adaptive"]
+    assert arms("5") == arms("5")
+    assert arms("5")[1]["estimates"]["cost"]["runs"][1] == arms("6")[1]["estimates"]["cost"]["runs"][0]
+
+
+def test_values_of_a_field_are_compared(cotakt):
+    outcome = cotakt("simulate", "ward", *QUICK, "--vary", "scale=1,2")
+    assert "rule, scale 2 against rule, scale 1: cost" in outcome.out and "priority: TRIAGE" in outcome.out
+
+
+def test_a_run_that_breaks_a_safety_rule_fails(cotakt, monkeypatch):
+    def anyone(self, floor, work, way, free):
+        idle = [worker for worker in floor.workers.values() if worker.bit & free]
+        return [tuple(idle[-len(way.seats) :])] if len(idle) >= len(way.seats) else []
+
+    monkeypatch.setattr(RulePolicy, "_crews", anyone)
+    outcome = cotakt("simulate", "ward", *QUICK, "--runs", "1")
+    assert outcome.status == 1 and "needs the skill" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["wart"], 'did you mean "ward"?'),
+        (["gone.yaml"], "cannot read gone.yaml"),
+        (["ward", "--policy", "adaptiv"], '--policy: unknown policy "adaptiv"; did you mean "adaptive"?'),
+        (["ward", "--runs", "0"], "--runs: is 0"),
+        (["ward", "--set", "days"], "--set: needs a field and a value"),
+        (["ward", "--set", "days=0"], "--set: days: 0 is out of range"),
+        (["ward", "--vary", "teams.courier.count=1,-1"], '--vary: with "-1", teams[5].count'),
+        (["ward", "--site", "mine"], "--site: needs --server"),
+        (["ward", "--speed", "nan"], "--speed"),
+        (["ward", "--out-dir", "steps.json"], "--out-dir: cannot write"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_runs(cotakt, arguments, message):
+    outcome = cotakt("simulate", *arguments)
+    assert outcome.status == 2 and message in outcome.err

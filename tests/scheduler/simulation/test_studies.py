@@ -1,0 +1,126 @@
+"""Comparisons, the report, and the same over gRPC."""
+
+import grpc
+import pytest
+
+from cotakt.client import InvalidRequestError
+from cotakt.v1 import Study
+from cotakt_scheduler.simulation.comparing import estimates
+from cotakt_scheduler.simulation.connections import Server
+from cotakt_scheduler.simulation.processes import Processes
+from cotakt_scheduler.simulation.studies import run_study
+from tests.scheduler.gantt.conftest import browser  # noqa: F401
+from tests.scheduler.servers import running_server, wait_until
+from tests.support.scenarios import shipped
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with running_server(tmp_path_factory.mktemp("server"), "--workers", "1") as running:
+        yield running.until_serving()
+
+
+@pytest.fixture(scope="module")
+def study():
+    scenario = shipped(
+        "assembly-cell", days=1, settings__iterationLimit=100, jobs__pump__arrivals__1__count=2
+    )
+    scenario.name, scenario.teams[2].id = "<b>Cell</b>", "<i>new"
+    return Study(scenario=scenario, runs=1, seed=1, report=True)
+
+
+@pytest.fixture(scope="module")
+def findings(study):
+    return run_study(study)
+
+
+def test_intervals_are_students_and_differences_are_paired():
+    (estimate,) = estimates([{"m": 11}, {"m": 22}, {"m": 33}], [{"m": 10}, {"m": 20}, {"m": 30}]).values()
+    assert (estimate.value.mean, estimate.value.high) == pytest.approx(
+        (22, 22 + 4.3027 * 11 / 3**0.5), abs=0.01
+    )
+    assert (estimate.difference.low, estimate.difference.high) == pytest.approx((-0.484, 4.484), abs=0.001)
+    assert not estimates([{"m": 1}], None)["m"].value.HasField("low")
+
+
+def test_values_are_compared_alike_on_any_number_of_processes():
+    variation = {"field": "teams.long-nurse.count", "values": ["0", "4"]}
+    study = Study(scenario=shipped("ward", days=2), policies=["rule"], runs=5, variation=variation)
+    with Processes(2) as runner:
+        findings = run_study(study, runner=runner)
+    assert findings == run_study(study)
+    assert findings.arms[1].estimates["waiting"].difference.high < 0
+
+
+def test_a_service_plans_as_the_site_in_this_process_does(server, study, findings):
+    assert run_study(study, server=Server(server.address)) == findings
+    assert not server.client.list_sites()
+
+
+def test_a_named_site_is_left_with_what_it_learnt(server, study):
+    one = Study(scenario=study.scenario, policies=["adaptive"], runs=1)
+    run_study(one, server=Server(server.address, site="kept"), speed=1e6)
+    assert server.client.get_site("kept").open_task_count == 0 and server.client.list_proficiencies("kept")
+    server.client.delete_site("kept")
+
+
+def test_the_server_finds_the_same_and_streams_progress(server, study, findings):
+    shares = []
+    assert server.client.run_scenario(study, shares.append) == findings
+    assert shares == sorted(shares) and shares[0] < shares[-1] == 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "field"),
+    [
+        ({"policies": ["best"]}, "study.policies[0]"),
+        ({"runs": 0}, "study.runs"),
+        ({"scenario": {"days": 1000}}, "study.scenario.days"),
+        ({"variation": {"field": "days", "values": ["1", "-1"]}}, "study.variation"),
+        ({"scenario": {"days": 300, "scale": 10}, "runs": 100}, "study"),
+    ],
+)
+def test_the_server_refuses_a_bad_or_oversized_study(server, study, changes, field):
+    bad = Study(scenario=study.scenario)
+    bad.MergeFrom(Study(**changes))
+    with pytest.raises(InvalidRequestError) as refusal:
+        server.client.run_scenario(bad)
+    assert [violation.field for violation in refusal.value.violations] == [field]
+
+
+def test_simulations_are_limited_and_cancelling_one_frees_its_worker(server):
+    long, short = (
+        Study(scenario=shipped("ward", days=days), policies=["rule"], runs=days) for days in (100, 1)
+    )
+
+    def code():
+        try:
+            server.client.run_scenario(short)
+        except grpc.RpcError as error:
+            return error.code()
+
+    def intrude(share):
+        raise LookupError(code())
+
+    with pytest.raises(LookupError, match="RESOURCE_EXHAUSTED"):
+        server.client.run_scenario(long, intrude)
+    wait_until(lambda: code() is None)
+    assert len(server.workers()) == 2
+
+
+def test_the_report_shows_it_all_with_no_network_and_keeps_names_as_text(browser, findings, tmp_path):  # noqa: F811
+    (path := tmp_path / "report.html").write_text(findings.report, encoding="utf-8")
+    page, requests = browser.new_page(viewport={"width": 400, "height": 700}, offline=True), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(path.as_uri())
+    assert page.inner_text("h1") == "<b>Cell</b>" and not page.query_selector("b, i")
+    for words in (
+        "adaptive against rule",
+        "Planned against actual",
+        "Throughput",
+        "fairness",
+        "against the truth",
+    ):
+        assert words in page.inner_text("body")
+    assert page.locator("rect.actual").count() > 20 and page.locator("polyline.learnt").count() > 3
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400 and requests == [path.as_uri()]
