@@ -3,9 +3,11 @@
 import contextlib
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+import cotakt_scheduler
 from cotakt.v1 import Event, EventResult, PlannedTask, Proficiency, ScheduleSummary, Site
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.formats.files import refusal
@@ -81,7 +83,11 @@ class _InProcess:
         from cotakt_scheduler.sites.local import LocalSite
 
         start = site.definition.start_time.seconds
-        self._site = LocalSite(site, start)
+        # Runs share the cores, and one thread finds the same plans as several.
+        solver = partial(
+            cotakt_scheduler.solve, solver="search", iteration_limit=site.settings.iteration_limit, threads=1
+        )
+        self._site = LocalSite(site, start, solver)
         self._site.plan(start)  # A server, too, plans a new site at once.
 
     def exchange(self, events: Sequence[Event], now: int) -> tuple[ScheduleSummary, Iterable[PlannedTask]]:
