@@ -1,0 +1,64 @@
+"""What each agent remembers having seen, and the habits that need no network."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cotakt_models.fleet.percepts import (
+    NOWHERE,
+    SIGHTING_COLUMNS,
+    TICK,
+    Array,
+    Briefing,
+    Percept,
+    distances,
+)
+
+_LONG_AGO = 60.0  # How stale every place counts as at first.
+AT_PLACE = 0.5  # Metres.
+
+
+class Habits(NamedTuple):
+    patience: float = 120.0  # Seconds to wait for a partner. It ends deadlocks.
+    shunning: float = 16.0  # Seconds to keep away after that.
+    homing: float = 1.0  # How much rounds keep near the post.
+    reach: float = 20.0  # Metres added to each distance: more favours the stalest place over the nearest.
+
+
+class Memory:
+    def __init__(self, briefing: Briefing, habits: Habits) -> None:
+        count, places = briefing.places.shape[:2]
+        self.briefing, self.kind, self._habits = briefing, briefing.kind, habits
+        self.everyone = np.arange(count)
+        self.sightings = np.zeros((count, places, SIGHTING_COLUMNS), np.float32)
+        self.seen_at = np.full((count, places), -_LONG_AGO, np.float32)
+        self.target = np.full(count, NOWHERE)  # Set by the policy, where it goes for a job.
+        self.waited = np.zeros(count, np.float32)
+        self._shunned_until = np.zeros((count, places), np.float32)
+        self._from_post = distances(briefing.places, briefing.places[self.everyone, briefing.post])
+
+    def observe(self, percept: Percept) -> None:
+        self.percept, self.time = percept, percept.time
+        self.distance = distances(self.briefing.places, percept.position)
+        self.sightings[percept.seen] = percept.sightings[percept.seen]
+        self.seen_at[percept.seen] = percept.time
+        there = (self.target != NOWHERE) & (self.distance[self.everyone, self.target] < AT_PLACE)
+        self.waited = np.where(there & (percept.busy == 0), self.waited + TICK, 0)
+        tired = self.waited > self._habits.patience
+        self._shunned_until[tired, self.target[tired]] = self.time + self._habits.shunning
+
+    def has_seat(self) -> Array:
+        """[agent, place]: whether the job last seen there needs its kind."""
+        return np.asarray(self.sightings[self.everyone, :, self.kind] > 0)
+
+    def allowed(self) -> Array:
+        """[agent, place]: all but those that it shuns, or where it sees that it is not needed."""
+        return np.asarray((self.has_seat() | ~self.percept.seen) & (self._shunned_until <= self.time))
+
+    def go(self, target: Array) -> Array:
+        """Note each agent's choice of job. Those with none look where they have not looked for longest."""
+        self.target = target
+        effort = self.distance + self._habits.homing * self._from_post + self._habits.reach
+        worth = (self.time - self.seen_at) / effort
+        rounds = np.where(worth.max(axis=1) > 0, worth.argmax(axis=1), NOWHERE)
+        return np.where(target == NOWHERE, rounds, target)

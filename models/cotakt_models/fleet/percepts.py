@@ -1,0 +1,75 @@
+"""All that passes between an agent and its surroundings.
+
+The first axis of every array is a batch of agents that share nothing: one on a robot, many in a simulation.
+"""
+
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+KINDS = ("scout", "carrier", "arm", "person")
+TICK = 2.0  # Seconds between two decisions.
+NOWHERE = -1
+
+# The columns of a sighting, which is of the next job to start at a place. Times are in seconds.
+NEEDS = slice(0, 4)  # Seats, by kind of agent.
+WAITING = slice(4, 8)  # Other agents that stand ready there, by kind.
+AGE, DURATION = 8, 9
+HELD = 10  # How long the work under way there has yet to run.
+SIGHTING_COLUMNS = 11
+
+
+class Briefing(NamedTuple):
+    """What each agent is told before the shift."""
+
+    places: Array  # [agent, place, xy], in metres.
+    roster: Array  # [agent, teammate]: kinds.
+    number: Array  # Its own place in the roster.
+    speed: Array
+    post: Array  # The place around which it makes its rounds.
+    byte_budget: int  # For one tick's message.
+
+    @property
+    def kind(self) -> Array:
+        return np.asarray(self.roster[np.arange(len(self.number)), self.number])
+
+
+class Mail(NamedTuple):
+    """The messages that arrived in one tick."""
+
+    listener: Array  # An index into the batch.
+    sender: Array  # An index into the listener's roster.
+    data: Array  # [message, byte]
+    length: Array
+
+
+class Percept(NamedTuple):
+    time: float
+    position: Array
+    busy: Array  # Seconds of work left.
+    seen: Array  # [agent, place]
+    sightings: Array  # [agent, place, column], zero where not seen.
+    mail: Mail
+
+
+class Act(NamedTuple):
+    target: Array  # The place to go to and work at, or NOWHERE to stand still.
+    data: Array  # [agent, byte]
+    length: Array  # 0 for no message.
+
+
+class Policy(Protocol):
+    def act(self, percept: Percept) -> Act: ...
+
+
+def silently(target: Array) -> Act:
+    return Act(target, np.zeros((len(target), 0), np.uint8), np.zeros(len(target), np.int64))
+
+
+def distances(places: Array, position: Array) -> Array:
+    """[agent, place]"""
+    across, along = places[..., 0] - position[:, :1], places[..., 1] - position[:, 1:]
+    return np.asarray(np.sqrt(across * across + along * along))

@@ -1,0 +1,1 @@
+"""Working without the server: baselines, training and the runtime of the fleet policy."""
