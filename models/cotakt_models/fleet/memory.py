@@ -1,5 +1,6 @@
 """What each agent remembers having seen, and the habits that need no network."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,18 @@ class Memory:
         self.waited = np.zeros(count, np.float32)
         self._shunned_until = np.zeros((count, places), np.float32)
         self._from_post = distances(briefing.places, briefing.places[self.everyone, briefing.post])
+
+    @cached_property
+    def rival_posts(self) -> Array:
+        """[agent, place, 2]: how far the two nearest posts of others of its kind are."""
+        briefing = self.briefing
+        nearest = np.full((*briefing.places.shape[:2], 3), np.inf, np.float32)
+        for teammate in range(briefing.roster.shape[1]):
+            is_rival = (briefing.roster[:, teammate] == self.kind) & (briefing.number != teammate)
+            apart = distances(briefing.places, briefing.places[self.everyone, briefing.posts[:, teammate]])
+            nearest[..., 2] = np.where(is_rival[:, None], apart, np.inf)
+            nearest.sort(axis=2)
+        return nearest[..., :2]
 
     def observe(self, percept: Percept) -> None:
         self.percept, self.time = percept, percept.time

@@ -27,14 +27,18 @@ class Briefing(NamedTuple):
 
     places: Array  # [agent, place, xy], in metres.
     roster: Array  # [agent, teammate]: kinds.
+    posts: Array  # [agent, teammate]: the places around which they make their rounds.
     number: Array  # Its own place in the roster.
     speed: Array
-    post: Array  # The place around which it makes its rounds.
     byte_budget: int  # For one tick's message.
 
     @property
     def kind(self) -> Array:
         return np.asarray(self.roster[np.arange(len(self.number)), self.number])
+
+    @property
+    def post(self) -> Array:
+        return np.asarray(self.posts[np.arange(len(self.number)), self.number])
 
 
 class Mail(NamedTuple):

@@ -19,6 +19,7 @@ from cotakt_scheduler.cli import (
     storage,
     terminal,
     token,
+    train,
 )
 
 app = typer.Typer(name="cotakt", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -28,6 +29,7 @@ for operation in (storage.backup, storage.restore, token.token):
     app.command()(operation)
 app.add_typer(proficiency.app)
 app.add_typer(site.app)
+app.add_typer(train.app)
 
 
 def _print_version(wanted: bool) -> None:

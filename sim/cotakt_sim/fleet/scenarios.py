@@ -139,8 +139,11 @@ def spread_posts(places: Array, kinds: Array) -> Array:
     for kind in np.unique(kinds):
         count = int((kinds == kind).sum())
         centres = places[((np.arange(count) + 0.5) * len(places) / count).astype(int)].astype(float)
+        before = None
         for _ in range(12):
             owner = np.linalg.norm(places[:, None] - centres, axis=2).argmin(axis=1)
+            if before == (before := owner.tobytes()):
+                break
             for index in np.unique(owner):
                 centres[index] = places[owner == index].mean(axis=0)
         posts[kinds == kind] = np.linalg.norm(places[:, None] - centres, axis=2).argmin(axis=0)

@@ -36,9 +36,9 @@ class World:
         self.briefing = Briefing(
             places=np.repeat(truth.places, self.agents, axis=0),
             roster=np.repeat(truth.kind, self.agents, axis=0),
+            posts=np.repeat([shift.posts for shift in shifts], self.agents, axis=0),
             number=np.tile(np.arange(self.agents), self.shifts),
             speed=SPEEDS[truth.kind.ravel()],
-            post=np.concatenate([shift.posts for shift in shifts]),
             byte_budget=self.air.budget,
         )
         self._real = truth.appears < _NEVER
@@ -90,11 +90,15 @@ class World:
     def open_jobs(self) -> Array:
         return np.asarray((self._undone() & (self.truth.appears < self.tick)).sum(axis=1))
 
+    def seconds_waited(self) -> Array:
+        """The sum over each shift's jobs of the time from appearing until done, or until now."""
+        ticks = np.where(self._undone(), self.tick, self.truth.ends) - self.truth.appears
+        return np.asarray(TICK * np.maximum(ticks, 0).sum(axis=1))
+
     def outcome(self) -> Outcome:
-        undone, jobs = self._undone(), self._real.sum(axis=1)
-        ticks = (np.where(undone, self.tick, self.truth.ends) - self.truth.appears) * self._real
-        mean = TICK * ticks.sum(axis=1) / np.maximum(jobs, 1)
-        return Outcome(mean, jobs, undone.sum(axis=1), self.air.bytes, self.air.messages)
+        jobs, unfinished = self._real.sum(axis=1), self._undone().sum(axis=1)
+        mean = self.seconds_waited() / np.maximum(jobs, 1)
+        return Outcome(mean, jobs, unfinished, self.air.bytes, self.air.messages)
 
     def _undone(self) -> Array:
         return np.asarray(self._real & ((self.truth.ends < 0) | (self.truth.ends > self.tick)))

@@ -41,7 +41,7 @@ class Auction:
     def __init__(
         self, briefing: Briefing, tuning: Tuning | None = None, habits: Habits | None = None
     ) -> None:
-        self._briefing, self._memory = briefing, Memory(briefing, habits or Habits())
+        self._briefing, self.memory = briefing, Memory(briefing, habits or Habits())
         self._tuning = Tuning(*map(float, tuning or Tuning()))
         count, self._places = briefing.places.shape[:2]
         # An agent's table has a record for each place, then one for each teammate.
@@ -50,7 +50,7 @@ class Auction:
         self._tables[..., _STAMP], self._tables[..., _DUE] = -1, _NEVER
 
     def act(self, percept: Percept) -> Act:
-        briefing, memory, tables, tuning = self._briefing, self._memory, self._tables, self._tuning
+        briefing, memory, tables, tuning = self._briefing, self.memory, self._tables, self._tuning
         now, count = round(percept.time / TICK), len(tables)
         memory.observe(percept)
         _hear(tables, percept.mail, memory.distance, now, tuning)
@@ -86,9 +86,10 @@ def _hear(tables: Array, mail: Mail, distance: Array, now: int, tuning: Tuning) 
                 record[_APPEARED] = now - detail // 16 * _AGE_STEP
             elif not is_bid and what != record[_WHAT] and stamp < record[_STAMP] - 1:
                 record[_DUE] = now  # The sender is out of date.
-            if is_bid and what != _NO_PLACE and tables[agent, what, _WHAT] == 0:
-                if tables[agent, what, _STAMP] >= stamp:
-                    tables[agent, what, _DUE] = now  # It bids for a job that has gone.
+            if is_bid and what != _NO_PLACE:
+                job = tables[agent, what]
+                if job[_WHAT] == 0 and job[_STAMP] >= stamp:
+                    job[_DUE] = now  # It bids for a job that has gone.
 
 
 @njit(cache=True)

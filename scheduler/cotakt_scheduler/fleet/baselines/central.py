@@ -137,7 +137,7 @@ def _swap(plan: Array, one: int, other: int) -> None:
 def _cost(
     truth: Truth, shift: int, now: int, plan: Array, weight: float, agents: Array, places: Array
 ) -> float:
-    """`agents` and `places` are scratch: where and when each agent is free; each place's next job and when."""
+    """`agents` and `places` are scratch: where and when each is free, and each place's next job."""
     for agent in range(len(agents)):
         agents[agent, 0], agents[agent, 1] = truth.position[shift, agent, 0], truth.position[shift, agent, 1]
         agents[agent, 2] = max(now, truth.busy_until[shift, agent])

@@ -39,7 +39,7 @@ def read_log(path: Path, options: LogOptions | None = None) -> WorkLog:
     """Raises InputError for cells that cannot be read. Rows that make no sense are jobs with a doubt."""
     options = options or LogOptions()
     _check(options)
-    grid, top = _load(path, columns.with_named(options))
+    grid, top = load_table(path, columns.with_named(options))
     header, where = grid.rows[top], f"{grid.place}, row {top + 1}"
     chosen = columns.choose(header, options, where)
     rows = _read_rows(_plain_grid(grid, top, chosen, options, where), options)
@@ -71,7 +71,7 @@ def _check(options: LogOptions) -> None:
         raise InputError(faults)
 
 
-def _load(path: Path, table: Table) -> tuple[Grid, int]:
+def load_table(path: Path, table: Table) -> tuple[Grid, int]:
     """The sheet with the most known headers, and the index of its header row."""
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         from cotakt_scheduler.formats.tables.xlsx_reader import workbook_sources

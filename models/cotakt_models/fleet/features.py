@@ -1,0 +1,154 @@
+"""Turns one agent's memory and mailbox into the network's inputs. Nothing here depends on the team's size."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cotakt_models.fleet.memory import Memory
+from cotakt_models.fleet.notes import LIFETIME, WITNESS, Mailbox
+from cotakt_models.fleet.percepts import AGE, DURATION, HELD, KINDS, NEEDS, NOWHERE, WAITING, Array
+
+PLACE_FEATURES, NOTE_FEATURES, SAID_FEATURES = 28, 11, 8
+_KIND = slice(0, len(KINDS))  # Of the place features.
+_ONE_HOT = np.eye(len(KINDS), dtype=np.float32)
+
+
+class View(NamedTuple):
+    """The places that agents consider. Arrays begin [agent, candidate], and the last three go on [slot]."""
+
+    own: Array
+    allowed: Array
+    staleness: Array
+    sender_kind: Array
+    note_age: Array
+    levels: Array
+
+
+class Heard(NamedTuple):
+    """The live notes of a view."""
+
+    row: Array  # An index into the view's agents and candidates, flattened.
+    slot: Array
+    about: Array  # Who sent it and when.
+
+
+def candidates(memory: Memory, mailbox: Mailbox, has_told: Array, count: int) -> Array:
+    """[agent, candidate]: its target, then the nearest places of which it has news, favouring the fresh."""
+    told_since = np.where(mailbox.latest > memory.seen_at, memory.time - mailbox.latest, np.inf)
+    rank = memory.distance + np.where(told_since <= LIFETIME, told_since, np.float32(1e6))
+    rank = np.where((memory.sightings[..., DURATION] > 0) | has_told, memory.distance, rank)
+    rank[memory.has_seat()] *= 0.3
+    going = memory.target != NOWHERE
+    rank[going, memory.target[going]] = -1
+    return np.argsort(rank, axis=1, kind="stable")[:, :count]
+
+
+def look(memory: Memory, mailbox: Mailbox, places: Array) -> View:
+    at = memory.everyone[:, None], places
+    staleness = memory.time - memory.seen_at[at]
+    sender_kind = memory.briefing.roster[memory.everyone[:, None, None], mailbox.sender[at]]
+    own, age = _place_features(memory, places, staleness), memory.time - mailbox.sent_at[at]
+    return View(own, memory.allowed()[at], staleness, sender_kind.astype(np.int8), age, mailbox.levels[at])
+
+
+def arrival(memory: Memory, places: Array) -> Array:
+    """Seconds until each agent could be at each candidate."""
+    distance = memory.distance[memory.everyone[:, None], places]
+    return np.asarray(distance / memory.briefing.speed[:, None] + memory.percept.busy[:, None])
+
+
+def _place_features(memory: Memory, places: Array, staleness: Array) -> Array:
+    at = memory.everyone[:, None], places
+    job, distance, kind = np.moveaxis(memory.sightings[at], 2, 0), memory.distance[at], memory.kind
+    seats, is_target = job[NEEDS].sum(axis=0), places == memory.target[:, None]
+    rivals = job[WAITING.start + kind, memory.everyone]
+    columns = (
+        *_ONE_HOT[kind].T[:, :, None],
+        *np.minimum(job[NEEDS], 2),
+        seats > 0,
+        seats > 1,
+        job[kind, memory.everyone] > 0,
+        np.minimum(rivals, 2),
+        np.minimum(job[WAITING].sum(axis=0) - rivals, 2),
+        _squash(job[AGE], 40),
+        _squash(job[DURATION], 40),
+        _squash(np.maximum(job[HELD] - staleness, 0), 30),
+        _squash(distance, 30),
+        np.exp(-distance / 6),
+        _squash(arrival(memory, places), 25),
+        *np.moveaxis(np.tanh((memory.rival_posts[at] - distance[..., None]) / 25), 2, 0),
+        np.exp(-memory.rival_posts[at][..., 0] / 40),
+        staleness == 0,
+        np.exp(-staleness / 10),
+        _squash(staleness, 60),
+        is_target,
+        is_target * _squash(memory.waited, 20)[:, None],
+        _squash(memory.percept.busy, 20)[:, None],
+    )
+    return _side_by_side(columns, places.shape)
+
+
+def heard(view: View) -> Heard:
+    ages = view.note_age.reshape(-1, view.note_age.shape[-1])
+    row, slot = np.nonzero(ages <= LIFETIME)
+    age, kind = ages[row, slot], view.sender_kind.reshape(ages.shape)[row, slot]
+    newer = sum(ages[row, other] < age for other in range(1, ages.shape[1]))
+    columns = (
+        *_ONE_HOT[kind].T,
+        view.own.reshape(len(ages), -1)[:, _KIND][row, kind],
+        _squash(age, 25),
+        np.exp(-age / 5),
+        np.clip((view.staleness.ravel()[row] - age) / 4, -1, 1),
+        (newer == 0) | (slot == WITNESS),
+        slot == WITNESS,
+        (slot != WITNESS) & (ages[row, WITNESS] < age),
+    )
+    return Heard(row, slot, _side_by_side(columns, row.shape))
+
+
+class Said:
+    """How things stood when each agent last spoke of each place."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._at = np.full(shape, -1000, np.float32)
+        self._job, self._arrival = np.zeros((2, *shape), np.float32)
+        self._going = np.zeros(shape, bool)
+
+    def is_standing(self, time: float) -> Array:
+        """Where it has spoken of a job or of going, and may need to take that back."""
+        return np.asarray(((self._job > 0) | self._going) & (time - self._at < LIFETIME))
+
+    def compare(self, memory: Memory, places: Array) -> Array:
+        """[agent, candidate, feature]: what has changed since."""
+        at = memory.everyone[:, None], places
+        job, going, there_at = self._now = _standing(memory, places)
+        age = memory.time - self._at[at]
+        told_job, told_going = self._job[at] * (age < LIFETIME), self._going[at] & (age < LIFETIME)
+        drift = (there_at - np.maximum(self._arrival[at], memory.time)) * told_going
+        columns = (
+            *(going, told_going, told_job > 0, told_job != job, told_going != going),
+            *(np.exp(-age / 5), _squash(np.minimum(age, LIFETIME), 30), np.clip(drift / 10, -2, 2)),
+        )
+        return _side_by_side(columns, places.shape)
+
+    def record(self, agent: Array, candidate: Array, place: Array, time: float) -> None:
+        self._at[agent, place] = time
+        for kept, now in zip((self._job, self._going, self._arrival), self._now, strict=True):
+            kept[agent, place] = now[agent, candidate]
+
+
+def _standing(memory: Memory, places: Array) -> tuple[Array, Array, Array]:
+    job = memory.sightings[memory.everyone[:, None], places, DURATION]
+    return job, places == memory.target[:, None], memory.time + arrival(memory, places)
+
+
+def _squash(value: Array, scale: float) -> Array:
+    """Close to `value / scale` when small, and never over 3, however large the floor or long the job."""
+    return np.asarray(3 * np.tanh(value / np.float32(3 * scale)))
+
+
+def _side_by_side(columns: tuple[Array | float, ...], shape: tuple[int, ...]) -> Array:
+    stacked = np.empty((len(columns), *shape), np.float32)
+    for index, column in enumerate(columns):
+        stacked[index] = column
+    return np.ascontiguousarray(np.moveaxis(stacked, 0, -1))

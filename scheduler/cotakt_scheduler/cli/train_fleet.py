@@ -1,0 +1,58 @@
+"""`cotakt train fleet`"""
+
+import enum
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cotakt_scheduler.cli import terminal
+from cotakt_scheduler.fleet.training.settings import Settings
+
+
+class Part(enum.StrEnum):
+    RADIO = "radio"
+    INFORMATION = "information"
+    ADVERSARY = "adversary"
+
+
+def fleet(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where the weights go.")] = Path(
+        "fleet.safetensors"
+    ),
+    log: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A dispatcher's log to learn from, in place of the planner."),
+    ] = None,
+    start_from: Annotated[Path | None, typer.Option(metavar="FILE", help="Weights to go on from.")] = None,
+    rounds: Annotated[
+        int, typer.Option(min=1, max=100_000, help="Each takes a few seconds.")
+    ] = Settings.rounds,
+    byte_rate: Annotated[
+        float, typer.Option(min=1, max=720, help="The bytes that an agent should send in a minute.")
+    ] = Settings.byte_rate,
+    without: Annotated[list[Part] | None, typer.Option(help="Leave a part out. Repeat for more.")] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32)] = Settings.seed,
+) -> None:
+    """Train the policy that robots follow without the server. Run it again to resume after a stop."""
+    from cotakt_scheduler.fleet.training import run
+    from cotakt_scheduler.fleet.training.demonstrators import Demonstrator, Planner
+    from cotakt_scheduler.fleet.training.dispatch_log import read_dispatch_log
+
+    if out.is_dir() or any(each and each.resolve() == out.resolve() for each in (log, start_from)):
+        raise typer.BadParameter("--out must be a file, and not one that is read.")
+    radio, information, adversary = (part not in (without or ()) for part in Part)
+    settings = Settings(seed, rounds, radio, information, adversary, byte_rate=byte_rate)
+    demonstrator: Demonstrator = Planner()
+    if log:
+        terminal.show_warnings()
+        with terminal.faults_in(log):
+            demonstrator = read_dispatch_log(log)
+    if run.checkpoint_of(out).exists():
+        terminal.say(f"Resuming from {run.checkpoint_of(out)}.")
+    began = time.monotonic()
+    for done, figures in run.train(settings, demonstrator, out, start_from):
+        shown = ", ".join(f"{name} {value:.3g}" for name, value in figures.items())
+        terminal.say(f"Round {done} of {rounds}, {time.monotonic() - began:.0f} s: {shown}")
+    terminal.say(f"Wrote {out}.")

@@ -1,0 +1,1 @@
+"""Trains the fleet policy. `run.py` is the script to read first."""

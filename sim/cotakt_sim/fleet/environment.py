@@ -1,0 +1,113 @@
+"""One shift as a PettingZoo parallel environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
+
+from cotakt_models.fleet.percepts import KINDS, SIGHTING_COLUMNS, Act, Array
+from cotakt_sim.fleet.scenarios import Scenario
+from cotakt_sim.fleet.world import World
+
+Observation = dict[str, Array]
+Infos = dict[str, dict[str, Any]]
+
+
+class FleetEnvironment(ParallelEnv[str, Observation, dict[str, Any]]):
+    """An action is a `target` (a place, or -1 to stand still) and the first `length` bytes of a `message`.
+
+    All agents get one reward: minus the seconds that open jobs waited during the step. Over a shift that is
+    minus the sum of the completion times. No planner takes part, so the scenario's outages play no role.
+    """
+
+    render_mode = None
+
+    def __init__(self, scenario: Scenario | None = None) -> None:
+        self.scenario, self._chance = scenario or Scenario(), np.random.default_rng(0)
+        self.world = World.drawn(self.scenario, [0])
+        self.possible_agents = [
+            f"{KINDS[kind]}_{number}" for number, kind in enumerate(self.world.briefing.kind)
+        ]
+        self.metadata = {"name": "cotakt_fleet_v0", "render_modes": []}
+        self.agents: list[str] = []
+        self.observation_spaces = {name: self._observation_space() for name in self.possible_agents}
+        self.action_spaces = {name: self._action_space() for name in self.possible_agents}
+        self.state_space = spaces.Box(0, np.inf, self.state().shape)
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: object = None) -> tuple[dict[str, Observation], Infos]:
+        if seed is None:
+            seed = int(self._chance.integers(2**31))
+        self._chance, self.world = np.random.default_rng(seed), World.drawn(self.scenario, [seed])
+        self.agents = list(self.possible_agents)
+        return self._observe(), {name: {} for name in self.agents}
+
+    def step(
+        self, actions: dict[str, dict[str, Any]]
+    ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        names, world = self.possible_agents, self.world
+        fields = ([actions[name][field] for name in names] for field in ("target", "message", "length"))
+        target, message, length = map(np.array, fields)
+        before = world.seconds_waited()[0]
+        world.step(Act(target, message.astype(np.uint8), length))
+        self.agents = [] if world.is_over else self.agents
+        return (
+            self._observe(),
+            dict.fromkeys(names, float(before - world.seconds_waited()[0])),
+            dict.fromkeys(names, world.is_finished),
+            dict.fromkeys(names, world.is_over and not world.is_finished),
+            {name: {} for name in names},
+        )
+
+    def state(self) -> Array:
+        """What sensors with no limit would show of each place."""
+        return np.asarray(self.world.view()[0])
+
+    def _observe(self) -> dict[str, Observation]:
+        percept, briefing, count = self.world.perceive(), self.world.briefing, self.world.agents
+        messages, lengths = (
+            np.zeros((count, count, briefing.byte_budget), np.uint8),
+            np.zeros((count, count), np.int64),
+        )
+        link = percept.mail.listener, percept.mail.sender
+        messages[link], lengths[link] = percept.mail.data, percept.mail.length
+        everything = {
+            "places": briefing.places.copy(),
+            "position": percept.position,
+            "busy": percept.busy[:, None],
+            "seen": percept.seen.astype(np.int8),
+            "sightings": percept.sightings,
+            "messages": messages,
+            "lengths": lengths,
+        }
+        return {
+            name: {key: values[number] for key, values in everything.items()}
+            for number, name in enumerate(self.possible_agents)
+        }
+
+    def _observation_space(self) -> spaces.Space[Any]:
+        briefing = self.world.briefing
+        (count, places), budget = briefing.places.shape[:2], briefing.byte_budget
+        return spaces.Dict(
+            places=spaces.Box(0, np.inf, (places, 2)),
+            position=spaces.Box(0, np.inf, (2,)),
+            busy=spaces.Box(0, np.inf, (1,)),
+            seen=spaces.MultiBinary(places),
+            sightings=spaces.Box(0, np.inf, (places, SIGHTING_COLUMNS)),
+            messages=spaces.Box(0, 255, (count, budget), np.uint8),
+            lengths=spaces.Box(0, budget, (count,), np.int64),
+        )
+
+    def _action_space(self) -> spaces.Space[Any]:
+        briefing = self.world.briefing
+        return spaces.Dict(
+            target=spaces.Discrete(briefing.places.shape[1] + 1, start=-1),
+            message=spaces.Box(0, 255, (briefing.byte_budget,), np.uint8),
+            length=spaces.Discrete(briefing.byte_budget + 1),
+        )
