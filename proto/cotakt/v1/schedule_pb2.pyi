@@ -91,14 +91,16 @@ class Schedule(_message.Message):
 class Risk(_message.Message):
     __slots__ = ("samples", "makespan_median", "makespan_p90", "chances", "unsure_tasks", "overtime_chance")
     class Chance(_message.Message):
-        __slots__ = ("task", "due_time", "deadline")
+        __slots__ = ("task", "due_time", "deadline", "replayed_due_time")
         TASK_FIELD_NUMBER: _ClassVar[int]
         DUE_TIME_FIELD_NUMBER: _ClassVar[int]
         DEADLINE_FIELD_NUMBER: _ClassVar[int]
+        REPLAYED_DUE_TIME_FIELD_NUMBER: _ClassVar[int]
         task: str
         due_time: float
         deadline: float
-        def __init__(self, task: _Optional[str] = ..., due_time: _Optional[float] = ..., deadline: _Optional[float] = ...) -> None: ...
+        replayed_due_time: float
+        def __init__(self, task: _Optional[str] = ..., due_time: _Optional[float] = ..., deadline: _Optional[float] = ..., replayed_due_time: _Optional[float] = ...) -> None: ...
     SAMPLES_FIELD_NUMBER: _ClassVar[int]
     MAKESPAN_MEDIAN_FIELD_NUMBER: _ClassVar[int]
     MAKESPAN_P90_FIELD_NUMBER: _ClassVar[int]

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from cotakt.v1 import site_pb2 as cotakt_dot_v1_dot_site__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63otakt/v1/storage.proto\x12\tcotakt.v1\x1a\x14\x63otakt/v1/site.proto\"w\n\x0bStoredEntry\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\x05\x12\x0e\n\x06\x65vents\x18\x02 \x03(\x0c\x12\x1d\n\x04site\x18\x03 \x01(\x0b\x32\x0f.cotakt.v1.Site\x12)\n\x06\x63hange\x18\x04 \x01(\x0b\x32\x19.cotakt.v1.ScheduleChange\"\xc0\x01\n\nStoredSite\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\x05\x12\x1d\n\x04site\x18\x02 \x01(\x0b\x32\x0f.cotakt.v1.Site\x12\x0e\n\x06\x65vents\x18\x03 \x03(\x0c\x12\x17\n\x0fscrubbed_events\x18\x04 \x03(\t\x12*\n\x07\x63hanges\x18\x05 \x03(\x0b\x32\x19.cotakt.v1.ScheduleChange\x12\x13\n\x0bproficiency\x18\x06 \x01(\t\x12\x19\n\x11newest_time_nanos\x18\x07 \x01(\x03\"-\n\x0cStoredBackup\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\x05\x12\r\n\x05sites\x18\x02 \x03(\x0c\x42\x1d\n\rcom.cotakt.v1P\x01\xaa\x02\tCotakt.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63otakt/v1/storage.proto\x12\tcotakt.v1\x1a\x14\x63otakt/v1/site.proto\"w\n\x0bStoredEntry\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\x05\x12\x0e\n\x06\x65vents\x18\x02 \x03(\x0c\x12\x1d\n\x04site\x18\x03 \x01(\x0b\x32\x0f.cotakt.v1.Site\x12)\n\x06\x63hange\x18\x04 \x01(\x0b\x32\x19.cotakt.v1.ScheduleChange\"\xed\x01\n\nStoredSite\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\x05\x12\x1d\n\x04site\x18\x02 \x01(\x0b\x32\x0f.cotakt.v1.Site\x12\x0e\n\x06\x65vents\x18\x03 \x03(\x0c\x12\x17\n\x0fscrubbed_events\x18\x04 \x03(\t\x12*\n\x07\x63hanges\x18\x05 \x03(\x0b\x32\x19.cotakt.v1.ScheduleChange\x12\x13\n\x0bproficiency\x18\x06 \x01(\t\x12\x19\n\x11newest_time_nanos\x18\x07 \x01(\x03\x12+\n\x08promises\x18\x08 \x01(\x0b\x32\x19.cotakt.v1.StoredPromises\"\xb5\x01\n\x0eStoredPromises\x12\x0f\n\x07weights\x18\x01 \x03(\x01\x12\x12\n\ncovariance\x18\x02 \x03(\x01\x12\x32\n\x07pending\x18\x03 \x03(\x0b\x32!.cotakt.v1.StoredPromises.Pending\x1aJ\n\x07Pending\x12\x0c\n\x04task\x18\x01 \x01(\t\x12\x13\n\x0b\x64ue_seconds\x18\x02 \x01(\x03\x12\x0c\n\x04odds\x18\x03 \x03(\x01\x12\x0e\n\x06slacks\x18\x04 \x03(\x01\"-\n\x0cStoredBackup\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\x05\x12\r\n\x05sites\x18\x02 \x03(\x0c\x42\x1d\n\rcom.cotakt.v1P\x01\xaa\x02\tCotakt.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,7 +36,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_STOREDENTRY']._serialized_start=60
   _globals['_STOREDENTRY']._serialized_end=179
   _globals['_STOREDSITE']._serialized_start=182
-  _globals['_STOREDSITE']._serialized_end=374
-  _globals['_STOREDBACKUP']._serialized_start=376
-  _globals['_STOREDBACKUP']._serialized_end=421
+  _globals['_STOREDSITE']._serialized_end=419
+  _globals['_STOREDPROMISES']._serialized_start=422
+  _globals['_STOREDPROMISES']._serialized_end=603
+  _globals['_STOREDPROMISES_PENDING']._serialized_start=529
+  _globals['_STOREDPROMISES_PENDING']._serialized_end=603
+  _globals['_STOREDBACKUP']._serialized_start=605
+  _globals['_STOREDBACKUP']._serialized_end=650
 # @@protoc_insertion_point(module_scope)

@@ -20,7 +20,7 @@ class StoredEntry(_message.Message):
     def __init__(self, format: _Optional[int] = ..., events: _Optional[_Iterable[bytes]] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., change: _Optional[_Union[_site_pb2.ScheduleChange, _Mapping]] = ...) -> None: ...
 
 class StoredSite(_message.Message):
-    __slots__ = ("format", "site", "events", "scrubbed_events", "changes", "proficiency", "newest_time_nanos")
+    __slots__ = ("format", "site", "events", "scrubbed_events", "changes", "proficiency", "newest_time_nanos", "promises")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     SITE_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +28,7 @@ class StoredSite(_message.Message):
     CHANGES_FIELD_NUMBER: _ClassVar[int]
     PROFICIENCY_FIELD_NUMBER: _ClassVar[int]
     NEWEST_TIME_NANOS_FIELD_NUMBER: _ClassVar[int]
+    PROMISES_FIELD_NUMBER: _ClassVar[int]
     format: int
     site: _site_pb2.Site
     events: _containers.RepeatedScalarFieldContainer[bytes]
@@ -35,7 +36,29 @@ class StoredSite(_message.Message):
     changes: _containers.RepeatedCompositeFieldContainer[_site_pb2.ScheduleChange]
     proficiency: str
     newest_time_nanos: int
-    def __init__(self, format: _Optional[int] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., events: _Optional[_Iterable[bytes]] = ..., scrubbed_events: _Optional[_Iterable[str]] = ..., changes: _Optional[_Iterable[_Union[_site_pb2.ScheduleChange, _Mapping]]] = ..., proficiency: _Optional[str] = ..., newest_time_nanos: _Optional[int] = ...) -> None: ...
+    promises: StoredPromises
+    def __init__(self, format: _Optional[int] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., events: _Optional[_Iterable[bytes]] = ..., scrubbed_events: _Optional[_Iterable[str]] = ..., changes: _Optional[_Iterable[_Union[_site_pb2.ScheduleChange, _Mapping]]] = ..., proficiency: _Optional[str] = ..., newest_time_nanos: _Optional[int] = ..., promises: _Optional[_Union[StoredPromises, _Mapping]] = ...) -> None: ...
+
+class StoredPromises(_message.Message):
+    __slots__ = ("weights", "covariance", "pending")
+    class Pending(_message.Message):
+        __slots__ = ("task", "due_seconds", "odds", "slacks")
+        TASK_FIELD_NUMBER: _ClassVar[int]
+        DUE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+        ODDS_FIELD_NUMBER: _ClassVar[int]
+        SLACKS_FIELD_NUMBER: _ClassVar[int]
+        task: str
+        due_seconds: int
+        odds: _containers.RepeatedScalarFieldContainer[float]
+        slacks: _containers.RepeatedScalarFieldContainer[float]
+        def __init__(self, task: _Optional[str] = ..., due_seconds: _Optional[int] = ..., odds: _Optional[_Iterable[float]] = ..., slacks: _Optional[_Iterable[float]] = ...) -> None: ...
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    COVARIANCE_FIELD_NUMBER: _ClassVar[int]
+    PENDING_FIELD_NUMBER: _ClassVar[int]
+    weights: _containers.RepeatedScalarFieldContainer[float]
+    covariance: _containers.RepeatedScalarFieldContainer[float]
+    pending: _containers.RepeatedCompositeFieldContainer[StoredPromises.Pending]
+    def __init__(self, weights: _Optional[_Iterable[float]] = ..., covariance: _Optional[_Iterable[float]] = ..., pending: _Optional[_Iterable[_Union[StoredPromises.Pending, _Mapping]]] = ...) -> None: ...
 
 class StoredBackup(_message.Message):
     __slots__ = ("format", "sites")

@@ -12,6 +12,7 @@ from cotakt_scheduler.sites.journal import AGENT, TASK, Subject
 from cotakt_scheduler.sites.learning import expected_end
 from cotakt_scheduler.sites.parts import restricted, tied_to
 from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.promises import AS_REPLAYED, Signs
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
@@ -31,6 +32,7 @@ class Draft:
     previous: Plan
     warnings: list[str]
     part: Problem | None = None  # All of the problem that news bears on. The rest can keep its plan.
+    correction: Signs = AS_REPLAYED  # Of the chances of meeting due times.
 
     @property
     def now(self) -> int:
@@ -73,7 +75,15 @@ def draft(state: SiteState, now: int, basis: Draft | None = None) -> Draft:
                     waiting.CopyFrom(paced[waiting.id])
     whole = _paced(problem, state) if part is None else problem
     return Draft(
-        whole, state.revision, state.floor, dict(state.open), dict(state.down), state.plan, warnings, part
+        whole,
+        state.revision,
+        state.floor,
+        dict(state.open),
+        dict(state.down),
+        state.plan,
+        warnings,
+        part,
+        tuple(state.promises.weights.tolist()),
     )
 
 

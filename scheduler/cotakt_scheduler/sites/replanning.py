@@ -25,6 +25,7 @@ from cotakt_scheduler.sites.drafting import Draft
 from cotakt_scheduler.sites.journal import AGENT, RESOURCE
 from cotakt_scheduler.sites.parts import restricted
 from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.promises import correct
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
 Solver = Callable[[Problem], Schedule]  # Raises InputError for a problem with faults.
@@ -46,6 +47,7 @@ def replan(draft: Draft, solve: Solver) -> Plan:
     solved = _solve_part(draft, solve) or _solve_steadily(draft.problem, draft, solve)
     placed = {assignment.task: assignment for assignment in solved.schedule.assignments}
     tasks = {name: planned_task(state, placed.get(name)) for name, state in draft.open.items()}
+    correct(solved.schedule.risk, tasks, draft.now, draft.correction)
     return Plan(_summary(draft, solved), tasks)
 
 

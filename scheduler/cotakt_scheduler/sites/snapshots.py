@@ -10,6 +10,7 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimator
 from cotakt_scheduler.sites.journal import Fact
 from cotakt_scheduler.sites.plans import NO_PLAN, changes
+from cotakt_scheduler.sites.promises import Promises
 from cotakt_scheduler.sites.state import MEMORY, SiteState
 
 FORMAT = 1
@@ -37,6 +38,7 @@ def stored_site(state: SiteState) -> StoredSite:
         changes=changes(state.plans),
         proficiency=json.dumps(state.estimator.to_state()),
         newest_time_nanos=state.journal.newest,
+        promises=state.promises.stored(),
     )
 
 
@@ -53,6 +55,7 @@ def load(data: bytes, memory: int = MEMORY) -> SiteState:
     state.journal.horizon = stored.site.horizon_time.ToNanoseconds()
     state.journal.newest = stored.newest_time_nanos
     state.estimator = Estimator.from_state(json.loads(stored.proficiency))
+    state.promises = Promises(stored.promises)
     plan = NO_PLAN
     state.plans = tuple([plan := plan.after(change) for change in stored.changes])
     return state

@@ -13,6 +13,7 @@ from cotakt_scheduler.sites.floor import DAY, Floor
 from cotakt_scheduler.sites.journal import AGENT, EVENT, RESOURCE, TASK, Fact, Journal, Subject
 from cotakt_scheduler.sites.learning import observation
 from cotakt_scheduler.sites.plans import NO_PLAN, VERSIONS_KEPT, Plan
+from cotakt_scheduler.sites.promises import Promises
 from cotakt_scheduler.sites.tasks import Stage, TaskState, fold
 
 MEMORY = 50_000  # Events of closed work that are remembered.
@@ -23,6 +24,7 @@ class SiteState:
 
     def __init__(self, site: Site, memory: int = MEMORY) -> None:
         self.floor, self.journal, self.estimator = Floor(site), Journal(), Estimator()
+        self.promises = Promises()
         self.revision, self.event_count = 1, 0
         self.open: dict[str, TaskState] = {}
         self.down: dict[Subject, Outage] = {}
@@ -48,6 +50,7 @@ class SiteState:
         """Take one entry of the log. Its events have passed `screen` in this very state."""
         if entry.HasField("change"):
             self.plans = (*self.plans, self.plan.after(entry.change))[-VERSIONS_KEPT:]
+            self.promises.note(self.plan, self.open)
             return
         self.revision += 1
         if entry.HasField("site"):
@@ -65,17 +68,21 @@ class SiteState:
         targets = [self.journal.by_id.get(name) for kind, name in named if kind == EVENT]
         named |= {target.subject for target in targets if target}
         before = {name: self.task(name) for kind, name in named if kind == TASK}
-        retracted, learnt = set(), []
+        retracted, learnt, closed = set(), [], {}
         for kind, name in self.journal.add(facts):
             if kind == TASK:
                 old, new = before[name], fold(self.journal.standing((kind, name)))
                 self._replace(name, old, new)
+                if learn and name not in self.open:
+                    closed[name] = new
                 if learn and (was := observation(old, self.floor)) != (job := observation(new, self.floor)):
                     retracted |= {name} if was else set()
                     learnt += [job] if job else []
             elif kind in (AGENT, RESOURCE):
                 self._note_outage((kind, name))
         self.estimator.revise(retracted, learnt)
+        for name in sorted(closed):
+            self.promises.settle(name, closed[name])
 
     def task(self, name: str) -> TaskState | None:
         """Any task that is remembered, open or not."""
@@ -103,7 +110,7 @@ class SiteState:
         return site
 
     def fork(self) -> Self:
-        """A copy to try things on. It shares the estimator, so nothing may be learnt in it."""
+        """A copy to try things on. It shares all that learns, so nothing may be learnt in it."""
         other, journal = copy.copy(self), copy.copy(self.journal)
         journal.by_id, journal.by_subject = dict(journal.by_id), dict(journal.by_subject)
         other.journal, other.open, other.down = journal, dict(self.open), dict(self.down)

@@ -1,0 +1,100 @@
+"""Corrects the chances of meeting due times by how the site's own forecasts have turned out.
+
+A replay knows nothing of new work, rework, absence or replanning. So the published chance is a logistic
+regression on the replay's chance and on the plan's slack, which each finished task moves by a Kalman step.
+"""
+
+import math
+from collections.abc import Container, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from cotakt.v1 import PlannedTask, Risk
+from cotakt.v1.storage_pb2 import StoredPromises
+from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.tasks import Stage, TaskState
+
+Signs = tuple[float, float, float]  # A constant, the replay's log odds, and the slack.
+AS_REPLAYED: Signs = (0.0, 1.0, 0.0)
+FIRST_VARIANCES, DRIFT = (1.0, 0.15, 0.5), 1e-5
+SUREST, MOST_SLACK, LEAST_LEAD = 0.99, 3.0, 60
+# A task's forecast is kept if it differs this much from its last. They share an outcome, so each counts less.
+NEWS, MOST_FORECASTS, FORECAST_WEIGHT = 1.0, 8, 0.5
+LEAST_INFORMATION = 0.02  # So that a surprise where it was sure does not throw the weights far off.
+
+
+class _Pending(NamedTuple):
+    due: int
+    forecasts: list[Signs]
+
+
+class Promises:
+    def __init__(self, stored: StoredPromises | None = None) -> None:
+        self.weights, self._covariance = np.array(AS_REPLAYED), np.diag(FIRST_VARIANCES)
+        self._pending: dict[str, _Pending] = {}
+        if stored and stored.weights:
+            self.weights, self._covariance = np.array(stored.weights), np.reshape(stored.covariance, (3, 3))
+            for each in stored.pending:
+                forecasts = [(1.0, odds, slack) for odds, slack in zip(each.odds, each.slacks, strict=True)]
+                self._pending[each.task] = _Pending(each.due_seconds, forecasts)
+
+    def stored(self) -> StoredPromises:
+        stored = StoredPromises(weights=self.weights.tolist(), covariance=self._covariance.ravel().tolist())
+        for name, (due, forecasts) in sorted(self._pending.items()):
+            _, odds, slacks = zip(*forecasts, strict=True)
+            stored.pending.add(task=name, due_seconds=due, odds=odds, slacks=slacks)
+        return stored
+
+    def note(self, plan: Plan, open_tasks: Container[str]) -> None:
+        """Keeps the forecasts of a plan that was published."""
+        for chance in plan.summary.risk.chances:
+            task = plan.tasks.get(chance.task)
+            if not (task and chance.HasField("replayed_due_time") and chance.task in open_tasks):
+                continue
+            signs = _signs(chance.replayed_due_time, task, plan.summary.plan_time.seconds)
+            pending = self._pending.get(chance.task)
+            if pending is None or pending.due != task.due_time.seconds:
+                self._pending[chance.task] = _Pending(task.due_time.seconds, [signs])
+            elif len(pending.forecasts) < MOST_FORECASTS and _distance(signs, pending.forecasts[-1]) > NEWS:
+                pending.forecasts.append(signs)
+
+    def settle(self, name: str, task: TaskState | None) -> None:
+        """Learns from a task that is no longer open."""
+        due, forecasts = self._pending.pop(name, (0, ()))
+        if task and task.stage is Stage.FINISHED and task.task.due_time.seconds == due:
+            for signs in forecasts:
+                self._learn(np.array(signs), met=task.end <= due)
+
+    def _learn(self, signs: np.ndarray, met: bool) -> None:
+        chance, gain = _logistic(self.weights @ signs), self._covariance @ signs
+        information = FORECAST_WEIGHT * max(chance * (1 - chance), LEAST_INFORMATION)
+        covariance = self._covariance - np.outer(gain, gain) * information / (1 + information * signs @ gain)
+        self.weights = self.weights + covariance @ signs * FORECAST_WEIGHT * (met - chance)
+        self._covariance = covariance + DRIFT * np.eye(3)
+
+
+def correct(risk: Risk, tasks: Mapping[str, PlannedTask], now: int, weights: Signs) -> None:
+    """Rewrites the chances of the open tasks that are placed."""
+    for chance in risk.chances:
+        task = tasks.get(chance.task)
+        if task and task.state != PlannedTask.UNPLACED and chance.HasField("due_time"):
+            chance.replayed_due_time = chance.due_time
+            if task.due_time.seconds >= now and weights != AS_REPLAYED:
+                signs = _signs(chance.due_time, task, now)
+                chance.due_time = round(_logistic(sum(map(math.prod, zip(weights, signs, strict=True)))), 3)
+
+
+def _signs(replayed: float, task: PlannedTask, now: int) -> Signs:
+    """The slack is measured against how far ahead the planned end is."""
+    chance, end = min(max(replayed, 1 - SUREST), SUREST), task.assignment.end_time.seconds
+    slack = math.asinh(2 * (task.due_time.seconds - end) / max(LEAST_LEAD, end - now))
+    return 1.0, math.log(chance / (1 - chance)), min(max(slack, -MOST_SLACK), MOST_SLACK)
+
+
+def _distance(one: Signs, other: Signs) -> float:
+    return abs(one[1] - other[1]) + abs(one[2] - other[2])
+
+
+def _logistic(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2
