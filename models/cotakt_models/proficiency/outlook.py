@@ -14,6 +14,7 @@ EARLY_NOISE = 2.7  # A first attempt is noisier by this multiple, which fades wi
 Z90 = NormalDist().inv_cdf(0.95)
 MOST_COLLEAGUES = 3.0  # People differ in noise, so more of them say little more about one.
 MOST_LOG = 100.0
+LATER_JOBS = 20  # Over which the worth of practice is averaged.
 
 
 class Estimate(NamedTuple):
@@ -79,14 +80,16 @@ class Outlook(NamedTuple):
         """What the job after `ahead` more is worth, as a share of the time of each later one.
 
         That is the skill gained, plus the expected gain from knowing the agent's pace better when choosing
-        between it and an equal.
+        between it and an equal. One job more moves each later one a step along the curve, where the steps are
+        ever smaller, so the skill is the mean step over those to come.
         """
         now, later = self.forecast(), self._weights(ahead + 1)[:FORM]
         curve = self.track.means.dot(self.team.mean)[:FORM]
-        skill = float((self._weights(ahead)[:FORM] - later).dot(curve))
+        gained = (self._weights(ahead) - self._weights(ahead + LATER_JOBS))[:FORM].dot(curve)
+        skill = -math.expm1(-min(max(0.0, float(gained)), MOST_LOG)) / LATER_JOBS
         revision = abs(float(later.dot(now.gain[:FORM]))) / math.sqrt(now.own_variance + now.noise**2)
         # Each job before it leaves less to find out.
-        return max(0.0, skill) + revision / math.sqrt(math.tau) / (1 + ahead * revision**2 / now.noise**2)
+        return skill + revision / math.sqrt(math.tau) / (1 + ahead * revision**2 / now.noise**2)
 
     def forecast(self, ahead: int = 0) -> Forecast:
         track, weights = self.track, self._weights(ahead)
