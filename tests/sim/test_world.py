@@ -84,21 +84,21 @@ def test_people_learn_forget_and_tire():
         return statistics.median(person.usual_factor("x", now) for person in people)
 
     first, plain = median(0), Luck(0, 1, 1)
-    fresh = people[0].factor("y", 0, plain)
+    fresh = people[0].variation(0, plain)
     for person in people:
         for number in range(200):
             person.practise("x", 60 * number + 60, 60)
     assert first == pytest.approx(2.5, rel=0.1) and median(12_000) == pytest.approx(1.09, rel=0.05)
     assert median(12_000) * 1.2 < median(240 * DAY) < first
-    assert 1.05 < people[0].factor("y", 12_000, plain) / fresh < 1.1
-    assert people[0].factor("y", DAY, plain) == pytest.approx(fresh)
+    assert 1.05 < people[0].variation(12_000, plain) / fresh < 1.1
+    assert people[0].variation(DAY, plain) == pytest.approx(fresh)
 
 
 def test_people_differ_and_vary_by_the_stated_spreads():
     traits, random = defaults.overlaid(defaults.PEOPLE, People(experience=1e6)), stream(1)
     people = [Person(f"p{number}", traits, 0, 0) for number in range(1000)]
     levels = [math.log(person.usual_factor("x", 0)) for person in people]
-    errors = [math.log(p.factor("x", 0, Luck.drawn(random)) / p.usual_factor("x", 0)) for p in people]
+    errors = [math.log(p.variation(0, Luck.drawn(random))) for p in people]
     assert statistics.stdev(levels) == pytest.approx(0.25, rel=0.1)
     assert 0.14 < statistics.stdev(errors) < 0.19
 

@@ -208,7 +208,7 @@ def _say(findings: Findings, written: list[Path]) -> None:
     terminal.stdout.print(table, soft_wrap=False)
     for name, arm in zip(names, findings.arms, strict=True):
         if arm.note:
-            terminal.say("", f"{name} ran with {arm.note}")
+            terminal.say("", f"{name} was set to {arm.note}")
         if arm.learnt:
             terminal.say(
                 "", f"What {name} learnt with seed {findings.seeds[0]}:", *(f"  {s}" for s in arm.learnt)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from cotakt.v1 import Event, PlannedTask, ScheduleSummary
+from cotakt_models.proficiency.outlook import LATER_JOBS
 from cotakt_scheduler.simulation.connections import Connection
 from cotakt_scheduler.simulation.measuring import PROMISED
 from cotakt_sim.scenarios.expanding import DAY
@@ -38,7 +39,7 @@ class Follower:
         for event in mail.collect(floor.now):
             self._unsent.append(event)
             self._news.add(event.WhichOneof("kind") or "")
-        free = floor.idle | 1 << len(floor.workers)
+        free = floor.idle | floor.nobody
         has_choice = any(work.pattern.bits & free for work in floor.ready)
         if not (self._prompt or has_choice or (floor.idle and "task_added" in self._news)):
             return math.inf
@@ -121,7 +122,7 @@ class Static(Follower):
         ended = worker.shift[1]
         if floor.now < ended or worker.outages or self._gone.get(worker, 0) > floor.now:
             return False
-        return any(order.start < ended for order in _waiting(floor, worker))
+        return any((order.work.first_order or order).start < ended for order in _waiting(floor, worker))
 
     def _additions(self, floor: Floor) -> Iterable[Event]:
         for worker, back in list(self._gone.items()):
@@ -157,7 +158,7 @@ class Oracle(Follower):
                 self._told[work], told = rough, work.announcement()
                 told.task.ClearField("paces")
                 for worker, factor in factors.items():
-                    saved = (factor - self._truth(worker, work, 1)) * standards[worker]
+                    saved = (factor - self._truth(worker, work, LATER_JOBS)) * standards[worker] / LATER_JOBS
                     told.task.paces.add(agent=worker.name, factor=min(factor, 1000), learning=min(saved, 1e6))
                 yield self._event(floor, task_changed=told)
 

@@ -21,8 +21,8 @@ def solo_work(world: World) -> dict[Pair, list[Attempt]]:
     """The tasks that each person finished alone, in order."""
     work = defaultdict(list)
     for attempt in world.usual:
-        (worker,) = attempt.order.crew
-        if attempt.worked and not attempt.failed and not worker.robot:
+        worker, *others = attempt.order.crew
+        if not others and attempt.worked and not attempt.failed and not worker.robot:
             work[worker.name, attempt.order.work.type].append(attempt)
     return work
 

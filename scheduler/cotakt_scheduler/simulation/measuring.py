@@ -23,12 +23,12 @@ MEASURES = {
     "lateness": "Mean lateness (min)",
     "flow_time": "Time in the system (min a job)",
     "waiting": "Waiting when ready (min a task)",
-    "throughput": "Jobs done a day",
+    "throughput": "Jobs done a calendar day",
     "makespan": "Until all is done (h)",
     "people_utilisation": "People busy (% of hours)",
     "robot_utilisation": "Robots busy (% of people's hours)",
     "unfairness": "Busiest less least busy (points)",
-    "overtime": "Overtime (min a day)",
+    "overtime": "Overtime (min a calendar day)",
     "duration_error": "Error of planned lengths (%)",
     "promises": "Due times promised at about 90%",
     "promised": "Mean chance promised (%)",
@@ -96,11 +96,11 @@ def measure(world: World, inspection: Inspection, promises: Mapping[str, float])
     """A measure that does not apply is left out. `promises` has the chance that each task was given."""
     jobs, done = jobs_of(world), [work for work in world.works if work.done]
     seconds = max(1, max([job.end for job in jobs], default=0) - world.start)
-    days = len({(job.release - world.start) // DAY for job in jobs}) if len(jobs) else 1
+    days = max(1, seconds / DAY)
     measures = {
         "cost": cost_of(world, jobs, inspection.terms.imbalance),
         "makespan": seconds / HOUR,
-        "throughput": sum(job.done for job in jobs) / max(days, 1 if days > 1 else -(-seconds // DAY)),
+        "throughput": sum(job.done for job in jobs) / days,
         "overtime": _overtime(world) / 60 / days,
         "tasks": len(done),
         "unfinished": len(world.works) - len(done),

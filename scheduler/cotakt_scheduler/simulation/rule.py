@@ -1,21 +1,28 @@
 """The baseline: a supervisor who sees the whole floor, and gives free agents the first ready task."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
 
-from cotakt.v1 import DispatchRule
+from cotakt.v1 import DispatchRule, Scenario
+from cotakt_scheduler.simulation.trials import ProgressListener
+from cotakt_scheduler.solving.collection import collection_paused
 from cotakt_sim.world.floor import Floor
 from cotakt_sim.world.mail import Mail
-from cotakt_sim.world.things import NEVER, Order, Seat, Stock, Way, Work, Worker
+from cotakt_sim.world.running import World
+from cotakt_sim.world.things import Order, Pattern, Way, Work, Worker
 
 LOOK_AHEAD = 2.0  # In mean task lengths: the slack over which the apparent tardiness cost fades.
+FAR_OFF = 1000  # Slack of so many times that counts as no due time at all.
 EARLY_IN_SHIFT = 3600  # Seconds. What does not fit a shift then never will.
 MOST_CREWS_TRIED = 200
 
 
-class _Outlook(NamedTuple):
+@dataclass(slots=True)
+class _Outlook:
     """Of a task and all that follows it, by standard times."""
 
     length: float
@@ -35,28 +42,36 @@ _PRIORITIES: dict[int, Callable[[Work, _Outlook], Any]] = {
     DispatchRule.TRIAGE: lambda work, it: (-it.weight, it.latest_start),
     DispatchRule.TARDINESS_COST: lambda work, it: math.log(max(it.length, 1) / it.weight),
 }
+_MERITS: dict[int, Callable[[Floor, Work, Worker], float]] = {
+    DispatchRule.NEAREST: lambda floor, work, worker: floor.setup(worker, work),
+    DispatchRule.SPECIALIST: lambda floor, work, worker: worker.skill_count,
+    DispatchRule.MOST_PRACTISED: lambda floor, work, worker: -worker.practice[work.type],
+    DispatchRule.LONGEST_FREE: lambda floor, work, worker: worker.free_since,
+}
 
 
 class RulePolicy:
     def __init__(self, rule: DispatchRule) -> None:
-        self._priority, self._crew, self._margin = rule.priority, rule.crew, rule.margin
+        self._priority, self._margin, self._merit = rule.priority, rule.margin, _MERITS[rule.crew]
         self._lean = rule.way in (DispatchRule.LEANEST, DispatchRule.ONLY_LEANEST)
         self._choosy = rule.way in (DispatchRule.ONLY_QUICKEST, DispatchRule.ONLY_LEANEST)
         self._outlooks: dict[Work, _Outlook] = {}
         self._ranks: dict[Work, Any] = {}
-        self._ways: dict[int, list[Way]] = {}
+        self._ways: dict[Pattern, list[Way]] = {}
         self._standing: list[Order] = []
-        self._upsets, self._total_length = 0, 0.0
+        self._upsets, self._changes, self._total_length = 0, 0, 0.0
 
     def direct(self, floor: Floor, mail: Mail) -> float:
-        if len(self._ranks) < len(floor.known):
-            self._look_over(floor.known[len(self._ranks) :])
         if self._upsets != floor.upsets:
             self._upsets, self._standing = floor.upsets, []
             floor.replace_orders()
-        # The bit past the last worker's is had only by tasks that need nobody.
-        free = floor.idle & ~floor.spoken_for | 1 << len(floor.workers)
-        able = [work for work in floor.ready if not work.order and work.pattern.bits & free]
+        elif self._changes == floor.changes:
+            return math.inf
+        self._changes = floor.changes
+        if len(self._ranks) < len(floor.known):
+            self._look_over(floor.known[len(self._ranks) :])
+        free = floor.idle & ~floor.spoken_for | floor.nobody
+        able = [work for work in floor.ready if work.pattern.bits & free and not work.order]
         if len(able) > 1:
             able.sort(key=self._rank_at(floor.now))
         for work in able:
@@ -70,38 +85,41 @@ class RulePolicy:
     def _look_over(self, works: list[Work]) -> None:
         rank = _PRIORITIES[self._priority]
         for work in reversed(works):
-            key = id(work.pattern)
-            if key not in self._ways:
-                self._ways[key] = sorted(work.pattern.ways, key=_people_time if self._lean else _time)
-            length, after, weight = self._ways[key][0].standard, 0.0, max(work.weight, 1e-9)
-            limit = work.pattern.task.deadline.seconds or NEVER
-            due = latest_end = float(min(work.due, limit))
+            if (ways := self._ways.get(work.pattern)) is None:
+                ways = sorted(work.pattern.ways, key=_people_time if self._lean else _time)
+                self._ways[work.pattern] = ways
+            length, after, weight = ways[0].standard, 0.0, work.weight or 1e-9
+            due = latest_end = float(min(work.due, work.pattern.deadline))
             for tie in work.followers:
                 later = self._outlooks[tie.after]
                 after, weight = max(after, tie.gap + later.work_left), max(weight, later.weight)
                 due, latest_end = min(due, later.due), min(latest_end, later.latest_start - tie.gap)
-            outlook = self._outlooks[work] = _Outlook(
-                length, length + after, due, latest_end - length, weight
-            )
-            self._ranks[work] = rank(work, outlook)
+            outlook = _Outlook(length, length + after, due, latest_end - length, weight)
+            self._outlooks[work], self._ranks[work] = outlook, rank(work, outlook)
             self._total_length += length
 
     def _rank_at(self, now: int) -> Callable[[Work], Any]:
+        ranks, outlooks = self._ranks, self._outlooks
         if self._priority != DispatchRule.TARDINESS_COST:
-            return self._ranks.__getitem__
-        scale = LOOK_AHEAD * max(1.0, self._total_length / len(self._ranks))
-        return lambda work: (
-            self._ranks[work] + min(1e3, max(0.0, self._outlooks[work].latest_start - now) / scale)
-        )
+            return ranks.__getitem__
+        scale = LOOK_AHEAD * self._total_length / len(ranks) or 1.0
+
+        def rank(work: Work) -> float:
+            slack = (outlooks[work].latest_start - now) / scale
+            return float(ranks[work] + (0 if slack < 0 else slack if slack < FAR_OFF else FAR_OFF))
+
+        return rank
 
     def _order(self, floor: Floor, work: Work, free: int) -> Order | None:
-        for way in self._ways[id(work.pattern)]:
+        for way in self._ways[work.pattern]:
             if not way.claims or self._has_resources(way):
                 for crew in self._crews(floor, work, way, free if way.standard else -1):
-                    seconds = way.standard * max(map(work.stated_factor, crew), default=1.0)
-                    start = floor.now + max([floor.setup(worker, work) for worker in crew], default=0)
-                    order = Order(work, way, crew, seconds, start)
-                    if floor.permits(order, start) and self._is_wise(order):
+                    factor, setup = 0.0 if crew else 1.0, 0
+                    for worker in crew:
+                        factor = max(factor, work.stated_factor(worker))
+                        setup = max(setup, floor.setup(worker, work))
+                    order = Order(work, way, crew, way.standard * factor, floor.now + setup)
+                    if floor.permits(order, order.start) and self._is_wise(order):
                         return order
             if self._choosy and _is_worth_waiting_for(way, floor.now):
                 break
@@ -110,35 +128,38 @@ class RulePolicy:
     def _has_resources(self, way: Way) -> bool:
         """What is promised to crews that are still on their way counts as held."""
         self._standing = [order for order in self._standing if not order.work.attempt]
-        promised = Counter[Stock]()
-        for order in self._standing:
-            promised.update(dict(order.way.claims))
-        return all(stock.held + promised[stock] + amount <= stock.capacity for stock, amount in way.claims)
+        for stock, amount in way.claims:
+            for order in self._standing:
+                amount += sum([promised for other, promised in order.way.claims if other is stock])
+            if stock.held + amount > stock.capacity:
+                return False
+        return True
 
-    def _crews(self, floor: Floor, work: Work, way: Way, free: int) -> Iterator[tuple[Worker, ...]]:
+    def _crews(self, floor: Floor, work: Work, way: Way, free: int) -> Iterable[tuple[Worker, ...]]:
         """The best first."""
-        choices = []
+        choices, strain = [], way.strain if way.standard else -math.inf
         for seat in way.seats:
-            if not seat.bits & free:
-                return
-            able = [worker for worker in seat.candidates if worker.bit & free]
-            choices.append(sorted(able, key=self._preference(floor, work)) if len(able) > 1 else able)
-        yield from (crew for crew, _ in zip(_seatings(choices), range(MOST_CREWS_TRIED), strict=False))
+            able = [
+                each
+                for each in seat.candidates
+                if each.bit & free and each.borne + strain <= each.strain_limit + 1e-9
+            ]
+            if not able:
+                return ()
+            if len(able) > 1:
+                self._put_in_order(able, floor, work)
+            choices.append(able)
+        if len(choices) == 1:
+            return zip(choices[0], strict=True)
+        return (crew for crew in islice(_seatings(choices), MOST_CREWS_TRIED) if crew is not None)
 
-    def _preference(self, floor: Floor, work: Work) -> Callable[[Worker], Any]:
+    def _put_in_order(self, workers: list[Worker], floor: Floor, work: Work) -> None:
         """Those who are pinned come first, and stated paces settle ties."""
-
-        def merit(worker: Worker) -> float:
-            if self._crew == DispatchRule.NEAREST:
-                return floor.setup(worker, work)
-            if self._crew == DispatchRule.SPECIALIST:
-                return len(worker.agent.skills) + len(worker.certificates)
-            return (
-                worker.free_since if self._crew == DispatchRule.LONGEST_FREE else -worker.practice[work.type]
-            )
-
-        pinned = work.pattern.pinned
-        return lambda worker: (worker.name not in pinned, merit(worker), work.stated_factor(worker))
+        if work.pattern.paces or floor.layout.has_factors:
+            workers.sort(key=work.stated_factor)
+        workers.sort(key=partial(self._merit, floor, work))
+        if pinned := work.pattern.pinned:
+            workers.sort(key=lambda worker: worker.name not in pinned)
 
     def _is_wise(self, order: Order) -> bool:
         work = order.work
@@ -148,7 +169,21 @@ class RulePolicy:
             began, ends = worker.shift
             if order.start + self._margin * order.seconds > ends and order.start > began + EARLY_IN_SHIFT:
                 return False
-        return all(_leaves_a_crew(order, other, shared) for other, shared in work.partners)
+        return not work.partners or all(_leaves_a_crew(order, *partner) for partner in work.partners)
+
+
+def ruled_world(
+    scenario: Scenario,
+    rule: DispatchRule,
+    seed: int | str,
+    on_progress: ProgressListener,
+    speed: float | None = None,
+) -> World:
+    """A world that has been run under a rule."""
+    with collection_paused():
+        world = World(scenario, seed, speed)
+        world.run(RulePolicy(rule), on_progress)
+    return world
 
 
 def _time(way: Way) -> float:
@@ -162,21 +197,27 @@ def _people_time(way: Way) -> tuple[float, float]:
 
 
 def _is_worth_waiting_for(way: Way, now: int) -> bool:
-    def is_staffed(seat: Seat) -> bool:
-        return any(worker.until > now + way.standard and not worker.outages for worker in seat.candidates)
-
-    return all(map(is_staffed, way.seats))
+    end = now + way.standard
+    for seat in way.seats:
+        for worker in seat.candidates:
+            if worker.until > end and not worker.outages:
+                break
+        else:
+            return False
+    return True
 
 
 def _seatings(
     choices: Sequence[Sequence[Worker]], seated: tuple[Worker, ...] = ()
-) -> Iterator[tuple[Worker, ...]]:
+) -> Iterator[tuple[Worker, ...] | None]:
+    """A dead end gives None, so that the caller can bound the search."""
     if len(seated) == len(choices):
         yield seated
-    elif seated or len(choices) == 1 or len({worker for able in choices for worker in able}) >= len(choices):
-        for worker in choices[len(seated)]:
-            if worker not in seated:
-                yield from _seatings(choices, (*seated, worker))
+        return
+    for worker in choices[len(seated)]:
+        if worker not in seated:
+            yield from _seatings(choices, (*seated, worker))
+    yield None
 
 
 def _leaves_a_crew(order: Order, other: Work, shared: bool) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from cotakt.v1 import Link, Problem, Rule, Schedule, Task, Terms, Violation
 from cotakt_scheduler.checker import Checker, Timing
 from cotakt_scheduler.checker.seconds import covers, merged, overlapping
+from cotakt_scheduler.solving.collection import collection_paused
 from cotakt_sim.world.mail import Outage
 from cotakt_sim.world.running import World
 from cotakt_sim.world.things import Attempt, Work
@@ -19,6 +20,7 @@ class Inspection(NamedTuple):
     terms: Terms
 
 
+@collection_paused()
 def inspect(world: World) -> Inspection:
     """Every attempt is judged, the failed ones too. Running on into a break is overtime, and no violation."""
     problem, schedule = _as_carried_out(world)

@@ -9,7 +9,7 @@ from cotakt_scheduler.simulation.connections import connected
 from cotakt_scheduler.simulation.lessons import Snapshot, lessons
 from cotakt_scheduler.simulation.measuring import MEASURES, measure
 from cotakt_scheduler.simulation.report.run_sections import run_sections
-from cotakt_scheduler.simulation.rule import RulePolicy
+from cotakt_scheduler.simulation.rule import ruled_world
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.trials import Outcome, ProgressListener, Trial
 from cotakt_sim.scenarios.expanding import DAY, expected_tasks
@@ -36,11 +36,11 @@ class ShopFloor:
         return tuned, tuning.describe(tuned.rule)
 
     def run(self, trial: Trial, on_progress: ProgressListener) -> Outcome:
-        world, snapshots = World(trial.scenario, trial.seed, trial.speed), list[Snapshot]()
+        snapshots, follower = list[Snapshot](), None
         if trial.policy == "rule":
-            world.run(RulePolicy(trial.scenario.rule), on_progress)
-            follower = None
+            world = ruled_world(trial.scenario, trial.scenario.rule, trial.seed, on_progress, trial.speed)
         else:
+            world = World(trial.scenario, trial.seed, trial.speed)
             follower = _run_with_site(world, trial, snapshots, on_progress)
         inspection = inspect(world)
         outcome = Outcome(

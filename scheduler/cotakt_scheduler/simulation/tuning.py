@@ -6,11 +6,10 @@ from typing import Any
 
 from cotakt.v1 import DispatchRule, Scenario
 from cotakt_scheduler.simulation.measuring import cost_of, jobs_of
-from cotakt_scheduler.simulation.rule import RulePolicy
+from cotakt_scheduler.simulation.rule import ruled_world
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.trials import ProgressListener
 from cotakt_sim.scenarios.expanding import expected_tasks
-from cotakt_sim.world.running import World
 
 TASKS_PER_TRY, MOST_WORLDS = 4000, 8
 
@@ -44,7 +43,7 @@ def describe(rule: DispatchRule) -> str:
         f"way: {DispatchRule.Way.Name(rule.way)}",
         f"margin: {rule.margin:g}",
     )
-    return f"rule: {{{', '.join(parts)}}}"
+    return f"{{{', '.join(parts)}}}"
 
 
 def _open_choices(scenario: Scenario) -> dict[str, list[Any]]:
@@ -75,7 +74,6 @@ def _small_enough(scenario: Scenario) -> Scenario:
 
 
 def _cost(scenario: Scenario, rule: DispatchRule, number: int, on_progress: ProgressListener) -> float:
-    world = World(scenario, f"tuning {number}")
-    world.run(RulePolicy(rule), on_progress)
+    world = ruled_world(scenario, rule, f"tuning {number}", on_progress)
     imbalance = inspect(world).terms.imbalance if scenario.site.objective.imbalance else 0.0
     return cost_of(world, jobs_of(world), imbalance)

@@ -59,7 +59,7 @@ class Demand:
             max(self._layout.start, released),
             task.due_time.seconds if task.HasField("due_time") else NEVER,
             task.weight if task.HasField("weight") else 1.0,
-            ready_at=task.pinned_start_time.seconds,
+            ready_at=max(released, task.pinned_start_time.seconds),
         )
 
     def _jobs(self, kind: JobKind) -> Iterator[Batch]:
@@ -93,7 +93,9 @@ class Demand:
                 continue
             due = NEVER if stage.due is None else job.arrival + round(stage.due * job.haste)
             name, place = f"{job.id}/{stage.id}", stage.location or job.location
-            work = Work(name, job.id, stage.type, place, stage.pattern, job.arrival, due, job.weight)
+            work = Work(
+                name, job.id, stage.type, place, stage.pattern, job.arrival, due, job.weight, job.arrival
+            )
             for before, other in earlier:
                 tie(before, work, stage.links[other])
             size = math.exp(stage.spread * random.gauss()) if stage.spread else 1.0

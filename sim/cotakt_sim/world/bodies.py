@@ -45,14 +45,13 @@ class Person:
         practice = skill.practice * math.exp(self._fading * (skill.last - now)) + ahead
         return skill.talent * (1 + skill.excess / (1 + practice / skill.halving))
 
-    def factor(self, kind: str, now: int, luck: Luck) -> float:
+    def variation(self, now: int, luck: Luck) -> float:
+        """One task's time over the usual."""
         if (day := now // DAY) != self._day:
             self._day, self._form = day, math.exp(self.traits.day_spread * stream(*self._key, day).gauss())
         fatigue = (1 + self._fatigue * self._tiredness_at(now)) / (1 + self._fatigue / 2)
         mishap = 2 - luck.mishap / self._mishaps / 2 if luck.mishap < self._mishaps else 1.0
-        return (
-            self.usual_factor(kind, now) * self._form * fatigue * mishap * math.exp(self._noise * luck.noise)
-        )
+        return self._form * fatigue * mishap * math.exp(self._noise * luck.noise)
 
     def practise(self, kind: str, end: int, worked: int) -> None:
         skill = self._skill(kind)
@@ -61,7 +60,7 @@ class Person:
         self._tiredness, self._last_end = 1 - (1 - before) * math.exp(-worked / TIRING_SECONDS), end
 
     def _tiredness_at(self, time: int) -> float:
-        return self._tiredness * math.exp(min(0, self._last_end - time) / RESTING_SECONDS)
+        return self._tiredness * math.exp(-abs(self._last_end - time) / RESTING_SECONDS)
 
     def _skill(self, kind: str) -> _Skill:
         if (skill := self._skills.get(kind)) is None:
@@ -88,7 +87,7 @@ class Robot:
     def usual_factor(self, kind: str, now: int, ahead: int = 0) -> float:
         return 1.0
 
-    def factor(self, kind: str, now: int, luck: Luck) -> float:
+    def variation(self, now: int, luck: Luck) -> float:
         return math.exp(self._noise * luck.noise)
 
     def practise(self, kind: str, end: int, worked: int) -> None:

@@ -23,6 +23,9 @@ class Floor:
         self.idle = 0  # The bits of the workers who are at work with no task in hand.
         self.spoken_for = 0  # And of those who have orders.
         self.upsets = 0  # Counts what may have made an order pointless: failures, outages, changes of hours.
+        self.changes = 0  # Counts what may have made a new order possible.
+        self.nobody = 1 << len(self.workers)  # A bit that is had only by tasks that need no worker.
+        self.next_orders: dict[Order, None] = {}  # The unstarted ones that are first in some list.
         self._lists: dict[Hashable, deque[Order]] = {}  # Of workers, and of resources for work with no crew.
 
     def assign(self, order: Order) -> None:
@@ -34,12 +37,17 @@ class Floor:
         for worker in crew:
             self.spoken_for |= worker.bit
         for lane in order.lanes:
-            self._lists.setdefault(lane, deque()).append(order)
+            if lane in self._lists:
+                self._lists[lane].append(order)
+            else:
+                self._lists[lane] = deque([order])
+                if not work.attempt:
+                    self.next_orders[order] = None
 
     def replace_orders(self, orders: Iterable[Order] = ()) -> None:
         """Work that has started goes on as it is."""
         standing = dict.fromkeys(order for waiting in self._lists.values() for order in waiting)
-        self._lists, self.spoken_for = {}, 0
+        self._lists, self.next_orders, self.spoken_for = {}, {}, 0
         for order in standing:
             order.work.order = None
             if order.work.attempt:
@@ -55,15 +63,12 @@ class Floor:
         """Takes a finished order off the lists."""
         order.work.order = None
         for lane in order.lanes:
-            self._lists[lane].popleft()
-            if not self._lists[lane]:
+            (waiting := self._lists[lane]).popleft()
+            if waiting:
+                self.next_orders[waiting[0]] = None
+            else:
                 del self._lists[lane]
                 self.spoken_for &= ~lane.bit if isinstance(lane, Worker) else -1
-
-    def next_orders(self) -> list[Order]:
-        """The unstarted orders that are first in some list, by their expected starts."""
-        firsts = {waiting[0]: None for waiting in self._lists.values() if not waiting[0].work.attempt}
-        return sorted(firsts, key=lambda order: order.start) if len(firsts) > 1 else list(firsts)
 
     def earliest_start(self, order: Order) -> int:
         """Sends the crew on its way. NEVER if something other than time has to change first."""
@@ -72,29 +77,36 @@ class Floor:
             if self._lists[lane][0] is not order:
                 waiting = True
             elif isinstance(lane, Worker):
-                start = max(start, NEVER if lane.outages or lane.attempt else self._arrival(lane, work))
+                if lane.outages or lane.attempt:
+                    waiting = True
+                elif (arrival := self._arrival(lane, work)) > start:
+                    start = arrival
         if waiting or work not in self.ready:
             return NEVER
         if start > self.now:
             return start
-        is_free = all(stock.held + amount <= stock.capacity for stock, amount in order.way.claims)
-        return self.now if is_free and self.permits(order, self.now) else NEVER
+        for stock, amount in order.way.claims:
+            if stock.held + amount > stock.capacity:
+                return NEVER
+        return self.now if self.permits(order, self.now) else NEVER
 
     def setup(self, worker: Worker, work: Work) -> int:
-        travel = self.layout.travel(worker, worker.location, work.location)
-        return travel + self.layout.changeover(worker, worker.last_type, work.type)
+        travel, changeover = self.layout.way_to(
+            worker, worker.location, worker.last_type, work.location, work.type
+        )
+        return travel + changeover
 
     def permits(self, order: Order, start: int) -> bool:
         """Whether hours, certificates, downtime, strain and links between crews let it start then."""
         work, way = order.work, order.way
-        seconds = min(order.seconds, way.standard)
-        needed = 1 if work.pattern.pausable else max(1, seconds - min(LONGEST_GRACE, GRACE_SHARE * seconds))
         for worker in order.crew if way.standard else ():
-            if start + needed > worker.until or worker.borne + way.strain > worker.strain_limit + 1e-9:
+            if start + way.standard >= worker.until and start + _least_time(order) > worker.until:
                 return False
-        if start + max(1, order.seconds) > cut_off(order, start):
+            if way.strain and worker.borne + way.strain > worker.strain_limit + 1e-9:
+                return False
+        if way.can_lapse and start + max(1, order.seconds) > cut_off(order, start):
             return False
-        return all(_suits(order, other, shared) for other, shared in work.partners)
+        return not work.partners or all(_suits(order, *partner) for partner in work.partners)
 
     def _arrival(self, worker: Worker, work: Work) -> int:
         """It sets out when it is told. One that is turned round starts again from its last place."""
@@ -102,8 +114,17 @@ class Floor:
             worker.heading = work.location, self.now
         if worker.preparing[0] != work.type:
             worker.preparing = work.type, self.now
-        there = worker.heading[1] + self.layout.travel(worker, worker.location, work.location)
-        return max(there, worker.preparing[1]) + self.layout.changeover(worker, worker.last_type, work.type)
+        travel, changeover = self.layout.way_to(
+            worker, worker.location, worker.last_type, work.location, work.type
+        )
+        there, told = worker.heading[1] + travel, worker.preparing[1]
+        return (there if there > told else told) + changeover
+
+
+def _least_time(order: Order) -> float:
+    """How much of its crew's hours must be left for it to be begun."""
+    seconds = 0 if order.work.pattern.pausable else min(order.seconds, order.way.standard)
+    return max(1, seconds - min(LONGEST_GRACE, GRACE_SHARE * seconds))
 
 
 def cut_off(order: Order, start: int) -> int:

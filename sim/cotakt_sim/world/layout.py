@@ -2,14 +2,14 @@
 
 import math
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 
 from cotakt.v1 import Agent, Mode, Problem, Task
 from cotakt_models.instance import NONE, compile_problem, timing
 from cotakt_models.instance.calendars import REST, Calendars
 from cotakt_models.instance.clock import Clock, seconds_up
 from cotakt_models.instance.work import standard_time
-from cotakt_sim.world.things import Pattern, Seat, Stock, Way, Windows, Worker
+from cotakt_sim.world.things import NEVER, Pattern, Seat, Stock, Way, Windows, Worker
 
 
 class Layout:
@@ -24,6 +24,7 @@ class Layout:
             each.id: Stock(
                 each.capacity if each.HasField("capacity") else 1,
                 self._windows(self._calendars.of_resource(each)),
+                bool(each.downtime),
             )
             for each in site.resources
         }
@@ -34,7 +35,9 @@ class Layout:
             for entry in site.changeovers
             for name in entry.agents or [""]
         }
-        self.travel, self.changeover = cache(self._travel), cache(self._changeover)
+        self.way_to = lru_cache(maxsize=1 << 18)(self._way_to)
+        self._travel = cache(self._travel_between)
+        self.has_factors = any(agent.duration_factors for agent in site.agents)
 
     def pattern(self, task: Task) -> Pattern:
         quantity = task.quantity if task.HasField("quantity") else 1
@@ -45,8 +48,11 @@ class Layout:
             bits |= 0 if way.seats and way.standard else -1
             for seat in way.seats:
                 bits |= seat.bits
+        deadline = task.deadline.seconds if task.HasField("deadline") else NEVER
         paces = {pace.agent: pace.factor for pace in task.paces}
-        return Pattern(task, ways, bits, task.pausable, started, paces, frozenset(task.pinned_agents))
+        return Pattern(
+            task, ways, bits, task.pausable, started, deadline, paces, frozenset(task.pinned_agents)
+        )
 
     def _way(self, number: int, mode: Mode, quantity: int, started: bool) -> Way:
         seats = [
@@ -56,12 +62,25 @@ class Layout:
         ]
         standard = standard_time(mode, quantity)
         claims = [(self.stocks[name], held) for name, held in sorted(mode.resources.items()) if held]
-        return Way(number, standard, tuple(seats), tuple(claims) if standard or started else (), mode.strain)
+        can_lapse = any(stock.has_downtime for stock, _ in claims) or any(seat.certified for seat in seats)
+        return Way(
+            number,
+            standard,
+            tuple(seats),
+            tuple(claims) if standard or started else (),
+            mode.strain,
+            can_lapse,
+        )
 
     def _seat_of(self, name: str, skill: str) -> Seat:
         everyone = [self.workers[name]] if name else self.workers.values()
         able = [each for each in everyone if name or skill in each.agent.skills or skill in each.certificates]
-        return Seat(skill, tuple(able), sum(each.bit for each in able))
+        return Seat(
+            skill,
+            tuple(able),
+            sum(each.bit for each in able),
+            any(skill in each.certificates for each in able),
+        )
 
     def _worker(self, agent: Agent, number: int) -> Worker:
         by_skill = defaultdict(list)
@@ -75,6 +94,7 @@ class Layout:
             agent,
             agent.kind == Agent.ROBOT,
             1 << number,
+            len(agent.skills) + len(by_skill),
             self._windows(calendar),
             self._shifts(calendar),
             {skill: self._windows(self._calendars.of_certificates(held)) for skill, held in by_skill.items()},
@@ -97,7 +117,13 @@ class Layout:
         windows = self._calendars.windows[slice(*self._calendars.ranges[calendar])]
         return [(self.start + start, self.start + end) for start, end in windows]
 
-    def _travel(self, worker: Worker, origin: str, destination: str) -> int:
+    def _way_to(
+        self, worker: Worker, origin: str, last_type: str | None, place: str, kind: str
+    ) -> tuple[int, int]:
+        """The seconds of travel and of changeover."""
+        return self._travel(worker, origin, place), self._changeover(worker, last_type, kind)
+
+    def _travel_between(self, worker: Worker, origin: str, destination: str) -> int:
         if self._instance is None:
             return 0
         here, there = self._places.get(origin, NONE), self._places[destination]

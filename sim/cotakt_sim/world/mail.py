@@ -17,10 +17,7 @@ class Outage(NamedTuple):
     expected_end: int  # 0 when it comes back.
 
 
-class Happening(NamedTuple):
-    time: int
-    kind: str  # The field of `Event`.
-    subject: Work | Attempt | Outage
+Happening = tuple[int, str, Work | Attempt | Outage]  # When, the field of `Event`, and to what.
 
 
 class Mail:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any, cast
 
 import simpy
 import simpy.rt
 
-from cotakt.v1 import Link, Scenario, Team
+from cotakt.v1 import Scenario, Team
 from cotakt_models.instance.timing import nearest_second
 from cotakt_sim.policy import Policy
 from cotakt_sim.scenarios import defaults
@@ -22,6 +24,7 @@ from cotakt_sim.world.layout import Layout
 from cotakt_sim.world.mail import Happening, Mail, Outage
 from cotakt_sim.world.things import NEVER, Attempt, Order, Work, Worker
 
+_START = attrgetter("start")
 PATIENCE = 14 * DAY  # A run is given up after this long with nothing finished and nothing to wait for.
 
 
@@ -46,7 +49,7 @@ class World:
         self.works = [work for batch in self._demand.batches for work in batch.works]
         self.log: list[Happening] = []
         self.attempts: list[Attempt] = []  # By start.
-        self.usual: dict[Attempt, float] = {}  # The true curve of each one's slowest member, at its start.
+        self.usual: dict[Attempt, float] = {}  # For work done alone, the true curve at its start.
         self.finished = 0
         self._reporting = defaults.overlaid(defaults.REPORTING, scenario.reporting)
         self._alarms: set[float] = set()
@@ -71,19 +74,25 @@ class World:
             env.sync()
         while self.finished < len(self.works) and (now := env.peek()) <= self._busy_until + PATIENCE:
             floor.now = int(now)
+            env.step()
             while env.peek() == now:
                 env.step()
             self._alarms.discard(now)
-            self._wake_at(policy.direct(floor, mail))
-            self._start_what_can_be()
+            if (wanted := policy.direct(floor, mail)) < NEVER:
+                self._wake_at(wanted)
+            if floor.next_orders:
+                self._start_what_can_be()
             if on_progress:
                 on_progress(self.finished / len(self.works))
+        if self.finished < len(self.works):
+            floor.now = self._busy_until + PATIENCE
         for attempt in {work.attempt for work in self.works if work.attempt and not work.done}:
             attempt.end, attempt.failed = floor.now, True
         return mail
 
     def refresh(self, worker: Worker) -> None:
         idle = worker.until and not worker.outages and not worker.attempt
+        self.floor.changes += 1
         self.floor.idle = self.floor.idle | worker.bit if idle else self.floor.idle & ~worker.bit
 
     def outage(self, worker: Worker, seconds: int, expected: int) -> None:
@@ -96,7 +105,7 @@ class World:
             worked = time_at_work(attempt.order.crew, attempt.start, now) if paused else now - attempt.start
             self._end(attempt, worked, failed=True)
         self.refresh(worker)
-        self.log.append(Happening(now, "went_down", Outage(worker, now + expected)))
+        self.log.append((now, "went_down", Outage(worker, now + expected)))
         self._after(seconds, self._come_back, worker)
 
     def _come_back(self, worker: Worker) -> None:
@@ -104,7 +113,7 @@ class World:
         worker.heading = worker.preparing = None, 0
         self.refresh(worker)
         if not worker.outages:
-            self.log.append(Happening(self.floor.now, "came_back", Outage(worker, 0)))
+            self.log.append((self.floor.now, "came_back", Outage(worker, 0)))
 
     def _after(self, seconds: float, action: Callable[..., None], *arguments: Any) -> None:
         self.env.timeout(seconds).callbacks.append(lambda _: action(*arguments))
@@ -121,7 +130,7 @@ class World:
             floor.known += works
             for work in works:
                 floor.open[work.id] = work
-                self.log.append(Happening(time, "task_added", work))
+                self.log.append((time, "task_added", work))
                 if work.type not in met:
                     met.add(work.type)
                     for worker, body in self.bodies.items():
@@ -138,7 +147,7 @@ class World:
             if order.start + worked <= now:
                 self._end(attempt, worked, failed=False, at=order.start + worked)
             else:
-                self.log.append(Happening(now, "task_progressed", attempt))
+                self.log.append((now, "task_progressed", attempt))
                 self._busy_until = max(self._busy_until, order.start + worked)
                 self._after(order.start + worked - now, self._end, attempt, worked, False)
 
@@ -150,27 +159,30 @@ class World:
         end = max(self.floor.now, start + nearest_second(usual))
         if progress.HasField("end_time"):
             end = progress.end_time.seconds + (progress.end_time.nanos > 0)
-        way = way._replace(standard=end - start, claims=way.claims if start < end else ())
+        way = replace(way, standard=end - start, claims=way.claims if start < end else ())
         return Order(work, way, crew, end - start, start)
 
     def _release(self, work: Work) -> None:
-        if (time := max(work.ready_at, work.release)) > self.floor.now:
+        if (time := work.ready_at) > self.floor.now:
             self._busy_until = max(self._busy_until, time)
             self._after(time - self.floor.now, self._release, work)
         elif not work.attempt:
             work.ready_at = self.floor.now
             self.floor.ready[work] = None
+            self.floor.changes += 1
 
     def _unblock(self, work: Work, time: int, from_start: bool) -> None:
-        for _, after, gap, link in work.followers:
-            if (link.kind == Link.START_TO_START) == from_start and not after.attempts:
-                after.ready_at, after.unmet = max(after.ready_at, time + gap), after.unmet - 1
+        for tie in work.followers:
+            if tie.from_start == from_start and not (after := tie.after).attempts:
+                after.ready_at, after.unmet = max(after.ready_at, time + tie.gap), after.unmet - 1
                 if not after.unmet:
                     self._release(after)
+                if from_start:
+                    self.env.timeout(0)  # The policy has had its turn at this instant.
 
     def _start_what_can_be(self) -> None:
         floor = self.floor
-        for order in floor.next_orders():
+        for order in sorted(floor.next_orders, key=_START):
             if (start := floor.earliest_start(order)) > floor.now:
                 self._wake_at(start)
             else:
@@ -181,8 +193,12 @@ class World:
         work.attempt = attempt = Attempt(order, start, work.attempts)
         work.attempts += 1
         floor.ready.pop(work, None)
+        floor.next_orders.pop(order, None)
         for worker in order.crew if order.way.standard else ():
-            attempt.travel += (travel := self.layout.travel(worker, worker.location, work.location))
+            travel = self.layout.way_to(worker, worker.location, worker.last_type, work.location, work.type)[
+                0
+            ]
+            attempt.travel += travel
             if isinstance(body := self.bodies[worker], Robot):
                 body.drained += travel
             worker.attempt, worker.location, worker.last_type = attempt, work.location, work.type
@@ -191,10 +207,9 @@ class World:
         for stock, amount in order.way.claims:
             stock.held += amount
         self.attempts.append(attempt)
-        self.log.append(Happening(start, "task_started", attempt))
-        if not attempt.number and any(each.link.kind == Link.START_TO_START for each in work.followers):
+        self.log.append((start, "task_started", attempt))
+        if not attempt.number and work.followers:
             self._unblock(work, start, from_start=True)
-            self.env.timeout(0)
         return attempt
 
     def _carry_out(self, attempt: Attempt) -> None:
@@ -203,25 +218,29 @@ class World:
         size, rework, luck = self._demand.fates[work]
         if attempt.number:
             luck = Luck.drawn(stream(self._seed, work.id, attempt.number))
-        factors = [work.stated_factor(each) * self.bodies[each].factor(work.type, now, luck) for each in crew]
-        worked = (
-            max(1, round(order.way.standard * size * max(factors, default=1.0))) if order.way.standard else 0
-        )
+        slowest, until = 0.0 if crew else 1.0, NEVER
+        for worker in crew:
+            body, stated = self.bodies[worker], work.stated_factor(worker)
+            usual = self.usual[attempt] = stated * body.usual_factor(work.type, now)
+            if (factor := usual * body.variation(now, luck)) > slowest:
+                slowest = factor
+            if worker.until < until:
+                until = worker.until
+        worked = round(order.way.standard * size * slowest) or int(order.way.standard > 0)
         end, failed = now + worked, luck.failure < rework
-        if worked and work.pattern.pausable and any(end > worker.until for worker in crew):
-            people = [body for worker in crew if isinstance(body := self.bodies[worker], Person)]
+        if end > until and worked and work.pattern.pausable:
+            people = [each for worker in crew if isinstance(each := self.bodies[worker], Person)]
             end = end_with_pauses(
                 crew, now, worked, min((p.traits.stay_on.seconds for p in people), default=0)
             )
-        if end > (limit := cut_off(order, now)):
+        if order.way.can_lapse and end > (limit := cut_off(order, now)):
             end, worked, failed = limit, min(worked, time_at_work(crew, now, limit)), True
         elif end > self._busy_until:
             self._busy_until = end
-        if len(crew) == 1:
-            self.usual[attempt] = self.true_factor(crew[0], work)
-        self._after(end - now, self._end_if_in_hand, attempt, worked, failed)
+        self.env.timeout(end - now, (attempt, worked, failed)).callbacks.append(self._end_if_in_hand)
 
-    def _end_if_in_hand(self, attempt: Attempt, worked: int, failed: bool) -> None:
+    def _end_if_in_hand(self, timer: simpy.Event) -> None:
+        attempt, worked, failed = cast("tuple[Attempt, int, bool]", timer.value)
         if attempt.order.work.attempt is attempt:
             self._end(attempt, worked, failed)
 
@@ -229,13 +248,15 @@ class World:
         order, floor = attempt.order, self.floor
         work, end = order.work, floor.now if at is None else at
         attempt.end, attempt.worked, attempt.failed = end, worked, failed
-        self.log.append(Happening(end, "task_failed" if failed else "task_finished", attempt))
+        self.log.append((end, "task_failed" if failed else "task_finished", attempt))
         for stock, amount in order.way.claims:
             stock.held -= amount
         if failed:
             work.attempt, work.ready_at, floor.ready[work] = None, end, None
+            floor.next_orders[order] = None
             floor.upsets += 1
         else:
+            floor.changes += 1
             work.done, self.finished = True, self.finished + 1
             del floor.open[work.id]
             floor.strike(order)

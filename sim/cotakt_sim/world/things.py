@@ -4,7 +4,6 @@ import math
 from bisect import bisect_right
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from cotakt.v1 import Agent, Link, Task, TaskDefinition
 
@@ -26,6 +25,7 @@ class Worker:
     agent: Agent
     robot: bool
     bit: int  # Sets of workers are sums of these.
+    skill_count: int
     hours: Windows
     shifts: Windows  # Its hours, with the breaks closed up.
     certificates: dict[str, Windows]
@@ -53,16 +53,20 @@ class Stock:
 
     capacity: int
     hours: Windows
+    has_downtime: bool
     held: int = 0
 
 
-class Seat(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Seat:
     skill: str
     candidates: tuple[Worker, ...]
     bits: int
+    certified: bool  # Whether some hold the skill only for a period.
 
 
-class Way(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Way:
     """A mode."""
 
     number: int
@@ -70,9 +74,11 @@ class Way(NamedTuple):
     seats: tuple[Seat, ...]
     claims: tuple[tuple[Stock, int], ...]
     strain: float
+    can_lapse: bool  # Whether downtime or a certificate may cut it off.
 
 
-class Pattern(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Pattern:
     """What the tasks of one step share."""
 
     task: Task
@@ -80,16 +86,19 @@ class Pattern(NamedTuple):
     bits: int  # All who could have a seat, or every bit if some way needs nobody.
     pausable: bool
     started: bool  # Before the run began.
+    deadline: int
     paces: dict[str, float]
     pinned: frozenset[str]
 
 
-class Tie(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Tie:
     """A link."""
 
     before: "Work"
     after: "Work"
     gap: int
+    from_start: bool
     link: Link  # Without its ids.
 
 
@@ -105,11 +114,11 @@ class Work:
     release: int
     due: int
     weight: float
+    ready_at: int  # No sooner than this, by what has happened so far.
     ties: list[Tie] = field(default_factory=list)  # Into it.
     followers: list[Tie] = field(default_factory=list)  # Out of it, where they order the two.
     partners: list[tuple["Work", bool]] = field(default_factory=list)  # With whether to share an agent.
     unmet: int = 0  # The ties that it still waits for.
-    ready_at: int = 0
     order: "Order | None" = None
     first_order: "Order | None" = None
     attempt: "Attempt | None" = None  # The one in hand, or that finished it.
@@ -142,7 +151,9 @@ class Work:
 
 
 def tie(before: Work, after: Work, link: Link) -> None:
-    made = Tie(before, after, link.min_gap.seconds + (link.min_gap.nanos > 0), link)
+    made = Tie(
+        before, after, link.min_gap.seconds + (link.min_gap.nanos > 0), link.kind == Link.START_TO_START, link
+    )
     after.ties.append(made)
     if link.kind != Link.UNORDERED:
         before.followers.append(made)

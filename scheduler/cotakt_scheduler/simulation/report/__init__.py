@@ -15,7 +15,9 @@ MOST_CHARTED = 12
 def render(findings: Findings, sections: Sequence[Mapping[str, str]]) -> str:
     """`sections` has each arm's HTML about its first run, by heading."""
     names = [wording.arm_name(findings, arm) for arm in findings.arms]
-    notes = [f"{name}: {arm.note}" for name, arm in zip(names, findings.arms, strict=True) if arm.note]
+    notes = [
+        f"{name} was set to {arm.note}" for name, arm in zip(names, findings.arms, strict=True) if arm.note
+    ]
     broken = [
         f"{name}: {each}" for name, arm in zip(names, findings.arms, strict=True) for each in arm.violations
     ]

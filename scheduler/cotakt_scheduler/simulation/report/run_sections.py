@@ -105,9 +105,11 @@ def _curve(world: World, pair: Pair, attempts: list[Attempt], snapshots: list[Sn
     truth = [(number, world.usual[each]) for number, each in enumerate(attempts, 1)]
     last = attempts[-1].order
     truth.append((len(attempts) + 1, world.true_factor(last.crew[0], last.work)))
-    plot = Plot(len(attempts) + 1, max(ratio for _, ratio in actual + truth) * 1.1, "tasks done alone")
+    highs = [(number, each.high_factor) for number, each in learnt.items()]
+    most = max(ratio for _, ratio in actual + truth + highs[-1:])
+    plot = Plot(len(attempts) + 1, most * 1.1, "tasks done alone")
     lows = [(number, each.low_factor) for number, each in learnt.items()]
-    plot.line("band", lows + [(number, each.high_factor) for number, each in learnt.items()][::-1], "polygon")
+    plot.line("band", lows + highs[::-1], "polygon")
     plot.dots(actual[:: 1 + len(actual) // MOST_DOTS])
     plot.line("truth", truth[:: 1 + len(truth) // MOST_DOTS])
     plot.line("learnt", [(number, each.factor) for number, each in learnt.items()])

@@ -1,6 +1,7 @@
 """A day of a run, as it was first planned and as it went."""
 
 from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -39,6 +40,16 @@ def timeline(world: World) -> str:
     )
 
 
+def _worked_spans(attempt: Attempt) -> Iterator[tuple[int, int]]:
+    if attempt.end - attempt.start == attempt.worked:
+        yield attempt.start, attempt.end
+        return
+    for opens, closes in together(attempt.order.crew, attempt.start):
+        if opens >= attempt.end:
+            return
+        yield opens, min(closes, attempt.end)
+
+
 class _Rows:
     def __init__(self, workers: list[Worker], first: int, last: int) -> None:
         self._tops = {worker: HEAD + index * ROW for index, worker in enumerate(workers)}
@@ -66,7 +77,8 @@ class _Rows:
             )
         style = "failed" if attempt.failed else "late" if attempt.end > work.due else "actual"
         tip = f"{work.id}: took {attempt.worked / 60:.0f} min"
-        self._bar(style, attempt.order.crew, attempt.start, attempt.end, 9, 13, tip)
+        for start, end in _worked_spans(attempt):
+            self._bar(style, attempt.order.crew, start, end, 9, 13, tip)
 
     def _bar(
         self,
