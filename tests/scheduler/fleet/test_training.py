@@ -22,9 +22,7 @@ from cotakt_sim.fleet.world import World
 from tests.support.fleet import line
 
 LOG = Path("examples/dispatch_log.csv")
-TINY = Settings(
-    rounds=3, agents=12, ticks=12, steps=4, batch=16, led_rounds=1, adversary_from=0.3, validations=1
-)
+TINY = Settings(rounds=3, agents=12, ticks=12, steps=4, batch=16, led_rounds=1, late_from=0.3, validations=1)
 
 
 @pytest.fixture(autouse=True)

@@ -70,7 +70,10 @@ def _play_and_learn(
     progress, chance = number / settings.rounds, np.random.default_rng([settings.seed, number])
     learner.set_rate(settings.learning_rate * min(1, 0.02 + 1.4 * (1 - progress)))
     price, babble = settings.price_at(progress, learner.network.price.item()), settings.babble_at(progress)
-    is_judged = shown is not None and progress >= settings.adversary_from
+    is_late = progress >= settings.late_from
+    is_judged = is_late and shown is not None
+    if is_late:
+        settings = dataclasses.replace(settings, agents=settings.agents // 2, ticks=settings.ticks * 2)
     # A log has no answer for where the policy takes the fleet, so the two must take turns to drive.
     turns = [number < settings.led_rounds] if demonstrator.can_advise else [True, False][: 1 + is_judged]
     for is_led in turns:
@@ -87,10 +90,10 @@ def _play_and_learn(
 
 
 def _validate(learner: Learner, demonstrator: Demonstrator, standing: Standing) -> dict[str, float]:
-    """Keep the weights if they are the best so far, then steer the price of a note towards the byte rate."""
+    """Keep the network if, unaided, it is the best yet. Then steer a note's price towards the byte rate."""
     network, settings = learner.network, learner.settings
     world = demonstrator.validation(settings.validation_runs)
-    outcome = play(world, lambda world: Mind(network, world.briefing))
+    outcome = play(world, lambda world: Mind(network, world.briefing, loyalty=0))
     seconds = float(np.average(outcome.completion_seconds, weights=outcome.jobs))
     byte_rate = float(outcome.bytes.mean()) / (world.agents * world.scenario.seconds / 60)
     usage = byte_rate / settings.byte_rate

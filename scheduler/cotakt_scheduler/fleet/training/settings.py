@@ -34,9 +34,10 @@ class Settings:
     first_price_share: float = 0.06
     babble: float = 0.05  # The chance of a note that is not worth it, at first.
 
-    adversary_from: float = 0.8  # The share of the rounds before policy gradients join in.
-    gradient_weight: float = 0.3
-    waiting_weight: float = 1.0  # In the reward, of each open job for each agent.
+    # From this share of the rounds on, shifts are longer so that jams build up, and policy gradients join in.
+    late_from: float = 0.8
+    gradient_weight: float = 0.15
+    waiting_weight: float = 3.0  # In the reward, of each open job for each agent.
     discount: float = 0.95
     trace: float = 0.9
     clip: float = 0.2
@@ -52,7 +53,7 @@ class Settings:
             first_price_share=1,
             babble=0,
             learning_rate=self.learning_rate / 3,
-            adversary_from=0,
+            late_from=0,
         )
 
     def price_at(self, progress: float, price: float) -> float:

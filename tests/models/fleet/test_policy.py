@@ -1,0 +1,143 @@
+import copy
+import pickle
+
+import numpy as np
+import pytest
+import safetensors.torch
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cotakt_models.errors import InputError
+from cotakt_models.fleet import weights
+from cotakt_models.fleet.mind import Mind
+from cotakt_models.fleet.notes import Mailbox, Notes, pack, unpack
+from cotakt_models.fleet.percepts import Briefing, Mail, Percept
+from cotakt_sim.fleet.scenarios import Radio, Scenario, draw_shift
+from cotakt_sim.fleet.world import World
+from tests.support.fleet import line
+
+
+def briefing(places):
+    roster = np.array([[0, 1]] * 2)
+    return Briefing(np.zeros((2, places, 2)), roster, 0 * roster, np.arange(2), np.ones(2), 24)
+
+
+def mailed(notes, told):
+    data, length = pack(notes, told)
+    return Mail(np.array([1]), np.array([0]), data[:1], length[:1])
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.sampled_from([1, 128, 129, 2**15]), st.integers(0, 6), st.integers(0, 99))
+def test_notes_come_back_from_their_bytes(places, count, seed):
+    chance, told = np.random.default_rng(seed), briefing(places)
+    audience, levels = chance.random((count, 4)) < 0.5, chance.integers(8, size=(count, 4))
+    notes = Notes(
+        np.zeros(count, int),
+        chance.integers(places, size=count),
+        chance.random(count) < 0.5,
+        audience,
+        levels,
+    )
+    mail = mailed(notes, told)
+    assert mail.length == count * (3 if places <= 128 else 4)
+    assert all(map(np.array_equal, unpack(mail, told), notes))
+
+
+def test_an_agent_keeps_only_the_latest_note_addressed_to_it_about_a_real_place():
+    told = briefing(3)
+    mailbox, to_scouts, to_carriers = Mailbox(told), [True, False, False, False], [False, True, False, False]
+    audience, levels = (
+        np.array([to_scouts, to_carriers, to_carriers, to_carriers]),
+        np.arange(4).repeat(4).reshape(4, 4),
+    )
+    mailbox.receive(
+        mailed(Notes(np.zeros(4, int), np.array([0, 1, 1, 100]), np.arange(4) == 1, audience, levels), told),
+        10,
+    )
+    assert np.argwhere(mailbox.sender >= 0).tolist() == [[1, 1, 0], [1, 1, 1]]
+    assert mailbox.levels[1, 1, :2].tolist() == [[1] * 4, [2] * 4]  # What it witnessed is kept apart.
+
+
+def conduct(world, ticks, agent=0):
+    """All that one agent did, said and kept in its recurrent state."""
+    mind, record = Mind(weights.load(), world.briefing), []
+    for _ in range(ticks):
+        world.step(act := mind.act(world.perceive()))
+        record.append(
+            (act.target[agent], act.data[agent].tobytes(), mind.state[agent].numpy().round(4).tolist())
+        )
+    return record
+
+
+def two_wings(far_jobs, radio_range):
+    agents = [("carrier", 0), ("scout", 1), ("carrier", 3), ("scout", 4)]
+    jobs = [(0, 1, ["carrier"], 9), (4, 2, ["carrier"], 9), *far_jobs]
+    return line([0, 20, 35, 300, 320, 335], agents, jobs, radio=Radio(range=radio_range, loss=0))
+
+
+def assert_same(one, other):
+    assert [step[:2] for step in one] == [step[:2] for step in other]
+    assert np.allclose([step[2] for step in one], [step[2] for step in other], atol=1e-3)
+
+
+def test_what_an_agent_can_neither_see_nor_hear_does_not_change_what_it_does():
+    far_jobs = [(4, 4, ["carrier"], 5), (6, 5, ["carrier", "carrier"], 9)]
+    assert_same(conduct(two_wings([], 60), 40), conduct(two_wings(far_jobs, 60), 40))
+    with pytest.raises(AssertionError):  # Within earshot, the same change does reach it.
+        assert_same(conduct(two_wings([], 600), 40), conduct(two_wings(far_jobs, 600), 40))
+
+
+def test_an_agent_alone_with_its_own_percepts_acts_as_it_does_in_the_team():
+    world, network, me = World([Scenario()], [draw_shift(Scenario(load=2), 1)]), weights.load(), 4
+    own = slice(me, me + 1)
+    team = Mind(network, world.briefing)
+    alone = Mind(network, Briefing(*(copy.copy(each[own]) for each in world.briefing[:-1]), 24))
+    heard = 0
+    for _ in range(100):
+        percept = world.perceive()
+        mail = Mail(*(each[percept.mail.listener == me] for each in percept.mail))
+        mine = alone.act(
+            Percept(
+                percept.time,
+                *(each[own] for each in percept[1:-1]),
+                mail._replace(listener=0 * mail.listener),
+            )
+        )
+        world.step(act := team.act(percept))
+        assert all(np.array_equal(one, whole[own]) for one, whole in zip(mine, act, strict=True))
+        heard += len(mail.listener)
+    assert heard > 5
+
+
+def test_a_scout_calls_a_carrier_to_a_job_that_only_the_scout_can_see():
+    def finished_at(path):
+        places = [0, 25, 50, -15, -30]
+        world = line(places, [("carrier", 0), ("scout", 1)], [(0, 2, ["carrier"], 10)], radio=Radio(loss=0))
+        mind = Mind(weights.load(path), world.briefing)
+        while not world.is_over:
+            world.step(mind.act(world.perceive()))
+        return world.time
+
+    assert (
+        finished_at(weights.SHIPPED) <= 62 < finished_at(weights.SHIPPED_SILENT)
+    )  # The trip alone takes 34 s.
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return open, (str(self.path), "w")
+
+
+def test_loading_runs_no_code_and_refuses_other_files(tmp_path):
+    broken = {name: each * torch.nan for name, each in weights.load().state_dict().items()}
+    files = pickle.dumps(Trap(tmp_path / "ran")), b"", safetensors.torch.save({"x": torch.ones(1)})
+    for data in (*files, safetensors.torch.save(broken)):
+        (tmp_path / "weights").write_bytes(data)
+        with pytest.raises(InputError, match="weights"):
+            weights.load(tmp_path / "weights")
+    assert not (tmp_path / "ran").exists()
