@@ -8,6 +8,7 @@ import typer
 
 from cotakt_models.errors import InputError
 from cotakt_scheduler.cli import (
+    agent,
     check,
     convert,
     init,
@@ -25,7 +26,7 @@ from cotakt_scheduler.cli import (
 app = typer.Typer(name="cotakt", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (solve.solve, check.check, convert.convert, init.init, simulate.simulate, serve.serve):
     app.command()(command)
-for operation in (storage.backup, storage.restore, token.token):
+for operation in (storage.backup, storage.restore, token.token, agent.agent):
     app.command()(operation)
 app.add_typer(proficiency.app)
 app.add_typer(site.app)

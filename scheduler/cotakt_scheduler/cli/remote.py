@@ -35,15 +35,19 @@ class Connection(NamedTuple):
     tls: bool
 
 
+def connected(context: typer.Context) -> contextlib.AbstractContextManager["Client"]:
+    return connected_to(context.obj, retry_seconds=3)
+
+
 @contextlib.contextmanager
-def connected(context: typer.Context) -> Iterator["Client"]:
+def connected_to(connection: Connection, **patience: float) -> Iterator["Client"]:
     import grpc
 
     from cotakt.client import Client, InvalidRequestError
 
-    server, token, ca_cert, tls = context.obj
+    server, token, ca_cert, tls = connection
     try:
-        client = Client(server, token=token, tls=ca_cert.read_bytes() if ca_cert else tls, retry_seconds=3)
+        client = Client(server, token=token, tls=ca_cert.read_bytes() if ca_cert else tls, **patience)
     except ValueError as error:
         raise InputError([Fault("--server", f"{error} Give --tls or --ca-cert.")]) from None
     try:

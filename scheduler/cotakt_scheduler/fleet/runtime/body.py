@@ -1,0 +1,48 @@
+"""What a robot provides to `cotakt agent`. Times are in seconds since 1970, and ids are the site's."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, Protocol
+
+from cotakt.v1 import Link, Task
+
+
+class Job(NamedTuple):
+    """A task that lies unclaimed at its location, as its ticket describes it."""
+
+    task: Task
+    links: Sequence[Link] = ()  # Those into it.
+    ready: Collection[str] = ()  # The agents that stand there, ready for it.
+    since: float | None = None  # When it appeared, if that is known.
+
+
+class Work(NamedTuple):
+    task: str
+    mode: int
+    crew: tuple[str, ...]
+    start: float
+    end: float  # While it runs, the expected end.
+    is_over: bool = False
+    has_failed: bool = False
+
+
+class Sensed(NamedTuple):
+    position: tuple[float, float]
+    places: Collection[str]  # The locations within sensor range.
+    jobs: Sequence[Job]  # All that lie at those, the most urgent first.
+    work: Work | None  # The last that this agent was claimed for, running or over.
+
+
+class Body(Protocol):
+    """Each method returns at once. Steering and collision avoidance are the robot's own."""
+
+    def sense(self) -> Sensed: ...
+
+    def head_for(self, place: str | None, task: str | None) -> None:
+        """Drive to a location, or with None stop. Once there, stand ready for `task` until told otherwise."""
+
+    def claim(self, task: str, mode: int, crew: Sequence[str]) -> None:
+        """Take the job where it lies and start the crew on it, or do nothing.
+
+        It must succeed for at most one caller, and only if all of the crew stand ready for it and the mode's
+        resources are free. Then each of the crew senses it as its `work`, and no longer stands ready.
+        """

@@ -1,0 +1,93 @@
+"""What an agent does without the service: the learned policy chooses among the jobs that the rules allow."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cotakt_models.fleet import percepts
+from cotakt_models.fleet.mind import Mind
+from cotakt_models.fleet.network import Network
+from cotakt_models.fleet.percepts import NOWHERE, TICK, Array, Mail, Percept
+from cotakt_scheduler.fleet.runtime.body import Job, Sensed
+from cotakt_scheduler.fleet.runtime.datagrams import Datagram
+from cotakt_scheduler.fleet.runtime.floor import Floor
+from cotakt_scheduler.fleet.runtime.following import Intent
+from cotakt_scheduler.fleet.runtime.rules import Crew, Rules, standard_seconds
+
+
+class Fallback:
+    """For one outage. `pace` is the policy's seconds for each real one."""
+
+    def __init__(self, network: Network, floor: Floor, pace: float) -> None:
+        self._floor, self._pace, self._ticks = floor, pace, 0
+        self._mind = Mind(network, floor.briefing(pace))
+        self._numbers = {place: number for number, place in enumerate(floor.places)}
+
+    def intend(self, sensed: Sensed, heard: Sequence[Datagram], rules: Rules) -> tuple[Intent, bytes]:
+        """Also returns what to tell the peers."""
+        shown = self._show(sensed, rules)
+        act = self._mind.act(self._percept(sensed, shown, heard, rules.now))
+        self._ticks += 1
+        message, me = act.data[0, : act.length[0]].tobytes(), self._floor.me.id
+        if act.target[0] == NOWHERE:
+            return Intent(), message
+        place = self._floor.places[act.target[0]]
+        job, crew = shown.get(place, (None, None))
+        if job is None or crew is None or me not in crew.agents:
+            return Intent(place), message
+        return Intent(place, job, next(rules.crews(job, job.ready, [me]), None)), message
+
+    def _show(self, sensed: Sensed, rules: Rules) -> dict[str, tuple[Job, Crew]]:
+        """The policy sees one job at each place, with a crew that could do it.
+
+        That is one with somebody waiting for this agent, else one that it could do, else one for other kinds.
+        """
+        floor, me, ranked = self._floor, self._floor.me.id, []
+        other_kinds = {name for name, kind in floor.kinds.items() if kind != floor.kinds[me]}
+        for job in sensed.jobs:
+            # Who did the linked task is not known here, so such work is left for the service.
+            if not rules.is_due(job) or any(link.crews for link in job.links):
+                continue
+            if crew := next(rules.crews(job, floor.agents, [me]), None):
+                ranked.append((0 if job.ready else 1, job, crew))
+            elif crew := next(rules.crews(job, other_kinds, []), None):
+                ranked.append((2, job, crew))
+        ranked.sort(key=lambda each: each[0])
+        return {job.task.location: (job, crew) for _, job, crew in reversed(ranked)}
+
+    def _percept(
+        self, sensed: Sensed, shown: dict[str, tuple[Job, Crew]], heard: Sequence[Datagram], now: float
+    ) -> Percept:
+        seen = np.zeros((1, len(self._numbers)), bool)
+        seen[0, [self._numbers[place] for place in sensed.places if place in self._numbers]] = True
+        sightings = np.zeros((*seen.shape, percepts.SIGHTING_COLUMNS), np.float32)
+        for place in shown.keys() & self._numbers.keys():
+            self._describe(*shown[place], now, sightings[0, self._numbers[place]])
+        work = sensed.work
+        busy = max(TICK, (work.end - now) * self._pace) if work and not work.is_over else 0
+        position = np.array([sensed.position])
+        return Percept(self._ticks * TICK, position, np.array([busy]), seen, sightings, self._mail(heard))
+
+    def _describe(self, job: Job, crew: Crew, now: float, sighting: Array) -> None:
+        kinds = self._floor.kinds
+        for agent in crew.agents:
+            sighting[percepts.NEEDS.start + kinds[agent]] += 1
+        for agent in (set(job.ready) & kinds.keys()) - {self._floor.me.id}:
+            sighting[percepts.WAITING.start + kinds[agent]] += 1
+        sighting[percepts.AGE] = max(0, now - (job.since or now)) * self._pace
+        sighting[percepts.DURATION] = max(
+            TICK, standard_seconds(job.task, job.task.modes[crew.mode]) * self._pace
+        )
+
+    def _mail(self, heard: Sequence[Datagram]) -> Mail:
+        budget = self._mind.briefing.byte_budget
+        heard = [
+            each for each in heard if each.sender < len(self._floor.agents) and len(each.payload) <= budget
+        ]
+        data = b"".join(each.payload.ljust(budget, b"\0") for each in heard)
+        return Mail(
+            listener=np.zeros(len(heard), np.int64),
+            sender=np.array([each.sender for each in heard], np.int64),
+            data=np.frombuffer(data, np.uint8).reshape(-1, budget),
+            length=np.array([len(each.payload) for each in heard], np.int64),
+        )

@@ -1,0 +1,54 @@
+"""A site's definition in the policy's terms."""
+
+import hashlib
+import json
+
+import numpy as np
+
+from cotakt.v1 import Agent, Problem
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.fleet.notes import MOST_PLACES
+from cotakt_models.fleet.percepts import KINDS, Briefing
+from cotakt_models.validation.suggestions import quote
+from cotakt_sim.fleet.scenarios import CARRIER, PERSON, SPEEDS, Radio, spread_posts
+
+
+def kind_of(agent: Agent) -> int:
+    """A robot is a carrier unless it has the skill "scout" or "arm"."""
+    if agent.kind == Agent.HUMAN:
+        return PERSON
+    return next((KINDS.index(name) for name in ("scout", "arm") if name in agent.skills), CARRIER)
+
+
+class Floor:
+    """Agents and places are numbered in the order of their ids, so that all robots agree."""
+
+    def __init__(self, definition: Problem, agent: str) -> None:
+        self.agents = {each.id: each for each in sorted(definition.agents, key=lambda each: each.id)}
+        self._locations = sorted(definition.locations, key=lambda each: each.id)
+        if agent not in self.agents:
+            raise InputError(
+                [Fault("AGENT", f"the site has no agent {quote(agent)}; add it to the definition")]
+            )
+        if not 0 < len(self._locations) <= MOST_PLACES:
+            raise InputError([Fault("SITE", f"must have 1 to {MOST_PLACES:,} locations for robots to go to")])
+        self.me, self.number = self.agents[agent], list(self.agents).index(agent)
+        self.places = [each.id for each in self._locations]
+        self.kinds = {name: kind_of(each) for name, each in self.agents.items()}
+
+    def fingerprint(self) -> bytes:
+        """Robots that number things differently must not hear one another."""
+        return hashlib.sha256(json.dumps([self.kinds, self.places]).encode()).digest()
+
+    def briefing(self, pace: float) -> Briefing:
+        """`pace` is the policy's seconds for each real one."""
+        places = np.array([(each.x, each.y) for each in self._locations])
+        kinds = np.array(list(self.kinds.values()))
+        return Briefing(
+            places=places[None],
+            roster=kinds[None],
+            posts=spread_posts(places, kinds)[None],
+            number=np.array([self.number]),
+            speed=np.array([self.me.speed / pace or SPEEDS[kinds[self.number]]]),
+            byte_budget=Radio.byte_budget,
+        )

@@ -1,0 +1,76 @@
+"""What an agent keeps on disk, so that a restart in an outage loses nothing."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from google.protobuf.message import Message
+
+from cotakt.v1 import Event
+from cotakt_scheduler.formats.files import refusal
+
+Kept = TypeVar("Kept", bound=Message)
+_SCHEMA = """
+    PRAGMA locking_mode = EXCLUSIVE;
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL;
+    BEGIN IMMEDIATE;
+    CREATE TABLE IF NOT EXISTS outbox (id TEXT PRIMARY KEY, event BLOB);
+    CREATE TABLE IF NOT EXISTS closed (mark BLOB PRIMARY KEY, time REAL);
+    CREATE TABLE IF NOT EXISTS kept (name TEXT PRIMARY KEY, message BLOB);
+    COMMIT;
+"""
+
+
+class Journal:
+    """Safe to share between threads. A second process is refused."""
+
+    def __init__(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._lock = threading.Lock()
+        try:
+            self._database = sqlite3.connect(path, timeout=0, check_same_thread=False)
+            self._database.executescript(_SCHEMA)
+        except sqlite3.Error as error:
+            raise refusal(f"cannot be used ({error}); is this agent already running?", str(path)) from None
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+    def post(self, event: Event) -> None:
+        self._write("INSERT OR IGNORE INTO outbox VALUES (?, ?)", [(event.id, event.SerializeToString())])
+
+    def unsent(self) -> list[Event]:
+        return [Event.FromString(data) for (data,) in self._read("SELECT event FROM outbox ORDER BY rowid")]
+
+    def sent(self, events: Iterable[Event]) -> None:
+        self._write("DELETE FROM outbox WHERE id = ?", [(event.id,) for event in events])
+
+    def closed(self, since: float) -> dict[bytes, float]:
+        self._write("DELETE FROM closed WHERE time < ?", [(since,)])
+        return dict(self._read("SELECT mark, time FROM closed"))
+
+    def change_closed(self, added: dict[bytes, float], removed: Iterable[bytes]) -> None:
+        self._write("INSERT OR IGNORE INTO closed VALUES (?, ?)", added.items())
+        self._write("DELETE FROM closed WHERE mark = ?", [(mark,) for mark in removed])
+
+    def keep(self, message: Message) -> None:
+        """The latest of each type of message."""
+        self._write(
+            "REPLACE INTO kept VALUES (?, ?)", [(type(message).__name__, message.SerializeToString())]
+        )
+
+    def recall(self, kind: type[Kept]) -> Kept | None:
+        rows = self._read("SELECT message FROM kept WHERE name = ?", kind.__name__)
+        return kind.FromString(rows[0][0]) if rows else None
+
+    def _read(self, query: str, *values: object) -> list[Any]:
+        with self._lock:
+            return self._database.execute(query, values).fetchall()
+
+    def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
+        with self._lock, self._database:
+            self._database.executemany(statement, rows)

@@ -1,0 +1,69 @@
+"""What an agent knows about tasks: from its own work, from its peers and from the last schedule."""
+
+import hashlib
+import math
+from collections.abc import Iterable, Sequence
+
+from cotakt.v1 import GetScheduleResponse, Link, PlannedTask
+from cotakt_scheduler.fleet.runtime.journal import Journal
+
+MARK_BYTES = 12
+_KEPT_SECONDS, _DAY = 7 * 86_400, 86_400
+
+
+def mark(task: str) -> bytes:
+    """A task's id at a fixed length."""
+    return hashlib.sha256(task.encode()).digest()[:MARK_BYTES]
+
+
+class Knowledge:
+    def __init__(self, journal: Journal, now: float) -> None:
+        self._journal = journal
+        self._forget_old(now)
+        self._hold(journal.recall(GetScheduleResponse) or GetScheduleResponse())
+
+    def is_closed(self, task: str) -> bool:
+        """Finished or cancelled."""
+        return mark(task) in self._closed
+
+    def closed_among(self, marks: Iterable[bytes]) -> list[bytes]:
+        return [each for each in marks if each in self._closed]
+
+    def met_at(self, link: Link, task: str) -> float:
+        """A time no earlier than that from which a link's gap runs, or infinity if none is known."""
+        times = [self._closed.get(mark(link.before), math.inf)]
+        if before := self.planned.get(link.before):
+            if link.kind == Link.START_TO_START and before.state in (before.RUNNING, before.PAUSED):
+                times.append(before.assignment.start_time.seconds + 1)
+        elif task in self.planned:  # The site has the task, and nothing open by that name before it.
+            start = self.planned[task].assignment.start_time.seconds or math.inf
+            times.append(min(self.schedule.summary.plan_time.seconds, start - link.min_gap.seconds))
+        return min(times)
+
+    def overriding_crew(self, task: str) -> Sequence[str]:
+        return self.planned[task].override.agents if task in self.planned else ()
+
+    def close(self, marks: Iterable[bytes], now: float, reopened: Sequence[bytes] = ()) -> None:
+        if now > self._tidied_at + _DAY:
+            self._forget_old(now)
+        added = {each: now for each in marks if each not in self._closed}
+        if added or reopened:
+            self._journal.change_closed(added, reopened)
+            self._closed |= added
+            for each in reopened:
+                del self._closed[each]
+
+    def adopt(self, schedule: GetScheduleResponse, is_reconciled: bool, now: float) -> None:
+        """A schedule that accounts for all of this agent's reports also reopens what was wrongly closed."""
+        before = self.planned
+        self._hold(schedule)
+        reopened = self.closed_among(map(mark, self.planned)) if is_reconciled else []
+        self.close(map(mark, before.keys() - self.planned.keys()), now, reopened)
+        self._journal.keep(schedule)
+
+    def _hold(self, schedule: GetScheduleResponse) -> None:
+        self.schedule = schedule
+        self.planned: dict[str, PlannedTask] = {task.assignment.task: task for task in schedule.tasks}
+
+    def _forget_old(self, now: float) -> None:
+        self._closed, self._tidied_at = self._journal.closed(since=now - _KEPT_SECONDS), now

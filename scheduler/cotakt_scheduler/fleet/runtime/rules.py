@@ -1,0 +1,87 @@
+"""The safety rules. Neither the network nor the service can make an agent break them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from cotakt.v1 import Agent, Link, Mode, Role, Task
+from cotakt_models.validation.audit import NANOS, nanoseconds
+from cotakt_scheduler.fleet.runtime.body import Job
+from cotakt_scheduler.fleet.runtime.floor import Floor
+from cotakt_scheduler.fleet.runtime.knowledge import Knowledge
+
+
+class Crew(NamedTuple):
+    mode: int
+    agents: tuple[str, ...]  # In the order of the seats.
+
+
+def seats(mode: Mode) -> list[Role]:
+    return [role for role in mode.crew for _ in range(role.count if role.HasField("count") else 1)]
+
+
+def standard_seconds(task: Task, mode: Mode) -> float:
+    quantity = task.quantity if task.HasField("quantity") else 1
+    return (nanoseconds(mode.duration) + quantity * nanoseconds(mode.unit_duration)) / NANOS
+
+
+class Rules(NamedTuple):
+    """As they stand at one instant."""
+
+    floor: Floor
+    knowledge: Knowledge
+    now: float
+
+    def is_due(self, job: Job) -> bool:
+        """Whether anybody may start it."""
+        task = job.task
+        earliest = max(nanoseconds(task.release_time), nanoseconds(task.pinned_start_time)) / NANOS
+        return self.now >= earliest and not self.knowledge.is_closed(task.id) and not any(self.holding(job))
+
+    def holding(self, job: Job) -> Iterator[Link]:
+        """The links into a job that are not known to be met."""
+        for link in job.links:
+            met_at = self.knowledge.met_at(link, job.task.id)
+            if link.kind != Link.UNORDERED and self.now < met_at + nanoseconds(link.min_gap) / NANOS:
+                yield link
+
+    def crews(self, job: Job, among: Collection[str], including: Collection[str]) -> Iterator[Crew]:
+        """For each mode that they can fill, a qualified crew that keeps pins and overrides."""
+        task = job.task
+        required = {*including, *(self.knowledge.overriding_crew(task.id) or task.pinned_agents)}
+        agents = [agent for name, agent in self.floor.agents.items() if name in among]
+        for index, mode in enumerate(task.modes):
+            if (crew := self._seat(task, mode, agents, required)) is not None:
+                yield Crew(index, crew)
+
+    def _seat(
+        self, task: Task, mode: Mode, agents: Sequence[Agent], required: set[str]
+    ) -> tuple[str, ...] | None:
+        roles = seats(mode)
+        fits = np.array([[self._fits(agent, role, task, mode) for agent in agents] for role in roles], bool)
+        if not fits.size or len(roles) > len(agents):
+            return None
+        # Any seat filled counts for more than all the required agents together.
+        worth = fits * (len(roles) + np.array([agent.id in required for agent in agents]))
+        chosen = linear_sum_assignment(worth, maximize=True)
+        crew = tuple(agents[index].id for index in chosen[1])
+        return crew if fits[chosen].all() and required <= set(crew) else None
+
+    def _fits(self, agent: Agent, role: Role, task: Task, mode: Mode) -> bool:
+        if role.HasField("agent"):
+            return role.agent == agent.id
+        end = self.now + standard_seconds(task, mode) * agent.duration_factors.get(task.type, 1)
+        return role.skill in agent.skills or _is_certified(agent, role.skill, self.now, end)
+
+
+def _is_certified(agent: Agent, skill: str, start: float, end: float) -> bool:
+    periods = [each for each in agent.certificates if each.skill == skill]
+    for period in sorted(periods, key=lambda each: each.start_time.seconds):
+        until = nanoseconds(period.end_time) / NANOS if period.HasField("end_time") else np.inf
+        if nanoseconds(period.start_time) / NANOS <= start < until:
+            if end <= until:
+                return True
+            start = until
+    return False

@@ -1,0 +1,154 @@
+"""One agent's loop, with a policy that goes for any job that it is shown, and a body that allows anything."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from cotakt.v1 import GetScheduleResponse, Link, PlannedTask, Site
+from cotakt_models.errors import InputError
+from cotakt_models.fleet.network import Network
+from cotakt_scheduler.fleet.runtime.agent import Agent, Equipment
+from cotakt_scheduler.fleet.runtime.body import Job, Sensed, Work
+from cotakt_scheduler.fleet.runtime.journal import Journal
+from cotakt_scheduler.fleet.runtime.uplink import News
+from tests.support.builder import assign, human, link, make, mode, problem, robot, skill, task
+from tests.support.events import at
+
+TEAM = [
+    robot("r1", "carry", certificates=[{"skill": "weld", "start_time": 0, "end_time": 30}]),
+    robot("r2", "carry"),
+    human("nurse", "care"),
+]
+SITE = Site(id="cell", definition=problem(TEAM, locations=[{"id": "dock"}]))
+RECKLESS = Network()
+RECKLESS.mood.bias.data[-1] = -20
+
+
+class Robot:
+    def __init__(self, folder, name="r1"):
+        self.name, self.jobs, self.work, self.claims, self.inbox, self.peer = name, [], None, [], [], None
+        self.journal, self.uplink = (
+            Journal(folder / name),
+            SimpleNamespace(is_up=False, news=None, trouble=""),
+        )
+        self.agent = Agent(
+            Equipment(name, self, RECKLESS, self.journal, self.uplink, self, b"k" * 32), SITE, at(-1)
+        )
+
+    def sense(self):
+        return Sensed((0, 0), ["dock"], self.jobs, self.work)
+
+    def head_for(self, place, task):
+        self.ready_for = task
+
+    def claim(self, task, mode, crew):
+        self.claims.append((task, *crew))
+
+    def send(self, data):
+        if self.peer:
+            self.peer.inbox.append(data)
+
+    def receive(self):
+        while self.inbox:
+            yield self.inbox.pop(0)
+
+    def claimed(self, minute, *jobs):
+        self.jobs, self.claims = jobs, []
+        self.agent.step(at(minute))
+        return self.claims
+
+    def is_told(self, *tasks, minute=0, is_reconciled=True):
+        schedule = make(GetScheduleResponse, summary={"version": 1, "plan_time": minute}, tasks=tasks)
+        self.uplink.is_up, self.uplink.news = True, News(SITE, schedule, is_reconciled)
+
+
+def job(name, *way, links=(), ready=("r1", "r2"), **fields):
+    return Job(task(name, *way, location="dock", **fields), links, ready)
+
+
+def planned(name, start, *agents, **fields):
+    return PlannedTask(
+        assignment=assign(name, start, start + 1, *agents), state="PLANNED", location="dock", **fields
+    )
+
+
+@pytest.fixture
+def r1(tmp_path):
+    return Robot(tmp_path)
+
+
+@pytest.mark.parametrize("is_connected", [False, True])
+@pytest.mark.parametrize(
+    ("offered", "is_taken"),
+    [
+        (job("A", 10, skill("carry")), True),
+        (job("A", 10, skill("care")), False),
+        (job("A", 10, "r2"), False),
+        (job("A", 10, skill("weld")), True),
+        (job("A", 31, skill("weld")), False),
+        (job("A", 10, skill("carry"), pinned_agents=["r2"]), False),
+        (job("A", 10, skill("carry"), release_time=5), False),
+        (job("A", 10, skill("carry"), links=[link("Z", "A")]), False),
+        (job("A", 10, skill("carry"), links=[link("Z", "A", kind=Link.START_TO_START)]), False),
+    ],
+)
+def test_the_rules_hold_against_the_policy_and_the_service_alike(r1, is_connected, offered, is_taken):
+    if is_connected:
+        r1.is_told(planned("A", 0, "r1"), planned("Z", 9, "r2"))
+    assert r1.claimed(1, offered) == ([("A", "r1")] if is_taken else [])
+    assert r1.ready_for == ("A" if is_taken else None)
+
+
+def test_a_crew_is_claimed_only_when_all_stand_ready_each_in_a_seat_of_its_own(r1):
+    ways = mode(5, skill("weld", 2)), mode(5, skill("carry"), skill("care"), skill("weld"))
+    assert r1.claimed(1, job("A", *ways)) == []
+    assert r1.ready_for == "A"
+    assert r1.claimed(2, job("A", *ways, ready=["r1", "r2", "nurse"])) == [("A", "r2", "nurse", "r1")]
+
+
+def test_a_peer_that_is_asked_says_what_is_done_and_the_gap_runs_from_then(r1, tmp_path):
+    r2, waiting = Robot(tmp_path, "r2"), job("B", 1, skill("carry"), links=[link("A", "B", min_gap=2)])
+    r2.work = Work("A", 0, ("r2",), at(0), at(1), is_over=True)
+    r2.claimed(1)  # Nobody hears it finish.
+    r1.peer, r2.peer = r2, r1
+    assert (
+        r1.claimed(2, waiting) == r2.claimed(2) == r1.claimed(2.01, waiting) == r1.claimed(4, waiting) == []
+    )
+    assert r1.claimed(4.1, waiting) == [("B", "r1")]
+
+
+def test_the_last_schedule_still_counts_in_an_outage(r1):
+    overridden = planned("C", 9, "r2", override={"agents": ["r2"]})
+    r1.is_told(planned("A", 9, "r2"), planned("B", 9, "r2"), overridden)
+    r1.claimed(0)
+    r1.is_told(planned("B", 9, "r2"), overridden)
+    r1.claimed(0)
+    r1.uplink.is_up = False
+    assert r1.claimed(1, job("A", 1, skill("carry")), job("C", 1, skill("carry"))) == []
+    assert r1.claimed(1, job("B", 1, skill("carry"), links=[link("Z", "B")])) == [("B", "r1")]
+
+
+def test_a_stale_schedule_does_not_hold_it_at_work_that_has_gone(r1):
+    r1.work = Work("A", 0, ("r1",), at(0), at(1), is_over=True)
+    r1.is_told(*(planned(name, 0, "r1") for name in "ABC"), is_reconciled=False)
+    assert r1.claimed(2, job("A", 1, "r1"), job("C", 1, "r1")) == [("C", "r1")]
+
+
+def test_it_does_not_start_before_the_plan_says(r1):
+    r1.is_told(planned("A", 5, "r1"))
+    assert r1.claimed(4, job("A", 1, "r1")) == []
+    assert r1.claimed(5, job("A", 1, "r1")) == [("A", "r1")]
+
+
+def test_reports_and_knowledge_outlast_a_restart_and_one_agent_runs_once(r1, tmp_path):
+    for work in (Work("A", 0, ("r1",), at(0), at(1), True, True), Work("A", 0, ("r1",), at(2), at(3), True)):
+        r1.work = work
+        r1.claimed(3)
+    with pytest.raises(InputError, match="already running"):
+        Robot(tmp_path)
+    r1.journal.close()
+    again = Robot(tmp_path)
+    again.work = work
+    assert again.claimed(4, job("B", 1, "r1", links=[link("A", "B")])) == [("B", "r1")]
+    kinds = [event.WhichOneof("kind") for event in again.journal.unsent()]
+    assert kinds == ["task_started", "task_failed", "task_started", "task_finished"]
