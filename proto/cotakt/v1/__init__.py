@@ -15,6 +15,7 @@ from cotakt.v1.event_pb2 import (
     TaskStart,
     Tick,
 )
+from cotakt.v1.fleet_pb2 import Fleet
 from cotakt.v1.problem_pb2 import (
     Agent,
     Assignment,
@@ -114,6 +115,7 @@ __all__ = [
     "ExportAgentDataResponse",
     "Findings",
     "FinishedWork",
+    "Fleet",
     "GetScheduleRequest",
     "GetScheduleResponse",
     "GetSiteRequest",

@@ -1,5 +1,6 @@
 import datetime
 
+from cotakt.v1 import fleet_pb2 as _fleet_pb2
 from cotakt.v1 import problem_pb2 as _problem_pb2
 from cotakt.v1 import site_pb2 as _site_pb2
 from google.protobuf import duration_pb2 as _duration_pb2
@@ -13,7 +14,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Scenario(_message.Message):
-    __slots__ = ("name", "site", "teams", "jobs", "days", "scale", "people", "robots", "reporting", "settings", "rule")
+    __slots__ = ("name", "site", "teams", "jobs", "days", "scale", "people", "robots", "reporting", "settings", "rule", "fleet")
     NAME_FIELD_NUMBER: _ClassVar[int]
     SITE_FIELD_NUMBER: _ClassVar[int]
     TEAMS_FIELD_NUMBER: _ClassVar[int]
@@ -25,6 +26,7 @@ class Scenario(_message.Message):
     REPORTING_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     RULE_FIELD_NUMBER: _ClassVar[int]
+    FLEET_FIELD_NUMBER: _ClassVar[int]
     name: str
     site: _problem_pb2.Problem
     teams: _containers.RepeatedCompositeFieldContainer[Team]
@@ -36,7 +38,8 @@ class Scenario(_message.Message):
     reporting: Reporting
     settings: _site_pb2.SiteSettings
     rule: DispatchRule
-    def __init__(self, name: _Optional[str] = ..., site: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., teams: _Optional[_Iterable[_Union[Team, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[JobKind, _Mapping]]] = ..., days: _Optional[int] = ..., scale: _Optional[int] = ..., people: _Optional[_Union[People, _Mapping]] = ..., robots: _Optional[_Union[Robots, _Mapping]] = ..., reporting: _Optional[_Union[Reporting, _Mapping]] = ..., settings: _Optional[_Union[_site_pb2.SiteSettings, _Mapping]] = ..., rule: _Optional[_Union[DispatchRule, _Mapping]] = ...) -> None: ...
+    fleet: _fleet_pb2.Fleet
+    def __init__(self, name: _Optional[str] = ..., site: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., teams: _Optional[_Iterable[_Union[Team, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[JobKind, _Mapping]]] = ..., days: _Optional[int] = ..., scale: _Optional[int] = ..., people: _Optional[_Union[People, _Mapping]] = ..., robots: _Optional[_Union[Robots, _Mapping]] = ..., reporting: _Optional[_Union[Reporting, _Mapping]] = ..., settings: _Optional[_Union[_site_pb2.SiteSettings, _Mapping]] = ..., rule: _Optional[_Union[DispatchRule, _Mapping]] = ..., fleet: _Optional[_Union[_fleet_pb2.Fleet, _Mapping]] = ...) -> None: ...
 
 class Team(_message.Message):
     __slots__ = ("id", "count", "each", "joins_after", "people", "robots")

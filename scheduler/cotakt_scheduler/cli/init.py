@@ -10,7 +10,7 @@ import typer
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import terminal
 from cotakt_scheduler.formats.files import refusal, write_bytes
-from cotakt_sim.scenarios import SHIPPED, shipped_file
+from cotakt_sim.scenarios import NAMES, shipped_file
 
 
 class Kind(enum.StrEnum):
@@ -20,13 +20,17 @@ class Kind(enum.StrEnum):
     SEASONAL_PLANT = "seasonal-plant"
     EMERGENCY_DEPARTMENT = "emergency-department"
     WARD = "ward"
+    FACTORY_FLEET = "factory-fleet"
+    HOSPITAL_FLEET = "hospital-fleet"
+    FACTORY_OUTAGE = "factory-outage"
+    HOSPITAL_OUTAGE = "hospital-outage"
 
 
 def init(
     kind: Annotated[
         Kind,
         typer.Argument(
-            metavar="KIND", help=f"A problem: factory or hospital. Or a scenario: {', '.join(SHIPPED)}."
+            metavar="KIND", help=f"A problem: factory or hospital. Or a scenario: {', '.join(NAMES)}."
         ),
     ],
     path: Annotated[
@@ -37,7 +41,7 @@ def init(
     ] = None,
 ) -> None:
     """Write a filled-in example problem or scenario, to edit into your own."""
-    if kind.value in SHIPPED:
+    if kind.value in NAMES:
         _write_scenario(kind.value, path or Path(f"{kind.value}.yaml"))
         return
     path = path or Path(f"{kind.value}.xlsx")

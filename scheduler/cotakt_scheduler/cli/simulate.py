@@ -17,7 +17,7 @@ from cotakt_scheduler.cli import remote, terminal
 from cotakt_scheduler.cli.outputs import Outputs, stem_of
 from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_scheduler.simulation import wording
-from cotakt_sim.scenarios import SHIPPED
+from cotakt_sim.scenarios import NAMES
 
 if TYPE_CHECKING:
     from cotakt_scheduler.simulation.trials import ProgressListener
@@ -29,7 +29,7 @@ def simulate(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="SCENARIO", help=f"A scenario file, any problem file, or one of {', '.join(SHIPPED)}."
+            metavar="SCENARIO", help=f"A scenario file, any problem file, or one of {', '.join(NAMES)}."
         ),
     ],
     policies: Annotated[
@@ -37,7 +37,8 @@ def simulate(
         typer.Option(
             "--policy",
             metavar="NAME",
-            help="rule, static, replan, adaptive or oracle. Repeat it to compare them with the first.",
+            help="rule, static, replan, adaptive or oracle; for a fleet scenario fleet, silent, auction, "
+            "nearest, halt or central. Repeat it to compare them with the first.",
             show_default="rule and adaptive",
         ),
     ] = None,

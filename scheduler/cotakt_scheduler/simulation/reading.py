@@ -16,7 +16,8 @@ from cotakt_scheduler.formats.documents.scalars import YamlScalars
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.reading import zone_named
 from cotakt_scheduler.sites.floor import check_site
-from cotakt_sim.scenarios import SHIPPED, shipped_file
+from cotakt_sim.fleet.contract import fleet_faults
+from cotakt_sim.scenarios import NAMES, shipped_file
 from cotakt_sim.scenarios.expanding import site_of
 from cotakt_sim.scenarios.validation import scenario_faults
 
@@ -26,11 +27,11 @@ _OWN_FIELDS = set(Scenario.DESCRIPTOR.fields_by_name) - {"name"}
 def read_scenario(source: str | Path) -> Scenario:
     """A shipped scenario by its name, a scenario file, or any problem file. Raises InputError."""
     path = Path(source)
-    if str(source) in SHIPPED and not path.exists():
+    if str(source) in NAMES and not path.exists():
         with resources.as_file(shipped_file(str(source))) as shipped:
             return read_scenario(shipped)
     if not path.exists() and not path.suffix:
-        advice = Suggester(SHIPPED).advice(str(source), f"give a file, or one of {', '.join(SHIPPED)}")
+        advice = Suggester(NAMES).advice(str(source), f"give a file, or one of {', '.join(NAMES)}")
         raise refusal(f"there is no scenario {quote(str(source))}; {advice}")
     tree = parse(path) if path.suffix.lower() in (".json", ".yaml", ".yml") and not path.is_dir() else None
     if not isinstance(tree, dict) or _OWN_FIELDS.isdisjoint(map(str.lower, tree)):
@@ -51,6 +52,8 @@ def validated(scenario: Scenario) -> Scenario:
 
 
 def faults_of(scenario: Scenario, unread: Collection[str] = ()) -> list[Fault]:
+    if scenario.HasField("fleet"):
+        return fleet_faults(scenario, unread)
     faults = scenario_faults(scenario, unread)
     site = Site(id="simulated", settings=scenario.settings, definition={"start_time": {"seconds": 1}})
     if faults:  # Then it is not known who the agents are.

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from cotakt.v1 import Findings, Scenario, Study
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import Suggester, quote
+from cotakt_scheduler.fleet.simulating import FleetFloor
 from cotakt_scheduler.simulation.comparing import estimates
 from cotakt_scheduler.simulation.connections import Server
 from cotakt_scheduler.simulation.reading import faults_of, with_value
@@ -31,7 +32,7 @@ class Arm(NamedTuple):
 
 
 def simulator_of(scenario: Scenario) -> Simulator:
-    return ShopFloor()
+    return FleetFloor() if scenario.HasField("fleet") else ShopFloor()
 
 
 def one_by_one(calls: Sequence[Call], on_progress: ProgressListener) -> list[Any]:
@@ -101,7 +102,9 @@ def arms_of(study: Study) -> list[Arm]:
 
 def _own_faults(study: Study, simulator: Simulator) -> Iterator[Fault]:
     for index, name in enumerate(study.policies):
-        if name not in simulator.policies:
+        if name in FleetFloor.policies and name not in simulator.policies:
+            yield Fault(f"policies[{index}]", f"{quote(name)} needs a fleet scenario, such as factory-outage")
+        elif name not in simulator.policies:
             advice = Suggester(simulator.policies).advice(name, f"use one of {', '.join(simulator.policies)}")
             yield Fault(f"policies[{index}]", f"unknown policy {quote(name)}; {advice}")
     if study.HasField("runs") and not 1 <= study.runs <= MOST_RUNS:

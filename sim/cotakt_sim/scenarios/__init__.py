@@ -4,6 +4,8 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 
 SHIPPED = ("assembly-cell", "seasonal-plant", "emergency-department", "ward")
+FLEETS = ("factory-fleet", "hospital-fleet", "factory-outage", "hospital-outage")
+NAMES = (*SHIPPED, *FLEETS)
 
 
 def shipped_file(name: str) -> Traversable:
