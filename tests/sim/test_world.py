@@ -162,3 +162,9 @@ def test_scaled_real_time_is_never_ahead_of_the_clock():
     )
     world.run(RulePolicy(RULE))
     assert world.finished == 1 and time.monotonic() - began >= 0.2
+
+
+def test_a_task_that_breakdowns_always_spoil_is_given_up():
+    site = problem([robot("arm")], [task("long", 100 * 24 * 60, "arm")])
+    world = ruled(exact(site, robots={"breakdown_interval": 24 * 60}))
+    assert world.finished == 0 and all(attempt.failed for attempt in world.attempts)

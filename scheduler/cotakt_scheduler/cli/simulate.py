@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from google.protobuf.json_format import MessageToJson
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 
@@ -105,7 +106,7 @@ def simulate(
         findings = studies.run_study(study, show, runner, target, speed)
     written = _write(findings, out_dir, stem_of(Path(source)), events)
     if as_json:
-        remote.say_json(findings)
+        print(MessageToJson(findings, always_print_fields_with_no_presence=True))
     else:
         _say(findings, written)
     broken = [

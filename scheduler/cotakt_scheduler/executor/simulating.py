@@ -11,7 +11,7 @@ from cotakt_scheduler.executor.request import unknown_fields
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.simulation import studies
 
-MOST_TASKS, LEAST_TASKS_OF_A_RUN, MOST_EXPORTED_TASKS = 2_000_000, 100, 200_000
+MOST_TASKS, LEAST_TASKS_OF_A_RUN, MOST_HELD_TASKS = 2_000_000, 100, 200_000
 _PROGRESS_SECONDS = 0.2
 
 
@@ -49,12 +49,13 @@ def simulate_job(job: Job, stop: threading.Event, send: Callable[[messages.Reply
 
 def _check_size(study: Study) -> None:
     size = studies.simulator_of(study.scenario).size
-    tasks = sum(max(LEAST_TASKS_OF_A_RUN, size(arm.scenario)) for arm in studies.arms_of(study))
+    sizes = [max(LEAST_TASKS_OF_A_RUN, size(arm.scenario)) for arm in studies.arms_of(study)]
+    tasks = sum(sizes)
     if (total := tasks * len(studies.seeds_of(study))) > MOST_TASKS:
         raise refusal(f"has about {total:,.0f} tasks in all, over the limit of {MOST_TASKS:,}; split it")
-    if study.events and tasks > MOST_EXPORTED_TASKS:
+    if (held := tasks if study.events else max(sizes)) > MOST_HELD_TASKS:
         raise refusal(
-            f"would be those of {tasks:,.0f} tasks, over the limit of {MOST_EXPORTED_TASKS:,}", "events"
+            f"holds about {held:,.0f} tasks at once, over the limit of {MOST_HELD_TASKS:,}; split it"
         )
 
 

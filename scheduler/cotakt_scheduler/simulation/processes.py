@@ -4,6 +4,7 @@ import concurrent.futures
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Sequence
 from types import TracebackType
 from typing import Any, Self
@@ -56,18 +57,20 @@ def _begin(board: Any) -> None:
     global _board
     _board = board
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears it, and has the calls clean up.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _make(call: Call, slot: int) -> Any:
-    parent = os.getppid()
-
     def note(share: float) -> None:
         if _board[_ABANDONED]:
             raise concurrent.futures.CancelledError
-        if share > _board[slot] + 0.001:
-            _board[slot] = share
-            if os.getppid() != parent:
-                raise SystemExit
+        _board[slot] = share
 
     answer = call(note)
     _board[slot] = 1.0

@@ -38,7 +38,8 @@ _RANGES: dict[str, tuple[float, float]] = {
     "weight": (0, MAX_WEIGHT),
     "margin": (0, 10),
 }
-_LEAST_BREAKDOWN_INTERVAL = 600
+_LEAST_BREAKDOWN_INTERVAL, _MOST_STEPS, _MOST_DRAWN = 600, 200, 10 * MOST_TASKS
+_STARTS = range(31_536_000, 7_000_000_000)  # The years that a live site takes, with room to run.
 _ENTRY = re.compile(r"(agents|tasks)\[(\d+)\](.*)", re.DOTALL)
 
 
@@ -54,6 +55,8 @@ def scenario_faults(scenario: Scenario, unread: Collection[str] = ()) -> list[Fa
     _check_ids(audit, "jobs", scenario.jobs)
     if not scenario.jobs and not scenario.site.tasks:
         audit.refuse("jobs", "is empty and the site has no tasks; give some work to simulate")
+    if scenario.site.HasField("start_time") and scenario.site.start_time.seconds not in _STARTS:
+        audit.refuse("site.start_time", "must be in the years 1971 to 2190")
     _check_known_types(audit, scenario)
     if not unread and _check_size(audit, scenario):
         audit.faults += _site_faults(scenario)
@@ -113,6 +116,8 @@ def _check_kind(audit: Audit, kind: JobKind) -> None:
     for name in ("arrivals", "steps"):
         if not getattr(kind, name):
             audit.refuse(name, "is empty; give at least one entry")
+    if len(kind.steps) > _MOST_STEPS:
+        audit.refuse("steps", f"{len(kind.steps):,} are over the limit of {_MOST_STEPS}; split the job")
     audit.each("arrivals", kind.arrivals, _check_arrivals)
     audit.each("steps", kind.steps, _check_numbers)
     audit.each("locations", kind.locations, lambda audit, name: audit.reference("", name, audit.locations))
@@ -151,8 +156,14 @@ def _check_size(audit: Audit, scenario: Scenario) -> bool:
     agents = len(scenario.site.agents) + sum(map(size_of, scenario.teams)) * scale_of(scenario)
     if agents > MOST_AGENTS:
         audit.refuse("teams", f"{agents:,} agents are over the limit of {MOST_AGENTS:,}; lower the scale")
+    drawn = sum(each.count * len(kind.steps) for kind in scenario.jobs for each in kind.arrivals)
+    drawn *= (scenario.days or 1) * scale_of(scenario)
     if (tasks := expected_tasks(scenario)) > MOST_TASKS:
         audit.refuse("jobs", f"about {tasks:,.0f} tasks are over the limit of {MOST_TASKS:,}; use fewer days")
+    elif drawn > _MOST_DRAWN:
+        audit.refuse(
+            "jobs", f"counts times steps and days are over {_MOST_DRAWN:,}; remove what never arrives"
+        )
     return agents <= MOST_AGENTS
 
 

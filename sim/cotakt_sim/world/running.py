@@ -26,6 +26,7 @@ from cotakt_sim.world.things import NEVER, Attempt, Order, Work, Worker
 
 _START = attrgetter("start")
 PATIENCE = 14 * DAY  # A run is given up after this long with nothing finished and nothing to wait for.
+PATIENT_ATTEMPTS = 20  # Later ones are not waited for: breakdowns may spoil a long task for ever.
 
 
 class World:
@@ -235,7 +236,7 @@ class World:
             )
         if order.way.can_lapse and end > (limit := cut_off(order, now)):
             end, worked, failed = limit, min(worked, time_at_work(crew, now, limit)), True
-        elif end > self._busy_until:
+        elif end > self._busy_until and attempt.number < PATIENT_ATTEMPTS:
             self._busy_until = end
         self.env.timeout(end - now, (attempt, worked, failed)).callbacks.append(self._end_if_in_hand)
 

@@ -39,6 +39,8 @@ def test_a_shipped_scenario_scales_to_thousands_of_tasks(name):
         ("days: 12", "dayz: 12", 'dayz: unknown field "dayz"; did you mean "days"?'),
         ("scale: 1 ", "scale: 1000 ", "teams: 8,000 agents are over the limit"),
         ("count: 8,", "count: 900000,", "jobs: about 38,5"),
+        ("count: 8,", "count: 900000, after: 99 d,", "jobs: counts times steps and days are over"),
+        ("startTime: 2027", "startTime: 1960", "site.start_time: must be in the years"),
         ("count: 3\n", "count: -3\n", "teams[0].count: -3 is out of range"),
         (
             "shiftPattern: early",

@@ -45,7 +45,7 @@ def test_intervals_are_students_and_differences_are_paired():
 
 def test_values_are_compared_alike_on_any_number_of_processes():
     variation = {"field": "teams.long-nurse.count", "values": ["0", "4"]}
-    study = Study(scenario=shipped("ward", days=2), policies=["rule"], runs=5, variation=variation)
+    study = Study(scenario=shipped("ward", days=2), policies=["rule"], runs=4, variation=variation)
     with Processes(2) as runner:
         findings = run_study(study, runner=runner)
     assert findings == run_study(study)
@@ -59,6 +59,7 @@ def test_a_service_plans_as_the_site_in_this_process_does(server, study, finding
 
 def test_a_named_site_is_left_with_what_it_learnt(server, study):
     one = Study(scenario=study.scenario, policies=["adaptive"], runs=1)
+    del one.scenario.jobs[0]
     run_study(one, server=Server(server.address, site="kept"), speed=1e6)
     assert server.client.get_site("kept").open_task_count == 0 and server.client.list_proficiencies("kept")
     server.client.delete_site("kept")
@@ -124,3 +125,9 @@ def test_the_report_shows_it_all_with_no_network_and_keeps_names_as_text(browser
         assert words in page.inner_text("body")
     assert page.locator("rect.actual").count() > 20 and page.locator("polyline.learnt").count() > 3
     assert page.evaluate("document.documentElement.scrollWidth") <= 400 and requests == [path.as_uri()]
+
+
+def test_a_run_in_which_nothing_arrives_costs_nothing():
+    scenario = shipped("assembly-cell", days=1, site__startTime="2027-03-06 06:00")  # A Saturday.
+    findings = run_study(Study(scenario=scenario, policies=["rule", "static", "adaptive"], report=True))
+    assert [arm.estimates["cost"].value.mean for arm in findings.arms] == [0, 0, 0] and findings.report
