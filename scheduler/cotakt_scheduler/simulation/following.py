@@ -138,7 +138,7 @@ class Static(Follower):
 
 
 class Oracle(Follower):
-    """States each person's true pace on every waiting task, and what one more repetition would save."""
+    """States each person's true pace on every waiting task, and what more practice would save."""
 
     def __init__(self, site: Connection, prompt: bool, truth: Callable[[Worker, Work, int], float]) -> None:
         super().__init__(site, prompt)

@@ -1,5 +1,6 @@
 """Has the plan checker, which shares no code with the world or the policies, judge what was carried out."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from cotakt.v1 import Link, Problem, Rule, Schedule, Task, Terms, Violation
@@ -8,7 +9,7 @@ from cotakt_scheduler.checker.seconds import covers, merged, overlapping
 from cotakt_scheduler.solving.collection import collection_paused
 from cotakt_sim.world.mail import Outage
 from cotakt_sim.world.running import World
-from cotakt_sim.world.things import Attempt, Work
+from cotakt_sim.world.things import Attempt, Tie, Work
 
 # Uncertain times can break these whoever plans, so they are counted apart.
 _LIMITS = (Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START)
@@ -59,17 +60,7 @@ def _as_carried_out(world: World) -> tuple[Problem, Schedule]:
         assignment.agents.extend(task.progress.agents or [worker.name for worker in order.crew])
         assignment.start_time.seconds, assignment.end_time.seconds = attempt.start, attempt.end
         for tie in order.work.ties:
-            from_start = tie.link.kind == Link.START_TO_START
-            if tie.before.done and not from_start:
-                _add_link(problem, tie.link, tie.before.id, task.id, crews=not attempt.failed)
-            elif tie.link.kind != Link.UNORDERED and not task.HasField("progress"):
-                # A name that is not among the attempts shows as a predecessor that was never done.
-                before = firsts.get(tie.before, tie.before.id) if from_start else tie.before.id
-                _add_link(problem, tie.link, before, task.id, crews=False)
-                if tie.link.crews and tie.before.done and not attempt.failed:
-                    problem.links.add(
-                        before=tie.before.id, after=task.id, kind=Link.UNORDERED, crews=tie.link.crews
-                    )
+            problem.links.extend(_links(tie, attempt, task.id, firsts))
     return problem, schedule
 
 
@@ -91,11 +82,17 @@ def _as_attempted(task: Task, attempt: Attempt) -> Task:
     return task
 
 
-def _add_link(problem: Problem, given: Link, before: str, after: str, crews: bool) -> None:
-    link = problem.links.add(before=before, after=after)
-    link.MergeFrom(given)
-    if not crews:
+def _links(tie: Tie, attempt: Attempt, name: str, firsts: dict[Work, str]) -> Iterator[Link]:
+    """Every attempt waits for the first start or the last end before it. Only the last's crew is bound."""
+    before, given = tie.before, tie.link
+    if given.kind != Link.UNORDERED:
+        # A name that is not among the attempts shows as a predecessor that was never done.
+        link = Link(before=firsts.get(before, before.id) if tie.from_start else before.id, after=name)
+        link.MergeFrom(given)
         link.ClearField("crews")
+        yield link
+    if given.crews and before.done and not attempt.failed:
+        yield Link(before=before.id, after=name, kind=Link.UNORDERED, crews=given.crews)
 
 
 def _work_while_down(world: World) -> list[str]:
