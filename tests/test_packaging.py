@@ -1,5 +1,6 @@
 """What the two wheels hold."""
 
+import importlib
 import os
 import subprocess
 import sys
@@ -44,3 +45,13 @@ def test_the_client_wheel_stands_alone(tmp_path):
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     assert printed.startswith(str(wheel))
     assert not {"cotakt_models", "cotakt_scheduler", "numpy"} & set(printed.split())
+
+
+def test_every_proto_says_where_its_code_goes_in_csharp_java_and_go():
+    names = [path.stem for path in (ROOT / "proto/cotakt/v1").glob("*.proto")]
+    assert "scheduler_service" in names
+    for name in names:
+        options = importlib.import_module(f"cotakt.v1.{name}_pb2").DESCRIPTOR.GetOptions()
+        assert (name, options.csharp_namespace) == (name, "Cotakt.V1")
+        assert (name, options.java_package, options.java_multiple_files) == (name, "com.cotakt.v1", True)
+        assert (name, options.go_package) == (name, "cotakt/v1;cotaktv1")
