@@ -51,8 +51,16 @@ def serve(
     max_watchers: Annotated[
         int, typer.Option(min=0, help="Schedule watchers at once. More are refused.")
     ] = Settings.max_watchers,
+    board: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HOST:PORT",
+            help="Where browsers find the board, or 'off'.",
+            show_default="the host of --listen, and port 8051 if that is free",
+        ),
+    ] = None,
 ) -> None:
-    """Run the gRPC service until SIGTERM or Ctrl-C."""
+    """Run the gRPC service and the board until SIGTERM or Ctrl-C."""
     import asyncio
 
     from cotakt_scheduler.service import server
@@ -72,6 +80,7 @@ def serve(
         max_sites=max_sites,
         max_calls=max_calls,
         max_watchers=max_watchers,
+        board=board,
     )
     configure_logs()
     logging.getLogger("cotakt").setLevel(logging.INFO)

@@ -22,3 +22,4 @@ class Settings:
     max_sites: int = 1000
     max_calls: int = 512
     max_watchers: int = 2000
+    board: str | None = None

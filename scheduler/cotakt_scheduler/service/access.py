@@ -25,6 +25,7 @@ class Role(enum.StrEnum):
     PACE = "pace"
     SOLVE = "solve"
     SIMULATE = "simulate"
+    WORK = "work"  # On the board, the page of the agent whose id is the token's name.
 
 
 class UnknownCallerError(Exception):

@@ -17,7 +17,7 @@ def listening_address(listen: str, *, guarded: bool = False, option: str = "--li
     host = match["bracketed"] or match["host"] or ""
     # gRPC would bind both of localhost's addresses, and carry on if another server had one of them.
     host = "127.0.0.1" if host.lower() == "localhost" else host
-    if not guarded and not _is_loopback(host):
+    if not guarded and not is_loopback(host):
         raise refusal(
             f"{listen!r} is not a loopback address. With no TLS or no tokens, the server listens only on "
             "addresses such as 127.0.0.1 or [::1]. Give --tls-cert, --tls-key and --tokens",
@@ -31,7 +31,7 @@ def refusal(cause: str, option: str = "--listen") -> InputError:
     return InputError([Fault(option, cause)])
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -12,6 +12,7 @@ import prometheus_client
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from cotakt_scheduler.board.server import open_board
 from cotakt_scheduler.executor import Executor
 from cotakt_scheduler.executor.local import LocalExecutor
 from cotakt_scheduler.hosting.host import Host
@@ -54,6 +55,7 @@ async def serve(settings: Settings) -> None:
     reflection.enable_server_reflection(
         [scheduler_service.NAME, health.SERVICE_NAME, reflection.SERVICE_NAME], server
     )
+    board = await open_board(settings, _is_guarded(settings), access, host, sites)
     await server.start()
     _log.info("Listening on %s. Warming up the workers.", address)
     try:
@@ -70,7 +72,7 @@ async def serve(settings: Settings) -> None:
         await host.stop()
         await _drain(executor, settings.drain_seconds, signals)
     finally:
-        await server.stop(_LAST_REPLIES_SECONDS)
+        await asyncio.gather(server.stop(_LAST_REPLIES_SECONDS), board.cleanup())
         await host.stop()
         await executor.close()
     _log.info("Stopped.")

@@ -35,13 +35,14 @@ Method = Callable[[Any, Caller], Awaitable[Message]]
 class SiteService:
     def __init__(self, host: Host, gate: Gate, settings: Settings) -> None:
         self._host, self._gate = host, gate
-        self._calls = Limit(settings.max_calls, "calls in hand")
+        self.calls = Limit(settings.max_calls, "calls in hand")
         self._watchers = Limit(settings.max_watchers, "watchers")
         self._turn = asyncio.Lock()
         metrics.WATCHERS.set_function(lambda: self._watchers.count)
 
-    def handlers(self) -> dict[str, "grpc.RpcMethodHandler[bytes, bytes]"]:
-        methods: dict[str, tuple[Role, Method]] = {
+    def methods(self) -> dict[str, tuple[Role, Method]]:
+        """Those that answer once. The board serves them too."""
+        return {
             "CreateSite": (Role.MANAGE, self._create),
             "GetSite": (Role.READ, self._get),
             "ListSites": (Role.READ, self._list),
@@ -54,21 +55,24 @@ class SiteService:
             "ExportAgentData": (Role.PACE, self._export),
             "EraseAgentData": (Role.PACE, self._erase),
         }
-        handlers = {name: self._unary(name, *method) for name, method in methods.items()}
+
+    def handlers(self) -> dict[str, "grpc.RpcMethodHandler[bytes, bytes]"]:
+        handlers = {name: self._unary(name, *method) for name, method in self.methods().items()}
         return handlers | {"WatchSchedule": grpc.unary_stream_rpc_method_handler(self._watch)}
 
-    def _unary(self, name: str, role: Role, method: Method) -> "grpc.RpcMethodHandler[bytes, bytes]":
-        kind = getattr(v1, f"{name}Request")
+    async def answer(self, name: str, role: Role, method: Method, data: bytes, caller: Caller) -> Message:
+        with self.calls.held():
+            request = _admitted(getattr(v1, f"{name}Request"), data, caller, role)
+            response = await method(request, caller)
+        if role in (Role.MANAGE, Role.PACE):
+            who = {"method": name, "site": _site_of(request), "caller": caller.name}
+            _log.info("%(method)s on %(site)r by %(caller)r.", who, extra=who)
+        return response
 
+    def _unary(self, name: str, role: Role, method: Method) -> "grpc.RpcMethodHandler[bytes, bytes]":
         async def handle(data: bytes, context: Context) -> bytes:
             async with self._gate.call(name, context) as caller:
-                with self._calls.held():
-                    request = _admitted(kind, data, caller, role)
-                    response = await method(request, caller)
-                if role in (Role.MANAGE, Role.PACE):
-                    who = {"method": name, "site": _site_of(request), "caller": caller.name}
-                    _log.info("%(method)s on %(site)r by %(caller)r.", who, extra=who)
-                return response.SerializeToString()
+                return (await self.answer(name, role, method, data, caller)).SerializeToString()
 
         return grpc.unary_unary_rpc_method_handler(handle)
 

@@ -26,7 +26,7 @@ _TEXT_BYTES = 400
 _MESSAGE_BYTES = 200
 _BYTES_PER_VIOLATION = 9
 
-_CODES: dict[type[Exception], grpc.StatusCode] = {
+CODES: dict[type[Exception], grpc.StatusCode] = {
     OverloadedError: grpc.StatusCode.RESOURCE_EXHAUSTED,
     StoppingError: grpc.StatusCode.UNAVAILABLE,
     WorkerError: grpc.StatusCode.INTERNAL,
@@ -47,8 +47,8 @@ async def errors_as_statuses(context: Context) -> AsyncIterator[None]:
     except InputError as error:
         status = rpc_status.to_status(bad_request(error.faults))
         await context.abort(status.code, status.details, tuple(status.trailing_metadata))
-    except tuple(_CODES) as error:
-        await context.abort(_CODES[type(error)], _clip(str(error), _TEXT_BYTES))
+    except tuple(CODES) as error:
+        await context.abort(CODES[type(error)], _clip(str(error), _TEXT_BYTES))
 
 
 def bad_request(faults: list[Fault]) -> Status:

@@ -1,19 +1,13 @@
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from cotakt_scheduler.gantt import render
+from tests.scheduler.browsers import chromium
 
 
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Needs Chromium on PATH: apt install chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""The board: pages for a browser, served beside gRPC with the same site logic, tokens and roles."""

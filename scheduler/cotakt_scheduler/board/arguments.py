@@ -1,0 +1,42 @@
+"""The body of a call."""
+
+import json
+from typing import Any, TypeVar
+
+from google.protobuf.json_format import ParseDict, ParseError
+from google.protobuf.message import Message
+
+from cotakt_models.errors import Fault, InputError
+
+Kind = TypeVar("Kind", bound=Message)
+
+
+class Arguments:
+    """A JSON object. Each method raises InputError, and takes a missing field as empty."""
+
+    def __init__(self, body: bytes) -> None:
+        try:
+            self._fields: dict[str, Any] = json.loads(body)
+        except (ValueError, RecursionError) as error:
+            raise InputError([Fault("", f"The call is not JSON: {error}")]) from None
+        if not isinstance(self._fields, dict):
+            raise InputError([Fault("", "The call is not a JSON object.")])
+
+    def text(self, name: str) -> str:
+        value = self._fields.get(name, "")
+        if not isinstance(value, str) or value != value.encode(errors="replace").decode():
+            raise InputError([Fault(name, "must be text")])
+        return value
+
+    def number(self, name: str) -> int:
+        value = self._fields.get(name, 0)
+        if type(value) is not int or not 0 <= value < 2**53:
+            raise InputError([Fault(name, "must be a whole number, and not negative")])
+        return value
+
+    def message(self, kind: type[Kind]) -> Kind:
+        """All of it, as the proto3 JSON form of a message."""
+        try:
+            return ParseDict(self._fields, kind())
+        except (ParseError, ValueError, TypeError) as error:
+            raise InputError([Fault("", str(error).splitlines()[0])]) from None

@@ -1,0 +1,17 @@
+"""The board's own calls, by name. The methods of the gRPC service need no entry here."""
+
+from cotakt_scheduler.board.api import OwnCall
+from cotakt_scheduler.board.arguments import Arguments
+from cotakt_scheduler.hosting.host import Host
+from cotakt_scheduler.service.access import Caller, Role
+
+
+async def session(host: Host, caller: Caller, arguments: Arguments) -> object:
+    """Who is calling, and the sites at which they have any role."""
+    sites = [site.name for site in await host.sites() if any(caller.may(role, site.name) for role in Role)]
+    return {"name": caller.name, "roles": sorted(caller.roles), "sites": sites}
+
+
+CALLS: dict[str, OwnCall] = {
+    "session": session,
+}

@@ -1,0 +1,60 @@
+"""The board's HTTP server, in the event loop of the gRPC one."""
+
+import logging
+import ssl
+from pathlib import Path
+
+from aiohttp import web
+
+from cotakt_scheduler.board.api import Api
+from cotakt_scheduler.board.calls import CALLS
+from cotakt_scheduler.board.guard import add_headers
+from cotakt_scheduler.hosting.host import Host
+from cotakt_scheduler.service import Settings
+from cotakt_scheduler.service.access import Access
+from cotakt_scheduler.service.address import listening_address, refusal
+from cotakt_scheduler.service.site_service import SiteService
+
+_log = logging.getLogger("cotakt")
+_STATIC = Path(__file__).parent / "static"
+_USUAL_PORT, _LARGEST_CALL, _LAST_REPLIES_SECONDS = 8051, 4 * 2**20, 2.0
+
+
+async def open_board(
+    settings: Settings, guarded: bool, access: Access, host: Host, sites: SiteService
+) -> web.AppRunner:
+    """Starts listening, unless the board is off. Raises InputError for a bad address."""
+    app = web.Application(client_max_size=_LARGEST_CALL)
+    app.router.add_post("/api/{name}", Api(access, host, sites, CALLS, bool(settings.tokens)).handle)
+    app.router.add_get("/", _index)
+    app.router.add_static("/static", _STATIC)
+    app.on_response_prepare.append(add_headers)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=_LAST_REPLIES_SECONDS)
+    await runner.setup()
+    if settings.board != "off":
+        _log.info("The board is at %s", await _listen(runner, settings, guarded))
+    return runner
+
+
+async def _index(request: web.Request) -> web.FileResponse:
+    return web.FileResponse(_STATIC / "index.html")
+
+
+async def _listen(runner: web.AppRunner, settings: Settings, guarded: bool) -> str:
+    host, port = listening_address(settings.board or settings.listen, guarded=guarded, option="--board")
+    # Nobody asked for the usual port, so it must not keep a second server on the machine from starting.
+    ports = [port] if settings.board or not port else [_USUAL_PORT, 0]
+    tls = None
+    if settings.tls_cert:
+        tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        tls.load_cert_chain(settings.tls_cert, settings.tls_key)
+    for port in ports:
+        try:
+            # asyncio takes "::" for IPv6 alone, where gRPC takes it for every address.
+            await web.TCPSite(
+                runner, None if host == "[::]" else host.strip("[]"), port, ssl_context=tls
+            ).start()
+            return f"{'https' if tls else 'http'}://{host}:{runner.addresses[0][1]}/"
+        except OSError as error:
+            cause = error.strerror
+    raise refusal(f"cannot listen on {host}:{port}: {cause}", "--board")

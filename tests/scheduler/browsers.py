@@ -1,0 +1,17 @@
+"""A real Chromium."""
+
+import contextlib
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+@contextlib.contextmanager
+def chromium():
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Needs Chromium on PATH: apt install chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
