@@ -9,6 +9,7 @@ import typer
 from cotakt_models.errors import InputError
 from cotakt_scheduler.cli import (
     agent,
+    b2mml,
     check,
     convert,
     init,
@@ -28,6 +29,7 @@ for command in (solve.solve, check.check, convert.convert, init.init, simulate.s
     app.command()(command)
 for operation in (storage.backup, storage.restore, token.token, agent.agent):
     app.command()(operation)
+app.add_typer(b2mml.app)
 app.add_typer(proficiency.app)
 app.add_typer(site.app)
 app.add_typer(train.app)

@@ -24,6 +24,7 @@ def convert(
     ] = None,
 ) -> None:
     """Write a problem or a schedule in another format. The extensions give the formats."""
+    terminal.show_warnings()
     if problem and target.resolve() == problem.resolve():
         raise typer.BadParameter("it is also the problem; write to another path.", param_hint="OUT")
     context = inputs.read_problem(problem) if problem else None

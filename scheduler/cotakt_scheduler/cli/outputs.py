@@ -18,6 +18,7 @@ class Format(enum.StrEnum):
     YAML = "yaml"
     XLSX = "xlsx"
     CSV = "csv"
+    XML = "xml"
 
 
 def stem_of(source: Path) -> str:

@@ -8,14 +8,14 @@ from zoneinfo import ZoneInfo
 import typer
 
 from cotakt.v1 import Event, EventResult, ScheduleFilter, Site, SiteSettings
-from cotakt_scheduler.cli import inputs, remote, terminal
+from cotakt_scheduler.cli import b2mml, inputs, remote, terminal
 from cotakt_scheduler.cli.remote import JsonOption, SiteArgument, connected
 from cotakt_scheduler.formats.documents.files import read_messages
 from cotakt_scheduler.service import Settings
 
 app = typer.Typer(name="site", no_args_is_help=True)
 AgentArgument = Annotated[str, typer.Argument(metavar="AGENT", help="The agent's id.")]
-EventsArgument = Annotated[Path, typer.Argument(metavar="EVENTS", help="A JSON or YAML list of events.")]
+EventsArgument = Annotated[Path, typer.Argument(metavar="EVENTS", help="A JSON or YAML list, or B2MML.")]
 SettingsOption = Annotated[Path | None, typer.Option(metavar="FILE", help="`SiteSettings` in JSON or YAML.")]
 AgentOption = Annotated[str, typer.Option(metavar="ID", help="Only this agent's.", show_default=False)]
 JobOption = Annotated[str, typer.Option(metavar="ID", help="Only this job's.", show_default=False)]
@@ -115,14 +115,17 @@ def schedule(
     start: Annotated[datetime | None, typer.Option("--from", formats=_FORMATS, help="Site time.")] = None,
     end: Annotated[datetime | None, typer.Option("--until", formats=_FORMATS, help="Site time.")] = None,
     as_json: JsonOption = False,
+    as_b2mml: Annotated[bool, typer.Option("--b2mml", help="Print an OperationsSchedule.")] = False,
 ) -> None:
     """Print the running and waiting tasks."""
     with connected(context) as client:
-        zone = client.get_site(site).definition.time_zone or "UTC"
+        zone = (current := client.get_site(site)).definition.time_zone or "UTC"
         first, last = (time and time.replace(tzinfo=ZoneInfo(zone)) for time in (start, end))
         wanted = ScheduleFilter(agent=agent, job=job, start_time=first, end_time=last)
         found = client.get_schedule(site, version=version, filter=wanted)
-    if as_json:
+    if as_b2mml:
+        typer.echo(b2mml.live_plan(current, found), nl=False)
+    elif as_json:
         remote.say_json(found)
     else:
         remote.say_summary(found.summary)
@@ -216,4 +219,6 @@ def _settings(path: Path | None) -> SiteSettings | None:
 
 def _events(path: Path, site: Site) -> list[Event]:
     with terminal.faults_in(path):
+        if b2mml.is_xml(path):
+            return b2mml.events_for(site, path)
         return read_messages(path, Event, site.definition.time_zone)

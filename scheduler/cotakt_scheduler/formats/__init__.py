@@ -33,6 +33,7 @@ TEMPLATES = ("factory", "hospital")
 _DOCUMENTS = (".json", ".yaml", ".yml")
 _TABLES = (".xlsx", ".csv", "")
 _JOB_SHOPS = (".fjs", ".fjsw", ".jsp")
+_B2MML = ".xml"
 
 
 def read_problem(path: AnyPath) -> Problem:
@@ -51,9 +52,9 @@ def read_schedule(path: AnyPath) -> Schedule:
     return _read_as(Path(path), Schedule)[0]
 
 
-def write_problem(problem: Problem, path: AnyPath) -> None:
-    """Write a problem, so that it reads back the same."""
-    _write(problem, Path(path))
+def write_problem(problem: Problem, path: AnyPath, *, draft: bool = False) -> None:
+    """Write a problem, so that it reads back the same. A draft may have gaps for someone to fill."""
+    _write(problem, Path(path), draft=draft)
 
 
 def write_schedule(schedule: Schedule, path: AnyPath, problem: Problem | None = None) -> None:
@@ -64,10 +65,10 @@ def write_schedule(schedule: Schedule, path: AnyPath, problem: Problem | None = 
 def convert(source: AnyPath, target: AnyPath, problem: Problem | None = None) -> None:
     """Write a problem or a schedule, whichever the source holds, in the target's format."""
     source, target = Path(source), Path(target)
-    content = _read(source, Problem).checked()
+    content = (reading := _read(source, Problem)).checked(draft=True)
     if _holds(source, target) or _holds(target, source):
         raise refusal(f"writing {target} could overwrite the input; write to another path")
-    _write(content, target, problem)
+    _write(content, target, problem, draft=bool(reading.gaps))
 
 
 def write_template(kind: str, path: AnyPath) -> None:
@@ -99,26 +100,40 @@ def _read(path: Path, expected: type[Problem | Schedule]) -> Reading:
         return read_document(path, expected)
     if suffix in _JOB_SHOPS:
         return read_job_shop(path)
+    if suffix == _B2MML:
+        from cotakt_scheduler.formats.b2mml.files import read_xml
+
+        return read_xml(path)
     if suffix in (*_TABLES, ".xlsm"):
         from cotakt_scheduler.formats.tables.files import read_tables
 
         return read_tables(path, suffix, expected)
-    raise _unknown_format(path, "read", _DOCUMENTS + _TABLES + _JOB_SHOPS)
+    raise _unknown_format(path, "read", _DOCUMENTS + _TABLES + _JOB_SHOPS + (_B2MML,))
 
 
 def _write(
-    content: Problem | Schedule, path: Path, problem: Problem | None = None, *, every_table: bool = False
+    content: Problem | Schedule,
+    path: Path,
+    problem: Problem | None = None,
+    *,
+    every_table: bool = False,
+    draft: bool = False,
 ) -> None:
     suffix = _suffix(path)
     if suffix in _DOCUMENTS:
         write_document(content, path)
+        return
+    if suffix == _B2MML and isinstance(content, Schedule):
+        from cotakt_scheduler.formats.b2mml.plans import spell_schedule
+
+        write_bytes(path, spell_schedule(content, problem or Problem()))
         return
     if suffix not in _TABLES:
         raise _unknown_format(path, "write", _DOCUMENTS + _TABLES)
     from cotakt_scheduler.formats.tables.files import write_problem_tables, write_schedule_tables
 
     if isinstance(content, Problem):
-        write_problem_tables(content, path, suffix, every_table=every_table)
+        write_problem_tables(content, path, suffix, every_table, draft)
     else:
         write_schedule_tables(content, problem or Problem(), path, suffix)
 

@@ -1,5 +1,6 @@
 """What every reader hands back."""
 
+import logging
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
@@ -21,14 +22,22 @@ class Reading:
     unread: Collection[str] = ()
     # Restates a fault at a field path in the file's own terms.
     locate: Callable[[Fault], Fault] = lambda fault: fault
+    # What a plan needs and the file's format may leave out.
+    gaps: list[Fault] = field(default_factory=list)
+    warnings: list[Fault] = field(default_factory=list)
 
-    def checked(self) -> Problem | Schedule:
-        """The message, unless the file has faults or holds a problem that is not valid."""
-        faults = list(self.faults)
+    def checked(self, *, draft: bool = False) -> Problem | Schedule:
+        """The message, unless the file has faults or holds a problem that is not valid.
+
+        A draft is for someone to complete, so its gaps are only warned of.
+        """
+        faults = [*self.faults, *([] if draft else self.gaps)]
         if isinstance(self.message, Problem):
             faults += map(self.locate, find_faults(self.message, self.unread))
         if faults:
             raise InputError(dict.fromkeys(faults))
+        for warning in dict.fromkeys([*self.gaps, *self.warnings]):
+            logging.getLogger("cotakt").warning("%s", warning)
         return self.message
 
 

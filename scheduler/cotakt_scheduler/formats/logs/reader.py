@@ -39,7 +39,7 @@ def read_log(path: Path, options: LogOptions | None = None) -> WorkLog:
     """Raises InputError for cells that cannot be read. Rows that make no sense are jobs with a doubt."""
     options = options or LogOptions()
     _check(options)
-    grid, top = load_table(path, columns.with_named(options))
+    grid, top = _load_log(path, options)
     header, where = grid.rows[top], f"{grid.place}, row {top + 1}"
     chosen = columns.choose(header, options, where)
     rows = _read_rows(_plain_grid(grid, top, chosen, options, where), options)
@@ -69,6 +69,14 @@ def _check(options: LogOptions) -> None:
         faults.append(Fault("--time-zone", cause))
     if faults:
         raise InputError(faults)
+
+
+def _load_log(path: Path, options: LogOptions) -> tuple[Grid, int]:
+    if path.suffix.lower() == ".xml" or path.is_dir():
+        from cotakt_scheduler.formats.b2mml.actuals import work_log
+
+        return work_log(path, options.time_zone, options.robots), 0
+    return load_table(path, columns.with_named(options))
 
 
 def load_table(path: Path, table: Table) -> tuple[Grid, int]:

@@ -41,10 +41,11 @@ def read_tables(path: Path, suffix: str, expected: type[Problem | Schedule]) -> 
     return read_problem_tables(sources)
 
 
-def write_problem_tables(problem: Problem, path: Path, suffix: str, *, every_table: bool = False) -> None:
+def write_problem_tables(problem: Problem, path: Path, suffix: str, every_table: bool, draft: bool) -> None:
     if suffix == ".csv":
         raise refusal(f"cannot write {path}: {_ONE_OF_MANY}")
-    validate(problem)
+    if not draft:
+        validate(problem)
     _write_pages(problem_pages(problem, guard_formulas=not suffix), path, suffix, every_table)
 
 

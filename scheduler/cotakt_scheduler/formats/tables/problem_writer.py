@@ -73,9 +73,11 @@ def _tasks_page(problem: Problem, after: dict[str, list[str]], context: Context)
             number = index if len(task.modes) > 1 else None
             record = layout.TASKS.record(mode, id=task.id, mode=number, crew=mode.crew)
             records.append(record if index else own | record)
+        if not task.modes:  # A draft's, whose empty cells are for someone to fill in.
+            records.append(own)
     page = layout.TASKS.page(records, context)
     for record, cells in zip(records, page.rows, strict=True):
-        if "duration" not in record and "unit_duration" not in record:
+        if "crew" in record and "duration" not in record and "unit_duration" not in record:
             cells[page.headers.index("duration")] = NONE
     return page
 

@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<OperationsDefinitionInformation xmlns="http://www.mesa.org/xml/B2MML">
+  <ID>routings</ID>
+  <OperationsDefinition>
+    <ID>pump</ID>
+    <OperationsSegment>
+      <ID>kit</ID>
+      <Duration>PT10M</Duration>
+      <PersonnelSpecification><ID>1</ID><PersonnelClassID>assembly</PersonnelClassID></PersonnelSpecification>
+    </OperationsSegment>
+    <OperationsSegment>
+      <ID>seal</ID>
+      <Duration>PT15M</Duration>
+      <PersonnelSpecification><ID>1</ID><PersonnelClassID>assembly</PersonnelClassID></PersonnelSpecification>
+      <EquipmentSpecification><ID>1</ID><EquipmentClassID>dispensing</EquipmentClassID></EquipmentSpecification>
+      <SegmentDependency><ID>1</ID><Dependency>AfterEnd</Dependency><SegmentID>kit</SegmentID></SegmentDependency>
+    </OperationsSegment>
+    <OperationsSegment>
+      <ID>test</ID>
+      <Duration>PT20M</Duration>
+      <PersonnelSpecification><ID>1</ID><PersonnelClassID>testing</PersonnelClassID></PersonnelSpecification>
+      <SegmentDependency>
+        <ID>cure</ID>
+        <Dependency>NoEarlierAfterEnd</Dependency>
+        <DependencyFactor><ValueString>30</ValueString><UnitOfMeasure>min</UnitOfMeasure></DependencyFactor>
+        <SegmentID>seal</SegmentID>
+      </SegmentDependency>
+    </OperationsSegment>
+  </OperationsDefinition>
+</OperationsDefinitionInformation>

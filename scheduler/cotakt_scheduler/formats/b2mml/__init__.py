@@ -1,0 +1,1 @@
+"""ISA-95 messages in B2MML: orders and actuals in, plans out."""

@@ -1,0 +1,162 @@
+"""The order of a request's tasks, from the dependencies of its definitions."""
+
+from collections.abc import Iterator
+from itertools import pairwise, product
+from typing import NamedTuple
+
+from cotakt.v1 import Link
+from cotakt_models.errors import Fault
+from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.formats.b2mml.catalogue import SEGMENTS, Catalogue, nested
+from cotakt_scheduler.formats.b2mml.documents import Element
+from cotakt_scheduler.formats.b2mml.nodes import TIME_UNITS, Node
+from cotakt_scheduler.formats.b2mml.segments import Segment
+
+_FROM_END, _FROM_START = Link.FINISH_TO_START, Link.START_TO_START
+# What the gap runs from, and which of its bounds the dependency's factor gives.
+_ORDERS = {
+    "afterend": (_FROM_END, None),
+    "afterstart": (_FROM_START, None),
+    "atstart": (_FROM_START, None),
+    "noearlierafterend": (_FROM_END, "min_gap"),
+    "noearlierafterstart": (_FROM_START, "min_gap"),
+    "nolaterafterend": (_FROM_END, "max_gap"),
+    "nolaterafterstart": (_FROM_START, "max_gap"),
+}
+_TARGETS = ("SegmentID", "ProductSegmentID", "ProcessSegmentID", "OperationsSegmentID")
+
+
+class Tie(NamedTuple):
+    link: Link  # UNORDERED stands for two tasks that must not overlap.
+    place: str
+
+
+def listed_order(segments: list[Segment]) -> Iterator[Tie]:
+    tasks = [task for segment in segments for task in segment.tasks() if task.is_open]
+    for before, after in pairwise(tasks):
+        yield Tie(Link(before=before.task_id, after=after.task_id), after.node.place)
+
+
+class DefinedOrder:
+    """A dependency is read as that of the segment which holds it, on the segments that it names."""
+
+    def __init__(self, segments: list[Segment], catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._segments = [each for segment in segments for each in segment.walk()]
+        self._tasks: dict[
+            Element, dict[str, Segment]
+        ] = {}  # The open ones under each element of the master data.
+        for segment in self._segments:
+            for node in _defining(segment):
+                found = self._tasks.setdefault(node.element, {})
+                found |= {task.task_id: task for task in segment.tasks() if task.is_open}
+
+    def ties(self) -> Iterator[Tie]:
+        if sum(not segment.parts for segment in self._segments) < 2:
+            return
+        holders = {node.element: (node, each) for each in self._segments for node in _defining(each)}
+        for segment in self._segments:
+            _check_defined(segment)
+        for holder, segment in holders.values():
+            self._check_dependents(holder, segment)
+            for dependency in holder.children("SegmentDependency"):
+                yield from self._ties(dependency, holder, segment)
+
+    def _ties(self, dependency: Node, holder: Node, segment: Segment) -> Iterator[Tie]:
+        if not (rule := _rule(dependency)):
+            return
+        for other in self._targets(dependency, segment):
+            direct = self._tasks_of(other)
+            befores = direct or ([] if rule.kind == Link.UNORDERED else self._behind(other, segment))
+            for before, after in product(befores, self._tasks_of(holder)):
+                link = Link(before=before, after=after)
+                link.MergeFrom(rule if direct else Link(kind=rule.kind))
+                if before != after:
+                    yield Tie(link, dependency.place)
+
+    def _behind(self, skipped: Node, segment: Segment) -> list[str]:
+        """What a segment that is not to be done would have waited for, so that the order survives it."""
+        found, pending, seen = list[str](), [skipped], {skipped.element}
+        for node in pending:
+            for dependency in node.children("SegmentDependency"):
+                if _ORDERS.get(dependency.code("Dependency"), (None,))[0] != _FROM_END:
+                    continue
+                for other in self._targets(dependency, segment):
+                    found += (tasks := self._tasks_of(other))
+                    if not tasks and other.element not in seen:
+                        seen.add(other.element)
+                        pending.append(other)
+        return found
+
+    def _tasks_of(self, node: Node) -> list[str]:
+        return list(self._tasks.get(node.element, ()))
+
+    def _targets(self, dependency: Node, segment: Segment) -> Iterator[Node]:
+        known = self._catalogue.segments(segment.definition) if segment.definition else {}
+        if not dependency.texts(*_TARGETS):
+            dependency.refuse(
+                "the dependency names no segment; add the SegmentID of the one that comes first"
+            )
+        for name in dependency.texts(*_TARGETS):
+            if other := known.get(name) or self._catalogue.process(name):
+                yield other
+            else:
+                dependency.refuse(f"the dependency is on {quote(name)}, which is not defined; correct its id")
+
+    def _check_dependents(self, holder: Node, segment: Segment) -> None:
+        """These elements do not say what kind of dependency it is, or which way it runs."""
+        known = self._catalogue.segments(segment.definition) if segment.definition else {}
+        for name in holder.texts("DependentOperationsSegmentID", "DependentProcessSegmentID"):
+            other = known.get(name) or self._catalogue.process(name)
+            if name not in _named(holder) and not (other and holder.id in _named(other)):
+                holder.refuse(
+                    f"{quote(name)} is listed as dependent, but no SegmentDependency says how; add one"
+                )
+
+
+def _defining(segment: Segment) -> list[Node]:
+    """Its operations segment with those around it, and its process segment."""
+    around = [node for node in segment.defined.lineage() if node.name in SEGMENTS] if segment.defined else []
+    inside = list(nested(segment.defined, *SEGMENTS)) if segment.defined and not segment.parts else []
+    return around + inside + ([segment.process] if segment.process else [])
+
+
+def _named(holder: Node) -> set[str]:
+    return {name for each in holder.children("SegmentDependency") for name in each.texts(*_TARGETS)}
+
+
+def _check_defined(segment: Segment) -> None:
+    if segment.defined or segment.parts or not segment.is_open:
+        return
+    name, advice = quote(segment.definition_id), "or give --order listed or --order none"
+    if segment.definition:
+        cause = f"the definition {name} has no segment for {quote(segment.name)}; correct its id, {advice}"
+        segment.node.notes.gaps.append(Fault(segment.node.place, cause))
+    elif not segment.process:
+        lacking = f"the definition {name} is in none of the files" if segment.definition_id else ""
+        cause = f"{lacking or 'no definition is named'}, so the order is not known; add it, {advice}"
+        segment.node.notes.gaps.append(Fault(segment.node.file, cause))
+
+
+def _rule(dependency: Node) -> Link | None:
+    code = dependency.code("Dependency")
+    if code == "notinparallel":
+        return Link(kind=Link.UNORDERED)
+    if code not in _ORDERS:
+        if code != "possibleparallel":
+            given = quote(dependency.text("Dependency"))
+            dependency.refuse(f"the dependency {given} cannot be planned; state it as one such as AfterEnd")
+        return None
+    kind, bound = _ORDERS[code]
+    link = Link(kind=kind, max_gap={} if code == "atstart" else None)
+    if bound:
+        getattr(link, bound).FromNanoseconds(_factor(dependency))
+    return link
+
+
+def _factor(dependency: Node) -> int:
+    for factor in dependency.children("DependencyFactor", "TimingFactor"):
+        if factor.text("ValueString"):
+            return factor.duration("ValueString", TIME_UNITS.get(factor.code("UnitOfMeasure"))) or 0
+    dependency.refuse(f"{dependency.text('Dependency')} needs a DependencyFactor, such as PT10M")
+    return 0

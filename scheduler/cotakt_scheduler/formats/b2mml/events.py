@@ -1,0 +1,109 @@
+"""Turns schedules and performances into a live site's events. The same message gives the same events."""
+
+import hashlib
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from cotakt.v1 import Event, Link
+from cotakt_models.errors import InputError
+from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.formats.b2mml.actuals import RESPONSES, Actual, read_actuals
+from cotakt_scheduler.formats.b2mml.nodes import Node
+from cotakt_scheduler.formats.b2mml.options import Options
+from cotakt_scheduler.formats.b2mml.orders import open_files, read_orders
+from cotakt_scheduler.formats.b2mml.plans import MODE
+from cotakt_scheduler.formats.b2mml.segments import CANCELLED, REQUESTS
+from cotakt_scheduler.formats.files import refusal
+
+_PAUSED = ("held", "paused", "suspended")
+_SHOWN_OF_TASK_ID = 120
+
+
+def read_events(paths: Sequence[Path], options: Options) -> list[Event]:
+    """Raises InputError."""
+    roots = open_files(paths, options)
+    ordered, reported = (
+        any(any(root.outermost(*names)) for root in roots) for names in (REQUESTS, RESPONSES)
+    )
+    if not ordered and not reported:
+        raise refusal(f"holds no schedule and no performance, only {roots[0].name}", roots[0].file)
+    events = list(_order_events(roots, options)) if ordered else []
+    actuals = read_actuals(roots, options)
+    machines = _machines_that_work(actuals, options)
+    events += [event for actual in actuals for event in _work_events(actual, machines)]
+    if faults := roots[0].notes.faults:
+        raise InputError(dict.fromkeys(faults))
+    return events
+
+
+def _order_events(roots: Sequence[Node], options: Options) -> Iterator[Event]:
+    orders = read_orders(roots, options)
+    orders.reading.checked()
+    if options.site and (added := orders.problem.resources[len(options.site.resources) :]):
+        cause = f"a live site cannot keep {quote(added[0].id)}; replace NotInParallel with a shared resource"
+        raise refusal(cause, roots[0].file)
+    tasks, links = {task.id: task for task in orders.problem.tasks}, defaultdict[str, list[Link]](list)
+    for link in orders.problem.links:
+        links[link.after].append(link)
+    for segment in orders.segments:
+        name, time = segment.task_id, _sent(segment.node)
+        if segment.is_open:
+            yield _event(name, time, task_added={"task": tasks[name], "links": links[name]})
+        elif segment.state in CANCELLED:
+            yield _event(name, time, task_cancelled={"task": name})
+
+
+def _machines_that_work(actuals: list[Actual], options: Options) -> set[str]:
+    """An MES also reports stations and tools, which have no seat in a crew."""
+    named = {name for actual in actuals for name in actual.machines}
+    if not options.site:
+        return named
+    agents = {agent.id for agent in options.site.agents}
+    for name in sorted(named - agents - {each.id for each in options.site.resources}):
+        logging.getLogger("cotakt").warning("The site has no equipment %s, so it is left out.", quote(name))
+    return named & agents
+
+
+def _work_events(actual: Actual, machines: Collection[str]) -> Iterator[Event]:
+    node, name, task = actual.node, actual.task, {"task": actual.task}
+    if actual.start is not None:
+        crew = actual.people + [each for each in actual.machines if each in machines]
+        yield _event(name, actual.start, task_started=task | {"agents": crew, "mode": _mode(node)})
+    if actual.is_done and actual.end is None:
+        node.refuse(f"{quote(name)} is {actual.state} but has no ActualEndTime; add it")
+    elif actual.is_done:
+        yield _event(name, actual.end or 0, task_finished=task)
+    elif actual.state:
+        # A later report of running work ends any pause that was reported before it.
+        time = actual.end or node.instant("PostingDate") or _sent(node)
+        if units := node.produced("MaterialActual"):
+            yield _event(name, time, task_progressed=task | {"units_done": units})
+        kind = (
+            "task_failed" if actual.state == "aborted" else "task_paused" if actual.state in _PAUSED else ""
+        )
+        yield _event(name, time, **{kind or "task_resumed": task})
+
+
+def _mode(node: Node) -> int:
+    values = [
+        value for data in node.children("SegmentData") if data.id == MODE for value in data.children("Value")
+    ]
+    return max(0, min(int(values[0].number("ValueString") or 0), 2**31 - 1)) if values else 0
+
+
+def _sent(node: Node) -> int:
+    if (time := node.published()) is None:
+        *_, root = node.lineage()
+        root.refuse("has no PublishedDate or CreationDateTime, which its events need as their time; add one")
+    return time or 0
+
+
+def _event(task: str, nanos: int, **kind: Any) -> Event:
+    event = Event(**kind)
+    event.time.FromNanoseconds(nanos)
+    digest = hashlib.sha256(event.SerializeToString(deterministic=True)).hexdigest()[:16]
+    event.id = f"{task[:_SHOWN_OF_TASK_ID]}:{next(iter(kind)).removeprefix('task_')}:{digest}"
+    return event

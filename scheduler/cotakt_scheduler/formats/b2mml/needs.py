@@ -1,0 +1,119 @@
+"""Turns a segment's personnel and equipment into the ways to do it."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import combinations, islice, product
+
+from cotakt.v1 import Agent, Mode, Problem, Role
+from cotakt_models.validation.limits import MAX_SEATS
+from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.formats.b2mml.catalogue import Catalogue, nested
+from cotakt_scheduler.formats.b2mml.nodes import TIME_UNITS, Node
+from cotakt_scheduler.formats.b2mml.segments import Segment
+
+# Each kind of need, and the elements that name its members and its classes.
+KINDS = {
+    "Personnel": ("PersonID", "PersonnelClassID"),
+    "Equipment": ("EquipmentID", "EquipmentClassID"),
+    "PhysicalAsset": ("PhysicalAssetID", "PhysicalAssetClassID"),
+}
+_FORMS = ("Requirement", "Specification", "SegmentSpecification")
+_MOST_MODES = 1000
+
+
+class Workforce:
+    """With no site, it adds to the problem the people and the equipment that the files name."""
+
+    def __init__(self, problem: Problem, catalogue: Catalogue, from_site: bool) -> None:
+        self._problem, self._from_site = problem, from_site
+        self._agents = {agent.id: agent for agent in problem.agents}
+        self._resources = {resource.id for resource in problem.resources}
+        self.classes: dict[str, Node] = {}  # Where each is first needed.
+        for node in catalogue.people + catalogue.machines:
+            classes = node.texts(*(name for _, name in KINDS.values()))
+            self._enlist(node.id, node.name == "Person", classes)
+
+    def modes(self, segment: Segment) -> list[Mode]:
+        choices = [self._ways(node, kind) for kind in KINDS for node in needs_of(segment, kind)]
+        if math.prod(map(len, choices)) > _MOST_MODES:
+            segment.node.refuse(
+                f"allows more than {_MOST_MODES:,} crews; name a class in place of its members"
+            )
+            return [Mode()]
+        return [_joined(ways) for ways in product(*choices)]
+
+    def unstaffed(self) -> dict[str, Node]:
+        held = {skill for agent in self._agents.values() for skill in agent.skills}
+        held |= {each.skill for agent in self._agents.values() for each in agent.certificates}
+        return {name: node for name, node in self.classes.items() if name not in held}
+
+    def _ways(self, need: Node, kind: str) -> list[Mode]:
+        members, classes = (need.texts(name) for name in KINDS[kind])
+        names, person = members or classes, kind == "Personnel"
+        count = _count(need, len(names))
+        for name in members:
+            self._enlist(name, person, classes if len(classes) == 1 else [])
+        if count > len(members) and len(classes) == 1:  # Those who are named, and others of their class.
+            named = [self._member(name, person) for name in members]
+            return [_joined([*named, self._any_of(classes[0], count - len(members), need)])]
+        if count > len(names):
+            if len(names) == 1 and names[0] in self._resources and not person:
+                return [Mode(resources={names[0]: count})]
+            need.refuse(f"needs {count} but names {len(names)}; give a single class, or name them all")
+            return [Mode()]
+        each = [self._member(name, person) if members else self._any_of(name, 1, need) for name in names]
+        return [_joined(chosen) for chosen in islice(combinations(each, count), _MOST_MODES + 1)]
+
+    def _member(self, name: str, person: bool) -> Mode:
+        if name in self._resources and not person and name not in self._agents:
+            return Mode(resources={name: 1})
+        return Mode(crew=[Role(agent=name)])
+
+    def _any_of(self, name: str, count: int, need: Node) -> Mode:
+        if name in self._resources and not need.name.startswith("Personnel"):
+            return Mode(resources={name: count})
+        self.classes.setdefault(name, need)
+        return Mode(crew=[Role(skill=name, count=None if count == 1 else count)])
+
+    def _enlist(self, name: str, person: bool, classes: list[str]) -> None:
+        if self._from_site or not name:
+            return
+        if name not in self._agents:
+            self._agents[name] = self._problem.agents.add(
+                id=name, kind=Agent.HUMAN if person else Agent.ROBOT
+            )
+        skills = self._agents[name].skills
+        skills.extend(each for each in classes if each not in skills)
+
+
+def needs_of(segment: Segment, kind: str) -> Iterator[Node]:
+    """From the first that has any: the segment, its definition, its process segment, a group around it."""
+    names = [f"{kind}{form}{child}" for form in _FORMS for child in ("", "Child")]
+    for source in (source for each in segment.lineage() for source in each.sources):
+        if found := [node for node in nested(source, *names) if node.texts(*KINDS[kind])]:
+            yield from found
+            return
+
+
+def _count(need: Node, named: int) -> int:
+    """Half a person still takes a whole one."""
+    quantities = [each for each in need.children("Quantity") if each.text("QuantityString")]
+    heads = [each for each in quantities if each.code("UnitOfMeasure") not in TIME_UNITS]
+    if quantities and not heads:
+        given = quote(f"{quantities[0].text('QuantityString')} {quantities[0].text('UnitOfMeasure')}")
+        need.refuse(f"the Quantity {given} is a time; give the number needed at once")
+    if not heads or (count := heads[0].number("QuantityString")) is None:
+        return named
+    if not 0 <= count <= MAX_SEATS:
+        need.refuse(f"the Quantity is {count:g}; give 0 to {MAX_SEATS}")
+        return named
+    return math.ceil(count)
+
+
+def _joined(parts: Iterable[Mode]) -> Mode:
+    mode = Mode()
+    for part in parts:
+        mode.crew.extend(role for role in part.crew if not role.agent or role not in mode.crew)
+        for name, amount in part.resources.items():
+            mode.resources[name] += amount
+    return mode

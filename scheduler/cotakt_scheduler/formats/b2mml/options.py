@@ -1,0 +1,29 @@
+"""What a user can say about B2MML files that they do not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from cotakt.v1 import Problem
+
+
+@dataclass(frozen=True)
+class Options:
+    # The agents, resources, calendars and objective. Default: those that the files name, always at work.
+    site: Problem | None = None
+    time_zone: str = ""  # Of times with no offset. Default: the site's, or UTC.
+    start: str = ""  # In place of the schedule's own.
+    # For segments with no duration, by process segment. The key "" stands for all.
+    durations: Mapping[str, str] = field(default_factory=dict)
+    order: Literal["defined", "listed", "none"] = "defined"
+    top_priority: Literal["lowest", "highest"] | None = None
+    plain_ids: bool = False  # Whether a segment's id alone is its task's.
+
+    @property
+    def zone_name(self) -> str:
+        return self.time_zone or (self.site.time_zone if self.site else "")
+
+    def task_id(self, request: str, segment: str) -> str:
+        """Many systems number the segments of each request 0010, 0020 and so on."""
+        prefixed = segment.startswith(request) and not segment[len(request) :][:1].isalnum()
+        return segment if self.plain_ids or prefixed or not request else f"{request}/{segment}"

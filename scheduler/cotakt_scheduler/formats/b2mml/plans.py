@@ -1,0 +1,172 @@
+"""A plan as a B2MML V0701 `OperationsSchedule`, and back."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from lxml import etree
+
+from cotakt.v1 import Agent, Assignment, PlannedTask, Problem, Schedule, Violation
+from cotakt_scheduler.formats.b2mml.documents import Element
+from cotakt_scheduler.formats.b2mml.nodes import Node
+from cotakt_scheduler.formats.b2mml.options import Options
+from cotakt_scheduler.formats.b2mml.segments import REQUESTS, Segment
+from cotakt_scheduler.formats.files import refusal
+from cotakt_scheduler.formats.reading import Reading
+from cotakt_scheduler.formats.spelling.instants import EPOCH
+
+NAMESPACE = "http://www.mesa.org/xml/B2MML"
+TASK, MODE = "cotakt.task", "cotakt.mode"
+_SEAT = "seat-"
+_STATES = {PlannedTask.RUNNING: "Running", PlannedTask.PAUSED: "Suspended", PlannedTask.UNPLACED: "Held"}
+
+
+class Heading(NamedTuple):
+    name: str
+    valid: bool
+    violations: Sequence[Violation]
+    version: str = ""
+
+
+def spell_schedule(schedule: Schedule, problem: Problem, orders: Iterable[Segment] = ()) -> bytes:
+    """`orders` are the segments that the plan answers, whose references to definitions it then repeats."""
+    placed, tasks = (
+        {each.task: each for each in schedule.assignments},
+        {task.id: task for task in problem.tasks},
+    )
+    if strangers := [name for name in placed if name not in tasks]:
+        raise refusal(
+            f"B2MML needs the plan's problem, with the task {strangers[0]!r}; give it with --problem"
+        )
+    planned = [
+        PlannedTask(
+            assignment=placed.get(name, Assignment(task=name)),
+            state=PlannedTask.PLANNED if name in placed else PlannedTask.UNPLACED,
+            job=task.job,
+            type=task.type,
+            location=task.location,
+        )
+        for name, task in tasks.items()
+    ]
+    valid = schedule.status in (Schedule.OPTIMAL, Schedule.FEASIBLE)
+    return spell_plan(Heading(problem.name or "plan", valid, schedule.violations), planned, problem, orders)
+
+
+def spell_plan(
+    heading: Heading, tasks: Sequence[PlannedTask], problem: Problem, orders: Iterable[Segment] = ()
+) -> bytes:
+    if not tasks:
+        raise refusal("the plan has no tasks, and an OperationsSchedule needs at least one")
+    root = etree.Element(f"{{{NAMESPACE}}}OperationsSchedule", nsmap={None: NAMESPACE})  # type: ignore[dict-item]
+    _add(root, ID=heading.name)
+    for violation in heading.violations:
+        _add(root, Description=violation.description)
+    _add(
+        root,
+        Version=heading.version,
+        **_span(tasks),
+        ScheduleState="Released" if heading.valid else "Forecast",
+    )
+    jobs, writer = defaultdict(list), _SegmentWriter(problem, {each.task_id: each for each in orders})
+    for task in tasks:
+        jobs[task.job or task.assignment.task].append(task)
+    for job, own in jobs.items():
+        request = _add(_child(root, "OperationsRequest"), ID=job, **_span(own))
+        for task in sorted(own, key=lambda task: task.assignment.start_time.seconds):
+            writer.write(_child(request, "SegmentRequirement"), job, task)
+    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True)
+
+
+class _SegmentWriter:
+    def __init__(self, problem: Problem, orders: Mapping[str, Segment]) -> None:
+        self._orders, self._modes = orders, {task.id: task.modes for task in problem.tasks}
+        self._robots = {agent.id for agent in problem.agents if agent.kind == Agent.ROBOT}
+
+    def write(self, element: Element, job: str, task: PlannedTask) -> None:
+        work, order = task.assignment, self._orders.get(task.assignment.task)
+        name, span = work.task.removeprefix(f"{job}/"), _span([task])
+        _add(
+            element,
+            ID=name if name and Options().task_id(job, name) == work.task else work.task,
+            EarliestStartTime=span.get("StartTime", ""),
+            LatestEndTime=span.get("EndTime", ""),
+            ProcessSegmentID=task.type or work.task,
+            Duration=f"PT{work.end_time.seconds - work.start_time.seconds}S" if span else "",
+            OperationsDefinitionID=(order and order.definition_id) or job,
+            OperationsSegmentID=(order and order.node.text("OperationsSegmentID")) or task.type or work.task,
+            SegmentState=_STATES.get(task.state, ""),
+        )
+        for key, value in ((TASK, work.task), (MODE, str(work.mode))):
+            _add(_child(_add(_child(element, "SegmentParameter"), ID=key), "Value"), ValueString=value)
+        if span:
+            self._write_needs(element, work)
+
+    def _write_needs(self, element: Element, work: Assignment) -> None:
+        seats = [(f"{_SEAT}{number}", name) for number, name in enumerate(work.agents, 1)]
+        for seat, name in seats:
+            if name not in self._robots:
+                _add(_child(element, "PersonnelRequirement"), ID=seat, PersonID=name)
+        for seat, name in seats:
+            if name in self._robots:
+                _add(_child(element, "EquipmentRequirement"), ID=seat, EquipmentID=name)
+        modes = self._modes.get(work.task, ())
+        held = modes[work.mode].resources if 0 <= work.mode < len(modes) else {}
+        for number, (name, amount) in enumerate(sorted(held.items()), 1):
+            need = _add(_child(element, "EquipmentRequirement"), ID=f"resource-{number}", EquipmentID=name)
+            _add(_child(need, "Quantity"), QuantityString=str(amount))
+
+
+def read_plan(root: Node) -> Reading | None:
+    """None unless Cotakt wrote the file."""
+    schedule = Schedule(
+        status=Schedule.FEASIBLE if root.code("ScheduleState") == "released" else Schedule.UNKNOWN
+    )
+    for node in (
+        each for request in root.outermost(*REQUESTS) for each in request.children("SegmentRequirement")
+    ):
+        values = {
+            each.id: value for each in node.children("SegmentParameter") for value in each.children("Value")
+        }
+        if TASK not in values or MODE not in values:
+            return None
+        start, end = node.instant("EarliestStartTime"), node.instant("LatestEndTime")
+        if start is not None and end is not None:
+            mode = max(-1, min(int(values[MODE].number("ValueString") or 0), 2**31 - 1))
+            work = schedule.assignments.add(
+                task=values[TASK].text("ValueString"), mode=mode, agents=_crew(node)
+            )
+            work.start_time.FromNanoseconds(start)
+            work.end_time.FromNanoseconds(end)
+    return Reading(schedule, root.notes.faults) if any(root.outermost(*REQUESTS)) else None
+
+
+def _crew(node: Node) -> list[str]:
+    seats = [
+        each for each in node.children("PersonnelRequirement", "EquipmentRequirement") if _SEAT in each.id
+    ]
+    return [each.text("PersonID", "EquipmentID") for each in sorted(seats, key=lambda e: (len(e.id), e.id))]
+
+
+def _span(tasks: Sequence[PlannedTask]) -> dict[str, str]:
+    placed = [task.assignment for task in tasks if task.state != PlannedTask.UNPLACED]
+    if not placed:
+        return {}
+    times = min(work.start_time.seconds for work in placed), max(work.end_time.seconds for work in placed)
+    start, end = ((EPOCH + timedelta(seconds=each)).isoformat().replace("+00:00", "Z") for each in times)
+    return {"StartTime": start, "EndTime": end}
+
+
+def _child(parent: Element, name: str) -> Element:
+    return etree.SubElement(parent, f"{{{NAMESPACE}}}{name}")
+
+
+def _add(parent: Element, **texts: str) -> Element:
+    """The schema fixes the order of elements. Empty ones are left out."""
+    for name, text in texts.items():
+        try:
+            if text:
+                _child(parent, name).text = text
+        except ValueError:
+            raise refusal(f"{text!r} has a control character, which XML cannot hold; rename it") from None
+    return parent
