@@ -1,5 +1,7 @@
 """The range of a solve's options, wherever they come in."""
 
+import os
+
 DEFAULT_TIME_LIMIT = 5.0
 LONGEST_TIME_LIMIT = 24 * 3600.0
 MOST_THREADS = 256
@@ -10,3 +12,7 @@ def time_limit_fault(seconds: float) -> str | None:
     if 0 < seconds <= LONGEST_TIME_LIMIT:
         return None
     return f"is {seconds:g} s; give above 0 and at most {LONGEST_TIME_LIMIT / 3600:g} hours"
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from cotakt_scheduler.cli import terminal
+from cotakt_scheduler.cli import cluster, terminal
 from cotakt_scheduler.cli.storage import DataDirOption, RedisOption, folder_of
 from cotakt_scheduler.executor import WorkerError
+from cotakt_scheduler.limits import MOST_THREADS
 from cotakt_scheduler.logs import configure_logs
 from cotakt_scheduler.service import Settings
 from cotakt_scheduler.stores import StoreError
@@ -33,6 +34,10 @@ def serve(
     drain_seconds: Annotated[
         float, typer.Option(min=0, help="How long solves may go on after SIGTERM or Ctrl-C.")
     ] = Settings.drain_seconds,
+    ray: cluster.RayOption = None,
+    ray_cores: Annotated[
+        int, typer.Option(min=1, max=MOST_THREADS, help="What each worker takes of the cluster.")
+    ] = Settings.ray_cores,
     data_dir: DataDirOption = None,
     redis: RedisOption = None,
     tls_cert: Annotated[Path | None, typer.Option(metavar="PEM", help="The certificate chain.")] = None,
@@ -69,8 +74,10 @@ def serve(
         listen,
         workers,
         max_queued,
-        max_request_mib,
-        drain_seconds,
+        ray=ray,
+        ray_cores=ray_cores,
+        max_request_mib=max_request_mib,
+        drain_seconds=drain_seconds,
         data_dir=folder_of(data_dir, redis),
         redis=redis,
         tls_cert=tls_cert,

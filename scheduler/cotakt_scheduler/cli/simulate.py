@@ -14,9 +14,10 @@ from rich.table import Column, Table
 
 from cotakt.v1 import Findings, Scenario, Study, Variation
 from cotakt_models.errors import Fault, InputError
-from cotakt_scheduler.cli import remote, terminal
+from cotakt_scheduler.cli import cluster, remote, terminal
 from cotakt_scheduler.cli.outputs import Outputs, stem_of
 from cotakt_scheduler.formats.files import refusal, write_bytes
+from cotakt_scheduler.limits import cores
 from cotakt_scheduler.simulation import wording
 from cotakt_sim.scenarios import NAMES
 
@@ -60,6 +61,7 @@ def simulate(
     processes: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=256, help="Runs at once.", show_default="the cores")
     ] = None,
+    ray: cluster.RayOption = None,
     speed: Annotated[
         float | None,
         typer.Option(metavar="TIMES", min=0.01, max=1e9, help="Run in real time, this many times as fast."),
@@ -80,7 +82,7 @@ def simulate(
     """
     from cotakt_scheduler.simulation import studies
     from cotakt_scheduler.simulation.connections import Server
-    from cotakt_scheduler.simulation.processes import Processes, cores
+    from cotakt_scheduler.simulation.processes import Processes
 
     terminal.show_warnings()
     study = Study(
@@ -100,9 +102,12 @@ def simulate(
         planned = sum(arm.policy != "rule" for arm in studies.arms_of(study)) * len(studies.seeds_of(study))
     if site and (not server or planned != 1):
         raise refusal("needs --server, and one run of one policy that plans", "--site")
+    if ray and (server or processes):
+        raise refusal("runs on the cluster's cores, so it takes no --server or --processes", "--ray")
     Outputs(out_dir, (), chart=False).prepare()
     target = Server(server, token, ca_cert, tls, site) if server else None
-    with _server_errors(), Processes(processes or cores()) as runner, _progress(study.scenario.name) as show:
+    running = cluster.runner(ray) if ray else Processes(processes or cores())
+    with _server_errors(), running as runner, _progress(study.scenario.name) as show:
         findings = studies.run_study(study, show, runner, target, speed)
     written = _write(findings, out_dir, stem_of(Path(source)), events)
     if as_json:

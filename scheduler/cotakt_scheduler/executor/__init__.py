@@ -36,6 +36,10 @@ class WorkerError(Exception):
     """A worker crashed, hung, could not start, or met a fault of its own."""
 
 
+class WorkerLostError(WorkerError):
+    """A worker's machine is gone, through no fault of the job in hand."""
+
+
 class Executor(Protocol):
     """Runs solves outside the calling process."""
 

@@ -11,6 +11,8 @@ class Settings:
     listen: str = "127.0.0.1:50051"
     workers: int = 4
     max_queued: int = 64
+    ray: str | None = None
+    ray_cores: int = 1
     max_request_mib: int = 64
     drain_seconds: float = 20.0
     data_dir: Path = Path("cotakt-data")

@@ -12,6 +12,7 @@ import prometheus_client
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from cotakt_scheduler import cluster
 from cotakt_scheduler.board.server import open_board
 from cotakt_scheduler.executor import Executor
 from cotakt_scheduler.executor.local import LocalExecutor
@@ -33,6 +34,7 @@ _SERVICES = ("", scheduler_service.NAME)
 
 async def serve(settings: Settings) -> None:
     """Serve until SIGTERM or SIGINT. Raises InputError for a bad address, or WorkerError."""
+    executor = _executor(settings)  # First, since Ray sets signal handlers of its own.
     signals: asyncio.Queue[int] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
@@ -40,7 +42,6 @@ async def serve(settings: Settings) -> None:
     access = Access(settings.tokens)
     if settings.tokens:
         asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, access.reload)
-    executor = LocalExecutor(settings.workers, settings.max_queued)
     health_service = health.aio.HealthServicer()
     for name in _SERVICES:
         await health_service.set(name, health_pb2.HealthCheckResponse.NOT_SERVING)
@@ -76,6 +77,15 @@ async def serve(settings: Settings) -> None:
         await host.stop()
         await executor.close()
     _log.info("Stopped.")
+
+
+def _executor(settings: Settings) -> Executor:
+    if not settings.ray:
+        return LocalExecutor(settings.workers, settings.max_queued)
+    cluster.connect(settings.ray)
+    from cotakt_scheduler.cluster.workers import RayExecutor
+
+    return RayExecutor(settings.workers, settings.max_queued, settings.ray_cores)
 
 
 async def _warm_up(executor: Executor, host: Host) -> None:

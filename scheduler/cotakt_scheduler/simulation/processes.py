@@ -49,10 +49,6 @@ class Processes:
         self._pool.shutdown(cancel_futures=True)
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _begin(board: Any) -> None:
     global _board
     _board = board
