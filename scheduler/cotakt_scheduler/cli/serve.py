@@ -35,9 +35,16 @@ def serve(
         float, typer.Option(min=0, help="How long solves may go on after SIGTERM or Ctrl-C.")
     ] = Settings.drain_seconds,
     ray: cluster.RayOption = None,
-    ray_cores: Annotated[
-        int, typer.Option(min=1, max=MOST_THREADS, help="What each worker takes of the cluster.")
-    ] = Settings.ray_cores,
+    cores: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=MOST_THREADS,
+            envvar="COTAKT_CORES",
+            help="The most that one solve uses. With --ray, each worker holds them.",
+            show_default="all, or 1 with --ray",
+        ),
+    ] = None,
     data_dir: DataDirOption = None,
     redis: RedisOption = None,
     tls_cert: Annotated[Path | None, typer.Option(metavar="PEM", help="The certificate chain.")] = None,
@@ -47,7 +54,10 @@ def serve(
         typer.Option(metavar="FILE", help="Who may call, from `cotakt token`. SIGHUP rereads it."),
     ] = None,
     metrics: Annotated[
-        str | None, typer.Option(metavar="HOST:PORT", help="Where Prometheus can read /metrics.")
+        str | None,
+        typer.Option(
+            metavar="HOST:PORT", help="Where Prometheus can read /metrics, and probes /livez and /readyz."
+        ),
     ] = None,
     max_sites: Annotated[int, typer.Option(min=0, help="Sites that may exist.")] = Settings.max_sites,
     max_calls: Annotated[
@@ -75,7 +85,7 @@ def serve(
         workers,
         max_queued,
         ray=ray,
-        ray_cores=ray_cores,
+        cores=cores,
         max_request_mib=max_request_mib,
         drain_seconds=drain_seconds,
         data_dir=folder_of(data_dir, redis),

@@ -7,32 +7,34 @@ import signal
 import sys
 from typing import Self
 
+from cotakt_scheduler import limits
 from cotakt_scheduler.executor import WorkerError, messages
 from cotakt_scheduler.executor.handle import Worker
-from cotakt_scheduler.limits import cores
 
 
 class WorkerProcess(Worker):
-    def __init__(self, process: asyncio.subprocess.Process) -> None:
+    def __init__(self, process: asyncio.subprocess.Process, cores: int) -> None:
         assert process.stdin is not None and process.stdout is not None
-        self._process = process
+        self._process, self._cores = process, cores
         self._orders = process.stdin
         self._replies = process.stdout
         self.name = str(process.pid)
 
     @classmethod
-    async def spawn(cls) -> Self:
+    async def spawn(cls, cores: int | None = None) -> Self:
         # -P: a file in the server's working folder must not stand in for a library.
         command = [sys.executable, "-P", "-m", "cotakt_scheduler.executor.worker"]
         pipe = asyncio.subprocess.PIPE
-        return cls(await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe))
+        return cls(
+            await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe), cores or limits.cores()
+        )
 
     @property
     def alive(self) -> bool:
         return self._process.returncode is None and not self._orders.is_closing()
 
     def threads(self, running: int) -> int:
-        return max(1, cores() // max(1, running))
+        return max(1, self._cores // max(1, running))
 
     async def until_ended(self) -> str:
         status = await self._process.wait()

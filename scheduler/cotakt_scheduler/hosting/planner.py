@@ -16,6 +16,7 @@ from cotakt_scheduler.hosting import NoSuchSiteError
 from cotakt_scheduler.hosting.hosted import HostedSite
 from cotakt_scheduler.hosting.replica import Replica
 from cotakt_scheduler.hosting.solver import RemoteSolver
+from cotakt_scheduler.hosting.turns import Turns
 from cotakt_scheduler.sites.drafting import Draft, draft
 from cotakt_scheduler.sites.previewing import preview
 from cotakt_scheduler.sites.publishing import replan_time
@@ -34,8 +35,8 @@ _PREVIEW_MOVES, _MOST_PREVIEWS = 20_000, 16
 class Planner:
     def __init__(self, executor: Executor, workers: int) -> None:
         self._executor = executor
-        self._repairs = asyncio.Semaphore(workers)
-        self._improvements = asyncio.Semaphore(1)  # So that they never crowd out repairs.
+        self._repairs = asyncio.Semaphore(places := max(1, workers - 1))
+        self._improvements = Turns(places)  # One at a time, so that they never crowd out repairs.
         self._previews = 0
         self._threads = ThreadPoolExecutor(2 * workers + _MOST_PREVIEWS + 2, thread_name_prefix="planner")
 
@@ -82,18 +83,21 @@ class Planner:
     async def _repair(self, site: HostedSite, holding: bool) -> bool:
         """`holding` makes events wait for the plan, so that a stream of them cannot put it off for ever."""
         floor = site.replica.state.floor
+        moves = floor.settings.iteration_limit
+        seed = (
+            0 if moves else site.plan.version % 2**31
+        )  # So that it does not try the last repair's moves again.
         async with self._repairs:
             began = time.monotonic()
-            with RemoteSolver(
-                self._executor, floor.setting("repair_time"), floor.settings.iteration_limit
-            ) as solve:
+            with RemoteSolver(self._executor, floor.setting("repair_time"), moves, seed) as solve:
                 if holding:
                     published = await site.run(lambda r: r.publish(now := _draft(r), replan(now, solve)))
                 else:
                     drafted = await site.run(_draft)
                     plan = await self._aside(lambda: replan(drafted, solve))
                     published = await site.run(lambda replica: replica.publish(drafted, plan))
-        metrics.REPAIR_SECONDS.observe(time.monotonic() - began)
+        metrics.REPAIR_SECONDS.observe(seconds := time.monotonic() - began)
+        self._improvements.note_repair(seconds)
         metrics.PLANS.labels("repaired" if published else "stale").inc()
         return published
 
@@ -118,7 +122,7 @@ class Planner:
         if not seconds or floor.settings.iteration_limit or not site.plan.tasks:
             return False
         await asyncio.sleep(_QUIET_SECONDS)
-        async with self._improvements:
+        async with self._improvements.taken(site):
             # It plans from when it will be done, so that nothing in it is past by then.
             drafted = await site.run(lambda replica: _draft_of_all(replica, ahead=seconds))
             with RemoteSolver(self._executor, seconds, seed=site.plan.version % 2**31) as solve:

@@ -12,7 +12,7 @@ class Settings:
     workers: int = 4
     max_queued: int = 64
     ray: str | None = None
-    ray_cores: int = 1
+    cores: int | None = None
     max_request_mib: int = 64
     drain_seconds: float = 20.0
     data_dir: Path = Path("cotakt-data")

@@ -8,7 +8,6 @@ import ssl
 import sys
 
 import grpc
-import prometheus_client
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
@@ -21,6 +20,7 @@ from cotakt_scheduler.service import Settings, scheduler_service
 from cotakt_scheduler.service.access import Access
 from cotakt_scheduler.service.address import listening_address, refusal
 from cotakt_scheduler.service.gate import Gate
+from cotakt_scheduler.service.monitoring import Monitor
 from cotakt_scheduler.service.site_service import SiteService
 from cotakt_scheduler.stores import open_store
 
@@ -46,7 +46,9 @@ async def serve(settings: Settings) -> None:
     for name in _SERVICES:
         await health_service.set(name, health_pb2.HealthCheckResponse.NOT_SERVING)
     server, address = _bind(settings)
-    _serve_metrics(settings)
+    monitor = Monitor()
+    if settings.metrics:
+        await monitor.listen(settings.metrics, _is_guarded(settings))
     host = Host(open_store(settings.data_dir, settings.redis), executor, settings.workers, settings.max_sites)
     gate = Gate(access)
     sites = SiteService(host, gate, settings)
@@ -67,8 +69,10 @@ async def serve(settings: Settings) -> None:
             warm.result()
             for name in _SERVICES:
                 await health_service.set(name, health_pb2.HealthCheckResponse.SERVING)
+            monitor.ready = True
             _log.info("Serving on %s.", address)
         await signalled
+        monitor.ready = False
         await health_service.enter_graceful_shutdown()
         await host.stop()
         await _drain(executor, settings.drain_seconds, signals)
@@ -76,32 +80,23 @@ async def serve(settings: Settings) -> None:
         await asyncio.gather(server.stop(_LAST_REPLIES_SECONDS), board.cleanup())
         await host.stop()
         await executor.close()
+        await monitor.close()
     _log.info("Stopped.")
 
 
 def _executor(settings: Settings) -> Executor:
     if not settings.ray:
-        return LocalExecutor(settings.workers, settings.max_queued)
+        return LocalExecutor(settings.workers, settings.max_queued, cores=settings.cores)
     cluster.connect(settings.ray)
     from cotakt_scheduler.cluster.workers import RayExecutor
 
-    return RayExecutor(settings.workers, settings.max_queued, settings.ray_cores)
+    return RayExecutor(settings.workers, settings.max_queued, settings.cores or 1)
 
 
 async def _warm_up(executor: Executor, host: Host) -> None:
     await asyncio.gather(executor.start(), host.load())
     gc.freeze()  # A full collection over the loaded libraries would delay a reply.
     host.start()
-
-
-def _serve_metrics(settings: Settings) -> None:
-    if settings.metrics:
-        host, port = listening_address(settings.metrics, guarded=_is_guarded(settings), option="--metrics")
-        try:
-            endpoint, _ = prometheus_client.start_http_server(port, host.strip("[]"))
-        except OSError as error:
-            raise refusal(f"cannot listen on {host}:{port}: {error.strerror}", "--metrics") from None
-        _log.info("Metrics are at http://%s:%d/metrics", host, endpoint.server_port)
 
 
 def _is_guarded(settings: Settings) -> bool:

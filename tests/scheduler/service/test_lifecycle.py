@@ -1,7 +1,9 @@
 """Real servers that start, lose workers, drain and are killed."""
 
+import contextlib
 import os
 import signal
+from http.client import HTTPConnection
 
 import grpc
 import pytest
@@ -11,16 +13,29 @@ from tests.scheduler.servers import Health, is_running, running_server, wait_unt
 from tests.scheduler.shops import job_shop, two_steps
 
 
+def probes(server):
+    def status(path):
+        with contextlib.closing(HTTPConnection(server.logged(r"http://(\S+)/metrics"))) as connection:
+            connection.request("GET", path)
+            return connection.getresponse().status
+
+    return status("/livez"), status("/readyz")
+
+
 def test_it_is_healthy_from_warm_until_sigterm_and_then_drains(tmp_path):
-    with running_server(tmp_path, "--workers", "1", "--drain-seconds", "1") as server:
-        assert server.health() == Health.NOT_SERVING
+    with running_server(
+        tmp_path, "--workers", "1", "--drain-seconds", "1", "--metrics", "127.0.0.1:0"
+    ) as server:
+        assert (server.health(), probes(server)) == (Health.NOT_SERVING, (200, 503))
         assert server.until_serving().health("cotakt.v1.SchedulerService") == Health.SERVING
+        assert probes(server) == (200, 200)
         plans = server.client.stream_solve(job_shop(15), time_limit=3600)
         next(plans)
 
         for pid in [*server.workers(), server.process.pid]:  # As a service manager does.
             os.kill(pid, signal.SIGTERM)
         wait_until(lambda: server.health() == Health.NOT_SERVING)
+        assert probes(server) == (200, 503)
         with pytest.raises(grpc.RpcError) as caught:
             server.client.solve(two_steps())
 
