@@ -1,7 +1,7 @@
 """Published schedules, and the changes between them."""
 
 import math
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Mapping
 from functools import cached_property
 
 from cotakt.v1 import Assignment, PlannedTask, ScheduleChange, ScheduleFilter, ScheduleSummary
@@ -61,13 +61,6 @@ class Plan:
             ),
             default=math.inf,
         )
-
-
-def changes(plans: Iterable[Plan]) -> Iterable[ScheduleChange]:
-    earlier = None
-    for plan in plans:
-        yield plan.change_from(earlier)
-        earlier = plan
 
 
 def _order(entry: tuple[str, PlannedTask]) -> tuple[float, str]:

@@ -9,7 +9,6 @@ from cotakt.v1.storage_pb2 import StoredBackup, StoredEntry, StoredSite
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimator
 from cotakt_scheduler.sites.journal import Fact
-from cotakt_scheduler.sites.plans import NO_PLAN, changes
 from cotakt_scheduler.sites.promises import Promises
 from cotakt_scheduler.sites.state import MEMORY, SiteState
 
@@ -35,7 +34,7 @@ def stored_site(state: SiteState) -> StoredSite:
         site=state.describe(),
         events=[fact.data for fact in state.journal.by_id.values()],
         scrubbed_events=sorted(state.journal.scrubbed),
-        changes=changes(state.plans),
+        changes=state.versions.changes(),
         proficiency=json.dumps(state.estimator.to_state()),
         newest_time_nanos=state.journal.newest,
         promises=state.promises.stored(),
@@ -56,6 +55,6 @@ def load(data: bytes, memory: int = MEMORY) -> SiteState:
     state.journal.newest = stored.newest_time_nanos
     state.estimator = Estimator.from_state(json.loads(stored.proficiency))
     state.promises = Promises(stored.promises)
-    plan = NO_PLAN
-    state.plans = tuple([plan := plan.after(change) for change in stored.changes])
+    for change in stored.changes:
+        state.versions = state.versions.after(change)
     return state

@@ -12,9 +12,10 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.floor import DAY, Floor
 from cotakt_scheduler.sites.journal import AGENT, EVENT, RESOURCE, TASK, Fact, Journal, Subject
 from cotakt_scheduler.sites.learning import observation
-from cotakt_scheduler.sites.plans import NO_PLAN, VERSIONS_KEPT, Plan
+from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.promises import Promises
 from cotakt_scheduler.sites.tasks import Stage, TaskState, fold
+from cotakt_scheduler.sites.versions import Versions
 
 MEMORY = 50_000  # Events of closed work that are remembered.
 
@@ -28,17 +29,17 @@ class SiteState:
         self.revision, self.event_count = 1, 0
         self.open: dict[str, TaskState] = {}
         self.down: dict[Subject, Outage] = {}
-        self.plans: tuple[Plan, ...] = (NO_PLAN,)
+        self.versions = Versions()
         self._memory = memory
         self._ends: dict[str, dict[str, float]] = {}  # By agent, when each of its finished tasks ended.
         self._crew_partners: dict[str, set[str]] = {}  # By finished task, those whose crews it bears on.
 
     @property
     def plan(self) -> Plan:
-        return self.plans[-1]
+        return self.versions.latest
 
     def version(self, number: int) -> Plan | None:
-        return next((plan for plan in reversed(self.plans) if plan.version == number), None)
+        return self.versions.get(number)
 
     def now(self, clock: float) -> int:
         """The site's present in whole seconds, given the time by the wall clock."""
@@ -49,7 +50,7 @@ class SiteState:
     def apply(self, entry: StoredEntry) -> None:
         """Take one entry of the log. Its events have passed `screen` in this very state."""
         if entry.HasField("change"):
-            self.plans = (*self.plans, self.plan.after(entry.change))[-VERSIONS_KEPT:]
+            self.versions = self.versions.after(entry.change)
             self.promises.note(self.plan, self.open)
             return
         self.revision += 1
