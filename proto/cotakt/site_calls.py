@@ -105,6 +105,10 @@ class SiteCalls(Connection):
         request = v1.PreviewChangeRequest(site_id=site_id, events=events, definition=definition)
         return self._call(self._stub.PreviewChange, request)
 
+    def explain(self, site_id: str, question: v1.Question, *, version: int = 0) -> v1.Explanation:
+        request = v1.ExplainRequest(site_id=site_id, question=question, version=version)
+        return self._call(self._stub.Explain, request).explanation
+
     def list_proficiencies(self, site_id: str, *, agent: str = "") -> list[v1.Proficiency]:
         pages = self._pages(
             self._stub.ListProficiencies, v1.ListProficienciesRequest(site_id=site_id, agent=agent)

@@ -14,4 +14,4 @@ def chromium():
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Needs Chromium on PATH: apt install chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])

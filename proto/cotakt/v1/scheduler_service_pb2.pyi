@@ -1,6 +1,7 @@
 import datetime
 
 from cotakt.v1 import event_pb2 as _event_pb2
+from cotakt.v1 import explanation_pb2 as _explanation_pb2
 from cotakt.v1 import problem_pb2 as _problem_pb2
 from cotakt.v1 import schedule_pb2 as _schedule_pb2
 from cotakt.v1 import site_pb2 as _site_pb2
@@ -220,6 +221,22 @@ class PreviewChangeResponse(_message.Message):
     tasks: _containers.RepeatedCompositeFieldContainer[_site_pb2.PlannedTask]
     displaced_tasks: _containers.RepeatedCompositeFieldContainer[_site_pb2.PlannedTask]
     def __init__(self, before: _Optional[_Union[_site_pb2.ScheduleSummary, _Mapping]] = ..., after: _Optional[_Union[_site_pb2.ScheduleSummary, _Mapping]] = ..., tasks: _Optional[_Iterable[_Union[_site_pb2.PlannedTask, _Mapping]]] = ..., displaced_tasks: _Optional[_Iterable[_Union[_site_pb2.PlannedTask, _Mapping]]] = ...) -> None: ...
+
+class ExplainRequest(_message.Message):
+    __slots__ = ("site_id", "question", "version")
+    SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    QUESTION_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    site_id: str
+    question: _explanation_pb2.Question
+    version: int
+    def __init__(self, site_id: _Optional[str] = ..., question: _Optional[_Union[_explanation_pb2.Question, _Mapping]] = ..., version: _Optional[int] = ...) -> None: ...
+
+class ExplainResponse(_message.Message):
+    __slots__ = ("explanation",)
+    EXPLANATION_FIELD_NUMBER: _ClassVar[int]
+    explanation: _explanation_pb2.Explanation
+    def __init__(self, explanation: _Optional[_Union[_explanation_pb2.Explanation, _Mapping]] = ...) -> None: ...
 
 class ListProficienciesRequest(_message.Message):
     __slots__ = ("site_id", "agent", "page_size", "page_token")

@@ -105,6 +105,11 @@ class SchedulerServiceStub:
                 request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.PreviewChangeRequest.SerializeToString,
                 response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.PreviewChangeResponse.FromString,
                 _registered_method=True)
+        self.Explain = channel.unary_unary(
+                '/cotakt.v1.SchedulerService/Explain',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.ExplainRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.ExplainResponse.FromString,
+                _registered_method=True)
         self.ListProficiencies = channel.unary_unary(
                 '/cotakt.v1.SchedulerService/ListProficiencies',
                 request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.ListProficienciesRequest.SerializeToString,
@@ -235,6 +240,16 @@ class SchedulerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Explain(self, request, context):
+        """Answers a question about a site's schedule. Nothing is stored. Role: "read".
+        `why_agent` and `why_not` plan the site, so they also need "report", and count
+        among the 16 previews that may be in hand. Gives OUT_OF_RANGE for a version that
+        is not among the last 50.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListProficiencies(self, request, context):
         """Lists what has been learnt, by agent and type. Role: "pace".
         """
@@ -321,6 +336,11 @@ def add_SchedulerServiceServicer_to_server(servicer, server):
                     servicer.PreviewChange,
                     request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.PreviewChangeRequest.FromString,
                     response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.PreviewChangeResponse.SerializeToString,
+            ),
+            'Explain': grpc.unary_unary_rpc_method_handler(
+                    servicer.Explain,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.ExplainRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.ExplainResponse.SerializeToString,
             ),
             'ListProficiencies': grpc.unary_unary_rpc_method_handler(
                     servicer.ListProficiencies,
@@ -673,6 +693,33 @@ class SchedulerService:
             '/cotakt.v1.SchedulerService/PreviewChange',
             cotakt_dot_v1_dot_scheduler__service__pb2.PreviewChangeRequest.SerializeToString,
             cotakt_dot_v1_dot_scheduler__service__pb2.PreviewChangeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Explain(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/Explain',
+            cotakt_dot_v1_dot_scheduler__service__pb2.ExplainRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.ExplainResponse.FromString,
             options,
             channel_credentials,
             insecure,

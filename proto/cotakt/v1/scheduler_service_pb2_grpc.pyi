@@ -93,6 +93,12 @@ class SchedulerServiceStub:
     """Plans the site with and without a change, with the same effort, and returns
     the difference. Nothing is stored. Roles: "report" and "read".
     """
+    Explain: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.ExplainRequest, _scheduler_service_pb2.ExplainResponse]
+    """Answers a question about a site's schedule. Nothing is stored. Role: "read".
+    `why_agent` and `why_not` plan the site, so they also need "report", and count
+    among the 16 previews that may be in hand. Gives OUT_OF_RANGE for a version that
+    is not among the last 50.
+    """
     ListProficiencies: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.ListProficienciesRequest, _scheduler_service_pb2.ListProficienciesResponse]
     """Lists what has been learnt, by agent and type. Role: "pace"."""
     ExportAgentData: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.ExportAgentDataRequest, _scheduler_service_pb2.ExportAgentDataResponse]
@@ -168,6 +174,12 @@ class SchedulerServiceAsyncStub(SchedulerServiceStub):
     PreviewChange: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.PreviewChangeRequest, _scheduler_service_pb2.PreviewChangeResponse]  # type: ignore[assignment]
     """Plans the site with and without a change, with the same effort, and returns
     the difference. Nothing is stored. Roles: "report" and "read".
+    """
+    Explain: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.ExplainRequest, _scheduler_service_pb2.ExplainResponse]  # type: ignore[assignment]
+    """Answers a question about a site's schedule. Nothing is stored. Role: "read".
+    `why_agent` and `why_not` plan the site, so they also need "report", and count
+    among the 16 previews that may be in hand. Gives OUT_OF_RANGE for a version that
+    is not among the last 50.
     """
     ListProficiencies: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.ListProficienciesRequest, _scheduler_service_pb2.ListProficienciesResponse]  # type: ignore[assignment]
     """Lists what has been learnt, by agent and type. Role: "pace"."""
@@ -313,6 +325,18 @@ class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_scheduler_service_pb2.PreviewChangeResponse, _abc.Awaitable[_scheduler_service_pb2.PreviewChangeResponse]]:
         """Plans the site with and without a change, with the same effort, and returns
         the difference. Nothing is stored. Roles: "report" and "read".
+        """
+
+    @_abc_1.abstractmethod
+    def Explain(
+        self,
+        request: _scheduler_service_pb2.ExplainRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scheduler_service_pb2.ExplainResponse, _abc.Awaitable[_scheduler_service_pb2.ExplainResponse]]:
+        """Answers a question about a site's schedule. Nothing is stored. Role: "read".
+        `why_agent` and `why_not` plan the site, so they also need "report", and count
+        among the 16 previews that may be in hand. Gives OUT_OF_RANGE for a version that
+        is not among the last 50.
         """
 
     @_abc_1.abstractmethod

@@ -34,9 +34,10 @@ class Arguments:
             raise InputError([Fault(name, "must be a whole number, and not negative")])
         return value
 
-    def message(self, kind: type[Kind]) -> Kind:
-        """All of it, as the proto3 JSON form of a message."""
+    def message(self, kind: type[Kind], *names: str) -> Kind:
+        """The fields named, or else all, as the proto3 JSON form of a message."""
+        fields = {name: value for name, value in self._fields.items() if not names or name in names}
         try:
-            return ParseDict(self._fields, kind())
+            return ParseDict(fields, kind())
         except (ParseError, ValueError, TypeError) as error:
             raise InputError([Fault("", str(error).splitlines()[0])]) from None

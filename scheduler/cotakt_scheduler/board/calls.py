@@ -1,5 +1,6 @@
 """The board's own calls, by name. The methods of the gRPC service need no entry here."""
 
+from cotakt_scheduler.board import changing, viewing, working
 from cotakt_scheduler.board.api import OwnCall
 from cotakt_scheduler.board.arguments import Arguments
 from cotakt_scheduler.hosting.host import Host
@@ -14,4 +15,12 @@ async def session(host: Host, caller: Caller, arguments: Arguments) -> object:
 
 CALLS: dict[str, OwnCall] = {
     "session": session,
+    "view": viewing.view,
+    "preview": changing.preview,
+    "apply": changing.apply,
+    "agents": working.agents,
+    "work": working.work,
+    "news": working.news,
+    "act": working.act,
+    "curves": working.curves,
 }

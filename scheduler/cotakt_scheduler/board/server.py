@@ -22,18 +22,20 @@ _USUAL_PORT, _LARGEST_CALL, _LAST_REPLIES_SECONDS = 8051, 4 * 2**20, 2.0
 
 async def open_board(
     settings: Settings, guarded: bool, access: Access, host: Host, sites: SiteService
-) -> web.AppRunner:
-    """Starts listening, unless the board is off. Raises InputError for a bad address."""
+) -> tuple[web.AppRunner, str]:
+    """Starts listening, unless the board is off, and gives its URL. Raises InputError for a bad address."""
     app = web.Application(client_max_size=_LARGEST_CALL)
     app.router.add_post("/api/{name}", Api(access, host, sites, CALLS, bool(settings.tokens)).handle)
     app.router.add_get("/", _index)
     app.router.add_static("/static", _STATIC)
+    app.router.add_static("/gantt", _STATIC.parent.parent / "gantt" / "assets")
     app.on_response_prepare.append(add_headers)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=_LAST_REPLIES_SECONDS)
     await runner.setup()
-    if settings.board != "off":
-        _log.info("The board is at %s", await _listen(runner, settings, guarded))
-    return runner
+    if settings.board == "off":
+        return runner, ""
+    _log.info("The board is at %s", url := await _listen(runner, settings, guarded))
+    return runner, url
 
 
 async def _index(request: web.Request) -> web.FileResponse:

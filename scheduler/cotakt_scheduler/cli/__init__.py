@@ -12,6 +12,8 @@ from cotakt_scheduler.cli import (
     b2mml,
     check,
     convert,
+    demo,
+    explain,
     init,
     proficiency,
     serve,
@@ -30,6 +32,9 @@ for command in (solve.solve, check.check, convert.convert, init.init, simulate.s
 for operation in (storage.backup, storage.restore, token.token, agent.agent):
     app.command()(operation)
 app.add_typer(b2mml.app)
+app.command()(explain.explain)
+app.command()(demo.demo)
+site.app.command("explain")(explain.explain_site)
 app.add_typer(proficiency.app)
 app.add_typer(site.app)
 app.add_typer(train.app)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from cotakt.v1 import PreviewChangeResponse
+from cotakt.v1 import PreviewChangeResponse, SolveOptions
 from cotakt_scheduler import metrics
 from cotakt_scheduler.executor import Executor, OverloadedError, StoppingError, WorkerError
 from cotakt_scheduler.hosting import NoSuchSiteError
@@ -18,9 +18,10 @@ from cotakt_scheduler.hosting.replica import Replica
 from cotakt_scheduler.hosting.solver import RemoteSolver
 from cotakt_scheduler.hosting.turns import Turns
 from cotakt_scheduler.sites.drafting import Draft, draft
+from cotakt_scheduler.sites.offers import with_accepted
 from cotakt_scheduler.sites.previewing import preview
 from cotakt_scheduler.sites.publishing import replan_time
-from cotakt_scheduler.sites.replanning import is_worth_publishing, replan
+from cotakt_scheduler.sites.replanning import Solver, is_worth_publishing, replan
 from cotakt_scheduler.stores import StoreError
 
 Answer = TypeVar("Answer")
@@ -53,13 +54,20 @@ class Planner:
                 await asyncio.sleep(_RETRY_SECONDS if crashed else _FAULT_SECONDS)
 
     async def preview(self, without: Draft, changed: Draft) -> PreviewChangeResponse:
+        return await self.trying(without, lambda search, exact: preview(without, changed, search))
+
+    async def trying(self, drafted: Draft, work: Callable[[Solver, Solver], Answer]) -> Answer:
+        """Runs work that stores nothing, with a search of fixed effort and with `auto`."""
         if self._previews >= _MOST_PREVIEWS:
             raise OverloadedError(f"The server has {_MOST_PREVIEWS} previews in hand, its limit.")
         self._previews += 1
         try:
-            moves = without.floor.settings.iteration_limit or _PREVIEW_MOVES
-            with RemoteSolver(self._executor, math.inf, moves) as solve:
-                return await self._aside(lambda: preview(without, changed, solve))
+            moves = drafted.floor.settings.iteration_limit or _PREVIEW_MOVES
+            with (
+                RemoteSolver(self._executor, math.inf, moves) as search,
+                RemoteSolver(self._executor, math.inf, moves, solver=SolveOptions.AUTO) as exact,
+            ):
+                return await self._aside(lambda: work(search, exact))
         finally:
             self._previews -= 1
 
@@ -137,7 +145,7 @@ class Planner:
 
 def _draft(replica: Replica) -> Draft:
     replica.catch_up()
-    return draft(replica.state, replica.state.now(time.time()), replica.basis)
+    return with_accepted(draft(replica.state, replica.state.now(time.time()), replica.basis), replica.offers)
 
 
 def _draft_of_all(replica: Replica, ahead: float) -> Draft:

@@ -1,6 +1,7 @@
 """One process's copy of a stored site."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -8,9 +9,11 @@ from cotakt.v1 import Event, ReportEventsResponse, Site
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.hosting import NoSuchSiteError, StaleEtagError
+from cotakt_scheduler.hosting.seen import Seen
 from cotakt_scheduler.sites import defining, privacy, snapshots
 from cotakt_scheduler.sites.drafting import Draft
 from cotakt_scheduler.sites.floor import etag_after
+from cotakt_scheduler.sites.offers import OFFERS_KEPT, Offer
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.publishing import publication
 from cotakt_scheduler.sites.screening import screen
@@ -42,6 +45,7 @@ class Replica:
         state = snapshots.load(tail.snapshot) if tail.snapshot else self.state
         if tail.snapshot:
             self._unsaved, self.basis = 0, None
+            self.seen, self.offers = Seen(), deque[Offer](maxlen=OFFERS_KEPT)  # So that an erasure ends them.
         self.head = None  # If an entry fails part-way, the next call starts afresh.
         for data in tail.entries:
             self._apply(state, snapshots.parse(StoredEntry, data))

@@ -14,10 +14,17 @@ from cotakt_scheduler.executor import Executor, Job
 class RemoteSolver:
     """Made on the event loop and called from a thread. Leaving its `with` block ends the solve in hand."""
 
-    def __init__(self, executor: Executor, seconds: float, moves: int = 0, seed: int = 0) -> None:
+    def __init__(
+        self,
+        executor: Executor,
+        seconds: float,
+        moves: int = 0,
+        seed: int = 0,
+        solver: SolveOptions.Solver = SolveOptions.SEARCH,
+    ) -> None:
         self._executor, self._loop = executor, asyncio.get_running_loop()
         self._seconds = math.inf if moves else seconds
-        self._options = SolveOptions(solver=SolveOptions.SEARCH, iteration_limit=moves, seed=seed)
+        self._options = SolveOptions(solver=solver, iteration_limit=moves, seed=seed)
         self._ended = asyncio.Event()
 
     def __call__(self, problem: Problem) -> Schedule:

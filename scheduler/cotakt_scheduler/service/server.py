@@ -6,6 +6,7 @@ import logging
 import signal
 import ssl
 import sys
+from collections.abc import Callable
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -32,8 +33,11 @@ _SWITCH_SECONDS = 0.0005
 _SERVICES = ("", scheduler_service.NAME)
 
 
-async def serve(settings: Settings) -> None:
-    """Serve until SIGTERM or SIGINT. Raises InputError for a bad address, or WorkerError."""
+async def serve(settings: Settings, on_serving: Callable[[str, str], None] | None = None) -> None:
+    """Serve until SIGTERM or SIGINT. Raises InputError for a bad address, or WorkerError.
+
+    `on_serving` gets the addresses of gRPC and of the board.
+    """
     executor = _executor(settings)  # First, since Ray sets signal handlers of its own.
     signals: asyncio.Queue[int] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -58,7 +62,7 @@ async def serve(settings: Settings) -> None:
     reflection.enable_server_reflection(
         [scheduler_service.NAME, health.SERVICE_NAME, reflection.SERVICE_NAME], server
     )
-    board = await open_board(settings, _is_guarded(settings), access, host, sites)
+    board, url = await open_board(settings, _is_guarded(settings), access, host, sites)
     await server.start()
     _log.info("Listening on %s. Warming up the workers.", address)
     try:
@@ -71,6 +75,8 @@ async def serve(settings: Settings) -> None:
                 await health_service.set(name, health_pb2.HealthCheckResponse.SERVING)
             monitor.ready = True
             _log.info("Serving on %s.", address)
+            if on_serving:
+                on_serving(address, url)
         await signalled
         monitor.ready = False
         await health_service.enter_graceful_shutdown()

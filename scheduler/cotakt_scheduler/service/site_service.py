@@ -19,7 +19,7 @@ from cotakt_scheduler.hosting import NoSuchSiteError, NoSuchVersionError
 from cotakt_scheduler.hosting.host import Host
 from cotakt_scheduler.hosting.hosted import HostedSite
 from cotakt_scheduler.hosting.replica import Replica
-from cotakt_scheduler.service import Settings, pages
+from cotakt_scheduler.service import Settings, asking, pages
 from cotakt_scheduler.service.access import Caller, Role
 from cotakt_scheduler.service.gate import Gate, Limit, Request, parsed
 from cotakt_scheduler.service.statuses import Context
@@ -51,6 +51,7 @@ class SiteService:
             "ReportEvents": (Role.REPORT, self._report),
             "GetSchedule": (Role.READ, self._schedule),
             "PreviewChange": (Role.REPORT, self._preview),
+            "Explain": (Role.READ, self._explain),
             "ListProficiencies": (Role.PACE, self._proficiencies),
             "ExportAgentData": (Role.PACE, self._export),
             "EraseAgentData": (Role.PACE, self._erase),
@@ -110,7 +111,7 @@ class SiteService:
         return v1.DeleteSiteResponse()
 
     async def _report(self, request: v1.ReportEventsRequest, caller: Caller) -> Message:
-        events, site = _events(request, caller), await self._host.site(request.site_id)
+        events, site = authored_events(request, caller), await self._host.site(request.site_id)
         response = await site.run(lambda replica: replica.report(events))
         for outcome, count in Counter(result.outcome for result in response.results).items():
             metrics.EVENTS.labels(v1.EventResult.Outcome.Name(outcome).lower()).inc(count)
@@ -144,12 +145,15 @@ class SiteService:
 
     async def _preview(self, request: v1.PreviewChangeRequest, caller: Caller) -> Message:
         caller.require(Role.READ, request.site_id)  # The answer is a part of a schedule.
-        events, site = _events(request, caller), await self._current(request.site_id)
+        events, site = authored_events(request, caller), await self._current(request.site_id)
         definition = request.definition if request.HasField("definition") else None
         if definition and not caller.may(Role.PACE, site.name):
             privacy.keep_paces(definition.agents[:], site.replica.state)
         drafts = await site.run(lambda r: previewing.drafts(r.state, events, definition, time.time()))
         return await self._host.planner.preview(*drafts)
+
+    async def _explain(self, request: v1.ExplainRequest, caller: Caller) -> Message:
+        return v1.ExplainResponse(explanation=await asking.explain(self._host, request, caller))
 
     async def _proficiencies(self, request: v1.ListProficienciesRequest, caller: Caller) -> Message:
         def learnt(replica: Replica) -> list[v1.Proficiency]:
@@ -199,7 +203,9 @@ def _shown(site: v1.Site, caller: Caller) -> v1.Site:
     return site
 
 
-def _events(request: v1.ReportEventsRequest | v1.PreviewChangeRequest, caller: Caller) -> list[v1.Event]:
+def authored_events(
+    request: v1.ReportEventsRequest | v1.PreviewChangeRequest, caller: Caller
+) -> list[v1.Event]:
     if (count := len(request.events)) > MOST_EVENTS:
         raise OverloadedError(f"{count:,} events are over the limit of {MOST_EVENTS:,} for one call.")
     events = request.events[:]

@@ -18,6 +18,7 @@ from cotakt_scheduler.sites.tasks import Stage, TaskState, fold
 from cotakt_scheduler.sites.versions import Versions
 
 MEMORY = 50_000  # Events of closed work that are remembered.
+_MARKS_KEPT = 5000
 
 
 class SiteState:
@@ -30,6 +31,8 @@ class SiteState:
         self.open: dict[str, TaskState] = {}
         self.down: dict[Subject, Outage] = {}
         self.versions = Versions()
+        # By revision, the event count and the floor then. It is not stored, so a snapshot has none.
+        self.marks: dict[int, tuple[int, Floor]] = {}
         self._memory = memory
         self._ends: dict[str, dict[str, float]] = {}  # By agent, when each of its finished tasks ended.
         self._crew_partners: dict[str, set[str]] = {}  # By finished task, those whose crews it bears on.
@@ -53,6 +56,8 @@ class SiteState:
             self.versions = self.versions.after(entry.change)
             self.promises.note(self.plan, self.open)
             return
+        self.marks[self.revision] = self.event_count, self.floor
+        self.marks.pop(self.revision - _MARKS_KEPT, None)
         self.revision += 1
         if entry.HasField("site"):
             self._redefine(entry.site)
@@ -88,6 +93,13 @@ class SiteState:
     def task(self, name: str) -> TaskState | None:
         """Any task that is remembered, open or not."""
         return self.open.get(name) or fold(self.journal.standing((TASK, name)))
+
+    def finished_since(self, time: float, agent: str = "") -> list[str]:
+        """The remembered tasks that an agent, or anyone, has finished, in that order."""
+        lists = [self._ends.get(agent, {})] if agent else self._ends.values()
+        return [
+            name for _, name in sorted({(end, n) for ends in lists for n, end in ends.items() if end > time})
+        ]
 
     def context(self, now: float) -> set[str]:
         """The closed tasks that bear on a plan: those linked to it, and agents' last or straining ones."""

@@ -42,3 +42,25 @@ export function toast(message, ...actions) {
 export function complain(error) {
   if (error.name !== "AbortError") toast(`⚠ ${error.message}`);
 }
+
+// Fills an element that is kept up to date: only if its text changes, and with the focus left where it was.
+export function refill(element, ...children) {
+  const fresh = h("div", {}, children), focused = element.contains(document.activeElement) && document.activeElement;
+  if (fresh.textContent === element.textContent) return;
+  const key = (control) => control.dataset.key ?? control.textContent;
+  fill(element, [...fresh.childNodes]);
+  if (focused) [...element.querySelectorAll("button")].find((each) => key(each) === key(focused))?.focus({ preventScroll: true });
+}
+
+// The first few of some list items, and a button for the rest.
+export function shortList(selector, items, count, render, isOpen = false, onOpen = () => {}) {
+  const list = h(selector, {}, items.slice(0, isOpen ? undefined : count).map(render));
+  const showAll = () => {
+    list.append(...items.slice(count).map((item, index) => render(item, count + index)));
+    list.children[count].querySelector("button")?.focus();
+    more.remove();
+    onOpen();
+  };
+  const more = button(`Show all ${items.length.toLocaleString("en-GB")}`, showAll, ".link");
+  return [list, !isOpen && items.length > count && more];
+}

@@ -4,5 +4,6 @@
 // the `site`'s id, the `session` ({name, roles, sites}), `may(role)`, the address's `parameters`, and a
 // `signal` that aborts when the page is left. `style` names a sheet that is loaded with it.
 export const PAGES = [
-  { id: "plan", title: "Plan", roles: ["read"], load: () => import("./plan/page.js") },
+  { id: "plan", title: "Plan", roles: ["read"], load: () => import("./plan/page.js"), style: "plan/plan.css" },
+  { id: "work", title: "Worker", roles: ["work", "read"], load: () => import("./work/page.js"), style: "work/work.css" },
 ];

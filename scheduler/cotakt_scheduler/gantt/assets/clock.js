@@ -6,7 +6,7 @@ const TICK_STEPS = [
   HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 7 * DAY, 14 * DAY, 28 * DAY,
 ];
 
-class Clock {
+export class Clock {
   constructor(timeZone) {
     const format = (options) => new Intl.DateTimeFormat("en-GB", { timeZone, hourCycle: "h23", ...options });
     this.dates = format({ weekday: "short", day: "numeric", month: "short", year: "numeric" });
@@ -44,7 +44,7 @@ class Clock {
   }
 }
 
-function lengthInWords(seconds) {
+export function lengthInWords(seconds) {
   const parts = [[Math.floor(seconds / HOUR), "h"], [Math.floor(seconds / MINUTE) % 60, "min"], [seconds % 60, "s"]];
   return parts.filter(([amount]) => amount).map((part) => part.join(" ")).join(" ") || "0 s";
 }

@@ -1,9 +1,9 @@
 // How each thing looks. Every state has a shape of its own, so nothing depends on colour alone.
 
-const INK = "#18212c", ALARM = "#c4161c", FOCUS = "#1b66c9";
+export const INK = "#18212c", ALARM = "#c4161c", FOCUS = "#1b66c9";
 const FONT = "11px system-ui, sans-serif";
 
-function sizedPen(canvas, width, height) {
+export function sizedPen(canvas, width, height) {
   canvas.width = width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
   canvas.style.width = `${width}px`;
@@ -15,7 +15,7 @@ function sizedPen(canvas, width, height) {
   return pen;
 }
 
-function pattern(ground, ink, lines) {
+export function pattern(ground, ink, lines) {
   const tile = Object.assign(document.createElement("canvas"), { width: 6, height: 6 });
   const pen = tile.getContext("2d");
   pen.fillStyle = ground;
@@ -29,12 +29,12 @@ const OFF = pattern("#ebedf0", "#a3acb9", "M-1 7L7-1M-1 1L1-1M5 7L7 5");
 const CHANGEOVER = pattern("#ffe2a8", "#9a6200", "M.5 0V6M3.5 0V6");
 const STARTED = pattern("transparent", "#18212c38", "M0 .5H6M.5 0V6");
 
-function fillBox(pen, style, x, y, width, height) {
+export function fillBox(pen, style, x, y, width, height) {
   pen.fillStyle = style;
   pen.fillRect(x, y, width, height);
 }
 
-function fillPolygon(pen, style, ...points) {
+export function fillPolygon(pen, style, ...points) {
   pen.fillStyle = style;
   pen.beginPath();
   for (const point of points) pen.lineTo(...point);
@@ -48,7 +48,7 @@ function strokeBox(pen, style, x, y, width, height) {
 }
 
 // Each takes the box that it should fill.
-const marks = {
+export const marks = {
   work(pen, x, y, width, height, hue = 210, rounded = false) {
     if (width < 4) return fillBox(pen, `hsl(${hue} 50% 62%)`, x, y, Math.max(width, 0.7), height);
     pen.fillStyle = `hsl(${hue} 62% 80%)`;
@@ -92,7 +92,7 @@ const marks = {
 };
 
 // Writes the first of the texts that fits, or else what fits of the last.
-function drawLabel(pen, texts, x, y, width, height) {
+export function drawLabel(pen, texts, x, y, width, height) {
   if (width < 18 || height < 12) return;
   const fits = (text) => pen.measureText(text).width <= width - 8;
   let shown = texts.find(fits);

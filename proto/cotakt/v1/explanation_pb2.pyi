@@ -1,0 +1,194 @@
+import datetime
+
+from cotakt.v1 import event_pb2 as _event_pb2
+from cotakt.v1 import problem_pb2 as _problem_pb2
+from cotakt.v1 import schedule_pb2 as _schedule_pb2
+from google.protobuf import duration_pb2 as _duration_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Question(_message.Message):
+    __slots__ = ("why_start", "why_late", "why_agent", "why_not", "why_changed")
+    class Idea(_message.Message):
+        __slots__ = ("task", "agents", "start_time", "sooner", "overruling")
+        TASK_FIELD_NUMBER: _ClassVar[int]
+        AGENTS_FIELD_NUMBER: _ClassVar[int]
+        START_TIME_FIELD_NUMBER: _ClassVar[int]
+        SOONER_FIELD_NUMBER: _ClassVar[int]
+        OVERRULING_FIELD_NUMBER: _ClassVar[int]
+        task: str
+        agents: _containers.RepeatedScalarFieldContainer[str]
+        start_time: _timestamp_pb2.Timestamp
+        sooner: bool
+        overruling: bool
+        def __init__(self, task: _Optional[str] = ..., agents: _Optional[_Iterable[str]] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., sooner: _Optional[bool] = ..., overruling: _Optional[bool] = ...) -> None: ...
+    class Outlook(_message.Message):
+        __slots__ = ("version", "agent", "next_tasks")
+        VERSION_FIELD_NUMBER: _ClassVar[int]
+        AGENT_FIELD_NUMBER: _ClassVar[int]
+        NEXT_TASKS_FIELD_NUMBER: _ClassVar[int]
+        version: int
+        agent: str
+        next_tasks: int
+        def __init__(self, version: _Optional[int] = ..., agent: _Optional[str] = ..., next_tasks: _Optional[int] = ...) -> None: ...
+    WHY_START_FIELD_NUMBER: _ClassVar[int]
+    WHY_LATE_FIELD_NUMBER: _ClassVar[int]
+    WHY_AGENT_FIELD_NUMBER: _ClassVar[int]
+    WHY_NOT_FIELD_NUMBER: _ClassVar[int]
+    WHY_CHANGED_FIELD_NUMBER: _ClassVar[int]
+    why_start: str
+    why_late: str
+    why_agent: str
+    why_not: Question.Idea
+    why_changed: Question.Outlook
+    def __init__(self, why_start: _Optional[str] = ..., why_late: _Optional[str] = ..., why_agent: _Optional[str] = ..., why_not: _Optional[_Union[Question.Idea, _Mapping]] = ..., why_changed: _Optional[_Union[Question.Outlook, _Mapping]] = ...) -> None: ...
+
+class Explanation(_message.Message):
+    __slots__ = ("sentence", "version", "chain", "lateness", "trials", "untried_count", "news", "later_change_count")
+    SENTENCE_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    CHAIN_FIELD_NUMBER: _ClassVar[int]
+    LATENESS_FIELD_NUMBER: _ClassVar[int]
+    TRIALS_FIELD_NUMBER: _ClassVar[int]
+    UNTRIED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    NEWS_FIELD_NUMBER: _ClassVar[int]
+    LATER_CHANGE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    sentence: str
+    version: int
+    chain: _containers.RepeatedCompositeFieldContainer[Hold]
+    lateness: _duration_pb2.Duration
+    trials: _containers.RepeatedCompositeFieldContainer[Trial]
+    untried_count: int
+    news: _containers.RepeatedCompositeFieldContainer[News]
+    later_change_count: int
+    def __init__(self, sentence: _Optional[str] = ..., version: _Optional[int] = ..., chain: _Optional[_Iterable[_Union[Hold, _Mapping]]] = ..., lateness: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., trials: _Optional[_Iterable[_Union[Trial, _Mapping]]] = ..., untried_count: _Optional[int] = ..., news: _Optional[_Iterable[_Union[News, _Mapping]]] = ..., later_change_count: _Optional[int] = ...) -> None: ...
+
+class Hold(_message.Message):
+    __slots__ = ("sentence", "task", "rule", "until_time", "other_task", "agent", "resource")
+    SENTENCE_FIELD_NUMBER: _ClassVar[int]
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    UNTIL_TIME_FIELD_NUMBER: _ClassVar[int]
+    OTHER_TASK_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    RESOURCE_FIELD_NUMBER: _ClassVar[int]
+    sentence: str
+    task: str
+    rule: _schedule_pb2.Rule
+    until_time: _timestamp_pb2.Timestamp
+    other_task: str
+    agent: str
+    resource: str
+    def __init__(self, sentence: _Optional[str] = ..., task: _Optional[str] = ..., rule: _Optional[_Union[_schedule_pb2.Rule, str]] = ..., until_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_task: _Optional[str] = ..., agent: _Optional[str] = ..., resource: _Optional[str] = ...) -> None: ...
+
+class Trial(_message.Message):
+    __slots__ = ("sentence", "idea", "verdict", "violations", "cost", "baseline_cost", "terms", "assignments", "baseline_assignments", "offer")
+    class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        VERDICT_UNSPECIFIED: _ClassVar[Trial.Verdict]
+        BETTER: _ClassVar[Trial.Verdict]
+        EQUAL: _ClassVar[Trial.Verdict]
+        WORSE: _ClassVar[Trial.Verdict]
+        NOT_FOUND: _ClassVar[Trial.Verdict]
+        FORBIDDEN: _ClassVar[Trial.Verdict]
+    VERDICT_UNSPECIFIED: Trial.Verdict
+    BETTER: Trial.Verdict
+    EQUAL: Trial.Verdict
+    WORSE: Trial.Verdict
+    NOT_FOUND: Trial.Verdict
+    FORBIDDEN: Trial.Verdict
+    class Term(_message.Message):
+        __slots__ = ("name", "difference", "cost")
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        DIFFERENCE_FIELD_NUMBER: _ClassVar[int]
+        COST_FIELD_NUMBER: _ClassVar[int]
+        name: str
+        difference: float
+        cost: float
+        def __init__(self, name: _Optional[str] = ..., difference: _Optional[float] = ..., cost: _Optional[float] = ...) -> None: ...
+    SENTENCE_FIELD_NUMBER: _ClassVar[int]
+    IDEA_FIELD_NUMBER: _ClassVar[int]
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    VIOLATIONS_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    BASELINE_COST_FIELD_NUMBER: _ClassVar[int]
+    TERMS_FIELD_NUMBER: _ClassVar[int]
+    ASSIGNMENTS_FIELD_NUMBER: _ClassVar[int]
+    BASELINE_ASSIGNMENTS_FIELD_NUMBER: _ClassVar[int]
+    OFFER_FIELD_NUMBER: _ClassVar[int]
+    sentence: str
+    idea: Question.Idea
+    verdict: Trial.Verdict
+    violations: _containers.RepeatedCompositeFieldContainer[_schedule_pb2.Violation]
+    cost: float
+    baseline_cost: float
+    terms: _containers.RepeatedCompositeFieldContainer[Trial.Term]
+    assignments: _containers.RepeatedCompositeFieldContainer[_problem_pb2.Assignment]
+    baseline_assignments: _containers.RepeatedCompositeFieldContainer[_problem_pb2.Assignment]
+    offer: _event_pb2.TaskOverride
+    def __init__(self, sentence: _Optional[str] = ..., idea: _Optional[_Union[Question.Idea, _Mapping]] = ..., verdict: _Optional[_Union[Trial.Verdict, str]] = ..., violations: _Optional[_Iterable[_Union[_schedule_pb2.Violation, _Mapping]]] = ..., cost: _Optional[float] = ..., baseline_cost: _Optional[float] = ..., terms: _Optional[_Iterable[_Union[Trial.Term, _Mapping]]] = ..., assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., baseline_assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., offer: _Optional[_Union[_event_pb2.TaskOverride, _Mapping]] = ...) -> None: ...
+
+class News(_message.Message):
+    __slots__ = ("sentence", "kind", "agent", "resource", "tasks", "changes", "needed_time")
+    class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        KIND_UNSPECIFIED: _ClassVar[News.Kind]
+        AWAY: _ClassVar[News.Kind]
+        BACK: _ClassVar[News.Kind]
+        ADDED: _ClassVar[News.Kind]
+        CANCELLED: _ClassVar[News.Kind]
+        PROGRESS: _ClassVar[News.Kind]
+        NOT_STARTED: _ClassVar[News.Kind]
+        PACE: _ClassVar[News.Kind]
+        PINNED: _ClassVar[News.Kind]
+        CREW: _ClassVar[News.Kind]
+        REDEFINED: _ClassVar[News.Kind]
+        REPLANNED: _ClassVar[News.Kind]
+    KIND_UNSPECIFIED: News.Kind
+    AWAY: News.Kind
+    BACK: News.Kind
+    ADDED: News.Kind
+    CANCELLED: News.Kind
+    PROGRESS: News.Kind
+    NOT_STARTED: News.Kind
+    PACE: News.Kind
+    PINNED: News.Kind
+    CREW: News.Kind
+    REDEFINED: News.Kind
+    REPLANNED: News.Kind
+    SENTENCE_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    RESOURCE_FIELD_NUMBER: _ClassVar[int]
+    TASKS_FIELD_NUMBER: _ClassVar[int]
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    NEEDED_TIME_FIELD_NUMBER: _ClassVar[int]
+    sentence: str
+    kind: News.Kind
+    agent: str
+    resource: str
+    tasks: _containers.RepeatedScalarFieldContainer[str]
+    changes: _containers.RepeatedCompositeFieldContainer[TaskChange]
+    needed_time: _timestamp_pb2.Timestamp
+    def __init__(self, sentence: _Optional[str] = ..., kind: _Optional[_Union[News.Kind, str]] = ..., agent: _Optional[str] = ..., resource: _Optional[str] = ..., tasks: _Optional[_Iterable[str]] = ..., changes: _Optional[_Iterable[_Union[TaskChange, _Mapping]]] = ..., needed_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class TaskChange(_message.Message):
+    __slots__ = ("sentence", "task", "before", "after", "path")
+    SENTENCE_FIELD_NUMBER: _ClassVar[int]
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    sentence: str
+    task: str
+    before: _problem_pb2.Assignment
+    after: _problem_pb2.Assignment
+    path: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, sentence: _Optional[str] = ..., task: _Optional[str] = ..., before: _Optional[_Union[_problem_pb2.Assignment, _Mapping]] = ..., after: _Optional[_Union[_problem_pb2.Assignment, _Mapping]] = ..., path: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -1,0 +1,97 @@
+// The panel beside the chart. It shows one thing at a time, and ends the calls of the thing before.
+
+import { call } from "../api.js";
+import { button, complain, fill, h, toast } from "../dom.js";
+import { showAttention } from "./attention.js";
+import { showTask } from "./task.js";
+import { showMove } from "./trials.js";
+
+export class Desk {
+  element = h("aside.desk", { "aria-label": "Details", tabIndex: -1 });
+  refresh = () => {}; // Of what is shown, after a new plan.
+  hurry = () => {}; // Has the page ask for the plan at once.
+
+  constructor(floor, chart, context) {
+    Object.assign(this, { floor, chart, context, mayChange: context.may("report") });
+    this.element.addEventListener("keydown", (event) => event.key === "Escape" && this.leave());
+  }
+
+  // Clears the panel for something else, and returns its body.
+  open(title, isHome = false) {
+    const { chart } = this, body = h("div"), hadFocus = this.element.contains(document.activeElement);
+    this.leaving?.abort();
+    this.leaving = new AbortController();
+    this.refresh = () => {};
+    chart.chain = [];
+    this.preview([]);
+    const close = h("button.close", { "aria-label": "Close", onclick: () => this.leave() }, "×");
+    fill(this.element, h("header", {}, h("h2", {}, h("bdi", {}, title)), !isHome && close), body);
+    this.element.scrollTop = 0;
+    if (hadFocus) this.focus();
+    return body;
+  }
+
+  focus() {
+    this.element.focus({ preventScroll: true });
+  }
+
+  leave() {
+    const hadFocus = this.element.contains(document.activeElement);
+    this.chart.selected = null;
+    showAttention(this);
+    if (hadFocus) this.chart.scroller.focus();
+  }
+
+  choose(id) {
+    this.point(id);
+    showTask(this, id);
+  }
+
+  point(id) {
+    const { chart } = this;
+    chart.selected = chart.barOf(id) ?? null;
+    if (chart.selected) chart.reveal(chart.selected);
+  }
+
+  move(task, change) {
+    showMove(this, task, change);
+    this.focus();
+  }
+
+  // Shows some tasks as a change would have them. Those in `marked` stand out.
+  preview(tasks, marked = []) {
+    const { floor, chart } = this, wasShown = floor.preview.size;
+    floor.preview = new Map(tasks.map((task) => [task.id, task]));
+    chart.changed = new Set(marked);
+    chart.element.classList.toggle("previewing", tasks.length > 0);
+    if (wasShown || tasks.length) chart.update();
+    chart.redraw();
+  }
+
+  call(name, body) {
+    return call(name, { site: this.context.site, ...body }, this.leaving.signal);
+  }
+
+  async ask(question) {
+    return (await call("Explain", { siteId: this.context.site, question }, this.leaving.signal)).explanation;
+  }
+
+  // Fills a part of the panel with what `work` gives, and says meanwhile what is going on.
+  async load(part, waiting, work) {
+    const { signal } = this.leaving;
+    if (waiting) fill(part, h("p.muted.waiting", {}, waiting));
+    try {
+      const content = await work();
+      if (!signal.aborted) fill(part, content);
+    } catch (error) {
+      if (!signal.aborted) fill(part, h("p.alarm", { role: "alert" }, `⚠ ${error.message}`));
+    }
+  }
+
+  // Makes a change, and offers to take it back.
+  async apply(change, told) {
+    const { site } = this.context, send = (body) => call("apply", { site, ...body }).finally(this.hurry);
+    const { ids } = await send(change), events = ids.map((event) => ({ retracted: { event } }));
+    toast(told, button("Undo", () => send({ events }).then(() => toast("Undone."), complain)));
+  }
+}

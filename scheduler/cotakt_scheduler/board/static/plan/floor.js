@@ -1,0 +1,41 @@
+// What the page knows of a site, kept in step by the server's changes.
+
+import { SiteClock } from "../times.js";
+
+export const jobOf = (task) => task.job || task.id;
+export const limitOf = (task) => Math.min(task.due ?? Infinity, task.deadline ?? Infinity);
+export const latenessOf = (task) => (task.state === "done" ? 0 : Math.max(0, (task.end ?? 0) - limitOf(task)));
+export const PAST = 12 * 3600;
+
+export class Floor {
+  tasks = new Map();
+  held = {}; // What the server needs in order to send only changes.
+  preview = new Map(); // The tasks as some change would have them.
+
+  // Returns whether more has changed than the time.
+  take(view) {
+    this.now = view.now;
+    if (!view.tasks) return false;
+    const { tasks, done, removed, reset, checksum, revision, ...site } = view;
+    Object.assign(this, site, { held: { version: view.version, checksum, revision } });
+    if (this.clock?.zone !== view.zone) this.clock = new SiteClock(view.zone);
+    if (reset) this.tasks.clear();
+    for (const id of removed) this.tasks.delete(id);
+    for (const task of [...done, ...tasks]) this.tasks.set(task.id, task);
+    for (const task of this.tasks.values()) {
+      if (task.state === "done" && task.end < this.now - PAST) this.tasks.delete(task.id);
+    }
+    this.riskOf = new Map(this.risks.map((risk) => [risk.job, risk]));
+    return true;
+  }
+
+  // With the preview laid over them. Work that has started meanwhile stays as it is.
+  shown() {
+    const open = [...this.preview].filter(([id]) => ["planned", "unplaced", undefined].includes(this.tasks.get(id)?.state));
+    return [...new Map([...this.tasks, ...open]).values()];
+  }
+
+  time(instant) {
+    return this.clock.time(instant, this.now);
+  }
+}

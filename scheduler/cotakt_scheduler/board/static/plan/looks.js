@@ -1,0 +1,79 @@
+// How each thing looks. Every state has a shape or a sign of its own, so nothing depends on colour alone.
+
+import { ALARM, FOCUS, INK, fillBox, fillPolygon, marks, pattern } from "../../gantt/marks.js";
+
+export const WARN = "#a05e00";
+const OUT = pattern("#fdeceb", "#d9716f", "M0 0L6 6M6 0L0 6");
+const ICONS = {
+  human: new Path2D("M8 1.5a3 3 0 1 0 0 6 3 3 0 0 0 0-6zM2 15a6 6 0 0 1 12 0z"),
+  robot: new Path2D("M7 1h2v3h5v10H2V4h5zM4.5 7v2h2V7zm5 0v2h2V7zM5 11v1h6v-1zM0 7h1.3v4H0zm14.7 0H16v4h-1.3z"),
+};
+
+// Reds are left to alarms.
+export function hueOf(job) {
+  let hash = 0;
+  for (const letter of job) hash = (hash * 31 + letter.codePointAt(0)) % 100003;
+  return 35 + ((hash * 0.618034) % 1) * 275;
+}
+
+export function outline(pen, style, width, dashes, ...box) {
+  Object.assign(pen, { strokeStyle: style, lineWidth: width });
+  pen.setLineDash(dashes);
+  pen.strokeRect(...box);
+  pen.setLineDash([]);
+}
+
+export function drawIcon(pen, kind, x, y) {
+  pen.save();
+  pen.translate(x, y);
+  pen.fillStyle = "#566170";
+  pen.fill(ICONS[kind] ?? ICONS.human, "evenodd");
+  pen.restore();
+}
+
+// Each takes the box that it should fill.
+export const looks = {
+  ...marks,
+  out: (pen, ...box) => fillBox(pen, OUT, ...box),
+  done(pen, x, y, width, height) {
+    fillBox(pen, "#e4e8ed", x, y + 3, Math.max(1, width - 1), height - 6);
+  },
+  running(pen, x, y, width, height, share = 0.6) {
+    fillBox(pen, INK, x, y + height - 4, width * share, 4);
+    outline(pen, INK, 1.5, [], x + 0.5, y + 0.5, width - 1, height - 1);
+  },
+  unsure(pen, x, y, width) {
+    const end = x + width;
+    fillPolygon(pen, WARN, [end - 6, y + 6], [end + 6, y + 6], [end, y - 5]);
+    fillPolygon(pen, "#fff", [end - 3, y + 4.3], [end + 3, y + 4.3], [end, y - 1.3]);
+  },
+  overridden(pen, x, y) {
+    fillBox(pen, INK, x - 0.75, y, 1.5, 10);
+    pen.beginPath();
+    pen.arc(x, y, 3.6, 0, 7);
+    pen.fill();
+  },
+  changed: (pen, ...box) => outline(pen, FOCUS, 2, [4, 2], ...box),
+  selected: (pen, x, y, width, height) => outline(pen, FOCUS, 3, [], x - 1.5, y - 1.5, width + 3, height + 3),
+  due(pen, x, y, width, height) {
+    fillBox(pen, ALARM, x - 0.75, y, 1.5, height);
+    fillPolygon(pen, ALARM, [x, y], [x + 8, y + 4], [x, y + 8]);
+  },
+};
+
+const overWork = (look) => (pen, ...box) => {
+  looks.work(pen, ...box);
+  look(pen, ...box);
+};
+
+export const LEGEND = [
+  ["Planned", looks.work],
+  ["Under way", overWork(looks.running)],
+  ["Late", overWork(looks.late)],
+  ["At risk", overWork(looks.unsure)],
+  ["Breaks a rule", overWork(looks.violation)],
+  ["Overridden", overWork(looks.overridden)],
+  ["Break or off", looks.off],
+  ["Out", looks.out],
+  ["Would change", overWork(looks.changed)],
+];

@@ -1,0 +1,162 @@
+// Draws what is in view, and no more, so that the cost of a frame does not grow with the plan.
+
+import { ALARM, FOCUS, INK, drawLabel, fillBox } from "../../gantt/marks.js";
+import { roughly } from "../times.js";
+import { jobOf, latenessOf } from "./floor.js";
+import { WARN, drawIcon, hueOf, looks, outline } from "./looks.js";
+import { matches } from "./rows.js";
+
+export const AXIS = 38;
+const LINE = "#e3e7ec", MUTED = "#566170", FONT = "system-ui, sans-serif";
+
+export function paint(pen, chart) {
+  const { width, height, labelWidth, floor } = chart, from = chart.timeAt(labelWidth), to = chart.timeAt(width);
+  const rows = chart.rows.filter((row) => chart.y(row) < height && chart.y(row) + row.height > AXIS);
+  const ticks = floor.clock.ticks(from, to, 70 / chart.scale);
+  fillBox(pen, "#fff", 0, 0, width, height);
+  fillBox(pen, "#f6f7f9", 0, 0, Math.min(width, chart.x(floor.now)), height);
+  for (const { instant } of ticks.ticks) fillBox(pen, "#edf0f4", Math.round(chart.x(instant)), 0, 1, height);
+  for (const row of rows) paintRow(pen, chart, row, from, to);
+  paintChain(pen, chart);
+  fillBox(pen, FOCUS, chart.x(floor.now) - 1, AXIS, 2, height);
+  paintSelection(pen, chart);
+  fillBox(pen, "#fff", 0, 0, labelWidth, height);
+  for (const row of rows) paintName(pen, chart, row);
+  fillBox(pen, "#c8cfd8", labelWidth - 1, 0, 1, height);
+  paintAxis(pen, chart, ticks);
+}
+
+function paintRow(pen, chart, row, from, to) {
+  const y = chart.y(row), { floor } = chart, out = row.agent?.out;
+  const shade = (look, start, end) => {
+    const left = chart.x(Math.max(start, from));
+    if (start < to && end > from) look(pen, left, y, chart.x(Math.min(end, to)) - left, row.height);
+  };
+  for (const bar of row.bars) if (bar.task.start <= to && bar.task.end >= from) paintBar(pen, chart, bar);
+  pen.globalAlpha = 0.75; // Work that pauses for a break shows through it.
+  for (const [start, end] of row.agent?.off ?? []) shade(looks.off, start, end);
+  if (out) shade(looks.out, floor.now, out.until ? Math.max(out.until, floor.now + 120) : Infinity);
+  pen.globalAlpha = 1;
+  if (row.due) looks.due(pen, chart.x(row.due), y + 1, 0, row.height - 2);
+  fillBox(pen, LINE, 0, y + row.height - 1, chart.width, 1);
+}
+
+function paintBar(pen, chart, bar) {
+  const { task } = bar, { floor } = chart, box = chart.box(bar), [x, y, width, height] = box;
+  const isStarted = task.state === "running" || task.state === "paused";
+  pen.globalAlpha = isFaint(chart, task) ? 0.4 : 1;
+  if (task.state === "done") looks.done(pen, ...box);
+  else if (task.start === task.end) looks.milestone(pen, ...box);
+  else looks.work(pen, ...box, hueOf(jobOf(task)));
+  if (isStarted) looks.running(pen, ...box, progressOf(task, floor.now));
+  const left = Math.max(x, chart.labelWidth);
+  paintLabel(pen, bar, left, y - isStarted, x + width - left, height);
+  if (latenessOf(task)) looks.late(pen, ...box);
+  else if (floor.riskOf.get(jobOf(task))?.task === task.id && !floor.preview.has(task.id)) looks.unsure(pen, ...box);
+  if (chart.broken.has(task.id) && task.state !== "done") looks.violation(pen, ...box);
+  if (task.override) looks.overridden(pen, ...box);
+  if (chart.changed.has(task.id)) looks.changed(pen, ...box);
+  pen.globalAlpha = 1;
+}
+
+function paintLabel(pen, { task, row }, x, y, width, height) {
+  const sign = { done: "✓ ", paused: "‖ " }[task.state] ?? "", name = task.type || task.id;
+  const detail = row.agent || !task.crew.length ? task.job : task.crew.join(", ");
+  if (height < 30 || !detail) return drawLabel(pen, [sign + (row.agent || !detail ? task.id : `${name} · ${detail}`), sign + name], x, y, width, height);
+  drawLabel(pen, [sign + name], x, y + height / 2 - 13, width, 13);
+  pen.globalAlpha *= 0.75;
+  drawLabel(pen, [detail], x, y + height / 2, width, 13);
+  pen.globalAlpha /= 0.75;
+}
+
+// By the units that are reported, or else by the time that has passed.
+export function progressOf(task, now) {
+  const left = task.left ?? 0;
+  if (task.quantity > 1 && left < task.quantity) return 1 - left / task.quantity;
+  return Math.max(0, Math.min(1, (now - task.start) / (task.end - task.start || 1)));
+}
+
+function isFaint({ search, selected, chain, changed, floor }, task) {
+  if (floor.preview.size) return !changed.has(task.id);
+  if (search && !matches(task, search)) return true;
+  return Boolean(selected) && jobOf(task) !== jobOf(selected.task) && !chain.includes(task.id);
+}
+
+// From each task to the one that it holds up.
+function paintChain(pen, chart) {
+  const boxes = chart.chain.map((id) => chart.barOf(id)).map((bar) => bar && chart.box(bar));
+  Object.assign(pen, { strokeStyle: INK, lineWidth: 1.5 });
+  boxes.slice(1).forEach((cause, index) => {
+    if (!cause || !boxes[index]) return;
+    const [x, y, , height] = boxes[index], fromX = cause[0] + cause[2], fromY = cause[1] + cause[3] / 2, toY = y + height / 2;
+    const bend = Math.abs(toY - fromY) > 1 ? 14 : 0;
+    pen.stroke(new Path2D(`M${fromX} ${fromY}C${fromX + bend} ${fromY} ${x - bend} ${toY} ${x} ${toY}m-5 -4l5 4l-5 4`));
+  });
+}
+
+function paintSelection(pen, chart) {
+  const { selected, ghost, floor } = chart;
+  if (selected) looks.selected(pen, ...chart.box(selected));
+  if (!ghost) return;
+  const { task } = ghost, box = chart.box(ghost), [x, y] = box;
+  looks.work(pen, ...box, hueOf(jobOf(task)));
+  outline(pen, INK, 2, [4, 2], ...box);
+  const text = [ghost.row.agent?.id, floor.time(task.start)].filter(Boolean).join(", ");
+  tag(pen, text, INK, x, y - 22 < AXIS ? y + box[3] + 4 : y - 22);
+}
+
+function tag(pen, text, colour, x, y, centred = false) {
+  pen.font = `600 12px ${FONT}`;
+  const width = pen.measureText(text).width + 12, left = centred ? x - width / 2 : x;
+  pen.fillStyle = colour;
+  pen.beginPath();
+  pen.roundRect(left, y, width, 18, 4);
+  pen.fill();
+  pen.fillStyle = "#fff";
+  pen.fillText(text, left + 6, y + 9.5);
+  pen.font = `11px ${FONT}`;
+}
+
+function paintName(pen, chart, row) {
+  const { labelWidth } = chart, y = chart.y(row), middle = y + row.height / 2, { risk, agent } = row;
+  const note = agent?.out ? "out" : risk && (risk.late ? `+${roughly(risk.late)}` : "at risk");
+  const x = agent && labelWidth > 130 ? 32 : 10;
+  if (row === (chart.ghost ?? chart.selected)?.row) fillBox(pen, "#e6effc", 0, y, labelWidth, row.height);
+  if (x > 10) drawIcon(pen, agent.kind, 10, middle - 8);
+  pen.font = `600 11px ${FONT}`;
+  const noteWidth = note ? pen.measureText(note).width + 6 : 0;
+  pen.fillStyle = risk && !risk.late ? WARN : ALARM;
+  if (note) pen.fillText(note, labelWidth - noteWidth - 2, middle + 1);
+  pen.font = `${labelWidth > 130 ? 13 : 11}px ${FONT}`;
+  pen.fillStyle = INK;
+  pen.fillText(shortened(pen, row.label, labelWidth - x - noteWidth - 6), x, middle + 1);
+  pen.font = `11px ${FONT}`;
+  fillBox(pen, LINE, 0, y + row.height - 1, labelWidth, 1);
+}
+
+// In the middle, since ids tend to differ at their ends.
+function shortened(pen, text, room) {
+  let shown = text;
+  for (let kept = Math.min(text.length, 40); kept > 2 && pen.measureText(shown).width > room; kept--) {
+    shown = `${text.slice(0, kept >> 1)}…${text.slice(-Math.ceil(kept / 2))}`;
+  }
+  return shown;
+}
+
+function paintAxis(pen, chart, { ticks, firstPeriod }) {
+  const { width, labelWidth, floor } = chart, now = chart.x(floor.now);
+  fillBox(pen, "#fff", 0, 0, width, AXIS);
+  fillBox(pen, "#c8cfd8", 0, AXIS - 1, width, 1);
+  let period = firstPeriod, room = labelWidth + 110;
+  pen.fillStyle = MUTED;
+  pen.fillText(period, labelWidth + 4, 10);
+  for (const tick of ticks) {
+    const x = chart.x(tick.instant);
+    if (x >= labelWidth && Math.abs(x - now) > 46) pen.fillText(tick.label, x - pen.measureText(tick.label).width / 2, 27);
+    if (tick.period !== period && x > room) {
+      pen.fillText((period = tick.period), x, 10);
+      room = x + 110;
+    }
+  }
+  if (now >= labelWidth) tag(pen, floor.time(floor.now), FOCUS, now, 18, true);
+}

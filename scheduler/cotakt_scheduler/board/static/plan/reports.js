@@ -1,0 +1,72 @@
+// An absence or a rush order: a form, then its preview.
+
+import { button, field, fill, form, h } from "../dom.js";
+import { toStamp } from "../times.js";
+import { jobOf } from "./floor.js";
+import { VERDICTS, offer } from "./previews.js";
+
+const options = (values) => values.map((value) => h("option", { value }, value));
+const timeInput = ({ clock, now }, hours, more) =>
+  h("input", { type: "datetime-local", value: clock.toInput(300 * Math.ceil(now / 300) + hours * 3600), min: clock.toInput(now), max: "2199-12-31T00:00", ...more });
+
+export function showAbsence(desk) {
+  const { floor } = desk, subjects = [...floor.agents, ...floor.resources], until = timeInput(floor, 2);
+  const group = (label, list) => list.length > 0 && h("optgroup", { label }, options(list.map((each) => each.id)));
+  const who = h("select", {}, group("Agents", floor.agents), group("Resources", floor.resources));
+  const stops = h("input", { type: "checkbox", checked: true });
+  const fields = [field("Who or what is out", who), field("Until (empty if not known)", until), h("label", {}, stops, " An agent's task in hand is broken off")];
+  showReport(desk, "Report an absence", fields, () => {
+    const { id, kind } = subjects[who.selectedIndex];
+    const inHand = [...floor.tasks.values()].filter((task) => kind && ["running", "paused"].includes(task.state) && task.crew.includes(id));
+    const wentDown = { [kind ? "agent" : "resource"]: id, expectedEndTime: until.value ? toStamp(floor.clock.fromInput(until.value)) : undefined };
+    const events = [{ wentDown }, ...(stops.checked ? inHand : []).map((task) => ({ taskFailed: { task: task.id } }))];
+    return { change: { events }, told: `${id} is reported out.` };
+  });
+}
+
+export function showRush(desk) {
+  const { floor } = desk, open = [...floor.tasks.values()].filter((task) => task.state !== "done");
+  const jobs = [...new Set(open.map(jobOf))].sort(new Intl.Collator("en", { numeric: true }).compare);
+  const name = h("input", { required: true, maxLength: 100, pattern: ".*\\S.*" }), due = timeInput(floor, 2, { required: true });
+  const like = h("select", { onchange: () => (single.hidden = single.disabled = like.value !== "") }, options(jobs), h("option", { value: "" }, "None: a single task"));
+  const weight = h("input", { type: "number", min: 1, max: 1000, value: 10, required: true });
+  const minutes = h("input", { type: "number", min: 1, max: 100000, value: 30, required: true });
+  const skill = h("select", { required: true }, options(floor.skills)), place = h("select", {}, options(floor.locations));
+  const single = h("fieldset.pair", { hidden: jobs.length > 0, disabled: jobs.length > 0 }, field("Skill", skill), field("Minutes", minutes), floor.locations.length > 0 && field("Where", place));
+  const fields = [field("Name", name), field("Same steps as", like), single, field("Due", due), field("Lateness counts this many times", weight)];
+  showReport(desk, "Add a rush order", fields, () => {
+    const job = name.value.trim(), dueTime = floor.clock.fromInput(due.value), told = `${job} is added.`;
+    if (like.value) return { change: { like: like.value, job, due: dueTime, weight: weight.valueAsNumber }, told };
+    const modes = [{ duration: `${60 * minutes.valueAsNumber}s`, crew: [{ skill: skill.value }] }];
+    const task = { id: job, job, location: place.value, dueTime: toStamp(dueTime), weight: weight.valueAsNumber, modes };
+    return { change: { events: [{ taskAdded: { task } }] }, told };
+  });
+}
+
+function showReport(desk, title, fields, read) {
+  const body = desk.open(title), result = h("div");
+  const edit = () => {
+    desk.preview([]);
+    fill(body, entry);
+    entry.elements[0].focus();
+  };
+  const preview = async () => {
+    const { change, told } = read();
+    fill(body, result);
+    desk.focus();
+    await desk.load(result, "Planning it…", async () => outcome(desk, await desk.call("preview", change), change, told, edit));
+    if (!result.querySelector("form")) result.append(button("Back", edit));
+  };
+  const entry = form(preview, fields, h("div.buttons", {}, h("button.primary", {}, "Preview"), button("Cancel", () => desk.leave())));
+  edit();
+}
+
+async function outcome(desk, { sentence, verdict, version, tasks }, change, told, edit) {
+  const { floor } = desk, [sign, style] = VERDICTS[verdict];
+  const added = tasks.filter((task) => !floor.tasks.has(task.id) && task.start).sort((a, b) => a.start - b.start);
+  const end = added.length > 0 && `It would be done at ${floor.time(Math.max(...added.map((task) => task.end)))}. `;
+  return [
+    h(`p.verdict${style}`, { role: "status" }, `${sign} `, end, sentence),
+    await offer(desk, { version, changed: tasks, subject: added[0]?.id, change: () => change, told, back: button("Back", edit) }),
+  ];
+}

@@ -1,0 +1,48 @@
+// The chart's rows, by agent or by job. A row has bars, and more than one track where they overlap.
+
+import { jobOf, limitOf } from "./floor.js";
+
+export const MARGIN = 3;
+const THINNEST = 27, THICKEST = 42;
+
+// Tracks are as thick as lets all rows fit into `room`, within limits.
+export function layOut(floor, grouping, search, room) {
+  const tasks = floor.shown().filter((task) => task.start).sort((a, b) => a.start - b.start);
+  let rows = grouping === "agent" ? byAgent(floor, tasks) : byJob(floor, tasks), top = 0;
+  const thickness = Math.max(THINNEST, Math.min(Math.floor(room / rows.length) - 2 * MARGIN, THICKEST));
+  if (search) rows = rows.filter((row) => has(row.label, search) || row.tasks.some((task) => matches(task, search)));
+  for (const row of rows) {
+    const ends = [];
+    row.bars = row.tasks.map((task) => ({ task, row, track: takeTrack(ends, task) }));
+    row.top = top;
+    top += row.height = Math.max(1, ends.length) * thickness + 2 * MARGIN;
+  }
+  return { rows, thickness, height: top, end: tasks.reduce((end, task) => Math.max(end, task.end), floor.now) };
+}
+
+const has = (text, search) => text?.toLowerCase().includes(search);
+export const matches = (task, search) => [task.id, task.job, task.type, ...task.crew].some((text) => has(text, search));
+
+function byAgent(floor, tasks) {
+  const agents = floor.agents.toSorted((a, b) => (a.kind === "robot") - (b.kind === "robot"));
+  const rows = new Map(agents.map((agent) => [agent.id, { label: agent.id, agent, tasks: [] }]));
+  const unattended = { label: "No crew", tasks: tasks.filter((task) => !task.crew.length) };
+  for (const task of tasks) for (const id of task.crew) rows.get(id)?.tasks.push(task);
+  return [...rows.values(), ...(unattended.tasks.length ? [unattended] : [])];
+}
+
+// By due time, which does not change from plan to plan, so that rows stay where they are.
+function byJob(floor, tasks) {
+  const rows = [...Map.groupBy(tasks, jobOf)].filter(([, own]) => own.some((task) => task.state !== "done")).map(([job, own]) => {
+    const due = Math.max(0, ...own.map(limitOf).filter(Number.isFinite));
+    return { label: job, tasks: own, due, risk: floor.riskOf.get(job) };
+  });
+  const names = new Intl.Collator("en", { numeric: true });
+  return rows.sort((a, b) => (a.due || 1e12) - (b.due || 1e12) || names.compare(a.label, b.label));
+}
+
+function takeTrack(ends, task) {
+  const free = ends.findIndex((end) => end <= task.start + 1), track = free < 0 ? ends.length : free;
+  ends[track] = task.end;
+  return track;
+}

@@ -1,0 +1,70 @@
+// Ideas for one task, each tried by the server: the rule against it, or its plan and its cost.
+
+import { button, field, h } from "../dom.js";
+import { toStamp } from "../times.js";
+import { VERDICTS, offer, placed } from "./previews.js";
+
+const AUTHOR = "cotakt.author", WAITING = "Trying it…";
+const OVERRULED = ["RULE_PINNED_AGENTS", "RULE_PINNED_START"];
+
+// `from` and `to` are agents. Any of the three may be missing.
+export function showMove(desk, task, { from, to, start }) {
+  const where = [to && `to ${to}`, start && `${to ? "at" : "to"} ${desk.floor.time(start)}`].filter(Boolean).join(" ");
+  // Moving an overridden task keeps the part of the override that is not being changed.
+  const kept = task.override, time = start ?? (kept?.start >= desk.floor.now ? kept.start : undefined);
+  const idea = { task: task.id, agents: to ? [to] : kept?.crew, startTime: time && toStamp(time), overruling: Boolean(kept) };
+  const colleagues = to && from ? task.crew.filter((id) => id !== from) : [];
+  showIdea(desk, `Move ${task.id} ${where}`, idea, colleagues);
+}
+
+export function showSooner(desk, task) {
+  showIdea(desk, `${task.id} sooner`, { task: task.id, sooner: true });
+}
+
+// The rest of the crew stays if there is a way with them.
+function showIdea(desk, title, idea, colleagues = []) {
+  const tried = async (whyNot) => trialsOf(await desk.ask({ whyNot }))[0];
+  desk.load(desk.open(title), WAITING, async () => {
+    const together = colleagues.length ? await tried({ ...idea, agents: [...colleagues, ...idea.agents] }) : {};
+    return outcome(desk, title, together.offer ? together : await tried(idea));
+  });
+}
+
+export function showRivals(desk, task) {
+  desk.load(desk.open(`Who does ${task.id}?`), "Trying the others…", async () => {
+    const answer = await desk.ask({ whyAgent: task.id }), { sentence, untriedCount } = answer, trials = trialsOf(answer);
+    const open = (trial, title = `Move ${task.id} to ${trial.idea.agents[0]}`) => desk.load(desk.open(title), "", () => outcome(desk, title, trial));
+    const rival = (trial) => {
+      const [sign, style] = VERDICTS[trial.verdict];
+      const words = h("span", {}, h("b", {}, `${sign} ${trial.idea.agents[0]}`), h("small", {}, trial.sentence));
+      return h("li", {}, h(`button.entry${style}`, { onclick: () => open(trial) }, words));
+    };
+    if (!trials.length) return h("p", {}, sentence);
+    const untried = untriedCount && h("p.muted", {}, `Not tried: ${untriedCount} more. Drag the task to ask about any of them.`);
+    return [h("p", {}, `It goes to ${task.crew.join(" and ") || "no crew"}. With someone else:`), h("ul.items", {}, trials.map(rival)), untried];
+  });
+}
+
+const trialsOf = ({ trials = [], version }) => trials.map((trial) => ({ ...trial, version: Number(version) }));
+
+async function outcome(desk, title, trial) {
+  const { idea, violations = [] } = trial, [sign, style] = VERDICTS[trial.verdict];
+  const verdict = h(`p.verdict${style}`, { role: "status" }, `${sign} ${trial.sentence}`);
+  const back = button("Back", () => desk.choose(idea.task));
+  if (trial.offer) return [verdict, await overriding(desk, trial, back)];
+  const isOwn = ({ rule, tasks, description }) => tasks.length === 1 && (OVERRULED.includes(rule) || description.includes(" refused "));
+  const overrule = button("Try overruling that", () => showIdea(desk, title, { ...idea, overruling: true }));
+  return [verdict, h("div.buttons", {}, !idea.overruling && violations.some(isOwn) && overrule, back)];
+}
+
+function overriding(desk, { offer: override, assignments = [], version }, back) {
+  const { floor, context } = desk, changed = assignments.flatMap((each) => placed(floor, each));
+  const reason = h("input", { maxLength: 200 });
+  const author = h("input", { maxLength: 100, required: true, value: localStorage.getItem(AUTHOR) ?? "" });
+  const change = () => {
+    if (!context.session.name) localStorage.setItem(AUTHOR, author.value);
+    return { events: [{ taskOverridden: { ...override, reason: reason.value, author: author.value } }] };
+  };
+  const fields = [!context.session.name && field("Your name", author), field("Reason (optional)", reason)];
+  return offer(desk, { version, changed, subject: override.task, fields, change, told: `${override.task} is overridden.`, back });
+}

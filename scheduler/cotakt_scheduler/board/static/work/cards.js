@@ -1,0 +1,30 @@
+// One task on a worker's page. Only the task in hand and the next one have buttons.
+
+import { complain, h } from "../dom.js";
+import { roughly } from "../times.js";
+
+// `act(action, task)` is false for someone who may only look.
+export function cardOf(task, { agent, clock, now, isNext, isFree }, act) {
+  const isRunning = task.state === "running", others = task.crew.filter((id) => id !== agent);
+  const when = isRunning ? `Now · until about ${clock.time(task.end, now)}` : `${isNext ? "Next · " : ""}${clock.time(task.start, now)} · ${roughly(task.end - task.start)}`;
+  const facts = [task.location && `At ${task.location}`, others.length && `with ${others.join(", ")}`, task.quantity > 1 && `${task.left ?? 0} units`];
+  const action = (label, name, style = "") => {
+    const onclick = ({ target, detail }) => {
+      if (detail > 1) return; // The second tap of two would land on the button that takes this one's place.
+      target.disabled = true;
+      act(name, task.id).catch(complain).finally(() => (target.disabled = false));
+    };
+    return h(`button${style}`, { onclick, "aria-label": `${label}: ${task.id}`, "data-key": name + task.id }, label);
+  };
+  const main = isRunning ? action("Finish", "finish", ".primary") : isFree && action("Start", "start", task.waitsFor.length ? "" : ".primary");
+  return h(
+    `section.card${isRunning ? ".running" : isNext ? ".next" : ".later"}`,
+    {},
+    h("p.when", {}, when),
+    h("h2", {}, h("bdi", {}, task.id)),
+    h("p.muted", {}, facts.filter(Boolean).join(" · ")),
+    isNext && task.waitsFor.length > 0 && h("p.warn", {}, `△ Waits for ${task.waitsFor.join(", ")}`),
+    task.override && h("p", {}, `Set by ${task.override.author || "a shift lead"}${task.override.reason ? `: ${task.override.reason}` : ""}`),
+    act && (isRunning || isNext) && h("div.buttons", {}, main, action("Cannot do it", "refuse")),
+  );
+}

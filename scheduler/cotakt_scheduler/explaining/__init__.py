@@ -1,0 +1,1 @@
+"""Answers questions about a plan, each as data with a plain sentence."""

@@ -1,0 +1,97 @@
+"""Which changed task leads to the change of which other.
+
+One leads to another if its new place clashes with the other's old place, so that it pushed the other out; or
+its old place with the other's new one, so that it made room.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from cotakt.v1 import Link
+from cotakt_scheduler.checker.facts import AgentFacts, Work
+from cotakt_scheduler.explaining.bounds import set_up
+from cotakt_scheduler.explaining.situation import Situation, crew_of, held_by
+
+
+def knock_ons(old: Situation, new: Situation, moved: Collection[str]) -> dict[str, list[str]]:
+    """By task, those that it leads to."""
+    effects: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for name in moved:
+        if name in new.facts.started or name not in new.facts.tasks:
+            continue  # The planner had no say in these.
+        for here, there in ((new, old), (old, new)):
+            for cause in in_the_way(here, there, name):
+                if cause != name and cause in moved:
+                    effects[cause][name] = None
+    return {name: list(others) for name, others in effects.items()}
+
+
+def in_the_way(here: Situation, there: Situation, name: str) -> Iterator[str]:
+    """The tasks whose places here keep a task from the place that it has there."""
+    if not (place := there.works.get(name)):
+        return
+    for agent in [here.facts.agents.get(each) for each in crew_of(place) if place.start < place.end]:
+        if agent:
+            yield from _on_agent(here, there, place, agent)
+            yield from _straining(here, place, agent)
+    yield from _on_resources(here, place)
+    yield from _linked(here, there, place)
+
+
+def _on_agent(here: Situation, there: Situation, place: Work, agent: AgentFacts) -> Iterator[str]:
+    route = [work for work in here.routes[agent] if work.task.id != place.task.id]
+    first = bisect_right(route, place.start, key=lambda work: work.end)
+    last = bisect_left(route, place.end, key=lambda work: work.start)
+    yield from (work.task.id for work in route[first:last])
+    if first == last and (not place.task.location or place.task.location in here.places):
+        if first and (before := route[first - 1]).end + sum(set_up(here, agent, before, place)) > place.start:
+            yield before.task.id
+        if last < len(route) and place.end + sum(set_up(here, agent, place, route[last])) > route[last].start:
+            yield route[last].task.id
+    # A task that keeps its turn behind another is pushed by it, even if that has gone right past its place.
+    if (own := here.works.get(place.task.id)) and agent in own.crew:
+        turn = bisect_left(route, own.start, key=lambda work: work.start)
+        ahead = there.works.get(route[turn - 1].task.id) if turn > last else None
+        if ahead and ahead.start < place.start and agent.id in crew_of(ahead):
+            yield ahead.task.id
+
+
+def _straining(here: Situation, place: Work, agent: AgentFacts) -> Iterator[str]:
+    others = [work for work in here.straining(agent, place.start) if work.task.id != place.task.id]
+    borne = sum(work.mode.strain for work in others)
+    if (
+        place.mode.strain
+        and agent.strain_limit is not None
+        and borne + place.mode.strain > agent.strain_limit
+    ):
+        yield from (work.task.id for work in others)
+
+
+def _on_resources(here: Situation, place: Work) -> Iterator[str]:
+    for name, amount in held_by(place):
+        room = here.facts.capacities.get(name, 0) - amount
+        near = [
+            (work, held)
+            for work, held in here.holders.get(name, ())
+            if work.start < place.end and place.start < work.end and work.task.id != place.task.id
+        ]
+        for at in sorted({max(work.start, place.start) for work, _ in near}):
+            holders = [(work, held) for work, held in near if work.start <= at < work.end]
+            if sum(held for _, held in holders) > room:
+                yield from (work.task.id for work, _ in holders)
+
+
+def _linked(here: Situation, there: Situation, place: Work) -> Iterator[str]:
+    name = place.task.id
+    for before, after, kind, shortest, longest, crews in here.links[name]:
+        other = after if before == name else before
+        if not (work := here.works.get(other)):
+            yield from [other] if other == before and other in there.works else []
+            continue
+        first, second = (place, work) if before == name else (work, place)
+        gap = second.start - (first.start if kind == Link.START_TO_START else first.end)
+        is_mistimed = kind != Link.UNORDERED and not second.started and not shortest <= gap <= longest
+        shares = not {*crew_of(place)}.isdisjoint(crew_of(work))
+        if is_mistimed or (crews and shares != (crews == Link.SAME)):
+            yield other

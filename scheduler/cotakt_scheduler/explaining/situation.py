@@ -1,0 +1,134 @@
+"""A problem and a plan for it, indexed for questions."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from cotakt.v1 import Assignment, Problem, Schedule, TaskOverride, Violation
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.validation.suggestions import Suggester, quote
+from cotakt_scheduler.checker.agent_rules import work_by_agent
+from cotakt_scheduler.checker.facts import AgentFacts, Facts, LinkFacts, TaskFacts, Work
+from cotakt_scheduler.checker.findings import Findings
+from cotakt_scheduler.checker.form import read_plan
+from cotakt_scheduler.checker.seconds import Window, within
+from cotakt_scheduler.checker.wording import length
+
+_LAST_SHOWN = 253_370_764_800  # The year 9999.
+
+
+@dataclass
+class Situation:
+    """Nothing is indexed until it is needed. The last two fields are what only a live site knows."""
+
+    problem: Problem
+    assignments: Mapping[str, Assignment]
+    violations: list[Violation]
+    overrides: Mapping[str, TaskOverride] = field(default_factory=dict)
+    refusals: Mapping[str, Collection[str]] = field(default_factory=dict)
+
+    @cached_property
+    def facts(self) -> Facts:
+        return Facts(self.problem)
+
+    @cached_property
+    def works(self) -> dict[str, Work]:
+        plan = Schedule(status=Schedule.FEASIBLE, assignments=self.assignments.values())
+        read = read_plan(self.facts, plan, Findings(self.facts.timing.zone))
+        return {name: work for name, work in read.items() if work}
+
+    @cached_property
+    def routes(self) -> dict[AgentFacts, list[Work]]:
+        return work_by_agent(self.facts, [work for work in self.works.values() if not work.started])
+
+    @cached_property
+    def holders(self) -> dict[str, list[tuple[Work, int]]]:
+        """By resource, the work that holds it and how much, the last to end first."""
+        holders = defaultdict(list)
+        for work in self.works.values():
+            for name, amount in held_by(work):
+                holders[name].append((work, amount))
+        return {name: sorted(held, key=lambda each: -each[0].end) for name, held in holders.items()}
+
+    @cached_property
+    def links(self) -> defaultdict[str, list[LinkFacts]]:
+        """By task, the links into it and out of it."""
+        links = defaultdict(list)
+        for link in self.facts.links:
+            links[link[0]].append(link)
+            links[link[1]].append(link)
+        return links
+
+    @cached_property
+    def places(self) -> set[str]:
+        return {place.id for place in self.problem.locations}
+
+    def straining(self, agent: AgentFacts, at: int) -> list[Work]:
+        """The work that counts towards the agent's strain limit in the shift of a start."""
+        if agent.strain_limit is None:
+            return []
+        shift = bisect_right(starts := agent.shift_starts, at)
+        return [w for w in self.routes[agent] if w.mode.strain and bisect_right(starts, w.start) == shift]
+
+    def task(self, name: str, path: str) -> TaskFacts:
+        """Raises InputError."""
+        if name not in self.facts.tasks:
+            raise unknown("task", name, self.facts.tasks, path)
+        return self.facts.tasks[name]
+
+    def time(self, instant: int) -> str:
+        """On the site's clock, with the day if that is not the plan's first."""
+        if instant >= _LAST_SHOWN:
+            return "further notice"
+        moment, today = (
+            datetime.fromtimestamp(at, self.facts.timing.zone) for at in (instant, self.facts.now)
+        )
+        return (
+            f"{moment:%H:%M}"
+            if moment.date() == today.date()
+            else f"{moment:%a} {moment.day} {moment:%b %H:%M}"
+        )
+
+    def why_unplaced(self, name: str) -> str:
+        causes = (each.description for each in self.violations if each.tasks[:1] == [name])
+        return next(causes, f"{name} is not in the plan.")
+
+
+def unknown(what: str, name: str, known: Collection[str], path: str) -> InputError:
+    advice = Suggester(known).advice(name, "check the id")
+    return InputError([Fault(path, f"the plan has no {what} {quote(name)}; {advice}")])
+
+
+def held_by(work: Work) -> list[tuple[str, int]]:
+    return [(name, amount) for name, amount in work.mode.resources if amount and work.start < work.end]
+
+
+def crew_of(work: Work) -> list[str]:
+    return [agent.id for agent in work.crew]
+
+
+def together(crew: Iterable[AgentFacts], start: int, end: int) -> list[Window]:
+    """When, in a span, all of the crew are at work."""
+    windows = [(start, end)]
+    for agent in crew:
+        windows = [part for window in windows for part in within(agent.windows, *window)]
+    return windows
+
+
+def time_worked(work: Work) -> int:
+    if not work.task.message.pausable:
+        return work.end - work.start
+    return sum(last - first for first, last in together(work.crew, work.start, work.end))
+
+
+def roughly(seconds: float) -> str:
+    """A length of time, in whole minutes from two minutes up."""
+    seconds = abs(seconds)
+    return length(round(seconds) if seconds < 120 else 60 * round(seconds / 60))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

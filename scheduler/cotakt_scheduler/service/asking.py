@@ -1,0 +1,102 @@
+"""`Explain`, for gRPC and the board alike."""
+
+import asyncio
+import time
+import weakref
+from collections import deque
+
+from cotakt.v1 import ExplainRequest, Explanation, Question
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.explaining import live, past
+from cotakt_scheduler.explaining.chains import why_late, why_start
+from cotakt_scheduler.explaining.changes import why_changed
+from cotakt_scheduler.explaining.situation import Situation
+from cotakt_scheduler.explaining.trials import why_agent, why_not
+from cotakt_scheduler.explaining.workbench import Solver, Solvers
+from cotakt_scheduler.hosting import NoSuchVersionError
+from cotakt_scheduler.hosting.host import Host
+from cotakt_scheduler.hosting.hosted import HostedSite
+from cotakt_scheduler.hosting.replica import Replica
+from cotakt_scheduler.service.access import Caller, Role
+from cotakt_scheduler.sites.offers import Offer
+from cotakt_scheduler.sites.plans import VERSIONS_KEPT, Plan
+
+_MOST_KEPT = 8
+# Weak, so that a situation goes with its plan, as after an erasure.
+_situations: weakref.WeakKeyDictionary[Plan, Situation] = weakref.WeakKeyDictionary()
+
+
+async def explain(host: Host, request: ExplainRequest, caller: Caller) -> Explanation:
+    """For a caller who may see the tasks in question."""
+    question, site = request.question, await host.site(request.site_id)
+    if not (kind := question.WhichOneof("kind")):
+        raise InputError([Fault("question", "is required; say what is asked")])
+    if kind in ("why_agent", "why_not"):
+        caller.require(Role.REPORT, site.name)  # As for a preview.
+        if request.version:
+            raise InputError([Fault("version", "ideas are tried on the site as it is now; leave it out")])
+        return await _try(host, site, question)
+    plan = await _version(site, request.version)
+    if kind == "why_changed":
+        answer = await _changes(site, plan, question.why_changed, caller)
+    else:
+        ask = why_start if kind == "why_start" else why_late
+        answer = await asyncio.to_thread(ask, await _situation(site, plan), getattr(question, kind))
+    answer.version = plan.version
+    return answer
+
+
+async def _try(host: Host, site: HostedSite, question: Question) -> Explanation:
+    idea = question.why_not if question.HasField("why_not") else Question.Idea(task=question.why_agent)
+
+    def prepare(replica: Replica) -> tuple[live.Moment, deque[Offer]]:
+        replica.catch_up()
+        return live.moment_of(
+            replica.state, replica.state.now(time.time()), idea, replica.basis
+        ), replica.offers
+
+    def ask(search: Solver, exact: Solver) -> Explanation:
+        bench = moment.workbench(Solvers(search, exact))
+        return why_not(bench, idea) if question.HasField("why_not") else why_agent(bench, idea.task)
+
+    moment, offers = await site.run(prepare)
+    answer = await host.planner.trying(moment.drafted, ask)
+    answer.version = moment.drafted.previous.version
+    offers.extend(Offer(answer.version, t.offer, t.assignments[:]) for t in answer.trials if t.offer.task)
+    return answer
+
+
+async def _changes(site: HostedSite, plan: Plan, outlook: Question.Outlook, caller: Caller) -> Explanation:
+    if not 0 < outlook.version <= plan.version:
+        cause = f"is {outlook.version}; give 1 to {plan.version}"
+        raise InputError([Fault("question.why_changed.version", cause)])
+    seen = await _version(site, outlook.version)
+
+    def recall(replica: Replica) -> Situation:
+        if replica.state.version(plan.version) is plan:  # Not if an erasure has come in between.
+            replica.seen.hold((caller.name, outlook.agent, "asked about"), seen)
+            replica.seen.hold((caller.name, outlook.agent, "told of"), plan)
+        return past.situation_of(replica.state, plan, seen)
+
+    old, new = await _situation(site, seen), await site.run(recall)
+    return await asyncio.to_thread(why_changed, old, new, outlook, caller.may(Role.PACE, site.name))
+
+
+async def _situation(site: HostedSite, plan: Plan) -> Situation:
+    if not (situation := _situations.get(plan)):
+        situation = _situations[plan] = await site.run(lambda replica: past.situation_of(replica.state, plan))
+        for oldest in list(_situations)[:-_MOST_KEPT]:
+            del _situations[oldest]
+    return situation
+
+
+async def _version(site: HostedSite, version: int) -> Plan:
+    if version > site.plan.version:
+        await site.run(Replica.catch_up)
+    plan: Plan | None = site.plan
+    if version not in (0, site.plan.version):
+        plan = await site.run(lambda replica: replica.state.version(version) or replica.seen.version(version))
+    if not plan or not plan.version:
+        cause = f"the latest is {site.plan.version}, and at most {VERSIONS_KEPT} are kept"
+        raise NoSuchVersionError(f"The schedule has no version {version or 'yet'}: {cause}.")
+    return plan

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+from google.protobuf.json_format import MessageToJson
+
+from tests.support.builder import assign, human, problem, schedule, skill, task
+
+
+@pytest.fixture
+def explain(tmp_path, cotakt):
+    tasks = [task("A", 10, "Ann"), task("B", 10, skill("fit"), job="J", due_time=15)]
+    files = {
+        "old": problem([human("Ann", "fit"), human("Cy")], tasks[1:]),
+        "old-plan": schedule(assign("B", 0, 10, "Ann")),
+        "new": problem([human("Ann", "fit"), human("Cy")], tasks),
+        "new-plan": schedule(assign("A", 0, 10, "Ann"), assign("B", 10, 20, "Ann")),
+    }
+    for name, message in files.items():
+        (tmp_path / f"{name}.json").write_text(MessageToJson(message))
+    return lambda options: cotakt("explain", "new.json", "new-plan.json", *options.split())
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--task B", "B waits for Ann, who is on A until 06:10."),
+        ("--job J", "J is 5 min late"),
+        ("--task B --crew", "Nobody else is qualified"),
+        ("--task B --with Cy", "B has no seat for Cy"),
+        ("--task B --at 2027-01-04T06:30", "B could start at 06:30 with Ann. That would cost"),
+        ("--task B --sooner", "10 min sooner"),
+        ("--since old.json old-plan.json --agent Ann", "There is new work: A."),
+    ],
+)
+def test_each_question(explain, options, words):
+    assert words in " ".join(explain(options).out.split())
+    assert words in json.loads(explain(f"{options} --json").out)["sentence"]
+
+
+@pytest.mark.parametrize(
+    "options", ["", "--task B --job J", "--job J --sooner", "--task Q", "--task B --at soon"]
+)
+def test_a_bad_question_is_refused(explain, options):
+    assert explain(options).status == 2
