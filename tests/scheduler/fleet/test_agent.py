@@ -1,5 +1,7 @@
 """One agent's loop, with a policy that goes for any job that it is shown, and a body that allows anything."""
 
+import sqlite3
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -152,3 +154,19 @@ def test_reports_and_knowledge_outlast_a_restart_and_one_agent_runs_once(r1, tmp
     assert again.claimed(4, job("B", 1, "r1", links=[link("A", "B")])) == [("B", "r1")]
     kinds = [event.WhichOneof("kind") for event in again.journal.unsent()]
     assert kinds == ["task_started", "task_failed", "task_started", "task_finished"]
+
+
+def test_work_with_no_place_does_not_hold_up_the_rest(r1):
+    nowhere = planned("A", 0, "r1")
+    nowhere.location = ""
+    r1.is_told(nowhere, planned("B", 1, "r1"))
+    assert r1.claimed(2, job("B", 1, "r1")) == [("B", "r1")]
+
+
+def test_a_later_versions_journal_is_refused_and_left_as_it_is(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "r1")) as database:
+        database.execute("PRAGMA user_version = 2")
+    before = (tmp_path / "r1").read_bytes()
+    with pytest.raises(InputError, match="has layout 2"):
+        Robot(tmp_path)
+    assert (tmp_path / "r1").read_bytes() == before

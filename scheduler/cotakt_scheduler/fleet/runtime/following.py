@@ -24,7 +24,8 @@ class Follower:
         self._missing -= jobs.keys()
         for name, planned in rules.knowledge.planned.items():
             work = planned.assignment
-            is_mine = planned.state == PlannedTask.PLANNED and me in work.agents
+            # Work with no place has nowhere to be claimed, and must not hold up what follows it.
+            is_mine = planned.state == PlannedTask.PLANNED and me in work.agents and planned.location
             if not is_mine or name in self._missing or rules.knowledge.is_closed(name):
                 continue
             if rules.now < work.start_time.seconds or planned.location not in sensed.places:

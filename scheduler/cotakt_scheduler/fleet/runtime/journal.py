@@ -12,7 +12,8 @@ from cotakt.v1 import Event
 from cotakt_scheduler.formats.files import refusal
 
 Kept = TypeVar("Kept", bound=Message)
-_SCHEMA = """
+LAYOUT = 1
+_SCHEMA = f"""
     PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
@@ -20,6 +21,7 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS outbox (id TEXT PRIMARY KEY, event BLOB);
     CREATE TABLE IF NOT EXISTS closed (mark BLOB PRIMARY KEY, time REAL);
     CREATE TABLE IF NOT EXISTS kept (name TEXT PRIMARY KEY, message BLOB);
+    PRAGMA user_version = {LAYOUT};
     COMMIT;
 """
 
@@ -32,6 +34,8 @@ class Journal:
         self._lock = threading.Lock()
         try:
             self._database = sqlite3.connect(path, timeout=0, check_same_thread=False)
+            if (layout := self._database.execute("PRAGMA user_version").fetchone()[0]) not in (0, LAYOUT):
+                raise refusal(f"has layout {layout}, and this version knows {LAYOUT}; upgrade it", str(path))
             self._database.executescript(_SCHEMA)
         except sqlite3.Error as error:
             raise refusal(f"cannot be used ({error}); is this agent already running?", str(path)) from None
