@@ -5,6 +5,8 @@ import os
 DEFAULT_TIME_LIMIT = 5.0
 LONGEST_TIME_LIMIT = 24 * 3600.0
 MOST_THREADS = 256
+MOST_TRAINING_TASKS = 2000
+MODEL_VARIABLE, NO_MODEL = "COTAKT_MODEL", "none"
 
 
 def time_limit_fault(seconds: float) -> str | None:

@@ -53,7 +53,7 @@ RULE_PROGRESS: Rule
 RULE_STRAIN: Rule
 
 class Schedule(_message.Message):
-    __slots__ = ("status", "assignments", "cost", "terms", "lower_bound", "solver", "violations", "conflict", "risk", "effective_problem")
+    __slots__ = ("status", "assignments", "cost", "terms", "lower_bound", "solver", "violations", "conflict", "risk", "effective_problem", "warnings")
     class Status(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATUS_UNSPECIFIED: _ClassVar[Schedule.Status]
@@ -76,6 +76,7 @@ class Schedule(_message.Message):
     CONFLICT_FIELD_NUMBER: _ClassVar[int]
     RISK_FIELD_NUMBER: _ClassVar[int]
     EFFECTIVE_PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     status: Schedule.Status
     assignments: _containers.RepeatedCompositeFieldContainer[_problem_pb2.Assignment]
     cost: float
@@ -86,7 +87,8 @@ class Schedule(_message.Message):
     conflict: Conflict
     risk: Risk
     effective_problem: _problem_pb2.Problem
-    def __init__(self, status: _Optional[_Union[Schedule.Status, str]] = ..., assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., cost: _Optional[float] = ..., terms: _Optional[_Union[Terms, _Mapping]] = ..., lower_bound: _Optional[float] = ..., solver: _Optional[_Union[SolveOptions.Solver, str]] = ..., violations: _Optional[_Iterable[_Union[Violation, _Mapping]]] = ..., conflict: _Optional[_Union[Conflict, _Mapping]] = ..., risk: _Optional[_Union[Risk, _Mapping]] = ..., effective_problem: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ...) -> None: ...
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, status: _Optional[_Union[Schedule.Status, str]] = ..., assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., cost: _Optional[float] = ..., terms: _Optional[_Union[Terms, _Mapping]] = ..., lower_bound: _Optional[float] = ..., solver: _Optional[_Union[SolveOptions.Solver, str]] = ..., violations: _Optional[_Iterable[_Union[Violation, _Mapping]]] = ..., conflict: _Optional[_Union[Conflict, _Mapping]] = ..., risk: _Optional[_Union[Risk, _Mapping]] = ..., effective_problem: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Risk(_message.Message):
     __slots__ = ("samples", "makespan_median", "makespan_p90", "chances", "unsure_tasks", "overtime_chance")
@@ -183,11 +185,13 @@ class SolveOptions(_message.Message):
         RULE: _ClassVar[SolveOptions.Solver]
         SEARCH: _ClassVar[SolveOptions.Solver]
         CPSAT: _ClassVar[SolveOptions.Solver]
+        GNN: _ClassVar[SolveOptions.Solver]
     SOLVER_UNSPECIFIED: SolveOptions.Solver
     AUTO: SolveOptions.Solver
     RULE: SolveOptions.Solver
     SEARCH: SolveOptions.Solver
     CPSAT: SolveOptions.Solver
+    GNN: SolveOptions.Solver
     TIME_LIMIT_FIELD_NUMBER: _ClassVar[int]
     SOLVER_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]

@@ -9,7 +9,17 @@ import typer
 from cotakt.v1 import Problem, Schedule
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli.terminal import faults_in
+from cotakt_scheduler.limits import MODEL_VARIABLE, NO_MODEL
 
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE",
+        envvar=MODEL_VARIABLE,
+        help=f"Weights from `cotakt train`, or {NO_MODEL}.",
+        show_default="shipped",
+    ),
+]
 PreviousOption = Annotated[
     Path | None,
     typer.Option(

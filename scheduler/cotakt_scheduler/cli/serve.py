@@ -1,15 +1,17 @@
 """`cotakt serve`"""
 
 import logging
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cotakt_scheduler.cli import cluster, terminal
+from cotakt_scheduler.cli.inputs import ModelOption
 from cotakt_scheduler.cli.storage import DataDirOption, RedisOption, folder_of
 from cotakt_scheduler.executor import WorkerError
-from cotakt_scheduler.limits import MOST_THREADS
+from cotakt_scheduler.limits import MODEL_VARIABLE, MOST_THREADS
 from cotakt_scheduler.logs import configure_logs
 from cotakt_scheduler.service import Settings
 from cotakt_scheduler.stores import StoreError
@@ -74,6 +76,7 @@ def serve(
             show_default="the host of --listen, and port 8051 if that is free",
         ),
     ] = None,
+    model: ModelOption = None,
 ) -> None:
     """Run the gRPC service and the board until SIGTERM or Ctrl-C."""
     import asyncio
@@ -99,6 +102,8 @@ def serve(
         max_watchers=max_watchers,
         board=board,
     )
+    if model:
+        os.environ[MODEL_VARIABLE] = model  # For the workers.
     configure_logs()
     logging.getLogger("cotakt").setLevel(logging.INFO)
     try:

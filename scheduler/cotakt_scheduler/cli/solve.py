@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 class Solver(enum.StrEnum):
     AUTO = "auto"
     RULE = "rule"
+    GNN = "gnn"
     SEARCH = "search"
     CPSAT = "cpsat"
 
@@ -50,7 +51,7 @@ def solve(
             show_default=f"{DEFAULT_TIME_LIMIT:g}; none with --iteration-limit",
         ),
     ] = None,
-    solver: Annotated[Solver, typer.Option(help="auto combines the other three.")] = Solver.AUTO,
+    solver: Annotated[Solver, typer.Option(help="auto combines the others.")] = Solver.AUTO,
     seed: Annotated[int, typer.Option(metavar="N", help="Seeds the random choices.")] = 0,
     iteration_limit: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Search moves. Gives the same plan every time.")
@@ -59,6 +60,7 @@ def solve(
         int | None,
         typer.Option(metavar="N", min=1, max=MOST_THREADS, help="Cores to use.", show_default="all"),
     ] = None,
+    model: inputs.ModelOption = None,
     out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Made if it is missing.")] = Path(),
     gantt: Annotated[bool, typer.Option("--gantt", help="Also write DIR/<stem>.gantt.html.")] = False,
     copies: Annotated[
@@ -100,7 +102,9 @@ def solve(
     options = logs.log_options(columns, unit, where, day_first, time_zone, None)
     learning = Learning(history, options, confidence, exploration)
     with progress.stop_on_interrupt() as stop:
-        batch = _Batch(time_limit, solver, seed, iteration_limit, threads, earlier, learning, outputs, stop)
+        batch = _Batch(
+            time_limit, solver, seed, iteration_limit, threads, model, earlier, learning, outputs, stop
+        )
         statuses = [batch.plan(source, stem) for source, stem in zip(files, stems, strict=True)]
     raise typer.Exit(max(statuses))
 
@@ -114,6 +118,7 @@ class _Batch:
     seed: int
     iteration_limit: int | None
     threads: int | None
+    model: str | None
     previous: Schedule | None
     learning: Learning
     outputs: Outputs
@@ -160,6 +165,7 @@ class _Batch:
                 on_progress=on_progress,
                 stop=self.stop,
                 history=history,
+                model=self.model,
             )
 
         expected = self.time_limit or (None if self.iteration_limit else DEFAULT_TIME_LIMIT)

@@ -28,6 +28,7 @@ def print_summary(
             "Bound", f"{overview.number(schedule.lower_bound)}: a better plan saves at most {gap:.1%}"
         )
     print_entry("Solver", f"{SolveOptions.Solver.Name(schedule.solver).lower()}, {seconds:.1f} s")
+    print_entry("Warning", *schedule.warnings, style="yellow")
     late = [f"{task} by {length(seconds)}" for task, seconds in overview.lateness(problem, schedule).items()]
     print_entry("Late", *_first(late, _LATE_TASKS_SHOWN), style="yellow")
     _print_risk(problem, schedule)

@@ -1,8 +1,155 @@
-"""`cotakt train`: makes the weights that Cotakt ships."""
+"""`cotakt train`: makes the weights that Cotakt ships, or fits them to a user's problems."""
+
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.progress import Progress
 
-from cotakt_scheduler.cli import train_fleet
+from cotakt.v1 import Problem
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.cli import inputs, terminal, train_fleet
+from cotakt_scheduler.formats.files import write_bytes
+from cotakt_scheduler.limits import MOST_THREADS, MOST_TRAINING_TASKS
 
-app = typer.Typer(name="train", no_args_is_help=True, help="Train a model.")
+if TYPE_CHECKING:
+    from cotakt_models.planning.weights import Weights
+    from cotakt_scheduler.training.run import Settings
+    from cotakt_scheduler.training.tuning import Verdict
+
+app = typer.Typer(name="train")
 app.command()(train_fleet.fleet)
+_REPORTS, _WATCHED = 15, 60
+
+
+@app.callback(invoke_without_command=True)
+def train(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where the weights go.")] = Path(
+        "planner.safetensors"
+    ),
+    on: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="PATH", help="Fine-tune on this problem, or this folder of them. May be repeated."
+        ),
+    ] = None,
+    steps: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=10**6, show_default="13,000; 500 with --on")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, max=2**32)] = 0,
+    graph: Annotated[
+        bool, typer.Option(help="Without it, train the baseline that passes no messages.")
+    ] = True,
+    threads: Annotated[int, typer.Option(metavar="N", min=1, max=MOST_THREADS, help="For the passes.")] = 2,
+) -> None:
+    """Train the network that makes first plans. Run it again to resume after a stop."""
+    if context.invoked_subcommand:
+        return
+    terminal.show_warnings()
+    if out.suffix != ".safetensors" or out.is_dir():
+        raise typer.BadParameter("--out must be a file whose name ends in .safetensors.")
+    if on and not graph:
+        raise typer.BadParameter("--on starts from the shipped model, which has its graph.")
+    if on:
+        _fine_tune([_read(file) for path in on for file in _files(path)], out, steps, seed, threads)
+    else:
+        _from_scratch(out, steps, seed, graph, threads)
+    terminal.say(f"Wrote {out}. Plan with it by --model {out}.")
+
+
+def _from_scratch(out: Path, steps: int | None, seed: int, graph: bool, threads: int) -> None:
+    from cotakt_scheduler.training.lessons import generated
+    from cotakt_scheduler.training.run import phases
+
+    plan = phases(seed, graph, steps)
+    unseen = [generated(seed, plan[0].lessons + number) for number in range(_WATCHED)]
+    _run(plan, generated, unseen, out, threads, None)
+
+
+def _fine_tune(problems: list[Problem], out: Path, steps: int | None, seed: int, threads: int) -> None:
+    from cotakt_models.planning.weights import SHIPPED, load
+    from cotakt_scheduler.training import tuning
+
+    shipped, (seen, held_out) = load(SHIPPED), tuning.split(problems, seed)
+    terminal.say(f"Learning from {len(seen)} problems, and holding out {len(held_out)}.")
+    settings = tuning.settings_for(seen, shipped, seed, steps)
+    tuned = _run([settings], lambda _, number: seen[number], seen[:_WATCHED], out, threads, shipped)
+    terminal.say(_in_words(tuning.judge(tuned, shipped, held_out)))
+
+
+def _run(
+    phases: list["Settings"],
+    problem: Callable[[int, int], Problem],
+    watched: list[Problem],
+    out: Path,
+    threads: int,
+    weights: "Weights | None",
+) -> "Weights":
+    """`problem` gives the lesson for a seed and a number. Each phase keeps its checkpoint until the end."""
+    from cotakt_models.planning.network import Network
+    from cotakt_scheduler.engine.threads import Threads
+    from cotakt_scheduler.training import lessons, run
+
+    checkpoints = [out.with_suffix(f".{number + 1}.checkpoint") for number in range(len(phases))]
+    shown, total = list(map(lessons.Lesson, watched)), sum(phase.steps for phase in phases)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    if checkpoints[0].exists():
+        terminal.say(f"Resuming from {checkpoints[0]}.")
+    with Progress(console=terminal.stderr, transient=True) as bar, closing(Threads(threads, True)) as pool:
+        task, before = bar.add_task("Training", total=total), 0
+
+        def show(step: int, network: Network) -> None:
+            bar.update(task, completed=(done := before + step))
+            if done % -(-total // _REPORTS) == 0:
+                ratio = lessons.cost_over_rule(shown, network.weights())
+                terminal.say(
+                    f"Step {done:,} of {total:,}: {ratio:.3f} of the rule's cost", to=terminal.stderr
+                )
+
+        for phase, checkpoint in zip(phases, checkpoints, strict=True):
+            weights = run.train(phase, partial(problem, phase.seed), checkpoint, pool, show, weights)
+            before += phase.steps
+    assert weights
+    write_bytes(out, weights.to_bytes())
+    for checkpoint in checkpoints:
+        checkpoint.unlink()
+    return weights
+
+
+def _files(path: Path) -> list[Path]:
+    """A folder of CSV files is one problem. Schedules that were written beside their problems are skipped."""
+    if not path.is_dir() or any(each.suffix.lower() == ".csv" for each in path.iterdir()):
+        return [path]
+    written = (".schedule.", ".effective.", ".gantt.")
+    return sorted(
+        each
+        for each in path.iterdir()
+        if each.name[0] not in ".~" and not any(part in each.name for part in written)
+    )
+
+
+def _read(file: Path) -> Problem:
+    problem = inputs.read_problem(file)
+    if (count := len(problem.tasks)) > MOST_TRAINING_TASKS:
+        cause = (
+            f"has {count:,} tasks; train on at most {MOST_TRAINING_TASKS:,}, such as one area or one shift"
+        )
+        raise InputError([Fault(str(file), cause)])
+    return problem
+
+
+def _in_words(verdict: "Verdict") -> str:
+    if verdict.high < 1:
+        outcome = "It beats the shipped model"
+    elif verdict.low > 1:
+        outcome = "It is worse than the shipped model, so keep that"
+    else:
+        outcome = "It is not clearly better than the shipped model"
+    return (
+        f"{outcome}. On {verdict.count} held-out problems it won {verdict.wins}, and its plans cost "
+        f"{verdict.ratio:.3f} as much (95% interval {verdict.low:.3f} to {verdict.high:.3f})."
+    )

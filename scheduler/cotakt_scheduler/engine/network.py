@@ -56,6 +56,8 @@ class Network(NamedTuple):
     lane_count: int
     least_work: Table  # Of each mode.
     prices: Table  # Of each agent's time.
+    mode_shares: Table  # At those prices: each mode's share of its task,
+    member_shares: Table  # and each member's share of its seat.
     link_order: Table  # The nodes, each after all that come before it.
 
 
@@ -92,6 +94,8 @@ def build_network(instance: Instance) -> Network:
         _lane_count(instance),
         least_work,
         np.ones(len(instance.agents)),
+        np.zeros(len(instance.modes)),
+        np.zeros(len(instance.members)),
         link_order,
     )
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cotakt_models.instance import NONE, Instance, Plan, empty_plan
+from cotakt_models.planning.weights import Weights
 from cotakt_scheduler.engine.bounds import least_makespan, lower_bound
 from cotakt_scheduler.engine.budget import Budget
 from cotakt_scheduler.engine.found import Found, Rank, Report
@@ -16,6 +17,7 @@ from cotakt_scheduler.engine.general.tuning import tuned_layouts
 from cotakt_scheduler.engine.general.upsets import upset_nodes
 from cotakt_scheduler.engine.general.walker import Layout
 from cotakt_scheduler.engine.kernels import loading_seconds
+from cotakt_scheduler.engine.learned.passes import Course
 from cotakt_scheduler.engine.shop.search import Breeding
 from cotakt_scheduler.engine.shop.structure import as_shop
 from cotakt_scheduler.engine.survey import surveyed_network
@@ -28,6 +30,10 @@ TUNING_SHARE_PER_TASK, MOST_TUNING_SHARE = 0.002, 0.3
 # The upset part of a previous plan gets a search of its own, if it is at most this share of the tasks,
 MOST_UPSET = 0.95
 MENDING_MOVES, MENDING_SECONDS = 2000, 2e-3  # and for this long for each of them.
+
+# For each task: the least that leaves time for the network's pass, and what makes a first plan pointless.
+NETWORK_MOVES, NETWORK_SECONDS = 20, 6e-5
+FORGETTING_MOVES, FORGETTING_SECONDS = 2000, 3e-3
 
 
 class Planner:
@@ -42,10 +48,7 @@ class Planner:
 
     def dispatch(self) -> Found:
         """One pass of the rule. Previous assignments get a pass of their own, and the better plan is kept."""
-        previous = previous_plan(self._instance)
-        if np.any(previous.mode != NONE):
-            self._followed = self._pass(AS_SOON_AS_POSSIBLE, previous)
-            self._annealing.offer(*self._followed)
+        self.follow_previous()
         began = time.monotonic() - loading_seconds()
         layout, self._rule_rank = self._pass(Rule())
         self._pass_seconds = time.monotonic() - loading_seconds() - began
@@ -60,6 +63,24 @@ class Planner:
     def follow(self, guide: Plan) -> None:
         """One pass that repeats a plan's choices where they work."""
         self._annealing.offer(*self._pass(AS_SOON_AS_POSSIBLE, guide))
+
+    def follow_previous(self) -> None:
+        previous = previous_plan(self._instance)
+        if np.any(previous.mode != NONE):
+            self._followed = self._pass(AS_SOON_AS_POSSIBLE, previous)
+            self._annealing.offer(*self._followed)
+
+    def fly(self, weights: Weights) -> Found:
+        """One greedy pass by the network."""
+        self._annealing.offer(*Course(self._instance, self._network, self._makespan).greedy_pass(weights))
+        return self.best
+
+    def gains_by_network(self, budget: Budget) -> bool:
+        """Whether there is time for its pass, and not so much that the search forgets where it began."""
+        tasks = len(self._instance.tasks)
+        return budget.allows(tasks * NETWORK_MOVES, tasks * NETWORK_SECONDS) and not budget.allows(
+            tasks * FORGETTING_MOVES, tasks * FORGETTING_SECONDS
+        )
 
     def mend(self, budget: Budget) -> None:
         """Searches from the previous assignments, and only where news has upset them, after `dispatch`."""

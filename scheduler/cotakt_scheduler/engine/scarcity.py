@@ -3,6 +3,7 @@
 import numpy as np
 
 from cotakt_models.instance import NEVER, Instance, Table
+from cotakt_scheduler.engine.network import Network
 from cotakt_scheduler.engine.ranges import expand
 
 ROUNDS = 12
@@ -11,9 +12,9 @@ CHOOSINESS = 3  # Work goes to modes and agents in proportion to this power of t
 LOWEST_PRICE = 0.02
 
 
-def agent_prices(instance: Instance, least_work: Table) -> Table:
+def set_prices(instance: Instance, network: Network) -> None:
     """Spreads work over modes and agents by price, and prices by load, in turn. 1 is an ordinary price."""
-    tasks, modes, seats = instance.tasks, instance.modes, instance.seats
+    tasks, modes, seats, least_work = instance.tasks, instance.modes, instance.seats, network.least_work
     owner, _ = expand(tasks["modes_from"], tasks["modes_to"])
     seat_mode, seat = expand(modes["seats_from"], modes["seats_to"])
     firsts, distinct, pool_of = np.unique(seats["members_from"], return_index=True, return_inverse=True)
@@ -22,17 +23,20 @@ def agent_prices(instance: Instance, least_work: Table) -> Table:
     work = np.where(tasks["started"][owner] | (least_work >= NEVER), 0.0, least_work)
     usable = least_work < NEVER
 
-    prices, load = np.ones(len(instance.agents)), np.zeros(len(instance.agents))
-    for turn in range(ROUNDS if len(agent) else 0):
+    prices, load = network.prices, np.zeros(len(instance.agents))
+    for turn in range(ROUNDS):
         member_share = _shares(prices[agent], member_pool, len(firsts))
         pool_price = np.bincount(member_pool, member_share * prices[agent], len(firsts))
         mode_cost = work * np.bincount(seat_mode, pool_price[pool], len(modes)) + np.where(usable, 1, NEVER)
-        demand = np.bincount(pool, (_shares(mode_cost, owner, len(tasks)) * work)[seat_mode], len(firsts))
-        load += (np.bincount(agent, member_share * demand[member_pool], len(load)) - load) * 2 / (turn + 2)
+        mode_share = _shares(mode_cost, owner, len(tasks))
+        demand = np.bincount(pool, (mode_share * work)[seat_mode], len(firsts))
+        step = 2 / (turn + 2)
+        load += (np.bincount(agent, member_share * demand[member_pool], len(load)) - load) * step
+        network.mode_shares[:] += (mode_share - network.mode_shares) * step
+        network.member_shares[member] += (member_share - network.member_shares[member]) * step
         if not load.any():
             break
-        prices = np.maximum((load * load.sum() / (load @ load)) ** STEEPNESS, LOWEST_PRICE)
-    return prices
+        prices[:] = np.maximum((load * load.sum() / (load @ load)) ** STEEPNESS, LOWEST_PRICE)
 
 
 def _shares(cost: Table, group: Table, count: int) -> Table:

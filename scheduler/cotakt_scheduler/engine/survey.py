@@ -4,13 +4,13 @@ from cotakt_models.instance import NEVER, Instance
 from cotakt_models.instance.timing import factor, nearest_second
 from cotakt_scheduler.engine.kernels import borrow, entry, kernel
 from cotakt_scheduler.engine.network import Network, build_network
-from cotakt_scheduler.engine.scarcity import agent_prices
+from cotakt_scheduler.engine.scarcity import set_prices
 
 
 def surveyed_network(instance: Instance) -> Network:
     network = build_network(instance)
     _survey(instance, network)
-    network.prices[:] = agent_prices(instance, network.least_work)
+    set_prices(instance, network)
     return network
 
 

@@ -76,6 +76,7 @@ def _solve_part(draft: Draft, solve: Solver) -> _Solved | None:
     if any(names.isdisjoint(violation.tasks) for violation in verdict.violations):
         return None
     whole.terms.CopyFrom(verdict.terms)
+    whole.warnings.extend(part.schedule.warnings)
     return _Solved(whole, [])
 
 
@@ -234,7 +235,7 @@ def _summary(draft: Draft, solved: _Solved) -> ScheduleSummary:
         terms=schedule.terms,
         violations=violations[:MOST_LISTED],
         violation_count=len(violations),
-        warnings=draft.warnings[:MOST_LISTED],
+        warnings=[*schedule.warnings, *draft.warnings][:MOST_LISTED],
         risk=_least_sure(schedule.risk) if schedule.HasField("risk") else None,
     )
 

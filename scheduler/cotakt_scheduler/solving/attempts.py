@@ -10,6 +10,7 @@ from cotakt_scheduler import overview, risk
 from cotakt_scheduler.engine.budget import Budget
 from cotakt_scheduler.engine.threads import Threads
 from cotakt_scheduler.solving.incumbent import ROUNDING, Incumbent
+from cotakt_scheduler.solving.models import Model
 from cotakt_scheduler.solving.strategies import STRATEGIES, Solve
 
 
@@ -59,6 +60,7 @@ class Attempts:
     seed: int
     on_plan: Callable[[Schedule], None] | None
     on_progress: Callable[[float, bool], None] | None
+    model: Model
 
     def run(
         self, problem: Problem, instance: Instance, budget: Budget, guide: Outcome | None = None
@@ -79,7 +81,7 @@ class Attempts:
         guide: Outcome | None,
     ) -> Outcome:
         best = Incumbent(problem, instance, budget, self.on_plan, self.on_progress)
-        solve = Solve(problem, instance, best, self.threads, self.seed)
+        solve = Solve(problem, instance, best, self.threads, self.seed, self.model)
         if guide:
             solve.follow(guide.plan, guide.schedule.solver)
         strategy(solve, budget)

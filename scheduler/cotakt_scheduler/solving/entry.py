@@ -19,6 +19,7 @@ from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, time_limit
 from cotakt_scheduler.solving import practice
 from cotakt_scheduler.solving.attempts import Attempts
 from cotakt_scheduler.solving.collection import collection_paused
+from cotakt_scheduler.solving.models import Model
 from cotakt_scheduler.solving.slack import secure
 from cotakt_scheduler.solving.strategies import STRATEGIES
 
@@ -39,13 +40,14 @@ def solve(
     stop: threading.Event | None = None,
     started: float | None = None,
     history: Estimator | str | os.PathLike[str] | None = None,
+    model: str | os.PathLike[str] | None = None,
 ) -> Schedule:
     """The best plan found for the problem, checked. Raises InputError with every fault in the input.
 
     Args:
         time_limit: In seconds, at most a day. Default: 5, or none with an `iteration_limit`. A first plan is
             always finished, and loading or compiling the solvers is not counted.
-        solver: "auto", "rule", "search" or "cpsat".
+        solver: "auto", "rule", "gnn", "search" or "cpsat".
         iteration_limit: The number of search moves. Unless time runs out first, the same problem, seed and
             limit give the same plan on any number of threads.
         threads: Default: one for each core.
@@ -55,6 +57,8 @@ def solve(
         started: When the time limit began, on `time.monotonic`. Default: now.
         history: What to learn paces from: an estimator, or the path of a work log or a fitted state. The
             schedule's `effective_problem` then holds the paces, and checks and statuses refer to it.
+        model: The path of weights from `cotakt train`, or "none". Default: the environment's COTAKT_MODEL,
+            or else the shipped weights.
     """
     began = time.monotonic()
     with collection_paused():
@@ -71,7 +75,7 @@ def solve(
     deadline -= risk.seconds_to_assess(instance) if instance else 0.0
     budget = Budget(deadline, iteration_limit or None, stop or threading.Event())
     with closing(Threads(threads or _cores(), repeatable=bool(iteration_limit))) as pool:
-        attempts = Attempts(solver, pool, seed % (1 << 31), on_plan, on_progress)
+        attempts = Attempts(solver, pool, seed % (1 << 31), on_plan, on_progress, Model(model))
         if history is not None:
             return practice.plan_with(attempts, problem, practice.load(history, problem), budget)
         assert instance

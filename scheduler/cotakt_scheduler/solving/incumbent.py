@@ -38,6 +38,7 @@ class Incumbent:
         self._lower_bound, self._unsent, self._next_sending = 0.0, False, 0.0
         self.rank = Rank(math.inf, math.inf, math.inf)
         self.conflict: Conflict | None = None
+        self.warnings: list[str] = []
 
     @property
     def plan(self) -> Plan:
@@ -73,6 +74,7 @@ class Incumbent:
         schedule, verdict = self._judged(plan, self.rank.valid)
         schedule.cost, schedule.solver = verdict.cost, self._solver
         schedule.terms.CopyFrom(verdict.terms)
+        schedule.warnings.extend(self.warnings)
         if not verdict.violations:
             optimal = self.is_optimal
             schedule.status = Schedule.OPTIMAL if optimal else Schedule.FEASIBLE

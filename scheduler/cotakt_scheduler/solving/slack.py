@@ -47,7 +47,7 @@ def secure(
         settled = not margins.adjust(latest, real) and latest.schedule.status != Schedule.UNKNOWN
         if real and (real.shortfall, real.schedule.cost) < (best.shortfall, best.schedule.cost):
             best = real
-        if settled and (latest.schedule.status != Schedule.FEASIBLE or attempts.solver == "rule"):
+        if settled and (latest.schedule.status != Schedule.FEASIBLE or attempts.solver in ("rule", "gnn")):
             break
         overhead = 2 * (time.monotonic() - loading_seconds() - began)
     return best.bounded(bound)

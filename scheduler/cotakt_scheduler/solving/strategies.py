@@ -10,12 +10,14 @@ import numpy as np
 
 from cotakt.v1 import Problem, SolveOptions
 from cotakt_models.instance import NONE, Instance, Plan
+from cotakt_models.planning.weights import UnusableModelError, Weights
 from cotakt_scheduler.conflicts import find_conflict, quick_conflict
 from cotakt_scheduler.cpsat import model_size, solve_exactly
 from cotakt_scheduler.engine.budget import Budget
 from cotakt_scheduler.engine.planner import Planner
 from cotakt_scheduler.engine.threads import Threads
 from cotakt_scheduler.solving.incumbent import Incumbent
+from cotakt_scheduler.solving.models import Model
 
 # What a search move is worth, where a budget of moves is spent on CP-SAT.
 SECONDS_PER_MOVE = 2e-6
@@ -30,10 +32,10 @@ class Solve:
     """One problem's solvers, all reporting to one incumbent."""
 
     def __init__(
-        self, problem: Problem, instance: Instance, best: Incumbent, threads: Threads, seed: int
+        self, problem: Problem, instance: Instance, best: Incumbent, threads: Threads, seed: int, model: Model
     ) -> None:
         self._problem, self._instance, self._best = problem, instance, best
-        self._threads, self._seed = threads, seed
+        self._threads, self._seed, self._model = threads, seed, model
         self._planner = Planner(instance, threads, seed, partial(best.offer, solver=SolveOptions.SEARCH))
         best.raise_bound(self._planner.lower_bound)
 
@@ -45,9 +47,15 @@ class Solve:
     def by_rule(self, budget: Budget) -> None:
         self._best.offer(self._planner.dispatch(), SolveOptions.RULE)
 
+    def by_network(self, budget: Budget) -> None:
+        if weights := self._weights():
+            self._planner.follow_previous()
+            self._best.offer(self._planner.fly(weights), SolveOptions.GNN)
+        else:
+            self.by_rule(budget)
+
     def by_search(self, budget: Budget) -> None:
-        self.by_rule(budget)
-        self._planner.mend(budget)
+        self._begin(budget)
         self._repair_and_search(budget)
 
     def by_cpsat(self, budget: Budget) -> None:
@@ -58,8 +66,7 @@ class Solve:
             self._polish_best_effort(budget)
 
     def by_all(self, budget: Budget) -> None:
-        self.by_rule(budget)
-        self._planner.mend(budget.part(1.0 if self._best.rank.valid else 0.5))
+        self._begin(budget)
         if self._is_undecided and not budget.stop.is_set():
             self._best.conflict = quick_conflict(self._problem, self._instance, self._suspects())
         if self._best.conflict is None and not budget.spent:
@@ -72,6 +79,20 @@ class Solve:
             self._repair_and_search(budget)
         else:
             self._polish_best_effort(budget)
+
+    def _begin(self, budget: Budget) -> None:
+        """The plans that the search may start from."""
+        self.by_rule(budget)
+        self._planner.mend(budget.part(1.0 if self._best.rank.valid else 0.5))
+        if not self._model.is_off and self._planner.gains_by_network(budget) and (weights := self._weights()):
+            self._best.offer(self._planner.fly(weights), SolveOptions.GNN)
+
+    def _weights(self) -> Weights | None:
+        try:
+            return self._model.weights()
+        except UnusableModelError as error:
+            self._best.warnings.append(f"The rule made the first plan in place of the model: {error}.")
+            return None
 
     @property
     def _is_undecided(self) -> bool:
@@ -156,6 +177,7 @@ class Solve:
 STRATEGIES: dict[str, Callable[[Solve, Budget], None]] = {
     "auto": Solve.by_all,
     "rule": Solve.by_rule,
+    "gnn": Solve.by_network,
     "search": Solve.by_search,
     "cpsat": Solve.by_cpsat,
 }

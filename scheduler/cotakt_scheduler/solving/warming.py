@@ -10,6 +10,7 @@ def warm_up(*, risk: bool = False) -> None:
     shop = Problem(start_time={}, agents=[Agent(id=name, kind=Agent.ROBOT, skills=["any"]) for name in "ab"])
     for name in "xyz":
         shop.tasks.add(id=name, modes=[{"duration": {"seconds": 10}, "crew": [{"skill": "any"}]}])
+    solve(shop, solver="gnn")
     solve(shop, iteration_limit=100)
     if risk:
         shop.tasks[0].paces.add(agent="a", factor=1, spread=0.1)

@@ -50,6 +50,8 @@ class Blueprint(NamedTuple):
     steps: tuple[Step, ...]
     closing: str  # With all rules, the milestone that ends a job.
     certified: str  # With all rules, the skill that some hold for a period only.
+    arrival: float = 720  # The mean seconds between two jobs in a unit: a little less than it needs.
+    allowance: float = 2  # A job is due after one to this many times its work.
 
 
 _CARRY = (Way(("transport",), 1.2), Way(("assembly",), 0.9, strain=0.5))

@@ -57,6 +57,7 @@ def generate(
     tasks_per_agent: float = 16,
     shared: bool = False,
     all_rules: bool = False,
+    deadline_share: float = 0,
 ) -> Generated:
     """A feasible problem of exactly `tasks` tasks, and a plan that shows it.
 
@@ -65,6 +66,7 @@ def generate(
         shared: Whether neighbouring units share agents and resources. If not, they are independent.
         all_rules: Whether to use every further rule and objective term, and hard deadlines. If not, it
             uses only the core rules, and its only hard limits are on waiting.
+        deadline_share: The share of the tasks that get a tight deadline all the same.
     """
     if tasks < 1 or not 1 <= tasks_per_agent <= MOST_TASKS_PER_AGENT:
         raise ValueError(f"tasks must be at least 1, and tasks_per_agent 1 to {MOST_TASKS_PER_AGENT}")
@@ -83,6 +85,8 @@ def generate(
     plan = first_come_plan(problem)
     planter = Planter(problem, plan, random)
     planter.waiting_limits(jobs.perishable)
+    if deadline_share:
+        planter.deadlines(deadline_share)
     if all_rules:
         _add_previous_plan(problem, random)
         _plant_further_rules(planter, blueprint)

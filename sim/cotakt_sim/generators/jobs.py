@@ -8,8 +8,6 @@ from cotakt_sim.generators import rota
 from cotakt_sim.generators.blueprints import Step
 from cotakt_sim.generators.site import Site
 
-# The mean time between two jobs in a unit. It is a little less than a unit needs, so a queue builds up.
-ARRIVAL_SECONDS = 720
 WEIGHTS = (1, 1, 1, 2, 5)
 
 
@@ -23,7 +21,7 @@ class Jobs:
         number = 0
         while (room := tasks - len(self._problem.tasks)) > 0:
             turn, unit = divmod(number, self._site.units)
-            arrival = ARRIVAL_SECONDS * max(0, turn - 2 + self._random.uniform(-1, 1))
+            arrival = self._site.blueprint.arrival * max(0, turn - 2 + self._random.uniform(-1, 1))
             number += 1
             self._add_job(f"{self._site.blueprint.job}{number}", unit, arrival, room)
 
@@ -43,7 +41,7 @@ class Jobs:
             self._problem.links.add(before=last.id, after=tasks[-1].id)
         tasks[0].release_time.seconds = rota.after_working(arrival)
         tasks[-1].due_time.seconds = rota.after_working(
-            arrival + sum(seconds.values()) * random.uniform(1, 2)
+            arrival + sum(seconds.values()) * random.uniform(1, blueprint.allowance)
         )
         tasks[-1].weight = random.choice(WEIGHTS)
 

@@ -39,7 +39,7 @@ def test_cpsat_agrees_with_brute_force(shop):
 @given(small_problems(most_tasks=5))
 def test_every_solver_is_honest_and_auto_is_exact(shop):
     best = optimum(shop)
-    schedules = {name: solve(shop, solver=name, iteration_limit=MOVES) for name in ("rule", "search")}
+    schedules = {name: solve(shop, solver=name, iteration_limit=MOVES) for name in ("rule", "gnn", "search")}
     schedules["auto"] = solve(shop, time_limit=60)  # It stops at the proof.
     for schedule in schedules.values():
         assert_honest(shop, schedule, best)

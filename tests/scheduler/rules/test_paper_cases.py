@@ -25,7 +25,8 @@ def test_the_optimum_is_found(case, solver):
 
 @each_case
 def test_the_rule_is_valid_or_says_that_it_is_not(case):
-    assert_honest(case.problem, solve(case.problem, solver="rule"), case.optimum)
+    for solver in "rule", "gnn":
+        assert_honest(case.problem, solve(case.problem, solver=solver), case.optimum)
 
 
 @pytest.mark.parametrize("solver", ["cpsat", "auto"])

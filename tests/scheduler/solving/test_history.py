@@ -46,7 +46,7 @@ def test_the_quicker_person_gets_more_work_at_their_own_pace(history):
     assert schedule.risk.makespan_p90 > schedule.risk.makespan_median
 
 
-@pytest.mark.parametrize("solver", ["auto", "rule", "search", "cpsat"])
+@pytest.mark.parametrize("solver", ["auto", "rule", "gnn", "search", "cpsat"])
 def test_durations_count_the_practice_that_the_plan_gives(history, solver):
     schedule = planned(shop(["New", "Other", "Ann"], 9), history, solver=solver)
     for name in ("New", "Other"):

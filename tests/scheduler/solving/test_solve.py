@@ -49,7 +49,7 @@ def test_stopping_keeps_the_best_plan_that_was_sent():
         if len(sent) == 3:
             stop.set()
 
-    final = solve(shop, time_limit=3600, on_plan=on_plan, stop=stop)
+    final = solve(shop, solver="search", time_limit=3600, on_plan=on_plan, stop=stop)
     assert [schedule.solver for schedule in sent] == [
         SolveOptions.RULE,
         SolveOptions.SEARCH,

@@ -20,7 +20,7 @@ from cotakt_scheduler.engine.general.staffing import (
     take_seat,
 )
 from cotakt_scheduler.engine.general.walker import STRAINED, Walker
-from cotakt_scheduler.engine.kernels import kernel
+from cotakt_scheduler.engine.kernels import inlined, kernel
 
 URGENCY_SPAN, OVERSTRAIN = 40, 8  # In typical tasks' lengths.
 EXCESS = 3  # The weight of a second past a hard limit.
@@ -84,6 +84,13 @@ def try_on(walker: Walker, task: int, mode: int, position: int) -> None:
     settle(walker, math.inf)
 
 
+@inlined
+def take_off(walker: Walker, task: int) -> None:
+    """Undoes `try_on`."""
+    undo(walker)
+    walker.position[task] = 0
+
+
 @kernel
 def choose(walker: Walker, brief: Brief, task: int, position: int) -> tuple[int, bool, float]:
     """The task's best mode, whether its crew is the guide's, and the priority that they give it."""
@@ -107,7 +114,7 @@ def _weigh(
     walker: Walker, brief: Brief, task: int, mode: int, guided: bool, position: int
 ) -> tuple[float, float]:
     """Tries a mode on. Returns its score among the task's modes, and the task's priority with it."""
-    if not staff(walker, brief, task, mode, link_ready(walker, task), guided):
+    if not staff(walker, brief, task, mode, link_ready(walker, task), guided, NONE):
         return math.inf, math.inf
     try_on(walker, task, mode, position)
     state, rule = walker.states[task], brief.rule
@@ -119,14 +126,13 @@ def _weigh(
     loss = HOPELESS * state.lost
     score = state.end + (rule.speed - 1) * state.work + used + EXCESS * state.excess + loss
     pressing = priority(walker, brief, task, state.start, state.work) + loss
-    undo(walker)
-    walker.position[task] = 0
+    take_off(walker, task)
     return score, pressing
 
 
 @kernel
-def staff(walker: Walker, brief: Brief, task: int, mode: int, ready: int, guided: bool) -> bool:
-    """Puts together the crew that scores best. Returns False if the mode has none."""
+def staff(walker: Walker, brief: Brief, task: int, mode: int, ready: int, guided: bool, lead: int) -> bool:
+    """Puts together the best crew, with `lead` if it has room. Returns False if the mode has none."""
     if not open_crew(walker, task, mode):
         return False
     facts = walker.instance.tasks[task]
@@ -134,6 +140,8 @@ def staff(walker: Walker, brief: Brief, task: int, mode: int, ready: int, guided
         if brief.guide.crew[row] != NONE:
             seat_agent(walker, mode, brief.guide.crew[row])
     seat_partners(walker, task, mode)
+    if lead != NONE:
+        seat_agent(walker, mode, lead)
     for seat in range(seat_count(walker, mode)):
         if walker.crew[seat].agent == NONE:
             _seat_best(walker, brief, task, mode, seat, ready)
@@ -158,7 +166,7 @@ def _seat_best(walker: Walker, brief: Brief, task: int, mode: int, seat: int, re
         agent = walker.instance.members[member].key
         free = walker.states[walker.holds[walker.holds[agent].before].task].end
         if max(free, ready) < best_score and not is_seated(walker, mode, agent):
-            score = _member_score(walker, brief.rule, task, mode, member, ready)
+            score = member_score(walker, brief.rule, task, mode, member, ready)
             if score < best_score:
                 best, best_score = member, score
     if best != NONE:
@@ -166,7 +174,7 @@ def _seat_best(walker: Walker, brief: Brief, task: int, mode: int, seat: int, re
 
 
 @kernel
-def _member_score(walker: Walker, rule: Rule, task: int, mode: int, member: int, ready: int) -> float:
+def member_score(walker: Walker, rule: Rule, task: int, mode: int, member: int, ready: int) -> float:
     """A mode's score, were this its only agent."""
     instance, node, typical = walker.instance, walker.network.nodes[task], walker.settings.typical_work
     walker.counters.effort += 1

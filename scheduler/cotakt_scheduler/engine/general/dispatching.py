@@ -1,7 +1,8 @@
 """Builds a first plan in one greedy pass."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from cotakt_scheduler.engine.kernels import heap, kernel
 
 # Bounds on the work spent on one decision, which keep the pass linear in the number of tasks.
 MOST_CANDIDATES, MOST_EFFORT = 400, 250
+Judge = TypeVar("Judge")
 
 
 class Queues(NamedTuple):
@@ -51,23 +53,43 @@ def new_queues(nodes: Table, group: Table) -> Queues:
     )
 
 
-@kernel
-def dispatch(walker: Walker, brief: Brief, queues: Queues) -> None:
-    nodes = walker.network.nodes
-    _chain_groups(walker, queues)
-    placed = 0
-    while placed < len(nodes):
-        component_end = nodes[queues.by_component[placed]].highest
-        for row in range(placed, component_end):
-            task = queues.by_component[row]
-            if queues.first_of_group[queues.group[task]] == task and queues.waiting[queues.group[task]] == 0:
-                _admit(walker, brief, queues, task)
-        while placed < component_end:
-            task = _most_pressing(walker, brief, queues, placed + 1)
-            while task != NONE:
-                placed += 1
-                _place(walker, brief, queues, task, placed)
-                task = queues.next_in_group[task]
+def constructor(
+    admit: Callable[[Walker, Judge, Queues, int], None],
+    most_pressing: Callable[[Walker, Judge, Queues, int], int],
+    add: Callable[[Walker, Judge, int, int], None],
+) -> Callable[[Walker, Judge, Queues], None]:
+    """The pass, given kernels that queue a ready task, pick the next, and try it on at a position."""
+
+    @kernel
+    def release_followers(walker: Walker, judge: Judge, queues: Queues, task: int) -> None:
+        for row in range(walker.network.nodes[task].after_from, walker.network.nodes[task].after_to):
+            group = queues.group[walker.network.arcs[row].other]
+            if group != queues.group[task]:
+                queues.waiting[group] -= 1
+                if queues.waiting[group] == 0:
+                    admit(walker, judge, queues, queues.first_of_group[group])
+
+    @kernel
+    def construct(walker: Walker, judge: Judge, queues: Queues) -> None:
+        nodes, placed = walker.network.nodes, 0
+        _chain_groups(walker, queues)
+        while placed < len(nodes):
+            component_end = nodes[queues.by_component[placed]].highest
+            for row in range(placed, component_end):
+                task = queues.by_component[row]
+                group = queues.group[task]
+                if queues.first_of_group[group] == task and queues.waiting[group] == 0:
+                    admit(walker, judge, queues, task)
+            while placed < component_end:
+                task = most_pressing(walker, judge, queues, placed + 1)
+                while task != NONE:
+                    placed += 1
+                    add(walker, judge, task, placed)
+                    commit(walker)
+                    release_followers(walker, judge, queues, task)
+                    task = queues.next_in_group[task]
+
+    return construct
 
 
 @kernel
@@ -110,16 +132,12 @@ def _most_pressing(walker: Walker, brief: Brief, queues: Queues, position: int) 
 
 
 @kernel
-def _place(walker: Walker, brief: Brief, queues: Queues, task: int, position: int) -> None:
-    node, mode = walker.network.nodes[task], NONE
+def add_by_rule(walker: Walker, brief: Brief, task: int, position: int) -> None:
+    mode = NONE
     if task < len(walker.instance.tasks):
         mode, guided, _ = choose(walker, brief, task, position)
-        staff(walker, brief, task, mode, link_ready(walker, task), guided)
+        staff(walker, brief, task, mode, link_ready(walker, task), guided, NONE)
     try_on(walker, task, mode, position)
-    commit(walker)
-    for row in range(node.after_from, node.after_to):
-        group = queues.group[walker.network.arcs[row].other]
-        if group != queues.group[task]:
-            queues.waiting[group] -= 1
-            if queues.waiting[group] == 0:
-                _admit(walker, brief, queues, queues.first_of_group[group])
+
+
+dispatch = constructor(_admit, _most_pressing, add_by_rule)

@@ -13,6 +13,7 @@ from numba import config, njit
 from numba.core.caching import FunctionCache
 
 from cotakt_models import instance
+from cotakt_models.planning import architecture
 from cotakt_scheduler.engine.kernels.inner import InnerKernel
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -47,7 +48,7 @@ def loading_seconds() -> float:
 def _fingerprint() -> str:
     folders = Path(__file__).parents[1], Path(instance.__file__).parent
     sources = sorted(path for folder in folders for path in folder.rglob("*.py"))
-    return _digest(*sources)
+    return _digest(*sources, Path(architecture.__file__))
 
 
 def _digest(*sources: Path) -> str:

@@ -24,6 +24,7 @@ SUMMARY = Table(
             for name in Terms.DESCRIPTOR.fields_by_name
             for unit in ["" if name in ("strain", "reassignment", "exploration") else " (s)"]
         ),
+        Column("warnings", "warnings", NAMES),
         Column("conflict", "conflict.description", TEXT),
         Column("conflict tasks", "conflict.tasks", NAMES),
         Column("shortfall", "conflict.shortfall", DURATION),

@@ -1,0 +1,71 @@
+"""What the torch network and the compiled one must agree on. Raise FORMAT whenever any of it changes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cotakt_models.instance import Table
+
+FORMAT = "cotakt-planner-1"
+WIDTH, HEADS = 32, 2
+LEAK = 0.2  # The slope of attention scores below zero.
+INPUTS = {"task": 30, "mode": 38, "skill": 4, "human": 11, "robot": 11, "resource": 4, "place": 2}
+CHOICE_FEATURES = 38
+MOST_CORRECTION = 100.0  # In typical tasks' lengths.
+
+Relation = tuple[str, str, str]  # The kind of node that sends, the edge's name, and the kind that receives.
+
+
+class Graph(NamedTuple):
+    inputs: dict[str, Table]  # A row for each node, by kind.
+    edges: dict[Relation, Table]  # Two rows, senders and receivers, in order of the receivers.
+    agent_rows: Table  # Each agent's place among the people, followed by the robots.
+
+
+class Stage(NamedTuple):
+    """One kind of node attends over some kinds of neighbour."""
+
+    receiver: str
+    senders: tuple[tuple[str, str], ...]
+
+    @property
+    def relations(self) -> list[Relation]:
+        return [(sender, edge, self.receiver) for sender, edge in self.senders]
+
+
+_LINKS = Stage("task", (("task", "precedes"), ("task", "follows")))
+_MODES = Stage("mode", (("task", "has"),))
+# Each stage sees the last one's result, so one sweep carries demand out to the agents and scarcity back.
+SWEEP = (
+    Stage("task", (("mode", "of"),)),
+    _LINKS,
+    _MODES,
+    Stage("place", (("task", "at"),)),
+    Stage("skill", (("mode", "needs"),)),
+    Stage("resource", (("mode", "holds"),)),
+    Stage("human", (("skill", "of"),)),
+    Stage("robot", (("skill", "of"),)),
+    Stage("skill", (("human", "has"), ("robot", "has"))),
+    Stage("mode", (("skill", "serves"), ("resource", "serves"))),
+    Stage("task", (("mode", "of"), ("place", "of"))),
+    _LINKS,
+    _LINKS,
+    _MODES,
+)
+JUDGED = ("mode", "human", "robot")  # The kinds whose embeddings the head reads.
+
+
+def shapes(sweep: tuple[Stage, ...]) -> Iterator[tuple[str, tuple[int, ...]]]:
+    """The name and shape of each tensor, as torch has them."""
+    layers = {f"embed.{kind}.0": inputs for kind, inputs in INPUTS.items()}
+    layers |= {f"embed.{kind}.2": WIDTH for kind in INPUTS} | {f"offer.{kind}": WIDTH for kind in JUDGED}
+    layers |= {"head.first": CHOICE_FEATURES, "head.second": WIDTH}
+    for number, stage in enumerate(sweep):
+        layers |= {f"stages.{number}.own": WIDTH, f"stages.{number}.update": WIDTH}
+        for index in range(len(stage.senders)):
+            for side in ("src", "dst"):
+                yield f"stages.{number}.attend.{index}.lin_{side}.weight", (WIDTH, WIDTH)
+                yield f"stages.{number}.attend.{index}.att_{side}", (1, HEADS, WIDTH // HEADS)
+    for name, inputs in layers.items():
+        yield f"{name}.weight", (WIDTH, inputs)
+        yield f"{name}.bias", (WIDTH,)
+    yield "head.last.weight", (1, WIDTH + CHOICE_FEATURES)

@@ -1,0 +1,113 @@
+"""The network in torch, for training. Planning runs the same weights in compiled code."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch_geometric.nn import GATConv
+
+from cotakt_models.instance import Table
+from cotakt_models.planning.architecture import (
+    CHOICE_FEATURES,
+    HEADS,
+    INPUTS,
+    JUDGED,
+    LEAK,
+    MOST_CORRECTION,
+    SWEEP,
+    WIDTH,
+    Graph,
+    Relation,
+    Stage,
+)
+from cotakt_models.planning.weights import Weights
+
+
+class Attending(nn.Module):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self.stage, self.own, self.update = stage, nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, WIDTH)
+        self.attend = nn.ModuleList(
+            GATConv(
+                (WIDTH, WIDTH), WIDTH // HEADS, HEADS, negative_slope=LEAK, add_self_loops=False, bias=False
+            )
+            for _ in stage.senders
+        )
+
+    def forward(self, nodes: Mapping[str, Tensor], edges: Mapping[Relation, Tensor]) -> Tensor:
+        own = nodes[self.stage.receiver]
+        heard = self.own(own)
+        for attend, relation in zip(self.attend, self.stage.relations, strict=True):
+            heard = heard + attend((nodes[relation[0]], own), edges[relation])
+        updated: Tensor = own + self.update(heard.relu())
+        return updated
+
+
+class Head(nn.Module):
+    """How much later than its start a choice should be treated, in typical tasks' lengths."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.first, self.second = nn.Linear(CHOICE_FEATURES, WIDTH), nn.Linear(WIDTH, WIDTH)
+        self.last = nn.Linear(WIDTH + CHOICE_FEATURES, 1, bias=False)
+
+    def forward(self, features: Tensor, offers: Tensor) -> Tensor:
+        hidden = self.second((self.first(features) + offers).relu()).relu()
+        deep, direct = self.last.weight[0, :WIDTH], self.last.weight[0, WIDTH:]
+        correction: Tensor = hidden @ deep + features @ direct
+        return correction.clamp(-MOST_CORRECTION, MOST_CORRECTION)
+
+
+class Network(nn.Module):
+    """With an empty sweep, no node hears of another."""
+
+    def __init__(self, sweep: tuple[Stage, ...]) -> None:
+        super().__init__()
+        self.sweep, self.head = sweep, Head()
+        self.embed = nn.ModuleDict(
+            {
+                kind: nn.Sequential(nn.Linear(inputs, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
+                for kind, inputs in INPUTS.items()
+            }
+        )
+        self.stages = nn.ModuleList(map(Attending, sweep))
+        self.offer = nn.ModuleDict({kind: nn.Linear(WIDTH, WIDTH) for kind in JUDGED})
+
+    @classmethod
+    def of(cls, weights: Weights) -> "Network":
+        network = cls(weights.sweep)
+        network.load_state_dict({name: torch.tensor(array) for name, array in weights.tensors.items()})
+        return network
+
+    @classmethod
+    def grown(cls, weights: Weights) -> "Network":
+        """With a sweep that adds nothing yet, so that it starts by planning just as the weights do."""
+        network = cls(SWEEP)
+        tensors = {
+            name: torch.zeros_like(each) for name, each in network.state_dict().items() if ".update." in name
+        }
+        tensors |= {name: torch.tensor(array) for name, array in weights.tensors.items()}
+        network.load_state_dict(tensors, strict=False)
+        return network
+
+    def weights(self) -> Weights:
+        return Weights(arrays_of(self))
+
+    def forward(self, graphs: Sequence[Graph]) -> dict[str, Tensor]:
+        """What each mode and each agent adds to the head's first layer, for one graph after another."""
+        device, nodes, edges = self.head.first.weight.device, {}, {}
+        firsts = {kind: np.cumsum([0, *(len(graph.inputs[kind]) for graph in graphs)]) for kind in INPUTS}
+        for kind, embed in self.embed.items():
+            nodes[kind] = embed(torch.from_numpy(np.concatenate([g.inputs[kind] for g in graphs])).to(device))
+        for relation in {relation for stage in self.sweep for relation in stage.relations}:
+            offsets = np.stack([firsts[relation[0]], firsts[relation[2]]], axis=1)[:, :, None]
+            joined = np.hstack([graph.edges[relation] + offsets[n] for n, graph in enumerate(graphs)])
+            edges[relation] = torch.from_numpy(joined).to(device)
+        for stage, attending in zip(self.sweep, self.stages, strict=True):
+            nodes[stage.receiver] = attending(nodes, edges)
+        return {kind: offer(nodes[kind]) for kind, offer in self.offer.items()}
+
+
+def arrays_of(module: nn.Module, prefix: str = "") -> dict[str, Table]:
+    return {name: each.cpu().numpy().copy() for name, each in module.state_dict(prefix=prefix).items()}

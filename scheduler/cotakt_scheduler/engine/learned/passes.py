@@ -1,0 +1,55 @@
+"""One pass by the network, from a problem's arrays to a layout."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cotakt_models.instance import NONE, Instance, Table, empty_plan
+from cotakt_models.planning.weights import Weights
+from cotakt_scheduler.engine.found import Rank
+from cotakt_scheduler.engine.general.choosing import Brief, Rule
+from cotakt_scheduler.engine.general.dispatching import new_queues
+from cotakt_scheduler.engine.general.walker import Layout, empty_layout, new_walker
+from cotakt_scheduler.engine.learned.deciding import construct
+from cotakt_scheduler.engine.learned.encoding import encode
+from cotakt_scheduler.engine.learned.graphs import build_graph
+from cotakt_scheduler.engine.learned.outlook import look_ahead
+from cotakt_scheduler.engine.learned.pilot import LEADS, Head, Log, Pilot, new_pilot
+from cotakt_scheduler.engine.network import Network
+
+
+class Course:
+    """All that the network needs to know of one problem, whatever its weights."""
+
+    def __init__(self, instance: Instance, network: Network, least_makespan: int) -> None:
+        self.instance, self.network = instance, network
+        self.outlook = look_ahead(instance, network, least_makespan)
+        self.graph = build_graph(instance, network, self.outlook)
+        self.most_choices = LEADS * int((instance.tasks["modes_to"] - instance.tasks["modes_from"]).max())
+
+    def pilot(self, head: Head, offers: dict[str, Table], log: Log | None = None) -> Pilot:
+        """With a log, the pass keeps the choices that it weighs, for as long as there is room."""
+        agents = np.concatenate([offers["human"], offers["robot"]])[self.graph.agent_rows]
+        brief = Brief(Rule(), empty_plan(self.instance), self.outlook.horizon)
+        pilot = new_pilot(
+            brief, self.outlook, head, offers["mode"], agents, log or Log.with_room(self.most_choices)
+        )
+        pilot.course.log_room = len(pilot.log.choices) - self.most_choices
+        return pilot
+
+    def passes(self, pilot: Pilot, generator: np.random.Generator) -> Iterator[tuple[Layout, Rank]]:
+        """Endless. Each pass overwrites the layout of the one before, and adds to the pilot's log."""
+        nodes, empty = self.network.nodes, empty_layout(self.instance, self.network)
+        walker = new_walker(self.instance, self.network, empty.copy(), generator)
+        while True:
+            pilot.course.makespan, pilot.course.best_task = self.outlook.horizon, NONE
+            pilot.arrivals[:] = -1
+            pilot.rivals.view(np.uint8)[:] = 0
+            rank = construct(walker, pilot, new_queues(nodes, nodes["group"]))
+            yield walker.layout, Rank(*rank)
+            walker.layout.assign(empty)
+            pilot.outlook.demand[:] = self.outlook.demand
+
+    def greedy_pass(self, weights: Weights) -> tuple[Layout, Rank]:
+        pilot = self.pilot(Head.of(weights.tensors), encode(weights, self.graph))
+        return next(self.passes(pilot, np.random.default_rng(0)))
