@@ -102,6 +102,10 @@ def serve(
         max_watchers=max_watchers,
         board=board,
     )
+    if model and ray:
+        raise typer.BadParameter(
+            f"--model does not reach a cluster. Set {MODEL_VARIABLE} on its nodes alone."
+        )
     if model:
         os.environ[MODEL_VARIABLE] = model  # For the workers.
     configure_logs()

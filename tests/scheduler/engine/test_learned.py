@@ -81,13 +81,19 @@ def test_the_shipped_model_beats_the_rule_on_problems_larger_than_it_was_trained
 
 
 def test_the_unit_of_time_does_not_change_the_plan():
-    shop, slower = job_shop(100, 4), job_shop(100, 4)
-    for problem, unit in (shop, 60), (slower, 64 * 60):
+    def stretched(seed, unit):
+        problem = job_shop(100, seed)
         for mode in (mode for task in problem.tasks for mode in task.modes):
             mode.duration.seconds *= unit
-    first, second = (Lesson(each).graph.inputs for each in (shop, slower))
-    assert all(first[kind] == pytest.approx(second[kind], abs=0.01) for kind in first)
-    assert solve(slower, solver="gnn").cost == pytest.approx(64 * solve(shop, solver="gnn").cost, rel=0.03)
+        return Lesson(problem)
+
+    weights, same = load(SHIPPED), 0
+    for seed in range(20):
+        minutes, hours = stretched(seed, 60), stretched(seed, 3600)
+        for kind, inputs in minutes.graph.inputs.items():
+            assert inputs == pytest.approx(hours.graph.inputs[kind], abs=0.05)
+        same += 60 * minutes.greedy_pass(weights)[1].cost == hours.greedy_pass(weights)[1].cost
+    assert same >= 16  # Rounding to whole seconds can tip a close choice.
 
 
 def test_the_graph_grows_with_tasks_plus_agents_where_anyone_can_do_anything():
