@@ -17,6 +17,7 @@ from cotakt.v1 import (
     StreamSolveRequest,
     Study,
 )
+from cotakt.values_calls import ValuesCalls
 
 __all__ = ["Client", "FieldViolation", "InvalidRequestError", "Options"]
 
@@ -30,7 +31,7 @@ class Options(TypedDict, total=False):
     iteration_limit: int | None
 
 
-class Client(SiteCalls):
+class Client(SiteCalls, ValuesCalls):
     """A connection to a server, which threads may share.
 
     Bad input raises InvalidRequestError, and any other failure `grpc.RpcError`. A solve's `timeout` is its

@@ -6,6 +6,7 @@ from cotakt.v1 import problem_pb2 as _problem_pb2
 from cotakt.v1 import schedule_pb2 as _schedule_pb2
 from cotakt.v1 import site_pb2 as _site_pb2
 from cotakt.v1 import study_pb2 as _study_pb2
+from cotakt.v1 import values_pb2 as _values_pb2
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -267,18 +268,22 @@ class ExportAgentDataRequest(_message.Message):
     def __init__(self, site_id: _Optional[str] = ..., agent: _Optional[str] = ...) -> None: ...
 
 class ExportAgentDataResponse(_message.Message):
-    __slots__ = ("agent", "events", "proficiencies", "estimator_json", "tasks")
+    __slots__ = ("agent", "events", "proficiencies", "estimator_json", "tasks", "planner", "approvals")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     PROFICIENCIES_FIELD_NUMBER: _ClassVar[int]
     ESTIMATOR_JSON_FIELD_NUMBER: _ClassVar[int]
     TASKS_FIELD_NUMBER: _ClassVar[int]
+    PLANNER_FIELD_NUMBER: _ClassVar[int]
+    APPROVALS_FIELD_NUMBER: _ClassVar[int]
     agent: _problem_pb2.Agent
     events: _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]
     proficiencies: _containers.RepeatedCompositeFieldContainer[_site_pb2.Proficiency]
     estimator_json: str
     tasks: _containers.RepeatedCompositeFieldContainer[_site_pb2.PlannedTask]
-    def __init__(self, agent: _Optional[_Union[_problem_pb2.Agent, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., proficiencies: _Optional[_Iterable[_Union[_site_pb2.Proficiency, _Mapping]]] = ..., estimator_json: _Optional[str] = ..., tasks: _Optional[_Iterable[_Union[_site_pb2.PlannedTask, _Mapping]]] = ...) -> None: ...
+    planner: _values_pb2.PlannerRecord
+    approvals: _containers.RepeatedCompositeFieldContainer[_values_pb2.Approval]
+    def __init__(self, agent: _Optional[_Union[_problem_pb2.Agent, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., proficiencies: _Optional[_Iterable[_Union[_site_pb2.Proficiency, _Mapping]]] = ..., estimator_json: _Optional[str] = ..., tasks: _Optional[_Iterable[_Union[_site_pb2.PlannedTask, _Mapping]]] = ..., planner: _Optional[_Union[_values_pb2.PlannerRecord, _Mapping]] = ..., approvals: _Optional[_Iterable[_Union[_values_pb2.Approval, _Mapping]]] = ...) -> None: ...
 
 class EraseAgentDataRequest(_message.Message):
     __slots__ = ("site_id", "agent")

@@ -268,6 +268,7 @@ class SchedulerServiceServicer:
         """Removes an agent's learnt and stated paces, the record of who did its past
         work and for how long, and all earlier schedules, and then has the store
         rewrite its files. Work in hand and the agent's entry in the definition stay.
+        For a planner of this name, it removes their lessons and their trust.
         Role: "pace".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

@@ -107,6 +107,7 @@ class SchedulerServiceStub:
     """Removes an agent's learnt and stated paces, the record of who did its past
     work and for how long, and all earlier schedules, and then has the store
     rewrite its files. Work in hand and the agent's entry in the definition stay.
+    For a planner of this name, it removes their lessons and their trust.
     Role: "pace".
     """
 
@@ -189,6 +190,7 @@ class SchedulerServiceAsyncStub(SchedulerServiceStub):
     """Removes an agent's learnt and stated paces, the record of who did its past
     work and for how long, and all earlier schedules, and then has the store
     rewrite its files. Work in hand and the agent's entry in the definition stay.
+    For a planner of this name, it removes their lessons and their trust.
     Role: "pace".
     """
 
@@ -364,6 +366,7 @@ class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
         """Removes an agent's learnt and stated paces, the record of who did its past
         work and for how long, and all earlier schedules, and then has the store
         rewrite its files. Work in hand and the agent's entry in the definition stay.
+        For a planner of this name, it removes their lessons and their trust.
         Role: "pace".
         """
 

@@ -1,4 +1,5 @@
 from cotakt.v1 import site_pb2 as _site_pb2
+from cotakt.v1 import values_pb2 as _values_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -8,19 +9,25 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class StoredEntry(_message.Message):
-    __slots__ = ("format", "events", "site", "change")
+    __slots__ = ("format", "events", "site", "change", "lesson", "approval", "undo")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     SITE_FIELD_NUMBER: _ClassVar[int]
     CHANGE_FIELD_NUMBER: _ClassVar[int]
+    LESSON_FIELD_NUMBER: _ClassVar[int]
+    APPROVAL_FIELD_NUMBER: _ClassVar[int]
+    UNDO_FIELD_NUMBER: _ClassVar[int]
     format: int
     events: _containers.RepeatedScalarFieldContainer[bytes]
     site: _site_pb2.Site
     change: _site_pb2.ScheduleChange
-    def __init__(self, format: _Optional[int] = ..., events: _Optional[_Iterable[bytes]] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., change: _Optional[_Union[_site_pb2.ScheduleChange, _Mapping]] = ...) -> None: ...
+    lesson: _values_pb2.Lesson
+    approval: _values_pb2.Approval
+    undo: bool
+    def __init__(self, format: _Optional[int] = ..., events: _Optional[_Iterable[bytes]] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., change: _Optional[_Union[_site_pb2.ScheduleChange, _Mapping]] = ..., lesson: _Optional[_Union[_values_pb2.Lesson, _Mapping]] = ..., approval: _Optional[_Union[_values_pb2.Approval, _Mapping]] = ..., undo: _Optional[bool] = ...) -> None: ...
 
 class StoredSite(_message.Message):
-    __slots__ = ("format", "site", "events", "scrubbed_events", "changes", "proficiency", "newest_time_nanos", "promises")
+    __slots__ = ("format", "site", "events", "scrubbed_events", "changes", "proficiency", "newest_time_nanos", "promises", "values")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     SITE_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
@@ -29,6 +36,7 @@ class StoredSite(_message.Message):
     PROFICIENCY_FIELD_NUMBER: _ClassVar[int]
     NEWEST_TIME_NANOS_FIELD_NUMBER: _ClassVar[int]
     PROMISES_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
     format: int
     site: _site_pb2.Site
     events: _containers.RepeatedScalarFieldContainer[bytes]
@@ -37,7 +45,29 @@ class StoredSite(_message.Message):
     proficiency: str
     newest_time_nanos: int
     promises: StoredPromises
-    def __init__(self, format: _Optional[int] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., events: _Optional[_Iterable[bytes]] = ..., scrubbed_events: _Optional[_Iterable[str]] = ..., changes: _Optional[_Iterable[_Union[_site_pb2.ScheduleChange, _Mapping]]] = ..., proficiency: _Optional[str] = ..., newest_time_nanos: _Optional[int] = ..., promises: _Optional[_Union[StoredPromises, _Mapping]] = ...) -> None: ...
+    values: StoredValues
+    def __init__(self, format: _Optional[int] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., events: _Optional[_Iterable[bytes]] = ..., scrubbed_events: _Optional[_Iterable[str]] = ..., changes: _Optional[_Iterable[_Union[_site_pb2.ScheduleChange, _Mapping]]] = ..., proficiency: _Optional[str] = ..., newest_time_nanos: _Optional[int] = ..., promises: _Optional[_Union[StoredPromises, _Mapping]] = ..., values: _Optional[_Union[StoredValues, _Mapping]] = ...) -> None: ...
+
+class StoredValues(_message.Message):
+    __slots__ = ("planners", "approvals", "on_duty", "suggested_tasks", "fresh_tasks")
+    class FreshTasksEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    PLANNERS_FIELD_NUMBER: _ClassVar[int]
+    APPROVALS_FIELD_NUMBER: _ClassVar[int]
+    ON_DUTY_FIELD_NUMBER: _ClassVar[int]
+    SUGGESTED_TASKS_FIELD_NUMBER: _ClassVar[int]
+    FRESH_TASKS_FIELD_NUMBER: _ClassVar[int]
+    planners: _containers.RepeatedCompositeFieldContainer[_values_pb2.PlannerRecord]
+    approvals: _containers.RepeatedCompositeFieldContainer[_values_pb2.Approval]
+    on_duty: str
+    suggested_tasks: _containers.RepeatedScalarFieldContainer[str]
+    fresh_tasks: _containers.ScalarMap[str, int]
+    def __init__(self, planners: _Optional[_Iterable[_Union[_values_pb2.PlannerRecord, _Mapping]]] = ..., approvals: _Optional[_Iterable[_Union[_values_pb2.Approval, _Mapping]]] = ..., on_duty: _Optional[str] = ..., suggested_tasks: _Optional[_Iterable[str]] = ..., fresh_tasks: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class StoredPromises(_message.Message):
     __slots__ = ("weights", "covariance", "pending")

@@ -20,6 +20,7 @@ from cotakt_scheduler.hosting.host import Host
 from cotakt_scheduler.service.access import Access, Caller
 from cotakt_scheduler.service.site_service import SiteService
 from cotakt_scheduler.service.statuses import CODES
+from cotakt_scheduler.service.values_service import ValuesService
 
 # It checks the caller's roles itself, and returns anything that JSON can hold.
 OwnCall = Callable[[Host, Caller, Arguments], Awaitable[object]]
@@ -46,7 +47,8 @@ class Api:
         self, access: Access, host: Host, sites: SiteService, own: Mapping[str, OwnCall], has_tokens: bool
     ) -> None:
         self._access, self._host, self._sites = access, host, sites
-        self._methods, self._own, self._has_tokens = sites.methods(), own, has_tokens
+        self._methods = sites.methods() | ValuesService(host).methods()
+        self._own, self._has_tokens = own, has_tokens
 
     async def handle(self, request: web.Request) -> web.Response:
         name, began = request.match_info["name"], time.monotonic()

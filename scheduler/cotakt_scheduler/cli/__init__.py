@@ -24,6 +24,7 @@ from cotakt_scheduler.cli import (
     terminal,
     token,
     train,
+    values,
 )
 
 app = typer.Typer(name="cotakt", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -38,6 +39,7 @@ site.app.command("explain")(explain.explain_site)
 app.add_typer(proficiency.app)
 app.add_typer(site.app)
 app.add_typer(train.app)
+app.add_typer(values.app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -25,7 +25,7 @@ _TAKEN = (EventResult.APPLIED, EventResult.HELD, EventResult.DUPLICATE)
 
 
 @app.callback()
-def _site(
+def connect(
     context: typer.Context,
     server: Annotated[str, typer.Option(metavar="HOST:PORT", envvar="COTAKT_SERVER")] = Settings.listen,
     token: remote.TokenOption = None,

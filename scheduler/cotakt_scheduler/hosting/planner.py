@@ -17,11 +17,13 @@ from cotakt_scheduler.hosting.hosted import HostedSite
 from cotakt_scheduler.hosting.replica import Replica
 from cotakt_scheduler.hosting.solver import RemoteSolver
 from cotakt_scheduler.hosting.turns import Turns
+from cotakt_scheduler.hosting.tutor import Tutor
 from cotakt_scheduler.sites.drafting import Draft, draft
 from cotakt_scheduler.sites.offers import with_accepted
 from cotakt_scheduler.sites.previewing import preview
 from cotakt_scheduler.sites.publishing import replan_time
-from cotakt_scheduler.sites.replanning import Solver, is_worth_publishing, replan
+from cotakt_scheduler.sites.replanning import Solver, replan
+from cotakt_scheduler.sites.suggesting import searches_needed, suggestion
 from cotakt_scheduler.stores import StoreError
 
 Answer = TypeVar("Answer")
@@ -39,9 +41,17 @@ class Planner:
         self._repairs = asyncio.Semaphore(places := max(1, workers - 1))
         self._improvements = Turns(places)  # One at a time, so that they never crowd out repairs.
         self._previews = 0
+        self.tutor = Tutor(executor)
         self._threads = ThreadPoolExecutor(2 * workers + _MOST_PREVIEWS + 2, thread_name_prefix="planner")
 
     async def keep_planned(self, site: HostedSite) -> None:
+        learning = asyncio.create_task(self.tutor.learn_from_overrides(site))
+        try:
+            await self._keep_planned(site)
+        finally:
+            learning.cancel()
+
+    async def _keep_planned(self, site: HostedSite) -> None:
         while True:
             try:
                 await self._follow(site)
@@ -133,9 +143,10 @@ class Planner:
         async with self._improvements.taken(site):
             # It plans from when it will be done, so that nothing in it is past by then.
             drafted = await site.run(lambda replica: _draft_of_all(replica, ahead=seconds))
-            with RemoteSolver(self._executor, seconds, seed=site.plan.version % 2**31) as solve:
-                plan = await self._aside(lambda: replan(drafted, solve))
-        better = is_worth_publishing(plan, drafted) and await site.run(lambda r: r.publish(drafted, plan))
+            each = seconds / searches_needed(drafted)
+            with RemoteSolver(self._executor, each, seed=site.plan.version % 2**31) as solve:
+                plan = await self._aside(lambda: suggestion(drafted, solve))
+        better = plan is not None and await site.run(lambda r: r.publish(drafted, plan))
         metrics.PLANS.labels("improved" if better else "no_gain").inc()
         return better
 

@@ -76,6 +76,10 @@ class Replica:
         self._write(decide)
         return self.state.describe()
 
+    def decide(self, entry_for: Callable[[SiteState], StoredEntry | None]) -> None:
+        """Stores the entry, if any, that the newest state calls for."""
+        self._write(lambda: (entry_for(self.state), None))
+
     def publish(self, draft: Draft, plan: Plan) -> bool:
         published = self._write(lambda: (entry := publication(self.state, draft, plan), entry is not None))
         self.basis = draft if published else self.basis

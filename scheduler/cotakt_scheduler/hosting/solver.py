@@ -27,12 +27,10 @@ class RemoteSolver:
         self._options = SolveOptions(solver=solver, iteration_limit=moves, seed=seed)
         self._ended = asyncio.Event()
 
-    def __call__(self, problem: Problem) -> Schedule:
-        request, now = (
-            SolveRequest(problem=problem, options=self._options).SerializeToString(),
-            time.monotonic(),
-        )
-        solving = self._solve(Job(request, now, now + self._seconds))
+    def __call__(self, problem: Problem, moves: int = 0) -> Schedule:
+        request, now = SolveRequest(problem=problem, options=self._options), time.monotonic()
+        request.options.iteration_limit = moves or self._options.iteration_limit
+        solving = self._solve(Job(request.SerializeToString(), now, now + self._seconds))
         return Schedule.FromString(asyncio.run_coroutine_threadsafe(solving, self._loop).result())
 
     def __enter__(self) -> Self:

@@ -17,7 +17,7 @@ from cotakt_scheduler.board.server import open_board
 from cotakt_scheduler.executor import Executor
 from cotakt_scheduler.executor.local import LocalExecutor
 from cotakt_scheduler.hosting.host import Host
-from cotakt_scheduler.service import Settings, scheduler_service
+from cotakt_scheduler.service import Settings, scheduler_service, values_service
 from cotakt_scheduler.service.access import Access
 from cotakt_scheduler.service.address import listening_address, refusal
 from cotakt_scheduler.service.gate import Gate
@@ -30,7 +30,7 @@ _HURRY_SECONDS = 5.0
 _LAST_REPLIES_SECONDS = 2.0
 # Sites work on threads. At Python's default of 5 ms, a query would wait that long for them several times.
 _SWITCH_SECONDS = 0.0005
-_SERVICES = ("", scheduler_service.NAME)
+_SERVICES = ("", scheduler_service.NAME, values_service.NAME)
 
 
 async def serve(settings: Settings, on_serving: Callable[[str, str], None] | None = None) -> None:
@@ -57,10 +57,13 @@ async def serve(settings: Settings, on_serving: Callable[[str, str], None] | Non
     gate = Gate(access)
     sites = SiteService(host, gate, settings)
     service = scheduler_service.SchedulerService(executor, gate, sites, settings.workers)
-    server.add_generic_rpc_handlers([service.handler()])
+    values = sites.unary_handlers(values_service.ValuesService(host).methods())
+    server.add_generic_rpc_handlers(
+        [service.handler(), grpc.method_handlers_generic_handler(values_service.NAME, values)]
+    )
     health_pb2_grpc.add_HealthServicer_to_server(health_service, server)
     reflection.enable_server_reflection(
-        [scheduler_service.NAME, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+        [scheduler_service.NAME, values_service.NAME, health.SERVICE_NAME, reflection.SERVICE_NAME], server
     )
     board, url = await open_board(settings, _is_guarded(settings), access, host, sites)
     await server.start()

@@ -30,6 +30,7 @@ from cotakt_scheduler.sites.plans import VERSIONS_KEPT, Plan
 _log = logging.getLogger("cotakt")
 MOST_EVENTS = 1000
 Method = Callable[[Any, Caller], Awaitable[Message]]
+Handlers = dict[str, "grpc.RpcMethodHandler[bytes, bytes]"]
 
 
 class SiteService:
@@ -57,9 +58,12 @@ class SiteService:
             "EraseAgentData": (Role.PACE, self._erase),
         }
 
-    def handlers(self) -> dict[str, "grpc.RpcMethodHandler[bytes, bytes]"]:
-        handlers = {name: self._unary(name, *method) for name, method in self.methods().items()}
+    def handlers(self) -> Handlers:
+        handlers = self.unary_handlers(self.methods())
         return handlers | {"WatchSchedule": grpc.unary_stream_rpc_method_handler(self._watch)}
+
+    def unary_handlers(self, methods: dict[str, tuple[Role, Method]]) -> Handlers:
+        return {name: self._unary(name, *method) for name, method in methods.items()}
 
     async def answer(self, name: str, role: Role, method: Method, data: bytes, caller: Caller) -> Message:
         with self.calls.held():

@@ -15,6 +15,7 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.executor import OverloadedError, StoppingError, WorkerError
 from cotakt_scheduler.hosting import NoSuchSiteError, NoSuchVersionError, SiteExistsError, StaleEtagError
 from cotakt_scheduler.service.access import ForbiddenError, UnknownCallerError
+from cotakt_scheduler.sites.approving import LaterApprovalError
 from cotakt_scheduler.stores import StoreError
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
@@ -35,6 +36,7 @@ CODES: dict[type[Exception], grpc.StatusCode] = {
     NoSuchVersionError: grpc.StatusCode.OUT_OF_RANGE,
     SiteExistsError: grpc.StatusCode.ALREADY_EXISTS,
     StaleEtagError: grpc.StatusCode.ABORTED,
+    LaterApprovalError: grpc.StatusCode.ABORTED,
     UnknownCallerError: grpc.StatusCode.UNAUTHENTICATED,
     ForbiddenError: grpc.StatusCode.PERMISSION_DENIED,
 }

@@ -14,6 +14,7 @@ from cotakt_scheduler.sites.parts import restricted, tied_to
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.promises import AS_REPLAYED, Signs
 from cotakt_scheduler.sites.state import SiteState
+from cotakt_scheduler.sites.steering import UNSTEERED, Steering, steer
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
 _NEVER = 253_402_300_799
@@ -33,6 +34,7 @@ class Draft:
     warnings: list[str]
     part: Problem | None = None  # All of the problem that news bears on. The rest can keep its plan.
     correction: Signs = AS_REPLAYED  # Of the chances of meeting due times.
+    steering: Steering = UNSTEERED
 
     @property
     def now(self) -> int:
@@ -64,6 +66,7 @@ def draft(state: SiteState, now: int, basis: Draft | None = None) -> Draft:
             _restrict(problem, task, now)
             problem.links.extend(_links(task, state, closed, warnings))
     problem.previous_assignments.extend(state.plan.waiting(state.open))
+    steering = steer(problem, state.planners)
     part, tasks = None, state.open | closed
     if basis and _is_in_parts(state, basis):
         names = tied_to(_news(problem, state, basis), tasks, state.floor)
@@ -84,6 +87,7 @@ def draft(state: SiteState, now: int, basis: Draft | None = None) -> Draft:
         warnings,
         part,
         tuple(state.promises.weights.tolist()),
+        steering,
     )
 
 

@@ -12,6 +12,7 @@ from cotakt_scheduler.sites.publishing import publication, replan_time
 from cotakt_scheduler.sites.replanning import Solver, replan
 from cotakt_scheduler.sites.screening import screen
 from cotakt_scheduler.sites.state import MEMORY
+from cotakt_scheduler.sites.suggesting import suggestion
 
 
 class LocalSite:
@@ -41,8 +42,14 @@ class LocalSite:
         """Plans the whole site anew, news or not."""
         return self._publish(draft(self.state, self.state.now(clock)))
 
-    def _publish(self, drafted: Draft) -> Plan:
-        if entry := publication(self.state, drafted, replan(drafted, self._solver)):
+    def improve(self, clock: float, solver: Solver | None = None) -> Plan:
+        """Searches as a served site does while it is quiet, and publishes what is worth proposing."""
+        drafted = draft(self.state, self.state.now(clock))
+        plan = suggestion(drafted, solver or self._solver)
+        return self._publish(drafted, plan) if plan else self.state.plan
+
+    def _publish(self, drafted: Draft, plan: Plan | None = None) -> Plan:
+        if entry := publication(self.state, drafted, plan or replan(drafted, self._solver)):
             self.state.apply(entry)
             self._basis = drafted
         return self.state.plan

@@ -9,6 +9,7 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.floor import etag_after
 from cotakt_scheduler.sites.journal import DEFINING, TASK, Fact
 from cotakt_scheduler.sites.learning import proficiencies
+from cotakt_scheduler.sites.planners import Planners
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.snapshots import stored_site
 from cotakt_scheduler.sites.state import SiteState
@@ -32,6 +33,8 @@ def export(state: SiteState, agent: str, clock: float) -> ExportAgentDataRespons
         proficiencies=proficiencies(state.estimator, state.now(clock), agent),
         estimator_json=json.dumps(state.estimator.export(agent)),
         tasks=state.plan.select(ScheduleFilter(agent=agent)).values(),
+        planner=next((each for each in state.planners.stored().planners if each.planner == agent), None),
+        approvals=[each for each in state.planners.approvals if agent in (each.planner, each.approver)],
     )
 
 
@@ -43,6 +46,8 @@ def erased(state: SiteState, agent: str) -> bytes:
     stored, estimator = stored_site(state), Estimator.from_state(state.estimator.to_state())
     estimator.erase(agent)
     stored.proficiency = json.dumps(estimator.to_state())
+    (planners := Planners(stored.values)).erase(agent)
+    stored.values.CopyFrom(planners.stored())
     in_hand = {name for name, task in state.open.items() if agent in task.crew}
     past = _tasks_worked(state, agent) - in_hand
     for index, fact in enumerate(state.journal.by_id.values()):

@@ -4,6 +4,7 @@ import copy
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from cotakt.v1 import (
@@ -16,9 +17,11 @@ from cotakt.v1 import (
     Rule,
     Schedule,
     ScheduleSummary,
+    Terms,
     Violation,
 )
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.values.terms import spelt_out
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.checker.terms import weigh
 from cotakt_scheduler.sites.drafting import Draft
@@ -27,6 +30,7 @@ from cotakt_scheduler.sites.parts import restricted
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.promises import correct
 from cotakt_scheduler.sites.tasks import Stage, TaskState
+from cotakt_scheduler.values.dispatching import planned_by
 
 Solver = Callable[[Problem], Schedule]  # Raises InputError for a problem with faults.
 MOST_LISTED = 100
@@ -44,6 +48,8 @@ class _Solved(NamedTuple):
 
 
 def replan(draft: Draft, solve: Solver) -> Plan:
+    if tree := draft.steering.tree:
+        solve = partial(planned_by, tree, solve)
     solved = _solve_part(draft, solve) or _solve_steadily(draft.problem, draft, solve)
     placed = {assignment.task: assignment for assignment in solved.schedule.assignments}
     tasks = {name: planned_task(state, placed.get(name)) for name, state in draft.open.items()}
@@ -115,11 +121,18 @@ def is_worth_publishing(plan: Plan, draft: Draft) -> bool:
     new, old = plan.summary, draft.previous.summary
     if new.violation_count != old.violation_count:
         return new.violation_count < old.violation_count
+    return gain(plan, draft) > draft.floor.setting("min_gain")
+
+
+def gain(plan: Plan, draft: Draft) -> float:
+    """The share of the cost that a plan for the same facts saves."""
+    new, old = plan.summary, draft.previous.summary
     # Costs are counted from the plan's time, so they fall as time passes with no gain at all.
     objective, passed = _objective(draft), new.plan_time.seconds - old.plan_time.seconds
     jobs = len({task.job or name for name, task in plan.tasks.items()})
     waited = passed * (objective.makespan + objective.flow_time * jobs)
-    return new.cost + waited < old.cost * (1 - draft.floor.setting("min_gain"))
+    before = _lasting_cost(old.terms, objective)  # The situation may have changed the weights since.
+    return 1 - (new.cost + waited) / before if before else 0.0
 
 
 def planned_task(state: TaskState, assignment: Assignment | None) -> PlannedTask:
@@ -138,8 +151,7 @@ def planned_task(state: TaskState, assignment: Assignment | None) -> PlannedTask
 
 def _objective(draft: Draft) -> Objective:
     """The site's objective, with the default spelt out so that a term can be added to it."""
-    given = draft.floor.definition.objective
-    return given if given.ListFields() else Objective(makespan=1, tardiness=1)
+    return spelt_out(draft.problem.objective)
 
 
 def _with_price_of_change(given: Problem, draft: Draft) -> Problem:
@@ -224,20 +236,24 @@ def _followers(problem: Problem, names: Iterable[str]) -> dict[str, str]:
 
 
 def _summary(draft: Draft, solved: _Solved) -> ScheduleSummary:
-    schedule, violations, objective = solved.schedule, solved.violations, _objective(draft)
-    terms = copy.deepcopy(schedule.terms)
-    terms.reassignment = terms.displacement = 0
+    schedule, violations = solved.schedule, solved.violations
     return ScheduleSummary(
         revision=draft.revision,
         plan_time=draft.problem.start_time,
         status=Schedule.UNKNOWN if violations else Schedule.FEASIBLE,
-        cost=weigh(terms, objective),
+        cost=_lasting_cost(schedule.terms, _objective(draft)),
         terms=schedule.terms,
         violations=violations[:MOST_LISTED],
         violation_count=len(violations),
         warnings=[*schedule.warnings, *draft.warnings][:MOST_LISTED],
         risk=_least_sure(schedule.risk) if schedule.HasField("risk") else None,
     )
+
+
+def _lasting_cost(given: Terms, objective: Objective) -> float:
+    terms = copy.deepcopy(given)
+    terms.reassignment = terms.displacement = 0
+    return weigh(terms, objective)
 
 
 def _least_sure(risk: Risk) -> Risk:

@@ -9,6 +9,7 @@ from cotakt.v1.storage_pb2 import StoredBackup, StoredEntry, StoredSite
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimator
 from cotakt_scheduler.sites.journal import Fact
+from cotakt_scheduler.sites.planners import Planners
 from cotakt_scheduler.sites.promises import Promises
 from cotakt_scheduler.sites.state import MEMORY, SiteState
 
@@ -38,6 +39,7 @@ def stored_site(state: SiteState) -> StoredSite:
         proficiency=json.dumps(state.estimator.to_state()),
         newest_time_nanos=state.journal.newest,
         promises=state.promises.stored(),
+        values=state.planners.stored(),
     )
 
 
@@ -54,7 +56,7 @@ def load(data: bytes, memory: int = MEMORY) -> SiteState:
     state.journal.horizon = stored.site.horizon_time.ToNanoseconds()
     state.journal.newest = stored.newest_time_nanos
     state.estimator = Estimator.from_state(json.loads(stored.proficiency))
-    state.promises = Promises(stored.promises)
+    state.promises, state.planners = Promises(stored.promises), Planners(stored.values)
     for change in stored.changes:
         state.versions = state.versions.after(change)
     return state

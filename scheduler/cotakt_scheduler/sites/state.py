@@ -12,6 +12,7 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.floor import DAY, Floor
 from cotakt_scheduler.sites.journal import AGENT, EVENT, RESOURCE, TASK, Fact, Journal, Subject
 from cotakt_scheduler.sites.learning import observation
+from cotakt_scheduler.sites.planners import Planners
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.promises import Promises
 from cotakt_scheduler.sites.tasks import Stage, TaskState, fold
@@ -26,7 +27,7 @@ class SiteState:
 
     def __init__(self, site: Site, memory: int = MEMORY) -> None:
         self.floor, self.journal, self.estimator = Floor(site), Journal(), Estimator()
-        self.promises = Promises()
+        self.promises, self.planners = Promises(), Planners()
         self.revision, self.event_count = 1, 0
         self.open: dict[str, TaskState] = {}
         self.down: dict[Subject, Outage] = {}
@@ -52,7 +53,11 @@ class SiteState:
 
     def apply(self, entry: StoredEntry) -> None:
         """Take one entry of the log. Its events have passed `screen` in this very state."""
+        if entry.HasField("lesson"):
+            self.planners.teach(entry.lesson)
+            return
         if entry.HasField("change"):
+            self.planners.note_plan(self.plan, entry.change)
             self.versions = self.versions.after(entry.change)
             self.promises.note(self.plan, self.open)
             return
@@ -61,7 +66,12 @@ class SiteState:
         self.revision += 1
         if entry.HasField("site"):
             self._redefine(entry.site)
-        self.take(map(Fact.of, entry.events), learn=True)
+        if entry.HasField("approval"):
+            self.planners.approve(entry.approval, self.floor)
+        elif entry.undo:
+            self.planners.undo()
+        self.take(facts := list(map(Fact.of, entry.events)), learn=True)
+        self.planners.note_events(facts, self.plan, self.open, self.journal, self.floor)
         before, self.event_count = self.event_count, self.event_count + len(entry.events)
         step = max(1, self._memory // 5)
         if before // step != self.event_count // step:
@@ -153,6 +163,7 @@ class SiteState:
 
     def _redefine(self, site: Site) -> None:
         earlier, self.floor = self.floor, Floor(site)
+        self.planners.follow_settings(self.floor)
         if self.floor.settings.learning_disabled:
             self.estimator = Estimator()
         for agent in sorted(self.floor.unlearnt - earlier.unlearnt):

@@ -6,4 +6,5 @@
 export const PAGES = [
   { id: "plan", title: "Plan", roles: ["read"], load: () => import("./plan/page.js"), style: "plan/plan.css" },
   { id: "work", title: "Worker", roles: ["work", "read"], load: () => import("./work/page.js"), style: "work/work.css" },
+  { id: "values", title: "Values", roles: ["read"], load: () => import("./values/page.js"), style: "values/values.css" },
 ];

@@ -36,6 +36,7 @@ class Decoder:
         self.faults: list[Fault] = []
         self.unread: list[str] = []
         self._scalars = scalars
+        self._readers: dict[Descriptor, Reader] = {}
 
     def decode(self, tree: Tree, kind: type[Message]) -> Tree:
         """The arguments for the message's constructor."""
@@ -48,9 +49,9 @@ class Decoder:
         self.unread.append(_path(place))
 
     def _message_reader(self, descriptor: Descriptor) -> Reader:
-        fields = {}
-        for field in descriptor.fields:
-            fields[field.name] = fields[field.json_name] = _Field(field.name, self._field_reader(field))
+        if known := self._readers.get(descriptor):
+            return known
+        fields: dict[str, _Field] = {}
         names = Suggester([field.json_name for field in descriptor.fields])
         rivals = [{field.name for field in one.fields} for one in descriptor.oneofs if len(one.fields) > 1]
 
@@ -82,6 +83,9 @@ class Decoder:
                     self._refuse(place, f"has both {' and '.join(sorted(group))}; keep one")
             return values
 
+        self._readers[descriptor] = read  # First, since a message may hold its own kind.
+        for field in descriptor.fields:
+            fields[field.name] = fields[field.json_name] = _Field(field.name, self._field_reader(field))
         return read
 
     def _field_reader(self, field: FieldDescriptor) -> Reader:

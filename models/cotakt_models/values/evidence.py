@@ -1,0 +1,98 @@
+"""Every kind of feedback says that one plan was preferred to some others. This says how far to believe it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cotakt.v1 import Circumstance, Lesson
+from cotakt_models.values.terms import Array
+
+CIRCUMSTANCES = Circumstance.values()[1:]
+# One planner's examples share their faults, so past this many they count as the square root of their number.
+INDEPENDENT_EXAMPLES = 4
+_SUREST = 40  # Log odds.
+_EVENING_ROUNDS = 3
+
+
+class Noise(NamedTuple):
+    wavering: float  # Of each term's part in the difference, so that a close trade-off is a toss-up.
+    blur: float  # Of the whole cost, so that a small difference is. It covers what no term captures.
+    lapses: float  # The share of choices that have nothing to do with the terms.
+
+
+NOISE = {
+    Lesson.ANSWER: Noise(wavering=0.2, blur=0.015, lapses=0.06),
+    Lesson.EXAMPLE: Noise(wavering=0.0, blur=0.05, lapses=0.05),
+    Lesson.OVERRIDE: Noise(wavering=0.25, blur=0.01, lapses=0.2),
+}
+
+
+def preference(better: Array, worse: Array, scale: float = 1.0) -> Lesson.Preference:
+    """`scale` is the share of the plans that was in view."""
+    return Lesson.Preference(gain=(worse - better).tolist(), level=(scale * (better + worse) / 2).tolist())
+
+
+class Evidence(NamedTuple):
+    """Lessons of one kind that were given in the same circumstances, with a row for each preference."""
+
+    noise: Noise
+    gains: Array
+    levels: Array
+    starts: NDArray[np.int64]  # The first row of each lesson.
+    handicaps: Array | float = 0.0
+    circumstances: frozenset[int] = frozenset()
+    worth: float = 1.0  # What each lesson counts for.
+
+    @classmethod
+    def of(cls, lessons: Sequence[Lesson], worth: float = 1.0) -> Self:
+        rows, first = [each for lesson in lessons for each in lesson.preferences], lessons[0]
+        gains, levels = np.array([[each.gain[:], each.level[:]] for each in rows]).transpose(1, 0, 2)
+        starts = np.cumsum([0, *(len(lesson.preferences) for lesson in lessons[:-1])])
+        handicaps = np.array([each.handicap for each in rows])
+        return cls(
+            NOISE[first.source], gains, levels, starts, handicaps, frozenset(first.circumstances), worth
+        )
+
+    def rivalry(self, weights: Array) -> Array:
+        """By set of weights and by preference, the odds on the other plan."""
+        spread = np.square(self.noise.wavering * weights) @ np.square(self.gains.T)
+        doubt = np.sqrt(spread + np.square(self.noise.blur * weights @ self.levels.T) + 1e-30)
+        return np.asarray(
+            np.exp(-np.clip(weights @ self.gains.T / doubt + self.handicaps, -_SUREST, _SUREST))
+        )
+
+    def chances(self, weights: Array) -> Array:
+        """By set of weights and by lesson, that the preferred plan is chosen over all the others."""
+        against, lapses = np.add.reduceat(self.rivalry(weights), self.starts, axis=1), self.noise.lapses
+        plans = np.diff(self.starts, append=len(self.gains)) + 1
+        return np.asarray(lapses / plans + (1 - lapses) / (1 + against))
+
+    def log_likelihood(self, log_weights: Array) -> Array:
+        return np.asarray(self.worth * np.log(self.chances(np.exp(log_weights))).sum(axis=1))
+
+
+def even_out(lesson: Lesson, weights: Array) -> None:
+    """Sets the handicaps, so that each plan is chosen about as often over these possible planners.
+
+    Otherwise a sloppy example would speak for whichever weights are the most forgiving of sloppiness.
+    """
+    odds = np.column_stack([np.ones(len(weights)), Evidence.of([lesson]).rivalry(weights)])
+    boosts = np.ones(odds.shape[1])
+    for _ in range(_EVENING_ROUNDS):
+        boosts /= (odds * boosts / (odds @ boosts)[:, None]).mean(axis=0) * len(boosts) + 1e-9
+    for each, boost in zip(lesson.preferences, boosts[1:], strict=True):
+        each.handicap = np.log(boosts[0] / boost)
+
+
+def gathered(lessons: Sequence[Lesson]) -> list[Evidence]:
+    groups: dict[tuple[int, frozenset[int]], list[Lesson]] = {}
+    for lesson in lessons:
+        if lesson.preferences:
+            groups.setdefault((lesson.source, frozenset(lesson.circumstances)), []).append(lesson)
+    examples = sum(lesson.source == Lesson.EXAMPLE for lesson in lessons)
+    share = max(1, examples / INDEPENDENT_EXAMPLES) ** -0.5
+    return [
+        Evidence.of(group, share if source == Lesson.EXAMPLE else 1) for (source, _), group in groups.items()
+    ]

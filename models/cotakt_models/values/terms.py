@@ -1,0 +1,24 @@
+"""The vector of terms that describe a schedule. The terms of change from an earlier one are left to trust."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cotakt.v1 import Objective, Terms
+
+Array = NDArray[np.float64]
+
+TERMS = ("makespan", "tardiness", "flow_time", "travel", "imbalance", "strain")
+STRAIN = TERMS.index("strain")
+
+
+def vector(message: Terms | Objective) -> Array:
+    return np.array([getattr(message, term) for term in TERMS])
+
+
+def objective(weights: Array) -> Objective:
+    return Objective(**dict(zip(TERMS, weights.tolist(), strict=True)))
+
+
+def spelt_out(given: Objective) -> Objective:
+    """The objective with its default applied."""
+    return given if given.ListFields() else Objective(makespan=1, tardiness=1)

@@ -1,0 +1,77 @@
+"""The client's calls about planners' values. An empty `planner` is the caller."""
+
+import hashlib
+import uuid
+from collections.abc import Iterable
+from functools import cached_property
+
+from cotakt import v1
+from cotakt.connection import Connection
+from cotakt.v1.values_service_pb2_grpc import ValuesServiceStub
+
+
+class ValuesCalls(Connection):
+    @cached_property
+    def _values(self) -> ValuesServiceStub:
+        return ValuesServiceStub(self._channel)
+
+    def get_values(self, site_id: str, *, planner: str = "") -> v1.GetValuesResponse:
+        """With no planner, all that the caller may see."""
+        return self._call(self._values.GetValues, v1.GetValuesRequest(site_id=site_id, planner=planner))
+
+    def ask_comparison(
+        self, site_id: str, *, planner: str = "", circumstances: Iterable[v1.Circumstance] = (), skip: int = 0
+    ) -> v1.Comparison:
+        request = v1.AskComparisonRequest(
+            site_id=site_id, planner=planner, circumstances=circumstances, skip=skip
+        )
+        return self._call(self._values.AskComparison, request).comparison
+
+    def teach_answer(
+        self,
+        site_id: str,
+        better: v1.Schedule,
+        worse: v1.Schedule,
+        *,
+        planner: str = "",
+        circumstances: Iterable[v1.Circumstance] = (),
+    ) -> v1.Values:
+        answer = v1.TeachValuesRequest.Answer(
+            better=better.terms, worse=worse.terms, circumstances=circumstances
+        )
+        request = v1.TeachValuesRequest(
+            site_id=site_id, planner=planner, lesson_id=str(uuid.uuid4()), answer=answer
+        )
+        return self._call(self._values.TeachValues, request).values
+
+    def teach_example(
+        self, site_id: str, problem: v1.Problem, schedule: v1.Schedule, *, planner: str = ""
+    ) -> v1.Values:
+        """The same example counts once, however often it is taught."""
+        example = v1.TeachValuesRequest.Example(
+            problem=problem, schedule={"assignments": schedule.assignments}
+        )
+        name = hashlib.sha256(example.SerializeToString(deterministic=True)).hexdigest()[:32]
+        request = v1.TeachValuesRequest(site_id=site_id, planner=planner, lesson_id=name, example=example)
+        return self._call(self._values.TeachValues, request).values
+
+    def forget_lesson(self, site_id: str, lesson_id: str, *, planner: str = "") -> v1.Values:
+        request = v1.ForgetLessonRequest(site_id=site_id, planner=planner, lesson_id=lesson_id)
+        return self._call(self._values.ForgetLesson, request).values
+
+    def approve_values(self, site_id: str, approval: v1.Approval) -> v1.ApproveValuesResponse:
+        """An approval with no id is given one."""
+        request = v1.ApproveValuesRequest(site_id=site_id, approval=approval)
+        request.approval.id = approval.id or str(uuid.uuid4())
+        return self._call(self._values.ApproveValues, request)
+
+    def undo_approval(self, site_id: str, approval_id: str) -> v1.UndoApprovalResponse:
+        return self._call(
+            self._values.UndoApproval, v1.UndoApprovalRequest(site_id=site_id, approval_id=approval_id)
+        )
+
+    def learn_tree(self, site_id: str, *, planner: str = "") -> v1.LearnTreeResponse:
+        return self._call(self._values.LearnTree, v1.LearnTreeRequest(site_id=site_id, planner=planner))
+
+    def try_tree(self, site_id: str, tree: v1.DispatchTree) -> v1.TryTreeResponse:
+        return self._call(self._values.TryTree, v1.TryTreeRequest(site_id=site_id, tree=tree))

@@ -1,0 +1,98 @@
+// Two small plans side by side, and the choice between them.
+
+import { button, field, fill, h } from "../dom.js";
+import { busy, select } from "./controls.js";
+import { CIRCUMSTANCES, TERMS } from "./words.js";
+
+const USUALLY_ENOUGH = 10, COLOURS = 5;
+
+export function questionCard(page) {
+  const { planner } = page;
+  const card = h("section.card.question"), body = h("div"), status = h("p.muted", { role: "status" });
+  const given = [];
+  let pair, skip = 0;
+  const circumstances = () => (when.value ? [when.value] : []);
+
+  async function next() {
+    if (!pair) status.textContent = "Finding small plans that behave like this site…";
+    ({ comparison: pair } = await page.call("AskComparison", { planner, circumstances: circumstances(), skip: skip % 100 }));
+    const enough = given.length >= USUALLY_ENOUGH ? "That is usually enough." : `About ${USUALLY_ENOUGH} are enough.`;
+    status.textContent = `Question ${given.length + 1}. ${enough}`;
+    fill(body, h("div.pair", {}, planView(pair, "first", "Plan A"), planView(pair, "second", "Plan B")), termTable(pair));
+    start.hidden = true;
+    choices.hidden = false;
+    back.hidden = !given.length;
+  }
+
+  async function answer(better, worse) {
+    const lessonId = crypto.randomUUID();
+    const choice = { better: pair[better].terms, worse: pair[worse].terms, circumstances: circumstances() };
+    await page.call("TeachValues", { planner, lessonId, answer: choice });
+    given.push(lessonId);
+    await onward(0);
+  }
+
+  async function takeBack() {
+    await page.call("ForgetLesson", { planner, lessonId: given.at(-1) });
+    given.pop();
+    await onward(0);
+  }
+
+  async function onward(skipped) {
+    skip = skipped;
+    await next();
+    await page.refresh();
+  }
+
+  const when = select(CIRCUMSTANCES, "", { onchange: busy(card, () => pair && onward(0)) });
+  const start = button("Start", busy(card, () => next().then(() => choices.firstChild.focus())), ".primary");
+  const back = button("Take back the last answer", busy(card, takeBack));
+  const choices = h(
+    "div.buttons",
+    { hidden: true },
+    button("Plan A is better", busy(card, () => answer("first", "second")), ".primary"),
+    button("Plan B is better", busy(card, () => answer("second", "first")), ".primary"),
+    button("Cannot say", busy(card, () => onward(skip + 1))),
+    back,
+  );
+  status.textContent = `Each question shows two plans for a few made-up jobs. About ${USUALLY_ENOUGH} are enough.`;
+  return fill(card, h("h2", {}, "Which plan is better?"), status, body, choices, start, field("Answer as if it were", when));
+}
+
+function planView(pair, side, title) {
+  const { problem } = pair, { assignments } = pair[side];
+  const origin = Date.parse(problem.startTime), span = 1000 * Math.max(pair.first.terms.makespan, pair.second.terms.makespan);
+  const jobs = [...new Set(problem.tasks.map((task) => task.job))];
+  const share = (milliseconds) => `${(100 * milliseconds) / span}%`;
+
+  function bar(work) {
+    const task = problem.tasks.find(({ id }) => id === work.task), job = jobs.indexOf(task.job);
+    const [start, end] = [work.startTime, work.endTime].map(Date.parse);
+    const late = task.dueTime && end > Date.parse(task.dueTime);
+    const properties = {
+      title: `Job ${job + 1}: ${task.type}${late ? ", late" : ""}`,
+      style: `left: ${share(start - origin)}; width: ${share(end - start)}`,
+    };
+    return h(`span.bar.job${job % COLOURS}${late ? ".late" : ""}`, properties, `${job + 1}${late ? "!" : ""}`);
+  }
+
+  const lane = ({ id, kind }) => [
+    h("span.name", {}, id.replace(/^.*?-/, ""), kind === "ROBOT" && " ⚙"),
+    h("span.lane", {}, assignments.filter(({ agents = [] }) => agents.includes(id)).map(bar)),
+  ];
+  const label = `${title} as a chart. The table has its figures.`;
+  return h("figure", {}, h("figcaption", {}, title), h("div.lanes", { role: "img", "aria-label": label }, problem.agents.map(lane)));
+}
+
+function termTable({ first, second }) {
+  function cell(term, own, other) {
+    const [size, unit] = term === "strain" ? [1, "points"] : [60, "min"];
+    const [amount, rival] = [own, other].map((plan) => (plan.terms[term] ?? 0) / size);
+    return h("td", {}, `${amount.toFixed(1)} ${unit} `, rival - amount >= 0.05 && h("b.good", {}, `▼ ${(rival - amount).toFixed(1)} less`));
+  }
+  const rows = Object.entries(TERMS)
+    .filter(([term]) => first.terms[term] || second.terms[term])
+    .map(([term, label]) => h("tr", {}, h("th", { scope: "row" }, label), cell(term, first, second), cell(term, second, first)));
+  const head = h("tr", {}, h("td"), ["Plan A", "Plan B"].map((title) => h("th", { scope: "col" }, title)));
+  return [h("p.muted.key", {}, "Numbers are jobs, “!” is late, and ⚙ is a robot."), h("table", {}, head, rows)];
+}

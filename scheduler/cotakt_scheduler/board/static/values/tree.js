@@ -1,0 +1,63 @@
+// A dispatch tree that can be read, edited, tried and approved.
+
+import { button, fill, h } from "../dom.js";
+import { busy, select } from "./controls.js";
+import { approve, inForce } from "./weights.js";
+import { MEASURES, PICKS, percent } from "./words.js";
+
+const cost = (amount = 0) => Math.round(amount).toLocaleString("en");
+
+export function treeCard(page) {
+  const card = h("section.card.tree"), status = h("p.muted", { role: "status" }), body = h("div");
+  const holder = { tree: structuredClone(page.found.approvals?.at(-1)?.tree) ?? { take: "LEAST_SLACK" } };
+
+  async function learn() {
+    const { tree, decisionCount, accuracy } = await page.call("LearnTree", { planner: page.planner });
+    holder.tree = tree;
+    fill(body, branch(holder, "tree"));
+    status.textContent = `Learnt from ${decisionCount} decisions. It repeats ${percent(accuracy)} of those held out.`;
+  }
+
+  async function attempt() {
+    const { schedule, currentCost } = await page.call("TryTree", holder);
+    const verdict = schedule.violations ? `breaks ${schedule.violations.length} rules` : "is valid";
+    status.textContent = `Its plan ${verdict} and costs ${cost(schedule.cost)}. The current plan costs ${cost(currentCost)}.`;
+  }
+
+  const use = () => approve(page, { ...inForce(page.found), ...holder });
+  status.textContent = "Learn it from past schedules, or write one.";
+  return fill(
+    card,
+    h("h2", {}, "When an agent is free, which task does it take?"),
+    status,
+    fill(body, branch(holder, "tree")),
+    h(
+      "div.buttons",
+      {},
+      button("Learn the tree", busy(card, learn)),
+      button("Try it", busy(card, attempt)),
+      page.may("manage") && button("Plan the site by it", busy(card, use)),
+    ),
+  );
+}
+
+// Shows `parent[side]`, and writes each edit back to it.
+function branch(parent, side) {
+  const element = h("div.branch"), node = parent[side];
+  const set = (key, read) => (event) => (node[key] = read(event.target));
+  const replace = (other) => () => {
+    parent[side] = other;
+    const fresh = branch(parent, side);
+    element.replaceWith(fresh);
+    fresh.querySelector("select").focus();
+  };
+  if (node.take) {
+    const pick = select(PICKS, node.take, { "aria-label": "Take", onchange: set("take", (it) => it.value) });
+    const split = () => replace({ when: "WAITING_TASKS", below: 3, then: { ...node }, otherwise: { ...node } })();
+    return fill(element, h("p", {}, "Take", pick, button("Add a condition", split)));
+  }
+  const measure = select(MEASURES, node.when, { "aria-label": "Measure", onchange: set("when", (it) => it.value) });
+  const threshold = h("input", { type: "number", step: "any", value: node.below, "aria-label": "Threshold", oninput: set("below", (it) => it.valueAsNumber) });
+  const remove = button("Remove the condition", () => replace(node.otherwise)());
+  return fill(element, h("p", {}, "If", measure, "is below", threshold, remove), branch(node, "then"), h("p", {}, "Otherwise"), branch(node, "otherwise"));
+}

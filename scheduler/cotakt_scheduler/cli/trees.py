@@ -1,0 +1,99 @@
+"""The commands of `cotakt values` that are about dispatch trees."""
+
+import textwrap
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from google.protobuf.message import DecodeError
+
+from cotakt.v1 import DispatchTree
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler import formats, overview
+from cotakt_scheduler.cli import inputs, summary, terminal
+from cotakt_scheduler.cli.remote import SiteArgument, connected
+from cotakt_scheduler.formats.documents.encoding import encode
+from cotakt_scheduler.formats.documents.files import read_messages
+from cotakt_scheduler.formats.files import write_bytes
+
+PlannerOption = Annotated[
+    str, typer.Option(metavar="NAME", help="Default: the name of your token.", show_default=False)
+]
+TreeArgument = Annotated[Path, typer.Argument(metavar="TREE", help="A dispatch tree in YAML or JSON.")]
+
+
+def tree(
+    context: typer.Context,
+    site: SiteArgument,
+    planner: PlannerOption = "",
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.yaml", help="Write it here, to be edited.")
+    ] = None,
+) -> None:
+    """Print a planner's dispatching as a decision tree, learnt from their past schedules."""
+    import yaml
+
+    if out and (out.exists() or out.suffix.lower() not in (".yaml", ".yml")):
+        raise InputError([Fault("--out", f"{out} must be a new file that ends in .yaml")])
+    with connected(context) as client:
+        found = client.learn_tree(site, planner=planner)
+    notes = [
+        f"Learnt from {found.decision_count} decisions. It repeats {found.accuracy:.0%} of those held out.",
+        f"when: {', '.join(DispatchTree.Measure.keys()[1:])}",
+        f"take: {', '.join(DispatchTree.Pick.keys()[1:])}",
+    ]
+    lines = [
+        line
+        for note in notes
+        for line in textwrap.wrap(note, 100, initial_indent="# ", subsequent_indent="#   ")
+    ]
+    lines += yaml.safe_dump(encode(found.tree), sort_keys=False).splitlines()
+    terminal.say(*lines)
+    if out:
+        write_bytes(out, "\n".join([*lines, ""]).encode())
+
+
+def try_tree(context: typer.Context, site: SiteArgument, tree: TreeArgument) -> None:
+    """Show what a site's open work would cost if a tree planned it. Nothing changes."""
+    rule = read_tree(tree)
+    with connected(context) as client:
+        found = client.try_tree(site, rule)
+    verdict = f"{len(found.schedule.violations)} violations" if found.schedule.violations else "valid"
+    terminal.say(f"By the tree: {verdict}, cost {found.schedule.cost:,.0f}")
+    terminal.say(f"The current plan: cost {found.current_cost:,.0f}")
+    terminal.warn(*(each.description for each in found.schedule.violations))
+
+
+def dispatch(
+    problem: Annotated[Path, typer.Argument(metavar="PROBLEM")],
+    tree: TreeArgument,
+    out: Annotated[Path | None, typer.Option(metavar="SCHEDULE", help="Write the plan here.")] = None,
+) -> None:
+    """Plan a problem by a tree, with no server. The plan is checked, and keeps every hard rule."""
+    from cotakt_scheduler.values.dispatching import REPAIR_MOVES, planned_by
+    from cotakt_scheduler.values.plans import solve_here
+
+    if out and out.resolve() in (problem.resolve(), tree.resolve()):
+        raise InputError([Fault("--out", "is one of the inputs; write to another path")])
+    (work, place_of), rule, began = inputs.read_with_places(problem, None), read_tree(tree), time.monotonic()
+    terminal.show_warnings()
+    plan = planned_by(rule, lambda guided: solve_here(guided, REPAIR_MOVES), work)
+    summary.print_summary(str(problem), work, plan, time.monotonic() - began, place_of)
+    if out:
+        formats.write_schedule(plan, out, work)
+    if not overview.is_valid(plan):
+        raise typer.Exit(terminal.NO_VALID_PLAN)
+
+
+def read_tree(path: Path) -> DispatchTree:
+    from cotakt_models.values.trees.decisions import MOST_DEPTH, tree_faults
+
+    with terminal.faults_in(path):
+        try:
+            found = read_messages(path, DispatchTree)
+        except (RecursionError, DecodeError):
+            raise InputError([Fault("", f"is nested more than {MOST_DEPTH} deep")]) from None
+        if faults := tree_faults(found[0], "") if len(found) == 1 else [Fault("", "must hold one tree")]:
+            raise InputError(faults)
+    return found[0]

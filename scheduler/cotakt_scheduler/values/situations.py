@@ -1,0 +1,74 @@
+"""What can be read off a problem: the circumstances at its start, and which terms are at stake in it."""
+
+import statistics
+from bisect import bisect_right
+from collections.abc import Iterator
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cotakt.v1 import Agent, Circumstance, Mode, Problem, Task
+from cotakt_models.values.terms import TERMS
+from cotakt_scheduler.checker import Timing
+from cotakt_scheduler.checker.seconds import FOREVER, Window
+from cotakt_scheduler.checker.timing import REST_BETWEEN_SHIFTS
+
+SHIFT_END_SECONDS, NIGHT_FROM, NIGHT_UNTIL = 2 * 3600, 22, 6
+
+
+def circumstances(problem: Problem) -> list[Circumstance]:
+    timing, now = Timing(problem), problem.start_time.seconds
+    people = [agent for agent in problem.agents if agent.kind == Agent.HUMAN]
+    left = [seconds for agent in people if (seconds := shift_left(timing.working_windows(agent), now))]
+    absences = [window for agent in problem.agents for window in agent.absences]
+    waiting = [task for task in problem.tasks if task.HasField("due_time") and not task.HasField("progress")]
+    hour = datetime.fromtimestamp(now, timing.zone).hour
+    holding = {
+        Circumstance.CIRCUMSTANCE_SHIFT_END: left and statistics.median_low(left) < SHIFT_END_SECONDS,
+        Circumstance.CIRCUMSTANCE_NIGHT: not NIGHT_UNTIL <= hour < NIGHT_FROM,
+        Circumstance.CIRCUMSTANCE_SHORT_HANDED: any(
+            window.start_time.seconds <= now < window.end_time.seconds for window in absences
+        ),
+        Circumstance.CIRCUMSTANCE_BEHIND: any(task.due_time.seconds < now for task in waiting),
+    }
+    return [circumstance for circumstance, holds in holding.items() if holds]
+
+
+def shift_left(windows: list[Window], now: int) -> int:
+    """The seconds until the shift ends, breaks included, or 0 between shifts."""
+    last = bisect_right(windows, (now, FOREVER)) - 1
+    if last < 0:
+        return 0
+    while last + 1 < len(windows) and windows[last + 1][0] - windows[last][1] < REST_BETWEEN_SHIFTS:
+        last += 1
+    return max(0, windows[last][1] - now)
+
+
+def standard_seconds(task: Task, mode: Mode) -> int:
+    return mode.duration.seconds + mode.unit_duration.seconds * (
+        task.quantity if task.HasField("quantity") else 1
+    )
+
+
+def strain_rate(problem: Problem) -> float:
+    """The points in a minute of the work that has any."""
+    strains = list(_strains(problem))
+    return 60 * sum(points for points, _ in strains) / max(1, sum(seconds for _, seconds in strains))
+
+
+def terms_at_stake(problem: Problem) -> NDArray[np.bool_]:
+    people = sum(agent.kind == Agent.HUMAN for agent in problem.agents)
+    lacking = {
+        "travel": len(problem.locations) < 2 or not any(agent.speed for agent in problem.agents),
+        "imbalance": people < 2,
+        "strain": not people or not any(_strains(problem)),
+    }
+    return np.array([not lacking.get(term) for term in TERMS])
+
+
+def _strains(problem: Problem) -> Iterator[tuple[float, int]]:
+    for task in problem.tasks:
+        for mode in task.modes:
+            if mode.strain and (seconds := standard_seconds(task, mode)):
+                yield mode.strain, seconds
