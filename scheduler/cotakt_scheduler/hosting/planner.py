@@ -105,6 +105,7 @@ class Planner:
         seed = (
             0 if moves else site.plan.version % 2**31
         )  # So that it does not try the last repair's moves again.
+        wanted = time.monotonic()
         async with self._repairs:
             began = time.monotonic()
             with RemoteSolver(self._executor, floor.setting("repair_time"), moves, seed) as solve:
@@ -114,8 +115,8 @@ class Planner:
                     drafted = await site.run(_draft)
                     plan = await self._aside(lambda: replan(drafted, solve))
                     published = await site.run(lambda replica: replica.publish(drafted, plan))
-        metrics.REPAIR_SECONDS.observe(seconds := time.monotonic() - began)
-        self._improvements.note_repair(seconds)
+        metrics.REPAIR_SECONDS.observe(time.monotonic() - wanted)
+        self._improvements.note_repair(time.monotonic() - began)
         metrics.PLANS.labels("repaired" if published else "stale").inc()
         return published
 
