@@ -25,7 +25,7 @@ services:
   cotakt:
     <<: *cotakt
     cpus: 2
-    mem_limit: 4g
+    mem_limit: 6g
     stop_grace_period: 35s
     ports: ["50051:50051", "8051:8051"]
     volumes: ["./secrets:/etc/cotakt:ro"]

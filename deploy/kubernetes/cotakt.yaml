@@ -60,8 +60,8 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           resources:
-            requests: {cpu: "2", memory: 3Gi}
-            limits: {cpu: "2", memory: 4Gi}
+            requests: {cpu: "2", memory: 6Gi}
+            limits: {cpu: "2", memory: 6Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import contextlib
+import itertools
 import math
 import random
 import tempfile
@@ -130,29 +131,41 @@ def cost_ratios(sample):
 
 
 def sites(options):
-    """One run is both the soak and the test of `--sites`. `sites_held` is that number, or 0 if it fails."""
-    chance, floors = random.Random(options.seed), [Floor(n, options.seed) for n in range(options.sites)]
+    """The soak is also the test of `--sites`. If they are not held, fewer are tried for a third of the time."""
+    figures = load(options.sites, options.seconds, options)
+    counts = [math.ceil(options.sites * share) for share in (0.75, 0.5, 0.25)]
+    trials = ((count, load(count, options.seconds / 3, options)) for count in counts)
+    held = (count for count, each in itertools.chain([(options.sites, figures)], trials) if is_held(each))
+    return {"sites_held": next(held, 0)} | figures
+
+
+def is_held(figures):
+    return all(figures[name] <= TARGETS[name][1] for name in ("sites_replan_p95_ms", "sites_cost_ratio"))
+
+
+def load(count, seconds, options):
+    chance, floors = random.Random(options.seed), [Floor(n, options.seed) for n in range(count)]
     with tempfile.TemporaryDirectory() as folder, running_server(Path(folder)) as server:
         empty = resident(server.until_serving())
-        lives, halfway, end = asyncio.run(soak(server, floors, options.seconds, chance))
+        lives, halfway, end = asyncio.run(soak(server, floors, seconds, chance))
         stored = sum(path.stat().st_size for path in Path(folder).glob("cotakt-data/*"))
     warm_up()
     chosen = chance.sample(lives, min(options.samples, len(lives)))
     ratios = [cost_ratios(chance.choice(live.samples[len(live.samples) // 2 :])) for live in chosen]
-    console.print("Cost over a fresh solve's:", *(f"{each:.3f}" for each in sorted(r[0] for r in ratios)))
     times, (fresh, continued) = [each for live in lives for each in live.times], np.mean(ratios, axis=0)
     median, slow = np.percentile(times, [50, 95], method="nearest")
+    console.print(f"{count} sites: {slow:.3f} s at the 95th percentile, and {fresh:.3f} of the cost, from")
+    console.print(*(f"{each:.3f}" for each, _ in sorted(ratios)))
     return {
-        "sites_held": options.sites if slow < 1 and fresh <= 1.05 else 0,
         "sites_replan_p50_ms": 1000 * median,
         "sites_replan_p95_ms": 1000 * slow,
         "sites_cost_ratio": fresh,
         "sites_cost_ratio_continued": continued,
         "soak_memory_growth": sum(end) / sum(halfway) - 1,
         "server_mib": end[0],
-        "server_mib_per_site": (end[0] - empty[0]) / options.sites,
+        "server_mib_per_site": (end[0] - empty[0]) / count,
         "workers_mib": end[1],
-        "stored_kib_per_report": stored / 1024 / len(times),
+        "store_mib": stored / 2**20,
     }
 
 
