@@ -131,7 +131,7 @@ def cost_ratios(sample):
 
 
 def sites(options):
-    """The soak is also the test of `--sites`. If they are not held, fewer are tried for a third of the time."""
+    """The soak is also the test of `--sites`. If it fails, fewer are tried for a third of the time."""
     figures = load(options.sites, options.seconds, options)
     counts = [math.ceil(options.sites * share) for share in (0.75, 0.5, 0.25)]
     trials = ((count, load(count, options.seconds / 3, options)) for count in counts)

@@ -21,13 +21,13 @@ RayOption = Annotated[
 
 
 @contextlib.contextmanager
-def runner(address: str) -> Iterator["RayRunner"]:
+def runner(address: str, cpus: int = 1) -> Iterator["RayRunner"]:
     try:
         cluster.connect(address)
         from cotakt_scheduler.cluster.runner import RayRunner
 
         # Ray prints its news of lost nodes, which must not get into our JSON.
-        with contextlib.redirect_stdout(sys.stderr), RayRunner() as running:
+        with contextlib.redirect_stdout(sys.stderr), RayRunner(cpus) as running:
             yield running
     except WorkerError as error:
         terminal.say(f"error: {error}", style="red", to=terminal.stderr)

@@ -20,9 +20,9 @@ ProgressListener = Callable[[float, bool], None]
 
 
 @contextlib.contextmanager
-def stop_on_interrupt() -> Iterator[threading.Event]:
+def stop_on_interrupt(stop: threading.Event | None = None) -> Iterator[threading.Event]:
     """An event that the first Ctrl-C or SIGTERM sets. The second ends the process."""
-    stop = threading.Event()
+    stop = stop or threading.Event()
 
     def interrupt(number: int, _frame: object) -> None:
         if stop.is_set():

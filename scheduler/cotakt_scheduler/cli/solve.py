@@ -1,12 +1,15 @@
 """`cotakt solve`"""
 
+import contextlib
 import enum
 import logging
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -15,13 +18,10 @@ from cotakt.v1 import Problem, Schedule
 from cotakt_models.errors import InputError
 from cotakt_models.validation.limits import LEAST_CONFIDENCE, MAX_CONFIDENCE, MAX_WEIGHT
 from cotakt_scheduler import overview
-from cotakt_scheduler.cli import inputs, logs, progress, summary, terminal
+from cotakt_scheduler.cli import cluster, inputs, logs, progress, summary, terminal
 from cotakt_scheduler.cli.learning import Learning
 from cotakt_scheduler.cli.outputs import Format, Outputs, stem_of
 from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, time_limit_fault
-
-if TYPE_CHECKING:
-    from cotakt_models.proficiency import Estimator
 
 
 class Solver(enum.StrEnum):
@@ -61,6 +61,7 @@ def solve(
         typer.Option(metavar="N", min=1, max=MOST_THREADS, help="Cores to use.", show_default="all"),
     ] = None,
     model: inputs.ModelOption = None,
+    ray: cluster.RayOption = None,
     out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Made if it is missing.")] = Path(),
     gantt: Annotated[bool, typer.Option("--gantt", help="Also write DIR/<stem>.gantt.html.")] = False,
     copies: Annotated[
@@ -101,12 +102,21 @@ def solve(
     stems = list(outputs.stems(files, [path for path in (previous, history) if path]))
     options = logs.log_options(columns, unit, where, day_first, time_zone, None)
     learning = Learning(history, options, confidence, exploration)
-    with progress.stop_on_interrupt() as stop:
-        batch = _Batch(
-            time_limit, solver, seed, iteration_limit, threads, model, earlier, learning, outputs, stop
-        )
-        statuses = [batch.plan(source, stem) for source, stem in zip(files, stems, strict=True)]
+    stop = threading.Event()
+    batch = _Batch(
+        time_limit, solver, seed, iteration_limit, threads, model, earlier, learning, outputs, stop
+    )
+    solving = batch.on_cluster(ray, files) if ray else batch.here
+    with progress.stop_on_interrupt(stop):
+        statuses = [batch.plan(source, stem, solving) for source, stem in zip(files, stems, strict=True)]
     raise typer.Exit(max(statuses))
+
+
+class _Solved(NamedTuple):
+    problem: Problem
+    place_of: Callable[[str], str]
+    schedule: Schedule
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -124,18 +134,13 @@ class _Batch:
     outputs: Outputs
     stop: threading.Event
 
-    def plan(self, source: Path, stem: str) -> int:
+    def plan(self, source: Path, stem: str, solve: Callable[[Path], _Solved]) -> int:
         """Solve one problem, write its files, and return its exit status."""
         if self.stop.is_set():
             terminal.warn(f"{source}: skipped, because the run was stopped.")
             return terminal.NO_VALID_PLAN
         try:
-            problem, place_of = inputs.read_with_places(source, self.previous)
-            self.learning.adjust(problem)
-            estimator = self.learning.estimator(problem)
-            began = time.monotonic()
-            schedule = self._solve(source, problem, estimator)
-            seconds = time.monotonic() - began
+            problem, place_of, schedule, seconds = solve(source)
             if schedule.HasField("effective_problem"):
                 problem.CopyFrom(schedule.effective_problem)
                 schedule.ClearField("effective_problem")
@@ -153,21 +158,49 @@ class _Batch:
             terminal.warn(f"{source}: its files are named {stem}, so that they replace no file in use.")
         return terminal.SUCCESS if overview.is_valid(schedule) else terminal.NO_VALID_PLAN
 
-    def _solve(self, source: Path, problem: Problem, history: "Estimator | None") -> Schedule:
-        def run(on_progress: progress.ProgressListener) -> Schedule:
-            return cotakt_scheduler.solve(
-                problem,
-                time_limit=self.time_limit,
-                solver=self.solver.value,
-                seed=self.seed,
-                iteration_limit=self.iteration_limit,
-                threads=self.threads,
-                on_progress=on_progress,
-                stop=self.stop,
-                history=history,
-                model=self.model,
-            )
-
+    def here(self, source: Path) -> _Solved:
+        problem, place_of, solve = self._read(source)
         expected = self.time_limit or (None if self.iteration_limit else DEFAULT_TIME_LIMIT)
+        run, began = partial(solve, threads=self.threads, stop=self.stop), time.monotonic()
         with terminal.faults_in(source):
-            return progress.run_with_progress(run, str(source), expected, self.stop)
+            schedule = progress.run_with_progress(
+                lambda show: run(on_progress=show), str(source), expected, self.stop
+            )
+        return _Solved(problem, place_of, schedule, time.monotonic() - began)
+
+    def on_cluster(self, address: str, sources: list[Path]) -> Callable[[Path], _Solved]:
+        """Solves them all at once. Bad input is left for `here` to refuse."""
+        read, threads = {}, self.threads or 1
+        for source in sources:
+            with contextlib.suppress(InputError, OSError):
+                read[source] = self._read(source)
+        with cluster.runner(address, cpus=threads) as runner:
+            answers = runner.map(_timed, [partial(solve, threads=threads) for *_, solve in read.values()])
+        solved = {
+            source: _Solved(problem, place_of, *answer)
+            for (source, (problem, place_of, _)), answer in zip(read.items(), answers, strict=True)
+            if answer
+        }
+        return lambda source: solved.pop(source, None) or self.here(source)
+
+    def _read(self, source: Path) -> tuple[Problem, Callable[[str], str], Callable[..., Schedule]]:
+        problem, place_of = inputs.read_with_places(source, self.previous)
+        self.learning.adjust(problem)
+        solve = partial(
+            cotakt_scheduler.solve,
+            problem,
+            time_limit=self.time_limit,
+            solver=self.solver.value,
+            seed=self.seed,
+            iteration_limit=self.iteration_limit,
+            history=self.learning.estimator(problem),
+            model=self.model,
+        )
+        return problem, place_of, solve
+
+
+def _timed(solve: Callable[[], Schedule]) -> tuple[Schedule, float] | None:
+    began = time.monotonic()
+    with contextlib.suppress(InputError):
+        return solve(), time.monotonic() - began
+    return None

@@ -1,7 +1,7 @@
 """`cotakt train`: makes the weights that Cotakt ships, or fits them to a user's problems."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,17 +11,19 @@ from rich.progress import Progress
 
 from cotakt.v1 import Problem
 from cotakt_models.errors import Fault, InputError
-from cotakt_scheduler.cli import inputs, terminal, train_fleet
+from cotakt_scheduler.cli import cluster, inputs, terminal, train_fleet
 from cotakt_scheduler.formats.files import write_bytes
 from cotakt_scheduler.limits import MOST_THREADS, MOST_TRAINING_TASKS
 
 if TYPE_CHECKING:
     from cotakt_models.planning.weights import Weights
     from cotakt_scheduler.training.run import Settings
+    from cotakt_scheduler.training.sampling import Spread
     from cotakt_scheduler.training.tuning import Verdict
 
 app = typer.Typer(name="train")
 app.command()(train_fleet.fleet)
+_Where = AbstractContextManager["Spread"]
 _REPORTS, _WATCHED = 15, 60
 
 
@@ -45,6 +47,7 @@ def train(
         bool, typer.Option(help="Without it, train the baseline that passes no messages.")
     ] = True,
     threads: Annotated[int, typer.Option(metavar="N", min=1, max=MOST_THREADS, help="For the passes.")] = 2,
+    ray: cluster.RayOption = None,
 ) -> None:
     """Train the network that makes first plans. Run it again to resume after a stop."""
     if context.invoked_subcommand:
@@ -54,30 +57,37 @@ def train(
         raise typer.BadParameter("--out must be a file whose name ends in .safetensors.")
     if on and not graph:
         raise typer.BadParameter("--on starts from the shipped model, which has its graph.")
+    where = cluster.runner(ray) if ray else _on_threads(threads)
     if on:
-        _fine_tune([_read(file) for path in on for file in _files(path)], out, steps, seed, threads)
+        _fine_tune([_read(file) for path in on for file in _files(path)], out, steps, seed, where)
     else:
-        _from_scratch(out, steps, seed, graph, threads)
+        _from_scratch(out, steps, seed, graph, where)
     terminal.say(f"Wrote {out}. Plan with it by --model {out}.")
 
 
-def _from_scratch(out: Path, steps: int | None, seed: int, graph: bool, threads: int) -> None:
+def _on_threads(count: int) -> _Where:
+    from cotakt_scheduler.engine.threads import Threads
+
+    return closing(Threads(count, True))
+
+
+def _from_scratch(out: Path, steps: int | None, seed: int, graph: bool, where: _Where) -> None:
     from cotakt_scheduler.training.lessons import generated
     from cotakt_scheduler.training.run import phases
 
     plan = phases(seed, graph, steps)
     unseen = [generated(seed, plan[0].lessons + number) for number in range(_WATCHED)]
-    _run(plan, generated, unseen, out, threads, None)
+    _run(plan, generated, unseen, out, where, None)
 
 
-def _fine_tune(problems: list[Problem], out: Path, steps: int | None, seed: int, threads: int) -> None:
+def _fine_tune(problems: list[Problem], out: Path, steps: int | None, seed: int, where: _Where) -> None:
     from cotakt_models.planning.weights import SHIPPED, load
     from cotakt_scheduler.training import tuning
 
     shipped, (seen, held_out) = load(SHIPPED), tuning.split(problems, seed)
     terminal.say(f"Learning from {len(seen)} problems, and holding out {len(held_out)}.")
     settings = tuning.settings_for(seen, shipped, seed, steps)
-    tuned = _run([settings], lambda _, number: seen[number], seen[:_WATCHED], out, threads, shipped)
+    tuned = _run([settings], lambda _, number: seen[number], seen[:_WATCHED], out, where, shipped)
     terminal.say(_in_words(tuning.judge(tuned, shipped, held_out)))
 
 
@@ -86,12 +96,11 @@ def _run(
     problem: Callable[[int, int], Problem],
     watched: list[Problem],
     out: Path,
-    threads: int,
+    where: _Where,
     weights: "Weights | None",
 ) -> "Weights":
     """`problem` gives the lesson for a seed and a number. Each phase keeps its checkpoint until the end."""
     from cotakt_models.planning.network import Network
-    from cotakt_scheduler.engine.threads import Threads
     from cotakt_scheduler.training import lessons, run
 
     checkpoints = [out.with_suffix(f".{number + 1}.checkpoint") for number in range(len(phases))]
@@ -99,7 +108,7 @@ def _run(
     out.parent.mkdir(parents=True, exist_ok=True)
     if checkpoints[0].exists():
         terminal.say(f"Resuming from {checkpoints[0]}.")
-    with Progress(console=terminal.stderr, transient=True) as bar, closing(Threads(threads, True)) as pool:
+    with where as pool, Progress(console=terminal.stderr, transient=True) as bar:
         task, before = bar.add_task("Training", total=total), 0
 
         def show(step: int, network: Network) -> None:

@@ -1,5 +1,6 @@
 """Makes a batch's calls as Ray tasks: a study's runs, a training step's rollouts, or solves."""
 
+import logging
 import pickle
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,6 +15,7 @@ from cotakt_scheduler.executor import WorkerLostError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Listener = Callable[[float], None]
+_log = logging.getLogger("cotakt")
 _MOST_REPEATS = 3
 
 
@@ -22,13 +24,14 @@ def _make(call: bytes) -> bytes:
     return pickle.dumps(pickle.loads(call)())
 
 
-_task: Any = ray.remote(num_cpus=1, max_retries=_MOST_REPEATS)(_make)
-
-
 class RayRunner:
     """A `Runner`. A call whose node is lost is made again. Its `with` block ends the connection."""
 
-    def __init__(self) -> None:
+    def __init__(self, cpus: int) -> None:
+        nodes = ray.nodes()  # type: ignore[no-untyped-call]
+        if cpus > (most := max(node["Resources"].get("CPU", 0) for node in nodes if node["Alive"])):
+            _log.warning("Waiting for a node with %d CPUs. The cluster's largest has %g.", cpus, most)
+        self._task: Any = ray.remote(num_cpus=cpus, max_retries=_MOST_REPEATS)(_make)
         self._in_hand: set[Any] = set()
 
     def __call__(self, calls: Sequence[Callable[[Listener], Any]], on_progress: Listener) -> list[Any]:
@@ -46,7 +49,7 @@ class RayRunner:
         ray.shutdown()
 
     def _gather(self, calls: Sequence[Callable[[], Any]], on_progress: Listener) -> list[Any]:
-        pending = tasks = [_task.remote(pickle.dumps(call)) for call in calls]
+        pending = tasks = [self._task.remote(pickle.dumps(call)) for call in calls]
         self._in_hand.update(tasks)
         answers = {}
         while pending:

@@ -15,9 +15,9 @@ from cotakt.v1 import Problem
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.planning.network import Network
 from cotakt_models.planning.weights import Weights
-from cotakt_scheduler.engine.threads import Threads
 from cotakt_scheduler.training.lessons import Lesson
 from cotakt_scheduler.training.rollouts import Rollouts
+from cotakt_scheduler.training.sampling import Spread
 
 CHECKPOINT_STEPS = 100
 IMITATION_TEMPERATURE = 0.3
@@ -67,7 +67,7 @@ def train(
     settings: Settings,
     problem: Callable[[int], Problem],
     checkpoint: Path,
-    threads: Threads,
+    spread: Spread,
     on_step: Callable[[int, Network], None],
     start: Weights | None = None,
 ) -> Weights:
@@ -88,7 +88,7 @@ def train(
         numbers = np.random.default_rng([settings.seed, step]).integers(
             settings.answered if imitating else settings.lessons, size=settings.batch
         )
-        rollouts = Rollouts(network, [lesson(number) for number in numbers.tolist()], threads)
+        rollouts = Rollouts(network, [lesson(number) for number in numbers.tolist()], spread)
         if imitating:
             loss = rollouts.imitation_loss(IMITATION_TEMPERATURE)
         else:

@@ -16,6 +16,7 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler import cluster as joining
 from cotakt_scheduler.cli import app
 from cotakt_scheduler.executor import WorkerError
+from cotakt_scheduler.formats import write_problem
 from cotakt_sim.generators import factory
 from tests.scheduler.ray_clusters import kill, processes, running_cluster
 from tests.scheduler.redis_servers import free_port
@@ -67,6 +68,22 @@ def test_no_solve_or_run_is_lost_with_a_node(cluster, tmp_path):
         spread = json.loads(run.communicate(timeout=240)[0])
     alone = CliRunner().invoke(app, [*simulate, "--processes", "1", "--out-dir", str(tmp_path)])
     assert spread == json.loads(alone.stdout) and spread["arms"][0]["estimates"]
+
+
+def test_training_and_solving_give_the_same_as_without_ray(cluster, tmp_path):
+    def written(folder, *ray):
+        for command in (
+            ["train", "--steps", "3", "--on", problems, "--out", tmp_path / folder / "w.safetensors"],
+            ["solve", EXAMPLE, "--iteration-limit", "500", "--out-dir", tmp_path / folder],
+        ):
+            result = CliRunner().invoke(app, [*map(str, command), *ray])
+            assert result.exit_code == 0, (result.output, result.exception)
+        return {path.name: path.read_bytes() for path in (tmp_path / folder).iterdir()}
+
+    (problems := tmp_path / "problems").mkdir()
+    for seed in range(10):
+        write_problem(factory(12, seed), problems / f"{seed}.json")
+    assert written("there", "--ray", cluster.address) == (here := written("here")) and len(here) == 2
 
 
 def test_only_a_running_cluster_is_joined():
