@@ -10,6 +10,7 @@ import typer
 from cotakt_scheduler import cluster
 from cotakt_scheduler.cli import terminal
 from cotakt_scheduler.executor import WorkerError
+from cotakt_scheduler.limits import MODEL_VARIABLE
 
 if TYPE_CHECKING:
     from cotakt_scheduler.cluster.runner import RayRunner
@@ -18,6 +19,13 @@ RayOption = Annotated[
     str | None,
     typer.Option(metavar="HOST:PORT", help="Work on a Ray cluster, of which this machine is a node."),
 ]
+
+
+def refuse_model(model: str | None, address: str | None) -> None:
+    if model and address:
+        raise typer.BadParameter(
+            f"--model does not reach a cluster. Set {MODEL_VARIABLE} on its nodes alone."
+        )
 
 
 @contextlib.contextmanager

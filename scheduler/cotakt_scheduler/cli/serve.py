@@ -102,10 +102,7 @@ def serve(
         max_watchers=max_watchers,
         board=board,
     )
-    if model and ray:
-        raise typer.BadParameter(
-            f"--model does not reach a cluster. Set {MODEL_VARIABLE} on its nodes alone."
-        )
+    cluster.refuse_model(model, ray)
     if model:
         os.environ[MODEL_VARIABLE] = model  # For the workers.
     configure_logs()

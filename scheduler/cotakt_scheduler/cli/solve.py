@@ -96,6 +96,7 @@ def solve(
 ) -> None:
     """Plan each problem and write DIR/<stem>.schedule.json. Ctrl-C keeps the best plan so far."""
     terminal.show_warnings()
+    cluster.refuse_model(model, ray)
     earlier = inputs.read_schedule(previous) if previous else None
     outputs = Outputs(out_dir, copies or (), gantt, effective=bool(history or exploration is not None))
     outputs.prepare()
