@@ -16,7 +16,7 @@ from cotakt_scheduler.hosting import NoSuchSiteError
 from cotakt_scheduler.hosting.hosted import HostedSite
 from cotakt_scheduler.hosting.replica import Replica
 from cotakt_scheduler.hosting.solver import RemoteSolver
-from cotakt_scheduler.hosting.turns import Turns
+from cotakt_scheduler.hosting.turns import Repairs, Turns
 from cotakt_scheduler.hosting.tutor import Tutor
 from cotakt_scheduler.sites.drafting import Draft, draft
 from cotakt_scheduler.sites.offers import with_accepted
@@ -38,8 +38,8 @@ _PREVIEW_MOVES, _MOST_PREVIEWS = 20_000, 16
 class Planner:
     def __init__(self, executor: Executor, workers: int) -> None:
         self._executor = executor
-        self._repairs = asyncio.Semaphore(places := max(1, workers - 1))
-        self._improvements = Turns(places)  # One at a time, so that they never crowd out repairs.
+        self._repairs = Repairs(max(1, workers - 1))
+        self._improvements = Turns(self._repairs)  # One at a time, so that they never crowd out repairs.
         self._previews = 0
         self.tutor = Tutor(executor)
         self._threads = ThreadPoolExecutor(2 * workers + _MOST_PREVIEWS + 2, thread_name_prefix="planner")
@@ -102,21 +102,15 @@ class Planner:
         """`holding` makes events wait for the plan, so that a stream of them cannot put it off for ever."""
         floor = site.replica.state.floor
         moves = floor.settings.iteration_limit
-        seed = (
-            0 if moves else site.plan.version % 2**31
-        )  # So that it does not try the last repair's moves again.
-        wanted = time.monotonic()
-        async with self._repairs:
-            began = time.monotonic()
-            with RemoteSolver(self._executor, floor.setting("repair_time"), moves, seed) as solve:
+        seed = 0 if moves else site.plan.version % 2**31  # Other moves than the last repair tried.
+        async with self._repairs.place() as share:
+            with RemoteSolver(self._executor, share * floor.setting("repair_time"), moves, seed) as solve:
                 if holding:
                     published = await site.run(lambda r: r.publish(now := _draft(r), replan(now, solve)))
                 else:
                     drafted = await site.run(_draft)
                     plan = await self._aside(lambda: replan(drafted, solve))
                     published = await site.run(lambda replica: replica.publish(drafted, plan))
-        metrics.REPAIR_SECONDS.observe(time.monotonic() - wanted)
-        self._improvements.note_repair(time.monotonic() - began)
         metrics.PLANS.labels("repaired" if published else "stale").inc()
         return published
 

@@ -131,6 +131,14 @@ def test_the_order_survives_a_segment_that_is_left_out(read, middle):
     assert order(problem) == {("j/a", "j/c")}
 
 
+def test_a_wait_after_completed_work_is_kept(read, files):
+    orders = schedule(segment("a", SegmentState="Completed"), segment("b"))
+    texts = orders, definition(a="", b=after("a", "NoEarlierAfterEnd", FIVE))
+    assert [(task.id, task.release_time.seconds) for task in read(*texts).tasks] == [("j/b", SIX + 300)]
+    (added,) = read_events(files(*texts), Options())
+    assert [(link.before, link.min_gap.seconds) for link in added.task_added.links] == [("j/a", 300)]
+
+
 def test_a_group_passes_its_order_window_and_crew_to_its_parts(read):
     parts = [tag("SegmentRequirementChild", ID=name, Duration="P0Y0M0DT0H5M0.000S") for name in "xy"]
     group = tag("SegmentRequirement", ANNA, *parts, ID="b", LatestEndTime="2027-03-01T07:00:00Z")

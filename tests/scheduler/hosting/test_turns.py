@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from cotakt_scheduler.hosting.turns import Turns
+from cotakt_scheduler.hosting.turns import Repairs, Turns
 
 
 class Site:
@@ -11,7 +11,7 @@ class Site:
 
 def test_a_site_keeps_its_place_when_news_makes_it_queue_again():
     async def scenario():
-        turns, sites, served = Turns(1), {name: Site() for name in "abc"}, []
+        turns, sites, served = Turns(Repairs(1)), {name: Site() for name in "abc"}, []
 
         async def search(name):
             async with turns.taken(sites[name]):
@@ -36,16 +36,28 @@ def test_a_site_keeps_its_place_when_news_makes_it_queue_again():
 
 def test_only_repairs_during_a_turn_put_off_the_next():
     async def scenario():
-        turns, site = Turns(1), Site()
+        turns, site = Turns(repairs := Repairs(1)), Site()
 
-        async def search(repairs=0):
+        async def search(seconds=0):
             async with turns.taken(site):
-                turns.note_repair(repairs)
+                repairs.used += seconds
 
-        turns.note_repair(3600)
+        repairs.used += 3600
         await asyncio.wait_for(search(), 60)
-        await asyncio.wait_for(search(repairs=3600), 60)
+        await asyncio.wait_for(search(seconds=3600), 60)
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(search(), 0.05)
 
     asyncio.run(scenario())
+
+
+def test_repairs_are_shorter_while_others_wait():
+    async def repair(repairs):
+        async with repairs.place() as share:
+            await asyncio.sleep(0)
+            return share
+
+    async def scenario(repairs):
+        return await asyncio.gather(*(repair(repairs) for _ in range(5)))
+
+    assert asyncio.run(scenario(Repairs(1))) == [1, 1 / 4, 1 / 3, 1 / 2, 1]

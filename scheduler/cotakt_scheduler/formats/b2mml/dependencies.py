@@ -10,7 +10,7 @@ from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.catalogue import SEGMENTS, Catalogue, nested
 from cotakt_scheduler.formats.b2mml.documents import Element
 from cotakt_scheduler.formats.b2mml.nodes import TIME_UNITS, Node
-from cotakt_scheduler.formats.b2mml.segments import Segment
+from cotakt_scheduler.formats.b2mml.segments import DONE, Segment
 
 _FROM_END, _FROM_START = Link.FINISH_TO_START, Link.START_TO_START
 # What the gap runs from, and which of its bounds the dependency's factor gives.
@@ -29,10 +29,11 @@ _TARGETS = ("SegmentID", "ProductSegmentID", "ProcessSegmentID", "OperationsSegm
 class Tie(NamedTuple):
     link: Link  # UNORDERED stands for two tasks that must not overlap.
     place: str
+    after_done: bool = False  # The link has no `before`, as that is done. It ended at some unknown time.
 
 
 def listed_order(segments: list[Segment]) -> Iterator[Tie]:
-    tasks = [task for segment in segments for task in segment.tasks() if task.is_open]
+    tasks = [task for segment in segments for task in segment.tasks() if task.is_planned]
     for before, after in pairwise(tasks):
         yield Tie(Link(before=before.task_id, after=after.task_id), after.node.place)
 
@@ -49,7 +50,9 @@ class DefinedOrder:
         for segment in self._segments:
             for node in _defining(segment):
                 found = self._tasks.setdefault(node.element, {})
-                found |= {task.task_id: task for task in segment.tasks() if task.is_open}
+                found |= {task.task_id: task for task in segment.tasks() if task.is_planned}
+        done = [each for each in self._segments if each.state in DONE and not (each.parts or each.is_planned)]
+        self._done = {node.element for each in done for node in _defining(each)}
 
     def ties(self) -> Iterator[Tie]:
         if sum(not segment.parts for segment in self._segments) < 2:
@@ -67,6 +70,9 @@ class DefinedOrder:
             return
         for other in self._targets(dependency, segment):
             direct = self._tasks_of(other)
+            if rule.HasField("min_gap") and other.element in self._done:
+                for after in self._tasks_of(holder):
+                    yield Tie(Link(after=after, min_gap=rule.min_gap), dependency.place, after_done=True)
             befores = direct or ([] if rule.kind == Link.UNORDERED else self._behind(other, segment))
             for before, after in product(befores, self._tasks_of(holder)):
                 link = Link(before=before, after=after)
@@ -126,7 +132,7 @@ def _named(holder: Node) -> set[str]:
 
 
 def _check_defined(segment: Segment) -> None:
-    if segment.defined or segment.parts or not segment.is_open:
+    if segment.defined or segment.parts or not segment.is_planned:
         return
     name, advice = quote(segment.definition_id), "or give --order listed or --order none"
     if segment.definition:

@@ -40,7 +40,7 @@ def read_events(paths: Sequence[Path], options: Options) -> list[Event]:
 
 
 def _order_events(roots: Sequence[Node], options: Options) -> Iterator[Event]:
-    orders = read_orders(roots, options)
+    orders = read_orders(roots, options, with_done=True)
     orders.reading.checked()
     if options.site and (added := orders.problem.resources[len(options.site.resources) :]):
         cause = f"a live site cannot keep {quote(added[0].id)}; replace NotInParallel with a shared resource"

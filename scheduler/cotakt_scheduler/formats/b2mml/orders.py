@@ -15,7 +15,7 @@ from cotakt_scheduler.formats.b2mml.dependencies import DefinedOrder, Tie, liste
 from cotakt_scheduler.formats.b2mml.needs import KINDS, Workforce, needs_of
 from cotakt_scheduler.formats.b2mml.nodes import Node, Notes
 from cotakt_scheduler.formats.b2mml.options import Options
-from cotakt_scheduler.formats.b2mml.segments import ON_HOLD, REQUESTS, Segment, segments_of
+from cotakt_scheduler.formats.b2mml.segments import DONE, ON_HOLD, REQUESTS, Segment, segments_of
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.reading import Reading, zone_named
 from cotakt_scheduler.formats.spelling.durations import parse_duration
@@ -39,16 +39,17 @@ def open_files(paths: Sequence[Path], options: Options) -> list[Node]:
     return [Node.root(path, notes) for path in paths]
 
 
-def read_orders(roots: Sequence[Node], options: Options) -> Orders:
+def read_orders(roots: Sequence[Node], options: Options, *, with_done: bool = False) -> Orders:
+    """`with_done` keeps completed segments as tasks, for a live site that knows when they ended."""
     requests = [request for root in roots for request in root.outermost(*REQUESTS)]
     if not requests:
         held = ", ".join(dict.fromkeys(root.name for root in roots))
         raise refusal(f"holds no OperationsRequest or ProductionRequest, only {held}", roots[0].file)
-    return _Builder(requests, Catalogue(roots), options).orders()
+    return _Builder(requests, Catalogue(roots), options, with_done).orders()
 
 
 class _Builder:
-    def __init__(self, requests: list[Node], catalogue: Catalogue, options: Options) -> None:
+    def __init__(self, requests: list[Node], catalogue: Catalogue, options: Options, with_done: bool) -> None:
         self._requests, self._catalogue, self._options = requests, catalogue, options
         self._notes, self._problem = requests[0].notes, _without_work(options)
         self._workforce = Workforce(self._problem, catalogue, from_site=options.site is not None)
@@ -57,12 +58,16 @@ class _Builder:
         self._places: dict[str, list[str]] = {"tasks": [], "links": []}
         self._segments: list[Segment] = []
         self._unread: list[str] = []
+        self._with_done, self._waits = with_done, list[tuple[Task, int]]()
 
     def orders(self) -> Orders:
         for request in self._requests:
             self._add_request(request)
         self._problem.name = (self._requests[0].parent or self._requests[0]).id or self._problem.name
         self._set_start()
+        for task, gap in self._waits:  # The safe side: what they wait for may have ended just now.
+            earliest = self._problem.start_time.ToNanoseconds() + gap
+            task.release_time.FromNanoseconds(max(earliest, task.release_time.ToNanoseconds()))
         for name, need in self._workforce.unstaffed().items():
             advice = (
                 "give the skill to an agent"
@@ -82,7 +87,8 @@ class _Builder:
         for segment in (task for each in segments for task in each.tasks()):
             segment.task_id = self._options.task_id(request.id, segment.name)
             self._segments.append(segment)
-            if segment.is_open:
+            segment.is_planned = segment.is_open or (self._with_done and segment.state in DONE)
+            if segment.is_planned:
                 tasks[segment.task_id] = self._add_task(segment, request)
         first = len(self._problem.links)
         if self._options.order != "none":
@@ -147,11 +153,13 @@ class _Builder:
 
     def _tie(self, ties: Iterable[Tie], tasks: dict[str, Task]) -> None:
         seen = set[bytes]()
-        for link, place in ties:
+        for link, place, after_done in ties:
             if (key := link.SerializeToString()) in seen:
                 continue
             seen.add(key)
-            if link.kind == Link.UNORDERED:
+            if after_done:
+                self._waits.append((tasks[link.after], link.min_gap.ToNanoseconds()))
+            elif link.kind == Link.UNORDERED:
                 self._keep_apart(tasks[link.before], tasks[link.after])
             else:
                 self._problem.links.append(link)

@@ -25,6 +25,7 @@ class Segment:
     group: "Segment | None"
     parts: list["Segment"] = field(default_factory=list)
     task_id: str = ""
+    is_planned: bool = False  # Whether the problem has it as a task.
 
     @property
     def type(self) -> str:
