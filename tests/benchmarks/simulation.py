@@ -11,8 +11,9 @@ from functools import partial
 
 from rich.table import Table
 
+from cotakt_scheduler.limits import cores
 from cotakt_scheduler.simulation.comparing import interval
-from cotakt_scheduler.simulation.processes import Processes, cores
+from cotakt_scheduler.simulation.processes import Processes
 from cotakt_scheduler.simulation.reading import read_scenario, with_value
 from cotakt_scheduler.simulation.rule import ruled_world
 from cotakt_scheduler.simulation.shop_floor import ShopFloor
