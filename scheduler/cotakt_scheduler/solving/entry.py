@@ -15,7 +15,7 @@ from cotakt_models.validation import validate
 from cotakt_scheduler import risk
 from cotakt_scheduler.engine.budget import Budget
 from cotakt_scheduler.engine.threads import Threads
-from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, time_limit_fault
+from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, cores, time_limit_fault
 from cotakt_scheduler.solving import practice
 from cotakt_scheduler.solving.attempts import Attempts
 from cotakt_scheduler.solving.collection import collection_paused
@@ -74,16 +74,12 @@ def solve(
     deadline = (started or began) + seconds - FINISHING_SHARE * (time.monotonic() - began)
     deadline -= risk.seconds_to_assess(instance) if instance else 0.0
     budget = Budget(deadline, iteration_limit or None, stop or threading.Event())
-    with closing(Threads(threads or _cores(), repeatable=bool(iteration_limit))) as pool:
+    with closing(Threads(threads or cores(), repeatable=bool(iteration_limit))) as pool:
         attempts = Attempts(solver, pool, seed % (1 << 31), on_plan, on_progress, Model(model))
         if history is not None:
             return practice.plan_with(attempts, problem, practice.load(history, problem), budget)
         assert instance
         return secure(attempts, problem, instance, budget).reported()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _validate(problem: Problem, faults: list[Fault]) -> None:
