@@ -4,13 +4,18 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PROTO_OUT ?= proto
 
-.PHONY: demo test lint proto proto-current bench constraints
+.PHONY: demo test compiled lint proto proto-current bench constraints
 
 demo: .venv/.product
 	$(BIN)/python examples/demo.py build/demo
 
-test: .venv/.dev
-	$(BIN)/python -m pytest $(ARGS)
+test: compiled
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# Once, rather than in each process that the tests start.
+compiled: .venv/.dev
+	$(BIN)/python -m compileall -q proto models sim scheduler
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -c "from cotakt_scheduler.solving import warm_up; warm_up(risk=True)"
 
 lint: .venv/.dev proto-current
 	$(BIN)/ruff check .
