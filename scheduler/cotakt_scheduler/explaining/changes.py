@@ -41,7 +41,7 @@ def why_changed(old: Situation, new: Situation, outlook: Question.Outlook, sees_
     ]
     upcoming = {name for each in (old, new) for name in _next_tasks(each, new, outlook)}
     asked = [name for name in changes if name in upcoming]
-    traces = _traces(old, new, moves) if asked else {}
+    traces = _traces(old, new, knock_ons(old, new, moves, asked))
     unforced = Cause(News.REDEFINED if is_site_redefined(old, new) else News.REPLANNED)
     options = {name: _sufficient(name, moves[name], traces) or [unforced] for name in asked}
     chosen, told = fewest(list(options.values())), defaultdict(list)
@@ -55,12 +55,11 @@ def why_changed(old: Situation, new: Situation, outlook: Question.Outlook, sees_
     return Explanation(sentence=_in_brief(news), news=news, later_change_count=len(changes) - len(asked))
 
 
-def _traces(old: Situation, new: Situation, moves: dict[str, int]) -> dict[Cause, _Trace]:
+def _traces(old: Situation, new: Situation, effects: dict[str, list[str]]) -> dict[Cause, _Trace]:
     direct: defaultdict[Cause, dict[str, int]] = defaultdict(dict)
-    for name in moves:
+    for name in sorted(effects):
         for cause, seconds in causes_at(old, new, name):
             direct[cause][name] = seconds
-    effects = knock_ons(old, new, moves)
     largest = set(sorted(direct, key=lambda cause: -max(direct[cause].values()))[:_MOST_TRACED])
     return {cause: _spread(tasks, effects if cause in largest else {}) for cause, tasks in direct.items()}
 
@@ -131,8 +130,10 @@ def _news(
         return min(each.works[name].start for each in (old, new) if name in each.works)
 
     changes = [_change(old, new, name, trace.reach) for name in sorted(names, key=needed)]
-    led_from = list(dict.fromkeys(change.path[0] for change in changes if change.path))
-    tasks = list(trace.direct) if cause.kind == News.ADDED else led_from
+    tasks = list(dict.fromkeys(change.path[0] for change in changes if change.path))
+    if cause.kind == News.ADDED:
+        added = new.facts.tasks.keys() - old.facts.tasks.keys()
+        tasks = sorted(name for name in added if (new.facts.tasks[name].job or name) == cause.topic)
     return News(
         sentence=fact_in_words(old, new, cause, tasks, sees_paces),
         kind=cause.kind,

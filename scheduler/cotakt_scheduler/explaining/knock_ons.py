@@ -5,7 +5,6 @@ its old place with the other's new one, so that it made room.
 """
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from cotakt.v1 import Link
@@ -14,16 +13,19 @@ from cotakt_scheduler.explaining.bounds import set_up
 from cotakt_scheduler.explaining.situation import Situation, crew_of, held_by
 
 
-def knock_ons(old: Situation, new: Situation, moved: Collection[str]) -> dict[str, list[str]]:
-    """By task, those that it leads to."""
-    effects: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for name in moved:
+def knock_ons(
+    old: Situation, new: Situation, moved: Collection[str], asked: list[str]
+) -> dict[str, list[str]]:
+    """For the asked tasks and all that lead to them: those that each leads to."""
+    effects: dict[str, dict[str, None]] = {name: {} for name in asked}
+    for name in (queue := list(asked)):
         if name in new.facts.started or name not in new.facts.tasks:
             continue  # The planner had no say in these.
-        for here, there in ((new, old), (old, new)):
-            for cause in in_the_way(here, there, name):
-                if cause != name and cause in moved:
-                    effects[cause][name] = None
+        for cause in (*in_the_way(new, old, name), *in_the_way(old, new, name)):
+            if cause != name and cause in moved:
+                if cause not in effects:
+                    queue.append(cause)
+                effects.setdefault(cause, {})[name] = None
     return {name: list(others) for name, others in effects.items()}
 
 

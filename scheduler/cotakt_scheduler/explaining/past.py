@@ -28,7 +28,7 @@ def situation_of(state: SiteState, plan: Plan, since: Plan | None = None) -> Sit
     drafted = draft(then, plan.summary.plan_time.seconds)
     problem, running = drafted.problem, (PlannedTask.RUNNING, PlannedTask.PAUSED)
     # A plan has its own estimate of when running work ends, and may have later news laid over it.
-    for index, task in reversed(list(enumerate(problem.tasks))):
+    for index, task in reversed(list(enumerate(problem.tasks[:]))):
         if planned := plan.tasks.get(task.id):
             if planned.state in running:
                 _as_planned(task, planned)

@@ -5,17 +5,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 
-from cotakt.v1 import Assignment, Problem, Schedule, TaskOverride, Violation
+from cotakt.v1 import Assignment, Problem, TaskOverride, Violation
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import Suggester, quote
-from cotakt_scheduler.checker.agent_rules import work_by_agent
 from cotakt_scheduler.checker.facts import AgentFacts, Facts, LinkFacts, TaskFacts, Work
-from cotakt_scheduler.checker.findings import Findings
-from cotakt_scheduler.checker.form import read_plan
 from cotakt_scheduler.checker.seconds import Window, within
 from cotakt_scheduler.checker.wording import length
+from cotakt_scheduler.explaining.lazy import Lazy
 
 _LAST_SHOWN = 253_370_764_800  # The year 9999.
 
@@ -35,23 +33,46 @@ class Situation:
         return Facts(self.problem)
 
     @cached_property
-    def works(self) -> dict[str, Work]:
-        plan = Schedule(status=Schedule.FEASIBLE, assignments=self.assignments.values())
-        read = read_plan(self.facts, plan, Findings(self.facts.timing.zone))
-        return {name: work for name, work in read.items() if work}
+    def works(self) -> Mapping[str, Work]:
+        return Lazy(self.facts.tasks, partial(_work, self.facts, self.assignments))
 
     @cached_property
-    def routes(self) -> dict[AgentFacts, list[Work]]:
-        return work_by_agent(self.facts, [work for work in self.works.values() if not work.started])
+    def routes(self) -> Mapping[AgentFacts, list[Work]]:
+        """Each agent's work without milestones: the started by end, then the rest by start."""
+        works, names = self.works, defaultdict(set)
+        for name, assignment in self.assignments.items():
+            for agent in assignment.agents[:]:
+                names[agent].add(name)
+        for name, work in self.facts.started.items():
+            for each in work.crew:
+                names[each.id].add(name)
+
+        def route(agent: AgentFacts) -> list[Work]:
+            own = [
+                w
+                for name in names[agent.id]
+                if (w := works.get(name)) and w.start < w.end and agent in w.crew
+            ]
+            return sorted(own, key=lambda w: (not w.started, w.end if w.started else w.start, w.task.id))
+
+        return Lazy({*self.facts.agents.values()}, route)
 
     @cached_property
-    def holders(self) -> dict[str, list[tuple[Work, int]]]:
+    def holders(self) -> Mapping[str, list[tuple[Work, int]]]:
         """By resource, the work that holds it and how much, the last to end first."""
-        holders = defaultdict(list)
-        for work in self.works.values():
-            for name, amount in held_by(work):
-                holders[name].append((work, amount))
-        return {name: sorted(held, key=lambda each: -each[0].end) for name, held in holders.items()}
+        works, names = self.works, defaultdict(list)
+        for name, task in self.facts.tasks.items():
+            place = task.message.progress if name in self.facts.started else self.assignments.get(name)
+            modes = task.message.modes
+            for resource in modes[place.mode].resources if place and place.mode < len(modes) else ():
+                names[resource].append(name)
+
+        def holding(resource: str) -> list[tuple[Work, int]]:
+            own = [work for name in names[resource] if (work := works.get(name))]
+            held = [(work, amount) for work in own for each, amount in held_by(work) if each == resource]
+            return sorted(held, key=lambda each: -each[0].end)
+
+        return Lazy(self.facts.capacities, holding)
 
     @cached_property
     def links(self) -> defaultdict[str, list[LinkFacts]]:
@@ -95,6 +116,21 @@ class Situation:
     def why_unplaced(self, name: str) -> str:
         causes = (each.description for each in self.violations if each.tasks[:1] == [name])
         return next(causes, f"{name} is not in the plan.")
+
+
+def _work(facts: Facts, assignments: Mapping[str, Assignment], name: str) -> Work | None:
+    """Started work is as it was reported. A place counts for nothing if its mode or an agent has gone."""
+    if name in facts.started or not (place := assignments.get(name)):
+        return facts.started.get(name)
+    task, names = facts.tasks[name], place.agents[:]
+    if not (mode := task.mode(place.mode)) or not facts.agents.keys() >= {*names}:
+        return None
+    crew, start, end = (
+        [facts.agents[each] for each in names],
+        place.start_time.seconds,
+        place.end_time.seconds,
+    )
+    return Work(start, end, task, mode, crew, task.time_needed(mode, crew), False)
 
 
 def unknown(what: str, name: str, known: Collection[str], path: str) -> InputError:

@@ -22,6 +22,7 @@ from cotakt_scheduler.sites.offers import Offer
 from cotakt_scheduler.sites.plans import VERSIONS_KEPT, Plan
 
 _MOST_KEPT = 8
+_comparing = asyncio.Lock()  # After an upset every phone asks at once, and must not hold up the repair.
 # Weak, so that a situation goes with its plan, as after an erasure.
 _situations: weakref.WeakKeyDictionary[Plan, Situation] = weakref.WeakKeyDictionary()
 
@@ -78,8 +79,9 @@ async def _changes(site: HostedSite, plan: Plan, outlook: Question.Outlook, call
             replica.seen.hold((caller.name, outlook.agent, "told of"), plan)
         return past.situation_of(replica.state, plan, seen)
 
-    old, new = await _situation(site, seen), await site.run(recall)
-    return await asyncio.to_thread(why_changed, old, new, outlook, caller.may(Role.PACE, site.name))
+    async with _comparing:
+        old, new = await _situation(site, seen), await site.run(recall)
+        return await asyncio.to_thread(why_changed, old, new, outlook, caller.may(Role.PACE, site.name))
 
 
 async def _situation(site: HostedSite, plan: Plan) -> Situation:

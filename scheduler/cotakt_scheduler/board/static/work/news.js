@@ -3,6 +3,7 @@
 import { button, h, refill } from "../dom.js";
 
 const NOTICEABLE = 60;
+const REST = 20; // Times as long as an answer took, before news that is still unread is asked for again.
 
 export class News {
   element = h("div.tasks", { "aria-live": "polite" });
@@ -16,14 +17,17 @@ export class News {
   // The server is asked only when the list differs from the one seen, and from the one last asked about.
   async follow({ version, tasks, isPlanned }) {
     const list = { version, tasks: tasks.map(({ id, start, crew, state }) => ({ id, start, crew: `${crew}`, state })) };
-    if (!version || (!isPlanned && this.seen?.version === version)) return;
+    if (!version || this.isAsking || (!isPlanned && this.seen?.version === version)) return;
     if (!this.seen || this.seen.version > version || !differs(this.seen, list)) return this.settle(list);
-    if (this.asked && !differs(this.asked, list)) return;
-    const answer = await this.ask("news", { version: this.seen.version }).catch((error) => {
+    const began = performance.now();
+    if (this.asked && (began < this.restsUntil || !differs(this.asked, list))) return;
+    this.isAsking = true;
+    const answer = await this.ask("news", { version: this.seen.version }).finally(() => (this.isAsking = false)).catch((error) => {
       if (error.code !== "OUT_OF_RANGE") throw error;
       return { news: [{ fact: "Your tasks have changed since you last looked.", changes: [] }] };
     });
     this.asked = list;
+    this.restsUntil = began + REST * (performance.now() - began);
     this.waiting = answer.news.filter((each) => !this.read.has(JSON.stringify(each)));
     this.show();
   }

@@ -40,7 +40,7 @@ export async function show(root, { site, session, may, parameters, signal }) {
     );
     // Only a finished task teaches anything.
     if ((isOwn || may("pace")) && inHand !== (inHand = `${running.map((task) => task.id)}`)) fill(curves, curvesOf((await ask("curves")).curves));
-    await news.follow(work);
+    news.follow(work).catch(() => {}); // The list does not wait for it, and the next turn tries again.
   };
   const hurry = poll(update, 1500, (error) => (offline.textContent = error ? `⚠ ${error.message}` : ""), signal);
 }
