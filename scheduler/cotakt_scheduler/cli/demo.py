@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from cotakt.v1 import Scenario
+from cotakt_models.errors import InputError
 from cotakt_scheduler.cli import terminal
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.service import Settings
@@ -68,6 +69,6 @@ def _play(scenario: Scenario, address: str, speed: float, seed: int, stop: threa
     try:
         play(scenario, address, speed, seed, stop)
         terminal.say("The scenario is over. The board stays up until Ctrl-C.")
-    except (Stopped, ServerError) as error:
+    except (Stopped, ServerError, InputError) as error:
         if not stop.wait(5):
             terminal.say(f"error: {error}", style="red", to=terminal.stderr)
