@@ -1,12 +1,15 @@
 """`cotakt explain`, for files, and `cotakt site explain`."""
 
+import re
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 from zoneinfo import ZoneInfo
 
 import typer
+from google.protobuf.timestamp_pb2 import Timestamp
 
-from cotakt.v1 import Explanation, Question, Trial
+from cotakt.v1 import Explanation, Question, ScheduleFilter, Trial
 from cotakt_scheduler.cli import inputs, remote, terminal
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.spelling.instants import parse_instant
@@ -24,7 +27,9 @@ InsteadOption = Annotated[
 ]
 AtOption = Annotated[
     str,
-    typer.Option(metavar="TIME", help="With --task: why not then? As 2027-01-04 09:30.", show_default=False),
+    typer.Option(
+        metavar="TIME", help="With --task: why not then? As 09:30, or with a date.", show_default=False
+    ),
 ]
 SoonerOption = Annotated[bool, typer.Option("--sooner", help="With --task: why not sooner?")]
 OverruleOption = Annotated[bool, typer.Option("--overrule", help="Try it in place of the task's pins.")]
@@ -61,7 +66,8 @@ def explain(
     from cotakt_scheduler.explaining import chains, changes
 
     situation, outlook = _read(problem, schedule), Question.Outlook(agent=agent, next_tasks=upcoming)
-    idea = _idea(task, instead, at, sooner, overrule, situation.problem.time_zone)
+    start = _start(at, situation.problem.time_zone, situation.facts.now)
+    idea = Question.Idea(task=task, agents=instead, start_time=start, sooner=sooner, overruling=overrule)
     question = _question(idea, job, crew, outlook, bool(since))
     if since:
         answer = changes.why_changed(_read(*since), situation, outlook, sees_paces=True)
@@ -93,7 +99,11 @@ def explain_site(
     """Say why a task starts when it does, why a job is late, why not otherwise, or why the plan changed."""
     outlook = Question.Outlook(version=since, agent=agent, next_tasks=upcoming)
     with remote.connected(context) as client:
-        idea = _idea(task, instead, at, sooner, overrule, client.get_site(site).definition.time_zone)
+        start = None
+        if at:
+            now = client.get_schedule(site, filter=ScheduleFilter(end_time={})).summary.plan_time.seconds
+            start = _start(at, client.get_site(site).definition.time_zone, now)
+        idea = Question.Idea(task=task, agents=instead, start_time=start, sooner=sooner, overruling=overrule)
         _say(client.explain(site, _question(idea, job, crew, outlook, bool(since))), as_json)
 
 
@@ -105,16 +115,19 @@ def _read(problem: Path, schedule: Path) -> "Situation":
         return situation_of(rules, plan)
 
 
-def _idea(
-    task: str, agents: list[str] | None, at: str, sooner: bool, overrule: bool, zone: str
-) -> Question.Idea:
-    idea = Question.Idea(task=task, agents=agents, sooner=sooner, overruling=overrule)
+def _start(at: str, zone_name: str, now: int) -> Timestamp | None:
+    """A time of day is the next from `now`."""
+    zone, start = ZoneInfo(zone_name or "UTC"), Timestamp()
     try:
-        if at:
-            idea.start_time.FromNanoseconds(parse_instant(at, ZoneInfo(zone or "UTC")))
+        if re.fullmatch(r"\d\d?:\d\d(:\d\d)?", at.strip()):
+            today = datetime.fromtimestamp(now, zone).date()
+            instants = [parse_instant(f"{today + timedelta(days)} {at.strip()}", zone) for days in (0, 1)]
+            start.FromNanoseconds(min(each for each in instants if each >= now * 10**9))
+        elif at:
+            start.FromNanoseconds(parse_instant(at, zone))
     except ValueError as error:
         raise refusal(str(error), "--at") from None
-    return idea
+    return start if at else None
 
 
 def _question(idea: Question.Idea, job: str, crew: bool, outlook: Question.Outlook, since: bool) -> Question:

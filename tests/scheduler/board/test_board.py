@@ -72,7 +72,7 @@ def test_explain_needs_report_to_try_ideas_and_the_command_asks_it(server, plant
             reader.explain(plant, WITH_BOB)
     assert refused.value.code() == grpc.StatusCode.PERMISSION_DENIED
     command = ["site", "--server", server.address, "--token", server.tokens["lead"], "explain", plant]
-    assert "That would cost" in CliRunner().invoke(app, [*command, "--task", "B", "--with", "Bob"]).output
+    assert "That would cost" in CliRunner().invoke(app, [*command, "--task", "B", "--at", "7:00"]).output
 
 
 def test_the_version_that_someone_saw_outlasts_the_last_50_but_not_an_erasure(client, create):

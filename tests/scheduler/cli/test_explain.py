@@ -28,6 +28,7 @@ def explain(tmp_path, cotakt):
         ("--task B --crew", "Nobody else is qualified"),
         ("--task B --with Cy", "B has no seat for Cy"),
         ("--task B --at 2027-01-04T06:30", "B could start at 06:30 with Ann. That would cost"),
+        ("--task B --at 5:30", "B could start at Tue 5 Jan 05:30"),
         ("--task B --sooner", "10 min sooner"),
         ("--since old.json old-plan.json --agent Ann", "There is new work: A."),
     ],

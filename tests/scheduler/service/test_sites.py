@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import ssl
 import subprocess
 import time
 import urllib.request
@@ -295,3 +296,13 @@ def test_no_token_travels_in_the_clear_and_no_open_server_starts(tmp_path):
     command = [*COMMAND, "serve", "--listen", "0.0.0.0:0", "--tokens", "tokens"]
     ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert ended.returncode == 2 and "--tls-cert" in ended.stderr
+
+
+def test_the_board_has_the_servers_certificate_and_tokens(server):
+    url = server.logged(r"The board is at (https://\S+/)")
+    headers = {"Content-Type": "application/json", "Authorization": f"Bearer {server.tokens['read']}"}
+    trust = ssl.create_default_context(cafile=server.folder / "cert.pem")
+    with urllib.request.urlopen(
+        urllib.request.Request(f"{url}api/session", b"{}", headers), context=trust
+    ) as reply:
+        assert json.load(reply)["roles"] == ["read"]
