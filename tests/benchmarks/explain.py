@@ -77,7 +77,7 @@ def speed(options):
     with served() as server:
         for seed, make in enumerate((factory, hospital), options.seed):
             shift = Shift(server.client, make(1000, seed, shared=make is hospital), seed, MOVES)
-            for _ in range(2 * options.versions - 2):
+            for _ in range(options.versions + 1):
                 shift.advance()
                 for name, kinds in zip(
                     times, ([*WHY, "why_start"], WHY_NOT, ["changed_for_one"]), strict=True

@@ -60,7 +60,7 @@ def open_board(browser, server):
     """Signs in at an address such as "#page=plan", and fails the test on any error or outside request."""
     pages, complaints = [], []
 
-    def opened(who, address="", size=(1300, 750)):
+    def opened(who, address="", size=(1100, 600)):
         page = browser.new_page(viewport={"width": size[0], "height": size[1]}, timezone_id="Asia/Tokyo")
         pages.append(page)
         page.set_default_timeout(60_000)

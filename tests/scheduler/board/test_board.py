@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from cotakt.client import Client
-from cotakt.v1 import Question, Trial
+from cotakt.v1 import News, Question, Rule, Trial
 from cotakt_scheduler.cli import app
 from cotakt_scheduler.formats import write_problem
 from cotakt_sim.generators import factory
@@ -52,11 +52,27 @@ def plan_of(client, plant):
     return client.wait_for_schedule(plant, client.get_site(plant).revision)
 
 
+def falsified(answer):
+    """Makes an answer untrue, to show that its confirmation can fail."""
+    for trial in answer.trials:
+        trial.cost *= 1.01
+        for violation in trial.violations:
+            violation.rule = Rule.RULE_FORM
+    for news in answer.news:
+        news.kind = News.CANCELLED if news.kind == News.ADDED else News.ADDED
+        for change in news.changes:
+            change.path[:] = change.path or [change.task]
+    return answer.trials or answer.news
+
+
 def test_answers_about_a_generated_site_are_confirmed_and_an_accepted_offer_is_what_is_published(client):
     shift = Shift(client, factory(40, 1), 1, moves=2000)
     shift.advance()
     for question, confirm in map(shift.question, KINDS):
-        confirm(client.explain(shift.id, question))
+        confirm(answer := client.explain(shift.id, question))
+        if falsified(answer):
+            with pytest.raises(AssertionError):
+                confirm(answer)
     asked = (client.explain(shift.id, shift.question("colleague")[0]).trials[0] for _ in range(20))
     trial = next(each for each in asked if each.verdict != Trial.FORBIDDEN)
     accepted = event("task_overridden", 0)

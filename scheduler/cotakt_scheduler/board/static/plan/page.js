@@ -31,8 +31,8 @@ export function show(root, context) {
       attachGestures(chart, desk, desk.mayChange, (text) => (spoken.textContent = text));
       return desk.leave();
     }
-    chart.keepUp(before);
-    desk.refresh();
+    if (floor.now !== before) chart.keepUp(before);
+    if (floor.now !== before || isNew) desk.refresh();
   };
   const report = (error) => (offline.textContent = error ? `⚠ ${error.message} ${floor.clock ? `This is the plan as of ${floor.time(floor.now)}.` : ""}` : "");
   desk.hurry = poll(update, 700, report, signal);
