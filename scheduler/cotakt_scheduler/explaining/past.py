@@ -37,6 +37,7 @@ def situation_of(state: SiteState, plan: Plan, since: Plan | None = None) -> Sit
                 _as_finished(task, done, then)
             else:
                 _remove(problem, index)
+    problem.objective.CopyFrom(then.floor.definition.objective)  # Learnt weights drift, which is no news.
     if since:
         _add_finished(problem, then, since)
         _add_outages(problem, then, since.summary.plan_time.seconds)

@@ -55,13 +55,22 @@ def browser():
         yield launched
 
 
+@pytest.fixture(scope="module")
+def window(browser):
+    """Shared, since opening one takes longer than most tests. A token lasts only as long as its tab."""
+    with browser.new_context(timezone_id="Asia/Tokyo") as context:
+        context.new_page()
+        yield context
+
+
 @pytest.fixture
-def open_board(browser, server):
+def open_board(window, server):
     """Signs in at an address such as "#page=plan", and fails the test on any error or outside request."""
     pages, complaints = [], []
 
     def opened(who, address="", size=(1100, 600)):
-        page = browser.new_page(viewport={"width": size[0], "height": size[1]}, timezone_id="Asia/Tokyo")
+        page = window.new_page()
+        page.set_viewport_size({"width": size[0], "height": size[1]})
         pages.append(page)
         page.set_default_timeout(60_000)
         page.on("pageerror", complaints.append)

@@ -295,15 +295,15 @@ ATTEMPTS = """async (url) => {
 }"""
 
 
-def test_the_demo_runs_and_another_origin_cannot_use_it_though_it_has_no_tokens(browser, server, tmp_path):
+def test_the_demo_runs_and_another_origin_cannot_use_it_though_it_has_no_tokens(window, server, tmp_path):
     write_problem(problem([human("Ann")], [task("A", 600, "Ann")]), tmp_path / "shift.json")
     command = [*COMMAND, "demo", tmp_path / "shift.json", "--no-browser", "--speed", "120"]
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo,
-        browser.new_context() as context,
+        window.new_page() as page,
     ):
         try:
-            url, page = demo.stdout.readline().split()[-1], context.new_page()
+            url = demo.stdout.readline().split()[-1]
             page.goto(url)
             expect(page.locator(".brief")).to_contain_text("1 under way")
             began = post(url, "view", {"site": "demo"})[1]["now"]

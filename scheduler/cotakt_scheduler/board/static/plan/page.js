@@ -25,7 +25,7 @@ export function show(root, context) {
       chart.update();
       brief.textContent = inBrief(floor);
     }
-    if (floor.version && !desk.seen) remember(desk, site);
+    if (floor.version && !desk.seen) remember(desk, site, signal);
     if (isFirst) {
       tools.disabled = false;
       attachGestures(chart, desk, desk.mayChange, (text) => (spoken.textContent = text));
@@ -39,10 +39,10 @@ export function show(root, context) {
 }
 
 // Asking about a version has the server keep it, however many follow.
-function remember(desk, siteId) {
+function remember(desk, siteId, signal) {
   const { version, now } = desk.floor;
   desk.seen = { version, time: now };
-  setTimeout(() => call("Explain", { siteId, version, question: { whyChanged: { version } } }).catch(() => {}), 1000);
+  setTimeout(() => call("Explain", { siteId, version, question: { whyChanged: { version } } }, signal).catch(() => {}), 1000);
 }
 
 function toolbar(chart, desk, brief) {
