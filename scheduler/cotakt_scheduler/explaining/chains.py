@@ -20,7 +20,7 @@ def why_start(situation: Situation, name: str) -> Explanation:
 
 
 def why_late(situation: Situation, job: str) -> Explanation:
-    tasks = situation.facts.tasks.values()
+    tasks = situation.tasks.values()
     if not (names := [task.id for task in tasks if (task.job or task.id) == job]):
         raise unknown("job", job, {task.job or task.id for task in tasks}, "question.why_late")
     if missing := [name for name in names if name not in situation.works]:

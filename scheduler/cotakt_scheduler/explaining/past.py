@@ -10,7 +10,7 @@ from cotakt_models.proficiency import Estimator
 from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.explaining.live import situation_in
 from cotakt_scheduler.explaining.situation import Situation
-from cotakt_scheduler.sites.drafting import draft
+from cotakt_scheduler.sites.drafting import Draft, draft
 from cotakt_scheduler.sites.journal import AGENT, EVENT, RESOURCE, Fact, Subject
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.state import SiteState
@@ -42,6 +42,14 @@ def situation_of(state: SiteState, plan: Plan, since: Plan | None = None) -> Sit
         _add_finished(problem, then, since)
         _add_outages(problem, then, since.summary.plan_time.seconds)
     return situation_in(drafted, plan)
+
+
+def situation_from(basis: Draft | None, state: SiteState, plan: Plan) -> Situation:
+    """The same without `since`, but quicker if the plan is the one just made from that draft."""
+    is_own = basis and (basis.previous.version + 1, basis.revision) == (plan.version, state.revision)
+    if basis and is_own and basis.problem.objective == state.floor.definition.objective:
+        return situation_in(basis, plan)
+    return situation_of(state, plan)
 
 
 def _as_planned(task: Task, planned: PlannedTask) -> None:

@@ -1,13 +1,15 @@
 """A problem and a plan for it, indexed for questions."""
 
+import copy
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, partial
+from typing import cast
 
-from cotakt.v1 import Assignment, Problem, TaskOverride, Violation
+from cotakt.v1 import Assignment, Problem, Task, TaskOverride, Violation
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.checker.facts import AgentFacts, Facts, LinkFacts, TaskFacts, Work
@@ -30,11 +32,22 @@ class Situation:
 
     @cached_property
     def facts(self) -> Facts:
-        return Facts(self.problem)
+        """Reading every waiting task would take longer than most answers."""
+        tasks, own = self.tasks, ("tasks", "previous_assignments")
+        site = {field.name: value for field, value in self.problem.ListFields() if field.name not in own}
+        facts = Facts(Problem(**site, tasks=[task for task in tasks.values() if task.HasField("progress")]))
+        started, clock = facts.tasks, copy.copy(facts)
+        read = Lazy(tasks, lambda name: started.get(name) or TaskFacts(tasks[name], clock))
+        facts.tasks = cast("dict[str, TaskFacts]", read)
+        return facts
+
+    @cached_property
+    def tasks(self) -> dict[str, Task]:
+        return {task.id: task for task in self.problem.tasks[:]}
 
     @cached_property
     def works(self) -> Mapping[str, Work]:
-        return Lazy(self.facts.tasks, partial(_work, self.facts, self.assignments))
+        return Lazy(self.tasks, partial(_work, self.facts, self.assignments))
 
     @cached_property
     def routes(self) -> Mapping[AgentFacts, list[Work]]:
@@ -61,9 +74,9 @@ class Situation:
     def holders(self) -> Mapping[str, list[tuple[Work, int]]]:
         """By resource, the work that holds it and how much, the last to end first."""
         works, names = self.works, defaultdict(list)
-        for name, task in self.facts.tasks.items():
-            place = task.message.progress if name in self.facts.started else self.assignments.get(name)
-            modes = task.message.modes
+        for name, task in self.tasks.items():
+            place = task.progress if name in self.facts.started else self.assignments.get(name)
+            modes = task.modes
             for resource in modes[place.mode].resources if place and place.mode < len(modes) else ():
                 names[resource].append(name)
 

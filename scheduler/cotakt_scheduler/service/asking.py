@@ -86,7 +86,7 @@ async def _changes(site: HostedSite, plan: Plan, outlook: Question.Outlook, call
 
 async def _situation(site: HostedSite, plan: Plan) -> Situation:
     if not (situation := _situations.get(plan)):
-        situation = _situations[plan] = await site.run(lambda replica: past.situation_of(replica.state, plan))
+        situation = _situations[plan] = await site.run(lambda r: past.situation_from(r.basis, r.state, plan))
         for oldest in list(_situations)[:-_MOST_KEPT]:
             del _situations[oldest]
     return situation
