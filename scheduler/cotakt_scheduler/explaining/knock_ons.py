@@ -46,7 +46,7 @@ def _on_agent(here: Situation, there: Situation, place: Work, agent: AgentFacts)
     first = bisect_right(route, place.start, key=lambda work: work.end)
     last = bisect_left(route, place.end, key=lambda work: work.start)
     yield from (work.task.id for work in route[first:last])
-    if first == last and (not place.task.location or place.task.location in here.places):
+    if not place.task.location or place.task.location in here.places:
         if first and (before := route[first - 1]).end + sum(set_up(here, agent, before, place)) > place.start:
             yield before.task.id
         if last < len(route) and place.end + sum(set_up(here, agent, place, route[last])) > route[last].start:

@@ -12,8 +12,10 @@ from cotakt_scheduler.explaining.causes import Cause
 from cotakt_scheduler.explaining.chains import why_start
 from cotakt_scheduler.explaining.changes import why_changed
 from cotakt_scheduler.explaining.covering import fewest
+from cotakt_scheduler.explaining.knock_ons import in_the_way
+from cotakt_scheduler.explaining.situation import Situation
 from cotakt_scheduler.sites.local import LocalSite
-from tests.support.builder import human, link, problem, robot, task
+from tests.support.builder import assign, human, link, problem, robot, task
 from tests.support.events import added, at, event, finished, site, started, tick
 
 # Ann does A, then waits for the robot's R before B and C. Bob works on his own.
@@ -121,3 +123,12 @@ def test_no_smaller_set_of_facts_would_do(options):
     assert all(chosen & each for each in options)
     smaller = combinations("abcdef", len(chosen) - 1) if chosen else ()
     assert not any(all(each.intersection(fewer) for each in options) for fewer in smaller)
+
+
+def test_a_changeover_is_in_the_way_though_another_task_is_too():
+    given = problem([human("Ann", changeover=5)], [task(name, 10, "Ann", type=name) for name in "ABC"])
+    old, new = (
+        Situation(given, {name: assign(name, start, start + 10, "Ann") for name, start in starts.items()}, [])
+        for starts in ({"C": 12, "A": 30, "B": 45}, {"A": 0, "B": 15, "C": 30})
+    )
+    assert {*in_the_way(new, old, "C")} == {"A", "B"}
