@@ -280,6 +280,7 @@ EARLY, LATE = "2027-03-01T05:00:00Z", "2027-03-01T05:20:00Z"
         ({"ActualEndTime": LATE}, [("task_finished", -2400)]),
         ({"SegmentState": "Running"}, [("task_progressed", 0), ("task_resumed", 0)]),
         ({"SegmentState": "Held", "PostingDate": LATE}, [("task_progressed", -2400), ("task_paused", -2400)]),
+        ({"SegmentState": "Holding"}, [("task_progressed", 0), ("task_paused", 0)]),
         ({"SegmentState": "Aborted"}, [("task_progressed", 0), ("task_failed", 0)]),
     ],
 )
@@ -290,6 +291,16 @@ def test_a_performance_becomes_the_same_events_each_time(files, fields, later):
     assert [(each.WhichOneof("kind"), each.time.seconds - SIX) for each in others] == later
     assert events == read_events(paths, Options(site=SITE))
     assert len({each.id for each in events}) == len(events)
+
+
+def test_a_state_that_is_not_known_is_never_passed_over(files, read, caplog):
+    paths = files(performance(WORKER, ActualStartTime=EARLY, ActualEndTime=LATE, SegmentState="Finished"))
+    for reader in (lambda: read_events(paths, Options()), lambda: read_log(*paths)):
+        with pytest.raises(InputError, match='the state "Finished" is not known'):
+            reader()
+    assert len(read(schedule(segment("a"), RequestState="Finished")).tasks) == 1
+    assert 'the state "Finished" is not known, so the work is planned' in caplog.text
+    assert not read(schedule(segment("a", SegmentState="Canceled"))).tasks
 
 
 def test_new_and_cancelled_orders_become_events(files):

@@ -20,7 +20,9 @@ from cotakt_scheduler.formats.tables.grid import Cell, Grid
 
 RESPONSES = ("OperationsResponse", "ProductionResponse")
 _SEGMENTS = ("SegmentResponse", "SegmentResponseChild")
+PAUSED = ("held", "holding", "paused", "suspended")
 _NOT_STARTED = ("waiting", "ready")
+_STARTED = ("", "running", "aborted", *PAUSED, *DONE)
 _HEADER = ["task id", "agent", "kind", "type", "start", "end", "quantity"]
 
 
@@ -44,7 +46,12 @@ def read_actuals(roots: Sequence[Node], options: Options) -> list[Actual]:
     actuals = [_actual(node, response, options) for response in responses for node in _reported(response)]
     started = [each for each in actuals if each.state not in _NOT_STARTED]
     for each in started:
-        if each.start is None and each.end is None and not each.node.text("ActualStartTime", "ActualEndTime"):
+        if each.state not in _STARTED:
+            given = quote(each.node.text("SegmentState"))
+            each.node.refuse(f"the state {given} is not known; use Running, Held, Completed or Aborted")
+        elif (
+            each.start is None and each.end is None and not each.node.text("ActualStartTime", "ActualEndTime")
+        ):
             each.node.refuse(f"{quote(each.task)} has no ActualStartTime or ActualEndTime; add them")
         elif each.start and each.end and each.end < each.start:
             each.node.refuse(f"{quote(each.task)} ends before it starts; correct its times")

@@ -10,7 +10,7 @@ from typing import Any
 from cotakt.v1 import Event, Link
 from cotakt_models.errors import InputError
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.formats.b2mml.actuals import RESPONSES, Actual, read_actuals
+from cotakt_scheduler.formats.b2mml.actuals import PAUSED, RESPONSES, Actual, read_actuals
 from cotakt_scheduler.formats.b2mml.nodes import Node
 from cotakt_scheduler.formats.b2mml.options import Options
 from cotakt_scheduler.formats.b2mml.orders import open_files, read_orders
@@ -18,7 +18,6 @@ from cotakt_scheduler.formats.b2mml.plans import MODE
 from cotakt_scheduler.formats.b2mml.segments import CANCELLED, REQUESTS
 from cotakt_scheduler.formats.files import refusal
 
-_PAUSED = ("held", "paused", "suspended")
 _SHOWN_OF_TASK_ID = 120
 
 
@@ -81,9 +80,7 @@ def _work_events(actual: Actual, machines: Collection[str]) -> Iterator[Event]:
         time = actual.end or node.instant("PostingDate") or _sent(node)
         if units := node.produced("MaterialActual"):
             yield _event(name, time, task_progressed=task | {"units_done": units})
-        kind = (
-            "task_failed" if actual.state == "aborted" else "task_paused" if actual.state in _PAUSED else ""
-        )
+        kind = "task_failed" if actual.state == "aborted" else "task_paused" if actual.state in PAUSED else ""
         yield _event(name, time, **{kind or "task_resumed": task})
 
 

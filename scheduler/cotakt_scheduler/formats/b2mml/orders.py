@@ -118,6 +118,7 @@ class _Builder:
         if ends := list(filter(None, (node.instant("LatestEndTime") for node in nodes))):
             task.deadline.FromNanoseconds(min(ends))
         self._add_modes(task, segment)
+        self._notes.warnings += segment.unknown_states() if segment.is_open else ()
         if segment.state in _UNDER_WAY:
             cause = f"{quote(task.id)} is {segment.state}, and is planned as if it had not started"
             self._notes.warnings.append(Fault(segment.node.place, cause))

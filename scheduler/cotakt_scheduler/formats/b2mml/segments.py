@@ -4,13 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from cotakt_models.errors import Fault
+from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.catalogue import Catalogue
 from cotakt_scheduler.formats.b2mml.nodes import Node
 
 REQUESTS = ("OperationsRequest", "ProductionRequest")
 _REQUIREMENTS = ("SegmentRequirement", "SegmentRequirementChild")
 _DEFINITION_IDS = ("OperationsDefinitionID", "ProductProductionRuleID")
-CANCELLED, DONE, ON_HOLD = ("cancelled", "aborted"), ("completed", "closed"), ("held", "suspended")
+CANCELLED, DONE = ("cancelled", "canceled", "aborted"), ("completed", "closed")
+ON_HOLD = ("held", "suspended")
+_STATES = ("SegmentState", "RequestState", "ScheduleState")
+_KNOWN_STATES = ("", "forecast", "released", "waiting", "ready", "running", *CANCELLED, *DONE, *ON_HOLD)
 
 
 @dataclass(eq=False)
@@ -51,11 +56,17 @@ class Segment:
     @cached_property
     def state(self) -> str:
         """Its own, unless a group or the request that holds it has ended or is on hold."""
-        states = [node.code("SegmentState", "RequestState", "ScheduleState") for node in self.node.lineage()]
+        states = [node.code(*_STATES) for node in self.node.lineage()]
         if any(node.name.startswith("Cancel") for node in self.node.lineage()):
             return CANCELLED[0]
         ended = [each for each in states if each in CANCELLED + DONE]
         return next(iter(ended + [each for each in states if each in ON_HOLD]), states[0])
+
+    def unknown_states(self) -> Iterator[Fault]:
+        for node in self.node.lineage():
+            if node.code(*_STATES) not in _KNOWN_STATES:
+                given = quote(node.text(*_STATES))
+                yield Fault(node.place, f"the state {given} is not known, so the work is planned as open")
 
     @property
     def is_open(self) -> bool:
