@@ -281,7 +281,7 @@ EARLY, LATE = "2027-03-01T05:00:00Z", "2027-03-01T05:20:00Z"
         ({"SegmentState": "Running"}, [("task_progressed", 0), ("task_resumed", 0)]),
         ({"SegmentState": "Held", "PostingDate": LATE}, [("task_progressed", -2400), ("task_paused", -2400)]),
         ({"SegmentState": "Holding"}, [("task_progressed", 0), ("task_paused", 0)]),
-        ({"SegmentState": "Aborted"}, [("task_progressed", 0), ("task_failed", 0)]),
+        ({"SegmentState": "Aborted"}, [("task_progressed", -3600), ("task_failed", -3600)]),
     ],
 )
 def test_a_performance_becomes_the_same_events_each_time(files, fields, later):
@@ -301,6 +301,12 @@ def test_a_state_that_is_not_known_is_never_passed_over(files, read, caplog):
     assert len(read(schedule(segment("a"), RequestState="Finished")).tasks) == 1
     assert 'the state "Finished" is not known, so the work is planned' in caplog.text
     assert not read(schedule(segment("a", SegmentState="Canceled"))).tasks
+
+
+def test_a_failure_that_a_later_message_repeats_is_the_same_event(files):
+    first = performance(WORKER, ActualStartTime=EARLY, SegmentState="Aborted")
+    earlier, later = files(first, first.replace(START, "2027-03-01T07:00:00Z"))
+    assert read_events([earlier], Options()) == read_events([later], Options())
 
 
 def test_new_and_cancelled_orders_become_events(files):

@@ -77,7 +77,9 @@ def _work_events(actual: Actual, machines: Collection[str]) -> Iterator[Event]:
         yield _event(name, actual.end or 0, task_finished=task)
     elif actual.state:
         # A later report of running work ends any pause that was reported before it.
-        time = actual.end or node.instant("PostingDate") or _sent(node)
+        # A failure must keep its time when a later message repeats it, or it would end the next attempt too.
+        stable = actual.start + 1 if actual.state == "aborted" and actual.start else None
+        time = actual.end or node.instant("PostingDate") or stable or _sent(node)
         if units := node.produced("MaterialActual"):
             yield _event(name, time, task_progressed=task | {"units_done": units})
         kind = "task_failed" if actual.state == "aborted" else "task_paused" if actual.state in PAUSED else ""
