@@ -309,6 +309,14 @@ def test_a_failure_that_a_later_message_repeats_is_the_same_event(files):
     assert read_events([earlier], Options()) == read_events([later], Options())
 
 
+@pytest.mark.parametrize(("own", "task"), [({"SegmentRequirementID": "x"}, "j/x"), ({}, "j/g")])
+def test_parts_of_a_response_have_its_crew_unless_they_only_detail_it(files, own, task):
+    part = tag("SegmentResponseChild", ID="1", ActualStartTime=EARLY, **own)
+    paths = files(performance(WORKER, part, SegmentRequirementID="g", ActualStartTime=EARLY))
+    (start,) = read_events(paths, Options(site=SITE))
+    assert (start.task_started.task, start.task_started.agents[:]) == (task, ["anna"])
+
+
 def test_new_and_cancelled_orders_become_events(files):
     texts = schedule(segment("a"), segment("b"), segment("c", SegmentState="Cancelled"))
     a, b, c = read_events(files(texts, definition(a="", b=after("a"))), Options(site=SITE))

@@ -20,6 +20,7 @@ from cotakt_scheduler.formats.tables.grid import Cell, Grid
 
 RESPONSES = ("OperationsResponse", "ProductionResponse")
 _SEGMENTS = ("SegmentResponse", "SegmentResponseChild")
+_TIMES = ("ActualStartTime", "ActualEndTime")
 PAUSED = ("held", "holding", "paused", "suspended")
 _NOT_STARTED = ("waiting", "ready")
 _STARTED = ("", "running", "aborted", *PAUSED, *DONE)
@@ -49,9 +50,7 @@ def read_actuals(roots: Sequence[Node], options: Options) -> list[Actual]:
         if each.state not in _STARTED:
             given = quote(each.node.text("SegmentState"))
             each.node.refuse(f"the state {given} is not known; use Running, Held, Completed or Aborted")
-        elif (
-            each.start is None and each.end is None and not each.node.text("ActualStartTime", "ActualEndTime")
-        ):
+        elif each.start is None and each.end is None and not each.node.text(*_TIMES):
             each.node.refuse(f"{quote(each.task)} has no ActualStartTime or ActualEndTime; add them")
         elif each.start and each.end and each.end < each.start:
             each.node.refuse(f"{quote(each.task)} ends before it starts; correct its times")
@@ -75,19 +74,21 @@ def work_log(path: Path, zone: str, robots: Collection[str]) -> Grid:
 
 
 def _reported(holder: Node) -> Iterator[Node]:
-    """The innermost segments with times, as a group's are those of its parts."""
+    """The innermost segments with times, as a group's are those of its parts.
+
+    Where a segment names its requirement and its parts do not, they only detail its work.
+    """
     for node in holder.children(*_SEGMENTS):
-        timed = any(each.text("ActualStartTime", "ActualEndTime") for each in nested(node, *_SEGMENTS))
-        yield from _reported(node) if timed else [node]
+        parts = [each for each in nested(node, *_SEGMENTS) if each.text(*_TIMES)]
+        if node.text("SegmentRequirementID") and node.text(*_TIMES):
+            parts = [each for each in parts if each.text("SegmentRequirementID")]
+        yield from _reported(node) if parts else [node]
 
 
 def _actual(node: Node, response: Node, options: Options) -> Actual:
     requests = (each.text("OperationsRequestID", "ProductionRequestID") for each in node.lineage())
     name = node.text("SegmentRequirementID", "ID", "ProcessSegmentID")
-    people, *machines = (
-        [name for each in nested(node, f"{kind}Actual", f"{kind}ActualChild") for name in each.texts(member)]
-        for kind, (member, _) in KINDS.items()
-    )
+    people, *machines = (_members(node, kind) for kind in KINDS)
     return Actual(
         node,
         options.task_id(next(filter(None, requests), response.id), name),
@@ -97,6 +98,15 @@ def _actual(node: Node, response: Node, options: Options) -> Actual:
         list(dict.fromkeys(people)),
         list(dict.fromkeys(name for names in machines for name in names)),
     )
+
+
+def _members(node: Node, kind: str) -> list[str]:
+    """Its own, or else those of the nearest group that names any."""
+    for holder in node.lineage():
+        actuals = nested(holder, f"{kind}Actual", f"{kind}ActualChild")
+        if names := [name for each in actuals for name in each.texts(KINDS[kind][0])]:
+            return names
+    return []
 
 
 def _rows(actual: Actual, robots: Collection[str]) -> Iterator[list[Cell]]:
