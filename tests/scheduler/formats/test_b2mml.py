@@ -131,6 +131,19 @@ def test_the_order_survives_a_segment_that_is_left_out(read, middle):
     assert order(problem) == {("j/a", "j/c")}
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "rule"),
+    [
+        (after("a"), after("b", "AfterStart"), FROM_END),
+        (after("a", "AtStart"), after("b"), FROM_START),
+        (after("a", "NoEarlierAfterEnd", FIVE), after("b"), FROM_END | {"min_gap": {"seconds": 300}}),
+    ],
+)
+def test_what_follows_a_segment_that_is_left_out_waits_as_that_would_have(read, first, second, rule):
+    problem = read(schedule(segment("a"), segment("c")), definition(a="", b=first, c=second))
+    assert problem.links[:] == [Link(before="j/a", after="j/c", **rule)]
+
+
 def test_a_wait_after_completed_work_is_kept(read, files):
     orders = schedule(segment("a", SegmentState="Completed"), segment("b"))
     texts = orders, definition(a="", b=after("a", "NoEarlierAfterEnd", FIVE))

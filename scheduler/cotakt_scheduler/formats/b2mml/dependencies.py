@@ -73,22 +73,26 @@ class DefinedOrder:
             if rule.HasField("min_gap") and other.element in self._done:
                 for after in self._tasks_of(holder):
                     yield Tie(Link(after=after, min_gap=rule.min_gap), dependency.place, after_done=True)
-            befores = direct or ([] if rule.kind == Link.UNORDERED else self._behind(other, segment))
-            for before, after in product(befores, self._tasks_of(holder)):
+            befores = [(name, rule) for name in direct]
+            if not direct and rule.kind != Link.UNORDERED:
+                befores = self._behind(other, segment)
+            for (before, terms), after in product(befores, self._tasks_of(holder)):
                 link = Link(before=before, after=after)
-                link.MergeFrom(rule if direct else Link(kind=rule.kind))
+                link.MergeFrom(terms)
                 if before != after:
                     yield Tie(link, dependency.place)
 
-    def _behind(self, skipped: Node, segment: Segment) -> list[str]:
-        """What a segment that is not to be done would have waited for, so that the order survives it."""
-        found, pending, seen = list[str](), [skipped], {skipped.element}
+    def _behind(self, skipped: Node, segment: Segment) -> list[tuple[str, Link]]:
+        """What a segment that is not to be done would have waited for, and how, to keep the order."""
+        found, pending, seen = list[tuple[str, Link]](), [skipped], {skipped.element}
         for node in pending:
             for dependency in node.children("SegmentDependency"):
-                if _ORDERS.get(dependency.code("Dependency"), (None,))[0] != _FROM_END:
+                if dependency.code("Dependency") not in _ORDERS or not (rule := _rule(dependency)):
                     continue
+                rule.ClearField("max_gap")  # It bound only the segment that is left out.
                 for other in self._targets(dependency, segment):
-                    found += (tasks := self._tasks_of(other))
+                    tasks = self._tasks_of(other)
+                    found += [(name, rule) for name in tasks]
                     if not tasks and other.element not in seen:
                         seen.add(other.element)
                         pending.append(other)
