@@ -116,9 +116,9 @@ def export(
 
     orders = orders or (problem if is_xml(problem) else None)
     options = Options(order="none", plain_ids=plain_ids)
-    _keep_inputs(out, problem, schedule, orders)
+    _keep_inputs(out, problem, schedule)
     answered = (
-        read_orders(open_files(_with_master_data([orders]), options), options).segments if orders else []
+        read_orders(open_files(_sources([orders], out, None), options), options).segments if orders else []
     )
     write_bytes(out, spell_schedule(inputs.read_schedule(schedule), inputs.read_problem(problem), answered))
     terminal.say(f"Wrote {out}")
@@ -145,10 +145,11 @@ def is_xml(path: Path) -> bool:
 
 
 def events_for(site: Site, path: Path) -> list[Event]:
+    from cotakt_scheduler.formats.b2mml.catalogue import with_master_data
     from cotakt_scheduler.formats.b2mml.events import read_events
 
     terminal.show_warnings()
-    return read_events(_with_master_data([path]), Options(site=site.definition))
+    return read_events(with_master_data([path]), Options(site=site.definition))
 
 
 def live_plan(site: Site, plan: GetScheduleResponse) -> bytes:
@@ -174,14 +175,10 @@ def _options(
 
 
 def _sources(files: list[Path], out: Path, site: Path | None) -> list[Path]:
-    _keep_inputs(out, *files, site)
-    return _with_master_data(files)
+    from cotakt_scheduler.formats.b2mml.catalogue import with_master_data
 
-
-def _with_master_data(files: list[Path]) -> list[Path]:
-    from cotakt_scheduler.formats.b2mml.catalogue import beside
-
-    return [*files, *beside(files[0])] if len(files) == 1 and files[0].is_file() else files
+    _keep_inputs(out, *(sources := with_master_data(files)), site)
+    return sources
 
 
 def _keep_inputs(out: Path, *sources: Path | None) -> None:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from cotakt.v1 import Agent, Assignment, Link, Problem, Schedule
 from cotakt_models.errors import InputError
 from cotakt_scheduler import formats
+from cotakt_scheduler.cli import b2mml
 from cotakt_scheduler.formats.b2mml.events import read_events
 from cotakt_scheduler.formats.b2mml.options import Options
 from cotakt_scheduler.formats.b2mml.orders import open_files, read_orders
@@ -328,6 +329,19 @@ def test_parts_of_a_response_have_its_crew_unless_they_only_detail_it(files, own
     paths = files(performance(WORKER, part, SegmentRequirementID="g", ActualStartTime=EARLY))
     (start,) = read_events(paths, Options(site=SITE))
     assert (start.task_started.task, start.task_started.agents[:]) == (task, ["anna"])
+
+
+def test_a_lone_file_that_is_missing_or_has_no_segments_is_refused_for_that(files, tmp_path):
+    with pytest.raises(InputError, match="cannot read"):
+        formats.read_problem(tmp_path / "gone" / "orders.xml")
+    with pytest.raises(InputError, match='the request "j" has no SegmentRequirement'):
+        formats.read_problem(*files(schedule()))
+
+
+def test_a_plan_never_replaces_the_master_data_that_was_read_for_it(files):
+    orders, routing = files(TWO, definition(a="", b=""))
+    with pytest.raises(InputError, match="is also an input"):
+        b2mml.export(orders, orders.with_name("plan.json"), routing)
 
 
 def test_new_and_cancelled_orders_become_events(files):

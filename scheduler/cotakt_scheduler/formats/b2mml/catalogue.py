@@ -20,10 +20,14 @@ _MASTER_DATA = re.compile(
 )
 
 
-def beside(path: Path) -> list[Path]:
-    """The files of master data in a file's folder."""
+def with_master_data(paths: list[Path]) -> list[Path]:
+    """A lone file gets the files of master data in its folder."""
+    if len(paths) != 1 or not (path := paths[0]).is_file():
+        return paths
     names = {other: root_name(other) for other in xml_files(path.parent) if other.name != path.name}
-    return [other for other, name in names.items() if _MASTER_DATA.search(name) and "Material" not in name]
+    return paths + [
+        other for other, name in names.items() if _MASTER_DATA.search(name) and "Material" not in name
+    ]
 
 
 class Catalogue:

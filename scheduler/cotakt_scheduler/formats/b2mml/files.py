@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cotakt_scheduler.formats.b2mml.catalogue import beside
+from cotakt_scheduler.formats.b2mml.catalogue import with_master_data
 from cotakt_scheduler.formats.b2mml.options import Options
 from cotakt_scheduler.formats.b2mml.orders import open_files, read_orders
 from cotakt_scheduler.formats.b2mml.plans import read_plan
@@ -13,7 +13,7 @@ _ADVICE = "`cotakt b2mml import` takes the options named here"
 
 def read_xml(path: Path) -> Reading:
     """A plan that Cotakt wrote, or orders, with the master data in their folder."""
-    roots = open_files([path, *beside(path)], Options())
+    roots = open_files(with_master_data([path]), Options())
     reading = read_plan(roots[0]) or read_orders(roots, Options()).reading
     if reading.gaps:
         reading.gaps.append(reading.gaps[0]._replace(field=path.name, cause=_ADVICE))

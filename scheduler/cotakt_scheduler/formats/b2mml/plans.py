@@ -122,9 +122,8 @@ def read_plan(root: Node) -> Reading | None:
     schedule = Schedule(
         status=Schedule.FEASIBLE if root.code("ScheduleState") == "released" else Schedule.UNKNOWN
     )
-    for node in (
-        each for request in root.outermost(*REQUESTS) for each in request.children("SegmentRequirement")
-    ):
+    nodes = [each for request in root.outermost(*REQUESTS) for each in request.children("SegmentRequirement")]
+    for node in nodes:
         values = {
             each.id: value for each in node.children("SegmentParameter") for value in each.children("Value")
         }
@@ -138,7 +137,7 @@ def read_plan(root: Node) -> Reading | None:
             )
             work.start_time.FromNanoseconds(start)
             work.end_time.FromNanoseconds(end)
-    return Reading(schedule, root.notes.faults) if any(root.outermost(*REQUESTS)) else None
+    return Reading(schedule, root.notes.faults) if nodes else None
 
 
 def _crew(node: Node) -> list[str]:
