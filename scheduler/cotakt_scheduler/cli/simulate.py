@@ -96,6 +96,8 @@ def simulate(
     )
     if speed is not None and not speed > 0:
         raise refusal("must be a number above 0", "--speed")
+    if study.scenario.HasField("fleet") and (server or speed or events):
+        raise refusal("a fleet scenario takes no --server, --speed or --events; leave them out")
     if (site or speed) and runs is None:
         study.runs = 1
     with _in_terms_of_options():

@@ -65,6 +65,7 @@ def test_a_run_that_breaks_a_safety_rule_fails(cotakt, monkeypatch):
         (["ward", "--set", "days=0"], "--set: days: 0 is out of range"),
         (["ward", "--vary", "teams.courier.count=1,-1"], '--vary: with "-1", teams[5].count'),
         (["ward", "--site", "mine"], "--site: needs --server"),
+        (["factory-outage", "--events"], "a fleet scenario takes no --server"),
         (["ward", "--speed", "nan"], "--speed"),
         (["ward", "--out-dir", "steps.json"], "--out-dir: cannot write"),
     ],
