@@ -2,6 +2,8 @@
 
 from prometheus_client import Counter, Gauge, Histogram
 
+from cotakt.v1 import EventResult
+
 CALLS = Counter("cotakt_calls", "Calls that have ended.", ["method", "code"])
 CALL_SECONDS = Histogram("cotakt_call_seconds", "How long calls took.", ["method"])
 EVENTS = Counter("cotakt_events", "Reported events.", ["outcome"])
@@ -11,3 +13,8 @@ SITES = Gauge("cotakt_sites", "Sites in the store.")
 PLANNED_SITES = Gauge("cotakt_planned_sites", "Sites that this replica plans.")
 WATCHERS = Gauge("cotakt_watchers", "Open WatchSchedule streams.")
 STORE_UP = Gauge("cotakt_store_up", "1 while the store answers.")
+
+# Prometheus sees no increase in a series that first appears at 1, so an alert would miss the first refusal.
+for _outcome in EventResult.Outcome.keys()[1:]:
+    EVENTS.labels(_outcome.lower())
+PLANS.labels("failed")

@@ -74,6 +74,12 @@ def test_redis_is_durable(command):
 
 
 def test_alerts_use_metrics_that_exist():
-    metrics.PLANS.labels("failed"), metrics.EVENTS.labels("invalid")
+    outcomes = {
+        sample.labels["outcome"]
+        for each in (metrics.PLANS, metrics.EVENTS)
+        for sample in each.collect()[0].samples
+    }
+    watched = "|".join(re.findall(r'outcome=~?"(.*?)"', text("compose/alerts.yml")))
+    assert set(watched.split("|")) <= outcomes  # From the start, or the first would not count as an increase.
     known = {sample.name for family in REGISTRY.collect() for sample in family.samples}
     assert set() < set(re.findall(r"cotakt_\w+", text("compose/alerts.yml"))) <= known
