@@ -46,7 +46,7 @@ TARGETS = {
 }
 BLUEPRINTS = FACTORY, HOSPITAL
 ASKED, MOST_QUESTIONS, GOOD_ENOUGH, LONG_SEARCH = 48, 60, 3, 200_000
-SITES, COLLEAGUES, EXAMPLES, GOOD_ENOUGH_BY_EXAMPLE = 6, 5, 6, 5
+SITES, COLLEAGUES, EXAMPLES = 6, 5, 6
 DISPATCHERS, DAYS_TAUGHT, DAYS_HELD_OUT = 8, 8, 4
 
 
@@ -199,8 +199,8 @@ def examples(options):
                 regrets.append(test.regret_in_pool(taste, Team(known, team).belief(name).weights()))
             yield np.mean(regrets)
 
-    shared = first_within(GOOD_ENOUGH_BY_EXAMPLE, curve(True), "with the shared part")
-    alone = first_within(GOOD_ENOUGH_BY_EXAMPLE, curve(False), "without")
+    shared = first_within(GOOD_ENOUGH, curve(True), "with the shared part")
+    alone = first_within(GOOD_ENOUGH, curve(False), "without")
     learnt, unlearnt, true = np.mean(ratios, axis=0)
     return {
         "newcomer_examples": shared,

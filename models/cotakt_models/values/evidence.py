@@ -11,7 +11,7 @@ from cotakt_models.values.terms import Array
 
 CIRCUMSTANCES = Circumstance.values()[1:]
 # One planner's examples share their faults, so past this many they count as the square root of their number.
-INDEPENDENT_EXAMPLES = 4
+INDEPENDENT_EXAMPLES = 8
 _SUREST = 40  # Log odds.
 _EVENING_ROUNDS = 3
 
@@ -24,7 +24,7 @@ class Noise(NamedTuple):
 
 NOISE = {
     Lesson.ANSWER: Noise(wavering=0.2, blur=0.015, lapses=0.06),
-    Lesson.EXAMPLE: Noise(wavering=0.0, blur=0.05, lapses=0.05),
+    Lesson.EXAMPLE: Noise(wavering=0.0, blur=0.03, lapses=0.05),
     Lesson.OVERRIDE: Noise(wavering=0.25, blur=0.01, lapses=0.2),
 }
 

@@ -16,6 +16,7 @@ _IDENTITY = np.eye(len(TERMS))
 # The shares of the variance that may be personal. Until colleagues show otherwise, a third is likeliest.
 _OWN_SHARES = np.linspace(0.05, 0.95, 19)
 _OWN_SHARE_PRIOR = np.log(_OWN_SHARES) + 2 * np.log(1 - _OWN_SHARES)
+_COMMON_ERROR = 0.15  # A variance. What misleads about all the colleagues alike never averages out.
 
 
 class Pull(NamedTuple):
@@ -108,4 +109,5 @@ class Team:
         own = self.own_share
         pull = _together(self._testimonies[name].pull.through(own) for name in sorted(colleagues))
         shared = np.linalg.inv(_IDENTITY / (1 - own) + pull.precision)
-        return Gaussian(shared @ pull.shift, shared + own * _IDENTITY)
+        spread = own + _COMMON_ERROR * bool(self._testimonies)
+        return Gaussian(shared @ pull.shift, shared + spread * _IDENTITY)
