@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cotakt.v1 import Lesson
 from cotakt_models.values.beliefs import Belief, believe, believe_alone, centre
@@ -80,6 +81,12 @@ class Team:
             if any(lesson.preferences for lesson in own)
         }
         self._beliefs: dict[str, Belief] = {}
+
+    @cached_property
+    def informed(self) -> NDArray[np.bool_]:
+        """The terms that some lesson bears on. Of the others, a belief holds nothing but its prior."""
+        gains = [group.gains for each in self._testimonies.values() for group in each.evidence]
+        return np.asarray(np.vstack([np.zeros(len(TERMS)), *gains]).any(axis=0))
 
     def belief(self, planner: str) -> Belief:
         """A newcomer's is what the others share, widened by how much they differ."""

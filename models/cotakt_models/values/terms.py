@@ -8,7 +8,7 @@ from cotakt.v1 import Objective, Terms
 Array = NDArray[np.float64]
 
 TERMS = ("makespan", "tardiness", "flow_time", "travel", "imbalance", "strain")
-STRAIN = TERMS.index("strain")
+LATE, STRAIN = TERMS.index("tardiness"), TERMS.index("strain")
 
 
 def vector(message: Terms | Objective) -> Array:

@@ -4,9 +4,8 @@ import numpy as np
 
 from cotakt.v1 import Circumstance, Dependence, Values
 from cotakt_models.values.beliefs import Belief
-from cotakt_models.values.terms import STRAIN, TERMS, Array
+from cotakt_models.values.terms import LATE, STRAIN, TERMS, Array
 
-_LATE = TERMS.index("tardiness")
 _AMOUNTS = {
     "makespan": "minutes until all work is done",
     "flow_time": "minutes that a job is under way",
@@ -33,8 +32,8 @@ WHEN = {
 def worths(belief: Belief) -> list[Values.Worth]:
     logs, found = belief.log_weights(), []
     for index, term in enumerate(TERMS):
-        if index != _LATE:
-            amount, low, high = _range(logs[:, _LATE] - logs[:, index] + np.log(60 if index == STRAIN else 1))
+        if index != LATE:
+            amount, low, high = _range(logs[:, LATE] - logs[:, index] + np.log(60 if index == STRAIN else 1))
             words = (
                 f"A minute late is worth {_short(amount)} {_AMOUNTS[term]} ({_short(low)} to {_short(high)})."
             )

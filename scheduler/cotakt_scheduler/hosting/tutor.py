@@ -40,7 +40,7 @@ class Tutor:
     def __init__(self, executor: Executor) -> None:
         self._executor, self._in_hand = executor, 0
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="tutor")
-        self._miniatures: list[asking.Miniature] = []
+        self._making: asyncio.Task[list[asking.Miniature]] | None = None
         self._prepared: weakref.WeakKeyDictionary[Floor, _Prepared] = weakref.WeakKeyDictionary()
 
     async def aside(self, work: Callable[[Solve], Answer]) -> Answer:
@@ -57,9 +57,9 @@ class Tutor:
         floor = site.replica.state.floor
         if (prepared := self._prepared.get(floor)) and time.monotonic() < prepared.until:
             return prepared.examiner
-        self._miniatures = self._miniatures or await self.aside(asking.miniatures)
+        miniatures = await self._miniatures()
         problem = await site.run(lambda replica: draft(replica.state, replica.state.now(time.time())).problem)
-        examiner = await self.aside(lambda solve: asking.Examiner(problem, self._miniatures, solve))
+        examiner = await self.aside(lambda solve: asking.Examiner(problem, miniatures, solve))
         if problem.tasks:
             self._prepared[floor] = _Prepared(examiner, time.monotonic() + _EXAMINER_SECONDS)
         return examiner
@@ -77,6 +77,13 @@ class Tutor:
                     await self._learn(site)
         except (NoSuchSiteError, StoppingError):
             return
+
+    async def _miniatures(self) -> list[asking.Miniature]:
+        """Made once for all callers, and finished even if the first gives up."""
+        making = self._making
+        if not making or (making.done() and (making.cancelled() or making.exception())):
+            making = self._making = asyncio.create_task(self.aside(asking.miniatures))
+        return await asyncio.shield(making)
 
     async def _learn(self, site: HostedSite) -> None:
         try:

@@ -19,6 +19,7 @@ from cotakt_scheduler.values.blunders import holders, seats
 from cotakt_scheduler.values.situations import shift_left, standard_seconds
 
 MOST_OPTIONS = 50  # Those that have waited longest. Nobody looks through more.
+PRESSING_GAP = 2 * 3600
 DAY_MINUTES, LONGEST_LOOK = 1440, 100_000
 
 
@@ -75,6 +76,8 @@ class Desk:
             if before and after and link.kind != Link.UNORDERED and not after.task.HasField("progress"):
                 before.followers.append((after, link))
                 after.blockers += 1
+                if link.HasField("max_gap") and link.max_gap.seconds < PRESSING_GAP:
+                    after.takers.clear()  # It is not left in a queue, but gets a crew at once.
         self._look_ahead()
         self.fresh: list[Job] = []  # Those that nothing blocks any more. The caller may empty it.
         for job in self.jobs.values():

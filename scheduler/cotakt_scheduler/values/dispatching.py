@@ -101,12 +101,15 @@ class _Run:
 
     def _way(self, job: Job, number: int, lead: Hand | None, now: int) -> Assignment | None:
         task, hands, crew = job.task, self._desk.hands, list[Hand]()
+
+        def fitness(hand: Hand) -> tuple[bool, bool, int, int]:
+            is_pinned = hand.agent.id in task.pinned_agents
+            return hand is not lead, not is_pinned, hand.opening(max(now, hand.free)), hand.free
+
         for able in job.seats[number]:
             if not (left := [hands[name] for name in able if name in hands and hands[name] not in crew]):
                 return None
-            crew.append(
-                min(left, key=lambda it: (it is not lead, it.agent.id not in task.pinned_agents, it.free))
-            )
+            crew.append(min(left, key=fitness))
         if lead and lead not in crew:
             return None
         length = round(

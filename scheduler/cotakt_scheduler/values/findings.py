@@ -11,7 +11,7 @@ from cotakt.v1 import Trust as TrustMessage
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.values import wording
 from cotakt_models.values.team import Team
-from cotakt_models.values.terms import TERMS, Array, spelt_out, vector
+from cotakt_models.values.terms import LATE, TERMS, Array, spelt_out, vector
 from cotakt_models.values.trees import crisp
 from cotakt_models.values.trees.decisions import repeats
 from cotakt_models.values.trust import Trust
@@ -52,7 +52,7 @@ class Findings:
         return Values(
             planner=planner,
             objective=self._scaled(belief.weights()),
-            worths=wording.worths(belief),
+            worths=[each for each in wording.worths(belief) if self.team.informed[TERMS.index(each.term)]],
             dependences=wording.dependences(belief),
             answer_count=counts[Lesson.ANSWER],
             example_count=counts[Lesson.EXAMPLE],
@@ -77,11 +77,13 @@ class Findings:
 
     def _scaled(self, weights: Array) -> Objective:
         """Other terms, and the price of change, keep their meaning if the plan costs what it did."""
-        objective = copy.deepcopy(spelt_out(self.objective))
-        before, after = vector(objective) @ self._terms, weights @ self._terms
-        scale = before / after if before and after else 1 / weights[TERMS.index("tardiness")]
-        for term, weight in zip(TERMS, weights * min(scale, HEAVIEST / weights.max()), strict=True):
-            setattr(objective, term, wording.rounded(weight))
+        objective, learnt = copy.deepcopy(spelt_out(self.objective)), self.team.informed.copy()
+        learnt[LATE] |= learnt.any()  # All are stated against it.
+        before, after = np.array([vector(objective), weights]) @ (learnt * self._terms)
+        scale = before / after if before and after else (objective.tardiness or 1) / weights[LATE]
+        for index in np.flatnonzero(learnt):
+            weight = weights[index] * min(scale, HEAVIEST / weights.max())
+            setattr(objective, TERMS[index], wording.rounded(weight))
         return objective
 
 

@@ -44,6 +44,11 @@ def test_a_task_is_as_urgent_as_what_follows_it():
     assert order(DispatchTree(take="EARLIEST_DUE"), tasks, [link("b", "c")]) == ["b", "c", "a"]
 
 
+def test_a_task_that_cannot_wait_is_not_left_in_the_queue():
+    links = [link("short", "long", max_gap=0)]
+    assert order(DispatchTree(take="SHORTEST"), TASKS, links) == ["short", "long", "mid"]
+
+
 def test_a_hard_rule_beats_the_tree():
     assert order(DispatchTree(take="SHORTEST"), [task("long", 30, "Ann", deadline=30), TASKS[2]])[0] == "long"
 

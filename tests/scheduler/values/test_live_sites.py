@@ -3,12 +3,14 @@
 import contextlib
 from functools import partial
 
+import numpy as np
 import pytest
 
 from cotakt.v1 import Approval, Circumstance, DispatchTree, Lesson, Objective, PlannerRecord, Site
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.errors import InputError
-from cotakt_models.values.beliefs import USUAL_STRAIN_RATE
+from cotakt_models.values.beliefs import centre
+from cotakt_models.values.terms import STRAIN
 from cotakt_scheduler.hosting import backups
 from cotakt_scheduler.hosting.replica import Replica
 from cotakt_scheduler.sites import approving, defining, privacy, snapshots
@@ -57,20 +59,17 @@ def approve(local, name="one", **fields):
     local.state.apply(approving.approve(local.state, Approval(id=name, **fields), "Boss", at(0)))
 
 
-def strain_worth(state):
-    return next(each.amount for each in Findings(state).values("Kim").worths if each.term == "strain")
-
-
 def test_an_override_teaches_and_its_retraction_unteaches():
-    local = floor()
-    before, sent = strain_worth(local.state), override(local, "A", "R")
+    sent = override(local := floor(), "A", "R")
     [lesson] = local.state.planners.record("Kim").lessons
     assert lesson.preferences[0].gain == [-900, 0, -900, 0, 0, 20]
-    assert strain_worth(local.state) < 0.7 * before * lesson.strain_rate / USUAL_STRAIN_RATE
+    learnt, usual = Findings(local.state).values("Kim").objective, np.exp(centre(lesson.strain_rate))
+    assert learnt.strain / learnt.makespan > 1.5 * usual[STRAIN] / usual[0]
+    assert learnt.travel == 0  # No lesson bears on it.
     assert not local.state.floor.definition.objective.ListFields()
     local.report([event("retracted", 0, event=sent.id)], 0)
     assert local.state.planners.record("Kim") == Record()
-    assert strain_worth(local.state) == before
+    assert not Findings(local.state).values("Kim").worths
 
 
 def test_an_override_of_the_start_teaches():
@@ -226,5 +225,5 @@ def test_values_are_stored_backed_up_exported_and_erased(kind, tmp_path):
         replica.erase("Kimberly")
         tail = store.read("plant", None)
         assert b"Kimberly" not in b"".join([tail.snapshot, *tail.entries])
-        assert Findings(replica.state).values("").worths == Findings(floor().state).values("").worths
+        assert not Findings(replica.state).values("").worths
         assert replica.state.floor.definition.objective == SPARING

@@ -20,7 +20,7 @@ export function exampleCard(page) {
   return fill(
     card,
     h("h2", {}, "Teach by a past schedule"),
-    h("p.muted", {}, "It need not be a good one. For workbooks, use `cotakt values teach`."),
+    h("p.muted", {}, "It need not be a good one. For workbooks, use ", h("code", {}, "cotakt values teach"), "."),
     form(busy(card, teach), h("div.fields", {}, field("Problem, as JSON", problem), field("Schedule, as JSON", schedule)), h("div", {}, h("button", {}, "Teach"))),
   );
 }

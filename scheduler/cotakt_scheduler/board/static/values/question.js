@@ -56,7 +56,7 @@ export function questionCard(page) {
     back,
   );
   status.textContent = `Each question shows two plans for a few made-up jobs. About ${USUALLY_ENOUGH} are enough.`;
-  return fill(card, h("h2", {}, "Which plan is better?"), status, body, choices, start, field("Answer as if it were", when));
+  return fill(card, h("h2", {}, "Which plan is better?"), status, body, choices, start, field("Situation to imagine", when));
 }
 
 function planView(pair, side, title) {
@@ -65,10 +65,15 @@ function planView(pair, side, title) {
   const jobs = [...new Set(problem.tasks.map((task) => task.job))];
   const share = (milliseconds) => `${(100 * milliseconds) / span}%`;
 
+  const taskOf = (work) => problem.tasks.find(({ id }) => id === work.task);
+  // What is due may be a milestone, which has no bar. So the mark goes on the job's last bar.
+  const lateJobs = assignments.filter((work) => Date.parse(work.endTime) > Date.parse(taskOf(work).dueTime)).map((work) => taskOf(work).job);
+  const bars = assignments.filter((work) => work.agents).sort((one, other) => Date.parse(one.endTime) - Date.parse(other.endTime));
+
   function bar(work) {
-    const task = problem.tasks.find(({ id }) => id === work.task), job = jobs.indexOf(task.job);
+    const task = taskOf(work), job = jobs.indexOf(task.job);
     const [start, end] = [work.startTime, work.endTime].map(Date.parse);
-    const late = task.dueTime && end > Date.parse(task.dueTime);
+    const late = lateJobs.includes(task.job) && work === bars.findLast((each) => taskOf(each).job === task.job);
     const properties = {
       title: `Job ${job + 1}: ${task.type}${late ? ", late" : ""}`,
       style: `left: ${share(start - origin)}; width: ${share(end - start)}`,
@@ -78,7 +83,7 @@ function planView(pair, side, title) {
 
   const lane = ({ id, kind }) => [
     h("span.name", {}, id.replace(/^.*?-/, ""), kind === "ROBOT" && " ⚙"),
-    h("span.lane", {}, assignments.filter(({ agents = [] }) => agents.includes(id)).map(bar)),
+    h("span.lane", {}, bars.filter(({ agents }) => agents.includes(id)).map(bar)),
   ];
   const label = `${title} as a chart. The table has its figures.`;
   return h("figure", {}, h("figcaption", {}, title), h("div.lanes", { role: "img", "aria-label": label }, problem.agents.map(lane)));

@@ -15,11 +15,11 @@ export function learntCard(page, values) {
   return fill(
     card,
     h("h2", {}, planner ? ["Learnt from ", h("bdi", {}, planner)] : "What the planners share"),
-    h("p.muted", {}, `Answers: ${answerCount}. Past schedules: ${exampleCount}. Overrides: ${overrideCount}. The ranges are 90% sure.`),
+    h("p.muted", {}, `Answers: ${answerCount}. Past schedules: ${exampleCount}. Overrides: ${overrideCount}. Ranges are 90% sure.`),
     h("ul", {}, sentences(worths), sentences(dependences)),
     seen > 0 &&
       h("p", {}, `Followed ${followed} of ${seen} suggestions. The chance for the next is ${percent(trust.smallChange)} for a small change and ${percent(trust.largeChange)} for a large one.`),
-    page.may("manage") && values.objective && fill(actions, button("Review and approve", review, ".primary")),
+    page.may("manage") && worths && fill(actions, button("Review and approve", review, ".primary")),
   );
 }
 
