@@ -16,6 +16,7 @@ import numpy as np
 
 from cotakt.v1 import Problem, Site
 from cotakt_models.values.beliefs import centre
+from cotakt_models.values.questions import probes
 from cotakt_models.values.team import Team
 from cotakt_models.values.terms import vector
 from cotakt_models.values.trees import crisp
@@ -170,6 +171,9 @@ def demonstration(taste, problem, random):
 
 def examples(options):
     random, newcomers, ratios = Random(options.seed), [], []
+    tests = {kind: Unseen(kind, 1000 * options.seed) for kind in BLUEPRINTS}
+    for test, weights in itertools.product(tests.values(), probes(16)):
+        test.plan(weights)
     for site in range(SITES):
         kind, tastes = BLUEPRINTS[site % 2], colleagues(COLLEAGUES, 1000 * options.seed + 500 + site)
         days = [workday(kind, 30, 1000 * options.seed + 10 + day) for day in range(EXAMPLES)]
@@ -178,7 +182,7 @@ def examples(options):
             str(number): [example_lesson(*each, solve_once) for each in zip(days, shown[taste], strict=True)]
             for number, taste in enumerate(tastes)
         }
-        team, test = Team(lessons), unseen(kind, options.seed)
+        team, test = Team(lessons), tests[kind]
         for name, taste in zip(lessons, tastes, strict=True):
             test.plan(taste.weights)
             newcomers.append((test, taste, name, team))

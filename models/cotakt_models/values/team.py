@@ -17,7 +17,7 @@ _IDENTITY = np.eye(len(TERMS))
 # The shares of the variance that may be personal. Until colleagues show otherwise, a third is likeliest.
 _OWN_SHARES = np.linspace(0.05, 0.95, 19)
 _OWN_SHARE_PRIOR = np.log(_OWN_SHARES) + 2 * np.log(1 - _OWN_SHARES)
-_COMMON_ERROR = 0.15  # A variance. What misleads about all the colleagues alike never averages out.
+_COMMON_ERROR = 0.5  # A variance. What misleads about all the colleagues alike never averages out.
 
 
 class Pull(NamedTuple):
