@@ -18,6 +18,7 @@ _IDENTITY = np.eye(len(TERMS))
 _OWN_SHARES = np.linspace(0.05, 0.95, 19)
 _OWN_SHARE_PRIOR = np.log(_OWN_SHARES) + 2 * np.log(1 - _OWN_SHARES)
 _COMMON_ERROR = 0.5  # A variance. What misleads about all the colleagues alike never averages out.
+_EXAMPLE_DISCOUNT = 0.5  # Past schedules all err the same way, so pooling them overshoots.
 
 
 class Pull(NamedTuple):
@@ -113,8 +114,9 @@ class Team:
         return float(np.average(_OWN_SHARES, weights=np.exp(odds - odds.max())))
 
     def _prior(self, colleagues: Iterable[str]) -> Gaussian:
-        own = self.own_share
-        pull = _together(self._testimonies[name].pull.through(own) for name in sorted(colleagues))
+        own, heard = self.own_share, [self._testimonies[name] for name in sorted(colleagues)]
+        pull = _together(each.pull.through(own) for each in heard)
         shared = np.linalg.inv(_IDENTITY / (1 - own) + pull.precision)
-        spread = own + _COMMON_ERROR * bool(self._testimonies)
-        return Gaussian(shared @ pull.shift, shared + spread * _IDENTITY)
+        sources = [lesson.source for each in heard for lesson in each.lessons]
+        kept = 1 - _EXAMPLE_DISCOUNT * sources.count(Lesson.EXAMPLE) / max(1, len(sources))
+        return Gaussian(kept * shared @ pull.shift, shared + (own + _COMMON_ERROR * bool(heard)) * _IDENTITY)
