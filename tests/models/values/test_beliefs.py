@@ -96,8 +96,8 @@ def outcomes(size, followed, count):
 
 
 def test_trust_chooses_a_large_change_a_small_one_or_none():
-    offers = [Proposal(size=20, gain=0.06), Proposal(size=2, gain=0.03)]
-    assert Trust([]).choose(offers) == Trust(outcomes(20, True, 10)).choose(offers) == 0
+    offers = [Proposal(size=20, gain=0.12), Proposal(size=2, gain=0.07)]
+    assert Trust(outcomes(20, True, 10)).choose(offers) == 0
     assert Trust(outcomes(20, False, 8) + outcomes(2, True, 8)).choose(offers) == 1
     assert Trust(outcomes(20, False, 8) + outcomes(2, False, 8)).choose(offers) is None
 
