@@ -65,6 +65,9 @@ def erased(state: SiteState, agent: str) -> bytes:
     rest = Plan(summary, {name: task for name, task in state.plan.tasks.items() if name not in own})
     del stored.changes[:]
     stored.changes.append(rest.change_from(None))
+    for task in stored.changes[0].tasks:
+        if task.override.author == agent:
+            task.override.ClearField("author")
     return stored.SerializeToString()
 
 
@@ -90,6 +93,9 @@ def _scrubbed(fact: Fact, agent: str, past: set[str], state: SiteState) -> Event
     if fact.kind in DEFINING:
         event = fact.event
         return event if (task := _defined(event)) and _drop_paces(task, {agent}) else None
+    if fact.kind == "task_overridden" and (event := fact.event).task_overridden.author == agent:
+        event.task_overridden.ClearField("author")
+        return event
     if kind != TASK or name not in past or fact.kind not in _TIMING:
         return None
     no_effect = Event(id=fact.id, time={"seconds": 1}, task_resumed={"task": name})
@@ -125,7 +131,11 @@ def _names(fact: Fact, agent: str) -> bool:
         roles = [role.agent for mode in task.modes for role in mode.crew]
         return agent in (*roles, *task.pinned_agents, *(pace.agent for pace in task.paces))
     detail = getattr(event, fact.kind)
-    return agent in (*getattr(detail, "agents", ()), getattr(detail, "agent", None))
+    return agent in (
+        *getattr(detail, "agents", ()),
+        getattr(detail, "agent", None),
+        getattr(detail, "author", None),
+    )
 
 
 def _defined(event: Event) -> Task | None:

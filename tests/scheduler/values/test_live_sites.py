@@ -72,6 +72,15 @@ def test_an_override_teaches_and_its_retraction_unteaches():
     assert not Findings(local.state).values("Kim").worths
 
 
+def test_overrides_are_exported_for_their_author_and_stand_without_an_erased_one():
+    sent = override(local := floor(), "A", "R", author="Kimberly")
+    assert privacy.export(local.state, "Kimberly", 0).events == [sent]
+    local.state = snapshots.load(privacy.erased(local.state, "Kimberly"))
+    local.report([sent], 0)
+    assert b"Kimberly" not in snapshots.dump(local.state)
+    assert crews(local) == {"A": "R"}
+
+
 def test_an_override_of_the_start_teaches():
     local = floor(task("A", 10, "Ann", due_time=10), task("B", 20, "Ann"))
     local.report([event("task_overridden", 0, task="B", start_time=0, author="Kim")], 0)
