@@ -59,7 +59,7 @@ class ValuesService:
         has_shared = teachers and (sees_all or teachers == {asked})
         return await self._tutor.aside(
             lambda _: v1.GetValuesResponse(
-                planners=[found.values(name) for name in names],
+                planners=[_shown(found, name, sees_all) for name in names],
                 shared=found.values("") if has_shared else None,
                 objective=found.objective,
                 approvals=found.approvals,
@@ -105,7 +105,7 @@ class ValuesService:
             )
 
         await site.run(lambda replica: replica.decide(entry))
-        return v1.TeachValuesResponse(values=await self._values(site, planner))
+        return v1.TeachValuesResponse(values=await self._values(site, planner, caller))
 
     async def _example(self, example: v1.TeachValuesRequest.Example) -> v1.Lesson:
         try:
@@ -126,7 +126,7 @@ class ValuesService:
                 lambda state: entry if state.planners.record(planner).has(request.lesson_id) else None
             )
         )
-        return v1.ForgetLessonResponse(values=await self._values(site, planner))
+        return v1.ForgetLessonResponse(values=await self._values(site, planner, caller))
 
     async def _approve(self, request: v1.ApproveValuesRequest, caller: Caller) -> Message:
         def approve(replica: Replica) -> Message:
@@ -181,9 +181,15 @@ class ValuesService:
 
         return await (await self._host.site(site_id)).run(current)
 
-    async def _values(self, site: HostedSite, planner: str) -> v1.Values:
+    async def _values(self, site: HostedSite, planner: str, caller: Caller) -> v1.Values:
         found = await site.run(lambda replica: Findings(replica.state))
-        return await self._tutor.aside(lambda _: found.values(planner))
+        return await self._tutor.aside(lambda _: _shown(found, planner, caller.may(Role.MANAGE, site.name)))
+
+
+def _shown(found: Findings, planner: str, sees_all: bool) -> v1.Values:
+    """With no lessons of their own, a planner's values would be nothing but their colleagues'."""
+    values = found.values(planner)
+    return values if sees_all or values.last_lesson else v1.Values(planner=planner, trust=values.trust)
 
 
 def _planner(given: str, site: str, caller: Caller) -> str:

@@ -80,6 +80,8 @@ def test_an_override_is_learnt_from_by_itself(create, lead):
 def test_a_planner_sees_and_teaches_only_their_own(create, client, lead):
     site, plans = create(LIFT), [v1.Schedule(terms={"strain": 1}), v1.Schedule(terms={"travel": 9})]
     client.teach_answer(site, *plans, planner="Kim")
+    for newcomer in (*lead.get_values(site, planner="lead").planners, lead.forget_lesson(site, "none")):
+        assert not newcomer.worths and not newcomer.HasField("objective")  # They would be Kim's.
     lead.teach_answer(site, *plans)
     seen, all_seen = lead.get_values(site), client.get_values(site)
     assert ([each.planner for each in seen.planners], seen.HasField("shared")) == (["lead"], False)
