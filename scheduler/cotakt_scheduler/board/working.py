@@ -72,6 +72,8 @@ async def act(host: Host, caller: Caller, arguments: Arguments) -> Json:
 async def curves(host: Host, caller: Caller, arguments: Arguments) -> Json:
     """By type, the agent's past times and what is expected next, as multiples of the standard time."""
     site, agent = await _admitted(host, caller, arguments, Role.PACE)
+    if agent != caller.name:
+        caller.log_use("board/curves", site.name)
     return {"curves": await site.run(lambda replica: _curves(replica.state, agent))}
 
 

@@ -49,6 +49,10 @@ class Caller(NamedTuple):
             where = "" if site is None else f" for the site {site!r}"
             raise ForbiddenError(f'The token {self.name!r} lacks the role "{role}"{where}.')
 
+    def log_use(self, method: str, site: str | None) -> None:
+        who = {"method": method, "site": site, "caller": self.name}
+        _log.info("%(method)s on %(site)r by %(caller)r.", who, extra=who)
+
 
 ANYONE = Caller("", frozenset(Role), frozenset([EVERY_SITE]))
 

@@ -1,7 +1,6 @@
 """The methods of `cotakt.v1.SchedulerService` that are about sites."""
 
 import asyncio
-import logging
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -27,7 +26,6 @@ from cotakt_scheduler.sites import previewing, privacy
 from cotakt_scheduler.sites.learning import proficiencies
 from cotakt_scheduler.sites.plans import VERSIONS_KEPT, Plan
 
-_log = logging.getLogger("cotakt")
 MOST_EVENTS = 1000
 Method = Callable[[Any, Caller], Awaitable[Message]]
 Handlers = dict[str, "grpc.RpcMethodHandler[bytes, bytes]"]
@@ -70,8 +68,7 @@ class SiteService:
             request = _admitted(getattr(v1, f"{name}Request"), data, caller, role)
             response = await method(request, caller)
         if role in (Role.MANAGE, Role.PACE):
-            who = {"method": name, "site": _site_of(request), "caller": caller.name}
-            _log.info("%(method)s on %(site)r by %(caller)r.", who, extra=who)
+            caller.log_use(name, _site_of(request))
         return response
 
     def _unary(self, name: str, role: Role, method: Method) -> "grpc.RpcMethodHandler[bytes, bytes]":

@@ -138,6 +138,11 @@ def test_pace_is_hidden_on_the_board_as_over_grpc(server, client, plant, call):
     ]
 
 
+def test_a_look_at_the_curves_of_someone_else_is_logged(server, plant, call):
+    call("all", "curves", agent="Ann")
+    assert server.logged(rf"board/curves on '{plant}' by '(\w+)'") == "all"
+
+
 def test_a_worker_acts_only_on_their_own_tasks_and_events(client, plant, call):
     assert call("Ann", "act", agent="Ann", action="start", task=f"{ODD}-task")[0] == 400
     others = call("lead", "act", agent=ODD, action="start", task=f"{ODD}-task")[1]["ids"][0]
