@@ -1,4 +1,5 @@
 import dataclasses
+import re
 from itertools import islice
 from pathlib import Path
 
@@ -119,4 +120,10 @@ def test_a_fault_in_a_log_names_its_cell(tmp_path, column, value, cause):
         "\n".join([header, ",".join(cells), *rows, first.replace("job-", "new-")])
     )
     with pytest.raises(InputError, match=cause):
+        read_dispatch_log(tmp_path / "log.csv")
+
+
+def test_a_log_with_dates_alone_is_refused(tmp_path):
+    (tmp_path / "log.csv").write_text(re.sub(r" \d\d:\d\d:\d\d", "", LOG.read_text()))
+    with pytest.raises(InputError, match="appear at one instant"):
         read_dispatch_log(tmp_path / "log.csv")

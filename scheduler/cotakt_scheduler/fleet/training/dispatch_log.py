@@ -54,6 +54,8 @@ class DispatchLog:
         )
         # The last fifth of the jobs is kept for validation.
         self._held_from = np.sort(jobs.appeared)[int(_TRAINING_SHARE * len(jobs.appeared))]
+        if self._held_from == jobs.appeared.min():
+            raise refusal("nearly all jobs appear at one instant; give `appeared` with its time of day")
 
     def stage(self, agents: int, ticks: int, chance: np.random.Generator) -> tuple[World, Orders]:
         appeared = self._jobs.appeared
