@@ -32,7 +32,7 @@ TARGETS = {
     "sites_held": (100, None),
     "sites_replan_p95_ms": (None, 1000),
     "sites_cost_ratio": (None, 1.05),
-    "soak_memory_growth": (None, 0.05),
+    "soak_memory_growth": (None, 5),
     "takeover_s": (None, 5),
     "ray_overhead_ms": (None, 50),
 }
@@ -161,7 +161,7 @@ def load(count, seconds, options):
         "sites_replan_p95_ms": 1000 * slow,
         "sites_cost_ratio": fresh,
         "sites_cost_ratio_continued": continued,
-        "soak_memory_growth": sum(end) / sum(halfway) - 1,
+        "soak_memory_growth": 100 * (sum(end) / sum(halfway) - 1),
         "server_mib": end[0],
         "server_mib_per_site": (end[0] - empty[0]) / count,
         "workers_mib": end[1],
