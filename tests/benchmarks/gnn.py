@@ -115,7 +115,7 @@ def sizes(options):
     }
     curves = {label: {} for label in planners}
     for size in PLOT_SIZES:
-        problems = [site(size, seed, shared=True) for site in (factory, hospital) for seed in range(101, 104)]
+        problems = [site(size, seed, shared=True) for site in (factory, hospital) for seed in (101, 102)]
         rules = [solve(problem, solver="rule").cost for problem in problems]
         for label, solver in planners.items():
             if solver != "cpsat" or size <= 500:

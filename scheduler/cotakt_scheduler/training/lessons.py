@@ -20,7 +20,7 @@ from cotakt_scheduler.solving import solve
 from cotakt_sim.generators.shops import job_shop
 from cotakt_sim.generators.variety import varied_site
 
-MOST_TASKS, SHOP_SHARE = 100, 0.5
+MOST_TASKS, SHOP_SHARE = 100, 0.4
 TEACHER_MOVES = 8_000
 
 

@@ -1,8 +1,9 @@
 """Sites drawn at random, so that what is trained on them cannot lean on any one layout or objective."""
 
+from collections import defaultdict
 from random import Random
 
-from cotakt.v1 import Agent, Objective, Problem
+from cotakt.v1 import Agent, Objective, Problem, Task
 from cotakt_sim.generators.blueprints import FACTORY, HOSPITAL, Blueprint, Staff, Station, Step, Way
 from cotakt_sim.generators.generation import generate
 
@@ -26,6 +27,8 @@ def varied_site(tasks: int, seed: int) -> Problem:
         all_rules=kind < 0.12,
         deadline_share=0.2 * (kind > 0.88),
     ).problem
+    if 0.12 <= kind <= 0.88:  # The others have limits that were planted around one plan.
+        _vary_demand(problem, random)
     _draw_objective(problem.objective, len({task.job for task in problem.tasks}), random)
     if random.random() < 0.2:
         _add_learnt_paces(problem, random)
@@ -68,7 +71,7 @@ def _any_blueprint(random: Random) -> Blueprint:
             steps[-1].after if forks else tuple(after),
             chance=random.choice([1, 1, 0.8, 0.5]) if steps else 1,
             rest=random.choice([0, 0, 0, 0, 300, 900]),
-            perishable=random.random() < 0.12,
+            perishable=random.random() < 0.2,
             pausable=random.random() < 0.2,
         )
         steps.append(step)
@@ -104,9 +107,33 @@ def _resized(blueprint: Blueprint, agents: float, random: Random) -> Blueprint:
         staff=tuple(staff),
         stations=tuple(stations),
         steps=tuple(steps),
-        arrival=work / len(staff) * random.choice([0.05, 0.3, 0.6, 0.8, 1.0, 1.3]),
+        arrival=work / len(staff) * random.choice([0.05, 0.4, 0.7, 0.85, 1.0, 1.15, 1.3]),
         allowance=random.uniform(1.5, 4),
     )
+
+
+def _vary_demand(problem: Problem, random: Random) -> None:
+    """Arrivals in bunches, jobs that must be seen to soon, and waiting limits that are set by policy."""
+    jobs: defaultdict[str, list[Task]] = defaultdict(list)
+    for task in problem.tasks:
+        jobs[task.job].append(task)
+    releases = [tasks[0].release_time.seconds for tasks in jobs.values()]
+    bunched, seen_soon, by_urgency = (random.random() < 0.5 for _ in range(3))
+    for tasks in jobs.values():
+        first, last = tasks[0], tasks[-1]
+        allowed = last.due_time.seconds - first.release_time.seconds
+        allowed = round(allowed * (1.2 * last.weight**-0.4 if by_urgency else 1))
+        if bunched:
+            first.release_time.seconds = random.choice(releases) + random.randrange(600)
+        if seen_soon:
+            first.due_time.seconds = first.release_time.seconds + round(allowed * random.uniform(0.15, 0.5))
+            first.weight = last.weight
+        last.due_time.seconds = first.release_time.seconds + allowed
+    if bunched or random.random() < 0.5:
+        limit = random.randint(600, 2400)
+        for link in problem.links:
+            if link.HasField("max_gap"):
+                link.max_gap.seconds = max(link.max_gap.seconds, link.min_gap.seconds + limit)
 
 
 def _draw_objective(objective: Objective, jobs: int, random: Random) -> None:
