@@ -26,7 +26,7 @@ def fact_in_words(old: Situation, new: Situation, cause: Cause, tasks: list[str]
         case News.NOT_STARTED:
             return f"{listed(tasks)} had not started by {new.time(new.facts.now)}."
         case News.PROGRESS:
-            return _progress(new, topic, old.works.get(topic), new.works.get(topic))
+            return _progress(new, topic, old.works.get(topic), new.works.get(topic), sees_paces)
         case News.PACE if sees_paces and (again := placed_in(new, was := old.works[tasks[0]])):
             change = again.time_needed / max(1, time_worked(was)) - 1
             more = f"{abs(change):.0%} {'more' if change > 0 else 'less'}"
@@ -70,7 +70,7 @@ def _away(old: Situation, new: Situation, cause: Cause, first: Work) -> str:
     return f"{who} is out{since} until {new.time(end)}."
 
 
-def _progress(new: Situation, name: str, was: Work | None, now: Work | None) -> str:
+def _progress(new: Situation, name: str, was: Work | None, now: Work | None, sees_paces: bool) -> str:
     if not now or not now.started:
         return f"{name} was broken off, and has to be planned again."
     if not was or (now.crew and {*crew_of(was)} != {*crew_of(now)}):
@@ -79,6 +79,8 @@ def _progress(new: Situation, name: str, was: Work | None, now: Work | None) -> 
         return f"{name} started at {new.time(now.start)}, not {new.time(was.start)}."
     ends = "ended" if now.end <= new.facts.now else "should now end"
     late = "later" if now.end > was.end else "sooner"
+    if now.end <= new.facts.now and not sees_paces:  # With its start, its end is someone's real time.
+        return f"{name} ended {late} than planned."
     return f"{name} {ends} at {new.time(now.end)}, {roughly(now.end - was.end)} {late} than planned."
 
 

@@ -70,8 +70,9 @@ def test_a_fact_that_changes_nothing_more_is_left_out():
 
 
 def test_work_that_an_overrun_kept_from_starting_is_put_down_to_the_overrun():
-    answer = after([started("X", 0, "Bob"), finished("X", 25)], agent="Bob")
-    assert told(answer) == [("X ended at 06:25, 15 min later than planned.", "Y")]
+    slow = [started("X", 0, "Bob"), finished("X", 25)]
+    assert told(after(slow, agent="Bob")) == [("X ended at 06:25, 15 min later than planned.", "Y")]
+    assert told(after(slow, agent="Bob", sees_paces=False)) == [("X ended later than planned.", "Y")]
 
 
 def test_an_outage_that_is_already_over_is_still_the_reason():
