@@ -1,13 +1,14 @@
 """One process's copy of a stored site."""
 
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from cotakt.v1 import Event, ReportEventsResponse, Site
+from cotakt.v1 import Event, EventResult, ReportEventsResponse, Site
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler import metrics
 from cotakt_scheduler.hosting import NoSuchSiteError, StaleEtagError
 from cotakt_scheduler.hosting.seen import Seen
 from cotakt_scheduler.sites import defining, privacy, snapshots
@@ -58,7 +59,10 @@ class Replica:
             entry = StoredEntry(format=snapshots.FORMAT, events=taken) if taken else None
             return entry, ReportEventsResponse(results=results, revision=self.state.revision + bool(taken))
 
-        return self._write(decide)
+        response = self._write(decide)
+        for outcome, count in Counter(result.outcome for result in response.results).items():
+            metrics.EVENTS.labels(EventResult.Outcome.Name(outcome).lower()).inc(count)
+        return response
 
     def update(self, given: Site, *, sees_paces: bool) -> Site:
         def decide() -> tuple[StoredEntry | None, None]:

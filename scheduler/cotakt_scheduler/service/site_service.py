@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -113,10 +112,7 @@ class SiteService:
 
     async def _report(self, request: v1.ReportEventsRequest, caller: Caller) -> Message:
         events, site = authored_events(request, caller), await self._host.site(request.site_id)
-        response = await site.run(lambda replica: replica.report(events))
-        for outcome, count in Counter(result.outcome for result in response.results).items():
-            metrics.EVENTS.labels(v1.EventResult.Outcome.Name(outcome).lower()).inc(count)
-        return response
+        return await site.run(lambda replica: replica.report(events))
 
     async def _schedule(self, request: v1.GetScheduleRequest, caller: Caller) -> Message:
         site, version = await self._host.site(request.site_id), pages.place(request)[0] or request.version
