@@ -419,3 +419,9 @@ def test_the_schema_check_names_the_line(files, tmp_path):
     )
     good, bad = map(Schemas(tmp_path).faults, files("<Count>1</Count>", "\n<Count>one</Count>"))
     assert (good, [fault.field[-13:] for fault in bad]) == ([], ["1.xml, line 2"])
+
+
+def test_a_need_that_is_named_again_by_its_children_is_not_counted_twice(read):
+    child = tag("PersonnelRequirementChild", PersonID="anna")
+    with pytest.raises(InputError, match="so do its children"):
+        read(schedule(segment("a", tag("PersonnelRequirement", child, PersonnelClassID="welder"))))

@@ -91,6 +91,9 @@ def needs_of(segment: Segment, kind: str) -> Iterator[Node]:
     names = [f"{kind}{form}{child}" for form in _FORMS for child in ("", "Child")]
     for source in (source for each in segment.lineage() for source in each.sources):
         if found := [node for node in nested(source, *names) if node.texts(*KINDS[kind])]:
+            for node in found:
+                if any(child.texts(*KINDS[kind]) for child in nested(node, *names)):
+                    node.refuse("names who is needed, and so do its children; name them in one or the other")
             yield from found
             return
 
