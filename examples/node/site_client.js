@@ -18,13 +18,14 @@ const protos = protoLoader.loadSync("cotakt/v1/scheduler_service.proto", {
 });
 const { SchedulerService } = grpc.loadPackageDefinition(protos).cotakt.v1;
 const { COTAKT_TOKEN: token, COTAKT_CA_CERT: trusted } = process.env;
+if (token && !trusted) throw new Error("A token is sent only over TLS. Set COTAKT_CA_CERT too.");
 const client = new SchedulerService(
   process.argv[2] ?? "127.0.0.1:50051",
   trusted ? grpc.credentials.createSsl(readFileSync(trusted)) : grpc.credentials.createInsecure(),
   { "grpc.max_receive_message_length": -1, "grpc.keepalive_time_ms": 30_000 },
 );
 const metadata = new grpc.Metadata();
-if (token && trusted) metadata.set("authorization", `Bearer ${token}`);
+if (token) metadata.set("authorization", `Bearer ${token}`);
 
 const PASSING = [grpc.status.UNAVAILABLE, grpc.status.RESOURCE_EXHAUSTED, grpc.status.DEADLINE_EXCEEDED];
 

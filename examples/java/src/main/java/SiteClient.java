@@ -35,7 +35,10 @@ public final class SiteClient {
         ? InsecureChannelCredentials.create()
         : TlsChannelCredentials.newBuilder().trustManager(new File(trusted)).build();
     Metadata headers = new Metadata();
-    if (token != null && trusted != null) {
+    if (token != null) {
+      if (trusted == null) {
+        throw new IllegalArgumentException("A token is sent only over TLS. Set COTAKT_CA_CERT too.");
+      }
       headers.put(Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + token);
     }
     String address = arguments.length > 0 ? arguments[0] : "127.0.0.1:50051";
