@@ -163,11 +163,12 @@ def _in_terms_of_options() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _server_errors() -> Iterator[None]:
+    from cotakt_scheduler.executor import WorkerError
     from cotakt_scheduler.simulation.connections import ServerError
 
     try:
         yield
-    except ServerError as error:
+    except (ServerError, WorkerError) as error:
         terminal.say(f"error: {error}", style="red", to=terminal.stderr)
         raise typer.Exit(1) from None
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from types import TracebackType
 from typing import Any, Self
 
+from cotakt_scheduler.executor import WorkerLostError
 from cotakt_scheduler.simulation.studies import Call, one_by_one
 from cotakt_scheduler.simulation.trials import ProgressListener
 
@@ -36,7 +37,12 @@ class Processes:
             done, pending = concurrent.futures.wait(
                 futures, _REFRESH_SECONDS, concurrent.futures.FIRST_EXCEPTION
             )
-            answers = {future: future.result() for future in done}
+            try:
+                answers = {future: future.result() for future in done}
+            except concurrent.futures.BrokenExecutor:
+                raise WorkerLostError(
+                    "A process was killed. If memory ran out, use fewer --processes."
+                ) from None
             on_progress(sum(self._board[: len(calls)]) / len(calls))
             if not pending:
                 return [answers[future] for future in futures]

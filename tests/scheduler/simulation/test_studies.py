@@ -1,10 +1,14 @@
 """Comparisons, the report, and the same over gRPC."""
 
+import os
+import signal
+
 import grpc
 import pytest
 
 from cotakt.client import InvalidRequestError
 from cotakt.v1 import Study
+from cotakt_scheduler.executor import WorkerLostError
 from cotakt_scheduler.simulation.comparing import estimates
 from cotakt_scheduler.simulation.connections import Server
 from cotakt_scheduler.simulation.processes import Processes
@@ -131,3 +135,12 @@ def test_a_run_in_which_nothing_arrives_costs_nothing():
     scenario = shipped("assembly-cell", days=1, site__startTime="2027-03-06 06:00")  # A Saturday.
     findings = run_study(Study(scenario=scenario, policies=["rule", "static", "adaptive"], report=True))
     assert [arm.estimates["cost"].value.mean for arm in findings.arms] == [0, 0, 0] and findings.report
+
+
+def killed(on_progress):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def test_a_process_that_is_killed_is_named_as_the_cause():
+    with pytest.raises(WorkerLostError, match="was killed"), Processes(2) as runner:
+        runner([killed, killed], print)
