@@ -20,6 +20,7 @@ class Shift:
         self.id, self._client, self._random = f"{problem.name}-{seed}", client, Random(seed)
         self._now, self._ids = problem.start_time.seconds, itertools.count()
         self._done, self._outages, self._stretch, self._versions = {}, [], {}, []
+        self._offers = []
         site = Site(id=self.id, definition=problem, settings={"event_clock": True, "iteration_limit": moves})
         revision = client.create_site(site).revision
         self._local = LocalSite(site, self._now)
@@ -109,7 +110,9 @@ class Shift:
             yield self._event(task_refused={"task": work.task, "agent": work.agents[0]})
 
     def _override(self, work):
-        if others := [name for name in self._qualified(work.task) if name not in work.agents]:
+        # An accepted offer steers the server's repair, and the copy here knows of no offers.
+        taken = {*work.agents, *(o.agents[0] for o in self._offers if o.task == work.task and o.agents)}
+        if others := [name for name in self._qualified(work.task) if name not in taken]:
             yield self._event(task_overridden={"task": work.task, "agents": [self._random.choice(others)]})
 
     def _qualified(self, name):
@@ -156,6 +159,7 @@ class Shift:
         else:
             assert [trial.idea for trial in answer.trials] == [question.why_not]
         for trial in answer.trials:
+            self._offers.append(trial.offer)
             judge.confirm_trial(trial, site_cost(judge.problem.objective))
 
     def _why_changed(self, agent):
