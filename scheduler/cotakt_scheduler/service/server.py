@@ -30,7 +30,6 @@ _HURRY_SECONDS = 5.0
 _LAST_REPLIES_SECONDS = 2.0
 # Sites work on threads. At Python's default of 5 ms, a query would wait that long for them several times.
 _SWITCH_SECONDS = 0.0005
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # A repair makes and drops fewer, so none is traced.
 _SERVICES = ("", scheduler_service.NAME, values_service.NAME)
 
 
@@ -106,7 +105,6 @@ def _executor(settings: Settings) -> Executor:
 async def _warm_up(executor: Executor, host: Host) -> None:
     await asyncio.gather(executor.start(), host.load())
     gc.freeze()  # A full collection over the loaded libraries would delay a reply.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     host.start()
 
 
