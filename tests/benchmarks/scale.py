@@ -1,4 +1,4 @@
-"""Many sites on one server, a takeover, and what Ray adds. It needs a quiet machine, and about 8 minutes."""
+"""Many sites on one server, a takeover, and what Ray adds. It needs a quiet machine, and 8 to 17 minutes."""
 
 import argparse
 import asyncio
@@ -37,6 +37,7 @@ TARGETS = {
     "ray_overhead_ms": (None, 50),
 }
 EVENT_SECONDS, REFERENCE_SECONDS, LONGEST_WAIT = 10, 2, 60
+_LOOP = asyncio.Runner()  # One for all loads: gRPC keeps calling a loop that has used it, closed or not.
 
 
 class Sample(NamedTuple):
@@ -147,7 +148,7 @@ def load(count, seconds, options):
     chance, floors = random.Random(options.seed), [Floor(n, options.seed) for n in range(count)]
     with tempfile.TemporaryDirectory() as folder, running_server(Path(folder)) as server:
         empty = resident(server.until_serving())
-        lives, halfway, end = asyncio.run(soak(server, floors, seconds, chance))
+        lives, halfway, end = _LOOP.run(soak(server, floors, seconds, chance))
         stored = sum(path.stat().st_size for path in Path(folder).glob("cotakt-data/*"))
     warm_up()
     chosen = chance.sample(lives, min(options.samples, len(lives)))
