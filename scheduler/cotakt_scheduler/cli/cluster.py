@@ -38,5 +38,4 @@ def runner(address: str, cpus: int = 1) -> Iterator["RayRunner"]:
         with contextlib.redirect_stdout(sys.stderr), RayRunner(cpus) as running:
             yield running
     except WorkerError as error:
-        terminal.say(f"error: {error}", style="red", to=terminal.stderr)
-        raise typer.Exit(1) from None
+        terminal.fail(error)

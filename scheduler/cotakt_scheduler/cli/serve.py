@@ -110,5 +110,4 @@ def serve(
     try:
         asyncio.run(server.serve(settings))
     except (WorkerError, StoreError) as error:
-        terminal.say(f"error: {error}", style="red", to=terminal.stderr)
-        raise typer.Exit(1) from None
+        terminal.fail(error)

@@ -169,8 +169,7 @@ def _server_errors() -> Iterator[None]:
     try:
         yield
     except (ServerError, WorkerError) as error:
-        terminal.say(f"error: {error}", style="red", to=terminal.stderr)
-        raise typer.Exit(1) from None
+        terminal.fail(error)
 
 
 @contextlib.contextmanager

@@ -62,5 +62,4 @@ def _opened(folder: Path, redis: str | None) -> Iterator[Store]:
         with contextlib.closing(open_store(folder, redis)) as store:
             yield store
     except StoreError as error:
-        terminal.say(f"error: {error}", style="red", to=terminal.stderr)
-        raise typer.Exit(1) from None
+        terminal.fail(error)

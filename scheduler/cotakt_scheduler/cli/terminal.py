@@ -5,7 +5,9 @@ import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NoReturn
 
+import typer
 from rich.console import Console
 
 from cotakt_models.errors import Fault, InputError
@@ -31,6 +33,12 @@ def say(*lines: str, style: str | None = None, to: Console = stdout) -> None:
 
 def warn(*lines: str) -> None:
     say(*lines, style="yellow", to=stderr)
+
+
+def fail(error: Exception) -> NoReturn:
+    """Ends the command for a fault that is not in its input."""
+    say(f"error: {error}", style="red", to=stderr)
+    raise typer.Exit(1) from None
 
 
 def refuse(error: InputError | OSError) -> None:
