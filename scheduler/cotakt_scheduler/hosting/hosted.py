@@ -5,8 +5,9 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from cotakt_scheduler.hosting import NoSuchVersionError
 from cotakt_scheduler.hosting.replica import Replica
-from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.plans import VERSIONS_KEPT, Plan
 
 Answer = TypeVar("Answer")
 
@@ -38,6 +39,10 @@ class HostedSite:
                     self._loop.call_soon_threadsafe(self._announce)
 
         return await self._loop.run_in_executor(self._thread, announced)
+
+    def lacks(self, version: int) -> NoSuchVersionError:
+        cause = f"the latest is {self.plan.version}, and at most {VERSIONS_KEPT} are kept"
+        return NoSuchVersionError(f"The schedule has no version {version or 'yet'}: {cause}.")
 
     async def plans(self) -> AsyncIterator[Plan]:
         """The plan, and then the newest whenever the reader is ready and there is a newer one."""

@@ -13,13 +13,12 @@ from cotakt_scheduler.explaining.changes import why_changed
 from cotakt_scheduler.explaining.situation import Situation
 from cotakt_scheduler.explaining.trials import why_agent, why_not
 from cotakt_scheduler.explaining.workbench import Solver, Solvers
-from cotakt_scheduler.hosting import NoSuchVersionError
 from cotakt_scheduler.hosting.host import Host
 from cotakt_scheduler.hosting.hosted import HostedSite
 from cotakt_scheduler.hosting.replica import Replica
 from cotakt_scheduler.service.access import Caller, Role
 from cotakt_scheduler.sites.offers import Offer
-from cotakt_scheduler.sites.plans import VERSIONS_KEPT, Plan
+from cotakt_scheduler.sites.plans import Plan
 
 _MOST_KEPT = 8
 _comparing = asyncio.Lock()  # After an upset every phone asks at once, and must not hold up the repair.
@@ -99,6 +98,5 @@ async def _version(site: HostedSite, version: int) -> Plan:
     if version not in (0, site.plan.version):
         plan = await site.run(lambda replica: replica.state.version(version) or replica.seen.version(version))
     if not plan or not plan.version:
-        cause = f"the latest is {site.plan.version}, and at most {VERSIONS_KEPT} are kept"
-        raise NoSuchVersionError(f"The schedule has no version {version or 'yet'}: {cause}.")
+        raise site.lacks(version)
     return plan

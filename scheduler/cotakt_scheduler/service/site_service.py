@@ -13,7 +13,7 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler import metrics
 from cotakt_scheduler.executor import OverloadedError
 from cotakt_scheduler.executor.request import unknown_fields
-from cotakt_scheduler.hosting import NoSuchSiteError, NoSuchVersionError
+from cotakt_scheduler.hosting import NoSuchSiteError
 from cotakt_scheduler.hosting.host import Host
 from cotakt_scheduler.hosting.hosted import HostedSite
 from cotakt_scheduler.hosting.replica import Replica
@@ -23,7 +23,7 @@ from cotakt_scheduler.service.gate import Gate, Limit, Request, parsed
 from cotakt_scheduler.service.statuses import Context
 from cotakt_scheduler.sites import previewing, privacy
 from cotakt_scheduler.sites.learning import proficiencies
-from cotakt_scheduler.sites.plans import VERSIONS_KEPT, Plan
+from cotakt_scheduler.sites.plans import Plan
 
 MOST_EVENTS = 1000
 Method = Callable[[Any, Caller], Awaitable[Message]]
@@ -117,8 +117,7 @@ class SiteService:
     async def _schedule(self, request: v1.GetScheduleRequest, caller: Caller) -> Message:
         site, version = await self._host.site(request.site_id), pages.place(request)[0] or request.version
         if not (plan := await self._version(site, version) if version else site.plan):
-            cause = f"the latest is {site.plan.version}, and at most {VERSIONS_KEPT} are kept"
-            raise NoSuchVersionError(f"The schedule has no version {version}: {cause}.")
+            raise site.lacks(version)
         tasks, token = pages.page(list(plan.select(request.filter).values()), request, 1000, plan.version)
         return v1.GetScheduleResponse(summary=plan.summary, tasks=tasks, next_page_token=token)
 
