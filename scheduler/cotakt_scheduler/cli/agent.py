@@ -14,7 +14,7 @@ import typer
 
 from cotakt.v1 import Site
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.cli import inputs, remote
+from cotakt_scheduler.cli import inputs, remote, terminal
 from cotakt_scheduler.cli.progress import stop_on_interrupt
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.service import Settings
@@ -101,6 +101,8 @@ def agent(
             stop.set()
             thread.join()
             uplink.try_exchange()
+            if unsent := len(journal.unsent()):
+                terminal.warn(f"Reports that the site lacks, kept for the next start: {unsent}.")
 
 
 def _definition(uplink: "Uplink", journal: "Journal") -> Site:

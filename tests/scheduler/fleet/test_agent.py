@@ -2,17 +2,16 @@
 
 import sqlite3
 from contextlib import closing
-from types import SimpleNamespace
 
 import pytest
 
-from cotakt.v1 import GetScheduleResponse, Link, PlannedTask, Site
+from cotakt.v1 import GetScheduleResponse, Link, PlannedTask, ReportEventsResponse, Site
 from cotakt_models.errors import InputError
 from cotakt_models.fleet.network import Network
+from cotakt_scheduler.fleet.runtime import uplink
 from cotakt_scheduler.fleet.runtime.agent import Agent, Equipment
 from cotakt_scheduler.fleet.runtime.body import Job, Sensed, Work
 from cotakt_scheduler.fleet.runtime.journal import Journal
-from cotakt_scheduler.fleet.runtime.uplink import News
 from tests.support.builder import assign, human, link, make, mode, problem, robot, skill, task
 from tests.support.events import at
 
@@ -26,13 +25,33 @@ RECKLESS = Network()
 RECKLESS.mood.bias.data[-1] = -20
 
 
+class Service:
+    """Answers as it is told to."""
+
+    def __init__(self):
+        self.schedule, self.outcome, self.taken = GetScheduleResponse(), "APPLIED", []
+
+    def get_site(self, site):
+        return SITE
+
+    def get_schedule(self, site, filter=None):
+        return self.schedule
+
+    def report_events(self, site, events):
+        self.taken += [event.WhichOneof("kind") for event in events if self.outcome == "APPLIED"]
+        results = [{"outcome": self.outcome}] * len(events)
+        return ReportEventsResponse(results=results, revision=self.schedule.summary.revision + 1)
+
+
+class SwitchedUplink(uplink.Uplink):
+    is_up = False
+
+
 class Robot:
     def __init__(self, folder, name="r1"):
         self.name, self.jobs, self.work, self.claims, self.inbox, self.peer = name, [], None, [], [], None
-        self.journal, self.uplink = (
-            Journal(folder / name),
-            SimpleNamespace(is_up=False, news=None, trouble=""),
-        )
+        self.journal, self.service = Journal(folder / name), Service()
+        self.uplink = SwitchedUplink(self.service, "cell", self.journal, grace=6)
         self.agent = Agent(
             Equipment(name, self, RECKLESS, self.journal, self.uplink, self, b"k" * 32), SITE, at(-1)
         )
@@ -59,9 +78,14 @@ class Robot:
         self.agent.step(at(minute))
         return self.claims
 
-    def is_told(self, *tasks, minute=0, is_reconciled=True):
-        schedule = make(GetScheduleResponse, summary={"version": 1, "plan_time": minute}, tasks=tasks)
-        self.uplink.is_up, self.uplink.news = True, News(SITE, schedule, is_reconciled)
+    def is_told(self, *tasks, **summary):
+        version = self.service.schedule.summary.version + 1
+        summary = {"version": version, "revision": version, "plan_time": 0, "status": "FEASIBLE", **summary}
+        self.service.schedule, self.uplink.is_up = (
+            make(GetScheduleResponse, summary=summary, tasks=tasks),
+            True,
+        )
+        self.uplink.exchange()
 
 
 def job(name, *way, links=(), ready=("r1", "r2"), **fields):
@@ -130,9 +154,64 @@ def test_the_last_schedule_still_counts_in_an_outage(r1):
     assert r1.claimed(1, job("B", 1, skill("carry"), links=[link("Z", "B")])) == [("B", "r1")]
 
 
+@pytest.mark.parametrize(
+    "summary", [{"status": 0, "revision": 0}, {"revision": 3}], ids=["erasure", "restore"]
+)
+def test_a_task_that_the_site_mislays_does_not_count_as_done(r1, summary):
+    r1.is_told(planned("A", 9, "nurse"), planned("B", 19, "r1"), revision=7)
+    r1.claimed(0)
+    r1.is_told(*[planned("B", 19, "r1")] * ("status" in summary), **summary)
+    r1.claimed(0)
+    r1.uplink.is_up = False
+    assert r1.claimed(1, job("B", 1, "r1", links=[link("A", "B")])) == []
+
+
+def test_a_schedule_from_just_before_its_work_ended_does_not_make_it_forget_that(r1):
+    r1.is_told(planned("A", 0, "r1"), planned("B", 1, "r1"))
+    r1.work = Work("A", 0, ("r1",), at(0), at(1), is_over=True)
+    r1.claimed(1)
+    r1.uplink.is_up = False
+    assert r1.claimed(2, job("B", 1, "r1", links=[link("A", "B")])) == [("B", "r1")]
+
+
+def test_work_that_the_site_reopens_after_hearing_of_it_is_done_again(r1):
+    r1.work = Work("A", 0, ("r1",), at(0), at(1), is_over=True)
+    r1.claimed(1)
+    r1.is_told(planned("A", 1, "r1"))
+    assert r1.claimed(2, job("A", 1, "r1")) == []
+    r1.is_told(planned("A", 1, "r1"))
+    assert r1.claimed(2, job("A", 1, "r1")) == [("A", "r1")]
+
+
+def test_an_override_takes_the_place_of_the_pins_in_an_outage(r1):
+    pinned = job("A", 1, skill("carry"), pinned_agents=["r2"], pinned_start_time=1)
+    r1.is_told(planned("A", 5, "r1", override={"start_time": {"seconds": int(at(5))}}))
+    r1.uplink.is_up = False
+    assert r1.claimed(4, pinned) == []
+    assert r1.claimed(5, pinned) == [("A", "r1")]
+
+
+def test_a_partner_who_never_comes_holds_up_no_other_work_at_the_place(r1):
+    with_nurse = job("A", 1, skill("carry"), skill("care"), ready=["r1"])
+    r1.claimed(1, with_nurse, job("B", 1, skill("carry"), ready=[]))
+    assert r1.ready_for == "B"
+
+
+def test_a_report_that_is_refused_as_invalid_is_sent_again_later(r1, monkeypatch, caplog):
+    r1.work, r1.service.outcome = Work("A", 0, ("r1",), at(0), at(1), is_over=True), "INVALID"
+    r1.claimed(1)
+    r1.uplink.exchange()
+    r1.service.outcome = "APPLIED"
+    r1.uplink.exchange()
+    assert r1.service.taken == [] and "will be sent again" in caplog.text
+    monkeypatch.setattr(uplink, "_REFUSAL_PAUSE", 0)
+    r1.uplink.exchange()
+    assert r1.service.taken == ["task_started", "task_finished"] and r1.journal.unsent() == []
+
+
 def test_a_stale_schedule_does_not_hold_it_at_work_that_has_gone(r1):
     r1.work = Work("A", 0, ("r1",), at(0), at(1), is_over=True)
-    r1.is_told(*(planned(name, 0, "r1") for name in "ABC"), is_reconciled=False)
+    r1.is_told(*(planned(name, 0, "r1") for name in "ABC"))
     assert r1.claimed(2, job("A", 1, "r1"), job("C", 1, "r1")) == [("C", "r1")]
 
 

@@ -31,6 +31,15 @@ def test_another_key_or_site_is_not_heard():
     assert seal(2, key=b"x" * 32).open(data, 100) is seal(2, context=b"other").open(data, 100) is None
 
 
+def test_why_a_peer_is_not_heard_is_said_once(caplog):
+    listener = seal(2)
+    for now in (100, 101):
+        listener.open(seal(1, key=b"x" * 32).close(Topic.NOTES, b"", now), now)
+        listener.open(seal(1).close(Topic.NOTES, b"", now - 60), now)
+    key, clock = caplog.messages
+    assert "another key" in key and "--skew" in clock
+
+
 @settings(derandomize=True, max_examples=100)
 @given(st.binary(max_size=24), st.integers(0, 999), st.integers(1, 255))
 def test_any_change_is_noticed(payload, position, flip):

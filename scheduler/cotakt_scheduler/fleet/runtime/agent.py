@@ -105,8 +105,7 @@ class Agent:
         self._news, self._follower = news, Follower()
         if news.site.etag != self._etag:
             self._define(news.site, now)
-        if news.schedule.summary.version:
-            self._knowledge.adopt(news.schedule, news.is_reconciled, now)
+        self._knowledge.adopt(news.schedule, self._kit.uplink.is_reconciled(news.schedule), now)
 
     def _record(self, work: Work | None, now: float) -> None:
         if work is None or work == self._work:

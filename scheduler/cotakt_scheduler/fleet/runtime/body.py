@@ -38,11 +38,14 @@ class Body(Protocol):
     def sense(self) -> Sensed: ...
 
     def head_for(self, place: str | None, task: str | None) -> None:
-        """Drive to a location, or with None stop. Once there, stand ready for `task` until told otherwise."""
+        """Drive to a location, or with None stop. Once there, stand ready for `task` until told otherwise.
+
+        Ignore it while at work: a partner may have claimed a job since the last `sense`.
+        """
 
     def claim(self, task: str, mode: int, crew: Sequence[str]) -> None:
         """Take the job where it lies and start the crew on it, or do nothing.
 
         It must succeed for at most one caller, and only if all of the crew stand ready for it and the mode's
-        resources are free. Then each of the crew senses it as its `work`, and no longer stands ready.
+        resources are free. Then each of the crew senses the same `work`, and no longer stands ready.
         """

@@ -7,6 +7,7 @@ own clock, so a recording is worthless.
 
 import enum
 import hmac
+import logging
 import socket
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 from cotakt_scheduler.formats.files import read_bytes, refusal
 
+_log = logging.getLogger("cotakt")
 _HEAD_BYTES, _TAG_BYTES, _SHORTEST_KEY = 9, 12, 32
 OVERHEAD_BYTES, LONGEST_PAYLOAD = _HEAD_BYTES + _TAG_BYTES, 1200
 _MOST_AT_ONCE = 4096  # A flood must not hold up the agent's loop.
@@ -39,12 +41,24 @@ def read_key(path: Path) -> bytes:
     return key
 
 
+class _Complaints:
+    """Robots that cannot hear one another only seem slow, so say why, once for each cause."""
+
+    def __init__(self) -> None:
+        self._made: set[str] = set()
+
+    def make(self, complaint: str) -> None:
+        if complaint not in self._made:
+            self._made.add(complaint)
+            _log.warning(complaint)
+
+
 class Seal:
     """`context` is whatever peers must agree on. `skew` is how far their clocks may differ, in seconds."""
 
     def __init__(self, key: bytes, context: bytes, me: int, skew: float, now: float) -> None:
         self._key, self._me, self._skew = hmac.digest(key, context, "sha256"), me, skew
-        self._latest = {me: 0}
+        self._latest, self._complaints = {me: 0}, _Complaints()
         self._earliest = 1000 * (now + skew)  # Anything earlier might have been taken before a restart.
 
     def close(self, topic: Topic, payload: bytes, now: float) -> bytes:
@@ -55,10 +69,15 @@ class Seal:
     def open(self, data: bytes, now: float) -> Datagram | None:
         body, tag = data[:-_TAG_BYTES], data[-_TAG_BYTES:]
         if len(body) < _HEAD_BYTES or not hmac.compare_digest(tag, self._tag(body)):
+            self._complaints.make("Ignoring datagrams made with another key, weights or site definition.")
             return None
         sender, stamp = int.from_bytes(body[1:3]), int.from_bytes(body[3:_HEAD_BYTES])
-        is_fresh = abs(stamp / 1000 - now) <= self._skew and stamp > self._latest.get(sender, self._earliest)
-        if sender == self._me or not is_fresh:
+        if sender == self._me or stamp <= self._latest.get(sender, 0):
+            return None
+        if abs(stamp / 1000 - now) > self._skew:
+            self._complaints.make("Ignoring datagrams whose time is over --skew from this clock.")
+            return None
+        if stamp <= self._earliest:
             return None
         self._latest[sender] = stamp
         return Datagram(body[0], sender, body[_HEAD_BYTES:])
@@ -71,7 +90,7 @@ class Transceiver:
     """A UDP socket that never blocks. A peer may be a broadcast address."""
 
     def __init__(self, listen: tuple[str, int], peers: Sequence[tuple[str, int]]) -> None:
-        self._peers = peers
+        self._peers, self._complaints = peers, _Complaints()
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
         self._socket.setblocking(False)
@@ -90,8 +109,8 @@ class Transceiver:
         for peer in self._peers:
             try:
                 self._socket.sendto(data, peer)
-            except OSError:
-                continue  # As good as lost on the air.
+            except OSError as error:  # As good as lost on the air.
+                self._complaints.make(f"Cannot send to {peer[0]}:{peer[1]}: {error.strerror}.")
 
     def receive(self) -> Iterator[bytes]:
         for _ in range(_MOST_AT_ONCE):

@@ -40,7 +40,8 @@ class Fallback:
     def _show(self, sensed: Sensed, rules: Rules) -> dict[str, tuple[Job, Crew]]:
         """The policy sees one job at each place, with a crew that could do it.
 
-        That is one with somebody waiting for this agent, else one that it could do, else one for other kinds.
+        That is one that this agent could start with those who stand ready, so that a partner who never comes
+        holds up no other work. Else it is one with somebody waiting, one that it could do, or one for others.
         """
         floor, me, ranked = self._floor, self._floor.me.id, []
         other_kinds = {name for name, kind in floor.kinds.items() if kind != floor.kinds[me]}
@@ -48,10 +49,12 @@ class Fallback:
             # Who did the linked task is not known here, so such work is left for the service.
             if not rules.is_due(job) or any(link.crews for link in job.links):
                 continue
-            if crew := next(rules.crews(job, floor.agents, [me]), None):
-                ranked.append((0 if job.ready else 1, job, crew))
+            if crew := next(rules.crews(job, {me, *job.ready}, [me]), None):
+                ranked.append((0, job, crew))
+            elif crew := next(rules.crews(job, floor.agents, [me]), None):
+                ranked.append((1 if job.ready else 2, job, crew))
             elif crew := next(rules.crews(job, other_kinds, []), None):
-                ranked.append((2, job, crew))
+                ranked.append((3, job, crew))
         ranked.sort(key=lambda each: each[0])
         return {job.task.location: (job, crew) for _, job, crew in reversed(ranked)}
 

@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections.abc import Iterable, Sequence
 
-from cotakt.v1 import GetScheduleResponse, Link, PlannedTask
+from cotakt.v1 import GetScheduleResponse, Link, PlannedTask, TaskOverride
 from cotakt_scheduler.fleet.runtime.journal import Journal
 
 MARK_BYTES = 12
@@ -40,8 +40,9 @@ class Knowledge:
             times.append(min(self.schedule.summary.plan_time.seconds, start - link.min_gap.seconds))
         return min(times)
 
-    def overriding_crew(self, task: str) -> Sequence[str]:
-        return self.planned[task].override.agents if task in self.planned else ()
+    def override(self, task: str) -> TaskOverride | None:
+        planned = self.planned.get(task)
+        return planned.override if planned and planned.HasField("override") else None
 
     def close(self, marks: Iterable[bytes], now: float, reopened: Sequence[bytes] = ()) -> None:
         if now > self._tidied_at + _DAY:
@@ -55,10 +56,14 @@ class Knowledge:
 
     def adopt(self, schedule: GetScheduleResponse, is_reconciled: bool, now: float) -> None:
         """A schedule that accounts for all of this agent's reports also reopens what was wrongly closed."""
-        before = self.planned
+        if not schedule.summary.status:
+            return  # No solve made it, so it may leave open tasks out, as one does after an erasure.
+        # A site that was restored or made anew has lost tasks that are not done.
+        is_later = schedule.summary.revision >= self.schedule.summary.revision
+        before = set(self.planned if is_later else ())
         self._hold(schedule)
         reopened = self.closed_among(map(mark, self.planned)) if is_reconciled else []
-        self.close(map(mark, before.keys() - self.planned.keys()), now, reopened)
+        self.close(map(mark, before - self.planned.keys()), now, reopened)
         self._journal.keep(schedule)
 
     def _hold(self, schedule: GetScheduleResponse) -> None:

@@ -36,8 +36,9 @@ class Rules(NamedTuple):
 
     def is_due(self, job: Job) -> bool:
         """Whether anybody may start it."""
-        task = job.task
-        earliest = max(nanoseconds(task.release_time), nanoseconds(task.pinned_start_time)) / NANOS
+        task, override = job.task, self.knowledge.override(job.task.id)
+        pinned = override.start_time if override else task.pinned_start_time
+        earliest = max(nanoseconds(task.release_time), nanoseconds(pinned)) / NANOS
         return self.now >= earliest and not self.knowledge.is_closed(task.id) and not any(self.holding(job))
 
     def holding(self, job: Job) -> Iterator[Link]:
@@ -49,8 +50,8 @@ class Rules(NamedTuple):
 
     def crews(self, job: Job, among: Collection[str], including: Collection[str]) -> Iterator[Crew]:
         """For each mode that they can fill, a qualified crew that keeps pins and overrides."""
-        task = job.task
-        required = {*including, *(self.knowledge.overriding_crew(task.id) or task.pinned_agents)}
+        task, override = job.task, self.knowledge.override(job.task.id)
+        required = {*including, *(override.agents if override else task.pinned_agents)}
         agents = [agent for name, agent in self.floor.agents.items() if name in among]
         for index, mode in enumerate(task.modes):
             if (crew := self._seat(task, mode, agents, required)) is not None:

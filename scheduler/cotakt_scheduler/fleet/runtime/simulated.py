@@ -69,6 +69,8 @@ class SimulatedBody:
         return Sensed((self._position.real, self._position.imag), places, jobs, mine)
 
     def head_for(self, place: str | None, task: str | None) -> None:
+        if place is not None and place not in self._places:
+            raise InputError([Fault("--simulate", f"the problem lacks the site's location {quote(place)}")])
         self._drive()
         with self._database:
             self._database.execute("BEGIN IMMEDIATE")

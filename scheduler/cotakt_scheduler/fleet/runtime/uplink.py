@@ -8,17 +8,17 @@ from typing import NamedTuple
 import grpc
 
 from cotakt.client import Client, InvalidRequestError
-from cotakt.v1 import EventResult, GetScheduleResponse, ScheduleFilter, Site
+from cotakt.v1 import Event, EventResult, GetScheduleResponse, ScheduleFilter, Site
 from cotakt_scheduler.fleet.runtime.journal import Journal
 
 _log = logging.getLogger("cotakt")
 _NO_TASKS = ScheduleFilter(end_time={"seconds": 1})
+_REFUSAL_PAUSE = 60.0  # Seconds before an invalid report is sent again.
 
 
 class News(NamedTuple):
     site: Site
     schedule: GetScheduleResponse
-    is_reconciled: bool  # Whether the schedule accounted for all that this agent had to report.
 
 
 class Uplink:
@@ -26,12 +26,18 @@ class Uplink:
         self._client, self._site, self._journal, self._grace = client, site, journal, grace
         self._answered_at, self._revision = -float("inf"), 0
         self._seen: tuple[int, int] | None = None
+        self._refused_at: dict[str, float] = {}
         self.news: News | None = None
         self.trouble = "no answer yet"
 
     @property
     def is_up(self) -> bool:
         return self.news is not None and time.monotonic() - self._answered_at <= self._grace
+
+    def is_reconciled(self, schedule: GetScheduleResponse) -> bool:
+        """Whether a schedule accounts for all that this agent has to report, as of now."""
+        # In this order: a report leaves the journal only once its revision is noted.
+        return not self._journal.unsent() and schedule.summary.revision >= self._revision
 
     def run(self, pause: float, stop: threading.Event) -> None:
         while not stop.wait(pause):
@@ -49,18 +55,34 @@ class Uplink:
         """Report, then fetch the schedule if it has changed. Polling also shows a link that died silently."""
         self._report()
         summary = self._client.get_schedule(self._site, filter=_NO_TASKS).summary
-        if (summary.version, summary.revision) != self._seen:
+        if (summary.version, summary.checksum) != self._seen:
             site, schedule = self._client.get_site(self._site), self._client.get_schedule(self._site)
-            is_reconciled = schedule.summary.revision >= self._revision and not self._journal.unsent()
-            self.news = News(site, schedule, is_reconciled)
-            self._seen = schedule.summary.version, schedule.summary.revision
+            self.news = News(site, schedule)
+            self._seen = schedule.summary.version, schedule.summary.checksum
         self._answered_at, self.trouble = time.monotonic(), "no answer"
 
     def _report(self) -> None:
-        if events := self._journal.unsent():
-            answer = self._client.report_events(self._site, events)
-            for event, result in zip(events, answer.results, strict=True):
-                if result.outcome in (EventResult.INVALID, EventResult.TOO_OLD):
-                    _log.warning("The site refused %s: %s", " ".join(str(event).split()), result.description)
-            self._revision = answer.revision
-            self._journal.sent(events)
+        """An invalid report is kept: it may only be ahead of the site's clock, or of its list of agents."""
+        now, taken = time.monotonic(), []
+        resting = {name for name, at in self._refused_at.items() if now < at + _REFUSAL_PAUSE}
+        if not (events := [each for each in self._journal.unsent() if each.id not in resting]):
+            return
+        answer = self._client.report_events(self._site, events)
+        for event, result in zip(events, answer.results, strict=True):
+            if result.outcome == EventResult.INVALID:
+                self._keep(event, result.description, now)
+                continue
+            if result.outcome in (EventResult.TOO_OLD, EventResult.CONFLICT):
+                _log.warning("The site refused %s: %s", _spelt(event), result.description)
+            taken.append(event)
+        self._revision = answer.revision
+        self._journal.sent(taken)
+
+    def _keep(self, event: Event, cause: str, now: float) -> None:
+        if event.id not in self._refused_at:
+            _log.warning("The site refused %s: %s. It will be sent again.", _spelt(event), cause)
+        self._refused_at[event.id] = now
+
+
+def _spelt(event: Event) -> str:
+    return " ".join(str(event).split())
