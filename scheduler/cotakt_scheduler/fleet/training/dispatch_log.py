@@ -32,6 +32,7 @@ _TABLE = Table(
 # Rows that share the first must agree on the others.
 _FACTS = {"job": ("place", "appeared", "duration"), "place": ("x", "y"), "agent": ("kind",)}
 _FEWEST_JOBS, _MOST_PLACES, _FAULTS_SHOWN = 10, 1000, 20
+_WIDEST_FLOOR = 5000  # Metres.
 _TRAINING_SHARE = 0.8
 
 
@@ -127,8 +128,9 @@ def read_dispatch_log(path: Path) -> DispatchLog:
         ]
     )
     order = np.argsort(np.where(np.isfinite(sent), sent, -math.inf).max(axis=1), kind="stable")
+    positions = np.array([(row.values["x"], row.values["y"]) for row in place.values()])
     return DispatchLog(
-        np.array([(row.values["x"], row.values["y"]) for row in place.values()], np.float32),
+        (positions - positions.min(axis=0)).astype(np.float32),  # A map grid's millions would lose metres.
         np.array([KINDS.index(row.values["kind"]) for row in agent.values()]),
         Jobs._make([*facts[order].T, sent[order]]),
     )
@@ -170,3 +172,12 @@ def _faults(rows: Sequence[Row]) -> Iterator[Fault]:
             first = firsts[key][values[key]]
             for name in (name for name in names if values[name] != first.values[name]):
                 yield Fault(row.where(name), f"differs from row {first.number}, which has the same {key}")
+    for axis in "xy":
+        yield from _extent_faults(rows, axis)
+
+
+def _extent_faults(rows: Sequence[Row], axis: str) -> Iterator[Fault]:
+    along = sorted(rows, key=lambda row: row.values[axis])
+    if along and (apart := along[-1].values[axis] - along[0].values[axis]) > _WIDEST_FLOOR:
+        cause = f"is {apart:,.7g} m from row {along[0].number}, over the limit of {_WIDEST_FLOOR:,}"
+        yield Fault(along[-1].where(axis), f"{cause}; give positions in metres")
