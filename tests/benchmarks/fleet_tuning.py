@@ -9,10 +9,8 @@ import math
 
 import numpy as np
 
-from cotakt_models.fleet.memory import Habits
-from cotakt_scheduler.fleet.baselines.auction import Auction, Tuning
+from cotakt_scheduler.fleet.baselines import auction, nearest
 from cotakt_scheduler.fleet.baselines.central import Central, Effort
-from cotakt_scheduler.fleet.baselines.nearest import HABITS, Nearest
 from cotakt_scheduler.fleet.playing import play
 from cotakt_sim.fleet.scenarios import LAYOUTS, Scenario
 from cotakt_sim.fleet.world import World
@@ -35,12 +33,16 @@ CHOICES = {
     "shunning": (8, 16, 30, 60, 120),
     "homing": (0, 0.3, 1, 3, 10),
     "reach": (5, 20, 60),
+    "resting": (0, 60, 120, 240, 480),
     "moves_per_job": (20, 40, 100),
     "travel_weight": (0, 0.15, 0.3, 0.6, 1),
 }
 BASELINES = {
-    "auction": (lambda world, *parts: Auction(world.briefing, *parts), (Tuning(), Habits())),
-    "nearest": (lambda world, *parts: Nearest(world.briefing, *parts), (HABITS,)),
+    "auction": (
+        lambda world, *parts: auction.Auction(world.briefing, *parts),
+        (auction.Tuning(), auction.HABITS),
+    ),
+    "nearest": (lambda world, *parts: nearest.Nearest(world.briefing, *parts), (nearest.HABITS,)),
     "central": (Central, (Effort(),)),
 }
 

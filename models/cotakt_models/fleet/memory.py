@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cotakt_models.fleet.percepts import (
+    KINDS,
     NOWHERE,
     SIGHTING_COLUMNS,
     TICK,
@@ -16,6 +17,7 @@ from cotakt_models.fleet.percepts import (
 )
 
 _LONG_AGO = 60.0  # How stale every place counts as at first.
+_SCOUT = KINDS.index("scout")
 AT_PLACE = 0.5  # Metres.
 
 
@@ -24,6 +26,7 @@ class Habits(NamedTuple):
     shunning: float = 16.0  # Seconds to keep away after that.
     homing: float = 1.0  # How much rounds keep near the post.
     reach: float = 20.0  # Metres added to each distance: more favours the stalest place over the nearest.
+    resting: float = 120.0  # Seconds with no job, or no word from a scout, after which it leaves its post.
 
 
 class Memory:
@@ -36,6 +39,7 @@ class Memory:
         self.target = np.full(count, NOWHERE)  # Set by the policy, where it goes for a job.
         self.waited = np.zeros(count, np.float32)
         self._shunned_until = np.zeros((count, places), np.float32)
+        self._scout_heard_at, self._idle_for = np.full(count, -np.inf), np.zeros(count)
         self._from_post = distances(briefing.places, briefing.places[self.everyone, briefing.post])
 
     @cached_property
@@ -59,6 +63,8 @@ class Memory:
         self.waited = np.where(there & (percept.busy == 0), self.waited + TICK, 0)
         tired = self.waited > self._habits.patience
         self._shunned_until[tired, self.target[tired]] = self.time + self._habits.shunning
+        listener, sender = percept.mail.listener, percept.mail.sender
+        self._scout_heard_at[listener[self.briefing.roster[listener, sender] == _SCOUT]] = self.time
 
     def has_seat(self) -> Array:
         """[agent, place]: whether the job last seen there needs its kind."""
@@ -69,9 +75,15 @@ class Memory:
         return np.asarray((self.has_seat() | ~self.percept.seen) & (self._shunned_until <= self.time))
 
     def go(self, target: Array) -> Array:
-        """Note each agent's choice of job. Those with none look where they have not looked for longest."""
-        self.target = target
+        """Note each agent's choice of job. Returns where to head for.
+
+        Those with none wait at their posts while a scout keeps watch, which is where their teammates expect
+        them. Otherwise they look where they have not looked for longest.
+        """
+        self.target, self._idle_for = target, np.where(target == NOWHERE, self._idle_for + TICK, 0)
+        restlessness = np.maximum(self._idle_for, self.time - self._scout_heard_at)
+        rests = (restlessness < self._habits.resting) & (self.kind != _SCOUT)
         effort = self.distance + self._habits.homing * self._from_post + self._habits.reach
         worth = (self.time - self.seen_at) / effort
         rounds = np.where(worth.max(axis=1) > 0, worth.argmax(axis=1), NOWHERE)
-        return np.where(target == NOWHERE, rounds, target)
+        return np.where(target == NOWHERE, np.where(rests, self.briefing.post, rounds), target)

@@ -13,7 +13,7 @@ from cotakt_models.fleet.network import STATE, Network, spread
 from cotakt_models.fleet.notes import Mailbox, Notes, note_bytes, pack
 from cotakt_models.fleet.percepts import NOWHERE, Act, Array, Briefing, Percept, silently
 
-LOYALTY = 1.5  # Added to the logit of the job that an agent is on its way to, so that it does not dither.
+_LOYALTY = 1.5  # Added to the logit of the job that an agent is on its way to, so that it does not dither.
 _MOST_CANDIDATES = 16
 _LEAST_SHARE = 0.002  # A note is addressed to the kinds for which it has this much of its worth.
 
@@ -33,10 +33,13 @@ class Urge(NamedTuple):
 
 
 class Mind:
-    def __init__(self, network: Network, briefing: Briefing, loyalty: float = LOYALTY) -> None:
-        self._loyalty = loyalty
+    """In training it has neither loyalty nor rest, which were tuned afterwards."""
+
+    def __init__(self, network: Network, briefing: Briefing, *, in_training: bool = False) -> None:
+        self._loyalty = 0.0 if in_training else _LOYALTY
+        habits = Habits(resting=0) if in_training else Habits()
         self.network, self.briefing = network, briefing
-        self.memory, self.mailbox = Memory(briefing, Habits()), Mailbox(briefing)
+        self.memory, self.mailbox = Memory(briefing, habits), Mailbox(briefing)
         self.state = torch.zeros(len(briefing.number), STATE)
         self._candidates = min(_MOST_CANDIDATES, 6 + briefing.roster.shape[1] // 2)
         self._said = Said(briefing.places.shape[:2])
@@ -45,9 +48,8 @@ class Mind:
     def act(self, percept: Percept) -> Act:
         thought, memory = self.think(percept), self.memory
         is_under_way = (memory.target != NOWHERE) & (memory.waited == 0) & (percept.busy == 0)
-        thought.logits[:, 0] += torch.from_numpy(
-            self._loyalty * is_under_way
-        )  # Its target is its first candidate.
+        # Its target is its first candidate.
+        thought.logits[:, 0] += torch.from_numpy(self._loyalty * is_under_way)
         target = self.go(thought, thought.logits.numpy().argmax(axis=1))
         if self.network.price.isinf():
             return silently(target)

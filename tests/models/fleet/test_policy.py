@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from cotakt_models.errors import InputError
 from cotakt_models.fleet import weights
+from cotakt_models.fleet.memory import Habits, Memory
 from cotakt_models.fleet.mind import Mind
 from cotakt_models.fleet.notes import Mailbox, Notes, pack, unpack
-from cotakt_models.fleet.percepts import Briefing, Mail, Percept
+from cotakt_models.fleet.percepts import NOWHERE, Briefing, Mail, Percept
 from cotakt_sim.fleet.scenarios import Radio, Scenario, draw_shift
 from cotakt_sim.fleet.world import World
 from tests.support.fleet import line
@@ -123,6 +124,17 @@ def test_a_scout_calls_a_carrier_to_a_job_that_only_the_scout_can_see():
     assert (
         finished_at(weights.SHIPPED) <= 62 < finished_at(weights.SHIPPED_SILENT)
     )  # The trip alone takes 34 s.
+
+
+@pytest.mark.parametrize(("speaker", "resting_ticks"), [(1, 4), (2, 0)], ids=["scout", "arm"])
+def test_an_idle_agent_keeps_to_its_post_for_a_while_but_only_if_it_hears_a_scout(speaker, resting_ticks):
+    world = line([0, 50], [("carrier", 0), ("scout", 0), ("arm", 0)], [])
+    memory, mail = Memory(world.briefing, Habits(resting=10)), Mail(np.array([0]), np.array([speaker]), 0, 0)
+    headings = []
+    for tick in range(6):
+        memory.observe(world.perceive()._replace(time=2.0 * tick, mail=mail))
+        headings.append(memory.go(np.full(3, NOWHERE))[0])
+    assert headings == [0] * resting_ticks + [1] * (6 - resting_ticks)
 
 
 class Trap:

@@ -55,6 +55,11 @@ def test_each_part_changes_the_weights_and_without_a_radio_nothing_is_sent(tmp_p
     assert reports[-1].figures["bytes a minute"] == 0
 
 
+def test_going_on_from_weights_keeps_their_price_of_a_note(tmp_path):
+    list(run.train(dataclasses.replace(TINY, rounds=1), Planner(), tmp_path / "ours", weights.SHIPPED))
+    assert weights.load(tmp_path / "ours").price == weights.load().price
+
+
 def information_in(what_the_sender_has):
     """Train notes about a coin that the listener cannot see, and estimate the term on fresh cases."""
     torch.manual_seed(0)
@@ -109,6 +114,9 @@ def test_a_log_reads_the_same_as_a_spreadsheet_saves_it(tmp_path):
     [
         (7, "drone", "row 2, column H .* not one of scout"),
         (2, "999", "differs from row 2"),
+        (3, "7900", "row 2, column D .* over the limit of 5,000; give positions in metres"),
+        (3, "-1e300", "over the limit"),
+        (3, "nan", "row 2, column D"),
         (8, "", "is empty"),
     ],
 )

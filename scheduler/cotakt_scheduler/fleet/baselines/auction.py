@@ -37,11 +37,12 @@ class Tuning(NamedTuple):
     drift: float = 6  # By which its arrival must change to be told.
 
 
+HABITS = Habits(resting=480)  # Tuned likewise.
+
+
 class Auction:
-    def __init__(
-        self, briefing: Briefing, tuning: Tuning | None = None, habits: Habits | None = None
-    ) -> None:
-        self._briefing, self.memory = briefing, Memory(briefing, habits or Habits())
+    def __init__(self, briefing: Briefing, tuning: Tuning | None = None, habits: Habits = HABITS) -> None:
+        self._briefing, self.memory = briefing, Memory(briefing, habits)
         self._tuning = Tuning(*map(float, tuning or Tuning()))
         count, self._places = briefing.places.shape[:2]
         # An agent's table has a record for each place, then one for each teammate.

@@ -5,9 +5,8 @@ import numpy as np
 from cotakt_models.fleet.memory import Habits, Memory
 from cotakt_models.fleet.percepts import NOWHERE, WAITING, Act, Briefing, Percept, silently
 
-HABITS = Habits(
-    patience=60, shunning=60, homing=3, reach=5
-)  # The best that `tests.benchmarks.fleet_tuning` found.
+# The best that `tests.benchmarks.fleet_tuning` found.
+HABITS = Habits(patience=60, shunning=60, homing=3, reach=5)
 
 
 class Nearest:

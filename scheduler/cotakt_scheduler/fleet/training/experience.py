@@ -58,7 +58,7 @@ def collect(
     settings: Settings,
     chance: np.random.Generator,
 ) -> Experience:
-    mind = Mind(network, world.briefing)
+    mind = Mind(network, world.briefing, in_training=True)
     archive, views, steps, probes = _Archive(world, settings.ticks), [], [], []
     for tick in range(settings.ticks):
         state, thought = mind.state.numpy(), mind.think(world.perceive())

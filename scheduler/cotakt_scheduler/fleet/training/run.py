@@ -46,7 +46,8 @@ def train(
     if start_from:
         learner.network.load_state_dict(weights.load(start_from).state_dict())
         recipe["start"] = hashlib.sha256(start_from.read_bytes()).hexdigest()
-    learner.network.price.fill_(settings.price if settings.radio else math.inf)
+    if not settings.radio or learner.network.price.isinf():  # Weights that talk bring their own price.
+        learner.network.price.fill_(settings.price if settings.radio else math.inf)
     if checkpoint.exists():
         standing = checkpoints.restore(checkpoint, learner, recipe)
     shown = adversary.demonstrations(demonstrator, settings) if settings.adversary else None
@@ -93,7 +94,7 @@ def _validate(learner: Learner, demonstrator: Demonstrator, standing: Standing) 
     """Keep the network if, unaided, it is the best yet. Then steer a note's price towards the byte rate."""
     network, settings = learner.network, learner.settings
     world = demonstrator.validation(settings.validation_runs)
-    outcome = play(world, lambda world: Mind(network, world.briefing, loyalty=0))
+    outcome = play(world, lambda world: Mind(network, world.briefing, in_training=True))
     seconds = float(np.average(outcome.completion_seconds, weights=outcome.jobs))
     byte_rate = float(outcome.bytes.mean()) / (world.agents * world.scenario.seconds / 60)
     usage = byte_rate / settings.byte_rate

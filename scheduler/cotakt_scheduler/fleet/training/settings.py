@@ -15,9 +15,7 @@ class Settings:
     # A round plays this many agents for this many ticks, then learns from that.
     agents: int = 288
     ticks: int = 160
-    led_rounds: int = (
-        2  # In the first rounds the demonstrator drives, and later it only says what it would do.
-    )
+    led_rounds: int = 2  # The demonstrator drives in these, and later only says what it would do.
     temperature: float = 0.3
     steps: int = 150
     batch: int = 160  # Stretches of one agent's ticks.
@@ -26,9 +24,7 @@ class Settings:
 
     idle_weight: float = 0.5  # A needless trip costs less than a job that nobody takes.
     information_weight: float = 0.25
-    belief_share: float = (
-        0.15  # What telling a listener how things stand is worth, beside swaying its choice.
-    )
+    belief_share: float = 0.15  # The worth of informing a listener, beside that of swaying its choice.
     byte_rate: float = 12.0  # For each agent and minute, in validation.
     price: float = 0.35  # Of a note, in nats, until validation steers it.
     first_price_share: float = 0.06
