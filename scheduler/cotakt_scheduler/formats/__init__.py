@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from cotakt.v1 import Problem, Schedule
-from cotakt_models.errors import Fault
+from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.formats.documents.files import read_document, write_document
 from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_scheduler.formats.job_shops import read_job_shop
@@ -65,10 +65,12 @@ def write_schedule(schedule: Schedule, path: AnyPath, problem: Problem | None = 
 def convert(source: AnyPath, target: AnyPath, problem: Problem | None = None) -> None:
     """Write a problem or a schedule, whichever the source holds, in the target's format."""
     source, target = Path(source), Path(target)
-    content = (reading := _read(source, Problem)).checked(draft=True)
+    content = _read(source, Problem).checked(draft=True)
     if _holds(source, target) or _holds(target, source):
         raise refusal(f"writing {target} could overwrite the input; write to another path")
-    _write(content, target, problem, draft=bool(reading.gaps))
+    if isinstance(content, Schedule) and _has_tasks(target):
+        raise refusal(f"{target} holds a problem, which the schedule would replace; write to another path")
+    _write(content, target, problem, draft=True)  # It has just been validated.
 
 
 def write_template(kind: str, path: AnyPath) -> None:
@@ -108,6 +110,8 @@ def _read(path: Path, expected: type[Problem | Schedule]) -> Reading:
         from cotakt_scheduler.formats.tables.files import read_tables
 
         return read_tables(path, suffix, expected)
+    if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
+        raise refusal(f"cannot read {path}: save it as an Excel Workbook (.xlsx) first")
     raise _unknown_format(path, "read", _DOCUMENTS + _TABLES + _JOB_SHOPS + (_B2MML,))
 
 
@@ -129,7 +133,7 @@ def _write(
         write_bytes(path, spell_schedule(content, problem or Problem()))
         return
     if suffix not in _TABLES:
-        raise _unknown_format(path, "write", _DOCUMENTS + _TABLES)
+        raise _unknown_format(path, "write", _DOCUMENTS + _TABLES + (_B2MML,) * isinstance(content, Schedule))
     from cotakt_scheduler.formats.tables.files import write_problem_tables, write_schedule_tables
 
     if isinstance(content, Problem):
@@ -143,6 +147,14 @@ def _holds(outer: Path, inner: Path) -> bool:
     if not (outer.exists() and inner.exists()):
         return False
     return outer.samefile(inner) or (_suffix(inner) == ".csv" and outer.samefile(inner.parent))
+
+
+def _has_tasks(path: Path) -> bool:
+    try:
+        message = _read(path, Problem).message if path.is_file() else None
+    except InputError:
+        return False
+    return isinstance(message, Problem) and bool(message.tasks)
 
 
 def _suffix(path: Path) -> str:

@@ -81,6 +81,8 @@ def workbook(tmp_path):
         },
         {"settings": "Start;2027-01-13 07:00\nTimezone;Europe/Berlin"},
         {"settings": "setting;value\nname;\nstart;2027-01-13 07:00\ntime zone;Europe/Berlin"},
+        {"settings": "Plan,2\nstart,2027-01-13 07:00\nsetting,value\ntime zone,Europe/Berlin"},
+        {"tasks": "Exported,2027-01-12 18:00\nPlant,North,hall 2\n" + CLEAN["tasks"]},
         {"settings": "value,setting\nEurope/Berlin,time zone\n2027-01-13 07:00,start"},
         {"settings": "start time,time zone\n2027-01-13 07:00,Europe/Berlin"},
     ],
@@ -237,7 +239,33 @@ def test_faults_of_every_kind_name_their_cell(workbook):
         ({"tasks": "id,duration,LatestFinish\na,0,"}, "tasks.csv, row 1, column C", '"deadline"'),
         ({"tasks": "id,duration,Hard dedline\na,0,"}, "tasks.csv, row 1, column C", '"deadline"'),
         ({"tasks": "id,duration,after,after 2\na,0,"}, "tasks.csv, row 1, column D", 'under "after"'),
-        ({"tasks": "id,duration,Besetzung\na,1 h,cart"}, "tasks.csv", 'no column "crew"'),
+        ({"tasks": "id,duration,Besetzung\na,1 h,welding"}, "tasks.csv", 'no column "crew"'),
+        (
+            {"tasks": "id,duration,crew,weight,Priority\na,0,none,,2"},
+            "tasks.csv, row 1, column E",
+            '"weight"',
+        ),
+        ({"tasks": "id,duration,crew,Nach\na,0,none\nb,0,none,a"}, "tasks.csv, row 1, column D", '"after"'),
+        ({"tasks": "id,duration,crew,Bis\na,0,none,14.1.2027"}, "tasks.csv, row 1, column D", '"deadline"'),
+        (
+            {"tasks": "id,duration,crew,Wer\na,0,welding,welder"},
+            "tasks.csv, row 1, column D",
+            '"pinned agents"',
+        ),
+        ({"links": "before,after,Frist\n101,102,2 h"}, "links.csv, row 1, column C", '"max gap"'),
+        ({"tasks": "Week 2,\na,1 h\nid,duration\nz,1 h"}, "tasks.csv, row 2", "above its header"),
+        ({"links": "101,102\nbefore,after"}, "links.csv, row 1", "above its header"),
+        (
+            {"tasks": "id,duration,location\na,0,dock", "locations": "id,x,y\ndock,5,0\nward,,3"},
+            "locations.csv, row 3, column B (x)",
+            "is empty",
+        ),
+        ({"absences": ""}, "", "absences.csv is empty"),
+        (
+            {"settings": CLEAN["settings"] + "travel weight,1,5"},
+            "settings.csv, row 4, column C",
+            "past the last",
+        ),
         ({"certificates": "agent,skill,expires"}, "certificates.csv, row 1, column C", '"valid until"'),
         ({"settings": "start,2027-01-13\nzone,Asia/Tokyo"}, "settings.csv, row 2, column B", '"time zone"'),
         ({"settings": "time zone,UTC"}, "settings.csv, start", "missing"),
@@ -264,7 +292,10 @@ def test_what_is_ignored_is_said(folder, caplog):
 
 
 def test_a_planners_own_columns_and_tables_are_no_fault(folder):
-    tasks = "id,Task name,Customer,Part no,Status,Note on deadline,duration,crew\na,Weld,,,,,1 h,welding"
+    tasks = (
+        "id,Task name,Customer,Part no,Status,Ordered,Note on deadline,duration,crew,weight\n"
+        "a,a,North,7,open,2027-01-05,2027-02-20,1 h,welding,"
+    )
     own = {"customers": "id,name,type", "notes on leave": "agent,start,end"}
     assert len(read_problem(folder(tasks=tasks, **own)).tasks) == 1
 

@@ -46,6 +46,18 @@ def test_convert_never_overwrites_its_input(tmp_path, source, target):
     assert "overwrite the input" in faults_of(convert, tmp_path / source, tmp_path / target)[""]
 
 
+@pytest.mark.parametrize("name", ["line.xlsx", "line.yaml"])
+def test_convert_replaces_a_schedule_with_a_schedule_but_never_a_problem(tmp_path, name):
+    plan, target = tmp_path / "plan.json", tmp_path / name
+    write_schedule(Schedule(status="OPTIMAL"), plan)
+    write_template("factory", target)
+    assert "holds a problem" in faults_of(convert, plan, target)[""]
+    assert read_problem(target).tasks
+    write_schedule(Schedule(status="UNKNOWN"), target)
+    convert(plan, target)
+    assert read_schedule(target).status == Schedule.OPTIMAL
+
+
 def test_tables_left_in_a_folder_do_not_join_the_next_problem(tmp_path):
     write_template("factory", tmp_path)
     (tmp_path / "absences.csv").rename(tmp_path / "Leave.csv")

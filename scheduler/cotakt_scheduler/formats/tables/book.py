@@ -8,7 +8,7 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.tables.cells import Context
 from cotakt_scheduler.formats.tables.grid import Grid, Source
-from cotakt_scheduler.formats.tables.headers import IF_OWN, header_row, known_headers
+from cotakt_scheduler.formats.tables.headers import IF_OWN, Ignore, Leftover, header_row, known_headers
 from cotakt_scheduler.formats.tables.resemblance import is_remark, resembled
 from cotakt_scheduler.formats.tables.rows import Row, read_rows
 from cotakt_scheduler.formats.tables.schema import Table
@@ -43,12 +43,12 @@ class Book:
         """How messages name a table, if the file has it."""
         return self._sources[table].place if table in self._sources else None
 
-    def rows(self, table: Table) -> list[Row] | None:
+    def rows(self, table: Table, ignore: Ignore = Leftover.warn) -> list[Row] | None:
         """A table's rows, or None if it is there but cannot be read."""
         if table not in self._sources:
             return []
         grid = self._load(table)
-        return read_rows(table, grid, self.context, self.faults) if grid else None
+        return read_rows(table, grid, self.context, self.faults, ignore) if grid else None
 
     def settings(self, table: Table) -> dict[str, Row] | None:
         """The rows of a table of settings, by field. Its time zone applies to all that is read later."""

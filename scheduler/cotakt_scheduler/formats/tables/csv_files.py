@@ -32,7 +32,8 @@ def csv_source(path: Path) -> Source:
 
 
 def _load(path: Path, known_headers: Callable[[Sequence[Cell]], int]) -> Grid:
-    text = read_text(path)
+    if not (text := read_text(path)).strip():  # As a failed export leaves it.
+        raise refusal(f"{path.name} is empty; export it again, or delete it")
     lines = list(islice(filter(str.strip, io.StringIO(text, newline=None)), TITLE_ROWS))
 
     def fit(delimiter: str) -> int:

@@ -3,7 +3,7 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from string import digits
 from typing import NamedTuple
@@ -31,6 +31,20 @@ class Heading(NamedTuple):
     unit: int | None = None
 
 
+class Leftover(NamedTuple):
+    """A column or a setting whose name is not known."""
+
+    where: str
+    name: str
+    position: int
+
+    def warn(self) -> None:
+        _log.warning("%s: %s is not known and is ignored", self.where, quote(self.name))
+
+
+Ignore = Callable[[Leftover], None]
+
+
 def is_blank(cell: Cell) -> bool:
     return isinstance(cell, str) and not cell.strip()
 
@@ -46,7 +60,9 @@ def header_row(table: Table, grid: Grid) -> int | None:
     return max(first, key=lambda index: known_headers(table, grid.rows[index]), default=None)
 
 
-def read_headings(table: Table, grid: Grid, row: int, faults: list[Fault]) -> dict[str, Heading]:
+def read_headings(
+    table: Table, grid: Grid, row: int, faults: list[Fault], ignore: Ignore
+) -> dict[str, Heading]:
     """The headings by field. A header near a known one is a fault, and is read as that one."""
     headings: dict[str, Heading] = {}
     present = {split_unit(table, str(cell))[0] for cell in grid.rows[row]}
@@ -60,7 +76,7 @@ def read_headings(table: Table, grid: Grid, row: int, faults: list[Fault]) -> di
             column = None  # Beside "id", a column "task" is the planner's own.
         try:
             if column is None:
-                column = meant_column(table, str(cell), where, faults, present)
+                column = meant_column(table, Leftover(where, str(cell), position), faults, present, ignore)
             if column and column.field in headings:
                 other = column_letters(headings[column.field].position)
                 raise ValueError(f"{quote(str(cell))} repeats column {other}; keep one")
@@ -72,9 +88,10 @@ def read_headings(table: Table, grid: Grid, row: int, faults: list[Fault]) -> di
 
 
 def meant_column(
-    table: Table, name: str, where: str, faults: list[Fault], present: set[Column | None]
+    table: Table, unknown: Leftover, faults: list[Fault], present: set[Column | None], ignore: Ignore
 ) -> Column | None:
     """The absent column that an unknown name may stand for. Any other name is the planner's own."""
+    where, name, _ = unknown
     if is_remark(name):
         return None
     absent = {each: (each.header, *each.names) for each in table.columns if each not in present}
@@ -84,7 +101,7 @@ def meant_column(
     elif numbered:
         advice = f"put all its values under {quote(numbered.header)}."
     else:
-        _log.warning("%s: %s is not known and is ignored", where, quote(name))
+        ignore(unknown)
         return None
     faults.append(Fault(where, f"{quote(name)} is not known; {advice} {IF_OWN}"))
     return column

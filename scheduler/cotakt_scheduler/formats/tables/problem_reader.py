@@ -12,7 +12,8 @@ from cotakt_scheduler.formats.tables import layout
 from cotakt_scheduler.formats.tables.book import Book
 from cotakt_scheduler.formats.tables.cells import Team
 from cotakt_scheduler.formats.tables.grid import Source
-from cotakt_scheduler.formats.tables.headers import header_row, is_blank
+from cotakt_scheduler.formats.tables.headers import Leftover, header_row, is_blank
+from cotakt_scheduler.formats.tables.leftovers import lost_rule
 from cotakt_scheduler.formats.tables.origins import Origins
 from cotakt_scheduler.formats.tables.resemblance import is_remark
 from cotakt_scheduler.formats.tables.rows import Row
@@ -39,6 +40,7 @@ class _Assembly:
         self._book = book
         self._origins = Origins()
         self._fields: Fields = {}
+        self._leftovers: list[tuple[Table, list[Row], Leftover]] = []
 
     def read(self) -> Reading:
         self._add_settings()
@@ -50,6 +52,11 @@ class _Assembly:
             if table not in team:
                 self._add_table(table)
         problem = Problem(**self._fields)
+        for table, rows, leftover in self._leftovers:
+            if fault := lost_rule(table, rows, leftover, problem):
+                self._book.faults.append(fault)
+            else:
+                leftover.warn()
         if not self._book.faults:
             warn_of_slips(problem, self._origins.locate)
         return Reading(problem, self._book.faults, self._origins.unread, self._origins.locate)
@@ -75,7 +82,10 @@ class _Assembly:
 
     def _add_table(self, table: Table) -> None:
         entries = self._fields.setdefault(table.owner or table.field, [])
-        if (rows := self._book.rows(table)) is None:
+        leftovers: list[Leftover] = []
+        rows = self._book.rows(table, leftovers.append)
+        self._leftovers += [(table, rows or [], leftover) for leftover in leftovers]
+        if rows is None:
             self._origins.unread.append(table.owner or table.field)
         elif table is layout.TASKS:
             self._check_crews(rows)
@@ -85,6 +95,8 @@ class _Assembly:
         elif table.owner:
             self._add_to_owners(table, rows)
         else:
+            if table is layout.LOCATIONS:
+                self._check_coordinates(rows)
             for row in rows:
                 self._origins.add_row(f"{table.field}[{len(entries)}]", row)
                 entries.append(row.values)
@@ -96,6 +108,13 @@ class _Assembly:
         if "crew" not in rows[0].headings and _has_other_columns(rows[0]):
             cause = 'has no column "crew", so no task would need an agent; add it, or rename the one meant'
             self._book.faults.append(Fault(rows[0].grid.place, cause))
+
+    def _check_coordinates(self, rows: list[Row]) -> None:
+        """An empty one would count as 0, and make every journey there wrong."""
+        for field in ("x", "y"):
+            empty = [row for row in rows if field not in (*row.values, *row.unread)]
+            for row in empty if len(empty) < len(rows) else ():
+                self._book.refuse(row, field, "is empty, though other locations have one; fill it in")
 
     def _add_to_owners(self, table: Table, rows: list[Row]) -> None:
         owners = self._fields[table.owner]

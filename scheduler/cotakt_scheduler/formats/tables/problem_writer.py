@@ -83,6 +83,9 @@ def _tasks_page(problem: Problem, after: dict[str, list[str]], context: Context)
 
 
 def _records(table: Table, problem: Problem) -> Iterator[Record]:
+    if table is layout.LOCATIONS:  # A 0 is written out, since an empty coordinate is taken for a slip.
+        yield from (table.record(place, x=place.x, y=place.y) for place in problem.locations)
+        return
     if not table.owner:
         yield from map(table.record, getattr(problem, table.field))
         return

@@ -10,7 +10,14 @@ from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.spelling.numbers import decimal_mark
 from cotakt_scheduler.formats.tables.cells import DURATION, END, NAMES, REAL, TEXT, Context
 from cotakt_scheduler.formats.tables.grid import Broken, Cell, Grid, column_letters
-from cotakt_scheduler.formats.tables.headers import Heading, header_row, is_blank, read_headings
+from cotakt_scheduler.formats.tables.headers import (
+    Heading,
+    Ignore,
+    Leftover,
+    header_row,
+    is_blank,
+    read_headings,
+)
 from cotakt_scheduler.formats.tables.lists import AMOUNTS, CREW
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
@@ -46,11 +53,13 @@ class Row:
             faults.append(Fault(self.where(field), str(error)))
 
 
-def read_rows(table: Table, grid: Grid, context: Context, faults: list[Fault]) -> list[Row] | None:
+def read_rows(
+    table: Table, grid: Grid, context: Context, faults: list[Fault], ignore: Ignore = Leftover.warn
+) -> list[Row] | None:
     """The rows under the header, or None if the table's columns cannot be made out."""
     if (top := header_row(table, grid)) is None:
         return []
-    headings = read_headings(table, grid, top, faults)
+    headings = read_headings(table, grid, top, faults, ignore)
     if missing := [column for column in table.columns if column.required and column.field not in headings]:
         names = ", ".join(quote(column.header) for column in missing)
         faults.append(Fault(f"{grid.place}, row {top + 1}", f"the header has no column {names}; add it"))
@@ -61,7 +70,7 @@ def read_rows(table: Table, grid: Grid, context: Context, faults: list[Fault]) -
         for number, cells in enumerate(grid.rows[top + 1 :], top + 2)
         if cells != header and _has_content(cells, headings)
     ]
-    _check_unheaded(grid, top, faults)
+    check_unheaded(grid, top, faults)
     reals = [heading.position for heading in headings.values() if heading.column.kind in (REAL, DURATION)]
     context = with_decimal_mark(
         context, grid, [grid.cell(row.number - 1, position) for row in rows for position in reals]
@@ -73,7 +82,25 @@ def read_rows(table: Table, grid: Grid, context: Context, faults: list[Fault]) -
         if heading.column.kind is END:
             _warn_of_midnight(rows, heading)
     faults += [fault for _, fault in sorted(late, key=lambda pair: pair[0])]
+    above = [Row(grid, headings, number, {}, []) for number in range(1, top + 1)]
+    _check_titles(above, rows, context, faults)
     return rows
+
+
+def _check_titles(above: list[Row], rows: list[Row], context: Context, faults: list[Fault]) -> None:
+    """Sorting a whole sheet moves rows above the header, where they would pass for its title."""
+    for row in (row for row in above if _has_content(row.grid.rows[row.number - 1], row.headings)):
+        for field, heading in row.headings.items():
+            row.read(
+                field,
+                row.grid.cell(row.number - 1, heading.position),
+                replace(context, unit=heading.unit),
+                [],
+            )
+        usual = (field for field in row.headings if rows and all(field in other.values for other in rows))
+        if len(row.values) > 1 and not row.unread and all(field in row.values for field in usual):
+            cause = "reads like the table's rows but is above its header; move it below, or delete it"
+            faults.append(Fault(row.where(), cause))
 
 
 def _read_column(rows: list[Row], heading: Heading, context: Context) -> list[tuple[int, Fault]]:
@@ -130,7 +157,7 @@ def with_decimal_mark(context: Context, grid: Grid, cells: list[Cell]) -> Contex
     return replace(context, decimal_mark=decimal_mark({c for c in cells if isinstance(c, str)}, default))
 
 
-def _check_unheaded(grid: Grid, top: int, faults: list[Fault]) -> None:
+def check_unheaded(grid: Grid, top: int, faults: list[Fault]) -> None:
     """Report cells under no header. In a CSV file, those past the last mean that the row has slipped."""
     headed = {position for position, cell in enumerate(grid.rows[top]) if not is_blank(cell)}
     last, warned = max(headed), set()

@@ -40,7 +40,7 @@ def read_lone_work_lists(source: Source) -> Reading:
     """Read a single CSV file: once for the zone that its rows name, and then in that zone."""
     table = layout.LONE_WORK_LISTS
     book = Book([source._replace(name=table.name)], (table,))
-    if (rows := book.rows(table)) is None:
+    if (rows := book.rows(table, ignore=lambda _: None)) is None:
         return Reading(Schedule(), book.faults)
     named = next((row for row in rows if "time_zone" in row.values), None)
     zone = named.values["time_zone"] if named else ""

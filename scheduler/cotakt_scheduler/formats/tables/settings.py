@@ -9,8 +9,15 @@ from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.reading import zone_named
 from cotakt_scheduler.formats.tables.cells import Context
 from cotakt_scheduler.formats.tables.grid import Cell, Grid, column_letters
-from cotakt_scheduler.formats.tables.headers import Heading, header_row, is_blank, known_headers, meant_column
-from cotakt_scheduler.formats.tables.rows import Row, with_decimal_mark
+from cotakt_scheduler.formats.tables.headers import (
+    Heading,
+    Leftover,
+    header_row,
+    is_blank,
+    known_headers,
+    meant_column,
+)
+from cotakt_scheduler.formats.tables.rows import Row, check_unheaded, with_decimal_mark
 from cotakt_scheduler.formats.tables.schema import Table
 
 
@@ -44,12 +51,13 @@ def nest(settings: dict[str, Row]) -> dict[str, Any]:
 
 
 def _identify(table: Table, grid: Grid, faults: list[Fault]) -> dict[str, tuple[Row, Cell]]:
-    settings = [setting for setting in _settings(table, grid) if not is_blank(setting.cell)]
+    settings = [setting for setting in _settings(table, grid, faults) if not is_blank(setting.cell)]
     present = {table.by_name.get(fold(setting.name)) for setting in settings}
     found: dict[str, tuple[Row, Cell]] = {}
     for name, cell, row, position in settings:
         where = f"{grid.place}, row {row + 1}, column {column_letters(position)}"
-        column = table.by_name.get(fold(name)) or meant_column(table, name, where, faults, present)
+        unknown = Leftover(where, name, position)
+        column = table.by_name.get(fold(name)) or meant_column(table, unknown, faults, present, Leftover.warn)
         if column and column.field in found:
             faults.append(
                 Fault(where, f"{quote(name)} repeats row {found[column.field][0].number}; keep one")
@@ -59,13 +67,18 @@ def _identify(table: Table, grid: Grid, faults: list[Fault]) -> dict[str, tuple[
     return found
 
 
-def _settings(table: Table, grid: Grid) -> Iterator[_Setting]:
+def _settings(table: Table, grid: Grid, faults: list[Fault]) -> Iterator[_Setting]:
     filled = [row for row, cells in enumerate(grid.rows) if not all(map(is_blank, cells))]
     for top in filled:
         header = [fold(str(cell)) for cell in grid.rows[top]]
         if "value" in header and (names := {"setting", "key", "name"}.intersection(header)):
             left, right = header.index(max(names)), header.index("value")
-            rows = [row for row in filled if row > top and grid.rows[row] != grid.rows[top]]
+            check_unheaded(grid, top, faults)
+            # Sorting the sheet can put settings above their header.
+            rows = [
+                row for row in filled[: filled.index(top)] if known_headers(table, [grid.cell(row, left)])
+            ]
+            rows += [row for row in filled if row > top and grid.rows[row] != grid.rows[top]]
             return (_Setting(str(grid.cell(row, left)), grid.cell(row, right), row, right) for row in rows)
     across = header_row(table, grid)
     if across is not None and known_headers(table, grid.rows[across]) > 1:
