@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -28,18 +29,28 @@ from cotakt_scheduler.cli import (
 )
 
 app = typer.Typer(name="cotakt", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (solve.solve, check.check, convert.convert, init.init, simulate.simulate, serve.serve):
-    app.command()(command)
-for operation in (storage.backup, storage.restore, token.token, agent.agent):
-    app.command()(operation)
-app.add_typer(b2mml.app)
-app.command()(explain.explain)
-app.command()(demo.demo)
+_PANELS: dict[str, list[Callable[..., None] | typer.Typer]] = {
+    "Plan from files": [init.init, solve.solve, check.check, explain.explain, convert.convert, b2mml.app],
+    "Simulate and learn": [demo.demo, simulate.simulate, proficiency.app, train.app],
+    "Run live sites": [
+        serve.serve,
+        agent.agent,
+        token.token,
+        storage.backup,
+        storage.restore,
+        site.app,
+        values.app,
+    ],
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, rich_help_panel=panel)
+        else:
+            app.command(rich_help_panel=panel)(command)
 site.app.command("explain")(explain.explain_site)
-app.add_typer(proficiency.app)
-app.add_typer(site.app)
-app.add_typer(train.app)
-app.add_typer(values.app)
+
+_BRIEF = ("solve", "check", "convert", "explain", "proficiency", "b2mml", "values")
 
 
 def _print_version(wanted: bool) -> None:
@@ -52,6 +63,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _cotakt(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
@@ -60,6 +72,9 @@ def _cotakt(
 
     Exit status: 0 for success, 1 where a problem got no valid plan or a check failed, 2 for bad input.
     """
+    if context.invoked_subcommand in _BRIEF:
+        # Libraries and files load as many objects and little garbage. Seeking it takes a sixth of the time.
+        gc.set_threshold(200_000)
 
 
 def main() -> None:

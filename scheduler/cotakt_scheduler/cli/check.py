@@ -16,6 +16,7 @@ def check(
     previous: inputs.PreviousOption = None,
 ) -> None:
     """Check a schedule against every rule of its problem, and print its violations or its cost."""
+    terminal.show_warnings()
     rules = inputs.read_problem(problem, inputs.read_schedule(previous) if previous else None)
     verdict = checker.check(rules, inputs.read_schedule(schedule))
     if not verdict.violations:
