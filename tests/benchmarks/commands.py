@@ -20,7 +20,7 @@ from tests.scheduler.servers import COMMAND
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SIZES = (200, 10_000)  # In tasks. The usual size is 1,000.
-JOBS_PER_TASK = 5  # In the work log.
+JOBS_PER_TASK = 3  # In the work log.
 TREE = "{when: SLACK_MINUTES, below: 0, then: {take: HIGHEST_WEIGHT}, otherwise: {take: SHORTEST}}"
 SIZELESS = {
     "version": "--version",
@@ -48,7 +48,7 @@ SIZED = {
     "b2mml_events": "b2mml events b2mml/performance.xml --out events.json",
     "b2mml_export": "b2mml export plant.json plan.json --out plan.xml",
     "values_dispatch": "values dispatch plant.json tree.yaml",
-    "simulate": "simulate plant.json --policy rule --runs 1",
+    "simulate": "simulate plant.json --policy static --runs 1",
 }
 # As after an installation, which compiles the Python sources.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}

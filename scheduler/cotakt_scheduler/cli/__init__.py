@@ -50,7 +50,7 @@ for panel, commands in _PANELS.items():
             app.command(rich_help_panel=panel)(command)
 site.app.command("explain")(explain.explain_site)
 
-_BRIEF = ("solve", "check", "convert", "explain", "proficiency", "b2mml", "values")
+_BRIEF = ("solve", "check", "convert", "proficiency", "b2mml")
 
 
 def _print_version(wanted: bool) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import enum
+import gc
 import logging
 import threading
 import time
@@ -140,6 +141,7 @@ class _Batch:
         if self.stop.is_set():
             terminal.warn(f"{source}: skipped, because the run was stopped.")
             return terminal.NO_VALID_PLAN
+        gc.collect(1)  # The last problem's arrays. The collector seldom runs by itself in this command.
         try:
             problem, place_of, schedule, seconds = solve(source)
             if schedule.HasField("effective_problem"):
