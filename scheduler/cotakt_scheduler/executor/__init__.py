@@ -23,6 +23,9 @@ class Job(NamedTuple):
     is_simulation: bool = False
     """If so, its plans are serialised `RunScenarioResponse`s, and it is given up when it is due."""
 
+    is_background: bool = False
+    """If so, nobody waits for it, and other work gets the cores first."""
+
 
 class OverloadedError(Exception):
     """Too many solves are waiting already."""

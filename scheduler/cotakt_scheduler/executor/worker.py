@@ -8,6 +8,8 @@ import queue
 import signal
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import BinaryIO
 
 from cotakt.v1 import Schedule
@@ -17,6 +19,7 @@ from cotakt_scheduler.executor.request import solve_job
 from cotakt_scheduler.logs import configure_logs
 
 Inbox = queue.SimpleQueue[tuple[messages.Start, threading.Event]]
+_BACKGROUND_NICENESS = 10
 
 
 class _Outbox:
@@ -67,6 +70,12 @@ def _carry_out(order: messages.Start, stop: threading.Event, outbox: _Outbox) ->
     return messages.Plan(schedule.SerializeToString(), final=True)
 
 
+def _give_way() -> None:
+    """Priority cannot be raised again, but on Linux it belongs to the thread and to those that it starts."""
+    if sys.platform == "linux":
+        os.nice(_BACKGROUND_NICENESS)
+
+
 def main() -> None:
     # Service managers signal every process of a service, and the parent needs us while it drains.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -82,8 +91,11 @@ def main() -> None:
     warm_up(risk=True)
     gc.freeze()  # A full collection over the loaded libraries would delay a reply.
     outbox.send(messages.Warm())
+    background = ThreadPoolExecutor(1, "background", _give_way)
     while True:
-        outbox.send(_carry_out(*inbox.get(), outbox))
+        order, stop = inbox.get()
+        work = partial(_carry_out, order, stop, outbox)
+        outbox.send(background.submit(work).result() if order.job.is_background else work())
 
 
 if __name__ == "__main__":

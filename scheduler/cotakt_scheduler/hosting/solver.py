@@ -21,7 +21,9 @@ class RemoteSolver:
         moves: int = 0,
         seed: int = 0,
         solver: SolveOptions.Solver = SolveOptions.SEARCH,
+        is_background: bool = False,
     ) -> None:
+        self._is_background = is_background
         self._executor, self._loop = executor, asyncio.get_running_loop()
         self._seconds = math.inf if moves else seconds
         self._options = SolveOptions(solver=solver, iteration_limit=moves, seed=seed)
@@ -30,7 +32,8 @@ class RemoteSolver:
     def __call__(self, problem: Problem, moves: int = 0) -> Schedule:
         request, now = SolveRequest(problem=problem, options=self._options), time.monotonic()
         request.options.iteration_limit = moves or self._options.iteration_limit
-        solving = self._solve(Job(request.SerializeToString(), now, now + self._seconds))
+        job = Job(request.SerializeToString(), now, now + self._seconds, is_background=self._is_background)
+        solving = self._solve(job)
         return Schedule.FromString(asyncio.run_coroutine_threadsafe(solving, self._loop).result())
 
     def __enter__(self) -> Self:

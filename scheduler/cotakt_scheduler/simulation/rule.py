@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from cotakt.v1 import DispatchRule, Scenario
+from cotakt_scheduler.collection import collection_paused
 from cotakt_scheduler.simulation.trials import ProgressListener
-from cotakt_scheduler.solving.collection import collection_paused
 from cotakt_sim.world.floor import Floor
 from cotakt_sim.world.mail import Mail
 from cotakt_sim.world.running import World

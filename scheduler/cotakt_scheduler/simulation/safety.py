@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cotakt.v1 import Link, Problem, Rule, Schedule, Task, Terms, Violation
 from cotakt_scheduler.checker import Checker, Timing
 from cotakt_scheduler.checker.seconds import covers, merged, overlapping
-from cotakt_scheduler.solving.collection import collection_paused
+from cotakt_scheduler.collection import collection_paused
 from cotakt_sim.world.mail import Outage
 from cotakt_sim.world.running import World
 from cotakt_sim.world.things import Attempt, Tie, Work

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from cotakt.v1 import Link, Mode, Outage, Problem, Task
 from cotakt_models.proficiency.pacing import Pacer
 from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.collection import collection_paused
 from cotakt_scheduler.sites.floor import Floor
 from cotakt_scheduler.sites.journal import AGENT, TASK, Subject
 from cotakt_scheduler.sites.learning import expected_end
@@ -35,12 +36,14 @@ class Draft:
     part: Problem | None = None  # All of the problem that news bears on. The rest can keep its plan.
     correction: Signs = AS_REPLAYED  # Of the chances of meeting due times.
     steering: Steering = UNSTEERED
+    is_routine: bool = False  # The previous plan may need only new times.
 
     @property
     def now(self) -> int:
         return self.problem.start_time.seconds
 
 
+@collection_paused()
 def draft(state: SiteState, now: int, basis: Draft | None = None) -> Draft:
     """Finished work is in it only where it bears on the plan, so its size follows the open work.
 
@@ -88,6 +91,7 @@ def draft(state: SiteState, now: int, basis: Draft | None = None) -> Draft:
         part,
         tuple(state.promises.weights.tolist()),
         steering,
+        state.is_routine and not steering.tree,
     )
 
 

@@ -16,10 +16,14 @@ class Plan:
     def __init__(self, summary: ScheduleSummary, tasks: Mapping[str, PlannedTask]) -> None:
         self.summary, self.version = summary, summary.version
         self.tasks = dict(sorted(tasks.items(), key=_order))
-        self._by_agent: dict[str, dict[str, PlannedTask]] = {}
+
+    @cached_property
+    def _by_agent(self) -> dict[str, dict[str, PlannedTask]]:
+        by_agent: dict[str, dict[str, PlannedTask]] = {}
         for name, task in self.tasks.items():
             for agent in task.assignment.agents:
-                self._by_agent.setdefault(agent, {})[name] = task
+                by_agent.setdefault(agent, {})[name] = task
+        return by_agent
 
     def after(self, change: ScheduleChange) -> "Plan":
         tasks = {} if change.reset else dict(self.tasks)

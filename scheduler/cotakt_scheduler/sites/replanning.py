@@ -1,50 +1,35 @@
 """From a draft to a plan that stays close to the one before."""
 
 import copy
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 from cotakt.v1 import (
     Assignment,
-    Link,
     Objective,
     PlannedTask,
     Problem,
     Risk,
-    Rule,
     Schedule,
     ScheduleSummary,
     Terms,
     Violation,
 )
-from cotakt_models.errors import Fault, InputError
 from cotakt_models.values.terms import spelt_out
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.checker.terms import weigh
+from cotakt_scheduler.collection import collection_paused
 from cotakt_scheduler.sites.drafting import Draft
-from cotakt_scheduler.sites.journal import AGENT, RESOURCE
-from cotakt_scheduler.sites.parts import restricted
+from cotakt_scheduler.sites.freezing import with_frozen
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.promises import correct
+from cotakt_scheduler.sites.setting_aside import Solved, solve_what_can_be
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 from cotakt_scheduler.values.dispatching import planned_by
 
 Solver = Callable[[Problem], Schedule]  # Raises InputError for a problem with faults.
 MOST_LISTED = 100
-_ENTRY = re.compile(r"(?:problem\.)?(tasks|links)\[(\d+)\]")
 _STATES = {Stage.RUNNING: PlannedTask.RUNNING, Stage.PAUSED: PlannedTask.PAUSED}
-
-
-class _Solved(NamedTuple):
-    schedule: Schedule
-    set_aside: list[Violation]
-
-    @property
-    def violations(self) -> list[Violation]:
-        return [*self.set_aside, *self.schedule.violations]
 
 
 def replan(draft: Draft, solve: Solver) -> Plan:
@@ -52,22 +37,34 @@ def replan(draft: Draft, solve: Solver) -> Plan:
         solve = partial(planned_by, tree, solve)
     solved = _solve_part(draft, solve) or _solve_steadily(draft.problem, draft, solve)
     placed = {assignment.task: assignment for assignment in solved.schedule.assignments}
-    tasks = {name: planned_task(state, placed.get(name)) for name, state in draft.open.items()}
+    kept = _kept(draft, placed)
+    tasks = {
+        name: kept.get(name) or planned_task(state, placed.get(name)) for name, state in draft.open.items()
+    }
     correct(solved.schedule.risk, tasks, draft.now, draft.correction)
     return Plan(_summary(draft, solved), tasks)
 
 
-def _solve_steadily(problem: Problem, draft: Draft, solve: Solver) -> _Solved:
+def _kept(draft: Draft, placed: dict[str, Assignment]) -> dict[str, PlannedTask]:
+    """The entries that have had no news and have not moved. Comparing plans skips those that they share."""
+    if draft.part is None:
+        return {}
+    touched = {task.id for task in draft.part.tasks}
+    entries = draft.previous.tasks.items()
+    return {name: old for name, old in entries if name not in touched and old.assignment == placed.get(name)}
+
+
+def _solve_steadily(problem: Problem, draft: Draft, solve: Solver) -> Solved:
     """The frozen window gives way only where keeping it breaks a rule that the plan kept before."""
     problem = _with_price_of_change(problem, draft)
-    frozen = _frozen(problem, draft)
-    solved = _solve_what_can_be(frozen or problem, solve)
+    frozen = with_frozen(problem, draft)
+    solved = solve_what_can_be(frozen or problem, solve)
     if frozen and _breaks_more(solved.violations, draft.previous.summary):
-        return min(solved, _solve_what_can_be(problem, solve), key=lambda each: len(each.violations))
+        return min(solved, solve_what_can_be(problem, solve), key=lambda each: len(each.violations))
     return solved
 
 
-def _solve_part(draft: Draft, solve: Solver) -> _Solved | None:
+def _solve_part(draft: Draft, solve: Solver) -> Solved | None:
     """Plans the part that has news, and checks it together with the rest. None if that will not do."""
     if draft.part is None:
         return None
@@ -78,12 +75,13 @@ def _solve_part(draft: Draft, solve: Solver) -> _Solved | None:
         return None
     new = [assignment for assignment in part.schedule.assignments if assignment.task in names]
     whole = Schedule(status=Schedule.FEASIBLE, assignments=[*kept, *new], violations=part.schedule.violations)
-    verdict = check(draft.problem, whole)
+    with collection_paused():
+        verdict = check(draft.problem, whole)
     if any(names.isdisjoint(violation.tasks) for violation in verdict.violations):
         return None
     whole.terms.CopyFrom(verdict.terms)
     whole.warnings.extend(part.schedule.warnings)
-    return _Solved(whole, [])
+    return Solved(whole, [])
 
 
 def _standing(problem: Problem) -> Iterator[Assignment]:
@@ -132,7 +130,7 @@ def gain(plan: Plan, draft: Draft) -> float:
     jobs = len({task.job or name for name, task in plan.tasks.items()})
     waited = passed * (objective.makespan + objective.flow_time * jobs)
     before = _lasting_cost(old.terms, objective)  # The situation may have changed the weights since.
-    return 1 - (new.cost + waited) / before if before else 0.0
+    return 1 - (new.cost + waited) / before if before else -float(new.cost > 0)
 
 
 def planned_task(state: TaskState, assignment: Assignment | None) -> PlannedTask:
@@ -163,79 +161,7 @@ def _with_price_of_change(given: Problem, draft: Draft) -> Problem:
     return problem
 
 
-def _frozen(problem: Problem, draft: Draft) -> Problem | None:
-    """The problem with the crews and order of the next tasks fixed, if there are any to fix."""
-    window = draft.floor.setting("frozen_window")
-    soon = [old for old in problem.previous_assignments if old.start_time.seconds < draft.now + window]
-    if not window or not soon:
-        return None
-    frozen, last = copy.deepcopy(problem), dict[str, str]()
-    tasks = {task.id: task for task in frozen.tasks}
-    for old in soon:
-        state, task = draft.open[old.task], tasks[old.task]
-        if state.is_started or task.pinned_agents or task.HasField("pinned_start_time"):
-            continue
-        if _still_possible(old, state, draft):
-            task.pinned_agents[:] = old.agents
-            for before in sorted({last[agent] for agent in old.agents if agent in last}):
-                frozen.links.add(before=before, after=old.task, kind=Link.START_TO_START)
-            last |= dict.fromkeys(old.agents, old.task)
-    return frozen if last else None
-
-
-def _still_possible(old: Assignment, state: TaskState, draft: Draft) -> bool:
-    if old.mode >= len(state.task.modes) or not state.refused_by.isdisjoint(old.agents):
-        return False
-    needs = [(AGENT, name) for name in old.agents]
-    needs += [(RESOURCE, name) for name in state.task.modes[old.mode].resources]
-    return draft.down.keys().isdisjoint(needs) and all(name in draft.floor.agents for name in old.agents)
-
-
-def _solve_what_can_be(problem: Problem, solve: Solver) -> _Solved:
-    """Events that are sound alone can add up to a task that nobody can do. It must not stop the rest."""
-    set_aside: list[Violation] = []
-    while True:
-        try:
-            return _Solved(solve(problem), set_aside)
-        except InputError as error:
-            causes = _at_fault(problem, error.faults)
-            if not causes:
-                raise
-        started = {task.id for task in problem.tasks if task.HasField("progress")}
-        causes |= _followers(problem, causes.keys() - started)
-        problem = restricted(problem, {task.id for task in problem.tasks} - causes.keys())
-        set_aside += [
-            Violation(
-                rule=Rule.RULE_PLACEMENT, description=f"{name} cannot be planned: {cause}.", tasks=[name]
-            )
-            for name, cause in causes.items()
-        ]
-
-
-def _at_fault(problem: Problem, faults: list[Fault]) -> dict[str, str]:
-    return {
-        problem.tasks[int(match[2])].id if match[1] == "tasks" else problem.links[int(match[2])].after: cause
-        for field, cause in faults
-        if (match := _ENTRY.match(field))
-    }
-
-
-def _followers(problem: Problem, names: Iterable[str]) -> dict[str, str]:
-    successors, pending = defaultdict(list), sorted(names)
-    for link in problem.links:
-        if link.kind != Link.UNORDERED:
-            successors[link.before].append(link.after)
-    seen, causes = set(pending), {}
-    for name in pending:
-        for after in successors[name]:
-            if after not in seen:
-                seen.add(after)
-                pending.append(after)
-                causes[after] = f"it follows {name}"
-    return causes
-
-
-def _summary(draft: Draft, solved: _Solved) -> ScheduleSummary:
+def _summary(draft: Draft, solved: Solved) -> ScheduleSummary:
     schedule, violations = solved.schedule, solved.violations
     return ScheduleSummary(
         revision=draft.revision,

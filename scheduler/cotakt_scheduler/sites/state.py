@@ -20,6 +20,7 @@ from cotakt_scheduler.sites.versions import Versions
 
 MEMORY = 50_000  # Events of closed work that are remembered.
 _MARKS_KEPT = 5000
+_ROUTINE = {"task_started", "task_progressed", "task_paused", "task_resumed", "task_finished", "tick"}
 
 
 class SiteState:
@@ -34,6 +35,7 @@ class SiteState:
         self.versions = Versions()
         # By revision, the event count and the floor then. It is not stored, so a snapshot has none.
         self.marks: dict[int, tuple[int, Floor]] = {}
+        self._routine_revisions = 0  # The latest in a row. It is not stored either.
         self._memory = memory
         self._ends: dict[str, dict[str, float]] = {}  # By agent, when each of its finished tasks ended.
         self._crew_partners: dict[str, set[str]] = {}  # By finished task, those whose crews it bears on.
@@ -41,6 +43,14 @@ class SiteState:
     @property
     def plan(self) -> Plan:
         return self.versions.latest
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether all news since the plan is that work goes on, and its cost alone says how good it is."""
+        summary = self.plan.summary
+        if summary.violation_count or self.floor.definition.deadline_confidence:
+            return False
+        return self.revision - summary.revision <= self._routine_revisions
 
     def version(self, number: int) -> Plan | None:
         return self.versions.get(number)
@@ -71,6 +81,8 @@ class SiteState:
         elif entry.undo:
             self.planners.undo()
         self.take(facts := list(map(Fact.of, entry.events)), learn=True)
+        is_routine = bool(facts) and not entry.HasField("site") and all(f.kind in _ROUTINE for f in facts)
+        self._routine_revisions = self._routine_revisions + 1 if is_routine else 0
         self.planners.note_events(facts, self.plan, self.open, self.journal, self.floor)
         before, self.event_count = self.event_count, self.event_count + len(entry.events)
         step = max(1, self._memory // 5)

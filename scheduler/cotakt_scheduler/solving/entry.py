@@ -13,12 +13,12 @@ from cotakt_models.instance import compile_problem
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation import validate
 from cotakt_scheduler import risk
+from cotakt_scheduler.collection import collection_paused
 from cotakt_scheduler.engine.budget import Budget
 from cotakt_scheduler.engine.threads import Threads
 from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, cores, time_limit_fault
 from cotakt_scheduler.solving import practice
 from cotakt_scheduler.solving.attempts import Attempts
-from cotakt_scheduler.solving.collection import collection_paused
 from cotakt_scheduler.solving.models import Model
 from cotakt_scheduler.solving.slack import secure
 from cotakt_scheduler.solving.strategies import STRATEGIES

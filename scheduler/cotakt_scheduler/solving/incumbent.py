@@ -8,9 +8,9 @@ from functools import cached_property
 from cotakt.v1 import Conflict, Problem, Rule, Schedule, SolveOptions
 from cotakt_models.instance import Instance, Plan, write_assignments
 from cotakt_scheduler.checker import Checker, Verdict
+from cotakt_scheduler.collection import collection_paused
 from cotakt_scheduler.engine.budget import Budget
 from cotakt_scheduler.engine.found import Found, Rank, Result
-from cotakt_scheduler.solving.collection import collection_paused
 from cotakt_scheduler.solving.reasons import explain_losses
 
 # All that a best-effort plan may break.

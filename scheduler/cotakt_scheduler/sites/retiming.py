@@ -1,0 +1,45 @@
+"""Brings a plan up to date with no search, where the news is only that work goes on."""
+
+from dataclasses import replace
+
+from cotakt.v1 import Problem, Schedule
+from cotakt_scheduler.sites.drafting import Draft
+from cotakt_scheduler.sites.freezing import in_window
+from cotakt_scheduler.sites.offers import starting_from
+from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.replanning import Solver, gain, is_worth_publishing, replan
+
+TOLERATED_LOSS = 0.01  # Of the cost.
+
+
+class _BrokenRuleError(Exception):
+    pass
+
+
+def retimed(draft: Draft, one_pass: Solver) -> Plan | None:
+    """The plan at new times, or None if the news calls for a search."""
+    plan = _if_valid(draft, one_pass) if draft.is_routine else None
+    return plan if plan and gain(plan, draft) >= -TOLERATED_LOSS else None
+
+
+def caught_up(found: Plan, searched: Draft, draft: Draft, one_pass: Solver) -> Plan | None:
+    """What a search found for an earlier draft, if it is still worth publishing for this one."""
+    then, now = ({old.task for old in in_window(each.problem, each)} for each in (searched, draft))
+    problem = starting_from(draft.problem, found.waiting(found.tasks.keys() - (now - then)))
+    plan = _if_valid(replace(draft, problem=problem, part=None), one_pass)
+    return plan if plan and is_worth_publishing(plan, draft) else None
+
+
+def _if_valid(draft: Draft, one_pass: Solver) -> Plan | None:
+    """It gives up at the first broken rule, since only a search may decide that the frozen window must go."""
+
+    def strictly(problem: Problem) -> Schedule:
+        if (schedule := one_pass(problem)).violations:
+            raise _BrokenRuleError
+        return schedule
+
+    try:
+        plan = replan(draft, strictly)
+    except _BrokenRuleError:
+        return None
+    return None if plan.summary.violation_count else plan

@@ -1,0 +1,65 @@
+"""Plans around the tasks that events have made impossible."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from cotakt.v1 import Link, Problem, Rule, Schedule, Violation
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.sites.parts import restricted
+
+_ENTRY = re.compile(r"(?:problem\.)?(tasks|links)\[(\d+)\]")
+
+
+class Solved(NamedTuple):
+    schedule: Schedule
+    set_aside: list[Violation]
+
+    @property
+    def violations(self) -> list[Violation]:
+        return [*self.set_aside, *self.schedule.violations]
+
+
+def solve_what_can_be(problem: Problem, solve: Callable[[Problem], Schedule]) -> Solved:
+    """Events that are sound alone can add up to a task that nobody can do. It must not stop the rest."""
+    set_aside: list[Violation] = []
+    while True:
+        try:
+            return Solved(solve(problem), set_aside)
+        except InputError as error:
+            causes = _at_fault(problem, error.faults)
+            if not causes:
+                raise
+        started = {task.id for task in problem.tasks if task.HasField("progress")}
+        causes |= _followers(problem, causes.keys() - started)
+        problem = restricted(problem, {task.id for task in problem.tasks} - causes.keys())
+        set_aside += [
+            Violation(
+                rule=Rule.RULE_PLACEMENT, description=f"{name} cannot be planned: {cause}.", tasks=[name]
+            )
+            for name, cause in causes.items()
+        ]
+
+
+def _at_fault(problem: Problem, faults: list[Fault]) -> dict[str, str]:
+    return {
+        problem.tasks[int(match[2])].id if match[1] == "tasks" else problem.links[int(match[2])].after: cause
+        for field, cause in faults
+        if (match := _ENTRY.match(field))
+    }
+
+
+def _followers(problem: Problem, names: Iterable[str]) -> dict[str, str]:
+    successors, pending = defaultdict(list), sorted(names)
+    for link in problem.links:
+        if link.kind != Link.UNORDERED:
+            successors[link.before].append(link.after)
+    seen, causes = set(pending), {}
+    for name in pending:
+        for after in successors[name]:
+            if after not in seen:
+                seen.add(after)
+                pending.append(after)
+                causes[after] = f"it follows {name}"
+    return causes
