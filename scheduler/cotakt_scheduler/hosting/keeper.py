@@ -93,11 +93,12 @@ class Keeper:
         site, floor, may_retime = self._site, self._floor, self._searches_beside
 
         def repaired(drafted: Draft) -> _Found:
+            solve.deduct(time.monotonic() - began)
             return _Found(drafted, (may_retime and retimed(drafted, one_pass)) or replan(drafted, solve))
 
         async with self._workshop.repairs.place() as share:
             seconds, moves = share * floor.setting("repair_time"), floor.settings.iteration_limit
-            solve = RemoteSolver(self._workshop.executor, seconds, moves, self._seed)
+            solve, began = RemoteSolver(self._workshop.executor, seconds, moves, self._seed), time.monotonic()
             with solve, self._one_pass() as one_pass:
                 if time.monotonic() > self._first_discard + _PATIENCE_SECONDS:
                     # Events wait for this plan, so that a stream of them cannot put it off for ever.

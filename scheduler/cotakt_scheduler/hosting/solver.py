@@ -10,6 +10,8 @@ from typing import Self
 from cotakt.v1 import Problem, Schedule, SolveOptions, SolveRequest
 from cotakt_scheduler.executor import Executor, Job
 
+_LEAST_SHARE = 2 / 3
+
 
 class RemoteSolver:
     """Made on the event loop and called from a thread. Leaving its `with` block ends the solve in hand."""
@@ -35,6 +37,10 @@ class RemoteSolver:
         job = Job(request.SerializeToString(), now, now + self._seconds, is_background=self._is_background)
         solving = self._solve(job)
         return Schedule.FromString(asyncio.run_coroutine_threadsafe(solving, self._loop).result())
+
+    def deduct(self, seconds: float) -> None:
+        """Takes time that was spent on preparing out of the limit, but leaves enough for a search."""
+        self._seconds = max(self._seconds - seconds, _LEAST_SHARE * self._seconds)
 
     def __enter__(self) -> Self:
         return self
