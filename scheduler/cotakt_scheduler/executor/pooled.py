@@ -43,6 +43,7 @@ class PooledExecutor:
         self._all_ended = asyncio.Event()
         self._runs: set[asyncio.Task[bytes]] = set()
         self._abandoned: set[Worker] = set()  # About to be free, so they get no share of the cores.
+        self._background: set[Worker] = set()
         self._draining = False
         self._hurried = False
 
@@ -56,6 +57,9 @@ class PooledExecutor:
             raise OverloadedError(f"The server has {self._taken} solves in hand, its limit. Try again later.")
         self._taken += 1
         self._all_ended.clear()
+        if self._taken > self._pool.size and not job.is_background:
+            for worker in self._background:
+                worker.stop()
         try:
             for _ in range(_MOST_REPEATS):
                 with contextlib.suppress(WorkerLostError):
@@ -84,8 +88,11 @@ class PooledExecutor:
         if self._pool.is_reserve(worker):
             _log.warning("Every worker is busy, so a solve is cut short to reply in time. See --workers.")
             job = _cut_short(job, self._pool.waiting)
-        worker.begin(job, len(self._pool.lent - self._abandoned), streaming=on_plan is not None)
-        if self._hurried:
+        if job.is_background:
+            self._background.add(worker)
+        sharing = self._background if job.is_background else self._pool.lent - self._background
+        worker.begin(job, len(sharing - self._abandoned), streaming=on_plan is not None)
+        if self._hurried or (job.is_background and self._pool.waiting):
             worker.stop()
         # The run outlives a cancelled call, so that the worker's last reply is read and it stays warm.
         run = asyncio.create_task(self._collect(worker, job, on_plan))
@@ -108,6 +115,7 @@ class PooledExecutor:
             raise WorkerError(f"The solver ran {overrun:.0f} s past its time limit and was killed.") from None
         finally:
             self._abandoned.discard(worker)
+            self._background.discard(worker)
             self._pool.give_back(worker)
 
     def _forget(self, run: asyncio.Task[bytes]) -> None:
