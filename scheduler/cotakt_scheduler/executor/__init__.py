@@ -24,7 +24,7 @@ class Job(NamedTuple):
     """If so, its plans are serialised `RunScenarioResponse`s, and it is given up when it is due."""
 
     is_background: bool = False
-    """If so, nobody waits for it. Other work gets the cores first, and ends it early if it needs the worker."""
+    """If so, other work gets the cores first, and ends this job early if it needs the worker."""
 
 
 class OverloadedError(Exception):
