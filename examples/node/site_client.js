@@ -29,26 +29,26 @@ if (token) metadata.set("authorization", `Bearer ${token}`);
 
 const PASSING = [grpc.status.UNAVAILABLE, grpc.status.RESOURCE_EXHAUSTED, grpc.status.DEADLINE_EXCEEDED];
 
-/** Tries for about half a minute while the server is away or busy. */
-async function retried(attempt) {
+/** Tries again while the server is away or busy. 40 times are about half a minute. */
+async function retried(most, attempt) {
   for (let tries = 0; ; tries++) {
     try {
       return await attempt();
     } catch (error) {
-      if (!PASSING.includes(error.code) || tries === 40) throw error;
+      if (!PASSING.includes(error.code) || tries === most) throw error;
       await sleep(Math.min(50 * 2 ** tries, 1000) * (0.5 + Math.random() / 2));
     }
   }
 }
 
 const call = (method, request) =>
-  retried(() => promisify(client[method]).call(client, request, metadata, { deadline: Date.now() + 60_000 }));
+  retried(40, () => promisify(client[method]).call(client, request, metadata, { deadline: Date.now() + 60_000 }));
 
-/** Follows the schedule until it accounts for a revision. An MES would watch on. */
+/** Follows the schedule, through any outage, until it accounts for a revision. An MES would watch on. */
 function watch(siteId, revision) {
   const plan = new Map();
   const request = { siteId };
-  return retried(async () => {
+  return retried(Infinity, async () => {
     const stream = client.watchSchedule(request, metadata);
     for await (const { change } of stream) {
       if (change.reset) plan.clear();

@@ -74,7 +74,7 @@ class Connection:
         else:
             self._channel = grpc.insecure_channel(address, _OPTIONS)
         self._stub = SchedulerServiceStub(self._channel)
-        self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
+        self._metadata = (("authorization", f"Bearer {token.strip()}"),) if token else ()
         self._call_seconds, self._retry_seconds = call_seconds, retry_seconds
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """The client's calls about live sites. Each is retried, and none takes effect twice."""
 
+import time
 import uuid
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, TypeVar
@@ -19,8 +20,9 @@ class SiteCalls(Connection):
             self._stub.CreateSite, v1.CreateSiteRequest(site=site, request_id=str(uuid.uuid4()))
         ).site
 
-    def get_site(self, site_id: str) -> v1.Site:
-        return self._call(self._stub.GetSite, v1.GetSiteRequest(site_id=site_id)).site
+    def get_site(self, site_id: str, *, jobs: Iterable[str] = ()) -> v1.Site:
+        """Its definition has only the tasks of `jobs`."""
+        return self._call(self._stub.GetSite, v1.GetSiteRequest(site_id=site_id, jobs=jobs)).site
 
     def list_sites(self) -> list[v1.Site]:
         """Without their definitions."""
@@ -68,14 +70,21 @@ class SiteCalls(Connection):
         after_version: int = 0,
         after_checksum: int = 0,
         filter: v1.ScheduleFilter | None = None,
+        timeout: float | None = None,
     ) -> Generator[v1.ScheduleChange, None, None]:
-        """Yield each change, resuming where it left off if the connection breaks."""
+        """Yield each change, resuming where it left off if the connection breaks.
+
+        The first is a reset, unless the version and the checksum of a summary are given. Raises
+        TimeoutError once `timeout` seconds have passed.
+        """
         request = v1.WatchScheduleRequest(
             site_id=site_id, after_version=after_version, after_checksum=after_checksum, filter=filter
         )
-        pauses = self._pauses()
+        pauses, began = self._pauses(), time.monotonic()
         while True:
-            call = self._stub.WatchSchedule(request, metadata=self._metadata)
+            if (left := timeout and began + timeout - time.monotonic()) is not None and left <= 0:
+                raise TimeoutError(f"The watch of {site_id} has lasted its {timeout:g} s.")
+            call = self._stub.WatchSchedule(request, timeout=left, metadata=self._metadata)
             try:
                 with field_violations():
                     if call.initial_metadata():  # The server's sign that the watch has begun.
@@ -85,19 +94,27 @@ class SiteCalls(Connection):
                         request.after_checksum = response.change.summary.checksum
                         yield response.change
             except grpc.RpcError as error:
-                wait_or_raise(error, pauses)
+                if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED or left is None:
+                    wait_or_raise(error, pauses)
             finally:
                 call.cancel()
 
-    def wait_for_schedule(self, site_id: str, revision: int) -> v1.GetScheduleResponse:
+    def wait_for_schedule(
+        self,
+        site_id: str,
+        revision: int,
+        *,
+        filter: v1.ScheduleFilter | None = None,
+        timeout: float | None = None,
+    ) -> v1.GetScheduleResponse:
         """The first schedule seen that accounts for a revision, such as `report_events` returns."""
         nothing = v1.ScheduleFilter(end_time={"seconds": 1})
-        changes = self.watch_schedule(site_id, filter=nothing)
+        changes = self.watch_schedule(site_id, filter=nothing, timeout=timeout)
         try:
             summary = next(change.summary for change in changes if change.summary.revision >= revision)
         finally:
             changes.close()
-        return self.get_schedule(site_id, version=summary.version)
+        return self.get_schedule(site_id, version=summary.version, filter=filter)
 
     def preview_change(
         self, site_id: str, events: Iterable[v1.Event] = (), *, definition: v1.Problem | None = None

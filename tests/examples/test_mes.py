@@ -96,8 +96,6 @@ def test_the_b2mml_commands(server, tmp_path, monkeypatch):
     for program, *words in filter(
         None, (shlex.split(line, True) for line in shell_block("b2mml.md").splitlines())
     ):
-        if "--b2mml" in words:
-            server.client.wait_for_schedule("line", server.client.get_site("line").revision)
         words, target = (words[:-2], words[-1]) if ">" in words else (words, "printed")
         Path(target).write_text(run(*words) if program == "cotakt" else words[0])
 
@@ -110,4 +108,8 @@ def test_the_b2mml_commands(server, tmp_path, monkeypatch):
     Path("rush.xml").write_text(rush)
     shutil.copy("examples/b2mml/definitions.xml", ".")
     assert run("site", "report", "line", "rush.xml").count("applied") == 6
+    Path("part.xml").write_text(
+        re.sub(r"(?s)<SegmentRequirement>\s*<ID>00[12]0.*?</SegmentRequirement>", "", rush)
+    )
+    assert run("site", "report", "line", "part.xml", "--order", "none").count("duplicate") == 2
     assert "Tasks: 6, links: 4" in run("b2mml", "import", "rush.xml", "--out", "rush.xlsx")

@@ -90,10 +90,12 @@ class CreateSiteResponse(_message.Message):
     def __init__(self, site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ...) -> None: ...
 
 class GetSiteRequest(_message.Message):
-    __slots__ = ("site_id",)
+    __slots__ = ("site_id", "jobs")
     SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    JOBS_FIELD_NUMBER: _ClassVar[int]
     site_id: str
-    def __init__(self, site_id: _Optional[str] = ...) -> None: ...
+    jobs: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, site_id: _Optional[str] = ..., jobs: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetSiteResponse(_message.Message):
     __slots__ = ("site",)

@@ -216,7 +216,8 @@ class SchedulerServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetSchedule(self, request, context):
-        """Returns the running and waiting tasks of a site. Gives OUT_OF_RANGE for a
+        """Returns the running and waiting tasks of a site. It does not wait for a plan
+        that is being made: compare `ScheduleSummary.revision`. Gives OUT_OF_RANGE for a
         version that is not among the last 50. Role: "read".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

@@ -81,7 +81,8 @@ class SchedulerServiceStub:
     hold up the others. Role: "report".
     """
     GetSchedule: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.GetScheduleRequest, _scheduler_service_pb2.GetScheduleResponse]
-    """Returns the running and waiting tasks of a site. Gives OUT_OF_RANGE for a
+    """Returns the running and waiting tasks of a site. It does not wait for a plan
+    that is being made: compare `ScheduleSummary.revision`. Gives OUT_OF_RANGE for a
     version that is not among the last 50. Role: "read".
     """
     WatchSchedule: _grpc.UnaryStreamMultiCallable[_scheduler_service_pb2.WatchScheduleRequest, _scheduler_service_pb2.WatchScheduleResponse]
@@ -164,7 +165,8 @@ class SchedulerServiceAsyncStub(SchedulerServiceStub):
     hold up the others. Role: "report".
     """
     GetSchedule: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.GetScheduleRequest, _scheduler_service_pb2.GetScheduleResponse]  # type: ignore[assignment]
-    """Returns the running and waiting tasks of a site. Gives OUT_OF_RANGE for a
+    """Returns the running and waiting tasks of a site. It does not wait for a plan
+    that is being made: compare `ScheduleSummary.revision`. Gives OUT_OF_RANGE for a
     version that is not among the last 50. Role: "read".
     """
     WatchSchedule: _aio.UnaryStreamMultiCallable[_scheduler_service_pb2.WatchScheduleRequest, _scheduler_service_pb2.WatchScheduleResponse]  # type: ignore[assignment]
@@ -304,7 +306,8 @@ class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scheduler_service_pb2.GetScheduleRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scheduler_service_pb2.GetScheduleResponse, _abc.Awaitable[_scheduler_service_pb2.GetScheduleResponse]]:
-        """Returns the running and waiting tasks of a site. Gives OUT_OF_RANGE for a
+        """Returns the running and waiting tasks of a site. It does not wait for a plan
+        that is being made: compare `ScheduleSummary.revision`. Gives OUT_OF_RANGE for a
         version that is not among the last 50. Role: "read".
         """
 

@@ -1,29 +1,24 @@
 """`cotakt b2mml`"""
 
-import enum
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from cotakt.v1 import Event, GetScheduleResponse, Schedule, Site
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import inputs, terminal
-from cotakt_scheduler.formats.b2mml.options import Options
+from cotakt_scheduler.formats.b2mml.options import End, Options, Order
 from cotakt_scheduler.formats.files import refusal, write_bytes
 
+if TYPE_CHECKING:
+    from cotakt.client import Client
+
 app = typer.Typer(name="b2mml", no_args_is_help=True, help="Exchange ISA-95 messages with an MES or ERP.")
-
-
-class Order(enum.StrEnum):
-    DEFINED = "defined"
-    LISTED = "listed"
-    NONE = "none"
-
-
-class End(enum.StrEnum):
-    LOWEST = "lowest"
-    HIGHEST = "highest"
 
 
 Files = Annotated[
@@ -37,39 +32,58 @@ SiteOption = Annotated[
     Path | None,
     typer.Option(metavar="PROBLEM", help="The agents, resources and shifts. Its tasks are not used."),
 ]
-TimeZone = Annotated[
-    str, typer.Option(metavar="ZONE", help="Of times with no offset.", show_default="the site's")
-]
-Durations = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--duration", metavar="[PROCESS=]TIME", help="For segments that have none. May be repeated."
-    ),
-]
-OrderOption = Annotated[Order, typer.Option(help="Where the order of a request's segments comes from.")]
-TopPriority = Annotated[
-    End | None, typer.Option(help="Which Priority matters most.", show_default="not used")
-]
 PlainIds = Annotated[bool, typer.Option("--plain-ids", help="A task's id is its segment's, with no request.")]
+_option = functools.partial(typer.Option, rich_help_panel="Reading B2MML")
+
+
+def _options(
+    time_zone: Annotated[
+        str, _option(metavar="ZONE", help="Of times with no offset.", show_default="the site's")
+    ] = "",
+    duration: Annotated[
+        list[str] | None,
+        _option(metavar="[PROCESS=]TIME", help="For segments that have none. May be repeated."),
+    ] = None,
+    order: Annotated[
+        Order, _option(help="Where the order of a request's segments comes from.")
+    ] = Order.DEFINED,
+    top_priority: Annotated[
+        End | None, _option(help="Which Priority matters most.", show_default="not used")
+    ] = None,
+    plain_ids: PlainIds = False,
+) -> Options:
+    by_process = {name.strip(): time for name, _, time in (each.rpartition("=") for each in duration or ())}
+    return Options(None, time_zone, "", by_process, order, top_priority, plain_ids)
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the parameters of `_options` in place of its own `options`, as Typer has no groups."""
+    own, shared = inspect.signature(command), inspect.signature(_options).parameters
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        command(options=_options(**{name: given.pop(name) for name in shared}), **given)
+
+    kept = [each for each in own.parameters.values() if each.name != "options"]
+    run.__signature__ = own.replace(parameters=[*kept, *shared.values()])  # type: ignore[attr-defined]
+    run.__annotations__ = command.__annotations__ | _options.__annotations__
+    return run
 
 
 @app.command("import")
+@with_options
 def import_orders(
     files: Files,
     out: Out,
+    options: Options,
     site: SiteOption = None,
     start: Annotated[str, typer.Option(metavar="TIME", help="The plan's.", show_default="StartTime")] = "",
-    time_zone: TimeZone = "",
-    durations: Durations = None,
-    order: OrderOption = Order.DEFINED,
-    top_priority: TopPriority = None,
-    plain_ids: PlainIds = False,
 ) -> None:
     """Read an OperationsSchedule or a ProductionSchedule as a problem, and say what it lacks."""
     from cotakt_scheduler.formats.b2mml.orders import open_files, read_orders
 
     terminal.show_warnings()
-    options = _options(site, time_zone, durations, order, top_priority, plain_ids, start)
+    options = replace(_with_site(options, site), start=start)
     orders = read_orders(open_files(_sources(files, out, site), options), options)
     orders.reading.checked(draft=True)
     formats.write_problem(orders.problem, out, draft=True)
@@ -77,16 +91,8 @@ def import_orders(
 
 
 @app.command()
-def events(
-    files: Files,
-    out: Out,
-    site: SiteOption = None,
-    time_zone: TimeZone = "",
-    durations: Durations = None,
-    order: OrderOption = Order.DEFINED,
-    top_priority: TopPriority = None,
-    plain_ids: PlainIds = False,
-) -> None:
+@with_options
+def events(files: Files, out: Out, options: Options, site: SiteOption = None) -> None:
     """Read an OperationsPerformance, or new orders, as JSON events for `cotakt site report`."""
     from cotakt_scheduler.formats.b2mml.events import read_events
     from cotakt_scheduler.simulation.exporting import write_events
@@ -94,8 +100,11 @@ def events(
     terminal.show_warnings()
     if out.suffix.lower() != ".json":
         raise refusal("must end in .json", "--out")
-    options = _options(site, time_zone, durations, order, top_priority, plain_ids)
-    write_events(found := read_events(_sources(files, out, site), options), out)
+    write_events(found := read_events(_sources(files, out, site), _with_site(options, site)), out)
+    if any(event.HasField("task_added") for event in found):
+        terminal.warn(
+            "These events take each request to be whole. Give a part of one to `cotakt site report`."
+        )
     terminal.say(f"Wrote {out}. Events: {len(found):,}")
 
 
@@ -115,7 +124,7 @@ def export(
     from cotakt_scheduler.formats.b2mml.plans import spell_schedule
 
     orders = orders or (problem if is_xml(problem) else None)
-    options = Options(order="none", plain_ids=plain_ids)
+    options = Options(order=Order.NONE, plain_ids=plain_ids)
     _keep_inputs(out, problem, schedule)
     answered = (
         read_orders(open_files(_sources([orders], out, None), options), options).segments if orders else []
@@ -144,12 +153,15 @@ def is_xml(path: Path) -> bool:
     return path.suffix.lower() == ".xml"
 
 
-def events_for(site: Site, path: Path) -> list[Event]:
+def events_for(client: "Client", site: Site, path: Path, options: Options) -> list[Event]:
     from cotakt_scheduler.formats.b2mml.catalogue import with_master_data
     from cotakt_scheduler.formats.b2mml.events import read_events
 
     terminal.show_warnings()
-    return read_events(with_master_data([path]), Options(site=site.definition))
+    options = replace(options, site=site.definition)
+    return read_events(
+        with_master_data([path]), options, lambda jobs: client.get_site(site.id, jobs=jobs).definition
+    )
 
 
 def live_plan(site: Site, plan: GetScheduleResponse) -> bytes:
@@ -160,18 +172,8 @@ def live_plan(site: Site, plan: GetScheduleResponse) -> bytes:
     return spell_plan(heading, plan.tasks, site.definition)
 
 
-def _options(
-    site: Path | None,
-    time_zone: str,
-    durations: list[str] | None,
-    order: Order,
-    top_priority: End | None,
-    plain_ids: bool,
-    start: str = "",
-) -> Options:
-    by_process = {name.strip(): time for name, _, time in (each.rpartition("=") for each in durations or ())}
-    given = inputs.read_problem(site) if site else None
-    return Options(given, time_zone, start, by_process, cast(Any, order), cast(Any, top_priority), plain_ids)
+def _with_site(options: Options, site: Path | None) -> Options:
+    return replace(options, site=inputs.read_problem(site) if site else None)
 
 
 def _sources(files: list[Path], out: Path, site: Path | None) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
@@ -26,6 +27,16 @@ CaCertOption = Annotated[
     Path | None, typer.Option(metavar="PEM", envvar="COTAKT_CA_CERT", help="Use TLS, and trust this.")
 ]
 TlsOption = Annotated[bool, typer.Option("--tls", envvar="COTAKT_TLS", help="Use TLS with public roots.")]
+RETRY_SECONDS = 3
+_ADVICE = {  # By a phrase of gRPC's own words.
+    "Connection refused": "Nothing listens there. Start `cotakt serve`, or give --server.",
+    "Socket closed": "If the server has TLS, give --ca-cert or --tls.",
+    "CERTIFICATE_VERIFY_FAILED": "Give --ca-cert with the server's certificate, or its issuer's.",
+    "Hostname Verification Check failed": "Give --server by a name that the server's certificate has.",
+    "WRONG_VERSION_NUMBER": "The server has no TLS. Leave out --ca-cert and --tls.",
+    "errors resolving": "Give --server as HOST:PORT.",
+    "Bearer TOKEN": "Set COTAKT_TOKEN to one from `cotakt token`.",
+}
 
 
 class Connection(NamedTuple):
@@ -36,18 +47,21 @@ class Connection(NamedTuple):
 
 
 def connected(context: typer.Context) -> contextlib.AbstractContextManager["Client"]:
-    return connected_to(context.obj, retry_seconds=3)
+    return connected_to(context.obj, retry_seconds=RETRY_SECONDS)
 
 
 @contextlib.contextmanager
 def connected_to(connection: Connection, **patience: float) -> Iterator["Client"]:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # It would log each try's failure, which is said below.
     import grpc
 
     from cotakt.client import Client, InvalidRequestError
 
     server, token, ca_cert, tls = connection
+    if (trusted := ca_cert and ca_cert.read_bytes()) is not None and b"CERTIFICATE-----" not in trusted:
+        raise InputError([Fault("--ca-cert", f"{ca_cert} holds no PEM certificate")])
     try:
-        client = Client(server, token=token, tls=ca_cert.read_bytes() if ca_cert else tls, **patience)
+        client = Client(server, token=token, tls=trusted or tls, **patience)
     except ValueError as error:
         raise InputError([Fault("--server", f"{error} Give --tls or --ca-cert.")]) from None
     try:
@@ -56,9 +70,9 @@ def connected_to(connection: Connection, **patience: float) -> Iterator["Client"
     except InvalidRequestError as error:
         raise InputError(Fault(*violation) for violation in error.violations) from None
     except grpc.RpcError as error:
-        terminal.say(
-            f"error: {server}: {error.code().name}: {error.details()}", style="red", to=terminal.stderr
-        )
+        line = f"error: {server}: {error.code().name}: {error.details()}"
+        advice = [text for phrase, text in _ADVICE.items() if phrase in line]
+        terminal.say(line, *advice, style="red", to=terminal.stderr)
         raise typer.Exit(1) from None
 
 
@@ -67,20 +81,24 @@ def say_json(value: Message | list[Any], indent: int | None = 2) -> None:
     print(json.dumps(plain, indent=indent), flush=True)
 
 
-def say_summary(summary: ScheduleSummary, title: str = "") -> None:
+def say_summary(summary: ScheduleSummary, zone: str, title: str = "") -> None:
     verdict = "valid" if summary.status == Schedule.FEASIBLE else f"{summary.violation_count} violations"
     if not summary.status:
         terminal.say("No plan has been made yet.")
         return
-    terminal.say(f"{title or f'Version {summary.version}'}: {verdict}, cost {summary.cost:,.0f}")
+    terminal.say(
+        f"{title or f'Version {summary.version}'}: {verdict}, cost {summary.cost:,.0f}. Times: {zone}"
+    )
     terminal.warn(*(violation.description for violation in summary.violations), *summary.warnings)
 
 
 def say_tasks(tasks: Iterable[PlannedTask], zone: str) -> None:
     def local(seconds: int) -> str:
-        return f"{datetime.fromtimestamp(seconds, ZoneInfo(zone or 'UTC')):%Y-%m-%d %H:%M}" if seconds else ""
+        return f"{datetime.fromtimestamp(seconds, ZoneInfo(zone)):%Y-%m-%d %H:%M}" if seconds else ""
 
-    for task in tasks:
+    def line(task: PlannedTask) -> str:
         work, state = task.assignment, PlannedTask.State.Name(task.state).lower()
         times = f"{local(work.start_time.seconds):16}  {local(work.end_time.seconds):16}"
-        terminal.say(f"  {times}  {state:8}  {work.task}  {', '.join(work.agents)}".rstrip())
+        return f"  {times}  {state:8}  {work.task}  {', '.join(work.agents)}".rstrip()
+
+    terminal.say(*map(line, tasks))

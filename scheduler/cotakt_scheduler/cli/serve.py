@@ -79,6 +79,7 @@ def serve(
     model: ModelOption = None,
 ) -> None:
     """Run the gRPC service and the board until SIGTERM or Ctrl-C."""
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # Or each failed handshake puts a raw line in the log.
     import asyncio
 
     from cotakt_scheduler.service import server

@@ -2,16 +2,20 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from zoneinfo import ZoneInfo
 
 import typer
 
-from cotakt.v1 import Event, EventResult, ScheduleFilter, Site, SiteSettings
+from cotakt.v1 import Event, EventResult, GetScheduleResponse, ScheduleFilter, Site, SiteSettings
 from cotakt_scheduler.cli import b2mml, inputs, remote, terminal
 from cotakt_scheduler.cli.remote import JsonOption, SiteArgument, connected
+from cotakt_scheduler.formats.b2mml.options import Options
 from cotakt_scheduler.formats.documents.files import read_messages
 from cotakt_scheduler.service import Settings
+
+if TYPE_CHECKING:
+    from cotakt.client import Client
 
 app = typer.Typer(name="site", no_args_is_help=True)
 AgentArgument = Annotated[str, typer.Argument(metavar="AGENT", help="The agent's id.")]
@@ -21,6 +25,7 @@ AgentOption = Annotated[str, typer.Option(metavar="ID", help="Only this agent's.
 JobOption = Annotated[str, typer.Option(metavar="ID", help="Only this job's.", show_default=False)]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 _FORMATS = ["%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M", "%Y-%m-%d"]
+_PLAN_SECONDS, _RESTART_SECONDS = 10, 300
 _TAKEN = (EventResult.APPLIED, EventResult.HELD, EventResult.DUPLICATE)
 
 
@@ -47,10 +52,16 @@ def create(
 
 
 @app.command()
-def get(context: typer.Context, site: SiteArgument) -> None:
+def get(
+    context: typer.Context,
+    site: SiteArgument,
+    job: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="With this job's tasks. Repeat for more.")
+    ] = None,
+) -> None:
     """Print a site as JSON."""
     with connected(context) as client:
-        remote.say_json(client.get_site(site))
+        remote.say_json(client.get_site(site, jobs=job or ()))
 
 
 @app.command("list")
@@ -72,7 +83,7 @@ def update(
     settings: SettingsOption = None,
     etag: Annotated[str, typer.Option(help="Fail if the site has changed since `get` gave this.")] = "",
 ) -> None:
-    """Replace a site's definition, its settings or both."""
+    """Replace a site's definition, its settings or both. Settings that are left out get their defaults."""
     if not definition and not settings:
         raise typer.BadParameter("give --definition, --settings or both.")
     given = Site(id=site, definition=inputs.read_problem(definition) if definition else None)
@@ -94,14 +105,14 @@ def delete(context: typer.Context, site: SiteArgument, yes: YesOption = False) -
 
 
 @app.command()
-def report(context: typer.Context, site: SiteArgument, events: EventsArgument) -> None:
+@b2mml.with_options
+def report(context: typer.Context, site: SiteArgument, events: EventsArgument, options: Options) -> None:
     """Report events. The exit status is 2 if any is refused; the others are still taken."""
     with connected(context) as client:
-        results = client.report_events(site, _events(events, client.get_site(site))).results
-    for result in results:
-        line = f"{result.id}: {EventResult.Outcome.Name(result.outcome).lower()}. {result.description}"
-        terminal.say(line.strip(), to=terminal.stdout if result.outcome in _TAKEN else terminal.stderr)
-    if any(result.outcome not in _TAKEN for result in results):
+        results = client.report_events(site, _events(client, client.get_site(site), events, options)).results
+    terminal.say(*(_outcome(result) for result in results if result.outcome in _TAKEN))
+    if refused := [_outcome(result) for result in results if result.outcome not in _TAKEN]:
+        terminal.say(*refused, to=terminal.stderr)
         raise typer.Exit(terminal.BAD_INPUT)
 
 
@@ -117,18 +128,20 @@ def schedule(
     as_json: JsonOption = False,
     as_b2mml: Annotated[bool, typer.Option("--b2mml", help="Print an OperationsSchedule.")] = False,
 ) -> None:
-    """Print the running and waiting tasks."""
+    """Print the running and waiting tasks, once the plan accounts for all that has been reported."""
     with connected(context) as client:
-        zone = (current := client.get_site(site)).definition.time_zone or "UTC"
+        zone = _zone(current := client.get_site(site))
         first, last = (time and time.replace(tzinfo=ZoneInfo(zone)) for time in (start, end))
         wanted = ScheduleFilter(agent=agent, job=job, start_time=first, end_time=last)
         found = client.get_schedule(site, version=version, filter=wanted)
+        if not version and found.summary.revision < current.revision:
+            found = _awaited(client, current, wanted) or found
     if as_b2mml:
         typer.echo(b2mml.live_plan(current, found), nl=False)
     elif as_json:
         remote.say_json(found)
     else:
-        remote.say_summary(found.summary)
+        remote.say_summary(found.summary, zone)
         remote.say_tasks(found.tasks, zone)
 
 
@@ -136,31 +149,36 @@ def schedule(
 def watch(
     context: typer.Context,
     site: SiteArgument,
-    after_version: Annotated[int, typer.Option(min=0, help="The version that you already have.")] = 0,
     agent: AgentOption = "",
     job: JobOption = "",
     as_json: JsonOption = False,
 ) -> None:
-    """Print each change of the schedule, until Ctrl-C."""
+    """Print the schedule and then each change, until Ctrl-C. It waits out a restart of the server."""
     with connected(context) as client:
-        zone, wanted = client.get_site(site).definition.time_zone, ScheduleFilter(agent=agent, job=job)
-        for change in client.watch_schedule(site, after_version=after_version, filter=wanted):
+        zone = _zone(client.get_site(site))
+    with remote.connected_to(context.obj, retry_seconds=_RESTART_SECONDS) as client:
+        for change in client.watch_schedule(site, filter=ScheduleFilter(agent=agent, job=job)):
             if as_json:
                 remote.say_json(change, indent=None)
                 continue
-            remote.say_summary(change.summary)
+            remote.say_summary(change.summary, zone)
             remote.say_tasks(change.tasks, zone)
             terminal.say(*(f"  removed: {name}" for name in change.removed_tasks))
 
 
 @app.command()
+@b2mml.with_options
 def preview(
-    context: typer.Context, site: SiteArgument, events: EventsArgument, as_json: JsonOption = False
+    context: typer.Context,
+    site: SiteArgument,
+    events: EventsArgument,
+    options: Options,
+    as_json: JsonOption = False,
 ) -> None:
     """Show what events would change, without reporting them."""
     with connected(context) as client:
         current = client.get_site(site)
-        found = client.preview_change(site, _events(events, current))
+        found = client.preview_change(site, _events(client, current, events, options))
     if as_json:
         remote.say_json(found)
         return
@@ -168,8 +186,8 @@ def preview(
         ("Without", found.before, found.displaced_tasks),
         ("With", found.after, found.tasks),
     ):
-        remote.say_summary(summary, f"{title} the change")
-        remote.say_tasks(tasks, current.definition.time_zone)
+        remote.say_summary(summary, _zone(current), f"{title} the change")
+        remote.say_tasks(tasks, _zone(current))
 
 
 @app.command()
@@ -217,8 +235,28 @@ def _settings(path: Path | None) -> SiteSettings | None:
     return found[0]
 
 
-def _events(path: Path, site: Site) -> list[Event]:
+def _zone(site: Site) -> str:
+    return site.definition.time_zone or "UTC"
+
+
+def _outcome(result: EventResult) -> str:
+    held = "The site has no such task or event yet." if result.outcome == EventResult.HELD else ""
+    outcome = EventResult.Outcome.Name(result.outcome).lower()
+    return f"{result.id}: {outcome}. {result.description or held}".strip()
+
+
+def _awaited(client: "Client", site: Site, wanted: ScheduleFilter) -> GetScheduleResponse | None:
+    try:
+        return client.wait_for_schedule(site.id, site.revision, filter=wanted, timeout=_PLAN_SECONDS)
+    except TimeoutError:
+        terminal.warn(f"No plan accounts for the latest events after {_PLAN_SECONDS} s. This one is older.")
+        return None
+
+
+def _events(client: "Client", site: Site, path: Path, options: Options) -> list[Event]:
     with terminal.faults_in(path):
         if b2mml.is_xml(path):
-            return b2mml.events_for(site, path)
+            return b2mml.events_for(client, site, path, options)
+        if options != Options():
+            raise typer.BadParameter(f"{path} is not B2MML, so it takes none of the options for that.")
         return read_messages(path, Event, site.definition.time_zone)

@@ -19,7 +19,9 @@ def token(
     """Make a token and print it, this once. A running server rereads the file on SIGHUP."""
     if revoke:
         access.revoke(file, name)
-    elif not name or not role or (not site and set(role) != {access.Role.SOLVE}):
-        raise typer.BadParameter("a token needs a name, a --role and a --site.")
+    elif not name or not role:
+        raise typer.BadParameter("a token needs a name and a --role.")
+    elif not site and set(role) - {access.Role.SOLVE, access.Role.SIMULATE}:
+        raise typer.BadParameter("these roles need a --site, or --site '*' for all.")
     else:
         terminal.say(access.issue(file, name, role, site or []))

@@ -20,6 +20,7 @@ from cotakt_scheduler.hosting.replica import Replica
 from cotakt_scheduler.service import Settings, asking, pages
 from cotakt_scheduler.service.access import Caller, Role
 from cotakt_scheduler.service.gate import Gate, Limit, Request, parsed
+from cotakt_scheduler.service.jobs import hide_task_paces, with_jobs
 from cotakt_scheduler.service.statuses import Context
 from cotakt_scheduler.sites import previewing, privacy
 from cotakt_scheduler.sites.learning import proficiencies
@@ -84,9 +85,8 @@ class SiteService:
 
     async def _get(self, request: v1.GetSiteRequest, caller: Caller) -> Message:
         site = await self._current(request.site_id)
-        return v1.GetSiteResponse(
-            site=_shown(await site.run(lambda replica: replica.state.describe()), caller)
-        )
+        described = await site.run(lambda replica: with_jobs(replica.state, set(request.jobs)))
+        return v1.GetSiteResponse(site=_shown(described, caller))
 
     async def _list(self, request: v1.ListSitesRequest, caller: Caller) -> Message:
         readable = [site for site in await self._host.sites() if caller.may(Role.READ, site.name)]
@@ -126,8 +126,8 @@ class SiteService:
             request = _admitted(v1.WatchScheduleRequest, data, caller, Role.READ)
             with self._watchers.held():
                 site = await self._host.site(request.site_id)
-                held = await self._version(site, request.after_version) if request.after_version else None
-                if held and request.after_checksum not in (0, held.summary.checksum):
+                held = await self._version(site, request.after_version) if request.after_checksum else None
+                if held and request.after_checksum != held.summary.checksum:
                     held = None
                 await context.send_initial_metadata([("cotakt-version", str(site.plan.version))])
                 async for plan in site.plans():
@@ -196,6 +196,7 @@ def _site_of(request: Any) -> str | None:
 def _shown(site: v1.Site, caller: Caller) -> v1.Site:
     if not caller.may(Role.PACE, site.id):
         privacy.hide_paces(site)
+        hide_task_paces(site.definition)
     return site
 
 

@@ -50,7 +50,8 @@ async def errors_as_statuses(context: Context) -> AsyncIterator[None]:
         status = rpc_status.to_status(bad_request(error.faults))
         await context.abort(status.code, status.details, tuple(status.trailing_metadata))
     except tuple(CODES) as error:
-        await context.abort(CODES[type(error)], _clip(str(error), _TEXT_BYTES))
+        code = next(code for kind, code in CODES.items() if isinstance(error, kind))
+        await context.abort(code, _clip(str(error), _TEXT_BYTES))
 
 
 def bad_request(faults: list[Fault]) -> Status:

@@ -1,5 +1,6 @@
 """Live sites on a real server with TLS and tokens, through the client and the commands."""
 
+import contextlib
 import json
 import re
 import signal
@@ -15,7 +16,9 @@ from typer.testing import CliRunner
 from cotakt import v1
 from cotakt.client import Client, InvalidRequestError
 from cotakt_scheduler.cli import app
+from cotakt_scheduler.hosting import backups
 from cotakt_scheduler.service.access import Role, issue, revoke
+from cotakt_scheduler.stores import open_store
 from tests.scheduler.servers import COMMAND, running_server, wait_until
 from tests.support.builder import human, link, make, problem, robot, skill, task
 from tests.support.events import event, finished, site, started, table, tick
@@ -112,14 +115,14 @@ def test_schedules_by_version_filter_and_page(client):
 
 
 def test_a_watcher_resumes_and_ends_with_its_site(client):
-    create(client)
+    held = {"after_version": 1, "after_checksum": create(client).summary.checksum}
     report(client, tick(1))
     report(client, event("task_cancelled", 1, task="A"))
-    changes = client.watch_schedule("plant", after_version=1, filter=v1.ScheduleFilter(agent="Ann"))
+    changes = client.watch_schedule("plant", **held, filter=v1.ScheduleFilter(agent="Ann"))
     change = next(changes)
     assert (change.summary.version, change.reset, change.removed_tasks) == (3, False, ["A"])
     assert table(change.tasks) == {"B": (1, 11, "Ann")}
-    assert next(client.watch_schedule("plant", after_version=77)).reset
+    assert next(client.watch_schedule("plant", after_version=77, after_checksum=1)).reset
     client.delete_site("plant")
     assert code_of(next, changes) == Code.NOT_FOUND
 
@@ -132,10 +135,40 @@ def test_a_watcher_of_an_earlier_site_of_the_same_name_starts_afresh(client):
     new = client.get_schedule("plant", version=1).summary
     report(client, tick(1))
     resets = [
-        next(client.watch_schedule("plant", after_version=1, after_checksum=held.checksum)).reset
-        for held in (old, new)
+        next(client.watch_schedule("plant", after_version=1, after_checksum=checksum)).reset
+        for checksum in (old.checksum, 0, new.checksum)
     ]
-    assert resets == [True, False]
+    assert resets == [True, True, False]
+
+
+def test_watchers_follow_a_restore_whether_they_stay_or_resume(server, client, tmp_path):
+    create(client)
+    with contextlib.closing(open_store(server.folder / "cotakt-data", None)) as store:
+        backups.back_up(store, tmp_path / "backup")
+        lost = report(client, event("task_cancelled", 0, task="A")).summary
+        next(staying := client.watch_schedule("plant"))
+        backups.restore(store, tmp_path / "backup", replace=True)
+    assert "A" in table(next(staying).tasks)
+    assert report(client, event("task_cancelled", 0, task="C")).summary.version == lost.version
+    resumed = next(client.watch_schedule("plant", after_version=lost.version, after_checksum=lost.checksum))
+    assert (resumed.reset, set(table(resumed.tasks))) == (True, {"A", "B"})
+
+
+def test_the_wait_for_a_plan_can_be_limited(client):
+    with pytest.raises(TimeoutError):
+        client.wait_for_schedule("plant", create(client).summary.revision + 1, timeout=0.1)
+
+
+def test_a_site_gives_the_tasks_of_a_job_with_no_sign_of_a_pace(server, client):
+    paces = [{"agent": name, "factor": 2} for name in ("Ann", "R")]
+    work = [task(name, 10, FIT, job="J", paces=paces) for name in "ABC"] + [task("D", 1, FIT)]
+    create(client, definition=problem(TEAM, work, [link("A", "B")]))
+    report(client, started("A", 0, "Ann"), finished("A", 12), event("task_cancelled", 0, task="C"))
+    held = client.get_site("plant", jobs=["J"]).definition
+    assert (held.tasks, held.links) == (work[:2], [link("A", "B")])
+    with server.connect("no pace") as other:
+        shown = other.get_site("plant", jobs=["J"]).definition.tasks
+    assert [pace.agent for each in shown for pace in each.paces] == ["R", "R"]
 
 
 def test_a_watcher_that_does_not_read_holds_nobody_up(server, client):
@@ -265,7 +298,7 @@ def test_paces_are_hidden_erased_and_never_logged(server, client):
 
 def test_the_commands(server, client, tmp_path):
     def run(*arguments, status=0):
-        environment = {"COTAKT_SERVER": server.address, "COTAKT_TOKEN": server.tokens["all"]}
+        environment = {"COTAKT_SERVER": server.address, "COTAKT_TOKEN": server.tokens["all"] + "\r\n"}
         command = ["site", "--ca-cert", server.folder / "cert.pem", *arguments]
         result = CliRunner().invoke(app, list(map(str, command)), env=environment, catch_exceptions=False)
         assert result.exit_code == status, result.output
@@ -278,8 +311,8 @@ def test_the_commands(server, client, tmp_path):
     assert set(re.findall(r": (\w+)", run("report", "plant", events))) == {"applied"}
     assert set(re.findall(r": (\w+)", run("report", "plant", events))) == {"duplicate"}
     assert "Updated" in run("update", "plant", "--definition", "examples/factory.yaml")
-    client.wait_for_schedule("plant", int(json.loads(run("get", "plant"))["revision"]))
-    assert "rush" in run("schedule", "plant", "--job", "rush")
+    assert "rush-repair" in run("schedule", "plant", "--job", "rush")
+    assert json.loads(run("get", "plant", "--job", "rush"))["definition"]["tasks"][0]["id"] == "rush-repair"
     agent = json.loads(run("proficiencies", "plant", "--json"))[0]["agent"]
     assert json.loads(run("export-agent", "plant", agent))["events"]
     run("erase-agent", "plant", agent, "--yes")
@@ -287,6 +320,22 @@ def test_the_commands(server, client, tmp_path):
     assert run("list").startswith("plant: ")
     run("delete", "plant", "--yes")
     assert "NOT_FOUND" in run("watch", "plant", status=1)
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ("", "give --ca-cert or --tls"),
+        ("--tls", "Give --ca-cert with"),
+        ("--ca-cert key.pem", "holds no PEM certificate"),
+        ("--ca-cert cert.pem", "Set COTAKT_TOKEN"),
+    ],
+)
+def test_a_connection_that_is_set_up_wrongly_says_what_to_give(server, monkeypatch, options, advice):
+    monkeypatch.chdir(server.folder)
+    monkeypatch.setattr("cotakt_scheduler.cli.remote.RETRY_SECONDS", 0)
+    result = CliRunner().invoke(app, ["site", "--server", server.address, *options.split(), "list"])
+    assert advice in result.output + str(result.exception)
 
 
 def test_no_token_travels_in_the_clear_and_no_open_server_starts(tmp_path):

@@ -44,9 +44,8 @@ class DefinedOrder:
     def __init__(self, segments: list[Segment], catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self._segments = [each for segment in segments for each in segment.walk()]
-        self._tasks: dict[
-            Element, dict[str, Segment]
-        ] = {}  # The open ones under each element of the master data.
+        # The open ones under each element of the master data.
+        self._tasks: dict[Element, dict[str, Segment]] = {}
         for segment in self._segments:
             for node in _defining(segment):
                 found = self._tasks.setdefault(node.element, {})
@@ -59,7 +58,7 @@ class DefinedOrder:
             return
         holders = {node.element: (node, each) for each in self._segments for node in _defining(each)}
         for segment in self._segments:
-            _check_defined(segment)
+            check_defined(segment)
         for holder, segment in holders.values():
             self._check_dependents(holder, segment)
             for dependency in holder.children("SegmentDependency"):
@@ -135,7 +134,7 @@ def _named(holder: Node) -> set[str]:
     return {name for each in holder.children("SegmentDependency") for name in each.texts(*_TARGETS)}
 
 
-def _check_defined(segment: Segment) -> None:
+def check_defined(segment: Segment) -> None:
     if segment.defined or segment.parts or not segment.is_planned:
         return
     name, advice = quote(segment.definition_id), "or give --order listed or --order none"

@@ -2,26 +2,27 @@
 
 import hashlib
 import logging
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from cotakt.v1 import Event, Link
+from cotakt.v1 import Event, Problem
 from cotakt_models.errors import InputError
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.actuals import PAUSED, RESPONSES, Actual, read_actuals
+from cotakt_scheduler.formats.b2mml.amending import NOT_IN_PARALLEL, amended, jobs_of
 from cotakt_scheduler.formats.b2mml.nodes import Node
 from cotakt_scheduler.formats.b2mml.options import Options
 from cotakt_scheduler.formats.b2mml.orders import open_files, read_orders
 from cotakt_scheduler.formats.b2mml.plans import MODE
-from cotakt_scheduler.formats.b2mml.segments import CANCELLED, REQUESTS
+from cotakt_scheduler.formats.b2mml.segments import CANCELLED, REQUESTS, Segment
 from cotakt_scheduler.formats.files import refusal
 
+Held = Callable[[list[str]], Problem]  # A site's tasks of some jobs, and the links into them.
 _SHOWN_OF_TASK_ID = 120
 
 
-def read_events(paths: Sequence[Path], options: Options) -> list[Event]:
+def read_events(paths: Sequence[Path], options: Options, held: Held = lambda jobs: Problem()) -> list[Event]:
     """Raises InputError."""
     roots = open_files(paths, options)
     ordered, reported = (
@@ -29,30 +30,37 @@ def read_events(paths: Sequence[Path], options: Options) -> list[Event]:
     )
     if not ordered and not reported:
         raise refusal(f"holds no schedule and no performance, only {roots[0].name}", roots[0].file)
-    events = list(_order_events(roots, options)) if ordered else []
+    events = list(_order_events(roots, options, held)) if ordered else []
     actuals = read_actuals(roots, options)
     machines = _machines_that_work(actuals, options)
     events += [event for actual in actuals for event in _work_events(actual, machines)]
-    if faults := roots[0].notes.faults:
+    if faults := roots[0].notes.faults + roots[0].notes.gaps:
         raise InputError(dict.fromkeys(faults))
     return events
 
 
-def _order_events(roots: Sequence[Node], options: Options) -> Iterator[Event]:
+def _order_events(roots: Sequence[Node], options: Options, held: Held) -> Iterator[Event]:
     orders = read_orders(roots, options, with_done=True)
     orders.reading.checked()
-    if options.site and (added := orders.problem.resources[len(options.site.resources) :]):
-        cause = f"a live site cannot keep {quote(added[0].id)}; replace NotInParallel with a shared resource"
-        raise refusal(cause, roots[0].file)
-    tasks, links = {task.id: task for task in orders.problem.tasks}, defaultdict[str, list[Link]](list)
-    for link in orders.problem.links:
-        links[link.after].append(link)
-    for segment in orders.segments:
-        name, time = segment.task_id, _sent(segment.node)
-        if segment.is_open:
-            yield _event(name, time, task_added={"task": tasks[name], "links": links[name]})
-        elif segment.state in CANCELLED:
-            yield _event(name, time, task_cancelled={"task": name})
+    if len(orders.problem.resources) > len(options.site.resources if options.site else ()):
+        raise refusal(NOT_IN_PARALLEL, roots[0].file)
+    by_job: dict[str, tuple[Node, list[Segment]]] = {}
+    for request, segments in orders.requests:
+        by_job.setdefault(request.id, (request, []))[1].extend(segments)
+    stated, had = jobs_of(orders.problem), jobs_of(held([name for name in by_job if name]))
+    catalogue = orders.catalogue if options.order == "defined" else None
+    for request, segments in by_job.values():
+        job = amended(request, segments, stated[request.id], had[request.id], catalogue)
+        for segment in (task for each in segments for task in each.tasks()):
+            name, time = segment.task_id, _sent(segment.node)
+            definition = job.pop(name, None)
+            if segment.is_open:
+                yield _event(name, time, task_added=definition)
+            elif segment.state in CANCELLED:
+                yield _event(name, time, task_cancelled={"task": name})
+        for name, definition in job.items():
+            if definition != had[request.id][name]:
+                yield _event(name, _sent(request), task_changed=definition)
 
 
 def _machines_that_work(actuals: list[Actual], options: Options) -> set[str]:

@@ -1,10 +1,21 @@
 """What a user can say about B2MML files that they do not."""
 
+import enum
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 from cotakt.v1 import Problem
+
+
+class Order(enum.StrEnum):
+    DEFINED = "defined"
+    LISTED = "listed"
+    NONE = "none"
+
+
+class End(enum.StrEnum):
+    LOWEST = "lowest"
+    HIGHEST = "highest"
 
 
 @dataclass(frozen=True)
@@ -15,8 +26,8 @@ class Options:
     start: str = ""  # In place of the schedule's own.
     # For segments with no duration, by process segment. The key "" stands for all.
     durations: Mapping[str, str] = field(default_factory=dict)
-    order: Literal["defined", "listed", "none"] = "defined"
-    top_priority: Literal["lowest", "highest"] | None = None
+    order: Order = Order.DEFINED
+    top_priority: End | None = None
     plain_ids: bool = False  # Whether a segment's id alone is its task's.
 
     @property

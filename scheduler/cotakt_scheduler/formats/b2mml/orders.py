@@ -29,7 +29,13 @@ _UNDER_WAY = ("running", *ON_HOLD)
 class Orders:
     reading: Reading
     problem: Problem
-    segments: list[Segment]  # One for each task, those that have ended among them.
+    requests: list[tuple[Node, list[Segment]]]
+    catalogue: Catalogue
+
+    @property
+    def segments(self) -> list[Segment]:
+        """One for each task, those that have ended among them."""
+        return [task for _, segments in self.requests for each in segments for task in each.tasks()]
 
 
 def open_files(paths: Sequence[Path], options: Options) -> list[Node]:
@@ -56,13 +62,11 @@ class _Builder:
         self._durations, self._weights = _durations(options), _weights(requests, options)
         self._locations = {location.id for location in self._problem.locations}
         self._places: dict[str, list[str]] = {"tasks": [], "links": []}
-        self._segments: list[Segment] = []
         self._unread: list[str] = []
         self._with_done, self._waits = with_done, list[tuple[Task, int]]()
 
     def orders(self) -> Orders:
-        for request in self._requests:
-            self._add_request(request)
+        requests = [(request, self._add_request(request)) for request in self._requests]
         self._problem.name = (self._requests[0].parent or self._requests[0]).id or self._problem.name
         self._set_start()
         for task, gap in self._waits:  # The safe side: what they wait for may have ended just now.
@@ -78,15 +82,14 @@ class _Builder:
             self._unread += ["agents", "tasks"]
         notes = self._notes
         reading = Reading(self._problem, notes.faults, self._unread, self._locate, notes.gaps, notes.warnings)
-        return Orders(reading, self._problem, self._segments)
+        return Orders(reading, self._problem, requests, self._catalogue)
 
-    def _add_request(self, request: Node) -> None:
+    def _add_request(self, request: Node) -> list[Segment]:
         segments, tasks = segments_of(request, self._catalogue), dict[str, Task]()
         if not segments:
             request.refuse(f"the request {quote(request.id)} has no SegmentRequirement; add one")
         for segment in (task for each in segments for task in each.tasks()):
             segment.task_id = self._options.task_id(request.id, segment.name)
-            self._segments.append(segment)
             segment.is_planned = segment.is_open or (self._with_done and segment.state in DONE)
             if segment.is_planned:
                 tasks[segment.task_id] = self._add_task(segment, request)
@@ -100,6 +103,7 @@ class _Builder:
         if (due := request.instant("EndTime")) is not None:
             for name in tasks.keys() - followed:
                 tasks[name].due_time.FromNanoseconds(due)
+        return segments
 
     def _add_task(self, segment: Segment, request: Node) -> Task:
         task = self._problem.tasks.add(
@@ -119,7 +123,7 @@ class _Builder:
             task.deadline.FromNanoseconds(min(ends))
         self._add_modes(task, segment)
         self._notes.warnings += segment.unknown_states() if segment.is_open else ()
-        if segment.state in _UNDER_WAY:
+        if segment.state in _UNDER_WAY and not self._with_done:  # A live site keeps a task's progress.
             cause = f"{quote(task.id)} is {segment.state}, and is planned as if it had not started"
             self._notes.warnings.append(Fault(segment.node.place, cause))
         return task

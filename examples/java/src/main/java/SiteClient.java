@@ -66,7 +66,7 @@ public final class SiteClient {
         .setSite(Site.newBuilder().setId(siteId).setDefinition(definition))
         .setRequestId(UUID.randomUUID().toString()) // It makes the call safe to repeat.
         .build();
-    retried(() -> timed.get().createSite(creation));
+    retried(40, () -> timed.get().createSite(creation));
 
     // Take each id from your own records, so that an event sent again, even after a restart, counts once.
     long now = Instant.now().getEpochSecond();
@@ -76,7 +76,7 @@ public final class SiteClient {
             .setTaskStarted(TaskStart.newBuilder().setTask("kit").addAgents("fitter")))
         .addEvents(event("mes-2", now).setTaskFinished(TaskReference.newBuilder().setTask("kit")))
         .build();
-    ReportEventsResponse answer = retried(() -> timed.get().reportEvents(report));
+    ReportEventsResponse answer = retried(40, () -> timed.get().reportEvents(report));
     for (EventResult result : answer.getResultsList()) { // A refused event is a result, not an error.
       System.out.printf("%s: %s %s%n", result.getId(), result.getOutcome(), result.getDescription());
     }
@@ -86,15 +86,15 @@ public final class SiteClient {
       System.out.printf("%s: %s at %s%n", work.getTask(), String.join(", ", work.getAgentsList()), start);
     }
     DeleteSiteRequest deletion = DeleteSiteRequest.newBuilder().setSiteId(siteId).setAllowMissing(true).build();
-    retried(() -> timed.get().deleteSite(deletion));
+    retried(40, () -> timed.get().deleteSite(deletion));
   }
 
-  /** Follows the schedule until it accounts for a revision. An MES would watch on. */
+  /** Follows the schedule, through any outage, until it accounts for a revision. An MES would watch on. */
   private static Map<String, Assignment> watch(SchedulerServiceBlockingStub stub, String siteId, long revision)
       throws InterruptedException {
     Map<String, Assignment> plan = new TreeMap<>();
     WatchScheduleRequest.Builder request = WatchScheduleRequest.newBuilder().setSiteId(siteId);
-    return retried(() -> {
+    return retried(Long.MAX_VALUE, () -> {
       var responses = stub.watchSchedule(request.build());
       while (true) {
         ScheduleChange change = responses.next().getChange();
@@ -113,16 +113,16 @@ public final class SiteClient {
     });
   }
 
-  /** Tries for about half a minute while the server is away or busy. */
-  private static <T> T retried(Supplier<T> attempt) throws InterruptedException {
-    for (int tries = 0; ; tries++) {
+  /** Tries again while the server is away or busy. 40 times are about half a minute. */
+  private static <T> T retried(long most, Supplier<T> attempt) throws InterruptedException {
+    for (long tries = 0; ; tries++) {
       try {
         return attempt.get();
       } catch (StatusRuntimeException error) {
-        if (!PASSING.contains(error.getStatus().getCode()) || tries == 40) {
+        if (!PASSING.contains(error.getStatus().getCode()) || tries == most) {
           throw error;
         }
-        Thread.sleep((long) (Math.min(50L << tries, 1000) * (0.5 + Math.random() / 2)));
+        Thread.sleep((long) (Math.min(50 * Math.pow(2, tries), 1000) * (0.5 + Math.random() / 2)));
       }
     }
   }
