@@ -177,7 +177,8 @@ class SchedulerServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetSite(self, request, context):
-        """Returns a site. Role: "read".
+        """Returns a site. While the store is away, it is as this server last had it, and
+        `jobs` gives UNAVAILABLE. Role: "read".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -64,7 +64,9 @@ class SchedulerServiceStub:
     "manage".
     """
     GetSite: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.GetSiteRequest, _scheduler_service_pb2.GetSiteResponse]
-    """Returns a site. Role: "read"."""
+    """Returns a site. While the store is away, it is as this server last had it, and
+    `jobs` gives UNAVAILABLE. Role: "read".
+    """
     ListSites: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.ListSitesRequest, _scheduler_service_pb2.ListSitesResponse]
     """Lists the sites that the caller may read, by id, without their definitions.
     Role: "read".
@@ -148,7 +150,9 @@ class SchedulerServiceAsyncStub(SchedulerServiceStub):
     "manage".
     """
     GetSite: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.GetSiteRequest, _scheduler_service_pb2.GetSiteResponse]  # type: ignore[assignment]
-    """Returns a site. Role: "read"."""
+    """Returns a site. While the store is away, it is as this server last had it, and
+    `jobs` gives UNAVAILABLE. Role: "read".
+    """
     ListSites: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.ListSitesRequest, _scheduler_service_pb2.ListSitesResponse]  # type: ignore[assignment]
     """Lists the sites that the caller may read, by id, without their definitions.
     Role: "read".
@@ -259,7 +263,9 @@ class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scheduler_service_pb2.GetSiteRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scheduler_service_pb2.GetSiteResponse, _abc.Awaitable[_scheduler_service_pb2.GetSiteResponse]]:
-        """Returns a site. Role: "read"."""
+        """Returns a site. While the store is away, it is as this server last had it, and
+        `jobs` gives UNAVAILABLE. Role: "read".
+        """
 
     @_abc_1.abstractmethod
     def ListSites(

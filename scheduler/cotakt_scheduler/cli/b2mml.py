@@ -32,8 +32,8 @@ SiteOption = Annotated[
     Path | None,
     typer.Option(metavar="PROBLEM", help="The agents, resources and shifts. Its tasks are not used."),
 ]
-PlainIds = Annotated[bool, typer.Option("--plain-ids", help="A task's id is its segment's, with no request.")]
 _option = functools.partial(typer.Option, rich_help_panel="Reading B2MML")
+PlainIds = Annotated[bool, _option("--plain-ids", help="A task's id is its segment's, with no request.")]
 
 
 def _options(

@@ -29,7 +29,7 @@ CaCertOption = Annotated[
 TlsOption = Annotated[bool, typer.Option("--tls", envvar="COTAKT_TLS", help="Use TLS with public roots.")]
 RETRY_SECONDS = 3
 _ADVICE = {  # By a phrase of gRPC's own words.
-    "Connection refused": "Nothing listens there. Start `cotakt serve`, or give --server.",
+    "remote host: Connection refused": "Nothing listens there. Start `cotakt serve`, or give --server.",
     "Socket closed": "If the server has TLS, give --ca-cert or --tls.",
     "CERTIFICATE_VERIFY_FAILED": "Give --ca-cert with the server's certificate, or its issuer's.",
     "Hostname Verification Check failed": "Give --server by a name that the server's certificate has.",

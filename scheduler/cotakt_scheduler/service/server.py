@@ -54,6 +54,7 @@ async def serve(settings: Settings, on_serving: Callable[[str, str], None] | Non
     if settings.metrics:
         await monitor.listen(settings.metrics, _is_guarded(settings))
     host = Host(open_store(settings.data_dir, settings.redis), executor, settings.workers, settings.max_sites)
+    _log.info("Sites are kept in %s", "Redis." if settings.redis else settings.data_dir.resolve())
     gate = Gate(access)
     sites = SiteService(host, gate, settings)
     service = scheduler_service.SchedulerService(executor, gate, sites, settings.workers)

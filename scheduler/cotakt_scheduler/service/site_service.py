@@ -25,6 +25,7 @@ from cotakt_scheduler.service.statuses import Context
 from cotakt_scheduler.sites import previewing, privacy
 from cotakt_scheduler.sites.learning import proficiencies
 from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.stores import StoreError
 
 MOST_EVENTS = 1000
 Method = Callable[[Any, Caller], Awaitable[Message]]
@@ -84,7 +85,12 @@ class SiteService:
         )
 
     async def _get(self, request: v1.GetSiteRequest, caller: Caller) -> Message:
-        site = await self._current(request.site_id)
+        site = await self._host.site(request.site_id)
+        try:
+            await site.run(Replica.catch_up)
+        except StoreError:  # The last schedule is still served, and its reader needs the definition.
+            if request.jobs:
+                raise
         described = await site.run(lambda replica: with_jobs(replica.state, set(request.jobs)))
         return v1.GetSiteResponse(site=_shown(described, caller))
 

@@ -85,6 +85,9 @@ class RedisStore:
             )
             self._redis.set("cotakt:format", LAYOUT, nx=True)
             layout: Any = self._redis.get("cotakt:format")
+        except redis.AuthenticationError:
+            cause = "Redis wants another password; give it as in redis://:PASSWORD@HOST:PORT"
+            raise InputError([Fault("--redis", cause)]) from None
         except (ValueError, redis.RedisError) as error:
             raise InputError([Fault("--redis", str(error))]) from None
         if layout != LAYOUT:

@@ -45,6 +45,8 @@ def test_a_replica_takes_over_and_outlives_a_killed_redis(tmp_path):
             one.client.report_events("plant", NEWS[:1])
             one.process.kill()
             redis.kill()
+            assert two.client.get_site("plant").definition.agents[0].id == "R"
+            assert "A" in table(two.client.get_schedule("plant").tasks)
             redis.start()
             revision = two.client.report_events("plant", NEWS[1:]).revision
             assert table(two.client.wait_for_schedule("plant", revision).tasks) == PLAN

@@ -338,6 +338,14 @@ def test_a_connection_that_is_set_up_wrongly_says_what_to_give(server, monkeypat
     assert advice in result.output + str(result.exception)
 
 
+def test_only_roles_that_belong_to_a_site_need_one(tmp_path):
+    made = [
+        CliRunner().invoke(app, ["token", str(tmp_path / "tokens"), role, "--role", role]).exit_code == 0
+        for role in ("solve", "simulate", "read")
+    ]
+    assert made == [True, True, False]
+
+
 def test_no_token_travels_in_the_clear_and_no_open_server_starts(tmp_path):
     with pytest.raises(ValueError, match="in the clear"):
         Client("mes.invalid:1", token="secret")

@@ -5,6 +5,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import redis
 
 from cotakt_models.errors import InputError
 from cotakt_scheduler.stores import ENTRIES_KEPT, StoreError, Tail, open_store
@@ -97,6 +98,15 @@ def test_one_holder_has_a_lease_until_it_is_gone(connect):
 def test_a_redis_that_could_lose_events_is_refused(tmp_path, option, needed):
     with running_redis(tmp_path, [*DURABLE, *option]) as server, pytest.raises(InputError, match=needed):
         open_store(tmp_path, server.url)
+
+
+def test_a_redis_that_wants_a_password_says_where_it_goes(tmp_path):
+    with running_redis(tmp_path) as server, redis.Redis.from_url(server.url) as client:
+        client.config_set("requirepass", "secret")
+        for given in ("", ":wrong@"):
+            with pytest.raises(InputError, match=":PASSWORD@"):
+                open_store(tmp_path, server.url.replace("//", f"//{given}"))
+        assert open_store(tmp_path, server.url.replace("//", "//:secret@")).heads() == {}
 
 
 def test_writes_survive_a_killed_redis(tmp_path):

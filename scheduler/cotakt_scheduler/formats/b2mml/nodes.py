@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,6 +20,12 @@ from cotakt_scheduler.formats.spelling.numbers import parse_number
 Value = TypeVar("Value")
 TIME_UNITS = UNITS | {"hur": 3600}  # The UN/CEFACT code.
 _NO_YEARS_OR_MONTHS = re.compile(r"^P(0+Y)?(0+M)?(?=.)", re.IGNORECASE)
+_instant = lru_cache(1024)(parse_instant)  # Each segment asks for its request's and its definition's times.
+
+
+@lru_cache(1024)
+def _duration(text: str, unit: int | None) -> int:
+    return parse_duration(_NO_YEARS_OR_MONTHS.sub("P", text), ".", unit)
 
 
 @dataclass
@@ -73,7 +79,11 @@ class Node:
         return list(dict.fromkeys(filter(None, map(str.strip, found))))
 
     def text(self, *names: str) -> str:
-        return next(iter(self.texts(*names)), "")
+        for name in names:
+            for child in self._named.get(name, ()):
+                if text := (child.text or "").strip():
+                    return text
+        return ""
 
     def code(self, *names: str) -> str:
         """A value from one of the standard's lists, in lower case and without spaces."""
@@ -81,11 +91,11 @@ class Node:
 
     def instant(self, *names: str) -> int | None:
         """Nanoseconds since 1970."""
-        return self._read(names, lambda text: parse_instant(text, self.notes.zone))
+        return self._read(names, lambda text: _instant(text, self.notes.zone))
 
     def duration(self, name: str, unit: int | None = None) -> int | None:
         """Nanoseconds."""
-        return self._read([name], lambda text: parse_duration(_NO_YEARS_OR_MONTHS.sub("P", text), ".", unit))
+        return self._read([name], lambda text: _duration(text, unit))
 
     def number(self, name: str) -> Decimal | None:
         return self._read([name], lambda text: parse_number(text, "."))
