@@ -58,7 +58,8 @@ def connected_to(connection: Connection, **patience: float) -> Iterator["Client"
     from cotakt.client import Client, InvalidRequestError
 
     server, token, ca_cert, tls = connection
-    if (trusted := ca_cert and ca_cert.read_bytes()) is not None and b"CERTIFICATE-----" not in trusted:
+    trusted = ca_cert.read_bytes() if ca_cert else b""
+    if ca_cert and b"CERTIFICATE-----" not in trusted:
         raise InputError([Fault("--ca-cert", f"{ca_cert} holds no PEM certificate")])
     try:
         client = Client(server, token=token, tls=trusted or tls, **patience)

@@ -12,6 +12,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from cotakt_models.proficiency.filtering import kalman
 from cotakt_scheduler import cluster
 from cotakt_scheduler.board.server import open_board
 from cotakt_scheduler.executor import Executor
@@ -104,7 +105,8 @@ def _executor(settings: Settings) -> Executor:
 
 
 async def _warm_up(executor: Executor, host: Host) -> None:
-    await asyncio.gather(executor.start(), host.load())
+    # The filters' library would otherwise hold up the report of the first finished task.
+    await asyncio.gather(executor.start(), host.load(), asyncio.to_thread(kalman))
     gc.freeze()  # A full collection over the loaded libraries would delay a reply.
     host.start()
 
