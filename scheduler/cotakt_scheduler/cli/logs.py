@@ -66,6 +66,7 @@ def log_options(
 def read(path: Path, options: LogOptions) -> "WorkLog":
     from cotakt_scheduler.formats.logs.reader import read_log
 
+    terminal.show_warnings()
     with terminal.faults_in(path):
         return read_log(path, options)
 

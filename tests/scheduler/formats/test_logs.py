@@ -68,6 +68,18 @@ def test_a_night_shift_with_its_date_in_another_column(read):
     assert (job.worked, job.time) == (45 * 60, instant(2027, 1, 5, 0, 15))
 
 
+def test_a_night_shift_keeps_its_length_when_the_clocks_change(read):
+    text = "date,agent,type,start,end\n2027-03-27,ana,fit,23:00,04:00\n2027-03-28,ana,fit,23:30,00:15\n"
+    assert [job.worked / 60 for job in read(text, time_zone="Europe/London").jobs] == [240, 45]
+
+
+def test_a_wards_own_headers_and_slips_of_case(read, caplog):
+    rows = ["ana;wash;07:00;07:20", "Ana;Wash;08:00;08:20", "Ana + Ben;Wash;09:00;09:20"]
+    log = read("\n".join(["Date;Staff ID;Task;Start;Finish", *(f"13/02/2027;{row}" for row in rows)]))
+    assert [job[:3] for job in log.jobs] == [(("Ana",), "Wash", 1200)] * 2 + [(("Ana", "Ben"), "Wash", 1200)]
+    assert 'read the type "wash" as "Wash"' in caplog.text
+
+
 def test_standards_kinds_crews_and_families(read):
     log = read(
         "agent,type,minutes,qty,standard (min),unit standard (s),kind,family\n"
@@ -131,7 +143,7 @@ def test_incomplete_rows_are_set_aside(read):
     [
         ("", {}, "is empty"),
         ("agent,type,seconds\n", {}, "no rows"),
-        ("who,type,seconds\nana,fit,5\n", {}, "--column agent=HEADER"),
+        ("who,type,seconds\nana,fit,5\n", {}, r'--column agent=HEADER.*\n.*columns are "who", "type"'),
         ("agent,type,duration\nana,fit,5\n", {}, "row 2, column C.*--unit"),
         ("agent,type,duration\nana,fit,5\nana,fit,6\n", {}, r"C \(duration\).*--unit\n.*1 more cells"),
         ("agent,type,seconds\nana,fit,soon\n", {}, "row 2, column C.*soon"),

@@ -24,9 +24,13 @@ LOG = Table(
     "",
     (
         _column(
-            "agent", "agent", TEXT, "worker, operator, employee, person, worker id, operator id, resource"
+            "agent",
+            "agent",
+            TEXT,
+            "worker, operator, employee, person, worker id, operator id, employee id, staff id, staff, "
+            "staff member, staff name, nurse, clinician, resource",
         ),
-        _column("type", "type", TEXT, "task type, activity, operation"),
+        _column("type", "type", TEXT, "task type, activity, operation, procedure, task name, task"),
         _column(
             "duration",
             "duration",
@@ -34,7 +38,12 @@ LOG = Table(
             "seconds, worked, time worked, actual time, minutes, hours, activity duration",
         ),
         _column("start", "start", INSTANT, "start time, started, start timestamp, clock in"),
-        _column("end", "end", INSTANT, "end time, ended, finished, complete timestamp, clock out, timestamp"),
+        _column(
+            "end",
+            "end",
+            INSTANT,
+            "end time, ended, finished, finish, finish time, complete timestamp, clock out, timestamp",
+        ),
         _column("date", "date", INSTANT),
         _column("quantity", "quantity", REAL, "qty, units, qty completed, quantity completed"),
         _column("standard", "standard", DURATION, "standard time, standard duration"),
@@ -70,10 +79,11 @@ def choose(header: Sequence[Cell], options: LogOptions, where: str) -> dict[str,
     if "duration" not in chosen and not {"start", "end"} <= chosen.keys():
         missing.append("duration")
     if missing:
-        advice = 'name one with --column {0}=HEADER, or head it "{0}"'
-        raise InputError(
-            Fault(where, f"no column holds the {name}; {advice.format(name)}") for name in missing
-        )
+        advice = 'no column holds the {0}; name one with --column {0}=HEADER, or head it "{0}"'
+        causes = [
+            advice.format(name) + ', or give "start" and "end"' * (name == "duration") for name in missing
+        ]
+        raise InputError(Fault(where, cause) for cause in [*causes, _listed(header)])
     return chosen
 
 
@@ -82,7 +92,7 @@ def position_of(name: str, header: Sequence[Cell], where: str) -> int:
     exact = [position for position, each in enumerate(names) if each == name]
     if found := exact or [position for position, each in enumerate(names) if fold(each) == fold(name)]:
         return found[0]
-    advice = Suggester(names).advice(name, f"the columns are {', '.join(map(quote, names[:40]))}")
+    advice = Suggester(names).advice(name, _listed(header))
     raise InputError([Fault(where, f"there is no column {quote(name)}; {advice}")])
 
 
@@ -96,6 +106,10 @@ def usual_header(name: str, written: str, options: LogOptions) -> str:
     if bracketed := split_unit(LOG, written)[1]:
         stated = bracketed
     return f"{column.field} ({unit})" if (unit := stated or options.unit) else column.field
+
+
+def _listed(header: Sequence[Cell]) -> str:
+    return f"the columns are {', '.join(quote(str(cell).strip()) for cell in header[:40])}"
 
 
 def _usual(column: Column, header: Sequence[Cell]) -> Iterator[int]:

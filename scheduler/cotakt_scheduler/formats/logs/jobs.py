@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,10 +10,12 @@ from cotakt.v1 import Agent
 from cotakt_models.proficiency import Doubt, Observation, time_worked
 from cotakt_models.proficiency.observations import Span
 from cotakt_models.validation.suggestions import fold
+from cotakt_scheduler.formats.logs.names import CREW_JOINT, unify
 from cotakt_scheduler.formats.tables.rows import Row
 
 NOT_WORKING = {"blocked", "paused", "onhold", "waiting", "break"}
 DAY = 86_400
+LATEST = 2e11  # Seconds since 1970. Dates end soon after.
 SHARED = 0.5  # Two jobs are booked together if they overlap by more than this share.
 THROUGHOUT = 0.75  # A job was handed over if nobody was there for this share of it.
 
@@ -35,7 +37,12 @@ def assemble(
     rows: list[Row], robots: Collection[str], zone: tzinfo
 ) -> tuple[list[Observation], list[list[int]]]:
     """The jobs, and the row numbers of each."""
-    robots = {*robots, *(_name(row.values, "agent") for row in rows if row.values.get("kind") == Agent.ROBOT)}
+    unify(rows, "agent")
+    unify(rows, "type")
+    robots = {
+        *robots,
+        *(row.values.get("agent", "") for row in rows if row.values.get("kind") == Agent.ROBOT),
+    }
     bookings: list[_Booking] = []
     for row in rows:
         bookings.append(_booking(row, robots, zone, bookings[-1].job.time if bookings else None))
@@ -53,8 +60,9 @@ def assemble(
 def _booking(row: Row, robots: Collection[object], zone: tzinfo, previous: float | None) -> _Booking:
     values = row.values
     start, end, worked = (_seconds(values.get(name)) for name in ("start", "end", "duration"))
-    if start is not None and end is not None and "date" in values and start - DAY < end < start:
-        end += DAY  # A night shift, under the date on which it began.
+    if start is not None and end is not None and "date" in values and 0 < start - DAY < end < start < LATEST:
+        # A night shift, under the date on which it began. The clocks may change in that night.
+        end = (datetime.fromtimestamp(end, zone) + timedelta(days=1)).timestamp()
     span = None if start is None or end is None else (start, end)
     if worked is None:
         worked = span[1] - span[0] if span else 0.0
@@ -65,10 +73,10 @@ def _booking(row: Row, robots: Collection[object], zone: tzinfo, previous: float
         time = (previous or 0.0) if time is None else time + row.number * 1e-4
     quantity = values.get("quantity", 1.0)
     set_up, each = (_seconds(values.get(name)) or 0.0 for name in ("standard", "unit_standard"))
-    crew = tuple(sorted({name.strip() for name in _name(values, "agent").split(" + ")} - {""}))
+    crew = tuple(sorted(set(values.get("agent", "").split(CREW_JOINT)) - {""}))
     job = Observation(
         crew,
-        _name(values, "type"),
+        values.get("type", ""),
         worked,
         quantity,
         set_up + quantity * each or None,
@@ -162,15 +170,11 @@ def _overlap(one: Span, other: Span) -> float:
     return (min(one[1], other[1]) - max(one[0], other[0])) / longer if longer > 0 else 0.0
 
 
-def _name(values: dict[str, Any], field: str) -> str:
-    return str(values.get(field, "")).replace("\N{NO-BREAK SPACE}", " ")
-
-
 def _seconds(fields: dict[str, Any] | None) -> float | None:
     return None if fields is None else float(fields.get("seconds", 0) + fields.get("nanos", 0) / 1e9)
 
 
 def _is_midnight(time: float, zone: tzinfo) -> bool:
     return (
-        0 < time < 2e11 and datetime.fromtimestamp(time, UTC).astimezone(zone).time() == datetime.min.time()
+        0 < time < LATEST and datetime.fromtimestamp(time, UTC).astimezone(zone).time() == datetime.min.time()
     )
