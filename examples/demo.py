@@ -8,7 +8,16 @@ import time
 from pathlib import Path
 
 COTAKT = [sys.executable, "-m", "cotakt_scheduler"]
-SHIFTS = ["ward", "--set", "days=1", "--runs", "3"]
+RUNS = 12  # A day's cost varies so much that fewer say nothing.
+BEFORE = f"""\
+Simulating Cotakt's first day on {RUNS} wards, each with its own staff and patients, beside a dispatch rule.
+This takes about a minute.
+"""
+AFTER = """
+A first day is Cotakt's hardest: it knows nobody's pace, and the rule was tuned beforehand. Its gain comes
+as it learns. To see that, or the board:
+  cotakt simulate ward     # 12 days, three times over; a minute or two
+  cotakt demo              # a live shift in the browser"""
 
 
 def main(out_dir: str) -> int:
@@ -20,13 +29,18 @@ def main(out_dir: str) -> int:
         )
         with subprocess.Popen(serve, stderr=log) as server:
             try:
-                address = address_of(server, Path(log.name))
-                print(f"It serves on {address}. Simulating a day on a ward, three times over.\n", flush=True)
-                return subprocess.call(
-                    [*COTAKT, "simulate", *SHIFTS, "--server", address, "--out-dir", out_dir]
-                )
+                return simulate(address_of(server, Path(log.name)), out_dir)
             finally:
                 server.terminate()
+
+
+def simulate(address: str, out_dir: str) -> int:
+    print(f"It serves on {address}.\n{BEFORE}", flush=True)
+    shifts = ["ward", "--set", "days=1", "--runs", str(RUNS)]
+    status = subprocess.call([*COTAKT, "simulate", *shifts, "--server", address, "--out-dir", out_dir])
+    if not status:
+        print(AFTER)
+    return status
 
 
 def address_of(server: subprocess.Popen[bytes], log: Path) -> str:

@@ -206,19 +206,18 @@ def _write(findings: Findings, folder: Path, stem: str, events: bool) -> list[Pa
 
 
 def _say(findings: Findings, written: list[Path]) -> None:
-    names = [terminal.printable(wording.arm_name(findings, arm)) for arm in findings.arms]
-    table = Table(
-        "", *(Column(name, justify="right", overflow="fold") for name in names), box=None, pad_edge=False
-    )
-    for row in wording.table_rows(findings):
+    (_, *heads), *rows = wording.table(findings, changes=len(findings.arms) == 2)  # More would not fit.
+    columns = (Column(terminal.printable(head), justify="right", overflow="fold") for head in heads)
+    table = Table("", *columns, box=None, pad_edge=False)
+    for row in rows:
         table.add_row(*map(terminal.printable, row))
     terminal.say(findings.name, style="bold")
     terminal.say(wording.heading(findings))
     terminal.stdout.print(table, soft_wrap=False)
-    for name, arm in zip(names, findings.arms, strict=True):
-        if arm.note:
-            terminal.say("", f"{name} was set to {arm.note}")
+    terminal.say("", *wording.key(findings), *wording.notes(findings))
+    for arm in findings.arms:
         if arm.learnt:
+            name = wording.arm_name(findings, arm)
             terminal.say(
                 "", f"What {name} learnt with seed {findings.seeds[0]}:", *(f"  {s}" for s in arm.learnt)
             )

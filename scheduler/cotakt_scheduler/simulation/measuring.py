@@ -36,7 +36,7 @@ MEASURES = {
     "plans": "Plans made",
     "tasks": "Tasks done",
     "unfinished": "Tasks never done",
-    "limits_missed": "Deadlines, waiting limits and pins missed",
+    "limits_missed": "Hard time limits missed",
     "violations": "Safety rules broken",
 }
 

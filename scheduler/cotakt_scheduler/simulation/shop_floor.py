@@ -15,7 +15,7 @@ from cotakt_scheduler.simulation.trials import Outcome, ProgressListener, Trial
 from cotakt_sim.scenarios.expanding import DAY, expected_tasks
 from cotakt_sim.world.running import World
 
-MOVES = 2000  # Of each plan, unless the scenario says.
+MOVES = 8000  # Of each plan, unless the scenario says. A served site's repair has many times more.
 STATIC_EFFORT = 3  # It plans less often, so it may search longer.
 SNAPSHOTS = 40
 

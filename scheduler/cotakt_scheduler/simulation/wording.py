@@ -5,6 +5,15 @@ from collections.abc import Iterator
 
 from cotakt.v1 import Findings
 
+_MEANINGS = {
+    "rule": "a supervisor who sees the whole floor and follows a dispatch rule, tuned to this scenario",
+    "static": "a plan made once for each task, on standard times",
+    "replan": "Cotakt with learning switched off",
+    "adaptive": "Cotakt, which replans on each report and learns everyone's pace from scratch",
+    "oracle": "Cotakt, told everyone's true pace",
+}
+_COST = "Cost is the site's objective, such as weighted lateness, on what really happened. Lower is better."
+
 
 def arm_name(findings: Findings, arm: Findings.Arm) -> str:
     return f"{arm.policy}, {findings.field.rpartition('.')[2]} {arm.value}" if findings.field else arm.policy
@@ -15,6 +24,17 @@ def heading(findings: Findings) -> str:
     if count == 1:
         return f"Simulated: one run of each, with seed {first}."
     return f"Simulated: means of {count} runs, with seeds {first} to {last}, and 95% confidence intervals."
+
+
+def key(findings: Findings) -> list[str]:
+    """What the policies and the cost are, for a first reader."""
+    policies = dict.fromkeys(arm.policy for arm in findings.arms)
+    lines = [f"{name} is {_MEANINGS[name]}." for name in policies if name in _MEANINGS]
+    return lines + [_COST] * (findings.measures[0].name == "cost")
+
+
+def notes(findings: Findings) -> list[str]:
+    return [f"{arm_name(findings, arm)} was set to {arm.note}" for arm in findings.arms if arm.note]
 
 
 def number(value: float, like: float | None = None) -> str:
@@ -30,10 +50,27 @@ def with_margin(interval: Findings.Interval) -> str:
     return number(interval.mean, like) + (f" ± {number(half, like)}" if half else "")
 
 
-def table_rows(findings: Findings) -> Iterator[list[str]]:
-    for measure in findings.measures:
-        own = [arm.estimates.get(measure.name) for arm in findings.arms]
-        yield [measure.label, *(with_margin(estimate.value) if estimate else "" for estimate in own)]
+def table(findings: Findings, changes: bool = True) -> list[list[str]]:
+    """The header, and a row for each measure. With `changes`, later arms have theirs from the first too."""
+    rows = [[""], *([measure.label] for measure in findings.measures)]
+    for index, arm in enumerate(findings.arms):
+        own = [arm.estimates.get(measure.name) for measure in findings.measures]
+        columns = [[arm_name(findings, arm), *(with_margin(each.value) if each else "" for each in own)]]
+        if changes and index:
+            columns.append(["change", *map(_change, own)])
+        for row, *cells in zip(rows, *columns, strict=True):
+            row += cells
+    return rows
+
+
+def _change(estimate: Findings.Estimate | None) -> str:
+    if (
+        not estimate
+        or not estimate.HasField("difference")
+        or (text := with_margin(estimate.difference)) == "0"
+    ):
+        return ""
+    return text if text.startswith("-") else f"+{text}"
 
 
 def verdicts(findings: Findings) -> Iterator[str]:

@@ -42,6 +42,7 @@ def test_a_problem_file_gives_json_that_the_seed_decides(cotakt):
 def test_values_of_a_field_are_compared(cotakt):
     outcome = cotakt("simulate", "ward", *QUICK, "--vary", "scale=1,2")
     assert "rule, scale 2 against rule, scale 1: cost" in outcome.out and "priority: TRIAGE" in outcome.out
+    assert "rule is a supervisor" in outcome.out and "adaptive is" not in outcome.out
 
 
 def test_a_run_that_breaks_a_safety_rule_fails(cotakt, monkeypatch):

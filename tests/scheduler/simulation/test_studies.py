@@ -7,12 +7,13 @@ import grpc
 import pytest
 
 from cotakt.client import InvalidRequestError
-from cotakt.v1 import Study
+from cotakt.v1 import Findings, Study
 from cotakt_scheduler.executor import WorkerLostError
 from cotakt_scheduler.simulation.comparing import estimates
 from cotakt_scheduler.simulation.connections import Server
 from cotakt_scheduler.simulation.processes import Processes
 from cotakt_scheduler.simulation.studies import run_study
+from cotakt_scheduler.simulation.wording import table
 from tests.scheduler.gantt.conftest import browser  # noqa: F401
 from tests.scheduler.servers import running_server, wait_until
 from tests.support.scenarios import shipped
@@ -45,6 +46,20 @@ def test_intervals_are_students_and_differences_are_paired():
     )
     assert (estimate.difference.low, estimate.difference.high) == pytest.approx((-0.484, 4.484), abs=0.001)
     assert not estimates([{"m": 1}], None)["m"].value.HasField("low")
+
+
+def test_the_table_gives_each_measures_change_from_the_first_arm():
+    first, second = [{"m": 10, "n": 1}, {"m": 90, "n": 1}], [{"m": 12, "n": 1}, {"m": 92, "n": 1}]
+    arms = [
+        {"policy": "a", "estimates": estimates(first, None)},
+        {"policy": "b", "estimates": estimates(second, first)},
+    ]
+    findings = Findings(arms=arms, measures=[{"name": name, "label": name} for name in "mn"])
+    assert table(findings) == [
+        ["", "a", "b", "change"],
+        ["m", "50 ± 508", "52 ± 508", "+2"],
+        ["n", "1", "1", ""],
+    ]
 
 
 def test_values_are_compared_alike_on_any_number_of_processes():

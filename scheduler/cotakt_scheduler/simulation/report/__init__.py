@@ -15,9 +15,6 @@ MOST_CHARTED = 12
 def render(findings: Findings, sections: Sequence[Mapping[str, str]]) -> str:
     """`sections` has each arm's HTML about its first run, by heading."""
     names = [wording.arm_name(findings, arm) for arm in findings.arms]
-    notes = [
-        f"{name} was set to {arm.note}" for name, arm in zip(names, findings.arms, strict=True) if arm.note
-    ]
     broken = [
         f"{name}: {each}" for name, arm in zip(names, findings.arms, strict=True) for each in arm.violations
     ]
@@ -26,12 +23,13 @@ def render(findings: Findings, sections: Sequence[Mapping[str, str]]) -> str:
         title=escape(findings.name or "Simulation"),
         heading=escape(wording.heading(findings) + (f" Varied: {findings.field}." if findings.field else "")),
         verdicts=_items(list(wording.verdicts(findings))),
+        key="".join(f"<p>{escape(line)}</p>" for line in wording.key(findings)),
         safety=f'<div class="broken">Safety rules were broken.{_items(broken)}</div>'
         if broken
         else '<p class="safe">Every run was checked, and none broke a safety rule.</p>',
         charts="".join(_chart(findings, names, measure) for measure in findings.measures[:MOST_CHARTED]),
-        table=_table(findings, names),
-        notes=_items(notes),
+        table=_table(findings),
+        notes=_items(wording.notes(findings)),
         seed=findings.seeds[0],
         runs="".join(
             _run(name, arm, own, is_open=len(names) <= 2 or bool(arm.learnt))
@@ -54,10 +52,11 @@ def _chart(findings: Findings, names: list[str], measure: Findings.Measure) -> s
     return figure(measure.label, bars(rows))
 
 
-def _table(findings: Findings, names: list[str]) -> str:
+def _table(findings: Findings) -> str:
+    (_, *names), *body = wording.table(findings)
     head = "".join(f'<th scope="col">{escape(name)}</th>' for name in names)
     rows = ""
-    for label, *cells in wording.table_rows(findings):
+    for label, *cells in body:
         values = "".join(f"<td>{escape(cell)}</td>" for cell in cells)
         rows += f'<tr><th scope="row">{escape(label)}</th>{values}</tr>'
     return f"<table><thead><tr><td></td>{head}</tr></thead><tbody>{rows}</tbody></table>"

@@ -46,7 +46,7 @@ def _over_time(world: World) -> list[str]:
         sums = [0.0] * count
         for time, amount in amounts:
             sums[min(count - 1, max(0, time - world.start) // unit)] += amount
-        plot = Plot(count + 0.5, max(sums), name)
+        plot = Plot(count + 0.5, max(sums), f"{name} of the run")
         plot.columns(sums)
         return figure(caption, plot.drawn())
 
