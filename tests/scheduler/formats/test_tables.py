@@ -234,6 +234,11 @@ def test_faults_of_every_kind_name_their_cell(workbook):
         ({"vacation": "agent,from,to"}, "vacation.csv", 'did you mean "Absences"'),
         ({"Sheet3": "resource,from,to"}, "Sheet3.csv", 'did you mean "Downtime"'),
         ({"Urlaub": "agent,from,to"}, "Urlaub.csv", '"Availability" or "Absences"'),
+        (
+            {"time off": "Name,First day,Last day\nwelder,2027-01-14,2027-01-15"},
+            "time off.csv",
+            "in Absences",
+        ),
         ({"tasks week 2": "id,duration"}, "tasks week 2.csv", "move its rows to tasks.csv"),
         ({"tasks": "id,duration,Depends on\na,0,"}, "tasks.csv, row 1, column C", '"after"'),
         ({"tasks": "id,duration,LatestFinish\na,0,"}, "tasks.csv, row 1, column C", '"deadline"'),
@@ -241,7 +246,7 @@ def test_faults_of_every_kind_name_their_cell(workbook):
         ({"tasks": "id,duration,after,after 2\na,0,"}, "tasks.csv, row 1, column D", 'under "after"'),
         ({"tasks": "id,duration,Besetzung\na,1 h,welding"}, "tasks.csv", 'no column "crew"'),
         (
-            {"tasks": "id,duration,crew,weight,Priority\na,0,none,,2"},
+            {"tasks": "id,duration,crew,weight,Priority\na,0,none,3\nb,0,none,,2"},
             "tasks.csv, row 1, column E",
             '"weight"',
         ),
@@ -296,7 +301,7 @@ def test_a_planners_own_columns_and_tables_are_no_fault(folder):
         "id,Task name,Customer,Part no,Status,Ordered,Note on deadline,duration,crew,weight\n"
         "a,a,North,7,open,2027-01-05,2027-02-20,1 h,welding,"
     )
-    own = {"customers": "id,name,type", "notes on leave": "agent,start,end"}
+    own = {"customers": "id,name,type", "notes on leave": "agent,start,end", "hires": "a,b\ncart,2020-01-31"}
     assert len(read_problem(folder(tasks=tasks, **own)).tasks) == 1
 
 

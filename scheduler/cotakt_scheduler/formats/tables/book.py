@@ -1,7 +1,7 @@
 """The tables of one workbook or folder, found by name."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from cotakt_models.errors import Fault, InputError
@@ -21,10 +21,19 @@ def names_of(table: Table) -> list[str]:
     return [fold(name) for name in (table.name, *table.aliases)]
 
 
+def warn_of_table(grid: Grid) -> None:
+    _log.warning("%s is not a known table and is ignored", grid.place)
+
+
 class Book:
     """Reads tables on demand, and collects the faults of all."""
 
-    def __init__(self, sources: Iterable[Source], tables: Sequence[Table]) -> None:
+    def __init__(
+        self,
+        sources: Iterable[Source],
+        tables: Sequence[Table],
+        ignore: Callable[[Grid], None] = warn_of_table,
+    ) -> None:
         self.faults: list[Fault] = []
         self.context = Context()
         self._sources: dict[Table, Source] = {}
@@ -37,7 +46,7 @@ class Book:
                 self.faults.append(Fault(source.place, f"is the same table as {first.place}; keep one"))
         for source in unknown:
             if not is_remark(source.name):
-                self._note_unknown(source, tables)
+                self._note_unknown(source, tables, ignore)
 
     def place(self, table: Table) -> str | None:
         """How messages name a table, if the file has it."""
@@ -69,9 +78,15 @@ class Book:
             self.faults += error.faults
             return None
 
-    def _note_unknown(self, source: Source, tables: Sequence[Table]) -> None:
-        if not (meant := _meant_tables(source, tables)):
-            _log.warning("%s is not a known table and is ignored", source.place)
+    def _note_unknown(self, source: Source, tables: Sequence[Table], ignore: Callable[[Grid], None]) -> None:
+        named = resembled(source.name, {table: (table.name, *table.aliases) for table in tables})
+        try:
+            grid = source.load(lambda cells: max(known_headers(table, cells) for table in tables))
+            meant = _meant_tables(named, grid, tables)
+        except InputError:
+            grid, meant = Grid(source.place, []), [named] if named else []
+        if not meant:
+            ignore(grid)
             return
         first = self._sources.setdefault(meant[0], source)
         if first is source or len(meant) > 1:
@@ -81,13 +96,8 @@ class Book:
         self.faults.append(Fault(source.place, f"is not a known table; {advice} {IF_OWN}"))
 
 
-def _meant_tables(source: Source, tables: Sequence[Table]) -> list[Table]:
+def _meant_tables(named: Table | None, grid: Grid, tables: Sequence[Table]) -> list[Table]:
     """The tables whose rules an unknown one may hold, by its name and headers or by its headers alone."""
-    named = resembled(source.name, {table: (table.name, *table.aliases) for table in tables})
-    try:
-        grid = source.load(lambda cells: max(known_headers(table, cells) for table in tables))
-    except InputError:
-        return [named] if named else []
     # The headers tell a misspelt name from the planner's own table, such as Paces from Prices.
     if named and _headers_found(named, grid):
         return [named]

@@ -1,4 +1,4 @@
-"""Judges by its cells whether an unknown column holds a rule, whatever the language of its header."""
+"""Judges by its cells whether an unknown column or table holds rules, whatever it is called."""
 
 import contextlib
 from collections.abc import Iterator
@@ -8,8 +8,8 @@ from typing import Any
 from cotakt.v1 import Problem
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.formats.tables.cells import DURATION, END, INSTANT, NAMES, Context, Kind
-from cotakt_scheduler.formats.tables.grid import Cell
+from cotakt_scheduler.formats.tables.cells import DURATION, END, INSTANT, NAMES, TEXT, Context, Kind
+from cotakt_scheduler.formats.tables.grid import Cell, Grid
 from cotakt_scheduler.formats.tables.headers import IF_OWN, Leftover, is_blank
 from cotakt_scheduler.formats.tables.resemblance import resembled
 from cotakt_scheduler.formats.tables.rows import Row
@@ -29,17 +29,14 @@ _REFERS_TO = {
 
 
 def lost_rule(table: Table, rows: list[Row], leftover: Leftover, problem: Problem) -> Fault | None:
-    """The fault, if the column may stand for one that the table lacks or leaves empty."""
-    lines = (row.grid.rows[row.number - 1] for row in rows)
-    filled = (
-        line for line in lines if leftover.position < len(line) and not is_blank(line[leftover.position])
-    )
-    # A cell that repeats another in its row adds nothing, as with a task's name beside its id.
-    own = (line[leftover.position] for line in filled if line.count(line[leftover.position]) == 1)
-    if not (cells := list(islice(own, _CELLS_JUDGED))):
-        return None
-    used = {field for row in rows for field in (*row.values, *row.unread)}
-    unused = [column for column in table.columns if not column.required and column.field not in used]
+    """The fault, if the column may stand for one that its rows mostly leave empty."""
+    judged = list(islice((row for row in rows if _adds_something(row, leftover.position)), _CELLS_JUDGED))
+    cells = [row.grid.cell(row.number - 1, leftover.position) for row in judged]
+    unused = [
+        column
+        for column in table.columns
+        if not column.required and 2 * sum(column.field in row.values for row in judged) < len(judged)
+    ]
     named = resembled(leftover.name, {column: (column.header, *column.names) for column in unused})
     meant = [named] if named else [each for each in unused if 2 * _fitting(cells, each, problem) > len(cells)]
     if not meant:
@@ -48,12 +45,33 @@ def lost_rule(table: Table, rows: list[Row], leftover: Leftover, problem: Proble
     return Fault(leftover.where, f"{quote(leftover.name)} is not known; {advice}. {IF_OWN}")
 
 
+def lost_table(grid: Grid, problem: Problem) -> Fault | None:
+    """The fault, if a row gives an agent or a resource with a date to come, as a list of holidays does."""
+    ids = {entry.id for each in (problem.agents, problem.resources) for entry in each} - _SMALL_NUMBERS
+    for cells in grid.rows[:_CELLS_JUDGED]:
+        if not ids.isdisjoint(_readable(cells, TEXT)) and _future_dates(cells, problem):
+            advice = "if its rows are rules, put them in Absences, Availability, Certificates or Downtime"
+            return Fault(grid.place, f"is not a known table; {advice}. {IF_OWN}")
+    return None
+
+
+def _adds_something(row: Row, position: int) -> bool:
+    """A cell that repeats another in its row does not, as with a task's name beside its id."""
+    cell = row.grid.cell(row.number - 1, position)
+    return not is_blank(cell) and row.grid.rows[row.number - 1].count(cell) == 1
+
+
+def _future_dates(cells: list[Cell], problem: Problem) -> int:
+    """A past date is more likely a record, such as when something was ordered."""
+    return sum(end["seconds"] > problem.start_time.seconds for end in _readable(cells, END))
+
+
 def _fitting(cells: list[Cell], column: Column, problem: Problem) -> int:
     if column.field in _REFERS_TO:
         ids = {entry.id for entry in getattr(problem, _REFERS_TO[column.field])} - _SMALL_NUMBERS
         return sum(not ids.isdisjoint(names) for names in _readable(cells, NAMES))
-    if column.kind in (INSTANT, END):  # A past date is more likely a record, such as when it was ordered.
-        return sum(end["seconds"] > problem.start_time.seconds for end in _readable(cells, END))
+    if column.kind in (INSTANT, END):
+        return _future_dates(cells, problem)
     return sum(length["seconds"] > 0 for length in _readable(cells, DURATION)) * (column.kind is DURATION)
 
 

@@ -9,11 +9,11 @@ from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.reading import Reading
 from cotakt_scheduler.formats.tables import layout
-from cotakt_scheduler.formats.tables.book import Book
+from cotakt_scheduler.formats.tables.book import Book, warn_of_table
 from cotakt_scheduler.formats.tables.cells import Team
-from cotakt_scheduler.formats.tables.grid import Source
+from cotakt_scheduler.formats.tables.grid import Grid, Source
 from cotakt_scheduler.formats.tables.headers import Leftover, header_row, is_blank
-from cotakt_scheduler.formats.tables.leftovers import lost_rule
+from cotakt_scheduler.formats.tables.leftovers import lost_rule, lost_table
 from cotakt_scheduler.formats.tables.origins import Origins
 from cotakt_scheduler.formats.tables.resemblance import is_remark
 from cotakt_scheduler.formats.tables.rows import Row
@@ -24,10 +24,11 @@ from cotakt_scheduler.formats.tables.task_rows import Fields, TaskRows
 
 
 def read_problem_tables(sources: Iterable[Source]) -> Reading:
-    book = Book(sources, (layout.SETTINGS, *layout.LISTS))
+    unknown: list[Grid] = []
+    book = Book(sources, (layout.SETTINGS, *layout.LISTS), unknown.append)
     if not book.place(layout.TASKS):
         raise refusal("there is no Tasks sheet or tasks.csv; `cotakt init` writes a template that has one")
-    return _Assembly(book).read()
+    return _Assembly(book, unknown).read()
 
 
 def _has_other_columns(row: Row) -> bool:
@@ -36,8 +37,8 @@ def _has_other_columns(row: Row) -> bool:
 
 
 class _Assembly:
-    def __init__(self, book: Book) -> None:
-        self._book = book
+    def __init__(self, book: Book, unknown: list[Grid]) -> None:
+        self._book, self._unknown = book, unknown
         self._origins = Origins()
         self._fields: Fields = {}
         self._leftovers: list[tuple[Table, list[Row], Leftover]] = []
@@ -52,14 +53,22 @@ class _Assembly:
             if table not in team:
                 self._add_table(table)
         problem = Problem(**self._fields)
+        self._judge_unknown(problem)
+        if not self._book.faults:
+            warn_of_slips(problem, self._origins.locate)
+        return Reading(problem, self._book.faults, self._origins.unread, self._origins.locate)
+
+    def _judge_unknown(self, problem: Problem) -> None:
+        for grid in self._unknown:
+            if fault := lost_table(grid, problem):
+                self._book.faults.append(fault)
+            else:
+                warn_of_table(grid)
         for table, rows, leftover in self._leftovers:
             if fault := lost_rule(table, rows, leftover, problem):
                 self._book.faults.append(fault)
             else:
                 leftover.warn()
-        if not self._book.faults:
-            warn_of_slips(problem, self._origins.locate)
-        return Reading(problem, self._book.faults, self._origins.unread, self._origins.locate)
 
     def _add_settings(self) -> None:
         place = self._book.place(layout.SETTINGS) or "the Settings table"
