@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 from zoneinfo import ZoneInfo
 
 import typer
@@ -11,7 +11,7 @@ from cotakt.v1 import Event, EventResult, GetScheduleResponse, ScheduleFilter, S
 from cotakt_scheduler.cli import b2mml, inputs, remote, terminal
 from cotakt_scheduler.cli.remote import JsonOption, SiteArgument, connected
 from cotakt_scheduler.formats.b2mml.options import Options
-from cotakt_scheduler.formats.documents.files import read_messages
+from cotakt_scheduler.formats.documents.files import parse, read_messages
 from cotakt_scheduler.service import Settings
 
 if TYPE_CHECKING:
@@ -83,15 +83,19 @@ def update(
     settings: SettingsOption = None,
     etag: Annotated[str, typer.Option(help="Fail if the site has changed since `get` gave this.")] = "",
 ) -> None:
-    """Replace a site's definition, its settings or both. Settings that are left out get their defaults."""
+    """Replace a site's definition, change some of its settings, or both."""
     if not definition and not settings:
         raise typer.BadParameter("give --definition, --settings or both.")
     given = Site(id=site, definition=inputs.read_problem(definition) if definition else None)
-    given.MergeFrom(Site(settings=_settings(settings)))
+    changes = _settings(settings)
     if definition:
         del given.definition.tasks[:], given.definition.links[:]
     with connected(context) as client:
-        given.etag = etag or client.get_site(site).etag
+        current = client.get_site(site)
+        given.etag = etag or current.etag
+        if settings and changes:
+            given.settings.CopyFrom(_without_those_in(settings, current.settings))
+            given.settings.MergeFrom(changes)
         terminal.say(f"Updated {site}. Its etag is {client.update_site(given).etag}.")
 
 
@@ -233,6 +237,14 @@ def _settings(path: Path | None) -> SiteSettings | None:
     if len(found) != 1:
         raise typer.BadParameter("it must hold one object.", param_hint="--settings")
     return found[0]
+
+
+def _without_those_in(path: Path, settings: SiteSettings) -> SiteSettings:
+    """A file can name a default, such as `false`, which a merge of messages would pass over."""
+    tree: Any = parse(path)
+    named = tree[0] if isinstance(tree, list) else tree
+    kept = {f.name: value for f, value in settings.ListFields() if not {f.name, f.json_name} & named.keys()}
+    return SiteSettings(**kept)
 
 
 def _zone(site: Site) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from cotakt.v1 import Site
-from cotakt_models.proficiency.filtering import kalman
 from cotakt_scheduler import metrics
 from cotakt_scheduler.executor import Executor, OverloadedError, StoppingError
 from cotakt_scheduler.hosting import NoSuchSiteError, SiteExistsError
@@ -38,7 +37,6 @@ class Host:
         self._store_up = True
 
     async def load(self) -> None:
-        await asyncio.to_thread(kalman)  # Or the first finished task would hold up every call for it.
         await self.sites()
         _log.info("Loaded %d sites.", len(self._sites))
 

@@ -317,6 +317,15 @@ def test_the_commands(server, client, tmp_path):
     assert json.loads(run("export-agent", "plant", agent))["events"]
     run("erase-agent", "plant", agent, "--yes")
     assert "Nothing" in run("proficiencies", "plant")
+    for text, disabled in (
+        ("learningDisabled: true", True),
+        ("minGain: 0.5", True),
+        ("learning_disabled: false", False),
+    ):
+        settings.write_text(text)
+        run("update", "plant", "--settings", settings)
+        stored = client.get_site("plant").settings
+        assert (stored.learning_disabled, stored.frozen_window.seconds) == (disabled, 300)
     assert run("list").startswith("plant: ")
     run("delete", "plant", "--yes")
     assert "NOT_FOUND" in run("watch", "plant", status=1)
