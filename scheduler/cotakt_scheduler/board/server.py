@@ -12,7 +12,8 @@ from cotakt_scheduler.board.guard import add_headers
 from cotakt_scheduler.hosting.host import Host
 from cotakt_scheduler.service import Settings
 from cotakt_scheduler.service.access import Access
-from cotakt_scheduler.service.address import listening_address, refusal
+from cotakt_scheduler.service.address import listening_address
+from cotakt_scheduler.service.listening import listen
 from cotakt_scheduler.service.site_service import SiteService
 
 _log = logging.getLogger("cotakt")
@@ -50,13 +51,4 @@ async def _listen(runner: web.AppRunner, settings: Settings, guarded: bool) -> s
     if settings.tls_cert:
         tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         tls.load_cert_chain(settings.tls_cert, settings.tls_key)
-    for port in ports:
-        try:
-            # asyncio takes "::" for IPv6 alone, where gRPC takes it for every address.
-            await web.TCPSite(
-                runner, None if host == "[::]" else host.strip("[]"), port, ssl_context=tls
-            ).start()
-            return f"{'https' if tls else 'http'}://{host}:{runner.addresses[0][1]}/"
-        except OSError as error:
-            cause = error.strerror
-    raise refusal(f"cannot listen on {host}:{port}: {cause}", "--board")
+    return await listen(runner, host, ports, "--board", tls)

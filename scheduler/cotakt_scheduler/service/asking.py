@@ -92,11 +92,17 @@ async def _situation(site: HostedSite, plan: Plan) -> Situation:
 
 
 async def _version(site: HostedSite, version: int) -> Plan:
-    if version > site.plan.version:
-        await site.run(Replica.catch_up)
-    plan: Plan | None = site.plan
-    if version not in (0, site.plan.version):
-        plan = await site.run(lambda replica: replica.state.version(version) or replica.seen.version(version))
+    plan = await kept_version(site, version) if version else site.plan
     if not plan or not plan.version:
         raise site.lacks(version)
     return plan
+
+
+async def kept_version(site: HostedSite, version: int) -> Plan | None:
+    """From the last ones, or from those that someone was last shown."""
+    if version > site.plan.version:
+        await site.run(Replica.catch_up)
+    if (latest := site.plan).version == version:
+        return latest
+    recent = await asyncio.to_thread(site.replica.state.version, version)
+    return recent or await site.run(lambda replica: replica.seen.version(version))

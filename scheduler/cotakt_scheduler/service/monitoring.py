@@ -5,7 +5,8 @@ import logging
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from cotakt_scheduler.service.address import listening_address, refusal
+from cotakt_scheduler.service.address import listening_address
+from cotakt_scheduler.service.listening import listen
 
 
 class Monitor:
@@ -20,12 +21,8 @@ class Monitor:
     async def listen(self, address: str, guarded: bool) -> None:
         host, port = listening_address(address, guarded=guarded, option="--metrics")
         await self._runner.setup()
-        try:
-            await web.TCPSite(self._runner, None if host == "[::]" else host.strip("[]"), port).start()
-        except OSError as error:
-            raise refusal(f"cannot listen on {host}:{port}: {error.strerror}", "--metrics") from None
-        port = self._runner.addresses[0][1]
-        logging.getLogger("cotakt").info("Metrics are at http://%s:%d/metrics", host, port)
+        url = await listen(self._runner, host, [port], "--metrics")
+        logging.getLogger("cotakt").info("Metrics are at %smetrics", url)
 
     async def close(self) -> None:
         await self._runner.cleanup()

@@ -24,7 +24,6 @@ from cotakt_scheduler.service.jobs import hide_task_paces, with_jobs
 from cotakt_scheduler.service.statuses import Context
 from cotakt_scheduler.sites import previewing, privacy
 from cotakt_scheduler.sites.learning import proficiencies
-from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.stores import StoreError
 
 MOST_EVENTS = 1000
@@ -122,7 +121,7 @@ class SiteService:
 
     async def _schedule(self, request: v1.GetScheduleRequest, caller: Caller) -> Message:
         site, version = await self._host.site(request.site_id), pages.place(request)[0] or request.version
-        if not (plan := await self._version(site, version) if version else site.plan):
+        if not (plan := await asking.kept_version(site, version) if version else site.plan):
             raise site.lacks(version)
         tasks, token = pages.page(list(plan.select(request.filter).values()), request, 1000, plan.version)
         return v1.GetScheduleResponse(summary=plan.summary, tasks=tasks, next_page_token=token)
@@ -132,7 +131,8 @@ class SiteService:
             request = _admitted(v1.WatchScheduleRequest, data, caller, Role.READ)
             with self._watchers.held():
                 site = await self._host.site(request.site_id)
-                held = await self._version(site, request.after_version) if request.after_checksum else None
+                after = request.after_version
+                held = await asking.kept_version(site, after) if request.after_checksum else None
                 if held and request.after_checksum != held.summary.checksum:
                     held = None
                 await context.send_initial_metadata([("cotakt-version", str(site.plan.version))])
@@ -179,11 +179,6 @@ class SiteService:
         site = await self._host.site(name)
         await site.run(Replica.catch_up)
         return site
-
-    async def _version(self, site: HostedSite, version: int) -> Plan | None:
-        if version > site.plan.version:
-            await site.run(Replica.catch_up)
-        return site.replica.state.version(version)
 
 
 def _admitted(kind: type[Request], data: bytes, caller: Caller, role: Role) -> Request:
