@@ -1,15 +1,21 @@
 """`cotakt explain`, for files, and `cotakt site explain`."""
 
+import contextlib
+import inspect
 import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 from zoneinfo import ZoneInfo
 
 import typer
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from cotakt.v1 import Explanation, Question, ScheduleFilter, Trial
+from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.cli import inputs, remote, terminal
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.spelling.instants import parse_instant
@@ -17,94 +23,126 @@ from cotakt_scheduler.formats.spelling.instants import parse_instant
 if TYPE_CHECKING:
     from cotakt_scheduler.explaining.situation import Situation
 
-TaskOption = Annotated[
-    str, typer.Option(metavar="ID", help="Why does it start when it does?", show_default=False)
-]
-JobOption = Annotated[str, typer.Option(metavar="ID", help="Why is it late?", show_default=False)]
-CrewOption = Annotated[bool, typer.Option("--crew", help="With --task: why this crew?")]
-InsteadOption = Annotated[
-    list[str] | None, typer.Option("--with", metavar="AGENT", help="With --task: why not this agent?")
-]
-AtOption = Annotated[
-    str,
-    typer.Option(
-        metavar="TIME", help="With --task: why not then? As 09:30, or with a date.", show_default=False
-    ),
-]
-SoonerOption = Annotated[bool, typer.Option("--sooner", help="With --task: why not sooner?")]
-OverruleOption = Annotated[bool, typer.Option("--overrule", help="Try it in place of the task's pins.")]
-AgentOption = Annotated[
-    str, typer.Option(metavar="ID", help="With --since: only their tasks.", show_default=False)
-]
-NextOption = Annotated[
-    int,
-    typer.Option(
-        "--next", metavar="N", min=0, max=10**6, help="With --since: only the next tasks.", show_default=False
-    ),
-]
+_OPTIONS = {
+    "why_start": "--task",
+    "why_agent": "--task",
+    "why_late": "--job",
+    "why_not.task": "--task",
+    "why_not.agents": "--with",
+    "why_not.start_time": "--at",
+    "why_changed.agent": "--agent",
+    "why_changed.version": "--since",
+}
 
 
+@dataclass
+class Asked:
+    """The options that both commands have."""
+
+    task: Annotated[str, typer.Option(metavar="ID", help="Why does it start when it does?")] = ""
+    job: Annotated[str, typer.Option(metavar="ID", help="Why is it late?")] = ""
+    crew: Annotated[bool, typer.Option("--crew", help="With --task: why this crew?")] = False
+    instead: Annotated[
+        list[str] | None, typer.Option("--with", metavar="AGENT", help="With --task: why not this agent?")
+    ] = None
+    at: Annotated[
+        str, typer.Option(metavar="TIME", help="With --task: why not then? As 09:30, or with a date.")
+    ] = ""
+    sooner: Annotated[bool, typer.Option("--sooner", help="With --task: why not sooner?")] = False
+    overrule: Annotated[bool, typer.Option("--overrule", help="Try it in place of the task's pins.")] = False
+    agent: Annotated[str, typer.Option(metavar="ID", help="With --since: only their tasks.")] = ""
+    upcoming: Annotated[
+        int | None,
+        typer.Option("--next", metavar="N", min=0, max=10**6, help="With --since: only the next tasks."),
+    ] = None
+    as_json: remote.JsonOption = False
+
+    def question(self, start: Timestamp | None, since: int) -> Question:
+        is_idea = bool(self.instead or self.sooner or self.at)
+        if bool(self.task) + bool(self.job) + bool(since) != 1:
+            raise typer.BadParameter("give one of --task, --job and --since.")
+        if (self.crew or is_idea) and (not self.task or (self.crew and is_idea)):
+            raise typer.BadParameter("--task goes with either --crew, or --with, --at and --sooner.")
+        if (self.agent or self.upcoming) and not since:
+            raise typer.BadParameter("--agent and --next go with --since. To try an agent, give --with.")
+        if since:
+            outlook = Question.Outlook(version=since, agent=self.agent, next_tasks=self.upcoming)
+            return Question(why_changed=outlook)
+        if is_idea:
+            idea = Question.Idea(task=self.task, agents=self.instead, start_time=start, sooner=self.sooner)
+            idea.overruling = self.overrule
+            return Question(why_not=idea)
+        if self.job:
+            return Question(why_late=self.job)
+        return Question(why_agent=self.task) if self.crew else Question(why_start=self.task)
+
+
+def _asking(command: Callable[..., Explanation]) -> Callable[..., None]:
+    """Gives a command the options of `Asked` in place of its first parameter, and prints its answer."""
+    shared, own = (list(inspect.signature(each).parameters.values()) for each in (Asked, command))
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        asked = Asked(**{each.name: given.pop(each.name) for each in shared})
+        with _naming_options():
+            _say(command(asked, **given), asked.as_json)
+
+    run.__signature__ = inspect.Signature([*own[1:], *shared])  # type: ignore[attr-defined]
+    return run
+
+
+@contextlib.contextmanager
+def _naming_options() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(
+            Fault(_OPTIONS.get(re.sub(r"^question\.|\[\d+\]$", "", field), field), cause)
+            for field, cause in error.faults
+        ) from None
+
+
+@_asking
 def explain(
+    asked: Asked,
     problem: Annotated[Path, typer.Argument(metavar="PROBLEM", help="The problem.")],
     schedule: Annotated[Path, typer.Argument(metavar="SCHEDULE", help="A schedule for it.")],
-    task: TaskOption = "",
-    job: JobOption = "",
-    crew: CrewOption = False,
-    instead: InsteadOption = None,
-    at: AtOption = "",
-    sooner: SoonerOption = False,
-    overrule: OverruleOption = False,
     since: Annotated[
         tuple[Path, Path] | None,
         typer.Option(metavar="PROBLEM SCHEDULE", help="Why did it change since these?"),
     ] = None,
-    agent: AgentOption = "",
-    upcoming: NextOption = 0,
-    as_json: remote.JsonOption = False,
-) -> None:
+) -> Explanation:
     """Say why a task starts when it does, why a job is late, why not otherwise, or why a plan changed."""
     from cotakt_scheduler.explaining import chains, changes
 
-    situation, outlook = _read(problem, schedule), Question.Outlook(agent=agent, next_tasks=upcoming)
-    start = _start(at, situation.problem.time_zone, situation.facts.now)
-    idea = Question.Idea(task=task, agents=instead, start_time=start, sooner=sooner, overruling=overrule)
-    question = _question(idea, job, crew, outlook, bool(since))
+    situation = _read(problem, schedule)
+    question = asked.question(
+        _start(asked.at, situation.problem.time_zone, situation.facts.now), int(bool(since))
+    )
     if since:
-        answer = changes.why_changed(_read(*since), situation, outlook, sees_paces=True)
-    elif question.why_start or question.why_late:
-        answer = chains.why_start(situation, task) if task else chains.why_late(situation, job)
-    else:
-        answer = _try(situation, question)
-    _say(answer, as_json)
+        return changes.why_changed(_read(*since), situation, question.why_changed, sees_paces=True)
+    if asked.job:
+        return chains.why_late(situation, asked.job)
+    return chains.why_start(situation, asked.task) if question.why_start else _try(situation, question)
 
 
+@_asking
 def explain_site(
+    asked: Asked,
     context: typer.Context,
     site: remote.SiteArgument,
-    task: TaskOption = "",
-    job: JobOption = "",
-    crew: CrewOption = False,
-    instead: InsteadOption = None,
-    at: AtOption = "",
-    sooner: SoonerOption = False,
-    overrule: OverruleOption = False,
     since: Annotated[
         int | None,
         typer.Option(metavar="VERSION", min=1, max=2**62, help="Why did it change since this one?"),
     ] = None,
-    agent: AgentOption = "",
-    upcoming: NextOption = 0,
-    as_json: remote.JsonOption = False,
-) -> None:
+) -> Explanation:
     """Say why a task starts when it does, why a job is late, why not otherwise, or why the plan changed."""
-    outlook = Question.Outlook(version=since, agent=agent, next_tasks=upcoming)
     with remote.connected(context) as client:
         start = None
-        if at:
+        if asked.at:
             now = client.get_schedule(site, filter=ScheduleFilter(end_time={})).summary.plan_time.seconds
-            start = _start(at, client.get_site(site).definition.time_zone, now)
-        idea = Question.Idea(task=task, agents=instead, start_time=start, sooner=sooner, overruling=overrule)
-        _say(client.explain(site, _question(idea, job, crew, outlook, bool(since))), as_json)
+            start = _start(asked.at, client.get_site(site).definition.time_zone, now)
+        return client.explain(site, asked.question(start, since or 0))
 
 
 def _read(problem: Path, schedule: Path) -> "Situation":
@@ -128,27 +166,6 @@ def _start(at: str, zone_name: str, now: int) -> Timestamp | None:
     except ValueError as error:
         raise refusal(str(error), "--at") from None
     return start if at else None
-
-
-def _question(idea: Question.Idea, job: str, crew: bool, outlook: Question.Outlook, since: bool) -> Question:
-    is_idea = bool(idea.agents or idea.sooner or idea.HasField("start_time"))
-    if bool(idea.task) + bool(job) + since != 1:
-        raise typer.BadParameter("give one of --task, --job and --since.")
-    if (crew or is_idea) and (not idea.task or (crew and is_idea)):
-        raise typer.BadParameter("--task goes with either --crew, or --with, --at and --sooner.")
-    if (outlook.agent or outlook.next_tasks) and not since:
-        raise typer.BadParameter(
-            "--agent and --next go with --since. To try an agent on a task, give --with."
-        )
-    if not idea.task:
-        return Question(why_late=job) if job else Question(why_changed=outlook)
-    return (
-        Question(why_not=idea)
-        if is_idea
-        else Question(why_agent=idea.task)
-        if crew
-        else Question(why_start=idea.task)
-    )
 
 
 def _try(situation: "Situation", question: Question) -> Explanation:

@@ -13,6 +13,11 @@ from cotakt_scheduler.explaining.situation import Situation, counted, crew_of, r
 from cotakt_scheduler.explaining.workbench import Workbench
 
 MOST_RIVALS, MOST_FORBIDDEN, MOST_TOLD = 3, 5, 6
+_OUTCOMES = {
+    Trial.BETTER: "would be better",
+    Trial.EQUAL: "would be just as good",
+    Trial.WORSE: "comes closest, but would cost more",
+}
 
 
 def why_not(bench: Workbench, idea: Question.Idea) -> Explanation:
@@ -49,7 +54,9 @@ def _others(trials: list[Trial], untried: int) -> str:
     if trials[0].verdict == Trial.FORBIDDEN and not untried:
         return "A rule forbids everyone else."
     left = f" Not tried: {counted(untried, 'other')}." if untried else ""
-    return f"The best other choice that was tried, {trials[0].idea.agents[0]}: {trials[0].sentence}{left}"
+    if outcome := _OUTCOMES.get(trials[0].verdict):
+        return f"Of the others that were tried, {trials[0].idea.agents[0]} {outcome}.{left}"
+    return f"No plan was found with the others that were tried.{left}"
 
 
 def _forbidden(idea: Question.Idea, rules: list[Violation], together: bool = False) -> Trial:

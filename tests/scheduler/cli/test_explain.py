@@ -38,8 +38,27 @@ def test_each_question(explain, options, words):
     assert words in json.loads(explain(f"{options} --json").out)["sentence"]
 
 
+def test_each_rival_is_told_of_once(tmp_path, cotakt):
+    work = problem([human("Ann", "fit"), human("Bob", "fit")], [task("A", 10, skill("fit"))])
+    for name, message in ("work", work), ("plan", schedule(assign("A", 0, 10, "Ann"))):
+        (tmp_path / f"{name}.json").write_text(MessageToJson(message))
+    assert cotakt("explain", "work.json", "plan.json", "--task", "A", "--crew").out.splitlines() == [
+        "A goes to Ann. Of the others that were tried, Bob would be just as good.",
+        "  Bob: A could start at 06:00 with Bob. That would be just as good.",
+    ]
+
+
 @pytest.mark.parametrize(
-    "options", ["", "--task B --job J", "--job J --sooner", "--task Q", "--task B --at soon"]
+    ("options", "words"),
+    [
+        ("", "give one of"),
+        ("--task B --job J", "give one of"),
+        ("--job J --sooner", "goes with"),
+        ("--task Q", "--task: the plan has no task"),
+        ("--task B --with Zed", "--with: the plan has no agent"),
+        ("--task B --at soon", "--at: "),
+    ],
 )
-def test_a_bad_question_is_refused(explain, options):
-    assert explain(options).status == 2
+def test_a_bad_question_is_refused(explain, options, words):
+    refused = explain(options)
+    assert refused.status == 2 and words in refused.err
