@@ -217,6 +217,37 @@ def test_a_lead_asks_drags_confirms_and_undoes(open_board, client, plant):
     expect(desk).not_to_contain_text("Overrides")
 
 
+def test_a_finger_drags_only_the_task_that_it_has_tapped(open_board, window, plant):
+    page, spot = chart_of(open_board, "lead", plant)
+    screen, desk = window.new_cdp_session(page), page.locator(".desk")
+
+    def touch(*spots):
+        for index, (x, y) in enumerate(spots):
+            kind = "touchMove" if index else "touchStart"
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    down_to_bob = [spot(row, 45) for row in (0, 0.5, 1, 1)]
+    touch(*down_to_bob)
+    expect(desk.get_by_role("heading", level=2)).to_have_text("Needs attention")
+    touch(spot(0, 45))
+    expect(desk).to_contain_text("B must follow A")
+    touch(*down_to_bob)
+    expect(desk).to_contain_text("B could start at 06:30 with Bob")
+
+
+def test_the_preview_of_an_absence_names_who_is_out_and_moves_the_task_in_hand(open_board, client, plant):
+    report(client, plant, started("A", 0, "Ann"))
+    page, _ = chart_of(open_board, "lead", plant)
+    page.get_by_label("Find").fill("bob")
+    page.locator(".chart[data-tasks='0']").wait_for()
+    page.get_by_role("button", name="Report absence").click()
+    page.get_by_label("Until").fill("2027-01-04T09:00")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator(".desk")).to_contain_text("Ann is out until 09:00. A is broken off.")
+    expect(page.locator(".chart")).to_have_attribute("data-tasks", "2")
+
+
 def test_the_keyboard_alone_moves_a_task(open_board, client, plant):
     page, _ = chart_of(open_board, "lead", plant)
     page.get_by_role("application").focus()

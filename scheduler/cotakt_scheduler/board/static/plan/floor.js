@@ -29,9 +29,9 @@ export class Floor {
     return true;
   }
 
-  // With the preview laid over them. Work that has started meanwhile stays as it is.
+  // With the preview laid over them. Work that has started meanwhile stays as it is, unless the change breaks it off.
   shown() {
-    const open = [...this.preview].filter(([id]) => ["planned", "unplaced", undefined].includes(this.tasks.get(id)?.state));
+    const open = [...this.preview].filter(([id, task]) => task.isBrokenOff || ["planned", "unplaced", undefined].includes(this.tasks.get(id)?.state));
     return [...new Map([...this.tasks, ...open]).values()];
   }
 

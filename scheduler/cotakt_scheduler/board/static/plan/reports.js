@@ -18,9 +18,11 @@ export function showAbsence(desk) {
   showReport(desk, "Report an absence", fields, () => {
     const { id, kind } = subjects[who.selectedIndex];
     const inHand = [...floor.tasks.values()].filter((task) => kind && ["running", "paused"].includes(task.state) && task.crew.includes(id));
-    const wentDown = { [kind ? "agent" : "resource"]: id, expectedEndTime: until.value ? toStamp(floor.clock.fromInput(until.value)) : undefined };
-    const events = [{ wentDown }, ...(stops.checked ? inHand : []).map((task) => ({ taskFailed: { task: task.id } }))];
-    return { change: { events }, told: `${id} is reported out.` };
+    const end = until.value && floor.clock.fromInput(until.value), brokenOff = stops.checked ? inHand.map((task) => task.id) : [];
+    const wentDown = { [kind ? "agent" : "resource"]: id, expectedEndTime: end ? toStamp(end) : undefined };
+    const events = [{ wentDown }, ...brokenOff.map((task) => ({ taskFailed: { task } }))];
+    const summary = [`${id} is out until ${end ? floor.time(end) : "further notice"}.`, ...brokenOff.map((task) => `${task} is broken off.`)].join(" ");
+    return { change: { events }, told: `${id} is reported out.`, summary, brokenOff };
   });
 }
 
@@ -51,22 +53,24 @@ function showReport(desk, title, fields, read) {
     entry.elements[0].focus();
   };
   const preview = async () => {
-    const { change, told } = read();
+    const report = read();
     fill(body, result);
     desk.focus();
-    await desk.load(result, "Planning it…", async () => outcome(desk, await desk.call("preview", change), change, told, edit));
+    await desk.load(result, "Planning it…", async () => outcome(desk, await desk.call("preview", report.change), report, edit));
     if (!result.querySelector("form")) result.append(button("Back", edit));
   };
   const entry = form(preview, fields, h("div.buttons", {}, h("button.primary", {}, "Preview"), button("Cancel", () => desk.leave())));
   edit();
 }
 
-async function outcome(desk, { sentence, verdict, version, tasks }, change, told, edit) {
+async function outcome(desk, { sentence, verdict, version, tasks }, { change, told, summary, brokenOff = [] }, edit) {
   const { floor } = desk, [sign, style] = VERDICTS[verdict];
   const added = tasks.filter((task) => !floor.tasks.has(task.id) && task.start).sort((a, b) => a.start - b.start);
   const end = added.length > 0 && `It would be done at ${floor.time(Math.max(...added.map((task) => task.end)))}. `;
+  const changed = tasks.map((task) => ({ ...task, isBrokenOff: brokenOff.includes(task.id) }));
   return [
+    summary && h("p", {}, summary),
     h(`p.verdict${style}`, { role: "status" }, `${sign} `, end, sentence),
-    await offer(desk, { version, changed: tasks, subject: added[0]?.id, change: () => change, told, back: button("Back", edit) }),
+    await offer(desk, { version, changed, subject: added[0]?.id, change: () => change, told, back: button("Back", edit) }),
   ];
 }
