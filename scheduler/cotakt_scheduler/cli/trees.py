@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from google.protobuf.message import DecodeError
 
-from cotakt.v1 import DispatchTree
+from cotakt.v1 import DispatchTree, TryTreeResponse
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler import formats, overview
 from cotakt_scheduler.cli import inputs, summary, terminal
@@ -58,11 +58,19 @@ def try_tree(context: typer.Context, site: SiteArgument, tree: TreeArgument) -> 
     """Show what a site's open work would cost if a tree planned it. Nothing changes."""
     rule = read_tree(tree)
     with connected(context) as client:
-        found = client.try_tree(site, rule)
-    verdict = f"{len(found.schedule.violations)} violations" if found.schedule.violations else "valid"
-    terminal.say(f"By the tree: {verdict}, cost {found.schedule.cost:,.0f}")
-    terminal.say(f"The current plan: cost {found.current_cost:,.0f}")
-    terminal.warn(*(each.description for each in found.schedule.violations))
+        say_price(client.try_tree(site, rule))
+
+
+def say_price(found: TryTreeResponse) -> None:
+    plan, current = found.schedule, found.current_cost
+    if not plan.assignments and not plan.violations:
+        terminal.warn("The site has no open work, so what the tree would cost is not known.")
+        return
+    verdict = f"{len(plan.violations)} violations" if plan.violations else "valid"
+    ratio = f", which is {plan.cost / current:,.2f} times as much" if current else ""
+    terminal.say(f"The current plan: cost {current:,.0f}")
+    terminal.say(f"By the tree: {verdict}, cost {plan.cost:,.0f}{ratio}")
+    terminal.warn(*(each.description for each in plan.violations))
 
 
 def dispatch(

@@ -111,7 +111,9 @@ def approve(
         approval.MergeFrom(Approval(tree=rule))
         for edit in edits or ():
             _edit(approval.objective, edit)
-        values_text.say_approval(approval, found.objective)
+        values_text.say_approval(approval, found)
+        if rule:
+            trees.say_price(client.try_tree(site, rule))
         if yes or typer.confirm(f"Have this steer {terminal.printable(site)}?", abort=True):
             client.approve_values(site, approval)
             terminal.say(f"Approved. `cotakt values undo {site}` takes it back.")
@@ -133,9 +135,8 @@ app.command()(trees.dispatch)
 
 
 def _reply() -> str:
-    while (reply := typer.prompt("Which is better? a, b, s to skip, q to stop").strip().lower()) not in (
-        *"absq",
-    ):
+    question = "Which is better? a, b, s to skip, q to stop"
+    while (reply := typer.prompt(question).strip().lower()) not in ("a", "b", "s", "q"):
         terminal.say("Type a, b, s or q.")
     return str(reply)
 

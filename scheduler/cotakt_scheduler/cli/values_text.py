@@ -53,9 +53,11 @@ def say_values(values: Values) -> None:
         say(f"  Followed {trust.followed_count} of {seen} suggestions. The chance for the next is {chances}.")
 
 
-def say_approval(approval: Approval, current: Objective) -> None:
-    say("", f"Now:  {weights(current)}", f"Then: {weights(approval.objective)}")
+def say_approval(approval: Approval, found: GetValuesResponse) -> None:
+    say("", f"Now:  {weights(found.objective)}", f"Then: {weights(approval.objective)}")
     _say_extras(approval, with_dependences=True)
+    if found.approvals and found.approvals[-1].HasField("tree") and not approval.HasField("tree"):
+        say("  Planned by a search again, in place of the dispatch tree.")
 
 
 def _say_extras(approval: Approval, with_dependences: bool) -> None:

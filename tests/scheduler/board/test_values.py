@@ -130,8 +130,10 @@ def test_a_tree_is_learnt_edited_and_run(create, client, cotakt, tmp_path):
     cotakt("dispatch", "day.json", "tree.yaml", "--out", "plan.json")
     assert spans(read_schedule("plan.json"))["T13"] == (0, 27)
     assert "By the tree: valid" in cotakt("try", site, "tree.yaml")
-    cotakt("approve", site, "--tree", "tree.yaml", "--yes")
+    asked = cotakt("approve", site, "--tree", "tree.yaml", "--yes")
+    assert re.search(r"By the tree: valid, cost [\d,]+, which is [\d.]+ times as much\nApproved", asked)
     assert client.wait_for_schedule(site, client.get_site(site).revision).tasks[0].assignment.task == "T13"
+    assert "by a search again" in cotakt("approve", site, "--set", "travel=1", "--yes")
 
 
 def test_the_page_teaches_approves_and_undoes(create, client, open_board):
@@ -153,9 +155,14 @@ def test_the_page_teaches_approves_and_undoes(create, client, open_board):
     expect(page.get_by_text("Answers: 0")).to_be_visible()
 
     page.get_by_role("button", name="Add a condition").click()
-    page.get_by_label("Threshold").fill("7")
     page.get_by_label("Take", exact=True).first.select_option("NEAREST")
-    page.get_by_role("button", name="Plan the site by it").click()
+    use = page.get_by_role("button", name="Plan the site by it")
+    for threshold in "67":
+        page.get_by_label("Threshold").fill(threshold)
+        expect(use).to_be_hidden()
+        page.get_by_role("button", name="See what it would cost").click()
+        expect(page.get_by_text("times as much")).to_be_visible()
+    use.click()
     expect(page.get_by_text("planned by a dispatch tree")).to_be_visible()
     tree = client.get_values(site).approvals[-1].tree
     assert (tree.below, tree.then.take, tree.otherwise.take) == (7, tree.NEAREST, tree.LEAST_SLACK)

@@ -1,44 +1,51 @@
 // A dispatch tree that can be read, edited, tried and approved.
 
 import { button, fill, h } from "../dom.js";
+import { counted } from "../times.js";
 import { busy, select } from "./controls.js";
 import { approve, inForce } from "./weights.js";
 import { MEASURES, PICKS, percent } from "./words.js";
 
-const cost = (amount = 0) => Math.round(amount).toLocaleString("en");
+const cost = (amount) => Math.round(amount).toLocaleString("en");
 
 export function treeCard(page) {
-  const card = h("section.card.tree"), status = h("p.muted", { role: "status" }), body = h("div");
+  const card = h("section.card.tree"), status = h("p.muted", { role: "status" }), price = h("div", { role: "status" });
+  // A price is that of one tree, so it goes with any edit.
+  const edited = () => fill(price), body = h("div", { oninput: edited, onclick: ({ target }) => target.closest("button") && edited() });
   const holder = { tree: structuredClone(page.found.approvals?.at(-1)?.tree) ?? { take: "LEAST_SLACK" } };
 
   async function learn() {
     const { tree, decisionCount, accuracy } = await page.call("LearnTree", { planner: page.planner });
     holder.tree = tree;
     fill(body, branch(holder, "tree"));
+    edited();
     status.textContent = `Learnt from ${decisionCount} decisions. It repeats ${percent(accuracy)} of those held out.`;
   }
 
+  // A tree can be approved only from beside its price.
   async function attempt() {
-    const { schedule, currentCost } = await page.call("TryTree", holder);
-    const verdict = schedule.violations ? `breaks ${schedule.violations.length} rules` : "is valid";
-    status.textContent = `Its plan ${verdict} and costs ${cost(schedule.cost)}. The current plan costs ${cost(currentCost)}.`;
+    const tree = structuredClone(holder.tree), tried = await page.call("TryTree", { tree });
+    if (JSON.stringify(tree) !== JSON.stringify(holder.tree)) return;
+    const use = () => approve(page, { ...inForce(page.found), tree }).then(edited);
+    fill(price, priceOf(tried), page.may("manage") && button("Plan the site by it", busy(card, use)));
   }
 
-  const use = () => approve(page, { ...inForce(page.found), ...holder });
   status.textContent = "Learn it from past schedules, or write one.";
   return fill(
     card,
     h("h2", {}, "When an agent is free, which task does it take?"),
     status,
     fill(body, branch(holder, "tree")),
-    h(
-      "div.buttons",
-      {},
-      button("Learn the tree", busy(card, learn)),
-      button("Try it", busy(card, attempt)),
-      page.may("manage") && button("Plan the site by it", busy(card, use)),
-    ),
+    h("div.buttons", {}, button("Learn the tree", busy(card, learn)), button("See what it would cost", busy(card, attempt))),
+    price,
   );
+}
+
+function priceOf({ schedule: { assignments, violations, cost: own = 0 }, currentCost = 0 }) {
+  if (!assignments && !violations) return h("p.warn", {}, "The site has no open work, so what the tree would cost is not known.");
+  const verdict = violations ? `breaks ${counted(violations.length, "rule")}` : "is valid";
+  const ratio = currentCost ? `, which is ${(own / currentCost).toFixed(2)} times as much` : "";
+  return h(violations || own > currentCost ? "p.warn" : "p", {}, `The current plan costs ${cost(currentCost)}. The tree’s ${verdict} and costs ${cost(own)}${ratio}.`);
 }
 
 // Shows `parent[side]`, and writes each edit back to it.

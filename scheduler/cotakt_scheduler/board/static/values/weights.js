@@ -31,7 +31,7 @@ export function inForceCard(page, found) {
     toast("The approval is undone.");
     await page.refresh();
   });
-  const edit = () => editor(page, card, actions, { objective, dependences, tree: latest?.tree });
+  const edit = () => editor(page, card, actions, { objective, dependences });
   const row = ([term, weight]) => h("tr", {}, h("th", { scope: "row" }, WEIGHTS[term]), h("td", {}, String(weight)));
   const approved = latest && [
     `Last approved on ${new Date(latest.time).toLocaleString()}`,
@@ -79,6 +79,7 @@ function editor(page, card, place, approval) {
     h("p.muted", {}, "Each weight is per second, unless it says otherwise. Only their ratios matter."),
     h("div.fields", {}, inputs.map(([term, input]) => field(`${WEIGHTS[term]} (now ${current[term] ?? 0})`, input))),
     kept.map(([{ description }, box]) => h("label", {}, box, " ", description)),
+    page.found.approvals?.at(-1)?.tree && h("p.warn", {}, "The site will be planned by a search again, in place of the dispatch tree."),
     h("div.buttons", {}, h("button.primary", {}, "Approve"), button("Cancel", () => fill(place, before))),
   );
   fill(place, fields);
