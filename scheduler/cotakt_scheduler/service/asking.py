@@ -92,17 +92,17 @@ async def _situation(site: HostedSite, plan: Plan) -> Situation:
 
 
 async def _version(site: HostedSite, version: int) -> Plan:
+    """Also one that the site has left behind since someone was shown it."""
     plan = await kept_version(site, version) if version else site.plan
+    plan = plan or await site.run(lambda replica: replica.seen.version(version))
     if not plan or not plan.version:
         raise site.lacks(version)
     return plan
 
 
 async def kept_version(site: HostedSite, version: int) -> Plan | None:
-    """From the last ones, or from those that someone was last shown."""
     if version > site.plan.version:
         await site.run(Replica.catch_up)
     if (latest := site.plan).version == version:
         return latest
-    recent = await asyncio.to_thread(site.replica.state.version, version)
-    return recent or await site.run(lambda replica: replica.seen.version(version))
+    return await asyncio.to_thread(site.replica.state.version, version)
