@@ -19,6 +19,7 @@ LEAST_ODDS, LEAST_LESSONS, MOST_DEPENDENCES = 50, 5, 3
 _SHIFT_SPREAD, _SHIFTS_TRIED, _DRAWS_TRIED = 1.3, np.array([-1.8, -0.8, 0.8, 1.8]), 100
 
 Dependence = tuple[int, int]  # A circumstance, and the index of a term.
+ANYONE = Gaussian(np.zeros(len(TERMS)), np.eye(len(TERMS)))
 
 
 def centre(strain_rate: float) -> Array:
@@ -52,20 +53,23 @@ class Belief(NamedTuple):
 
 
 def believe(
-    centre: Array, prior: Gaussian, evidence: Sequence[Evidence], dependences: tuple[Dependence, ...] = ()
+    centre: Array,
+    prior: Gaussian,
+    evidence: Sequence[Evidence],
+    dependences: tuple[Dependence, ...] = (),
+    seed: int = 0,
 ) -> Belief:
     shifts = _SHIFT_SPREAD**2 * np.eye(len(dependences))
     whole = Gaussian(np.append(prior.mean, np.zeros(len(dependences))), block_diag(prior.covariance, shifts))
-    draws = posterior(whole, lambda draws: Belief(centre, draws, dependences).log_likelihood(evidence))
+    draws = posterior(whole, lambda draws: Belief(centre, draws, dependences).log_likelihood(evidence), seed)
     return Belief(centre, draws, dependences)
 
 
 def believe_alone(centre: Array, evidence: Sequence[Evidence]) -> Belief:
     """From one planner's own lessons. Dependences are added one by one, for as long as they earn it."""
-    prior = Gaussian(np.zeros(len(TERMS)), np.eye(len(TERMS)))
-    belief = believe(centre, prior, evidence)
+    belief = believe(centre, ANYONE, evidence)
     while len(belief.dependences) < MOST_DEPENDENCES and (found := _best_dependence(belief, evidence)):
-        belief = believe(centre, prior, evidence, (*belief.dependences, found))
+        belief = believe(centre, ANYONE, evidence, (*belief.dependences, found))
     return belief
 
 

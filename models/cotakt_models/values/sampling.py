@@ -30,9 +30,9 @@ class Gaussian(NamedTuple):
         return np.asarray(-0.5 * (offsets @ np.linalg.inv(self.covariance) * offsets).sum(axis=1))
 
 
-def posterior(prior: Gaussian, log_likelihood: LogLikelihood) -> Array:
+def posterior(prior: Gaussian, log_likelihood: LogLikelihood, seed: int = 0) -> Array:
     """The likelihood is brought in by steps that each keep half of the draws useful."""
-    generator = np.random.default_rng(0)
+    generator = np.random.default_rng(seed)
     draws, power = prior.draw(generator), 0.0
     fits = log_likelihood(draws)
     while power < 1 and np.ptp(fits) > 0:

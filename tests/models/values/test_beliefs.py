@@ -60,7 +60,20 @@ def test_a_newcomer_starts_from_what_colleagues_share_and_an_outlier_keeps_its_s
     assert error(Team(lessons).belief("new"), TRUE) < 0.4 < error(Team({}).belief("new"), TRUE)
     mixed = Team({**lessons, "odd": answers(odd, 80)})
     assert error(mixed.belief("odd"), odd) < error(mixed.belief("odd"), TRUE) / 2
-    assert mixed.own_share > Team(lessons).own_share
+    doubts = [team.belief("new").draws[:, 3].std() for team in (Team(lessons), mixed)]
+    assert doubts[0] < doubts[1]
+
+
+def test_colleagues_who_only_say_that_a_weight_is_high_do_not_add_up_to_an_extreme():
+    choice = preference(USUAL_PLAN * [1, 1, 1, 0.5, 1, 1], USUAL_PLAN * [1, 1, 0.5, 1, 1, 1])
+    lessons = [Lesson(source=Lesson.ANSWER, preferences=[choice])] * 6
+
+    def travel(team, name):
+        logs = np.log(team.belief(name).weights())
+        return logs[3] - logs[2]
+
+    one, many = Team({"a": lessons}), Team(dict.fromkeys("abcdefgh", lessons))
+    assert travel(Team({}), "") < travel(one, "new") < travel(many, "new") < travel(one, "a") + 1
 
 
 def test_a_dependence_is_kept_only_where_the_lessons_support_it():
