@@ -1,5 +1,6 @@
 """How likely a planner is to follow the next suggestion, and so how large a change is worth proposing."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,10 +24,11 @@ class Proposal(NamedTuple):
 
 class Trust:
     def __init__(self, outcomes: Sequence[PlannerRecord.Outcome]) -> None:
-        fits = _PRIOR.copy()
+        fits, counts = _PRIOR.copy(), defaultdict[tuple[int, bool], float](float)
         for age, outcome in enumerate(reversed(outcomes)):
-            odds = _log_odds(outcome.size)
-            fits -= FADING**age * np.logaddexp(0, odds if outcome.override else -odds)
+            counts[outcome.size, bool(outcome.override)] += FADING**age
+        for (size, is_overridden), count in counts.items():
+            fits -= count * np.logaddexp(0, _log_odds(size) if is_overridden else -_log_odds(size))
         self._belief = np.exp(fits - fits.max())
 
     def chance(self, size: int) -> float:

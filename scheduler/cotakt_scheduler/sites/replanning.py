@@ -156,7 +156,7 @@ def _with_price_of_change(given: Problem, draft: Draft) -> Problem:
     problem = copy.deepcopy(given)
     problem.objective.CopyFrom(_objective(draft))
     if not problem.objective.reassignment and (count := len(draft.problem.previous_assignments)):
-        price = draft.floor.setting("stability") * draft.previous.summary.cost / count
+        price = draft.steering.stability(draft.floor, draft.problem) * draft.previous.summary.cost / count
         problem.objective.reassignment = min(price, 1e6)
     return problem
 

@@ -3,16 +3,29 @@
 from typing import NamedTuple
 
 from cotakt.v1 import DispatchTree, PlannerRecord, Problem
+from cotakt_models.values.trust import Trust
+from cotakt_scheduler.sites.floor import Floor
 from cotakt_scheduler.sites.planners import Planners
 from cotakt_scheduler.values.situations import circumstances
 
 HEAVIEST = 1e6  # As for any weight.
+WARINESS = 5  # The stability for a planner who is sure to put tasks back.
+USUALLY_MOVED = 0.25  # The share of the tasks that a repair gives another crew.
 
 
 class Steering(NamedTuple):
     tree: DispatchTree | None = None
     outcomes: tuple[PlannerRecord.Outcome, ...] | None = None  # Of the planner on duty, if there is one.
     unseen: frozenset[str] = frozenset()
+
+    def stability(self, floor: Floor, problem: Problem) -> float:
+        """The site's own. Where it sets none, a planner who has put tasks back gets steadier plans."""
+        usual, outcomes = floor.setting("stability"), self.outcomes or ()
+        if floor.settings.HasField("stability") or not any(each.override for each in outcomes):
+            return usual
+        seen = sum(old.task not in self.unseen for old in problem.previous_assignments)
+        doubt = 1 - Trust(outcomes).chance(round(USUALLY_MOVED * seen))
+        return usual + WARINESS * doubt * seen / max(1, len(problem.previous_assignments))
 
 
 UNSTEERED = Steering()

@@ -213,6 +213,18 @@ def test_trust_decides_how_much_a_search_may_change():
     assert moved([15, 1] * 40, []) is None
 
 
+@pytest.mark.parametrize(
+    ("override", "settings", "crew"), [("", {}, "R"), ("x", {}, "Ann"), ("x", {"stability": 0.05}, "R")]
+)
+def test_repairs_are_steadier_for_a_planner_who_puts_tasks_back(override, settings, crew):
+    local = floor(lift("A", release_time=5), **settings)
+    assert crews(local) == {"A": "Ann"}
+    outcomes = (PlannerRecord.Outcome(size=1, override=override),) * 5
+    local.state.planners.on_duty, local.state.planners.records["Kim"] = "Kim", Record(outcomes=outcomes)
+    local.report([added(task("B", 30, "Ann"))], 0)
+    assert crews(local)["A"] == crew
+
+
 @pytest.mark.parametrize("kind", ["sqlite", "redis"])
 def test_values_are_stored_backed_up_exported_and_erased(kind, tmp_path):
     lesson = Lesson(id="q", planner="Kimberly", source=Lesson.ANSWER)
