@@ -11,12 +11,15 @@ import time
 from functools import cache
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from cotakt.v1 import Problem, Site
-from cotakt_models.values.beliefs import centre
+from cotakt_models.values.beliefs import SPREAD, believe, centre
+from cotakt_models.values.evidence import gathered
 from cotakt_models.values.questions import probes
+from cotakt_models.values.sampling import Gaussian
 from cotakt_models.values.team import Team
 from cotakt_models.values.terms import vector
 from cotakt_models.values.trees import crisp
@@ -29,7 +32,7 @@ from cotakt_scheduler.values.plans import follow, solve_here, under
 from cotakt_sim.generators import FACTORY, HOSPITAL
 from cotakt_sim.generators.workdays import workday
 from cotakt_sim.planners.habits import Habit
-from cotakt_sim.planners.tastes import colleagues
+from cotakt_sim.planners.tastes import OWN_SPREAD, colleagues
 from tests.benchmarks import values_month
 from tests.benchmarks.report import console, run_parts
 from tests.scheduler.servers import running_server
@@ -169,6 +172,29 @@ def demonstration(taste, problem, random):
     return plan
 
 
+class Newcomer(NamedTuple):
+    """Each method gives the weights that are learnt from these lessons."""
+
+    test: Unseen
+    taste: object
+    name: str
+    team: Team
+    others: list
+
+    def alone(self, lessons):
+        return Team({self.name: lessons}).belief(self.name).weights()
+
+    def with_colleagues(self, lessons):
+        return Team({**self.team.lessons, self.name: lessons}, self.team).belief(self.name).weights()
+
+    def with_oracle(self, lessons):
+        """It knows the colleagues' true weights, and how far planners differ."""
+        usual, known = self.team.belief(self.name).centre, np.log([each.weights for each in self.others])
+        variance = (OWN_SPREAD / SPREAD) ** 2 * (1 + 1 / len(known))
+        prior = Gaussian((known.mean(axis=0) - usual) / SPREAD, variance * np.eye(len(usual)))
+        return believe(usual, prior, gathered(lessons)).weights()
+
+
 def examples(options):
     random, newcomers, ratios = Random(options.seed), [], []
     tests = {kind: Unseen(kind, 1000 * options.seed) for kind in BLUEPRINTS}
@@ -185,7 +211,7 @@ def examples(options):
         team, test = Team(lessons), tests[kind]
         for name, taste in zip(lessons, tastes, strict=True):
             test.plan(taste.weights)
-            newcomers.append((test, taste, name, team))
+            newcomers.append(Newcomer(test, taste, name, team, [it for it in tastes if it is not taste]))
             tried = (
                 team.belief(name).weights(),
                 np.exp(centre(situations.strain_rate(days[0]))),
@@ -195,21 +221,20 @@ def examples(options):
             plans = [under(weights, day, solve_once, LONG_SEARCH) for weights in tried]
             ratios.append([taste.cost(day, plan) / taste.cost(day, example) for plan in plans])
 
-    def curve(with_colleagues):
+    def curve(learn):
         for count in range(1, EXAMPLES + 1):
-            regrets = []
-            for test, taste, name, team in newcomers:
-                known = {**(team.lessons if with_colleagues else {}), name: team.lessons[name][:count]}
-                regrets.append(test.regret_in_pool(taste, Team(known, team).belief(name).weights()))
-            yield np.mean(regrets)
+            learnt = [(it, learn(it, it.team.lessons[it.name][:count])) for it in newcomers]
+            yield np.mean([it.test.regret_in_pool(it.taste, weights) for it, weights in learnt])
 
-    shared = first_within(GOOD_ENOUGH, curve(True), "with the shared part")
-    alone = first_within(GOOD_ENOUGH, curve(False), "without")
+    shared = first_within(GOOD_ENOUGH, curve(Newcomer.with_colleagues), "with the shared part")
+    alone = first_within(GOOD_ENOUGH, curve(Newcomer.alone), "without")
+    oracle = first_within(GOOD_ENOUGH, curve(Newcomer.with_oracle), "with the colleagues' true weights")
     learnt, unlearnt, true = np.mean(ratios, axis=0)
     return {
         "newcomer_examples": shared,
         "newcomer_examples_alone": alone,
         "newcomer_examples_ratio": shared / alone,
+        "newcomer_examples_ratio_oracle": oracle / alone,
         "cost_vs_demonstrator": learnt,
         "cost_vs_demonstrator_unlearnt": unlearnt,
         "cost_vs_demonstrator_true_weights": true,
@@ -273,17 +298,24 @@ def watched(habit, day):
 
 
 def month(options):
-    totals = np.zeros((2, 2))
+    totals = np.zeros((4, 3))
     for number in range(options.months):
         kind, seed = BLUEPRINTS[number % 2], 1000 * options.seed + 700 + number
-        both = [values_month.live(kind, seed, site) for site in (examiner(kind, options.seed), None)]
-        console.print(f"Overrides {both[0][0]} and {both[1][0]}, cost ratio {both[0][1] / both[1][1]:.3f}")
-        totals += [[overrides, cost / both[1][1]] for overrides, cost in both]
+        arms = {"examiner": examiner(kind, options.seed)}, {}, {"is_oracle": True}, {"stability": 1}
+        months = [values_month.live(kind, seed, **arm) for arm in arms]
+        counts = ", ".join(f"{each.overrides} ({each.put_back})" for each in months)
+        console.print(f"Overrides (put back) with, without, for the oracle and at a stability of 1: {counts}")
+        totals += [each._replace(cost=each.cost / months[1].cost) for each in months]
+    learnt, without, oracle, steady = map(values_month.Outcome._make, totals)
     return {
-        "overrides_with": totals[0, 0],
-        "overrides_without": totals[1, 0],
-        "overrides_ratio": totals[0, 0] / totals[1, 0],
-        "month_cost_ratio": totals[0, 1] / totals[1, 1],
+        "overrides_with": learnt.overrides,
+        "overrides_without": without.overrides,
+        "overrides_ratio": learnt.overrides / without.overrides,
+        "month_cost_ratio": learnt.cost / without.cost,
+        "overrides_ratio_oracle": oracle.overrides / without.overrides,
+        "overrides_ratio_oracle_ideas": (oracle.overrides - oracle.put_back) / without.overrides,
+        "overrides_ratio_steady": steady.overrides / without.overrides,
+        "month_cost_ratio_steady": steady.cost / without.cost,
     }
 
 

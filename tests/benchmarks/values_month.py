@@ -2,6 +2,7 @@
 
 from functools import partial
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,20 +27,28 @@ REPAIR_MOVES, SEARCH_MOVES, RUSH_AFTER = 1500, 15_000, 900
 NAME = "planner"
 
 
-def live(blueprint, seed, examiner):
-    """The overrides and the true cost. With no examiner, nothing is learnt and trust is not kept."""
-    month = Month(blueprint, seed, learns=examiner is not None)
+class Outcome(NamedTuple):
+    overrides: int
+    put_back: int  # Of those. The others were ideas.
+    cost: float
+
+
+def live(blueprint, seed, examiner=None, is_oracle=False, stability=None):
+    """An oracle is given the true weights. With neither it nor an examiner, trust is not kept either."""
+    month = Month(blueprint, seed, bool(examiner or is_oracle), stability)
     if examiner:
         month.answer(examiner, 10)
+    if is_oracle:
+        month.confide()
     for day in range(DAYS):
         if examiner and day % WEEK == 0:
             month.approve(f"week of day {day}")
         month.work(day)
-    return month.overrides, month.cost
+    return Outcome(month.overrides, month.put_back, month.cost)
 
 
 class Month:
-    def __init__(self, blueprint, seed, learns):
+    def __init__(self, blueprint, seed, learns, stability):
         self._blueprint, self._seed, [self._taste] = blueprint, seed, colleagues(1, seed)
         self._definition = workday(blueprint, TASKS, seed)
         # Both start from sensible weights on every term, and neither learns paces.
@@ -50,6 +59,7 @@ class Month:
         settings = {
             "event_clock": True,
             "iteration_limit": REPAIR_MOVES,
+            "stability": stability,
             "learning_disabled": not learns,
             "learning_disabled_agents": [agent.id for agent in self._definition.agents],
         }
@@ -57,6 +67,7 @@ class Month:
             Site(id="site", definition=self._definition, settings=settings), 0, self._repair
         )
         self._state, self._count, self.overrides, self.cost = self._site.state, 0, 0, 0.0
+        self.put_back = 0
 
     def answer(self, examiner, count):
         for number in range(count):
@@ -71,6 +82,10 @@ class Month:
     def approve(self, name):
         learnt = Findings(self._state).values(NAME)
         approval = Approval(id=name, objective=learnt.objective, dependences=learnt.dependences, planner=NAME)
+        self._state.apply(approving.approve(self._state, approval, "", 0))
+
+    def confide(self):
+        approval = Approval(id="truth", objective=objective(self._taste.weights), planner=NAME)
         self._state.apply(approving.approve(self._state, approval, "", 0))
 
     def work(self, day):
@@ -120,6 +135,7 @@ class Month:
         ]
         if self._taste.is_upset_by(len(moved)):
             for work in moved[:PUT_BACK]:
+                self.put_back += 1
                 self._override(now, work)
 
     def _try_ideas(self, now):
