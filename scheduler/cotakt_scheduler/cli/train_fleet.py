@@ -18,6 +18,7 @@ class Part(enum.StrEnum):
 
 
 def fleet(
+    context: typer.Context,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where the weights go.")] = Path(
         "fleet.safetensors"
     ),
@@ -36,6 +37,7 @@ def fleet(
     seed: Annotated[int, typer.Option(min=0, max=2**32)] = Settings.seed,
 ) -> None:
     """Train the policy that robots follow without the server. Run it again to resume after a stop."""
+    _refuse_earlier_options(context)
     from cotakt_scheduler.fleet.training import run
     from cotakt_scheduler.fleet.training.demonstrators import Demonstrator, Planner
     from cotakt_scheduler.fleet.training.dispatch_log import read_dispatch_log
@@ -56,3 +58,11 @@ def fleet(
         shown = ", ".join(f"{name} {value:.3g}" for name, value in figures.items())
         terminal.say(f"Round {done} of {rounds}, {time.monotonic() - began:.0f} s: {shown}")
     terminal.say(f"Wrote {out}.")
+
+
+def _refuse_earlier_options(context: typer.Context) -> None:
+    """Those before the word `fleet` are the planner's, and would be ignored."""
+    train = context.parent or context
+    for name in train.params:
+        if (source := train.get_parameter_source(name)) and source.name == "COMMANDLINE":
+            raise typer.BadParameter(f"--{name} does not apply before `fleet`; see `train fleet --help`.")
