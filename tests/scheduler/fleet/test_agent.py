@@ -155,12 +155,14 @@ def test_the_last_schedule_still_counts_in_an_outage(r1):
 
 
 @pytest.mark.parametrize(
-    "summary", [{"status": 0, "revision": 0}, {"revision": 3}], ids=["erasure", "restore"]
+    ("left", "summary"),
+    [([planned("B", 19, "r1")], {"status": 0, "revision": 0}), ([], {"revision": 3})],
+    ids=["erasure", "restore"],
 )
-def test_a_task_that_the_site_mislays_does_not_count_as_done(r1, summary):
-    r1.is_told(planned("A", 9, "nurse"), planned("B", 19, "r1"), revision=7)
+def test_a_task_that_the_site_mislays_does_not_count_as_done(r1, left, summary):
+    r1.is_told(planned("A", 9, "nurse"), *left, revision=7)
     r1.claimed(0)
-    r1.is_told(*[planned("B", 19, "r1")] * ("status" in summary), **summary)
+    r1.is_told(*left, **summary)
     r1.claimed(0)
     r1.uplink.is_up = False
     assert r1.claimed(1, job("B", 1, "r1", links=[link("A", "B")])) == []
