@@ -11,6 +11,7 @@ from cotakt_scheduler.sites.journal import DEFINING, TASK, Fact
 from cotakt_scheduler.sites.learning import proficiencies
 from cotakt_scheduler.sites.planners import Planners
 from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.replanning import planned_task
 from cotakt_scheduler.sites.snapshots import stored_site
 from cotakt_scheduler.sites.state import SiteState
 
@@ -59,10 +60,13 @@ def erased(state: SiteState, agent: str) -> bytes:
             entry.ClearField("duration_factors")
             stored.site.etag = etag_after("", Site(etag=stored.site.etag))
     stored.site.revision += 1
-    # Planned lengths show the pace too. The agent's tasks return with the next plan.
+    # Planned lengths show the pace too. The agent's tasks are unplaced until the next plan.
     own, old = state.plan.select(ScheduleFilter(agent=agent)), state.plan.summary
     summary = ScheduleSummary(version=old.version + 1, plan_time=old.plan_time, cost=old.cost)
-    rest = Plan(summary, {name: task for name, task in state.plan.tasks.items() if name not in own})
+    tasks = {name: task for name, task in state.plan.tasks.items() if name not in own}
+    rest = Plan(
+        summary, tasks | {name: planned_task(state.open[name], None) for name in state.open.keys() & own}
+    )
     del stored.changes[:]
     stored.changes.append(rest.change_from(None))
     for task in stored.changes[0].tasks:

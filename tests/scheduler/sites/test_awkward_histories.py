@@ -12,7 +12,7 @@ from cotakt_scheduler.sites.publishing import publication
 from cotakt_scheduler.sites.replanning import replan
 from tests.scheduler.sites.test_replanning import ROBOTS, WELD, after, planned
 from tests.support.builder import human, link, problem, robot, skill, task
-from tests.support.events import at, event, finished, started, tick
+from tests.support.events import at, event, finished, started, table, tick
 
 PEOPLE = [human("H1", "weld"), human("H2", "weld"), human("H3", "weld", duration_factors={"": 3})]
 
@@ -112,6 +112,14 @@ def test_a_person_cannot_be_made_a_robot_to_show_their_pace():
     state = planned(problem(PEOPLE, [])).state
     with pytest.raises(InputError, match="needs the role `pace`"):
         privacy.keep_paces([Agent(id="H3", kind=Agent.ROBOT)], state)
+
+
+def test_after_an_erasure_open_tasks_are_unplaced_and_do_not_look_finished():
+    local = planned(problem(PEOPLE, [task("A", 10, "H1"), task("B", 10, "H1"), task("C", 5, "H2")]))
+    before = after(local, started("A", 0, "H1"))
+    erase(local, "H1")
+    assert table(local.state.plan.tasks.values()) == {"A": None, "B": None, "C": (0, 5, "H2")}
+    assert after(local) == before
 
 
 def test_erasure_leaves_a_task_that_was_handed_over_as_it_was():
