@@ -38,7 +38,7 @@ export async function show(root, { site, session, may, parameters, signal }) {
   root.append(h("div.values", {}, heading(page, parameters), h("div.stack", {}, teaching), h("div.stack", {}, inForce, learnt)));
 }
 
-function heading({ may, planner }, parameters) {
+function heading({ may, planner, found }, parameters) {
   const name = h("input", { value: planner, required: true, maxLength: 200 });
   const change = () => {
     parameters.set("planner", name.value.trim());
@@ -47,7 +47,7 @@ function heading({ may, planner }, parameters) {
   return h(
     "header",
     {},
-    h("div", {}, h("h1", {}, "What ", h("bdi", {}, planner), " values"), h("p.muted", {}, "Nothing steers the site until it is approved, and nothing overrides a hard rule.")),
+    h("div", {}, h("h1", {}, planner === found.caller ? "What you value" : ["What ", h("bdi", {}, planner), " values"]), h("p.muted", {}, "Nothing steers the site until it is approved, and nothing overrides a hard rule.")),
     may("manage") && form(change, field("Planner", name), h("button", {}, "Switch")),
   );
 }

@@ -9,7 +9,7 @@ import { MEASURES, PICKS, percent } from "./words.js";
 const cost = (amount) => Math.round(amount).toLocaleString("en");
 
 export function treeCard(page) {
-  const card = h("section.card.tree"), status = h("p.muted", { role: "status" }), price = h("div", { role: "status" });
+  const card = h("section.card.tree"), status = h("p.muted", { role: "status" }), price = h("div.price", { role: "status" });
   // A price is that of one tree, so it goes with any edit.
   const edited = () => fill(price), body = h("div", { oninput: edited, onclick: ({ target }) => target.closest("button") && edited() });
   const holder = { tree: structuredClone(page.found.approvals?.at(-1)?.tree) ?? { take: "LEAST_SLACK" } };
