@@ -1,5 +1,6 @@
 """Starts a service, runs simulated shifts against it over gRPC, and stops it. `make demo` runs this."""
 
+import os
 import re
 import subprocess
 import sys
@@ -8,16 +9,16 @@ import time
 from pathlib import Path
 
 COTAKT = [sys.executable, "-m", "cotakt_scheduler"]
-RUNS = 12  # A day's cost varies so much that fewer say nothing.
+RUNS = 12  # As many as fit in a minute: a day's cost varies a lot.
 BEFORE = f"""\
 Simulating Cotakt's first day on {RUNS} wards, each with its own staff and patients, beside a dispatch rule.
 This takes about a minute.
 """
 AFTER = """
-A first day is Cotakt's hardest: it knows nobody's pace, and the rule was tuned beforehand. Its gain comes
-as it learns. To see that, or the board:
-  cotakt simulate ward     # 12 days, three times over; a minute or two
-  cotakt demo              # a live shift in the browser"""
+A first day is Cotakt's hardest: it knows nobody's pace, and the rule was tuned beforehand. Expect no clear
+gain yet. That comes as it learns: docs/simulation.md has the figures for whole weeks. Next, try
+  {0} simulate ward   # 12 days
+  {0} demo            # a live shift in the browser"""
 
 
 def main(out_dir: str) -> int:
@@ -39,7 +40,7 @@ def simulate(address: str, out_dir: str) -> int:
     shifts = ["ward", "--set", "days=1", "--runs", str(RUNS)]
     status = subprocess.call([*COTAKT, "simulate", *shifts, "--server", address, "--out-dir", out_dir])
     if not status:
-        print(AFTER)
+        print(AFTER.format(os.path.relpath(Path(sys.executable).with_name("cotakt"))))
     return status
 
 

@@ -1,6 +1,7 @@
 """Findings in words, for the terminal and the report alike."""
 
 import math
+import operator
 from collections.abc import Iterator
 
 from cotakt.v1 import Findings
@@ -89,4 +90,12 @@ def verdicts(findings: Findings) -> Iterator[str]:
             yield f"{text}, in a single run."
         else:
             unsure = " More runs are needed to tell them apart." if change.low < 0 < change.high else ""
-            yield f"{text} ({low} to {high}).{unsure}"
+            tally = _tally(arm.estimates[measure.name], first.estimates[measure.name], len(findings.seeds))
+            yield f"{text} ({low} to {high}){tally}.{unsure}"
+
+
+def _tally(own: Findings.Estimate, first: Findings.Estimate, runs: int) -> str:
+    """One bad run can outweigh all others in a mean."""
+    if not len(own.runs) == len(first.runs) == runs:
+        return ""
+    return f", and lower in {sum(map(operator.lt, own.runs, first.runs))} of {runs} runs"

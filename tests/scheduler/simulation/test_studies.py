@@ -13,7 +13,7 @@ from cotakt_scheduler.simulation.comparing import estimates
 from cotakt_scheduler.simulation.connections import Server
 from cotakt_scheduler.simulation.processes import Processes
 from cotakt_scheduler.simulation.studies import run_study
-from cotakt_scheduler.simulation.wording import table
+from cotakt_scheduler.simulation.wording import table, verdicts
 from tests.scheduler.gantt.conftest import browser  # noqa: F401
 from tests.scheduler.servers import running_server, wait_until
 from tests.support.scenarios import shipped
@@ -54,12 +54,13 @@ def test_the_table_gives_each_measures_change_from_the_first_arm():
         {"policy": "a", "estimates": estimates(first, None)},
         {"policy": "b", "estimates": estimates(second, first)},
     ]
-    findings = Findings(arms=arms, measures=[{"name": name, "label": name} for name in "mn"])
+    findings = Findings(arms=arms, seeds=[0, 1], measures=[{"name": name, "label": name} for name in "mn"])
     assert table(findings) == [
         ["", "a", "b", "change"],
         ["m", "50 ± 508", "52 ± 508", "+2"],
         ["n", "1", "1", ""],
     ]
+    assert list(verdicts(findings)) == ["b against a: m +4% (+4% to +4%), and lower in 0 of 2 runs."]
 
 
 def test_values_are_compared_alike_on_any_number_of_processes():
