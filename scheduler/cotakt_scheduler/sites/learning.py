@@ -9,6 +9,8 @@ from cotakt_scheduler.sites.floor import DAY, Floor
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
 _LONGEST_WAIT = 30 * DAY  # How far past its work a pausable task's breaks are looked for.
+# What overdue work is given, as a share of its expected time. People's times have long tails.
+_ROBOTS_OVERRUN, _PEOPLES_OVERRUN = 0.1, 0.4
 
 
 def observation(state: TaskState | None, floor: Floor) -> Observation | None:
@@ -31,7 +33,7 @@ def observation(state: TaskState | None, floor: Floor) -> Observation | None:
 
 
 def expected_end(state: TaskState, floor: Floor, estimator: Estimator, now: int, crew_back: float) -> float:
-    """When started work should end. Work that is overdue is given a tenth of its time so far."""
+    """When started work should end."""
     attempt = state.attempt
     assert attempt
     factor = max((_factor(state, name, floor, estimator) for name in attempt.crew), default=1.0)
@@ -44,7 +46,8 @@ def expected_end(state: TaskState, floor: Floor, estimator: Estimator, now: int,
     if attempt.expected_end > resume:
         return attempt.expected_end
     if left < 0 or attempt.expected_end:
-        left = max(left, floor.setting("overrun_grace"), min(now - attempt.start, needed) / 10)
+        share = _ROBOTS_OVERRUN if floor.robots.issuperset(attempt.crew) else _PEOPLES_OVERRUN
+        left = max(left, floor.setting("overrun_grace"), share * min(now - attempt.start, needed))
     end = resume + left
     if state.task.pausable:
         limit = int(end + _LONGEST_WAIT)

@@ -173,6 +173,13 @@ def test_the_frozen_window_keeps_the_next_crews(window, crew):
     assert after(local, event("came_back", 1, agent="R2"))["A"][2] == crew
 
 
+def test_the_next_task_leaves_a_person_who_overruns_for_one_who_is_free():
+    team = [human("Ann", "weld"), human("Bob", "weld", duration_factors={"": 2})]
+    local = planned(problem(team, [task("A", 30, "Ann"), task("B", 5, WELD, release_time=30)]))
+    assert after(local, started("A", 0, "Ann"), tick(25))["B"] == (30, 35, "Ann")
+    assert after(local, tick(32)) == {"A": (0, 44, "Ann"), "B": (32, 42, "Bob")}
+
+
 def test_the_frozen_window_gives_way_to_a_deadline():
     local = planned(problem(ROBOTS, [task("A", 10, WELD, deadline=25)]))
     rush = added(task("B", 20, "R2", deadline=20))
