@@ -1,6 +1,8 @@
 """What finished work teaches, and what that says about work in hand."""
 
+import math
 from collections.abc import Iterator
+from statistics import NormalDist
 
 from cotakt.v1 import Proficiency
 from cotakt_models.proficiency import Estimator, Observation, time_worked
@@ -9,8 +11,8 @@ from cotakt_scheduler.sites.floor import DAY, Floor
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
 _LONGEST_WAIT = 30 * DAY  # How far past its work a pausable task's breaks are looked for.
-# What overdue work is given, as a share of its expected time. People's times have long tails.
-_ROBOTS_OVERRUN, _PEOPLES_OVERRUN = 0.1, 0.4
+_LEAST_OVERRUN, _MOST_OVERRUN = 0.1, 0.4  # What overdue work is given, as a share of its expected time.
+_UPPER_QUARTILE = NormalDist().inv_cdf(0.75)
 
 
 def observation(state: TaskState | None, floor: Floor) -> Observation | None:
@@ -46,7 +48,9 @@ def expected_end(state: TaskState, floor: Floor, estimator: Estimator, now: int,
     if attempt.expected_end > resume:
         return attempt.expected_end
     if left < 0 or attempt.expected_end:
-        share = _ROBOTS_OVERRUN if floor.robots.issuperset(attempt.crew) else _PEOPLES_OVERRUN
+        share = max(
+            (_overrun(state, name, floor, estimator) for name in attempt.crew), default=_LEAST_OVERRUN
+        )
         left = max(left, floor.setting("overrun_grace"), share * min(now - attempt.start, needed))
     end = resume + left
     if state.task.pausable:
@@ -75,6 +79,15 @@ def _worked(state: TaskState, floor: Floor, start: float, end: float) -> float:
     assert state.attempt
     off = floor.times_off(state.crew, start, end) if state.task.pausable and start < end else []
     return time_worked([(start, end)], [*state.attempt.pauses, *off])
+
+
+def _overrun(state: TaskState, name: str, floor: Floor, estimator: Estimator) -> float:
+    """How far past its median an agent's overdue job usually goes. People's times can have long tails."""
+    if name in floor.robots:
+        return _LEAST_OVERRUN
+    outlook = estimator.outlook(name, state.task.type)
+    share = math.expm1(_UPPER_QUARTILE * outlook.estimate().spread) if outlook else _MOST_OVERRUN
+    return min(max(share, _LEAST_OVERRUN), _MOST_OVERRUN)
 
 
 def _factor(state: TaskState, name: str, floor: Floor, estimator: Estimator) -> float:

@@ -180,6 +180,14 @@ def test_the_next_task_leaves_a_person_who_overruns_for_one_who_is_free():
     assert after(local, tick(32)) == {"A": (0, 44, "Ann"), "B": (32, 42, "Bob")}
 
 
+def test_overdue_work_is_given_less_once_its_person_is_known_to_be_steady():
+    local = planned(problem([human("Ann", "weld")]))
+    for n in range(31):
+        local.report([added(task(f"T{n}", 30, "Ann", type="t")), started(f"T{n}", 30 * n, "Ann")], at(0))
+        local.report([finished(f"T{n}", 30 * n + 30)] if n < 30 else [], at(0))
+    assert after(local, tick(932))["T30"][1] == pytest.approx(935, abs=0.5)
+
+
 def test_the_frozen_window_gives_way_to_a_deadline():
     local = planned(problem(ROBOTS, [task("A", 10, WELD, deadline=25)]))
     rush = added(task("B", 20, "R2", deadline=20))
