@@ -9,15 +9,15 @@ import time
 from pathlib import Path
 
 COTAKT = [sys.executable, "-m", "cotakt_scheduler"]
-RUNS = 12  # As many as fit in a minute: a day's cost varies a lot.
+RUNS = 4
 BEFORE = f"""\
-Simulating Cotakt's first day on {RUNS} wards, each with its own staff and patients, beside a dispatch rule.
-This takes about a minute.
+Simulating two working weeks in {RUNS} assembly cells, each with its own staff and orders, beside a tuned
+dispatch rule. This takes a minute or two.
 """
 AFTER = """
-A first day is Cotakt's hardest: it knows nobody's pace, and the rule was tuned beforehand. Expect no clear
-gain yet. That comes as it learns: docs/simulation.md has the figures for whole weeks. Next, try
-  {0} simulate ward   # 12 days
+Cotakt starts out knowing nobody's pace, and its gain comes as it learns. Runs of a day or two show none, and
+the hospitals gain less: docs/simulation.md has the figures. Next, try
+  {0} simulate ward   # a hospital ward
   {0} demo            # a live shift in the browser"""
 
 
@@ -37,7 +37,7 @@ def main(out_dir: str) -> int:
 
 def simulate(address: str, out_dir: str) -> int:
     print(f"It serves on {address}.\n{BEFORE}", flush=True)
-    shifts = ["ward", "--set", "days=1", "--runs", str(RUNS)]
+    shifts = ["assembly-cell", "--runs", str(RUNS)]
     status = subprocess.call([*COTAKT, "simulate", *shifts, "--server", address, "--out-dir", out_dir])
     if not status:
         print(AFTER.format(os.path.relpath(Path(sys.executable).with_name("cotakt"))))
