@@ -54,6 +54,7 @@ class Network(NamedTuple):
     partners: Table
     hold_count: int
     lane_count: int
+    lane_components: Table  # Any will do for a lane that no task can use.
     least_work: Table  # Of each mode.
     prices: Table  # Of each agent's time.
     mode_shares: Table  # At those prices: each mode's share of its task,
@@ -82,7 +83,7 @@ def build_network(instance: Instance) -> Network:
     nodes["group"] = (
         component_labels(len(nodes), [forward, back], "strong") if len(limited) else np.arange(len(nodes))
     )
-    nodes["component"] = _components(instance, len(nodes), links)
+    nodes["component"], lane_components = _components(instance, len(nodes), links)
     nodes["has_choice"][: len(tasks)] = _have_choice(instance)
     _bound_positions(nodes)
     least_work, link_order = np.zeros(len(instance.modes), TIME), np.zeros(len(nodes), INDEX)
@@ -92,6 +93,7 @@ def build_network(instance: Instance) -> Network:
         partners,
         _reserve_holds(instance, nodes),
         _lane_count(instance),
+        lane_components,
         least_work,
         np.ones(len(instance.agents)),
         np.zeros(len(instance.modes)),
@@ -165,7 +167,8 @@ def _partners(nodes: Table, instance: Instance) -> Table:
     return partners[rows]
 
 
-def _components(instance: Instance, node_count: int, links: Table) -> Table:
+def _components(instance: Instance, node_count: int, links: Table) -> tuple[Table, Table]:
+    """Those of the nodes, and of the lanes."""
     tasks, modes, seats = instance.tasks, instance.modes, instance.seats
     agent_vertex = node_count + instance.members["key"]
     first_resource = node_count + len(instance.agents)
@@ -182,8 +185,9 @@ def _components(instance: Instance, node_count: int, links: Table) -> Table:
         (agent_vertex[member], agent_vertex[member - 1]),
         (owner[claim_mode], first_resource + instance.claims["resource"][claim]),
     ]
-    labels = component_labels(first_resource + len(instance.resources), edges)[:node_count]
-    return np.unique(labels, return_inverse=True)[1]
+    labels = component_labels(first_resource + len(instance.resources), edges)
+    used, of_node = np.unique(labels[:node_count], return_inverse=True)
+    return of_node, np.searchsorted(used, labels[node_count:]) % len(used)
 
 
 def _have_choice(instance: Instance) -> Table:

@@ -30,7 +30,7 @@ def anneal(walker: Walker, moves: int, effort: int, to_beat: tuple[float, float,
     counters, settings = walker.counters, walker.settings
     current, stale_at, ranked_at = 0.0, 0, counters.effort
     fresh_for = 100 + max(STALE_AFTER * settings.in_play, (settings.last - settings.first) // 4)
-    while moves > 0 and counters.effort < effort:
+    while moves > 0 and counters.effort < effort and walker.totals.faults > settings.faults_elsewhere:
         if counters.effort >= stale_at:
             _take_stock(walker, stale_at == 0)
             current, stale_at = energy(walker), counters.effort + fresh_for

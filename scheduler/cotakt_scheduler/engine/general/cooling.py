@@ -50,6 +50,7 @@ class Cooling:
         settings = walker.settings
         settings.temperature = REPAIR_HEAT * self._slope * settings.typical_work
         settings.pressure, settings.repair_share = REPAIR_PRESSURE * self._slope, 0.9
+        walker.pressure[:] = settings.pressure * walker.network.nodes["importance"]
 
     def give_way(self, walker: Walker, progress: float) -> None:
         """Cools without insisting on every limit, so that the important tasks are those that keep theirs."""

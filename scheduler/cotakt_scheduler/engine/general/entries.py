@@ -6,6 +6,7 @@ from cotakt_scheduler.engine.general.walker import Walker
 from cotakt_scheduler.engine.kernels import borrow, entry
 
 Rank = tuple[float, float, float]
+UNWATCHED = (0.0, 0.0, -1.0)  # No rank to beat.
 
 
 @entry

@@ -44,6 +44,10 @@ def dispatched(instance: Instance, network: Network, brief: Brief) -> tuple[Layo
     return walker.layout, Rank(*entries.review(walker, False, True))
 
 
+def rank_of(instance: Instance, network: Network, layout: Layout) -> Rank:
+    return Rank(*entries.review(new_walker(instance, network, layout, np.random.default_rng(0)), False, True))
+
+
 def sort_by_time(walker: Walker) -> None:
     """Moves look for their places by start time, and lose their way as the order drifts from it."""
     nodes, first = walker.network.nodes, walker.settings.first

@@ -11,7 +11,10 @@ from cotakt_scheduler.engine.budget import Budget, Pace
 from cotakt_scheduler.engine.found import Rank, Report
 from cotakt_scheduler.engine.general import entries
 from cotakt_scheduler.engine.general.cooling import Cooling, reference_effort
-from cotakt_scheduler.engine.general.layouts import found_in, sort_by_time
+from cotakt_scheduler.engine.general.entries import UNWATCHED
+from cotakt_scheduler.engine.general.layouts import found_in, rank_of, sort_by_time
+from cotakt_scheduler.engine.general.repair import Repair
+from cotakt_scheduler.engine.general.splicing import Splicer
 from cotakt_scheduler.engine.general.team import Team, region_ends
 from cotakt_scheduler.engine.general.walker import Layout, Walker
 from cotakt_scheduler.engine.network import Network
@@ -23,7 +26,6 @@ HEAT_RANGE = -1.0, 2.0  # Of the logarithm.
 # Walkers meet after each spell. Its effort is enough to outweigh the meeting, which passes over every task.
 USUAL_SPELL, SPELL_PER_TASK, FEWEST_SPELLS = 30_000, 60, 12
 WATCHED_RECORDS = 3  # In one spell. A descent sets many, and its last is seen at the spell's end anyway.
-UNWATCHED = (0.0, 0.0, -1.0)
 
 
 class Annealing:
@@ -43,7 +45,7 @@ class Annealing:
         self._generator = np.random.default_rng(seed)
         self._pace = Pace(effort_per_second=6e6 * threads.walkers, effort_per_move=20)
         self._cycle_effort: float = FIRST_CYCLE
-        self._repairing: Cooling | None = None
+        self._repair: Repair | None = None
         self._rank = Rank(math.inf, math.inf, math.inf)
 
     @property
@@ -56,18 +58,49 @@ class Annealing:
             self._layout, self._rank = layout.copy(), rank
             self.best = found_in(self._instance, self._network, self._layout, rank)
 
+    def absorb(self, layout: Layout, rank: Rank) -> None:
+        """As `offer`, but also takes single components that are better."""
+        spliced = self._splicer.spliced(self._layout, layout)
+        self.offer(layout, rank)
+        if spliced:
+            self.offer(spliced, rank_of(self._instance, self._network, spliced))
+
     def repair(self, budget: Budget) -> None:
         """Works on the hard limits alone, until a plan keeps them all. A second call carries on."""
-        if self._rank.valid or budget.spent:
-            return
-        self._repairing = self._repairing or self._restart(self._cycle_effort, varied=False)[0]
-        while not self._rank.valid and not budget.spent:
-            for walker in self._walkers:
-                self._repairing.repair(walker)
-            self._spell(min(self._longest_spell, max(1.0, self._pace.effort_left(budget))), budget)
+        while not self._rank.valid and not budget.spent and len(faulty := self._faulty_components()):
+            self._repair = self._repair or self._new_repair()
+            effort = min(self._longest_spell, max(1.0, self._pace.effort_left(budget)))
+            began = time.monotonic()
+            made = self._repair.spell(faulty, self._threads, *self._shares(effort, budget))
+            for walker in self._repair.walkers:
+                self.absorb(walker.layout, Rank(*entries.review(walker, False, True)))
+            self._account(effort, made, began, budget)
+
+    def _faulty_components(self) -> Table:
+        standing = self._splicer.standing(self._layout)
+        in_play = np.bincount(self._network.nodes["component"], ~self._aside) > 0
+        return np.flatnonzero(in_play & (standing.lost + standing.late > 0))
+
+    def _new_repair(self) -> Repair:
+        teams = self._new_teams([len(self._aside)])
+        return Repair([team.walkers[0] for team in teams], self._splicer, self._generator)
+
+    def _shares(self, effort: float, budget: Budget) -> tuple[int, int]:
+        """Each walker's moves and effort in a spell."""
+        walkers = self._threads.walkers
+        return math.ceil((budget.moves or NEVER) / walkers), math.ceil(effort / walkers)
+
+    def _account(self, effort: float, moves: int, began: float, budget: Budget) -> None:
+        self._report(self.best)
+        budget.spend(moves)
+        self._pace.note(effort, moves, time.monotonic() - began)
+
+    @cached_property
+    def _splicer(self) -> Splicer:
+        return Splicer(self._instance, self._network)
 
     def run(self, budget: Budget) -> None:
-        self._repairing = None
+        self._repair = None
         longest = LONGEST_CYCLE * reference_effort(self._in_play)
         while not budget.spent:
             effort = min(self._cycle_effort, longest)
@@ -82,7 +115,9 @@ class Annealing:
 
     @cached_property
     def _teams(self) -> list[Team]:
-        ends = region_ends(self._network.nodes, 1 if self._aside.any() else self._threads.walkers)
+        return self._new_teams(region_ends(self._network.nodes, 1 if self._aside.any() else self._threads.walkers))
+
+    def _new_teams(self, ends: list[int]) -> list[Team]:
         teams = [
             Team(self._instance, self._network, self._layout.copy(), ends, self._generator, self._aside)
             for _ in range(self._threads.walkers // len(ends))
@@ -130,21 +165,15 @@ class Annealing:
         walkers, began = self._walkers, time.monotonic()
         for team in self._teams:
             team.review()
-        moves = math.ceil((budget.moves or NEVER) / len(walkers))
-        walks = self._threads.map(
-            partial(self._walk, moves=moves, effort=math.ceil(effort / len(walkers))), walkers
-        )
+        walks = self._threads.map(partial(self._walk, *self._shares(effort, budget)), walkers)
         for _, record in walks:
             if record:
                 self.offer(*record)
         for team in self._teams:
             self.offer(team.layout, team.rank())
-        self._report(self.best)
-        made = sum(count for count, _ in walks)
-        budget.spend(made)
-        self._pace.note(effort, made, time.monotonic() - began)
+        self._account(effort, sum(made for made, _ in walks), began, budget)
 
-    def _walk(self, walker: Walker, moves: int, effort: int) -> tuple[int, tuple[Layout, Rank] | None]:
+    def _walk(self, moves: int, effort: int, walker: Walker) -> tuple[int, tuple[Layout, Rank] | None]:
         """Returns the moves made and, if it has a layout to itself, any best plan that it saw on the way."""
         until, left, to_beat, record = walker.counters.effort + effort, moves, self._rank, None
         for _ in range(WATCHED_RECORDS if len(self._teams[0].walkers) == 1 else 0):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from cotakt_models.instance import NONE, Instance, Table
+from cotakt_models.instance import Instance, Table
 from cotakt_scheduler.engine.found import Rank
 from cotakt_scheduler.engine.general import entries
-from cotakt_scheduler.engine.general.walker import Layout, new_walker
+from cotakt_scheduler.engine.general.walker import Layout, confine, new_walker
 from cotakt_scheduler.engine.network import Network
 
 SMALLEST_REGION = 60  # Below this, a walker is better used on a copy of its own.
@@ -40,9 +40,7 @@ class Team:
             for _ in ends
         ]
         for walker, before, last in zip(self.walkers, [0, *ends], ends, strict=False):
-            walker.settings.first, walker.settings.last = before + 1, last
-            walker.settings.in_play = np.count_nonzero(~aside[layout.order[before + 1 : last + 1]])
-            walker.counters.focus = walker.counters.repair_focus = NONE
+            confine(walker, before + 1, last)
 
     def review(self) -> None:
         """Brings each walker's totals up to date with its settings. None of them may be running."""

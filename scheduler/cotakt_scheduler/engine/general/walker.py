@@ -78,6 +78,7 @@ SETTINGS = record(
     pressure=REAL,  # The usual penalty for a second of excess,
     insistence=REAL,  # and what it is multiplied by while the excess lasts.
     repair_share=REAL,  # Of the moves, while there are faults.
+    faults_elsewhere=TIME,  # A repair ends when no others are left. NONE in a search.
     first=INDEX,  # The positions that this walker works on.
     last=INDEX,
     in_play=INDEX,  # How many of their tasks are not set aside.
@@ -180,7 +181,7 @@ def new_walker(
     totals, kept_totals = np.zeros(2, TOTALS)
     settings = np.zeros(1, SETTINGS)[0]
     settings.first, settings.last, settings.softness = 1, len(nodes), NEVER
-    settings.typical_work = typical_work(network)
+    settings.typical_work, settings.faults_elsewhere = typical_work(network), NONE
     lane_kinds = _lane_kinds(instance)
     return Walker(
         instance,
@@ -208,6 +209,13 @@ def new_walker(
         batch=np.zeros(BATCH_SIZE, INDEX),
         batch_times=np.zeros(BATCH_SIZE, TIME),
     )
+
+
+def confine(walker: Walker, first: int, last: int) -> None:
+    """Keeps it to these positions: those of whole components, with at least one task in play."""
+    walker.settings.first, walker.settings.last = first, last
+    walker.settings.in_play = np.count_nonzero(~walker.aside[walker.order[first : last + 1]])
+    walker.counters.focus = walker.counters.repair_focus = NONE
 
 
 def _lane_kinds(instance: Instance) -> Table:
