@@ -1,7 +1,7 @@
 """The engine's front: a first plan, and the search that suits the problem."""
 
 import time
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from cotakt_scheduler.engine.found import Found, Rank, Report
 from cotakt_scheduler.engine.general.choosing import Brief, Rule
 from cotakt_scheduler.engine.general.layouts import dispatched, previous_plan
 from cotakt_scheduler.engine.general.search import Annealing
-from cotakt_scheduler.engine.general.tuning import tuned_layouts
+from cotakt_scheduler.engine.general.tuning import Tuner
 from cotakt_scheduler.engine.general.upsets import upset_nodes
 from cotakt_scheduler.engine.general.walker import Layout
 from cotakt_scheduler.engine.kernels import loading_seconds
@@ -42,17 +42,19 @@ class Planner:
         self._threads, self._seed, self._report = threads, seed, report
         self._makespan = least_makespan(instance, self._network)
         self.lower_bound = lower_bound(instance, self._network, self._makespan)
+        # No method, as the tuner would then close a cycle that keeps the arrays until it is collected.
+        self._pass = partial(_pass, instance, self._network, self._makespan)
         self._annealing = Annealing(instance, self._network, threads, seed, report)
-        self._is_tuned = False
+        self._tuner, self._is_tuned = Tuner(self._pass, self._annealing.absorb, seed), False
         self._followed: tuple[Layout, Rank] | None = None
 
     def dispatch(self) -> Found:
         """One pass of the rule. Previous assignments get a pass of their own, and the better plan is kept."""
         self.follow_previous()
         began = time.monotonic() - loading_seconds()
-        layout, self._rule_rank = self._pass(Rule())
-        self._pass_seconds = time.monotonic() - loading_seconds() - began
-        self._annealing.offer(layout, self._rule_rank)
+        layout, rank = self._pass(Rule())
+        self._tuner.begin(rank, time.monotonic() - loading_seconds() - began)
+        self._annealing.offer(layout, rank)
         return self.best
 
     @property
@@ -72,7 +74,17 @@ class Planner:
 
     def fly(self, weights: Weights) -> Found:
         """One greedy pass by the network."""
-        self._annealing.offer(*Course(self._instance, self._network, self._makespan).greedy_pass(weights))
+        self._annealing.offer(*self._flight(weights))
+        return self.best
+
+    def fly_beside_rule(self, weights: Weights, budget: Budget) -> Found:
+        """After `dispatch`. A thread that would idle tunes the rule, and each component keeps its best."""
+        if self._threads.count > 1 and budget.moves is None:
+            flown = self._threads.beside(partial(self._flight, weights), self._tuner.run_until)
+            self._report(self.best)
+        else:
+            flown = self._flight(weights)
+        self._annealing.absorb(*flown)
         return self.best
 
     def gains_by_network(self, budget: Budget) -> bool:
@@ -123,12 +135,13 @@ class Planner:
         self._is_tuned, tasks = True, len(self._instance.tasks)
         part = budget.part(min(MOST_TUNING_SHARE, TUNING_SHARE_PER_TASK * tasks / self._network.lane_count))
         moves = 200 + 5 * tasks  # About what a pass costs.
-        for better in tuned_layouts(
-            self._pass, self._rule_rank, moves, self._pass_seconds, self._threads, self._seed, part
-        ):
-            self._annealing.offer(*better)
-            self._report(self.best)
+        self._tuner.run(self._threads, moves, part, lambda: self._report(self.best))
 
-    def _pass(self, rule: Rule, guide: Plan | None = None) -> tuple[Layout, Rank]:
-        brief = Brief(rule, guide or empty_plan(self._instance), float(self._makespan))
-        return dispatched(self._instance, self._network, brief)
+    def _flight(self, weights: Weights) -> tuple[Layout, Rank]:
+        return Course(self._instance, self._network, self._makespan).greedy_pass(weights)
+
+
+def _pass(
+    instance: Instance, network: Network, makespan: int, rule: Rule, guide: Plan | None = None
+) -> tuple[Layout, Rank]:
+    return dispatched(instance, network, Brief(rule, guide or empty_plan(instance), float(makespan)))

@@ -1,5 +1,6 @@
 """Runs a search's walkers side by side."""
 
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -23,6 +24,16 @@ class Threads:
             return list(map(work, items))
         rest = [self._others.submit(work, item) for item in items[1:]]
         return [work(items[0]), *(future.result() for future in rest)]
+
+    def beside(self, work: Callable[[], Result], filler: Callable[[threading.Event], None]) -> Result:
+        """Another thread runs `filler`, which should return once its event says that the work is done."""
+        assert self._others
+        filling = self._others.submit(filler, done := threading.Event())
+        try:
+            return work()
+        finally:
+            done.set()
+            filling.result()
 
     def close(self) -> None:
         if self._others:

@@ -85,7 +85,7 @@ class Solve:
         self.by_rule(budget)
         self._planner.mend(budget.part(1.0 if self._best.rank.valid else 0.5))
         if not self._model.is_off and self._planner.gains_by_network(budget) and (weights := self._weights()):
-            self._best.offer(self._planner.fly(weights), SolveOptions.GNN)
+            self._best.offer(self._planner.fly_beside_rule(weights, budget), SolveOptions.GNN)
 
     def _weights(self) -> Weights | None:
         try:

@@ -16,8 +16,9 @@ from cotakt_scheduler.engine.found import Rank
 from cotakt_scheduler.engine.general import entries
 from cotakt_scheduler.engine.general.choosing import Brief, Rule
 from cotakt_scheduler.engine.general.cooling import Cooling
+from cotakt_scheduler.engine.general.entries import UNWATCHED
 from cotakt_scheduler.engine.general.layouts import dispatched, found_in, previous_plan
-from cotakt_scheduler.engine.general.search import UNWATCHED, Annealing
+from cotakt_scheduler.engine.general.search import Annealing
 from cotakt_scheduler.engine.general.team import Team, region_ends
 from cotakt_scheduler.engine.survey import surveyed_network
 from cotakt_scheduler.engine.threads import Threads

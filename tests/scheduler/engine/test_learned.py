@@ -1,6 +1,9 @@
 """The network's pass: the same as torch's, legal whatever the weights, and blind to units and size."""
 
+import math
 import pickle
+import threading
+from contextlib import closing
 from random import Random
 
 import numpy as np
@@ -9,13 +12,19 @@ import torch
 from safetensors.numpy import save_file
 
 from cotakt.v1 import Problem, SolveOptions
+from cotakt_models.instance import compile_problem
 from cotakt_models.planning.architecture import CHOICE_FEATURES, FORMAT, SWEEP, shapes
 from cotakt_models.planning.network import Network
 from cotakt_models.planning.weights import SHIPPED, Weights, load
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import check
+from cotakt_scheduler.engine.budget import Budget
+from cotakt_scheduler.engine.general.tuning import Tuner
 from cotakt_scheduler.engine.learned.encoding import encode
+from cotakt_scheduler.engine.learned.passes import Course
 from cotakt_scheduler.engine.learned.pilot import Head, Log
+from cotakt_scheduler.engine.planner import Planner
+from cotakt_scheduler.engine.threads import Threads
 from cotakt_scheduler.training.lessons import Lesson, cost_over_rule
 from cotakt_sim.generators import factory, hospital
 from cotakt_sim.generators.shops import job_shop
@@ -148,3 +157,18 @@ def test_a_short_search_starts_from_the_model_unless_it_is_turned_off(monkeypatc
     without = solve(shop, iteration_limit=21_000)
     assert with_it.cost < 0.97 * without.cost
     assert not without.warnings
+
+
+def test_the_rule_is_tuned_beside_the_network_and_the_better_plan_is_kept(monkeypatch):
+    """The network's pass waits for the tuning, so neither depends on the clock."""
+    instance, reports, tuned = compile_problem(factory(200, 1, shared=True)), [], threading.Event()
+    run_until, greedy_pass = Tuner.run_until, Course.greedy_pass
+    monkeypatch.setattr(Tuner, "run_until", lambda *arguments: (run_until(*arguments), tuned.set()))
+    monkeypatch.setattr(Course, "greedy_pass", lambda *arguments: tuned.wait(60) and greedy_pass(*arguments))
+    with closing(Threads(2, repeatable=False)) as threads:
+        planner, alone = (Planner(instance, threads, 0, reports.append) for _ in range(2))
+        by_rule = planner.dispatch().rank
+        best = planner.fly_beside_rule(load(SHIPPED), Budget(math.inf, None, threading.Event())).rank
+    [by_tuned_rule] = (found.rank for found in reports)
+    assert by_tuned_rule < by_rule
+    assert best == min(by_tuned_rule, alone.fly(load(SHIPPED)).rank)

@@ -26,6 +26,7 @@ HEAT_RANGE = -1.0, 2.0  # Of the logarithm.
 # Walkers meet after each spell. Its effort is enough to outweigh the meeting, which passes over every task.
 USUAL_SPELL, SPELL_PER_TASK, FEWEST_SPELLS = 30_000, 60, 12
 WATCHED_RECORDS = 3  # In one spell. A descent sets many, and its last is seen at the spell's end anyway.
+MOST_WATCHED = 300  # Nodes. More are seldom much better within a spell than at its end, and dear to copy.
 
 
 class Annealing:
@@ -76,6 +77,22 @@ class Annealing:
                 self.absorb(walker.layout, Rank(*entries.review(walker, False, True)))
             self._account(effort, made, began, budget)
 
+    def run(self, budget: Budget) -> None:
+        self._repair = None
+        longest = LONGEST_CYCLE * reference_effort(self._in_play)
+        while not budget.spent:
+            effort = min(self._cycle_effort, longest)
+            left = self._pace.effort_left(budget) / self._task_copies
+            is_last = left < (5 if effort < longest else 1.5) * effort
+            coolings = self._restart(
+                left if is_last else effort, varied=self._cycle_effort > longest * CYCLE_GROWTH
+            )
+            earlier = self.leader
+            self._cycle(coolings, math.inf if is_last else effort * self._task_copies, budget)
+            self._gather(earlier)
+            if not is_last:
+                self._cycle_effort = min(self._cycle_effort, 2 * longest) * CYCLE_GROWTH
+
     def _faulty_components(self) -> Table:
         standing = self._splicer.standing(self._layout)
         in_play = np.bincount(self._network.nodes["component"], ~self._aside) > 0
@@ -99,23 +116,11 @@ class Annealing:
     def _splicer(self) -> Splicer:
         return Splicer(self._instance, self._network)
 
-    def run(self, budget: Budget) -> None:
-        self._repair = None
-        longest = LONGEST_CYCLE * reference_effort(self._in_play)
-        while not budget.spent:
-            effort = min(self._cycle_effort, longest)
-            left = self._pace.effort_left(budget) / self._task_copies
-            is_last = left < (5 if effort < longest else 1.5) * effort
-            coolings = self._restart(
-                left if is_last else effort, varied=self._cycle_effort > longest * CYCLE_GROWTH
-            )
-            self._cycle(coolings, math.inf if is_last else effort * self._task_copies, budget)
-            if not is_last:
-                self._cycle_effort = min(self._cycle_effort, 2 * longest) * CYCLE_GROWTH
-
     @cached_property
     def _teams(self) -> list[Team]:
-        return self._new_teams(region_ends(self._network.nodes, 1 if self._aside.any() else self._threads.walkers))
+        return self._new_teams(
+            region_ends(self._network.nodes, 1 if self._aside.any() else self._threads.walkers)
+        )
 
     def _new_teams(self, ends: list[int]) -> list[Team]:
         teams = [
@@ -161,6 +166,13 @@ class Annealing:
                     (cooling.cool if self._rank.valid else cooling.give_way)(walker, progress)
             self._spell(step, budget)
 
+    def _gather(self, earlier: tuple[Layout, Rank]) -> None:
+        """A cycle that is better as a whole is seldom better in every component."""
+        if self._splicer.count > 1:
+            for layout, rank in earlier, *((team.layout, team.rank()) for team in self._teams):
+                self.absorb(layout, rank)
+            self._report(self.best)
+
     def _spell(self, effort: float, budget: Budget) -> None:
         walkers, began = self._walkers, time.monotonic()
         for team in self._teams:
@@ -176,7 +188,8 @@ class Annealing:
     def _walk(self, moves: int, effort: int, walker: Walker) -> tuple[int, tuple[Layout, Rank] | None]:
         """Returns the moves made and, if it has a layout to itself, any best plan that it saw on the way."""
         until, left, to_beat, record = walker.counters.effort + effort, moves, self._rank, None
-        for _ in range(WATCHED_RECORDS if len(self._teams[0].walkers) == 1 else 0):
+        watched = len(self._teams[0].walkers) == 1 and self._in_play <= MOST_WATCHED
+        for _ in range(WATCHED_RECORDS if watched else 0):
             left = entries.anneal(walker, left, until, (*to_beat,))
             if left == 0 or walker.counters.effort >= until:
                 break

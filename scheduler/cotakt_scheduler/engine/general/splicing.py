@@ -50,10 +50,16 @@ class Splicer:
 
     def standing(self, layout: Layout) -> Standing:
         tasks, of_state = len(self._instance.tasks), self._rows.states
-        states, importance, of_task = layout.states[:tasks], self._nodes["importance"][:tasks], of_state[:tasks]
+        states, importance, of_task = (
+            layout.states[:tasks],
+            self._nodes["importance"][:tasks],
+            of_state[:tasks],
+        )
         late = (states["excess"] + self._late_step) * ((states["excess"] > 0) & ~states["lost"])
         cost = np.bincount(of_state, layout.states["cost"] + layout.states["choice_cost"])
-        cost += self._instance.weights.travel * np.bincount(self._rows.holds, layout.holds["travel"])
+        cost += self._instance.weights.travel * np.bincount(
+            self._rows.holds, layout.holds["travel"], self.count
+        )
         last_end = np.full(self.count, -NEVER)
         np.maximum.at(last_end, of_task, states["end"])
         return Standing(

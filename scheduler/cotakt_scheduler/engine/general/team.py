@@ -5,7 +5,7 @@ import numpy as np
 from cotakt_models.instance import Instance, Table
 from cotakt_scheduler.engine.found import Rank
 from cotakt_scheduler.engine.general import entries
-from cotakt_scheduler.engine.general.walker import Layout, confine, new_walker
+from cotakt_scheduler.engine.general.walker import TOTALS, Layout, confine, new_walker
 from cotakt_scheduler.engine.network import Network
 
 SMALLEST_REGION = 60  # Below this, a walker is better used on a copy of its own.
@@ -43,9 +43,14 @@ class Team:
             confine(walker, before + 1, last)
 
     def review(self) -> None:
-        """Brings each walker's totals up to date with its settings. None of them may be running."""
-        for walker in self.walkers:
-            entries.review(walker, False, True)
+        """Brings the totals up to date with the settings, which are alike. No walker may be running."""
+        first, *others = self.walkers
+        entries.review(first, False, True)
+        for walker in others:
+            for field in "finish_mark", "busiest_mark", "idlest_mark":
+                walker.settings[field] = first.settings[field]
+            for field in TOTALS.names or ():
+                walker.totals[field] = walker.kept_totals[field] = first.totals[field]
 
     def rank(self) -> Rank:
         return Rank(*entries.review(self.walkers[0], False, True))

@@ -1,7 +1,8 @@
 """Fits the dispatch rule's weights to one problem, by trying variations of the best so far."""
 
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -12,29 +13,41 @@ from cotakt_scheduler.engine.general.walker import Layout
 from cotakt_scheduler.engine.threads import Threads
 
 MOST_ROUNDS, SPREAD = 30, 0.6
-Dispatch = Callable[[Rule], tuple[Layout, Rank]]
 
 
-def tuned_layouts(
-    dispatch: Dispatch,
-    first: Rank,
-    moves_each: int,
-    seconds_each: float,
-    threads: Threads,
-    seed: int,
-    budget: Budget,
-) -> Iterator[tuple[Layout, Rank]]:
-    """Better and better layouts than the default rule's, which ranked `first`."""
-    generator, best_rule, best = np.random.default_rng(seed), Rule(), first
-    for _ in range(MOST_ROUNDS):
-        if not budget.allows(moves_each * threads.walkers, seconds_each):
-            return
+class Tuner:
+    def __init__(
+        self, dispatch: Callable[[Rule], tuple[Layout, Rank]], keep: Callable[[Layout, Rank], None], seed: int
+    ) -> None:
+        """`keep` gets every pass, as even a poor one may be the best for some component."""
+        self._dispatch, self._keep, self._generator = dispatch, keep, np.random.default_rng(seed)
+        self._passes = 0
+
+    def begin(self, rank: Rank, seconds: float) -> None:
+        """From the default rule's pass, which took this long."""
+        self._rule, self._rank, self._seconds = Rule(), rank, seconds
+
+    def run_until(self, done: threading.Event) -> None:
+        """On the calling thread alone."""
+        while not done.is_set() and self._passes < MOST_ROUNDS:
+            self._round(Threads(1, repeatable=False))
+
+    def run(self, threads: Threads, moves_each: int, budget: Budget, report: Callable[[], None]) -> None:
+        """Passes that were made before count against the budget."""
+        moves, earlier = moves_each * threads.walkers, self._passes // threads.walkers
+        for _ in range(earlier, MOST_ROUNDS):
+            if not budget.allows(moves * (1 + earlier), self._seconds * (1 + earlier)):
+                return
+            self._round(threads)
+            budget.spend(moves)
+            report()
+
+    def _round(self, threads: Threads) -> None:
         began = time.monotonic()
-        factors = np.exp(SPREAD * generator.standard_normal((threads.walkers, len(best_rule))))
-        rules = [Rule(*weights) for weights in (factors * best_rule).tolist()]
-        for rule, (layout, rank) in zip(rules, threads.map(dispatch, rules), strict=True):
-            if rank < best:
-                best_rule, best = rule, rank
-                yield layout, rank
-        budget.spend(moves_each * threads.walkers)
-        seconds_each = time.monotonic() - began
+        factors = np.exp(SPREAD * self._generator.standard_normal((threads.walkers, len(self._rule))))
+        rules = [Rule(*weights) for weights in (factors * self._rule).tolist()]
+        for rule, (layout, rank) in zip(rules, threads.map(self._dispatch, rules), strict=True):
+            self._keep(layout, rank)
+            if rank < self._rank:
+                self._rule, self._rank = rule, rank
+        self._passes, self._seconds = self._passes + len(rules), time.monotonic() - began
