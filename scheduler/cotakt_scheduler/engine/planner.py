@@ -18,6 +18,7 @@ from cotakt_scheduler.engine.general.upsets import upset_nodes
 from cotakt_scheduler.engine.general.walker import Layout
 from cotakt_scheduler.engine.kernels import loading_seconds
 from cotakt_scheduler.engine.learned.passes import Course
+from cotakt_scheduler.engine.network import Network
 from cotakt_scheduler.engine.shop.search import Breeding
 from cotakt_scheduler.engine.shop.structure import as_shop
 from cotakt_scheduler.engine.survey import surveyed_network

@@ -57,15 +57,13 @@ class Splicer:
         )
         late = (states["excess"] + self._late_step) * ((states["excess"] > 0) & ~states["lost"])
         cost = np.bincount(of_state, layout.states["cost"] + layout.states["choice_cost"])
-        cost += self._instance.weights.travel * np.bincount(
-            self._rows.holds, layout.holds["travel"], self.count
-        )
+        travel = np.bincount(self._rows.holds, layout.holds["travel"], self.count)
         last_end = np.full(self.count, -NEVER)
         np.maximum.at(last_end, of_task, states["end"])
         return Standing(
             np.bincount(of_task, importance * states["lost"]),
             np.bincount(of_task, importance * late),
-            cost,
+            cost + self._instance.weights.travel * travel,
             last_end,
         )
 
