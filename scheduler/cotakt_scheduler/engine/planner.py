@@ -43,7 +43,7 @@ class Planner:
         self._threads, self._seed, self._report = threads, seed, report
         self._makespan = least_makespan(instance, self._network)
         self.lower_bound = lower_bound(instance, self._network, self._makespan)
-        # No method, as the tuner would then close a cycle that keeps the arrays until it is collected.
+        # A bound method would tie the tuner into a cycle, which keeps the arrays until it is collected.
         self._pass = partial(_pass, instance, self._network, self._makespan)
         self._annealing = Annealing(instance, self._network, threads, seed, report)
         self._tuner, self._is_tuned = Tuner(self._pass, self._annealing.absorb, seed), False
