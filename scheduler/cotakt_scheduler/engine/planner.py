@@ -85,7 +85,7 @@ class Planner:
             self._report(self.best)
         else:
             flown = self._flight(weights)
-        self._annealing.absorb(*flown)
+        self._annealing.challenge(*flown)
         return self.best
 
     def gains_by_network(self, budget: Budget) -> bool:

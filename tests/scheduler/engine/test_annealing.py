@@ -157,3 +157,20 @@ def test_walkers_split_only_what_is_independent():
 
     assert regions(factory(800, 1), 4) == 4
     assert regions(factory(800, 1, shared=True), 4) == 1
+
+
+def test_a_plan_that_is_beaten_by_a_challenger_is_still_searched():
+    instance = compile_problem(hospital(400, 1, shared=True))
+    network, threads = surveyed_network(instance), Threads(1, repeatable=True)
+    good, poor = (
+        dispatched(instance, network, Brief(rule, empty_plan(instance), 20_000.0))
+        for rule in (Rule(), Rule(urgency=-1.0, speed=-1.0))
+    )
+    costs = []
+    for take in Annealing.absorb, Annealing.challenge:
+        search = Annealing(instance, network, threads, 0, lambda found: None)
+        search.offer(good[0], Rank(0.0, 0.0, math.inf))
+        take(search, *poor)
+        search.run(Budget(math.inf, 200, threading.Event()))
+        costs.append(search.best.rank.cost)
+    assert costs[1] < 1.1 * good[1].cost < costs[0]

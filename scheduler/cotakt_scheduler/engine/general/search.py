@@ -47,6 +47,7 @@ class Annealing:
         self._pace = Pace(effort_per_second=6e6 * threads.walkers, effort_per_move=20)
         self._cycle_effort: float = FIRST_CYCLE
         self._repair: Repair | None = None
+        self._rival: Layout | None = None
         self._rank = Rank(math.inf, math.inf, math.inf)
 
     @property
@@ -65,6 +66,15 @@ class Annealing:
         self.offer(layout, rank)
         if spliced:
             self.offer(spliced, rank_of(self._instance, self._network, spliced))
+
+    def challenge(self, layout: Layout, rank: Rank) -> None:
+        """As `absorb`, but a valid plan that it beats still gets half the teams for the next cycle.
+
+        A plan that was made in another way can be cheaper at first, and yet harder to improve.
+        """
+        if self._rank.valid and rank < self._rank:
+            self._rival = self._layout
+        self.absorb(layout, rank)
 
     def repair(self, budget: Budget) -> None:
         """Works on the hard limits alone, until a plan keeps them all. A second call carries on."""
@@ -144,9 +154,9 @@ class Annealing:
 
     def _restart(self, effort_per_task: float, varied: bool) -> list[Cooling]:
         """Sets each team back to the best plan. Cycles that would only repeat one another vary in heat."""
-        coolings = []
-        for team in self._teams:
-            team.layout.assign(self._layout)
+        coolings, rival, self._rival = [], self._rival, None
+        for number, team in enumerate(self._teams):
+            team.layout.assign(rival if rival and number % 2 else self._layout)
             heat = math.exp(self._generator.uniform(*HEAT_RANGE)) if varied else 1.0
             coolings.append(Cooling(team.walkers[0], effort_per_task, heat))
             coolings[-1].begin(team.walkers[0])

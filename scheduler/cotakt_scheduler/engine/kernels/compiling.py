@@ -68,7 +68,7 @@ class _SourceKeyedCache(FunctionCache):
         self._cache_file._source_stamp = _fingerprint(), _digest(Path(function.__code__.co_filename))
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return super()._index_key(signature, codegen), config.BOUNDSCHECK
+        return super()._index_key(signature, codegen), bool(config.BOUNDSCHECK)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         self._began = time.monotonic()
