@@ -57,7 +57,7 @@ def _digest(*sources: Path) -> str:
 
 @cache
 def _announce_compiling() -> None:
-    logging.getLogger("cotakt").warning("Compiling the engine. This happens once, and takes up to a minute.")
+    logging.getLogger("cotakt").warning("Compiling the engine. Each part takes up to a minute, once.")
 
 
 class _SourceKeyedCache(FunctionCache):
