@@ -45,7 +45,10 @@ def _proposal(plan: Plan, draft: Draft) -> Proposal:
 
 
 def _priced(draft: Draft, saving: float) -> Draft:
-    problem = copy.deepcopy(draft.problem)
-    problem.objective.CopyFrom(spelt_out(problem.objective))
-    problem.objective.reassignment = min(HEAVIEST, problem.objective.reassignment + PRICE_OF_A_MOVE * saving)
-    return replace(draft, problem=problem)
+    priced = replace(draft, problem=copy.deepcopy(draft.problem), part=copy.deepcopy(draft.part))
+    for problem in filter(None, (priced.problem, priced.part)):
+        problem.objective.CopyFrom(spelt_out(problem.objective))
+        problem.objective.reassignment = min(
+            HEAVIEST, problem.objective.reassignment + PRICE_OF_A_MOVE * saving
+        )
+    return priced
