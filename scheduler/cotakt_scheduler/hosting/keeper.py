@@ -109,16 +109,14 @@ class Keeper:
         metrics.PLANS.labels("repaired" if found else "stale").inc()
         self._first_discard = math.inf if found else min(self._first_discard, time.monotonic())
         if found:
-            was_routine = may_retime and found.draft.is_routine
-            self._ladder.note_repair(gain(found.plan, found.draft), was_routine, found.draft.touched)
+            self._ladder.note_repair(gain(found.plan, found.draft), may_retime and found.draft.is_routine)
 
     async def _search(self) -> _Found | None:
         await asyncio.sleep(_QUIET_SECONDS)
         async with self._workshop.searches.taken(self._ladder.rank):
-            effort, upset = self._ladder.climb()
-            seconds = effort * self._floor.setting("improve_time")
+            seconds = self._ladder.climb() * self._floor.setting("improve_time")
             # It plans from when it will be done, so that nothing in it is past by then.
-            drafted = await self._site.run(lambda replica: _draft_to_search(replica, seconds, upset))
+            drafted = await self._site.run(lambda replica: _draft_of_all(replica, ahead=seconds))
             each = seconds / searches_needed(drafted)
             with RemoteSolver(self._workshop.executor, each, seed=self._seed, is_background=True) as solve:
                 plan = await self._workshop.aside(lambda: suggestion(drafted, solve))
@@ -138,7 +136,7 @@ class Keeper:
             self._ladder.note_gain()
 
     async def _caught_up(self, found: _Found) -> _Found | None:
-        drafted = await self._site.run(lambda replica: _draft_to_search(replica, 0, found.draft.touched))
+        drafted = await self._site.run(_draft_of_all)
         with self._one_pass() as one_pass:
             plan = await self._workshop.aside(lambda: caught_up(found.plan, found.draft, drafted, one_pass))
         return _Found(drafted, plan) if plan else None
@@ -160,12 +158,9 @@ def _draft(replica: Replica) -> Draft:
     return with_accepted(draft(replica.state, replica.state.now(time.time()), replica.basis), replica.offers)
 
 
-def _draft_to_search(replica: Replica, ahead: float, upset: set[str]) -> Draft:
-    """Of all the site, unless some tasks were upset."""
+def _draft_of_all(replica: Replica, ahead: float = 0.0) -> Draft:
     replica.catch_up()
-    return draft(
-        replica.state, replica.state.now(time.time() + ahead), replica.basis if upset else None, upset
-    )
+    return draft(replica.state, replica.state.now(time.time() + ahead))
 
 
 def _standing(replica: Replica) -> tuple[float, bool]:

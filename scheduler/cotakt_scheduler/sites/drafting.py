@@ -1,7 +1,7 @@
 """Turns a site's state into the problem that it poses at one moment."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cotakt.v1 import Link, Mode, Outage, Problem, Task
@@ -42,18 +42,13 @@ class Draft:
     def now(self) -> int:
         return self.problem.start_time.seconds
 
-    @property
-    def touched(self) -> set[str]:
-        """The tasks that a plan for it may move."""
-        return {task.id for task in (self.part or self.problem).tasks}
-
 
 @collection_paused()
-def draft(state: SiteState, now: int, basis: Draft | None = None, upset: Iterable[str] = ()) -> Draft:
+def draft(state: SiteState, now: int, basis: Draft | None = None) -> Draft:
     """Finished work is in it only where it bears on the plan, so its size follows the open work.
 
     `basis` is the draft of the last plan that the caller published. With it, parts of the site that have had
-    no news since keep the paces that they were planned with. The `upset` tasks count as having had news.
+    no news since keep the paces that they were planned with.
     """
     problem, warnings = state.floor.problem(now), list[str]()
     back = _block_outages(problem, state, now)
@@ -77,7 +72,7 @@ def draft(state: SiteState, now: int, basis: Draft | None = None, upset: Iterabl
     steering = steer(problem, state.planners)
     part, tasks = None, state.open | closed
     if basis and _is_in_parts(state, basis):
-        names = tied_to([*_news(problem, state, basis), *((TASK, n) for n in upset)], tasks, state.floor)
+        names = tied_to(_news(problem, state, basis), tasks, state.floor)
         if len(names) <= _LARGEST_PART * len(tasks):
             part = _paced(restricted(problem, names), state)
             paced = {task.id: task for source in (basis.problem, part) for task in source.tasks}

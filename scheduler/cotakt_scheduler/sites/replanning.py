@@ -49,7 +49,8 @@ def _kept(draft: Draft, placed: dict[str, Assignment]) -> dict[str, PlannedTask]
     """The entries that have had no news and have not moved. Comparing plans skips those that they share."""
     if draft.part is None:
         return {}
-    touched, entries = draft.touched, draft.previous.tasks.items()
+    touched = {task.id for task in draft.part.tasks}
+    entries = draft.previous.tasks.items()
     return {name: old for name, old in entries if name not in touched and old.assignment == placed.get(name)}
 
 
@@ -67,7 +68,7 @@ def _solve_part(draft: Draft, solve: Solver) -> Solved | None:
     """Plans the part that has news, and checks it together with the rest. None if that will not do."""
     if draft.part is None:
         return None
-    names = draft.touched
+    names = {task.id for task in draft.part.tasks}
     kept = [old for old in _standing(draft.problem) if old.task not in names]
     part = _solve_steadily(_ending_after(kept, draft.part), draft, solve)
     if part.set_aside:

@@ -25,7 +25,7 @@ def retimed(draft: Draft, one_pass: Solver) -> Plan | None:
 def caught_up(found: Plan, searched: Draft, draft: Draft, one_pass: Solver) -> Plan | None:
     """What a search found for an earlier draft, if it is still worth publishing for this one."""
     then, now = ({old.task for old in in_window(each.problem, each)} for each in (searched, draft))
-    problem = starting_from(draft.problem, found.waiting(searched.touched - (now - then)))
+    problem = starting_from(draft.problem, found.waiting(found.tasks.keys() - (now - then)))
     plan = _if_valid(replace(draft, problem=problem, part=None), one_pass)
     return plan if plan and is_worth_publishing(plan, draft) else None
 

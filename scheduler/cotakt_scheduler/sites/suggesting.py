@@ -45,10 +45,7 @@ def _proposal(plan: Plan, draft: Draft) -> Proposal:
 
 
 def _priced(draft: Draft, saving: float) -> Draft:
-    priced = replace(draft, problem=copy.deepcopy(draft.problem), part=copy.deepcopy(draft.part))
-    for problem in filter(None, (priced.problem, priced.part)):
-        problem.objective.CopyFrom(spelt_out(problem.objective))
-        problem.objective.reassignment = min(
-            HEAVIEST, problem.objective.reassignment + PRICE_OF_A_MOVE * saving
-        )
-    return priced
+    problem = copy.deepcopy(draft.problem)
+    problem.objective.CopyFrom(spelt_out(problem.objective))
+    problem.objective.reassignment = min(HEAVIEST, problem.objective.reassignment + PRICE_OF_A_MOVE * saving)
+    return replace(draft, problem=problem)

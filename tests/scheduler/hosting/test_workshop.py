@@ -9,7 +9,7 @@ def searched(times, *repairs):
     for _ in range(times):
         ladder.climb()
     for gain, was_routine in repairs:
-        ladder.note_repair(gain, was_routine, {f"lost {-gain}"})
+        ladder.note_repair(gain, was_routine)
     return ladder
 
 
@@ -41,17 +41,12 @@ def test_the_site_that_has_lost_most_is_searched_first():
     assert asyncio.run(scenario()) == ["upset", "slipping", "overridden", "working", "quiet"]
 
 
-def test_only_the_first_search_after_an_upset_keeps_to_its_tasks():
-    ladder = searched(2, (-0.001, True), (-0.5, False), (-0.25, True))
-    assert [ladder.climb(), ladder.climb()] == [(0.25, {"lost 0.5", "lost 0.25"}), (1, set())]
-
-
 def test_the_longest_search_is_repeated_only_while_it_gains():
     ladder = searched(4)
     assert ladder.is_climbed
     ladder.note_gain()
     assert not ladder.is_climbed
-    assert ladder.climb() == (6, set())
+    assert ladder.climb() == 6
     assert ladder.is_climbed
 
 

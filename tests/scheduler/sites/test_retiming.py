@@ -51,12 +51,6 @@ def test_a_small_delay_calls_for_a_search_if_it_spoils_a_faultless_plan(limit, o
     assert retimed(drafted_after(local, tick(3)), ONE_PASS) is None
 
 
-def test_a_search_after_an_upset_keeps_to_that_part_of_the_site():
-    tasks = [task(name, 10, agent) for name, agent in zip("ABCD", ["R", "R", "S", "T"], strict=True)]
-    local = planned(problem(map(robot, "RST"), tasks))
-    assert draft(local.state, local.state.now(0), local._basis, upset=["A"]).touched == {"A", "B"}
-
-
 def test_news_that_a_snapshot_holds_is_not_taken_for_routine():
     local = planned(CHAIN)
     drafted_after(local, event("went_down", 0, agent="Spare"))
