@@ -25,10 +25,11 @@ class Change:
 
     def __init__(self, old, new, done=None, outages=()):
         self._old, self._new, self._outages = old, new, outages
+        now = old.problem.start_time.seconds
         self._done = {
             name: work
             for name, work in (done or {}).items()
-            if name in old.plan and work.end_time.seconds > old.problem.start_time.seconds
+            if name in old.plan and (work.end_time.seconds > now or not old.tasks[name].HasField("progress"))
         }
         self._was, self._now, self._tasks = old.plan, new.plan | self._done, new.tasks | old.tasks
         self._bare = restricted(old.problem, ())

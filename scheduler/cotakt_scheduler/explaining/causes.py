@@ -30,7 +30,7 @@ Sized = tuple[Cause, int]  # With the seconds by which it upsets the task.
 def causes_at(old: Situation, new: Situation, name: str) -> Iterator[Sized]:
     was, now, task = old.works.get(name), new.works.get(name), new.facts.tasks.get(name)
     if task is None:
-        if was and was.end > old.facts.now:
+        if was and (not was.started or was.end > old.facts.now):
             yield Cause(News.CANCELLED, was.task.job or name), FOREVER
     elif name not in old.facts.tasks:
         if not now or now.end > old.facts.now:

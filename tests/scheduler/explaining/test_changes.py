@@ -133,3 +133,11 @@ def test_a_changeover_is_in_the_way_though_another_task_is_too():
         for starts in ({"C": 12, "A": 30, "B": 45}, {"A": 0, "B": 15, "C": 30})
     )
     assert {*in_the_way(new, old, "C")} == {"A", "B"}
+
+
+def test_a_milestone_that_was_due_at_once_is_told_as_cancelled():
+    local = LocalSite(site(problem([human("Ann")], [task("M", 0), task("A", 10, "Ann")])), 0)
+    seen = local.plan(0)
+    local.report([event("task_cancelled", 0, task="M")], 0)
+    old, new = past.situation_of(local.state, seen), past.situation_of(local.state, local.plan(0), seen)
+    assert [news.kind for news in why_changed(old, new, Question.Outlook(), True).news] == [News.CANCELLED]
