@@ -15,8 +15,8 @@ Simulating two working weeks in {RUNS} assembly cells, each with its own staff a
 dispatch rule. This takes a minute or two.
 """
 AFTER = """
-Cotakt starts out knowing nobody's pace, and its gain comes as it learns. Runs of a day or two show none, and
-the hospitals gain less: docs/simulation.md has the figures. Next, try
+Cotakt starts out knowing nobody's pace, and its gain comes as it learns. Runs of a day or two may show none,
+and the hospitals gain less: docs/simulation.md has the figures. Next, try
   {0} simulate ward   # a hospital ward
   {0} demo            # a live shift in the browser"""
 
