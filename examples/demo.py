@@ -12,7 +12,7 @@ COTAKT = [sys.executable, "-m", "cotakt_scheduler"]
 RUNS = 4
 BEFORE = f"""\
 Simulating two working weeks in {RUNS} assembly cells, each with its own staff and orders, beside a tuned
-dispatch rule. This takes a minute or two.
+dispatch rule. This takes about two minutes.
 """
 AFTER = """
 Cotakt starts out knowing nobody's pace, and its gain comes as it learns. Runs of a day or two may show none,
