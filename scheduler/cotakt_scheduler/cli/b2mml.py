@@ -1,17 +1,16 @@
 """`cotakt b2mml`"""
 
 import functools
-import inspect
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cotakt.v1 import Event, GetScheduleResponse, Schedule, Site
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import inputs, terminal
+from cotakt_scheduler.cli.groups import option_group
 from cotakt_scheduler.formats.b2mml.options import End, Options, Order
 from cotakt_scheduler.formats.files import refusal, write_bytes
 
@@ -56,18 +55,7 @@ def _options(
     return Options(None, time_zone, "", by_process, order, top_priority, plain_ids)
 
 
-def with_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the parameters of `_options` in place of its own `options`, as Typer has no groups."""
-    own, shared = inspect.signature(command), inspect.signature(_options).parameters
-
-    @functools.wraps(command)
-    def run(**given: Any) -> None:
-        command(options=_options(**{name: given.pop(name) for name in shared}), **given)
-
-    kept = [each for each in own.parameters.values() if each.name != "options"]
-    run.__signature__ = own.replace(parameters=[*kept, *shared.values()])  # type: ignore[attr-defined]
-    run.__annotations__ = command.__annotations__ | _options.__annotations__
-    return run
+with_options = option_group("options", _options)
 
 
 @app.command("import")

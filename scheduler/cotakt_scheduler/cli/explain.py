@@ -1,7 +1,6 @@
 """`cotakt explain`, for files, and `cotakt site explain`."""
 
 import contextlib
-import inspect
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from cotakt.v1 import Explanation, Question, ScheduleFilter, Trial
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.cli import inputs, remote, terminal
+from cotakt_scheduler.cli.groups import option_group
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.spelling.instants import parse_instant
 
@@ -79,16 +79,13 @@ class Asked:
 
 def _asking(command: Callable[..., Explanation]) -> Callable[..., None]:
     """Gives a command the options of `Asked` in place of its first parameter, and prints its answer."""
-    shared, own = (list(inspect.signature(each).parameters.values()) for each in (Asked, command))
 
     @wraps(command)
-    def run(**given: Any) -> None:
-        asked = Asked(**{each.name: given.pop(each.name) for each in shared})
+    def run(asked: Asked, **given: Any) -> None:
         with _naming_options():
             _say(command(asked, **given), asked.as_json)
 
-    run.__signature__ = inspect.Signature([*own[1:], *shared])  # type: ignore[attr-defined]
-    return run
+    return option_group("asked", Asked)(run)
 
 
 @contextlib.contextmanager
