@@ -37,7 +37,7 @@ def read_scenario(source: str | Path) -> Scenario:
     if not isinstance(tree, dict) or _OWN_FIELDS.isdisjoint(map(str.lower, tree)):
         problem = formats.read_problem(path)
         return validated(Scenario(name=problem.name or path.stem, site=problem))
-    decoder = decoder_for(path, tree.get("site"))
+    decoder = decoder_for(path, tree, tree.get("site"))
     scenario = Scenario(**decoder.decode(tree, Scenario))
     scenario.name = scenario.name or path.stem
     if faults := [*decoder.faults, *faults_of(scenario, decoder.unread)]:

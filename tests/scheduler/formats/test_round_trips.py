@@ -55,7 +55,7 @@ def test_every_field_of_the_contract_has_a_place_in_the_tables():
         )
         return holder.fields_by_name[table.field].message_type
 
-    settings_fields = {column.field for column in layout.SETTINGS.columns}
+    settings_fields = {column.field for column in layout.SETTINGS.columns} - {"date_order"}
     weights = {f"objective.{name}" for name in Problem().objective.DESCRIPTOR.fields_by_name}
     own = set(Problem.DESCRIPTOR.fields_by_name) - {"objective", "shift_patterns"}
     assert own | weights == places("") | settings_fields

@@ -16,7 +16,6 @@ from cotakt_models.fleet.percepts import KINDS, NOWHERE, TICK, Array
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.fleet.training.demonstrators import Orders, in_varied_conditions
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.formats.logs import dates
 from cotakt_scheduler.formats.logs.reader import load_table
 from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, REAL, TEXT, Context
 from cotakt_scheduler.formats.tables.rows import Row, read_rows
@@ -137,9 +136,7 @@ def read_dispatch_log(path: Path) -> DispatchLog:
 
 
 def _read_rows(path: Path) -> list[Row]:
-    grid, top = load_table(path, _TABLE)
-    width = len(grid.rows[top])
-    dates.settle_order([cells for cells in grid.rows[top:] if len(cells) >= width], range(width), None)
+    grid, _ = load_table(path, _TABLE)
     faults: list[Fault] = []
     rows = read_rows(_TABLE, grid, Context(UTC), faults) or []
     if faults:

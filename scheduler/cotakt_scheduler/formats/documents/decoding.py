@@ -147,6 +147,8 @@ class Decoder:
             return scalars.end
         if field.message_type:
             return {"Duration": scalars.duration, "Timestamp": scalars.instant}.get(field.message_type.name)
+        if field.name == "days_off":
+            return scalars.date
         if field.enum_type:
             return partial(scalars.choice, enum=field.enum_type)
         by_type: dict[int, Callable[[object], Any]] = {

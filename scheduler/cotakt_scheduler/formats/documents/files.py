@@ -1,5 +1,7 @@
 """Reads and writes JSON and YAML files."""
 
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,8 +16,10 @@ from cotakt_scheduler.formats.documents.scalars import JsonScalars, YamlScalars
 from cotakt_scheduler.formats.documents.tree import Tree
 from cotakt_scheduler.formats.files import read_text, refusal, write_bytes
 from cotakt_scheduler.formats.reading import Reading, zone_named
+from cotakt_scheduler.formats.spelling.dates import DateOrder
 
 Content = TypeVar("Content", bound=Message)
+_DATED_KEYS = ("time", "deadline", "daysoff", "days_off")
 
 
 def read_document(path: Path, expected: type[Problem | Schedule]) -> Reading:
@@ -24,7 +28,7 @@ def read_document(path: Path, expected: type[Problem | Schedule]) -> Reading:
     if not isinstance(tree, dict):
         raise refusal(f"{path.name} must hold one object, with the fields of a {expected.__name__.lower()}")
     kind = max(expected, Problem, Schedule, key=lambda kind: _known_fields(tree, kind))
-    decoder = decoder_for(path, tree)
+    decoder = decoder_for(path, tree, tree)
     message = kind(**decoder.decode(tree, kind))
     return Reading(message, decoder.faults, decoder.unread)
 
@@ -32,11 +36,12 @@ def read_document(path: Path, expected: type[Problem | Schedule]) -> Reading:
 def read_messages(path: Path, kind: type[Content], zone: str = "") -> list[Content]:
     """Read one message of any kind, or a list of them. Raises InputError."""
     tree, faults, messages = parse(path), [], []
+    scalars = _scalars_for(path, tree, zone)
     for index, entry in enumerate(tree if isinstance(tree, list) else [tree]):
         where = f"[{index}]" if isinstance(tree, list) else ""
         if not isinstance(entry, dict):
             raise refusal(f"must be an object, with the fields of {kind.__name__}", where)
-        decoder = decoder_for(path, {"timeZone": zone})
+        decoder = Decoder(scalars)
         messages.append(kind(**decoder.decode(entry, kind)))
         faults += [Fault(f"{where}.{field}".strip("."), cause) for field, cause in decoder.faults]
     if faults:
@@ -44,10 +49,26 @@ def read_messages(path: Path, kind: type[Content], zone: str = "") -> list[Conte
     return messages
 
 
-def decoder_for(path: Path, problem: object) -> Decoder:
-    """Local times are read in the zone that the tree of a problem names."""
-    zone = _zone_name(problem) if isinstance(problem, dict) else None
-    return Decoder(JsonScalars() if _is_json(path) else YamlScalars(zone_named(zone)))
+def decoder_for(path: Path, tree: Tree, problem: object) -> Decoder:
+    """Local times are read in the zone that `problem`, the tree or a part of it, names."""
+    return Decoder(_scalars_for(path, tree, _zone_name(problem) if isinstance(problem, dict) else None))
+
+
+def _scalars_for(path: Path, tree: object, zone: object) -> JsonScalars:
+    return (
+        JsonScalars() if _is_json(path) else YamlScalars(zone_named(zone), DateOrder(partial(_dates, tree)))
+    )
+
+
+def _dates(node: object, key: str = "") -> Iterator[object]:
+    if isinstance(node, dict):
+        for name, child in node.items():
+            yield from _dates(child, name)
+    elif isinstance(node, list):
+        for child in node:
+            yield from _dates(child, key)
+    elif key.lower().endswith(_DATED_KEYS):
+        yield node
 
 
 def write_document(message: Problem | Schedule, path: Path) -> None:

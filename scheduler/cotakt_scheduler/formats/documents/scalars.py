@@ -1,13 +1,13 @@
 """Single values: strictly as proto3 JSON has them, or as people write them in YAML."""
 
 import re
-from datetime import UTC, date, tzinfo
+from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 
 from google.protobuf.descriptor import EnumDescriptor
 
 from cotakt_scheduler.formats.documents.tree import mismatch, time_fields
-from cotakt_scheduler.formats.spelling import durations, instants, numbers, words
+from cotakt_scheduler.formats.spelling import dates, durations, instants, numbers, words
 
 _NUMBER = re.compile(r"-?(\d+(\.\d+)?([eE][+-]?\d+)?|Infinity)|NaN", re.ASCII)
 _DURATION = re.compile(r"-?\d{1,20}(\.\d{1,9})?s", re.ASCII)
@@ -25,6 +25,9 @@ class JsonScalars:
         return node
 
     def time_of_day(self, node: object) -> str:
+        return self.text(node)
+
+    def date(self, node: object) -> str:
         return self.text(node)
 
     def flag(self, node: object) -> bool:
@@ -66,8 +69,11 @@ class JsonScalars:
 class YamlScalars(JsonScalars):
     """Every scalar arrives as text, and its field says what it is."""
 
-    def __init__(self, zone: tzinfo) -> None:
-        self._zone = zone
+    def __init__(self, zone: tzinfo, order: dates.DateOrder | None = None) -> None:
+        self._zone, self._order = zone, order
+
+    def date(self, node: object) -> str:
+        return dates.parse_date(_scalar(node, "a date"), self._order).isoformat()
 
     def time_of_day(self, node: object) -> str:
         return instants.parse_time_of_day(_scalar(node, "a time of day"))
@@ -86,13 +92,13 @@ class YamlScalars(JsonScalars):
         return time_fields(durations.parse_duration(_scalar(node, "a length of time"), "."), signed=True)
 
     def instant(self, node: object) -> dict[str, int]:
-        return time_fields(instants.parse_instant(_scalar(node, "a date and time"), self._zone))
+        return time_fields(instants.parse_instant(_scalar(node, "a date and time"), self._zone, self._order))
 
     def end(self, node: object) -> dict[str, int]:
         """The contract's ends are exclusive, but people's last days are not, so a date alone is unclear."""
         if not instants.has_time(text := _scalar(node, "a date and time")):
-            day = instants.parse_date(text)
-            if day < date.max:
+            day = dates.parse_date(text, self._order)
+            if day < datetime.max.date():
                 raise ValueError(
                     f'{day} has no time; write "{day} 24:00" to include that day, or "{day} 00:00"'
                 )

@@ -14,8 +14,9 @@ from cotakt_scheduler.formats.logs import columns, dates
 from cotakt_scheduler.formats.logs.jobs import assemble
 from cotakt_scheduler.formats.logs.options import LogOptions
 from cotakt_scheduler.formats.reading import zone_named
+from cotakt_scheduler.formats.spelling.dates import SWAPPED, YEAR_UNCLEAR, DateOrder
 from cotakt_scheduler.formats.spelling.durations import UNITS
-from cotakt_scheduler.formats.tables.cells import Context, text_of
+from cotakt_scheduler.formats.tables.cells import INSTANT, Context, text_of
 from cotakt_scheduler.formats.tables.csv_files import csv_source
 from cotakt_scheduler.formats.tables.grid import Cell, Grid
 from cotakt_scheduler.formats.tables.headers import header_row, is_blank, known_headers
@@ -23,7 +24,12 @@ from cotakt_scheduler.formats.tables.rows import Row, read_rows
 from cotakt_scheduler.formats.tables.schema import Table
 
 _FAULTS_SHOWN = 20
-_ADVICE = {"has no unit": "or give --unit", "day and month swapped": "or give --day-first or --month-first"}
+_ADVICE = {
+    "has no unit": "or give --unit",
+    SWAPPED: "or give --day-first or --month-first",
+    YEAR_UNCLEAR: "or, if it is last, give --day-first or --month-first",
+    "correct it, or the order given": "which is --day-first or --month-first",
+}
 
 
 class WorkLog(NamedTuple):
@@ -42,7 +48,10 @@ def read_log(path: Path, options: LogOptions | None = None) -> WorkLog:
     grid, top = _load_log(path, options)
     header, where = grid.rows[top], f"{grid.place}, row {top + 1}"
     chosen = columns.choose(header, options, where)
-    rows = _read_rows(_plain_grid(grid, top, chosen, options, where), options)
+    dated = {chosen[name][0] for name in chosen if columns.FIELDS[name].kind is INSTANT}
+    order = DateOrder(partial(dates.dates_in, grid.rows[top + 1 :], dated), options.day_first)
+    context = Context(zone_named(options.time_zone), date_order=order)
+    rows = _read_rows(_plain_grid(grid, top, chosen, options, where), context)
     if not rows:
         raise refusal("no row matches --where" if options.where else "has no rows under its header", where)
     jobs, numbers = assemble(rows, options.robots, zone_named(options.time_zone))
@@ -110,7 +119,6 @@ def _plain_grid(grid: Grid, top: int, chosen: dict[str, list[int]], options: Log
         parts = [_text(cells[position]).strip() for position in chosen["type"]]
         cells[chosen["type"][0]] = " / ".join(filter(None, parts))
     times = [chosen[name][0] for name in ("start", "end") if name in chosen]
-    dates.settle_order(rows, times + chosen.get("date", []), options.day_first)
     for cells in rows if "date" in chosen else ():
         for position in times:
             cells[position] = dates.on_day(cells[chosen["date"][0]], cells[position])
@@ -120,9 +128,9 @@ def _plain_grid(grid: Grid, top: int, chosen: dict[str, list[int]], options: Log
     return Grid(grid.place, rows, grid.delimiter)
 
 
-def _read_rows(grid: Grid, options: LogOptions) -> list[Row]:
+def _read_rows(grid: Grid, context: Context) -> list[Row]:
     faults: list[Fault] = []
-    rows = read_rows(columns.LOG, grid, Context(zone_named(options.time_zone)), faults)
+    rows = read_rows(columns.LOG, grid, context, faults)
     if not faults:
         return rows or []
     # One option mends all the faults of its kind, so the first stands for the rest.

@@ -1,34 +1,28 @@
-"""Dates, times of day and instants. What could be read in two ways is refused."""
+"""Times of day and instants. What could be read in two ways is refused."""
 
 import re
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.formats.spelling.dates import DateOrder, date_in, parse_date, tidy
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECOND = timedelta(seconds=1)
 _YEARS = range((datetime.min.replace(tzinfo=UTC) - EPOCH) // _SECOND, 253_402_300_800)
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {
-    name[:length]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 4, 9)
-}
 _TIME = r"(\d{1,2})(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?|(?= ?[ap]\.?m))(?: ?([ap])\.?m\.?)?"
 _TIME_OF_DAY = re.compile(_TIME)
 _INSTANT = re.compile(rf"(.+?)(?:t|,? |,? at ){_TIME} ?(z|utc|gmt|(?:utc|gmt)?([+-])(\d\d?):?([0-5]\d)?)?")
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
-_DATE = re.compile(r"(\d+|[a-z]+)(?:st|nd|rd|th)?[-/., ]+(\d+|[a-z]+)(?:st|nd|rd|th)?[-/., ]+(\d+)\.?")
-_LONGEST_TEXT = 100
 
 
-def parse_instant(text: str, zone: tzinfo) -> int:
+def parse_instant(text: str, zone: tzinfo, order: DateOrder | None = None) -> int:
     """Nanoseconds since 1970. A time with no offset is on the zone's clock, and a bare date is its 00:00."""
-    words = _tidy(text)
+    words = tidy(text)
     if not (match := _INSTANT.fullmatch(words)):
-        return localise(datetime.combine(parse_date(text), datetime.min.time()), zone)
+        return localise(datetime.combine(parse_date(text, order), datetime.min.time()), zone)
     day, hour, minute, second, fraction, half, offset, sign, hours, minutes = match.groups()
     since_midnight = timedelta(seconds=_second_of_day(text, hour, minute, second, half))
-    midnight = datetime.combine(_date(day, text), datetime.min.time())
+    midnight = datetime.combine(date_in(day, text, order), datetime.min.time())
     if int(hours or 0) > 23 or since_midnight > datetime.max - midnight:
         raise ValueError(f"{quote(text)} is out of range; correct it")
     if offset:
@@ -37,7 +31,7 @@ def parse_instant(text: str, zone: tzinfo) -> int:
 
 
 def has_time(text: str) -> bool:
-    return bool(_INSTANT.fullmatch(_tidy(text)))
+    return bool(_INSTANT.fullmatch(tidy(text)))
 
 
 def end_of_day(day: date, zone: tzinfo) -> int:
@@ -59,13 +53,9 @@ def localise(local: datetime, zone: tzinfo) -> int:
     return min(max(before // _SECOND, _YEARS.start), _YEARS.stop - 1) * NANOS + local.microsecond * 1000
 
 
-def parse_date(text: str) -> date:
-    return _date(_tidy(text), text)
-
-
 def parse_time_of_day(text: str) -> str:
     """A time of day as "06:00"."""
-    if not (match := _TIME_OF_DAY.fullmatch(_tidy(text))):
+    if not (match := _TIME_OF_DAY.fullmatch(tidy(text))):
         raise ValueError(f'{quote(text)} is not a time of day; write one such as "06:00"')
     hour, minute, second, _, half = match.groups()
     minutes, seconds = divmod(_second_of_day(text, hour, minute, second, half), 60)
@@ -88,10 +78,6 @@ def spell_instant(nanos: int, zone: tzinfo) -> datetime | str:
     return text[:19] + f".{fraction:09}".rstrip("0").rstrip(".") + text[19:]
 
 
-def _tidy(text: str) -> str:
-    return _WEEKDAY.sub("", " ".join(text.lower().split())[:_LONGEST_TEXT])
-
-
 def _second_of_day(text: str, hour: str, minute: str | None, second: str | None, half: str | None) -> int:
     hours, minutes, seconds = int(hour), int(minute or 0), int(second or 0)
     if (half and hours > 12) or minutes > 59 or seconds > 59 or (hours, minutes, seconds) > (24, 0, 0):
@@ -99,26 +85,3 @@ def _second_of_day(text: str, hour: str, minute: str | None, second: str | None,
     if half:
         hours = hours % 12 + (12 if half == "p" else 0)
     return (hours * 60 + minutes) * 60 + seconds
-
-
-def _date(words: str, text: str) -> date:
-    match = _DATE.fullmatch(words)
-    readings = set()
-    for year, month, day in _orders(*match.groups()) if match else []:
-        try:
-            readings.add(date(int(year), _MONTHS.get(month) or int(month), int(day)))
-        except (ValueError, OverflowError):
-            continue
-    if len(readings) > 1:
-        choices = " or ".join(map(str, sorted(readings)))
-        raise ValueError(f"{quote(text)} could have its day and month swapped; write the date as {choices}")
-    if not readings:
-        raise ValueError(f"{quote(text)} is not a date with a four-digit year; write it as 2027-01-31 06:00")
-    return readings.pop()
-
-
-def _orders(first: str, second: str, third: str) -> list[tuple[str, str, str]]:
-    """The ways to read three parts as year, month and day."""
-    if len(first) == 4 and first.isdigit():
-        return [(first, second, third)]
-    return [(third, first, second), (third, second, first)] if len(third) == 4 else []

@@ -1,16 +1,18 @@
 """The tables of one workbook or folder, found by name."""
 
+import contextlib
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import fold, quote
+from cotakt_scheduler.formats.spelling.dates import DateOrder
 from cotakt_scheduler.formats.tables.cells import Context
-from cotakt_scheduler.formats.tables.grid import Grid, Source
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, Source
 from cotakt_scheduler.formats.tables.headers import IF_OWN, Ignore, Leftover, header_row, known_headers
 from cotakt_scheduler.formats.tables.resemblance import is_remark, resembled
-from cotakt_scheduler.formats.tables.rows import Row, read_rows
+from cotakt_scheduler.formats.tables.rows import Row, dated_cells, read_rows
 from cotakt_scheduler.formats.tables.schema import Table
 from cotakt_scheduler.formats.tables.settings import read_settings
 
@@ -35,7 +37,7 @@ class Book:
         ignore: Callable[[Grid], None] = warn_of_table,
     ) -> None:
         self.faults: list[Fault] = []
-        self.context = Context()
+        self.context = Context(date_order=DateOrder(self._dates))
         self._sources: dict[Table, Source] = {}
         by_name = {name: table for table in tables for name in names_of(table)}
         unknown = []
@@ -65,11 +67,16 @@ class Book:
             return {}
         if not (grid := self._load(table)):
             return None
-        rows, self.context = read_settings(table, grid, self.faults)
+        rows, self.context = read_settings(table, grid, self.faults, self._dates)
         return rows
 
     def refuse(self, row: Row, field: str, cause: str) -> None:
         self.faults.append(Fault(row.where(field), cause))
+
+    def _dates(self) -> Iterator[Cell]:
+        for table, source in self._sources.items():
+            with contextlib.suppress(InputError):  # It is reported when the table is read.
+                yield from dated_cells(table, source.load(partial(known_headers, table)))
 
     def _load(self, table: Table) -> Grid | None:
         try:

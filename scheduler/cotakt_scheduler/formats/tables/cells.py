@@ -12,7 +12,7 @@ from google.protobuf.descriptor import EnumDescriptor
 from cotakt_models.validation.audit import nanoseconds
 from cotakt_models.validation.suggestions import Suggester
 from cotakt_scheduler.formats.documents.tree import time_fields
-from cotakt_scheduler.formats.spelling import durations, instants, numbers, words
+from cotakt_scheduler.formats.spelling import dates, durations, instants, numbers, words
 from cotakt_scheduler.formats.tables.grid import Cell, WholeDay
 from cotakt_scheduler.formats.tables.names import NONE, parse_name, spell_name, split_items
 
@@ -34,6 +34,7 @@ class Context:
     decimal_mark: str | None = "."
     unit: int | None = None  # The seconds that a bare number counts, by its header.
     guard_formulas: bool = False
+    date_order: dates.DateOrder | None = None
 
     def spell(self, name: str, *, listed: bool = False) -> str:
         return spell_name(name, listed=listed, guard_formulas=self.guard_formulas)
@@ -106,13 +107,13 @@ def _read_instant(cell: Cell, context: Context) -> dict[str, int]:
         return time_fields(instants.localise(cell, context.zone))
     if _is_number(cell) or isinstance(cell, time | timedelta):
         raise ValueError(f"holds {cell}, which has no date; type it as 2027-01-31 06:00")
-    return time_fields(instants.parse_instant(str(cell), context.zone))
+    return time_fields(instants.parse_instant(str(cell), context.zone, context.date_order))
 
 
 def _read_end(cell: Cell, context: Context) -> dict[str, int]:
     """A date alone includes that day, as in "absent until 6 January"."""
     if isinstance(cell, str) and not instants.has_time(cell):
-        return time_fields(instants.end_of_day(instants.parse_date(cell), context.zone))
+        return time_fields(instants.end_of_day(dates.parse_date(cell, context.date_order), context.zone))
     if isinstance(cell, WholeDay):
         return time_fields(instants.end_of_day(cell, context.zone))
     return _read_instant(cell, context)
@@ -124,8 +125,9 @@ def _write_end(stamp: Any, context: Context) -> Cell:
     return cell.isoformat(" ", "minutes") if isinstance(cell, datetime) and cell.time() == time.min else cell
 
 
-def _read_date(cell: Cell, _: Context) -> str:
-    return instants.parse_date(re.sub(r"[ T]0?0:00(:00)?$", "", str(cell).strip())).isoformat()
+def _read_date(cell: Cell, context: Context) -> str:
+    text = re.sub(r"[ T](0?0:00(:00)?|12:00(:00)? AM)$", "", str(cell).strip())
+    return dates.parse_date(text, context.date_order).isoformat()
 
 
 def _read_time_of_day(cell: Cell, _: Context) -> str:
@@ -156,4 +158,6 @@ DURATION = Kind(_read_duration, lambda length, _: durations.spell_duration(nanos
 INSTANT = Kind(_read_instant, lambda stamp, context: instants.spell_instant(nanoseconds(stamp), context.zone))
 END = Kind(_read_end, _write_end)
 DATE = Kind(_read_date, lambda text, _: text)
+DATED = (INSTANT, END, DATE)
+DATE_ORDER = Kind(lambda cell, _: dates.parse_order(text_of(cell)), lambda first, _: dates.ORDERS[first])
 TIME_OF_DAY = Kind(_read_time_of_day, lambda text, _: text)

@@ -7,6 +7,7 @@ from cotakt_models.validation import validate
 from cotakt_models.validation.suggestions import fold
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.reading import Reading
+from cotakt_scheduler.formats.spelling.dates import is_unclear
 from cotakt_scheduler.formats.tables import csv_files, layout
 from cotakt_scheduler.formats.tables.book import names_of
 from cotakt_scheduler.formats.tables.grid import Page
@@ -35,10 +36,19 @@ def read_tables(path: Path, suffix: str, expected: type[Problem | Schedule]) -> 
     names = {fold(source.name) for source in sources}
     has_tasks = fold(layout.TASKS.name) in names
     if fold(WORK_LISTS.name) in names and (expected is Schedule or not has_tasks):
-        return read_schedule_tables(sources)
+        return _with_advice(read_schedule_tables(sources), "Summary")
     if expected is Schedule and not has_tasks:
         raise refusal(f"{path} has no Work lists sheet or work_lists.csv, so it holds no schedule")
-    return read_problem_tables(sources)
+    return _with_advice(read_problem_tables(sources), "Settings")
+
+
+def _with_advice(reading: Reading, settings: str) -> Reading:
+    advice = f', or set "date order" in {settings} to day first or month first'
+    reading.faults = [
+        fault._replace(cause=fault.cause + advice) if is_unclear(fault.cause) else fault
+        for fault in reading.faults
+    ]
+    return reading
 
 
 def write_problem_tables(problem: Problem, path: Path, suffix: str, every_table: bool, draft: bool) -> None:

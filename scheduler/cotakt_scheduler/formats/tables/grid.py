@@ -32,6 +32,9 @@ class Grid:
         cells = self.rows[row]
         return cells[column] if column < len(cells) else ""
 
+    def column(self, position: int) -> list[Cell]:
+        return [cells[position] for cells in self.rows if position < len(cells)]
+
 
 class Source(NamedTuple):
     """A sheet or a CSV file, loaded only if it is needed. Its headers help to find a CSV's delimiter."""

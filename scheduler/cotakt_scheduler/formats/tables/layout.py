@@ -3,6 +3,7 @@
 from cotakt.v1 import Agent, Link
 from cotakt_scheduler.formats.tables.cells import (
     DATE,
+    DATE_ORDER,
     DURATION,
     END,
     FLAG,
@@ -53,6 +54,9 @@ def _weight(term: str, guide: str) -> Column:
     return Column(header, f"objective.{term}", REAL, f"The cost of {guide}.", aliases=(term,))
 
 
+DATE_ORDER_SETTING = Column(
+    "date order", "date_order", DATE_ORDER, "day first or month first. Empty: as the other dates show."
+)
 # Its columns run down the sheet, one setting a row.
 SETTINGS = Table(
     "Settings",
@@ -61,6 +65,7 @@ SETTINGS = Table(
         Column("name", "name", TEXT, "A label for the plan."),
         Column("start", "start_time", INSTANT, "Nothing is planned before it."),
         Column("time zone", "time_zone", TEXT, "Of all local times, such as Europe/Berlin. Default: UTC."),
+        DATE_ORDER_SETTING,
         _weight("makespan", "a second until all is done"),
         _weight("tardiness", "a second late"),
         _weight("flow_time", "a second from a job's release to its end"),

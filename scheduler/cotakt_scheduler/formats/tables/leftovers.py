@@ -8,6 +8,7 @@ from typing import Any
 from cotakt.v1 import Problem
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.formats.spelling.dates import DateOrder
 from cotakt_scheduler.formats.tables.cells import DURATION, END, INSTANT, NAMES, TEXT, Context, Kind
 from cotakt_scheduler.formats.tables.grid import Cell, Grid
 from cotakt_scheduler.formats.tables.headers import IF_OWN, Leftover, is_blank
@@ -17,6 +18,7 @@ from cotakt_scheduler.formats.tables.schema import Column, Table
 
 _CELLS_JUDGED = 50
 _SMALL_NUMBERS = set(map(str, range(100)))  # A count of anything may equal such an id.
+_DAY_FIRST, _MONTH_FIRST = (Context(date_order=DateOrder(day_first=each)) for each in (True, False))
 # The list of the problem whose ids a column holds.
 _REFERS_TO = {
     "after": "tasks",
@@ -75,8 +77,15 @@ def _fitting(cells: list[Cell], column: Column, problem: Problem) -> int:
     return sum(length["seconds"] > 0 for length in _readable(cells, DURATION)) * (column.kind is DURATION)
 
 
+def _read(cell: Cell, kind: Kind) -> Any:
+    """A date that could be read in two ways is a date all the same."""
+    with contextlib.suppress(ValueError):
+        return kind.read(cell, _DAY_FIRST)
+    return kind.read(cell, _MONTH_FIRST)
+
+
 def _readable(cells: list[Cell], kind: Kind) -> Iterator[Any]:
     for cell in cells:
         with contextlib.suppress(ValueError):
-            if value := kind.read(cell, Context()):
+            if value := _read(cell, kind):
                 yield value

@@ -1,14 +1,17 @@
 """Reads a table's rows into field values, and remembers where each came from."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from typing import Any
 
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.formats.spelling.dates import DateOrder
 from cotakt_scheduler.formats.spelling.numbers import decimal_mark
-from cotakt_scheduler.formats.tables.cells import DURATION, END, NAMES, REAL, TEXT, Context
+from cotakt_scheduler.formats.tables.cells import DATED, DURATION, END, NAMES, REAL, TEXT, Context
 from cotakt_scheduler.formats.tables.grid import Broken, Cell, Grid, column_letters
 from cotakt_scheduler.formats.tables.headers import (
     Heading,
@@ -17,6 +20,7 @@ from cotakt_scheduler.formats.tables.headers import (
     header_row,
     is_blank,
     read_headings,
+    split_unit,
 )
 from cotakt_scheduler.formats.tables.lists import AMOUNTS, CREW
 from cotakt_scheduler.formats.tables.schema import Column, Table
@@ -76,15 +80,25 @@ def read_rows(
         context, grid, [grid.cell(row.number - 1, position) for row in rows for position in reals]
     )
     late: list[tuple[int, Fault]] = []
+    order = context.date_order or DateOrder(partial(dated_cells, table, grid))
     for heading in headings.values():
         if heading.column.kind:
-            late += _read_column(rows, heading, replace(context, unit=heading.unit))
+            own = order.within(partial(grid.column, heading.position))
+            late += _read_column(rows, heading, replace(context, unit=heading.unit, date_order=own))
         if heading.column.kind is END:
             _warn_of_midnight(rows, heading)
     faults += [fault for _, fault in sorted(late, key=lambda pair: pair[0])]
     above = [Row(grid, headings, number, {}, []) for number in range(1, top + 1)]
     _check_titles(above, rows, context, faults)
     return rows
+
+
+def dated_cells(table: Table, grid: Grid) -> Iterator[Cell]:
+    """The cells of the columns that hold dates."""
+    top = header_row(table, grid)
+    for position, header in enumerate(() if top is None else grid.rows[top]):
+        if (column := split_unit(table, str(header))[0]) and column.kind in DATED:
+            yield from grid.column(position)
 
 
 def _check_titles(above: list[Row], rows: list[Row], context: Context, faults: list[Fault]) -> None:

@@ -2,6 +2,7 @@
 
 from cotakt.v1 import Rule, Schedule, SolveOptions, Terms
 from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, NAMES, ORDINAL, REAL, TEXT, WHOLE, choice
+from cotakt_scheduler.formats.tables.layout import DATE_ORDER_SETTING
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
 _STATUS = Column("status", "status", choice(Schedule.Status.DESCRIPTOR))
@@ -16,6 +17,7 @@ SUMMARY = Table(
         Column("name", "name", None),
         _STATUS,
         _ZONE,
+        DATE_ORDER_SETTING,
         Column("solver", "solver", choice(SolveOptions.Solver.DESCRIPTOR)),
         Column("cost", "cost", REAL),
         Column("lower bound", "lower_bound", REAL),

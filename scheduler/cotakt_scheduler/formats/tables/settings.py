@@ -1,13 +1,14 @@
 """Reads a table of settings: names and values, down the sheet or across it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.reading import zone_named
-from cotakt_scheduler.formats.tables.cells import Context
+from cotakt_scheduler.formats.spelling.dates import DateOrder
+from cotakt_scheduler.formats.tables.cells import DATED, Context
 from cotakt_scheduler.formats.tables.grid import Cell, Grid, column_letters
 from cotakt_scheduler.formats.tables.headers import (
     Heading,
@@ -28,16 +29,24 @@ class _Setting(NamedTuple):
     column: int
 
 
-def read_settings(table: Table, grid: Grid, faults: list[Fault]) -> tuple[dict[str, Row], Context]:
-    """A row for each setting, by field, and the context that their time zone gives."""
+def read_settings(
+    table: Table, grid: Grid, faults: list[Fault], dates: Callable[[], Iterable[Cell]]
+) -> tuple[dict[str, Row], Context]:
+    """A row for each setting, by field, and the context that they give. `dates` are the other tables'."""
     found = _identify(table, grid, faults)
     context = with_decimal_mark(Context(), grid, [cell for _, cell in found.values()])
-    for field in sorted(found, key=lambda field: field != "time_zone"):
-        row, cell = found[field]
-        row.read(field, cell, context, faults)
-        if field == "time_zone":
-            context = replace(context, zone=zone_named(row.values.get(field)))
-    return {field: row for field, (row, _) in found.items()}, context
+    dated = {field: cell for field, (row, cell) in found.items() if row.headings[field].column.kind in DATED}
+    for field, (row, cell) in found.items():
+        if field not in dated:
+            row.read(field, cell, context, faults)
+    rows = {field: row for field, (row, _) in found.items()}
+    given = nest(rows)
+    order = DateOrder(lambda: [*dated.values(), *dates()], given.get("date_order"))
+    context = replace(context, zone=zone_named(given.get("time_zone")), date_order=order)
+    for field, cell in dated.items():
+        rows[field].read(field, cell, context, faults)
+    rows.pop("date_order", None)  # It is about the file, and is no field of a message.
+    return rows, context
 
 
 def nest(settings: dict[str, Row]) -> dict[str, Any]:
