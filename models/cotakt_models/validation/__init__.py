@@ -6,14 +6,27 @@ from cotakt.v1 import Problem
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.agents import check_agents
 from cotakt_models.validation.audit import Audit
+from cotakt_models.validation.lengths import check_travel
 from cotakt_models.validation.limits import size_faults
 from cotakt_models.validation.links import check_links
+from cotakt_models.validation.reach import check_reach
 from cotakt_models.validation.settings import check_settings
 from cotakt_models.validation.shifts import check_shift_patterns
 from cotakt_models.validation.site import check_site
 from cotakt_models.validation.tasks import check_tasks
 
 __all__ = ["find_faults", "validate"]
+
+_CHECKS = (
+    check_settings,
+    check_agents,
+    check_shift_patterns,
+    check_site,
+    check_travel,
+    check_tasks,
+    check_links,
+    check_reach,
+)
 
 
 def validate(problem: Problem) -> None:
@@ -31,6 +44,6 @@ def find_faults(problem: Problem, unread: Collection[str] = ()) -> list[Fault]:
     if too_large := size_faults(problem):
         return too_large
     audit = Audit(problem, unread)
-    for check in (check_settings, check_agents, check_shift_patterns, check_site, check_tasks, check_links):
+    for check in _CHECKS:
         check(audit, problem)
     return [fault for fault in audit.faults if not audit.holes.cover(fault.field)]

@@ -49,6 +49,7 @@ class Audit:
     def __init__(self, problem: Problem, unread: Collection[str]) -> None:
         self.faults: list[Fault] = []
         self.holes = Holes(unread)
+        self.time_in_turn = 0.0  # The seconds of all tasks at their slowest, and of all shortest gaps.
         self.agents = Ids(problem, "agents", self.holes)
         self.tasks = Ids(problem, "tasks", self.holes)
         self.resources = Ids(problem, "resources", self.holes)
@@ -148,13 +149,13 @@ class Audit:
             return False
         return True
 
-    def near_instants(self, work: Assignment | Progress) -> bool:
+    def near_instants(self, work: Assignment | Progress, *, any_future: bool = False) -> bool:
         """Whether the start and end of some work are sound, where they are given."""
         known = len(self.faults)
         if work.HasField("start_time"):
-            self.instant("start_time", work.start_time, any_past=False, any_future=False)
+            self.instant("start_time", work.start_time, any_past=False, any_future=any_future)
         if work.HasField("end_time"):
-            self.instant("end_time", work.end_time, any_past=False, any_future=False)
+            self.instant("end_time", work.end_time, any_past=False, any_future=any_future)
         return len(self.faults) == known
 
     def period(self, span: Any, *, required: bool) -> None:

@@ -55,6 +55,7 @@ def _check_gaps(audit: Audit, link: Link) -> None:
     shortest, longest = audit.duration("min_gap", link.min_gap), audit.duration("max_gap", link.max_gap)
     if len(audit.faults) > known:
         return
+    audit.time_in_turn += shortest
     bounded = link.HasField("max_gap")
     if link.kind == _UNORDERED and (shortest or bounded):
         field = "max_gap" if bounded else "min_gap"

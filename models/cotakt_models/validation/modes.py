@@ -3,6 +3,7 @@
 from cotakt.v1 import Mode, Problem, Role, Task
 from cotakt_models.errors import Fault
 from cotakt_models.validation.audit import Audit
+from cotakt_models.validation.lengths import WorkChecks
 from cotakt_models.validation.limits import MAX_DURATION, MAX_MODES, MAX_SEATS, MAX_STRAIN
 from cotakt_models.validation.staffing import Staff, seats_of
 from cotakt_models.validation.suggestions import quote
@@ -14,6 +15,8 @@ class ModeChecks:
     def __init__(self, audit: Audit, problem: Problem) -> None:
         self._audit = audit
         self._staff = Staff(problem)
+        self._work = WorkChecks(audit, problem, self._staff)
+        self._standards: list[float] = []
         self._capacity = {r.id: r.capacity if r.HasField("capacity") else 1 for r in problem.resources}
         self._shortages: dict[tuple[bytes, ...], Fault | None] = {}
 
@@ -23,13 +26,17 @@ class ModeChecks:
         if not 0 < len(modes) <= MAX_MODES:
             audit.refuse("modes", f"has {len(modes):,} ways to do the task; give 1 to {MAX_MODES:,}")
             return []
-        obstacles = []
+        obstacles, self._standards = [], []
         for mode in modes:
             known = len(audit.faults)
             obstacles.append(self._check_mode(task, mode))
             if len(audit.faults) > known:
                 audit.place(f"modes[{len(obstacles) - 1}]", known)
         return obstacles
+
+    def check_work(self, task: Task) -> None:
+        """Refuse the task last checked, which is otherwise sound, if a factor makes it too long."""
+        self._work.check(task, self._standards)
 
     def check_possible(self, task: Task, obstacles: list[Fault | None]) -> None:
         """Refuse a task if none of its modes is possible."""
@@ -48,7 +55,7 @@ class ModeChecks:
 
     def _check_mode(self, task: Task, mode: Mode) -> Fault | None:
         """Refuse what is malformed, and return what makes the mode impossible."""
-        standard = self._standard_time(task, mode)
+        self._standards.append(standard := self._standard_time(task, mode))
         if strain := mode.strain:
             self._audit.number("strain", strain, 0, MAX_STRAIN)
         shortage, overload = self._check_crew(mode), self._check_resources(mode)

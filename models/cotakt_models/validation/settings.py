@@ -63,6 +63,7 @@ def _check_previous(audit: Audit, problem: Problem) -> None:
         audit.number("mode", assignment.mode)
         if not assignment.HasField("start_time"):
             audit.refuse("start_time", "is missing; say when the task was planned to start")
-        audit.near_instants(assignment)
+        # A plan can run far out, as after an absence until 2999, and must still guide the next.
+        audit.near_instants(assignment, any_future=True)
 
     audit.each("previous_assignments", problem.previous_assignments, check)

@@ -29,7 +29,7 @@ class Staff:
     def shortage(self, crew: Sequence[Role]) -> Fault | None:
         """Why distinct agents cannot fill the seats, if they cannot."""
         for index, role in enumerate(crew):
-            if (held := len(self._candidates(role))) < seats_of(role):
+            if (held := len(self.candidates(role))) < seats_of(role):
                 return self._role_shortage(f"crew[{index}]", role, held)
         seats = self._seats(crew)
         # A seat with as many candidates as there are seats can always be filled last.
@@ -48,11 +48,11 @@ class Staff:
             [[seat for seat, candidates in enumerate(seats) if agent in candidates] for agent in agents]
         )
 
-    def _candidates(self, role: Role) -> Collection[str]:
+    def candidates(self, role: Role) -> Collection[str]:
         return (role.agent,) if role.HasField("agent") else self._holders.get(role.skill, ())
 
     def _seats(self, crew: Sequence[Role]) -> list[Collection[str]]:
-        return [self._candidates(role) for role in crew for _ in range(seats_of(role))]
+        return [self.candidates(role) for role in crew for _ in range(seats_of(role))]
 
     def _role_shortage(self, path: str, role: Role, held: int) -> Fault:
         skill = quote(role.skill)

@@ -14,6 +14,8 @@ def check_tasks(audit: Audit, problem: Problem) -> None:
         known = len(audit.faults)
         _check_fields(audit, task)
         obstacles = modes.check(task)
+        if len(audit.faults) == known:
+            modes.check_work(task)
         if task.HasField("progress"):
             _check_progress(audit, task)
         elif team_is_known and not (holes and holes.inside(f"tasks[{index}]")):

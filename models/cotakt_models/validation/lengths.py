@@ -1,0 +1,76 @@
+"""Checks lengths of time that are sound as given, but too long once multiplied or divided."""
+
+import math
+from collections.abc import Sequence
+
+from cotakt.v1 import Problem, Task
+from cotakt_models.validation.audit import Audit
+from cotakt_models.validation.limits import MAX_DURATION, MAX_FACTOR, MAX_METRES, YEAR
+from cotakt_models.validation.staffing import Staff
+from cotakt_models.validation.suggestions import quote
+
+
+def years(seconds: float) -> str:
+    return f"{seconds / YEAR:,.1f} years" if seconds < 1e6 * YEAR else "over a million years"
+
+
+class WorkChecks:
+    """Holds the time worked, which is a standard time multiplied by a factor, to the limit on durations."""
+
+    def __init__(self, audit: Audit, problem: Problem, staff: Staff) -> None:
+        self._audit, self._staff = audit, staff
+        self._factors: dict[str, list[tuple[float, str]]] = {}  # For each type, the slowest agent first.
+        for agent in problem.agents:
+            for task_type, factor in agent.duration_factors.items():
+                if 1 < factor <= MAX_FACTOR:
+                    self._factors.setdefault(task_type, []).append((factor, agent.id))
+        for factors in self._factors.values():
+            factors.sort(reverse=True)
+
+    def check(self, task: Task, standards: Sequence[float]) -> None:
+        """The task is otherwise sound, and `standards` has the standard time of each of its modes."""
+        factors = self._factors.get(task.type, ())
+        slowest = factors[0][0] if factors else 1.0
+        if paces := task.paces:
+            slowest = max(slowest, *(pace.factor for pace in paces))
+        longest = slowest * max(standards)
+        self._audit.time_in_turn += longest
+        if longest > MAX_DURATION:
+            for mode, standard in enumerate(standards):
+                self._check_mode(task, mode, standard)
+
+    def _check_mode(self, task: Task, mode: int, standard: float) -> None:
+        paced = {pace.agent: index for index, pace in enumerate(task.paces)}
+        factors = [(pace.factor, pace.agent) for pace in task.paces]
+        factors += [own for own in self._factors.get(task.type, ()) if own[1] not in paced]
+        for factor, agent in factors:
+            if standard * factor > MAX_DURATION and self._may_work(agent, task, mode):
+                cause = f"{standard:.12g}s at {quote(agent)}'s factor of {factor:g} takes"
+                cause += f" {years(standard * factor)}, over the limit of 10 years"
+                field = f"paces[{paced[agent]}].factor" if agent in paced else f"modes[{mode}].duration"
+                self._audit.refuse(field, f"{cause}; check the duration and the factor")
+                return
+
+    def _may_work(self, agent: str, task: Task, mode: int) -> bool:
+        if task.HasField("progress"):
+            progress = task.progress
+            return progress.mode == mode and agent in progress.agents and not progress.HasField("end_time")
+        return any(agent in self._staff.candidates(role) for role in task.modes[mode].crew)
+
+
+def check_travel(audit: Audit, problem: Problem) -> None:
+    """Refuses a speed at which the longest way on the site would be over the limit on durations."""
+    farthest = _longest_way(problem)
+    for index, agent in enumerate(problem.agents):
+        if agent.speed > 0 and (seconds := farthest / agent.speed) > MAX_DURATION:
+            cause = f"at {agent.speed:g} m/s, crossing the site's {farthest:,.0f} m takes {years(seconds)}"
+            advice = "check the unit, or use 0 if travel takes no time"
+            audit.refuse(f"agents[{index}].speed", f"{cause}, over the limit of 10 years; {advice}")
+
+
+def _longest_way(problem: Problem) -> float:
+    """In metres: the diagonal of the box around all locations, or a longer route."""
+    xs = [location.x for location in problem.locations if abs(location.x) <= MAX_METRES] or [0.0]
+    ys = [location.y for location in problem.locations if abs(location.y) <= MAX_METRES] or [0.0]
+    routes = [route.distance for route in problem.routes if route.distance <= MAX_METRES]
+    return max([math.hypot(max(xs) - min(xs), max(ys) - min(ys)), *routes])

@@ -1,0 +1,103 @@
+"""Checks that the work, added up, could end within the 100 years that a plan may reach."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from functools import cache
+from graphlib import TopologicalSorter
+
+from cotakt.v1 import Link, Mode, Problem, Role, Task
+from cotakt_models.validation.audit import Audit
+from cotakt_models.validation.lengths import years
+from cotakt_models.validation.limits import MAX_REACH
+from cotakt_models.validation.staffing import Staff, seats_of
+from cotakt_models.validation.suggestions import quote
+
+_TOO_FAR = "over the 100 years that a plan may reach; check the units of durations, quantities and gaps"
+
+
+def check_reach(audit: Audit, problem: Problem) -> None:
+    """Refuses each task that a chain of links, or the load on agents or a resource, puts out of reach.
+
+    Both are lower bounds, so long work that can run side by side passes. It needs a sound problem.
+    """
+    if audit.faults or audit.holes or audit.time_in_turn <= MAX_REACH:
+        return
+    demands, least = _Demands(problem), dict[str, float]()
+    booked: defaultdict[Hashable, float] = defaultdict(float)
+    for index, task in enumerate(problem.tasks):
+        if task.HasField("progress"):
+            continue
+        least[task.id] = work = min(demands.least_work(task, mode) for mode in task.modes)
+        shares = demands.shares(task) if work else {}
+        if over := [key for key, share in shares.items() if booked[key] + work * share > MAX_REACH]:
+            whose = f"resource {quote(over[0])}" if isinstance(over[0], str) else "agents who can do it"
+            total = years(booked[over[0]] + work * shares[over[0]])
+            cause = f"with {quote(task.id)}, the work of the {whose} comes to {total}"
+            audit.refuse(f"tasks[{index}].modes", f"{cause}, {_TOO_FAR}")
+        else:
+            for key, share in shares.items():
+                booked[key] += work * share
+    if not audit.faults:
+        _check_chains(audit, problem, least)
+
+
+def _check_chains(audit: Audit, problem: Problem, least: dict[str, float]) -> None:
+    into: defaultdict[str, list[Link]] = defaultdict(list)
+    for link in problem.links:
+        if link.kind != Link.UNORDERED and link.after in least:
+            into[link.after].append(link)
+    graph = {task: [link.before for link in links] for task, links in into.items()}
+    starts: dict[str, float] = {}
+    for task in TopologicalSorter(graph).static_order():
+        ready = [
+            starts[link.before]
+            + link.min_gap.seconds
+            + (0 if link.kind == Link.START_TO_START else least.get(link.before, 0))
+            for link in into.get(task, ())
+        ]
+        starts[task] = max(ready, default=0.0)
+        if (end := starts[task] + least.get(task, 0)) > MAX_REACH:
+            cause = f"{quote(task)} and the tasks linked before it take {years(end)}"
+            audit.refuse(f"tasks[{audit.tasks.index[task]}].modes", f"{cause}, {_TOO_FAR}")
+            starts[task] = -float("inf")  # What follows it is not refused as well.
+
+
+class _Demands:
+    """What a task takes at the least, and of whom."""
+
+    def __init__(self, problem: Problem) -> None:
+        staff, factors = Staff(problem), {agent.id: agent.duration_factors for agent in problem.agents}
+        self._capacity = {r.id: r.capacity if r.HasField("capacity") else 1 for r in problem.resources}
+        self._pool = cache(
+            lambda *roles: frozenset[str]().union(*(staff.candidates(Role.FromString(r)) for r in roles))
+        )
+        self._fastest = cache(
+            lambda pool, task_type: min((factors[agent].get(task_type, 1.0) for agent in pool), default=1.0)
+        )
+
+    def least_work(self, task: Task, mode: Mode) -> float:
+        quantity = task.quantity if task.HasField("quantity") else 1
+        standard = mode.duration.seconds + quantity * (mode.unit_duration.ToNanoseconds() / 1e9)
+        return standard * max(self._least_factors(task, mode), default=1.0)
+
+    def shares(self, task: Task) -> dict[Hashable, float]:
+        """How much it takes, whatever its mode, of each resource by id and of each set of agents."""
+        first, *others = task.modes
+        shares: dict[Hashable, float] = {
+            name: min(mode.resources.get(name, 0) for mode in task.modes) / max(self._capacity[name], 1)
+            for name in sorted(first.resources)
+        }
+        if not others:
+            for role in first.crew:
+                if pool := self._pool(role.SerializeToString()):
+                    shares[pool] = shares.get(pool, 0.0) + seats_of(role) / len(pool)
+        elif pool := self._pool(*(role.SerializeToString() for mode in task.modes for role in mode.crew)):
+            shares[pool] = min(sum(map(seats_of, mode.crew)) for mode in task.modes) / len(pool)
+        return shares
+
+    def _least_factors(self, task: Task, mode: Mode) -> Iterator[float]:
+        for role in filter(seats_of, mode.crew):
+            pool = self._pool(role.SerializeToString())
+            factors = [pace.factor for pace in task.paces if pace.agent in pool]
+            unpaced = [self._fastest(pool, task.type)] if len(factors) < len(pool) else []
+            yield min(factors + unpaced, default=1.0)
