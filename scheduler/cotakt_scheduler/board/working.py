@@ -165,7 +165,7 @@ def _undoing(state: SiteState, agent: str, event: str) -> Event:
 def _curves(state: SiteState, agent: str) -> list[Json]:
     past: defaultdict[str, list[Observation]] = defaultdict(list)
     for name in state.finished_since(0, agent)[-_MOST_PAST:]:
-        if job := observation(state.task(name), state.floor):
+        if job := observation(state.task(name), state.floor, state.outages):
             past[job.type].append(job)
     found = []
     for name, kind in state.estimator.pairs():

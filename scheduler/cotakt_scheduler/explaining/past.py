@@ -2,7 +2,6 @@
 
 import copy
 import math
-from collections.abc import Iterator
 from itertools import islice
 
 from cotakt.v1 import Event, PlannedTask, Problem, ScheduleSummary, Task
@@ -11,7 +10,7 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.explaining.live import situation_in
 from cotakt_scheduler.explaining.situation import Situation
 from cotakt_scheduler.sites.drafting import Draft, draft
-from cotakt_scheduler.sites.journal import AGENT, EVENT, RESOURCE, Fact, Subject
+from cotakt_scheduler.sites.journal import AGENT, EVENT, RESOURCE, Fact
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.tasks import Stage, TaskState
@@ -89,16 +88,11 @@ def _add_finished(problem: Problem, state: SiteState, since: Plan) -> None:
 def _add_outages(problem: Problem, state: SiteState, since: int) -> None:
     windows = {(AGENT, agent.id): agent.absences for agent in problem.agents}
     windows |= {(RESOURCE, resource.id): resource.downtime for resource in problem.resources}
-    for subject in windows.keys() & state.journal.by_subject.keys():
-        for start, end in _outages(state, subject, problem.start_time.seconds):
+    for subject in windows.keys() & state.outages.keys():
+        for first, last in state.outages[subject]:
+            start, end = int(first), int(min(last, problem.start_time.seconds))
             if max(start, since) < end:
                 windows[subject].add(start_time={"seconds": start}, end_time={"seconds": end})
-
-
-def _outages(state: SiteState, subject: Subject, now: int) -> Iterator[tuple[int, int]]:
-    facts = state.journal.standing(subject)
-    ends = [*(min(now, fact.time // NANOS) for fact in facts[1:]), now]
-    return ((f.time // NANOS, end) for f, end in zip(facts, ends, strict=False) if f.kind == "went_down")
 
 
 def _as_of(state: SiteState, summary: ScheduleSummary) -> SiteState:

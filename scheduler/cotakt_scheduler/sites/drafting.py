@@ -9,8 +9,8 @@ from cotakt_models.proficiency.pacing import Pacer
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.collection import collection_paused
 from cotakt_scheduler.sites.floor import Floor
+from cotakt_scheduler.sites.forecasting import expected_end
 from cotakt_scheduler.sites.journal import AGENT, TASK, Subject
-from cotakt_scheduler.sites.learning import expected_end
 from cotakt_scheduler.sites.parts import restricted, tied_to
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.promises import AS_REPLAYED, Signs

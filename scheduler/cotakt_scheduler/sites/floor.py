@@ -4,16 +4,18 @@ import hashlib
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from cotakt.v1 import Agent, Problem, Site
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation import find_faults
 from cotakt_models.validation.audit import NANOS, nanoseconds
 from cotakt_scheduler.checker import Timing
-from cotakt_scheduler.checker.seconds import Window, within, without
+from cotakt_scheduler.checker.seconds import Window, outer_seconds, within, without
+from cotakt_scheduler.sites.journal import AGENT, RESOURCE
 
 DAY = 86_400
+_WEEK = 7 * DAY
 # Each setting's default, lowest and highest value. Times are in seconds.
 _RANGES = {
     "frozen_window": (600, 0, DAY),
@@ -45,7 +47,18 @@ class Floor:
         self.resources = {resource.id for resource in self.definition.resources}
         self.locations = {location.id for location in self.definition.locations}
         self.unlearnt = set(self.settings.learning_disabled_agents)
-        self._timing = lru_cache(maxsize=2)(lambda day: Timing(self.problem(day * DAY)))
+        self.planned_stops = {
+            **{(AGENT, each.id): outer_seconds(each.absences) for each in self.definition.agents},
+            **{(RESOURCE, each.id): outer_seconds(each.downtime) for each in self.definition.resources},
+        }
+        self._with_calendar = {
+            name
+            for name, each in self.agents.items()
+            if each.shift_pattern or each.availability or each.absences
+        }
+        self._calendars = lru_cache(maxsize=4)(
+            lambda week: cache(Timing(self.problem(week * _WEEK)).working_windows)
+        )
 
     def setting(self, name: str) -> float:
         if not self.settings.HasField(name):
@@ -62,11 +75,12 @@ class Floor:
 
     def times_off(self, crew: Sequence[str], start: float, end: float) -> list[Window]:
         """When, in a span, some of the crew is not at work."""
+        if not (names := self._with_calendar.intersection(crew)):
+            return []
         span = (math.floor(start), math.ceil(end))
-        timing, together = self._timing(span[0] // DAY), [span]
-        for name in self.agents.keys() & crew:
-            windows = timing.working_windows(name)
-            together = [part for window in together for part in within(windows, *window)]
+        working_windows, together = self._calendars(span[0] // _WEEK), [span]
+        for name in names:
+            together = [part for window in together for part in within(working_windows(name), *window)]
         return without([span], together)
 
 

@@ -1,30 +1,27 @@
-"""What finished work teaches, and what that says about work in hand."""
+"""What finished work teaches."""
 
-import math
 from collections.abc import Iterator
-from statistics import NormalDist
 
 from cotakt.v1 import Proficiency
-from cotakt_models.proficiency import Estimator, Observation, time_worked
-from cotakt_models.validation.audit import NANOS, nanoseconds
-from cotakt_scheduler.sites.floor import DAY, Floor
+from cotakt_models.proficiency import Estimator, Observation
+from cotakt_scheduler.sites.floor import Floor
+from cotakt_scheduler.sites.outages import Outages
+from cotakt_scheduler.sites.stoppages import interruptions, worked
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
-_LONGEST_WAIT = 30 * DAY  # How far past its work a pausable task's breaks are looked for.
-_LEAST_OVERRUN, _MOST_OVERRUN = 0.1, 0.4  # What overdue work is given, as a share of its expected time.
-_UPPER_QUARTILE = NormalDist().inv_cdf(0.75)
 
-
-def observation(state: TaskState | None, floor: Floor) -> Observation | None:
+def observation(state: TaskState | None, floor: Floor, outages: Outages) -> Observation | None:
     """What may be learnt from a task, if anything. Tasks with no type need have nothing in common."""
     if not state or state.stage is not Stage.FINISHED or not (attempt := state.attempt):
         return None
     if floor.settings.learning_disabled or attempt.handed_over or not floor.unlearnt.isdisjoint(attempt.crew):
         return None
+    if any(last > state.end for _, last in interruptions(state, floor, outages, state.end)):
+        return None  # It was finished during an outage, so nobody knows for how long it stood still.
     job = Observation(
         attempt.crew,
         state.task.type,
-        _worked(state, floor, attempt.start, state.end),
+        worked(state, floor, outages, attempt.start, state.end),
         max(1, state.units_left(attempt.units_before)),
         state.standard_time(),
         state.end,
@@ -32,32 +29,6 @@ def observation(state: TaskState | None, floor: Floor) -> Observation | None:
         tuple(floor.robots.intersection(attempt.crew)),
     )
     return job if job.type and job.standard and not job.flaw() else None
-
-
-def expected_end(state: TaskState, floor: Floor, estimator: Estimator, now: int, crew_back: float) -> float:
-    """When started work should end."""
-    attempt = state.attempt
-    assert attempt
-    factor = max((_factor(state, name, floor, estimator) for name in attempt.crew), default=1.0)
-    since, needed = attempt.start, state.standard_time() * factor
-    if attempt.counted_at and (per_unit := nanoseconds(state.mode.unit_duration) / NANOS):
-        since, needed = attempt.counted_at, state.units_left() * per_unit * factor
-    paused = state.stage is Stage.PAUSED
-    left = needed - _worked(state, floor, since, attempt.paused_at if paused else now)
-    resume = max(now, crew_back, attempt.expected_resume if paused else 0)
-    if attempt.expected_end > resume:
-        return attempt.expected_end
-    if left < 0 or attempt.expected_end:
-        share = max(
-            (_overrun(state, name, floor, estimator) for name in attempt.crew), default=_LEAST_OVERRUN
-        )
-        left = max(left, floor.setting("overrun_grace"), share * min(now - attempt.start, needed))
-    end = resume + left
-    if state.task.pausable:
-        limit = int(end + _LONGEST_WAIT)
-        for first, last in floor.times_off(attempt.crew, resume, limit):
-            end += last - first if first < end and last < limit else 0
-    return end
 
 
 def proficiencies(estimator: Estimator, now: float, agent: str = "") -> Iterator[Proficiency]:
@@ -73,28 +44,3 @@ def proficiencies(estimator: Estimator, now: float, agent: str = "") -> Iterator
                 low_factor=low,
                 high_factor=high,
             )
-
-
-def _worked(state: TaskState, floor: Floor, start: float, end: float) -> float:
-    assert state.attempt
-    off = floor.times_off(state.crew, start, end) if state.task.pausable and start < end else []
-    return time_worked([(start, end)], [*state.attempt.pauses, *off])
-
-
-def _overrun(state: TaskState, name: str, floor: Floor, estimator: Estimator) -> float:
-    """How far past its median an agent's overdue job usually goes. People's times can have long tails."""
-    if name in floor.robots:
-        return _LEAST_OVERRUN
-    outlook = estimator.outlook(name, state.task.type)
-    share = math.expm1(_UPPER_QUARTILE * outlook.estimate().spread) if outlook else _MOST_OVERRUN
-    return min(max(share, _LEAST_OVERRUN), _MOST_OVERRUN)
-
-
-def _factor(state: TaskState, name: str, floor: Floor, estimator: Estimator) -> float:
-    """The agent's pace, from the same sources in the same order as for unstarted tasks."""
-    for pace in state.task.paces:
-        if pace.agent == name:
-            return pace.factor
-    stated = floor.agents[name].duration_factors.get(state.task.type) if name in floor.agents else None
-    outlook = estimator.outlook(name, state.task.type, robot=name in floor.robots)
-    return outlook.estimate().median if outlook and (outlook.jobs or not stated) else stated or 1.0

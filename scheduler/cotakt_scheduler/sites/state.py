@@ -2,16 +2,21 @@
 
 import copy
 import math
-from collections.abc import Iterable, Iterator
+import operator
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Self
 
 from cotakt.v1 import Outage, Site
 from cotakt.v1.storage_pb2 import StoredEntry
-from cotakt_models.proficiency import Estimator
+from cotakt_models.proficiency import Estimator, Observation
+from cotakt_models.proficiency.observations import Span
 from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.floor import DAY, Floor
 from cotakt_scheduler.sites.journal import AGENT, EVENT, RESOURCE, TASK, Fact, Journal, Subject
 from cotakt_scheduler.sites.learning import observation
+from cotakt_scheduler.sites.outages import down_spans
 from cotakt_scheduler.sites.planners import Planners
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.promises import Promises
@@ -21,6 +26,8 @@ from cotakt_scheduler.sites.versions import Versions
 MEMORY = 50_000  # Events of closed work that are remembered.
 _MARKS_KEPT = 5000
 _ROUTINE = {"task_started", "task_progressed", "task_paused", "task_resumed", "task_finished", "tick"}
+_Tasks = dict[str, TaskState | None]
+_Spans = Mapping[Subject, Sequence[Span]]
 
 
 class SiteState:
@@ -32,12 +39,14 @@ class SiteState:
         self.revision, self.event_count = 1, 0
         self.open: dict[str, TaskState] = {}
         self.down: dict[Subject, Outage] = {}
+        self.outages: dict[Subject, tuple[Span, ...]] = {}
         self.versions = Versions()
         # By revision, the event count and the floor then. It is not stored, so a snapshot has none.
         self.marks: dict[int, tuple[int, Floor]] = {}
         self._routine_revisions = 0  # The latest in a row. It is not stored either.
         self._memory = memory
-        self._ends: dict[str, dict[str, float]] = {}  # By agent, when each of its finished tasks ended.
+        # By agent and resource, when each finished task that held it started and ended.
+        self._finished: dict[Subject, dict[str, Span]] = {}
         self._crew_partners: dict[str, set[str]] = {}  # By finished task, those whose crews it bears on.
 
     @property
@@ -95,22 +104,20 @@ class SiteState:
         named = {fact.subject for fact in facts}
         targets = [self.journal.by_id.get(name) for kind, name in named if kind == EVENT]
         named |= {target.subject for target in targets if target}
-        before = {name: self.task(name) for kind, name in named if kind == TASK}
-        retracted, learnt, closed = set(), [], {}
-        for kind, name in self.journal.add(facts):
-            if kind == TASK:
-                old, new = before[name], fold(self.journal.standing((kind, name)))
-                self._replace(name, old, new)
-                if learn and name not in self.open:
-                    closed[name] = new
-                if learn and (was := observation(old, self.floor)) != (job := observation(new, self.floor)):
-                    retracted |= {name} if was else set()
-                    learnt += [job] if job else []
-            elif kind in (AGENT, RESOURCE):
-                self._note_outage((kind, name))
-        self.estimator.revise(retracted, learnt)
-        for name in sorted(closed):
-            self.promises.settle(name, closed[name])
+        before: _Tasks = {name: self.task(name) for kind, name in named if kind == TASK}
+        changed = self.journal.add(facts)
+        outages = {each: self._fold_outages(each) for each in changed if each[0] in (AGENT, RESOURCE)}
+        after = {name: fold(self.journal.standing((kind, name))) for kind, name in changed if kind == TASK}
+        # An outage that is reported late changes how long finished tasks were worked on.
+        stopped = self._finished_during(outages, self.outages, operator.xor) if learn else {}
+        taught = self._observations(stopped | before) if learn else {}
+        self.outages |= outages
+        for name, new in after.items():
+            self._replace(name, before[name], new)
+        if learn:
+            self._relearn(taught, stopped | after)
+            for name in sorted(after.keys() - self.open.keys()):
+                self.promises.settle(name, after[name])
 
     def task(self, name: str) -> TaskState | None:
         """Any task that is remembered, open or not."""
@@ -118,10 +125,9 @@ class SiteState:
 
     def finished_since(self, time: float, agent: str = "") -> list[str]:
         """The remembered tasks that an agent, or anyone, has finished, in that order."""
-        lists = [self._ends.get(agent, {})] if agent else self._ends.values()
-        return [
-            name for _, name in sorted({(end, n) for ends in lists for n, end in ends.items() if end > time})
-        ]
+        lists = [own for (kind, name), own in self._finished.items() if kind == AGENT and agent in ("", name)]
+        ends = {(end, name) for own in lists for name, (_, end) in own.items() if end > time}
+        return [name for _, name in sorted(ends)]
 
     def context(self, now: float) -> set[str]:
         """The closed tasks that bear on a plan: those linked to it, and agents' last or straining ones."""
@@ -130,10 +136,10 @@ class SiteState:
             name for name, others in self._crew_partners.items() if not self.open.keys().isdisjoint(others)
         )
         for agent in self.floor.agents.values():
-            if ends := self._ends.get(agent.id):
-                names.add(max(zip(ends.values(), ends, strict=True))[1])
+            if own := self._finished.get((AGENT, agent.id)):
+                names.add(max(zip(map(operator.itemgetter(1), own.values()), own, strict=True))[1])
                 if agent.HasField("strain_limit"):
-                    names.update(name for name, end in ends.items() if end > now - DAY)
+                    names.update(name for name, (_, end) in own.items() if end > now - DAY)
         return names
 
     def describe(self) -> Site:
@@ -149,32 +155,60 @@ class SiteState:
         other, journal = copy.copy(self), copy.copy(self.journal)
         journal.by_id, journal.by_subject = dict(journal.by_id), dict(journal.by_subject)
         other.journal, other.open, other.down = journal, dict(self.open), dict(self.down)
-        other._ends = {agent: dict(ends) for agent, ends in self._ends.items()}
+        other.outages = dict(self.outages)
+        other._finished = {subject: dict(own) for subject, own in self._finished.items()}
         other._crew_partners = dict(self._crew_partners)
         return other
 
     def _replace(self, name: str, old: TaskState | None, new: TaskState | None) -> None:
         self.open.pop(name, None)
         self._crew_partners.pop(name, None)
-        for agent in old.crew if old and old.stage is Stage.FINISHED else ():
-            self._ends[agent].pop(name, None)
+        for subject in _held_to_the_end(old):
+            self._finished[subject].pop(name, None)
         if new and new.is_open:
             self.open[name] = new
         elif new:
             if partners := {link.before for link in new.links if link.crews}:
                 self._crew_partners[name] = partners
-            for agent in new.crew:
-                self._ends.setdefault(agent, {})[name] = new.end
+            for subject in _held_to_the_end(new):
+                assert new.attempt
+                self._finished.setdefault(subject, {})[name] = new.attempt.start, new.end
 
-    def _note_outage(self, subject: Subject) -> None:
-        facts = self.journal.standing(subject)
-        if facts and facts[-1].kind == "went_down":
-            self.down[subject] = facts[-1].event.went_down
+    def _fold_outages(self, subject: Subject) -> tuple[Span, ...]:
+        """Notes whether it is down now, and returns when it has been."""
+        spans = down_spans(facts := self.journal.standing(subject))
+        if spans and spans[-1][1] == math.inf:
+            self.down[subject] = next(f for f in reversed(facts) if f.kind == "went_down").event.went_down
         else:
             self.down.pop(subject, None)
+        return spans
+
+    def _finished_during(
+        self, new: _Spans, old: _Spans, differing: Callable[[set[Span], set[Span]], set[Span]]
+    ) -> _Tasks:
+        """The finished tasks that held an agent or a resource in one of its spans that differ."""
+        names = set()
+        for subject, spans in new.items():
+            if changes := sorted(differing(set(spans), set(old.get(subject, ())))):
+                reach = [-math.inf, *accumulate((last for _, last in changes), max)]
+                own = self._finished.get(subject, {}).items()
+                names |= {name for name, (start, end) in own if start < reach[bisect_right(changes, (end,))]}
+        return {name: self.task(name) for name in names}
+
+    def _observations(self, tasks: _Tasks) -> dict[str, Observation | None]:
+        return {name: observation(task, self.floor, self.outages) for name, task in tasks.items()}
+
+    def _relearn(self, taught: dict[str, Observation | None], tasks: _Tasks) -> None:
+        """Replaces what these tasks have taught by what they teach now."""
+        jobs = {name: job for name, job in self._observations(tasks).items() if job != taught[name]}
+        self.estimator.revise({name for name in jobs if taught[name]}, filter(None, jobs.values()))
 
     def _redefine(self, site: Site) -> None:
-        earlier, self.floor = self.floor, Floor(site)
+        earlier, floor = self.floor, Floor(site)
+        # Only added stops count: past ones are often dropped from a definition though they took place.
+        stopped = self._finished_during(floor.planned_stops, earlier.planned_stops, operator.sub)
+        taught, self.floor = self._observations(stopped), floor
+        self._relearn(taught, stopped)
         self.planners.follow_settings(self.floor)
         if self.floor.settings.learning_disabled:
             self.estimator = Estimator()
@@ -185,7 +219,7 @@ class SiteState:
         """Drop the oldest events that no open work needs, past the site's memory."""
         if len(self.journal.by_id) <= self._memory:
             return
-        groups = sorted((max(group).time, group) for group in self._spent())
+        groups = sorted(self._spent())
         excess = sum(len(group) for _, group in groups) - self._memory
         forgotten: list[Fact] = []
         for _, group in groups:
@@ -196,20 +230,44 @@ class SiteState:
         gone = {name for fact in forgotten for kind, name in [fact.subject] if kind == TASK}
         for name in gone:
             self._crew_partners.pop(name, None)
-        for ends in self._ends.values():
-            for name in gone.intersection(ends):
-                del ends[name]
+        for own in self._finished.values():
+            for name in gone.intersection(own):
+                del own[name]
+        for subject in self.outages.keys() & {fact.subject for fact in forgotten}:
+            self.outages[subject] = down_spans(self.journal.standing(subject))
 
-    def _spent(self) -> Iterator[tuple[Fact, ...]]:
-        """Facts that could be forgotten, in groups that go together."""
+    def _spent(self) -> Iterator[tuple[float, tuple[Fact, ...]]]:
+        """Facts that could be forgotten, in groups that go together, each with the time of its last use."""
         needed = self.context(self.journal.newest / NANOS) | self.open.keys()
+        running = [task.attempt.start for task in self.open.values() if task.attempt]
         for (kind, name), facts in self.journal.by_subject.items():
             if kind in (AGENT, RESOURCE):
-                # The last but one stays too, for the case that the last is retracted.
-                latest = self.journal.standing((kind, name))[-2:]
-                yield from ((fact,) for fact in facts if fact not in latest)
+                yield from self._spent_outages((kind, name), min(running, default=math.inf))
             elif kind == TASK:
                 if name not in needed:
-                    yield facts
+                    yield max(facts).time / NANOS, facts
             elif name not in self.journal.by_id or self.journal.by_id[name].subject[0] == EVENT:
-                yield from ((fact,) for fact in facts)
+                yield from ((fact.time / NANOS, (fact,)) for fact in facts)
+
+    def _spent_outages(
+        self, subject: Subject, oldest_start: float
+    ) -> Iterator[tuple[float, tuple[Fact, ...]]]:
+        """An outage is forgotten whole, and no sooner than the work that it may have stopped."""
+        spans = self.outages.get(subject, ())
+        # The last but one stays too, for the case that the last is retracted.
+        kept_from = min([oldest_start, *(f.time / NANOS for f in self.journal.standing(subject)[-2:])])
+        work = sorted(self._finished.get(subject, {}).values())
+        last_ends = [0.0, *accumulate((end for _, end in work), max)]
+        groups: dict[Span, list[Fact]] = {}
+        for fact in self.journal.by_subject[subject]:
+            index = bisect_right(spans, (time := fact.time / NANOS, math.inf)) - 1
+            span = spans[index] if index >= 0 and time <= spans[index][1] else (time, time)
+            groups.setdefault(span, []).append(fact)
+        for (_, end), facts in groups.items():
+            if end < kept_from:
+                yield max(end, last_ends[bisect_right(work, (end,))]), tuple(facts)
+
+
+def _held_to_the_end(task: TaskState | None) -> list[Subject]:
+    finished = task and task.stage is Stage.FINISHED
+    return task.held_in(task.attempt.stints[-1]) if task and finished and task.attempt else []

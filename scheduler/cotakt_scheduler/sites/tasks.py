@@ -3,7 +3,7 @@
 import enum
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from cotakt.v1 import Link, Mode, Task, TaskOverride, TaskPin
 from cotakt_models.validation.audit import NANOS, nanoseconds
@@ -20,20 +20,47 @@ class Stage(enum.Enum):
     CANCELLED = enum.auto()
 
 
-@dataclass(slots=True)
-class Attempt:
-    """One crew's go at a task. Times are in seconds since 1970."""
+class Stint(NamedTuple):
+    """The part of an attempt from a start to the next hand-over."""
 
+    start: float
     crew: tuple[str, ...]
     mode: int
-    start: float
+
+
+@dataclass(slots=True)
+class Attempt:
+    """One go at a task, from its start to its finish or failure. Times are in seconds since 1970."""
+
+    stints: list[Stint]
     units_before: int
-    handed_over: bool = False
+    restarts: list[float] = field(default_factory=list)  # When it was reported as started or resumed.
     pauses: list[tuple[float, float]] = field(default_factory=list)
     paused_at: float = 0.0
     expected_resume: float = 0.0
     expected_end: float = 0.0
     counted_at: float = 0.0  # When units were last reported.
+
+    @property
+    def start(self) -> float:
+        return self.stints[0].start
+
+    @property
+    def crew(self) -> tuple[str, ...]:
+        return self.stints[-1].crew
+
+    @property
+    def mode(self) -> int:
+        return self.stints[-1].mode
+
+    @property
+    def handed_over(self) -> bool:
+        return len(self.stints) > 1
+
+    def stints_until(self, time: float) -> Iterator[tuple[Stint, float]]:
+        """Each stint that begins before a time, with its end or that time."""
+        ends = [*(stint.start for stint in self.stints[1:]), time]
+        return ((s, min(end, time)) for s, end in zip(self.stints, ends, strict=True) if s.start < time)
 
 
 @dataclass(slots=True)
@@ -67,6 +94,11 @@ class TaskState:
     @property
     def mode(self) -> Mode:
         return self.task.modes[self.attempt.mode if self.attempt else 0]
+
+    def held_in(self, stint: Stint) -> list[Subject]:
+        """The agents and resources that a stint holds."""
+        resources = sorted(name for name, amount in self.task.modes[stint.mode].resources.items() if amount)
+        return [*((AGENT, name) for name in stint.crew), *((RESOURCE, name) for name in resources)]
 
     def needs(self) -> frozenset[Subject]:
         """All that it could have in common with another task."""
@@ -138,8 +170,9 @@ def _step(state: TaskState, kind: str, detail: Any, time: float) -> None:
             _resume(state, time)
             state.stage, state.attempt.paused_at, state.attempt.expected_end = Stage.PAUSED, time, 0.0
             state.attempt.expected_resume = detail.expected_resume_time.seconds
-        case "task_resumed":
+        case "task_resumed" if state.attempt:
             _resume(state, time)
+            state.attempt.restarts.append(time)
         case "task_progressed":
             _progress(state, detail, time)
         case "task_pinned":
@@ -158,12 +191,14 @@ def _abandon(state: TaskState) -> None:
 
 def _start(state: TaskState, crew: tuple[str, ...], mode: int, time: float) -> None:
     _resume(state, time)
-    mode = mode if mode < len(state.task.modes) else 0
-    if attempt := state.attempt:
-        attempt.handed_over |= set(crew) != set(attempt.crew) or mode != attempt.mode
-        attempt.crew, attempt.mode = crew, mode
+    stint = Stint(time, crew, mode if mode < len(state.task.modes) else 0)
+    if not (attempt := state.attempt):
+        state.stage, state.attempt = Stage.RUNNING, (attempt := Attempt([stint], state.units_done))
+    elif set(crew) != set(attempt.crew) or stint.mode != attempt.mode:
+        attempt.stints.append(stint)
     else:
-        state.stage, state.attempt = Stage.RUNNING, Attempt(crew, mode, time, state.units_done)
+        attempt.stints[-1] = attempt.stints[-1]._replace(crew=crew)
+    attempt.restarts.append(time)
 
 
 def _resume(state: TaskState, time: float) -> None:

@@ -1,0 +1,59 @@
+"""When started work stands still: in pauses, in outages of what it holds, and in its crew's time off."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+
+from cotakt_models.proficiency import time_worked
+from cotakt_models.proficiency.observations import Span
+from cotakt_scheduler.sites.floor import Floor
+from cotakt_scheduler.sites.outages import Outages
+from cotakt_scheduler.sites.tasks import Stage, TaskState
+
+
+def interruptions(state: TaskState, floor: Floor, outages: Outages, until: float) -> Iterator[Span]:
+    """The outages, absences and downtime that stop an attempt before a time. They may reach past it.
+
+    A start or a resumption reported during one shows that this work goes on, so it ends there.
+    """
+    assert state.attempt
+    restarts = state.attempt.restarts
+    for stint, end in state.attempt.stints_until(math.inf):
+        for subject in state.held_in(stint):
+            for spans in (outages.get(subject), floor.planned_stops.get(subject)):
+                for first, last in _overlapping(spans or (), stint.start, min(end, until)):
+                    later = bisect_right(restarts, first)
+                    last = min(last, end, restarts[later] if later < len(restarts) else last)
+                    if (first := max(first, stint.start)) < last:
+                        yield first, last
+
+
+def stoppages(state: TaskState, floor: Floor, outages: Outages, until: float) -> list[Span]:
+    """All the spans in which an attempt has stood still up to a time. They may overlap.
+
+    Work that cannot pause goes on into its crew's time off. Only where it is still open after they have come
+    back is that time taken as not worked.
+    """
+    attempt = state.attempt
+    assert attempt
+    spans = [*attempt.pauses, *interruptions(state, floor, outages, until)]
+    if state.stage is Stage.PAUSED:
+        spans.append((attempt.paused_at, until))
+    for stint, end in attempt.stints_until(until):
+        off = floor.times_off(stint.crew, stint.start, end)
+        spans += [(a, b) for a, b in off if state.task.pausable or (stint.start < a and b < end)]
+    return spans
+
+
+def worked(state: TaskState, floor: Floor, outages: Outages, start: float, end: float) -> float:
+    """The seconds of a span in which an attempt was being worked on."""
+    return time_worked([(start, end)], stoppages(state, floor, outages, end))
+
+
+def _overlapping(spans: Sequence[Span], start: float, end: float) -> Iterator[Span]:
+    """Of spans that are in order and apart."""
+    for index in range(bisect_right(spans, start, key=itemgetter(1)), len(spans)):
+        if spans[index][0] >= end:
+            return
+        yield spans[index]
