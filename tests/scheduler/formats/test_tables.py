@@ -317,9 +317,10 @@ def test_a_name_that_has_no_effect_as_typed_gets_a_warning(folder, caplog):
     ]
 
 
-def test_a_stray_cell_in_the_far_corner_is_refused_before_it_fills_the_memory(workbook):
+def test_a_stray_cell_in_the_far_corner_is_told_of(workbook, caplog):
     path = workbook(lambda book: book["Agents"].cell(1_048_576, 16_384, "x"))
-    assert "stray" in faults_of(read_problem, path)["sheet Agents"]
+    assert json_format.MessageToDict(read_problem(path)) == EXPECTED
+    assert "row 1048576, column XFD: the column has no header" in caplog.text
 
 
 @pytest.mark.parametrize("keep", [0, 1000])

@@ -7,7 +7,7 @@ would turn `22:00` into 1320, `no` into false and `007` into 7.
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -18,8 +18,11 @@ from cotakt_scheduler.formats.files import refusal
 MAX_DEPTH = 32
 # Aliases may stand for this many values, and for so many more for each value that is written out.
 FREE_ALIASED, ALIASED_PER_WRITTEN = 500_000, 50
+# And for this many characters, and so many more for each character of the file.
+FREE_CHARACTERS, CHARACTERS_PER_WRITTEN = 10_000_000, 50
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _MERGE = "<<"
+_TOO_DEEP = f"is nested deeper than {MAX_DEPTH} levels; check the brackets"
 _TAGS = {None, "!"} | {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "timestamp", "seq", "map")
 }
@@ -38,12 +41,22 @@ def parse_yaml(text: str) -> object:
         raise refusal(f"is not YAML ({error.reason}); remove the character", f"line {line}") from None
 
 
+class _Anchored(NamedTuple):
+    node: object
+    values: int
+    characters: int
+    levels: int
+
+
 class _Builder:
     def __init__(self, text: str) -> None:
         self._next = yaml.CBaseLoader(text).get_event
-        self._anchors: dict[str, tuple[object, int]] = {}
+        self._anchors: dict[str, _Anchored] = {}
         self._values = 0  # Those written and those that aliases stand for.
         self._aliased = 0
+        self._characters = 0
+        self._most_characters = FREE_CHARACTERS + CHARACTERS_PER_WRITTEN * len(text)
+        self._deepest = 0  # Within the node that is being built.
 
     def document(self) -> object:
         self._next()
@@ -58,22 +71,26 @@ class _Builder:
 
     def _node(self, event: Any, depth: int) -> object:
         if type(event) is yaml.AliasEvent:
-            return self._alias(event)
+            return self._alias(event, depth)
         if event.tag not in _TAGS:
             raise _refusal(event, f"has the tag {event.tag}, which is not supported; remove it")
-        first = self._values
+        values, characters, deepest = self._values, self._characters, self._deepest
+        self._deepest = depth
         self._values += 1
         node: object
         if type(event) is yaml.ScalarEvent:
             node = None if event.value in _NULLS and event.implicit[0] else event.value
+            self._characters += len(event.value)
         elif depth == MAX_DEPTH:
-            raise _refusal(event, f"is nested deeper than {MAX_DEPTH} levels; check the brackets")
+            raise _refusal(event, _TOO_DEEP)
         elif type(event) is yaml.SequenceStartEvent:
             node = [self._node(child, depth + 1) for child in self._until(yaml.SequenceEndEvent)]
         else:
             node = self._object(event, depth + 1)
         if event.anchor:
-            self._anchors[event.anchor] = node, self._values - first
+            size = self._values - values, self._characters - characters, self._deepest - depth
+            self._anchors[event.anchor] = _Anchored(node, *size)
+        self._deepest = max(deepest, self._deepest)
         return node
 
     def _until(self, end: type) -> Iterator[Any]:
@@ -84,7 +101,8 @@ class _Builder:
         pairs = []
         merged: list[object] = []
         for event in self._until(yaml.MappingEndEvent):
-            key, value = self._node(event, depth), self._node(self._next(), depth)
+            key = self._node(event, depth)
+            value = self._node(self._next(), depth)
             key = event.value if type(event) is yaml.ScalarEvent else key
             if not isinstance(key, str):
                 raise _refusal(event, "has a list or an object as a key; use a name")
@@ -99,10 +117,17 @@ class _Builder:
             tree.update({key: value for key, value in defaults.items() if key not in tree})
         return tree
 
-    def _alias(self, event: Any) -> object:
+    def _alias(self, event: Any, depth: int) -> object:
         if event.anchor not in self._anchors:
             raise _refusal(event, f"*{event.anchor} is not defined yet; put &{event.anchor} before it")
-        node, size = self._anchors[event.anchor]
+        node, size, characters, levels = self._anchors[event.anchor]
+        self._deepest = max(self._deepest, depth + levels)
+        if self._deepest > MAX_DEPTH:
+            raise _refusal(event, _TOO_DEEP)
+        self._characters += characters
+        if self._characters > self._most_characters:
+            cause = f"aliases stand for over {self._most_characters:,} characters; shorten what they repeat"
+            raise _refusal(event, cause)
         self._values += size
         self._aliased += size
         limit = FREE_ALIASED + ALIASED_PER_WRITTEN * (self._values - self._aliased)

@@ -148,6 +148,11 @@ def parse_order(text: str) -> bool:
     return day_first
 
 
+def readings_of(text: str) -> list[date]:
+    """The dates that a text which begins with day and month in figures can be."""
+    return list(figures.readings().values()) if (figures := _Figures.of(text)) else []
+
+
 def is_unclear(cause: str) -> bool:
     """Whether giving the order of dates would mend a fault."""
     return SWAPPED in cause or YEAR_UNCLEAR in cause
@@ -177,8 +182,8 @@ def _suits_year_first(found: list[_Figures]) -> bool:
         return False
     if len(found) == 1:
         return found[0].separator == "-"
-    return _span(leading) < _span([min(figures.readings().values()) for figures in found]) - timedelta(300)
+    return span(leading) < span([min(figures.readings().values()) for figures in found]) - timedelta(300)
 
 
-def _span(days: list[date]) -> timedelta:
+def span(days: list[date]) -> timedelta:
     return max(days) - min(days)

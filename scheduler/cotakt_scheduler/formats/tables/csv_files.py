@@ -46,6 +46,10 @@ def _load(path: Path, known_headers: Callable[[Sequence[Cell]], int]) -> Grid:
             grid.rows.append(cells)
     except csv.Error as error:
         cause = f"is not CSV ({error}); close each quote, and double a quote that is inside a cell"
+        if "field limit" in str(error):
+            cause = (
+                f"has a cell of over {csv.field_size_limit():,} characters; close each quote, or shorten it"
+            )
         raise refusal(cause, f"{path.name}, row {len(grid.rows) + 1}") from None
     return grid
 

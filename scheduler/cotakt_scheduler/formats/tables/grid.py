@@ -7,12 +7,27 @@ from typing import Any, NamedTuple
 
 # Text, a number, a flag, a date or time, a length of time, or a spreadsheet error. Empty is "".
 Cell = Any
+# As they stand in a CSV file that a spreadsheet saved.
+ERRORS = {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#SPILL!", "#CALC!", "#ERROR!"}
 
 
 class Broken(NamedTuple):
     """A cell that holds no usable value, such as `#REF!`."""
 
     cause: str
+
+    def __str__(self) -> str:
+        return "#ERROR!"
+
+
+def error_cell(error: str) -> Broken:
+    return Broken(f"holds the error {error}; correct its formula")
+
+
+def as_broken(cell: Cell) -> Broken | None:
+    if isinstance(cell, str):
+        return error_cell(cell) if cell in ERRORS else None
+    return cell if isinstance(cell, Broken) else None
 
 
 class WholeDay(date):

@@ -12,7 +12,7 @@ from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.spelling.durations import UNITS
 from cotakt_scheduler.formats.tables.cells import DURATION, END, INSTANT, REAL, TIME_OF_DAY
-from cotakt_scheduler.formats.tables.grid import Cell, Grid, column_letters
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_broken, column_letters
 from cotakt_scheduler.formats.tables.resemblance import is_remark, resembled
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
@@ -55,7 +55,7 @@ def known_headers(table: Table, cells: Sequence[Cell]) -> int:
 
 def header_row(table: Table, grid: Grid) -> int | None:
     """The index of the first row that has the most known headers, or None for an empty table."""
-    filled = (index for index, cells in enumerate(grid.rows) if not all(map(is_blank, cells)))
+    filled = (index for index, cells in enumerate(grid.rows) if cells and not all(map(is_blank, cells)))
     first = islice(filled, TITLE_ROWS)
     return max(first, key=lambda index: known_headers(table, grid.rows[index]), default=None)
 
@@ -71,6 +71,9 @@ def read_headings(
         if is_blank(cell):
             continue
         where = f"{grid.place}, row {row + 1}, column {column_letters(position)}"
+        if broken := as_broken(cell):
+            faults.append(Fault(where, broken.cause))
+            continue
         column, unit = split_unit(table, str(cell))
         if column and fold(str(cell)) in map(fold, column.aliases) and fold(column.header) in written:
             column = None  # Beside "id", a column "task" is the planner's own.

@@ -4,6 +4,7 @@ import json
 import re
 
 from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.formats.tables.grid import ERRORS
 
 NONE = "none"
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
@@ -33,7 +34,9 @@ def parse_name(text: str) -> str:
 def spell_name(name: str, *, listed: bool = False, guard_formulas: bool = False) -> str:
     plain = name and name == name.strip() and name.isprintable() and not name.startswith(('"', "<r>"))
     formula = guard_formulas and name.startswith(_FORMULA_STARTS)
-    if plain and not (formula or _ESCAPE.search(name) or (listed and _LIST_SYNTAX.search(name))):
+    if plain and not (
+        formula or name in ERRORS or _ESCAPE.search(name) or (listed and _LIST_SYNTAX.search(name))
+    ):
         return name
     return _ESCAPE.sub(r"\\u005f", json.dumps(name, ensure_ascii=not name.isprintable()))
 

@@ -12,7 +12,8 @@ from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.spelling.dates import DateOrder
 from cotakt_scheduler.formats.spelling.numbers import decimal_mark
 from cotakt_scheduler.formats.tables.cells import DATED, DURATION, END, NAMES, REAL, TEXT, Context
-from cotakt_scheduler.formats.tables.grid import Broken, Cell, Grid, column_letters
+from cotakt_scheduler.formats.tables.column_checks import half_converted, repeated_text
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_broken, column_letters
 from cotakt_scheduler.formats.tables.headers import (
     Heading,
     Ignore,
@@ -72,8 +73,13 @@ def read_rows(
     rows = [
         Row(grid, headings, number, {}, [])
         for number, cells in enumerate(grid.rows[top + 1 :], top + 2)
-        if cells != header and _has_content(cells, headings)
+        if cells and cells != header and _has_content(cells, headings)
     ]
+    if too_long := [
+        fault for heading in headings.values() if (fault := repeated_text(grid, heading.position))
+    ]:
+        faults += too_long
+        return None
     check_unheaded(grid, top, faults)
     reals = [heading.position for heading in headings.values() if heading.column.kind in (REAL, DURATION)]
     context = with_decimal_mark(
@@ -87,8 +93,10 @@ def read_rows(
             late += _read_column(rows, heading, replace(context, unit=heading.unit, date_order=own))
         if heading.column.kind is END:
             _warn_of_midnight(rows, heading)
+        if heading.column.kind in DATED and (fault := half_converted(grid, heading.position)):
+            faults.append(fault)
     faults += [fault for _, fault in sorted(late, key=lambda pair: pair[0])]
-    above = [Row(grid, headings, number, {}, []) for number in range(1, top + 1)]
+    above = [Row(grid, headings, number, {}, []) for number in range(1, top + 1) if grid.rows[number - 1]]
     _check_titles(above, rows, context, faults)
     return rows
 
@@ -155,8 +163,8 @@ def _is_filled(column: Column, cell: Cell) -> bool:
 
 
 def _read_cell(column: Column, cell: Cell, context: Context) -> Any:
-    if isinstance(cell, Broken):
-        raise ValueError(cell.cause)
+    if broken := as_broken(cell):
+        raise ValueError(broken.cause)
     return column.kind.read(cell, context) if column.kind else None
 
 

@@ -9,7 +9,7 @@ from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.reading import zone_named
 from cotakt_scheduler.formats.spelling.dates import DateOrder
 from cotakt_scheduler.formats.tables.cells import DATED, Context
-from cotakt_scheduler.formats.tables.grid import Cell, Grid, column_letters
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_broken, column_letters
 from cotakt_scheduler.formats.tables.headers import (
     Heading,
     Leftover,
@@ -23,7 +23,7 @@ from cotakt_scheduler.formats.tables.schema import Table
 
 
 class _Setting(NamedTuple):
-    name: str
+    name: Cell
     cell: Cell
     row: int
     column: int
@@ -61,10 +61,14 @@ def nest(settings: dict[str, Row]) -> dict[str, Any]:
 
 def _identify(table: Table, grid: Grid, faults: list[Fault]) -> dict[str, tuple[Row, Cell]]:
     settings = [setting for setting in _settings(table, grid, faults) if not is_blank(setting.cell)]
-    present = {table.by_name.get(fold(setting.name)) for setting in settings}
+    present = {table.by_name.get(fold(str(setting.name))) for setting in settings}
     found: dict[str, tuple[Row, Cell]] = {}
-    for name, cell, row, position in settings:
+    for label, cell, row, position in settings:
         where = f"{grid.place}, row {row + 1}, column {column_letters(position)}"
+        if broken := as_broken(label):
+            faults.append(Fault(f"{grid.place}, row {row + 1}", broken.cause))
+            continue
+        name = str(label)
         unknown = Leftover(where, name, position)
         column = table.by_name.get(fold(name)) or meant_column(table, unknown, faults, present, Leftover.warn)
         if column and column.field in found:
@@ -88,11 +92,11 @@ def _settings(table: Table, grid: Grid, faults: list[Fault]) -> Iterator[_Settin
                 row for row in filled[: filled.index(top)] if known_headers(table, [grid.cell(row, left)])
             ]
             rows += [row for row in filled if row > top and grid.rows[row] != grid.rows[top]]
-            return (_Setting(str(grid.cell(row, left)), grid.cell(row, right), row, right) for row in rows)
+            return (_Setting(grid.cell(row, left), grid.cell(row, right), row, right) for row in rows)
     across = header_row(table, grid)
     if across is not None and known_headers(table, grid.rows[across]) > 1:
         return (
-            _Setting(str(name), grid.cell(row, at), row, at)
+            _Setting(name, grid.cell(row, at), row, at)
             for row in filled
             for at, name in enumerate(grid.rows[across])
             if row > across
@@ -103,4 +107,4 @@ def _settings(table: Table, grid: Grid, faults: list[Fault]) -> Iterator[_Settin
 def _pair(grid: Grid, row: int) -> _Setting:
     """With no header, a row's first cell is the name and the next is the value."""
     at = next(index for index, cell in enumerate(grid.rows[row]) if not is_blank(cell))
-    return _Setting(str(grid.cell(row, at)), grid.cell(row, at + 1), row, at + 1)
+    return _Setting(grid.cell(row, at), grid.cell(row, at + 1), row, at + 1)
