@@ -18,11 +18,12 @@ def with_spreads(problem, schedule, spread, shared=0.0):
 def plan_of(schedule, problem, instance):
     agents, tasks = ({e.id: n for n, e in enumerate(entries)} for entries in (problem.agents, problem.tasks))
     plan = empty_plan(instance)
-    for assignment in schedule.assignments:
+    for turn, assignment in enumerate(schedule.assignments):
         task = tasks[assignment.task]
         first = instance.tasks[task].crew_from
         plan.mode[task] = 0 if instance.tasks[task].started else assignment.mode
         plan.crew[first : first + len(assignment.agents)] = [agents[name] for name in assignment.agents]
         plan.start[task] = assignment.start_time.seconds - instance.origin
         plan.end[task] = assignment.end_time.seconds - instance.origin
+        plan.turn[task] = turn
     return plan

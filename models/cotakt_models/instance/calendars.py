@@ -121,6 +121,13 @@ class Calendars:
         )
         return self._number(merged(periods))
 
+    def time_at_work(self, agent: Agent, since: int) -> int:
+        """Its working seconds from a past time to 0. Numbered calendars leave the past out."""
+        rota = self._rota(agent)
+        past = rota[: bisect_left(rota, 0.0, key=lambda span: span[0])]
+        windows = map(inward, without(past, map(self._clock.span, agent.absences)))
+        return sum(max(0, min(end, 0) - max(start, since)) for start, end in windows)
+
     def shift_starts(self, agent: Agent) -> list[int]:
         rota = [(-NEVER - REST, -NEVER - REST), *self._rota(agent)]
         return [inward(span)[0] for earlier, span in pairwise(rota) if span[0] - earlier[1] >= REST]

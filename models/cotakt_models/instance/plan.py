@@ -15,26 +15,36 @@ class Plan(NamedTuple):
     crew: Table  # The agent in each seat, from the task's `crew_from`; NONE in spare seats.
     start: Table
     end: Table
+    turn: Table  # Orders the calls that fall in one second, from the lowest. It is never negative.
 
 
 def empty_plan(instance: Instance) -> Plan:
     count = len(instance.tasks)
     seats = instance.tasks["crew_to"].max(initial=0)
-    return Plan(
-        np.full(count, NONE, INDEX), np.full(seats, NONE, INDEX), np.zeros(count, TIME), np.zeros(count, TIME)
-    )
+    start, end = np.zeros((2, count), TIME)
+    return Plan(np.full(count, NONE, INDEX), np.full(seats, NONE, INDEX), start, end, np.zeros(count, INDEX))
+
+
+def calls(plan: Plan, instance: Instance) -> Table:
+    """Whether each task is a call: one of no length at a location, which its crew has yet to reach."""
+    tasks = instance.tasks
+    is_call: Table = (plan.start == plan.end) & (plan.mode != NONE) & (tasks["location"] != NONE)
+    is_call &= ~tasks["started"] & (np.append(plan.crew, NONE)[tasks["crew_from"]] != NONE)
+    is_call &= tasks["crew_from"] < tasks["crew_to"]
+    return is_call
 
 
 def write_assignments(schedule: Schedule, plan: Plan, instance: Instance, problem: Problem) -> None:
     """Adds the plan's placed tasks to the schedule, in the problem's ids."""
     agent_ids = [agent.id for agent in problem.agents]
     crew = plan.crew.tolist()
+    tasks, order = problem.tasks[:], _listing(plan, instance)
     rows = zip(
-        problem.tasks,
-        plan.mode.tolist(),
-        (plan.start + instance.origin).tolist(),
-        (plan.end + instance.origin).tolist(),
-        instance.tasks[["crew_from", "crew_to", "started"]].tolist(),
+        [tasks[number] for number in order.tolist()],
+        plan.mode[order].tolist(),
+        (plan.start[order] + instance.origin).tolist(),
+        (plan.end[order] + instance.origin).tolist(),
+        instance.tasks[["crew_from", "crew_to", "started"]][order].tolist(),
         strict=True,
     )
     for task, mode, start, end, (crew_from, crew_to, started) in rows:
@@ -46,3 +56,11 @@ def write_assignments(schedule: Schedule, plan: Plan, instance: Instance, proble
             )
             assignment.start_time.seconds = start
             assignment.end_time.seconds = end
+
+
+def _listing(plan: Plan, instance: Instance) -> Table:
+    """The tasks in the problem's order, but for calls in one second, which are listed as they are made."""
+    order, tied = np.arange(len(instance.tasks)), np.flatnonzero(calls(plan, instance))
+    places = tied[np.argsort(plan.start[tied], kind="stable")]
+    order[places] = tied[np.lexsort((plan.turn[tied], plan.start[tied]))]
+    return order

@@ -63,7 +63,7 @@ class Site:
         for number, agent in enumerate(self._problem.agents):
             visits = history.get(number, [])
             at_home = Visit(0, 0, self.location_number.get(agent.location, NONE), NONE, 0)
-            last = max(reversed(visits), key=lambda visit: visit.end, default=at_home)
+            last = max(reversed(visits), key=lambda v: (v.end, v.start == v.end), default=at_home)
             factors = sorted(
                 (self.type_number[name], value) for name, value in agent.duration_factors.items()
             )
@@ -72,6 +72,7 @@ class Site:
                     agent.speed,
                     seconds_up(agent.changeover),
                     last.end,
+                    self._calendars.time_at_work(agent, last.end) if last.end < 0 else 0,
                     sum(visit.end - visit.start for visit in visits),
                     last.location,
                     last.type,

@@ -70,6 +70,7 @@ AGENT = record(
     speed=REAL,
     changeover=TIME,
     ready=TIME,  # When it may set out: 0, or the end of its last started work, which may be past.
+    idled=TIME,  # Its working time from `ready` to 0, which counts towards its next changeover.
     worked=TIME,  # In started work.
     location=INDEX,
     last_type=INDEX,

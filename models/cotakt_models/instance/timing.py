@@ -6,7 +6,7 @@ from typing import TypeVar, cast
 
 from numba.extending import register_jitable
 
-from cotakt_models.instance.tables import NEVER, NONE, Instance, Table
+from cotakt_models.instance.tables import ALWAYS, NEVER, NONE, Instance, Table
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -95,3 +95,22 @@ def open_window(instance: Instance, calendar: int, time: int) -> tuple[int, int]
     if first == last:
         return NEVER, NEVER
     return instance.windows[first].start, instance.windows[first].end
+
+
+@rule
+def set_up_by(instance: Instance, agent: int, free: int, way: int, change: int) -> int:
+    """When an agent that is free from `free` can have travelled and changed over. NEVER if it cannot.
+
+    The changeover takes working time and may pause. The travel may happen while the agent is off.
+    """
+    worker, ready = instance.agents[agent], free + way + change
+    if worker.calendar == ALWAYS:
+        return ready
+    time, left = max(free, 0), change - (int(worker.idled) if free < 0 else 0)
+    while left > 0:
+        opens, closes = open_window(instance, int(worker.calendar), time)
+        if opens >= NEVER:
+            return NEVER
+        time = max(time, opens)
+        ready, left, time = max(ready, time + left), left - (closes - time), closes
+    return ready

@@ -156,9 +156,10 @@ class Work:
             agents = (self._problem.agents[number] for number in crew)
             factors = (paces.get(agent.id) or agent.duration_factors.get(task.type, 1.0) for agent in agents)
             end = max(0, start + nearest_second(standard_time(mode, quantity) * max(factors, default=1.0)))
-        if end > start:
+        if end > start or location != NONE:
+            strain = strain_units(mode.strain) if end > start else 0
             for agent in crew:
-                self.history[agent].append(Visit(start, end, location, kind, strain_units(mode.strain)))
+                self.history[agent].append(Visit(start, end, location, kind, strain))
         seats = self._crew([self._site.named(name) for name in progress.agents])
         return start, (end - start, 0, *seats, *(self._claims(mode) if end > max(start, 0) else NO_ROWS))
 

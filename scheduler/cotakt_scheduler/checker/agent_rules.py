@@ -2,20 +2,28 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from operator import itemgetter
 
 from cotakt.v1 import Rule
 from cotakt_scheduler.checker.facts import STRAIN_SCALE, AgentFacts, Facts, Work
 from cotakt_scheduler.checker.findings import Findings
-from cotakt_scheduler.checker.seconds import FOREVER, ROUNDING, nearest
+from cotakt_scheduler.checker.seconds import FOREVER, ROUNDING, covers, nearest, within
 from cotakt_scheduler.checker.wording import length
 
 
+def by_start(work: Work) -> int:
+    """A milestone goes before other work that starts in its second. Milestones that tie stay as listed."""
+    return 2 * work.start + (work.start < work.end)
+
+
+def by_end(work: Work) -> int:
+    return 2 * work.end + (work.start == work.end)
+
+
 def work_by_agent(facts: Facts, planned: list[Work]) -> dict[AgentFacts, list[Work]]:
-    """Each agent's work without milestones: the started by end, then the rest by start."""
+    """Each agent's work, less milestones with no location: the started first, and each part in time order."""
     routes: dict[AgentFacts, list[Work]] = {agent: [] for agent in facts.agents.values()}
-    for work in sorted(facts.started.values(), key=itemgetter(1)) + sorted(planned, key=itemgetter(0)):
-        if work.start < work.end:
+    for work in sorted(facts.started.values(), key=by_end) + sorted(planned, key=by_start):
+        if work.start < work.end or work.is_visit:
             for agent in work.crew:
                 route = routes[agent]
                 if not route or route[-1] is not work:
@@ -38,6 +46,8 @@ def check_route(facts: Facts, agent: AgentFacts, route: list[Work], found: Findi
             # With no task or journey before it, an early start breaks only the release.
             if start < free + changeover + travel - ROUNDING and (last or travel > ROUNDING):
                 _report_unready(name, last, work, free, nearest(travel), changeover, found)
+            elif last and changeover and not covers(agent.windows, free, start):
+                _check_changeover(agent, last, work, changeover, found)
         if last is None or end >= free:
             last, free, here = work, end, task.location
     return travelled
@@ -60,16 +70,30 @@ def _report_unready(
     found.add(Rule.RULE_AGENT, description, tasks, agents=[name], excess=missing)
 
 
+def _check_changeover(agent: AgentFacts, last: Work, work: Work, changeover: int, found: Findings) -> None:
+    """A changeover stops while the agent is off."""
+    at_work = sum(end - start for start, end in within(agent.windows, last.end, work.start))
+    if at_work < changeover:
+        found.add(
+            Rule.RULE_AGENT,
+            f"{agent.id} needs {length(changeover)} of changeover between {last.task.id} and {work.task.id}, "
+            f"but is at work for {length(at_work)} of the time between them.",
+            [last.task.id, work.task.id],
+            agents=[agent.id],
+            excess=changeover - at_work,
+        )
+
+
 def check_strain(agent: AgentFacts, route: list[Work], found: Findings) -> None:
     """Unstarted work takes no shift past the person's limit."""
     if agent.strain_limit is None:
         return
     by_shift: dict[int, list[Work]] = defaultdict(list)
     for work in route:
-        if work.mode.strain and (begun := bisect_right(agent.shift_starts, work.start)):
+        if work.strain and (begun := bisect_right(agent.shift_starts, work.start)):
             by_shift[agent.shift_starts[begun - 1]].append(work)
     for shift_start, shift in by_shift.items():
-        strain = sum(work.mode.strain for work in shift)
+        strain = sum(work.strain for work in shift)
         if strain > agent.strain_limit and not shift[-1].started:
             when = "" if shift_start == -FOREVER else f" in the shift from {found.time(shift_start)}"
             found.add(

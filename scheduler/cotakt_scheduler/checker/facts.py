@@ -131,6 +131,16 @@ class Work(NamedTuple):
     time_needed: float
     started: bool
 
+    @property
+    def is_visit(self) -> bool:
+        """Whether its crew must be free and there. A milestone asks that only if it has a location."""
+        return self.start < self.end or (self.start == self.end and bool(self.task.location))
+
+    @property
+    def strain(self) -> int:
+        """On each person in its crew. A milestone strains nobody."""
+        return self.mode.strain if self.start < self.end else 0
+
 
 class Facts:
     def __init__(self, problem: Problem) -> None:

@@ -10,7 +10,7 @@ def measure(facts: Facts, planned: list[Work], routes: dict[AgentFacts, list[Wor
     last_end = max([work.end for work in everything], default=-FOREVER)
     people = [route for agent, route in routes.items() if agent.is_human]
     workloads = [sum([nearest(work.time_needed) for work in route]) for route in people]
-    strain = sum([work.mode.strain for route in people for work in route if not work.started])
+    strain = sum([work.strain for route in people for work in route if not work.started])
     reassignment, displacement = _change(facts, planned)
     return Terms(
         makespan=max(0, last_end - facts.now - facts.exact_start),

@@ -8,6 +8,7 @@ from cotakt_scheduler.checker.seconds import (
     FOREVER,
     NANOS,
     Window,
+    end_of_work,
     in_nanos,
     inner_seconds,
     nearest,
@@ -104,6 +105,11 @@ class Timing:
             way = (distance, route.delay.ToNanoseconds() / NANOS)
             for direction in [ends] if route.one_way else [ends, (route.destination, route.origin)]:
                 self._routes.setdefault(direction, {})[route.kind] = way
+
+
+def set_up_by(windows: list[Window], free: int, travel: int, changeover: int) -> int:
+    """When an agent with these working times can be ready. Only the changeover needs it at work."""
+    return max(free + travel + changeover, end_of_work(windows, free, changeover))
 
 
 def _id(agent: Agent | str) -> str:

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from cotakt_models.instance import NEVER
+from cotakt_models.instance import NEVER, NONE
 from cotakt_scheduler.conflicts.cases import Part, Whole
 from cotakt_scheduler.cpsat.budget import Budget
-from cotakt_scheduler.cpsat.setups import Setups, Stop, exact_setups, is_triangular, with_detours
+from cotakt_scheduler.cpsat.setups import Setups, Stop, exact_setups, setups_of, with_detours
 
 # An agent with more stops than this is taken to need no set-up at all, which is safe.
 MOST_STOPS = 200
@@ -33,15 +33,17 @@ class Detours:
         for task, (stop, stay) in visits.items():
             if task not in kept:
                 detours[stop] = min(detours[stop], stay)
-        total = np.zeros((len(stays) + 1,) * 2, np.int64)
+        changes = total = nothing = np.zeros((len(stays) + 1,) * 2, np.int64)
         if len(detours) <= MOST_STOPS:
             if agent not in self._exact:
                 self._exact[agent] = exact_setups(self._whole.instance, self._budget, agent, detours)
             exact = self._exact[agent]
             rows = [0, *(exact.row[stop] for stop in stays)]
-            total = with_detours(exact.total, detours.values(), self._budget)[np.ix_(rows, rows)]
-        row = {stop: number for number, stop in enumerate(stays, start=1)}
-        return Setups(row, np.zeros_like(total), total, is_triangular(total, stays.values(), self._budget))
+            changes, total = (
+                with_detours(matrix, detours.values(), self._budget)[np.ix_(rows, rows)]
+                for matrix in (exact.changeover, exact.total)
+            )
+        return setups_of(stays, nothing, changes, total, self._budget)
 
     @cached_property
     def _visits(self) -> dict[int, dict[int, tuple[Stop, int]]]:
@@ -52,6 +54,6 @@ class Detours:
             self._budget.check()
             ways = [] if started else self._whole.catalog.ways(task)
             for way in sorted(ways, key=lambda way: -way.shortest):
-                for agent in way.lengths if way.longest else ():
+                for agent in way.lengths if way.longest or location != NONE else ():
                     visits[agent][task] = Stop(location, kind), way.shortest
         return visits

@@ -1,92 +1,130 @@
 """An agent does one task at a time, with travel and changeover between."""
 
+from collections import defaultdict
+from functools import cache, partial
 from itertools import combinations
 from typing import NamedTuple
 
 from ortools.sat.python.cp_model import IntVar, LiteralT
 
+from cotakt_models.instance import ALWAYS
 from cotakt_scheduler.cpsat.model import Model
 from cotakt_scheduler.cpsat.setups import Setups, SetupSource, Stop
-from cotakt_scheduler.cpsat.variables import Hold, TaskVariables
+from cotakt_scheduler.cpsat.variables import TaskVariables
+from cotakt_scheduler.cpsat.working_clocks import WorkingClock
 
 
 class Visit(NamedTuple):
     """A task that an agent might do."""
 
     task: TaskVariables
-    busy: IntVar
+    made: IntVar
     row: int  # In the agent's set-ups.
+    may_be_call: bool
 
 
 def sequence_agents(model: Model, setup_source: SetupSource) -> None:
     orders: dict[tuple[int, int], IntVar] = {}
-    for agent, holds in model.each(model.holds.items()):
-        stops = {hold.task: Stop(int(hold.task.row.location), int(hold.task.row.type)) for hold in holds}
-        setups = setup_source(agent, _shortest_stays(holds, stops))
+    clocks = cache(partial(WorkingClock, model))
+    tasks_of: dict[int, list[TaskVariables]] = defaultdict(list)
+    for task in model.unstarted:
+        for agent in task.visited:
+            tasks_of[agent].append(task)
+    for agent, tasks in model.each(tasks_of.items()):
+        stops = {task: Stop(int(task.row.location), int(task.row.type)) for task in tasks}
+        setups = setup_source(agent, _shortest_stays(agent, stops))
         if setups is None:
             continue
-        model.sat.add_no_overlap([hold.interval for hold in holds])
-        visits = [Visit(task, task.busy[agent], setups.row[stop]) for task, stop in stops.items()]
-        ready = int(model.instance.agents[agent].ready)
+        calls = [task.calls[agent] for task in tasks if agent in task.calls]
+        # An interval of no length may touch the others, but not lie inside one.
+        model.sat.add_no_overlap([each.interval for each in (*model.holds.get(agent, ()), *calls)])
+        visits = [Visit(t, t.visited[agent], setups.row[stop], agent in t.calls) for t, stop in stops.items()]
+        calendar = model.catalog.agent_calendars[agent]
+        route = _Route(model, agent, setups, None if calendar == ALWAYS else clocks(calendar))
         if not setups.triangular or (model.instance.weights.travel and setups.travel.any()):
-            _follow_a_route(model, visits, setups, ready)
+            route.follow(visits)
         else:
-            _keep_pairs_apart(model, visits, setups, ready, orders)
+            route.keep_pairs_apart(visits, orders)
 
 
-def _shortest_stays(holds: list[Hold], stops: dict[TaskVariables, Stop]) -> dict[Stop, int]:
+def _shortest_stays(agent: int, stops: dict[TaskVariables, Stop]) -> dict[Stop, int]:
     stays: dict[Stop, int] = {}
-    for hold in holds:
-        stop = stops[hold.task]
-        stays[stop] = min(hold.shortest, stays.get(stop, hold.shortest))
+    for task, stop in stops.items():
+        stay = 0 if agent in task.calls else min(hold.shortest for hold in task.agent_holds[agent])
+        stays[stop] = min(stay, stays.get(stop, stay))
     return stays
 
 
-def _keep_pairs_apart(
-    model: Model, visits: list[Visit], setups: Setups, ready: int, orders: dict[tuple[int, int], IntVar]
-) -> None:
-    """Any two of the agent's tasks are a set-up apart. That is exact where set-ups are triangular."""
-    sat, total = model.sat, setups.total.tolist()
-    for task, busy, row in visits:
-        if ready + total[0][row] > task.earliest:
-            sat.add(task.start >= ready + total[0][row]).only_enforce_if(busy)
-    for one, other in model.each(combinations(visits, 2) if setups.total[1:].any() else ()):
-        if not total[one.row][other.row] and not total[other.row][one.row]:
-            continue
-        sequences = [pair for pair in ((one, other), (other, one)) if _may_precede(model, *pair)]
-        conditions: list[list[LiteralT]] = [[]] * len(sequences)
-        if len(sequences) == 2:
-            # Every agent that the two tasks share does them in the same order.
-            key = one.task.number, other.task.number
-            if key not in orders:
-                orders[key] = sat.new_bool_var("")
-            conditions = [[orders[key]], [~orders[key]]]
-        for (first, second), condition in zip(sequences, conditions, strict=True):
-            apart = sat.add(second.task.start >= first.task.end + total[first.row][second.row])
-            apart.only_enforce_if([first.busy, second.busy, *condition])
+class _Route:
+    """The set-ups of one agent."""
 
+    def __init__(self, model: Model, agent: int, setups: Setups, clock: WorkingClock | None) -> None:
+        self._model, self._setups, self._clock = model, setups, clock
+        self._total, self._changeover = setups.total.tolist(), setups.changeover.tolist()
+        row = model.instance.agents[agent]
+        self._ready, self._idled = int(row.ready), int(row.idled)
 
-def _follow_a_route(model: Model, visits: list[Visit], setups: Setups, ready: int) -> None:
-    """The agent's tasks form one path, with a set-up between each and the next."""
-    sat, total, travel = model.sat, setups.total.tolist(), setups.travel.tolist()
-    idle = sat.new_bool_var("")
-    arcs: list[tuple[int, int, LiteralT]] = [(0, 0, idle)]
-    for node, visit in model.each(enumerate(visits, start=1)):
-        sat.add_implication(idle, ~visit.busy)
-        is_first = sat.new_bool_var("")
-        sat.add(visit.task.start >= ready + total[0][visit.row]).only_enforce_if(is_first)
-        model.journeys.append((travel[0][visit.row], is_first))
-        arcs += [(0, node, is_first), (node, 0, sat.new_bool_var("")), (node, node, ~visit.busy)]
-        for next_node, following in enumerate(visits, start=1):
-            if next_node != node and _may_precede(model, visit, following):
-                is_next = sat.new_bool_var("")
-                setup = total[visit.row][following.row]
-                sat.add(following.task.start >= visit.task.end + setup).only_enforce_if(is_next)
-                model.journeys.append((travel[visit.row][following.row], is_next))
-                arcs.append((node, next_node, is_next))
-    sat.add_circuit(arcs)
+    def keep_pairs_apart(self, visits: list[Visit], orders: dict[tuple[int, int], IntVar]) -> None:
+        """Any two of the agent's tasks are a set-up apart. That is exact where set-ups are triangular."""
+        model, total = self._model, self._total
+        for visit in visits:
+            self._set_out(visit, visit.made)
+        for one, other in model.each(combinations(visits, 2) if self._setups.total[1:].any() else ()):
+            if not total[one.row][other.row] and not total[other.row][one.row]:
+                continue
+            sequences = [pair for pair in ((one, other), (other, one)) if self._may_precede(*pair)]
+            conditions: list[list[LiteralT]] = [[]] * len(sequences)
+            if len(sequences) == 2:
+                # Every agent that the two tasks share does them in the same order.
+                key = one.task.number, other.task.number
+                if key not in orders:
+                    orders[key] = model.sat.new_bool_var("")
+                conditions = [[orders[key]], [~orders[key]]]
+            elif not sequences:
+                model.sat.add_bool_or([~one.made, ~other.made])
+            for (first, second), condition in zip(sequences, conditions, strict=True):
+                self._go_on(first, second, [first.made, second.made, *condition])
 
+    def follow(self, visits: list[Visit]) -> None:
+        """The agent's tasks form one path, with a set-up between each and the next."""
+        model, sat, travel = self._model, self._model.sat, self._setups.travel.tolist()
+        idle = sat.new_bool_var("")
+        arcs: list[tuple[int, int, LiteralT]] = [(0, 0, idle)]
+        for node, visit in model.each(enumerate(visits, start=1)):
+            sat.add_implication(idle, ~visit.made)
+            is_first = sat.new_bool_var("")
+            self._set_out(visit, is_first)
+            model.journeys.append((travel[0][visit.row], is_first))
+            arcs += [(0, node, is_first), (node, 0, sat.new_bool_var("")), (node, node, ~visit.made)]
+            for next_node, following in enumerate(visits, start=1):
+                if next_node != node and self._may_precede(visit, following):
+                    is_next = sat.new_bool_var("")
+                    self._go_on(visit, following, [is_next])
+                    model.journeys.append((travel[visit.row][following.row], is_next))
+                    arcs.append((node, next_node, is_next))
+        sat.add_circuit(arcs)
 
-def _may_precede(model: Model, one: Visit, other: Visit) -> bool:
-    first, second = one.task, other.task
-    return first.earliest < second.latest and not model.precedence.leads(second.number, first.number)
+    def _set_out(self, visit: Visit, condition: IntVar) -> None:
+        """The set-up from where the agent is, or from its started work."""
+        sat, task = self._model.sat, visit.task
+        if (arrival := self._ready + self._total[0][visit.row]) > task.earliest:
+            sat.add(task.start >= arrival).only_enforce_if(condition)
+        if self._clock and (left := self._changeover[0][visit.row] - self._idled) > 0:
+            done = self._clock.at(max(0, self._ready)) + left
+            sat.add(self._clock.at_start(task) >= done).only_enforce_if(condition)
+
+    def _go_on(self, one: Visit, other: Visit, conditions: list[LiteralT]) -> None:
+        sat, first, second = self._model.sat, one.task, other.task
+        sat.add(second.start >= first.end + self._total[one.row][other.row]).only_enforce_if(conditions)
+        if self._clock and (change := self._changeover[one.row][other.row]):
+            at_work = self._clock.at_start(second) - self._clock.at_end(first)
+            sat.add(at_work >= change).only_enforce_if(conditions)
+        if first.turn is not None and second.turn is not None and not self._total[one.row][other.row]:
+            sat.add(second.turn > first.turn).only_enforce_if(conditions)
+
+    def _may_precede(self, one: Visit, other: Visit) -> bool:
+        first, second = one.task, other.task
+        if self._model.precedence.leads(second.number, first.number):
+            # A call can still be made in the second in which the other starts.
+            return one.may_be_call and not self._total[one.row][other.row]
+        return first.earliest <= second.latest

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cotakt_models.instance import Instance, Table
+from cotakt_models.instance import ALWAYS, Instance, Table
 from cotakt_models.instance.timing import changeover, travel
 from cotakt_scheduler.cpsat.budget import Budget
 
@@ -23,6 +23,7 @@ class Setups(NamedTuple):
 
     row: dict[Stop, int]
     travel: Table
+    changeover: Table  # What must fall in working time. Zero for an agent that is always at work.
     total: Table
     # Whether no detour by way of another task beats a set-up, so that it binds any two tasks.
     triangular: bool
@@ -36,13 +37,20 @@ def exact_setups(instance: Instance, budget: Budget, agent: int, stays: dict[Sto
     worker = instance.agents[agent]
     stops = [Stop(int(worker.location), int(worker.last_type)), *stays]
     journeys = _matrix([stop.location for stop in stops], partial(travel, instance, agent), budget)
-    total = journeys + _matrix([stop.type for stop in stops], partial(changeover, instance, agent), budget)
+    changes = _matrix([stop.type for stop in stops], partial(changeover, instance, agent), budget)
+    return setups_of(stays, journeys, changes * (worker.calendar != ALWAYS), journeys + changes, budget)
+
+
+def setups_of(
+    stays: dict[Stop, int], journeys: Table, changes: Table, total: Table, budget: Budget
+) -> Setups:
     row = {stop: number for number, stop in enumerate(stays, start=1)}
-    return Setups(row, journeys, total, is_triangular(total, stays.values(), budget))
-
-
-def is_triangular(total: Table, stays: Iterable[int], budget: Budget) -> bool:
-    return np.array_equal(total, with_detours(total, stays, budget))
+    triangular = all(
+        np.array_equal(matrix, with_detours(matrix, stays.values(), budget))
+        for matrix in (total, changes)
+        if matrix.any()
+    )
+    return Setups(row, journeys, changes, total, triangular)
 
 
 def with_detours(total: Table, stays: Iterable[int], budget: Budget) -> Table:

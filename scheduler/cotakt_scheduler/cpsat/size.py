@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cotakt_models.instance import Instance
+from cotakt_models.instance import ALWAYS, Instance
 from cotakt_scheduler.cpsat.horizon import first_horizon
 from cotakt_scheduler.engine.ranges import expand
 
@@ -25,12 +25,17 @@ def model_size(instance: Instance) -> int:
         end[once], minlength=len(members) + 1
     )
     visits = np.minimum(len(tasks), np.bincount(members["key"], np.cumsum(steps)[:-1], minlength=len(agents)))
-    has_setups = (agents["changeover"] > 0) | (agents["changeovers_from"] < agents["changeovers_to"])
-    has_setups |= (agents["speed"] > 0) & (len(instance.locations) > 1)
+    changes_over = (agents["changeover"] > 0) | (agents["changeovers_from"] < agents["changeovers_to"])
+    has_setups = changes_over | ((agents["speed"] > 0) & (len(instance.locations) > 1))
     orders = float((visits[has_setups] ** 2).sum())
 
     windows = np.count_nonzero(instance.windows["start"] < first_horizon(instance, None)) / len(
         instance.calendars
     )
     strained = visits[agents["shifts_from"] < agents["shifts_to"]].sum()
-    return int(choices + orders + windows * (6 * np.count_nonzero(tasks["pausable"]) + strained))
+    clocked = min(
+        visits[changes_over & (agents["calendar"] != ALWAYS)].sum(), len(tasks) * len(instance.calendars)
+    )
+    return int(
+        choices + orders + windows * (6 * np.count_nonzero(tasks["pausable"]) + strained + 2 * clocked)
+    )

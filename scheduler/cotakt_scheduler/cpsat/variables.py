@@ -21,6 +21,13 @@ class Hold(NamedTuple):
     is_fixed: bool  # Whether the time worked is always `shortest`.
 
 
+class Call(NamedTuple):
+    """A task of no length needs an agent at its location for an instant."""
+
+    literal: IntVar
+    interval: IntervalVar
+
+
 def any_of(model: CpModel, exclusive: Sequence[IntVar]) -> IntVar:
     """True if one of these is. At most one may be."""
     if len(exclusive) == 1:
@@ -70,6 +77,10 @@ class TaskVariables:
         self.busy = {
             a: any_of(model, [hold.literal for hold in holds]) for a, holds in self.agent_holds.items()
         }
+        self.calls = self._calls() if self.row.location != NONE else {}
+        # Whether it is on each agent's route, and where it comes among calls in the same second.
+        self.visited = self.seated if self.calls else self.busy
+        self.turn = model.new_int_var(0, len(catalog.instance.tasks), "") if self.calls else None
 
     def hint(self, plan: Plan) -> None:
         model, mode = self._model, int(plan.mode[self.number])
@@ -89,6 +100,7 @@ class TaskVariables:
         mode = next(mode for mode, chosen in enumerate(self.modes) if values[chosen.index])
         plan.mode[self.number] = mode
         plan.start[self.number], plan.end[self.number] = values[self.start.index], values[self.end.index]
+        plan.turn[self.number] = 0 if self.turn is None else values[self.turn.index]
         for role, literals in zip(self.ways[mode].roles, self.seats[mode], strict=True):
             crew = [agent for agent, literal in literals.items() if values[literal.index]]
             plan.crew[[self.row.crew_from + seat for seat in role.seats]] = crew
@@ -140,6 +152,22 @@ class TaskVariables:
                 shortest = max(way.shortest, way.lengths[agent])
                 if longest := shortest if _is_solo(way) else way.longest:
                     self.agent_holds[agent].append(self._hold(way, literal, shortest, longest))
+
+    def _calls(self) -> dict[int, Call]:
+        """For each agent that may be seated without being kept busy."""
+        model, calls = self._model, {}
+        quick = {
+            a for way in self.ways if not way.shortest for a, length in way.lengths.items() if not length
+        }
+        for agent in sorted(quick):
+            literal = self.seated[agent]
+            if agent in self.busy:
+                literal = model.new_bool_var("")
+                model.add(literal + self.busy[agent] == self.seated[agent])
+            calls[agent] = Call(
+                literal, model.new_optional_fixed_size_interval_var(self.start, 0, literal, "")
+            )
+        return calls
 
     def _hold(self, way: Way, literal: IntVar, shortest: int, longest: int) -> Hold:
         model = self._model

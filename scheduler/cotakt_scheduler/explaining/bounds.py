@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cotakt.v1 import Link, Rule
 from cotakt_scheduler.checker.facts import AgentFacts, Work
 from cotakt_scheduler.checker.seconds import covers, overlapping
+from cotakt_scheduler.checker.timing import set_up_by
 from cotakt_scheduler.explaining.situation import Situation, held_by, time_worked, together
 
 
@@ -22,7 +23,7 @@ class Bound(NamedTuple):
 def lower_bounds(situation: Situation, work: Work) -> list[Bound]:
     """From its release, its links and the work before it. The latest comes first."""
     bounds = [Bound(work.task.release, Rule.RULE_RELEASE), *_by_links(situation, work)]
-    bounds += [_by_agent(situation, work, agent) for agent in work.crew if work.start < work.end]
+    bounds += [_by_agent(situation, work, agent) for agent in work.crew if work.is_visit]
     bounds += _by_resources(situation, work, max(bound.until for bound in bounds))
     return sorted(bounds, key=lambda bound: -bound.until)
 
@@ -70,6 +71,12 @@ def set_up(situation: Situation, agent: AgentFacts, last: Work | None, work: Wor
     return travel, timing.changeover(agent.id, last.task.type, task.type) if last else 0
 
 
+def ready_for(situation: Situation, agent: AgentFacts, last: Work | None, work: Work) -> int:
+    """When the agent can have gone on from one task to the other."""
+    free = last.end if last else situation.facts.now
+    return set_up_by(agent.windows, free, *set_up(situation, agent, last, work))
+
+
 def _by_links(situation: Situation, work: Work) -> Iterator[Bound]:
     for before, after, kind, shortest, _, _ in situation.links[work.task.id]:
         if after == work.task.id and kind != Link.UNORDERED and (first := situation.works.get(before)):
@@ -81,8 +88,9 @@ def _by_agent(situation: Situation, work: Work, agent: AgentFacts) -> Bound:
     route = situation.routes[agent]
     place = next(index for index, each in enumerate(route) if each is work)
     last = route[place - 1] if place else None
-    free = (last.end if last else situation.facts.now) + sum(set_up(situation, agent, last, work))
-    return Bound(free, Rule.RULE_AGENT, last.task.id if last else "", agent.id)
+    return Bound(
+        ready_for(situation, agent, last, work), Rule.RULE_AGENT, last.task.id if last else "", agent.id
+    )
 
 
 def _by_resources(situation: Situation, work: Work, floor: int) -> Iterator[Bound]:

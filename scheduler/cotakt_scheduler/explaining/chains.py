@@ -153,6 +153,8 @@ def _awaiting_agent(situation: Situation, work: Work, bound: Bound) -> str:
     seconds = set_up(situation, situation.facts.agents[bound.agent], last, work)
     parts = zip(seconds, ("to get there", "to change over"), strict=True)
     needs = " and ".join(f"{roughly(each)} {what}" for each, what in parts if each)
+    if last and bound.until > last.end + sum(seconds):
+        needs += " in working time"
     busy = f"is on {bound.other} until {situation.time(last.end)}" if last else ""
     reasons = " and then ".join(filter(None, [busy, needs and f"needs {needs}"]))
     return f"{work.task.id} waits for {bound.agent}, who {reasons or 'is free from then'}."

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 
 from cotakt.v1 import Link
 from cotakt_scheduler.checker.facts import AgentFacts, Work
-from cotakt_scheduler.explaining.bounds import set_up
+from cotakt_scheduler.explaining.bounds import ready_for
 from cotakt_scheduler.explaining.situation import Situation, crew_of, held_by
 
 
@@ -33,7 +33,7 @@ def in_the_way(here: Situation, there: Situation, name: str) -> Iterator[str]:
     """The tasks whose places here keep a task from the place that it has there."""
     if not (place := there.works.get(name)):
         return
-    for agent in [here.facts.agents.get(each) for each in crew_of(place) if place.start < place.end]:
+    for agent in [here.facts.agents.get(each) for each in crew_of(place) if place.is_visit]:
         if agent:
             yield from _on_agent(here, there, place, agent)
             yield from _straining(here, place, agent)
@@ -47,9 +47,9 @@ def _on_agent(here: Situation, there: Situation, place: Work, agent: AgentFacts)
     last = bisect_left(route, place.end, key=lambda work: work.start)
     yield from (work.task.id for work in route[first:last])
     if not place.task.location or place.task.location in here.places:
-        if first and (before := route[first - 1]).end + sum(set_up(here, agent, before, place)) > place.start:
+        if first and ready_for(here, agent, before := route[first - 1], place) > place.start:
             yield before.task.id
-        if last < len(route) and place.end + sum(set_up(here, agent, place, route[last])) > route[last].start:
+        if last < len(route) and ready_for(here, agent, place, route[last]) > route[last].start:
             yield route[last].task.id
     # A task that keeps its turn behind another is pushed by it, even if that has gone right past its place.
     if (own := here.works.get(place.task.id)) and agent in own.crew:

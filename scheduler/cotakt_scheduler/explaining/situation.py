@@ -12,6 +12,7 @@ from typing import cast
 from cotakt.v1 import Assignment, Problem, Task, TaskOverride, Violation
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import Suggester, quote
+from cotakt_scheduler.checker.agent_rules import by_end, by_start
 from cotakt_scheduler.checker.facts import AgentFacts, Facts, LinkFacts, TaskFacts, Work
 from cotakt_scheduler.checker.seconds import Window, within
 from cotakt_scheduler.checker.wording import length
@@ -51,22 +52,18 @@ class Situation:
 
     @cached_property
     def routes(self) -> Mapping[AgentFacts, list[Work]]:
-        """Each agent's work without milestones: the started by end, then the rest by start."""
-        works, names = self.works, defaultdict(set)
-        for name, assignment in self.assignments.items():
-            for agent in assignment.agents[:]:
-                names[agent].add(name)
+        """Each agent's work, in the checker's order."""
+        works, names = self.works, defaultdict[str, dict[str, None]](dict)
         for name, work in self.facts.started.items():
             for each in work.crew:
-                names[each.id].add(name)
+                names[each.id][name] = None
+        for name, assignment in self.assignments.items():
+            for agent in assignment.agents[:]:
+                names[agent][name] = None
 
         def route(agent: AgentFacts) -> list[Work]:
-            own = [
-                w
-                for name in names[agent.id]
-                if (w := works.get(name)) and w.start < w.end and agent in w.crew
-            ]
-            return sorted(own, key=lambda w: (not w.started, w.end if w.started else w.start, w.task.id))
+            own = [w for name in names[agent.id] if (w := works.get(name)) and w.is_visit and agent in w.crew]
+            return sorted(own, key=lambda w: (not w.started, by_end(w) if w.started else by_start(w)))
 
         return Lazy({*self.facts.agents.values()}, route)
 
@@ -105,7 +102,7 @@ class Situation:
         if agent.strain_limit is None:
             return []
         shift = bisect_right(starts := agent.shift_starts, at)
-        return [w for w in self.routes[agent] if w.mode.strain and bisect_right(starts, w.start) == shift]
+        return [w for w in self.routes[agent] if w.strain and bisect_right(starts, w.start) == shift]
 
     def task(self, name: str, path: str) -> TaskFacts:
         """Raises InputError."""

@@ -22,7 +22,7 @@ def chart_content(problem: Problem, schedule: Schedule) -> dict[str, object]:
         Placed(number, tasks[each.task], each, each.start_time.seconds, each.end_time.seconds)
         for number, each in enumerate(schedule.assignments)
     ]
-    in_order = sorted(plan, key=lambda placed: placed.start)
+    in_order = sorted(plan, key=lambda placed: (placed.start, placed.end))
     now = problem.start_time.seconds
     span = min([now, *(each.start for each in plan)]), max([now, *(each.end for each in plan)])
     timing = Timing(problem)

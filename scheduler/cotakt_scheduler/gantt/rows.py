@@ -23,6 +23,10 @@ class Placed(NamedTuple):
         return self.task.HasField("progress")
 
     @property
+    def is_visit(self) -> bool:
+        return self.end > self.start or bool(self.task.location)
+
+    @property
     def resources(self) -> list[str]:
         held = self.task.modes[self.assignment.mode].resources
         return sorted(name for name in held if held[name]) if self.end > self.start else []
@@ -81,10 +85,14 @@ def unattended_rows(plan: list[Placed]) -> Iterator[Row]:
 
 
 def _agent_bars(agent: Agent, work: list[Placed], timing: Timing) -> Iterator[Bar]:
-    started = [placed for placed in work if placed.started and placed.end > placed.start]
-    previous = max(started, key=lambda placed: (placed.end, placed.number)).task if started else None
+    started = [placed for placed in work if placed.started and placed.is_visit]
+    previous = (
+        max(started, key=lambda placed: (placed.end, placed.start == placed.end, placed.number)).task
+        if started
+        else None
+    )
     for placed in work:
-        if placed.started or placed.end == placed.start:
+        if placed.started or not placed.is_visit:
             yield Bar(placed.number)
             continue
         origin = agent.location if previous is None else previous.location

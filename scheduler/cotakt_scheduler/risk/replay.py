@@ -4,7 +4,15 @@ import math
 from typing import Any
 
 from cotakt_models.instance import ALWAYS, NEVER, NONE, Table
-from cotakt_models.instance.timing import changeover, factor, find, nearest_second, open_window, travel
+from cotakt_models.instance.timing import (
+    changeover,
+    factor,
+    find,
+    nearest_second,
+    open_window,
+    set_up_by,
+    travel,
+)
 from cotakt_scheduler.engine.kernels import borrow, entry, inlined, kernel
 from cotakt_scheduler.engine.kernels.chance import Dice, between
 from cotakt_scheduler.risk.script import Script
@@ -39,7 +47,7 @@ def _prepare(script: Script) -> None:
     for position in range(len(script.order)):
         task = int(script.order[position])
         step, facts = script.steps[task], instance.tasks[task]
-        if step.fixed or step.planned_end == step.planned_start:
+        if step.fixed or (step.planned_end == step.planned_start and not step.call):
             continue
         for number in range(step.places_from, step.places_to):
             place = script.places[number]
@@ -51,8 +59,8 @@ def _prepare(script: Script) -> None:
             place.permit = instance.members[
                 find(instance.members, seat.members_from, seat.members_to, agent)
             ].calendar
-            place.setup = travel(instance, agent, worker.location, facts.location)
-            place.setup += changeover(instance, agent, worker.last_type, facts.type)
+            place.travel = travel(instance, agent, worker.location, facts.location)
+            place.changeover = changeover(instance, agent, worker.last_type, facts.type)
             worker.location, worker.last_type = facts.location, facts.type
             place.factor = factor(instance, task, agent)
             row = find(instance.factors, facts.paces_from, facts.paces_to, agent)
@@ -70,13 +78,15 @@ def _carry_out(script: Script, dice: Dice, as_planned: bool) -> tuple[int, bool]
         step, facts = script.steps[task], instance.tasks[task]
         if step.fixed:
             step.start, step.end = step.planned_start, step.planned_end
-        elif step.planned_end == step.planned_start:
+        elif step.planned_end == step.planned_start and not step.call:
             step.start = step.end = _after_links(script, step)
+        elif step.call:
+            ready, in_hours = _when_there(script, step, _after_links(script, step))
+            step.start, step.end, fitted = ready, ready, fitted and in_hours
         else:
-            ready, work = (
-                _when_free(script, step, _after_links(script, step)),
-                _work(script, step, dice, as_planned),
-            )
+            ready, in_hours = _when_there(script, step, _after_links(script, step))
+            ready, fitted = _when_vacant(script, step, ready), fitted and in_hours
+            work = _work(script, step, dice, as_planned)
             step.start, step.end = _fit(script, step, facts.pausable, ready, work)
             if step.start >= NEVER:
                 step.start, step.end, fitted = ready, min(ready + work, NEVER), False
@@ -84,6 +94,9 @@ def _carry_out(script: Script, dice: Dice, as_planned: bool) -> tuple[int, bool]
             step.release, step.start, step.end = step.planned_start, step.planned_start, step.planned_end
         if step.end > step.start:
             _occupy(script, step)
+        elif step.call:
+            for number in range(step.places_from, step.places_to):
+                script.workers[script.places[number].agent].free = step.end
         if not as_planned:
             step.on_time += step.end <= facts.due
             step.in_time += step.end <= facts.deadline
@@ -129,11 +142,26 @@ def _after_links(script: Script, step: Record) -> int:
 
 
 @inlined
-def _when_free(script: Script, step: Record, ready: int) -> int:
-    """When the crew has arrived, and the earlier holds leave enough of each resource for good."""
-    instance, mode = script.instance, script.instance.modes[step.mode]
+def _when_there(script: Script, step: Record, ready: int) -> tuple[int, bool]:
+    """When the crew has arrived and changed over, and whether their working time was enough for that."""
+    in_hours = True
     for number in range(step.places_from, step.places_to):
-        ready = max(ready, script.workers[script.places[number].agent].free + script.places[number].setup)
+        place = script.places[number]
+        free = int(script.workers[place.agent].free)
+        arrival = free + place.travel + place.changeover
+        if place.changeover and not (step.opens <= free and arrival <= step.closes):
+            paused = set_up_by(
+                script.instance, int(place.agent), free, int(place.travel), int(place.changeover)
+            )
+            arrival, in_hours = paused if paused < NEVER else arrival, in_hours and paused < NEVER
+        ready = max(ready, arrival)
+    return ready, in_hours
+
+
+@inlined
+def _when_vacant(script: Script, step: Record, ready: int) -> int:
+    """When the earlier holds leave enough of each resource for good."""
+    instance, mode = script.instance, script.instance.modes[step.mode]
     for row in range(mode.claims_from, mode.claims_to):
         claim = instance.claims[row]
         stock, spare = (

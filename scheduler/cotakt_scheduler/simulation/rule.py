@@ -113,7 +113,7 @@ class RulePolicy:
     def _order(self, floor: Floor, work: Work, free: int) -> Order | None:
         for way in self._ways[work.pattern]:
             if not way.claims or self._has_resources(way):
-                for crew in self._crews(floor, work, way, free if way.standard else -1):
+                for crew in self._crews(floor, work, way, free if way.attended else -1):
                     factor, setup = 0.0 if crew else 1.0, 0
                     for worker in crew:
                         factor = max(factor, work.stated_factor(worker))

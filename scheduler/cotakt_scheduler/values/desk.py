@@ -15,6 +15,7 @@ from cotakt.v1 import Agent, Assignment, Link, Mode, Problem, Task
 from cotakt_models.values.trees.decisions import Moment, Option
 from cotakt_scheduler.checker import Timing
 from cotakt_scheduler.checker.seconds import FOREVER, Window
+from cotakt_scheduler.checker.timing import set_up_by
 from cotakt_scheduler.values.blunders import holders, seats
 from cotakt_scheduler.values.situations import shift_left, standard_seconds
 
@@ -92,17 +93,21 @@ class Desk:
         for name in job.takers:
             self.hands[name].queue.pop(job, None)
         for hand in (self.hands[name] for name in work.agents if name in self.hands):
-            if end > work.start_time.seconds:
+            if end > work.start_time.seconds or job.task.location:
                 hand.free, hand.place, hand.last_type = max(hand.free, end), job.task.location, job.task.type
         for after, link in job.followers:
             after.ready = max(after.ready, ready_after(work, link))
             self._unblock(after, 1)
 
-    def setup(self, hand: Hand, task: Task) -> int:
+    def setup(self, hand: Hand, task: Task) -> tuple[int, int]:
+        """The seconds of travel and of changeover."""
         change = (
             0 if hand.last_type is None else self.timing.changeover(hand.agent, hand.last_type, task.type)
         )
-        return change + self.timing.travel(hand.agent, hand.place, task.location)
+        return self.timing.travel(hand.agent, hand.place, task.location), change
+
+    def arrival(self, hand: Hand, task: Task) -> int:
+        return set_up_by(hand.windows, hand.free, *self.setup(hand, task))
 
     def moment(self, hand: Hand, now: int) -> Moment:
         ready = [job for job in hand.queue if job.ready <= now]
@@ -120,7 +125,7 @@ class Desk:
             slack=min(LONGEST_LOOK, (job.latest_start - now) / 60),
             weight=job.weight,
             length=standard_seconds(task, mode) * hand.factor(task) / 60,
-            setup=self.setup(hand, task) / 60,
+            setup=sum(self.setup(hand, task)) / 60,
             same_type=task.type == hand.last_type,
             work_left=job.work_left / 60,
             strain=mode.strain,
@@ -133,7 +138,7 @@ class Desk:
         ready = max(now, task.release_time.seconds, task.pinned_start_time.seconds)
         job = Job(task, [seats(mode, able) for mode in task.modes], ready, min(limits, default=math.inf))
         ways = sorted(zip(task.modes, job.seats, strict=True), key=lambda it: standard_seconds(task, it[0]))
-        for mode, wanted in ways if standard_seconds(task, ways[-1][0]) else ():
+        for mode, wanted in ways if standard_seconds(task, ways[-1][0]) or task.location else ():
             for name in (name for able_ones in wanted for name in able_ones if name in self.hands):
                 if name in (task.pinned_agents or (name,)):
                     job.takers.setdefault(name, mode)

@@ -50,7 +50,7 @@ def _takings(desk: Desk, plan: Schedule) -> Iterator[tuple[int, str, int, Assign
     for work in sorted(works.values(), key=lambda work: work.start_time.seconds):
         start, end = work.start_time.seconds, work.end_time.seconds
         if not desk.jobs[work.task].task.HasField("progress"):
-            crew = work.agents if end > start else []
+            crew = work.agents if end > start or desk.jobs[work.task].task.location else []
             times = [(desk.hands[name].opening(max(free[name], ready[work.task])), name) for name in crew]
             now, name = min(times, default=(ready[work.task], ""))
             yield now, name, start, work
@@ -116,7 +116,7 @@ class _Run:
             standard_seconds(task, task.modes[number]) * max([it.factor(task) for it in crew], default=1)
         )
         start = max([now, *(self._vacancy(*claim) for claim in task.modes[number].resources.items())])
-        start = max([start, *(hand.free + self._desk.setup(hand, task) for hand in crew if length)])
+        start = max([start, *(self._desk.arrival(hand, task) for hand in crew if length or task.location)])
         for hand in crew if length else ():
             start = hand.opening(start, 1 if task.pausable else length)
         times = {"start_time": {"seconds": start}, "end_time": {"seconds": start + length}}

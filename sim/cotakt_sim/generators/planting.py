@@ -122,7 +122,7 @@ class Planter:
         """Up to half an hour of the longest coming pause between the slots, if there is one."""
         busy_until, pauses = self._problem.start_time.seconds, []
         for slot, following in pairwise(sorted(slots, key=lambda slot: slot.start)):
-            busy_until = max(busy_until, slot.end)
+            busy_until = max(busy_until, slot.end, following.changed_over)
             if busy_until < following.start and rota.day_of(busy_until) == rota.day_of(following.start):
                 pauses.append((following.start - busy_until, busy_until))
         return [

@@ -22,6 +22,7 @@ class Slot(NamedTuple):
     start: int
     mode: int
     agents: list[str]
+    changed_over: int  # From then until the start, none of its crew need be at work.
 
 
 @dataclass(slots=True)
@@ -103,19 +104,26 @@ class _Planner:
                 crew.append(worker)
                 ready, slowest = max(ready, arrival), max(slowest, factor)
         start, end = _fit(crew, ready, round(standard * slowest), pausable)
-        return Slot(end, start, index, [worker.id for worker in crew])
+        changed_over = max([self._changed_over(worker, kind)[1] for worker in crew], default=0)
+        return Slot(end, start, index, [worker.id for worker in crew], changed_over)
+
+    def _changed_over(self, worker: Worker, kind: str) -> tuple[int, int]:
+        """The seconds of its changeover, and when it has had that much working time."""
+        if worker.last_type in (None, kind):
+            return 0, worker.free
+        change = self._changeovers.get((worker.last_type, kind), worker.changeover)
+        return change, _fit([worker], worker.free, change, pausable=True)[1] if change else worker.free
 
     def _arrival(self, worker: Worker, kind: str, location: str) -> int:
-        time = worker.free
-        if worker.last_type not in (None, kind):
-            time += self._changeovers.get((worker.last_type, kind), worker.changeover)
+        change, changed_over = self._changed_over(worker, kind)
+        time = worker.free + change
         if worker.speed and worker.location != location:
             distance = math.dist(self._points[worker.location], self._points[location])
             route = self._routes.get((worker.location, location))
             if route and route.kind in (Agent.KIND_UNSPECIFIED, worker.kind):
                 distance, time = route.distance or distance, time + route.delay.seconds
             time += round(distance / worker.speed)
-        return time
+        return max(time, changed_over)
 
 
 def _worker(agent: Agent) -> Worker:

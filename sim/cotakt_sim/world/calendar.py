@@ -56,7 +56,7 @@ def _hours(host: Host, windows: Windows, workers: Sequence[Worker]) -> Process:
                 since := worker.strain_starts[begun - 1]
             ) > worker.strain_since:
                 worker.borne, worker.strain_since = 0.0, since
-            worker.until = closes
+            worker.since, worker.until = opens, closes
             host.refresh(worker)
         if closes - floor.layout.start > FAR:
             return

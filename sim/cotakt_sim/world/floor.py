@@ -7,6 +7,7 @@ does not ask whether an order's crew has the skills: that is the policy's duty.
 from collections import deque
 from collections.abc import Hashable, Iterable
 
+from cotakt_sim.world.hours import end_of_changeover
 from cotakt_sim.world.layout import Layout
 from cotakt_sim.world.things import NEVER, Order, Work, Worker, open_until
 
@@ -32,7 +33,7 @@ class Floor:
         """Adds an order to the end of its crew's lists."""
         work, way = order.work, order.way
         work.order, work.first_order = order, work.first_order or order
-        crew = order.crew if way.standard else ()
+        crew = order.crew if way.attended else ()
         order.lanes = crew or [stock for stock, _ in way.claims if stock.capacity == 1] or [order]
         for worker in crew:
             self.spoken_for |= worker.bit
@@ -118,7 +119,10 @@ class Floor:
             worker, worker.location, worker.last_type, work.location, work.type
         )
         there, told = worker.heading[1] + travel, worker.preparing[1]
-        return (there if there > told else told) + changeover
+        ready = (there if there > told else told) + changeover
+        if changeover and not worker.since <= told <= ready <= worker.until:
+            return max(ready, end_of_changeover(worker, told, changeover))
+        return ready
 
 
 def _least_time(order: Order) -> float:

@@ -32,6 +32,15 @@ def end_with_pauses(crew: Sequence[Worker], start: int, work: int, stay_on: int)
     return end + work
 
 
+def end_of_changeover(worker: Worker, start: int, seconds: int) -> int:
+    """It stops while the worker is off. NEVER if their hours run out first."""
+    for opens, closes in together([worker], start):
+        if seconds <= closes - opens:
+            return opens + seconds
+        seconds -= closes - opens
+    return NEVER
+
+
 def time_at_work(crew: Sequence[Worker], start: int, end: int) -> int:
     total = 0
     for opens, closes in together(crew, start):

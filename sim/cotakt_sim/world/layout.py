@@ -45,7 +45,7 @@ class Layout:
         ways = tuple(self._way(number, mode, quantity, started) for number, mode in enumerate(task.modes))
         bits = 0
         for way in ways:
-            bits |= 0 if way.seats and way.standard else -1
+            bits |= 0 if way.seats and way.attended else -1
             for seat in way.seats:
                 bits |= seat.bits
         deadline = task.deadline.seconds if task.HasField("deadline") else NEVER
@@ -70,6 +70,7 @@ class Layout:
             tuple(claims) if standard or started else (),
             mode.strain,
             can_lapse,
+            bool(standard or self._places),
         )
 
     def _seat_of(self, name: str, skill: str) -> Seat:

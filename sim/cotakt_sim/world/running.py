@@ -143,7 +143,7 @@ class World:
     def _take_over(self, started: list[Work]) -> None:
         """Work that a problem has as started is a fact, and ends as it says there."""
         now, orders = self.floor.now, [self._as_reported(work) for work in started]
-        for order in sorted(orders, key=lambda order: order.start + order.seconds):
+        for order in sorted(orders, key=lambda order: (order.start + order.seconds, not order.seconds)):
             attempt, worked = self._begin(order, order.start), int(order.seconds)
             if order.start + worked <= now:
                 self._end(attempt, worked, failed=False, at=order.start + worked)
@@ -160,7 +160,8 @@ class World:
         end = max(self.floor.now, start + nearest_second(usual))
         if progress.HasField("end_time"):
             end = progress.end_time.seconds + (progress.end_time.nanos > 0)
-        way = replace(way, standard=end - start, claims=way.claims if start < end else ())
+        claims, attended = way.claims if start < end else (), start < end or bool(work.location)
+        way = replace(way, standard=end - start, claims=claims, attended=attended)
         return Order(work, way, crew, end - start, start)
 
     def _release(self, work: Work) -> None:
@@ -195,7 +196,7 @@ class World:
         work.attempts += 1
         floor.ready.pop(work, None)
         floor.next_orders.pop(order, None)
-        for worker in order.crew if order.way.standard else ():
+        for worker in order.crew if order.way.attended else ():
             travel = self.layout.way_to(worker, worker.location, worker.last_type, work.location, work.type)[
                 0
             ]
@@ -203,7 +204,7 @@ class World:
             if isinstance(body := self.bodies[worker], Robot):
                 body.drained += travel
             worker.attempt, worker.location, worker.last_type = attempt, work.location, work.type
-            worker.borne += order.way.strain if start >= worker.strain_since else 0
+            worker.borne += order.way.strain if start >= worker.strain_since and order.way.standard else 0
             floor.idle &= ~worker.bit
         for stock, amount in order.way.claims:
             stock.held += amount
@@ -270,8 +271,9 @@ class World:
         body, kind = self.bodies[worker], attempt.order.work.type
         worker.attempt, worker.free_since = None, attempt.end
         worker.heading = worker.preparing = None, 0
-        worker.practice[kind] += 1
-        body.practise(kind, self.floor.now, attempt.worked)
+        if attempt.order.way.standard:
+            worker.practice[kind] += 1
+            body.practise(kind, self.floor.now, attempt.worked)
         self.refresh(worker)
         if isinstance(body, Robot) and 0 < body.traits.battery.seconds <= body.drained:
             body.drained, seconds = 0, max(1, body.traits.charge.seconds)

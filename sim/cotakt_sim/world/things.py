@@ -36,6 +36,7 @@ class Worker:
     free_since: int
     practice: dict[str, float] = field(default_factory=dict)  # By type, as a supervisor knows it.
     until: int = 0  # When its present hours end, or 0 while it is off.
+    since: int = 0  # When they began.
     shift: tuple[int, int] = (0, 0)  # The present one, or the last.
     outages: int = 0
     attempt: "Attempt | None" = None
@@ -75,6 +76,7 @@ class Way:
     claims: tuple[tuple[Stock, int], ...]
     strain: float
     can_lapse: bool  # Whether downtime or a certificate may cut it off.
+    attended: bool  # Whether its crew must be free and there: it takes time, or has a location.
 
 
 @dataclass(slots=True, eq=False)

@@ -26,6 +26,12 @@ ON_BREAK = human("Ann", "weld", availability=[(0, 20), (30, 200)])
 PLACES = [{"id": "here"}, {"id": "there", "x": 180, "y": 240}, {"id": "nook"}]
 WALKER = robot("R", speed=1, location="here")
 THERE = [task("A", 10, "R", location="there")]
+CORRIDOR = [{"id": "here"}, {"id": "near", "x": 600}, {"id": "far", "x": 1200}]
+
+
+def press(changeover):
+    """It works from 06:00 to 14:00 on three days."""
+    return robot("P", changeover=changeover, availability=[(day, day + 480) for day in (0, 1440, 2880)])
 
 
 def holding(count, amount, **resource):
@@ -110,6 +116,101 @@ CORE = {
             locations=PLACES,
         ),
         27,
+    ),
+    "a changeover takes working time": Case(
+        problem(
+            [press(180)], [task("A", 480, "P", type="x"), task("B", 240, "P", type="y")], [link("A", "B")]
+        ),
+        1860,
+        {"B": (1620, 1860)},
+    ),
+    "a changeover pauses overnight": Case(
+        problem(
+            [press(180)], [task("A", 420, "P", type="x"), task("B", 240, "P", type="y")], [link("A", "B")]
+        ),
+        1800,
+        {"B": (1560, 1800)},
+    ),
+    "a changeover longer than a shift": Case(
+        problem(
+            [press(600)], [task("A", 480, "P", type="x"), task("B", 60, "P", type="y")], [link("A", "B")]
+        ),
+        3060,
+    ),
+    "no working time left for a changeover": Case(
+        problem([press(600)], [task("A", 480, "P", type="x"), task("B", 400, "P", type="y")]), None
+    ),
+    "a changeover before a break and travel in it": Case(
+        problem(
+            [robot("R", speed=1, changeover=2, absences=[(12, 17)])],
+            [task("A", 10, "R", location="here", type="x"), task("B", 10, "R", location="there", type="y")],
+            locations=PLACES,
+        ),
+        27,
+    ),
+    "a changeover begun yesterday": Case(
+        problem(
+            [robot("P", changeover=180, availability=[(-1440, -960), (0, 480)])],
+            [
+                task(
+                    "S", 60, "P", type="x", progress={"agents": ["P"], "start_time": -1080, "end_time": -1020}
+                ),
+                task("B", 60, "P", type="y"),
+            ],
+        ),
+        180,
+    ),
+    "a pick-up and a drop": Case(
+        problem(
+            [WALKER],
+            [task("drop", 0, "R", location="far"), task("pick", 0, "R", location="near")],
+            [link("pick", "drop")],
+            locations=CORRIDOR,
+        ),
+        20,
+        {"pick": (10, 10), "drop": (20, 20)},
+    ),
+    "a milestone at a location waits for its crew": Case(
+        problem(
+            [WALKER],
+            [
+                task("A", 10, "R", location="here", pinned_start_time=0),
+                task("M", 0, "R", location="here", release_time=4, due_time=4),
+            ],
+            locations=PLACES,
+            objective={"tardiness": 1},
+        ),
+        6,
+    ),
+    "changeovers to and from a milestone": Case(
+        problem(
+            [robot("R", changeover=3)],
+            [task(n, length, "R", location="here", type=n) for n, length in [("A", 10), ("M", 0), ("B", 10)]],
+            locations=PLACES,
+        ),
+        26,
+    ),
+    "milestones in one second keep their order": Case(
+        problem(
+            [WALKER],
+            [task(kind, 0, "R", location="here", type=kind) for kind in "xyz"],
+            locations=PLACES,
+            changeovers=changeovers(xy=9, xz=9, yz=9),
+        ),
+        0,
+    ),
+    "a crew sets out from a milestone that is done": Case(
+        problem(
+            [WALKER],
+            [
+                task(
+                    "S", 0, "R", location="far", progress={"agents": ["R"], "start_time": -1, "end_time": -1}
+                ),
+                task("A", 10, "R", location="near"),
+            ],
+            locations=CORRIDOR,
+        ),
+        19,
     ),
     "capacity": Case(holding(3, 2, capacity=5), 20),
     "shortest gap": Case(problem([], [task("A", 10), task("B", 10)], [link("A", "B", min_gap=5)]), 25),

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from cotakt_models.instance import DIFFERENT, NEVER, NONE, SAME, Plan
-from cotakt_models.instance.timing import factor, open_window
+from cotakt_models.instance.timing import factor, open_window, set_up_by
 from cotakt_scheduler.engine.general.journal import undo
 from cotakt_scheduler.engine.general.lanes import lower, setup_after
 from cotakt_scheduler.engine.general.settling import anchor, settle
@@ -65,7 +65,8 @@ def priority(walker: Walker, brief: Brief, task: int, start: int, work: int) -> 
     if not node.movable:
         return -math.inf if node.started else AT_ONCE
     if brief.guide.mode[task] != NONE:
-        return float(brief.guide.start[task])
+        # Within one second, tasks of no length go first, and in their turn.
+        return float(brief.guide.start[task] - (0.0 if work else 1 / (2 + brief.guide.turn[task])))
     unhurried = 1.5 * brief.horizon - node.tail - node.least_work
     latest = min(node.due_start, node.last_start - 3 * typical, unhurried)
     # Over a long plan, full urgency would keep agents idle for a task that is hours from ready.
@@ -182,7 +183,7 @@ def member_score(walker: Walker, rule: Rule, task: int, mode: int, member: int, 
     last = walker.holds[walker.holds[agent].before]
     work = int(instance.modes[mode].standard * factor(instance, task, agent))
     way, change = setup_after(walker, last.number, task)
-    arrival = walker.states[last.task].end + way + change
+    arrival = set_up_by(instance, int(agent), int(walker.states[last.task].end), way, change)
     unbroken = 1 if instance.tasks[task].pausable else work
     start = _first_opening(walker, instance.agents[agent].calendar, max(ready, arrival), unbroken)
     start = _first_opening(walker, instance.members[member].calendar, start, work)

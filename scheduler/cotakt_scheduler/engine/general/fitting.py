@@ -97,7 +97,7 @@ def _strain_before(walker: Walker, hold: Record, start: int) -> tuple[int, int]:
 def fit_strain(walker: Walker, state: Record, start: int, end: int) -> tuple[int, int]:
     """Puts a task off to later shifts until all of its crew can bear it."""
     instance, number = walker.instance, state.holds_from
-    while number < state.holds_to and start < NEVER:
+    while number < state.holds_to and start < NEVER and state.work:
         hold = walker.holds[number]
         number += 1
         if hold.kind == STRAINED:
@@ -115,7 +115,7 @@ def bear_strain(walker: Walker, state: Record, number: int) -> bool:
     """Updates the running strain of a hold. Returns whether it changed."""
     hold = walker.holds[number]
     shift, borne = _strain_before(walker, hold, state.start)
-    if not state.lost:
+    if state.work and not state.lost:
         borne += walker.instance.modes[state.mode].strain
     if hold.shift == shift and hold.carried == borne:
         return False

@@ -1,10 +1,10 @@
 """Takes tasks out of their lanes and puts them in, keeping set-ups and workloads current."""
 
-from cotakt_models.instance import NONE
-from cotakt_models.instance.timing import changeover, travel
+from cotakt_models.instance import ALWAYS, NONE
+from cotakt_models.instance.timing import changeover, set_up_by, travel
 from cotakt_scheduler.engine.general.costs import count_workload
 from cotakt_scheduler.engine.general.journal import edit_hold, edit_state
-from cotakt_scheduler.engine.general.walker import SHARED, Walker
+from cotakt_scheduler.engine.general.walker import SHARED, Record, Walker
 from cotakt_scheduler.engine.kernels import inlined, kernel
 
 # On a shared lane, a change reaches later holds that start before its end. They are near it in the order,
@@ -59,6 +59,24 @@ def _join(walker: Walker, before: int, after: int) -> None:
             walker.settings.thrift * walker.network.prices[hold.lane] * (way + change - hold.setup)
         )
         hold.travel, hold.setup = way, way + change
+        hold.pauses = change > 0 and walker.instance.agents[hold.lane].calendar != ALWAYS
+
+
+@inlined
+def arrival(walker: Walker, hold: Record, free: int) -> int:
+    """When a hold's set-up is over, if its lane is free from `free`. NEVER if no working time is left."""
+    ready = int(free + hold.setup)
+    if hold.pauses:
+        state = walker.states[hold.task]
+        # Most set-ups lie in the window that the task is known to fit.
+        if not (state.work and state.fits_from <= free and ready <= state.fits_to):
+            ready = _paused_arrival(walker, hold, free)
+    return ready
+
+
+@kernel
+def _paused_arrival(walker: Walker, hold: Record, free: int) -> int:
+    return set_up_by(walker.instance, int(hold.lane), free, int(hold.travel), int(hold.setup - hold.travel))
 
 
 @kernel

@@ -80,6 +80,7 @@ def _plan_of(instance: Instance, network: Network, layout: Layout) -> Plan:
     states = layout.states[: len(tasks)]
     plan.mode[:] = np.where(states["lost"], NONE, states["mode"] - tasks["modes_from"])
     plan.start[:], plan.end[:] = states["start"], states["end"]
+    plan.turn[:] = layout.position[: len(tasks)]
     task, seat = expand(tasks["crew_from"], tasks["crew_from"] + states["seats"] * ~states["lost"])
     plan.crew[seat] = layout.holds["lane"][
         seat + network.nodes["holds_from"][task] - tasks["crew_from"][task]

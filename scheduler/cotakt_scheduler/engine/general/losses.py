@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from cotakt_models.instance import ALWAYS, SAME, Instance
+from cotakt_models.instance import ALWAYS, NEVER, SAME, Instance
+from cotakt_models.instance.timing import set_up_by
 from cotakt_scheduler.engine.found import Loss, Obstacle
 from cotakt_scheduler.engine.general.walker import STRAINED, Walker
 
@@ -23,6 +24,9 @@ def diagnose(walker: Walker, task: int) -> Loss:
     seats = walker.holds[node.holds_from : node.holds_from + state.seats]
     needed = max(state.work, 1)
     for seat in seats:
+        free = walker.states["end"][walker.holds["task"][seat.before]]
+        if seat.pauses and set_up_by(instance, seat.lane, free, 0, seat.setup - seat.travel) >= NEVER:
+            return loss._replace(obstacle=Obstacle.WORKING_TIME, agents=(int(seat.lane),), crowded_out=True)
         for obstacle, calendar in (
             (Obstacle.CERTIFICATE, seat.permit),
             (Obstacle.WORKING_TIME, instance.agents[seat.lane].calendar if state.work else ALWAYS),

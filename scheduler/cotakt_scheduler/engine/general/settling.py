@@ -6,7 +6,7 @@ from cotakt_models.instance import NEVER, NONE
 from cotakt_scheduler.engine.general.costs import energy, price
 from cotakt_scheduler.engine.general.fitting import bear_strain, fit, fit_strain, room_from, start_to_end_by
 from cotakt_scheduler.engine.general.journal import edit_hold, edit_state
-from cotakt_scheduler.engine.general.lanes import next_overlap
+from cotakt_scheduler.engine.general.lanes import arrival, next_overlap
 from cotakt_scheduler.engine.general.walker import SHARED, STRAINED, Record, Walker
 from cotakt_scheduler.engine.kernels import inlined, kernel
 
@@ -98,7 +98,9 @@ def _time(walker: Walker, node: Record, state: Record) -> None:
             ready, blocker = room_from(walker, hold, ready, blocker)
         else:
             earlier = holds[hold.before].task
-            time = states[earlier].end + hold.setup
+            time = arrival(walker, hold, states[earlier].end)
+            if hold.pauses and time >= NEVER:
+                time, lost = states[earlier].end + hold.setup, True
             blocker = earlier if time > ready else blocker
             ready = max(ready, time)
     state.delay = -NEVER if ready > state.delay else state.delay
@@ -134,8 +136,9 @@ def _tell_followers(
     for number in range(state.holds_from, state.holds_to):
         following = walker.holds[walker.holds[number].after]
         later = states[following.task]
-        tied = later.blocker == state.task
-        _mark(walker, following.task, tied | (state.end + following.setup > later.ready), tied & earlier)
+        tied = (later.blocker == state.task) | (later.lost & following.pauses)
+        held_up = arrival(walker, following, state.end) > later.ready
+        _mark(walker, following.task, tied | held_up, tied & earlier)
 
 
 @kernel

@@ -126,6 +126,8 @@ def assign(walker: Walker, task: int, mode: int) -> None:
     state.holds_from = state.holds_to = node.holds_from + (seats if node.started else 0)
     if state.work:
         state.holds_to = node.holds_from + seats + way.claims_to - way.claims_from
+    elif instance.tasks[task].location != NONE:
+        state.holds_to = node.holds_from + seats
     for seat in range(seats):
         _hold(walker, task, node.holds_from + seat, walker.crew[seat].agent, 1, walker.crew[seat].permit)
     for row in range(way.claims_from, way.claims_to):
@@ -148,9 +150,9 @@ def assign(walker: Walker, task: int, mode: int) -> None:
 def _hold(walker: Walker, task: int, number: int, lane: int, amount: int, permit: int) -> None:
     hold, state = edit_hold(walker, number), walker.states[task]
     hold.task, hold.lane, hold.amount, hold.permit = task, lane, amount, permit
-    hold.kind, hold.setup = walker.lane_kinds[lane], 0
+    hold.kind, hold.setup, hold.pauses = walker.lane_kinds[lane], 0, False
     state.shares |= hold.kind == SHARED
-    state.strains |= hold.kind == STRAINED and state.work > 0
+    state.strains |= hold.kind == STRAINED
 
 
 @kernel

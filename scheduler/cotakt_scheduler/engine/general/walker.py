@@ -27,7 +27,7 @@ STATE = record(
     choice_cost=REAL,  # Of its mode and crew.
     task=INDEX,
     mode=INDEX,  # A row of `Instance.modes`.
-    holds_from=INDEX,  # The holds that are in lanes: none for a milestone.
+    holds_from=INDEX,  # The holds that are in lanes: for a milestone, its seats if it has a location.
     holds_to=INDEX,
     blocker=INDEX,  # What it waits for last.
     seats=np.int16,
@@ -58,6 +58,7 @@ HOLD = record(
     permit=INDEX,  # A calendar that must hold the whole task: a certificate's or a resource's.
     shift=INDEX,
     kind=np.int8,
+    pauses=FLAG,  # Its changeover stops while the agent is off.
     linked=FLAG,
     saved=FLAG,
 )

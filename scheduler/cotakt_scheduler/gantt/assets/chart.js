@@ -20,6 +20,27 @@ function assignLanes(bars) {
   return Math.max(1, laneEnds.length);
 }
 
+// The spans of a set-up, as late as they can be and the last first. A changeover stops during time off.
+function setUpSpans(start, travel, changeover, off) {
+  const spans = [], left = { travel, changeover };
+  let time = start;
+  const fill = (kind, since) => {
+    const seconds = Math.min(left[kind], time - since);
+    if (seconds <= 0) return;
+    spans.push([kind, time - seconds, time]);
+    [time, left[kind]] = [time - seconds, left[kind] - seconds];
+  };
+  for (let index = changeover ? off.findLastIndex(([from]) => from < start) : -1; index >= 0; index--) {
+    fill("changeover", off[index][1]);
+    if (!left.changeover) break;
+    fill("travel", off[index][0]);
+    time = off[index][0];
+  }
+  fill("changeover", -Infinity);
+  fill("travel", -Infinity);
+  return spans;
+}
+
 class Chart {
   constructor(plan, clock, { scroller, extent, labels, canvas, axis }) {
     Object.assign(this, { plan, clock, scroller, extent, labels, canvas, axis });
@@ -72,7 +93,10 @@ class Chart {
     for (const source of this.plan.rows.filter((row) => !kind || row.kind === kind)) {
       const row = { ...source };
       row.bars = source.bars
-        .map(([index, travel, changeover]) => ({ task: this.plan.tasks[index], travel, changeover, row }))
+        .map(([index, travel, changeover]) => {
+          const task = this.plan.tasks[index], setUp = setUpSpans(task.start, travel, changeover, row.off);
+          return { task, travel, changeover, setUp, begins: setUp.at(-1)?.[1] ?? task.start, row };
+        })
         .filter((bar) => !only || only.has(bar.task));
       if (only && !row.bars.length) continue;
       if (row.kind !== this.lines.at(-1)?.kind) add({ heading: GROUP_NAMES[row.kind], height: HEADING_HEIGHT });
@@ -115,7 +139,7 @@ class Chart {
     if (!row || x < 0) return null;
     let nearest = null, least = 5;
     for (const bar of row.bars) {
-      const [left, top, width, height] = this.box(bar, bar.task.start - bar.travel - bar.changeover, bar.task.end);
+      const [left, top, width, height] = this.box(bar, bar.begins, bar.task.end);
       const distance = Math.max(left - x, x - left - width, top - y, y - top - height, 0);
       if (distance < least || (!width && distance < 4)) [nearest, least] = [bar, width ? distance : -1];
     }
@@ -131,7 +155,7 @@ class Chart {
     for (const line of lines) this.drawGround(pen, line, from, to);
     this.drawTime(pen);
     for (const { bars = [] } of lines) {
-      const shown = bars.filter(({ task, travel, changeover }) => task.end >= from && task.start - travel - changeover <= to);
+      const shown = bars.filter(({ task, begins }) => task.end >= from && begins <= to);
       for (const layer of [this.drawBar, this.drawFlags]) {
         for (const bar of shown) {
           pen.globalAlpha = !this.matches || this.matches.has(bar.task) ? 1 : 0.15;
@@ -172,10 +196,10 @@ class Chart {
   }
 
   drawBar(pen, bar) {
-    const { task, row, travel, changeover } = bar;
-    const arrival = task.start - changeover;
-    if (travel * this.scale >= 1) marks.travel(pen, ...this.box(bar, arrival - travel, arrival));
-    if (changeover * this.scale >= 1) marks.changeover(pen, ...this.box(bar, arrival, task.start));
+    const { task, row } = bar;
+    for (const [kind, from, to] of bar.setUp) {
+      if ((to - from) * this.scale >= 1) marks[kind](pen, ...this.box(bar, from, to));
+    }
     if (task.end === task.start) return marks.milestone(pen, ...this.box(bar, task.start, task.end));
     const edges = [task.start, ...task.pauses.flat(), task.end];
     for (let index = 0; index + 1 < edges.length; index++) {
