@@ -11,8 +11,9 @@ from cotakt.v1 import Event, GetScheduleResponse, Schedule, Site
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import inputs, terminal
 from cotakt_scheduler.cli.groups import option_group
-from cotakt_scheduler.formats.b2mml.options import End, Options, Order
+from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, End, Options, Order
 from cotakt_scheduler.formats.files import refusal, write_bytes
+from cotakt_scheduler.formats.spelling.zones import UnknownZone, is_wall_clock, zone_named
 
 if TYPE_CHECKING:
     from cotakt.client import Client
@@ -71,10 +72,10 @@ def import_orders(
     from cotakt_scheduler.formats.b2mml.orders import open_files, read_orders
 
     terminal.show_warnings()
-    options = replace(_with_site(options, site), start=start)
+    options = replace(_with_site(options, site, UnknownZone(ZONE_ADVICE)), start=start)
     orders = read_orders(open_files(_sources(files, out, site), options), options)
     orders.reading.checked(draft=True)
-    formats.write_problem(orders.problem, out, draft=True)
+    formats.write_problem(orders.problem, out, draft=True, wall_clock=is_wall_clock(options.unnamed_zone))
     terminal.say(f"Wrote {out}. Tasks: {len(orders.problem.tasks):,}, links: {len(orders.problem.links):,}")
 
 
@@ -88,7 +89,8 @@ def events(files: Files, out: Out, options: Options, site: SiteOption = None) ->
     terminal.show_warnings()
     if out.suffix.lower() != ".json":
         raise refusal("must end in .json", "--out")
-    write_events(found := read_events(_sources(files, out, site), _with_site(options, site)), out)
+    options = replace(_with_site(options, site, UnknownZone(ZONE_ADVICE)), unnamed_zone=live_zone())
+    write_events(found := read_events(_sources(files, out, site), options), out)
     if any(event.HasField("task_added") for event in found):
         terminal.warn(
             "These events take each request to be whole. Give a part of one to `cotakt site report`."
@@ -117,7 +119,8 @@ def export(
     answered = (
         read_orders(open_files(_sources([orders], out, None), options), options).segments if orders else []
     )
-    write_bytes(out, spell_schedule(inputs.read_schedule(schedule), inputs.read_problem(problem), answered))
+    rules, plan = inputs.read_pair(problem, schedule, zone=(zone := formats.unknown_zone(problem)))
+    write_bytes(out, spell_schedule(plan, rules, answered, wall_clock=zone.is_wall_clock))
     terminal.say(f"Wrote {out}")
 
 
@@ -146,7 +149,7 @@ def events_for(client: "Client", site: Site, path: Path, options: Options) -> li
     from cotakt_scheduler.formats.b2mml.events import read_events
 
     terminal.show_warnings()
-    options = replace(options, site=site.definition)
+    options = replace(options, site=site.definition, unnamed_zone=live_zone())
     return read_events(
         with_master_data([path]), options, lambda jobs: client.get_site(site.id, jobs=jobs).definition
     )
@@ -160,8 +163,14 @@ def live_plan(site: Site, plan: GetScheduleResponse) -> bytes:
     return spell_plan(heading, plan.tasks, site.definition)
 
 
-def _with_site(options: Options, site: Path | None) -> Options:
-    return replace(options, site=inputs.read_problem(site) if site else None)
+def live_zone() -> UnknownZone:
+    return UnknownZone.of_live_site(ZONE_ADVICE)
+
+
+def _with_site(options: Options, site: Path | None, unnamed: UnknownZone) -> Options:
+    """The site's file and the messages are one input, so their times must be on one clock."""
+    problem = inputs.read_problem(site, zone_named(options.time_zone, unnamed)) if site else None
+    return replace(options, site=problem, unnamed_zone=unnamed)
 
 
 def _sources(files: list[Path], out: Path, site: Path | None) -> list[Path]:

@@ -17,8 +17,8 @@ def check(
 ) -> None:
     """Check a schedule against every rule of its problem, and print its violations or its cost."""
     terminal.show_warnings()
-    rules = inputs.read_problem(problem, inputs.read_schedule(previous) if previous else None)
-    verdict = checker.check(rules, inputs.read_schedule(schedule))
+    rules, plan = inputs.read_pair(problem, schedule, previous)
+    verdict = checker.check(rules, plan)
     if not verdict.violations:
         terminal.say(f"{schedule}: valid", style="bold green")
         summary.print_cost(verdict.cost, verdict.terms, rules.objective)

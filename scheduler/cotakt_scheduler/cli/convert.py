@@ -7,6 +7,7 @@ import typer
 
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import inputs, terminal
+from cotakt_scheduler.formats.spelling.zones import is_wall_clock
 
 
 def convert(
@@ -27,7 +28,8 @@ def convert(
     terminal.show_warnings()
     if problem and target.resolve() == problem.resolve():
         raise typer.BadParameter("it is also the problem; write to another path.", param_hint="OUT")
-    context = inputs.read_problem(problem) if problem else None
+    zone = formats.unknown_zone(problem) if problem else None
+    context = inputs.read_problem(problem, zone) if problem else None
     with terminal.faults_in(source):
-        formats.convert(source, target, context)
+        formats.convert(source, target, context, wall_clock=is_wall_clock(zone))
     terminal.say(f"Wrote {target}")

@@ -145,7 +145,7 @@ def explain_site(
 def _read(problem: Path, schedule: Path) -> "Situation":
     from cotakt_scheduler.explaining.files import situation_of
 
-    rules, plan = inputs.read_problem(problem), inputs.read_schedule(schedule)
+    rules, plan = inputs.read_pair(problem, schedule)
     with terminal.faults_in(schedule):
         return situation_of(rules, plan)
 

@@ -1,6 +1,7 @@
 """Reading the files that commands are given."""
 
 from collections.abc import Callable
+from datetime import tzinfo
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ import typer
 from cotakt.v1 import Problem, Schedule
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli.terminal import faults_in
+from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 from cotakt_scheduler.limits import MODEL_VARIABLE, NO_MODEL
 
 ModelOption = Annotated[
@@ -29,19 +31,32 @@ PreviousOption = Annotated[
 ]
 
 
-def read_schedule(path: Path) -> Schedule:
+def read_problem(path: Path, zone: tzinfo | None = None) -> Problem:
+    return read_with_places(path, None, zone)[0]
+
+
+def read_with_places(
+    path: Path, previous: Path | None, zone: tzinfo | None = None
+) -> tuple[Problem, Callable[[str], str]]:
+    zone = zone or formats.unknown_zone(path)
     with faults_in(path):
-        return formats.read_schedule(path)
-
-
-def read_problem(path: Path, previous: Schedule | None = None) -> Problem:
-    return read_with_places(path, previous)[0]
-
-
-def read_with_places(path: Path, previous: Schedule | None) -> tuple[Problem, Callable[[str], str]]:
-    with faults_in(path):
-        problem, place_of = formats.read_with_places(path)
+        problem, place_of = formats.read_with_places(path, zone)
     if previous is not None:
         problem.ClearField("previous_assignments")
-        problem.previous_assignments.extend(previous.assignments)
+        problem.previous_assignments.extend(_read_schedule(previous, problem, zone).assignments)
     return problem, place_of
+
+
+def read_pair(
+    problem: Path, schedule: Path, previous: Path | None = None, zone: tzinfo | None = None
+) -> tuple[Problem, Schedule]:
+    """A problem, and a schedule whose local times are in the problem's zone."""
+    zone = zone or formats.unknown_zone(problem)
+    rules = read_with_places(problem, previous, zone)[0]
+    return rules, _read_schedule(schedule, rules, zone)
+
+
+def _read_schedule(path: Path, problem: Problem, zone: tzinfo) -> Schedule:
+    otherwise = zone.for_schedule() if isinstance(zone, UnknownZone) else zone
+    with faults_in(path):
+        return formats.read_schedule(path, zone_named(problem.time_zone, otherwise))

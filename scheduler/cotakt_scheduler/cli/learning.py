@@ -18,7 +18,7 @@ class Learning:
     ) -> None:
         self._history, self._options = history, options
         self._confidence, self._exploration = confidence, exploration
-        self._fitted: dict[frozenset[str], Estimator] = {}
+        self._fitted: dict[tuple[frozenset[str], str], Estimator] = {}
 
     def adjust(self, problem: Problem) -> None:
         """Put the options in place of the problem's own settings."""
@@ -31,21 +31,21 @@ class Learning:
             objective.exploration = self._exploration
 
     def estimator(self, problem: Problem) -> "Estimator | None":
-        """A log is fitted once for each set of robots, which the problem names."""
+        """A log is fitted once for each set of robots and time zone, which the problem names."""
         if self._history is None:
             return None
         robots = frozenset(agent.id for agent in problem.agents if agent.kind == Agent.ROBOT)
-        if robots not in self._fitted:
-            self._fitted[robots] = self._fit(self._history, robots)
-        return self._fitted[robots]
+        if (key := (robots, self._options.time_zone or problem.time_zone)) not in self._fitted:
+            self._fitted[key] = self._fit(self._history, *key)
+        return self._fitted[key]
 
-    def _fit(self, path: Path, robots: frozenset[str]) -> "Estimator":
+    def _fit(self, path: Path, robots: frozenset[str], zone: str) -> "Estimator":
         from cotakt_scheduler.formats.logs import history
 
         if history.is_state(path):
             with terminal.faults_in(path):
                 return history.read_history(path)
-        log = logs.read(path, replace(self._options, robots=robots))
+        log = logs.read(path, replace(self._options, robots=robots, time_zone=zone))
         estimator, doubts = history.fit(log)
         logs.print_account(path, log, doubts)
         return estimator

@@ -41,7 +41,10 @@ DayFirst = Annotated[
     ),
 ]
 TimeZone = Annotated[
-    str, typer.Option(metavar="ZONE", help="Of times with no offset.", rich_help_panel=_PANEL)
+    str,
+    typer.Option(
+        metavar="ZONE", help="Of times with no offset.", show_default="the problem's", rich_help_panel=_PANEL
+    ),
 ]
 Robots = Annotated[
     list[str] | None,

@@ -60,7 +60,9 @@ class Outputs:
                     yield stem
                     break
 
-    def write(self, stem: str, problem: Problem, schedule: Schedule) -> list[Path]:
+    def write(
+        self, stem: str, problem: Problem, schedule: Schedule, *, wall_clock: bool = False
+    ) -> list[Path]:
         """Write the files, the JSON schedule first."""
         paths = self._paths(stem)
         for path in paths:
@@ -69,7 +71,7 @@ class Outputs:
             elif path.name.endswith(".effective.json"):
                 formats.write_problem(problem, path)
             else:
-                formats.write_schedule(schedule, path, problem)
+                formats.write_schedule(schedule, path, problem, wall_clock=wall_clock)
         return paths
 
     def _paths(self, stem: str) -> list[Path]:

@@ -27,7 +27,7 @@ def fit(
     unit: logs.Unit = None,
     where: logs.Where = None,
     day_first: logs.DayFirst = None,
-    time_zone: logs.TimeZone = "UTC",
+    time_zone: logs.TimeZone = "",
     robots: logs.Robots = None,
 ) -> None:
     """Learn from a log, and write the fitted state for `show` and `solve --history`."""
@@ -64,7 +64,7 @@ def show(
     unit: logs.Unit = None,
     where: logs.Where = None,
     day_first: logs.DayFirst = None,
-    time_zone: logs.TimeZone = "UTC",
+    time_zone: logs.TimeZone = "",
     robots: logs.Robots = None,
 ) -> None:
     """Print each agent's pace, and draw the learning curves with their bands."""
@@ -91,7 +91,7 @@ def backtest(
     unit: logs.Unit = None,
     where: logs.Where = None,
     day_first: logs.DayFirst = None,
-    time_zone: logs.TimeZone = "UTC",
+    time_zone: logs.TimeZone = "",
     robots: logs.Robots = None,
 ) -> None:
     """Write the log back with the seconds that earlier rows predict: the median, and a 90% interval."""

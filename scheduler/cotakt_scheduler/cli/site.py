@@ -1,17 +1,20 @@
 """`cotakt site`: one command for each method about sites."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 from zoneinfo import ZoneInfo
 
 import typer
 
-from cotakt.v1 import Event, EventResult, GetScheduleResponse, ScheduleFilter, Site, SiteSettings
+from cotakt.v1 import Event, EventResult, GetScheduleResponse, Problem, ScheduleFilter, Site, SiteSettings
+from cotakt_models.validation.settings import zone_fault
 from cotakt_scheduler.cli import b2mml, inputs, remote, terminal
 from cotakt_scheduler.cli.remote import JsonOption, SiteArgument, connected
-from cotakt_scheduler.formats.b2mml.options import Options
+from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, Options
 from cotakt_scheduler.formats.documents.files import parse, read_messages
+from cotakt_scheduler.formats.files import refusal
+from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 from cotakt_scheduler.service import Settings
 
 if TYPE_CHECKING:
@@ -23,6 +26,9 @@ EventsArgument = Annotated[Path, typer.Argument(metavar="EVENTS", help="A JSON o
 SettingsOption = Annotated[Path | None, typer.Option(metavar="FILE", help="`SiteSettings` in JSON or YAML.")]
 AgentOption = Annotated[str, typer.Option(metavar="ID", help="Only this agent's.", show_default=False)]
 JobOption = Annotated[str, typer.Option(metavar="ID", help="Only this job's.", show_default=False)]
+ZoneOption = Annotated[
+    str, typer.Option(metavar="ZONE", help="If the problem names none.", show_default=False)
+]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 _FORMATS = ["%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M", "%Y-%m-%d"]
 _PLAN_SECONDS, _RESTART_SECONDS = 10, 300
@@ -43,10 +49,16 @@ def connect(
 
 @app.command()
 def create(
-    context: typer.Context, site: SiteArgument, problem: Path, settings: SettingsOption = None
+    context: typer.Context,
+    site: SiteArgument,
+    problem: Path,
+    settings: SettingsOption = None,
+    time_zone: ZoneOption = "",
 ) -> None:
     """Create a site from a problem file. Its tasks are the site's first work."""
-    given = Site(id=site, definition=inputs.read_problem(problem), settings=_settings(settings))
+    chosen = _settings(settings)
+    own_clock = bool(chosen and chosen.event_clock)
+    given = Site(id=site, definition=_definition(problem, time_zone, own_clock), settings=chosen)
     with connected(context) as client:
         terminal.say(f"Created {site} with {client.create_site(given).open_task_count} open tasks.")
 
@@ -82,17 +94,18 @@ def update(
     ] = None,
     settings: SettingsOption = None,
     etag: Annotated[str, typer.Option(help="Fail if the site has changed since `get` gave this.")] = "",
+    time_zone: ZoneOption = "",
 ) -> None:
     """Replace a site's definition, change some of its settings, or both."""
     if not definition and not settings:
         raise typer.BadParameter("give --definition, --settings or both.")
-    given = Site(id=site, definition=inputs.read_problem(definition) if definition else None)
-    changes = _settings(settings)
-    if definition:
-        del given.definition.tasks[:], given.definition.links[:]
+    given, changes = Site(id=site), _settings(settings)
     with connected(context) as client:
         current = client.get_site(site)
         given.etag = etag or current.etag
+        if definition:
+            given.definition.CopyFrom(_definition(definition, time_zone or current.definition.time_zone))
+            del given.definition.tasks[:], given.definition.links[:]
         if settings and changes:
             given.settings.CopyFrom(_without_those_in(settings, current.settings))
             given.settings.MergeFrom(changes)
@@ -229,6 +242,20 @@ def erase_agent(
             terminal.say(f"Erased the paces and history of {agent}. Earlier backups still hold them.")
 
 
+def _definition(path: Path, zone_name: str, own_clock: bool = False) -> Problem:
+    """A site whose clock is that of its events may have local times alone. It then takes them for UTC."""
+    unnamed = UnknownZone(ZONE_ADVICE) if own_clock else b2mml.live_zone()
+    problem = inputs.read_problem(path, _named(zone_name, unnamed))
+    problem.time_zone = problem.time_zone or zone_name or "UTC" * unnamed.is_wall_clock
+    return problem
+
+
+def _named(zone_name: str, otherwise: tzinfo) -> tzinfo:
+    if cause := zone_fault(zone_name):
+        raise refusal(cause, "--time-zone")
+    return zone_named(zone_name, otherwise)
+
+
 def _settings(path: Path | None) -> SiteSettings | None:
     if path is None:
         return None
@@ -269,6 +296,7 @@ def _events(client: "Client", site: Site, path: Path, options: Options) -> list[
     with terminal.faults_in(path):
         if b2mml.is_xml(path):
             return b2mml.events_for(client, site, path, options)
-        if options != Options():
+        if options != Options(time_zone=options.time_zone):
             raise typer.BadParameter(f"{path} is not B2MML, so it takes none of the options for that.")
-        return read_messages(path, Event, site.definition.time_zone)
+        zone = _named(options.time_zone or site.definition.time_zone, b2mml.live_zone())
+        return read_messages(path, Event, zone)

@@ -7,7 +7,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -22,6 +22,8 @@ from cotakt_scheduler import overview
 from cotakt_scheduler.cli import cluster, inputs, logs, progress, summary, terminal
 from cotakt_scheduler.cli.learning import Learning
 from cotakt_scheduler.cli.outputs import Format, Outputs, stem_of
+from cotakt_scheduler.formats import unknown_zone
+from cotakt_scheduler.formats.spelling.zones import UnknownZone
 from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, time_limit_fault
 
 
@@ -93,12 +95,11 @@ def solve(
     unit: logs.Unit = None,
     where: logs.Where = None,
     day_first: logs.DayFirst = None,
-    time_zone: logs.TimeZone = "UTC",
+    time_zone: logs.TimeZone = "",
 ) -> None:
     """Plan each problem and write DIR/<stem>.schedule.json. Ctrl-C keeps the best plan so far."""
     terminal.show_warnings()
     cluster.refuse_model(model, ray)
-    earlier = inputs.read_schedule(previous) if previous else None
     outputs = Outputs(out_dir, copies or (), gantt, effective=bool(history or exploration is not None))
     outputs.prepare()
     stems = list(outputs.stems(files, [path for path in (previous, history) if path]))
@@ -106,7 +107,7 @@ def solve(
     learning = Learning(history, options, confidence, exploration)
     stop = threading.Event()
     batch = _Batch(
-        time_limit, solver, seed, iteration_limit, threads, model, earlier, learning, outputs, stop
+        time_limit, solver, seed, iteration_limit, threads, model, previous, learning, outputs, stop
     )
     solving = batch.on_cluster(ray, files) if ray else batch.here
     with progress.stop_on_interrupt(stop):
@@ -131,10 +132,11 @@ class _Batch:
     iteration_limit: int | None
     threads: int | None
     model: str | None
-    previous: Schedule | None
+    previous: Path | None
     learning: Learning
     outputs: Outputs
     stop: threading.Event
+    zones: dict[Path, UnknownZone] = field(default_factory=dict)  # For problems that name none.
 
     def plan(self, source: Path, stem: str, solve: Callable[[Path], _Solved]) -> int:
         """Solve one problem, write its files, and return its exit status."""
@@ -148,7 +150,7 @@ class _Batch:
                 problem.CopyFrom(schedule.effective_problem)
                 schedule.ClearField("effective_problem")
             # Written before anything is printed, so that a closed pipe cannot lose the plan.
-            written = self.outputs.write(stem, problem, schedule)
+            written = self.outputs.write(stem, problem, schedule, wall_clock=self.zones[source].is_wall_clock)
         except (InputError, OSError) as error:
             terminal.refuse(error)
             return terminal.BAD_INPUT
@@ -187,7 +189,8 @@ class _Batch:
         return lambda source: solved.pop(source, None) or self.here(source)
 
     def _read(self, source: Path) -> tuple[Problem, Callable[[str], str], Callable[..., Schedule]]:
-        problem, place_of = inputs.read_with_places(source, self.previous)
+        self.zones[source] = zone = unknown_zone(source)
+        problem, place_of = inputs.read_with_places(source, self.previous, zone)
         self.learning.adjust(problem)
         solve = partial(
             cotakt_scheduler.solve,

@@ -73,7 +73,7 @@ def teach(
     if len(files) % 2:
         raise typer.BadParameter("give a schedule after each problem.", param_hint="PROBLEM SCHEDULE")
     pairs = list(zip(files[::2], files[1::2], strict=True))
-    examples = [(inputs.read_problem(problem), inputs.read_schedule(schedule)) for problem, schedule in pairs]
+    examples = [inputs.read_pair(problem, schedule) for problem, schedule in pairs]
     for (_, path), example in zip(pairs, examples, strict=True):
         with terminal.faults_in(path), connected(context) as client:
             learnt = client.teach_example(site, *example, planner=planner)

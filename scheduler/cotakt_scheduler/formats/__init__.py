@@ -4,6 +4,7 @@ Every function raises `InputError` with all faults at once. A path with no exten
 """
 
 from collections.abc import Callable
+from datetime import tzinfo
 from importlib import resources
 from os import PathLike
 from pathlib import Path
@@ -15,6 +16,7 @@ from cotakt_scheduler.formats.documents.files import read_document, write_docume
 from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_scheduler.formats.job_shops import read_job_shop
 from cotakt_scheduler.formats.reading import Reading
+from cotakt_scheduler.formats.spelling.zones import UnknownZone, is_wall_clock, zone_named
 
 __all__ = [
     "TEMPLATES",
@@ -22,6 +24,7 @@ __all__ = [
     "read_problem",
     "read_schedule",
     "read_with_places",
+    "unknown_zone",
     "write_problem",
     "write_schedule",
     "write_template",
@@ -36,41 +39,58 @@ _JOB_SHOPS = (".fjs", ".fjsw", ".jsp")
 _B2MML = ".xml"
 
 
-def read_problem(path: AnyPath) -> Problem:
-    """Read and validate a problem."""
-    return _read_as(Path(path), Problem)[0]
+def read_problem(path: AnyPath, zone: tzinfo | None = None) -> Problem:
+    """Read and validate a problem. `zone` is that of its local times, unless it names one."""
+    return _read_as(Path(path), Problem, zone)[0]
 
 
-def read_with_places(path: AnyPath) -> tuple[Problem, Callable[[str], str]]:
+def read_with_places(path: AnyPath, zone: tzinfo | None = None) -> tuple[Problem, Callable[[str], str]]:
     """A validated problem, and a function that says where a field path is in the file, such as a cell."""
-    problem, reading = _read_as(Path(path), Problem)
+    problem, reading = _read_as(Path(path), Problem, zone)
     return problem, lambda field: reading.locate(Fault(field, "")).field
 
 
-def read_schedule(path: AnyPath) -> Schedule:
-    """Read a schedule. Whether it suits a problem is for the plan checker to say."""
-    return _read_as(Path(path), Schedule)[0]
+def read_schedule(path: AnyPath, zone: tzinfo | None = None) -> Schedule:
+    """Read a schedule, with local times in its problem's `zone`. The plan checker judges it."""
+    return _read_as(Path(path), Schedule, zone)[0]
 
 
-def write_problem(problem: Problem, path: AnyPath, *, draft: bool = False) -> None:
+def write_problem(problem: Problem, path: AnyPath, *, draft: bool = False, wall_clock: bool = False) -> None:
     """Write a problem, so that it reads back the same. A draft may have gaps for someone to fill."""
-    _write(problem, Path(path), draft=draft)
+    _write(problem, Path(path), draft=draft, wall_clock=wall_clock)
 
 
-def write_schedule(schedule: Schedule, path: AnyPath, problem: Problem | None = None) -> None:
-    """Write a schedule. The problem gives work lists their time zone, jobs and places."""
-    _write(schedule, Path(path), problem)
+def write_schedule(
+    schedule: Schedule, path: AnyPath, problem: Problem | None = None, *, wall_clock: bool = False
+) -> None:
+    """Write a schedule. The problem gives work lists their time zone, jobs and places.
+
+    `wall_clock` says that the problem had local times and no zone, so that B2MML gives them no offset.
+    """
+    _write(schedule, Path(path), problem, wall_clock=wall_clock)
 
 
-def convert(source: AnyPath, target: AnyPath, problem: Problem | None = None) -> None:
+def convert(
+    source: AnyPath, target: AnyPath, problem: Problem | None = None, *, wall_clock: bool = False
+) -> None:
     """Write a problem or a schedule, whichever the source holds, in the target's format."""
     source, target = Path(source), Path(target)
-    content = _read(source, Problem).checked(draft=True)
+    zone = zone_named(problem and problem.time_zone, unknown_zone(source))
+    content = _read(source, Problem, zone).checked(draft=True)
     if _holds(source, target) or _holds(target, source):
         raise refusal(f"writing {target} could overwrite the input; write to another path")
     if isinstance(content, Schedule) and _has_tasks(target):
         raise refusal(f"{target} holds a problem, which the schedule would replace; write to another path")
-    _write(content, target, problem, draft=True)  # It has just been validated.
+    # It has just been validated.
+    _write(content, target, problem, draft=True, wall_clock=wall_clock or is_wall_clock(zone))
+
+
+def unknown_zone(path: Path) -> UnknownZone:
+    """The zone for a file that names none, with the advice that suits its format."""
+    if (suffix := _suffix(path)) == _B2MML:
+        return UnknownZone("read it with `cotakt b2mml import --time-zone`")
+    field = "timeZone" if suffix in _DOCUMENTS else '"time zone" in Settings'
+    return UnknownZone(f"set the problem's {field}, such as to Europe/Berlin")
 
 
 def write_template(kind: str, path: AnyPath) -> None:
@@ -87,8 +107,8 @@ def write_template(kind: str, path: AnyPath) -> None:
             _write(read_problem(template), path, every_table=True)
 
 
-def _read_as(path: Path, kind: type[Content]) -> tuple[Content, Reading]:
-    reading = _read(path, kind)
+def _read_as(path: Path, kind: type[Content], zone: tzinfo | None) -> tuple[Content, Reading]:
+    reading = _read(path, kind, zone)
     if not isinstance(reading.message, kind):
         found = type(reading.message).__name__.lower()
         raise refusal(f"{path} holds a {found}, where a {kind.__name__.lower()} is needed")
@@ -96,20 +116,20 @@ def _read_as(path: Path, kind: type[Content]) -> tuple[Content, Reading]:
     return reading.message, reading
 
 
-def _read(path: Path, expected: type[Problem | Schedule]) -> Reading:
-    suffix = _suffix(path)
+def _read(path: Path, expected: type[Problem | Schedule], zone: tzinfo | None = None) -> Reading:
+    suffix, zone = _suffix(path), zone or unknown_zone(path)
     if suffix in _DOCUMENTS:
-        return read_document(path, expected)
+        return read_document(path, expected, zone)
     if suffix in _JOB_SHOPS:
         return read_job_shop(path)
     if suffix == _B2MML:
         from cotakt_scheduler.formats.b2mml.files import read_xml
 
-        return read_xml(path)
+        return read_xml(path, zone)
     if suffix in (*_TABLES, ".xlsm"):
         from cotakt_scheduler.formats.tables.files import read_tables
 
-        return read_tables(path, suffix, expected)
+        return read_tables(path, suffix, expected, zone)
     if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
         raise refusal(f"cannot read {path}: save it as an Excel Workbook (.xlsx) first")
     raise _unknown_format(path, "read", _DOCUMENTS + _TABLES + _JOB_SHOPS + (_B2MML,))
@@ -122,15 +142,16 @@ def _write(
     *,
     every_table: bool = False,
     draft: bool = False,
+    wall_clock: bool = False,
 ) -> None:
     suffix = _suffix(path)
     if suffix in _DOCUMENTS:
-        write_document(content, path)
+        write_document(content, path, wall_clock=wall_clock)
         return
     if suffix == _B2MML and isinstance(content, Schedule):
         from cotakt_scheduler.formats.b2mml.plans import spell_schedule
 
-        write_bytes(path, spell_schedule(content, problem or Problem()))
+        write_bytes(path, spell_schedule(content, problem or Problem(), wall_clock=wall_clock))
         return
     if suffix not in _TABLES:
         raise _unknown_format(path, "write", _DOCUMENTS + _TABLES + (_B2MML,) * isinstance(content, Schedule))

@@ -3,13 +3,10 @@
 import logging
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from datetime import UTC, tzinfo
-from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Problem, Schedule
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation import find_faults
-from cotakt_models.validation.settings import zone_fault
 
 
 @dataclass
@@ -39,8 +36,3 @@ class Reading:
         for warning in dict.fromkeys([*self.gaps, *self.warnings]):
             logging.getLogger("cotakt").warning("%s", warning)
         return self.message
-
-
-def zone_named(name: object) -> tzinfo:
-    """The zone of local times. UTC stands in for a bad name, which is reported where it was read."""
-    return ZoneInfo(name) if isinstance(name, str) and name and not zone_fault(name) else UTC

@@ -14,7 +14,7 @@ from cotakt_scheduler.formats.documents.decoding import Decoder
 from cotakt_scheduler.formats.documents.files import decoder_for, parse
 from cotakt_scheduler.formats.documents.scalars import YamlScalars
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.formats.reading import zone_named
+from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 from cotakt_scheduler.sites.floor import check_site
 from cotakt_sim.fleet.contract import fleet_faults
 from cotakt_sim.scenarios import NAMES, shipped_file
@@ -37,7 +37,7 @@ def read_scenario(source: str | Path) -> Scenario:
     if not isinstance(tree, dict) or _OWN_FIELDS.isdisjoint(map(str.lower, tree)):
         problem = formats.read_problem(path)
         return validated(Scenario(name=problem.name or path.stem, site=problem))
-    decoder = decoder_for(path, tree, tree.get("site"))
+    decoder = decoder_for(path, tree, tree.get("site"), UnknownZone("give the site a timeZone"))
     scenario = Scenario(**decoder.decode(tree, Scenario))
     scenario.name = scenario.name or path.stem
     if faults := [*decoder.faults, *faults_of(scenario, decoder.unread)]:

@@ -29,7 +29,8 @@ def load(history: Estimator | str | PathLike[str], problem: Problem) -> Estimato
     from cotakt_scheduler.formats.logs.history import read_history
     from cotakt_scheduler.formats.logs.options import LogOptions
 
-    return read_history(history, LogOptions(robots=[a.id for a in problem.agents if a.kind == Agent.ROBOT]))
+    robots = [agent.id for agent in problem.agents if agent.kind == Agent.ROBOT]
+    return read_history(history, LogOptions(time_zone=problem.time_zone, robots=robots))
 
 
 def plan_with(attempts: Attempts, problem: Problem, estimator: Estimator, budget: Budget) -> Schedule:

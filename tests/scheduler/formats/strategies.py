@@ -75,7 +75,7 @@ def problems(draw):
         absences=WINDOWS,
         duration_factors=st.dictionaries(TEXTS, FACTORS, max_size=2),
         location=st.sampled_from(places),
-        speed=NUMBERS,
+        speed=NUMBERS.filter(lambda speed: not 0 < speed < 1),
         changeover=DURATIONS,
         shift_pattern=st.sampled_from(patterns),
         certificates=few(fields({"skill": st.just(skills[1])}, start_time=EARLY, end_time=LATE)),

@@ -107,7 +107,7 @@ def test_a_yaml_problem_is_settled_as_a_whole(tmp_path):
 
 def test_one_event_settles_the_others(tmp_path):
     (path := tmp_path / "e.yaml").write_text("- {id: a, time: 1/3/22 7:05}\n- {id: b, time: 1/13/22 7:05}")
-    assert read_messages(path, Event, "UTC")[0].time.ToJsonString() == "2022-01-03T07:05:00Z"
+    assert read_messages(path, Event, UTC)[0].time.ToJsonString() == "2022-01-03T07:05:00Z"
 
 
 @pytest.mark.parametrize(

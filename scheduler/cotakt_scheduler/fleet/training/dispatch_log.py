@@ -4,7 +4,6 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import UTC
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.fleet.training.demonstrators import Orders, in_varied_conditions
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.logs.reader import load_table
+from cotakt_scheduler.formats.spelling.zones import UnknownZone
 from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, REAL, TEXT, Context
 from cotakt_scheduler.formats.tables.rows import Row, read_rows
 from cotakt_scheduler.formats.tables.schema import Column, Table
@@ -138,7 +138,7 @@ def read_dispatch_log(path: Path) -> DispatchLog:
 def _read_rows(path: Path) -> list[Row]:
     grid, _ = load_table(path, _TABLE)
     faults: list[Fault] = []
-    rows = read_rows(_TABLE, grid, Context(UTC), faults) or []
+    rows = read_rows(_TABLE, grid, Context(UnknownZone("give all times an offset, or none")), faults) or []
     if faults:
         raise InputError(faults[:_FAULTS_SHOWN])
     for row in rows:

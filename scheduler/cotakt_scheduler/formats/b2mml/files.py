@@ -1,5 +1,6 @@
 """A single `.xml` file, as the other formats see it."""
 
+from datetime import tzinfo
 from pathlib import Path
 
 from cotakt_scheduler.formats.b2mml.catalogue import with_master_data
@@ -11,10 +12,11 @@ from cotakt_scheduler.formats.reading import Reading
 _ADVICE = "`cotakt b2mml import` takes the options named here"
 
 
-def read_xml(path: Path) -> Reading:
+def read_xml(path: Path, zone: tzinfo) -> Reading:
     """A plan that Cotakt wrote, or orders, with the master data in their folder."""
-    roots = open_files(with_master_data([path]), Options())
-    reading = read_plan(roots[0]) or read_orders(roots, Options()).reading
+    options = Options(unnamed_zone=zone)
+    roots = open_files(with_master_data([path]), options)
+    reading = read_plan(roots[0]) or read_orders(roots, options).reading
     if reading.gaps:
         reading.gaps.append(reading.gaps[0]._replace(field=path.name, cause=_ADVICE))
     return reading

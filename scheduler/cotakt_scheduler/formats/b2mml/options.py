@@ -3,8 +3,11 @@
 import enum
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import tzinfo
 
 from cotakt.v1 import Problem
+
+ZONE_ADVICE = "give --time-zone, such as Europe/Berlin"
 
 
 class Order(enum.StrEnum):
@@ -22,13 +25,14 @@ class End(enum.StrEnum):
 class Options:
     # The agents, resources, calendars and objective. Default: those that the files name, always at work.
     site: Problem | None = None
-    time_zone: str = ""  # Of times with no offset. Default: the site's, or UTC.
+    time_zone: str = ""  # Of times with no offset. Default: the site's.
     start: str = ""  # In place of the schedule's own.
     # For segments with no duration, by process segment. The key "" stands for all.
     durations: Mapping[str, str] = field(default_factory=dict)
     order: Order = Order.DEFINED
     top_priority: End | None = None
     plain_ids: bool = False  # Whether a segment's id alone is its task's.
+    unnamed_zone: tzinfo | None = None  # Where neither `time_zone` nor the site names one.
 
     @property
     def zone_name(self) -> str:

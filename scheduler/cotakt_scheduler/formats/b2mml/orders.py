@@ -14,12 +14,13 @@ from cotakt_scheduler.formats.b2mml.catalogue import Catalogue
 from cotakt_scheduler.formats.b2mml.dependencies import DefinedOrder, Tie, listed_order
 from cotakt_scheduler.formats.b2mml.needs import KINDS, Workforce, needs_of
 from cotakt_scheduler.formats.b2mml.nodes import Node, Notes
-from cotakt_scheduler.formats.b2mml.options import Options
+from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, Options
 from cotakt_scheduler.formats.b2mml.segments import DONE, ON_HOLD, REQUESTS, Segment, segments_of
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.formats.reading import Reading, zone_named
+from cotakt_scheduler.formats.reading import Reading
 from cotakt_scheduler.formats.spelling.durations import parse_duration
 from cotakt_scheduler.formats.spelling.instants import parse_instant
+from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 
 _ENTRY = re.compile(r"(tasks|links)\[(\d+)\]\.?")
 _UNDER_WAY = ("running", *ON_HOLD)
@@ -41,7 +42,7 @@ class Orders:
 def open_files(paths: Sequence[Path], options: Options) -> list[Node]:
     if options.time_zone and (cause := zone_fault(options.time_zone)):
         raise refusal(cause, "--time-zone")
-    notes = Notes(zone_named(options.zone_name))
+    notes = Notes(zone_named(options.zone_name, options.unnamed_zone or UnknownZone(ZONE_ADVICE)))
     return [Node.root(path, notes) for path in paths]
 
 

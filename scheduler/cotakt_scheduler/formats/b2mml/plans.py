@@ -18,6 +18,7 @@ from cotakt_scheduler.formats.spelling.instants import EPOCH
 
 NAMESPACE = "http://www.mesa.org/xml/B2MML"
 TASK, MODE = "cotakt.task", "cotakt.mode"
+_TIMES = ("StartTime", "EndTime", "EarliestStartTime", "LatestEndTime")
 _SEAT = "seat-"
 _STATES = {PlannedTask.RUNNING: "Running", PlannedTask.PAUSED: "Suspended", PlannedTask.UNPLACED: "Held"}
 
@@ -27,9 +28,12 @@ class Heading(NamedTuple):
     valid: bool
     violations: Sequence[Violation]
     version: str = ""
+    wall_clock: bool = False  # Whether its times are local ones of an unknown zone.
 
 
-def spell_schedule(schedule: Schedule, problem: Problem, orders: Iterable[Segment] = ()) -> bytes:
+def spell_schedule(
+    schedule: Schedule, problem: Problem, orders: Iterable[Segment] = (), *, wall_clock: bool = False
+) -> bytes:
     """`orders` are the segments that the plan answers, whose references to definitions it then repeats."""
     placed, tasks = (
         {each.task: each for each in schedule.assignments},
@@ -50,7 +54,8 @@ def spell_schedule(schedule: Schedule, problem: Problem, orders: Iterable[Segmen
         for name, task in tasks.items()
     ]
     valid = schedule.status in (Schedule.OPTIMAL, Schedule.FEASIBLE)
-    return spell_plan(Heading(problem.name or "plan", valid, schedule.violations), planned, problem, orders)
+    heading = Heading(problem.name or "plan", valid, schedule.violations, wall_clock=wall_clock)
+    return spell_plan(heading, planned, problem, orders)
 
 
 def spell_plan(
@@ -75,6 +80,8 @@ def spell_plan(
         request = _add(_child(root, "OperationsRequest"), ID=job, **_span(own))
         for task in sorted(own, key=lambda task: task.assignment.start_time.seconds):
             writer.write(_child(request, "SegmentRequirement"), job, task)
+    for element in root.iter(*(f"{{{NAMESPACE}}}{name}" for name in _TIMES)) if heading.wall_clock else ():
+        element.text = (element.text or "").removesuffix("Z")
     return etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True)
 
 

@@ -1,6 +1,8 @@
 """Reads and writes JSON and YAML files."""
 
+import logging
 from collections.abc import Iterator
+from datetime import tzinfo
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -15,28 +17,29 @@ from cotakt_scheduler.formats.documents.json_text import parse_json, spell_json
 from cotakt_scheduler.formats.documents.scalars import JsonScalars, YamlScalars
 from cotakt_scheduler.formats.documents.tree import Tree
 from cotakt_scheduler.formats.files import read_text, refusal, write_bytes
-from cotakt_scheduler.formats.reading import Reading, zone_named
+from cotakt_scheduler.formats.reading import Reading
 from cotakt_scheduler.formats.spelling.dates import DateOrder
+from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 
 Content = TypeVar("Content", bound=Message)
 _DATED_KEYS = ("time", "deadline", "daysoff", "days_off")
 
 
-def read_document(path: Path, expected: type[Problem | Schedule]) -> Reading:
+def read_document(path: Path, expected: type[Problem | Schedule], zone: tzinfo) -> Reading:
     """Read a file as what its fields show it to be, or else as what is expected."""
     tree = parse(path)
     if not isinstance(tree, dict):
         raise refusal(f"{path.name} must hold one object, with the fields of a {expected.__name__.lower()}")
     kind = max(expected, Problem, Schedule, key=lambda kind: _known_fields(tree, kind))
-    decoder = decoder_for(path, tree, tree)
+    decoder = decoder_for(path, tree, tree, zone)
     message = kind(**decoder.decode(tree, kind))
     return Reading(message, decoder.faults, decoder.unread)
 
 
-def read_messages(path: Path, kind: type[Content], zone: str = "") -> list[Content]:
+def read_messages(path: Path, kind: type[Content], zone: tzinfo | None = None) -> list[Content]:
     """Read one message of any kind, or a list of them. Raises InputError."""
     tree, faults, messages = parse(path), [], []
-    scalars = _scalars_for(path, tree, zone)
+    scalars = _scalars_for(path, tree, zone or UnknownZone("give every time its offset"))
     for index, entry in enumerate(tree if isinstance(tree, list) else [tree]):
         where = f"[{index}]" if isinstance(tree, list) else ""
         if not isinstance(entry, dict):
@@ -49,15 +52,14 @@ def read_messages(path: Path, kind: type[Content], zone: str = "") -> list[Conte
     return messages
 
 
-def decoder_for(path: Path, tree: Tree, problem: object) -> Decoder:
+def decoder_for(path: Path, tree: Tree, problem: object, otherwise: tzinfo) -> Decoder:
     """Local times are read in the zone that `problem`, the tree or a part of it, names."""
-    return Decoder(_scalars_for(path, tree, _zone_name(problem) if isinstance(problem, dict) else None))
+    zone = zone_named(_zone_name(problem) if isinstance(problem, dict) else None, otherwise)
+    return Decoder(_scalars_for(path, tree, zone))
 
 
-def _scalars_for(path: Path, tree: object, zone: object) -> JsonScalars:
-    return (
-        JsonScalars() if _is_json(path) else YamlScalars(zone_named(zone), DateOrder(partial(_dates, tree)))
-    )
+def _scalars_for(path: Path, tree: object, zone: tzinfo) -> JsonScalars:
+    return JsonScalars(zone) if _is_json(path) else YamlScalars(zone, DateOrder(partial(_dates, tree)))
 
 
 def _dates(node: object, key: str = "") -> Iterator[object]:
@@ -71,7 +73,10 @@ def _dates(node: object, key: str = "") -> Iterator[object]:
         yield node
 
 
-def write_document(message: Problem | Schedule, path: Path) -> None:
+def write_document(message: Problem | Schedule, path: Path, *, wall_clock: bool = False) -> None:
+    if wall_clock and isinstance(message, Problem):
+        advice = "name a time zone first if it is for a live site"
+        logging.getLogger("cotakt").warning("%s has the local times as if they were in UTC; %s", path, advice)
     if _is_json(path):
         text = spell_json(encode(message))
     else:

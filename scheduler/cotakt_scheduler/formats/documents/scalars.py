@@ -1,7 +1,7 @@
 """Single values: strictly as proto3 JSON has them, or as people write them in YAML."""
 
 import re
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime, tzinfo
 from decimal import Decimal
 
 from google.protobuf.descriptor import EnumDescriptor
@@ -17,6 +17,9 @@ _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]\d
 class JsonScalars:
     """Each method gives a field's value or raises `ValueError` with the cause."""
 
+    def __init__(self, zone: tzinfo) -> None:
+        self._zone = zone
+
     def text(self, node: object) -> str:
         if not isinstance(node, str):
             raise mismatch(node, "text, in quotes")
@@ -25,7 +28,7 @@ class JsonScalars:
         return node
 
     def time_of_day(self, node: object) -> str:
-        return self.text(node)
+        return instants.note_time_of_day(self.text(node), self._zone)
 
     def date(self, node: object) -> str:
         return self.text(node)
@@ -60,7 +63,7 @@ class JsonScalars:
     def instant(self, node: object) -> dict[str, int]:
         if not (isinstance(node, str) and _TIMESTAMP.fullmatch(node)):
             raise mismatch(node, 'an instant with its offset, such as "2027-01-31T06:00:00Z"')
-        return time_fields(instants.parse_instant(node, UTC))
+        return time_fields(instants.parse_instant(node, self._zone))
 
     def end(self, node: object) -> dict[str, int]:
         return self.instant(node)
@@ -70,13 +73,14 @@ class YamlScalars(JsonScalars):
     """Every scalar arrives as text, and its field says what it is."""
 
     def __init__(self, zone: tzinfo, order: dates.DateOrder | None = None) -> None:
-        self._zone, self._order = zone, order
+        super().__init__(zone)
+        self._order = order
 
     def date(self, node: object) -> str:
         return dates.parse_date(_scalar(node, "a date"), self._order).isoformat()
 
     def time_of_day(self, node: object) -> str:
-        return instants.parse_time_of_day(_scalar(node, "a time of day"))
+        return super().time_of_day(instants.parse_time_of_day(_scalar(node, "a time of day")))
 
     def flag(self, node: object) -> bool:
         return words.parse_flag(_scalar(node, "true or false"))

@@ -11,5 +11,5 @@ class LogOptions:
     unit: str | None = None  # What bare numbers count in durations whose header has no unit.
     where: Mapping[str, Collection[str]] = field(default_factory=dict)  # Only rows with these values.
     day_first: bool | None = None  # For dates such as 01/02/2027. Default: as the log's other dates show.
-    time_zone: str = "UTC"
+    time_zone: str = ""  # Of times with no offset. With none, they are taken as written.
     robots: Collection[str] = ()

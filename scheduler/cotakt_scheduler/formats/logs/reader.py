@@ -1,5 +1,7 @@
 """Reads a work log from a CSV file or a workbook."""
 
+import logging
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -13,18 +15,22 @@ from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.logs import columns, dates
 from cotakt_scheduler.formats.logs.jobs import assemble
 from cotakt_scheduler.formats.logs.options import LogOptions
-from cotakt_scheduler.formats.reading import zone_named
 from cotakt_scheduler.formats.spelling.dates import SWAPPED, YEAR_UNCLEAR, DateOrder
 from cotakt_scheduler.formats.spelling.durations import UNITS
+from cotakt_scheduler.formats.spelling.instants import COMES_TWICE, IS_SKIPPED
+from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 from cotakt_scheduler.formats.tables.cells import INSTANT, Context, text_of
 from cotakt_scheduler.formats.tables.csv_files import csv_source
-from cotakt_scheduler.formats.tables.grid import Cell, Grid
+from cotakt_scheduler.formats.tables.grid import Broken, Cell, Grid, as_broken, column_letters
 from cotakt_scheduler.formats.tables.headers import header_row, is_blank, known_headers
+from cotakt_scheduler.formats.tables.resemblance import is_remark
 from cotakt_scheduler.formats.tables.rows import Row, read_rows
 from cotakt_scheduler.formats.tables.schema import Table
 
-_FAULTS_SHOWN = 20
+_FAULTS_SHOWN, _HEADERS_OF_A_LOG = 20, 3
+_log = logging.getLogger("cotakt")
 _ADVICE = {
+    IS_SKIPPED: "or give the log's own --time-zone",
     "has no unit": "or give --unit",
     SWAPPED: "or give --day-first or --month-first",
     YEAR_UNCLEAR: "or, if it is last, give --day-first or --month-first",
@@ -47,10 +53,13 @@ def read_log(path: Path, options: LogOptions | None = None) -> WorkLog:
     _check(options)
     grid, top = _load_log(path, options)
     header, where = grid.rows[top], f"{grid.place}, row {top + 1}"
+    for position, cell in enumerate(header):
+        if isinstance(cell, Broken):
+            raise refusal(cell.cause, f"{where}, column {column_letters(position)}")
     chosen = columns.choose(header, options, where)
     dated = {chosen[name][0] for name in chosen if columns.FIELDS[name].kind is INSTANT}
     order = DateOrder(partial(dates.dates_in, grid.rows[top + 1 :], dated), options.day_first)
-    context = Context(zone_named(options.time_zone), date_order=order)
+    context = Context(zone_named(options.time_zone, UnknownZone("give --time-zone")), date_order=order)
     rows = _read_rows(_plain_grid(grid, top, chosen, options, where), context)
     if not rows:
         raise refusal("no row matches --where" if options.where else "has no rows under its header", where)
@@ -89,18 +98,41 @@ def _load_log(path: Path, options: LogOptions) -> tuple[Grid, int]:
 
 
 def load_table(path: Path, table: Table) -> tuple[Grid, int]:
-    """The sheet with the most known headers, and the index of its header row."""
+    """The sheet with the most known headers, and the index of its header row.
+
+    Sheets with the same headers, such as one for each month, go on from it.
+    """
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         from cotakt_scheduler.formats.tables.xlsx_reader import workbook_sources
 
         sources = workbook_sources(path)
     else:
         sources = [csv_source(path)]
+    sources = [source for source in sources if not is_remark(source.name)] or sources
     grids = (source.load(partial(known_headers, table)) for source in sources)
     filled = [(grid, top) for grid in grids if (top := header_row(table, grid)) is not None]
     if not filled:
         raise refusal(f"{path.name} is empty")
-    return max(filled, key=lambda pair: known_headers(table, pair[0].rows[pair[1]]))
+    grid, top = max(filled, key=lambda pair: known_headers(table, pair[0].rows[pair[1]]))
+    return _joined(grid, top, [each for each in filled if each[0] is not grid], table), top
+
+
+def _joined(grid: Grid, top: int, others: list[tuple[Grid, int]], table: Table) -> Grid:
+    rows, sequels = list(grid.rows), []
+    seen = set(map(tuple, rows)) if others else set()
+    for other, start in others:
+        if [fold(str(cell)) for cell in other.rows[start]] != [fold(str(cell)) for cell in grid.rows[top]]:
+            if known_headers(table, other.rows[start]) >= _HEADERS_OF_A_LOG:
+                _log.warning("%s is not read, as its headers are not those of %s", other.place, grid.place)
+            continue
+        own = [tuple(cells) for cells in other.rows[start + 1 :] if cells]
+        if 2 * sum(cells in seen for cells in own) > len(own):
+            advice = 'delete the one that is not to be read, or begin its name with "note"'
+            raise refusal(f"mostly repeats an earlier sheet; {advice}", other.place)
+        seen.update(own)
+        sequels.append((len(rows), other.place))
+        rows += [[]] * (start + 1) + other.rows[start + 1 :]
+    return replace(grid, rows=rows, sequels=sequels)
 
 
 def _plain_grid(grid: Grid, top: int, chosen: dict[str, list[int]], options: LogOptions, where: str) -> Grid:
@@ -110,27 +142,33 @@ def _plain_grid(grid: Grid, top: int, chosen: dict[str, list[int]], options: Log
         columns.position_of(name, header, where): set(map(fold, values))
         for name, values in options.where.items()
     }
-    rows = [cells + [""] * (len(header) - len(cells)) for cells in grid.rows]
-    for index, cells in enumerate(rows):
-        unwanted = any(fold(_text(cells[position])) not in values for position, values in wanted.items())
-        if index <= top or cells == header or unwanted:
-            rows[index] = [""] * len(header)
-    for cells in rows if len(chosen["type"]) > 1 else ():
-        parts = [_text(cells[position]).strip() for position in chosen["type"]]
-        cells[chosen["type"][0]] = " / ".join(filter(None, parts))
+    width = 1 + max(position for positions in chosen.values() for position in positions)
     times = [chosen[name][0] for name in ("start", "end") if name in chosen]
-    for cells in rows if "date" in chosen else ():
-        for position in times:
+    rows: list[list[Cell]] = [[]] * len(grid.rows)
+    for index, given in enumerate(grid.rows[top + 1 :], top + 1):
+        if not given or given == header:
+            continue
+        if any(fold(_text(grid, index, position)) not in values for position, values in wanted.items()):
+            continue
+        rows[index] = cells = given + [""] * (width - len(given))
+        if len(chosen["type"]) > 1:
+            parts = [_text(grid, index, position).strip() for position in chosen["type"]]
+            cells[chosen["type"][0]] = " / ".join(filter(None, parts))
+        for position in times if "date" in chosen else ():
             cells[position] = dates.on_day(cells[chosen["date"][0]], cells[position])
     rows[top] = ["" if is_blank(cell) else "note" for cell in header]
     for name, (position, *_) in chosen.items():
         rows[top][position] = columns.usual_header(name, str(header[position]), options)
-    return Grid(grid.place, rows, grid.delimiter)
+    return replace(grid, rows=rows)
 
 
 def _read_rows(grid: Grid, context: Context) -> list[Row]:
     faults: list[Fault] = []
     rows = read_rows(columns.LOG, grid, context, faults)
+    # A log cannot be mended as a plan can. Without that time, its row is set aside unless it has a duration.
+    if twice := [fault.field for fault in faults if COMES_TWICE in fault.cause]:
+        _log.warning("%s: times in the hour that comes twice are left out (%d)", twice[0], len(twice))
+        faults = [fault for fault in faults if COMES_TWICE not in fault.cause]
     if not faults:
         return rows or []
     # One option mends all the faults of its kind, so the first stands for the rest.
@@ -148,5 +186,7 @@ def _with_advice(fault: Fault) -> Fault:
     return fault._replace(cause=", ".join([fault.cause, *advice]))
 
 
-def _text(cell: Cell) -> str:
+def _text(grid: Grid, row: int, position: int) -> str:
+    if broken := as_broken(cell := grid.cell(row, position)):
+        raise refusal(broken.cause, f"{grid.where(row + 1)}, column {column_letters(position)}")
     return text_of(cell) if isinstance(cell, float) and abs(cell) < 1e15 else str(cell)

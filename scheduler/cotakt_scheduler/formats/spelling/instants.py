@@ -6,10 +6,13 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.spelling.dates import DateOrder, date_in, parse_date, tidy
+from cotakt_scheduler.formats.spelling.zones import UnknownZone
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECOND = timedelta(seconds=1)
 _YEARS = range((datetime.min.replace(tzinfo=UTC) - EPOCH) // _SECOND, 253_402_300_800)
+_REAL_YEARS = range(1950, 9999)  # Others stand for "always" or "never".
+COMES_TWICE, IS_SKIPPED = "as the clocks go back", "as the clocks skip it"
 _TIME = r"(\d{1,2})(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?|(?= ?[ap]\.?m))(?: ?([ap])\.?m\.?)?"
 _TIME_OF_DAY = re.compile(_TIME)
 _INSTANT = re.compile(rf"(.+?)(?:t|,? |,? at ){_TIME} ?(z|utc|gmt|(?:utc|gmt)?([+-])(\d\d?):?([0-5]\d)?)?")
@@ -26,7 +29,10 @@ def parse_instant(text: str, zone: tzinfo, order: DateOrder | None = None) -> in
     if int(hours or 0) > 23 or since_midnight > datetime.max - midnight:
         raise ValueError(f"{quote(text)} is out of range; correct it")
     if offset:
-        zone = timezone(timedelta(hours=int(hours or 0), minutes=int(minutes or 0)) * int(f"{sign or '+'}1"))
+        ahead = timedelta(hours=int(hours or 0), minutes=int(minutes or 0)) * int(f"{sign or '+'}1")
+        if isinstance(zone, UnknownZone) and midnight.year in _REAL_YEARS:
+            zone.note_offset(text, ahead)
+        zone = timezone(ahead)
     return localise(midnight + since_midnight, zone) + int((fraction or "").ljust(9, "0"))
 
 
@@ -36,21 +42,34 @@ def has_time(text: str) -> bool:
 
 def end_of_day(day: date, zone: tzinfo) -> int:
     """Nanoseconds since 1970 of the next day's first instant, even where the clocks change at midnight."""
+    _note_local(day, zone)
     last = datetime.combine(day, time(23, 59, 59, fold=1), zone)
     return min((last - EPOCH) // _SECOND + 1, _YEARS.stop - 1) * NANOS
 
 
 def localise(local: datetime, zone: tzinfo) -> int:
     """Nanoseconds since 1970 of a time on the zone's clock."""
+    _note_local(local, zone)
     first, second = (local.replace(tzinfo=zone, fold=fold, microsecond=0) for fold in (0, 1))
     before, after = first - EPOCH, second - EPOCH
     if before > after:
-        raise ValueError(f"{local} does not exist in {zone}, as the clocks skip it; use a time they show")
+        raise ValueError(f"{local} does not exist in {zone}, {IS_SKIPPED}; use a time they show")
     if before < after:
         choices = f'"{first.isoformat(" ")}" or "{second.isoformat(" ")}"'
-        raise ValueError(f"{local} comes twice in {zone}, as the clocks go back; write {choices}")
+        raise ValueError(f"{local} comes twice in {zone}, {COMES_TWICE}; write {choices}")
     # The first and last day stand for "always" and "never", and may lie outside the years in UTC.
     return min(max(before // _SECOND, _YEARS.start), _YEARS.stop - 1) * NANOS + local.microsecond * 1000
+
+
+def _note_local(local: date, zone: tzinfo) -> None:
+    if isinstance(zone, UnknownZone) and local.year in _REAL_YEARS:
+        zone.note_local(str(local))
+
+
+def note_time_of_day(text: str, zone: tzinfo) -> str:
+    if isinstance(zone, UnknownZone):
+        zone.note_time_of_day(text)
+    return text
 
 
 def parse_time_of_day(text: str) -> str:
@@ -68,14 +87,15 @@ def spell_instant(nanos: int, zone: tzinfo) -> datetime | str:
     """The time on the zone's clock where that says it all, and otherwise text with an offset."""
     seconds, fraction = divmod(nanos, NANOS)
     moment = EPOCH + timedelta(seconds=seconds)
-    if 1950 <= moment.year < 9999:
+    if moment.year in _REAL_YEARS:
         local = moment.astimezone(zone)
         if not fraction and local.replace(fold=0).utcoffset() == local.replace(fold=1).utcoffset():
             return local.replace(tzinfo=None)
         if local.second == moment.second:
             moment = local
     text = moment.isoformat(" ")
-    return text[:19] + f".{fraction:09}".rstrip("0").rstrip(".") + text[19:]
+    offset = "" if isinstance(zone, UnknownZone) and moment.year in _REAL_YEARS else text[19:]
+    return text[:19] + f".{fraction:09}".rstrip("0").rstrip(".") + offset
 
 
 def _second_of_day(text: str, hour: str, minute: str | None, second: str | None, half: str | None) -> int:

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, tzinfo
 from functools import partial
 
 from cotakt_models.errors import Fault, InputError
@@ -35,9 +36,10 @@ class Book:
         sources: Iterable[Source],
         tables: Sequence[Table],
         ignore: Callable[[Grid], None] = warn_of_table,
+        zone: tzinfo = UTC,
     ) -> None:
         self.faults: list[Fault] = []
-        self.context = Context(date_order=DateOrder(self._dates))
+        self.context = Context(zone, date_order=DateOrder(self._dates))
         self._sources: dict[Table, Source] = {}
         by_name = {name: table for table in tables for name in names_of(table)}
         unknown = []
@@ -67,7 +69,7 @@ class Book:
             return {}
         if not (grid := self._load(table)):
             return None
-        rows, self.context = read_settings(table, grid, self.faults, self._dates)
+        rows, self.context = read_settings(table, grid, self.faults, self._dates, self.context.zone)
         return rows
 
     def refuse(self, row: Row, field: str, cause: str) -> None:

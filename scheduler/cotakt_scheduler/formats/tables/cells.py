@@ -130,10 +130,10 @@ def _read_date(cell: Cell, context: Context) -> str:
     return dates.parse_date(text, context.date_order).isoformat()
 
 
-def _read_time_of_day(cell: Cell, _: Context) -> str:
+def _read_time_of_day(cell: Cell, context: Context) -> str:
     if cell == timedelta(days=1) or cell == date(1900, 1, 1):  # What a spreadsheet makes of 24:00.
         return "24:00"
-    return instants.parse_time_of_day(str(cell))
+    return instants.note_time_of_day(instants.parse_time_of_day(str(cell)), context.zone)
 
 
 def choice(enum: EnumDescriptor) -> Kind:

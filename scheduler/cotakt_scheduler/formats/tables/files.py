@@ -1,5 +1,6 @@
 """Reads and writes workbooks, folders of CSV files, and single CSV files of work lists."""
 
+from datetime import tzinfo
 from pathlib import Path
 
 from cotakt.v1 import Problem, Schedule
@@ -24,7 +25,7 @@ _TABLE_NAMES = {
 _ONE_OF_MANY = "a problem has several tables; name a folder of CSV files, or an .xlsx workbook"
 
 
-def read_tables(path: Path, suffix: str, expected: type[Problem | Schedule]) -> Reading:
+def read_tables(path: Path, suffix: str, expected: type[Problem | Schedule], zone: tzinfo) -> Reading:
     if suffix == ".csv":
         return _read_lone(path, expected)
     if suffix:
@@ -39,7 +40,7 @@ def read_tables(path: Path, suffix: str, expected: type[Problem | Schedule]) -> 
         return _with_advice(read_schedule_tables(sources), "Summary")
     if expected is Schedule and not has_tasks:
         raise refusal(f"{path} has no Work lists sheet or work_lists.csv, so it holds no schedule")
-    return _with_advice(read_problem_tables(sources), "Settings")
+    return _with_advice(read_problem_tables(sources, zone), "Settings")
 
 
 def _with_advice(reading: Reading, settings: str) -> Reading:

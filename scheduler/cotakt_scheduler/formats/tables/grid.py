@@ -41,6 +41,13 @@ class Grid:
     place: str  # How messages name it, such as `sheet Tasks` or `tasks.csv`.
     rows: list[list[Cell]]
     delimiter: str | None = None
+    # The sheets that go on from it, each with the number of rows before its own.
+    sequels: Sequence[tuple[int, str]] = ()
+
+    def where(self, number: int) -> str:
+        """How messages name a row, counted from 1."""
+        before, place = max((each for each in self.sequels if each[0] < number), default=(0, self.place))
+        return f"{place}, row {number - before}"
 
     def cell(self, row: int, column: int) -> Cell:
         """Rows may differ in length."""

@@ -64,7 +64,7 @@ SETTINGS = Table(
     (
         Column("name", "name", TEXT, "A label for the plan."),
         Column("start", "start_time", INSTANT, "Nothing is planned before it."),
-        Column("time zone", "time_zone", TEXT, "Of all local times, such as Europe/Berlin. Default: UTC."),
+        Column("time zone", "time_zone", TEXT, "Of all local times, such as Europe/Berlin."),
         DATE_ORDER_SETTING,
         _weight("makespan", "a second until all is done"),
         _weight("tardiness", "a second late"),

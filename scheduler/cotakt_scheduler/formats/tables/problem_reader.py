@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import tzinfo
 
 from cotakt.v1 import Problem
 from cotakt_models.errors import Fault
@@ -23,9 +24,9 @@ from cotakt_scheduler.formats.tables.slips import warn_of_slips
 from cotakt_scheduler.formats.tables.task_rows import Fields, TaskRows
 
 
-def read_problem_tables(sources: Iterable[Source]) -> Reading:
+def read_problem_tables(sources: Iterable[Source], zone: tzinfo) -> Reading:
     unknown: list[Grid] = []
-    book = Book(sources, (layout.SETTINGS, *layout.LISTS), unknown.append)
+    book = Book(sources, (layout.SETTINGS, *layout.LISTS), unknown.append, zone)
     if not book.place(layout.TASKS):
         raise refusal("there is no Tasks sheet or tasks.csv; `cotakt init` writes a template that has one")
     return _Assembly(book, unknown).read()

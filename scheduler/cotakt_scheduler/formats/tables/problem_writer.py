@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cotakt.v1 import Problem
-from cotakt_scheduler.formats.reading import zone_named
+from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 from cotakt_scheduler.formats.tables import layout
 from cotakt_scheduler.formats.tables.cells import Context, Team
 from cotakt_scheduler.formats.tables.grid import Page
@@ -31,7 +31,7 @@ def problem_pages(problem: Problem, *, guard_formulas: bool) -> list[Page]:
     skills = {skill for agent in problem.agents for skill in agent.skills}
     skills |= {certificate.skill for agent in problem.agents for certificate in agent.certificates}
     team = Team([agent.id for agent in problem.agents], skills)
-    context = Context(zone_named(problem.time_zone), team, guard_formulas=guard_formulas)
+    context = Context(zone_named(problem.time_zone, UnknownZone()), team, guard_formulas=guard_formulas)
     after = _predecessors(problem)
     pages = [settings_page(layout.SETTINGS, _settings(problem), context)]
     for table in layout.LISTS:

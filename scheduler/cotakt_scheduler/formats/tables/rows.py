@@ -41,7 +41,7 @@ class Row:
     unread: list[str]
 
     def where(self, field: str = "") -> str:
-        place = f"{self.grid.place}, row {self.number}"
+        place = self.grid.where(self.number)
         if not (heading := self.headings.get(field)):
             return place
         return f"{place}, column {column_letters(heading.position)} ({heading.column.header})"
@@ -187,7 +187,7 @@ def check_unheaded(grid: Grid, top: int, faults: list[Fault]) -> None:
         for position in range(len(cells)) if len(cells) > len(headed) or last >= len(headed) else ():
             if position in headed or position in warned or is_blank(cells[position]):
                 continue
-            where = f"{grid.place}, row {number}, column {column_letters(position)}"
+            where = f"{grid.where(number)}, column {column_letters(position)}"
             if grid.delimiter and position > last:
                 advice = f"put quotes round each cell that has a {quote(grid.delimiter)} in it"
                 faults.append(Fault(where, f"{quote(cells[position])} is past the last header; {advice}"))

@@ -9,7 +9,8 @@ from cotakt.v1 import Schedule
 from cotakt_models.errors import Fault
 from cotakt_models.validation.settings import zone_fault
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.formats.reading import Reading, zone_named
+from cotakt_scheduler.formats.reading import Reading
+from cotakt_scheduler.formats.spelling.zones import zone_named
 from cotakt_scheduler.formats.tables import schedule_layout as layout
 from cotakt_scheduler.formats.tables.book import Book
 from cotakt_scheduler.formats.tables.cells import Context

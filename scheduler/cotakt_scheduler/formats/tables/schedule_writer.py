@@ -6,8 +6,8 @@ from typing import Any
 
 from cotakt.v1 import Assignment, Problem, Schedule, Task
 from cotakt_models.validation.audit import nanoseconds
-from cotakt_scheduler.formats.reading import zone_named
 from cotakt_scheduler.formats.spelling.durations import spell_duration
+from cotakt_scheduler.formats.spelling.zones import zone_named
 from cotakt_scheduler.formats.tables import schedule_layout as layout
 from cotakt_scheduler.formats.tables.cells import Context
 from cotakt_scheduler.formats.tables.grid import Page

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from datetime import tzinfo
 from typing import Any, NamedTuple
 
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import fold, quote
-from cotakt_scheduler.formats.reading import zone_named
 from cotakt_scheduler.formats.spelling.dates import DateOrder
+from cotakt_scheduler.formats.spelling.zones import zone_named
 from cotakt_scheduler.formats.tables.cells import DATED, Context
 from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_broken, column_letters
 from cotakt_scheduler.formats.tables.headers import (
@@ -30,9 +31,12 @@ class _Setting(NamedTuple):
 
 
 def read_settings(
-    table: Table, grid: Grid, faults: list[Fault], dates: Callable[[], Iterable[Cell]]
+    table: Table, grid: Grid, faults: list[Fault], dates: Callable[[], Iterable[Cell]], zone: tzinfo
 ) -> tuple[dict[str, Row], Context]:
-    """A row for each setting, by field, and the context that they give. `dates` are the other tables'."""
+    """A row for each setting, by field, and the context that they give.
+
+    `dates` are the other tables', and `zone` holds unless the settings name one.
+    """
     found = _identify(table, grid, faults)
     context = with_decimal_mark(Context(), grid, [cell for _, cell in found.values()])
     dated = {field: cell for field, (row, cell) in found.items() if row.headings[field].column.kind in DATED}
@@ -42,7 +46,7 @@ def read_settings(
     rows = {field: row for field, (row, _) in found.items()}
     given = nest(rows)
     order = DateOrder(lambda: [*dated.values(), *dates()], given.get("date_order"))
-    context = replace(context, zone=zone_named(given.get("time_zone")), date_order=order)
+    context = replace(context, zone=zone_named(given.get("time_zone"), zone), date_order=order)
     for field, cell in dated.items():
         rows[field].read(field, cell, context, faults)
     rows.pop("date_order", None)  # It is about the file, and is no field of a message.
