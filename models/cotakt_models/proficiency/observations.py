@@ -63,6 +63,11 @@ class Observation(NamedTuple):
 
 def time_worked(booked: Iterable[Span], blocked: Iterable[Span] = ()) -> float:
     """The length of time that is inside some booked span and outside every blocked one."""
+    return sum([end - start for start, end in spans_worked(booked, blocked)], 0.0)
+
+
+def spans_worked(booked: Iterable[Span], blocked: Iterable[Span] = ()) -> list[Span]:
+    """The spans, in order and apart, that are inside some booked span and outside every blocked one."""
     edges = [
         (time, kind, step)
         for kind, spans in enumerate((booked, blocked))
@@ -70,10 +75,10 @@ def time_worked(booked: Iterable[Span], blocked: Iterable[Span] = ()) -> float:
         if start < end
         for time, step in ((start, 1), (end, -1))
     ]
-    total, since, depths = 0.0, 0.0, [0, 0]
+    worked, since, depths = list[Span](), 0.0, [0, 0]
     for time, kind, step in sorted(edges):
-        if depths[0] and not depths[1]:
-            total += time - since
+        if depths[0] and not depths[1] and since < time:
+            worked.append((worked.pop()[0] if worked and worked[-1][1] == since else since, time))
         depths[kind] += step
         since = time
-    return total
+    return worked

@@ -16,7 +16,6 @@ from cotakt_scheduler.hosting.replica import Replica
 from cotakt_scheduler.service import asking
 from cotakt_scheduler.service.access import Caller, Role
 from cotakt_scheduler.sites.journal import AGENT
-from cotakt_scheduler.sites.learning import observation
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.tasks import TaskState
 
@@ -165,7 +164,7 @@ def _undoing(state: SiteState, agent: str, event: str) -> Event:
 def _curves(state: SiteState, agent: str) -> list[Json]:
     past: defaultdict[str, list[Observation]] = defaultdict(list)
     for name in state.finished_since(0, agent)[-_MOST_PAST:]:
-        if job := observation(state.task(name), state.floor, state.outages):
+        if job := state.observation(state.task(name)):
             past[job.type].append(job)
     found = []
     for name, kind in state.estimator.pairs():

@@ -3,6 +3,7 @@
 from cotakt.v1 import Agent, FinishedWork, History, Problem
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimator, Observation
+from cotakt_models.proficiency.bookings import booked_as_one
 from cotakt_models.validation.audit import NANOS, nanoseconds
 from cotakt_scheduler.formats.logs.history import parse_state
 
@@ -27,7 +28,9 @@ def estimator_of(history: History, problem: Problem) -> Estimator:
     if faults:
         raise InputError(faults)
     robots = {agent.id for agent in problem.agents if agent.kind == Agent.ROBOT}
-    estimator.learn(_observation(work, robots) for work in history.work)
+    jobs = [_observation(work, robots) for work in history.work]
+    together = set(booked_as_one(jobs))
+    estimator.learn(job for index, job in enumerate(jobs) if index not in together)
     return estimator
 
 

@@ -1,9 +1,12 @@
 """What finished work teaches."""
 
+import math
 from collections.abc import Iterator
 
 from cotakt.v1 import Proficiency
 from cotakt_models.proficiency import Estimator, Observation
+from cotakt_models.proficiency.bookings import Booking
+from cotakt_models.proficiency.observations import spans_worked
 from cotakt_scheduler.sites.floor import Floor
 from cotakt_scheduler.sites.outages import Outages
 from cotakt_scheduler.sites.stoppages import interruptions, worked
@@ -29,6 +32,19 @@ def observation(state: TaskState | None, floor: Floor, outages: Outages) -> Obse
         tuple(floor.robots.intersection(attempt.crew)),
     )
     return job if job.type and job.standard and not job.flaw() else None
+
+
+def bookings(state: TaskState | None) -> list[Booking]:
+    """When each agent has worked on a task, by its own events."""
+    if not state or not (attempt := state.attempt):
+        return []
+    until = {Stage.FINISHED: state.end, Stage.PAUSED: attempt.paused_at}.get(state.stage, math.inf)
+    return [
+        (agent, span)
+        for stint, end in attempt.stints_until(until)
+        for span in spans_worked([(stint.start, end)], attempt.pauses)
+        for agent in stint.crew
+    ]
 
 
 def proficiencies(estimator: Estimator, now: float, agent: str = "") -> Iterator[Proficiency]:

@@ -11,11 +11,12 @@ from typing import Self
 from cotakt.v1 import Outage, Site
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.proficiency import Estimator, Observation
+from cotakt_models.proficiency.bookings import Bookings
 from cotakt_models.proficiency.observations import Span
 from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.floor import DAY, Floor
 from cotakt_scheduler.sites.journal import AGENT, EVENT, RESOURCE, TASK, Fact, Journal, Subject
-from cotakt_scheduler.sites.learning import observation
+from cotakt_scheduler.sites.learning import bookings, observation
 from cotakt_scheduler.sites.outages import down_spans
 from cotakt_scheduler.sites.planners import Planners
 from cotakt_scheduler.sites.plans import Plan
@@ -47,6 +48,7 @@ class SiteState:
         self._memory = memory
         # By agent and resource, when each finished task that held it started and ended.
         self._finished: dict[Subject, dict[str, Span]] = {}
+        self._bookings = Bookings()
         self._crew_partners: dict[str, set[str]] = {}  # By finished task, those whose crews it bears on.
 
     @property
@@ -114,14 +116,27 @@ class SiteState:
         self.outages |= outages
         for name, new in after.items():
             self._replace(name, before[name], new)
+        flipped = self._bookings.update({name: bookings(new) for name, new in after.items()})
         if learn:
-            self._relearn(taught, stopped | after)
+            # News of one task can show that another was, or was not, worked on at the same time.
+            beside = {name: self.task(name) for name in flipped - taught.keys()}
+            for name, task in beside.items():
+                taught[name] = (
+                    observation(task, self.floor, self.outages) if name in self._bookings.together else None
+                )
+            self._relearn(taught, stopped | beside | after)
             for name in sorted(after.keys() - self.open.keys()):
                 self.promises.settle(name, after[name])
 
     def task(self, name: str) -> TaskState | None:
         """Any task that is remembered, open or not."""
         return self.open.get(name) or fold(self.journal.standing((TASK, name)))
+
+    def observation(self, task: TaskState | None) -> Observation | None:
+        """What a task teaches, if anything."""
+        if task and task.task.id in self._bookings.together:
+            return None
+        return observation(task, self.floor, self.outages)
 
     def finished_since(self, time: float, agent: str = "") -> list[str]:
         """The remembered tasks that an agent, or anyone, has finished, in that order."""
@@ -157,7 +172,7 @@ class SiteState:
         other.journal, other.open, other.down = journal, dict(self.open), dict(self.down)
         other.outages = dict(self.outages)
         other._finished = {subject: dict(own) for subject, own in self._finished.items()}
-        other._crew_partners = dict(self._crew_partners)
+        other._crew_partners, other._bookings = dict(self._crew_partners), self._bookings.copy()
         return other
 
     def _replace(self, name: str, old: TaskState | None, new: TaskState | None) -> None:
@@ -196,7 +211,7 @@ class SiteState:
         return {name: self.task(name) for name in names}
 
     def _observations(self, tasks: _Tasks) -> dict[str, Observation | None]:
-        return {name: observation(task, self.floor, self.outages) for name, task in tasks.items()}
+        return {name: self.observation(task) for name, task in tasks.items()}
 
     def _relearn(self, taught: dict[str, Observation | None], tasks: _Tasks) -> None:
         """Replaces what these tasks have taught by what they teach now."""
@@ -230,6 +245,7 @@ class SiteState:
         gone = {name for fact in forgotten for kind, name in [fact.subject] if kind == TASK}
         for name in gone:
             self._crew_partners.pop(name, None)
+        self._bookings.update({name: [] for name in gone})
         for own in self._finished.values():
             for name in gone.intersection(own):
                 del own[name]

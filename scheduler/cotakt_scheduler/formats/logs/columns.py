@@ -28,9 +28,16 @@ LOG = Table(
             "agent",
             TEXT,
             "worker, operator, employee, person, worker id, operator id, employee id, staff id, staff, "
-            "staff member, staff name, nurse, clinician, resource",
+            "staff member, staff name, surgeon, nurse, clinician, resource, machine, "
+            "theatre, operating room, or suite",
         ),
-        _column("type", "type", TEXT, "task type, activity, operation, procedure, task name, task"),
+        _column(
+            "type",
+            "type",
+            TEXT,
+            "task type, activity, operation, procedure, task name, task, "
+            "operation code, procedure code, cpt code, opcs code",
+        ),
         _column(
             "duration",
             "duration",

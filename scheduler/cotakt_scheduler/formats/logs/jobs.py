@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta, tzinfo
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from cotakt.v1 import Agent
 from cotakt_models.proficiency import Doubt, Observation, time_worked
-from cotakt_models.proficiency.observations import Span
+from cotakt_models.proficiency.bookings import Bookings, booked_as_one
+from cotakt_models.proficiency.observations import Span, spans_worked
 from cotakt_models.validation.suggestions import fold
 from cotakt_scheduler.formats.logs.names import CREW_JOINT, unify
 from cotakt_scheduler.formats.tables.rows import Row
@@ -16,7 +16,6 @@ from cotakt_scheduler.formats.tables.rows import Row
 NOT_WORKING = {"blocked", "paused", "onhold", "waiting", "break"}
 DAY = 86_400
 LATEST = 2e11  # Seconds since 1970. Dates end soon after.
-SHARED = 0.5  # Two jobs are booked together if they overlap by more than this share.
 THROUGHOUT = 0.75  # A job was handed over if nobody was there for this share of it.
 
 
@@ -122,7 +121,7 @@ def _join(bookings: list[_Booking]) -> Observation:
     for booking in working:
         for name in booking.job.crew:
             own[name].append(booking)
-    blocked = [booking.span for booking in bookings if booking.blocked and booking.span]
+    blocked = _blocked(bookings)
     each = [_worked(part, blocked) for part in own.values()] or [0.0]
     spanned = all(booking.span for booking in working)
     worked = _worked(working, blocked) if spanned else max(each)
@@ -147,27 +146,30 @@ def _worked(bookings: list[_Booking], blocked: list[Span]) -> float:
     return min(stated, time_worked(spans, blocked)) if len(spans) == len(bookings) else stated
 
 
-def _booked_together(jobs: list[Observation], parts: list[list[_Booking]]) -> set[int]:
+def _booked_together(jobs: list[Observation], parts: list[list[_Booking]]) -> list[int]:
     """The jobs that one agent booked over the same time."""
-    stints: defaultdict[str, list[tuple[Span, bool, int]]] = defaultdict(list)
+    bookings, spanned, ended = Bookings(), {}, []
     for index, (job, part) in enumerate(zip(jobs, parts, strict=True)):
-        for booking in part if not job.flaw() else ():
-            if booking.timed and not booking.blocked and (end := booking.job.time) is not None:
+        if job.doubt not in (None, Doubt.HANDED_OVER, Doubt.NO_TYPE) or not job.worked > 0:
+            continue
+        own, blocked = defaultdict[str, list[Span]](list), _blocked(part)
+        for booking in part:
+            if booking.span and not booking.blocked:
                 for name in booking.job.crew:
-                    stints[name].append((booking.span or (end - job.worked, end), bool(booking.span), index))
-    return {
-        index
-        for own in stints.values()
-        for (one, exact, first), (other, _, second) in pairwise(sorted(own))
-        if first != second and (one == other or (exact and _overlap(one, other) > SHARED))
-        for index in (first, second)
-    }
+                    own[name].append(booking.span)
+        if own:
+            spanned[str(index)] = [(name, span) for name in own for span in spans_worked(own[name], blocked)]
+        elif part[0].timed:
+            ended.append(index)
+    together = [
+        *map(int, bookings.update(spanned)),
+        *(ended[n] for n in booked_as_one([jobs[i] for i in ended])),
+    ]
+    return [index for index in together if not jobs[index].flaw()]
 
 
-def _overlap(one: Span, other: Span) -> float:
-    """As a share of the longer, so that a forgotten clock-out does not spoil the jobs after it."""
-    longer = max(one[1] - one[0], other[1] - other[0])
-    return (min(one[1], other[1]) - max(one[0], other[0])) / longer if longer > 0 else 0.0
+def _blocked(bookings: list[_Booking]) -> list[Span]:
+    return [booking.span for booking in bookings if booking.blocked and booking.span]
 
 
 def _seconds(fields: dict[str, Any] | None) -> float | None:
