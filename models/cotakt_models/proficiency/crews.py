@@ -1,43 +1,48 @@
-"""What a crew's time says about each member, given that the slowest sets the pace."""
+"""What a crew's time says about each member.
+
+The slowest member sets the pace, as in a plan, and the job's own scatter comes on top of that. So a long job
+says little about who was slowest, unless someone's pace is much less sure than the others'.
+"""
 
 import math
 from collections.abc import Sequence
 
 from cotakt_models.proficiency.outlook import Forecast
 
-LEAST_SHARE = 0.01
-FARTHEST = 30.0  # In standard deviations. Past it, densities underflow.
+LEAST_SHARE = 1e-3
+MOST_DOUBT = 1.0  # A variance of log time. A member is seldom further than this behind the slowest.
+FARTHEST = 30.0  # In standard deviations. Past it, the normal distribution function underflows.
 
 
-def apportion(forecasts: Sequence[Forecast], log_time: float) -> list[tuple[float, float]]:
-    """For each member, a log time and a share of a whole observation that say as much as the crew's does.
+def shares(forecasts: Sequence[Forecast], log_time: float, one_team: bool) -> list[float]:
+    """For each member, the share of a whole observation that the crew's time counts as.
 
-    One member took just that long, and the others would have been no slower. Each is weighed by the chance
-    that they were the one, and the mixture is matched in mean and variance.
+    That is the chance that they were the slowest, as in expectation-maximisation, and less for a member of
+    whom little is known. Doubt about a team does not count where all are of it, as it cannot tell them apart.
     """
-    deviations = [math.sqrt(forecast.variance) for forecast in forecasts]
-    surprises = [
-        max(-FARTHEST, min((log_time - forecast.mean) / deviation, FARTHEST))
-        for forecast, deviation in zip(forecasts, deviations, strict=True)
-    ]
-    total = sum(
-        _hazard(surprise) / deviation for surprise, deviation in zip(surprises, deviations, strict=True)
-    )
-    portions = []
-    for forecast, surprise, deviation in zip(forecasts, surprises, deviations, strict=True):
-        mean, variance = _mixture(surprise, _hazard(surprise) / deviation / total)
-        share = min(1.0, max(LEAST_SHARE, 1 - variance, abs(mean) / max(abs(surprise), 2.0)))
-        portions.append((forecast.mean + deviation * mean / share, share))
-    return portions
+    noise = max(each.noise for each in forecasts) ** 2
+    doubts = [each.own_variance + each.team_variance for each in forecasts]
+    logs = []
+    for seat, (own, doubt) in enumerate(zip(forecasts, doubts, strict=True)):
+        error, gain = log_time - own.mean, doubt / (doubt + noise)
+        pace, left = own.mean + gain * error, gain * noise
+        others_quicker = sum(
+            _log_chance_below((pace - other.mean) / math.sqrt(left + doubts[place]))
+            for place, other in enumerate(forecasts)
+            if place != seat
+        )
+        logs.append(others_quicker - (error**2 / (doubt + noise) + math.log(doubt + noise)) / 2)
+    likeliest = max(logs)
+    odds = [math.exp(each - likeliest) for each in logs]
+    total, found = sum(odds), []
+    for own, doubt, each in zip(forecasts, doubts, odds, strict=True):
+        chance, apart = (
+            max(each / total, LEAST_SHARE),
+            min(own.own_variance if one_team else doubt, MOST_DOUBT),
+        )
+        found.append(chance * noise / (noise + (1 - chance) * apart))
+    return found
 
 
-def _hazard(surprise: float) -> float:
-    """The normal density over the normal distribution function."""
-    return math.exp(-(surprise**2) / 2) * math.sqrt(2 / math.pi) / math.erfc(-surprise / math.sqrt(2))
-
-
-def _mixture(surprise: float, chance: float) -> tuple[float, float]:
-    """The mean and variance of a standard normal that equals `surprise` by that chance, and else is below."""
-    hazard = _hazard(surprise)
-    mean = chance * surprise - (1 - chance) * hazard
-    return mean, chance * surprise**2 + (1 - chance) * (1 - surprise * hazard) - mean**2
+def _log_chance_below(surprise: float) -> float:
+    return math.log(math.erfc(min(-surprise, FARTHEST) / math.sqrt(2)) / 2)

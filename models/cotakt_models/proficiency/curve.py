@@ -1,7 +1,7 @@
 """The shape of the learning curve, and what time away does to it.
 
-The logarithm of a job's time is a plateau, plus a quick gain and a slow gain that fade with practice,
-plus the form of the moment, plus noise. That is linear in those four, so a plain Kalman filter is exact.
+The logarithm of a job's usual time is a plateau, plus a quick gain and a slow gain that fade with practice.
+That is linear in those three, so no extended Kalman filter is needed.
 """
 
 import math
@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
-PLATEAU, QUICK, SLOW, FORM = range(4)
 
 # Chosen on measured data: see docs/proficiency.md.
 QUICK_POWER, SLOW_POWER, SLOW_SCALE = 1.25, 0.5, 5.0

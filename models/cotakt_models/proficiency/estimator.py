@@ -93,8 +93,7 @@ class Estimator:
 
         `now`, in seconds since 1970, lets absence count. `robot` matters only for an agent new to the type.
         """
-        outlook = self._knowledge.outlook(agent, kind, now, robot, relative=True)
-        return outlook if outlook.team.jobs else None
+        return self._knowledge.outlook(agent, kind, now, robot)
 
     def expect(self, job: Observation) -> Estimate | None:
         """The seconds that a job should take, by its slowest member. Its `worked` is not looked at."""
@@ -102,7 +101,7 @@ class Estimator:
             return None
         estimates = [
             outlook.estimate().times(unit)
-            for outlook in self._knowledge.outlooks(job)
+            for outlook in self._knowledge.outlooks(job, refit=True)
             if (unit := job.standard if outlook.relative else job.quantity)
         ]
         return max(estimates, default=None)
@@ -125,19 +124,19 @@ class Estimator:
 
     def to_state(self) -> dict[str, Any]:
         """All that is held, as JSON values, with a format version."""
-        settled = self._knowledge.without()
+        settled = self._knowledge.copy()
         for entry in reversed(self._recent):
             if entry.before:
-                settled.restore(entry.before._replace(teams={}))
+                settled.restore(entry.before)
         jobs = [entry.job for entry in self._recent]
-        return state.write(state.State(settled.families, self._window, settled.tracks, jobs))
+        return state.write(state.State(settled.families, self._window, settled.tracks, settled.teams, jobs))
 
     @classmethod
     def from_state(cls, stored: object) -> Self:
         """The estimator that `to_state` described. Raises InputError for anything else."""
-        families, window, tracks, jobs = state.read(stored)
+        families, window, tracks, teams, jobs = state.read(stored)
         estimator = cls(families, window)
-        estimator._knowledge = Knowledge(families, tracks)
+        estimator._knowledge = Knowledge(families, tracks, teams)
         time = -math.inf
         estimator._apply([_Entry(job, time := time if job.time is None else job.time) for job in jobs])
         return estimator

@@ -2,121 +2,121 @@
 
 import importlib
 import math
-from functools import cache
-from types import ModuleType
+import threading
+from typing import Any
 
 import numpy as np
 
-from cotakt_models.proficiency.curve import FORM, PLATEAU, RUST_KEPT, Array
-from cotakt_models.proficiency.outlook import Forecast, Outlook
-from cotakt_models.proficiency.team import Team
-from cotakt_models.proficiency.track import DRIFT_STEP, FORM_KEPT, FORM_STEP, Track
+from cotakt_models.proficiency.bank import (
+    MEASUREMENT,
+    MODELS,
+    PROCESS_NOISE,
+    TRANSITION,
+    WANDERS,
+    by_state,
+    design,
+)
+from cotakt_models.proficiency.curve import RUST_KEPT, Array
+from cotakt_models.proficiency.outlook import ABSENCE_SPREAD, Forecast, Outlook
+from cotakt_models.proficiency.track import Track
 
 # Surprises are counted in standard deviations.
-HUBER_SLOW, HUBER_FAST = 2.1, 3.0  # A larger one moves the estimate no further. Mishaps mostly add time.
-UPSET, UPSET_STEP = 1.5, 0.45  # A surprise beyond the first puts the form in doubt for the next job.
+HUBER_SLOW, HUBER_FAST = 1.8, 3.0  # A larger one moves the estimate no further. Mishaps mostly add time.
+UPSET, UPSET_STEP = 1.5, 0.37  # A surprise beyond the first puts the form in doubt for the next job.
 RUN_CAP, RUN_SLACK, RUN_ALARM = 2.5, 1.0, 3.0  # A change of pace takes at least three in a row.
-RUN_LASTING = 0.5  # The share of such a change that is put down to the plateau, and not to form.
+RUN_LASTING = 0.5  # The share of such a change that is put down to drift, and not to form.
+USUAL_CHANGE = 0.3  # Of a pace, in log time.
 NOISE_CAP, NOISE_MEMORY = 3.0, 45.0
 SKEW_TRUST, SKEW_MEMORY, MOST_SKEW = 50.0, 100, 0.35
 MEAN_SURPRISE = math.sqrt(2 / math.pi)
 
-# The transition is diagonal, so predicting is a product by elements, several times quicker than by matrices.
-_FADING = np.outer([1.0, 1.0, 1.0, FORM_KEPT], np.ones(4))
-_FADING_TWICE = _FADING * _FADING.T
-_ZERO = np.zeros((1, 1))
+_IDENTITY = np.eye(MODELS)
+_CONSTANT = np.eye(4)[3]
+_WANDERING_DRIFT, _WANDERING_FORM = np.diag(by_state(WANDERS, 0.0)), np.diag(by_state(0.0, WANDERS))
+_STEADY_DRIFT = np.diag(by_state(~WANDERS, 0.0))
+_local = threading.local()
 
 
-@cache
-def kalman() -> ModuleType:
-    """FilterPy brings in Matplotlib and SciPy's statistics: a second that mere estimates need not wait."""
-    return importlib.import_module("filterpy.kalman")
+def kalman() -> Any:
+    """This thread's FilterPy filter, which is loaded with a track for each step.
+
+    FilterPy brings in Matplotlib and SciPy's statistics: a second that mere estimates need not wait.
+    """
+    if (bank := getattr(_local, "bank", None)) is None:
+        bank = _local.bank = importlib.import_module("filterpy.kalman").KalmanFilter(2 * MODELS, MODELS)
+        bank.F, bank.inv = TRANSITION, lambda diagonal: _IDENTITY / diagonal.diagonal()
+    return bank
 
 
-def advance(
-    outlook: Outlook, forecast: Forecast, log_time: float, share: float, time: float | None
-) -> tuple[Track, Team]:
-    """Both after a job. `share` is 1 for a job done alone, and less where a crew hides the pace."""
-    track, team, error = outlook.track, outlook.team, log_time - forecast.mean
+def advance(outlook: Outlook, forecast: Forecast, log_time: float, share: float, time: float | None) -> Track:
+    """The track after a job. `share` is 1 for a job done alone, and less where a crew hides the pace."""
+    track, error = outlook.track, log_time - forecast.mean
     surprise = error / math.sqrt(forecast.variance)
-    capped = share * (surprise if abs(surprise) < RUN_CAP else math.copysign(RUN_CAP, surprise))
-    rising, falling = (
-        max(0.0, track.rising + capped - RUN_SLACK),
-        max(0.0, track.falling - capped - RUN_SLACK),
-    )
+    capped = surprise if abs(surprise) < RUN_CAP else math.copysign(RUN_CAP, surprise)
+    rising = max(0.0, track.rising + share * (capped - RUN_SLACK))
+    falling = max(0.0, track.falling - share * (capped + RUN_SLACK))
     size = min(abs(surprise), NOISE_CAP)
     noise, noise_weight = _noise(outlook, forecast, size, share)
-    lean = math.copysign(share, error - track.skew * forecast.noise)
-    skew = track.skew + lean / (SKEW_TRUST + min(track.jobs, SKEW_MEMORY))
-    if rising > RUN_ALARM or falling > RUN_ALARM:
-        track, forecast = unsettle(track, forecast, error, RUN_LASTING)
+    # Where jobs scatter more than paces do, it takes more of them to show anything about the agent.
+    scatter = 1 + (outlook.noise / USUAL_CHANGE) ** 2
+    lean = math.copysign(share, error - track.skew * forecast.noise) if error else 0.0
+    skew = track.skew + lean / (SKEW_TRUST * scatter**2 + min(track.jobs, SKEW_MEMORY))
+    if max(rising, falling) > RUN_ALARM + scatter - 1:
+        outlook = with_change(outlook, error, RUN_LASTING)
+        track, forecast = outlook.track, outlook.forecast()
         surprise, rising, falling = error / math.sqrt(forecast.variance), 0.0, 0.0
 
-    total = (
-        forecast.own_variance + forecast.noise**2 * max(1.0, surprise / HUBER_SLOW, -surprise / HUBER_FAST)
-    ) / share
+    weight = share / max(1.0, surprise / HUBER_SLOW, -surprise / HUBER_FAST)
     upset = share * (size - UPSET) if size > UPSET else 0.0
-    means, covariance = _predict(*_update(track, forecast, log_time, total), outlook.noise, upset)
-    misfit = forecast.pull.copy()
-    misfit[-1] -= log_time
-    moved = Track(
+    revision = error * forecast.own_variance / (forecast.variance + forecast.noise**2 * (1 / weight - 1))
+    return Track(
         track.robot,
         track.relative,
-        means,
-        covariance,
-        track.evidence + _outer(misfit, 1 / total),
         noise,
+        outlook.site_noise,
         skew if abs(skew) < MOST_SKEW else math.copysign(MOST_SKEW, skew),
+        track.aptitude,
+        track.practice + 1,
+        *_step(outlook, log_time - track.aptitude, weight, upset),
+        track.weight + weight,
         noise_weight,
         track.jobs + 1,
-        track.practice + 1,
+        forecast.mean + revision - forecast.team_mean,
         track.rust * RUST_KEPT,
         time if track.last is None or (time is not None and time > track.last) else track.last,
         rising,
         falling,
     )
-    # The same as summing the team's evidence anew, without inverting a matrix.
-    precision = 1 / (total + forecast.team_variance)
-    mean = team.mean + forecast.team_gain * (error * precision)
-    return moved, team.after(track, moved, mean, team.covariance - _outer(forecast.team_gain, precision))
 
 
-def _update(track: Track, forecast: Forecast, log_time: float, total: float) -> tuple[Array, Array]:
-    """Updates every column as if 0 were measured. An update is linear, so the time is added to the last.
-
-    The forecast already holds the gain, and FilterPy's full `update` takes as long as all the rest of a job
-    to find it again.
-    """
-    gain = forecast.gain[:, None] / total
-    means = kalman().update_steadystate(track.means, _ZERO, gain, forecast.weights[None])
-    means[:, -1:] += gain * log_time
-    return means, track.covariance - gain.dot(forecast.gain[None])
-
-
-def _predict(means: Array, covariance: Array, noise: float, upset: float) -> tuple[Array, Array]:
-    covariance = covariance * _FADING_TWICE
-    covariance[PLATEAU, PLATEAU] += (DRIFT_STEP * noise) ** 2
-    covariance[FORM, FORM] += (FORM_STEP**2 + (UPSET_STEP * upset) ** 2) * noise**2
-    return means * _FADING, covariance
-
-
-def _outer(vector: Array, scale: float) -> Array:
-    return vector[:, None].dot((scale * vector)[None])  # type: ignore[no-any-return]
-
-
-def unsettle(track: Track, forecast: Forecast, error: float, lasting: float) -> tuple[Track, Forecast]:
+def with_change(outlook: Outlook, error: float, lasting: float) -> Outlook:
     """Allow that the pace has moved by as much as this error, and for good by the share `lasting`."""
-    added = error**2 * np.array([lasting, 0.0, 0.0, 1 - lasting])
-    widened = forecast._replace(
-        gain=forecast.gain + added,
-        own_variance=forecast.own_variance + error**2,
-        variance=forecast.variance + error**2,
-    )
-    return track._replace(covariance=track.covariance + np.diag(added)), widened
+    shares = _STEADY_DRIFT + lasting * _WANDERING_DRIFT + (1 - lasting) * _WANDERING_FORM
+    covariance = outlook.track.covariance + (error / outlook.noise) ** 2 * shares
+    return outlook._replace(track=outlook.track._replace(covariance=covariance))
+
+
+def _step(
+    outlook: Outlook, log_time: float, weight: float, upset: float
+) -> tuple[Array, Array, Array, Array]:
+    """Updates and predicts every model, and returns the track's means, covariance, evidence and volumes."""
+    track, bank = outlook.track, kalman()
+    weights, job_variances = design(outlook.practice())
+    bank.x, bank.P = track.means, track.covariance
+    if outlook.stale:
+        bank.P = bank.P + outlook.stale * (ABSENCE_SPREAD / outlook.noise) ** 2 * _WANDERING_DRIFT
+    # What is measured is the log time less the curve: a column for each of the curve's parts.
+    bank.update(log_time * _CONSTANT - weights, _IDENTITY * (job_variances / weight), MEASUREMENT)
+    bank.predict(Q=PROCESS_NOISE + (UPSET_STEP * upset) ** 2 * _WANDERING_FORM if upset else PROCESS_NOISE)
+    evidence = track.evidence + bank.y[:, :, None] * bank.SI.dot(bank.y)[:, None]
+    variances = bank.S.diagonal()
+    if weight < 1:  # The job's likelihood counts to the power of its weight.
+        variances = variances * weight * job_variances ** (weight - 1)
+    return bank.x, bank.P, evidence, track.volumes + np.log(variances)
 
 
 def _noise(outlook: Outlook, forecast: Forecast, size: float, share: float) -> tuple[float, float]:
     """A running mean of the size of errors, as far as noise and not ignorance explains them."""
-    track, weight = outlook.track, (share * forecast.noise) ** 2 / forecast.variance
+    track, weight = outlook.track, share * forecast.noise**2 / forecast.variance
     total = min(track.noise_weight + weight, NOISE_MEMORY)
     return track.noise + (outlook.noise * size / MEAN_SURPRISE - track.noise) * weight / total, total

@@ -5,21 +5,27 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from cotakt_models.proficiency import screening
-from cotakt_models.proficiency.crews import apportion
-from cotakt_models.proficiency.filtering import advance, unsettle
+import numpy as np
+
+from cotakt_models.proficiency import crews, screening
+from cotakt_models.proficiency.curve import staleness
+from cotakt_models.proficiency.filtering import advance, with_change
 from cotakt_models.proficiency.observations import Doubt, Observation
 from cotakt_models.proficiency.outlook import Outlook
-from cotakt_models.proficiency.team import SiteNoise, Team, blended_noise, empty_team, team_of
+from cotakt_models.proficiency.pooling import HYPOTHESES, Fit, fit
+from cotakt_models.proficiency.team import Team, Totals
 from cotakt_models.proficiency.track import Track
 
 # How much of a person's lead over colleagues carries to a new type: in its family, and outside it.
 FAMILY_LIKENESS, GENERAL_LIKENESS = 0.7, 0.3
 FAMILY_PRACTICE = 0.5  # What a repetition of a related type counts as.
 MOST_COMPARED = 12  # Of a person's types, the latest taken up. More would say little more.
-SETTLED = 3  # Repetitions.
+SETTLED, NEW = 3, 12  # Repetitions.
+YOUNG = 100  # After so many jobs, a few more hardly change a team's fit.
 
 Tracks = dict[str, dict[str, Track]]  # By agent, then by type.
+TeamKey = tuple[str, bool]  # The type, and whether they are robots.
+Teams = dict[TeamKey, Team]
 
 
 class Before(NamedTuple):
@@ -27,105 +33,172 @@ class Before(NamedTuple):
 
     type: str
     tracks: dict[str, Track | None]
-    teams: dict[bool, Team]
-    site: tuple[SiteNoise, SiteNoise]
+    teams: tuple[Team | None, Team | None]  # Of people, and of robots.
+    totals: tuple[Totals, Totals]
 
 
 class Knowledge:
-    def __init__(self, families: Mapping[str, str], tracks: Tracks | None = None) -> None:
+    def __init__(
+        self, families: Mapping[str, str], tracks: Tracks | None = None, teams: Teams | None = None
+    ) -> None:
+        """`teams` gives their last fits. Without it, they are fitted to the tracks."""
         self.families = dict(families)
         self.tracks: Tracks = tracks or {}
-        self._teams: dict[str, dict[bool, Team]] = {}  # By type, then by whether they are robots.
-        self._site = (0.0, 0.0), (0.0, 0.0)  # Of people, and of robots.
-        members: dict[tuple[str, bool], list[Track]] = {}
-        for own in self.tracks.values():
+        self.teams: Teams = {}
+        self._members: dict[TeamKey, dict[str, Track]] = {}
+        self._totals = Totals(robot=False), Totals(robot=True)
+        self._fits: dict[TeamKey, tuple[Team, Fit]] = {}  # Each with the team that it was made for.
+        self._current: Teams | None = None
+        for agent, own in self.tracks.items():
             for kind, track in own.items():
-                members.setdefault((kind, track.robot), []).append(track)
-        for (kind, robot), team in members.items():
-            self._put_team(kind, team_of(robot, team[0].relative, team))
+                self._members.setdefault((kind, track.robot), {})[agent] = track
+        for key, members in self._members.items():
+            team = (
+                teams[key] if teams else self._totals[key[1]].new_team(next(iter(members.values())).relative)
+            )
+            self.teams[key] = team._replace(jobs=sum(track.jobs for track in members.values()))
+        if not teams:
+            self.teams = dict(self._current_teams())
+        for team in self.teams.values():
+            self._put_totals(self._totals[team.robot].plus(team))
 
-    def outlook(
-        self, agent: str, kind: str, now: float | None, robot: bool, relative: bool, experience: float = 0.0
-    ) -> Outlook:
-        """`robot`, `relative` and `experience` count only where nothing is known yet."""
+    def outlook(self, agent: str, kind: str, now: float | None, robot: bool) -> Outlook | None:
+        """With all teams fitted to every job so far. None if no agent of its kind has done the type."""
         track = self.tracks.get(agent, {}).get(kind)
-        if track is None:
-            team = self._teams.get(kind, {}).get(robot) or empty_team(robot, relative)
-            noise = team.usual_noise(self._site[robot])
-            track = team.newcomer(self._aptitude(agent, kind), experience, noise)
-        else:
-            team = self._teams[kind][track.robot]
-            noise = blended_noise(track, team.usual_noise(self._site[track.robot]))
-        return Outlook(track.at(now), team, self._borrowed(agent, kind, now), noise)
+        key = kind, track.robot if track else robot
+        if key not in self.teams or not self.teams[key].jobs:
+            return None
+        return self._outlook(agent, kind, track, self._current_teams()[key], now, 0.0)
 
-    def outlooks(self, job: Observation) -> list[Outlook]:
-        relative = bool(job.standard)
-        return [
-            self.outlook(agent, job.type, job.time, agent in job.robots, relative, job.experience)
-            for agent in job.crew
-        ]
+    def outlooks(self, job: Observation, refit: bool = False) -> list[Outlook]:
+        """Of each member, with the teams as they were last fitted. `refit` brings young ones up to date."""
+        found = []
+        for agent in job.crew:
+            track = self.tracks.get(agent, {}).get(job.type)
+            robot = track.robot if track else agent in job.robots
+            team = self.teams.get((job.type, robot)) or self._totals[robot].new_team(bool(job.standard))
+            if refit and team.fitted_jobs < team.jobs < YOUNG:
+                team = team.fitted(self._fit((job.type, robot)), self._totals[robot].votes - team.vote)
+            found.append(self._outlook(agent, job.type, track, team, job.time, job.experience))
+        return found
 
     def learn(self, job: Observation) -> Doubt | None:
         """Take in a job that has no flaw, or say why not."""
-        if len(job.crew) > 1:
-            return self._learn_crew(job)
-        (agent,) = job.crew
-        outlook = self.outlook(
-            agent, job.type, job.time, agent in job.robots, bool(job.standard), job.experience
-        )
+        outlooks = self.outlooks(job)
+        if len(outlooks) > 1:
+            return self._learn_crew(job, outlooks)
+        (agent,), (outlook,) = job.crew, outlooks
         if not (unit := job.standard if outlook.team.relative else job.quantity):
             return Doubt.NO_STANDARD
         forecast, log_time = outlook.forecast(), math.log(job.worked / unit)
-        if doubt := screening.doubt_about(forecast, outlook.team, log_time, job.worked):
+        if doubt := screening.doubt_about(forecast, outlook, log_time, job.worked):
             return self._stray(job, agent, outlook, log_time, doubt)
-        self._put(agent, job.type, *advance(outlook, forecast, log_time, 1.0, job.time))
+        self._put(agent, job.type, outlook, advance(outlook, forecast, log_time, 1.0, job.time))
+        self._refit_if_due(job)
         return None
 
     def before(self, job: Observation) -> Before:
         tracks = {agent: self.tracks.get(agent, {}).get(job.type) for agent in job.crew}
-        return Before(job.type, tracks, self._teams.get(job.type, {}).copy(), self._site)
+        teams = self.teams.get((job.type, False)), self.teams.get((job.type, True))
+        return Before(job.type, tracks, teams, self._totals)
 
     def restore(self, before: Before) -> None:
-        self._teams[before.type], self._site = before.teams, before.site
+        kind, self._totals, self._current = before.type, before.totals, None
         for agent, track in before.tracks.items():
             if track is not None:
-                self.tracks[agent][before.type] = track
-            elif (own := self.tracks.get(agent, {})).pop(before.type, None) and not own:
-                del self.tracks[agent]
+                self.tracks[agent][kind] = self._members[kind, track.robot][agent] = track
+            elif undone := (own := self.tracks.get(agent, {})).pop(kind, None):
+                del self._members[kind, undone.robot][agent]
+                if not own:
+                    del self.tracks[agent]
+        for robot, team in zip((False, True), before.teams, strict=True):
+            if team:
+                self.teams[kind, robot] = team
+            else:
+                self.teams.pop((kind, robot), None)
 
-    def without(self, agents: Iterable[str] = ()) -> "Knowledge":
-        """A copy, with the teams summed anew so that nothing of these agents is left in them."""
+    def copy(self) -> "Knowledge":
+        other = Knowledge(self.families)
+        other.tracks = {agent: dict(own) for agent, own in self.tracks.items()}
+        other._members = {key: dict(members) for key, members in self._members.items()}
+        other.teams, other._totals = dict(self.teams), self._totals
+        return other
+
+    def without(self, agents: Iterable[str]) -> "Knowledge":
+        """A copy, with the teams fitted anew so that nothing of these agents is left in them."""
         gone = set(agents)
         return Knowledge(self.families, {a: dict(own) for a, own in self.tracks.items() if a not in gone})
 
-    def _put(self, agent: str, kind: str, track: Track, team: Team) -> None:
-        self._put_team(kind, team)
-        self.tracks.setdefault(agent, {})[kind] = track
+    def _outlook(
+        self, agent: str, kind: str, track: Track | None, team: Team, now: float | None, experience: float
+    ) -> Outlook:
+        site_noise = self._totals[team.robot].usual_noise()
+        track = track or team.newcomer(self._aptitude(agent, kind), experience, site_noise)
+        noise, borrowed = track.blended_noise(team.prior.noise), self._borrowed(agent, kind, now)
+        stale = staleness(track.last, now)
+        return Outlook(track.at(now) if stale else track, team, borrowed, noise, site_noise, stale)
 
-    def _put_team(self, kind: str, team: Team) -> None:
-        teams = self._teams.setdefault(kind, {})
-        old, teams[team.robot] = teams.get(team.robot) or empty_team(team.robot, team.relative), team
-        weight, noise = self._site[team.robot]
-        site = weight + team.weight - old.weight, noise + team.noise - old.noise
-        self._site = (self._site[0], site) if team.robot else (site, self._site[1])
+    def _put(self, agent: str, kind: str, outlook: Outlook, track: Track) -> None:
+        """Replace the track that the outlook was made from."""
+        key = kind, track.robot
+        team = self.teams.get(key, outlook.team)  # A colleague in an earlier seat may just have changed it.
+        self.tracks.setdefault(agent, {})[kind] = self._members.setdefault(key, {})[agent] = track
+        self.teams[key] = Team(*team[:-1], team.jobs + track.jobs - outlook.track.jobs)
+        self._current = None
 
-    def _learn_crew(self, job: Observation) -> Doubt | None:
-        outlooks = self.outlooks(job)
+    def _put_totals(self, totals: Totals) -> None:
+        self._totals = (self._totals[0], totals) if totals.robot else (totals, self._totals[1])
+
+    def _refit_if_due(self, job: Observation) -> None:
+        for agent in job.crew:
+            track = self.tracks[agent][job.type]
+            # A newcomer's run of surprises may show that members differ, and not that its pace has changed.
+            surprising = track.jobs <= NEW and max(track.rising, track.falling) > 1
+            team = self.teams[job.type, track.robot]
+            if team.is_due() or (surprising and team.fitted_jobs < team.jobs):
+                self._refit((job.type, track.robot))
+
+    def _refit(self, key: TeamKey) -> None:
+        others = self._totals[key[1]].plus(self.teams[key], -1)
+        self.teams[key] = self.teams[key].fitted(self._fit(key), others.votes)
+        self._put_totals(others.plus(self.teams[key]))
+
+    def _fit(self, key: TeamKey) -> Fit:
+        team, known = self.teams[key], self._fits.get(key)
+        if not known or known[0] is not team:
+            known = self._fits[key] = team, fit(team.robot, team.relative, self._members[key].values())
+        return known[1]
+
+    def _current_teams(self) -> Teams:
+        if (current := self._current) is None:
+            fits, votes = {key: self._fit(key) for key in sorted(self.teams)}, np.zeros((2, *HYPOTHESES))
+            for (_, robot), own in fits.items():
+                votes[int(robot)] += own.vote
+            current = {
+                key: self.teams[key].fitted(own, votes[int(key[1])] - own.vote) for key, own in fits.items()
+            }
+            self._current = current
+        return current
+
+    def _learn_crew(self, job: Observation, outlooks: list[Outlook]) -> Doubt | None:
         if not job.standard and any(outlook.relative for outlook in outlooks):
             return Doubt.NO_STANDARD
         # Members are compared in seconds: people's times may be over the standard while the robots' are not.
         units = [math.log(job.standard if job.standard and o.relative else job.quantity) for o in outlooks]
         forecasts = [outlook.forecast() for outlook in outlooks]
         alike = [each._replace(mean=each.mean + unit) for each, unit in zip(forecasts, units, strict=True)]
-        slowest, log_time = max(range(len(alike)), key=lambda seat: alike[seat].mean), math.log(job.worked)
-        if doubt := screening.doubt_about(alike[slowest], outlooks[slowest].team, log_time, job.worked):
-            return self._stray(job, job.crew[slowest], outlooks[slowest], log_time - units[slowest], doubt)
-        for seat, (own_time, share) in enumerate(apportion(alike, log_time)):
-            # A colleague in an earlier seat has just moved the team's curve.
-            team = self._teams.get(job.type, {}).get(outlooks[seat].team.robot, outlooks[seat].team)
-            outlook = outlooks[seat]._replace(team=team)
-            step = advance(outlook, outlook.forecast(), own_time - units[seat], share, job.time)
-            self._put(job.crew[seat], job.type, *step)
+        log_time, kinds = math.log(job.worked), {outlook.team.robot for outlook in outlooks}
+        shares = crews.shares(alike, log_time, one_team=len(kinds) == 1)
+        seat = max(range(len(shares)), key=shares.__getitem__)
+        noise = max(each.noise for each in alike)
+        slowest = alike[seat]._replace(variance=alike[seat].variance - alike[seat].noise ** 2 + noise**2)
+        if doubt := screening.doubt_about(slowest, outlooks[seat], log_time, job.worked):
+            return self._stray(job, job.crew[seat], outlooks[seat], log_time - units[seat], doubt)
+        for agent, outlook, forecast, unit, share in zip(
+            job.crew, outlooks, forecasts, units, shares, strict=True
+        ):
+            self._put(agent, job.type, outlook, advance(outlook, forecast, log_time - unit, share, job.time))
+        self._refit_if_due(job)
         return None
 
     def _stray(
@@ -136,22 +209,22 @@ class Knowledge:
             return doubt
         track = screening.with_stray(self.tracks.get(agent, {}).get(job.type, outlook.track), log_time)
         if not screening.has_new_pace(track):
-            self._put(agent, job.type, track, outlook.team)
+            self._put(agent, job.type, outlook, track)
             return doubt
-        if track.jobs < SETTLED:
-            outlook = self._afresh(agent, job.type, outlook)
-        track, forecast = outlook.track, outlook.forecast()
-        if screening.doubt_about(forecast, outlook.team, log_time, 0.0):
-            track, forecast = unsettle(track, forecast, log_time - forecast.mean, lasting=1.0)
-        self._put(agent, job.type, *advance(outlook._replace(track=track), forecast, log_time, 1.0, job.time))
+        key = job.type, track.robot
+        if track.jobs < SETTLED:  # The agent's few times so far turn out to have been the slips.
+            self._put(
+                agent, job.type, outlook, outlook.team.newcomer(0.0, track.practice, outlook.site_noise)
+            )
+            self._refit(key)
+            outlook = self._outlook(
+                agent, job.type, self.tracks[agent][job.type], self.teams[key], job.time, 0.0
+            )
+        else:
+            outlook = with_change(outlook, log_time - outlook.forecast().mean, lasting=1.0)
+        self._put(agent, job.type, outlook, advance(outlook, outlook.forecast(), log_time, 1.0, job.time))
+        self._refit(key)
         return None
-
-    def _afresh(self, agent: str, kind: str, outlook: Outlook) -> Outlook:
-        """Without the agent's few times so far, which turn out to have been the slips."""
-        robot = outlook.team.robot
-        others = [own[kind] for name, own in self.tracks.items() if name != agent and kind in own]
-        team = team_of(robot, outlook.relative, [track for track in others if track.robot == robot])
-        return outlook._replace(track=team.newcomer(0.0, outlook.track.practice, outlook.noise), team=team)
 
     def _related(self, kind: str, other: str) -> bool:
         return other != kind and kind in self.families and self.families[kind] == self.families.get(other)
@@ -173,6 +246,5 @@ class Knowledge:
             track = own[other]
             likeness = FAMILY_LIKENESS if self._related(kind, other) else GENERAL_LIKENESS
             weight = likeness**2 * track.jobs / (track.jobs + SETTLED)
-            outlook = Outlook(track, self._teams[other][track.robot], 0.0, 0.0)
-            total, weights = total + weight * likeness * outlook.deviation(), weights + weight
+            total, weights = total + weight * likeness * track.deviation, weights + weight
         return total / weights if weights else 0.0

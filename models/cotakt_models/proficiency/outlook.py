@@ -6,15 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cotakt_models.proficiency.curve import FORM, QUICK, RUST_KEPT, Array, remaining
-from cotakt_models.proficiency.team import NOISE_TRUST, Team
-from cotakt_models.proficiency.track import DRIFT_STEP, FORM_KEPT, FORM_VARIANCE, Track
+from cotakt_models.proficiency.bank import CURVED, DRIFT_NOISE, FORM_KEPT, FORM_VARIANCE, design
+from cotakt_models.proficiency.curve import RUST_KEPT
+from cotakt_models.proficiency.team import Team
+from cotakt_models.proficiency.track import NOISE_TRUST, Track
 
-EARLY_NOISE = 2.7  # A first attempt is noisier by this multiple, which fades with the quick gain.
 Z90 = NormalDist().inv_cdf(0.95)
+ABSENCE_SPREAD = 0.15  # What a very long absence adds to the doubt about the pace.
+UNLIKE_SPREAD = 0.2  # Between people who are not alike, in log time.
 MOST_COLLEAGUES = 3.0  # People differ in noise, so more of them say little more about one.
 MOST_LOG = 100.0
 LATER_JOBS = 20  # Over which the worth of practice is averaged.
+
+_IDENTITY = np.eye(3)
 
 
 class Estimate(NamedTuple):
@@ -31,17 +35,14 @@ class Estimate(NamedTuple):
 
 
 class Forecast(NamedTuple):
-    """One job's log time, in the parts that an update needs."""
+    """One job's log time. Its variance sums the doubt about the agent and the team, and the job's noise."""
 
-    weights: Array  # Of the state's four parts.
-    pull: Array  # Its mean is `pull @ team.mean`.
     mean: float
-    gain: Array  # Its covariance with the state.
-    team_gain: Array  # And with the team's curve.
+    team_mean: float  # For the typical colleague with as much practice.
     own_variance: float
     team_variance: float
     noise: float
-    variance: float  # Of all three.
+    variance: float
 
 
 class Outlook(NamedTuple):
@@ -51,6 +52,8 @@ class Outlook(NamedTuple):
     team: Team
     borrowed: float  # Practice carried over from related types.
     noise: float  # The track's own, drawn towards its colleagues'.
+    site_noise: float
+    stale: float = 0.0  # From 0 for no absence, towards 1 for a very long one.
 
     @property
     def jobs(self) -> int:
@@ -62,12 +65,21 @@ class Outlook(NamedTuple):
         """Whether estimates are multiples of the standard time, or seconds per unit."""
         return self.team.relative
 
+    @property
+    def is_learning(self) -> bool:
+        """Whether the team's record shows a learning curve."""
+        return bool(CURVED[self.team.prior.model])
+
+    @property
+    def freedom(self) -> float:
+        """The degrees of freedom of the estimate of the noise."""
+        return self.track.noise_weight + NOISE_TRUST * (1 + min(self.team.prior.weight, MOST_COLLEAGUES))
+
     def estimate(self, ahead: int = 0) -> Estimate:
         """The next job's time, or that of the job after `ahead` more."""
         forecast = self.forecast(ahead)
         # The noise is itself an estimate, so the interval is that of Student's t, to first order.
-        freedom = self.track.noise_weight + NOISE_TRUST * (1 + min(self.team.weight, MOST_COLLEAGUES))
-        deviation = math.sqrt(forecast.variance) * (1 + (Z90**2 + 1) / (4 * freedom))
+        deviation = math.sqrt(forecast.variance) * (1 + (Z90**2 + 1) / (4 * self.freedom))
         lean = self.track.skew * forecast.noise
         # Cornish and Fisher's expansion: skew moves both tails away from the side that the median is on.
         centre = forecast.mean - lean * (Z90**2 - 1)
@@ -83,34 +95,44 @@ class Outlook(NamedTuple):
         between it and an equal. One job more moves each later one a step along the curve, where the steps are
         ever smaller, so the skill is the mean step over those to come.
         """
-        now, later = self.forecast(), self._weights(ahead + 1)[:FORM]
-        curve = self.track.means.dot(self.team.mean)[:FORM]
-        gained = (self._weights(ahead) - self._weights(ahead + LATER_JOBS))[:FORM].dot(curve)
-        skill = -math.expm1(-min(max(0.0, float(gained)), MOST_LOG)) / LATER_JOBS
-        revision = abs(float(later.dot(now.gain[:FORM]))) / math.sqrt(now.own_variance + now.noise**2)
+        gained = self._forecast(ahead, 0.0).mean - self._forecast(ahead + LATER_JOBS, 0.0).mean
+        skill = -math.expm1(-min(max(0.0, gained), MOST_LOG)) / LATER_JOBS
+        # The covariance of the next job's time with the lasting pace, by the polarisation identity.
+        next_job, lasting, opposed = (self._forecast(0, form) for form in (1.0, 0.0, -1.0))
+        covariance = lasting.own_variance + (next_job.own_variance - opposed.own_variance) / 4
+        revision = abs(covariance) / math.sqrt(next_job.own_variance + next_job.noise**2)
         # Each job before it leaves less to find out.
-        return skill + revision / math.sqrt(math.tau) / (1 + ahead * revision**2 / now.noise**2)
+        return skill + revision / math.sqrt(math.tau) / (1 + ahead * revision**2 / next_job.noise**2)
 
     def forecast(self, ahead: int = 0) -> Forecast:
-        track, weights = self.track, self._weights(ahead)
-        pull, gain = weights.dot(track.means), track.covariance.dot(weights)
-        team_gain = self.team.covariance.dot(pull)
-        own, team = float(weights.dot(gain)), float(pull.dot(team_gain))
-        if ahead:
-            own += (ahead * DRIFT_STEP**2 + FORM_VARIANCE * (1 - FORM_KEPT ** (2 * ahead))) * self.noise**2
-        mean, noise = float(pull.dot(self.team.mean)), self.noise * (1 + EARLY_NOISE * weights.item(QUICK))
-        return Forecast(weights, pull, mean, gain, team_gain, own, team, noise, own + team + noise**2)
+        """Of the job after `ahead` more."""
+        return self._forecast(ahead, FORM_KEPT**ahead)
 
-    def deviation(self) -> float:
-        """How much slower than an equally practised colleague the agent is, in log time, form aside."""
-        difference = self.track.means.dot(self.team.mean) - self.team.mean
-        return float(self._weights(0)[:FORM].dot(difference[:FORM]))
-
-    def _weights(self, ahead: int) -> Array:
+    def practice(self, ahead: int = 0) -> float:
         track = self.track
-        practice = max(0.0, track.practice + ahead - track.rust * RUST_KEPT**ahead) + self.borrowed
-        quick, slow = (0.0, 0.0) if track.robot else remaining(practice)
-        return np.array([1.0, quick, slow, FORM_KEPT**ahead])
+        return max(0.0, track.practice + ahead - track.rust * RUST_KEPT**ahead) + self.borrowed
+
+    def _forecast(self, ahead: int, kept: float) -> Forecast:
+        """Combines the track's evidence with the team's prior. `kept` is what is left of today's form."""
+        track, prior, scale = self.track, self.team.prior, self.noise**2
+        model, drift, form = prior.model, 2 * prior.model, 2 * prior.model + 1
+        by_model, job_variances = design(self.practice(ahead))
+        weights, evidence, entry = by_model[model], track.evidence[model], track.covariance.item
+        pull = weights + track.means[drift] + kept * track.means[form]
+        # However alike a few colleagues are, the next may not be, until their own jobs show it.
+        unlike = 0.0 if track.robot else UNLIKE_SPREAD**2 / ((1 + prior.weight) * (1 + track.weight))
+        precision = scale / (prior.spread**2 + unlike)
+        gain = np.linalg.solve(evidence[:3, :3] + precision * _IDENTITY, pull[:3])
+        mean = float(gain.dot(precision * prior.mean - evidence[3, :3])) + pull.item(3) + track.aptitude
+        own = float(gain.dot(pull[:3])) + entry(drift, drift)
+        own += kept * (2 * entry(drift, form) + kept * entry(form, form))
+        own += ahead * DRIFT_NOISE.item(model) + (1 - FORM_KEPT ** (2 * ahead)) * FORM_VARIANCE.item(model)
+        own = scale * own + self.stale * ABSENCE_SPREAD**2
+        team = precision**2 * float(gain.dot(prior.covariance).dot(gain))
+        noise = scale * job_variances.item(model)
+        return Forecast(
+            mean, float(weights[:3].dot(prior.mean)), own, team, math.sqrt(noise), own + team + noise
+        )
 
 
 def _time(log_time: float) -> float:

@@ -3,8 +3,7 @@
 import math
 
 from cotakt_models.proficiency.observations import Doubt
-from cotakt_models.proficiency.outlook import Forecast
-from cotakt_models.proficiency.team import Team
+from cotakt_models.proficiency.outlook import Forecast, Outlook
 from cotakt_models.proficiency.track import Track
 
 STRAY_RATIO, STRAY_SURPRISE = 3.0, 4.0
@@ -12,12 +11,15 @@ LEFT_OPEN_RATIO, LEFT_OPEN_SECONDS = 10.0, 8 * 3600.0
 RUN, RUN_RATIO = 3, 2.0  # So many odd times in a row, this close to each other, are the new pace.
 
 
-def doubt_about(forecast: Forecast, team: Team, log_time: float, worked: float) -> Doubt | None:
+def doubt_about(forecast: Forecast, outlook: Outlook, log_time: float, worked: float) -> Doubt | None:
+    """Why a time is too far from its forecast to learn from, if it is."""
     error = log_time - forecast.mean
-    grounded = team.relative or team.jobs >= RUN
+    grounded = outlook.relative or outlook.team.jobs >= RUN
     if worked > LEFT_OPEN_SECONDS and error > math.log(LEFT_OPEN_RATIO) and grounded:
         return Doubt.LEFT_OPEN
-    if abs(error) > math.log(STRAY_RATIO) and error**2 > STRAY_SURPRISE**2 * forecast.variance:
+    # The tails of Student's t are long while the noise is little known.
+    surprise = STRAY_SURPRISE * (1 + STRAY_SURPRISE / outlook.freedom)
+    if abs(error) > math.log(STRAY_RATIO) and error**2 > surprise**2 * forecast.variance:
         return Doubt.TOO_LONG if error > 0 else Doubt.TOO_SHORT
     return None
 

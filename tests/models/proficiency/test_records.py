@@ -97,7 +97,7 @@ def test_the_state_does_not_grow_with_the_history():
     ("damage", "field"),
     [
         (lambda state: state.pop("format"), ""),
-        (lambda state: state.update(version=2), "version"),
+        (lambda state: state.update(version=3), "version"),
         (lambda state: state.pop("tracks"), "tracks"),
         (lambda state: state["tracks"][0].update(noise=math.nan), "tracks[0]"),
         (lambda state: state["tracks"][0].update(covariance=[[-1] * 4] * 4), "tracks[0]"),
