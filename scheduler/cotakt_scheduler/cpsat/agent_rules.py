@@ -35,9 +35,8 @@ def sequence_agents(model: Model, setup_source: SetupSource) -> None:
         setups = setup_source(agent, _shortest_stays(agent, stops))
         if setups is None:
             continue
-        calls = [task.calls[agent] for task in tasks if agent in task.calls]
         # An interval of no length may touch the others, but not lie inside one.
-        model.sat.add_no_overlap([each.interval for each in (*model.holds.get(agent, ()), *calls)])
+        model.sat.add_no_overlap([task.interval(task.visited[agent], *task.stay(agent)) for task in tasks])
         visits = [Visit(t, t.visited[agent], setups.row[stop], agent in t.calls) for t, stop in stops.items()]
         calendar = model.catalog.agent_calendars[agent]
         route = _Route(model, agent, setups, None if calendar == ALWAYS else clocks(calendar))
@@ -50,7 +49,7 @@ def sequence_agents(model: Model, setup_source: SetupSource) -> None:
 def _shortest_stays(agent: int, stops: dict[TaskVariables, Stop]) -> dict[Stop, int]:
     stays: dict[Stop, int] = {}
     for task, stop in stops.items():
-        stay = 0 if agent in task.calls else min(hold.shortest for hold in task.agent_holds[agent])
+        stay, _ = task.stay(agent)
         stays[stop] = min(stay, stays.get(stop, stay))
     return stays
 

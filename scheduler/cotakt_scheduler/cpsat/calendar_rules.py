@@ -35,7 +35,7 @@ def _keep_clear_of_breaks(model: Model, calendar: int, holds: list[Hold]) -> Non
             closed := model.catalog.closed_between(calendar, task.earliest, task.latest)
         ):
             breaks = [model.fixed_interval(first, last) for first, last in closed]
-            model.sat.add_no_overlap([hold.interval, *breaks])
+            model.sat.add_no_overlap([task.interval(hold.literal, hold.shortest, hold.longest), *breaks])
 
 
 def count_pauses(model: Model) -> None:

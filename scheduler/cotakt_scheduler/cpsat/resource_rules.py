@@ -2,11 +2,19 @@
 
 from collections import Counter, defaultdict
 from itertools import pairwise
+from typing import NamedTuple
 
-from ortools.sat.python.cp_model import IntervalVar
+from ortools.sat.python.cp_model import IntervalVar, IntVar
 
 from cotakt_scheduler.cpsat.model import Model
-from cotakt_scheduler.cpsat.variables import Hold, StartedTask
+from cotakt_scheduler.cpsat.variables import Hold, StartedTask, TaskVariables, any_of
+
+
+class Use(NamedTuple):
+    interval: IntervalVar
+    amount: int | IntVar
+    least: int
+    most: int
 
 
 def share_resources(model: Model) -> None:
@@ -27,14 +35,30 @@ def share_resources(model: Model) -> None:
         blocked = _blocked(
             model, taken[resource] + [(first, last, capacity) for first, last in down], capacity
         )
+        by_task: dict[TaskVariables, list[tuple[Hold, int]]] = defaultdict(list)
         for hold, amount in holds:
             if amount > capacity:
                 model.sat.add_bool_or([~hold.literal])
-        uses = [(hold.interval, amount) for hold, amount in holds if amount <= capacity]
-        _keep_capacity(model, uses + blocked, capacity)
+            else:
+                by_task[hold.task].append((hold, amount))
+        _keep_capacity(model, [_use(model, *own) for own in by_task.items()] + blocked, capacity)
 
 
-def _blocked(model: Model, uses: list[tuple[int, int, int]], capacity: int) -> list[tuple[IntervalVar, int]]:
+def _use(model: Model, task: TaskVariables, claims: list[tuple[Hold, int]]) -> Use:
+    """What a task holds of one resource, in whichever mode."""
+    holds, amounts = zip(*claims, strict=True)
+    held = any_of(model.sat, [hold.literal for hold in holds])
+    interval = task.interval(held, min(h.shortest for h in holds), max(h.longest for h in holds))
+    least, most = min(amounts), max(amounts)
+    if least == most:
+        return Use(interval, least, least, most)
+    amount = model.sat.new_int_var(least, most, "")
+    for hold, own in claims:
+        model.sat.add(amount == own).only_enforce_if(hold.literal)
+    return Use(interval, amount, least, most)
+
+
+def _blocked(model: Model, uses: list[tuple[int, int, int]], capacity: int) -> list[Use]:
     """How much is unavailable when. Started work is a fact, even where it is over the capacity."""
     changes: Counter[int] = Counter()
     for start, end, amount in uses:
@@ -43,15 +67,16 @@ def _blocked(model: Model, uses: list[tuple[int, int, int]], capacity: int) -> l
     blocked, level = [], 0
     for start, end in pairwise(sorted(changes)):
         if level := level + changes[start]:
-            blocked.append((model.fixed_interval(start, end), min(level, capacity)))
+            amount = min(level, capacity)
+            blocked.append(Use(model.fixed_interval(start, end), amount, amount, amount))
     return blocked
 
 
-def _keep_capacity(model: Model, uses: list[tuple[IntervalVar, int]], capacity: int) -> None:
-    intervals, amounts = [interval for interval, _ in uses], [amount for _, amount in uses]
-    if sum(amounts) <= capacity:
+def _keep_capacity(model: Model, uses: list[Use], capacity: int) -> None:
+    if sum(use.most for use in uses) <= capacity:
         return
-    if 2 * min(amounts) > capacity:
+    intervals = [use.interval for use in uses]
+    if 2 * min(use.least for use in uses) > capacity:
         model.sat.add_no_overlap(intervals)
     else:
-        model.sat.add_cumulative(intervals, amounts, capacity)
+        model.sat.add_cumulative(intervals, [use.amount for use in uses], capacity)

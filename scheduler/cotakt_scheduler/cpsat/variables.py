@@ -16,16 +16,12 @@ class Hold(NamedTuple):
     task: "TaskVariables"
     way: Way
     literal: IntVar
-    interval: IntervalVar
     shortest: int
-    is_fixed: bool  # Whether the time worked is always `shortest`.
+    longest: int
 
-
-class Call(NamedTuple):
-    """A task of no length needs an agent at its location for an instant."""
-
-    literal: IntVar
-    interval: IntervalVar
+    @property
+    def is_fixed(self) -> bool:
+        return self.shortest == self.longest
 
 
 def any_of(model: CpModel, exclusive: Sequence[IntVar]) -> IntVar:
@@ -77,7 +73,7 @@ class TaskVariables:
         self.busy = {
             a: any_of(model, [hold.literal for hold in holds]) for a, holds in self.agent_holds.items()
         }
-        self.calls = self._calls() if self.row.location != NONE else {}
+        self.calls = self._callers() if self.row.location != NONE else set()
         # Whether it is on each agent's route, and where it comes among calls in the same second.
         self.visited = self.seated if self.calls else self.busy
         self.turn = model.new_int_var(0, len(catalog.instance.tasks), "") if self.calls else None
@@ -104,6 +100,26 @@ class TaskVariables:
         for role, literals in zip(self.ways[mode].roles, self.seats[mode], strict=True):
             crew = [agent for agent, literal in literals.items() if values[literal.index]]
             plan.crew[[self.row.crew_from + seat for seat in role.seats]] = crew
+
+    def interval(self, literal: IntVar, shortest: int, longest: int) -> IntervalVar:
+        """The task's span, present with the literal, under which the time worked is within these bounds.
+
+        Give a constraint one interval of each task, and not one of each mode. With optional intervals that
+        share their start, the no-overlap constraint of OR-Tools 9.15 rules out valid plans.
+        """
+        model = self._model
+        if shortest == longest and not self.pauses:
+            return model.new_optional_fixed_size_interval_var(self.start, shortest, literal, "")
+        most = max(shortest, self.latest - self.earliest) if self.pauses else longest
+        size = model.new_int_var(shortest, most, "")
+        model.add(size == self.elapsed).only_enforce_if(literal)
+        return model.new_optional_interval_var(self.start, size, self.end, literal, "")
+
+    def stay(self, agent: int) -> tuple[int, int]:
+        """The least and the most that an agent works on it, if it is on their route."""
+        holds = self.agent_holds.get(agent, ())
+        shortest = 0 if agent in self.calls else min(hold.shortest for hold in holds)
+        return shortest, max([hold.longest for hold in holds], default=0)
 
     def _fill_seats(self, way: Way, chosen: IntVar) -> list[dict[int, IntVar]]:
         """The chosen mode has as many members in each role as it has seats, and the others have none."""
@@ -153,21 +169,9 @@ class TaskVariables:
                 if longest := shortest if _is_solo(way) else way.longest:
                     self.agent_holds[agent].append(self._hold(way, literal, shortest, longest))
 
-    def _calls(self) -> dict[int, Call]:
-        """For each agent that may be seated without being kept busy."""
-        model, calls = self._model, {}
-        quick = {
-            a for way in self.ways if not way.shortest for a, length in way.lengths.items() if not length
-        }
-        for agent in sorted(quick):
-            literal = self.seated[agent]
-            if agent in self.busy:
-                literal = model.new_bool_var("")
-                model.add(literal + self.busy[agent] == self.seated[agent])
-            calls[agent] = Call(
-                literal, model.new_optional_fixed_size_interval_var(self.start, 0, literal, "")
-            )
-        return calls
+    def _callers(self) -> set[int]:
+        """The agents that may be seated without being kept busy."""
+        return {a for way in self.ways if not way.shortest for a, length in way.lengths.items() if not length}
 
     def _hold(self, way: Way, literal: IntVar, shortest: int, longest: int) -> Hold:
         model = self._model
@@ -176,16 +180,9 @@ class TaskVariables:
             takes_time = model.new_bool_var("")
             model.add_min_equality(takes_time, [self.worked, 1])
             literal, shortest = all_of(model, [literal, takes_time]), 1
-        if shortest == longest and not self.pauses:
-            interval = model.new_optional_fixed_size_interval_var(self.start, shortest, literal, "")
+        if shortest == longest:
             model.add(self.worked == shortest).only_enforce_if(literal)
-        else:
-            size = model.new_int_var(
-                shortest, max(shortest, self.latest - self.earliest) if self.pauses else longest, ""
-            )
-            interval = model.new_optional_interval_var(self.start, size, self.end, literal, "")
-            model.add(size == self.elapsed).only_enforce_if(literal)
-        return Hold(self, way, literal, interval, shortest, shortest == longest)
+        return Hold(self, way, literal, shortest, longest)
 
 
 def _is_solo(way: Way) -> bool:

@@ -467,6 +467,19 @@ FIELD = {
         ),
         25,
     ),
+    "modes that compete for one person": Case(
+        problem(
+            [ANN],
+            [
+                task("A", mode(SECOND, "Ann"), mode(5 * SECOND, "Ann"), due_time=10 * SECOND, weight=3),
+                task("B", mode(8 * SECOND, "Ann"), mode(6 * SECOND, "Ann"), due_time=-SECOND),
+                task("C", mode(11 * SECOND, "Ann"), mode(9 * SECOND, "Ann")),
+                task("D", 11 * SECOND, "Ann", release_time=11 * SECOND),
+            ],
+        ),
+        34,
+        unit=1,
+    ),
     "one person sets up two robots": Case(
         problem(
             [ANN, robot("R1"), robot("R2")],
