@@ -127,6 +127,9 @@ class _Draw:
                 self.certificate(each) for each in SKILLS if each not in skills and self.happens(0.6)
             ],
             duration_factors={each: random.choice([0.4, 0.7, 1.3, 2]) for each in self.some(0.3, TYPES[1:])},
+            duration_spreads=[
+                {"type": each, "learning": random.choice([0.5, 2, 7])} for each in self.some(0.2, TYPES)
+            ],
             location=random.choice(["", *self.places]),
             speed=random.choice([0, 1, 1.7]),
             changeover=self.maybe(0.3, self.length(1, 2)),

@@ -38,7 +38,7 @@ def compile_problem(problem: Problem) -> Instance:
         windows=np.array(calendars.windows, tables.WINDOW),
         shifts=np.array(site.shifts, tables.SHIFT),
         factors=np.array(site.factors, tables.FACTOR),
-        paces=np.array(work.paces, tables.PACE),
+        paces=np.array(site.paces, tables.PACE),
         changeovers=np.array(site.changeovers, tables.CHANGEOVER),
         routes=np.array(site.routes, tables.ROUTE),
         named_agents=np.array(work.named_agents, tables.INDEX),

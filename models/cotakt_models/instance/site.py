@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -38,9 +39,11 @@ class Site:
         self.type_number: defaultdict[str, int] = defaultdict(lambda: len(self.type_number))
         self.members: list[Row] = [(agent, ALWAYS) for agent in range(len(problem.agents))]
         self.factors: list[Row] = []
+        self.paces: list[Row] = []
         self.changeovers: list[Row] = []
         self.shifts: list[Row] = []
         self.routes: list[Row] = []
+        self._learning = self._learning_by_type()
         self.locations = self._location_rows()
         self._skilled = {skill: append_rows(self.members, rows) for skill, rows in self._holders().items()}
 
@@ -50,6 +53,16 @@ class Site:
 
     def skilled(self, skill: str) -> Span:
         return self._skilled.get(skill, (0, 0))
+
+    def add_paces(self, rows: Iterable[Row]) -> Span:
+        """Takes rows of a key, a factor, both spreads and the learning. Returns their range."""
+        ordered = sorted(rows)
+        self.paces += [row[2:] for row in ordered]
+        return append_rows(self.factors, [row[:2] for row in ordered])
+
+    def most_learning(self, kind: str, without: Container[str] = ()) -> float:
+        """The most that any agent but these gains from a task of this type."""
+        return next((learning for learning, name in self._learning.get(kind, ()) if name not in without), 0.0)
 
     def resource_rows(self) -> list[Row]:
         return [
@@ -64,9 +77,6 @@ class Site:
             visits = history.get(number, [])
             at_home = Visit(0, 0, self.location_number.get(agent.location, NONE), NONE, 0)
             last = max(reversed(visits), key=lambda v: (v.end, v.start == v.end), default=at_home)
-            factors = sorted(
-                (self.type_number[name], value) for name, value in agent.duration_factors.items()
-            )
             rows.append(
                 (
                     agent.speed,
@@ -77,13 +87,30 @@ class Site:
                     last.location,
                     last.type,
                     self._calendars.of_agent(agent),
-                    *append_rows(self.factors, factors),
+                    *self.add_paces(self._type_paces(agent)),
                     *changeovers[number],
                     *append_rows(self.shifts, self._strain_budgets(agent, visits)),
                     agent.kind == Agent.HUMAN,
                 )
             )
         return rows
+
+    def _type_paces(self, agent: Agent) -> Iterator[Row]:
+        factors = dict(agent.duration_factors)
+        spreads = {
+            each.type: (each.spread, each.shared_spread, each.learning) for each in agent.duration_spreads
+        }
+        for kind in sorted(factors.keys() | spreads.keys()):
+            yield self.type_number[kind], factors.get(kind, 1.0), *spreads.get(kind, (0.0, 0.0, 0.0))
+
+    def _learning_by_type(self) -> dict[str, list[tuple[float, str]]]:
+        """Each agent's, the most first."""
+        offers = defaultdict(list)
+        for agent in self._problem.agents:
+            for each in agent.duration_spreads:
+                if each.learning:
+                    offers[each.type].append((each.learning, agent.id))
+        return {kind: sorted(own, reverse=True) for kind, own in offers.items()}
 
     def _holders(self) -> dict[str, list[Row]]:
         holders: defaultdict[str, list[Row]] = defaultdict(list)

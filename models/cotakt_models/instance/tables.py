@@ -40,7 +40,7 @@ TASK = record(
     previous_start=TIME,  # NEVER if it had no previous assignment.
     due=REAL,
     weight=REAL,
-    learning=REAL,  # The most that any of its paces offers.
+    learning=REAL,  # The most that any agent would gain from it.
     type=INDEX,
     location=INDEX,
     job=INDEX,
@@ -75,7 +75,7 @@ AGENT = record(
     location=INDEX,
     last_type=INDEX,
     calendar=INDEX,
-    factors_from=INDEX,  # In `factors`, keyed by type.
+    factors_from=INDEX,  # In `factors`, keyed by type, and in `paces`.
     factors_to=INDEX,
     changeovers_from=INDEX,
     changeovers_to=INDEX,
@@ -92,7 +92,7 @@ CALENDAR = record(windows_from=INDEX, windows_to=INDEX)
 WINDOW = record(start=TIME, end=TIME)  # In order, and never touching.
 SHIFT = record(start=TIME, budget=TIME)  # The strain left after started work.
 FACTOR = record(key=TIME, factor=REAL)
-PACE = record(spread=REAL, shared_spread=REAL, learning=REAL)  # The rest of the first rows of `factors`.
+PACE = record(spread=REAL, shared_spread=REAL, learning=REAL)  # The rest of each row of `factors`.
 CHANGEOVER = record(key=TIME, duration=TIME)  # Keyed by `type_pair`.
 ROUTE = record(key=TIME, distance=REAL, delay=REAL)  # Keyed by `route_key`.
 

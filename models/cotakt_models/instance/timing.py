@@ -46,12 +46,17 @@ def find(table: Table, first: int, end: int, key: int) -> int:
 
 
 @rule
-def factor(instance: Instance, task: int, agent: int) -> float:
-    """The agent's multiplier of the task's standard time."""
+def pace_row(instance: Instance, task: int, agent: int) -> int:
+    """The row of `factors` and `paces` for the agent on this task, or else on its type, or NONE."""
     facts, worker = instance.tasks[task], instance.agents[agent]
     row = find(instance.factors, facts.paces_from, facts.paces_to, agent)
-    if row == NONE:
-        row = find(instance.factors, worker.factors_from, worker.factors_to, facts.type)
+    return find(instance.factors, worker.factors_from, worker.factors_to, facts.type) if row == NONE else row
+
+
+@rule
+def factor(instance: Instance, task: int, agent: int) -> float:
+    """The agent's multiplier of the task's standard time."""
+    row = pace_row(instance, task, agent)
     return 1.0 if row == NONE else float(instance.factors[row].factor)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from cotakt.v1 import Mode, Problem, Task
 from cotakt_models.instance.clock import Clock, Span, seconds
@@ -10,7 +11,6 @@ from cotakt_models.instance.tables import NEVER, NONE, append_rows
 from cotakt_models.instance.timing import nearest_second
 
 NO_ROWS = (0, 0)
-NO_PACES = (0.0, *NO_ROWS)
 UNPLANNED = (NEVER, *NO_ROWS, NONE)
 
 
@@ -23,13 +23,13 @@ class Work:
         self._crews: dict[tuple[Span, ...], Span] = {}
         self._named: dict[tuple[str, ...], Span] = {}
         self._seat_count = 0
+        self._most_learning = cache(site.most_learning)
         self.number: dict[str, int] = {}
         self.started: set[int] = set()
         self.history: defaultdict[int, list[Visit]] = defaultdict(list)
         self.modes: list[Row] = []
         self.seats: list[Span] = []
         self.claims: list[Row] = []
-        self.paces: list[Row] = []
         self.named_agents: list[int] = []
         self.job_releases: list[float] = []
         self.tasks = [self._task_row(number, task) for number, task in enumerate(problem.tasks)]
@@ -46,7 +46,7 @@ class Work:
         else:
             limits, modes = self._limits(task), [self._mode_row(mode, quantity) for mode in task.modes[:]]
         previous_start, *previous_choice = UNPLANNED if started else self._previous_assignment(task)
-        learning, *paces = self._paces(task) if task.paces else NO_PACES
+        learning, *paces = self._paces(task) if task.paces else (self._most_learning(task.type), 0, 0)
         crew_from = self._seat_count
         self._seat_count += max([mode[3] - mode[2] for mode in modes])
         return (
@@ -120,15 +120,11 @@ class Work:
         )
 
     def _paces(self, task: Task) -> tuple[float, int, int]:
-        """The most learning on offer, and the rows. Agents' own factors are added only after all tasks'."""
-        number = self._site.agent_number
-        paces = sorted(
-            [(number[p.agent], p.factor, p.spread, p.shared_spread, p.learning) for p in task.paces[:]]
-        )
-        self.paces += [pace[2:] for pace in paces]
-        return max([pace[4] for pace in paces]), *append_rows(
-            self._site.factors, [pace[:2] for pace in paces]
-        )
+        """The most learning on offer, and the range of the task's own paces."""
+        site, paces = self._site, task.paces[:]
+        rows = [(site.agent_number[p.agent], p.factor, p.spread, p.shared_spread, p.learning) for p in paces]
+        others = site.most_learning(task.type, without={pace.agent for pace in paces})
+        return max([others, *(row[4] for row in rows)]), *site.add_paces(rows)
 
     def _agents(self, ids: Iterable[str]) -> Span:
         names = tuple(ids)

@@ -111,6 +111,10 @@ class Estimator:
         tracks = self._knowledge.tracks
         return sorted((agent, kind) for agent, own in tracks.items() for kind in own if own[kind].jobs)
 
+    def types(self) -> set[str]:
+        """The types of task that have been learnt about."""
+        return {kind for (kind, _), team in self._knowledge.teams.items() if team.jobs}
+
     def export(self, agent: str) -> dict[str, Any]:
         """All that is held about one agent, as JSON values."""
         jobs = [entry.job for entry in self._recent if agent in entry.job.crew]

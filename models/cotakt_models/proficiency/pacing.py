@@ -1,162 +1,212 @@
-"""Writes what has been learnt into a problem, as the paces of its tasks."""
+"""Writes what has been learnt into a problem, as each agent's pace on each type of task."""
 
+import math
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
 
-from cotakt.v1 import Agent, Assignment, Mode, Problem, Task
+from cotakt.v1 import Assignment, Mode, Pace, Problem, Task
 from cotakt_models.proficiency.estimator import Estimator
 from cotakt_models.proficiency.outlook import Outlook
-from cotakt_models.validation.limits import MAX_FACTOR, MAX_LEARNING, MAX_SPREAD
+from cotakt_models.proficiency.staffing import Crew, Seat, Staff, crew_of
+from cotakt_models.validation.audit import NANOS, nanoseconds
+from cotakt_models.validation.limits import MAX_DURATION, MAX_FACTOR, MAX_LEARNING, MAX_SPREAD
 
-Practice = Counter[tuple[str, str]]  # By agent and type.
+Practice = Mapping[str, int]  # By agent, the tasks of one type that a plan has given it so far.
 CLOSE = 0.01  # Paces that differ by less than this share count as the same.
 EXACT_PRACTICE = 32  # Past it the curve is so flat that neighbouring repetitions share one estimate.
+MOST_TASK_PACES = 20_000  # Past so many, a task lists the practice of its own crew alone.
 
 
-class _Candidate:
-    """One agent on tasks of one type that have the same crews."""
+class _Leader:
+    """One agent who sets the pace on one type of task."""
 
-    def __init__(self, agent: str, outlook: Outlook, standard: float, per_unit: float, spreads: bool) -> None:
-        self._spreads = spreads
-        self.agent, self._outlook, self._standard = agent, outlook, standard
+    def __init__(
+        self, agent: str, outlook: Outlook, size: tuple[float, float], longest: float, explores: bool
+    ) -> None:
+        self._agent, self._outlook, self._explores = agent, outlook, explores
+        self._standard, per_unit = size
         # Learnt seconds are set against the typical task, so that a larger one still takes longer.
         self._scale = 1.0 if outlook.relative else 1 / per_unit
-        self.entry = cache(self._entry)
+        self._most = MAX_DURATION / (longest + 1)  # So that no task becomes too long to plan.
+        self._paces: dict[int, Pace] = {}
 
-    def factor(self, ahead: int) -> float:
-        return Task.FromString(self.entry(ahead)).paces[0].factor
+    def pace(self, ahead: int) -> Pace:
+        """After so many more tasks of the type."""
+        if ahead > EXACT_PRACTICE:
+            ahead -= ahead % (1 << ahead.bit_length() - 4)
+        if ahead not in self._paces:
+            estimate = self._outlook.estimate(ahead)
+            factor = min(_factor(estimate.median * self._scale), max(1.0, self._most))
+            learning = self._outlook.learning(ahead) * factor * self._standard if self._explores else 0.0
+            self._paces[ahead] = Pace(
+                agent=self._agent,
+                factor=factor,
+                spread=min(round(estimate.spread, 3), MAX_SPREAD),
+                shared_spread=min(round(estimate.shared_spread, 3), MAX_SPREAD),
+                learning=min(round(learning, 1), MAX_LEARNING),
+            )
+        return self._paces[ahead]
 
-    def _entry(self, ahead: int) -> bytes:
-        """A task with just this pace, serialised: merging these is many times quicker than adding paces."""
-        if ahead > EXACT_PRACTICE and (coarse := ahead - ahead % (1 << ahead.bit_length() - 4)) != ahead:
-            return self.entry(coarse)
-        estimate = self._outlook.estimate(ahead)
-        factor = min(max(float(f"{estimate.median * self._scale:.4g}"), 1 / MAX_FACTOR), MAX_FACTOR)
-        task = Task()
-        task.paces.add(
-            agent=self.agent,
-            factor=factor,
-            spread=min(round(estimate.spread, 3), MAX_SPREAD),
-            shared_spread=min(round(estimate.shared_spread, 3), MAX_SPREAD),
-            learning=min(round(self._outlook.learning(ahead) * factor * self._standard, 1), MAX_LEARNING),
-        )
-        if not self._spreads:
-            task.paces[0].spread = task.paces[0].shared_spread = 0
-        return task.SerializeToString()
-
-
-class _Slot(NamedTuple):
-    """A task that has not started."""
-
-    position: int
-    type: str
-    candidates: dict[str, _Candidate]
+    def gains(self, ahead: int) -> bool:
+        """Whether so much practice changes its pace, or the worth of more."""
+        if self._explores or not self._outlook.is_learning:
+            return self._explores
+        return any(not _is_close(self.pace(0), self.pace(count)) for count in {min(ahead, 3), ahead})
 
 
 class Pacer:
     """Gives a pace to each agent that may do an unstarted task, where its type has a history.
 
-    Paces that the problem states are kept. So is a duration factor, for an agent that is new to the type.
-    Without `spreads`, a solve does not spend time on the plan's risk.
+    Paces that tasks state are kept. So is a duration factor, for an agent that is new to the type.
+
+    Args:
+        spreads: Without them, a solve does not spend time on the plan's risk.
+        unlearnt: The agents that get no learnt pace, not even their team's.
     """
 
-    def __init__(self, problem: Problem, estimator: Estimator, *, spreads: bool = True) -> None:
-        self._spreads = spreads
-        self._problem, self._agents = problem, {agent.id: agent for agent in problem.agents}
-        self._holders: defaultdict[str, list[str]] = defaultdict(list)
-        for agent in problem.agents:
-            for skill in {*agent.skills, *(certificate.skill for certificate in agent.certificates)}:
-                self._holders[skill].append(agent.id)
-        self._estimator, self._outlook = estimator, cache(self._find_outlook)
-        alike = defaultdict(list)
-        for index, task in enumerate(problem.tasks):
-            if not task.HasField("progress"):
-                alike[task.type, *map(_crew_key, task.modes)].append((index, task))
-        self._slots: dict[str, _Slot] = {}
-        for members in alike.values():
-            candidates = self._candidates([task for _, task in members])
-            for index, task in members:
-                stated = {pace.agent for pace in task.paces}
-                own = {a: c for a, c in candidates.items() if a not in stated} if stated else candidates
-                self._slots[task.id] = _Slot(index, task.type, own)
+    def __init__(
+        self, problem: Problem, estimator: Estimator, *, spreads: bool = True, unlearnt: Container[str] = ()
+    ) -> None:
+        self._problem, self._spreads = problem, spreads
+        self._staff = Staff(problem.agents, estimator, problem.start_time.seconds, unlearnt)
+        self._tasks: defaultdict[str, list[Task]] = defaultdict(list)  # By type, those not yet started.
+        known = estimator.types()
+        for task in problem.tasks:
+            if task.type in known and not task.HasField("progress"):
+                self._tasks[task.type].append(task)
+        self._leaders: dict[str, dict[str, _Leader]] = {}  # By type, then by agent.
+        self._followers: dict[str, set[str]] = {}
+        for kind, tasks in self._tasks.items():
+            self._staff_type(kind, tasks)
+        self._learners = cache(self._find_learners)
+
+    @property
+    def counts_practice(self) -> bool:
+        """Whether the order of a plan can change any pace."""
+        return any(map(self._learners, self._leaders))
+
+    def typical_factor(self) -> float | None:
+        """The median over the tasks that have learnt paces, of the median pace on each."""
+        by_type = [
+            [statistics.median(each.pace(0).factor for each in leaders.values())] * len(self._tasks[kind])
+            for kind, leaders in self._leaders.items()
+        ]
+        return statistics.median(factor for factors in by_type for factor in factors) if by_type else None
 
     def effective(self, plan: Sequence[Assignment] = ()) -> Problem:
-        """The problem with paces that count, for each task, the practice that the plan gives before it."""
-        problem, nothing = Problem(), Practice()
+        """A copy of the problem with today's paces, and on each task those that the plan's practice gives."""
+        problem = Problem()
         problem.CopyFrom(self._problem)
-
-        def add_paces(slot: _Slot, practice: Practice) -> None:
-            entries = [
-                each.entry(practice.get((each.agent, slot.type), 0)) for each in slot.candidates.values()
-            ]
-            problem.tasks[slot.position].MergeFromString(b"".join(entries))
-
-        for slot, _, practice in self._walk(plan):
-            add_paces(slot, practice)
-        for name in self._slots.keys() - {assignment.task for assignment in plan}:
-            add_paces(self._slots[name], nothing)
+        self.write(problem)
+        if plan and self.counts_practice:
+            tasks = {task.id: task for task in problem.tasks}
+            count = sum(len(self._learners(kind)) * len(self._tasks[kind]) for kind in self._leaders)
+            for kind, assignment, practice in self._walk(plan):
+                task, learners = tasks[assignment.task], self._learners(kind)
+                stated = {pace.agent for pace in task.paces}
+                for name in assignment.agents if count > MOST_TASK_PACES else practice:
+                    if name in practice and name not in stated:
+                        task.paces.append(learners[name].pace(practice[name]))
         return problem
 
-    def agrees(self, plan: Sequence[Assignment], assumed: Sequence[Assignment]) -> bool:
-        """Whether the plan's crews have the practice that they were given in `effective(assumed)`."""
-        crews = {assignment.task: assignment.agents for assignment in plan}
-        given = {
-            (assignment.task, agent): practice[agent, slot.type]
-            for slot, assignment, practice in self._walk(assumed)
-            for agent in crews.get(assignment.task, ())
+    def write(self, problem: Problem) -> None:
+        """Puts today's paces into the agents of a problem, which may be the pacer's own."""
+        agents = {agent.id: agent for agent in problem.agents}
+        spreads = {
+            (each.id, spread.type): spread for each in problem.agents for spread in each.duration_spreads
         }
+        for kind, leaders in self._leaders.items():
+            for name, leader in leaders.items():
+                pace, agent = leader.pace(0), agents[name]
+                agent.duration_factors[kind] = pace.factor
+                if self._spreads or pace.learning:
+                    entry = spreads.get((name, kind)) or agent.duration_spreads.add(type=kind)
+                    entry.learning = pace.learning
+                    if self._spreads:
+                        entry.spread, entry.shared_spread = pace.spread, pace.shared_spread
+            if followers := self._followers[kind]:
+                # The slowest member sets a crew's time, so followers must be quicker than any leader ever is.
+                quickest = min(
+                    _low(each.pace(n)) for each in leaders.values() for n in self._extremes(kind, each)
+                )
+                for name in followers:
+                    agents[name].duration_factors[kind] = quickest
+
+    def agrees(self, plan: Sequence[Assignment], assumed: Sequence[Assignment]) -> bool:
+        """Whether the plan's crews have the paces that they were given in `effective(assumed)`."""
+        problem = self.effective(assumed)
+        given = {(task.id, pace.agent): pace for task in problem.tasks for pace in task.paces}
+        stated = {(task.id, pace.agent) for task in self._problem.tasks for pace in task.paces}
         return all(
-            abs(
-                each.factor(practice[agent, slot.type]) / each.factor(given.get((assignment.task, agent), 0))
-                - 1
-            )
-            < CLOSE
-            for slot, assignment, practice in self._walk(plan)
-            for agent in assignment.agents
-            if (each := slot.candidates.get(agent))
+            _is_close(each.pace(practice.get(name, 0)), given.get((assignment.task, name)) or each.pace(0))
+            for kind, assignment, practice in self._walk(plan)
+            for name in assignment.agents
+            if (each := self._learners(kind).get(name)) and (assignment.task, name) not in stated
         )
 
-    def _walk(self, plan: Iterable[Assignment]) -> Iterator[tuple[_Slot, Assignment, Practice]]:
-        """The unstarted tasks by start, each with the practice so far."""
-        practice = Practice()
+    def _walk(self, plan: Iterable[Assignment]) -> Iterator[tuple[str, Assignment, Practice]]:
+        """The tasks that have learners by start, each with its type and the practice on that so far."""
+        kinds = {
+            task.id: kind for kind in self._leaders if self._learners(kind) for task in self._tasks[kind]
+        }
+        practice: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for assignment in sorted(plan, key=lambda each: each.start_time.seconds):
-            if slot := self._slots.get(assignment.task):
-                yield slot, assignment, practice
-                for agent in assignment.agents if assignment.end_time != assignment.start_time else ():
-                    practice[agent, slot.type] += 1
+            if (kind := kinds.get(assignment.task)) is not None:
+                yield kind, assignment, practice[kind]
+                if assignment.end_time != assignment.start_time:
+                    practice[kind].update(name for name in assignment.agents if name in self._learners(kind))
 
-    def _candidates(self, tasks: list[Task]) -> dict[str, _Candidate]:
+    def _extremes(self, kind: str, leader: _Leader) -> tuple[int, ...]:
+        return (0, len(self._tasks[kind])) if leader.gains(len(self._tasks[kind])) else (0,)
+
+    def _find_learners(self, kind: str) -> dict[str, _Leader]:
+        most = len(self._tasks[kind]) - 1
+        return {name: each for name, each in self._leaders[kind].items() if most and each.gains(most)}
+
+    def _staff_type(self, kind: str, tasks: list[Task]) -> None:
         """An agent that fits several modes is measured against the first."""
-        candidates: dict[str, _Candidate] = {}
-        for number, mode in enumerate(tasks[0].modes):
-            names = [
-                n for role in mode.crew for n in ([role.agent] if role.agent else self._holders[role.skill])
-            ]
-            known = {n: o for n in names if n not in candidates and (o := self._outlook(n, tasks[0].type))}
-            sizes = [size for task in tasks if known and (size := _size(task, task.modes[number]))[0]]
-            if sizes:
-                standard, per_unit = map(statistics.median, zip(*sizes, strict=True))
-                candidates |= {
-                    n: _Candidate(n, outlook, standard, per_unit, self._spreads)
-                    for n, outlook in known.items()
-                }
-        return candidates
+        modes: defaultdict[tuple[int, Crew], list[tuple[float, float]]] = defaultdict(list)
+        for task in tasks:
+            for number, mode in enumerate(task.modes[:]):
+                modes[number, crew_of(mode)].append(_size(task, mode))
+        outlooks, followers = self._staff.roles(kind, dict.fromkeys(crew for _, crew in modes))
+        explores, sizes = self._problem.objective.exploration > 0, dict.fromkeys(outlooks, (0.0, 0.0))
+        if explores or not all(outlook.relative for outlook in outlooks.values()):
+            by_seat: defaultdict[tuple[int, Seat], list[tuple[float, float]]] = defaultdict(list)
+            for (number, crew), members in modes.items():
+                timed = [size for size in members if size[0]]
+                for seat in crew if timed else ():
+                    by_seat[number, seat] += timed
+            sizes = {}
+            for (_, seat), timed in sorted(by_seat.items(), key=lambda each: (each[0][0], -len(each[1]))):
+                standard, per_unit = map(statistics.median, zip(*timed, strict=True))
+                sizes = dict.fromkeys(self._staff.pool(seat), (standard, per_unit)) | sizes
+        longest = max(max(members)[0] for members in modes.values())
+        leaders = {
+            name: _Leader(name, each, sizes[name], longest, explores)
+            for name, each in outlooks.items()
+            if name in sizes
+        }
+        if leaders:
+            self._leaders[kind], self._followers[kind] = leaders, followers
 
-    def _find_outlook(self, name: str, kind: str) -> Outlook | None:
-        agent, now = self._agents[name], self._problem.start_time.seconds
-        outlook = self._estimator.outlook(name, kind, now=now, robot=agent.kind == Agent.ROBOT)
-        return outlook if outlook and (outlook.jobs or kind not in agent.duration_factors) else None
+
+def _factor(value: float) -> float:
+    return min(max(float(f"{value:.4g}"), 1 / MAX_FACTOR), MAX_FACTOR)
 
 
-def _crew_key(mode: Mode) -> tuple[tuple[str, str], ...]:
-    return tuple([(role.agent, role.skill) for role in mode.crew])
+def _low(pace: Pace) -> float:
+    return _factor(pace.factor * math.exp(-2 * pace.spread))
+
+
+def _is_close(one: Pace, other: Pace) -> bool:
+    return abs(one.factor / other.factor - 1) < CLOSE
 
 
 def _size(task: Task, mode: Mode) -> tuple[float, float]:
     """The standard time, and that per unit."""
     quantity = task.quantity if task.HasField("quantity") else 1
-    standard = (mode.duration.ToNanoseconds() + quantity * mode.unit_duration.ToNanoseconds()) / 1e9
+    standard = (nanoseconds(mode.duration) + quantity * nanoseconds(mode.unit_duration)) / NANOS
     return standard, standard / max(quantity, 1)

@@ -1,8 +1,8 @@
 """Checks the people and robots."""
 
-from cotakt.v1 import Agent, Certificate, Problem
+from cotakt.v1 import Agent, Certificate, DurationSpread, Pace, Problem
 from cotakt_models.validation.audit import Audit
-from cotakt_models.validation.limits import MAX_FACTOR, MAX_STRAIN
+from cotakt_models.validation.limits import MAX_FACTOR, MAX_LEARNING, MAX_SPREAD, MAX_STRAIN
 from cotakt_models.validation.suggestions import quote
 
 
@@ -24,8 +24,25 @@ def _check_agent(audit: Audit, agent: Agent) -> None:
     for task_type, factor in sorted(agent.duration_factors.items()):
         if not 0 < factor <= MAX_FACTOR:
             audit.factor(f"duration_factors[{quote(task_type)}]", factor)
+    if spreads := agent.duration_spreads[:]:
+        audit.each("duration_spreads", spreads, check_spread)
+        first: dict[str, int] = {}
+        for index, spread in enumerate(spreads):
+            if first.setdefault(spread.type, index) != index:
+                audit.refuse(
+                    f"duration_spreads[{index}].type", f"{quote(spread.type)} is listed twice; keep one"
+                )
     _check_skills(audit, agent)
     _check_strain_limit(audit, agent)
+
+
+def check_spread(audit: Audit, pace: Pace | DurationSpread) -> None:
+    if spread := pace.spread:
+        audit.number("spread", spread, 0, MAX_SPREAD)
+    if shared := pace.shared_spread:
+        audit.number("shared_spread", shared, 0, max(0, spread))
+    if learning := pace.learning:
+        audit.number("learning", learning, 0, MAX_LEARNING)
 
 
 def _check_skills(audit: Audit, agent: Agent) -> None:

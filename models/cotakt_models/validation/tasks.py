@@ -1,8 +1,9 @@
 """Checks the tasks."""
 
 from cotakt.v1 import Pace, Problem, Task
+from cotakt_models.validation.agents import check_spread
 from cotakt_models.validation.audit import Audit, nanoseconds
-from cotakt_models.validation.limits import MAX_LEARNING, MAX_SPREAD, MAX_WEIGHT
+from cotakt_models.validation.limits import MAX_WEIGHT
 from cotakt_models.validation.modes import ModeChecks
 
 
@@ -43,12 +44,7 @@ def _check_fields(audit: Audit, task: Task) -> None:
 
 def _check_pace(audit: Audit, pace: Pace) -> None:
     audit.factor("factor", pace.factor)
-    if spread := pace.spread:
-        audit.number("spread", spread, 0, MAX_SPREAD)
-    if shared := pace.shared_spread:
-        audit.number("shared_spread", shared, 0, max(0, spread))
-    if learning := pace.learning:
-        audit.number("learning", learning, 0, MAX_LEARNING)
+    check_spread(audit, pace)
 
 
 def _check_times(audit: Audit, task: Task) -> None:

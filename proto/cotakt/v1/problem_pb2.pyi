@@ -44,7 +44,7 @@ class Problem(_message.Message):
     def __init__(self, name: _Optional[str] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., tasks: _Optional[_Iterable[_Union[Task, _Mapping]]] = ..., links: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., resources: _Optional[_Iterable[_Union[Resource, _Mapping]]] = ..., locations: _Optional[_Iterable[_Union[Location, _Mapping]]] = ..., objective: _Optional[_Union[Objective, _Mapping]] = ..., time_zone: _Optional[str] = ..., shift_patterns: _Optional[_Iterable[_Union[ShiftPattern, _Mapping]]] = ..., changeovers: _Optional[_Iterable[_Union[Changeover, _Mapping]]] = ..., routes: _Optional[_Iterable[_Union[Route, _Mapping]]] = ..., previous_assignments: _Optional[_Iterable[_Union[Assignment, _Mapping]]] = ..., deadline_confidence: _Optional[float] = ...) -> None: ...
 
 class Agent(_message.Message):
-    __slots__ = ("id", "kind", "skills", "availability", "duration_factors", "location", "speed", "changeover", "shift_pattern", "absences", "certificates", "strain_limit")
+    __slots__ = ("id", "kind", "skills", "availability", "duration_factors", "location", "speed", "changeover", "shift_pattern", "absences", "certificates", "strain_limit", "duration_spreads")
     class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         KIND_UNSPECIFIED: _ClassVar[Agent.Kind]
@@ -72,6 +72,7 @@ class Agent(_message.Message):
     ABSENCES_FIELD_NUMBER: _ClassVar[int]
     CERTIFICATES_FIELD_NUMBER: _ClassVar[int]
     STRAIN_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    DURATION_SPREADS_FIELD_NUMBER: _ClassVar[int]
     id: str
     kind: Agent.Kind
     skills: _containers.RepeatedScalarFieldContainer[str]
@@ -84,7 +85,20 @@ class Agent(_message.Message):
     absences: _containers.RepeatedCompositeFieldContainer[TimeWindow]
     certificates: _containers.RepeatedCompositeFieldContainer[Certificate]
     strain_limit: float
-    def __init__(self, id: _Optional[str] = ..., kind: _Optional[_Union[Agent.Kind, str]] = ..., skills: _Optional[_Iterable[str]] = ..., availability: _Optional[_Iterable[_Union[TimeWindow, _Mapping]]] = ..., duration_factors: _Optional[_Mapping[str, float]] = ..., location: _Optional[str] = ..., speed: _Optional[float] = ..., changeover: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., shift_pattern: _Optional[str] = ..., absences: _Optional[_Iterable[_Union[TimeWindow, _Mapping]]] = ..., certificates: _Optional[_Iterable[_Union[Certificate, _Mapping]]] = ..., strain_limit: _Optional[float] = ...) -> None: ...
+    duration_spreads: _containers.RepeatedCompositeFieldContainer[DurationSpread]
+    def __init__(self, id: _Optional[str] = ..., kind: _Optional[_Union[Agent.Kind, str]] = ..., skills: _Optional[_Iterable[str]] = ..., availability: _Optional[_Iterable[_Union[TimeWindow, _Mapping]]] = ..., duration_factors: _Optional[_Mapping[str, float]] = ..., location: _Optional[str] = ..., speed: _Optional[float] = ..., changeover: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., shift_pattern: _Optional[str] = ..., absences: _Optional[_Iterable[_Union[TimeWindow, _Mapping]]] = ..., certificates: _Optional[_Iterable[_Union[Certificate, _Mapping]]] = ..., strain_limit: _Optional[float] = ..., duration_spreads: _Optional[_Iterable[_Union[DurationSpread, _Mapping]]] = ...) -> None: ...
+
+class DurationSpread(_message.Message):
+    __slots__ = ("type", "spread", "shared_spread", "learning")
+    TYPE_FIELD_NUMBER: _ClassVar[int]
+    SPREAD_FIELD_NUMBER: _ClassVar[int]
+    SHARED_SPREAD_FIELD_NUMBER: _ClassVar[int]
+    LEARNING_FIELD_NUMBER: _ClassVar[int]
+    type: str
+    spread: float
+    shared_spread: float
+    learning: float
+    def __init__(self, type: _Optional[str] = ..., spread: _Optional[float] = ..., shared_spread: _Optional[float] = ..., learning: _Optional[float] = ...) -> None: ...
 
 class TimeWindow(_message.Message):
     __slots__ = ("start_time", "end_time")

@@ -30,6 +30,7 @@ class AgentFacts:
         self.skills = frozenset(agent.skills)
         self.certificates = _certified_periods(agent)
         self.factors = dict(agent.duration_factors)
+        self.learning = {each.type: each.learning for each in agent.duration_spreads if each.learning}
         self.strain_limit = (
             round(agent.strain_limit * STRAIN_SCALE) if agent.HasField("strain_limit") else None
         )

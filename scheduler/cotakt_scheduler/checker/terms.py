@@ -21,7 +21,7 @@ def measure(facts: Facts, planned: list[Work], routes: dict[AgentFacts, list[Wor
         strain=strain / STRAIN_SCALE,
         reassignment=reassignment,
         displacement=displacement,
-        exploration=sum([_forgone(work) for work in planned if work.task.paces]),
+        exploration=_learning_forgone(facts, planned),
     )
 
 
@@ -50,11 +50,22 @@ def _flow_time(facts: Facts, everything: list[Work]) -> float:
     return sum([ends[job] - release for job, release in releases.items()])
 
 
-def _forgone(work: Work) -> float:
-    """The most learning on offer, less the most in the crew."""
-    offers = {pace.agent: learning for pace in work.task.message.paces[:] if (learning := pace.learning)}
-    gained = max([offers.get(agent.id, 0.0) for agent in work.crew], default=0.0)
-    return max(offers.values(), default=0.0) - gained
+def _learning_forgone(facts: Facts, planned: list[Work]) -> float:
+    """For each task, the most learning on offer, less the most in the crew."""
+    by_type: dict[str, dict[str, float]] = {}
+    for agent in facts.agents.values():
+        for kind, learning in agent.learning.items():
+            by_type.setdefault(kind, {})[agent.id] = learning
+    total = 0.0
+    for work in planned:
+        offers = by_type.get(work.task.type)
+        if work.task.paces:
+            offers = (offers or {}) | {pace.agent: pace.learning for pace in work.task.message.paces[:]}
+        if offers:
+            total += max(offers.values()) - max(
+                [offers.get(agent.id, 0.0) for agent in work.crew], default=0.0
+            )
+    return total
 
 
 def _change(facts: Facts, planned: list[Work]) -> tuple[int, int]:

@@ -9,7 +9,8 @@ from typing import Any
 
 from ortools.sat.python.cp_model import IntVar, LinearExpr, LinearExprT
 
-from cotakt_models.instance import NEVER, STRAIN_UNITS
+from cotakt_models.instance import NEVER, NONE, STRAIN_UNITS
+from cotakt_models.instance.timing import pace_row
 from cotakt_scheduler.cpsat.model import Model
 from cotakt_scheduler.cpsat.variables import StartedTask, TaskVariables
 
@@ -142,12 +143,11 @@ class Objective:
         """Each step down from the most learning on offer is paid unless someone above it is in the crew."""
         instance = self._model.instance
         for task in self._model.each(self._model.unstarted):
-            rows = slice(task.row.paces_from, task.row.paces_to)
             learners: defaultdict[Fraction, list[IntVar]] = defaultdict(list)
-            for agent, learning in zip(
-                instance.factors["key"][rows], instance.paces["learning"][rows], strict=True
-            ):
-                learners[exact(float(learning))] += [task.seated[agent]] if agent in task.seated else []
+            learners[exact(float(task.row.learning))] = []
+            for agent, seated in task.seated.items():
+                if (row := pace_row(instance, task.number, agent)) != NONE:
+                    learners[exact(float(instance.paces[row].learning))].append(seated)
             reached_above: list[Any] = []
             for level, below in pairwise(sorted({*learners, Fraction()}, reverse=True)):
                 missed = self._sat.new_bool_var("")

@@ -10,6 +10,7 @@ from cotakt_models.instance.timing import (
     find,
     nearest_second,
     open_window,
+    pace_row,
     set_up_by,
     travel,
 )
@@ -63,7 +64,7 @@ def _prepare(script: Script) -> None:
             place.changeover = changeover(instance, agent, worker.last_type, facts.type)
             worker.location, worker.last_type = facts.location, facts.type
             place.factor = factor(instance, task, agent)
-            row = find(instance.factors, facts.paces_from, facts.paces_to, agent)
+            row = pace_row(instance, task, agent)
             if row != NONE:
                 place.shared = instance.paces[row].shared_spread
                 place.own = math.sqrt(max(0.0, instance.paces[row].spread ** 2 - place.shared**2))
@@ -123,10 +124,11 @@ def _reset(script: Script, dice: Dice) -> None:
 @inlined
 def _work(script: Script, step: Record, dice: Dice, as_planned: bool) -> int:
     slowest = 0.0 if step.places_from < step.places_to else 1.0
+    difficulty = 0.0 if as_planned else _normal(script, dice)  # A hard task is hard for all of its crew.
     for number in range(step.places_from, step.places_to):
         place, luck = script.places[number], 1.0
         if (place.own or place.shared) and not as_planned:
-            luck = math.exp(place.shared * script.habits[place.habit] + place.own * _normal(script, dice))
+            luck = math.exp(place.shared * script.habits[place.habit] + place.own * difficulty)
         slowest = max(slowest, place.factor * luck)
     return max(1, nearest_second(script.instance.modes[step.mode].standard * slowest))
 

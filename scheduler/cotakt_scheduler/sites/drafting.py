@@ -11,7 +11,7 @@ from cotakt_scheduler.collection import collection_paused
 from cotakt_scheduler.sites.floor import Floor
 from cotakt_scheduler.sites.forecasting import expected_end
 from cotakt_scheduler.sites.journal import AGENT, TASK, Subject
-from cotakt_scheduler.sites.parts import restricted, tied_to
+from cotakt_scheduler.sites.parts import agents_for, restricted, tied_to
 from cotakt_scheduler.sites.plans import Plan
 from cotakt_scheduler.sites.promises import AS_REPLAYED, Signs
 from cotakt_scheduler.sites.state import SiteState
@@ -74,14 +74,17 @@ def draft(state: SiteState, now: int, basis: Draft | None = None) -> Draft:
     if basis and _is_in_parts(state, basis):
         names = tied_to(_news(problem, state, basis), tasks, state.floor)
         if len(names) <= _LARGEST_PART * len(tasks):
-            part = _paced(restricted(problem, names), state)
-            paced = {task.id: task for source in (basis.problem, part) for task in source.tasks}
-            for waiting in problem.tasks:
-                if not waiting.HasField("progress"):
-                    waiting.CopyFrom(paced[waiting.id])
-    whole = _paced(problem, state) if part is None else problem
+            _add_paces(part := restricted(problem, names), state)
+            replanned = agents_for((tasks[name] for name in names), state.floor)
+            for agent, new, old in zip(problem.agents, part.agents, basis.problem.agents, strict=True):
+                source = new if agent.id in replanned else old
+                agent.duration_factors.update(source.duration_factors)
+                del agent.duration_spreads[:]
+                agent.duration_spreads.extend(source.duration_spreads)
+    if part is None:
+        _add_paces(problem, state)
     return Draft(
-        whole,
+        problem,
         state.revision,
         state.floor,
         dict(state.open),
@@ -229,18 +232,11 @@ def _has_known_crew(started: TaskState, link: Link, state: SiteState, warnings: 
     return known
 
 
-def _paced(problem: Problem, state: SiteState) -> Problem:
-    """With learnt paces. Those who opted out get none, not even their team's.
+def _add_paces(problem: Problem, state: SiteState) -> None:
+    """Gives the agents their learnt paces. Those who opted out get none, not even their team's.
 
     They are today's paces. With the practice that a plan gives, the next repair would find other lengths
     than that plan was fitted to, and spoil it though nothing had happened.
     """
-    if not state.estimator.pairs():
-        return problem
-    paced = Pacer(problem, state.estimator, spreads=bool(problem.deadline_confidence)).effective()
-    if unlearnt := state.floor.unlearnt:
-        for task, plain in zip(paced.tasks, problem.tasks, strict=True):
-            for index in reversed(range(len(plain.paces), len(task.paces))):
-                if task.paces[index].agent in unlearnt:
-                    del task.paces[index]
-    return paced
+    spreads, unlearnt = bool(problem.deadline_confidence), state.floor.unlearnt
+    Pacer(problem, state.estimator, spreads=spreads, unlearnt=unlearnt).write(problem)

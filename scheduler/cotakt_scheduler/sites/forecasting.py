@@ -18,7 +18,7 @@ def expected_end(state: TaskState, floor: Floor, estimator: Estimator, now: int,
     """When started work should end."""
     attempt = state.attempt
     assert attempt
-    factor = max((_factor(state, name, floor, estimator) for name in attempt.crew), default=1.0)
+    factor = _factor(state, floor, estimator)
     since, needed = attempt.start, state.standard_time() * factor
     if attempt.counted_at and (per_unit := nanoseconds(state.mode.unit_duration) / NANOS):
         since, needed = attempt.counted_at, state.units_left() * per_unit * factor
@@ -49,11 +49,22 @@ def _overrun(state: TaskState, name: str, floor: Floor, estimator: Estimator) ->
     return min(max(share, _LEAST_OVERRUN), _MOST_OVERRUN)
 
 
-def _factor(state: TaskState, name: str, floor: Floor, estimator: Estimator) -> float:
-    """The agent's pace, from the same sources in the same order as for unstarted tasks."""
-    for pace in state.task.paces:
-        if pace.agent == name:
-            return pace.factor
-    stated = floor.agents[name].duration_factors.get(state.task.type) if name in floor.agents else None
-    outlook = estimator.outlook(name, state.task.type, robot=name in floor.robots)
-    return outlook.estimate().median if outlook and (outlook.jobs or not stated) else stated or 1.0
+def _factor(state: TaskState, floor: Floor, estimator: Estimator) -> float:
+    """The crew's pace: the slowest that is stated or on record, and for a crew of newcomers their team's."""
+    on_task = {pace.agent: pace.factor for pace in state.task.paces}
+    known, newcomers, recorded = [], [], False
+    for name in state.crew:
+        stated = floor.agents[name].duration_factors.get(state.task.type) if name in floor.agents else None
+        outlook = estimator.outlook(name, state.task.type, robot=name in floor.robots)
+        if name in on_task:
+            known.append(on_task[name])
+        elif outlook and outlook.jobs:
+            known.append(outlook.estimate().median)
+            recorded = True
+        elif stated or name in floor.unlearnt:
+            known.append(stated or 1.0)
+        else:
+            newcomers.append(outlook.estimate().median if outlook else None)
+    if newcomers and not recorded:
+        known.append(max(filter(None, newcomers), default=1.0))
+    return max(known, default=1.0)

@@ -30,6 +30,13 @@ def tied_to(news: Iterable[Subject], tasks: Mapping[str, TaskState], floor: Floo
     return found
 
 
+def agents_for(tasks: Iterable[TaskState], floor: Floor) -> set[str]:
+    """The agents who may do any of these tasks."""
+    needs = set[Subject]().union(*(task.needs() for task in tasks))
+    named = {name for kind, name in needs if kind == AGENT}
+    return named | {agent for agent, skill in floor.qualifications if (SKILL, skill) in needs}
+
+
 def restricted(problem: Problem, names: Container[str]) -> Problem:
     """The problem with only these tasks."""
     part = Problem()

@@ -56,8 +56,8 @@ def erased(state: SiteState, agent: str) -> bytes:
             stored.events[index] = event.SerializeToString()
             stored.scrubbed_events.append(fact.id)
     for entry in stored.site.definition.agents:
-        if entry.id == agent and entry.duration_factors:
-            entry.ClearField("duration_factors")
+        if entry.id == agent and (entry.duration_factors or entry.duration_spreads):
+            _clear_paces(entry)
             stored.site.etag = etag_after("", Site(etag=stored.site.etag))
     stored.site.revision += 1
     # Planned lengths show the pace too. The agent's tasks are unplaced until the next plan.
@@ -78,7 +78,7 @@ def erased(state: SiteState, agent: str) -> bytes:
 def hide_paces(site: Site) -> None:
     for agent in site.definition.agents:
         if agent.kind == Agent.HUMAN:
-            agent.ClearField("duration_factors")
+            _clear_paces(agent)
 
 
 def keep_paces(agents: list[Agent], state: SiteState) -> None:
@@ -90,6 +90,13 @@ def keep_paces(agents: list[Agent], state: SiteState) -> None:
                 raise InputError([Fault(f"definition.agents[{index}].kind", cause)])
             if not agent.duration_factors:
                 agent.duration_factors.update(old.duration_factors)
+            if not agent.duration_spreads:
+                agent.duration_spreads.extend(old.duration_spreads)
+
+
+def _clear_paces(agent: Agent) -> None:
+    agent.ClearField("duration_factors")
+    agent.ClearField("duration_spreads")
 
 
 def _scrubbed(fact: Fact, agent: str, past: set[str], state: SiteState) -> Event | None:

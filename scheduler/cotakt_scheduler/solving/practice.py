@@ -20,6 +20,7 @@ from cotakt_scheduler.solving.slack import secure
 DRAFT_SHARE, MAIN_SHARE = 0.25, 0.85  # Of the budget that is left.
 # A round takes this many times as long as writing its paces, before any search. Three need room for more.
 ROUND_COST, ROUNDS_NEEDED = 2.5, 4.0
+FAR_FROM_STANDARD = 1.25
 _log = logging.getLogger("cotakt")
 
 
@@ -41,12 +42,17 @@ def plan_with(attempts: Attempts, problem: Problem, estimator: Estimator, budget
     instance = compile_problem(effective)
     overhead = ROUND_COST * (time.monotonic() - began) + risk.seconds_to_assess(instance)
     _warn_of_strangers(problem, estimator)
+    if (factor := pacer.typical_factor()) and not 1 / FAR_FROM_STANDARD < factor < FAR_FROM_STANDARD:
+        _log.warning(
+            "The history's times are about %.2g of the problem's own. Check that both measure the same work.",
+            factor,
+        )
 
     def less(rounds: float, share: float = 1.0) -> Budget:
         """A share of the budget, after keeping back the overhead of so many rounds."""
         return budget.part(share, most_seconds=max(0.0, budget.seconds - rounds * overhead))
 
-    if effective == problem:
+    if not pacer.counts_practice:
         return _reported(secure(_naming(attempts, effective), effective, instance, less(0.5)))
     if budget.moves is None and budget.seconds < ROUNDS_NEEDED * overhead:
         _log.warning("The time limit is too short to count the practice that the plan gives.")
@@ -106,7 +112,7 @@ def _warn_of_strangers(problem: Problem, estimator: Estimator) -> None:
         _log.warning("The history has none of the problem's task types, so the standard times are used.")
     elif agents.isdisjoint(agent.id for agent in problem.agents):
         _log.warning(
-            "The history names none of the problem's agents, so all are newcomers. It has %s.",
+            "The history names none of the problem's agents, so each type's usual time is used. It has %s.",
             listed(sorted(agents)),
         )
     for known, used in (agents, {a.id for a in problem.agents}), (types, {t.type for t in problem.tasks}):

@@ -74,6 +74,9 @@ def problems(draw):
         availability=WINDOWS,
         absences=WINDOWS,
         duration_factors=st.dictionaries(TEXTS, FACTORS, max_size=2),
+        duration_spreads=few(fields({"type": TEXTS}, spread=st.floats(0, 5), learning=NUMBERS)).map(
+            lambda s: s[:1]
+        ),
         location=st.sampled_from(places),
         speed=NUMBERS.filter(lambda speed: not 0 < speed < 1),
         changeover=DURATIONS,

@@ -115,9 +115,18 @@ def test_shared_error_does_not_average_out():
     assert width(0) == approx(0.2 / 5, rel=0.15)
 
 
-def test_a_crew_waits_for_its_slowest():
-    shop = problem([ANN, BOB], [task("A", 100, skill("weld", 2), paces=pace() + pace("Bob"), due_time=100)])
-    assert risk_of(shop).chances[0].due_time == approx(0.25, abs=0.04)
+@pytest.mark.parametrize(("shared", "chance"), [(0.2, 0.25), (0, 0.5)])
+def test_a_crew_waits_for_its_slowest_and_a_hard_task_is_hard_for_all(shared, chance):
+    paces = pace(shared_spread=shared) + pace("Bob", shared_spread=shared)
+    shop = problem([ANN, BOB], [task("A", 100, skill("weld", 2), paces=paces, due_time=100)])
+    assert risk_of(shop).chances[0].due_time == approx(chance, abs=0.04)
+
+
+def test_an_agents_spread_on_a_type_counts_unless_the_task_states_a_pace():
+    ann = human("Ann", duration_spreads=[{"type": "fit", "spread": 0.2}])
+    for paces, chance in ([], within(1.2)), (pace(spread=0.4), within(1.2, 0.4)):
+        shop = problem([ann], [task("A", 100, "Ann", type="fit", paces=paces, due_time=120)])
+        assert risk_of(shop).chances[0].due_time == approx(chance, abs=0.04)
 
 
 def follows(second, agents=(ANN, BOB), links=(), **fields):

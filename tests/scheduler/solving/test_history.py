@@ -68,8 +68,57 @@ def test_a_pace_qualifies_nobody_and_stated_paces_are_kept(history):
     ]
     tasks.append(task("C", 15, FITTER, type="unknown"))
     effective = planned(problem(team, tasks), history).effective_problem
-    assert [[pace.agent for pace in each.paces] for each in effective.tasks] == [["Bob"], ["Bob"], []]
+    factors = {each.id: dict(each.duration_factors) for each in effective.agents}
+    assert factors == {"Ann": {}, "Bob": {"fit": approx(20 / 15, rel=0.07)}, "New": {"fit": 9}, "R": {}}
     assert effective.tasks[1] == tasks[1]
+
+
+def theatre(surgeon):
+    """Ten cases of an hour, each for a room, the surgeon, an anaesthetist and two nurses."""
+    staff = [
+        robot("room"),
+        human(surgeon),
+        *(human(f"{s}{n}", s) for s in ("sleep", "care") for n in range(3)),
+    ]
+    crew = ("room", surgeon, skill("sleep"), skill("care", 2))
+    return problem(staff, [task(f"case{n}", 60, *crew, type="hip") for n in range(10)])
+
+
+@pytest.mark.parametrize("standard", [None, 3600])
+@pytest.mark.parametrize("usual", [45, 75])
+@pytest.mark.parametrize("surgeon", ["Ann", "Locum"])
+def test_the_record_of_one_role_sets_the_time_and_the_risk_of_the_whole_crew(surgeon, usual, standard):
+    log = taught(
+        *(jobs(name, [usual] * 150, "hip", 0.2, ord(name[0]), standard=standard) for name in ("Ann", "Bea"))
+    )
+    schedule = planned(theatre(surgeon), log)
+    assert lengths(schedule, "room") == approx([usual] * 10, rel=0.05)
+    # The mean of such times is 2% over their median, and the sum of ten varies by about 7%.
+    assert schedule.risk.makespan_median == approx(600 * usual * 1.02, rel=0.05)
+    assert (
+        1.06
+        < schedule.risk.makespan_p90 / schedule.risk.makespan_median
+        < (1.11 if surgeon == "Ann" else 1.35)
+    )
+
+
+def test_a_machine_that_can_also_work_alone_keeps_its_own_time():
+    log = taught(jobs("Ann", [5] * 30, standard=600))
+    tasks = [task("both", 10, "Ann", "R", type="fit"), task("alone", 10, "R", type="fit")]
+    assert lengths(planned(problem([human("Ann"), robot("R")], tasks), log), "R") == [10, 10]
+
+
+def test_paces_are_kept_by_agent_and_type_and_practice_for_a_large_plan_by_crew(history):
+    names = [f"p{n}" for n in range(40)]
+    steady = taught(*(jobs(name, [15] * 20, seed=n, standard=900) for n, name in enumerate(names)))
+    effective = planned(shop(names, 600), steady, solver="rule").effective_problem
+    assert not any(each.paces for each in effective.tasks)
+    assert all(len(each.duration_spreads) == len(each.duration_factors) == 1 for each in effective.agents)
+    practising = planned(shop(names, 600), history, solver="rule")
+    assert max(len(each.paces) for each in practising.effective_problem.tasks) == 1
+    assert lengths(practising, "p9")[:6] == approx(
+        [minutes(history, "p9", ahead=n) for n in range(6)], rel=0.012
+    )
 
 
 def test_learnt_seconds_scale_with_quantity_and_a_learnt_ratio_with_the_standard(history):
@@ -108,4 +157,6 @@ def test_streamed_plans_name_their_problem_and_a_seed_repeats(history):
 def test_a_history_of_other_names_is_pointed_out(caplog):
     schedule = planned(shop(["Ann"], 1), taught(jobs("Ann", [10] * 5, kind="Fit")))
     assert "none of the problem's task types" in caplog.text and lengths(schedule, "Ann") == [15]
+    planned(shop(["Ann"], 1), taught(jobs("Ann", [5] * 5)))
+    assert "about 0.3" in caplog.text
     assert '"fit" has no history, but "Fit" has' in caplog.text

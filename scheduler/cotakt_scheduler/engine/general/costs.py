@@ -3,7 +3,7 @@
 import math
 
 from cotakt_models.instance import NEVER, NONE, STRAIN_UNITS
-from cotakt_models.instance.timing import find
+from cotakt_models.instance.timing import pace_row
 from cotakt_scheduler.engine.general.walker import Record, Walker
 from cotakt_scheduler.engine.kernels import inlined, kernel
 
@@ -74,7 +74,7 @@ def choice_cost(walker: Walker, task: int) -> float:
         for row in range(facts.previous_from, facts.previous_to):
             familiar += instance.named_agents[row] == agent
         if instance.weights.exploration:
-            pace = find(instance.factors, facts.paces_from, facts.paces_to, int(agent))
+            pace = pace_row(instance, task, int(agent))
             learning = max(learning, 0.0 if pace == NONE else instance.paces[pace].learning)
     strain = people * instance.modes[state.mode].strain / STRAIN_UNITS if state.work else 0.0
     unchanged = familiar == state.seats == facts.previous_to - facts.previous_from

@@ -180,6 +180,18 @@ FACTORS = Table(
     "agents",
     ("Duration factors",),
 )
+_SPREAD_COLUMNS = (
+    Column("spread", "spread", REAL, "How much the time varies: 0.1 is about 10%."),
+    Column("shared spread", "shared_spread", REAL, "The part common to the agent's tasks of this type."),
+    Column("learning", "learning", REAL, "What is gained if this agent does the task."),
+)
+SPREADS = Table(
+    "Spreads",
+    "duration_spreads",
+    (_owner("agent"), Column("type", "type", TEXT, "A type of task."), *_SPREAD_COLUMNS),
+    "agents",
+    ("Duration spreads",),
+)
 RESOURCES = Table(
     "Resources",
     "resources",
@@ -219,9 +231,7 @@ PACES = Table(
         _owner("task"),
         Column("agent", "agent", TEXT, "The id of the agent.", True),
         Column("factor", "factor", REAL, "Times the standard duration, on this task alone.", True),
-        Column("spread", "spread", REAL, "How much the time varies: 0.1 is about 10%."),
-        Column("shared spread", "shared_spread", REAL, "The part common to the agent's tasks of this type."),
-        Column("learning", "learning", REAL, "What is gained if this agent does the task."),
+        *_SPREAD_COLUMNS,
     ),
     "tasks",
 )
@@ -243,6 +253,7 @@ LISTS = (
     _windows("Absences", "agents", "When leave or maintenance begins.", "Leave"),
     CERTIFICATES,
     FACTORS,
+    SPREADS,
     RESOURCES,
     _windows("Downtime", "resources", "When it goes out of use."),
     LOCATIONS,

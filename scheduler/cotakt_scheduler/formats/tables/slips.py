@@ -45,6 +45,8 @@ def _types(problem: Problem) -> Iterator[tuple[str, str]]:
     for at, agent in enumerate(problem.agents):
         for name in sorted(agent.duration_factors):
             yield f"agents[{at}].duration_factors[{quote(name)}].type", name
+        for index, spread in enumerate(agent.duration_spreads):
+            yield f"agents[{at}].duration_spreads[{index}].type", spread.type
     for at, changeover in enumerate(problem.changeovers):
         yield f"changeovers[{at}].from_type", changeover.from_type
         yield f"changeovers[{at}].to_type", changeover.to_type
