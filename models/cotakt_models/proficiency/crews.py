@@ -15,7 +15,7 @@ FARTHEST = 30.0  # In standard deviations. Past it, the normal distribution func
 
 
 def shares(forecasts: Sequence[Forecast], log_time: float, one_team: bool) -> list[float]:
-    """For each member, the share of a whole observation that the crew's time counts as.
+    """For each member, the share of a whole observation that the crew's time counts as. It is below 1.
 
     That is the chance that they were the slowest, as in expectation-maximisation, and less for a member of
     whom little is known. Doubt about a team does not count where all are of it, as it cannot tell them apart.
@@ -40,7 +40,7 @@ def shares(forecasts: Sequence[Forecast], log_time: float, one_team: bool) -> li
             max(each / total, LEAST_SHARE),
             min(own.own_variance if one_team else doubt, MOST_DOUBT),
         )
-        found.append(chance * noise / (noise + (1 - chance) * apart))
+        found.append(min(chance * noise / (noise + (1 - chance) * apart), 1 - LEAST_SHARE))
     return found
 
 

@@ -86,6 +86,7 @@ def advance(outlook: Outlook, forecast: Forecast, log_time: float, share: float,
         time if track.last is None or (time is not None and time > track.last) else track.last,
         rising,
         falling,
+        track.alone or share == 1,
     )
 
 

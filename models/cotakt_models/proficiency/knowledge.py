@@ -85,6 +85,10 @@ class Knowledge:
     def learn(self, job: Observation) -> Doubt | None:
         """Take in a job that has no flaw, or say why not."""
         outlooks = self.outlooks(job)
+        if len(outlooks) > 1 and not all(each.track.robot for each in outlooks):
+            # A machine's own runs show its pace. Loading it with an operator shows the operator's.
+            seats = [n for n, each in enumerate(outlooks) if not (each.track.robot and each.track.alone)]
+            job, outlooks = job._replace(crew=tuple(job.crew[n] for n in seats)), [outlooks[n] for n in seats]
         if len(outlooks) > 1:
             return self._learn_crew(job, outlooks)
         (agent,), (outlook,) = job.crew, outlooks

@@ -41,6 +41,7 @@ class Track(NamedTuple):
     last: float | None = None
     rising: float = 0.0  # Cumulative sums of surprises (CUSUM), which show a change of pace.
     falling: float = 0.0
+    alone: bool = False  # Whether it has had a job of the type to itself.
     strays: tuple[float, ...] = ()  # The latest log times, if they were all set aside.
 
     @property

@@ -104,3 +104,10 @@ def test_a_newcomer_among_like_people_is_followed_once_they_prove_slower():
     estimator = Estimator(window=0)
     assert repeated(log, backtest(log, estimator))[-1][1].median == approx(36 * 60, rel=0.15)
     assert factors(estimator) == approx([1] * 8 + [1.8], rel=0.1)
+
+
+@pytest.mark.parametrize("pace", [0.7, 1.4])
+def test_loading_a_machine_shows_the_operators_pace_and_its_runs_show_its_own(pace):
+    loads = jobs("ana+press", [20 * pace] * 30, standard=STANDARD, robots=("press",))
+    runs = jobs("press", [200] * 30, noise=0.01, standard=10 * STANDARD, robots=("press",))
+    assert factors(taught(*zip(loads, runs, strict=True))) == approx([pace, 1], rel=0.03)
