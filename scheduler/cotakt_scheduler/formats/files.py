@@ -1,14 +1,19 @@
 """Reading and writing whole files."""
 
+import contextlib
+import errno
 import json
 import os
 import secrets
 import shutil
 from pathlib import Path
+from typing import BinaryIO
 
 from cotakt_models.errors import Fault, InputError
 
 MAX_BYTES = 512 * 2**20
+# The file is another user's, its folder cannot be written to, or it is mounted by itself.
+_NOT_REPLACEABLE = errno.EPERM, errno.EACCES, errno.EROFS, errno.EBUSY
 
 
 def refusal(cause: str, where: str = "") -> InputError:
@@ -37,21 +42,65 @@ def read_text(path: Path) -> str:
 
 
 def write_bytes(path: Path, data: bytes) -> None:
-    """Write all of a file or leave it as it was."""
-    target = path.resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    """Write all of a file or leave it as it was. One that exists keeps its owner, group and permissions."""
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as file:
-            try:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-                file.close()
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
+        if path.exists() and not path.is_file():  # Such as /dev/stdout, which must not be replaced.
+            path.write_bytes(data)
+            return
+        (target := path.resolve()).parent.mkdir(parents=True, exist_ok=True)
+        if not target.exists():
+            _replace(target, data)
+            return
+        try:
+            if target.stat().st_nlink == 1:
+                _replace(target, data, like=target)
+                return
+        except OSError as error:
+            if error.errno not in _NOT_REPLACEABLE:
+                raise
+        _overwrite(target, data)
     except OSError as error:
         raise refusal(f"cannot write {path}: {error.strerror}") from None
+
+
+def _replace(target: Path, data: bytes, like: Path | None = None) -> None:
+    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    draft.touch(mode=0o600 if like else 0o666, exist_ok=False)
+    try:
+        with draft.open("wb") as file:
+            if like:
+                old, new = like.stat(), draft.stat()
+                if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+                    os.chown(draft, old.st_uid, old.st_gid)
+                shutil.copystat(like, draft)  # With its access control list, on Linux.
+                os.utime(draft)
+            _write_through(file, data)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+    with contextlib.suppress(OSError):  # Not every system syncs a folder.
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _overwrite(target: Path, data: bytes) -> None:
+    """Write in place. The file grows first, so that a full disk leaves it as it was."""
+    size = target.stat().st_size
+    try:
+        with target.open("ab") as file:
+            _write_through(file, data[size:])
+    except OSError:
+        os.truncate(target, size)
+        raise
+    with target.open("r+b") as file:
+        file.truncate(len(data))
+        _write_through(file, data)
+
+
+def _write_through(file: BinaryIO, data: bytes) -> None:
+    file.write(data)
+    file.flush()
+    os.fsync(file.fileno())
