@@ -14,7 +14,8 @@ WORKDIR /data
 VOLUME /data
 # gRPC, the board, and metrics with the probes.
 EXPOSE 50051 8051 9464
-HEALTHCHECK --start-period=60s CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:9464/readyz')"]
+HEALTHCHECK --start-period=60s CMD ["env", "no_proxy=*", "python", "-c", \
+    "import urllib.request as r; r.urlopen('http://127.0.0.1:9464/readyz')"]
 ENTRYPOINT ["/opt/cotakt/bin/start"]
 CMD ["serve", "--listen=0.0.0.0:50051", "--board=0.0.0.0:8051", "--metrics=0.0.0.0:9464", \
      "--tls-cert=/etc/cotakt/tls.crt", "--tls-key=/etc/cotakt/tls.key", "--tokens=/etc/cotakt/tokens.json"]

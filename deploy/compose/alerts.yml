@@ -8,7 +8,20 @@ groups:
       - alert: CotaktStoreAway
         expr: cotakt_store_up == 0
         for: 1m
-        annotations: {summary: "The store does not answer, so events are refused."}
+        annotations: {summary: "The store is away or full, so events are refused."}
+      - alert: CotaktStoreFails
+        expr: increase(cotakt_store_failures_total[5m]) > 0
+        annotations: {summary: The store has failed a read or a write. The log says why.}
+      - alert: CotaktStoreLostWrites
+        expr: increase(cotakt_store_rollbacks_total[1h]) > 0
+        annotations: {summary: "Redis lost its newest writes, as in a failover. The log names the sites."}
+      - alert: CotaktErasureIncomplete
+        expr: cotakt_purge_owed == 1
+        for: 10m
+        annotations: {summary: Erased data is still in the store's files. The log says why.}
+      - alert: CotaktTokensStale
+        expr: cotakt_tokens_stale == 1
+        annotations: {summary: "The file of tokens cannot be read, so revoked tokens still work."}
       - alert: CotaktSitesUnplanned
         expr: sum(cotakt_planned_sites) < max(cotakt_sites)
         for: 1m

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Generates, compiles and runs the client without Maven, from these Debian packages:
 #   default-jdk-headless libgrpc-java libnetty-java libprotobuf-dev protobuf-compiler
-#   protobuf-compiler-grpc-java-plugin libperfmark-java
+#   protobuf-compiler-grpc-java-plugin libperfmark-java libprotobuf-java
 set -euo pipefail
 cd "$(dirname "$0")"
 built=$(mktemp -d)

@@ -19,15 +19,26 @@ const protos = protoLoader.loadSync("cotakt/v1/scheduler_service.proto", {
 const { SchedulerService } = grpc.loadPackageDefinition(protos).cotakt.v1;
 const { COTAKT_TOKEN: token, COTAKT_CA_CERT: trusted } = process.env;
 if (token && !trusted) throw new Error("A token is sent only over TLS. Set COTAKT_CA_CERT too.");
+const address = process.argv[2] ?? "127.0.0.1:50051";
+// A proxy, as from `http_proxy`, can read a call without TLS, and has its own loopback.
+const mayUseProxy = trusted && !/^(localhost|127\.[0-9.]+|\[::1\]):/i.test(address);
 const client = new SchedulerService(
-  process.argv[2] ?? "127.0.0.1:50051",
+  address,
   trusted ? grpc.credentials.createSsl(readFileSync(trusted)) : grpc.credentials.createInsecure(),
-  { "grpc.max_receive_message_length": -1, "grpc.keepalive_time_ms": 30_000 },
+  {
+    "grpc.max_receive_message_length": -1,
+    "grpc.keepalive_time_ms": 30_000,
+    "grpc.enable_http_proxy": mayUseProxy ? 1 : 0,
+  },
 );
 const metadata = new grpc.Metadata();
 if (token) metadata.set("authorization", `Bearer ${token}`);
 
-const PASSING = [grpc.status.UNAVAILABLE, grpc.status.RESOURCE_EXHAUSTED, grpc.status.DEADLINE_EXCEEDED];
+/** A busy server adds the trailer. Without it, RESOURCE_EXHAUSTED means too large a message. */
+const mayRetry = (error) =>
+  error.code === grpc.status.RESOURCE_EXHAUSTED
+    ? error.metadata.get("grpc-retry-pushback-ms").length > 0
+    : [grpc.status.UNAVAILABLE, grpc.status.DEADLINE_EXCEEDED].includes(error.code);
 
 /** Tries again while the server is away or busy. 40 times are about half a minute. */
 async function retried(most, attempt) {
@@ -35,7 +46,7 @@ async function retried(most, attempt) {
     try {
       return await attempt();
     } catch (error) {
-      if (!PASSING.includes(error.code) || tries === most) throw error;
+      if (!mayRetry(error) || tries === most) throw error;
       await sleep(Math.min(50 * 2 ** tries, 1000) * (0.5 + Math.random() / 2));
     }
   }

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Callable, Generator
 from typing import Literal, TypedDict, Unpack
 
-from cotakt.connection import FieldViolation, InvalidRequestError, field_violations
+from cotakt.connection import FieldViolation, InvalidRequestError, field_violations, may_retry
 from cotakt.site_calls import SiteCalls
 from cotakt.v1 import (
     Findings,
@@ -19,7 +19,7 @@ from cotakt.v1 import (
 )
 from cotakt.values_calls import ValuesCalls
 
-__all__ = ["Client", "FieldViolation", "InvalidRequestError", "Options"]
+__all__ = ["Client", "FieldViolation", "InvalidRequestError", "Options", "may_retry"]
 
 
 class Options(TypedDict, total=False):

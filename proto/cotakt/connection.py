@@ -3,6 +3,7 @@
 import contextlib
 import ipaddress
 import random
+import re
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self, TypeVar
@@ -14,11 +15,9 @@ from grpc_status import rpc_status
 from cotakt.v1.scheduler_service_pb2_grpc import SchedulerServiceStub
 
 Response = TypeVar("Response")
-_PASSING = (
-    grpc.StatusCode.UNAVAILABLE,
-    grpc.StatusCode.RESOURCE_EXHAUSTED,
-    grpc.StatusCode.DEADLINE_EXCEEDED,
-)
+# A busy server adds this to RESOURCE_EXHAUSTED. gRPC gives that status without it for too large a message.
+RETRY_TRAILER = "grpc-retry-pushback-ms"
+_PASSING = grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 _OPTIONS = [
     ("grpc.max_receive_message_length", -1),  # The default of 4 MiB is too little for a large schedule.
@@ -66,13 +65,15 @@ class Connection:
         call_seconds: float = 60.0,
         retry_seconds: float = 30.0,
     ) -> None:
+        # A proxy, as from `http_proxy`, can read a call without TLS, and has its own loopback.
+        options = [*_OPTIONS, ("grpc.enable_http_proxy", int(tls is not False and not _is_loopback(address)))]
         if tls is not False:
             credentials = grpc.ssl_channel_credentials(None if tls is True else tls)
-            self._channel = grpc.secure_channel(address, credentials, _OPTIONS)
+            self._channel = grpc.secure_channel(address, credentials, options)
         elif token and not _is_loopback(address):
             raise ValueError(f"The token would travel to {address} in the clear.")
         else:
-            self._channel = grpc.insecure_channel(address, _OPTIONS)
+            self._channel = grpc.insecure_channel(address, options)
         self._stub = SchedulerServiceStub(self._channel)
         self._metadata = (("authorization", f"Bearer {token.strip()}"),) if token else ()
         self._call_seconds, self._retry_seconds = call_seconds, retry_seconds
@@ -105,14 +106,21 @@ class Connection:
             pause = min(2 * pause, _LONGEST_PAUSE)
 
 
+def may_retry(error: grpc.RpcError) -> bool:
+    """Whether the same call may succeed later, with nothing changed."""
+    if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:
+        return any(each.key == RETRY_TRAILER for each in error.trailing_metadata() or ())
+    return error.code() in _PASSING
+
+
 def wait_or_raise(error: grpc.RpcError, pauses: Iterator[float]) -> None:
-    if error.code() not in _PASSING or (pause := next(pauses, None)) is None:
+    if not may_retry(error) or (pause := next(pauses, None)) is None:
         raise error
     time.sleep(pause)
 
 
 def _is_loopback(address: str) -> bool:
-    host = address.rpartition(":")[0].strip("[]")
+    host = re.sub(r"^(dns:///|ipv4:|ipv6:)|:[0-9]+$", "", address.lower()).strip("[]")
     try:
         return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:

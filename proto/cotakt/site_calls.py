@@ -11,7 +11,7 @@ from cotakt import v1
 from cotakt.connection import Connection, field_violations, wait_or_raise
 
 Page = TypeVar("Page", v1.ListSitesResponse, v1.GetScheduleResponse, v1.ListProficienciesResponse)
-_BATCH = 1000
+_BATCH, _BATCH_BYTES = 1000, 1_000_000  # Below the least limit that a server can have.
 
 
 class SiteCalls(Connection):
@@ -47,9 +47,9 @@ class SiteCalls(Connection):
 
     def report_events(self, site_id: str, events: Iterable[v1.Event]) -> v1.ReportEventsResponse:
         """Any number of events. Read each result: a refused event is not an error."""
-        listed, response = list(events), v1.ReportEventsResponse()
-        for first in range(0, len(listed) or 1, _BATCH):
-            request = v1.ReportEventsRequest(site_id=site_id, events=listed[first : first + _BATCH])
+        response = v1.ReportEventsResponse()
+        for batch in _batches(events):
+            request = v1.ReportEventsRequest(site_id=site_id, events=batch)
             response.MergeFrom(self._call(self._stub.ReportEvents, request))
         return response
 
@@ -144,3 +144,16 @@ class SiteCalls(Connection):
             if not page.next_page_token:
                 return
             request.page_token = page.next_page_token
+
+
+def _batches(events: Iterable[v1.Event]) -> list[list[v1.Event]]:
+    """At least one, so that a call with no events still gets the revision."""
+    batches: list[list[v1.Event]] = [[]]
+    size = 0
+    for event in events:
+        size += (own := event.ByteSize())
+        if len(batches[-1]) == _BATCH or (batches[-1] and size > _BATCH_BYTES):
+            batches.append([])
+            size = own
+        batches[-1].append(event)
+    return batches

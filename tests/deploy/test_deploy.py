@@ -11,7 +11,7 @@ from prometheus_client import REGISTRY
 
 from cotakt_scheduler import metrics
 from cotakt_scheduler.cli import app
-from cotakt_scheduler.stores.redis_store import REQUIRED
+from cotakt_scheduler.stores.redis_link import REQUIRED
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 LAST_REPLIES_SECONDS = 7

@@ -13,8 +13,10 @@ import grpc
 import pytest
 from typer.testing import CliRunner
 
+from cotakt.connection import RETRY_TRAILER
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import app
+from tests.scheduler.proxies import listening_proxy
 from tests.scheduler.servers import running_server
 
 ROOT = Path(__file__).parents[2]
@@ -27,7 +29,8 @@ def server(tmp_path_factory):
 
 
 class LosingFirstAnswers(grpc.GenericRpcHandler):
-    """Passes calls on. The first of each method takes effect, and then fails as if its connection broke."""
+    """Passes calls on. The first of each method takes effect, and then fails as if its connection broke,
+    or for `ReportEvents` as if the server were busy."""
 
     def __init__(self, channel):
         self._channel, self.calls = channel, []
@@ -38,6 +41,9 @@ class LosingFirstAnswers(grpc.GenericRpcHandler):
             for response in (call := self._channel.unary_stream(details.method)(request)):
                 if self.calls.count(details.method) == 1:
                     call.cancel()
+                    if details.method.endswith("ReportEvents"):
+                        context.set_trailing_metadata([(RETRY_TRAILER, "100")])
+                        context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "The server is busy.")
                     context.abort(grpc.StatusCode.UNAVAILABLE, "The answer was lost.")
                 context.add_callback(call.cancel)
                 yield response
@@ -45,27 +51,56 @@ class LosingFirstAnswers(grpc.GenericRpcHandler):
         return grpc.unary_stream_rpc_method_handler(relay)
 
 
+class Counting(grpc.GenericRpcHandler):
+    calls = 0
+
+    def service(self, details):
+        self.calls += 1
+        return grpc.unary_unary_rpc_method_handler(lambda request, context: b"")
+
+
 def needs(found, advice):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(advice)
 
 
-@pytest.mark.parametrize("language", ["python", "node", "java"])
-def test_a_client_gets_its_plan_though_answers_are_lost(server, language):
-    command = {
+@pytest.fixture(params=["python", "node", "java"])
+def command(request):
+    if request.param == "node":
+        needs((ROOT / "examples/node/node_modules").exists(), "run `npm ci` in examples/node")
+    if request.param == "java" and not os.environ.get("JAVA_EXAMPLE"):
+        pytest.skip("JAVA_EXAMPLE is not set")
+    return {
         "python": [sys.executable, "examples/site_client.py"],
         "node": ["node", "examples/node/site_client.js"],
         "java": ["examples/java/run.sh"],
-    }[language]
-    if language == "node":
-        needs((ROOT / "examples/node/node_modules").exists(), "run `npm ci` in examples/node")
-    if language == "java" and not os.environ.get("JAVA_EXAMPLE"):
-        pytest.skip("JAVA_EXAMPLE is not set")
+    }[request.param]
+
+
+def test_a_client_does_not_repeat_a_call_that_is_too_large(command):
+    small = grpc.server(
+        ThreadPoolExecutor(4), [handler := Counting()], options=[("grpc.max_receive_message_length", 10)]
+    )
+    address = f"127.0.0.1:{small.add_insecure_port('127.0.0.1:0')}"
+    small.start()
+    try:
+        ended = subprocess.run([*command, address], cwd=ROOT, capture_output=True, text=True, timeout=240)
+    finally:
+        small.stop(None)
+    assert (ended.returncode, handler.calls, "RESOURCE_EXHAUSTED" in ended.stderr) == (1, 1, True)
+
+
+def test_a_client_gets_its_plan_though_answers_are_lost_and_a_proxy_is_set(server, command):
     proxy = grpc.server(ThreadPoolExecutor(4), [handler := LosingFirstAnswers(server.channel)])
     address = f"127.0.0.1:{proxy.add_insecure_port('127.0.0.1:0')}"
     proxy.start()
     try:
-        printed = subprocess.check_output([*command, address], cwd=ROOT, text=True, timeout=240)
+        with listening_proxy() as http_proxy:
+            environment = http_proxy.environment(os.environ)
+            printed = subprocess.check_output(
+                [*command, address], cwd=ROOT, env=environment, text=True, timeout=240
+            )
+        assert not http_proxy.requests
     finally:
         proxy.stop(None)
     assert re.fullmatch(r"mes-1: DUPLICATE \nmes-2: DUPLICATE \nfasten: cobot at 2\S+Z\n", printed)

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+import urllib.request
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -38,6 +39,12 @@ class Server:
 
         return wait_until(found)[1]
 
+    def metric(self, name):
+        """For a server with --metrics."""
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(self.logged(r'Metrics are at (http://[^"]+)')) as page:
+            return float(re.search(rf"^{name} (.*)", page.read().decode(), re.MULTILINE)[1])
+
     def workers(self):
         """The process ids of all the workers that it has ever had."""
         return [int(pid) for pid in re.findall(r"Worker (\d+) is warm", self._log.read_text())]
@@ -52,9 +59,9 @@ class Server:
 
 
 @contextlib.contextmanager
-def running_server(folder, *options):
+def running_server(folder, *options, launcher=()):
     log = folder / "server.log"
-    command = [*COMMAND, "serve", "--listen", "127.0.0.1:0", *map(str, options)]
+    command = [*launcher, *COMMAND, "serve", "--listen", "127.0.0.1:0", *map(str, options)]
     with log.open("w") as output, subprocess.Popen(command, stderr=output, cwd=folder) as process:
         try:
             server = Server(process, log)

@@ -15,9 +15,9 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler import metrics
 from cotakt_scheduler.board.arguments import Arguments
 from cotakt_scheduler.board.guard import check_origin
-from cotakt_scheduler.executor import OverloadedError
 from cotakt_scheduler.hosting.host import Host
 from cotakt_scheduler.service.access import Access, Caller
+from cotakt_scheduler.service.gate import too_large
 from cotakt_scheduler.service.site_service import SiteService
 from cotakt_scheduler.service.statuses import CODES
 from cotakt_scheduler.service.values_service import ValuesService
@@ -69,9 +69,7 @@ class Api:
         try:
             arguments = Arguments(await request.read())
         except web.HTTPRequestEntityTooLarge:
-            raise OverloadedError(
-                f"The call is over the limit of {request.client_max_size:,} bytes."
-            ) from None
+            raise too_large(f"{request.client_max_size:,} bytes") from None
         if name in self._own:
             with self._sites.calls.held():
                 return await self._own[name](self._host, caller, arguments)

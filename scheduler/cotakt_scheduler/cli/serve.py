@@ -53,7 +53,7 @@ def serve(
     tls_key: Annotated[Path | None, typer.Option(metavar="PEM", help="The certificate's key.")] = None,
     tokens: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Who may call, from `cotakt token`. SIGHUP rereads it."),
+        typer.Option(metavar="FILE", help="Who may call, from `cotakt token`. It is reread each second."),
     ] = None,
     metrics: Annotated[
         str | None,

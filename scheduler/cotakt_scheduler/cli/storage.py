@@ -34,12 +34,12 @@ def backup(
 ) -> None:
     """Write every site of a store to one file. The servers may keep running."""
     from cotakt_scheduler.hosting import backups
-    from cotakt_scheduler.stores.sqlite_store import FILE
+    from cotakt_scheduler.stores.sqlite_file import FILE
 
     folder = folder_of(data_dir, redis)
     if not redis and not (folder / FILE).exists():
         raise refusal(f"{folder} holds no store; give the server's --data-dir or --redis")
-    with _opened(folder, redis) as store:
+    with _opened(folder, redis, to_read=True) as store:
         terminal.say(f"Wrote {file}. Sites: {backups.back_up(store, file)}")
 
 
@@ -57,9 +57,9 @@ def restore(
 
 
 @contextlib.contextmanager
-def _opened(folder: Path, redis: str | None) -> Iterator[Store]:
+def _opened(folder: Path, redis: str | None, *, to_read: bool = False) -> Iterator[Store]:
     try:
-        with contextlib.closing(open_store(folder, redis)) as store:
+        with contextlib.closing(open_store(folder, redis, to_read=to_read)) as store:
             yield store
     except StoreError as error:
         terminal.fail(error)

@@ -16,7 +16,7 @@ def token(
     site: Annotated[list[str] | None, typer.Option(help="Where, or '*' for all. Repeat for more.")] = None,
     revoke: Annotated[bool, typer.Option("--revoke", help="Remove the token of this name.")] = False,
 ) -> None:
-    """Make a token and print it, this once. A running server rereads the file on SIGHUP."""
+    """Make a token and print it, this once. A running server rereads the file each second."""
     if revoke:
         access.revoke(file, name)
     elif not name or not role:

@@ -17,6 +17,10 @@ class SiteExistsError(Exception):
     """The id is taken."""
 
 
+class TooManySitesError(Exception):
+    """Waiting does not help: a site must be deleted, or the limit raised."""
+
+
 class StaleEtagError(Exception):
     def __init__(self) -> None:
         super().__init__("The site has changed since this etag was read. Get it again, and redo the change.")

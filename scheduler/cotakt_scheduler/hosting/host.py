@@ -9,23 +9,27 @@ from concurrent.futures import ThreadPoolExecutor
 
 from cotakt.v1 import Site
 from cotakt_scheduler import metrics
-from cotakt_scheduler.executor import Executor, OverloadedError, StoppingError
-from cotakt_scheduler.hosting import NoSuchSiteError, SiteExistsError
+from cotakt_scheduler.executor import Executor, StoppingError
+from cotakt_scheduler.hosting import NoSuchSiteError, SiteExistsError, TooManySitesError
 from cotakt_scheduler.hosting.hosted import HostedSite
 from cotakt_scheduler.hosting.planner import Planner
+from cotakt_scheduler.hosting.purging import Purger
 from cotakt_scheduler.hosting.replica import Replica
 from cotakt_scheduler.sites import defining, snapshots
 from cotakt_scheduler.stores import Store, StoreError
+from cotakt_scheduler.stores.monitored import MonitoredStore
 
 _log = logging.getLogger("cotakt")
 POLL_SECONDS, RENEW_SECONDS, LEASE_SECONDS = 0.05, 0.5, 3.0
+_CHECK_SECONDS = 1.0
 
 
 class Host:
     """A lease only saves work. Two planners at once do no harm, since the store takes one's plan only."""
 
     def __init__(self, store: Store, executor: Executor, workers: int, max_sites: int) -> None:
-        self._store, self._max_sites = store, max_sites
+        self._store, self._max_sites = MonitoredStore(store), max_sites
+        self.purger = Purger(store)
         self.planner = Planner(executor, workers)
         self._sites: dict[str, HostedSite] = {}
         self._planning: dict[str, asyncio.Task[None]] = {}
@@ -34,7 +38,6 @@ class Host:
         self._loading = asyncio.Lock()
         self._watch_thread = ThreadPoolExecutor(2)  # Its own, so that no load can make a lease lapse.
         self._stopped = False
-        self._store_up = True
 
     async def load(self) -> None:
         await self.sites()
@@ -42,7 +45,12 @@ class Host:
 
     def start(self) -> None:
         if not self._stopped:
-            steps = (self._follow_store, POLL_SECONDS), (self._renew_leases, RENEW_SECONDS)
+            steps = (
+                (self._follow_store, POLL_SECONDS),
+                (self._renew_leases, RENEW_SECONDS),
+                (lambda: asyncio.to_thread(self._store.check), _CHECK_SECONDS),
+                (self.purger.catch_up, _CHECK_SECONDS),
+            )
             self._loops = [asyncio.create_task(self._repeat(*step)) for step in steps]
 
     async def stop(self) -> None:
@@ -76,21 +84,21 @@ class Host:
             raise _stopping()
         created = await asyncio.to_thread(self._create, site, request_id)
         if self._loops:
-            await self.site(site.id)
-            await self._renew_leases()
+            with contextlib.suppress(StoreError):  # It is created, and the next poll takes it up.
+                await self.site(site.id)
+                await self._renew_leases()
         return created
 
     async def delete(self, name: str, etag: str) -> None:
         await (await self.site(name)).run(lambda replica: replica.delete(etag))
         self._drop(name)
 
-    async def purge(self) -> None:
-        await asyncio.to_thread(self._store.purge)
-
     def _create(self, site: Site, request_id: str) -> Site:
         state, heads = defining.found(site, time.time(), request_id), self._store.heads()
         if site.id not in heads and len(heads) >= self._max_sites:
-            raise OverloadedError(f"The server has {len(heads)} sites, its limit. See --max-sites.")
+            raise TooManySitesError(
+                f"The server has {len(heads)} sites, its limit. Delete one, or raise --max-sites."
+            )
         if self._store.replace(site.id, None, snapshots.dump(state)) is None:
             etag, state = state.floor.site.etag, Replica(self._store, site.id).state
             if not request_id or state.floor.site.etag != etag:
@@ -107,17 +115,11 @@ class Host:
         while True:
             try:
                 await step()
-                if not self._store_up:
-                    _log.info("The store answers again.")
-                self._store_up = True
-            except StoreError as error:
-                if self._store_up:
-                    _log.error("%s", error)
-                self._store_up = False
+            except StoreError:
+                pass  # The store has logged it.
             except Exception:
                 _log.exception("Following the store failed.")
                 await asyncio.sleep(LEASE_SECONDS)
-            metrics.STORE_UP.set(self._store_up)
             await asyncio.sleep(seconds)
 
     async def _follow_store(self) -> None:
@@ -133,7 +135,7 @@ class Host:
         except NoSuchSiteError:
             self._drop(name)
         except (StoreError, StoppingError):
-            pass  # The next poll reports it.
+            pass  # The next poll tries again.
         except Exception:
             _log.exception("Reading %s failed.", name, extra={"site": name})
             await asyncio.sleep(LEASE_SECONDS)

@@ -1,5 +1,7 @@
 """One process's copy of a stored site."""
 
+import contextlib
+import logging
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
@@ -22,6 +24,7 @@ from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.stores import Store, StoreError
 
 Answer = TypeVar("Answer")
+_log = logging.getLogger("cotakt")
 # A snapshot is taken after this much replay work, counted in events.
 SNAPSHOT_AFTER, _ENTRY_WORK, _BYTES_PER_WORK = 25_000, 20, 1000
 _MOST_RACES = 100
@@ -37,6 +40,7 @@ class Replica:
         self.head: int | None = None
         self.basis: Draft | None = None  # Of the last plan that this process published.
         self._unsaved = 0
+        self._lost: list[Event] = []  # Acknowledged, and since lost by the store.
         self.catch_up()
 
     def catch_up(self) -> int:
@@ -50,8 +54,12 @@ class Replica:
         self.head = None  # If an entry fails part-way, the next call starts afresh.
         for data in tail.entries:
             self._apply(state, snapshots.parse(StoredEntry, data))
+        if tail.has_lost_writes:
+            self._note_loss(state)
         self.state, self.head = state, tail.head
-        return tail.head
+        if self._lost:
+            self._store_lost_events()
+        return self.head
 
     def report(self, events: Sequence[Event]) -> ReportEventsResponse:
         def decide() -> tuple[StoredEntry | None, ReportEventsResponse]:
@@ -105,6 +113,26 @@ class Replica:
                 return
         raise _contended()
 
+    def _note_loss(self, stored: SiteState) -> None:
+        kept = stored.journal.by_id
+        self._lost += [fact.event for name, fact in self.state.journal.by_id.items() if name not in kept]
+        metrics.STORE_ROLLBACKS.inc()
+        _log.error(
+            "The store has lost its newest writes to %s, as in a failover. %d events are stored again from "
+            "memory. Make again any update, approval or erasure that had just been made.",
+            self.name,
+            len(self._lost),
+            extra={"site": self.name},
+        )
+
+    def _store_lost_events(self) -> None:
+        events, self._lost = self._lost, []
+        try:
+            self.report(events)
+        except StoreError:
+            self._lost += events
+            raise
+
     def _write(self, decide: Callable[[], tuple[StoredEntry | None, Answer]]) -> Answer:
         for _ in range(_MOST_RACES):
             head = self.catch_up()
@@ -116,7 +144,8 @@ class Replica:
                 self._apply(self.state, entry)
                 self.head = position
                 if self._unsaved >= SNAPSHOT_AFTER:
-                    self._store.compact(self.name, position, snapshots.dump(self.state))
+                    with contextlib.suppress(StoreError):  # The entry is stored all the same.
+                        self._store.compact(self.name, position, snapshots.dump(self.state))
                     self._unsaved = 0
                 return answer
         raise _contended()

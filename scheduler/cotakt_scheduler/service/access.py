@@ -1,11 +1,14 @@
 """Who may do what: tokens, each scoped by site and role. Only their hashes are kept."""
 
+import contextlib
 import enum
 import hashlib
 import json
 import logging
+import os
 import secrets
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +17,7 @@ from cotakt_scheduler.formats.files import read_text, refusal, write_bytes
 
 _log = logging.getLogger("cotakt")
 EVERY_SITE = "*"
+_FOLLOW_SECONDS, _REPEAT_SECONDS = 1.0, 60.0
 
 
 class Role(enum.StrEnum):
@@ -63,13 +67,32 @@ class Access:
     def __init__(self, path: Path | None) -> None:
         self._path = path
         self._callers = _callers(path) if path else {}
+        self._failed_at: float | None = None  # When it was last logged that the file cannot be read.
 
-    def reload(self) -> None:
+    async def follow(self) -> None:
+        """Reread the file each second, so that a revoked token ends with no signal."""
+        import asyncio
+
+        while self._path:
+            await asyncio.sleep(_FOLLOW_SECONDS)
+            self.reload(quietly=True)
+
+    def reload(self, *, quietly: bool = False) -> None:
+        """With `quietly`, it logs only what has changed, and a failure once a minute."""
+        from cotakt_scheduler import metrics  # Here, since every command imports this module.
+
         try:
-            self._callers = _callers(self._path) if self._path else {}
-            _log.info("Read %d tokens.", len(self._callers))
+            callers = _callers(self._path) if self._path else {}
         except InputError as error:
-            _log.error("The tokens stay as they were: %s", error)
+            metrics.TOKENS_STALE.set(1)
+            if not quietly or self._failed_at is None or time.monotonic() > self._failed_at + _REPEAT_SECONDS:
+                self._failed_at = time.monotonic()
+                _log.error("The old tokens still stand, and any revoked since still work: %s", error)
+            return
+        if not quietly or callers != self._callers or self._failed_at is not None:
+            _log.info("Read %d tokens.", len(callers))
+        self._callers, self._failed_at = callers, None
+        metrics.TOKENS_STALE.set(0)
 
     def identify(self, authorization: str) -> Caller:
         if self._path is None:
@@ -82,19 +105,36 @@ class Access:
 
 def issue(path: Path, name: str, roles: Iterable[Role], sites: Iterable[str]) -> str:
     """Add a token to the file, and return it."""
-    token, entries = f"cotakt_{secrets.token_urlsafe(32)}", _entries(path) if path.exists() else {}
-    if name in entries:
-        raise refusal(f"{path} already has a token {name!r}; revoke it first, or choose another name")
-    entries[name] = {"sha256": _digest(token), "roles": sorted(set(roles)), "sites": sorted(set(sites))}
-    _write(path, entries)
+    token = f"cotakt_{secrets.token_urlsafe(32)}"
+    with _locked(path):
+        entries = _entries(path) if path.exists() else {}
+        if name in entries:
+            raise refusal(f"{path} already has a token {name!r}; revoke it first, or choose another name")
+        entries[name] = {"sha256": _digest(token), "roles": sorted(set(roles)), "sites": sorted(set(sites))}
+        _write(path, entries)
     return token
 
 
 def revoke(path: Path, name: str) -> None:
-    entries = _entries(path)
-    if entries.pop(name, None) is None:
-        raise refusal(f"{path} has no token {name!r}")
-    _write(path, entries)
+    with _locked(path):
+        entries = _entries(path)
+        if entries.pop(name, None) is None:
+            raise refusal(f"{path} has no token {name!r}")
+        _write(path, entries)
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """So that a token issued at the same moment cannot undo a revocation."""
+    import fcntl  # Here, so that the commands that plan from files do not need it.
+
+    (folder := path.resolve().parent).mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def _digest(token: str) -> str:

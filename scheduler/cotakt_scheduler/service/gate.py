@@ -21,19 +21,22 @@ _log = logging.getLogger("cotakt")
 
 
 class Gate:
-    def __init__(self, access: Access) -> None:
-        self._access = access
+    def __init__(self, access: Access, max_request_mib: int) -> None:
+        self._access, self._max_request_mib = access, max_request_mib
 
     def identify(self, context: Context) -> Caller:
         given = (value for key, value in context.invocation_metadata() or () if key == "authorization")
         return self._access.identify(str(next(given, "")))
 
     @contextlib.asynccontextmanager
-    async def call(self, method: str, context: Context) -> AsyncIterator[Caller]:
+    async def call(self, method: str, request: bytes, context: Context) -> AsyncIterator[Caller]:
         began, code = time.monotonic(), grpc.StatusCode.OK
         try:
             async with errors_as_statuses(context):
-                yield self.identify(context)
+                caller = self.identify(context)
+                if len(request) > self._max_request_mib * 2**20:
+                    raise too_large(f"{self._max_request_mib} MiB; send less, or raise --max-request-mib")
+                yield caller
         except asyncio.CancelledError:
             code = grpc.StatusCode.CANCELLED
             raise
@@ -65,6 +68,10 @@ class Limit:
             yield
         finally:
             self.count -= 1
+
+
+def too_large(limit: str) -> InputError:
+    return InputError([Fault("", f"The request is over the limit of {limit}.")])
 
 
 def parsed(kind: type[Request], request: bytes) -> Request:

@@ -50,18 +50,18 @@ class SchedulerService:
         return grpc.method_handlers_generic_handler(NAME, methods)
 
     async def _solve(self, request: bytes, context: Context) -> bytes:
-        async with self._gate.call("Solve", context) as caller:
+        async with self._gate.call("Solve", request, context) as caller:
             caller.require(Role.SOLVE)
             schedule = await self._executor.solve(_job(request, context))
             return SolveResponse(schedule=Schedule.FromString(schedule)).SerializeToString()
 
     async def _stream_solve(self, request: bytes, context: Context) -> None:
-        async with self._gate.call("StreamSolve", context) as caller:
+        async with self._gate.call("StreamSolve", request, context) as caller:
             caller.require(Role.SOLVE)
             await self._stream(_job(request, context), context, _stream_response)
 
     async def _run_scenario(self, request: bytes, context: Context) -> None:
-        async with self._gate.call("RunScenario", context) as caller:
+        async with self._gate.call("RunScenario", request, context) as caller:
             caller.require(Role.SIMULATE)
             parsed(RunScenarioRequest, request)
             with self._simulations.held():

@@ -31,6 +31,7 @@ _HURRY_SECONDS = 5.0
 _LAST_REPLIES_SECONDS = 2.0
 # Sites work on threads. At Python's default of 5 ms, a query would wait that long for them several times.
 _SWITCH_SECONDS = 0.0005
+_SPARE_MIB = 192
 _SERVICES = ("", scheduler_service.NAME, values_service.NAME)
 
 
@@ -56,7 +57,7 @@ async def serve(settings: Settings, on_serving: Callable[[str, str], None] | Non
         await monitor.listen(settings.metrics, _is_guarded(settings))
     host = Host(open_store(settings.data_dir, settings.redis), executor, settings.workers, settings.max_sites)
     _log.info("Sites are kept in %s", "Redis." if settings.redis else settings.data_dir.resolve())
-    gate = Gate(access)
+    gate = Gate(access, settings.max_request_mib)
     sites = SiteService(host, gate, settings)
     service = scheduler_service.SchedulerService(executor, gate, sites, settings.workers)
     values = sites.unary_handlers(values_service.ValuesService(host).methods())
@@ -70,6 +71,7 @@ async def serve(settings: Settings, on_serving: Callable[[str, str], None] | Non
     board, url = await open_board(settings, _is_guarded(settings), access, host, sites)
     await server.start()
     _log.info("Listening on %s. Warming up the workers.", address)
+    following_tokens = asyncio.create_task(access.follow())
     try:
         signalled = asyncio.create_task(signals.get())
         warm = asyncio.create_task(_warm_up(executor, host))
@@ -88,6 +90,7 @@ async def serve(settings: Settings, on_serving: Callable[[str, str], None] | Non
         await host.stop()
         await _drain(executor, settings.drain_seconds, signals)
     finally:
+        following_tokens.cancel()
         await asyncio.gather(server.stop(_LAST_REPLIES_SECONDS), board.cleanup())
         await host.stop()
         await executor.close()
@@ -135,7 +138,8 @@ def _bind(settings: Settings) -> tuple[grpc.aio.Server, str]:
         options=[
             # By default a second server would quietly share the port, and take half of the calls.
             ("grpc.so_reuseport", 0),
-            ("grpc.max_receive_message_length", settings.max_request_mib * 2**20),
+            # Only a backstop for the gate's limit, since gRPC refuses with the status of a busy server.
+            ("grpc.max_receive_message_length", min(settings.max_request_mib + _SPARE_MIB, 2047) * 2**20),
             # Watchers ping to notice a dead server, and so does the server to notice dead watchers.
             ("grpc.keepalive_time_ms", 60_000),
             ("grpc.http2.min_ping_interval_without_data_ms", 10_000),

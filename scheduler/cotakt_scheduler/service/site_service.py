@@ -1,6 +1,7 @@
 """The methods of `cotakt.v1.SchedulerService` that are about sites."""
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -11,7 +12,6 @@ from google.protobuf.message import Message
 from cotakt import v1
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler import metrics
-from cotakt_scheduler.executor import OverloadedError
 from cotakt_scheduler.executor.request import unknown_fields
 from cotakt_scheduler.hosting import NoSuchSiteError
 from cotakt_scheduler.hosting.host import Host
@@ -24,7 +24,7 @@ from cotakt_scheduler.service.jobs import hide_task_paces, with_jobs
 from cotakt_scheduler.service.statuses import Context
 from cotakt_scheduler.sites import previewing, privacy
 from cotakt_scheduler.sites.learning import proficiencies
-from cotakt_scheduler.stores import StoreError
+from cotakt_scheduler.stores import PurgeForbiddenError, StoreError
 
 MOST_EVENTS = 1000
 Method = Callable[[Any, Caller], Awaitable[Message]]
@@ -73,7 +73,7 @@ class SiteService:
 
     def _unary(self, name: str, role: Role, method: Method) -> "grpc.RpcMethodHandler[bytes, bytes]":
         async def handle(data: bytes, context: Context) -> bytes:
-            async with self._gate.call(name, context) as caller:
+            async with self._gate.call(name, data, context) as caller:
                 return (await self.answer(name, role, method, data, caller)).SerializeToString()
 
         return grpc.unary_unary_rpc_method_handler(handle)
@@ -112,7 +112,8 @@ class SiteService:
         except NoSuchSiteError:
             if not request.allow_missing:
                 raise
-        await self._host.purge()
+        with contextlib.suppress(PurgeForbiddenError):  # It is logged, and the caller can do no more.
+            await self._host.purger.purge()
         return v1.DeleteSiteResponse()
 
     async def _report(self, request: v1.ReportEventsRequest, caller: Caller) -> Message:
@@ -127,7 +128,7 @@ class SiteService:
         return v1.GetScheduleResponse(summary=plan.summary, tasks=tasks, next_page_token=token)
 
     async def _watch(self, data: bytes, context: Context) -> None:
-        async with self._gate.call("WatchSchedule", context) as caller:
+        async with self._gate.call("WatchSchedule", data, context) as caller:
             request = _admitted(v1.WatchScheduleRequest, data, caller, Role.READ)
             with self._watchers.held():
                 site = await self._host.site(request.site_id)
@@ -171,7 +172,7 @@ class SiteService:
     async def _erase(self, request: v1.EraseAgentDataRequest, caller: Caller) -> Message:
         agent, site = _agent(request), await self._host.site(request.site_id)
         await site.run(lambda replica: replica.erase(agent))
-        await self._host.purge()
+        await self._host.purger.purge()
         return v1.EraseAgentDataResponse()
 
     async def _current(self, name: str) -> HostedSite:
@@ -205,7 +206,8 @@ def authored_events(
     request: v1.ReportEventsRequest | v1.PreviewChangeRequest, caller: Caller
 ) -> list[v1.Event]:
     if (count := len(request.events)) > MOST_EVENTS:
-        raise OverloadedError(f"{count:,} events are over the limit of {MOST_EVENTS:,} for one call.")
+        cause = f"{count:,} are over the limit of {MOST_EVENTS:,} for one call; send them in several"
+        raise InputError([Fault("events", cause)])
     events = request.events[:]
     for event in events if caller.name else ():
         if event.HasField("task_overridden"):

@@ -11,12 +11,19 @@ from google.rpc.error_details_pb2 import BadRequest
 from google.rpc.status_pb2 import Status
 from grpc_status import rpc_status
 
+from cotakt.connection import RETRY_TRAILER
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.executor import OverloadedError, StoppingError, WorkerError
-from cotakt_scheduler.hosting import NoSuchSiteError, NoSuchVersionError, SiteExistsError, StaleEtagError
+from cotakt_scheduler.hosting import (
+    NoSuchSiteError,
+    NoSuchVersionError,
+    SiteExistsError,
+    StaleEtagError,
+    TooManySitesError,
+)
 from cotakt_scheduler.service.access import ForbiddenError, UnknownCallerError
 from cotakt_scheduler.sites.approving import LaterApprovalError
-from cotakt_scheduler.stores import StoreError
+from cotakt_scheduler.stores import PurgeForbiddenError, StoreError
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
@@ -26,12 +33,15 @@ _VIOLATIONS_BYTES = 4600
 _TEXT_BYTES = 400
 _MESSAGE_BYTES = 200
 _BYTES_PER_VIOLATION = 9
+_RETRY_MILLISECONDS = "100"
 
 CODES: dict[type[Exception], grpc.StatusCode] = {
     OverloadedError: grpc.StatusCode.RESOURCE_EXHAUSTED,
     StoppingError: grpc.StatusCode.UNAVAILABLE,
     WorkerError: grpc.StatusCode.INTERNAL,
     StoreError: grpc.StatusCode.UNAVAILABLE,
+    TooManySitesError: grpc.StatusCode.FAILED_PRECONDITION,
+    PurgeForbiddenError: grpc.StatusCode.FAILED_PRECONDITION,
     NoSuchSiteError: grpc.StatusCode.NOT_FOUND,
     NoSuchVersionError: grpc.StatusCode.OUT_OF_RANGE,
     SiteExistsError: grpc.StatusCode.ALREADY_EXISTS,
@@ -51,7 +61,8 @@ async def errors_as_statuses(context: Context) -> AsyncIterator[None]:
         await context.abort(status.code, status.details, tuple(status.trailing_metadata))
     except tuple(CODES) as error:
         code = next(code for kind, code in CODES.items() if isinstance(error, kind))
-        await context.abort(code, _clip(str(error), _TEXT_BYTES))
+        trailers = ((RETRY_TRAILER, _RETRY_MILLISECONDS),) if isinstance(error, OverloadedError) else ()
+        await context.abort(code, _clip(str(error), _TEXT_BYTES), trailers)
 
 
 def bad_request(faults: list[Fault]) -> Status:

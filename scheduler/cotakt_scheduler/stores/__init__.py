@@ -12,17 +12,22 @@ class StoreError(Exception):
     """The store cannot be used just now. A write that raised this may or may not have been made."""
 
 
+class PurgeForbiddenError(Exception):
+    """The store does not let its files be rewritten, so trying again cannot help."""
+
+
 class Tail(NamedTuple):
     snapshot: bytes | None  # None where the entries follow on from the reader's position.
     entries: list[bytes]
     head: int
+    has_lost_writes: bool = False  # The store no longer has what this reader last read or wrote.
 
 
 class Store(Protocol):
     """Safe for threads and for several processes. A write that has returned is on disk.
 
     A site's head is a position that rises by one with each write. Writes name the head that they expect,
-    and return None if it is another.
+    and return None if it is another. Replacing and deleting a site work even when the store is full.
     """
 
     def heads(self) -> dict[str, int]: ...
@@ -41,7 +46,13 @@ class Store(Protocol):
     def delete(self, site: str, head: int) -> bool: ...
 
     def purge(self) -> None:
-        """Return once nothing that was replaced or deleted is left in the store's files."""
+        """Return once nothing that was replaced or deleted is left in the store's files.
+
+        It does nothing where none is owed. One that fails stays owed, even across a restart.
+        """
+
+    def probe(self, size: int) -> None:
+        """Raise StoreError unless a write of this many bytes can be made."""
 
     def lease(self, sites: Collection[str], seconds: float) -> set[str]:
         """Take or keep the right to plan sites, and return those held. It lapses if the holder dies."""
@@ -54,12 +65,15 @@ def first_position() -> int:
     return secrets.randbits(50)
 
 
-def open_store(folder: Path, redis: str | None) -> Store:
-    """Raises InputError for a store that is unfit, and StoreError for one that does not answer."""
+def open_store(folder: Path, redis: str | None, *, to_read: bool = False) -> Store:
+    """Raises InputError for a store that is unfit, and StoreError for one that does not answer.
+
+    With `to_read`, opening it changes nothing, and works while it is full.
+    """
     if redis:
         from cotakt_scheduler.stores.redis_store import RedisStore
 
-        return RedisStore(redis)
+        return RedisStore(redis, to_read=to_read)
     from cotakt_scheduler.stores.sqlite_store import SqliteStore
 
-    return SqliteStore(folder)
+    return SqliteStore(folder, to_read=to_read)

@@ -1,137 +1,157 @@
-"""The store in a folder on this machine."""
+"""The store in a folder on this machine.
 
-import contextlib
-import fcntl
+Each site has a table of its own. SQLite leaves copies of rows in a table's pages as it balances them, but it
+zeroes every page of a table that is dropped. So a site is erased with no `VACUUM`, which would hold up all
+the others and need as much free space as the whole store.
+"""
+
 import sqlite3
-import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.stores import ENTRIES_KEPT, StoreError, Tail, first_position
+from cotakt_scheduler.stores.sqlite_file import Database
 
-FILE, LAYOUT = "cotakt.sqlite3", 1
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS sites (id TEXT PRIMARY KEY, base INTEGER NOT NULL, head INTEGER NOT NULL);
-CREATE TABLE IF NOT EXISTS snapshots (site TEXT PRIMARY KEY, data BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS entries (
-    site TEXT, position INTEGER, data BLOB NOT NULL, PRIMARY KEY (site, position)
-);
-PRAGMA user_version = {LAYOUT};
-COMMIT;
-"""
+LAYOUT = 2
+_SNAPSHOT = -1  # Its position in a site's table. The entries follow.
+_PROBE_MARGIN = 2**16
 
 
 class SqliteStore:
-    def __init__(self, folder: Path) -> None:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._path, self._lock = folder / FILE, threading.Lock()
-        with contextlib.suppress(FileExistsError):
-            self._path.touch(mode=0o600, exist_ok=False)
-        self._planner_lock = (folder / "planner.lock").open("a")
-        with self._in_use():
-            self._db = sqlite3.connect(self._path, timeout=30, isolation_level=None, check_same_thread=False)
-            if (layout := self._db.execute("PRAGMA user_version").fetchone()[0]) not in (0, LAYOUT):
-                cause = f"has format {layout}, and this release reads {LAYOUT}; upgrade Cotakt"
-                raise InputError([Fault(str(self._path), cause)])
-            # FULL syncs the write-ahead log at each commit. On macOS only `fullfsync` reaches the disk.
-            for setting in (
-                "journal_mode = WAL",
-                "synchronous = FULL",
-                "fullfsync = ON",
-                "secure_delete = ON",
-            ):
-                self._db.execute(f"PRAGMA {setting}")
-            self._db.executescript(_SCHEMA)
+    def __init__(self, folder: Path, *, to_read: bool = False) -> None:
+        self._file = Database(folder, in_memory=to_read)
+        with self._file.reading() as db:
+            layout = db.execute("PRAGMA user_version").fetchone()[0]
+        if layout > LAYOUT:
+            cause = f"has format {layout}, and this release reads {LAYOUT}; upgrade Cotakt"
+            raise InputError([Fault(str(self._file.path), cause)])
+        if layout < LAYOUT:
+            with self._file.writing() as db:
+                _upgrade(db)
+        with self._file.reading() as db:
+            self._file.reserve_for(db.execute("SELECT coalesce(max(bytes), 0) FROM sites").fetchone()[0])
 
     def heads(self) -> dict[str, int]:
-        with self._in_use():
-            return dict(self._db.execute("SELECT id, head FROM sites"))
+        with self._file.reading() as db:
+            return dict(db.execute("SELECT id, head FROM sites"))
 
     def read(self, site: str, after: int | None) -> Tail | None:
-        with self._transaction("DEFERRED") as db:
+        with self._file.reading() as db:
             if not (row := db.execute("SELECT base, head FROM sites WHERE id = ?", (site,)).fetchone()):
                 return None
-            (base, head), snapshot = row, None
-            query = "SELECT coalesce(min(position) - 1, ?) FROM entries WHERE site = ?"
-            if after is None or not db.execute(query, (head, site)).fetchone()[0] <= after <= head:
-                snapshot = db.execute("SELECT data FROM snapshots WHERE site = ?", (site,)).fetchone()[0]
-                after = base
-            query = "SELECT data FROM entries WHERE site = ? AND position > ? ORDER BY position"
-            return Tail(snapshot, [data for (data,) in db.execute(query, (site, after))], head)
+            (base, head), snapshot, table = row, None, _table(site)
+            query = f"SELECT coalesce(min(position) - 1, ?) FROM {table} WHERE position > ?"
+            if after is None or not db.execute(query, (head, _SNAPSHOT)).fetchone()[0] <= after <= head:
+                query = f"SELECT data FROM {table} WHERE position = ?"
+                snapshot, after = db.execute(query, (_SNAPSHOT,)).fetchone()[0], base
+            query = f"SELECT data FROM {table} WHERE position > ? ORDER BY position"
+            return Tail(snapshot, [data for (data,) in db.execute(query, (after,))], head)
 
     def append(self, site: str, head: int, entry: bytes) -> int | None:
-        with self._transaction() as db:
-            if not db.execute(
-                "UPDATE sites SET head = head + 1 WHERE id = ? AND head = ?", (site, head)
-            ).rowcount:
+        with self._file.writing() as db:
+            update = "UPDATE sites SET head = head + 1, bytes = bytes + ? WHERE id = ? AND head = ?"
+            if not db.execute(update, (len(entry), site, head)).rowcount:
                 return None
-            db.execute("INSERT INTO entries VALUES (?, ?, ?)", (site, head + 1, entry))
+            db.execute(f"INSERT INTO {_table(site)} VALUES (?, ?)", (head + 1, entry))
+            self._file.reserve_for(db.execute("SELECT bytes FROM sites WHERE id = ?", (site,)).fetchone()[0])
         return head + 1
 
     def replace(self, site: str, head: int | None, snapshot: bytes) -> int | None:
         position = first_position() if head is None else head + 1
-        with self._transaction() as db:
-            if head is not None and not self._remove(site, head):
-                return None
-            if not db.execute(
-                "INSERT OR IGNORE INTO sites VALUES (?, ?, ?)", (site, position, position)
-            ).rowcount:
-                return None
-            db.execute("INSERT INTO snapshots VALUES (?, ?)", (site, snapshot))
-        return position
+
+        def write() -> int | None:
+            with self._file.writing() as db:
+                if head is not None and not _remove(db, site, head):
+                    return None
+                insert = "INSERT OR IGNORE INTO sites VALUES (?, ?, ?, ?)"
+                if not db.execute(insert, (site, position, position, len(snapshot))).rowcount:
+                    return None
+                db.execute(f"INSERT INTO {_create_table(db, site)} VALUES (?, ?)", (_SNAPSHOT, snapshot))
+            return position
+
+        written = write() if head is None else self._file.using_reserve(write)
+        self._file.reserve_for(len(snapshot))
+        return written
 
     def compact(self, site: str, position: int, snapshot: bytes) -> None:
-        with self._transaction() as db:
+        with self._file.writing() as db:
             update = "UPDATE sites SET base = :at WHERE id = :site AND :at BETWEEN base AND head"
             if db.execute(update, {"at": position, "site": site}).rowcount:
-                db.execute("UPDATE snapshots SET data = ? WHERE site = ?", (snapshot, site))
-                db.execute(
-                    "DELETE FROM entries WHERE site = ? AND position <= ?", (site, position - ENTRIES_KEPT)
-                )
+                db.execute(f"DELETE FROM {_table(site)} WHERE position <= ?", (position - ENTRIES_KEPT,))
+                db.execute(f"REPLACE INTO {_table(site)} VALUES (?, ?)", (_SNAPSHOT, snapshot))
+                _count_bytes(db, site)
 
     def delete(self, site: str, head: int) -> bool:
-        with self._transaction():
-            return self._remove(site, head)
+        def write() -> bool:
+            with self._file.writing() as db:
+                return _remove(db, site, head)
+
+        return self._file.using_reserve(write)
 
     def purge(self) -> None:
-        with self._in_use():
-            # Deleted rows are zeroed, but older copies of their pages stay in the write-ahead log.
-            self._db.execute("VACUUM")
-            if self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise StoreError("Another process is reading the store, so it could not be rewritten yet.")
+        """A dropped table's older pages stay in the files until the write-ahead log is emptied."""
+
+        def write() -> None:
+            if not self._file.empty_log():
+                raise StoreError(f"Another program is reading {self._file.path}, and holds its older pages.")
+            with self._file.writing() as db:
+                db.execute("UPDATE purges SET done = max(done, ?)", owed)
+
+        with self._file.reading() as db:
+            owed = db.execute("SELECT owed FROM purges WHERE owed > done").fetchone()
+        if owed:
+            self._file.using_reserve(write)
+
+    def probe(self, size: int) -> None:
+        with self._file.writing() as db:
+            db.execute("CREATE TABLE probe AS SELECT zeroblob(?)", (size + _PROBE_MARGIN,))
+            db.execute("DROP TABLE probe")
 
     def lease(self, sites: Collection[str], seconds: float) -> set[str]:
-        """One process plans all the sites. The system frees its lock the moment that it dies."""
-        try:
-            fcntl.flock(self._planner_lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return set()
-        return set(sites)
+        """One process plans all the sites."""
+        return set(sites) if self._file.take_planner_lock() else set()
 
     def close(self) -> None:
-        with self._in_use():
-            self._db.close()
-            self._planner_lock.close()
+        self._file.close()
 
-    def _remove(self, site: str, head: int) -> bool:
-        if not self._db.execute("DELETE FROM sites WHERE id = ? AND head = ?", (site, head)).rowcount:
-            return False
-        self._db.execute("DELETE FROM snapshots WHERE site = ?", (site,))
-        self._db.execute("DELETE FROM entries WHERE site = ?", (site,))
-        return True
 
-    @contextlib.contextmanager
-    def _in_use(self) -> Iterator[None]:
-        with self._lock:
-            try:
-                yield
-            except sqlite3.Error as error:
-                raise StoreError(f"The store {self._path} failed: {error}.") from error
+def _table(site: str) -> str:
+    return f"site_{site.encode().hex()}"  # Ids differ by letter case, and tables' names do not.
 
-    @contextlib.contextmanager
-    def _transaction(self, kind: str = "IMMEDIATE") -> Iterator[sqlite3.Connection]:
-        with self._in_use(), self._db:
-            self._db.execute(f"BEGIN {kind}")
-            yield self._db
+
+def _create_table(db: sqlite3.Connection, site: str) -> str:
+    db.execute(f"CREATE TABLE {_table(site)} (position INTEGER PRIMARY KEY, data BLOB NOT NULL)")
+    return _table(site)
+
+
+def _count_bytes(db: sqlite3.Connection, site: str) -> None:
+    total = f"SELECT sum(length(data)) FROM {_table(site)}"
+    db.execute(f"UPDATE sites SET bytes = ({total}) WHERE id = ?", (site,))
+
+
+def _remove(db: sqlite3.Connection, site: str, head: int) -> bool:
+    if not db.execute("DELETE FROM sites WHERE id = ? AND head = ?", (site, head)).rowcount:
+        return False
+    db.execute(f"DROP TABLE {_table(site)}")
+    db.execute("UPDATE purges SET owed = owed + 1")
+    return True
+
+
+def _upgrade(db: sqlite3.Connection) -> None:
+    """Set up an empty database, or one of layout 1, where all sites shared `snapshots` and `entries`."""
+    if db.execute("PRAGMA user_version").fetchone()[0] == LAYOUT:
+        return  # Another process was first.
+    db.execute(
+        "CREATE TABLE IF NOT EXISTS sites (id TEXT PRIMARY KEY, base INTEGER NOT NULL, head INTEGER NOT NULL)"
+    )
+    db.execute("ALTER TABLE sites ADD bytes INTEGER NOT NULL DEFAULT 0")
+    for (site,) in db.execute("SELECT id FROM sites").fetchall():
+        table = _create_table(db, site)
+        db.execute(f"INSERT INTO {table} SELECT ?, data FROM snapshots WHERE site = ?", (_SNAPSHOT, site))
+        db.execute(f"INSERT INTO {table} SELECT position, data FROM entries WHERE site = ?", (site,))
+        _count_bytes(db, site)
+    db.execute("DROP TABLE IF EXISTS snapshots")
+    db.execute("DROP TABLE IF EXISTS entries")
+    db.execute("CREATE TABLE purges AS SELECT count(*) AS owed, 0 AS done FROM sites")
+    db.execute(f"PRAGMA user_version = {LAYOUT}")

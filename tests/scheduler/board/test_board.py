@@ -173,7 +173,7 @@ def test_bad_calls_are_refused_with_the_cause_and_change_nothing(server, client,
     ]:
         status, answer = call("lead", "apply", **body)
         assert status == 400 and cause in answer["message"], body
-    for raw, expected in ((b"{", 400), (b"[]", 400), (b"[" * 10**5, 400), (b" " * (4 * 2**20 + 1), 429)):
+    for raw, expected in ((b"{", 400), (b"[]", 400), (b"[" * 10**5, 400), (b" " * (4 * 2**20 + 1), 400)):
         assert post(server.url, "apply", raw, server.tokens["lead"])[0] == expected
     assert client.get_site(plant).revision == revision
 

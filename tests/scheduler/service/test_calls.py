@@ -113,9 +113,8 @@ def test_a_full_queue_is_refused_while_health_still_answers(server):
 
 
 def test_a_request_over_the_size_limit_is_refused(server):
-    with pytest.raises(grpc.RpcError) as caught:
+    with pytest.raises(InvalidRequestError, match="--max-request-mib"):
         server.client.solve(Problem(name="x" * 16 * 2**20))
-    assert caught.value.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
 
 
 def test_messages_above_the_default_size_of_grpc_pass_both_ways(server):

@@ -194,10 +194,11 @@ def test_the_server_replans_a_silent_overrun(client):
     assert table(client.get_schedule("plant").tasks)["B"][0] > table(first.tasks)["B"][0]
 
 
-def test_limits_are_resource_exhausted(client):
+def test_limits_on_events_and_watchers(client):
     create(client)
     request = v1.ReportEventsRequest(site_id="plant", events=[tick(n) for n in range(1001)])
-    assert code_of(client._call, client._stub.ReportEvents, request) == Code.RESOURCE_EXHAUSTED
+    with pytest.raises(InvalidRequestError, match="events: 1,001 are over the limit"):
+        client._call(client._stub.ReportEvents, request)
     assert len(client.report_events("plant", request.events).results) == 1001
     watchers = [client.watch_schedule("plant") for _ in range(4)]
     assert [code_of(next, each) for each in watchers] == [Code.OK] * 3 + [Code.RESOURCE_EXHAUSTED]

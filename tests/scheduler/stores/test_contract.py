@@ -122,6 +122,6 @@ def test_writes_survive_a_killed_redis(tmp_path):
 
 def test_a_newer_sqlite_layout_is_refused(tmp_path):
     with contextlib.closing(sqlite3.connect(tmp_path / "cotakt.sqlite3")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(InputError, match="upgrade Cotakt"):
         open_store(tmp_path, None)

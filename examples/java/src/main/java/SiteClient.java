@@ -6,6 +6,7 @@ import io.grpc.ChannelCredentials;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
+import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.Status.Code;
 import io.grpc.StatusRuntimeException;
@@ -14,7 +15,6 @@ import io.grpc.stub.MetadataUtils;
 import java.io.File;
 import java.time.Instant;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -25,8 +25,8 @@ import java.util.function.Supplier;
  * COTAKT_TOKEN and COTAKT_CA_CERT for a server with TLS.
  */
 public final class SiteClient {
-  private static final Set<Code> PASSING =
-      Set.of(Code.UNAVAILABLE, Code.RESOURCE_EXHAUSTED, Code.DEADLINE_EXCEEDED);
+  private static final Metadata.Key<String> RETRY_TRAILER =
+      Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER);
 
   public static void main(String[] arguments) throws Exception {
     String trusted = System.getenv("COTAKT_CA_CERT");
@@ -42,7 +42,11 @@ public final class SiteClient {
       headers.put(Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + token);
     }
     String address = arguments.length > 0 ? arguments[0] : "127.0.0.1:50051";
-    ManagedChannel channel = Grpc.newChannelBuilder(address, credentials)
+    ManagedChannelBuilder<?> builder = Grpc.newChannelBuilder(address, credentials);
+    if (trusted == null || address.matches("(?i)(localhost|127\\.[0-9.]+|\\[::1\\]):.*")) {
+      builder.proxyDetector(target -> null); // A proxy can read a call without TLS, and has its own loopback.
+    }
+    ManagedChannel channel = builder
         .intercept(MetadataUtils.newAttachHeadersInterceptor(headers))
         .maxInboundMessageSize(Integer.MAX_VALUE)
         .keepAliveTime(30, TimeUnit.SECONDS)
@@ -119,12 +123,21 @@ public final class SiteClient {
       try {
         return attempt.get();
       } catch (StatusRuntimeException error) {
-        if (!PASSING.contains(error.getStatus().getCode()) || tries == most) {
+        if (!mayRetry(error) || tries == most) {
           throw error;
         }
         Thread.sleep((long) (Math.min(50 * Math.pow(2, tries), 1000) * (0.5 + Math.random() / 2)));
       }
     }
+  }
+
+  /** A busy server adds the trailer. Without it, RESOURCE_EXHAUSTED means too large a message. */
+  private static boolean mayRetry(StatusRuntimeException error) {
+    Code code = error.getStatus().getCode();
+    if (code == Code.RESOURCE_EXHAUSTED) {
+      return error.getTrailers() != null && error.getTrailers().containsKey(RETRY_TRAILER);
+    }
+    return code == Code.UNAVAILABLE || code == Code.DEADLINE_EXCEEDED;
   }
 
   private static Task.Builder task(String id, int minutes, String skill) {
