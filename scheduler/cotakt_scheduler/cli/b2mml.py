@@ -11,7 +11,7 @@ from cotakt.v1 import Event, GetScheduleResponse, Schedule, Site
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import inputs, terminal
 from cotakt_scheduler.cli.groups import option_group
-from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, End, Options, Order
+from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, End, Options, Order, Per
 from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_scheduler.formats.spelling.zones import UnknownZone, is_wall_clock, zone_named
 
@@ -19,13 +19,11 @@ if TYPE_CHECKING:
     from cotakt.client import Client
 
 app = typer.Typer(name="b2mml", no_args_is_help=True, help="Exchange ISA-95 messages with an MES or ERP.")
-
+_PLAN_SECONDS = 30
 
 Files = Annotated[
     list[Path],
-    typer.Argument(
-        metavar="FILE", help="Messages and master data. A lone file gets the master data beside it."
-    ),
+    typer.Argument(metavar="FILE", help="Messages and master data. Default: the master data beside them."),
 ]
 Out = Annotated[Path, typer.Option(metavar="FILE", help="Where to write.")]
 SiteOption = Annotated[
@@ -44,16 +42,27 @@ def _options(
         list[str] | None,
         _option(metavar="[PROCESS=]TIME", help="For segments that have none. May be repeated."),
     ] = None,
+    duration_per: Annotated[
+        list[str] | None,
+        _option(metavar="[PROCESS=]unit|order", help="What a definition's Duration is for. May be repeated."),
+    ] = None,
     order: Annotated[
         Order, _option(help="Where the order of a request's segments comes from.")
     ] = Order.DEFINED,
     top_priority: Annotated[
-        End | None, _option(help="Which Priority matters most.", show_default="not used")
+        End | None, _option(help="Which Priority matters most.", show_default=False)
     ] = None,
     plain_ids: PlainIds = False,
 ) -> Options:
-    by_process = {name.strip(): time for name, _, time in (each.rpartition("=") for each in duration or ())}
-    return Options(None, time_zone, "", by_process, order, top_priority, plain_ids)
+    try:
+        per = {name: Per(word.strip().lower()) for name, word in _by_process(duration_per).items()}
+    except ValueError:
+        raise typer.BadParameter("it must be unit or order.", param_hint="--duration-per") from None
+    return Options(None, time_zone, "", _by_process(duration), order, top_priority, plain_ids, per)
+
+
+def _by_process(texts: list[str] | None) -> dict[str, str]:
+    return {name.strip(): value for name, _, value in (each.rpartition("=") for each in texts or ())}
 
 
 with_options = option_group("options", _options)
@@ -69,11 +78,11 @@ def import_orders(
     start: Annotated[str, typer.Option(metavar="TIME", help="The plan's.", show_default="StartTime")] = "",
 ) -> None:
     """Read an OperationsSchedule or a ProductionSchedule as a problem, and say what it lacks."""
-    from cotakt_scheduler.formats.b2mml.orders import open_files, read_orders
+    from cotakt_scheduler.formats.b2mml.orders import open_orders, read_orders
 
     terminal.show_warnings()
     options = replace(_with_site(options, site, UnknownZone(ZONE_ADVICE)), start=start)
-    orders = read_orders(open_files(_sources(files, out, site), options), options)
+    orders = read_orders(open_orders(_sources(files, out, site), options), options)
     orders.reading.checked(draft=True)
     formats.write_problem(orders.problem, out, draft=True, wall_clock=is_wall_clock(options.unnamed_zone))
     terminal.say(f"Wrote {out}. Tasks: {len(orders.problem.tasks):,}, links: {len(orders.problem.links):,}")
@@ -144,14 +153,22 @@ def is_xml(path: Path) -> bool:
     return path.suffix.lower() == ".xml"
 
 
-def events_for(client: "Client", site: Site, path: Path, options: Options) -> list[Event]:
+def events_for(client: "Client", site: Site, paths: list[Path], options: Options) -> list[Event]:
     from cotakt_scheduler.formats.b2mml.catalogue import with_master_data
     from cotakt_scheduler.formats.b2mml.events import read_events
 
     terminal.show_warnings()
     options = replace(options, site=site.definition, unnamed_zone=live_zone())
+
+    def stages() -> dict[str, int]:
+        try:
+            plan = client.wait_for_schedule(site.id, site.revision, timeout=_PLAN_SECONDS)
+        except TimeoutError:
+            raise refusal("the site has no plan yet to compare the orders' states with; try again") from None
+        return {task.assignment.task: task.state for task in plan.tasks}
+
     return read_events(
-        with_master_data([path]), options, lambda jobs: client.get_site(site.id, jobs=jobs).definition
+        with_master_data(paths), options, lambda jobs: client.get_site(site.id, jobs=jobs).definition, stages
     )
 
 

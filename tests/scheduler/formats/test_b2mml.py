@@ -202,12 +202,13 @@ def test_a_site_supplies_resources_and_the_zone(read):
     assert (dict(task.modes[0].resources), task.release_time.seconds) == ({"bay": 2}, SIX + 3600)
 
 
-def test_priorities_count_only_once_their_direction_is_given(read, caplog):
+def test_priorities_count_only_once_their_direction_is_given(read):
     requests = [tag("OperationsRequest", segment("a"), ID=level, Priority=level) for level in (1, 50)]
     orders = tag("OperationsSchedule", *requests, StartTime=START)
     assert [task.weight for task in read(orders, top_priority="lowest").tasks] == [2, 1]
-    assert not any(task.HasField("weight") for task in read(orders).tasks)
-    assert "--top-priority" in caplog.text
+    assert not any(task.HasField("weight") for task in read(orders, top_priority="none").tasks)
+    with pytest.raises(InputError, match="--top-priority"):
+        read(orders)
 
 
 TWO = schedule(segment("a"), segment("b"))
@@ -307,13 +308,13 @@ def test_a_performance_becomes_the_same_events_each_time(files, fields, later):
     assert len({each.id for each in events}) == len(events)
 
 
-def test_a_state_that_is_not_known_is_never_passed_over(files, read, caplog):
+def test_a_state_that_is_not_known_is_never_passed_over(files, read):
     paths = files(performance(WORKER, ActualStartTime=EARLY, ActualEndTime=LATE, SegmentState="Finished"))
     for reader in (lambda: read_events(paths, Options()), lambda: read_log(*paths)):
         with pytest.raises(InputError, match='the state "Finished" is not known'):
             reader()
-    assert len(read(schedule(segment("a"), RequestState="Finished")).tasks) == 1
-    assert 'the state "Finished" is not known, so the work is planned' in caplog.text
+    with pytest.raises(InputError, match='the state "Finished" is not known'):
+        read(schedule(segment("a"), RequestState="Finished"))
     assert not read(schedule(segment("a", SegmentState="Canceled"))).tasks
 
 

@@ -7,9 +7,11 @@ from itertools import combinations, islice, product
 from cotakt.v1 import Agent, Mode, Problem, Role
 from cotakt_models.validation.limits import MAX_SEATS
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.formats.b2mml.catalogue import Catalogue, nested
+from cotakt_scheduler.formats.b2mml.catalogue import CLASS, MEMBER, Catalogue, nested
+from cotakt_scheduler.formats.b2mml.members import Term, gaps, qualify, terms_of
 from cotakt_scheduler.formats.b2mml.nodes import TIME_UNITS, Node
 from cotakt_scheduler.formats.b2mml.segments import Segment
+from cotakt_scheduler.formats.b2mml.validity import Period
 
 # Each kind of need, and the elements that name its members and its classes.
 KINDS = {
@@ -27,14 +29,47 @@ class Workforce:
     def __init__(self, problem: Problem, catalogue: Catalogue, from_site: bool) -> None:
         self._problem, self._from_site = problem, from_site
         self._agents = {agent.id: agent for agent in problem.agents}
-        self._resources = {resource.id for resource in problem.resources}
+        self._resources = {resource.id: resource for resource in problem.resources}
         self.classes: dict[str, Node] = {}  # Where each is first needed.
-        for node in catalogue.people + catalogue.machines:
-            classes = node.texts(*(name for _, name in KINDS.values()))
-            self._enlist(node.id, node.name == "Person", classes)
+        self._gone: dict[str, Node] = {}  # Members that are deleted, or whose time is over.
+        self._class_terms = {
+            name: terms_of(catalogue.standing(CLASS, name), catalogue.instant)
+            for name in catalogue.stated[CLASS]
+        }
+        by_kind = sorted(catalogue.stated[MEMBER].items(), key=lambda entry: entry[1][0].name != "Person")
+        for name, stated in by_kind:
+            self._take_on(stated[-1], terms_of(catalogue.standing(MEMBER, name), catalogue.instant))
 
-    def modes(self, segment: Segment) -> list[Mode]:
-        choices = [self._ways(node, kind) for kind in KINDS for node in needs_of(segment, kind)]
+    def add_crew(self, names: list[str], *, person: bool = True) -> None:
+        """Those who have done some of the work, whether or not they can be given more."""
+        for name in (name for name in names if name not in self._agents and not self._from_site):
+            self._enlist(name, person, [])
+            self._agents[name].absences.extend(gaps([]) if name in self._gone else ())
+
+    def _take_on(self, node: Node, terms: list[Term]) -> None:
+        name = node.id
+        if not terms:
+            self._gone[name] = node
+        elif name:
+            self._enlist(name, node.name == "Person", [])
+        if name in self._agents:
+            self._agents[name].absences.extend(gaps(terms))
+        if name in self._resources and node.name != "Person":
+            self._resources[name].downtime.extend(gaps(terms))
+        for each in dict.fromkeys(each for term in terms for each in term.classes) if name else ():
+            held = [term.period for term in terms if each in term.classes]
+            self._qualify(name, each, [Period()] if len(held) == len(terms) else held)
+
+    def _qualify(self, member: str, name: str, periods: list[Period]) -> None:
+        if not self._from_site:
+            terms = self._class_terms.get(name, [Term(Period(), [])])
+            qualify(
+                self._agents[member], name, [each.within(term.period) for each in periods for term in terms]
+            )
+
+    def modes(self, segment: Segment, *, is_open: bool) -> list[Mode]:
+        """Work that has started may name those who are gone."""
+        choices = [self._ways(node, kind, is_open) for kind in KINDS for node in needs_of(segment, kind)]
         if math.prod(map(len, choices)) > _MOST_MODES:
             segment.node.refuse(
                 f"allows more than {_MOST_MODES:,} crews; name a class in place of its members"
@@ -47,10 +82,18 @@ class Workforce:
         held |= {each.skill for agent in self._agents.values() for each in agent.certificates}
         return {name: node for name, node in self.classes.items() if name not in held}
 
-    def _ways(self, need: Node, kind: str) -> list[Mode]:
+    def _ways(self, need: Node, kind: str, is_open: bool) -> list[Mode]:
         members, classes = (need.texts(name) for name in KINDS[kind])
         names, person = members or classes, kind == "Personnel"
         count = _count(need, len(names))
+        if not is_open:
+            self.add_crew([name for name in members if name in self._gone], person=person)
+        elif gone := [name for name in members if name in self._gone]:
+            names = members = [name for name in members if name not in self._gone]
+            if count > len(members) and len(classes) != 1:
+                cause = f"{quote(gone[0])} is deleted or no longer in effect, at {self._gone[gone[0]].place}"
+                need.refuse(f"{cause}; name another")
+                return [Mode()]
         for name in members:
             self._enlist(name, person, classes if len(classes) == 1 else [])
         if count > len(members) and len(classes) == 1:  # Those who are named, and others of their class.
@@ -72,6 +115,8 @@ class Workforce:
     def _any_of(self, name: str, count: int, need: Node) -> Mode:
         if name in self._resources and not need.name.startswith("Personnel"):
             return Mode(resources={name: count})
+        if self._class_terms.get(name) == []:
+            need.refuse(f"the class {quote(name)} is deleted or no longer in effect; name another")
         self.classes.setdefault(name, need)
         return Mode(crew=[Role(skill=name, count=None if count == 1 else count)])
 
@@ -82,8 +127,9 @@ class Workforce:
             self._agents[name] = self._problem.agents.add(
                 id=name, kind=Agent.HUMAN if person else Agent.ROBOT
             )
-        skills = self._agents[name].skills
-        skills.extend(each for each in classes if each not in skills)
+        for each in classes:
+            if all(held.skill != each for held in self._agents[name].certificates):
+                self._qualify(name, each, [Period()])
 
 
 def needs_of(segment: Segment, kind: str) -> Iterator[Node]:

@@ -13,6 +13,7 @@ from typing import TypeVar
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import fold
 from cotakt_scheduler.formats.b2mml.documents import Element, local_name, parse
+from cotakt_scheduler.formats.b2mml.verbs import Action, action_of, envelopes
 from cotakt_scheduler.formats.spelling.durations import UNITS, parse_duration
 from cotakt_scheduler.formats.spelling.instants import parse_instant
 from cotakt_scheduler.formats.spelling.numbers import parse_number
@@ -36,16 +37,24 @@ class Notes:
     faults: list[Fault] = field(default_factory=list)
     gaps: list[Fault] = field(default_factory=list)  # What a plan needs and the files lack.
     warnings: list[Fault] = field(default_factory=list)
+    actions: dict[Element, Action] = field(default_factory=dict)  # By envelope.
 
 
 class Node:
     def __init__(self, element: Element, file: str, notes: Notes, parent: "Node | None" = None) -> None:
         self.element, self.file, self.notes, self.parent = element, file, notes, parent
         self.name = local_name(element.tag)
+        self.action: Action = notes.actions.get(element) or (parent.action if parent else Action.ADD)
 
     @classmethod
     def root(cls, path: Path, notes: Notes) -> "Node":
-        return cls(parse(path), path.name, notes)
+        root = parse(path)
+        notes.actions |= {each: action_of(each, path.name) for each in envelopes(root, path.name)}
+        return cls(root, path.name, notes)
+
+    @property
+    def is_deleted(self) -> bool:
+        return self.action is Action.DELETE
 
     @property
     def id(self) -> str:
@@ -89,6 +98,11 @@ class Node:
         """A value from one of the standard's lists, in lower case and without spaces."""
         return fold(self.text(*names))
 
+    def state(self, *names: str) -> str:
+        """As `code`. The standard's "Other" stands for the value in an attribute."""
+        code = self.code(*names)
+        return fold(self.children(*names)[0].element.get("OtherValue", code)) if code == "other" else code
+
     def instant(self, *names: str) -> int | None:
         """Nanoseconds since 1970."""
         return self._read(names, lambda text: _instant(text, self.notes.zone))
@@ -109,16 +123,12 @@ class Node:
                 return time
         return None
 
-    def produced(self, name: str) -> int | None:
-        """The units that its materials of this element name make, if that is one whole number."""
-        made = [
-            each
-            for each in self.children(name)
-            if each.code("MaterialUse").removeprefix("material") == "produced"
-        ]
-        amounts = [each.number("QuantityString") for one in made for each in one.children("Quantity")[:1]]
-        total = sum(filter(None, amounts), Decimal(0))
-        return int(total) if 0 < total < 2**31 and total % 1 == 0 else None
+    def sent(self) -> int | None:
+        """An amendment may repeat the PublishedDate of what it amends, so its envelope's time counts too."""
+        times = [self.published()]
+        for node in self.lineage() if self.action is not Action.ADD else ():
+            times += [area.instant("CreationDateTime") for area in node.children("ApplicationArea")]
+        return max(filter(None, times), default=None)
 
     def refuse(self, cause: str) -> None:
         self.notes.faults.append(Fault(self.place, cause))

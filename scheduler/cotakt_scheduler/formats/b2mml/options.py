@@ -19,6 +19,12 @@ class Order(enum.StrEnum):
 class End(enum.StrEnum):
     LOWEST = "lowest"
     HIGHEST = "highest"
+    NONE = "none"
+
+
+class Per(enum.StrEnum):
+    UNIT = "unit"
+    ORDER = "order"
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,8 @@ class Options:
     order: Order = Order.DEFINED
     top_priority: End | None = None
     plain_ids: bool = False  # Whether a segment's id alone is its task's.
+    # What a definition's duration is for, where it gives no amount or is not to be scaled. Keys as above.
+    duration_per: Mapping[str, Per] = field(default_factory=dict)
     unnamed_zone: tzinfo | None = None  # Where neither `time_zone` nor the site names one.
 
     @property

@@ -1,21 +1,37 @@
 """Reads an operations schedule, or an older production schedule, as a problem."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from cotakt.v1 import Link, Problem, Task
+from cotakt.v1 import Link, Mode, Problem, Task
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.settings import zone_fault
-from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.formats.b2mml.catalogue import Catalogue
+from cotakt_models.validation.suggestions import fold, quote
+from cotakt_scheduler.formats.b2mml.actuals import RESPONSES, Actual, read_actuals
+from cotakt_scheduler.formats.b2mml.catalogue import Catalogue, performances_in
 from cotakt_scheduler.formats.b2mml.dependencies import DefinedOrder, Tie, listed_order
+from cotakt_scheduler.formats.b2mml.lengths import Lengths
 from cotakt_scheduler.formats.b2mml.needs import KINDS, Workforce, needs_of
 from cotakt_scheduler.formats.b2mml.nodes import Node, Notes
 from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, Options
-from cotakt_scheduler.formats.b2mml.segments import DONE, ON_HOLD, REQUESTS, Segment, segments_of
+from cotakt_scheduler.formats.b2mml.quantities import produced
+from cotakt_scheduler.formats.b2mml.segments import (
+    CANCELLED,
+    DONE,
+    ON_HOLD,
+    REQUESTS,
+    SCHEDULES,
+    STATES,
+    Segment,
+    check_state,
+    segments_of,
+)
+from cotakt_scheduler.formats.b2mml.under_way import check_running, set_progress, with_followers
+from cotakt_scheduler.formats.b2mml.validity import check_deletions, check_named, rank, without_superseded
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.reading import Reading
 from cotakt_scheduler.formats.spelling.durations import parse_duration
@@ -24,6 +40,7 @@ from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 
 _ENTRY = re.compile(r"(tasks|links)\[(\d+)\]\.?")
 _UNDER_WAY = ("running", *ON_HOLD)
+_NO_ACTUALS = "add the OperationsPerformance that reports it, or set it to Released to plan it afresh"
 
 
 @dataclass
@@ -32,6 +49,9 @@ class Orders:
     problem: Problem
     requests: list[tuple[Node, list[Segment]]]
     catalogue: Catalogue
+
+    def catalogue_for(self, request: Node) -> Catalogue:
+        return _catalogue_for(request, self.catalogue)
 
     @property
     def segments(self) -> list[Segment]:
@@ -46,20 +66,59 @@ def open_files(paths: Sequence[Path], options: Options) -> list[Node]:
     return [Node.root(path, notes) for path in paths]
 
 
+def open_orders(paths: Sequence[Path], options: Options) -> list[Node]:
+    """Orders with work under way, and with no performance, get the performances in their folder."""
+    roots = open_files(paths, options)
+    under_way = any(
+        fold(each.text or "") in _UNDER_WAY
+        for root in roots
+        for each in root.element.iter("{*}SegmentState", "{*}RequestState", "{*}ScheduleState")
+    )
+    if under_way and not any(any(root.outermost(*RESPONSES)) for root in roots):
+        roots += [Node.root(path, roots[0].notes) for path in performances_in(paths[0].parent)]
+    return roots
+
+
 def read_orders(roots: Sequence[Node], options: Options, *, with_done: bool = False) -> Orders:
     """`with_done` keeps completed segments as tasks, for a live site that knows when they ended."""
-    requests = [request for root in roots for request in root.outermost(*REQUESTS)]
+    check_deletions(roots, SCHEDULES, REQUESTS)
+    requests = without_superseded([request for root in roots for request in root.outermost(*REQUESTS)])
+    if not requests and roots[0].notes.faults:
+        raise InputError(roots[0].notes.faults)
     if not requests:
         held = ", ".join(dict.fromkeys(root.name for root in roots))
         raise refusal(f"holds no OperationsRequest or ProductionRequest, only {held}", roots[0].file)
-    return _Builder(requests, Catalogue(roots), options, with_done).orders()
+    return _Builder(requests, roots, options, with_done).orders()
+
+
+def has_ended(request: Node) -> bool:
+    """Whether the whole of it is over, even the segments that it does not list."""
+    ended = any(node.state(*STATES) in CANCELLED + DONE for node in request.lineage())
+    return ended or (request.is_deleted and not request.children("SegmentRequirement"))
+
+
+def _catalogue_for(request: Node, catalogue: Catalogue) -> Catalogue:
+    return catalogue.at(max(filter(None, [catalogue.instant, request.instant("StartTime")]), default=None))
 
 
 class _Builder:
-    def __init__(self, requests: list[Node], catalogue: Catalogue, options: Options, with_done: bool) -> None:
-        self._requests, self._catalogue, self._options = requests, catalogue, options
+    def __init__(
+        self, requests: list[Node], roots: Sequence[Node], options: Options, with_done: bool
+    ) -> None:
+        self._requests, self._options = requests, options
         self._notes, self._problem = requests[0].notes, _without_work(options)
-        self._workforce = Workforce(self._problem, catalogue, from_site=options.site is not None)
+        self._first = next((each for each in requests if not each.is_deleted), requests[0])
+        actuals = [] if with_done else read_actuals(roots, options)
+        self._actuals = {
+            each.task: each
+            for each in sorted(actuals, key=lambda each: (each.start or 0, each.end or 0, rank(each.node)))
+        }
+        self._catalogue = Catalogue(roots).at(
+            self._start([each.instant("StartTime") or 0 for each in requests])
+            or self._problem.start_time.ToNanoseconds()
+            or None
+        )
+        self._workforce = Workforce(self._problem, self._catalogue, from_site=options.site is not None)
         self._durations, self._weights = _durations(options), _weights(requests, options)
         self._locations = {location.id for location in self._problem.locations}
         self._places: dict[str, list[str]] = {"tasks": [], "links": []}
@@ -67,8 +126,11 @@ class _Builder:
         self._with_done, self._waits = with_done, list[tuple[Task, int]]()
 
     def orders(self) -> Orders:
-        requests = [(request, self._add_request(request)) for request in self._requests]
-        self._problem.name = (self._requests[0].parent or self._requests[0]).id or self._problem.name
+        requests = [(request, self._segments_of(request)) for request in self._requests]
+        _end_those_ended_later(requests)
+        for request, segments in requests:
+            self._add_request(request, segments)
+        self._problem.name = (self._first.parent or self._first).id or self._problem.name
         self._set_start()
         for task, gap in self._waits:  # The safe side: what they wait for may have ended just now.
             earliest = self._problem.start_time.ToNanoseconds() + gap
@@ -85,35 +147,68 @@ class _Builder:
         reading = Reading(self._problem, notes.faults, self._unread, self._locate, notes.gaps, notes.warnings)
         return Orders(reading, self._problem, requests, self._catalogue)
 
-    def _add_request(self, request: Node) -> list[Segment]:
-        segments, tasks = segments_of(request, self._catalogue), dict[str, Task]()
-        if not segments:
+    def _segments_of(self, request: Node) -> list[Segment]:
+        segments = segments_of(request, _catalogue_for(request, self._catalogue))
+        check_state(request)
+        if request.is_deleted:
+            check_named(request)
+        if not segments and not has_ended(request):
             request.refuse(f"the request {quote(request.id)} has no SegmentRequirement; add one")
         for segment in (task for each in segments for task in each.tasks()):
             segment.task_id = self._options.task_id(request.id, segment.name)
-            segment.is_planned = segment.is_open or (self._with_done and segment.state in DONE)
-            if segment.is_planned:
-                tasks[segment.task_id] = self._add_task(segment, request)
+        return segments
+
+    def _choose(self, request: Node, segments: list[Segment]) -> None:
+        """Says which segments are tasks. Work held before it starts is not, nor what waits for it."""
+        own = [task for each in segments for task in each.tasks()]
+        for segment in own:
+            if (actual := self._actuals.get(segment.task_id)) and actual.is_done:
+                segment.state = segment.state if segment.state in CANCELLED else DONE[0]
+            has_progress = self._with_done or self._progress_of(segment)
+            segment.is_planned = segment.is_open or bool(has_progress and segment.state in DONE)
+        if self._with_done:
+            return
+        check_running(own, self._actuals, _NO_ACTUALS)
+        if held := {each.task_id for each in own if each.state in ON_HOLD and not self._progress_of(each)}:
+            stopped = with_followers(held, (tie.link for tie in self._ties(request, segments)))
+            for segment in own:
+                if segment.task_id in stopped and not self._progress_of(segment):
+                    segment.is_planned = False
+                    why = "is on hold" if segment.task_id in held else "waits for work that is on hold"
+                    cause = f"{quote(segment.task_id)} {why}, so it is left out"
+                    self._notes.warnings.append(Fault(segment.node.place, cause))
+
+    def _progress_of(self, segment: Segment) -> Actual | None:
+        actual = self._actuals.get(segment.task_id)
+        if not actual or actual.start is None or actual.state == "aborted":
+            return None
+        return actual if (actual.end is not None if segment.state in DONE else segment.is_open) else None
+
+    def _ties(self, request: Node, segments: list[Segment]) -> Iterable[Tie]:
+        if self._options.order == "defined":
+            return DefinedOrder(segments, _catalogue_for(request, self._catalogue)).ties()
+        return listed_order(segments) if self._options.order == "listed" else ()
+
+    def _add_request(self, request: Node, segments: list[Segment]) -> None:
+        self._choose(request, segments)
+        lengths, tasks = Lengths(segments, self._durations, self._options.duration_per), dict[str, Task]()
+        for segment in (task for each in segments for task in each.tasks() if task.is_planned):
+            tasks[segment.task_id] = self._add_task(segment, request, lengths.of(segment))
         first = len(self._problem.links)
-        if self._options.order != "none":
-            defined = self._options.order == "defined"
-            self._tie(
-                DefinedOrder(segments, self._catalogue).ties() if defined else listed_order(segments), tasks
-            )
+        self._tie(self._ties(request, segments), tasks)
         followed = {link.before for link in self._problem.links[first:] if link.kind != Link.START_TO_START}
         if (due := request.instant("EndTime")) is not None:
             for name in tasks.keys() - followed:
                 tasks[name].due_time.FromNanoseconds(due)
-        return segments
 
-    def _add_task(self, segment: Segment, request: Node) -> Task:
+    def _add_task(self, segment: Segment, request: Node, length: Mode | None) -> Task:
         task = self._problem.tasks.add(
             id=segment.task_id,
             job=request.id,
             type=segment.type,
             location=self._location(segment),
             weight=self._weights.get(request.number("Priority")),
-            quantity=segment.node.produced("MaterialRequirement"),
+            quantity=amount.whole if (amount := produced(segment.node)) else None,
         )
         self._places["tasks"].append(segment.node.place)
         nodes = [each.node for each in segment.lineage()]
@@ -122,28 +217,23 @@ class _Builder:
             task.release_time.FromNanoseconds(max(starts))
         if ends := list(filter(None, (node.instant("LatestEndTime") for node in nodes))):
             task.deadline.FromNanoseconds(min(ends))
-        self._add_modes(task, segment)
-        self._notes.warnings += segment.unknown_states() if segment.is_open else ()
-        if segment.state in _UNDER_WAY and not self._with_done:  # A live site keeps a task's progress.
-            cause = f"{quote(task.id)} is {segment.state}, and is planned as if it had not started"
-            self._notes.warnings.append(Fault(segment.node.place, cause))
+        self._add_modes(task, segment, length)
+        if actual := self._progress_of(segment):
+            self._workforce.add_crew(actual.people)
+            set_progress(task, actual, self._problem)
+        elif segment.is_open:
+            segment.check(_catalogue_for(request, self._catalogue))
         return task
 
-    def _add_modes(self, task: Task, segment: Segment) -> None:
-        modes, duration = self._workforce.modes(segment), segment.duration
-        if duration is None:
-            duration = self._durations.get(segment.type, self._durations.get(""))
-        if duration is None:  # With no mode, it cannot be mistaken for work that takes no time.
+    def _add_modes(self, task: Task, segment: Segment, length: Mode | None) -> None:
+        modes = self._workforce.modes(segment, is_open=segment.is_open and not self._progress_of(segment))
+        if length is None:  # With no mode, it cannot be mistaken for work that takes no time.
             self._unread.append(f"tasks[{len(self._problem.tasks) - 1}].modes")
-            if not any(node.text("Duration") for node in segment.sources):
-                option = quote(f"{segment.type}=15 min".lstrip("="))
-                cause = f"{quote(task.id)} has no Duration; add one, or give --duration {option}"
-                self._notes.gaps.append(Fault(segment.node.place, cause))
         else:
             task.modes.extend(modes)
             for mode in task.modes:
-                mode.duration.FromNanoseconds(duration)
-        if not any(mode.crew or mode.resources for mode in modes) and duration != 0:
+                mode.MergeFrom(length)
+        if not any(mode.crew or mode.resources for mode in modes) and length != Mode(duration={}):
             cause = f"{quote(task.id)} names no personnel or equipment, so it is planned with none"
             self._notes.warnings.append(Fault(segment.node.place, cause))
 
@@ -179,25 +269,48 @@ class _Builder:
             for mode in modes:
                 mode.resources[name] = 1
 
-    def _set_start(self) -> None:
-        first, problem = self._requests[0], self._problem
-        releases = [task.release_time.ToNanoseconds() for task in problem.tasks]
+    def _start(self, releases: list[int]) -> int | None:
         try:
-            given = self._options.start and parse_instant(self._options.start, self._notes.zone)
+            if self._options.start:
+                return parse_instant(self._options.start, self._notes.zone)
         except ValueError as error:
             raise refusal(str(error), "--start") from None
-        stated = first.parent and first.parent.instant("StartTime")
-        if start := given or stated or min(releases, default=0) or first.published():
+        stated = self._first.parent and self._first.parent.instant("StartTime")
+        start = stated or min(releases, default=0) or self._first.published()
+        # Nothing new can start before the last report of what has happened.
+        reports = [
+            time for each in self._actuals.values() for time in (each.start, each.end, each.node.published())
+        ]
+        return max(filter(None, [start, *reports]), default=None)
+
+    def _set_start(self) -> None:
+        problem = self._problem
+        if start := self._start([task.release_time.ToNanoseconds() for task in problem.tasks]):
             problem.start_time.FromNanoseconds(start)
         elif not problem.HasField("start_time"):
             self._unread.append("start_time")
-            self._notes.gaps.append(Fault(first.file, "has no StartTime; add one, or give --start"))
+            self._notes.gaps.append(Fault(self._first.file, "has no StartTime; add one, or give --start"))
 
     def _locate(self, fault: Fault) -> Fault:
         if not (match := _ENTRY.match(fault.field)):
             return fault
         detail = fault.field[match.end() :]
         return Fault(self._places[match[1]][int(match[2])], f"{detail}: {fault.cause}".removeprefix(": "))
+
+
+def _end_those_ended_later(requests: list[tuple[Node, list[Segment]]]) -> None:
+    """One file may cancel or complete what another orders."""
+    tasks = [(request, task) for request, segments in requests for each in segments for task in each.tasks()]
+    endings = defaultdict[tuple[str, str], list[tuple[Node, str]]](list)
+    for request in (request for request, _ in requests if has_ended(request)):
+        endings[request.id, ""].append((request, CANCELLED[0]))
+    for request, task in tasks:
+        if not task.is_open:
+            endings[request.id, task.task_id].append((task.node, task.state))
+    for request, task in tasks if endings else ():
+        for node, state in endings[request.id, task.task_id] + endings[request.id, ""]:
+            if task.is_open and rank(node) >= rank(task.node):
+                task.state = state
 
 
 def _without_work(options: Options) -> Problem:
@@ -219,9 +332,9 @@ def _weights(requests: list[Node], options: Options) -> dict[Decimal | None, int
     """The standard does not say which way priorities run, or how far apart they are."""
     levels = sorted({level for request in requests if (level := request.number("Priority")) is not None})
     if len(levels) > 1 and not options.top_priority:
-        cause = "the priorities are not used; give --top-priority lowest or highest"
-        requests[0].notes.warnings.append(Fault(requests[0].file, cause))
-    if len(levels) < 2 or not options.top_priority:
+        cause = "does not say which way its priorities run; give --top-priority lowest, highest or none"
+        requests[0].notes.gaps.append(Fault(requests[0].file, cause))
+    if len(levels) < 2 or options.top_priority in (None, "none"):
         return {}
     return {
         level: rank for rank, level in enumerate(levels[:: 1 if options.top_priority == "highest" else -1], 1)

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.catalogue import Catalogue
 from cotakt_scheduler.formats.b2mml.nodes import Node
 
 REQUESTS = ("OperationsRequest", "ProductionRequest")
+SCHEDULES = ("OperationsSchedule", "ProductionSchedule")
 _REQUIREMENTS = ("SegmentRequirement", "SegmentRequirementChild")
 _DEFINITION_IDS = ("OperationsDefinitionID", "ProductProductionRuleID")
 CANCELLED, DONE = ("cancelled", "canceled", "aborted"), ("completed", "closed")
 ON_HOLD = ("held", "suspended")
-_STATES = ("SegmentState", "RequestState", "ScheduleState")
+STATES = ("SegmentState", "RequestState", "ScheduleState")
 _KNOWN_STATES = ("", "forecast", "released", "waiting", "ready", "running", *CANCELLED, *DONE, *ON_HOLD)
 
 
@@ -56,17 +56,21 @@ class Segment:
     @cached_property
     def state(self) -> str:
         """Its own, unless a group or the request that holds it has ended or is on hold."""
-        states = [node.code(*_STATES) for node in self.node.lineage()]
-        if any(node.name.startswith("Cancel") for node in self.node.lineage()):
+        states = [node.state(*STATES) for node in self.node.lineage()]
+        if self.node.is_deleted:
             return CANCELLED[0]
         ended = [each for each in states if each in CANCELLED + DONE]
         return next(iter(ended + [each for each in states if each in ON_HOLD]), states[0])
 
-    def unknown_states(self) -> Iterator[Fault]:
+    def check(self, catalogue: Catalogue) -> None:
+        """Refuses a state that is not known, and master data that is not in effect."""
         for node in self.node.lineage():
-            if node.code(*_STATES) not in _KNOWN_STATES:
-                given = quote(node.text(*_STATES))
-                yield Fault(node.place, f"the state {given} is not known, so the work is planned as open")
+            check_state(node)
+        for node in filter(None, (self.definition, self.defined, self.process)):
+            if lapse := catalogue.lapse(node):
+                used = f"{quote(self.task_id)} needs {quote(node.id)} at {node.place}"
+                self.node.refuse(f"{used}, which {lapse}; add the version in effect, or change the order")
+                return
 
     @property
     def is_open(self) -> bool:
@@ -84,6 +88,12 @@ class Segment:
 
     def tasks(self) -> list["Segment"]:
         return [each for each in self.walk() if not each.parts]
+
+
+def check_state(node: Node) -> None:
+    if node.state(*STATES) not in _KNOWN_STATES:
+        advice = "use one such as Released, Running, Held, Completed or Cancelled"
+        node.refuse(f"the state {quote(node.text(*STATES))} is not known; {advice}")
 
 
 def segments_of(holder: Node, catalogue: Catalogue, group: Segment | None = None) -> list[Segment]:

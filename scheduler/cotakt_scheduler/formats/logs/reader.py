@@ -91,7 +91,7 @@ def _check(options: LogOptions) -> None:
 
 def _load_log(path: Path, options: LogOptions) -> tuple[Grid, int]:
     if path.suffix.lower() == ".xml" or path.is_dir():
-        from cotakt_scheduler.formats.b2mml.actuals import work_log
+        from cotakt_scheduler.formats.b2mml.work_logs import work_log
 
         return work_log(path, options.time_zone, options.robots), 0
     return load_table(path, columns.with_named(options))

@@ -1,0 +1,69 @@
+"""Orders that say that some of their work is running or on hold."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from cotakt.v1 import Link, Mode, Problem, Task
+from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.formats.b2mml.actuals import Actual
+from cotakt_scheduler.formats.b2mml.nodes import Node
+from cotakt_scheduler.formats.b2mml.segments import REQUESTS, STATES, Segment
+
+
+def check_running(tasks: Sequence[Segment], started: Collection[str], advice: str) -> None:
+    """An order does not say since when work runs or who has it, so something else must."""
+    claims: dict[object, tuple[Node, bool]] = {}
+    for task in tasks:
+        told = task.task_id in started or not task.is_open
+        for node in task.node.lineage():
+            if node.state(*STATES) == "running":
+                claims[node.element] = node, told or claims.get(node.element, (node, False))[1]
+            told = told or bool(node.state(*STATES))
+            if node.name in REQUESTS:
+                break
+    for node in (node for node, told in claims.values() if not told):
+        node.refuse(f"{quote(node.id)} is Running, but its start and its crew are not known; {advice}")
+
+
+def with_followers(names: Iterable[str], links: Iterable[Link]) -> set[str]:
+    followers = defaultdict(list)
+    for link in links:
+        if link.kind != Link.UNORDERED:
+            followers[link.before].append(link.after)
+    pending = list(names)
+    found = set(pending)
+    for name in pending:
+        pending += (new := set(followers[name]) - found)
+        found |= new
+    return found
+
+
+def mode_of(actual: Actual, modes: Sequence[Mode]) -> int:
+    """The mode that it names, or else the first of those that its people and equipment fit best."""
+    if (named := actual.mode) is not None:
+        return named
+    used = {*actual.people, *actual.machines}
+
+    def misfit(index: int) -> tuple[int, int]:
+        crew, resources = modes[index].crew, modes[index].resources
+        absent = sum(role.agent not in used for role in crew if role.agent)
+        seats = sum(role.count if role.HasField("count") else 1 for role in crew)
+        return absent, abs(len(used - set(resources)) - seats)
+
+    return min(range(len(modes)), key=misfit, default=0)
+
+
+def set_progress(task: Task, actual: Actual, problem: Problem) -> None:
+    """Equipment that is no agent, such as a station, is held through the mode."""
+    agents = {agent.id for agent in problem.agents}
+    crew = actual.people + [name for name in actual.machines if name in agents]
+    task.progress.mode = mode = mode_of(actual, task.modes)
+    if not crew and not actual.is_done and mode < len(task.modes):
+        if len(task.modes) > 1 or any(role.skill for role in task.modes[mode].crew):
+            advice = "add its PersonnelActual or EquipmentActual"
+            actual.node.refuse(f"{quote(task.id)} is under way, but names nobody; {advice}")
+        crew = [role.agent for role in task.modes[mode].crew]
+    task.progress.agents.extend(crew)
+    task.progress.start_time.FromNanoseconds(actual.start or 0)
+    if actual.is_done and actual.end is not None:
+        task.progress.end_time.FromNanoseconds(actual.end)
