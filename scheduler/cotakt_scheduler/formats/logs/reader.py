@@ -28,6 +28,7 @@ from cotakt_scheduler.formats.tables.rows import Row, read_rows
 from cotakt_scheduler.formats.tables.schema import Table
 
 _FAULTS_SHOWN, _HEADERS_OF_A_LOG = 20, 3
+_TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum"}
 _log = logging.getLogger("cotakt")
 _ADVICE = {
     IS_SKIPPED: "or give the log's own --time-zone",
@@ -63,6 +64,7 @@ def read_log(path: Path, options: LogOptions | None = None) -> WorkLog:
     rows = _read_rows(_plain_grid(grid, top, chosen, options, where), context)
     if not rows:
         raise refusal("no row matches --where" if options.where else "has no rows under its header", where)
+    _note_missing_units(rows)
     jobs, numbers = assemble(rows, options.robots, zone_named(options.time_zone))
     families = {row.values.get("type", ""): row.values["family"] for row in rows if "family" in row.values}
     read_from = {name: [str(header[position]).strip() for position in chosen[name]] for name in chosen}
@@ -151,6 +153,7 @@ def _plain_grid(grid: Grid, top: int, chosen: dict[str, list[int]], options: Log
         if any(fold(_text(grid, index, position)) not in values for position, values in wanted.items()):
             continue
         rows[index] = cells = given + [""] * (width - len(given))
+        _clear_total(cells, chosen)
         if len(chosen["type"]) > 1:
             parts = [_text(grid, index, position).strip() for position in chosen["type"]]
             cells[chosen["type"][0]] = " / ".join(filter(None, parts))
@@ -160,6 +163,20 @@ def _plain_grid(grid: Grid, top: int, chosen: dict[str, list[int]], options: Log
     for name, (position, *_) in chosen.items():
         rows[top][position] = columns.usual_header(name, str(header[position]), options)
     return replace(grid, rows=rows)
+
+
+def _clear_total(cells: list[Cell], chosen: dict[str, list[int]]) -> None:
+    """A row of totals has no agent or type, and is set aside. Its label may stand where a date should."""
+    if all(is_blank(cells[chosen[name][0]]) for name in ("agent", "type")):
+        cells[:] = ["" if fold(str(cell)) in _TOTALS else cell for cell in cells]
+
+
+def _note_missing_units(rows: list[Row]) -> None:
+    """Among jobs of many units, one with no quantity is not of one unit. With none, it is set aside."""
+    counted = {row.values.get("type") for row in rows if row.values.get("quantity", 1) != 1}
+    for values in (row.values for row in rows if row.values.get("type") in counted):
+        if "standard" not in values or "unit_standard" in values:
+            values.setdefault("quantity", 0.0)
 
 
 def _read_rows(grid: Grid, context: Context) -> list[Row]:

@@ -20,7 +20,7 @@ _LIST_SYNTAX = re.compile(
 
 def parse_name(text: str) -> str:
     """The text of a cell or a list item, without the quotes that protect it."""
-    text = text.strip()
+    text = text.strip().rstrip("\0 ")  # Fixed-width exports pad with NUL.
     if not (text.startswith('"') and re.fullmatch(_QUOTED, text)):
         return text
     try:

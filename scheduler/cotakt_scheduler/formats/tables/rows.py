@@ -27,6 +27,8 @@ from cotakt_scheduler.formats.tables.lists import AMOUNTS, CREW
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
 _NOT_SET = {"-", "\u2013", "\u2014", "n/a", "na", "nan", "null"}
+_NAMED = (TEXT, NAMES, CREW, AMOUNTS)
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # As East Asian keyboards type ASCII.
 _log = logging.getLogger("cotakt")
 
 
@@ -158,13 +160,15 @@ def _warn_of_midnight(rows: list[Row], heading: Heading) -> None:
 def _is_filled(column: Column, cell: Cell) -> bool:
     if is_blank(cell):
         return False
-    names = column.kind in (TEXT, NAMES, CREW, AMOUNTS)
+    names = column.kind in _NAMED
     return names or not (isinstance(cell, str) and cell.strip().lower() in _NOT_SET)
 
 
 def _read_cell(column: Column, cell: Cell, context: Context) -> Any:
     if broken := as_broken(cell):
         raise ValueError(broken.cause)
+    if isinstance(cell, str) and not cell.isascii() and column.kind not in _NAMED:
+        cell = cell.translate(_FULL_WIDTH)
     return column.kind.read(cell, context) if column.kind else None
 
 
