@@ -4,6 +4,7 @@ import logging
 import math
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -27,6 +28,8 @@ RULES = (
     resource_rules.share_resources,
 )
 STOP_POLL_SECONDS = 0.01
+# A proof is put to a second search, which gets as much work as the first took, within these bounds.
+LEAST_SECOND_LOOK, MOST_SECOND_LOOK = 0.002, 0.05
 
 OnPlan = Callable[[Plan, Fraction], None]
 
@@ -66,23 +69,51 @@ class Attempt:
         solver = cp_model.CpSolver()
         solver.parameters.num_workers = threads
         solver.parameters.random_seed = seed % 2**31
-        status = self._run(solver, _Listener(lambda values: self._report(values, on_plan)))
+        listener = _Listener(lambda values: self._report(values, on_plan))
+        status = self._run(solver, listener)
+        if status in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
+            with suppress(GaveUp):
+                solver, status = self._refutation(solver, status, listener) or (solver, status)
         if status == cp_model.INFEASIBLE:
             return Result(True, math.inf)
         bound = self._objective.bound(solver.response_proto.inner_objective_lower_bound)
         return Result(status == cp_model.OPTIMAL, bound)
 
+    def _refutation(
+        self, prover: cp_model.CpSolver, proved: cp_model.CpSolverStatus, listener: "_Listener"
+    ) -> tuple[cp_model.CpSolver, cp_model.CpSolverStatus] | None:
+        """A search that found a plan which the proof had ruled out.
+
+        CP-SAT has given wrong proofs on tiny models. This search leaves out presolve, the linear relaxation
+        and the hint, so that it is unlikely to meet the same fault.
+        """
+        proto = self._model.sat.proto
+        if proved == cp_model.OPTIMAL:
+            if (cost := prover.response_proto.inner_objective_lower_bound) <= 0:
+                return None
+            proto.objective.domain.extend([0, cost - 1])
+        proto.clear_solution_hint()
+        solver = cp_model.CpSolver()
+        solver.parameters.num_workers = 1
+        solver.parameters.cp_model_presolve = False
+        solver.parameters.linearization_level = 0
+        work = min(max(prover.deterministic_time, LEAST_SECOND_LOOK), MOST_SECOND_LOOK)
+        status = self._run(solver, listener, work)
+        return (solver, status) if status in (cp_model.OPTIMAL, cp_model.FEASIBLE) else None
+
     def _report(self, values: Sequence[int], on_plan: OnPlan) -> None:
         on_plan(self._model.read_plan(values), self._objective.cost(values))
 
-    def _run(self, solver: cp_model.CpSolver, listener: "_Listener | None" = None) -> cp_model.CpSolverStatus:
+    def _run(
+        self, solver: cp_model.CpSolver, listener: "_Listener | None" = None, work: float = math.inf
+    ) -> cp_model.CpSolverStatus:
         budget, finished = self._budget, threading.Event()
         budget.check()
         solver.parameters.catch_sigint_signal = False
         # On routes, probing costs more than it saves: it about doubles the time to a plan and to a proof.
         solver.parameters.cp_model_probing_level = 0
         solver.parameters.max_time_in_seconds = budget.seconds
-        solver.parameters.max_deterministic_time = budget.work
+        solver.parameters.max_deterministic_time = min(work, budget.work)
 
         def relay_stop() -> None:
             # A request that comes before the search has begun is lost, so it is repeated.

@@ -1,20 +1,13 @@
 """The rules on resources."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
-from ortools.sat.python.cp_model import IntervalVar, IntVar
+from ortools.sat.python.cp_model import IntervalVar
 
 from cotakt_scheduler.cpsat.model import Model
 from cotakt_scheduler.cpsat.variables import Hold, StartedTask, TaskVariables, any_of
-
-
-class Use(NamedTuple):
-    interval: IntervalVar
-    amount: int | IntVar
-    least: int
-    most: int
 
 
 def share_resources(model: Model) -> None:
@@ -35,30 +28,27 @@ def share_resources(model: Model) -> None:
         blocked = _blocked(
             model, taken[resource] + [(first, last, capacity) for first, last in down], capacity
         )
-        by_task: dict[TaskVariables, list[tuple[Hold, int]]] = defaultdict(list)
+        by_task: dict[TaskVariables, dict[int, list[Hold]]] = defaultdict(dict)
         for hold, amount in holds:
             if amount > capacity:
                 model.sat.add_bool_or([~hold.literal])
             else:
-                by_task[hold.task].append((hold, amount))
-        _keep_capacity(model, [_use(model, *own) for own in by_task.items()] + blocked, capacity)
+                by_task[hold.task].setdefault(amount, []).append(hold)
+        uses = [use for task, by_amount in by_task.items() for use in _uses(model, task, by_amount)]
+        _keep_capacity(model, uses + blocked, capacity)
 
 
-def _use(model: Model, task: TaskVariables, claims: list[tuple[Hold, int]]) -> Use:
-    """What a task holds of one resource, in whichever mode."""
-    holds, amounts = zip(*claims, strict=True)
-    held = any_of(model.sat, [hold.literal for hold in holds])
-    interval = task.interval(held, min(h.shortest for h in holds), max(h.longest for h in holds))
-    least, most = min(amounts), max(amounts)
-    if least == most:
-        return Use(interval, least, least, most)
-    amount = model.sat.new_int_var(least, most, "")
-    for hold, own in claims:
-        model.sat.add(amount == own).only_enforce_if(hold.literal)
-    return Use(interval, amount, least, most)
+def _uses(
+    model: Model, task: TaskVariables, by_amount: dict[int, list[Hold]]
+) -> Iterator[tuple[IntervalVar, int]]:
+    """One for each amount. Given a variable for both length and amount, OR-Tools 9.15 can prove too much."""
+    for amount, holds in by_amount.items():
+        held = any_of(model.sat, [hold.literal for hold in holds])
+        shortest, longest = min(hold.shortest for hold in holds), max(hold.longest for hold in holds)
+        yield task.interval(held, shortest, longest, copy=len(by_amount) > 1), amount
 
 
-def _blocked(model: Model, uses: list[tuple[int, int, int]], capacity: int) -> list[Use]:
+def _blocked(model: Model, uses: list[tuple[int, int, int]], capacity: int) -> list[tuple[IntervalVar, int]]:
     """How much is unavailable when. Started work is a fact, even where it is over the capacity."""
     changes: Counter[int] = Counter()
     for start, end, amount in uses:
@@ -67,16 +57,15 @@ def _blocked(model: Model, uses: list[tuple[int, int, int]], capacity: int) -> l
     blocked, level = [], 0
     for start, end in pairwise(sorted(changes)):
         if level := level + changes[start]:
-            amount = min(level, capacity)
-            blocked.append(Use(model.fixed_interval(start, end), amount, amount, amount))
+            blocked.append((model.fixed_interval(start, end), min(level, capacity)))
     return blocked
 
 
-def _keep_capacity(model: Model, uses: list[Use], capacity: int) -> None:
-    if sum(use.most for use in uses) <= capacity:
+def _keep_capacity(model: Model, uses: list[tuple[IntervalVar, int]], capacity: int) -> None:
+    intervals, amounts = [interval for interval, _ in uses], [amount for _, amount in uses]
+    if sum(amounts) <= capacity:
         return
-    intervals = [use.interval for use in uses]
-    if 2 * min(use.least for use in uses) > capacity:
+    if 2 * min(amounts) > capacity:
         model.sat.add_no_overlap(intervals)
     else:
-        model.sat.add_cumulative(intervals, [use.amount for use in uses], capacity)
+        model.sat.add_cumulative(intervals, amounts, capacity)

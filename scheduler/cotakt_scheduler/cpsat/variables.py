@@ -101,19 +101,23 @@ class TaskVariables:
             crew = [agent for agent, literal in literals.items() if values[literal.index]]
             plan.crew[[self.row.crew_from + seat for seat in role.seats]] = crew
 
-    def interval(self, literal: IntVar, shortest: int, longest: int) -> IntervalVar:
+    def interval(self, literal: IntVar, shortest: int, longest: int, *, copy: bool = False) -> IntervalVar:
         """The task's span, present with the literal, under which the time worked is within these bounds.
 
-        Give a constraint one interval of each task, and not one of each mode. With optional intervals that
-        share their start, the no-overlap constraint of OR-Tools 9.15 rules out valid plans.
+        With optional intervals that share their start, OR-Tools 9.15 rules out valid plans. So where one
+        constraint needs several of a task, each must be a `copy`, which has times of its own.
         """
-        model = self._model
+        model, start, end = self._model, self.start, self.end
+        if copy:
+            start, end = (model.new_int_var(self.earliest, self.latest, "") for _ in range(2))
+            model.add(start == self.start).only_enforce_if(literal)
+            model.add(end == self.end).only_enforce_if(literal)
         if shortest == longest and not self.pauses:
-            return model.new_optional_fixed_size_interval_var(self.start, shortest, literal, "")
+            return model.new_optional_fixed_size_interval_var(start, shortest, literal, "")
         most = max(shortest, self.latest - self.earliest) if self.pauses else longest
         size = model.new_int_var(shortest, most, "")
         model.add(size == self.elapsed).only_enforce_if(literal)
-        return model.new_optional_interval_var(self.start, size, self.end, literal, "")
+        return model.new_optional_interval_var(start, size, end, literal, "")
 
     def stay(self, agent: int) -> tuple[int, int]:
         """The least and the most that an agent works on it, if it is on their route."""
