@@ -151,6 +151,11 @@ def test_a_long_text_in_every_row_is_refused_only_where_it_is_read(book):
     )
 
 
+def test_a_sheet_that_stands_for_gigabytes_is_refused(book):
+    path = book(Tasks=[*TASKS, *[["x" * 30_000] * 200] * 100])
+    assert "MB of text" in faults_of(formats.read_problem, path)["sheet Tasks"]
+
+
 @pytest.mark.parametrize(
     ("pattern", "replacement", "cause"),
     [

@@ -68,6 +68,7 @@ class Catalogue:
         self.stated: dict[str, dict[str, list[Node]]] = {kind: {} for kind in _KINDS}  # By kind and id.
         self._segments: dict[Node, dict[str, Node]] = {}
         self._chosen: dict[tuple[str, str], Node | None] = {}
+        self._lapses: dict[Node, str] = {}
         for root in roots:
             for node in root.outermost(*(name for names in _KINDS.values() for name in names), *_MESSAGES):
                 self._add(node)
@@ -76,7 +77,7 @@ class Catalogue:
         if instant == self.instant:
             return self
         other = copy.copy(self)
-        other.instant, other._segments, other._chosen = instant, {}, {}
+        other.instant, other._segments, other._chosen, other._lapses = instant, {}, {}, {}
         return other
 
     def definition(self, name: str) -> Node | None:
@@ -97,6 +98,11 @@ class Catalogue:
 
     def lapse(self, node: Node) -> str:
         """Why a definition or a segment cannot be used, if it cannot."""
+        if node not in self._lapses:
+            self._lapses[node] = self._lapse(node)
+        return self._lapses[node]
+
+    def _lapse(self, node: Node) -> str:
         kind = PROCESS if node.name in _PROCESSES else DEFINITION
         if node.name in _KINDS[kind] and not self.standing(kind, node.id):
             return "is deleted"

@@ -10,7 +10,7 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.limits import MAX_DURATION
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.options import Per
-from cotakt_scheduler.formats.b2mml.quantities import Scales, ordered_for, produced
+from cotakt_scheduler.formats.b2mml.quantities import ORDERED, Scales, ordered_for, produced
 from cotakt_scheduler.formats.b2mml.segments import Segment
 
 
@@ -18,7 +18,9 @@ class Lengths:
     """`durations` and `per` are the user's, by process segment."""
 
     def __init__(self, segments: list[Segment], durations: Mapping[str, int], per: Mapping[str, Per]) -> None:
-        self._scales, self._durations, self._per = Scales(segments), durations, per
+        self._durations, self._per = durations, per
+        has_amounts = any(each.node.children(*ORDERED) for segment in segments for each in segment.walk())
+        self._scales = Scales(segments) if has_amounts else None
         self._amount = next(filter(None, (produced(s.node) for each in segments for s in each.walk())), None)
 
     def of(self, segment: Segment) -> Mode | None:
@@ -51,6 +53,8 @@ class Lengths:
         return mode
 
     def _scale(self, segment: Segment) -> Fraction | None:
+        if not self._scales:
+            return None
         per, ordered = self._per.get(segment.type, self._per.get("")), ordered_for(segment)
         if per is Per.ORDER or (segment.duration is None and not per):
             return None

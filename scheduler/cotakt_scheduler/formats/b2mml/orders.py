@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cotakt.v1 import Link, Mode, Problem, Task
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.validation.limits import MAX_ENTRIES
 from cotakt_models.validation.settings import zone_fault
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.b2mml.actuals import RESPONSES, Actual, read_actuals
@@ -253,6 +254,10 @@ class _Builder:
             if (key := link.SerializeToString()) in seen:
                 continue
             seen.add(key)
+            if len(seen) > MAX_ENTRIES["links"]:  # Two groups give a link for each pair of their parts.
+                raise refusal(
+                    f"gives over {MAX_ENTRIES['links']:,} links; put fewer segments in each group", place
+                )
             if after_done:
                 self._waits.append((tasks[link.after], link.min_gap.ToNanoseconds()))
             elif link.kind == Link.UNORDERED:

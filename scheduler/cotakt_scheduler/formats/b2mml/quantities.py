@@ -33,7 +33,7 @@ _UNITS = {"": ("count", Fraction(1))} | {
     for size, names in sizes.items()
     for name in names.split()
 }
-_ORDERED = ("MaterialRequirement", "MaterialProducedRequirement", "MaterialConsumedRequirement")
+ORDERED = ("MaterialRequirement", "MaterialProducedRequirement", "MaterialConsumedRequirement")
 _SPECIFIED = ("MaterialSpecification", "MaterialSegmentSpecification")
 REPORTED = ("MaterialActual", "MaterialProducedActual")
 _LARGEST = 10**15
@@ -59,7 +59,7 @@ class Amount(NamedTuple):
         return quote(f"{float(self.number):g} {self.unit}".strip())
 
 
-def produced(holder: Node, names: Sequence[str] = _ORDERED) -> Amount | None:
+def produced(holder: Node, names: Sequence[str] = ORDERED) -> Amount | None:
     """All that it makes of the first product's measure, in that product's unit."""
     amounts = [each[0] for material in _used(holder, names, "produced") if (each := _amounts(material))]
     if not amounts:
@@ -135,7 +135,7 @@ def _own_scale(segment: Segment) -> Fraction | None:
         for each in _used(node, _SPECIFIED, "consumed")
         if _material(each) and (amounts := _amounts(each))
     }
-    for each in _used(segment.node, _ORDERED, "consumed") if specified else ():
+    for each in _used(segment.node, ORDERED, "consumed") if specified else ():
         if _material(each) in specified and (amounts := _amounts(each)):
             return _scale(amounts, specified[_material(each)])
     return None

@@ -12,7 +12,7 @@ from xml.parsers.expat import ExpatError
 from python_calamine import CalamineError
 
 from cotakt_models.errors import InputError
-from cotakt_scheduler.formats.files import refusal
+from cotakt_scheduler.formats.files import MAX_BYTES, refusal
 from cotakt_scheduler.formats.tables.grid import Cell, Grid, Source
 from cotakt_scheduler.formats.tables.headers import is_blank
 from cotakt_scheduler.formats.tables.xlsx_cells import (
@@ -47,7 +47,12 @@ def _load(package: Package, name: str, _: Callable[[Sequence[Cell]], int]) -> Gr
         with package.archive.open(package.sheets[name]) as sheet:
             filled = FilledCells(sheet)
         values = package.values(name, list(map(Content._make, filled.contents))) if filled.contents else []
+        lengths = [len(value) if isinstance(value, str) else 0 for value in values]
+        if sum(map(lengths.__getitem__, filled.numbers)) > MAX_BYTES:
+            raise refusal(f"stands for over {MAX_BYTES // 2**20} MB of text; shorten what it repeats", place)
         return Grid(place, _Rows(filled, values).listed())
+    except InputError:
+        raise
     except TooManyCellsError:
         cause = f"has over {MAX_CELLS:,} cells up to the last filled one of each row; delete any stray cells"
         raise refusal(cause, place) from None
