@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cotakt.v1 import Event, GetScheduleResponse, Schedule, Site
+from cotakt.v1 import Event, GetScheduleResponse, PlannedTask, Schedule, Site
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import inputs, terminal
 from cotakt_scheduler.cli.groups import option_group
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(name="b2mml", no_args_is_help=True, help="Exchange ISA-95 messages with an MES or ERP.")
 _PLAN_SECONDS = 30
+_OPEN = (PlannedTask.PLANNED, PlannedTask.UNPLACED, PlannedTask.RUNNING, PlannedTask.PAUSED)
 
 Files = Annotated[
     list[Path],
@@ -102,7 +103,8 @@ def events(files: Files, out: Out, options: Options, site: SiteOption = None) ->
     write_events(found := read_events(_sources(files, out, site), options), out)
     if any(event.HasField("task_added") for event in found):
         terminal.warn(
-            "These events take each request to be whole. Give a part of one to `cotakt site report`."
+            "These events take each request to be whole, and its open segments to be still undone. "
+            "Give any other to `cotakt site report`."
         )
     terminal.say(f"Wrote {out}. Events: {len(found):,}")
 
@@ -165,7 +167,7 @@ def events_for(client: "Client", site: Site, path: Path, options: Options) -> li
             plan = client.wait_for_schedule(site.id, site.revision, timeout=_PLAN_SECONDS)
         except TimeoutError:
             raise refusal("the site has no plan yet to compare the orders' states with; try again") from None
-        return {task.assignment.task: task.state for task in plan.tasks}
+        return {task.assignment.task: task.state for task in plan.tasks if task.state in _OPEN}
 
     return read_events(
         with_master_data([path]), options, lambda jobs: client.get_site(site.id, jobs=jobs).definition, stages

@@ -351,3 +351,9 @@ def test_a_start_is_in_the_mode_that_its_crew_fits(files):
     task = {"id": "j/a", "job": "j", "modes": [{"crew": crew, "resources": {"bay": 1}} for crew in crews]}
     start, _ = read_events(files(DONE), Options(site=SITE), lambda jobs: Problem(tasks=[task]))
     assert start.task_started.mode == 2
+
+
+def test_orders_that_are_sent_again_do_not_repeat_finished_work(events):
+    assert events(TWO, ROUTING, site={"a": None, "b": PlannedTask.PLANNED}) == ["b:added"]
+    later = schedule(segment("b"), RequestState="Running")
+    assert events(later, ROUTING, site={"a": None, "b": PlannedTask.PLANNED}) == ["b:added"]

@@ -10,12 +10,18 @@ from cotakt_scheduler.formats.b2mml.nodes import Node
 from cotakt_scheduler.formats.b2mml.segments import REQUESTS, STATES, Segment
 
 
-def check_running(tasks: Sequence[Segment], started: Collection[str], advice: str) -> None:
-    """An order does not say since when work runs or who has it, so something else must."""
+def check_running(
+    tasks: Sequence[Segment], started: Collection[str], advice: str, *, begun: bool = False
+) -> None:
+    """An order does not say since when work runs or who has it, so something else must.
+
+    `begun` says that the request has started with some other task.
+    """
     claims: dict[object, tuple[Node, bool]] = {}
     for task in tasks:
         told = task.task_id in started or not task.is_open
         for node in task.node.lineage():
+            told = told or (begun and node.name in REQUESTS)
             if node.state(*STATES) == "running":
                 claims[node.element] = node, told or claims.get(node.element, (node, False))[1]
             told = told or bool(node.state(*STATES))
