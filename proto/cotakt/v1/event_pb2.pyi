@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Event(_message.Message):
-    __slots__ = ("id", "time", "task_added", "task_changed", "task_pinned", "task_overridden", "task_refused", "task_started", "task_paused", "task_resumed", "task_progressed", "task_failed", "task_cancelled", "task_finished", "went_down", "came_back", "retracted", "tick")
+    __slots__ = ("id", "time", "task_added", "task_changed", "task_pinned", "task_overridden", "task_refused", "task_started", "task_paused", "task_resumed", "task_progressed", "task_failed", "task_cancelled", "task_finished", "went_down", "came_back", "retracted", "tick", "task_reopened")
     ID_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     TASK_ADDED_FIELD_NUMBER: _ClassVar[int]
@@ -31,6 +31,7 @@ class Event(_message.Message):
     CAME_BACK_FIELD_NUMBER: _ClassVar[int]
     RETRACTED_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
+    TASK_REOPENED_FIELD_NUMBER: _ClassVar[int]
     id: str
     time: _timestamp_pb2.Timestamp
     task_added: TaskDefinition
@@ -49,7 +50,8 @@ class Event(_message.Message):
     came_back: Outage
     retracted: Retraction
     tick: Tick
-    def __init__(self, id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., task_added: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_changed: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_pinned: _Optional[_Union[TaskPin, _Mapping]] = ..., task_overridden: _Optional[_Union[TaskOverride, _Mapping]] = ..., task_refused: _Optional[_Union[TaskRefusal, _Mapping]] = ..., task_started: _Optional[_Union[TaskStart, _Mapping]] = ..., task_paused: _Optional[_Union[TaskPause, _Mapping]] = ..., task_resumed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_progressed: _Optional[_Union[TaskProgress, _Mapping]] = ..., task_failed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_cancelled: _Optional[_Union[TaskReference, _Mapping]] = ..., task_finished: _Optional[_Union[TaskReference, _Mapping]] = ..., went_down: _Optional[_Union[Outage, _Mapping]] = ..., came_back: _Optional[_Union[Outage, _Mapping]] = ..., retracted: _Optional[_Union[Retraction, _Mapping]] = ..., tick: _Optional[_Union[Tick, _Mapping]] = ...) -> None: ...
+    task_reopened: TaskReference
+    def __init__(self, id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., task_added: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_changed: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_pinned: _Optional[_Union[TaskPin, _Mapping]] = ..., task_overridden: _Optional[_Union[TaskOverride, _Mapping]] = ..., task_refused: _Optional[_Union[TaskRefusal, _Mapping]] = ..., task_started: _Optional[_Union[TaskStart, _Mapping]] = ..., task_paused: _Optional[_Union[TaskPause, _Mapping]] = ..., task_resumed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_progressed: _Optional[_Union[TaskProgress, _Mapping]] = ..., task_failed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_cancelled: _Optional[_Union[TaskReference, _Mapping]] = ..., task_finished: _Optional[_Union[TaskReference, _Mapping]] = ..., went_down: _Optional[_Union[Outage, _Mapping]] = ..., came_back: _Optional[_Union[Outage, _Mapping]] = ..., retracted: _Optional[_Union[Retraction, _Mapping]] = ..., tick: _Optional[_Union[Tick, _Mapping]] = ..., task_reopened: _Optional[_Union[TaskReference, _Mapping]] = ...) -> None: ...
 
 class TaskDefinition(_message.Message):
     __slots__ = ("task", "links")

@@ -69,11 +69,13 @@ class PlannedTask(_message.Message):
         RUNNING: _ClassVar[PlannedTask.State]
         PAUSED: _ClassVar[PlannedTask.State]
         UNPLACED: _ClassVar[PlannedTask.State]
+        PASSED_OVER: _ClassVar[PlannedTask.State]
     STATE_UNSPECIFIED: PlannedTask.State
     PLANNED: PlannedTask.State
     RUNNING: PlannedTask.State
     PAUSED: PlannedTask.State
     UNPLACED: PlannedTask.State
+    PASSED_OVER: PlannedTask.State
     ASSIGNMENT_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     JOB_FIELD_NUMBER: _ClassVar[int]
@@ -93,7 +95,7 @@ class PlannedTask(_message.Message):
     def __init__(self, assignment: _Optional[_Union[_problem_pb2.Assignment, _Mapping]] = ..., state: _Optional[_Union[PlannedTask.State, str]] = ..., job: _Optional[str] = ..., type: _Optional[str] = ..., location: _Optional[str] = ..., remaining_quantity: _Optional[int] = ..., due_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., override: _Optional[_Union[_event_pb2.TaskOverride, _Mapping]] = ...) -> None: ...
 
 class ScheduleSummary(_message.Message):
-    __slots__ = ("version", "revision", "plan_time", "status", "cost", "terms", "violations", "violation_count", "warnings", "risk", "checksum")
+    __slots__ = ("version", "revision", "plan_time", "status", "cost", "terms", "violations", "violation_count", "warnings", "risk", "checksum", "failure")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     PLAN_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -105,6 +107,7 @@ class ScheduleSummary(_message.Message):
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     RISK_FIELD_NUMBER: _ClassVar[int]
     CHECKSUM_FIELD_NUMBER: _ClassVar[int]
+    FAILURE_FIELD_NUMBER: _ClassVar[int]
     version: int
     revision: int
     plan_time: _timestamp_pb2.Timestamp
@@ -116,7 +119,8 @@ class ScheduleSummary(_message.Message):
     warnings: _containers.RepeatedScalarFieldContainer[str]
     risk: _schedule_pb2.Risk
     checksum: int
-    def __init__(self, version: _Optional[int] = ..., revision: _Optional[int] = ..., plan_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., status: _Optional[_Union[_schedule_pb2.Schedule.Status, str]] = ..., cost: _Optional[float] = ..., terms: _Optional[_Union[_schedule_pb2.Terms, _Mapping]] = ..., violations: _Optional[_Iterable[_Union[_schedule_pb2.Violation, _Mapping]]] = ..., violation_count: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ..., risk: _Optional[_Union[_schedule_pb2.Risk, _Mapping]] = ..., checksum: _Optional[int] = ...) -> None: ...
+    failure: str
+    def __init__(self, version: _Optional[int] = ..., revision: _Optional[int] = ..., plan_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., status: _Optional[_Union[_schedule_pb2.Schedule.Status, str]] = ..., cost: _Optional[float] = ..., terms: _Optional[_Union[_schedule_pb2.Terms, _Mapping]] = ..., violations: _Optional[_Iterable[_Union[_schedule_pb2.Violation, _Mapping]]] = ..., violation_count: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ..., risk: _Optional[_Union[_schedule_pb2.Risk, _Mapping]] = ..., checksum: _Optional[int] = ..., failure: _Optional[str] = ...) -> None: ...
 
 class ScheduleFilter(_message.Message):
     __slots__ = ("agent", "job", "start_time", "end_time")

@@ -27,26 +27,26 @@ class StoredEntry(_message.Message):
     def __init__(self, format: _Optional[int] = ..., events: _Optional[_Iterable[bytes]] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., change: _Optional[_Union[_site_pb2.ScheduleChange, _Mapping]] = ..., lesson: _Optional[_Union[_values_pb2.Lesson, _Mapping]] = ..., approval: _Optional[_Union[_values_pb2.Approval, _Mapping]] = ..., undo: _Optional[bool] = ...) -> None: ...
 
 class StoredSite(_message.Message):
-    __slots__ = ("format", "site", "events", "scrubbed_events", "changes", "proficiency", "newest_time_nanos", "promises", "values")
+    __slots__ = ("format", "site", "events", "scrubbed_events", "changes", "proficiency", "promises", "values", "format_1_event_count")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     SITE_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     SCRUBBED_EVENTS_FIELD_NUMBER: _ClassVar[int]
     CHANGES_FIELD_NUMBER: _ClassVar[int]
     PROFICIENCY_FIELD_NUMBER: _ClassVar[int]
-    NEWEST_TIME_NANOS_FIELD_NUMBER: _ClassVar[int]
     PROMISES_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_1_EVENT_COUNT_FIELD_NUMBER: _ClassVar[int]
     format: int
     site: _site_pb2.Site
     events: _containers.RepeatedScalarFieldContainer[bytes]
     scrubbed_events: _containers.RepeatedScalarFieldContainer[str]
     changes: _containers.RepeatedCompositeFieldContainer[_site_pb2.ScheduleChange]
     proficiency: str
-    newest_time_nanos: int
     promises: StoredPromises
     values: StoredValues
-    def __init__(self, format: _Optional[int] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., events: _Optional[_Iterable[bytes]] = ..., scrubbed_events: _Optional[_Iterable[str]] = ..., changes: _Optional[_Iterable[_Union[_site_pb2.ScheduleChange, _Mapping]]] = ..., proficiency: _Optional[str] = ..., newest_time_nanos: _Optional[int] = ..., promises: _Optional[_Union[StoredPromises, _Mapping]] = ..., values: _Optional[_Union[StoredValues, _Mapping]] = ...) -> None: ...
+    format_1_event_count: int
+    def __init__(self, format: _Optional[int] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., events: _Optional[_Iterable[bytes]] = ..., scrubbed_events: _Optional[_Iterable[str]] = ..., changes: _Optional[_Iterable[_Union[_site_pb2.ScheduleChange, _Mapping]]] = ..., proficiency: _Optional[str] = ..., promises: _Optional[_Union[StoredPromises, _Mapping]] = ..., values: _Optional[_Union[StoredValues, _Mapping]] = ..., format_1_event_count: _Optional[int] = ...) -> None: ...
 
 class StoredValues(_message.Message):
     __slots__ = ("planners", "approvals", "on_duty", "suggested_tasks", "fresh_tasks")
@@ -70,7 +70,7 @@ class StoredValues(_message.Message):
     def __init__(self, planners: _Optional[_Iterable[_Union[_values_pb2.PlannerRecord, _Mapping]]] = ..., approvals: _Optional[_Iterable[_Union[_values_pb2.Approval, _Mapping]]] = ..., on_duty: _Optional[str] = ..., suggested_tasks: _Optional[_Iterable[str]] = ..., fresh_tasks: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class StoredPromises(_message.Message):
-    __slots__ = ("weights", "covariance", "pending")
+    __slots__ = ("weights", "covariance", "pending", "settled")
     class Pending(_message.Message):
         __slots__ = ("task", "due_seconds", "odds", "slacks")
         TASK_FIELD_NUMBER: _ClassVar[int]
@@ -82,13 +82,28 @@ class StoredPromises(_message.Message):
         odds: _containers.RepeatedScalarFieldContainer[float]
         slacks: _containers.RepeatedScalarFieldContainer[float]
         def __init__(self, task: _Optional[str] = ..., due_seconds: _Optional[int] = ..., odds: _Optional[_Iterable[float]] = ..., slacks: _Optional[_Iterable[float]] = ...) -> None: ...
+    class Settled(_message.Message):
+        __slots__ = ("pending", "met", "weights", "covariance", "run")
+        PENDING_FIELD_NUMBER: _ClassVar[int]
+        MET_FIELD_NUMBER: _ClassVar[int]
+        WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+        COVARIANCE_FIELD_NUMBER: _ClassVar[int]
+        RUN_FIELD_NUMBER: _ClassVar[int]
+        pending: StoredPromises.Pending
+        met: bool
+        weights: _containers.RepeatedScalarFieldContainer[float]
+        covariance: _containers.RepeatedScalarFieldContainer[float]
+        run: str
+        def __init__(self, pending: _Optional[_Union[StoredPromises.Pending, _Mapping]] = ..., met: _Optional[bool] = ..., weights: _Optional[_Iterable[float]] = ..., covariance: _Optional[_Iterable[float]] = ..., run: _Optional[str] = ...) -> None: ...
     WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     COVARIANCE_FIELD_NUMBER: _ClassVar[int]
     PENDING_FIELD_NUMBER: _ClassVar[int]
+    SETTLED_FIELD_NUMBER: _ClassVar[int]
     weights: _containers.RepeatedScalarFieldContainer[float]
     covariance: _containers.RepeatedScalarFieldContainer[float]
     pending: _containers.RepeatedCompositeFieldContainer[StoredPromises.Pending]
-    def __init__(self, weights: _Optional[_Iterable[float]] = ..., covariance: _Optional[_Iterable[float]] = ..., pending: _Optional[_Iterable[_Union[StoredPromises.Pending, _Mapping]]] = ...) -> None: ...
+    settled: _containers.RepeatedCompositeFieldContainer[StoredPromises.Settled]
+    def __init__(self, weights: _Optional[_Iterable[float]] = ..., covariance: _Optional[_Iterable[float]] = ..., pending: _Optional[_Iterable[_Union[StoredPromises.Pending, _Mapping]]] = ..., settled: _Optional[_Iterable[_Union[StoredPromises.Settled, _Mapping]]] = ...) -> None: ...
 
 class StoredBackup(_message.Message):
     __slots__ = ("format", "sites")

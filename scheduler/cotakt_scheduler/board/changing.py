@@ -91,10 +91,6 @@ def _events(state: SiteState, caller: Caller, arguments: Arguments) -> list[Even
 
 
 def _check(results: Sequence[EventResult]) -> None:
-    causes = [
-        result.description or "It names a task or an event that the site does not have."
-        for result in results
-        if result.outcome != EventResult.APPLIED
-    ]
+    causes = [result.description for result in results if result.outcome != EventResult.APPLIED]
     if causes:
-        raise InputError(Fault("", cause) for cause in dict.fromkeys(causes))
+        raise InputError(Fault("", cause[:1].upper() + cause[1:]) for cause in dict.fromkeys(causes))

@@ -9,6 +9,7 @@ from cotakt_scheduler.simulation.connections import Connection, Server, connecte
 from cotakt_scheduler.simulation.following import Follower
 from cotakt_scheduler.simulation.shop_floor import site_for
 from cotakt_scheduler.simulation.trials import Trial
+from cotakt_scheduler.sites.plans import is_placed
 from cotakt_sim.world.floor import Floor
 from cotakt_sim.world.mail import Mail
 from cotakt_sim.world.running import World
@@ -96,7 +97,7 @@ class _Watched(Follower):
 
     def _added(self, floor: Floor) -> list[PlannedTask]:
         known = {work.id for work in floor.known}
-        return [t for t in self._plan.tasks if t.assignment.task not in known and t.state != t.UNPLACED]
+        return [t for t in self._plan.tasks if t.assignment.task not in known and is_placed(t)]
 
     def _additions(self, floor: Floor) -> Iterable[Event]:
         """Work that was added on the board goes just as planned."""

@@ -1,11 +1,14 @@
 """A rush order with the steps of a job that the site has."""
 
+from dataclasses import replace
+
 from cotakt.v1 import Event, Link, TaskDefinition
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.board.arguments import Arguments
+from cotakt_scheduler.sites.precedence import Bridges
 from cotakt_scheduler.sites.state import SiteState
-from cotakt_scheduler.sites.tasks import Stage, TaskState
+from cotakt_scheduler.sites.tasks import TaskState
 
 _MOST_STEPS, _LAST_SECOND = 500, 7_258_118_400
 _OWN_FIELDS = ("release_time", "deadline", "due_time", "pinned_agents", "pinned_start_time", "weight")
@@ -35,15 +38,16 @@ def rush_order(state: SiteState, arguments: Arguments) -> list[Event]:
 
 
 def _steps(state: SiteState, job: str) -> dict[str, TaskState]:
-    """Its open tasks, and the finished ones that they follow."""
+    """Its open tasks, and the finished ones that they follow, linked across any that are cancelled."""
+    bridges = Bridges(state.precedence.cancelled)
     steps = {name: task for name, task in state.open.items() if (task.task.job or name) == job}
     for step in (queue := list(steps.values())):
-        for link in step.links:
+        for link in bridges.links_into(step):
             before = None if link.before in steps else state.task(link.before)
-            if before and before.task.job == job and before.stage is not Stage.CANCELLED:
+            if before and before.task.job == job:
                 steps[link.before] = before
                 queue.append(before)
-    return steps
+    return {name: replace(step, links=bridges.links_into(step)) for name, step in steps.items()}
 
 
 def _renamed(step: TaskState, names: dict[str, str]) -> TaskDefinition:

@@ -105,6 +105,7 @@ def _plan(plan: Plan, held: Plan | None, tasks: Mapping[str, TaskState]) -> Json
         "risks": _risks(plan, tasks),
         "broken": [{"text": each.description, "tasks": each.tasks[:]} for each in summary.violations],
         "brokenCount": summary.violation_count,
+        "failure": summary.failure,
     }
 
 

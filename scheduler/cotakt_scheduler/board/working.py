@@ -16,6 +16,7 @@ from cotakt_scheduler.hosting.replica import Replica
 from cotakt_scheduler.service import asking
 from cotakt_scheduler.service.access import Caller, Role
 from cotakt_scheduler.sites.journal import AGENT
+from cotakt_scheduler.sites.precedence import Bridges
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.tasks import TaskState
 
@@ -102,6 +103,7 @@ def _next_tasks(state: SiteState, agent: str) -> Json:
         "zone": state.floor.definition.time_zone or "UTC",
         "version": state.plan.version,
         "isPlanned": state.plan.summary.revision == state.revision,
+        "hasFailed": bool(state.plan.summary.failure),
         "isOut": (AGENT, agent) in state.down,
         "tasks": rows[:shown],
         "later": len(rows[shown:]),
@@ -123,9 +125,10 @@ def _is_theirs(task: TaskState, agent: str, state: SiteState) -> bool:
 def _awaited(task: TaskState, state: SiteState) -> list[str]:
     return [
         link.before
-        for link in (() if task.is_started else task.links)
+        for link in (() if task.is_started else Bridges(state.precedence.cancelled).links_into(task))
         if (before := state.open.get(link.before)) and link.kind != Link.UNORDERED
         if not (link.kind == Link.START_TO_START and before.is_started)
+        if not ((planned := state.plan.tasks.get(link.before)) and planned.state == planned.PASSED_OVER)
     ]
 
 

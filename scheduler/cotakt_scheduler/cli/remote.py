@@ -87,6 +87,10 @@ def say_summary(summary: ScheduleSummary, zone: str, title: str = "") -> None:
     if not summary.status:
         terminal.say("No plan has been made yet.")
         return
+    if summary.failure:
+        line = f"Version {summary.version}: not valid, since planning has failed: {summary.failure}"
+        terminal.say(line, style="red", to=terminal.stderr)
+        return
     terminal.say(
         f"{title or f'Version {summary.version}'}: {verdict}, cost {summary.cost:,.0f}. Times: {zone}"
     )
@@ -98,8 +102,9 @@ def say_tasks(tasks: Iterable[PlannedTask], zone: str) -> None:
         return f"{datetime.fromtimestamp(seconds, ZoneInfo(zone)):%Y-%m-%d %H:%M}" if seconds else ""
 
     def line(task: PlannedTask) -> str:
-        work, state = task.assignment, PlannedTask.State.Name(task.state).lower()
-        times = f"{local(work.start_time.seconds):16}  {local(work.end_time.seconds):16}"
+        work, state = task.assignment, PlannedTask.State.Name(task.state).lower().replace("_", " ")
+        start, end = local(work.start_time.seconds), local(work.end_time.seconds)
+        times = f"{start:16}  {end or (start and 'end not known'):16}"
         return f"  {times}  {state:8}  {work.task}  {', '.join(work.agents)}".rstrip()
 
     terminal.say(*map(line, tasks))

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from cotakt.v1 import PlannedTask, Problem, Question, Schedule, TaskPin
+from cotakt.v1 import Problem, Question, Schedule, TaskPin
 from cotakt_scheduler.explaining.situation import Situation
-from cotakt_scheduler.explaining.workbench import Solver, Solvers, Workbench
+from cotakt_scheduler.explaining.workbench import Solver, Solvers, Workbench, task_in
 from cotakt_scheduler.sites.drafting import Draft, draft
 from cotakt_scheduler.sites.journal import TASK
+from cotakt_scheduler.sites.overriding import waive_same_crews
 from cotakt_scheduler.sites.parts import restricted, tied_to
-from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.plans import Plan, is_placed
 from cotakt_scheduler.sites.replanning import replan
 from cotakt_scheduler.sites.state import SiteState
 
@@ -32,7 +33,7 @@ class Moment:
 
 
 def as_schedule(plan: Plan) -> Schedule:
-    placed = [task.assignment for task in plan.tasks.values() if task.state != PlannedTask.UNPLACED]
+    placed = [task.assignment for task in plan.tasks.values() if is_placed(task)]
     summary = plan.summary
     schedule = Schedule(
         assignments=placed, cost=summary.cost, terms=summary.terms, violations=summary.violations
@@ -45,13 +46,15 @@ def moment_of(state: SiteState, now: int, idea: Question.Idea, basis: Draft | No
     """It must run where nothing changes the state."""
     drafted = draft(state, now, None if idea.overruling else basis)  # The same paces on both sides.
     freed = draft(_overruled(state, idea), now) if idea.overruling and idea.task in state.open else drafted
+    if idea.overruling and idea.agents and freed is not drafted:
+        _waive_for(freed.problem, idea, state)
     return Moment(drafted, freed, _part_of(state, now, idea.task))
 
 
 def situation_in(drafted: Draft, plan: Plan) -> Situation:
     return Situation(
         drafted.problem,
-        {name: task.assignment for name, task in plan.tasks.items() if task.state != PlannedTask.UNPLACED},
+        {name: task.assignment for name, task in plan.tasks.items() if is_placed(task)},
         plan.summary.violations[:],
         {name: task.override for name, task in drafted.open.items() if task.override},
         {
@@ -68,6 +71,14 @@ def _overruled(state: SiteState, idea: Question.Idea) -> SiteState:
     refusers = task.refused_by.difference(idea.agents)
     other.open[idea.task] = replace(task, pin=TaskPin(), override=None, refused_by=refusers)
     return other
+
+
+def _waive_for(problem: Problem, idea: Question.Idea, state: SiteState) -> None:
+    """Drops the demands for the same crew that the idea would beat as an override."""
+    if (task := task_in(problem, idea.task)) and state.floor.agents.keys() >= {*idea.agents}:
+        task.pinned_agents[:] = idea.agents
+        waive_same_crews(problem, [idea.task], state.gone())
+        task.ClearField("pinned_agents")
 
 
 def _part_of(state: SiteState, now: int, name: str) -> set[str] | None:

@@ -11,7 +11,7 @@ from cotakt_scheduler.explaining.live import situation_in
 from cotakt_scheduler.explaining.situation import Situation
 from cotakt_scheduler.sites.drafting import Draft, draft
 from cotakt_scheduler.sites.journal import AGENT, EVENT, RESOURCE, Fact
-from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.plans import Plan, is_placed
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
@@ -29,7 +29,7 @@ def situation_of(state: SiteState, plan: Plan, since: Plan | None = None) -> Sit
     # A plan has its own estimate of when running work ends, and may have later news laid over it.
     for index, task in reversed(list(enumerate(problem.tasks[:]))):
         if planned := plan.tasks.get(task.id):
-            if planned.state in running:
+            if planned.state in running and is_placed(planned):
                 _as_planned(task, planned)
         elif task.id in drafted.open:
             if (done := state.task(task.id)) and done.stage is Stage.FINISHED:

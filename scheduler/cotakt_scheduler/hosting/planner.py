@@ -1,12 +1,15 @@
 """Plans for all of a replica's sites, on workers and threads that they share."""
 
 import asyncio
+import contextlib
 import logging
 import math
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
 from cotakt.v1 import PreviewChangeResponse, SolveOptions
+from cotakt_models.errors import InputError
 from cotakt_scheduler import metrics
 from cotakt_scheduler.executor import Executor, OverloadedError, StoppingError, WorkerError
 from cotakt_scheduler.hosting import NoSuchSiteError
@@ -17,12 +20,13 @@ from cotakt_scheduler.hosting.tutor import Tutor
 from cotakt_scheduler.hosting.workshop import Workshop
 from cotakt_scheduler.sites.drafting import Draft
 from cotakt_scheduler.sites.previewing import preview
+from cotakt_scheduler.sites.publishing import failure
 from cotakt_scheduler.sites.replanning import Solver
 from cotakt_scheduler.stores import StoreError
 
 Answer = TypeVar("Answer")
 _log = logging.getLogger("cotakt")
-_RETRY_SECONDS, _FAULT_SECONDS = 0.2, 5.0
+_RETRY_SECONDS, _FAULT_SECONDS, _OVERLOAD_SECONDS = 0.2, 5.0, 10.0
 _PREVIEW_MOVES, _MOST_PREVIEWS = 20_000, 16
 
 
@@ -40,16 +44,32 @@ class Planner:
             learning.cancel()
 
     async def _keep_planned(self, site: HostedSite) -> None:
+        stuck_at, since = -1, 0.0  # The version that tries have not got past, and from when.
         while True:
             try:
                 await Keeper(site, self._workshop).keep()
-            except (StoreError, OverloadedError, StoppingError, NoSuchSiteError):
+            except (StoreError, StoppingError, NoSuchSiteError):
                 await asyncio.sleep(_RETRY_SECONDS)
             except Exception as error:
-                metrics.PLANS.labels("failed").inc()
-                crashed = isinstance(error, WorkerError)
-                _log.error("Planning %s failed.", site.name, exc_info=True, extra={"site": site.name})
-                await asyncio.sleep(_RETRY_SECONDS if crashed else _FAULT_SECONDS)
+                if site.plan.version != stuck_at:
+                    stuck_at, since = site.plan.version, time.monotonic()
+                await self._recover(site, error, time.monotonic() - since)
+
+    async def _recover(self, site: HostedSite, error: Exception, stuck_seconds: float) -> None:
+        """Tells the site's readers, unless the next try may well succeed, and waits for that try."""
+        may_pass = isinstance(error, WorkerError | OverloadedError)
+        patience = _OVERLOAD_SECONDS if isinstance(error, OverloadedError) else _RETRY_SECONDS * may_pass
+        is_told = stuck_seconds >= patience or bool(site.plan.summary.failure)
+        if is_told or not isinstance(error, OverloadedError):
+            metrics.PLANS.labels("failed").inc()
+            _log.error("Planning %s failed.", site.name, exc_info=error, extra={"site": site.name})
+        site.news.clear()
+        if is_told:
+            await _tell(site, _cause(error))
+        await asyncio.sleep(_RETRY_SECONDS)
+        if is_told and (site.plan.summary.failure or not may_pass):
+            with contextlib.suppress(TimeoutError):  # News may take the cause away.
+                await asyncio.wait_for(site.news.wait(), _FAULT_SECONDS)
 
     async def preview(self, without: Draft, changed: Draft) -> PreviewChangeResponse:
         return await self.trying(without, lambda search, exact: preview(without, changed, search))
@@ -68,3 +88,21 @@ class Planner:
                 return await self._workshop.aside(lambda: work(search, exact))
         finally:
             self._previews -= 1
+
+
+async def _tell(site: HostedSite, cause: str) -> None:
+    try:
+        await site.run(lambda r: r.decide(lambda state: failure(state, state.now(time.time()), cause)))
+    except (StoreError, NoSuchSiteError):
+        pass  # The next failure tries again.
+    except Exception:
+        _log.exception("The failure at %s could not be published.", site.name, extra={"site": site.name})
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return "; ".join(str(fault).removeprefix("problem.") for fault in error.faults[:5])
+    if isinstance(error, WorkerError | OverloadedError):
+        return str(error)
+    # Its text could hold anything, and readers of a schedule may not see all of a site.
+    return f"an internal error ({type(error).__name__}); the server's log has the details"

@@ -8,6 +8,7 @@ from cotakt.v1 import Event, PlannedTask, ScheduleSummary
 from cotakt_models.proficiency.outlook import LATER_JOBS
 from cotakt_scheduler.simulation.connections import Connection
 from cotakt_scheduler.simulation.measuring import PROMISED
+from cotakt_scheduler.sites.plans import is_placed
 from cotakt_sim.scenarios.expanding import DAY
 from cotakt_sim.world.floor import Floor
 from cotakt_sim.world.hours import time_at_work, together
@@ -82,7 +83,7 @@ class Follower:
 
     def _order(self, floor: Floor, task: PlannedTask) -> Order | None:
         planned = task.assignment
-        if task.state == PlannedTask.UNPLACED or not (work := floor.open.get(planned.task)):
+        if not is_placed(task) or not (work := floor.open.get(planned.task)):
             return None
         start, end = planned.start_time.seconds, planned.end_time.seconds
         self._planned_ends[work] = end

@@ -69,10 +69,12 @@ def _first_events(problem: Problem, start: int) -> Iterator[Event]:
     links: defaultdict[str, list[Link]] = defaultdict(list)
     for link in problem.links:
         links[link.after].append(link)
-    for task in problem.tasks:
+    for position, task in enumerate(problem.tasks):
         name, progress = task.id, task.progress
-        # As early as can be, so that any change reported later wins.
-        added = Event(id=f"cotakt/added/{name}", time={"seconds": 1}, task_added={"task": task})
+        # In their order, and as early as can be, so that any change reported later wins.
+        added = Event(
+            id=f"cotakt/added/{name}", time={"seconds": 1, "nanos": position}, task_added={"task": task}
+        )
         added.task_added.links.extend(links[name])
         added.task_added.task.ClearField("progress")
         yield added

@@ -1,24 +1,28 @@
 """Turns a site's state into the problem that it poses at one moment."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from cotakt.v1 import Link, Mode, Outage, Problem, Task
 from cotakt_models.proficiency.pacing import Pacer
+from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.collection import collection_paused
 from cotakt_scheduler.sites.floor import Floor
-from cotakt_scheduler.sites.forecasting import expected_end
-from cotakt_scheduler.sites.journal import AGENT, TASK, Subject
+from cotakt_scheduler.sites.forecasting import Forecaster
+from cotakt_scheduler.sites.journal import TASK, Subject
+from cotakt_scheduler.sites.overriding import waive_same_crews
 from cotakt_scheduler.sites.parts import agents_for, restricted, tied_to
 from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.precedence import Bridges
 from cotakt_scheduler.sites.promises import AS_REPLAYED, Signs
+from cotakt_scheduler.sites.stalling import Stalled, block_outages, stall
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.steering import UNSTEERED, Steering, steer
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
-_NEVER = 253_402_300_799
+_MOST_UNKNOWN = 20  # That are warned of by name.
 _LARGEST_PART = 0.6  # Of the tasks. Past it, planning a part alone saves no time.
 
 
@@ -37,6 +41,8 @@ class Draft:
     correction: Signs = AS_REPLAYED  # Of the chances of meeting due times.
     steering: Steering = UNSTEERED
     is_routine: bool = False  # The previous plan may need only new times.
+    passed_over: frozenset[str] = frozenset()  # The problem has them as done.
+    stalled: Stalled = field(default_factory=dict)
 
     @property
     def now(self) -> int:
@@ -51,27 +57,41 @@ def draft(state: SiteState, now: int, basis: Draft | None = None) -> Draft:
     no news since keep the paces that they were planned with.
     """
     problem, warnings = state.floor.problem(now), list[str]()
-    back = _block_outages(problem, state, now)
+    forecaster = Forecaster(state.floor, state.estimator, block_outages(problem, state, now), now)
     closed = {name: task for name in sorted(state.context(now)) if (task := state.task(name))}
-    for task in closed.values():
+    passed_over, bridges = state.precedence.passed_over(state.open)[0], Bridges(state.precedence.cancelled)
+    for name, task in closed.items():
         if task.stage is Stage.FINISHED:
-            problem.tasks.append(_finished(task, state.floor, now))
-            problem.links.extend(_links_out_of_turn(task, state, warnings))
-    for name in sorted(state.open):
-        task = state.open[name]
+            problem.tasks.append(_finished(name, task, state.floor, now, task.end))
+            problem.links.extend(_links_out_of_turn(name, task, state, passed_over, warnings))
+    stalled = {}
+    # Solvers break ties by position, so this order makes equal tasks first come, first served.
+    for name, task in sorted(state.open.items(), key=lambda each: each[1].added):
+        if follower := passed_over.get(name):
+            problem.tasks.append(_finished(name, task, state.floor, now, follower.start))
+            warnings.append(_passed_over(name, follower.name, state))
+            continue
         problem.tasks.append(task.task)
         if task.is_started:
-            crew_back = max((back.get(agent, 0) for agent in task.crew), default=0)
-            end = expected_end(task, state.floor, state.estimator, now, crew_back)
+            if (end := forecaster.end(task)) == math.inf:
+                stalled[name], end = stall(problem, task, state, now), now
             _set_progress(problem.tasks[-1], task, state.floor, now, max(now, end))
-            problem.links.extend(_links_out_of_turn(task, state, warnings))
+            problem.links.extend(_links_out_of_turn(name, task, state, passed_over, warnings))
         else:
             _restrict(problem, task, now)
-            problem.links.extend(_links(task, state, closed, warnings))
-    problem.previous_assignments.extend(state.plan.waiting(state.open))
+            if task.links:
+                problem.links.extend(_links(task, bridges, state, closed, passed_over, warnings))
+    overridden = {name for name, task in state.open.items() if task.override and task.override.agents}
+    waive_same_crews(problem, {name for name in overridden if not state.open[name].is_started}, state.gone())
+    warnings += [
+        f"Events name the task {quote(name)}, which the site lacks. They take effect if it is added."
+        for name in sorted(state.unknown)[:_MOST_UNKNOWN]
+    ]
+    plannable = state.open.keys() - passed_over.keys() if passed_over else state.open
+    problem.previous_assignments.extend(state.plan.waiting(plannable))
     steering = steer(problem, state.planners)
     part, tasks = None, state.open | closed
-    if basis and _is_in_parts(state, basis):
+    if basis and not stalled and _is_in_parts(state, basis, now):
         names = tied_to(_news(problem, state, basis), tasks, state.floor)
         if len(names) <= _LARGEST_PART * len(tasks):
             _add_paces(part := restricted(problem, names), state)
@@ -95,13 +115,17 @@ def draft(state: SiteState, now: int, basis: Draft | None = None) -> Draft:
         tuple(state.promises.weights.tolist()),
         steering,
         state.is_routine and not steering.tree,
+        frozenset(passed_over),
+        stalled,
     )
 
 
-def _is_in_parts(state: SiteState, basis: Draft) -> bool:
+def _is_in_parts(state: SiteState, basis: Draft, now: int) -> bool:
     """Whether the plan is the basis's own and valid, and nothing in the objective ties all parts together."""
     definition, plan = state.floor.definition, state.plan
     if state.floor is not basis.floor or plan.version != basis.previous.version + 1:
+        return False
+    if state.floor.settings.event_clock and now < basis.now:  # All work may start sooner than was thought.
         return False
     return not (
         plan.summary.violation_count or definition.objective.imbalance or definition.deadline_confidence
@@ -127,30 +151,18 @@ def _news(problem: Problem, state: SiteState, basis: Draft) -> Iterator[Subject]
             yield TASK, task.id
 
 
-def _block_outages(problem: Problem, state: SiteState, now: int) -> dict[str, int]:
-    """Returns when the agents that are down are expected back, where that is known."""
-    back: dict[str, int] = {}
-    if not state.down:
-        return back
-    agents = {agent.id: agent.absences for agent in problem.agents}
-    resources = {resource.id: resource.downtime for resource in problem.resources}
-    for (kind, name), outage in state.down.items():
-        end = outage.expected_end_time.seconds or _NEVER
-        if end <= now:
-            end = now + math.ceil(2 * state.floor.setting("overrun_grace"))
-        if (windows := (agents if kind == AGENT else resources).get(name)) is not None:
-            windows.add(start_time={"seconds": now}, end_time={"seconds": end})
-        if kind == AGENT and end != _NEVER:
-            back[name] = end
-    return back
+def _passed_over(name: str, follower: str, state: SiteState) -> str:
+    later = task.task.id if (task := state.task(follower)) else follower
+    cause = f"{quote(later)} follows it and has begun, but no work on it was reported"
+    return f"{quote(name)} was passed over: {cause}. Report it finished, cancelled or reopened."
 
 
-def _finished(state: TaskState, floor: Floor, now: int) -> Task:
+def _finished(name: str, state: TaskState, floor: Floor, now: int, end: float) -> Task:
     """No more of it than later work depends on, so that it adds nothing to the cost."""
-    task = Task(id=state.task.id, type=state.task.type, location=state.task.location)
+    task = Task(id=name, type=state.task.type, location=state.task.location)
     if task.location not in floor.locations:  # It has been removed since. Where there are any, one is needed.
         task.location = min(floor.locations, default="")
-    _set_progress(task, state, floor, now, min(now, state.end))
+    _set_progress(task, state, floor, now, min(now, end))
     task.modes.append(Mode(strain=state.mode.strain))
     task.progress.mode = 0
     return task
@@ -169,6 +181,9 @@ def _restrict(problem: Problem, state: TaskState, now: int) -> None:
     task = problem.tasks[-1]
     if state.units_done:
         task.quantity = state.units_left()
+        for mode in task.modes:
+            if state.is_lump(mode):
+                mode.duration.FromNanoseconds(round(state.standard_time_in(mode) * NANOS))
     if pin := state.override or state.pin:
         task.pinned_agents[:] = pin.agents
         task.ClearField("pinned_start_time")
@@ -200,26 +215,35 @@ def _exclude(problem: Problem, task: Task, refusers: frozenset[str]) -> None:
 
 
 def _links(
-    task: TaskState, state: SiteState, closed: dict[str, TaskState], warnings: list[str]
+    task: TaskState,
+    bridges: Bridges,
+    state: SiteState,
+    closed: Mapping[str, TaskState],
+    passed_over: Container[str],
+    warnings: list[str],
 ) -> Iterator[Link]:
-    for given in task.links:
+    for given in bridges.links_into(task):
         before = state.open.get(given.before) or closed.get(given.before)
         if before is None:
             warnings.append(f"{quote(task.task.id)} follows {quote(given.before)}, which the site lacks.")
-        elif before.stage is not Stage.CANCELLED:
-            link = Link(after=task.task.id)
-            link.MergeFrom(given)
-            if before.stage is not Stage.WAITING and not _has_known_crew(before, link, state, warnings):
-                link.ClearField("crews")
-            yield link
+            continue
+        link = Link(after=task.task.id)
+        link.MergeFrom(given)
+        is_past = before.stage is not Stage.WAITING or given.before in passed_over
+        if is_past and not _has_known_crew(before, link, state, warnings):
+            link.ClearField("crews")
+        yield link
 
 
-def _links_out_of_turn(task: TaskState, state: SiteState, warnings: list[str]) -> Iterator[Link]:
+def _links_out_of_turn(
+    name: str, task: TaskState, state: SiteState, passed_over: Container[str], warnings: list[str]
+) -> Iterator[Link]:
     """A task that has started before one that it is linked from still bears on that one's crew."""
     for given in task.links:
-        before = state.open.get(given.before) if given.crews else None
-        if before and before.stage is Stage.WAITING:
-            link = Link(before=given.before, after=task.task.id, kind=Link.UNORDERED, crews=given.crews)
+        before = state.open.get(given.before) if given.crews and given.before not in passed_over else None
+        # Another run of what it followed is new work, with crews of its own.
+        if before and before.stage is Stage.WAITING and not (before.is_rerun and before.added > task.added):
+            link = Link(before=given.before, after=name, kind=Link.UNORDERED, crews=given.crews)
             if _has_known_crew(task, link, state, warnings):
                 yield link
 

@@ -10,6 +10,7 @@ from cotakt.v1 import Agent, Problem, Site
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation import find_faults
 from cotakt_models.validation.audit import NANOS, nanoseconds
+from cotakt_models.validation.staffing import Staff
 from cotakt_scheduler.checker import Timing
 from cotakt_scheduler.checker.seconds import Window, outer_seconds, within, without
 from cotakt_scheduler.sites.journal import AGENT, RESOURCE
@@ -45,12 +46,14 @@ class Floor:
             for skill in [*agent.skills, *(certificate.skill for certificate in agent.certificates)]
         ]
         self.resources = {resource.id for resource in self.definition.resources}
+        self.shared_resources = {each.id for each in self.definition.resources if each.capacity > 1}
         self.locations = {location.id for location in self.definition.locations}
         self.unlearnt = set(self.settings.learning_disabled_agents)
         self.planned_stops = {
             **{(AGENT, each.id): outer_seconds(each.absences) for each in self.definition.agents},
             **{(RESOURCE, each.id): outer_seconds(each.downtime) for each in self.definition.resources},
         }
+        self.staff = Staff(self.definition)
         self._with_calendar = {
             name
             for name, each in self.agents.items()

@@ -1,11 +1,16 @@
 """Keeps the crews and the order of the tasks that are about to start."""
 
 import copy
+import math
+from collections.abc import Container
 
 from cotakt.v1 import Assignment, Link, Problem
 from cotakt_scheduler.sites.drafting import Draft
-from cotakt_scheduler.sites.journal import AGENT, RESOURCE
+from cotakt_scheduler.sites.floor import Floor
+from cotakt_scheduler.sites.journal import AGENT, RESOURCE, TASK, Subject
 from cotakt_scheduler.sites.tasks import TaskState
+
+_LONG_DELAY = 1800  # Seconds. A task that is put off for this long no longer keeps its turn.
 
 
 def in_window(problem: Problem, draft: Draft) -> list[Assignment]:
@@ -21,14 +26,18 @@ def with_frozen(problem: Problem, draft: Draft) -> Problem | None:
         return None
     frozen, last = copy.deepcopy(problem), dict[str, str]()
     tasks = {task.id: task for task in frozen.tasks}
-    busy_until, grace = _busy_until(problem), draft.floor.setting("overrun_grace")
+    busy_until, grace = _busy_until(problem, draft), draft.floor.setting("overrun_grace")
     for old in soon:
         state, task = draft.open[old.task], tasks[old.task]
         if state.is_started or task.pinned_agents or task.HasField("pinned_start_time"):
             continue
         # Otherwise the window would roll on with an overrun, and hold the task however long that took.
-        held_up = any(busy_until.get(agent, 0) >= old.start_time.seconds + grace for agent in old.agents)
-        if not held_up and _still_possible(old, state, draft):
+        start = old.start_time.seconds
+        held_up = any(busy_until.get((AGENT, agent), 0) >= start + grace for agent in old.agents)
+        ready = max((busy_until.get(need, 0) for need in _awaited(old, state)), default=0)
+        if ready >= start + _LONG_DELAY:
+            busy_until[TASK, old.task] = ready
+        elif not held_up and is_still_possible(old, state, draft.floor, draft.down):
             task.pinned_agents[:] = old.agents
             for before in sorted({last[agent] for agent in old.agents if agent in last}):
                 frozen.links.add(before=before, after=old.task, kind=Link.START_TO_START)
@@ -36,15 +45,34 @@ def with_frozen(problem: Problem, draft: Draft) -> Problem | None:
     return frozen if last else None
 
 
-def _busy_until(problem: Problem) -> dict[str, int]:
-    """When each agent's work in hand should end."""
-    ends = [(task.progress.end_time.seconds, name) for task in problem.tasks for name in task.progress.agents]
-    return {name: end for end, name in sorted(ends) if end > problem.start_time.seconds}
+def _busy_until(problem: Problem, draft: Draft) -> dict[Subject, float]:
+    """When each running task should end, and so free its agents and resources."""
+    ends: dict[Subject, float] = {}
+    for task in problem.tasks:
+        if (state := draft.open.get(task.id)) and state.attempt:
+            end = math.inf if task.id in draft.stalled else task.progress.end_time.seconds
+            if end > draft.now:
+                held = [(TASK, task.id), *state.held_in(state.attempt.stints[-1])]
+                ends |= {each: max(end, ends.get(each, 0)) for each in held if not _is_shared(each, draft)}
+    return ends
 
 
-def _still_possible(old: Assignment, state: TaskState, draft: Draft) -> bool:
+def _is_shared(subject: Subject, draft: Draft) -> bool:
+    return subject[0] == RESOURCE and subject[1] in draft.floor.shared_resources
+
+
+def _awaited(old: Assignment, state: TaskState) -> list[Subject]:
+    """The tasks whose end it waits for, and the resources that it needs."""
+    others = (Link.UNORDERED, Link.START_TO_START)
+    resources = state.task.modes[old.mode].resources if old.mode < len(state.task.modes) else ()
+    tasks = [(TASK, link.before) for link in state.links if link.kind not in others]
+    return [*tasks, *((RESOURCE, name) for name in resources)]
+
+
+def is_still_possible(old: Assignment, state: TaskState, floor: Floor, down: Container[Subject]) -> bool:
+    """Whether its mode and its crew are still to be had."""
     if old.mode >= len(state.task.modes) or not state.refused_by.isdisjoint(old.agents):
         return False
     needs = [(AGENT, name) for name in old.agents]
     needs += [(RESOURCE, name) for name in state.task.modes[old.mode].resources]
-    return draft.down.keys().isdisjoint(needs) and all(name in draft.floor.agents for name in old.agents)
+    return not any(need in down for need in needs) and all(name in floor.agents for name in old.agents)

@@ -28,7 +28,7 @@ def observation(state: TaskState | None, floor: Floor, outages: Outages) -> Obse
         max(1, state.units_left(attempt.units_before)),
         state.standard_time(),
         state.end,
-        state.task.id,
+        state.run,
         tuple(floor.robots.intersection(attempt.crew)),
     )
     return job if job.type and job.standard and not job.flaw() else None

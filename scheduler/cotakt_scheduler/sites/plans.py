@@ -61,10 +61,15 @@ class Plan:
                     task.assignment.start_time if task.state == task.PLANNED else task.assignment.end_time
                 ).seconds
                 for task in self.tasks.values()
-                if task.state != task.UNPLACED
+                if is_placed(task)
             ),
             default=math.inf,
         )
+
+
+def is_placed(task: PlannedTask) -> bool:
+    """Whether it has a crew, a start and an end."""
+    return task.assignment.HasField("end_time")
 
 
 def _order(entry: tuple[str, PlannedTask]) -> tuple[float, str]:
@@ -75,7 +80,8 @@ def _matches(task: PlannedTask, wanted: ScheduleFilter) -> bool:
     start, end = task.assignment.start_time.seconds, task.assignment.end_time.seconds
     if wanted.job and task.job != wanted.job:
         return False
-    if wanted.HasField("start_time") and max(end, start + 1) <= wanted.start_time.seconds:
+    is_endless = start and not end
+    if wanted.HasField("start_time") and not is_endless and max(end, start + 1) <= wanted.start_time.seconds:
         return False
     return not wanted.HasField("end_time") or 0 < start < wanted.end_time.seconds
 

@@ -29,9 +29,7 @@ def drafts(
             raise InputError(Fault(field.removeprefix("site."), why) for field, why in error.faults) from None
     results, taken = screen(changed, events, clock)
     if faults := [
-        Fault(
-            f"events[{index}]", result.description or "names a task or an event that the site does not have"
-        )
+        Fault(f"events[{index}]", result.description)
         for index, result in enumerate(results)
         if result.outcome not in _TAKEN
     ]:

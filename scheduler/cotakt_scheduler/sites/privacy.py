@@ -1,12 +1,14 @@
 """Exports, hides and erases what a site holds about one agent's pace."""
 
 import json
+from collections.abc import Mapping
 
 from cotakt.v1 import Agent, Event, ExportAgentDataResponse, ScheduleFilter, ScheduleSummary, Site, Task
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.floor import etag_after
+from cotakt_scheduler.sites.forgetting import run_groups
 from cotakt_scheduler.sites.journal import DEFINING, TASK, Fact
 from cotakt_scheduler.sites.learning import proficiencies
 from cotakt_scheduler.sites.planners import Planners
@@ -19,11 +21,12 @@ _TIMING = ("task_started", "task_paused", "task_resumed", "task_progressed", "ta
 
 
 def export(state: SiteState, agent: str, clock: float) -> ExportAgentDataResponse:
-    worked = _tasks_worked(state, agent)
+    runs = _keys(state)
+    worked = _tasks_worked(state, agent, runs)
     events = [
         fact.event
         for fact in sorted(state.journal.by_id.values())
-        if (fact.subject[0] == TASK and fact.subject[1] in worked) or _names(fact, agent)
+        if (fact.subject[0] == TASK and runs.get(fact.id, fact.subject[1]) in worked) or _names(fact, agent)
     ]
     for event in events:
         if task := _defined(event):
@@ -50,9 +53,10 @@ def erased(state: SiteState, agent: str) -> bytes:
     (planners := Planners(stored.values)).erase(agent)
     stored.values.CopyFrom(planners.stored())
     in_hand = {name for name, task in state.open.items() if agent in task.crew}
-    past = _tasks_worked(state, agent) - in_hand
+    runs = _keys(state)
+    past = _tasks_worked(state, agent, runs) - in_hand
     for index, fact in enumerate(state.journal.by_id.values()):
-        if event := _scrubbed(fact, agent, past, state):
+        if event := _scrubbed(fact, agent, past, state, runs):
             stored.events[index] = event.SerializeToString()
             stored.scrubbed_events.append(fact.id)
     for entry in stored.site.definition.agents:
@@ -99,18 +103,21 @@ def _clear_paces(agent: Agent) -> None:
     agent.ClearField("duration_spreads")
 
 
-def _scrubbed(fact: Fact, agent: str, past: set[str], state: SiteState) -> Event | None:
+def _scrubbed(
+    fact: Fact, agent: str, past: set[str], state: SiteState, runs: Mapping[str, str]
+) -> Event | None:
     kind, name = fact.subject
+    key = runs.get(fact.id, name)
     if fact.kind in DEFINING:
         event = fact.event
         return event if (task := _defined(event)) and _drop_paces(task, {agent}) else None
     if fact.kind == "task_overridden" and (event := fact.event).task_overridden.author == agent:
         event.task_overridden.ClearField("author")
         return event
-    if kind != TASK or name not in past or fact.kind not in _TIMING:
+    if kind != TASK or key not in past or fact.kind not in _TIMING:
         return None
     no_effect = Event(id=fact.id, time={"seconds": 1}, task_resumed={"task": name})
-    worked = state.task(name)
+    worked = state.task(key)
     if not worked or not (worked.is_open or set(worked.crew) - {agent}):
         return no_effect
     # An open task keeps its units done, and colleagues keep their attempt.
@@ -120,18 +127,26 @@ def _scrubbed(fact: Fact, agent: str, past: set[str], state: SiteState) -> Event
         return no_effect
     if not _names(fact, agent):
         return None
-    event, starts = (
-        fact.event,
-        [each for each in state.journal.standing(fact.subject) if each.kind == fact.kind],
-    )
+    event, standing = fact.event, state.journal.standing(fact.subject)
+    starts = [each for each in standing if each.kind == fact.kind and runs.get(each.id, name) == key]
     # With nobody in an earlier crew, the attempt still counts as handed over, and teaches nothing.
     event.task_started.agents[:] = [other for other in worked.crew if other != agent and fact == starts[-1]]
     return event
 
 
-def _tasks_worked(state: SiteState, agent: str) -> set[str]:
-    facts = state.journal.by_id.values()
-    return {fact.subject[1] for fact in facts if fact.kind == "task_started" and _names(fact, agent)}
+def _keys(state: SiteState) -> dict[str, str]:
+    """By event, the key of the earlier run that it belongs to."""
+    return {
+        fact.id: run.key
+        for name, runs in state.earlier.by_id.items()
+        for run, facts in zip(runs, run_groups(state.journal.by_subject[TASK, name], runs), strict=False)
+        for fact in facts
+    }
+
+
+def _tasks_worked(state: SiteState, agent: str, runs: Mapping[str, str]) -> set[str]:
+    starts = (fact for fact in state.journal.by_id.values() if fact.kind == "task_started")
+    return {runs.get(fact.id, fact.subject[1]) for fact in starts if _names(fact, agent)}
 
 
 def _names(fact: Fact, agent: str) -> bool:

@@ -5,6 +5,7 @@ regression on the replay's chance and on the plan's slack, which each finished t
 """
 
 import math
+from collections import deque
 from collections.abc import Container, Mapping
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from cotakt.v1 import PlannedTask, Risk
 from cotakt.v1.storage_pb2 import StoredPromises
-from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.plans import Plan, is_placed
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
 Signs = tuple[float, float, float]  # A constant, the replay's log odds, and the slack.
@@ -21,6 +22,7 @@ FIRST_VARIANCES, DRIFT = (1.0, 0.15, 0.5), 1e-5
 SUREST, MOST_SLACK, LEAST_LEAD = 0.99, 3.0, 60
 # A task's forecast is kept if it differs this much from its last. They share an outcome, so each counts less.
 NEWS, MOST_FORECASTS, FORECAST_WEIGHT = 1.0, 8, 0.5
+UNDOABLE = 1000  # The latest outcomes, which a correction can still take back.
 LEAST_INFORMATION = 0.02  # So that a surprise where it was sure does not throw the weights far off.
 
 
@@ -29,21 +31,34 @@ class _Pending(NamedTuple):
     forecasts: list[Signs]
 
 
+class _Settled(NamedTuple):
+    task: str
+    run: str
+    pending: _Pending
+    met: bool
+    weights: np.ndarray  # With the covariance, as they were before.
+    covariance: np.ndarray
+
+
 class Promises:
     def __init__(self, stored: StoredPromises | None = None) -> None:
         self.weights, self._covariance = np.array(AS_REPLAYED), np.diag(FIRST_VARIANCES)
         self._pending: dict[str, _Pending] = {}
+        self._settled = deque[_Settled](maxlen=UNDOABLE)
         if stored and stored.weights:
-            self.weights, self._covariance = np.array(stored.weights), np.reshape(stored.covariance, (3, 3))
-            for each in stored.pending:
-                forecasts = [(1.0, odds, slack) for odds, slack in zip(each.odds, each.slacks, strict=True)]
-                self._pending[each.task] = _Pending(each.due_seconds, forecasts)
+            self.weights, self._covariance = _arrays(stored)
+            self._pending = {each.task: _read(each) for each in stored.pending}
+            self._settled.extend(
+                _Settled(each.pending.task, each.run, _read(each.pending), each.met, *_arrays(each))
+                for each in stored.settled
+            )
 
     def stored(self) -> StoredPromises:
         stored = StoredPromises(weights=self.weights.tolist(), covariance=self._covariance.ravel().tolist())
-        for name, (due, forecasts) in sorted(self._pending.items()):
-            _, odds, slacks = zip(*forecasts, strict=True)
-            stored.pending.add(task=name, due_seconds=due, odds=odds, slacks=slacks)
+        stored.pending.extend(_written(name, pending) for name, pending in sorted(self._pending.items()))
+        for task, run, pending, met, weights, covariance in self._settled:
+            before = {"weights": weights.tolist(), "covariance": covariance.ravel().tolist()}
+            stored.settled.add(pending=_written(task, pending), run=run, met=met, **before)
         return stored
 
     def note(self, plan: Plan, open_tasks: Container[str]) -> None:
@@ -59,12 +74,40 @@ class Promises:
             elif len(pending.forecasts) < MOST_FORECASTS and _distance(signs, pending.forecasts[-1]) > NEWS:
                 pending.forecasts.append(signs)
 
-    def settle(self, name: str, task: TaskState | None) -> None:
-        """Learns from a task that is no longer open."""
-        due, forecasts = self._pending.pop(name, (0, ()))
-        if task and task.stage is Stage.FINISHED and task.task.due_time.seconds == due:
-            for signs in forecasts:
-                self._learn(np.array(signs), met=task.end <= due)
+    def settle(self, before: Mapping[str, TaskState | None], after: Mapping[str, TaskState | None]) -> None:
+        """Learns from the tasks that news has finished, and takes back what corrected ones have taught."""
+        if not self._pending and not self._settled:
+            return
+        old, new = ({task.run: task for task in tasks.values() if task} for tasks in (before, after))
+        corrected = {run for run, task in old.items() if task.stage is Stage.FINISHED}
+        forecasts = self._undo({run for run in corrected if old[run] != new.get(run)})
+        for run, task in old.items():
+            if task.is_open and (pending := self._pending.pop(task.task.id, None)):
+                forecasts[run] = pending
+        for run in sorted(forecasts.keys() & new.keys()):
+            task, pending = new[run], forecasts[run]
+            if task.is_open:
+                self._pending[task.task.id] = pending
+            elif task.stage is Stage.FINISHED and task.task.due_time.seconds == pending.due:
+                self._take(task.task.id, run, pending, task.end <= pending.due)
+
+    def _undo(self, runs: set[str]) -> dict[str, _Pending]:
+        """Unlearns some outcomes, and returns their forecasts."""
+        found = {each.run: each.pending for each in self._settled if each.run in runs} if runs else {}
+        left, undone = set(found), []
+        while left:
+            undone.append(last := self._settled.pop())
+            self.weights, self._covariance = last.weights, last.covariance
+            left.discard(last.run)
+        for each in reversed(undone):
+            if each.run not in found:
+                self._take(each.task, each.run, each.pending, each.met)
+        return found
+
+    def _take(self, task: str, run: str, pending: _Pending, met: bool) -> None:
+        self._settled.append(_Settled(task, run, pending, met, self.weights, self._covariance))
+        for signs in pending.forecasts:
+            self._learn(np.array(signs), met)
 
     def _learn(self, signs: np.ndarray, met: bool) -> None:
         chance, gain = _logistic(self.weights @ signs), self._covariance @ signs
@@ -74,11 +117,25 @@ class Promises:
         self._covariance = covariance + DRIFT * np.eye(3)
 
 
+def _arrays(stored: StoredPromises | StoredPromises.Settled) -> tuple[np.ndarray, np.ndarray]:
+    return np.array(stored.weights), np.reshape(stored.covariance, (3, 3))
+
+
+def _read(stored: StoredPromises.Pending) -> _Pending:
+    pairs = zip(stored.odds, stored.slacks, strict=True)
+    return _Pending(stored.due_seconds, [(1.0, odds, slack) for odds, slack in pairs])
+
+
+def _written(task: str, pending: _Pending) -> StoredPromises.Pending:
+    _, odds, slacks = zip(*pending.forecasts, strict=True)
+    return StoredPromises.Pending(task=task, due_seconds=pending.due, odds=odds, slacks=slacks)
+
+
 def correct(risk: Risk, tasks: Mapping[str, PlannedTask], now: int, weights: Signs) -> None:
     """Rewrites the chances of the open tasks that are placed."""
     for chance in risk.chances:
         task = tasks.get(chance.task)
-        if task and task.state != PlannedTask.UNPLACED and chance.HasField("due_time"):
+        if task and is_placed(task) and chance.HasField("due_time"):
             chance.replayed_due_time = chance.due_time
             if task.due_time.seconds >= now and weights != AS_REPLAYED:
                 signs = _signs(chance.due_time, task, now)

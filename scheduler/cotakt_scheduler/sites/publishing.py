@@ -2,21 +2,25 @@
 
 import copy
 import math
+import textwrap
 import zlib
 
-from cotakt.v1 import Assignment, PlannedTask
+from cotakt.v1 import Assignment, PlannedTask, Rule, Schedule, ScheduleSummary, Violation
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_scheduler.sites.drafting import Draft
-from cotakt_scheduler.sites.plans import Plan
-from cotakt_scheduler.sites.replanning import planned_task
+from cotakt_scheduler.sites.freezing import is_still_possible
+from cotakt_scheduler.sites.plans import Plan, is_placed
+from cotakt_scheduler.sites.replanning import passed_over_task, planned_task
 from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
+_LONGEST_CAUSE = 1000
+
 
 def replan_time(state: SiteState) -> float:
     """The site's time from which its plan is out of date: at once after news, else after silent lateness."""
-    if state.plan.summary.revision < state.revision:
+    if state.plan.summary.revision < state.revision or state.plan.summary.failure:
         return -math.inf
     planned = state.plan.summary.plan_time.seconds
     returns = [end for outage in state.down.values() if (end := outage.expected_end_time.seconds)]
@@ -44,7 +48,51 @@ def publication(state: SiteState, draft: Draft, plan: Plan) -> StoredEntry | Non
         # A task that is already started, or open again, holds agents and successors that the plan counts on.
         if state.open[name].is_started or any(link.before == name for link in draft.problem.links):
             return None
-    summary = copy.deepcopy(plan.summary)
+    return _entry(state, plan.summary, tasks)
+
+
+def failure(state: SiteState, now: int, cause: str) -> StoredEntry | None:
+    """The entry that tells readers that planning fails. None if they know, or if the plan is still current.
+
+    Waiting tasks keep their places where no news rules those out, so that the floor has something to go by.
+    """
+    old, cause = state.plan.summary, textwrap.shorten(cause, _LONGEST_CAUSE, placeholder=" ...")
+    if replan_time(state) > now or (old.failure, old.revision) == (cause, state.revision):
+        return None
+    summary = ScheduleSummary(
+        revision=state.revision,
+        plan_time={"seconds": now},
+        status=Schedule.UNKNOWN,
+        cost=old.cost,
+        terms=old.terms,
+        violations=[Violation(rule=Rule.RULE_PLACEMENT, description=f"Planning has failed: {cause}")],
+        violation_count=1,
+        failure=cause,
+    )
+    passed_over = state.precedence.passed_over(state.open)[0]
+    tasks = {
+        name: passed_over_task(task) if name in passed_over else planned_task(task, _last_place(task, state))
+        for name, task in state.open.items()
+    }
+    return _entry(state, summary, tasks)
+
+
+def _last_place(task: TaskState, state: SiteState) -> Assignment | None:
+    name, old = task.task.id, state.plan.tasks.get(task.task.id)
+    if attempt := task.attempt:
+        work = Assignment(task=name, mode=attempt.mode, agents=attempt.crew)
+        work.start_time.seconds = math.floor(attempt.start)
+        return work
+    if not old or old.state != PlannedTask.PLANNED:
+        return None
+    pin = task.override or task.pin
+    is_as_pinned = not pin or set(pin.agents) <= set(old.assignment.agents)
+    is_possible = is_still_possible(old.assignment, task, state.floor, state.down)
+    return old.assignment if is_as_pinned and is_possible else None
+
+
+def _entry(state: SiteState, given: ScheduleSummary, tasks: dict[str, PlannedTask]) -> StoredEntry:
+    summary = copy.deepcopy(given)
     summary.version = state.plan.version + 1
     change = Plan(summary, tasks).change_from(state.plan)
     change.summary.checksum = zlib.crc32(change.SerializeToString(), state.plan.summary.checksum)
@@ -54,7 +102,7 @@ def publication(state: SiteState, draft: Draft, plan: Plan) -> StoredEntry | Non
 def _updated(entry: PlannedTask, was: TaskState, task: TaskState) -> PlannedTask | None:
     """The entry after news about its task, if that is only that the planned crew is at work on it."""
     old, attempt = entry.assignment, task.attempt
-    if not attempt or task.task != was.task or entry.state == PlannedTask.UNPLACED:
+    if not attempt or task.task != was.task or not is_placed(entry):
         return None
     if set(attempt.crew) != set(old.agents) or attempt.mode != old.mode:
         return None

@@ -10,6 +10,7 @@ from cotakt.v1 import (
     PlannedTask,
     Problem,
     Risk,
+    Rule,
     Schedule,
     ScheduleSummary,
     Terms,
@@ -38,11 +39,18 @@ def replan(draft: Draft, solve: Solver) -> Plan:
     solved = _solve_part(draft, solve) or _solve_steadily(draft.problem, draft, solve)
     placed = {assignment.task: assignment for assignment in solved.schedule.assignments}
     kept = _kept(draft, placed)
-    tasks = {
-        name: kept.get(name) or planned_task(state, placed.get(name)) for name, state in draft.open.items()
-    }
+    tasks = {name: kept.get(name) or _entry(name, draft, placed.get(name)) for name in draft.open}
     correct(solved.schedule.risk, tasks, draft.now, draft.correction)
     return Plan(_summary(draft, solved), tasks)
+
+
+def _entry(name: str, draft: Draft, assignment: Assignment | None) -> PlannedTask:
+    if name in draft.passed_over:
+        return passed_over_task(draft.open[name])
+    entry = planned_task(draft.open[name], assignment)
+    if name in draft.stalled:
+        entry.assignment.ClearField("end_time")
+    return entry
 
 
 def _kept(draft: Draft, placed: dict[str, Assignment]) -> dict[str, PlannedTask]:
@@ -58,10 +66,36 @@ def _solve_steadily(problem: Problem, draft: Draft, solve: Solver) -> Solved:
     """The frozen window gives way only where keeping it breaks a rule that the plan kept before."""
     problem = _with_price_of_change(problem, draft)
     frozen = with_frozen(problem, draft)
-    solved = solve_what_can_be(frozen or problem, solve)
+    attempt = partial(solve_what_can_be, solve=solve, stalled=draft.stalled)
+    solved = attempt(frozen or problem)
     if frozen and _breaks_more(solved.violations, draft.previous.summary):
-        return min(solved, solve_what_can_be(problem, solve), key=lambda each: len(each.violations))
-    return solved
+        solved = min(solved, attempt(problem), key=lambda each: len(each.violations))
+    return _despite_overrides(solved, problem, draft, attempt) if solved.violations else solved
+
+
+def _despite_overrides(
+    solved: Solved, problem: Problem, draft: Draft, attempt: Callable[[Problem], Solved]
+) -> Solved:
+    """An override that leaves its task with no place gives way, if the task has one without it."""
+    overridden = {task.id for task in problem.tasks if (own := draft.open.get(task.id)) and own.override}
+    if not (lost := overridden - _placed(solved)):
+        return solved
+    freed = copy.deepcopy(problem)
+    for task in freed.tasks:
+        if task.id in lost:
+            task.ClearField("pinned_agents")
+            task.ClearField("pinned_start_time")
+    other = attempt(freed)
+    if not (saved := lost & _placed(other)):
+        return solved
+    for name in sorted(saved):
+        text = f"The override of {name} cannot be followed, so it is planned without. Change or withdraw it."
+        other.set_aside.append(Violation(rule=Rule.RULE_PINNED_AGENTS, description=text, tasks=[name]))
+    return other
+
+
+def _placed(solved: Solved) -> set[str]:
+    return {assignment.task for assignment in solved.schedule.assignments}
 
 
 def _solve_part(draft: Draft, solve: Solver) -> Solved | None:
@@ -77,11 +111,16 @@ def _solve_part(draft: Draft, solve: Solver) -> Solved | None:
     whole = Schedule(status=Schedule.FEASIBLE, assignments=[*kept, *new], violations=part.schedule.violations)
     with collection_paused():
         verdict = check(draft.problem, whole)
-    if any(names.isdisjoint(violation.tasks) for violation in verdict.violations):
+    reported = set(map(_identity, part.schedule.violations))
+    if not reported.issuperset(map(_identity, verdict.violations)):
         return None
     whole.terms.CopyFrom(verdict.terms)
     whole.warnings.extend(part.schedule.warnings)
     return Solved(whole, [])
+
+
+def _identity(violation: Violation) -> tuple[object, ...]:
+    return violation.rule, *map(frozenset, (violation.tasks, violation.agents, violation.resources))
 
 
 def _standing(problem: Problem) -> Iterator[Assignment]:
@@ -145,6 +184,12 @@ def planned_task(state: TaskState, assignment: Assignment | None) -> PlannedTask
         due_time=task.due_time if task.HasField("due_time") else None,
         override=state.override,
     )
+
+
+def passed_over_task(state: TaskState) -> PlannedTask:
+    entry = planned_task(state, None)
+    entry.state = PlannedTask.PASSED_OVER
+    return entry
 
 
 def _objective(draft: Draft) -> Objective:

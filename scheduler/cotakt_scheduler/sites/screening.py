@@ -1,8 +1,8 @@
-"""Decides which events a site takes. Only the site's definition and the event itself can make one invalid."""
+"""Decides which events a site takes. Only definitions, the site's and a task's, can make one invalid."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from cotakt.v1 import Event, EventResult, Problem
@@ -10,15 +10,18 @@ from cotakt_models.errors import Fault
 from cotakt_models.validation import find_faults
 from cotakt_models.validation.audit import NANOS, is_instant, nanoseconds
 from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.sites.effects import Effects
 from cotakt_scheduler.sites.floor import Floor
-from cotakt_scheduler.sites.journal import DEFINING, EVENT, TASK, Subject, subject_of
+from cotakt_scheduler.sites.journal import CLOSING, DEFINING, EVENT, TASK, Fact, Subject, subject_of
+from cotakt_scheduler.sites.overriding import obstacles
 from cotakt_scheduler.sites.state import SiteState
+from cotakt_scheduler.sites.tasks import Stage, is_binding
 
 MOST_OPEN_TASKS, MOST_EVENTS_OF_A_TASK = 50_000, 2000
 LONGEST_ID, MOST_SKEW, LARGEST_EVENT = 200, 300, 2**20
 _LAST_SECOND = 7_258_118_400  # The year 2200. Much later, nanoseconds no longer fit 64 bits.
 _LONGEST_LOOK_AHEAD = 50 * 366 * 86_400
-_CLOSING = ("task_finished", "task_cancelled")
+_PINNING = ("task_pinned", "task_overridden")
 _ENTRY = re.compile(r"(tasks|links)\[(\d+)\]\.?(.*)", re.DOTALL)
 
 
@@ -29,10 +32,30 @@ def screen(state: SiteState, events: Sequence[Event], clock: float) -> tuple[lis
     for index, event in enumerate(events):
         outcome, description = batch.judge(event, in_definitions.get(index, []))
         results.append(EventResult(id=event.id[:LONGEST_ID], outcome=outcome, description=description))
-    for result, event in zip(results, events, strict=True):
-        if result.outcome == EventResult.APPLIED and not batch.has_subject(event):
-            result.outcome = EventResult.HELD
-    return results, list(batch.taken.values())
+    now = state.now(clock)
+    effects = Effects(state, batch.taken.values())
+    if refused := dict(_impossible_pins(batch.taken.values(), effects, state.floor, now)):
+        batch.taken = {name: fact for name, fact in batch.taken.items() if name not in refused}
+        effects = Effects(state, batch.taken.values())
+    for result in results:
+        if result.id in refused and result.outcome in (EventResult.APPLIED, EventResult.DUPLICATE):
+            result.outcome, result.description = EventResult.INVALID, refused[result.id]
+        elif result.outcome == EventResult.APPLIED and (effect := effects.of(batch.taken[result.id])):
+            result.outcome, result.description = effect
+    return results, [fact.data for fact in batch.taken.values()]
+
+
+def _impossible_pins(
+    facts: Iterable[Fact], effects: Effects, floor: Floor, now: int
+) -> Iterator[tuple[str, str]]:
+    """By id, why no plan could follow them."""
+    for fact in facts:
+        if fact.kind in _PINNING and (task := effects.task(fact.subject[1])) and task.stage is Stage.WAITING:
+            pin = getattr(fact.event, fact.kind)
+            for field, cause in (
+                obstacles(pin, task, floor, max(now, fact.time // NANOS)) if is_binding(pin) else ()
+            ):
+                yield fact.id, str(Fault(f"{fact.kind}.{field}", cause))
 
 
 class _Batch:
@@ -41,39 +64,41 @@ class _Batch:
         self._latest = _LAST_SECOND if state.floor.settings.event_clock else clock + MOST_SKEW
         self._counts: Counter[Subject] = Counter()
         self._defined: set[str] = set()
-        self.taken: dict[str, bytes] = {}
+        self.taken: dict[str, Fact] = {}
 
     def judge(self, event: Event, faults: list[Fault]) -> tuple[EventResult.Outcome, str]:
-        known = self._journal.by_id.get(event.id)
-        if data := known.data if known else self.taken.get(event.id):
-            if event.id in self._journal.scrubbed or _is_repeat(event, Event.FromString(data)):
+        if known := self._journal.by_id.get(event.id) or self.taken.get(event.id):
+            if event.id in self._journal.scrubbed or _is_repeat(event, known.event):
                 return EventResult.DUPLICATE, ""
             return EventResult.CONFLICT, "id: another event has it; retract that one and use a new id"
         kind, subject, data = event.WhichOneof("kind"), subject_of(event), event.SerializeToString()
         if faults := [*self._faults(event, kind, subject, len(data)), *faults]:
             return EventResult.INVALID, "; ".join(map(str, faults[:10]))
-        if nanoseconds(event.time) <= self._journal.horizon and not self._remembers(subject):
+        if (fact := Fact.of_event(event, data)).time <= self._journal.horizon and not self._remembers(fact):
             return EventResult.TOO_OLD, "time: the site has forgotten events as old as this"
-        self.taken[event.id] = data
+        self.taken[event.id] = fact
         self._counts[subject] += 1
         if kind in DEFINING:
             self._defined.add(subject[1])
         return EventResult.APPLIED, ""
 
-    def has_subject(self, event: Event) -> bool:
-        kind, name = subject_of(event)
-        if kind == EVENT:
-            return name in self._journal.by_id or name in self.taken
-        return kind != TASK or name in self._defined or name in self._state.open or self._knows(name)
-
-    def _knows(self, task: str) -> bool:
-        return any(fact.kind in DEFINING for fact in self._journal.by_subject.get((TASK, task), ()))
-
-    def _remembers(self, subject: Subject) -> bool:
+    def _remembers(self, fact: Fact) -> bool:
         """Whether the event would be among those remembered, had it been sent before."""
-        if subject[0] == EVENT:
-            return subject[1] in self._journal.by_id
-        return subject[0] == TASK and self._knows(subject[1])
+        kind, name = fact.subject
+        if kind == EVENT:
+            return name in self._journal.by_id
+        if kind != TASK or not (task := self._state.task(name)):
+            return False
+        # What is older may be of a forgotten run of the id.
+        runs = self._state.earlier.of(name)
+        return fact.time >= (runs[-1].state if runs else task).added.time
+
+    def _count(self, subject: Subject) -> int:
+        """The events of a task's latest run."""
+        facts, runs = self._journal.by_subject.get(subject, ()), self._state.earlier.of(subject[1])
+        if runs and len(facts) + self._counts[subject] >= MOST_EVENTS_OF_A_TASK:
+            return sum(fact.time >= runs[-1].until for fact in facts) + self._counts[subject]
+        return len(facts) + self._counts[subject]
 
     def _faults(self, event: Event, kind: str | None, subject: Subject, size: int) -> Iterator[Fault]:
         if not 0 < len(event.id) <= LONGEST_ID:
@@ -89,8 +114,8 @@ class _Batch:
             return
         if kind != "tick" and not subject[1]:
             yield Fault(kind, f"names no {subject[0].replace('resource', 'agent or resource')}")
-        count = len(self._journal.by_subject.get(subject, ())) + self._counts[subject]
-        if subject[0] == TASK and count >= MOST_EVENTS_OF_A_TASK * (2 if kind in _CLOSING else 1):
+        count = self._count(subject) if subject[0] == TASK else 0
+        if count >= MOST_EVENTS_OF_A_TASK * (2 if kind in (*CLOSING, "task_added") else 1):
             yield Fault(kind, f"the task has {count:,} events, its limit; it can still be finished")
         is_new = kind in DEFINING and subject[1] not in self._state.open
         if is_new and len(self._state.open) + len(self._defined) >= MOST_OPEN_TASKS:
@@ -100,7 +125,12 @@ class _Batch:
 
 
 def _is_repeat(event: Event, known: Event) -> bool:
-    """The server names an override's author after the token, and a retry may come with another."""
+    """The server names an override's author after the token, and a retry may come with another.
+
+    A sender that knows the site to have a task may repeat its addition as a change.
+    """
+    if known.HasField("task_added") and event.HasField("task_changed"):
+        return (known.time, known.task_added) == (event.time, event.task_changed)
     if known.HasField("task_overridden"):
         known.task_overridden.author = event.task_overridden.author
     return known == event

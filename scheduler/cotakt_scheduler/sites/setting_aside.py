@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from cotakt.v1 import Link, Problem, Rule, Schedule, Violation
@@ -21,25 +21,34 @@ class Solved(NamedTuple):
         return [*self.set_aside, *self.schedule.violations]
 
 
-def solve_what_can_be(problem: Problem, solve: Callable[[Problem], Schedule]) -> Solved:
-    """Events that are sound alone can add up to a task that nobody can do. It must not stop the rest."""
-    set_aside: list[Violation] = []
+def solve_what_can_be(
+    problem: Problem, solve: Callable[[Problem], Schedule], stalled: Mapping[str, str]
+) -> Solved:
+    """Events that are sound alone can add up to a task that nobody can do. It must not stop the rest.
+
+    `stalled` has the running tasks that have no end, each with the cause. What waits for them is left out.
+    """
+    set_aside = [_violation(name, f"has no end: {cause}") for name, cause in stalled.items()]
+    causes = {
+        link.after: f"it follows {link.before}, which has no end"
+        for link in (problem.links if stalled else ())
+        if link.before in stalled and link.kind not in (Link.UNORDERED, Link.START_TO_START)
+    }
     while True:
+        if causes:
+            started = {task.id for task in problem.tasks if task.HasField("progress")}
+            causes |= _followers(problem, causes.keys() - started)
+            problem = restricted(problem, {task.id for task in problem.tasks} - causes.keys())
+            set_aside += [_violation(name, f"cannot be planned: {cause}") for name, cause in causes.items()]
         try:
             return Solved(solve(problem), set_aside)
         except InputError as error:
-            causes = _at_fault(problem, error.faults)
-            if not causes:
+            if not (causes := _at_fault(problem, error.faults)):
                 raise
-        started = {task.id for task in problem.tasks if task.HasField("progress")}
-        causes |= _followers(problem, causes.keys() - started)
-        problem = restricted(problem, {task.id for task in problem.tasks} - causes.keys())
-        set_aside += [
-            Violation(
-                rule=Rule.RULE_PLACEMENT, description=f"{name} cannot be planned: {cause}.", tasks=[name]
-            )
-            for name, cause in causes.items()
-        ]
+
+
+def _violation(name: str, text: str) -> Violation:
+    return Violation(rule=Rule.RULE_PLACEMENT, description=f"{name} {text}.", tasks=[name])
 
 
 def _at_fault(problem: Problem, faults: list[Fault]) -> dict[str, str]:

@@ -13,7 +13,7 @@ from cotakt_scheduler.sites.planners import Planners
 from cotakt_scheduler.sites.promises import Promises
 from cotakt_scheduler.sites.state import MEMORY, SiteState
 
-FORMAT = 1
+FORMAT = 2
 Stored = TypeVar("Stored", StoredBackup, StoredEntry, StoredSite)
 
 
@@ -23,8 +23,8 @@ def parse(kind: type[Stored], data: bytes) -> Stored:
         stored = kind.FromString(data)
     except DecodeError:
         raise InputError([Fault("", "the stored data is damaged; restore a backup")]) from None
-    if stored.format != FORMAT:
-        cause = f"the data has format {stored.format}, and this release reads {FORMAT}; upgrade Cotakt"
+    if not 1 <= stored.format <= FORMAT:
+        cause = f"the data has format {stored.format}, and this release reads up to {FORMAT}; upgrade Cotakt"
         raise InputError([Fault("", cause)])
     return stored
 
@@ -37,9 +37,9 @@ def stored_site(state: SiteState) -> StoredSite:
         scrubbed_events=sorted(state.journal.scrubbed),
         changes=state.versions.changes(),
         proficiency=json.dumps(state.estimator.to_state()),
-        newest_time_nanos=state.journal.newest,
         promises=state.promises.stored(),
         values=state.planners.stored(),
+        format_1_event_count=sum(not fact.may_rerun for fact in state.journal.by_id.values()),
     )
 
 
@@ -50,11 +50,12 @@ def dump(state: SiteState) -> bytes:
 def load(data: bytes, memory: int = MEMORY) -> SiteState:
     stored = parse(StoredSite, data)
     state = SiteState(stored.site, memory)
-    state.take(map(Fact.of, stored.events), learn=False)
+    older = len(stored.events) if stored.format == 1 else stored.format_1_event_count
+    state.take((Fact.of(data, index >= older) for index, data in enumerate(stored.events)), learn=False)
     state.revision, state.event_count = stored.site.revision, stored.site.event_count
     state.journal.scrubbed = set(stored.scrubbed_events)
     state.journal.horizon = stored.site.horizon_time.ToNanoseconds()
-    state.journal.newest = stored.newest_time_nanos
+    state.journal.newest = max(state.journal.newest, state.journal.horizon)
     state.estimator = Estimator.from_state(json.loads(stored.proficiency))
     state.promises, state.planners = Promises(stored.promises), Planners(stored.values)
     for change in stored.changes:

@@ -15,13 +15,16 @@ from cotakt_models.proficiency.bookings import Bookings
 from cotakt_models.proficiency.observations import Span
 from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.floor import DAY, Floor
+from cotakt_scheduler.sites.forgetting import Group, oldest_beyond, outage_groups, run_groups, whole
 from cotakt_scheduler.sites.journal import AGENT, EVENT, RESOURCE, TASK, Fact, Journal, Subject
 from cotakt_scheduler.sites.learning import bookings, observation
 from cotakt_scheduler.sites.outages import down_spans
 from cotakt_scheduler.sites.planners import Planners
 from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.precedence import Precedence
 from cotakt_scheduler.sites.promises import Promises
-from cotakt_scheduler.sites.tasks import Stage, TaskState, fold
+from cotakt_scheduler.sites.runs import EarlierRuns, Run, fold_runs
+from cotakt_scheduler.sites.tasks import Stage, TaskState
 from cotakt_scheduler.sites.versions import Versions
 
 MEMORY = 50_000  # Events of closed work that are remembered.
@@ -39,6 +42,9 @@ class SiteState:
         self.promises, self.planners = Promises(), Planners()
         self.revision, self.event_count = 1, 0
         self.open: dict[str, TaskState] = {}
+        self.earlier = EarlierRuns()
+        self.unknown: set[str] = set()  # The ids that events name, and that nothing defines.
+        self.precedence = Precedence()
         self.down: dict[Subject, Outage] = {}
         self.outages: dict[Subject, tuple[Span, ...]] = {}
         self.versions = Versions()
@@ -91,7 +97,7 @@ class SiteState:
             self.planners.approve(entry.approval, self.floor)
         elif entry.undo:
             self.planners.undo()
-        self.take(facts := list(map(Fact.of, entry.events)), learn=True)
+        self.take(facts := [Fact.of(data, entry.format != 1) for data in entry.events], learn=True)
         is_routine = bool(facts) and not entry.HasField("site") and all(f.kind in _ROUTINE for f in facts)
         self._routine_revisions = self._routine_revisions + 1 if is_routine else 0
         self.planners.note_events(facts, self.plan, self.open, self.journal, self.floor)
@@ -103,38 +109,43 @@ class SiteState:
     def take(self, facts: Iterable[Fact], *, learn: bool) -> None:
         """Add facts, and fold again whatever they are about."""
         facts = list(facts)
-        named = {fact.subject for fact in facts}
-        targets = [self.journal.by_id.get(name) for kind, name in named if kind == EVENT]
-        named |= {target.subject for target in targets if target}
-        before: _Tasks = {name: self.task(name) for kind, name in named if kind == TASK}
-        changed = self.journal.add(facts)
-        outages = {each: self._fold_outages(each) for each in changed if each[0] in (AGENT, RESOURCE)}
-        after = {name: fold(self.journal.standing((kind, name))) for kind, name in changed if kind == TASK}
+        since: dict[str, int] = {}  # By task, the time of the first fact that comes or goes.
+        for fact in facts:
+            changed = self.journal.by_id.get(fact.subject[1], fact) if fact.kind == "retracted" else fact
+            if changed.subject[0] == TASK:
+                name = changed.subject[1]
+                since[name] = min(changed.time, since.get(name, changed.time))
+        kept = {name: self.earlier.before(name, time) for name, time in since.items()}
+        before = self._tasks_after(kept)
+        subjects = self.journal.add(facts)
+        outages = {each: self._fold_outages(each) for each in subjects if each[0] in (AGENT, RESOURCE)}
         # An outage that is reported late changes how long finished tasks were worked on.
         stopped = self._finished_during(outages, self.outages, operator.xor) if learn else {}
         taught = self._observations(stopped | before) if learn else {}
         self.outages |= outages
-        for name, new in after.items():
-            self._replace(name, before[name], new)
-        flipped = self._bookings.update({name: bookings(new) for name, new in after.items()})
+        after = dict.fromkeys(before) | self._fold_tasks(kept)
+        for key, new in after.items():
+            self._replace(key, before.get(key), new)
+        flipped = self._bookings.update({key: bookings(new) for key, new in after.items()})
         if learn:
             # News of one task can show that another was, or was not, worked on at the same time.
-            beside = {name: self.task(name) for name in flipped - taught.keys()}
-            for name, task in beside.items():
-                taught[name] = (
-                    observation(task, self.floor, self.outages) if name in self._bookings.together else None
-                )
+            beside = {key: self.task(key) for key in flipped - stopped.keys() - after.keys()}
+            for key in beside.keys() & self._bookings.together:
+                if job := observation(beside[key], self.floor, self.outages):
+                    taught[job.id] = job
             self._relearn(taught, stopped | beside | after)
-            for name in sorted(after.keys() - self.open.keys()):
-                self.promises.settle(name, after[name])
+            self.promises.settle(before, after)
 
     def task(self, name: str) -> TaskState | None:
-        """Any task that is remembered, open or not."""
-        return self.open.get(name) or fold(self.journal.standing((TASK, name)))
+        """Any task that is remembered, open or not: the latest run of an id, or an earlier one by its key."""
+        known = self.open.get(name) or self.precedence.cancelled.get(name) or self.earlier.by_key.get(name)
+        if known or (TASK, name) not in self.journal.by_subject:
+            return known
+        return fold_runs(self.journal, name, self.earlier.of(name))[1]
 
     def observation(self, task: TaskState | None) -> Observation | None:
         """What a task teaches, if anything."""
-        if task and task.task.id in self._bookings.together:
+        if task and self.earlier.key_of(task) in self._bookings.together:
             return None
         return observation(task, self.floor, self.outages)
 
@@ -147,6 +158,13 @@ class SiteState:
     def context(self, now: float) -> set[str]:
         """The closed tasks that bear on a plan: those linked to it, and agents' last or straining ones."""
         names = {link.before for state in self.open.values() for link in state.links} - self.open.keys()
+        cancelled = self.precedence.cancelled
+        for name in (pending := [name for name in names if name in cancelled]):
+            further = {link.before for link in cancelled[name].links} - names
+            names |= further
+            pending += [each for each in further if each in cancelled]
+        names |= self.precedence.passed_over(self.open)[1]
+        names = {name for name in names if name not in self.open}
         names.update(
             name for name, others in self._crew_partners.items() if not self.open.keys().isdisjoint(others)
         )
@@ -156,6 +174,12 @@ class SiteState:
                 if agent.HasField("strain_limit"):
                     names.update(name for name, (_, end) in own.items() if end > now - DAY)
         return names
+
+    def gone(self) -> set[str]:
+        """The agents that are down with no expected end."""
+        return {
+            each.agent for each in self.down.values() if each.agent and not each.expected_end_time.seconds
+        }
 
     def describe(self) -> Site:
         site = copy.deepcopy(self.floor.site)
@@ -170,12 +194,36 @@ class SiteState:
         other, journal = copy.copy(self), copy.copy(self.journal)
         journal.by_id, journal.by_subject = dict(journal.by_id), dict(journal.by_subject)
         other.journal, other.open, other.down = journal, dict(self.open), dict(self.down)
-        other.outages = dict(self.outages)
+        other.outages, other.precedence = dict(self.outages), self.precedence.fork()
+        other.earlier, other.unknown = self.earlier.fork(), set(self.unknown)
         other._finished = {subject: dict(own) for subject, own in self._finished.items()}
         other._crew_partners, other._bookings = dict(self._crew_partners), self._bookings.copy()
         return other
 
+    def _tasks_after(self, kept: Mapping[str, tuple[Run, ...]]) -> _Tasks:
+        """By key, the runs of some ids that follow the given ones."""
+        tasks = {name: self.task(name) for name in kept}
+        for name, runs in kept.items():
+            for run in self.earlier.of(name)[len(runs) :]:
+                tasks[run.key] = run.state
+        return tasks
+
+    def _fold_tasks(self, kept: Mapping[str, tuple[Run, ...]]) -> _Tasks:
+        """The same, folded anew."""
+        tasks: _Tasks = {}
+        for name, runs in kept.items():
+            later, tasks[name] = fold_runs(self.journal, name, runs)
+            if later or self.earlier.of(name):
+                self.earlier.replace(name, len(runs), later)
+                tasks |= {run.key: run.state for run in later}
+            if tasks[name] or not self.journal.standing((TASK, name)):
+                self.unknown.discard(name)
+            else:
+                self.unknown.add(name)
+        return tasks
+
     def _replace(self, name: str, old: TaskState | None, new: TaskState | None) -> None:
+        self.precedence.note(name, new)
         self.open.pop(name, None)
         self._crew_partners.pop(name, None)
         for subject in _held_to_the_end(old):
@@ -210,13 +258,15 @@ class SiteState:
                 names |= {name for name, (start, end) in own if start < reach[bisect_right(changes, (end,))]}
         return {name: self.task(name) for name in names}
 
-    def _observations(self, tasks: _Tasks) -> dict[str, Observation | None]:
-        return {name: self.observation(task) for name, task in tasks.items()}
+    def _observations(self, tasks: _Tasks) -> dict[str, Observation]:
+        """By their ids."""
+        return {job.id: job for task in tasks.values() if (job := self.observation(task))}
 
-    def _relearn(self, taught: dict[str, Observation | None], tasks: _Tasks) -> None:
+    def _relearn(self, taught: dict[str, Observation], tasks: _Tasks) -> None:
         """Replaces what these tasks have taught by what they teach now."""
-        jobs = {name: job for name, job in self._observations(tasks).items() if job != taught[name]}
-        self.estimator.revise({name for name in jobs if taught[name]}, filter(None, jobs.values()))
+        jobs = self._observations(tasks)
+        retracted = {run for run, job in taught.items() if job != jobs.get(run)}
+        self.estimator.revise(retracted, [job for run, job in jobs.items() if job != taught.get(run)])
 
     def _redefine(self, site: Site) -> None:
         earlier, floor = self.floor, Floor(site)
@@ -234,54 +284,52 @@ class SiteState:
         """Drop the oldest events that no open work needs, past the site's memory."""
         if len(self.journal.by_id) <= self._memory:
             return
-        groups = sorted(self._spent())
-        excess = sum(len(group) for _, group in groups) - self._memory
-        forgotten: list[Fact] = []
-        for _, group in groups:
-            if len(forgotten) + len(group) > excess:
-                break
-            forgotten += group
+        # Events that wait for their task have a memory of their own, so that a busy site does not lose them.
+        waiting = (whole(self.journal.by_subject[TASK, name]) for name in self.unknown)
+        forgotten = [*oldest_beyond(self._spent(), self._memory), *oldest_beyond(waiting, self._memory)]
         self.journal.forget(forgotten)
-        gone = {name for fact in forgotten for kind, name in [fact.subject] if kind == TASK}
+        subjects, gone = {fact.subject for fact in forgotten}, set[str]()
+        for name in [name for kind, name in subjects if kind == TASK]:
+            if runs := self.earlier.of(name):
+                gone.update(run.key for run in runs if run.facts[0].id not in self.journal.by_id)
+                self.earlier.replace(name, 0, [run for run in runs if run.key not in gone])
+            if (TASK, name) not in self.journal.by_subject:
+                gone.add(name)
+        self.unknown -= gone
         for name in gone:
             self._crew_partners.pop(name, None)
+            self.precedence.note(name, None)
         self._bookings.update({name: [] for name in gone})
         for own in self._finished.values():
             for name in gone.intersection(own):
                 del own[name]
-        for subject in self.outages.keys() & {fact.subject for fact in forgotten}:
+        for subject in self.outages.keys() & subjects:
             self.outages[subject] = down_spans(self.journal.standing(subject))
 
-    def _spent(self) -> Iterator[tuple[float, tuple[Fact, ...]]]:
-        """Facts that could be forgotten, in groups that go together, each with the time of its last use."""
-        needed = self.context(self.journal.newest / NANOS) | self.open.keys()
-        running = [task.attempt.start for task in self.open.values() if task.attempt]
-        for (kind, name), facts in self.journal.by_subject.items():
+    def _spent(self) -> Iterator[Group]:
+        """The facts that could be forgotten."""
+        needed = self.context(self.journal.newest / NANOS) | self.open.keys() | self.unknown
+        oldest_start = min(
+            (task.attempt.start for task in self.open.values() if task.attempt), default=math.inf
+        )
+        for subject, facts in self.journal.by_subject.items():
+            kind, name = subject
             if kind in (AGENT, RESOURCE):
-                yield from self._spent_outages((kind, name), min(running, default=math.inf))
+                outages, finished = self.outages.get(subject, ()), self._finished.get(subject, {}).values()
+                yield from outage_groups(self.journal, subject, outages, finished, oldest_start)
+            elif kind == TASK and (runs := self.earlier.of(name)):
+                # The last but one goes with the latest, which would otherwise no longer be a rerun.
+                *groups, latest = run_groups(facts, runs[:-1])
+                yield from (
+                    whole(own) for run, own in zip(runs, groups, strict=False) if run.key not in needed
+                )
+                if name not in needed and not any(run.key in needed for run in runs):
+                    yield whole(latest)
             elif kind == TASK:
                 if name not in needed:
-                    yield max(facts).time / NANOS, facts
+                    yield whole(facts)
             elif name not in self.journal.by_id or self.journal.by_id[name].subject[0] == EVENT:
-                yield from ((fact.time / NANOS, (fact,)) for fact in facts)
-
-    def _spent_outages(
-        self, subject: Subject, oldest_start: float
-    ) -> Iterator[tuple[float, tuple[Fact, ...]]]:
-        """An outage is forgotten whole, and no sooner than the work that it may have stopped."""
-        spans = self.outages.get(subject, ())
-        # The last but one stays too, for the case that the last is retracted.
-        kept_from = min([oldest_start, *(f.time / NANOS for f in self.journal.standing(subject)[-2:])])
-        work = sorted(self._finished.get(subject, {}).values())
-        last_ends = [0.0, *accumulate((end for _, end in work), max)]
-        groups: dict[Span, list[Fact]] = {}
-        for fact in self.journal.by_subject[subject]:
-            index = bisect_right(spans, (time := fact.time / NANOS, math.inf)) - 1
-            span = spans[index] if index >= 0 and time <= spans[index][1] else (time, time)
-            groups.setdefault(span, []).append(fact)
-        for (_, end), facts in groups.items():
-            if end < kept_from:
-                yield max(end, last_ends[bisect_right(work, (end,))]), tuple(facts)
+                yield from (whole([fact]) for fact in facts)
 
 
 def _held_to_the_end(task: TaskState | None) -> list[Subject]:

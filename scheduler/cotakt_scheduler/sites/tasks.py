@@ -3,13 +3,15 @@
 import enum
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from cotakt.v1 import Link, Mode, Task, TaskOverride, TaskPin
 from cotakt_models.validation.audit import NANOS, nanoseconds
-from cotakt_scheduler.sites.journal import AGENT, DEFINING, RESOURCE, TASK, Fact, Subject
+from cotakt_scheduler.sites.journal import AGENT, CLOSING, DEFINING, RESOURCE, TASK, Fact, Subject
 
 SKILL, JOB = "skill", "job"
+STARTED = "the task has started; report a hand-over as another start, or report it failed first"
 
 
 class Stage(enum.Enum):
@@ -39,7 +41,9 @@ class Attempt:
     paused_at: float = 0.0
     expected_resume: float = 0.0
     expected_end: float = 0.0
+    estimated_at: float = 0.0  # When the crew gave that end.
     counted_at: float = 0.0  # When units were last reported.
+    first_count: tuple[float, int] | None = None  # The time and the units of the last stint's first report.
 
     @property
     def start(self) -> float:
@@ -63,12 +67,22 @@ class Attempt:
         return ((s, min(end, time)) for s, end in zip(self.stints, ends, strict=True) if s.start < time)
 
 
+class Arrival(NamedTuple):
+    """Orders tasks by their first definitions. Of event ids that count up, the shorter is the older."""
+
+    time: int  # Nanoseconds since 1970.
+    id_length: int
+    id: str
+
+
 @dataclass(slots=True)
 class TaskState:
     """Never changed once folded, so a draft can tell by identity whether a task has had news."""
 
     task: Task
     links: Sequence[Link]
+    added: Arrival
+    is_rerun: bool = False  # Its id was finished or cancelled before.
     stage: Stage = Stage.WAITING
     attempt: Attempt | None = None
     end: float = 0.0
@@ -77,7 +91,23 @@ class TaskState:
     pin: TaskPin | None = None
     override: TaskOverride | None = None
     refused_by: frozenset[str] = frozenset()
+    is_reopened: bool = False
+    is_booked: bool = field(default=False, compare=False)  # Work on it has been reported, if only in vain.
     _needs: frozenset[Subject] = field(default=frozenset(), compare=False, repr=False)
+
+    @property
+    def key(self) -> str:
+        """Tells it from other runs of its id."""
+        return f"{self.task.id}#{self.added.time}"
+
+    @property
+    def run(self) -> str:
+        """The id under which it is learnt from."""
+        return self.key if self.is_rerun else self.task.id
+
+    @property
+    def quantity(self) -> int:
+        return self.task.quantity if self.task.HasField("quantity") else 1
 
     @property
     def is_started(self) -> bool:
@@ -115,31 +145,52 @@ class TaskState:
             yield from ((AGENT, role.agent) if role.agent else (SKILL, role.skill) for role in mode.crew)
 
     def units_left(self, done: int | None = None) -> int:
-        quantity = self.task.quantity if self.task.HasField("quantity") else 1
-        return max(0, quantity - (self.units_done if done is None else done))
+        return max(0, self.quantity - (self.units_done if done is None else done))
 
     def standard_time(self) -> float:
         """Of the attempt, in seconds."""
-        units = self.units_left(self.attempt.units_before if self.attempt else None)
-        return (nanoseconds(self.mode.duration) + units * nanoseconds(self.mode.unit_duration)) / NANOS
+        return self.standard_time_in(self.mode, self.attempt.units_before if self.attempt else None)
+
+    def standard_time_in(self, mode: Mode, done: int | None = None) -> float:
+        """Of the units that are left after some are done, with the set-up."""
+        return self.set_up_time(mode) + self.units_left(done) * self.unit_time(mode)
+
+    def set_up_time(self, mode: Mode) -> float:
+        return 0.0 if self.is_lump(mode) else nanoseconds(mode.duration) / NANOS
+
+    def unit_time(self, mode: Mode) -> float:
+        if self.is_lump(mode):
+            return nanoseconds(mode.duration) / NANOS / self.quantity
+        return nanoseconds(mode.unit_duration) / NANOS
+
+    def is_lump(self, mode: Mode) -> bool:
+        """Whether the mode's duration is that of several units together, and so shrinks as they are done."""
+        return self.task.quantity > 1 and not nanoseconds(mode.unit_duration)
 
 
-def fold(facts: Iterable[Fact]) -> TaskState | None:
-    """The state after these facts, which are in order. None while nothing defines the task."""
-    defining, others = None, []
+def fold(
+    facts: Iterable[Fact], *, is_rerun: bool = False, idle: dict[str, str] | None = None
+) -> TaskState | None:
+    """The state after one run's facts, which are in order. None while nothing defines the task.
+
+    `idle` is given, by id, the facts that had no effect in their turn, each with the cause.
+    """
+    defining, others = list[Fact](), list[Fact]()
     for fact in facts:
-        if fact.kind in DEFINING:
-            defining = fact
-        else:
-            others.append(fact)
-    if defining is None:
+        (defining if fact.kind in DEFINING else others).append(fact)
+    if not defining:
         return None
-    definition = getattr(defining.event, defining.kind)
-    state = TaskState(definition.task, definition.links[:])
+    first, definition = defining[0], getattr(defining[-1].event, defining[-1].kind)
+    arrival = Arrival(first.time, len(first.id), first.id)
+    state = TaskState(definition.task, definition.links[:], arrival, is_rerun)
     failures = {fact.time for fact in others if fact.kind == "task_failed"}
-    for fact in others:
-        time = fact.time / NANOS
-        if state.stage is Stage.FINISHED or (fact.kind == "task_failed" and fact.time not in failures):
+    for index, fact in enumerate(others):
+        time, detail = fact.time / NANOS, getattr(fact.event, fact.kind)
+        if fact.kind == "task_failed" and fact.time not in failures:
+            continue
+        if idle is not None:
+            idle[fact.id] = _why_idle(state, fact.kind, detail)
+        if state.stage is Stage.FINISHED:
             continue
         if (
             fact.kind == "task_started"
@@ -147,11 +198,40 @@ def fold(facts: Iterable[Fact]) -> TaskState | None:
             and state.attempt
             and state.attempt.start < time
         ):
-            # The failure is that of the attempt before, though it sorts after the start.
+            # The failure, and any count with it, is that of the attempt before, though it sorts later.
             failures.remove(fact.time)
+            for count in takewhile(lambda later: later.kind != "task_failed", others[index:]):
+                if count.kind == "task_progressed":
+                    _progress(state, count.event.task_progressed, time)
             _abandon(state)
-        _step(state, fact.kind, getattr(fact.event, fact.kind), time)
+        _step(state, fact.kind, detail, time)
     return state
+
+
+def why_closed(state: TaskState) -> str:
+    stage = "finished" if state.stage is Stage.FINISHED else "cancelled"
+    return f"the task is {stage}; retract that event if it is wrong, or add the task again as new work"
+
+
+def _why_idle(state: TaskState, kind: str, detail: Any) -> str:
+    """Empty if the event has an effect on this state, or says what is so already."""
+    if state.stage is Stage.FINISHED:
+        return why_closed(state)
+    if state.stage is Stage.CANCELLED and kind != "task_started" and kind not in CLOSING:
+        return why_closed(state)
+    needs_start = kind in ("task_paused", "task_resumed", "task_failed") or (
+        kind == "task_progressed" and not detail.HasField("units_done")
+    )
+    if needs_start and not state.attempt:
+        return "the task had not started by then; report its start"
+    if kind in ("task_pinned", "task_overridden") and state.attempt and is_binding(detail):
+        return STARTED
+    return ""
+
+
+def is_binding(pin: TaskPin | TaskOverride) -> bool:
+    """Otherwise it lifts the one before."""
+    return bool(pin.agents) or pin.HasField("start_time")
 
 
 def _step(state: TaskState, kind: str, detail: Any, time: float) -> None:
@@ -178,11 +258,13 @@ def _step(state: TaskState, kind: str, detail: Any, time: float) -> None:
         case "task_pinned":
             state.pin = detail
         case "task_overridden":
-            state.override = detail if detail.agents or detail.HasField("start_time") else None
+            state.override = detail if is_binding(detail) else None
         case "task_refused":
             state.refused_by |= {detail.agent}
             if detail.agent in state.crew:
                 _abandon(state)
+        case "task_reopened":
+            state.is_reopened = True
 
 
 def _abandon(state: TaskState) -> None:
@@ -196,9 +278,11 @@ def _start(state: TaskState, crew: tuple[str, ...], mode: int, time: float) -> N
         state.stage, state.attempt = Stage.RUNNING, (attempt := Attempt([stint], state.units_done))
     elif set(crew) != set(attempt.crew) or stint.mode != attempt.mode:
         attempt.stints.append(stint)
+        attempt.first_count = None
     else:
         attempt.stints[-1] = attempt.stints[-1]._replace(crew=crew)
     attempt.restarts.append(time)
+    state.is_booked = True
 
 
 def _resume(state: TaskState, time: float) -> None:
@@ -208,8 +292,10 @@ def _resume(state: TaskState, time: float) -> None:
 
 
 def _progress(state: TaskState, detail: Any, time: float) -> None:
-    if detail.HasField("units_done"):
+    if is_count := detail.HasField("units_done"):
         state.units_done = detail.units_done
+        state.is_booked |= detail.units_done > 0
     if attempt := state.attempt:
-        attempt.expected_end = detail.expected_end_time.seconds
-        attempt.counted_at = time if detail.HasField("units_done") else attempt.counted_at
+        attempt.expected_end, attempt.estimated_at = detail.expected_end_time.seconds, time
+        if is_count:
+            attempt.counted_at, attempt.first_count = time, attempt.first_count or (time, state.units_done)

@@ -163,7 +163,7 @@ def test_bad_calls_are_refused_with_the_cause_and_change_nothing(server, client,
     down, revision = {"wentDown": {"agent": "Ann"}}, client.get_site(plant).revision
     for body, cause in [
         ({"events": [down, {"wentDown": {"agent": "Zed"}}]}, "unknown agent"),
-        ({"events": [down, {"taskFailed": {"task": "Q"}}]}, "does not have"),
+        ({"events": [down, {"taskFailed": {"task": "Q"}}]}, "has no task"),
         ({"events": [{"taskAdded": {"task": {"id": "A", "modes": [{}]}}}]}, "already a task"),
         ({"events": [{"wentDwon": {}}]}, "wentDwon"),
         ({"events": [7]}, "events"),

@@ -25,15 +25,15 @@ class Plant:
         self._folder, self._minutes = folder, itertools.count(1)
         self.state = found(site(Problem(agents=SITE.agents, start_time={"seconds": SIX})), SIX)
 
-    def send(self, names, *, routing=ROUTING, due=DUE, order="defined", **fields):
+    def send(self, names, *, routing=ROUTING, due=DUE, order="defined", held=False, **fields):
         segments = [segment(f"0{name}", ProcessSegmentID=name, **fields) for name in names]
         sent = f"<PublishedDate>{START.replace('06:00', f'06:{next(self._minutes):02}')}"
         text = schedule(*segments, EndTime=due).replace(f"<PublishedDate>{START}", sent)
         (orders := self._folder / "orders.xml").write_text(text)
         (master := self._folder / "routing.xml").write_text(routing or "<ProcessSegmentInformation/>")
-        for expected in (EventResult.APPLIED, EventResult.DUPLICATE):
+        for expected in ({EventResult.APPLIED, *[EventResult.HELD] * held}, {EventResult.DUPLICATE}):
             events = read_events([orders, master], Options(site=SITE, order=order), self.held)
-            assert self.report(events) == {expected}
+            assert self.report(events) == expected
 
     def report(self, events):
         results, taken = screen(self.state, events, SIX)
@@ -79,7 +79,7 @@ def test_parts_may_come_in_any_order(plant, parts):
 def test_a_new_segment_waits_after_a_finished_one(plant):
     plant.send("a")
     plant.report([finished("j/0a", 0)])
-    plant.send("b")
+    plant.send("b", held=True)  # The finished segment's due time moves on, which changes no plan.
     assert plant.links() == {("a", "b", 300)}
 
 

@@ -33,7 +33,8 @@ def test_another_crew_is_demanded_even_where_the_second_task_went_first(kind, do
     tasks = [task("A", 10, WELD, release_time=100), task("B", 10, WELD), task("C", 1, "R2")]
     local = planned(problem(ROBOTS, tasks, [link("A", "B", kind=kind, crews=Link.DIFFERENT)]))
     later = [finished("B", 10), started("C", 10, "R2"), finished("C", 11)] if done else []
-    assert after(local, started("B", 0, "R2"), *later)["A"] == (100, 120, "R1")
+    reopened = event("task_reopened", 0, task="A")
+    assert after(local, started("B", 0, "R2"), reopened, *later)["A"] == (100, 120, "R1")
 
 
 def test_a_failure_and_a_new_start_at_one_instant_leave_the_task_running():

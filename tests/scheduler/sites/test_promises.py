@@ -61,3 +61,16 @@ def test_a_snapshot_keeps_the_record_and_the_open_forecasts():
     for each in (local, restored):
         each.report([finished("t5", 590)], at(590))
     assert forecast(restored, 6) == forecast(local, 6)
+
+
+def test_a_finish_that_is_corrected_teaches_as_if_it_had_been_right_at_first():
+    right, corrected = new_site(), new_site()
+    for local, end in ((right, 30), (corrected, 90)):
+        forecast(local, 0)
+        local.report([finished("t0", end)], at(0))
+        work(local, range(1, 2), 0)
+    assert forecast(corrected, 2).due_time < forecast(right, 2).due_time
+    corrected.state = snapshots.load(snapshots.dump(corrected.state))
+    corrected.report([event("retracted", 200, event=finished("t0", 90).id)], at(0))
+    corrected.report([finished("t0", 30)], at(0))
+    assert corrected.state.promises.weights == pytest.approx(right.state.promises.weights, abs=0.01)

@@ -68,7 +68,9 @@ class Knowledge:
 
     def _hold(self, schedule: GetScheduleResponse) -> None:
         self.schedule = schedule
-        self.planned: dict[str, PlannedTask] = {task.assignment.task: task for task in schedule.tasks}
+        # A task that was passed over counts as done.
+        tasks = (task for task in schedule.tasks if task.state != PlannedTask.PASSED_OVER)
+        self.planned: dict[str, PlannedTask] = {task.assignment.task: task for task in tasks}
 
     def _forget_old(self, now: float) -> None:
         self._closed, self._tidied_at = self._journal.closed(since=now - _KEPT_SECONDS), now

@@ -20,7 +20,12 @@ NAMESPACE = "http://www.mesa.org/xml/B2MML"
 TASK, MODE = "cotakt.task", "cotakt.mode"
 _TIMES = ("StartTime", "EndTime", "EarliestStartTime", "LatestEndTime")
 _SEAT = "seat-"
-_STATES = {PlannedTask.RUNNING: "Running", PlannedTask.PAUSED: "Suspended", PlannedTask.UNPLACED: "Held"}
+_STATES = {
+    PlannedTask.RUNNING: "Running",
+    PlannedTask.PAUSED: "Suspended",
+    PlannedTask.UNPLACED: "Held",
+    PlannedTask.PASSED_OVER: "Held",
+}
 
 
 class Heading(NamedTuple):
@@ -155,7 +160,7 @@ def _crew(node: Node) -> list[str]:
 
 
 def _span(tasks: Sequence[PlannedTask]) -> dict[str, str]:
-    placed = [task.assignment for task in tasks if task.state != PlannedTask.UNPLACED]
+    placed = [task.assignment for task in tasks if task.assignment.HasField("end_time")]
     if not placed:
         return {}
     times = min(work.start_time.seconds for work in placed), max(work.end_time.seconds for work in placed)

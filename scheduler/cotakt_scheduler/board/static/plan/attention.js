@@ -16,11 +16,13 @@ export function showAttention(desk) {
   desk.refresh = () => {
     const { floor } = desk, subjects = [...floor.agents, ...floor.resources];
     const overridden = [...floor.tasks.values()].filter((task) => task.override);
+    const passedOver = [...floor.tasks.values()].filter((task) => task.state === "passed_over");
     const isNew = desk.seen && desk.seen.version !== floor.version;
     refill(
       body,
       !floor.risks.length && !floor.brokenCount && h("p.good", {}, floor.version ? "✓ Every job is on time." : "The first plan is on its way."),
       section("Broken rules", floor.broken, brokenRule, floor.brokenCount),
+      section("Passed over", passedOver, passedOverStep),
       section("Jobs at risk", floor.risks, jobAtRisk),
       section("Out", subjects.filter((each) => each.out), outage),
       section("Overrides", overridden, override),
@@ -41,6 +43,20 @@ function brokenRule(desk, { text, tasks }) {
 function jobAtRisk(desk, { job, late, chance }) {
   const verdict = late ? h("b.alarm", {}, `▼ ${roughly(late)} late`) : h("b.warn", {}, `△ ${Math.round(100 * chance)}% on time`);
   return entry(job, () => showLateness(desk, job), h("bdi", {}, job), verdict);
+}
+
+function passedOverStep(desk, { id }) {
+  const note = h("small", {}, "A later step has begun, but no work on this one was reported.");
+  return h("div.entry", {}, h("span", {}, h("bdi", {}, id), note, desk.mayChange && settling(desk, id)));
+}
+
+// The ways to settle a step that was passed over.
+export function settling(desk, task) {
+  const choice = (label, kind, told) => {
+    const onclick = () => desk.apply({ events: [{ [kind]: { task } }] }, `${task} ${told}.`).catch(complain);
+    return h("button", { onclick, "aria-label": `${label}: ${task}`, "data-key": `${kind} ${task}` }, label);
+  };
+  return h("div.buttons", {}, choice("Done", "taskFinished", "is closed"), choice("Not needed", "taskCancelled", "is cancelled"), choice("Plan it", "taskReopened", "is planned again"));
 }
 
 function outage(desk, { id, kind, out }) {

@@ -4,7 +4,7 @@ import { SiteClock } from "../times.js";
 
 export const jobOf = (task) => task.job || task.id;
 export const limitOf = (task) => Math.min(task.due ?? Infinity, task.deadline ?? Infinity);
-export const latenessOf = (task) => (task.state === "done" ? 0 : Math.max(0, (task.end ?? 0) - limitOf(task)));
+export const latenessOf = (task) => (task.state === "done" || task.isEndless ? 0 : Math.max(0, (task.end ?? 0) - limitOf(task)));
 export const PAST = 12 * 3600;
 
 export class Floor {
@@ -32,7 +32,8 @@ export class Floor {
   // With the preview laid over them. Work that has started meanwhile stays as it is, unless the change breaks it off.
   shown() {
     const open = [...this.preview].filter(([id, task]) => task.isBrokenOff || ["planned", "unplaced", undefined].includes(this.tasks.get(id)?.state));
-    return [...new Map([...this.tasks, ...open]).values()];
+    const drawn = (task) => (task.start && !task.end ? { ...task, end: this.now + PAST, isEndless: true } : task);
+    return [...new Map([...this.tasks, ...open]).values()].map(drawn);
   }
 
   time(instant) {

@@ -34,7 +34,10 @@ export function show(root, context) {
     if (floor.now !== before) chart.keepUp(before);
     if (floor.now !== before || isNew) desk.refresh();
   };
-  const report = (error) => (offline.textContent = error ? `⚠ ${error.message} ${floor.clock ? `This is the plan as of ${floor.time(floor.now)}.` : ""}` : "");
+  const report = (error) => {
+    const failure = floor.failure ? `⚠ Planning has failed, so this plan is not valid: ${floor.failure}` : "";
+    offline.textContent = error ? `⚠ ${error.message} ${floor.clock ? `This is the plan as of ${floor.time(floor.now)}.` : ""}` : failure;
+  };
   desk.hurry = poll(update, 700, report, signal);
 }
 

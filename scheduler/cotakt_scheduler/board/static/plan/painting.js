@@ -73,6 +73,7 @@ function paintLabel(pen, { task, row }, x, y, width, height) {
 export function progressOf(task, now) {
   const left = task.left ?? 0;
   if (task.quantity > 1 && left < task.quantity) return 1 - left / task.quantity;
+  if (!task.end || task.isEndless) return 0;
   return Math.max(0, Math.min(1, (now - task.start) / (task.end - task.start || 1)));
 }
 

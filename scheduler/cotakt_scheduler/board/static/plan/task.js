@@ -2,13 +2,13 @@
 
 import { button, complain, field, fill, form, h, refill } from "../dom.js";
 import { roughly } from "../times.js";
-import { overrideInWords } from "./attention.js";
+import { overrideInWords, settling } from "./attention.js";
 import { jobOf, latenessOf } from "./floor.js";
 import { progressOf } from "./painting.js";
 import { chainOf, showLateness } from "./reasons.js";
 import { showRivals, showSooner } from "./trials.js";
 
-const STATES = { planned: "Planned", running: "Under way", paused: "Paused", done: "Done", unplaced: "Cannot be planned" };
+const STATES = { planned: "Planned", running: "Under way", paused: "Paused", done: "Done", unplaced: "Cannot be planned", passed_over: "Passed over" };
 
 export function showTask(desk, id) {
   const body = desk.open(id), facts = h("div"), why = h("div", { "aria-live": "polite" }), more = h("div");
@@ -37,8 +37,8 @@ function factsOf(desk, task) {
   const { floor } = desk, job = jobOf(task), late = latenessOf(task), risk = floor.riskOf.get(job);
   const isStarted = task.state === "running" || task.state === "paused";
   const rows = [
-    ["State", STATES[task.state] + (isStarted ? `, about ${Math.round(100 * progressOf(task, floor.now))}% done` : "")],
-    ["When", task.start && `${floor.clock.span(task, floor.now)} (${roughly(task.end - task.start)})`],
+    ["State", STATES[task.state] + (isStarted && task.end ? `, about ${Math.round(100 * progressOf(task, floor.now))}% done` : "")],
+    ["When", task.start && (task.end ? `${floor.clock.span(task, floor.now)} (${roughly(task.end - task.start)})` : `Since ${floor.time(task.start)}, with no known end`)],
     ["Crew", task.crew.join(", ")],
     ["Where", task.location],
     ["Units", task.quantity > 1 && `${task.left ?? 0} of ${task.quantity} left`],
@@ -50,6 +50,7 @@ function factsOf(desk, task) {
   return [
     h("dl", {}, rows.filter(([, value]) => value).map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)])),
     floor.broken.filter(({ tasks }) => tasks.includes(task.id) && task.start).map(({ text }) => h("p.verdict.bad", {}, `! ${text}`)),
+    task.state === "passed_over" && desk.mayChange && settling(desk, task.id),
     task.override && h("p.verdict", {}, overrideInWords(floor, task), " ", desk.mayChange && button("Withdraw", withdraw, ".link")),
   ];
 }

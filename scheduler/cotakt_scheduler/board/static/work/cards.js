@@ -6,7 +6,7 @@ import { roughly } from "../times.js";
 // `act(action, task)` is false for someone who may only look.
 export function cardOf(task, { agent, clock, now, isNext, isFree }, act) {
   const isRunning = task.state === "running", others = task.crew.filter((id) => id !== agent);
-  const when = isRunning ? `Now · until about ${clock.time(task.end, now)}` : `${isNext ? "Next · " : ""}${clock.time(task.start, now)} · ${roughly(task.end - task.start)}`;
+  const when = isRunning ? `Now · ${task.end ? `until about ${clock.time(task.end, now)}` : "end not known"}` : `${isNext ? "Next · " : ""}${clock.time(task.start, now)} · ${roughly(task.end - task.start)}`;
   const facts = [task.location && `At ${task.location}`, others.length && `with ${others.join(", ")}`, task.quantity > 1 && `${task.left ?? 0} units`];
   const action = (label, name, style = "") => {
     const onclick = ({ target, detail }) => {

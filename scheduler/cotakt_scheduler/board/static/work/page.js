@@ -32,7 +32,8 @@ export async function show(root, { site, session, may, parameters, signal }) {
     time.textContent = clock.time(work.now);
     const card = (task, index) => cardOf(task, { agent, clock, now: work.now, isNext: index === running.length, isFree: !running.length }, (isOwn || may("report")) && act);
     const cards = work.tasks.map(card);
-    refill(current, work.isOut && h("p.card.alarm", {}, "! You are reported as out."), cards.slice(0, running.length));
+    const failed = work.hasFailed && h("p.card.alarm", {}, "! Planning has failed, so this list may be out of date. Ask your shift lead.");
+    refill(current, failed, work.isOut && h("p.card.alarm", {}, "! You are reported as out."), cards.slice(0, running.length));
     refill(
       list,
       cards.length ? cards.slice(running.length) : h("p.card", {}, "Nothing is planned for you just now."),

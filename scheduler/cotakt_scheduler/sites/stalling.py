@@ -1,0 +1,53 @@
+"""Writes outages into a problem, and what follows where one stops running work with no end in sight."""
+
+import math
+from collections.abc import Mapping
+
+from cotakt.v1 import Problem
+from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.sites.journal import AGENT, RESOURCE, Subject
+from cotakt_scheduler.sites.outages import Outages
+from cotakt_scheduler.sites.state import SiteState
+from cotakt_scheduler.sites.tasks import TaskState
+
+Stalled = Mapping[str, str]  # By running task that has no end, why.
+_NEVER = 253_402_300_799
+
+
+def block_outages(problem: Problem, state: SiteState, now: int) -> Outages:
+    """Keeps work off all that is down. Returns the outages, the present ones with their expected ends."""
+    if not state.down:
+        return state.outages
+    outages, ends = dict(state.outages), {}
+    for subject, outage in state.down.items():
+        end = outage.expected_end_time.seconds or _NEVER
+        ends[subject] = end if end > now else now + math.ceil(2 * state.floor.setting("overrun_grace"))
+        *past, (since, _) = outages[subject]
+        outages[subject] = (*past, (since, math.inf if end == _NEVER else ends[subject]))
+    _block(problem, now, ends)
+    return outages
+
+
+def stall(problem: Problem, task: TaskState, state: SiteState, now: int) -> str:
+    """Keeps other work off all that a stalled task holds. Returns why it has no end."""
+    assert task.attempt
+    held = task.held_in(task.attempt.stints[-1])
+    blocked = {subject: _NEVER for subject in held if subject[0] == AGENT}
+    for resource in problem.resources:
+        if (RESOURCE, resource.id) in held:
+            capacity = resource.capacity if resource.HasField("capacity") else 1
+            if (free := capacity - task.mode.resources[resource.id]) > 0:
+                resource.capacity = free
+            else:
+                blocked[RESOURCE, resource.id] = _NEVER
+    _block(problem, now, blocked)
+    down = [subject[1] for subject in held if subject in state.down]
+    cause = f"{' and '.join(map(quote, down))} is down" if down else "its crew or a resource is away"
+    return f"{cause} until further notice. Report the task failed to free what it holds"
+
+
+def _block(problem: Problem, now: int, ends: Mapping[Subject, int]) -> None:
+    windows = {(AGENT, agent.id): agent.absences for agent in problem.agents}
+    windows |= {(RESOURCE, resource.id): resource.downtime for resource in problem.resources}
+    for subject in ends.keys() & windows.keys():
+        windows[subject].add(start_time={"seconds": now}, end_time={"seconds": ends[subject]})
