@@ -27,7 +27,7 @@ groups:
         for: 1m
         annotations: {summary: No replica plans some sites.}
       - alert: CotaktPlanningFails
-        expr: increase(cotakt_plans_total{outcome="failed"}[10m]) > 2
+        expr: cotakt_failing_sites > 0 or increase(cotakt_plans_total{outcome="failed"}[10m]) > 2
         annotations: {summary: Planning keeps failing. The log names the site.}
       - alert: CotaktRepairsSlow
         expr: histogram_quantile(0.95, sum by (le) (rate(cotakt_repair_seconds_bucket[10m]))) > 1

@@ -14,6 +14,17 @@ Page = TypeVar("Page", v1.ListSitesResponse, v1.GetScheduleResponse, v1.ListProf
 _BATCH, _BATCH_BYTES = 1000, 1_000_000  # Below the least limit that a server can have.
 
 
+class PlanningError(RuntimeError):
+    """The server could not plan a site. It goes on trying. `schedule` is what it serves meanwhile."""
+
+    def __init__(self, schedule: v1.GetScheduleResponse) -> None:
+        super().__init__(schedule)
+        self.schedule = schedule
+
+    def __str__(self) -> str:
+        return f"Planning has failed: {self.schedule.summary.failure}"
+
+
 class SiteCalls(Connection):
     def create_site(self, site: v1.Site) -> v1.Site:
         return self._call(
@@ -107,14 +118,20 @@ class SiteCalls(Connection):
         filter: v1.ScheduleFilter | None = None,
         timeout: float | None = None,
     ) -> v1.GetScheduleResponse:
-        """The first schedule seen that accounts for a revision, such as `report_events` returns."""
+        """The first schedule seen that accounts for a revision, such as `report_events` returns.
+
+        Raises PlanningError if the server has failed to make one.
+        """
         nothing = v1.ScheduleFilter(end_time={"seconds": 1})
         changes = self.watch_schedule(site_id, filter=nothing, timeout=timeout)
         try:
             summary = next(change.summary for change in changes if change.summary.revision >= revision)
         finally:
             changes.close()
-        return self.get_schedule(site_id, version=summary.version, filter=filter)
+        schedule = self.get_schedule(site_id, version=summary.version, filter=filter)
+        if summary.failure:
+            raise PlanningError(schedule)
+        return schedule
 
     def preview_change(
         self, site_id: str, events: Iterable[v1.Event] = (), *, definition: v1.Problem | None = None

@@ -59,9 +59,11 @@ class ValuesCalls(Connection):
         request = v1.ForgetLessonRequest(site_id=site_id, planner=planner, lesson_id=lesson_id)
         return self._call(self._values.ForgetLesson, request).values
 
-    def approve_values(self, site_id: str, approval: v1.Approval) -> v1.ApproveValuesResponse:
-        """An approval with no id is given one."""
-        request = v1.ApproveValuesRequest(site_id=site_id, approval=approval)
+    def approve_values(
+        self, site_id: str, approval: v1.Approval, *, accept_cost: bool = False
+    ) -> v1.ApproveValuesResponse:
+        """An approval with no id is given one. A tree that plans much worse needs `accept_cost`."""
+        request = v1.ApproveValuesRequest(site_id=site_id, approval=approval, accept_cost=accept_cost)
         request.approval.id = approval.id or str(uuid.uuid4())
         return self._call(self._values.ApproveValues, request)
 

@@ -104,12 +104,14 @@ class ForgetLessonResponse(_message.Message):
     def __init__(self, values: _Optional[_Union[_values_pb2.Values, _Mapping]] = ...) -> None: ...
 
 class ApproveValuesRequest(_message.Message):
-    __slots__ = ("site_id", "approval")
+    __slots__ = ("site_id", "approval", "accept_cost")
     SITE_ID_FIELD_NUMBER: _ClassVar[int]
     APPROVAL_FIELD_NUMBER: _ClassVar[int]
+    ACCEPT_COST_FIELD_NUMBER: _ClassVar[int]
     site_id: str
     approval: _values_pb2.Approval
-    def __init__(self, site_id: _Optional[str] = ..., approval: _Optional[_Union[_values_pb2.Approval, _Mapping]] = ...) -> None: ...
+    accept_cost: bool
+    def __init__(self, site_id: _Optional[str] = ..., approval: _Optional[_Union[_values_pb2.Approval, _Mapping]] = ..., accept_cost: _Optional[bool] = ...) -> None: ...
 
 class ApproveValuesResponse(_message.Message):
     __slots__ = ("approval", "revision")

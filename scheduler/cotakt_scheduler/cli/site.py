@@ -107,8 +107,8 @@ def update(
             given.definition.CopyFrom(_definition(definition, time_zone or current.definition.time_zone))
             del given.definition.tasks[:], given.definition.links[:]
         if settings and changes:
-            given.settings.CopyFrom(_without_those_in(settings, current.settings))
-            given.settings.MergeFrom(changes)
+            given.settings.CopyFrom(changes)
+            given.reset_settings.extend(_named_in(settings))
         terminal.say(f"Updated {site}. Its etag is {client.update_site(given).etag}.")
 
 
@@ -160,6 +160,8 @@ def schedule(
     else:
         remote.say_summary(found.summary, zone)
         remote.say_tasks(found.tasks, zone)
+    if found.summary.failure:
+        raise typer.Exit(terminal.NO_VALID_PLAN)
 
 
 @app.command()
@@ -266,12 +268,11 @@ def _settings(path: Path | None) -> SiteSettings | None:
     return found[0]
 
 
-def _without_those_in(path: Path, settings: SiteSettings) -> SiteSettings:
-    """A file can name a default, such as `false`, which a merge of messages would pass over."""
+def _named_in(path: Path) -> list[str]:
+    """A file can give a setting an empty value, which the message does not show."""
     tree: Any = parse(path)
     named = tree[0] if isinstance(tree, list) else tree
-    kept = {f.name: value for f, value in settings.ListFields() if not {f.name, f.json_name} & named.keys()}
-    return SiteSettings(**kept)
+    return [f.name for f in SiteSettings.DESCRIPTOR.fields if {f.name, f.json_name} & named.keys()]
 
 
 def _zone(site: Site) -> str:
@@ -279,14 +280,17 @@ def _zone(site: Site) -> str:
 
 
 def _outcome(result: EventResult) -> str:
-    held = "The site has no such task or event yet." if result.outcome == EventResult.HELD else ""
     outcome = EventResult.Outcome.Name(result.outcome).lower()
-    return f"{result.id}: {outcome}. {result.description or held}".strip()
+    return f"{result.id}: {outcome}. {result.description}".strip()
 
 
 def _awaited(client: "Client", site: Site, wanted: ScheduleFilter) -> GetScheduleResponse | None:
+    from cotakt.client import PlanningError
+
     try:
         return client.wait_for_schedule(site.id, site.revision, filter=wanted, timeout=_PLAN_SECONDS)
+    except PlanningError as error:
+        return error.schedule
     except TimeoutError:
         terminal.warn(f"No plan accounts for the latest events after {_PLAN_SECONDS} s. This one is older.")
         return None

@@ -115,7 +115,7 @@ def approve(
         if rule:
             trees.say_price(client.try_tree(site, rule))
         if yes or typer.confirm(f"Have this steer {terminal.printable(site)}?", abort=True):
-            client.approve_values(site, approval)
+            client.approve_values(site, approval, accept_cost=bool(rule))
             terminal.say(f"Approved. `cotakt values undo {site}` takes it back.")
 
 

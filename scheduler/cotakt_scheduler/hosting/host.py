@@ -125,6 +125,7 @@ class Host:
     async def _follow_store(self) -> None:
         heads = await asyncio.get_running_loop().run_in_executor(self._watch_thread, self._store.heads)
         metrics.SITES.set(len(heads))
+        metrics.FAILING_SITES.set(sum(bool(site.plan.summary.failure) for site in self._sites.values()))
         for name in (heads.keys() | self._sites.keys()) - self._following.keys():
             if name not in self._sites or self._sites[name].replica.head != heads.get(name, -1):
                 self._following[name] = asyncio.create_task(self._catch_up(name))

@@ -18,7 +18,7 @@ from cotakt_scheduler.hosting.replica import Replica
 from cotakt_scheduler.service.access import Caller, Role
 from cotakt_scheduler.service.site_service import Method
 from cotakt_scheduler.sites import approving
-from cotakt_scheduler.sites.drafting import draft
+from cotakt_scheduler.sites.drafting import Draft, draft
 from cotakt_scheduler.sites.planners import ANONYMOUS, override_id
 from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import SiteState
@@ -29,6 +29,7 @@ from cotakt_scheduler.values.findings import Findings
 
 NAME = values_service_pb2.DESCRIPTOR.services_by_name["ValuesService"].full_name
 _MOST_SKIPS, _LARGEST_TERM = 100, 1e15
+_DEAREST_TREE = 1.1  # Times the current plan's cost.
 
 
 class ValuesService:
@@ -134,7 +135,34 @@ class ValuesService:
             [stored] = [each for each in replica.state.planners.approvals if each.id == request.approval.id]
             return v1.ApproveValuesResponse(approval=stored, revision=replica.state.revision)
 
-        return await (await self._host.site(request.site_id)).run(approve)
+        site = await self._host.site(request.site_id)
+        if request.approval.HasField("tree") and not request.accept_cost:
+            await self._check_price(site, request.approval)
+        return await site.run(approve)
+
+    async def _check_price(self, site: HostedSite, approval: v1.Approval) -> None:
+        """Refuses a new tree that would make the plan much worse. Raises InputError."""
+        _refuse(tree_faults(approval.tree, "approval.tree"))
+        await site.run(Replica.catch_up)
+        earlier = site.replica.state.planners.approvals
+        if any(each.id == approval.id for each in earlier) or (earlier and earlier[-1].tree == approval.tree):
+            return
+        plan, drafted = await self._by_tree(site, approval.tree)
+        current, advice = drafted.previous.summary, "look at it with TryTree, and set accept_cost to have it"
+        if len(plan.violations) > current.violation_count:
+            raise InputError(
+                [Fault("approval.tree", f"its plan breaks more rules than the current; {advice}")]
+            )
+        if current.cost and (ratio := plan.cost / current.cost) > _DEAREST_TREE:
+            cause = f"its plan costs {ratio:,.2f} times as much as the current one"
+            raise InputError([Fault("approval.tree", f"{cause}; {advice}")])
+
+    async def _by_tree(self, site: HostedSite, tree: v1.DispatchTree) -> tuple[v1.Schedule, Draft]:
+        drafted = await site.run(lambda replica: draft(replica.state, replica.state.now(time.time())))
+        plan = await self._tutor.aside(
+            lambda solve: planned_by(tree, lambda problem: solve(problem, REPAIR_MOVES), drafted.problem)
+        )
+        return plan, drafted
 
     async def _undo(self, request: v1.UndoApprovalRequest, caller: Caller) -> Message:
         def undo(replica: Replica) -> Message:
@@ -158,13 +186,9 @@ class ValuesService:
         _refuse(tree_faults(request.tree, "tree"))
         site = await self._host.site(request.site_id)
         await site.run(Replica.catch_up)
-        drafted = await site.run(lambda replica: draft(replica.state, replica.state.now(time.time())))
-        plan = await self._tutor.aside(
-            lambda solve: planned_by(
-                request.tree, lambda problem: solve(problem, REPAIR_MOVES), drafted.problem
-            )
-        )
-        works = [work for work in plan.assignments if work.task in drafted.open]
+        plan, drafted = await self._by_tree(site, request.tree)
+        planned = drafted.open.keys() - drafted.passed_over
+        works = [work for work in plan.assignments if work.task in planned]
         shown = v1.Schedule(
             status=plan.status,
             assignments=works,

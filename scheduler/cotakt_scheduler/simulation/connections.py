@@ -46,13 +46,15 @@ def connected(site: Site, server: Server | None) -> Iterator[Connection]:
         return
     import grpc
 
-    from cotakt.client import InvalidRequestError
+    from cotakt.client import InvalidRequestError, PlanningError
 
     try:
         with _client(server) as client:
             yield from _hosted(client, site, server.site)
     except InvalidRequestError as error:
         raise InputError(Fault(*violation) for violation in error.violations) from None
+    except PlanningError as error:
+        raise ServerError(f"{server.address}: {error}") from None
     except grpc.RpcError as error:
         raise ServerError(f"{server.address}: {error.code().name}: {error.details()}") from None
 

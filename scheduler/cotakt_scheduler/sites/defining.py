@@ -6,11 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from cotakt.v1 import Event, Link, Problem, Site
+from cotakt.v1 import Event, Link, Problem, Site, SiteSettings
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation import find_faults
-from cotakt_models.validation.suggestions import quote
+from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.sites.floor import Floor, check_site, etag_after
 from cotakt_scheduler.sites.screening import MOST_OPEN_TASKS
 from cotakt_scheduler.sites.snapshots import FORMAT
@@ -36,8 +36,9 @@ def update(state: SiteState, given: Site, clock: float) -> StoredEntry:
     site, now = copy.deepcopy(state.floor.site), state.now(clock)
     if given.HasField("definition"):
         site.definition.CopyFrom(given.definition)
-    if given.HasField("settings"):
-        site.settings.CopyFrom(given.settings)
+        if _keeps_approved_weights(given.definition, state):
+            site.definition.objective.CopyFrom(state.floor.definition.objective)
+    _change_settings(site.settings, given)
     if site.definition.tasks or site.definition.links:
         raise InputError(
             [Fault("site.definition.tasks", "tasks and links are changed by events; leave them out")]
@@ -49,6 +50,29 @@ def update(state: SiteState, given: Site, clock: float) -> StoredEntry:
         raise InputError(faults)
     site.etag = etag_after(given.etag, given)
     return StoredEntry(format=FORMAT, site=site)
+
+
+def _keeps_approved_weights(given: Problem, state: SiteState) -> bool:
+    """A file of agents and shifts that is sent again says nothing new about the weights."""
+    approvals = state.planners.approvals
+    if not approvals or approvals[-1].objective != state.floor.definition.objective:
+        return False
+    return not given.HasField("objective") or any(
+        each.replaced_objective == given.objective for each in approvals
+    )
+
+
+def _change_settings(settings: SiteSettings, given: Site) -> None:
+    known = SiteSettings.DESCRIPTOR.fields_by_name
+    for index, name in enumerate(given.reset_settings):
+        if name not in known:
+            advice = Suggester(list(known)).advice(name, f"use one of {', '.join(known)}")
+            raise InputError(
+                [Fault(f"site.reset_settings[{index}]", f"unknown setting {quote(name)}; {advice}")]
+            )
+    for name in [*given.reset_settings, *(field.name for field, _ in given.settings.ListFields())]:
+        settings.ClearField(name)
+    settings.MergeFrom(given.settings)
 
 
 def _stranded(state: SiteState, problem: Problem) -> Iterator[Fault]:

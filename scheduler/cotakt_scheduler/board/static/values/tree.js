@@ -26,7 +26,7 @@ export function treeCard(page) {
   async function attempt() {
     const tree = structuredClone(holder.tree), tried = await page.call("TryTree", { tree });
     if (JSON.stringify(tree) !== JSON.stringify(holder.tree)) return;
-    const use = () => approve(page, { ...inForce(page.found), tree }).then(edited);
+    const use = () => approve(page, { ...inForce(page.found), tree }, true).then(edited);
     fill(price, priceOf(tried), page.may("manage") && button("Plan the site by it", busy(card, use)));
   }
 

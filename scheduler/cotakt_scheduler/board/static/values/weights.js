@@ -57,8 +57,8 @@ export function inForce({ objective = {}, approvals = [] }) {
   return { objective: spelt(objective), dependences: stands ? latest.dependences : undefined };
 }
 
-export async function approve(page, approval) {
-  await page.call("ApproveValues", { approval: { id: crypto.randomUUID(), ...approval } });
+export async function approve(page, approval, acceptCost = false) {
+  await page.call("ApproveValues", { approval: { id: crypto.randomUUID(), ...approval }, acceptCost });
   toast("Approved. The site is being planned again.");
   await page.refresh();
 }
