@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cotakt.v1 import Event, GetScheduleResponse, PlannedTask, Schedule, Site
+from cotakt.v1 import Event, GetScheduleResponse, Schedule, Site
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import inputs, terminal
 from cotakt_scheduler.cli.groups import option_group
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(name="b2mml", no_args_is_help=True, help="Exchange ISA-95 messages with an MES or ERP.")
 _PLAN_SECONDS = 30
-_OPEN = (PlannedTask.PLANNED, PlannedTask.UNPLACED, PlannedTask.RUNNING, PlannedTask.PAUSED)
 
 Files = Annotated[
     list[Path],
@@ -156,6 +155,7 @@ def is_xml(path: Path) -> bool:
 
 
 def events_for(client: "Client", site: Site, path: Path, options: Options) -> list[Event]:
+    from cotakt.client import PlanningError
     from cotakt_scheduler.formats.b2mml.catalogue import with_master_data
     from cotakt_scheduler.formats.b2mml.events import read_events
 
@@ -165,9 +165,11 @@ def events_for(client: "Client", site: Site, path: Path, options: Options) -> li
     def stages() -> dict[str, int]:
         try:
             plan = client.wait_for_schedule(site.id, site.revision, timeout=_PLAN_SECONDS)
+        except PlanningError as error:
+            plan = error.schedule  # It still has each open task and its state.
         except TimeoutError:
             raise refusal("the site has no plan yet to compare the orders' states with; try again") from None
-        return {task.assignment.task: task.state for task in plan.tasks if task.state in _OPEN}
+        return {task.assignment.task: task.state for task in plan.tasks}
 
     return read_events(
         with_master_data([path]), options, lambda jobs: client.get_site(site.id, jobs=jobs).definition, stages

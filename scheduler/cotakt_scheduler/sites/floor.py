@@ -50,8 +50,16 @@ class Floor:
         self.locations = {location.id for location in self.definition.locations}
         self.unlearnt = set(self.settings.learning_disabled_agents)
         self.planned_stops = {
-            **{(AGENT, each.id): outer_seconds(each.absences) for each in self.definition.agents},
-            **{(RESOURCE, each.id): outer_seconds(each.downtime) for each in self.definition.resources},
+            **{
+                (AGENT, each.id): outer_seconds(each.absences)
+                for each in self.definition.agents
+                if each.absences
+            },
+            **{
+                (RESOURCE, each.id): outer_seconds(each.downtime)
+                for each in self.definition.resources
+                if each.downtime
+            },
         }
         self.staff = Staff(self.definition)
         self._with_calendar = {

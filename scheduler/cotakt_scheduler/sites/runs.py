@@ -74,6 +74,8 @@ def split(
 ) -> tuple[list[Run], TaskState | None]:
     """Folds facts, which are in order, run by run. `idle` is as for `fold`."""
     runs: list[Run] = []
+    if "task_added" not in [fact.kind for fact in facts[1:]]:
+        return runs, fold(facts, is_rerun=is_rerun, idle=idle)
     own: list[Fact] = []
     moved: set[str] = set()
     defined_at, may_be_closed = math.inf, False

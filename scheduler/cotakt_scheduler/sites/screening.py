@@ -127,10 +127,12 @@ class _Batch:
 def _is_repeat(event: Event, known: Event) -> bool:
     """The server names an override's author after the token, and a retry may come with another.
 
-    A sender that knows the site to have a task may repeat its addition as a change.
+    A sender that knows the site to have a task may repeat its addition as a change, or the reverse.
     """
-    if known.HasField("task_added") and event.HasField("task_changed"):
-        return (known.time, known.task_added) == (event.time, event.task_changed)
+    if (kind := event.WhichOneof("kind") or "") in DEFINING and (
+        own := known.WhichOneof("kind") or ""
+    ) in DEFINING:
+        return (known.time, getattr(known, own)) == (event.time, getattr(event, kind))
     if known.HasField("task_overridden"):
         known.task_overridden.author = event.task_overridden.author
     return known == event

@@ -18,11 +18,13 @@ def interruptions(state: TaskState, floor: Floor, outages: Outages, until: float
     A start or a resumption reported during one shows that this work goes on, so it ends there.
     """
     assert state.attempt
+    if not outages and not floor.planned_stops:
+        return
     restarts = state.attempt.restarts
     for stint, end in state.attempt.stints_until(math.inf):
         for subject in state.held_in(stint):
             for spans in (outages.get(subject), floor.planned_stops.get(subject)):
-                for first, last in _overlapping(spans or (), stint.start, min(end, until)):
+                for first, last in _overlapping(spans, stint.start, min(end, until)) if spans else ():
                     later = bisect_right(restarts, first)
                     last = min(last, end, restarts[later] if later < len(restarts) else last)
                     if (first := max(first, stint.start)) < last:
@@ -48,7 +50,8 @@ def stoppages(state: TaskState, floor: Floor, outages: Outages, until: float) ->
 
 def worked(state: TaskState, floor: Floor, outages: Outages, start: float, end: float) -> float:
     """The seconds of a span in which an attempt was being worked on."""
-    return time_worked([(start, end)], stoppages(state, floor, outages, end))
+    stops = stoppages(state, floor, outages, end)
+    return time_worked([(start, end)], stops) if stops else end - start
 
 
 def _overlapping(spans: Sequence[Span], start: float, end: float) -> Iterator[Span]:

@@ -76,6 +76,13 @@ def test_parts_may_come_in_any_order(plant, parts):
     assert plant.hours_until_due() == {"c": 3}
 
 
+def test_a_segment_that_is_sent_again_before_its_finish_arrives_is_not_done_again(plant):
+    plant.send("a")
+    plant.send("a", Duration="PT1M")
+    plant.report([finished("j/0a", 1.5)])
+    assert not plant.state.open
+
+
 def test_a_new_segment_waits_after_a_finished_one(plant):
     plant.send("a")
     plant.report([finished("j/0a", 0)])

@@ -46,7 +46,11 @@ class SiteWork:
         return name in self._tasks and (name in self._done or bool(self._stages and not self.stage(name)))
 
     def has_started(self, name: str) -> bool:
-        return name in self.reported or self.is_finished(name) or self.stage(name) in _IN_HAND
+        return (
+            name in self.reported
+            or self.is_finished(name)
+            or self.stage(name) in (*_IN_HAND, PlannedTask.PASSED_OVER)
+        )
 
 
 def order_events(orders: Orders, options: Options, site: SiteWork) -> Iterator[Event]:
@@ -77,7 +81,11 @@ def _definitions(orders: Orders, options: Options, site: SiteWork) -> Iterator[E
                     "%s is finished, so it is not added again. New work needs a new id.", quote(name)
                 )
             elif segment.is_open:
-                yield event_of(name, time, task_added=definition)
+                event = event_of(name, time, task_added=definition)
+                # Its finish may still be on the way, and an addition after that would be new work.
+                if name in had[request.id]:
+                    event = Event(id=event.id, time=event.time, task_changed=definition)
+                yield event
             elif segment.state in CANCELLED:
                 yield event_of(name, time, task_cancelled={"task": name})
         if ending := next(filter(_is_cancelled, (request, *others)), None):
