@@ -80,7 +80,7 @@ class Package:
         """A library stores no result, or stores 0 and asks the spreadsheet to calculate on opening."""
         if self._awaits_calculation and formula.value in ("", "0", "0.0"):
             return False
-        return bool(formula.value) or (formula.type == "str" and not self._awaits_calculation)
+        return bool(formula.value) or (formula.type, formula.value) == ("str", "")
 
     def _asks_for_calculation(self, workbook: ElementTree.Element) -> bool:
         """A spreadsheet drops these marks once it has calculated."""
