@@ -154,7 +154,7 @@ def is_xml(path: Path) -> bool:
     return path.suffix.lower() == ".xml"
 
 
-def events_for(client: "Client", site: Site, path: Path, options: Options) -> list[Event]:
+def events_for(client: "Client", site: Site, paths: list[Path], options: Options) -> list[Event]:
     from cotakt.client import PlanningError
     from cotakt_scheduler.formats.b2mml.catalogue import with_master_data
     from cotakt_scheduler.formats.b2mml.events import read_events
@@ -172,7 +172,7 @@ def events_for(client: "Client", site: Site, path: Path, options: Options) -> li
         return {task.assignment.task: task.state for task in plan.tasks}
 
     return read_events(
-        with_master_data([path]), options, lambda jobs: client.get_site(site.id, jobs=jobs).definition, stages
+        with_master_data(paths), options, lambda jobs: client.get_site(site.id, jobs=jobs).definition, stages
     )
 
 

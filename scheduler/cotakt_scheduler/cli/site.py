@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(name="site", no_args_is_help=True)
 AgentArgument = Annotated[str, typer.Argument(metavar="AGENT", help="The agent's id.")]
-EventsArgument = Annotated[Path, typer.Argument(metavar="EVENTS", help="A JSON or YAML list, or B2MML.")]
+EventsArgument = Annotated[list[Path], typer.Argument(metavar="EVENTS", help="JSON or YAML lists, or B2MML.")]
 SettingsOption = Annotated[Path | None, typer.Option(metavar="FILE", help="`SiteSettings` in JSON or YAML.")]
 AgentOption = Annotated[str, typer.Option(metavar="ID", help="Only this agent's.", show_default=False)]
 JobOption = Annotated[str, typer.Option(metavar="ID", help="Only this job's.", show_default=False)]
@@ -296,11 +296,15 @@ def _awaited(client: "Client", site: Site, wanted: ScheduleFilter) -> GetSchedul
         return None
 
 
-def _events(client: "Client", site: Site, path: Path, options: Options) -> list[Event]:
-    with terminal.faults_in(path):
-        if b2mml.is_xml(path):
-            return b2mml.events_for(client, site, path, options)
-        if options != Options(time_zone=options.time_zone):
-            raise typer.BadParameter(f"{path} is not B2MML, so it takes none of the options for that.")
-        zone = _named(options.time_zone or site.definition.time_zone, b2mml.live_zone())
-        return read_messages(path, Event, zone)
+def _events(client: "Client", site: Site, paths: list[Path], options: Options) -> list[Event]:
+    messages, events = [path for path in paths if b2mml.is_xml(path)], []
+    if messages:
+        with terminal.faults_in(messages[0]):
+            events += b2mml.events_for(client, site, messages, options)
+    elif options != Options(time_zone=options.time_zone):
+        raise typer.BadParameter(f"{paths[0]} is not B2MML, so it takes none of the options for that.")
+    for path in (path for path in paths if path not in messages):
+        with terminal.faults_in(path):
+            zone = _named(options.time_zone or site.definition.time_zone, b2mml.live_zone())
+            events += read_messages(path, Event, zone)
+    return events

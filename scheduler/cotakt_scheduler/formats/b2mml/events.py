@@ -63,7 +63,7 @@ def _check_actions(ordered: list[Node], reported: list[Node]) -> None:
         advice = "send it with the actionCode Change, and cancel what it leaves out"
         raise refusal(f"a site cannot tell what this {node.name} replaces; {advice}", node.place)
     for node in (node for node in reported if node.action in (Action.DELETE, Action.REPLACE)):
-        advice = "report a `retracted` event for each id that `cotakt b2mml events` gives for the original"
+        advice = "report a `retracted` event for each id that reporting the original gave"
         raise refusal(f"this takes back actuals, which a site keeps as events; {advice}", node.place)
 
 
