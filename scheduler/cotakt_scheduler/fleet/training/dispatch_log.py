@@ -15,7 +15,7 @@ from cotakt_models.fleet.percepts import KINDS, NOWHERE, TICK, Array
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.fleet.training.demonstrators import Orders, in_varied_conditions
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.formats.logs.reader import load_table
+from cotakt_scheduler.formats.logs.sheets import load_table
 from cotakt_scheduler.formats.spelling.zones import UnknownZone
 from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, REAL, TEXT, Context
 from cotakt_scheduler.formats.tables.rows import Row, read_rows

@@ -4,14 +4,15 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
-from cotakt.v1 import Event, Link, PlannedTask, Problem
+from cotakt.v1 import Agent, Event, Link, PlannedTask, Problem, TimeWindow
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.actuals import Actual
 from cotakt_scheduler.formats.b2mml.amending import NOT_IN_PARALLEL, amended, jobs_of
+from cotakt_scheduler.formats.b2mml.endings import has_ended
 from cotakt_scheduler.formats.b2mml.event_ids import event_of, time_sent
 from cotakt_scheduler.formats.b2mml.nodes import Node
 from cotakt_scheduler.formats.b2mml.options import Options
-from cotakt_scheduler.formats.b2mml.orders import Orders, has_ended
+from cotakt_scheduler.formats.b2mml.orders import Orders
 from cotakt_scheduler.formats.b2mml.segments import (
     CANCELLED,
     DONE,
@@ -144,9 +145,16 @@ def _holds_and_releases(
             yield event_of(name, time_sent(task.node), task_resumed={"task": name})
 
 
+def _is_known(absence: TimeWindow, agent: Agent, problem: Problem) -> bool:
+    start, end = max(absence.start_time.seconds, problem.start_time.seconds), absence.end_time.seconds
+    return start >= end or any(
+        each.start_time.seconds <= start and end <= each.end_time.seconds for each in agent.absences
+    )
+
+
 def _warn_of_leavers(orders: Orders, options: Options) -> None:
     for given, agent in zip(options.site.agents if options.site else (), orders.problem.agents, strict=False):
-        if any(window not in given.absences for window in agent.absences):
+        if not all(_is_known(window, given, orders.problem) for window in agent.absences):
             advice = "Put that in its absences with `cotakt site update`."
             _log.warning(
                 "The master data ends or limits %s, but the site does not. %s", quote(agent.id), advice

@@ -1,7 +1,6 @@
 """Reads an operations schedule, or an older production schedule, as a problem."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,27 +11,26 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.limits import MAX_ENTRIES
 from cotakt_models.validation.settings import zone_fault
 from cotakt_models.validation.suggestions import fold, quote
-from cotakt_scheduler.formats.b2mml.actuals import RESPONSES, Actual, read_actuals
+from cotakt_scheduler.formats.b2mml.actuals import RESPONSES, read_actuals
 from cotakt_scheduler.formats.b2mml.catalogue import Catalogue, performances_in
 from cotakt_scheduler.formats.b2mml.dependencies import DefinedOrder, Tie, listed_order
+from cotakt_scheduler.formats.b2mml.endings import end_those_ended_later, has_ended
 from cotakt_scheduler.formats.b2mml.lengths import Lengths
 from cotakt_scheduler.formats.b2mml.needs import KINDS, Workforce, needs_of
 from cotakt_scheduler.formats.b2mml.nodes import Node, Notes
 from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, Options
 from cotakt_scheduler.formats.b2mml.quantities import produced
 from cotakt_scheduler.formats.b2mml.segments import (
-    CANCELLED,
     DONE,
     ON_HOLD,
     REQUESTS,
     SCHEDULES,
-    STATES,
     Segment,
     check_state,
     segments_of,
 )
-from cotakt_scheduler.formats.b2mml.under_way import check_running, set_progress, with_followers
-from cotakt_scheduler.formats.b2mml.validity import check_deletions, check_named, rank, without_superseded
+from cotakt_scheduler.formats.b2mml.under_way import Actuals, set_progress
+from cotakt_scheduler.formats.b2mml.validity import check_deletions, check_named, without_superseded
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.reading import Reading
 from cotakt_scheduler.formats.spelling.durations import parse_duration
@@ -41,7 +39,6 @@ from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 
 _ENTRY = re.compile(r"(tasks|links)\[(\d+)\]\.?")
 _UNDER_WAY = ("running", *ON_HOLD)
-_NO_ACTUALS = "add the OperationsPerformance that reports it, or set it to Released to plan it afresh"
 
 
 @dataclass
@@ -92,12 +89,6 @@ def read_orders(roots: Sequence[Node], options: Options, *, with_done: bool = Fa
     return _Builder(requests, roots, options, with_done).orders()
 
 
-def has_ended(request: Node) -> bool:
-    """Whether the whole of it is over, even the segments that it does not list."""
-    ended = any(node.state(*STATES) in CANCELLED + DONE for node in request.lineage())
-    return ended or (request.is_deleted and not request.children("SegmentRequirement"))
-
-
 def _catalogue_for(request: Node, catalogue: Catalogue) -> Catalogue:
     return catalogue.at(max(filter(None, [catalogue.instant, request.instant("StartTime")]), default=None))
 
@@ -109,16 +100,9 @@ class _Builder:
         self._requests, self._options = requests, options
         self._notes, self._problem = requests[0].notes, _without_work(options)
         self._first = next((each for each in requests if not each.is_deleted), requests[0])
-        actuals = [] if with_done else read_actuals(roots, options)
-        self._actuals = {
-            each.task: each
-            for each in sorted(actuals, key=lambda each: (each.start or 0, each.end or 0, rank(each.node)))
-        }
-        self._catalogue = Catalogue(roots).at(
-            self._start([each.instant("StartTime") or 0 for each in requests])
-            or self._problem.start_time.ToNanoseconds()
-            or None
-        )
+        self._actuals = Actuals([] if with_done else read_actuals(roots, options))
+        start = self._start([each.instant("StartTime") or 0 for each in requests])
+        self._catalogue = Catalogue(roots).at(start or self._problem.start_time.ToNanoseconds() or None)
         self._workforce = Workforce(self._problem, self._catalogue, from_site=options.site is not None)
         self._durations, self._weights = _durations(options), _weights(requests, options)
         self._locations = {location.id for location in self._problem.locations}
@@ -128,7 +112,7 @@ class _Builder:
 
     def orders(self) -> Orders:
         requests = [(request, self._segments_of(request)) for request in self._requests]
-        _end_those_ended_later(requests)
+        end_those_ended_later(requests)
         for request, segments in requests:
             self._add_request(request, segments)
         self._problem.name = (self._first.parent or self._first).id or self._problem.name
@@ -159,41 +143,20 @@ class _Builder:
             segment.task_id = self._options.task_id(request.id, segment.name)
         return segments
 
-    def _choose(self, request: Node, segments: list[Segment]) -> None:
-        """Says which segments are tasks. Work held before it starts is not, nor what waits for it."""
-        own = [task for each in segments for task in each.tasks()]
-        for segment in own:
-            if (actual := self._actuals.get(segment.task_id)) and actual.is_done:
-                segment.state = segment.state if segment.state in CANCELLED else DONE[0]
-            has_progress = self._with_done or self._progress_of(segment)
-            segment.is_planned = segment.is_open or bool(has_progress and segment.state in DONE)
-        if self._with_done:
-            return
-        check_running(own, self._actuals, _NO_ACTUALS)
-        if held := {each.task_id for each in own if each.state in ON_HOLD and not self._progress_of(each)}:
-            stopped = with_followers(held, (tie.link for tie in self._ties(request, segments)))
-            for segment in own:
-                if segment.task_id in stopped and not self._progress_of(segment):
-                    segment.is_planned = False
-                    why = "is on hold" if segment.task_id in held else "waits for work that is on hold"
-                    cause = f"{quote(segment.task_id)} {why}, so it is left out"
-                    self._notes.warnings.append(Fault(segment.node.place, cause))
-
-    def _progress_of(self, segment: Segment) -> Actual | None:
-        actual = self._actuals.get(segment.task_id)
-        if not actual or actual.start is None or actual.state == "aborted":
-            return None
-        return actual if (actual.end is not None if segment.state in DONE else segment.is_open) else None
-
     def _ties(self, request: Node, segments: list[Segment]) -> Iterable[Tie]:
         if self._options.order == "defined":
             return DefinedOrder(segments, _catalogue_for(request, self._catalogue)).ties()
         return listed_order(segments) if self._options.order == "listed" else ()
 
     def _add_request(self, request: Node, segments: list[Segment]) -> None:
-        self._choose(request, segments)
+        own = [task for each in segments for task in each.tasks()]
+        if self._with_done:
+            for task in own:
+                task.is_planned = task.is_open or task.state in DONE
+        else:
+            self._actuals.choose(own, lambda: (tie.link for tie in self._ties(request, segments)))
         lengths, tasks = Lengths(segments, self._durations, self._options.duration_per), dict[str, Task]()
-        for segment in (task for each in segments for task in each.tasks() if task.is_planned):
+        for segment in (task for task in own if task.is_planned):
             tasks[segment.task_id] = self._add_task(segment, request, lengths.of(segment))
         first = len(self._problem.links)
         self._tie(self._ties(request, segments), tasks)
@@ -219,7 +182,7 @@ class _Builder:
         if ends := list(filter(None, (node.instant("LatestEndTime") for node in nodes))):
             task.deadline.FromNanoseconds(min(ends))
         self._add_modes(task, segment, length)
-        if actual := self._progress_of(segment):
+        if actual := self._actuals.progress_of(segment):
             self._workforce.add_crew(actual.people)
             set_progress(task, actual, self._problem)
         elif segment.is_open:
@@ -227,7 +190,9 @@ class _Builder:
         return task
 
     def _add_modes(self, task: Task, segment: Segment, length: Mode | None) -> None:
-        modes = self._workforce.modes(segment, is_open=segment.is_open and not self._progress_of(segment))
+        modes = self._workforce.modes(
+            segment, is_open=segment.is_open and not self._actuals.progress_of(segment)
+        )
         if length is None:  # With no mode, it cannot be mistaken for work that takes no time.
             self._unread.append(f"tasks[{len(self._problem.tasks) - 1}].modes")
         else:
@@ -283,10 +248,7 @@ class _Builder:
         stated = self._first.parent and self._first.parent.instant("StartTime")
         start = stated or min(releases, default=0) or self._first.published()
         # Nothing new can start before the last report of what has happened.
-        reports = [
-            time for each in self._actuals.values() for time in (each.start, each.end, each.node.published())
-        ]
-        return max(filter(None, [start, *reports]), default=None)
+        return max(filter(None, [start, self._actuals.latest]), default=None)
 
     def _set_start(self) -> None:
         problem = self._problem
@@ -301,21 +263,6 @@ class _Builder:
             return fault
         detail = fault.field[match.end() :]
         return Fault(self._places[match[1]][int(match[2])], f"{detail}: {fault.cause}".removeprefix(": "))
-
-
-def _end_those_ended_later(requests: list[tuple[Node, list[Segment]]]) -> None:
-    """One file may cancel or complete what another orders."""
-    tasks = [(request, task) for request, segments in requests for each in segments for task in each.tasks()]
-    endings = defaultdict[tuple[str, str], list[tuple[Node, str]]](list)
-    for request in (request for request, _ in requests if has_ended(request)):
-        endings[request.id, ""].append((request, CANCELLED[0]))
-    for request, task in tasks:
-        if not task.is_open:
-            endings[request.id, task.task_id].append((task.node, task.state))
-    for request, task in tasks if endings else ():
-        for node, state in endings[request.id, task.task_id] + endings[request.id, ""]:
-            if task.is_open and rank(node) >= rank(task.node):
-                task.state = state
 
 
 def _without_work(options: Options) -> Problem:

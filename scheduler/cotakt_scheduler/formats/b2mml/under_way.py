@@ -1,13 +1,49 @@
 """Orders that say that some of their work is running or on hold."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from cotakt.v1 import Link, Mode, Problem, Task
+from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.actuals import Actual
 from cotakt_scheduler.formats.b2mml.nodes import Node
-from cotakt_scheduler.formats.b2mml.segments import REQUESTS, STATES, Segment
+from cotakt_scheduler.formats.b2mml.segments import DONE, ON_HOLD, REQUESTS, STATES, Segment
+from cotakt_scheduler.formats.b2mml.validity import rank
+
+_NO_ACTUALS = "add the OperationsPerformance that reports it, or set it to Released to plan it afresh"
+
+
+class Actuals:
+    """The last report of each task, for orders that are read as a problem."""
+
+    def __init__(self, actuals: Sequence[Actual]) -> None:
+        in_order = sorted(actuals, key=lambda each: (each.start or 0, each.end or 0, rank(each.node)))
+        self._by_task = {each.task: each for each in in_order}
+        times = (time for each in actuals for time in (each.start, each.end, each.node.published()))
+        self.latest = max(filter(None, times), default=None)
+
+    def progress_of(self, segment: Segment) -> Actual | None:
+        actual = self._by_task.get(segment.task_id)
+        if not actual or actual.start is None or actual.state == "aborted":
+            return None
+        return actual if (actual.end is not None if segment.state in DONE else segment.is_open) else None
+
+    def choose(self, tasks: Sequence[Segment], links: Callable[[], Iterable[Link]]) -> None:
+        """Says which are planned. Work held before it starts is not, nor what waits for it."""
+        for task in tasks:
+            if task.is_open and (actual := self._by_task.get(task.task_id)) and actual.is_done:
+                task.state = DONE[0]
+            task.is_planned = task.is_open or bool(self.progress_of(task))
+        check_running(tasks, self._by_task, _NO_ACTUALS)
+        waiting = [task for task in tasks if not self.progress_of(task)]
+        held = {task.task_id for task in waiting if task.state in ON_HOLD}
+        stopped = with_followers(held, links()) if held else held
+        for task in (task for task in waiting if task.task_id in stopped):
+            task.is_planned = False
+            why = "is on hold" if task.task_id in held else "waits for work that is on hold"
+            cause = f"{quote(task.task_id)} {why}, so it is left out"
+            task.node.notes.warnings.append(Fault(task.node.place, cause))
 
 
 def check_running(

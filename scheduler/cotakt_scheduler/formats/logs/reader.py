@@ -15,19 +15,17 @@ from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.logs import columns, dates
 from cotakt_scheduler.formats.logs.jobs import assemble
 from cotakt_scheduler.formats.logs.options import LogOptions
+from cotakt_scheduler.formats.logs.sheets import load_table
 from cotakt_scheduler.formats.spelling.dates import SWAPPED, YEAR_UNCLEAR, DateOrder
 from cotakt_scheduler.formats.spelling.durations import UNITS
 from cotakt_scheduler.formats.spelling.instants import COMES_TWICE, IS_SKIPPED
 from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 from cotakt_scheduler.formats.tables.cells import INSTANT, Context, text_of
-from cotakt_scheduler.formats.tables.csv_files import csv_source
 from cotakt_scheduler.formats.tables.grid import Broken, Cell, Grid, as_broken, column_letters
-from cotakt_scheduler.formats.tables.headers import header_row, is_blank, known_headers
-from cotakt_scheduler.formats.tables.resemblance import is_remark
+from cotakt_scheduler.formats.tables.headers import is_blank
 from cotakt_scheduler.formats.tables.rows import Row, read_rows
-from cotakt_scheduler.formats.tables.schema import Table
 
-_FAULTS_SHOWN, _HEADERS_OF_A_LOG = 20, 3
+_FAULTS_SHOWN = 20
 _TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum"}
 _log = logging.getLogger("cotakt")
 _ADVICE = {
@@ -97,44 +95,6 @@ def _load_log(path: Path, options: LogOptions) -> tuple[Grid, int]:
 
         return work_log(path, options.time_zone, options.robots), 0
     return load_table(path, columns.with_named(options))
-
-
-def load_table(path: Path, table: Table) -> tuple[Grid, int]:
-    """The sheet with the most known headers, and the index of its header row.
-
-    Sheets with the same headers, such as one for each month, go on from it.
-    """
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        from cotakt_scheduler.formats.tables.xlsx_reader import workbook_sources
-
-        sources = workbook_sources(path)
-    else:
-        sources = [csv_source(path)]
-    sources = [source for source in sources if not is_remark(source.name)] or sources
-    grids = (source.load(partial(known_headers, table)) for source in sources)
-    filled = [(grid, top) for grid in grids if (top := header_row(table, grid)) is not None]
-    if not filled:
-        raise refusal(f"{path.name} is empty")
-    grid, top = max(filled, key=lambda pair: known_headers(table, pair[0].rows[pair[1]]))
-    return _joined(grid, top, [each for each in filled if each[0] is not grid], table), top
-
-
-def _joined(grid: Grid, top: int, others: list[tuple[Grid, int]], table: Table) -> Grid:
-    rows, sequels = list(grid.rows), []
-    seen = set(map(tuple, rows)) if others else set()
-    for other, start in others:
-        if [fold(str(cell)) for cell in other.rows[start]] != [fold(str(cell)) for cell in grid.rows[top]]:
-            if known_headers(table, other.rows[start]) >= _HEADERS_OF_A_LOG:
-                _log.warning("%s is not read, as its headers are not those of %s", other.place, grid.place)
-            continue
-        own = [tuple(cells) for cells in other.rows[start + 1 :] if cells]
-        if 2 * sum(cells in seen for cells in own) > len(own):
-            advice = 'delete the one that is not to be read, or begin its name with "note"'
-            raise refusal(f"mostly repeats an earlier sheet; {advice}", other.place)
-        seen.update(own)
-        sequels.append((len(rows), other.place))
-        rows += [[]] * (start + 1) + other.rows[start + 1 :]
-    return replace(grid, rows=rows, sequels=sequels)
 
 
 def _plain_grid(grid: Grid, top: int, chosen: dict[str, list[int]], options: LogOptions, where: str) -> Grid:
