@@ -69,7 +69,7 @@ def draft(state: SiteState, now: int, basis: Draft | None = None) -> Draft:
     for name, task in sorted(state.open.items(), key=lambda each: each[1].added):
         if follower := passed_over.get(name):
             problem.tasks.append(_finished(name, task, state.floor, now, follower.start))
-            warnings.append(_passed_over(name, follower.name, state))
+            warnings.append(_passed_over(task, follower.name, state))
             continue
         problem.tasks.append(task.task)
         if task.is_started:
@@ -151,10 +151,11 @@ def _news(problem: Problem, state: SiteState, basis: Draft) -> Iterator[Subject]
             yield TASK, task.id
 
 
-def _passed_over(name: str, follower: str, state: SiteState) -> str:
-    later = task.task.id if (task := state.task(follower)) else follower
-    cause = f"{quote(later)} follows it and has begun, but no work on it was reported"
-    return f"{quote(name)} was passed over: {cause}. Report it finished, cancelled or reopened."
+def _passed_over(task: TaskState, follower: str, state: SiteState) -> str:
+    later = quote(known.task.id if (known := state.task(follower)) else follower)
+    fact = "is finished, but its own end was not" if task.attempt else "has begun, but no work on it was"
+    cause = f"{later} follows it and {fact} reported"
+    return f"{quote(task.task.id)} was passed over: {cause}. Report it finished, cancelled or reopened."
 
 
 def _finished(name: str, state: TaskState, floor: Floor, now: int, end: float) -> Task:

@@ -16,6 +16,7 @@ class Follower(NamedTuple):
     name: str
     start: float
     added: float
+    closes: bool = False  # It is finished, and waited for the end of the task in question.
 
 
 class PassedOver(NamedTuple):
@@ -53,9 +54,16 @@ class Precedence:
             self._follows[name] = _ordered_after(task)
             for before in self._follows[name]:
                 self._followers.setdefault(before, {})[name] = follower
+            for link in task.links if task.stage is Stage.FINISHED else ():
+                if link.kind not in (Link.UNORDERED, Link.START_TO_START):
+                    self._followers[link.before][name] = follower._replace(closes=True)
 
     def passed_over(self, open_tasks: Mapping[str, TaskState]) -> tuple[dict[str, Follower], set[str]]:
-        """The tasks that were never booked though a later one has begun, and the tasks that show it."""
+        """The open tasks that later ones have left behind, and the tasks that show it.
+
+        Those are the ones never booked though a follower has begun, and those still running though one is
+        finished.
+        """
         seeds = (open_tasks.keys() & self._followers.keys()) | (
             self.cancelled.keys() & self._followers.keys()
         )
@@ -78,6 +86,10 @@ class Precedence:
         for name in passed:
             while name in reached and (name := reached[name].through) not in evidence:
                 evidence.add(name)
+        for name in seeds & open_tasks.keys():
+            if left := [by for by in self._followers[name].values() if _is_left_open(open_tasks[name], by)]:
+                passed[name] = min(left, key=lambda by: (by.start, by.name))
+                evidence.add(passed[name].name)
         return passed, evidence
 
 
@@ -151,6 +163,14 @@ def _ordered_after(task: TaskState) -> list[str]:
 
 def _added(task: TaskState) -> float:
     return task.added.time / NANOS
+
+
+def _is_left_open(task: TaskState, by: Follower) -> bool:
+    """Whether nothing has been heard of running work since a follower began, which is finished by now."""
+    if not (by.closes and task.attempt and task.stage is Stage.RUNNING) or task.is_reopened:
+        return False
+    last_heard = max(task.attempt.restarts[-1], task.attempt.estimated_at)
+    return last_heard < by.start and not (task.is_rerun and _added(task) > by.added)
 
 
 def _is_passed_over(task: TaskState, by: Follower) -> bool:

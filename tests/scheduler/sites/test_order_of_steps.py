@@ -104,6 +104,15 @@ def test_a_step_that_was_passed_over_can_be_closed_or_reopened(kind, left):
     assert not local.state.estimator.pairs()
 
 
+@pytest.mark.parametrize("kind", ["task_reopened", "task_progressed"])
+def test_a_step_that_was_left_running_behind_a_finished_one_frees_its_machine_until_it_is_heard_of(kind):
+    local = line(count=2, others=[task("Next", 5, "M1")])
+    assert after(local, started("1", 0, "M1"), started("2", 30, "M2"))["1"]
+    assert after(local, finished("2", 60)) == {"Next": (60, 65, "M1"), "1": None}
+    assert passed_over(local) == ["1"]
+    assert after(local, event(kind, 61, task="1"))["1"][::2] == (0, "M1")
+
+
 def test_a_step_is_planned_again_if_its_follower_was_booked_by_mistake():
     local, slip = line(count=2), started("2", 1, "M2")
     assert after(local, slip)["1"] is None

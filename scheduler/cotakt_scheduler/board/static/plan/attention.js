@@ -46,7 +46,7 @@ function jobAtRisk(desk, { job, late, chance }) {
 }
 
 function passedOverStep(desk, { id }) {
-  const note = h("small", {}, "A later step has begun, but no work on this one was reported.");
+  const note = h("small", {}, "Work has moved on to a later step, but this one was never reported as done.");
   return h("div.entry", {}, h("span", {}, h("bdi", {}, id), note, desk.mayChange && settling(desk, id)));
 }
 
