@@ -124,7 +124,10 @@ class Effects:
             yield _SUPERSEDED
         # The first definition of a run is in effect, and so is a decision that the same call goes on from.
         was = self._state.task(fact.subject[1])
-        if fact.id == task.added.id or not was:
+        if fact.id == task.added.id and task.stage is Stage.FINISHED and task.end < fact.time / NANOS:
+            if not any(each.kind == "task_finished" for each in self._new[fact.subject]):
+                yield why_closed(task)
+        elif fact.id == task.added.id or not was:
             yield from self._rivals(fact, task)
         elif not task.is_open and not was.is_open and fact.time >= task.added.time:
             yield why_closed(task)

@@ -183,10 +183,15 @@ def fold(
     first, definition = defining[0], getattr(defining[-1].event, defining[-1].kind)
     arrival = Arrival(first.time, len(first.id), first.id)
     state = TaskState(definition.task, definition.links[:], arrival, is_rerun)
+    wanted_from = first.time if first.kind == "task_added" and first.may_rerun else 0
     failures = {fact.time for fact in others if fact.kind == "task_failed"}
     for index, fact in enumerate(others):
         time, detail = fact.time / NANOS, getattr(fact.event, fact.kind)
         if fact.kind == "task_failed" and fact.time not in failures:
+            continue
+        if fact.kind == "task_cancelled" and fact.time < wanted_from:
+            if idle is not None:
+                idle[fact.id] = "the task was added later than this, so it is wanted"
             continue
         if idle is not None:
             idle[fact.id] = _why_idle(state, fact.kind, detail)

@@ -38,6 +38,12 @@ def test_a_closed_id_that_is_added_again_is_new_work_in_any_order(closing, again
         assert local.state.plan.tasks["A"].remaining_quantity == 1
 
 
+def test_a_task_that_is_added_after_its_id_was_cancelled_in_vain_is_planned():
+    local = planned(TEAM)
+    assert outcomes(local, event("task_cancelled", 1, task="A")) == ["HELD"]
+    assert after(local, added(A, 2)).keys() == {"A"}
+
+
 def test_each_run_of_an_id_is_learnt_once_and_can_be_corrected():
     local, events = planned(TEAM), [*run(0), *run(12, minutes=9), *run(30, minutes=11)]
     for each in events:
@@ -137,6 +143,8 @@ OVERRIDE = on_a("overridden", 5, agents=["Ann"])
         (DONE, added(task("A", 7, FIT), 11), "is finished"),
         ([on_a("cancelled", 5)], changed(20), "is cancelled"),
         ([on_a("cancelled", 5)], on_a("pinned", 4, agents=["Bob"]), "is cancelled"),
+        ([finished("B", 5)], added(task("B", 7, FIT), 9), "is finished"),
+        ([added(task("B", 7, FIT), 9)], event("task_cancelled", 5, task="B"), "added later"),
         ([], on_a("paused", 1), "had not started"),
         ([], on_a("resumed", 1), "had not started"),
         ([], on_a("failed", 1), "had not started"),
@@ -185,7 +193,8 @@ def test_events_that_wait_for_their_task_are_told_of_and_outlast_a_busy_day():
     for n in range(40):
         outcomes(local, tick(20 + n))
     assert '"A"' in local.plan(at(0)).summary.warnings[0]
-    assert after(local, added(A, 60)) == {} and learnt(local) == [12]
+    outcomes(local, added(A, 60))
+    assert after(local) == {} and learnt(local) == [12]
     assert not local.state.plan.summary.warnings
 
 
