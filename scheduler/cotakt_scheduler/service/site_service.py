@@ -1,8 +1,8 @@
 """The methods of `cotakt.v1.SchedulerService` that are about sites."""
 
-import asyncio
 import contextlib
 import time
+import weakref
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -22,6 +22,7 @@ from cotakt_scheduler.service.access import Caller, Role
 from cotakt_scheduler.service.gate import Gate, Limit, Request, parsed
 from cotakt_scheduler.service.jobs import hide_task_paces, with_jobs
 from cotakt_scheduler.service.statuses import Context
+from cotakt_scheduler.service.watching import Watchers
 from cotakt_scheduler.sites import previewing, privacy
 from cotakt_scheduler.sites.learning import proficiencies
 from cotakt_scheduler.stores import PurgeForbiddenError, StoreError
@@ -36,7 +37,7 @@ class SiteService:
         self._host, self._gate = host, gate
         self.calls = Limit(settings.max_calls, "calls in hand")
         self._watchers = Limit(settings.max_watchers, "watchers")
-        self._turn = asyncio.Lock()
+        self._watchers_of = weakref.WeakValueDictionary[HostedSite, Watchers]()
         metrics.WATCHERS.set_function(lambda: self._watchers.count)
 
     def methods(self) -> dict[str, tuple[Role, Method]]:
@@ -137,14 +138,15 @@ class SiteService:
                 if held and request.after_checksum != held.summary.checksum:
                     held = None
                 await context.send_initial_metadata([("cotakt-version", str(site.plan.version))])
+                watchers, sent = self._watchers_of.setdefault(site, Watchers(lambda: site.plan)), 0
                 async for plan in site.plans():
-                    self._gate.identify(context).require(Role.READ, site.name)  # It may have been revoked.
                     if plan is not held and plan.version:
-                        async with self._turn:  # One watcher at a time, so that queries get in between.
-                            await asyncio.sleep(0)
-                            change = plan.change_from(held, request.filter)
-                        await context.write(v1.WatchScheduleResponse(change=change).SerializeToString())
-                        held = plan
+                        held, response = await watchers.change(held, request.filter, sent)
+                        self._gate.identify(context).require(
+                            Role.READ, site.name
+                        )  # It may have been revoked.
+                        await context.write(response)
+                        sent += 1
 
     async def _preview(self, request: v1.PreviewChangeRequest, caller: Caller) -> Message:
         caller.require(Role.READ, request.site_id)  # The answer is a part of a schedule.
