@@ -1,10 +1,9 @@
 """When agents, certificates and resources can be used, as lists of windows."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from functools import cache, lru_cache
-from itertools import pairwise
 from math import ceil, floor
 from zoneinfo import ZoneInfo
 
@@ -15,8 +14,9 @@ from cotakt_models.instance.tables import NEVER, append_rows
 Spans = list[tuple[float, float]]
 
 ENDLESS: Spans = [(-NEVER, NEVER)]
-PATTERN_DAYS = range(-7, 367)
+DAYS_BEFORE, YEAR_DAYS, MOST_YEARS = 7, 366, 10
 REST = 4 * 3600  # A pause this long ends a shift.
+LONGEST_SHIFT = 48 * 3600  # A longer stretch with no rest is a shift for each calendar day.
 DAY_MINUTES = 24 * 60
 
 
@@ -58,6 +58,12 @@ def worked_minutes(shift: Shift) -> Spans:
     return without([(start, next_after(start, shift.end))], pauses)
 
 
+def share_at_work(pattern: ShiftPattern) -> float:
+    """Of an ordinary week."""
+    minutes = sum(len(shift.days) * (b - a) for shift in pattern.shifts for a, b in worked_minutes(shift))
+    return min(1.0, minutes / (7 * DAY_MINUTES))
+
+
 def epoch_seconds(local: datetime) -> int:
     """The first instant at which the clocks show `local`, or have jumped past it."""
     first, second = int(local.timestamp()), int(local.replace(fold=1).timestamp())
@@ -74,12 +80,22 @@ def local_instant(day: date, minutes: float, zone: ZoneInfo) -> int:
     return epoch_seconds(datetime.combine(day, time(), zone) + timedelta(minutes=minutes))
 
 
+def _days(first_day: date, years: int) -> list[date]:
+    last = min(years * YEAR_DAYS, (date.max - first_day).days - 3)
+    return [first_day + timedelta(days=offset) for offset in range(-DAYS_BEFORE, last + 1)]
+
+
+@lru_cache(maxsize=16)
+def _midnights(zone: ZoneInfo, first_day: date, years: int) -> list[int]:
+    return [local_instant(day, 0, zone) for day in _days(first_day, years)]
+
+
 @lru_cache(maxsize=256)
-def _year_of(serialised: bytes, zone: ZoneInfo, first_day: date) -> Spans:
+def _years_of(serialised: bytes, zone: ZoneInfo, first_day: date, years: int) -> Spans:
     """A pattern's working time in epoch seconds. A live site asks for the same all day, at 10 ms a time."""
     pattern, spans = ShiftPattern.FromString(serialised), Spans()
     days_off = set(map(date.fromisoformat, pattern.days_off))
-    days = [first_day + timedelta(days=offset) for offset in PATTERN_DAYS]
+    days = _days(first_day, years)
     for shift in pattern.shifts:
         parts, weekdays = worked_minutes(shift), set(shift.days)
         for day in days:
@@ -91,10 +107,10 @@ def _year_of(serialised: bytes, zone: ZoneInfo, first_day: date) -> Spans:
 class Calendars:
     """Numbers each distinct list of windows, so that agents on one pattern share theirs."""
 
-    def __init__(self, problem: Problem, clock: Clock) -> None:
+    def __init__(self, problem: Problem, clock: Clock, years: int = 1) -> None:
         self.ranges: list[Span] = []
         self.windows: list[Span] = []
-        self._clock = clock
+        self._clock, self._years = clock, years
         self._zone = ZoneInfo(problem.time_zone or "UTC")
         self._first_day = datetime.fromtimestamp(problem.start_time.seconds, self._zone).date()
         patterns = {pattern.id: pattern for pattern in problem.shift_patterns}
@@ -129,8 +145,18 @@ class Calendars:
         return sum(max(0, min(end, 0) - max(start, since)) for start, end in windows)
 
     def shift_starts(self, agent: Agent) -> list[int]:
-        rota = [(-NEVER - REST, -NEVER - REST), *self._rota(agent)]
-        return [inward(span)[0] for earlier, span in pairwise(rota) if span[0] - earlier[1] >= REST]
+        stretches: Spans = []
+        for start, end in self._rota(agent):
+            goes_on = bool(stretches) and start - stretches[-1][1] < REST
+            stretches.append((stretches.pop()[0] if goes_on else start, end))
+        starts, origin = [], self._clock.origin
+        for start, end in map(inward, stretches):
+            starts.append(start)
+            if end - start > LONGEST_SHIFT:
+                midnights = _midnights(self._zone, self._first_day, self._years)
+                inside = slice(bisect_right(midnights, start + origin), bisect_left(midnights, end + origin))
+                starts += [midnight - origin for midnight in midnights[inside]]
+        return starts
 
     def _rota(self, agent: Agent) -> Spans:
         pattern = self._pattern(agent.shift_pattern) if agent.shift_pattern else []
@@ -139,7 +165,8 @@ class Calendars:
         return pattern if agent.shift_pattern else ENDLESS
 
     def _shifted(self, pattern: ShiftPattern) -> Spans:
-        origin, spans = self._clock.origin, _year_of(pattern.SerializeToString(), self._zone, self._first_day)
+        origin = self._clock.origin
+        spans = _years_of(pattern.SerializeToString(), self._zone, self._first_day, self._years)
         return [(start - origin, end - origin) for start, end in spans]
 
     def _number(self, spans: Spans) -> int:

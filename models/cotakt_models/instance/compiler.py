@@ -6,6 +6,7 @@ from cotakt.v1 import Link, Problem
 from cotakt_models.instance import tables
 from cotakt_models.instance.calendars import Calendars
 from cotakt_models.instance.clock import Clock, seconds_up
+from cotakt_models.instance.reach import years_needed
 from cotakt_models.instance.site import Site
 from cotakt_models.instance.tables import NEVER, Instance, Table, Weights
 from cotakt_models.instance.work import Work
@@ -13,8 +14,13 @@ from cotakt_models.instance.work import Work
 
 def compile_problem(problem: Problem) -> Instance:
     """The problem must have passed `validate`."""
+    instance = _compiled(problem, years=1)
+    return instance if (years := years_needed(problem, instance)) == 1 else _compiled(problem, years)
+
+
+def _compiled(problem: Problem, years: int) -> Instance:
     clock = Clock(problem.start_time)
-    calendars = Calendars(problem, clock)
+    calendars = Calendars(problem, clock, years)
     site = Site(problem, calendars)
     work = Work(problem, site, clock)
     agents = site.agent_rows(work.history)

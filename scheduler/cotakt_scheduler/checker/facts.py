@@ -44,6 +44,10 @@ class AgentFacts:
     def shift_starts(self) -> list[int]:
         return self._timing.shift_starts(self.id)
 
+    def forget_shifts(self) -> None:
+        for name in "windows", "shift_starts":
+            vars(self).pop(name, None)
+
 
 class ModeFacts:
     __slots__ = ("resources", "roles", "seat_count", "standard_time", "strain")
@@ -162,6 +166,11 @@ class Facts:
         self.previous = {
             old.task: (set(old.agents[:]), old.start_time.seconds) for old in problem.previous_assignments[:]
         }
+
+    def reach(self, until: int) -> None:
+        """Makes the agents' shifts known until then."""
+        for agent in self.agents.values() if self.timing.reach(until) else ():
+            agent.forget_shifts()
 
     def from_now(self, time: Timestamp) -> float:
         return time.seconds - self.now + time.nanos / NANOS

@@ -8,31 +8,41 @@ from zoneinfo import ZoneInfo
 from cotakt.v1 import Shift, ShiftPattern
 from cotakt_scheduler.checker.seconds import Window, merged, without
 
-DAYS_BEFORE, DAYS_AFTER = 7, 366
+DAYS_BEFORE, DAYS_A_YEAR, MOST_YEARS = 7, 366, 10
+LAST_DAY = date.max.toordinal() - 3
 MINUTES_A_DAY = 24 * 60
 
 
-def windows_of(pattern: ShiftPattern, zone: ZoneInfo, start: int) -> list[Window]:
+def windows_of(pattern: ShiftPattern, zone: ZoneInfo, start: int, years: int) -> list[Window]:
     """For a problem that starts at the epoch second `start`. The list is shared, so do not change it."""
-    return _windows(pattern.SerializeToString(), zone, datetime.fromtimestamp(start, zone).toordinal())
+    return _windows(pattern.SerializeToString(), zone, datetime.fromtimestamp(start, zone).toordinal(), years)
+
+
+def midnights_of(zone: ZoneInfo, start: int, years: int) -> list[int]:
+    """Of the same days. The list is shared too."""
+    return _calendar(zone, datetime.fromtimestamp(start, zone).toordinal(), years).midnights
 
 
 @lru_cache(maxsize=256)
-def _windows(pattern: bytes, zone: ZoneInfo, today: int) -> list[Window]:
-    return _year(zone, today).windows(ShiftPattern.FromString(pattern))
+def _windows(pattern: bytes, zone: ZoneInfo, today: int, years: int) -> list[Window]:
+    return _calendar(zone, today, years).windows(ShiftPattern.FromString(pattern))
 
 
 @lru_cache(maxsize=16)
-def _year(zone: ZoneInfo, today: int) -> "_Year":
-    return _Year(zone, today)
+def _calendar(zone: ZoneInfo, today: int, years: int) -> "_Calendar":
+    return _Calendar(zone, today, years)
 
 
-class _Year:
+class _Calendar:
     """The days that patterns cover, for a problem that starts on the day with the ordinal `today`."""
 
-    def __init__(self, zone: ZoneInfo, today: int) -> None:
-        self._zone, self._days = zone, range(today - DAYS_BEFORE, today + DAYS_AFTER + 1)
+    def __init__(self, zone: ZoneInfo, today: int, years: int) -> None:
+        self._zone, self._days = (
+            zone,
+            range(today - DAYS_BEFORE, min(today + years * DAYS_A_YEAR, LAST_DAY) + 1),
+        )
         midnights = {day: self._instant(day, 0) for day in range(self._days.start, self._days.stop + 2)}
+        self.midnights = [midnights[day] for day in self._days]
         # The days whose shifts meet no change of the clocks, so that their times are simple sums.
         self._steady = {
             day: midnights[day]

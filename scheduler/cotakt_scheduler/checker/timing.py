@@ -11,15 +11,17 @@ from cotakt_scheduler.checker.seconds import (
     end_of_work,
     in_nanos,
     inner_seconds,
+    merged,
     nearest,
     outer_seconds,
     rounded_up,
     without,
 )
-from cotakt_scheduler.checker.shifts import windows_of
+from cotakt_scheduler.checker.shifts import DAYS_A_YEAR, MOST_YEARS, midnights_of, windows_of
 
 EVERYONE = ""  # No agent has this id.
 REST_BETWEEN_SHIFTS = 4 * 3600
+LONGEST_SHIFT = 48 * 3600
 # Keeps a journey at a vanishing speed finite. It is longer than any plan.
 LONGEST_TRAVEL = 3e11
 
@@ -36,6 +38,7 @@ class Timing:
         self._agents = {agent.id: agent for agent in problem.agents}
         self._patterns = {pattern.id: pattern for pattern in problem.shift_patterns}
         self._expanded: dict[str, list[Window]] = {}
+        self._years = 1
         self._points = {place.id: (place.x, place.y) for place in problem.locations}
         self._movers = {agent.id: (agent.speed, agent.kind) for agent in problem.agents if agent.speed}
         self._usual_changeovers = {agent.id: rounded_up(agent.changeover) for agent in problem.agents}
@@ -44,6 +47,14 @@ class Timing:
         self._read_changeovers(problem)
         self._read_routes(problem)
 
+    def reach(self, until: int) -> bool:
+        """Shifts are known for a year at first. Makes them known until then, and says if it had to."""
+        years = min(MOST_YEARS, math.ceil((until - self._start + 2 * 86_400) / (DAYS_A_YEAR * 86_400)))
+        if years <= self._years:
+            return False
+        self._years, self._expanded = years, {}
+        return True
+
     def working_windows(self, agent: Agent | str) -> list[Window]:
         """Its times at work, sorted and apart. An open end is `FOREVER`, or minus that."""
         agent = self._agents[_id(agent)]
@@ -51,11 +62,14 @@ class Timing:
 
     def shift_starts(self, agent: Agent | str) -> list[int]:
         """When each of its shifts begins, as strain limits count them."""
-        starts, last_end = [], -math.inf
-        for start, end in self._rostered(self._agents[_id(agent)]):
-            if start - last_end >= REST_BETWEEN_SHIFTS:
-                starts.append(start)
-            last_end = end
+        rested = [
+            (start, end + REST_BETWEEN_SHIFTS - 1) for start, end in self._rostered(self._agents[_id(agent)])
+        ]
+        starts = []
+        for start, rested_at in merged(rested):
+            starts.append(start)
+            if (end := rested_at - REST_BETWEEN_SHIFTS + 1) - start > LONGEST_SHIFT:
+                starts += [at for at in midnights_of(self.zone, self._start, self._years) if start < at < end]
         return starts
 
     def travel(self, agent: Agent | str, origin_id: str, destination_id: str) -> int:
@@ -85,7 +99,7 @@ class Timing:
             )
         name = agent.shift_pattern
         if name not in self._expanded:
-            self._expanded[name] = windows_of(self._patterns[name], self.zone, self._start)
+            self._expanded[name] = windows_of(self._patterns[name], self.zone, self._start, self._years)
         if not agent.availability:
             return self._expanded[name]
         shifts = [(start * NANOS, end * NANOS) for start, end in self._expanded[name]]

@@ -33,6 +33,7 @@ class Checker:
         found = Findings(facts.timing.zone)
         plan = read_plan(facts, schedule, found)
         planned = [work for work in plan.values() if work and not work.started]
+        facts.reach(max([work.end for work in planned], default=0))
         for work in planned:
             check_task(work, found)
         check_links(facts, plan, found)

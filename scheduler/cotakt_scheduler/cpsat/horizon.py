@@ -21,6 +21,7 @@ def sound_horizon(instance: Instance) -> int:
     """
     tasks = instance.tasks
     events = [tasks["release"], instance.agents["ready"], instance.windows["start"], instance.windows["end"]]
+    events.append(instance.shifts["start"])
     if instance.weights.displacement:
         events.append(tasks["previous_start"])
     last_event = max(_latest(times) for times in events)
@@ -36,7 +37,7 @@ def first_horizon(instance: Instance, hint: Plan | None) -> int:
         guess = _latest(instance.tasks["release"]) + 4 * _serial_time(instance) / in_parallel + DAY
     else:
         guess = 2 * int(hint.end.max(initial=0)) + DAY
-    sound, starts = sound_horizon(instance), instance.windows["start"]
+    sound, starts = sound_horizon(instance), np.append(instance.windows["start"], instance.shifts["start"])
     few_more_windows = np.count_nonzero(starts < sound) <= 2 * np.count_nonzero(starts < guess)
     return sound if few_more_windows else min(sound, math.ceil(guess))
 

@@ -29,13 +29,13 @@ def model_size(instance: Instance) -> int:
     has_setups = changes_over | ((agents["speed"] > 0) & (len(instance.locations) > 1))
     orders = float((visits[has_setups] ** 2).sum())
 
-    windows = np.count_nonzero(instance.windows["start"] < first_horizon(instance, None)) / len(
-        instance.calendars
-    )
-    strained = visits[agents["shifts_from"] < agents["shifts_to"]].sum()
+    horizon = first_horizon(instance, None)
+    windows = np.count_nonzero(instance.windows["start"] < horizon) / len(instance.calendars)
+    begun = np.append(0, np.cumsum(instance.shifts["start"] < horizon))
+    strained = visits @ (begun[agents["shifts_to"]] - begun[agents["shifts_from"]])
     clocked = min(
         visits[changes_over & (agents["calendar"] != ALWAYS)].sum(), len(tasks) * len(instance.calendars)
     )
     return int(
-        choices + orders + windows * (6 * np.count_nonzero(tasks["pausable"]) + strained + 2 * clocked)
+        choices + orders + strained + windows * (6 * np.count_nonzero(tasks["pausable"]) + 2 * clocked)
     )

@@ -26,6 +26,7 @@ def chart_content(problem: Problem, schedule: Schedule) -> dict[str, object]:
     now = problem.start_time.seconds
     span = min([now, *(each.start for each in plan)]), max([now, *(each.end for each in plan)])
     timing = Timing(problem)
+    timing.reach(span[1])
     off = rows.times_off(problem, timing, span)
     late = overview.lateness(problem, schedule)
     broken = _violations_by_task(schedule)

@@ -91,7 +91,10 @@ AMONG_RIVALS = {
         1,
     ),
     "strain": (
-        problem([human("Ann", strain_limit=3)], [task(name, mode(10, "Ann", strain=2)) for name in "AB"]),
+        problem(
+            [human("Ann", strain_limit=3, availability=[(0, 480)])],
+            [task(name, mode(10, "Ann", strain=2)) for name in "AB"],
+        ),
         {"agents[0].strain_limit"},
         None,
     ),

@@ -22,6 +22,23 @@ CASES = {
         [A, assign("B", 12, 17, "Ann")],
         [Rule.RULE_AGENT, Rule.RULE_RELEASE],
     ),
+    "B waits for Ann, who is on A until 06:10 and then needs 5 min to change over in working time.": (
+        problem(
+            [human("Ann", changeover=5, absences=[(12, 30)])],
+            [task("A", 10, "Ann", type="x"), task("B", 5, "Ann")],
+        ),
+        [A, assign("B", 33, 38, "Ann")],
+        [Rule.RULE_AGENT, Rule.RULE_RELEASE],
+    ),
+    "B waits for Ann, who needs 10 min to get there.": (
+        problem(
+            [human("Ann", speed=1, location="ward")],
+            [task("B", 0, "Ann", location="lab")],
+            locations=[{"id": "ward"}, {"id": "lab", "x": 600}],
+        ),
+        [assign("B", 10, 10, "Ann")],
+        [Rule.RULE_AGENT],
+    ),
     "B needs rig, which is full until A ends at 06:10.": (
         problem(
             [ANN, BOB],

@@ -6,6 +6,7 @@ from cotakt.v1 import Agent, Assignment, Problem, Progress, Schedule
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.gantt.content import chart_content
 from tests.scheduler.shops import START, at, job_shop, task
+from tests.support import builder
 
 ALARM, INK = [196, 22, 28], [24, 33, 44]
 
@@ -88,6 +89,17 @@ def test_each_state_is_drawn_where_it_happens(open_chart, morning):
     assert colour(page, "arm", 14)[:3] == pytest.approx(INK, abs=2)  # Travel.
     assert colour(page, "arm", 22, 0.4)[3] == 255  # Changeover.
     assert colour(page, "No crew", 100)[:3] == INK  # A milestone.
+
+
+def test_a_changeover_is_drawn_around_time_off(open_chart):
+    press = builder.robot("press", changeover=30, absences=[(20, 60)])
+    shop = builder.problem(
+        [press], [builder.task("A", 10, "press", type="x"), builder.task("B", 10, "press")]
+    )
+    plan = builder.schedule(builder.assign("A", 0, 10, "press"), builder.assign("B", 80, 90, "press"))
+    page, start = open_chart(shop, plan), shop.start_time.seconds
+    spans = page.evaluate("chart.lines.flatMap((line) => line.bars ?? [])[1].setUp")
+    assert spans == [["changeover", start + 3600, start + 4800], ["changeover", start + 600, start + 1200]]
 
 
 def test_hover_gives_details_in_the_problems_zone(open_chart, morning):
