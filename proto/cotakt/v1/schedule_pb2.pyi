@@ -91,7 +91,7 @@ class Schedule(_message.Message):
     def __init__(self, status: _Optional[_Union[Schedule.Status, str]] = ..., assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., cost: _Optional[float] = ..., terms: _Optional[_Union[Terms, _Mapping]] = ..., lower_bound: _Optional[float] = ..., solver: _Optional[_Union[SolveOptions.Solver, str]] = ..., violations: _Optional[_Iterable[_Union[Violation, _Mapping]]] = ..., conflict: _Optional[_Union[Conflict, _Mapping]] = ..., risk: _Optional[_Union[Risk, _Mapping]] = ..., effective_problem: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Risk(_message.Message):
-    __slots__ = ("samples", "makespan_median", "makespan_p90", "chances", "unsure_tasks", "overtime_chance")
+    __slots__ = ("samples", "makespan_median", "makespan_p90", "chances", "unsure_tasks", "overtime_chance", "missed_limit_chance", "missed_limit_tasks")
     class Chance(_message.Message):
         __slots__ = ("task", "due_time", "deadline", "replayed_due_time")
         TASK_FIELD_NUMBER: _ClassVar[int]
@@ -109,13 +109,17 @@ class Risk(_message.Message):
     CHANCES_FIELD_NUMBER: _ClassVar[int]
     UNSURE_TASKS_FIELD_NUMBER: _ClassVar[int]
     OVERTIME_CHANCE_FIELD_NUMBER: _ClassVar[int]
+    MISSED_LIMIT_CHANCE_FIELD_NUMBER: _ClassVar[int]
+    MISSED_LIMIT_TASKS_FIELD_NUMBER: _ClassVar[int]
     samples: int
     makespan_median: float
     makespan_p90: float
     chances: _containers.RepeatedCompositeFieldContainer[Risk.Chance]
     unsure_tasks: _containers.RepeatedScalarFieldContainer[str]
     overtime_chance: float
-    def __init__(self, samples: _Optional[int] = ..., makespan_median: _Optional[float] = ..., makespan_p90: _Optional[float] = ..., chances: _Optional[_Iterable[_Union[Risk.Chance, _Mapping]]] = ..., unsure_tasks: _Optional[_Iterable[str]] = ..., overtime_chance: _Optional[float] = ...) -> None: ...
+    missed_limit_chance: float
+    missed_limit_tasks: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, samples: _Optional[int] = ..., makespan_median: _Optional[float] = ..., makespan_p90: _Optional[float] = ..., chances: _Optional[_Iterable[_Union[Risk.Chance, _Mapping]]] = ..., unsure_tasks: _Optional[_Iterable[str]] = ..., overtime_chance: _Optional[float] = ..., missed_limit_chance: _Optional[float] = ..., missed_limit_tasks: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Terms(_message.Message):
     __slots__ = ("makespan", "tardiness", "flow_time", "travel", "imbalance", "strain", "reassignment", "displacement", "exploration")

@@ -62,6 +62,9 @@ def _print_risk(problem: Problem, schedule: Schedule) -> None:
             lines.append(f"least sure {name}: {task}, met in {chances[task]:.1%}")
     if risk.overtime_chance:
         lines.append(f"some task needs overtime in {risk.overtime_chance:.1%}")
+    if risk.missed_limit_tasks:
+        chance, first = risk.missed_limit_chance, risk.missed_limit_tasks[0]
+        lines.append(f"a waiting limit or pinned start is missed in {chance:.1%}, most often by {first}")
     print_entry("Risk", *lines)
     chances, asked = overview.chances(risk, "deadline"), f"{100 * problem.deadline_confidence:g}%"
     unsure = [f"{task}: {chances[task]:.1%} sure, where {asked} was asked for" for task in risk.unsure_tasks]

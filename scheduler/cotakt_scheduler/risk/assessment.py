@@ -13,6 +13,7 @@ from cotakt_scheduler.risk.script import script_of
 # A plan of over 2,000 tasks gets fewer replays, so that they take about as long.
 MOST_SAMPLES, LEAST_SAMPLES, MOST_STEPS = 1000, 200, 2_000_000
 SECONDS_PER_STEP = 1e-7
+MOST_NAMED = 10
 
 
 class Assessment(NamedTuple):
@@ -50,6 +51,9 @@ def assess(problem: Problem, instance: Instance, plan: Plan, seed: int) -> Asses
             due_time=on_time[task] if due[task] else None,
             deadline=in_time[task] if bound[task] else None,
         )
+    risk.missed_limit_chance, waits = script.missed[0] / samples, script.steps["kept_waiting"]
+    worst = np.argsort(-waits, kind="stable")[: min(MOST_NAMED, np.count_nonzero(waits))]
+    risk.missed_limit_tasks.extend(problem.tasks[task].id for task in worst.tolist())
     short = np.maximum(0, confidence - in_time[watched])
     risk.unsure_tasks.extend(problem.tasks[task].id for task in watched[short > 0].tolist())
     return Assessment(risk, watched, ends, float(short.sum()))

@@ -48,6 +48,8 @@ def _prepare(script: Script) -> None:
     for position in range(len(script.order)):
         task = int(script.order[position])
         step, facts = script.steps[task], instance.tasks[task]
+        if step.fixed and step.planned_end > max(0, step.planned_start):
+            _prepare_running(script, step, task)
         if step.fixed or (step.planned_end == step.planned_start and not step.call):
             continue
         for number in range(step.places_from, step.places_to):
@@ -64,21 +66,57 @@ def _prepare(script: Script) -> None:
             place.changeover = changeover(instance, agent, worker.last_type, facts.type)
             worker.location, worker.last_type = facts.location, facts.type
             place.factor = factor(instance, task, agent)
-            row = pace_row(instance, task, agent)
-            if row != NONE:
-                place.shared = instance.paces[row].shared_spread
-                place.own = math.sqrt(max(0.0, instance.paces[row].spread ** 2 - place.shared**2))
+            _note_spreads(script, place, task)
+
+
+@kernel
+def _note_spreads(script: Script, place: Record, task: int) -> None:
+    row, paces = pace_row(script.instance, task, int(place.agent)), script.instance.paces
+    if row != NONE:
+        place.shared = paces[row].shared_spread
+        place.own = math.sqrt(max(0.0, paces[row].spread ** 2 - place.shared**2))
+
+
+@kernel
+def _prepare_running(script: Script, step: Record, task: int) -> None:
+    """Only what is left of it varies, about its planned end."""
+    for number in range(step.places_from, step.places_to):
+        script.places[number].factor = 1.0
+        _note_spreads(script, script.places[number], task)
+    time = 0
+    while time < step.planned_end:
+        opens, closes = _window(script, step, time, True, False)
+        step.left += max(0, min(closes, step.planned_end) - max(opens, time))
+        time = closes
+    step.pauses = script.instance.tasks[task].pausable and (
+        _end_with_pauses(script, step, 0, int(step.left)) == step.planned_end
+    )
+    if not step.left:
+        step.left = step.planned_end
+
+
+@kernel
+def _run_on(script: Script, step: Record, dice: Dice) -> None:
+    """Draws the end of running work, and frees its crew then."""
+    work = max(1, nearest_second(step.left * _slowest(script, step, dice, False)))
+    end = _end_with_pauses(script, step, 0, work) if step.pauses else NEVER
+    step.end = end if end < NEVER else min(step.planned_end + work - step.left, NEVER)
+    for number in range(step.places_from, step.places_to):
+        worker = script.workers[script.places[number].agent]
+        worker.free = step.end if worker.free == step.planned_end else max(worker.free, step.end)
 
 
 @kernel
 def _carry_out(script: Script, dice: Dice, as_planned: bool) -> tuple[int, bool]:
-    instance, last_end, fitted = script.instance, -NEVER, True
+    instance, last_end, fitted, missed = script.instance, -NEVER, True, False
     _reset(script, dice)
     for position in range(len(script.order)):
         task = script.order[position]
         step, facts = script.steps[task], instance.tasks[task]
         if step.fixed:
             step.start, step.end = step.planned_start, step.planned_end
+            if step.left and not as_planned:
+                _run_on(script, step, dice)
         elif step.planned_end == step.planned_start and not step.call:
             step.start = step.end = _after_links(script, step)
         elif step.call:
@@ -101,7 +139,10 @@ def _carry_out(script: Script, dice: Dice, as_planned: bool) -> tuple[int, bool]
         if not as_planned:
             step.on_time += step.end <= facts.due
             step.in_time += step.end <= facts.deadline
+            if step.start > facts.latest_start or _waits_too_long(script, step):
+                step.kept_waiting, missed = step.kept_waiting + 1, True
         last_end = max(last_end, step.end)
+    script.missed[0] += missed
     return last_end, fitted
 
 
@@ -123,6 +164,12 @@ def _reset(script: Script, dice: Dice) -> None:
 
 @inlined
 def _work(script: Script, step: Record, dice: Dice, as_planned: bool) -> int:
+    standard = script.instance.modes[step.mode].standard
+    return max(1, nearest_second(standard * _slowest(script, step, dice, as_planned)))
+
+
+@inlined
+def _slowest(script: Script, step: Record, dice: Dice, as_planned: bool) -> float:
     slowest = 0.0 if step.places_from < step.places_to else 1.0
     difficulty = 0.0 if as_planned else _normal(script, dice)  # A hard task is hard for all of its crew.
     for number in range(step.places_from, step.places_to):
@@ -130,7 +177,17 @@ def _work(script: Script, step: Record, dice: Dice, as_planned: bool) -> int:
         if (place.own or place.shared) and not as_planned:
             luck = math.exp(place.shared * script.habits[place.habit] + place.own * difficulty)
         slowest = max(slowest, place.factor * luck)
-    return max(1, nearest_second(script.instance.modes[step.mode].standard * slowest))
+    return slowest
+
+
+@inlined
+def _waits_too_long(script: Script, step: Record) -> bool:
+    waits = False
+    for row in range(step.links_from, step.links_to):
+        link = script.links[row]
+        before = script.steps[link.before]
+        waits |= step.start - (before.start if link.from_start else before.end) > link.max_gap
+    return waits
 
 
 @inlined

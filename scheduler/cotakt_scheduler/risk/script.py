@@ -29,6 +29,7 @@ STEP = record(
     grace=TIME,  # How far it may run into its crew's time off.
     start=TIME,
     end=TIME,
+    left=TIME,  # Of running work: the seconds still to be worked, as planned.
     mode=INDEX,  # A row of the instance's modes.
     places_from=INDEX,
     places_to=INDEX,
@@ -36,6 +37,8 @@ STEP = record(
     links_to=INDEX,
     on_time=INDEX,  # Replays so far that met its due time,
     in_time=INDEX,  # and its deadline.
+    kept_waiting=INDEX,  # Replays so far in which it missed a waiting limit or its pinned start.
+    pauses=FLAG,  # It is running, and stops while its crew is off.
     fixed=FLAG,  # It has started.
     call=FLAG,  # It has no length, but its crew must reach it.
 )
@@ -59,6 +62,7 @@ class Script(NamedTuple):
     stocks: Table
     holds: Table
     habits: Table
+    missed: Table  # One count: the replays so far in which any task was kept waiting.
     quantiles: Table  # Of the standard normal: picking one is quicker than drawing it.
 
 
@@ -99,6 +103,7 @@ def script_of(instance: Instance, plan: Plan) -> Script:
         stocks,
         np.zeros(hold_count, HOLD),
         np.zeros(len(habits)),
+        np.zeros(1, np.int64),
         _quantiles(),
     )
 

@@ -34,6 +34,8 @@ SUMMARY = Table(
         Column("median makespan (s)", "risk.makespan_median", REAL),
         Column("90th percentile makespan (s)", "risk.makespan_p90", REAL),
         Column("overtime chance", "risk.overtime_chance", REAL),
+        Column("missed limit chance", "risk.missed_limit_chance", REAL),
+        Column("missed limit tasks", "risk.missed_limit_tasks", NAMES),
         Column("unsure tasks", "risk.unsure_tasks", NAMES),
     ),
 )
