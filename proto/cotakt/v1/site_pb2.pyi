@@ -63,7 +63,7 @@ class SiteSettings(_message.Message):
     def __init__(self, frozen_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., overrun_grace: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., repair_time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., improve_time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., min_gain: _Optional[float] = ..., stability: _Optional[float] = ..., learning_disabled: _Optional[bool] = ..., learning_disabled_agents: _Optional[_Iterable[str]] = ..., event_clock: _Optional[bool] = ..., iteration_limit: _Optional[int] = ...) -> None: ...
 
 class PlannedTask(_message.Message):
-    __slots__ = ("assignment", "state", "job", "type", "location", "remaining_quantity", "due_time", "override")
+    __slots__ = ("assignment", "state", "job", "type", "location", "remaining_quantity", "due_time", "override", "turn")
     class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         STATE_UNSPECIFIED: _ClassVar[PlannedTask.State]
@@ -86,6 +86,7 @@ class PlannedTask(_message.Message):
     REMAINING_QUANTITY_FIELD_NUMBER: _ClassVar[int]
     DUE_TIME_FIELD_NUMBER: _ClassVar[int]
     OVERRIDE_FIELD_NUMBER: _ClassVar[int]
+    TURN_FIELD_NUMBER: _ClassVar[int]
     assignment: _problem_pb2.Assignment
     state: PlannedTask.State
     job: str
@@ -94,7 +95,8 @@ class PlannedTask(_message.Message):
     remaining_quantity: int
     due_time: _timestamp_pb2.Timestamp
     override: _event_pb2.TaskOverride
-    def __init__(self, assignment: _Optional[_Union[_problem_pb2.Assignment, _Mapping]] = ..., state: _Optional[_Union[PlannedTask.State, str]] = ..., job: _Optional[str] = ..., type: _Optional[str] = ..., location: _Optional[str] = ..., remaining_quantity: _Optional[int] = ..., due_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., override: _Optional[_Union[_event_pb2.TaskOverride, _Mapping]] = ...) -> None: ...
+    turn: int
+    def __init__(self, assignment: _Optional[_Union[_problem_pb2.Assignment, _Mapping]] = ..., state: _Optional[_Union[PlannedTask.State, str]] = ..., job: _Optional[str] = ..., type: _Optional[str] = ..., location: _Optional[str] = ..., remaining_quantity: _Optional[int] = ..., due_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., override: _Optional[_Union[_event_pb2.TaskOverride, _Mapping]] = ..., turn: _Optional[int] = ...) -> None: ...
 
 class ScheduleSummary(_message.Message):
     __slots__ = ("version", "revision", "plan_time", "status", "cost", "terms", "violations", "violation_count", "warnings", "risk", "checksum", "failure")

@@ -72,8 +72,10 @@ def is_placed(task: PlannedTask) -> bool:
     return task.assignment.HasField("end_time")
 
 
-def _order(entry: tuple[str, PlannedTask]) -> tuple[float, str]:
-    return entry[1].assignment.start_time.seconds or math.inf, entry[0]
+def _order(entry: tuple[str, PlannedTask]) -> tuple[float, bool, int, str]:
+    name, task = entry
+    start, end = task.assignment.start_time.seconds, task.assignment.end_time.seconds
+    return start or math.inf, start != end, task.turn, name
 
 
 def _matches(task: PlannedTask, wanted: ScheduleFilter) -> bool:

@@ -1,7 +1,8 @@
 """From a draft to a plan that stays close to the one before."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from cotakt.v1 import (
@@ -40,8 +41,18 @@ def replan(draft: Draft, solve: Solver) -> Plan:
     placed = {assignment.task: assignment for assignment in solved.schedule.assignments}
     kept = _kept(draft, placed)
     tasks = {name: kept.get(name) or _entry(name, draft, placed.get(name)) for name in draft.open}
+    _number_calls(tasks[name] for name in placed if name in tasks and name not in kept)
     correct(solved.schedule.risk, tasks, draft.now, draft.correction)
     return Plan(_summary(draft, solved), tasks)
+
+
+def _number_calls(entries: Iterable[PlannedTask]) -> None:
+    """Keeps the schedule's order among the tasks of no length that crews reach in one second."""
+    turns: Counter[int] = Counter()
+    for entry in entries:
+        if entry.location and (work := entry.assignment).agents and work.start_time == work.end_time:
+            entry.turn = turns[work.start_time.seconds]
+            turns[work.start_time.seconds] += 1
 
 
 def _entry(name: str, draft: Draft, assignment: Assignment | None) -> PlannedTask:

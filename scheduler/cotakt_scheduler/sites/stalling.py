@@ -16,6 +16,7 @@ _NEVER = 253_402_300_799
 
 def block_outages(problem: Problem, state: SiteState, now: int) -> Outages:
     """Keeps work off all that is down. Returns the outages, the present ones with their expected ends."""
+    _block_past(problem, state, now)
     if not state.down:
         return state.outages
     outages, ends = dict(state.outages), {}
@@ -26,6 +27,20 @@ def block_outages(problem: Problem, state: SiteState, now: int) -> Outages:
         outages[subject] = (*past, (since, math.inf if end == _NEVER else ends[subject]))
     _block(problem, now, ends)
     return outages
+
+
+def _block_past(problem: Problem, state: SiteState, now: int) -> None:
+    """No changeover went on while an agent was down."""
+    for agent in problem.agents if state.outages else ():
+        if (spans := state.outages.get((AGENT, agent.id))) and (
+            problem.changeovers or agent.HasField("changeover")
+        ):
+            free = state.free_since(agent.id)
+            for start, end in spans:
+                if (first := max(start, free)) < (last := min(end, now)):
+                    agent.absences.add(
+                        start_time={"seconds": int(first)}, end_time={"seconds": math.ceil(last)}
+                    )
 
 
 def stall(problem: Problem, task: TaskState, state: SiteState, now: int) -> str:

@@ -170,10 +170,14 @@ class SiteState:
         )
         for agent in self.floor.agents.values():
             if own := self._finished.get((AGENT, agent.id)):
-                names.add(max(zip(map(operator.itemgetter(1), own.values()), own, strict=True))[1])
+                names.update(_last_work(own))
                 if agent.HasField("strain_limit"):
                     names.update(name for name, (_, end) in own.items() if end > now - DAY)
         return names
+
+    def free_since(self, agent: str) -> float:
+        """When it last finished a task. Infinite if it never has."""
+        return max((end for _, end in self._finished.get((AGENT, agent), {}).values()), default=math.inf)
 
     def gone(self) -> set[str]:
         """The agents that are down with no expected end."""
@@ -330,6 +334,13 @@ class SiteState:
                     yield whole(facts)
             elif name not in self.journal.by_id or self.journal.by_id[name].subject[0] == EVENT:
                 yield from (whole([fact]) for fact in facts)
+
+
+def _last_work(spans: dict[str, Span]) -> set[str]:
+    """What an agent goes on from. A milestone counts only at a location, so the last other task stays too."""
+    last = max(end for _, end in spans.values())
+    since = max((end for start, end in spans.values() if start < end), default=last)
+    return {name for name, (_, end) in spans.items() if end in (since, last)}
 
 
 def _held_to_the_end(task: TaskState | None) -> list[Subject]:
