@@ -62,7 +62,7 @@ class Findings(_message.Message):
         difference: Findings.Interval
         def __init__(self, runs: _Optional[_Iterable[float]] = ..., value: _Optional[_Union[Findings.Interval, _Mapping]] = ..., difference: _Optional[_Union[Findings.Interval, _Mapping]] = ...) -> None: ...
     class Arm(_message.Message):
-        __slots__ = ("policy", "value", "estimates", "violations", "note", "events", "learnt")
+        __slots__ = ("policy", "value", "estimates", "violations", "note", "events", "learnt", "undone_tasks")
         class EstimatesEntry(_message.Message):
             __slots__ = ("key", "value")
             KEY_FIELD_NUMBER: _ClassVar[int]
@@ -77,6 +77,7 @@ class Findings(_message.Message):
         NOTE_FIELD_NUMBER: _ClassVar[int]
         EVENTS_FIELD_NUMBER: _ClassVar[int]
         LEARNT_FIELD_NUMBER: _ClassVar[int]
+        UNDONE_TASKS_FIELD_NUMBER: _ClassVar[int]
         policy: str
         value: str
         estimates: _containers.MessageMap[str, Findings.Estimate]
@@ -84,7 +85,8 @@ class Findings(_message.Message):
         note: str
         events: _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]
         learnt: _containers.RepeatedScalarFieldContainer[str]
-        def __init__(self, policy: _Optional[str] = ..., value: _Optional[str] = ..., estimates: _Optional[_Mapping[str, Findings.Estimate]] = ..., violations: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., learnt: _Optional[_Iterable[str]] = ...) -> None: ...
+        undone_tasks: _containers.RepeatedScalarFieldContainer[str]
+        def __init__(self, policy: _Optional[str] = ..., value: _Optional[str] = ..., estimates: _Optional[_Mapping[str, Findings.Estimate]] = ..., violations: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., learnt: _Optional[_Iterable[str]] = ..., undone_tasks: _Optional[_Iterable[str]] = ...) -> None: ...
     NAME_FIELD_NUMBER: _ClassVar[int]
     SEEDS_FIELD_NUMBER: _ClassVar[int]
     FIELD_FIELD_NUMBER: _ClassVar[int]

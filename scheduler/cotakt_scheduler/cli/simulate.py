@@ -120,7 +120,8 @@ def simulate(
         f"{wording.arm_name(findings, arm)}: {each}" for arm in findings.arms for each in arm.violations
     ]
     terminal.say(*(f"Safety rule broken by {each}" for each in broken), style="red", to=terminal.stderr)
-    raise typer.Exit(bool(broken))
+    terminal.say(*(undone := wording.undone(findings)), style="red", to=terminal.stderr)
+    raise typer.Exit(bool(broken or undone))
 
 
 def _scenario(source: str, changes: list[str]) -> Scenario:

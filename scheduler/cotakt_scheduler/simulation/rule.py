@@ -119,7 +119,8 @@ class RulePolicy:
                         factor = max(factor, work.stated_factor(worker))
                         setup = max(setup, floor.setup(worker, work))
                     order = Order(work, way, crew, way.standard * factor, floor.now + setup)
-                    if floor.permits(order, order.start) and self._is_wise(order):
+                    start = floor.now if setup and floor.sets_up_across_a_break(order) else order.start
+                    if floor.permits(order, start) and self._is_wise(order, floor.now):
                         return order
             if self._choosy and _is_worth_waiting_for(way, floor.now):
                 break
@@ -161,13 +162,14 @@ class RulePolicy:
         if pinned := work.pattern.pinned:
             workers.sort(key=lambda worker: worker.name not in pinned)
 
-    def _is_wise(self, order: Order) -> bool:
+    def _is_wise(self, order: Order, now: int) -> bool:
         work = order.work
         if work.pattern.pinned and not work.pattern.pinned <= {worker.name for worker in order.crew}:
             return False
         for worker in order.crew if work.pattern.pausable else ():
             began, ends = worker.shift
-            if order.start + self._margin * order.seconds > ends and order.start > began + EARLY_IN_SHIFT:
+            is_early = now == began or order.start <= began + EARLY_IN_SHIFT
+            if order.start + self._margin * order.seconds > ends and not is_early:
                 return False
         return not work.partners or all(_leaves_a_crew(order, *partner) for partner in work.partners)
 

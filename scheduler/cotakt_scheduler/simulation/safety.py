@@ -26,6 +26,7 @@ def inspect(world: World) -> Inspection:
     """Every attempt is judged, the failed ones too. Running on into a break is overtime, and no violation."""
     problem, schedule = _as_carried_out(world)
     verdict, timing = Checker(problem).check(schedule), Timing(problem)
+    timing.reach(world.floor.now)
     starts = (
         {each.task: each.start_time.seconds for each in schedule.assignments} if verdict.violations else {}
     )

@@ -46,6 +46,7 @@ class ShopFloor:
         outcome = Outcome(
             measure(world, inspection, follower.promises if follower else {}), inspection.violations
         )
+        outcome.undone = [work.id for work in world.works if not work.done]
         if follower:
             outcome.measures["plans"] = follower.plans
         if trial.detailed:

@@ -73,6 +73,7 @@ def run_study(
             value=arm.value,
             estimates=estimates([each.measures for each in own], baseline),
             violations=[each for outcome in own for each in outcome.violations][:MOST_VIOLATIONS],
+            undone_tasks=list(dict.fromkeys(name for each in own for name in each.undone))[:MOST_VIOLATIONS],
             note=note,
             events=own[0].events,
             learnt=own[0].learnt,

@@ -26,6 +26,7 @@ class Trial(NamedTuple):
 class Outcome:
     measures: dict[str, float]  # Those that do not apply are left out.
     violations: list[str] = field(default_factory=list)
+    undone: list[str] = field(default_factory=list)  # The tasks that were given up.
     learnt: list[str] = field(default_factory=list)
     sections: dict[str, str] = field(default_factory=dict)  # HTML, by heading.
     events: list[Event] = field(default_factory=list)

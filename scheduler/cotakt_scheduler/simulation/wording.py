@@ -20,6 +20,16 @@ def arm_name(findings: Findings, arm: Findings.Arm) -> str:
     return f"{arm.policy}, {findings.field.rpartition('.')[2]} {arm.value}" if findings.field else arm.policy
 
 
+def undone(findings: Findings) -> list[str]:
+    """A sentence for each arm that gave up with tasks left."""
+    return [
+        f"{arm_name(findings, arm)} never did these tasks: {', '.join(arm.undone_tasks)}. "
+        "Its costs are too low, as they count as ending when the run was given up."
+        for arm in findings.arms
+        if arm.undone_tasks
+    ]
+
+
 def heading(findings: Findings) -> str:
     first, last, count = findings.seeds[0], findings.seeds[-1], len(findings.seeds)
     if count == 1:

@@ -32,6 +32,10 @@ def start_calendars(host: Host, seed: int | str) -> None:
     floor, alike = host.floor, defaultdict(list)
     for worker, body in host.bodies.items():
         alike[id(worker.hours)].append(worker)
+        if turns := [
+            at for at in worker.strain_starts if at > floor.now and open_until(worker.hours, at - 1)
+        ]:
+            host.env.process(_new_days(host, worker, turns))
         if isinstance(body, Person):
             host.env.process(_absences(host, worker, body, stream(seed, "absence", worker.name).random))
         elif body.traits.breakdown_interval.seconds:
@@ -65,6 +69,14 @@ def _hours(host: Host, windows: Windows, workers: Sequence[Worker]) -> Process:
         for worker in workers:
             worker.until = 0
             host.refresh(worker)
+
+
+def _new_days(host: Host, worker: Worker, midnights: list[int]) -> Process:
+    """Someone who never rests for long starts each day with no strain."""
+    for midnight in midnights:
+        yield _until(host, midnight)
+        worker.borne, worker.strain_since = 0.0, midnight
+        host.refresh(worker)
 
 
 def _absences(host: Host, worker: Worker, body: Person, chance: Callable[[], float]) -> Process:

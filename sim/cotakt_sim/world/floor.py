@@ -109,6 +109,15 @@ class Floor:
             return False
         return not work.partners or all(_suits(order, *partner) for partner in work.partners)
 
+    def sets_up_across_a_break(self, order: Order) -> bool:
+        """Whether its set-up and its start are too long for any one stretch of someone's hours."""
+        for worker in order.crew:
+            if order.start + order.seconds > worker.until and (
+                order.start - self.now + _least_time(order) > worker.longest_stretch
+            ):
+                return True
+        return False
+
     def _arrival(self, worker: Worker, work: Work) -> int:
         """It sets out when it is told. One that is turned round starts again from its last place."""
         if worker.heading[0] != work.location:

@@ -3,20 +3,22 @@
 import math
 from collections import defaultdict
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from cotakt.v1 import Agent, Mode, Problem, Task
 from cotakt_models.instance import NONE, compile_problem, timing
-from cotakt_models.instance.calendars import REST, Calendars
+from cotakt_models.instance.calendars import MOST_YEARS, REST, Calendars
 from cotakt_models.instance.clock import Clock, seconds_up
+from cotakt_models.instance.reach import YEAR
 from cotakt_models.instance.work import standard_time
 from cotakt_sim.world.things import NEVER, Pattern, Seat, Stock, Way, Windows, Worker
 
 
 class Layout:
-    def __init__(self, site: Problem) -> None:
+    def __init__(self, site: Problem, years: int = 1) -> None:
         """The site is valid, and has no tasks."""
         clock = Clock(site.start_time)
-        self.site, self.start, self._calendars = site, clock.origin, Calendars(site, clock)
+        self.site, self.start, self._calendars = site, clock.origin, Calendars(site, clock, years)
         self._windows, self._shifts = cache(self._windows_of), cache(self._shifts_of)
         self._seat = cache(self._seat_of)
         self.workers = {agent.id: self._worker(agent, number) for number, agent in enumerate(site.agents)}
@@ -38,6 +40,17 @@ class Layout:
         self.way_to = lru_cache(maxsize=1 << 18)(self._way_to)
         self._travel = cache(self._travel_between)
         self.has_factors = any(agent.duration_factors for agent in site.agents)
+
+    def returns(self, away: int) -> list[int]:
+        """When an agent, a resource or a certificate can be used again after at least so long, in order."""
+        lists = [worker.hours for worker in self.workers.values()] + [s.hours for s in self.stocks.values()]
+        lists += [periods for worker in self.workers.values() for periods in worker.certificates.values()]
+        return sorted(
+            opens
+            for windows in {id(each): each for each in lists}.values()
+            for (_, closed), (opens, _) in pairwise([(0, self.start), *windows])
+            if opens - closed >= away and opens - self.start < MOST_YEARS * YEAR
+        )
 
     def pattern(self, task: Task) -> Pattern:
         quantity = task.quantity if task.HasField("quantity") else 1
@@ -98,6 +111,7 @@ class Layout:
             len(agent.skills) + len(by_skill),
             self._windows(calendar),
             self._shifts(calendar),
+            max([end - start for start, end in self._windows(calendar)], default=0),
             {skill: self._windows(self._calendars.of_certificates(held)) for skill, held in by_skill.items()},
             agent.strain_limit if limited else math.inf,
             starts,

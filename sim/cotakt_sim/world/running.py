@@ -10,6 +10,8 @@ import simpy
 import simpy.rt
 
 from cotakt.v1 import Scenario, Team
+from cotakt_models.instance import compile_problem
+from cotakt_models.instance.reach import years_needed
 from cotakt_models.instance.timing import nearest_second
 from cotakt_sim.policy import Policy
 from cotakt_sim.scenarios import defaults
@@ -37,8 +39,9 @@ class World:
 
     def __init__(self, scenario: Scenario, seed: int | str, speed: float | None = None) -> None:
         site = site_of(scenario)
+        years = years_needed(site, compile_problem(site)) if site.tasks else 1
         del site.tasks[:], site.links[:], site.previous_assignments[:]
-        self.layout, self._seed = Layout(site), seed
+        self.layout, self._seed = Layout(site, years), seed
         self.floor, self.start = Floor(self.layout), self.layout.start
         self.env = (
             simpy.rt.RealtimeEnvironment(self.start, 1 / speed, strict=False)
@@ -73,7 +76,7 @@ class World:
         env.process(self._arrivals())
         if isinstance(env, simpy.rt.RealtimeEnvironment):
             env.sync()
-        while self.finished < len(self.works) and (now := env.peek()) <= self._busy_until + PATIENCE:
+        while self.finished < len(self.works) and self._goes_on(now := env.peek()):
             floor.now = int(now)
             env.step()
             while env.peek() == now:
@@ -90,6 +93,14 @@ class World:
         for attempt in {work.attempt for work in self.works if work.attempt and not work.done}:
             attempt.end, attempt.failed = floor.now, True
         return mail
+
+    def _goes_on(self, time: float) -> bool:
+        """The end of a holiday or of long downtime is waited for."""
+        if time > self._busy_until + PATIENCE:
+            awaited = (back for back in self.layout.returns(PATIENCE // 2) if back > self._busy_until)
+            while time > self._busy_until + PATIENCE and (back := next(awaited, None)):
+                self._busy_until = back
+        return time <= self._busy_until + PATIENCE
 
     def refresh(self, worker: Worker) -> None:
         idle = worker.until and not worker.outages and not worker.attempt

@@ -28,6 +28,7 @@ class Worker:
     skill_count: int
     hours: Windows
     shifts: Windows  # Its hours, with the breaks closed up.
+    longest_stretch: int  # Of its hours.
     certificates: dict[str, Windows]
     strain_limit: float
     strain_starts: Sequence[int]  # When each shift begins, as its strain limit counts them.

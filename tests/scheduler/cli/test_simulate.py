@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from google.protobuf.json_format import MessageToJson
 
 from cotakt.v1 import Event, EventResult, Site
 from cotakt_scheduler.formats.documents.files import read_messages
@@ -9,6 +10,7 @@ from cotakt_scheduler.simulation.reading import read_scenario
 from cotakt_scheduler.simulation.rule import RulePolicy
 from cotakt_scheduler.sites.local import LocalSite
 from cotakt_sim.scenarios.expanding import site_of
+from tests.support.builder import human, problem, task
 
 QUICK = ["--policy", "rule", "--set", "days=1", "--set", "rule.way=quickest", "--processes", "1"]
 QUICK += ["--set", "rule.priority=triage"]
@@ -74,3 +76,13 @@ def test_a_run_that_breaks_a_safety_rule_fails(cotakt, monkeypatch):
 def test_bad_input_is_refused_before_anything_runs(cotakt, arguments, message):
     outcome = cotakt("simulate", *arguments)
     assert outcome.status == 2 and message in outcome.err
+
+
+def test_tasks_that_are_never_done_are_named_and_fail_the_command(cotakt):
+    shop = problem(
+        [human("Ann", availability=[(0, 60)])], [task("short", 10, "Ann"), task("long", 90, "Ann")]
+    )
+    Path("tight.json").write_text(MessageToJson(shop))
+    outcome = cotakt("simulate", "tight.json", "--policy", "rule", "--runs", "1", "--processes", "1")
+    assert outcome.status == 1 and "long" in outcome.err
+    assert "never did these tasks" in Path("tight.report.html").read_text()

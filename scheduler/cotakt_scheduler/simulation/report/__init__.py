@@ -22,7 +22,7 @@ def render(findings: Findings, sections: Sequence[Mapping[str, str]]) -> str:
     return Template(page).substitute(
         title=escape(findings.name or "Simulation"),
         heading=escape(wording.heading(findings) + (f" Varied: {findings.field}." if findings.field else "")),
-        verdicts=_items(list(wording.verdicts(findings))),
+        verdicts=_items([*wording.undone(findings), *wording.verdicts(findings)]),
         key="".join(f"<p>{escape(line)}</p>" for line in wording.key(findings)),
         safety=f'<div class="broken">Safety rules were broken.{_items(broken)}</div>'
         if broken
