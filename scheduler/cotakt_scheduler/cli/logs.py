@@ -84,13 +84,15 @@ def print_account(
     rows: defaultdict[Doubt | None, list[int]] = defaultdict(list)
     for numbers, doubt in zip(log.rows, doubts, strict=True):
         rows[doubt] += numbers
-    lines = [f"{doubt}: {_listed(sorted(rows[doubt]), every_row)}" for doubt in rows if doubt]
+    lines = [f"{doubt}: {_listed(log, sorted(rows[doubt]), every_row)}" for doubt in rows if doubt]
     summary.print_entry("Set aside", *lines, style="yellow")
 
 
-def _listed(numbers: list[int], every_row: bool) -> str:
+def _listed(log: "WorkLog", numbers: list[int], every_row: bool) -> str:
     shown = numbers if every_row else numbers[:_ROWS_SHOWN]
     more = f" and {len(numbers) - len(shown):,} more" if len(shown) < len(numbers) else ""
+    if log.grid.sequels:
+        return "; ".join(map(log.grid.where, shown)) + more
     return f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, shown))}{more}"
 
 

@@ -20,6 +20,7 @@ from cotakt_scheduler.sites.state import MEMORY, SiteState
 def found(site: Site, clock: float, request_id: str = "", memory: int = MEMORY) -> SiteState:
     """A new site, with the tasks of its definition as its first events. Raises InputError."""
     check_site(site, clock)
+    _require_zone(site)
     if len(site.definition.tasks) > MOST_OPEN_TASKS:
         raise InputError(
             [Fault("site.definition.tasks", f"a site has at most {MOST_OPEN_TASKS:,} open tasks")]
@@ -36,6 +37,7 @@ def update(state: SiteState, given: Site, clock: float) -> StoredEntry:
     site, now = copy.deepcopy(state.floor.site), state.now(clock)
     if given.HasField("definition"):
         site.definition.CopyFrom(given.definition)
+        site.definition.time_zone = given.definition.time_zone or state.floor.definition.time_zone
         if _keeps_approved_weights(given.definition, state):
             site.definition.objective.CopyFrom(state.floor.definition.objective)
     _change_settings(site.settings, given)
@@ -46,10 +48,19 @@ def update(state: SiteState, given: Site, clock: float) -> StoredEntry:
     if site.settings.event_clock != state.floor.settings.event_clock:
         raise InputError([Fault("site.settings.event_clock", "cannot be changed")])
     check_site(site, now)
+    if given.HasField("definition"):
+        _require_zone(site)
     if faults := list(_stranded(state, Floor(site).problem(now))):
         raise InputError(faults)
     site.etag = etag_after(given.etag, given)
     return StoredEntry(format=FORMAT, site=site)
+
+
+def _require_zone(site: Site) -> None:
+    """Shifts are in local time, and the server's clock is not."""
+    if site.definition.shift_patterns and not site.definition.time_zone and not site.settings.event_clock:
+        cause = 'is needed to tell when the shifts begin; name a zone such as "Europe/Berlin", or "UTC"'
+        raise InputError([Fault("site.definition.time_zone", cause)])
 
 
 def _keeps_approved_weights(given: Problem, state: SiteState) -> bool:
