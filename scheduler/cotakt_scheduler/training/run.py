@@ -1,6 +1,7 @@
 """One seeded training run, from top to bottom."""
 
 import copy
+import io
 import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
@@ -15,6 +16,7 @@ from cotakt.v1 import Problem
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.planning.network import Network
 from cotakt_models.planning.weights import Weights
+from cotakt_scheduler.formats.files import write_bytes
 from cotakt_scheduler.training.lessons import Lesson
 from cotakt_scheduler.training.rollouts import Rollouts
 from cotakt_scheduler.training.sampling import Spread
@@ -119,8 +121,8 @@ def _between(first: float, last: float, progress: float) -> float:
 
 def _save(checkpoint: Path, settings: Settings, step: int, parts: Parts) -> None:
     state = {name: part.state_dict() for name, part in parts.items()}
-    torch.save(state | {"settings": asdict(settings), "step": step}, checkpoint.with_suffix(".new"))
-    checkpoint.with_suffix(".new").replace(checkpoint)
+    torch.save(state | {"settings": asdict(settings), "step": step}, data := io.BytesIO())
+    write_bytes(checkpoint, data.getvalue())
 
 
 def _resume(checkpoint: Path, settings: Settings, parts: Parts) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 from numba import njit
 
 from cotakt_models.fleet.percepts import AGE, DURATION, HELD, NEEDS, TICK, WAITING, Array
+from cotakt_models.kernel_cache import cached
 
 _KINDS, _WAITING = NEEDS.stop, WAITING.start
 
@@ -33,7 +34,8 @@ class Truth(NamedTuple):
     ends: Array  # By job, or -1 until it starts.
 
 
-@njit(cache=True)
+@cached
+@njit
 def advance(truth: Truth, targets: Array, now: int) -> None:
     """Start each job whose crew stands ready at its place, then move those who are free."""
     for shift in range(len(targets)):
@@ -48,7 +50,8 @@ def advance(truth: Truth, targets: Array, now: int) -> None:
             _move(truth, shift, agent, targets[shift, agent], now, truth.stride[shift, agent])
 
 
-@njit(cache=True, inline="always")
+@cached
+@njit(inline="always")
 def _move(truth: Truth, shift: int, agent: int, target: int, now: int, stride: float) -> None:
     if target >= 0 and truth.busy_until[shift, agent] <= now:
         across = truth.places[shift, target, 0] - truth.position[shift, agent, 0]
@@ -63,7 +66,8 @@ def _move(truth: Truth, shift: int, agent: int, target: int, now: int, stride: f
             truth.position[shift, agent, 1] += along * stride / distance
 
 
-@njit(cache=True)
+@cached
+@njit
 def _start(truth: Truth, shift: int, place: int, now: int) -> None:
     job = truth.head[shift, place]
     if job < 0 or truth.appears[shift, job] > now or truth.free_at[shift, place] > now:
@@ -81,7 +85,8 @@ def _start(truth: Truth, shift: int, place: int, now: int) -> None:
             truth.busy_until[shift, agent], truth.standing[shift, agent] = end, -1
 
 
-@njit(cache=True)
+@cached
+@njit
 def survey(truth: Truth, now: int, view: Array) -> None:
     """Fill `view`, which is [shift, place, column] and zero, with what there is to be seen."""
     for shift in range(len(view)):
@@ -98,7 +103,8 @@ def survey(truth: Truth, now: int, view: Array) -> None:
                 view[shift, truth.standing[shift, agent], _WAITING + truth.kind[shift, agent]] += 1
 
 
-@njit(cache=True)
+@cached
+@njit
 def sense(truth: Truth, view: Array, seen: Array, sightings: Array) -> None:
     """Copy to each agent the part of the view that is within its range."""
     for shift in range(len(view)):

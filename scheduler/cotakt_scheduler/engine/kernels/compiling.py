@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import config, njit
-from numba.core.caching import FunctionCache
 
 from cotakt_models import instance
+from cotakt_models.kernel_cache import KernelCache, cached
 from cotakt_models.planning import architecture
 from cotakt_scheduler.engine.kernels.inner import InnerKernel
 
@@ -34,9 +34,7 @@ def inlined(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """A kernel that Python calls. It runs without the GIL."""
-    dispatcher = njit(nogil=True, **_OPTIONS)(function)
-    dispatcher._cache = _SourceKeyedCache(function)
-    return cast(Function, dispatcher)
+    return cast(Function, cached(njit(nogil=True, **_OPTIONS)(function), _SourceKeyedCache))
 
 
 def loading_seconds() -> float:
@@ -60,7 +58,7 @@ def _announce_compiling() -> None:
     logging.getLogger("cotakt").warning("Compiling the engine. Each part takes up to a minute, once.")
 
 
-class _SourceKeyedCache(FunctionCache):
+class _SourceKeyedCache(KernelCache):
     """Numba's own cache misses a change in any file but the kernel's own."""
 
     def __init__(self, function: Callable[..., object]) -> None:

@@ -12,6 +12,7 @@ from numba import njit
 
 from cotakt_models.fleet.memory import Habits, Memory
 from cotakt_models.fleet.percepts import AGE, DURATION, NOWHERE, TICK, Act, Array, Briefing, Mail, Percept
+from cotakt_models.kernel_cache import cached
 
 _RECORD_BYTES, _BID_FLAG, _NO_PLACE, _NEVER = 4, 128, 255, 2**40
 # The columns of a record. One of a job has its seats, in base 3 by kind, and its age and length, four bits
@@ -65,7 +66,8 @@ class Auction:
         return Act(memory.go(target), data, length)
 
 
-@njit(cache=True)
+@cached
+@njit
 def _hear(tables: Array, mail: Mail, distance: Array, now: int, tuning: Tuning) -> None:
     places = distance.shape[1]
     for message in range(len(mail.listener)):
@@ -93,7 +95,8 @@ def _hear(tables: Array, mail: Mail, distance: Array, now: int, tuning: Tuning) 
                     job[_DUE] = now  # It bids for a job that has gone.
 
 
-@njit(cache=True)
+@cached
+@njit
 def _look(tables: Array, seen: Array, sightings: Array, now: int) -> None:
     for agent in range(len(tables)):
         for place in range(seen.shape[1]):
@@ -106,7 +109,8 @@ def _look(tables: Array, seen: Array, sightings: Array, now: int) -> None:
                 record[_DETAIL] = min(15, round(job[DURATION] / TICK / _LENGTH_STEP))
 
 
-@njit(cache=True)
+@cached
+@njit
 def _bid(
     tables: Array,
     roster: Array,
@@ -132,7 +136,8 @@ def _bid(
         own[_STAMP], target[agent] = now, NOWHERE if choice == _NO_PLACE else choice
 
 
-@njit(cache=True)
+@cached
+@njit
 def _price(
     table: Array, place: int, roster: Array, me: int, arrival: float, now: int, tuning: Tuning
 ) -> float:
@@ -158,7 +163,8 @@ def _price(
     return float(arrival + tuning.length_weight * length - tuning.age_weight * age - tuning.loyalty * is_mine)
 
 
-@njit(cache=True)
+@cached
+@njit
 def _speak(
     tables: Array, number: Array, seen: Array, now: int, tuning: Tuning, data: Array, length: Array
 ) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from numba import njit
 
 from cotakt_models.fleet.percepts import NOWHERE, Act, Array, Percept, silently
+from cotakt_models.kernel_cache import cached
 from cotakt_sim.fleet.physics import Truth
 from cotakt_sim.fleet.world import World
 
@@ -39,7 +40,8 @@ class Central:
         return silently(np.where(orders == NOWHERE, self._world.briefing.post, orders))
 
 
-@njit(cache=True)
+@cached
+@njit
 def _replan(
     truth: Truth, now: int, seeds: Array, plans: Array, known: Array, orders: Array, moves: int, weight: float
 ) -> None:
@@ -53,7 +55,8 @@ def _replan(
                     orders[shift, plan[step, seat]] = truth.place[shift, plan[step, _JOB]]
 
 
-@njit(cache=True)
+@cached
+@njit
 def _refresh(truth: Truth, shift: int, now: int, plan: Array, known: Array) -> int:
     """Drop the jobs that have started and append the new ones. Returns the plan's length."""
     length = 0
@@ -77,7 +80,8 @@ def _refresh(truth: Truth, shift: int, now: int, plan: Array, known: Array) -> i
     return length
 
 
-@njit(cache=True, forceinline=True)
+@cached
+@njit(forceinline=True)
 def _pick(truth: Truth, shift: int, job: int, kind: int, other_than: int, draws: int) -> int:
     """The nearest to a job of some agents of a kind, drawn at random. There must be one."""
     place, best, nearest = truth.place[shift, job], -1, np.inf
@@ -92,7 +96,8 @@ def _pick(truth: Truth, shift: int, job: int, kind: int, other_than: int, draws:
     return best
 
 
-@njit(cache=True)
+@cached
+@njit
 def _improve(truth: Truth, shift: int, now: int, plan: Array, moves: int, weight: float) -> None:
     agents, places = np.empty((truth.kind.shape[1], 3)), np.empty((truth.head.shape[1], 2), np.int64)
     best, trial = _cost(truth, shift, now, plan, weight, agents, places), plan.copy()
@@ -106,7 +111,8 @@ def _improve(truth: Truth, shift: int, now: int, plan: Array, moves: int, weight
                 dropped[step, column] = kept[step, column]
 
 
-@njit(cache=True, forceinline=True)
+@cached
+@njit(forceinline=True)
 def _mutate(truth: Truth, shift: int, plan: Array) -> None:
     """Give a seat to another agent, perhaps in exchange for one of that agent's, or move a job, or both."""
     step, luck = np.random.randint(len(plan)), np.random.random()
@@ -127,13 +133,15 @@ def _mutate(truth: Truth, shift: int, plan: Array) -> None:
             _swap(plan, between, between + direction)
 
 
-@njit(cache=True, forceinline=True)
+@cached
+@njit(forceinline=True)
 def _swap(plan: Array, one: int, other: int) -> None:
     for column in range(3):
         plan[one, column], plan[other, column] = plan[other, column], plan[one, column]
 
 
-@njit(cache=True, forceinline=True)
+@cached
+@njit(forceinline=True)
 def _cost(
     truth: Truth, shift: int, now: int, plan: Array, weight: float, agents: Array, places: Array
 ) -> float:
