@@ -152,8 +152,10 @@ class SiteCalls(Connection):
     def export_agent_data(self, site_id: str, agent: str) -> v1.ExportAgentDataResponse:
         return self._call(self._stub.ExportAgentData, v1.ExportAgentDataRequest(site_id=site_id, agent=agent))
 
-    def erase_agent_data(self, site_id: str, agent: str) -> None:
-        self._call(self._stub.EraseAgentData, v1.EraseAgentDataRequest(site_id=site_id, agent=agent))
+    def erase_agent_data(self, site_id: str, agent: str, *, keep_learning: bool = False) -> None:
+        """Nothing more is learnt of the agent, unless `keep_learning`."""
+        request = v1.EraseAgentDataRequest(site_id=site_id, agent=agent, keep_learning=keep_learning)
+        self._call(self._stub.EraseAgentData, request)
 
     def _pages(self, method: Callable[..., Page], request: Any) -> Iterator[Page]:
         while True:

@@ -288,12 +288,14 @@ class ExportAgentDataResponse(_message.Message):
     def __init__(self, agent: _Optional[_Union[_problem_pb2.Agent, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., proficiencies: _Optional[_Iterable[_Union[_site_pb2.Proficiency, _Mapping]]] = ..., estimator_json: _Optional[str] = ..., tasks: _Optional[_Iterable[_Union[_site_pb2.PlannedTask, _Mapping]]] = ..., planner: _Optional[_Union[_values_pb2.PlannerRecord, _Mapping]] = ..., approvals: _Optional[_Iterable[_Union[_values_pb2.Approval, _Mapping]]] = ...) -> None: ...
 
 class EraseAgentDataRequest(_message.Message):
-    __slots__ = ("site_id", "agent")
+    __slots__ = ("site_id", "agent", "keep_learning")
     SITE_ID_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
+    KEEP_LEARNING_FIELD_NUMBER: _ClassVar[int]
     site_id: str
     agent: str
-    def __init__(self, site_id: _Optional[str] = ..., agent: _Optional[str] = ...) -> None: ...
+    keep_learning: bool
+    def __init__(self, site_id: _Optional[str] = ..., agent: _Optional[str] = ..., keep_learning: _Optional[bool] = ...) -> None: ...
 
 class EraseAgentDataResponse(_message.Message):
     __slots__ = ()

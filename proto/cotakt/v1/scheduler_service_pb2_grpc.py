@@ -36,7 +36,8 @@ class SchedulerServiceStub:
 
     A server with tokens needs the metadata "authorization: Bearer TOKEN", and a
     token with the role that each method names; solving needs "solve". An unknown
-    site gives NOT_FOUND. UNAVAILABLE and RESOURCE_EXHAUSTED may be retried.
+    site gives NOT_FOUND. UNAVAILABLE and DEADLINE_EXCEEDED may be retried, and
+    RESOURCE_EXHAUSTED if it has the trailer "grpc-retry-pushback-ms".
     """
 
     def __init__(self, channel):
@@ -138,7 +139,8 @@ class SchedulerServiceServicer:
 
     A server with tokens needs the metadata "authorization: Bearer TOKEN", and a
     token with the role that each method names; solving needs "solve". An unknown
-    site gives NOT_FOUND. UNAVAILABLE and RESOURCE_EXHAUSTED may be retried.
+    site gives NOT_FOUND. UNAVAILABLE and DEADLINE_EXCEEDED may be retried, and
+    RESOURCE_EXHAUSTED if it has the trailer "grpc-retry-pushback-ms".
     """
 
     def Solve(self, request, context):
@@ -270,6 +272,7 @@ class SchedulerServiceServicer:
         """Removes an agent's learnt and stated paces, the record of who did its past
         work and for how long, and all earlier schedules, and then has the store
         rewrite its files. Work in hand and the agent's entry in the definition stay.
+        Nothing more is learnt of the agent, unless `keep_learning` is set.
         For a planner of this name, it removes their lessons and their trust.
         Role: "pace".
         """
@@ -379,7 +382,8 @@ class SchedulerService:
 
     A server with tokens needs the metadata "authorization: Bearer TOKEN", and a
     token with the role that each method names; solving needs "solve". An unknown
-    site gives NOT_FOUND. UNAVAILABLE and RESOURCE_EXHAUSTED may be retried.
+    site gives NOT_FOUND. UNAVAILABLE and DEADLINE_EXCEEDED may be retried, and
+    RESOURCE_EXHAUSTED if it has the trailer "grpc-retry-pushback-ms".
     """
 
     @staticmethod

@@ -37,7 +37,8 @@ class SchedulerServiceStub:
 
     A server with tokens needs the metadata "authorization: Bearer TOKEN", and a
     token with the role that each method names; solving needs "solve". An unknown
-    site gives NOT_FOUND. UNAVAILABLE and RESOURCE_EXHAUSTED may be retried.
+    site gives NOT_FOUND. UNAVAILABLE and DEADLINE_EXCEEDED may be retried, and
+    RESOURCE_EXHAUSTED if it has the trailer "grpc-retry-pushback-ms".
     """
 
     @_typing.overload
@@ -110,6 +111,7 @@ class SchedulerServiceStub:
     """Removes an agent's learnt and stated paces, the record of who did its past
     work and for how long, and all earlier schedules, and then has the store
     rewrite its files. Work in hand and the agent's entry in the definition stay.
+    Nothing more is learnt of the agent, unless `keep_learning` is set.
     For a planner of this name, it removes their lessons and their trust.
     Role: "pace".
     """
@@ -126,7 +128,8 @@ class SchedulerServiceAsyncStub(SchedulerServiceStub):
 
     A server with tokens needs the metadata "authorization: Bearer TOKEN", and a
     token with the role that each method names; solving needs "solve". An unknown
-    site gives NOT_FOUND. UNAVAILABLE and RESOURCE_EXHAUSTED may be retried.
+    site gives NOT_FOUND. UNAVAILABLE and DEADLINE_EXCEEDED may be retried, and
+    RESOURCE_EXHAUSTED if it has the trailer "grpc-retry-pushback-ms".
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -196,6 +199,7 @@ class SchedulerServiceAsyncStub(SchedulerServiceStub):
     """Removes an agent's learnt and stated paces, the record of who did its past
     work and for how long, and all earlier schedules, and then has the store
     rewrite its files. Work in hand and the agent's entry in the definition stay.
+    Nothing more is learnt of the agent, unless `keep_learning` is set.
     For a planner of this name, it removes their lessons and their trust.
     Role: "pace".
     """
@@ -211,7 +215,8 @@ class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
 
     A server with tokens needs the metadata "authorization: Bearer TOKEN", and a
     token with the role that each method names; solving needs "solve". An unknown
-    site gives NOT_FOUND. UNAVAILABLE and RESOURCE_EXHAUSTED may be retried.
+    site gives NOT_FOUND. UNAVAILABLE and DEADLINE_EXCEEDED may be retried, and
+    RESOURCE_EXHAUSTED if it has the trailer "grpc-retry-pushback-ms".
     """
 
     @_abc_1.abstractmethod
@@ -375,6 +380,7 @@ class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
         """Removes an agent's learnt and stated paces, the record of who did its past
         work and for how long, and all earlier schedules, and then has the store
         rewrite its files. Work in hand and the agent's entry in the definition stay.
+        Nothing more is learnt of the agent, unless `keep_learning` is set.
         For a planner of this name, it removes their lessons and their trust.
         Role: "pace".
         """

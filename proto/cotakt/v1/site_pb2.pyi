@@ -15,7 +15,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Site(_message.Message):
-    __slots__ = ("id", "definition", "settings", "etag", "revision", "event_count", "open_task_count", "schedule_version", "horizon_time", "reset_settings")
+    __slots__ = ("id", "definition", "settings", "etag", "revision", "event_count", "open_task_count", "schedule_version", "horizon_time", "create_time", "reset_settings")
     ID_FIELD_NUMBER: _ClassVar[int]
     DEFINITION_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
@@ -25,6 +25,7 @@ class Site(_message.Message):
     OPEN_TASK_COUNT_FIELD_NUMBER: _ClassVar[int]
     SCHEDULE_VERSION_FIELD_NUMBER: _ClassVar[int]
     HORIZON_TIME_FIELD_NUMBER: _ClassVar[int]
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
     RESET_SETTINGS_FIELD_NUMBER: _ClassVar[int]
     id: str
     definition: _problem_pb2.Problem
@@ -35,8 +36,9 @@ class Site(_message.Message):
     open_task_count: int
     schedule_version: int
     horizon_time: _timestamp_pb2.Timestamp
+    create_time: _timestamp_pb2.Timestamp
     reset_settings: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., definition: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., settings: _Optional[_Union[SiteSettings, _Mapping]] = ..., etag: _Optional[str] = ..., revision: _Optional[int] = ..., event_count: _Optional[int] = ..., open_task_count: _Optional[int] = ..., schedule_version: _Optional[int] = ..., horizon_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reset_settings: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., definition: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., settings: _Optional[_Union[SiteSettings, _Mapping]] = ..., etag: _Optional[str] = ..., revision: _Optional[int] = ..., event_count: _Optional[int] = ..., open_task_count: _Optional[int] = ..., schedule_version: _Optional[int] = ..., horizon_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reset_settings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SiteSettings(_message.Message):
     __slots__ = ("frozen_window", "overrun_grace", "repair_time", "improve_time", "min_gain", "stability", "learning_disabled", "learning_disabled_agents", "event_clock", "iteration_limit")

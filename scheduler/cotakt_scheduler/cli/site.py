@@ -235,12 +235,16 @@ def export_agent(context: typer.Context, site: SiteArgument, agent: AgentArgumen
 
 @app.command("erase-agent")
 def erase_agent(
-    context: typer.Context, site: SiteArgument, agent: AgentArgument, yes: YesOption = False
+    context: typer.Context,
+    site: SiteArgument,
+    agent: AgentArgument,
+    yes: YesOption = False,
+    keep_learning: Annotated[bool, typer.Option("--keep-learning", help="Learn their pace afresh.")] = False,
 ) -> None:
-    """Erase an agent's paces and work history from the store."""
+    """Erase an agent's paces and work history from the store, and learn no more of them."""
     if yes or typer.confirm(f"Erase the paces and history of {terminal.printable(agent)}?", abort=True):
         with connected(context) as client:
-            client.erase_agent_data(site, agent)
+            client.erase_agent_data(site, agent, keep_learning=keep_learning)
             terminal.say(f"Erased the paces and history of {agent}. Earlier backups still hold them.")
 
 

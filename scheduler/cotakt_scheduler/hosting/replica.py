@@ -97,9 +97,12 @@ class Replica:
         self.basis = draft if published else self.basis
         return published
 
-    def erase(self, agent: str) -> None:
+    def erase(self, agent: str, *, keep_learning: bool = False) -> None:
         for _ in range(_MOST_RACES):
-            if self._store.replace(self.name, self.catch_up(), privacy.erased(self.state, agent)):
+            head = self.catch_up()
+            if self._store.replace(
+                self.name, head, privacy.erased(self.state, agent, keep_learning=keep_learning)
+            ):
                 self.catch_up()
                 return
         raise _contended()

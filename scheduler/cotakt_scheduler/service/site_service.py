@@ -173,7 +173,7 @@ class SiteService:
 
     async def _erase(self, request: v1.EraseAgentDataRequest, caller: Caller) -> Message:
         agent, site = _agent(request), await self._host.site(request.site_id)
-        await site.run(lambda replica: replica.erase(agent))
+        await site.run(lambda replica: replica.erase(agent, keep_learning=request.keep_learning))
         await self._host.purger.purge()
         return v1.EraseAgentDataResponse()
 

@@ -27,6 +27,7 @@ def found(site: Site, clock: float, request_id: str = "", memory: int = MEMORY) 
         )
     state = SiteState(site, memory)
     state.floor.site.etag = etag_after(request_id, site)
+    state.floor.site.create_time.FromSeconds(int(clock))
     events = _first_events(site.definition, site.definition.start_time.seconds or math.ceil(clock))
     state.apply(StoredEntry(events=[event.SerializeToString() for event in events]))
     return state
@@ -41,6 +42,10 @@ def update(state: SiteState, given: Site, clock: float) -> StoredEntry:
         if _keeps_approved_weights(given.definition, state):
             site.definition.objective.CopyFrom(state.floor.definition.objective)
     _change_settings(site.settings, given)
+    left = state.floor.unlearnt - {agent.id for agent in site.definition.agents}
+    site.settings.learning_disabled_agents[:] = [
+        name for name in site.settings.learning_disabled_agents if name not in left
+    ]
     if site.definition.tasks or site.definition.links:
         raise InputError(
             [Fault("site.definition.tasks", "tasks and links are changed by events; leave them out")]

@@ -35,6 +35,8 @@ class Floor:
 
     def __init__(self, site: Site) -> None:
         self.site = Site(id=site.id, definition=site.definition, settings=site.settings, etag=site.etag)
+        if site.HasField("create_time"):
+            self.site.create_time.CopyFrom(site.create_time)
         self.definition, self.settings = self.site.definition, self.site.settings
         for field in _WORK_FIELDS:
             self.definition.ClearField(field)

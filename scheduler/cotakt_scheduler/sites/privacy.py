@@ -9,7 +9,7 @@ from cotakt_models.proficiency import Estimator
 from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.floor import etag_after
 from cotakt_scheduler.sites.forgetting import run_groups
-from cotakt_scheduler.sites.journal import DEFINING, TASK, Fact
+from cotakt_scheduler.sites.journal import AGENT, DEFINING, TASK, Fact
 from cotakt_scheduler.sites.learning import proficiencies
 from cotakt_scheduler.sites.planners import Planners
 from cotakt_scheduler.sites.plans import Plan
@@ -18,6 +18,7 @@ from cotakt_scheduler.sites.snapshots import stored_site
 from cotakt_scheduler.sites.state import SiteState
 
 _TIMING = ("task_started", "task_paused", "task_resumed", "task_progressed", "task_failed")
+_CHOOSING = ("task_pinned", "task_overridden", "task_refused")
 
 
 def export(state: SiteState, agent: str, clock: float) -> ExportAgentDataResponse:
@@ -42,7 +43,7 @@ def export(state: SiteState, agent: str, clock: float) -> ExportAgentDataRespons
     )
 
 
-def erased(state: SiteState, agent: str) -> bytes:
+def erased(state: SiteState, agent: str, *, keep_learning: bool = False) -> bytes:
     """A snapshot without the agent's pace or anything that it could be worked out from.
 
     It replaces the site's whole log. Events keep their ids, so that a repeat does not bring them back.
@@ -55,14 +56,19 @@ def erased(state: SiteState, agent: str) -> bytes:
     in_hand = {name for name, task in state.open.items() if agent in task.crew}
     runs = _keys(state)
     past = _tasks_worked(state, agent, runs) - in_hand
+    back = -1 if in_hand else _last_return(state, agent)  # Work in hand has its outages taken off.
     for index, fact in enumerate(state.journal.by_id.values()):
-        if event := _scrubbed(fact, agent, past, state, runs):
+        bygone = _without_bygones(fact, agent, back, state, runs)
+        if event := bygone or _scrubbed(fact, agent, past, state, runs):
             stored.events[index] = event.SerializeToString()
             stored.scrubbed_events.append(fact.id)
     for entry in stored.site.definition.agents:
         if entry.id == agent and (entry.duration_factors or entry.duration_spreads):
             _clear_paces(entry)
             stored.site.etag = etag_after("", Site(etag=stored.site.etag))
+    if not keep_learning and agent in state.floor.agents.keys() - state.floor.unlearnt:
+        stored.site.settings.learning_disabled_agents.append(agent)
+        stored.site.etag = etag_after("", Site(etag=stored.site.etag))
     stored.site.revision += 1
     # Planned lengths show the pace too. The agent's tasks are unplaced until the next plan.
     own, old = state.plan.select(ScheduleFilter(agent=agent)), state.plan.summary
@@ -142,6 +148,29 @@ def _keys(state: SiteState) -> dict[str, str]:
         for run, facts in zip(runs, run_groups(state.journal.by_subject[TASK, name], runs), strict=False)
         for fact in facts
     }
+
+
+def _without_bygones(
+    fact: Fact, agent: str, back: int, state: SiteState, runs: Mapping[str, str]
+) -> Event | None:
+    """In place of an outage that is over, or of a pin or a refusal on a task that is closed."""
+    name = fact.subject[1]
+    if fact.subject == (AGENT, agent) and fact.time <= back:
+        return Event(id=fact.id, time={"seconds": 1}, tick={})
+    if fact.kind in _CHOOSING and _names(fact, agent) and not _may_be_planned(state, runs.get(fact.id, name)):
+        return Event(id=fact.id, time={"seconds": 1}, task_resumed={"task": name})
+    return None
+
+
+def _may_be_planned(state: SiteState, task: str) -> bool:
+    return task in state.open or task in state.unknown
+
+
+def _last_return(state: SiteState, agent: str) -> int:
+    """When the agent last came back and stayed, in nanoseconds, or -1."""
+    facts = state.journal.standing((AGENT, agent))
+    downs = {fact.time for fact in facts if fact.kind == "went_down"}
+    return max((fact.time for fact in facts if fact.time not in downs), default=-1)
 
 
 def _tasks_worked(state: SiteState, agent: str, runs: Mapping[str, str]) -> set[str]:

@@ -86,6 +86,27 @@ def test_training_and_solving_give_the_same_as_without_ray(cluster, tmp_path):
     assert written("there", "--ray", cluster.address) == (here := written("here")) and len(here) == 2
 
 
+@pytest.mark.parametrize(
+    ("variables", "outcome"),
+    [
+        ({}, "needs RAY_AUTH_MODE=token and RAY_USE_TLS=1"),
+        ({"RAY_AUTH_MODE": "token"}, "needs RAY_USE_TLS=1"),
+        ({"RAY_USE_TLS": "1"}, "needs RAY_AUTH_MODE=token,"),
+        ({"RAY_AUTH_MODE": "token", "RAY_USE_TLS": "1"}, "Cannot join"),
+        ({"RAY_AUTH_MODE": "token", joining.ENCRYPTED_VARIABLE: "1"}, "Cannot join"),
+    ],
+)
+def test_a_cluster_beyond_loopback_needs_a_token_and_encryption(monkeypatch, variables, outcome):
+    def refuse(*arguments):
+        raise ConnectionRefusedError
+
+    monkeypatch.setattr(joining.socket, "create_connection", refuse)
+    for name in ("RAY_AUTH_MODE", "RAY_USE_TLS", joining.ENCRYPTED_VARIABLE):
+        monkeypatch.setenv(name, variables.get(name, ""))
+    with pytest.raises((InputError, WorkerError), match=outcome):
+        joining.connect("head:6380")
+
+
 def test_only_a_running_cluster_is_joined():
     with pytest.raises(InputError, match="is not the HOST:PORT"):
         joining.connect("local")

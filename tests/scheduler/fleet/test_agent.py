@@ -17,7 +17,7 @@ from tests.support.events import at
 
 TEAM = [
     robot("r1", "carry", certificates=[{"skill": "weld", "start_time": 0, "end_time": 30}]),
-    robot("r2", "carry"),
+    robot("r2", "carry", absences=[(60, 90)]),
     human("nurse", "care"),
 ]
 SITE = Site(id="cell", definition=problem(TEAM, locations=[{"id": "dock"}]))
@@ -30,6 +30,7 @@ class Service:
 
     def __init__(self):
         self.schedule, self.outcome, self.taken = GetScheduleResponse(), "APPLIED", []
+        self.ids = set()
 
     def get_site(self, site):
         return SITE
@@ -38,8 +39,10 @@ class Service:
         return self.schedule
 
     def report_events(self, site, events):
-        self.taken += [event.WhichOneof("kind") for event in events if self.outcome == "APPLIED"]
-        results = [{"outcome": self.outcome}] * len(events)
+        results = [{"outcome": "DUPLICATE" if event.id in self.ids else self.outcome} for event in events]
+        new = [event for event in events if self.outcome == "APPLIED" and event.id not in self.ids]
+        self.taken += [event.WhichOneof("kind") for event in new]
+        self.ids |= {event.id for event in new}
         return ReportEventsResponse(results=results, revision=self.schedule.summary.revision + 1)
 
 
@@ -123,6 +126,14 @@ def test_the_rules_hold_against_the_policy_and_the_service_alike(r1, is_connecte
         r1.is_told(planned("A", 0, "r1"), planned("Z", 9, "r2"))
     assert r1.claimed(1, offered) == ([("A", "r1")] if is_taken else [])
     assert r1.ready_for == ("A" if is_taken else None)
+
+
+@pytest.mark.parametrize(
+    ("minute", "pausable", "is_taken"),
+    [(49, False, True), (55, False, False), (55, True, True), (70, True, False), (90, False, True)],
+)
+def test_without_the_service_nobody_is_given_work_in_their_time_off(r1, minute, pausable, is_taken):
+    assert bool(r1.claimed(minute, job("A", 10, "r1", "r2", pausable=pausable))) == is_taken
 
 
 def test_a_crew_is_claimed_only_when_all_stand_ready_each_in_a_seat_of_its_own(r1):

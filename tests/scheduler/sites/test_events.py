@@ -144,7 +144,7 @@ def test_erasure_leaves_no_trace_that_a_repeat_could_bring_back():
     assert set(outcomes(local, *events)) == {"DUPLICATE"}
     left = privacy.export(local.state, "Ann", 0)
     assert (left.events, left.proficiencies, left.tasks) == ([], [], [])
-    assert snapshots.dump(local.state).count(b"Ann") == 1  # Her entry among the agents.
+    assert snapshots.dump(local.state).count(b"Ann") == 2  # Among the agents, and those not learnt from.
     assert local.state.estimator.pairs() == [("Bob", "fit")]
     assert local.plan(at(0)).tasks.keys() == {"P"}
 

@@ -84,7 +84,7 @@ class Agent:
                 _log.warning("Working with peers alone. The service: %s", uplink.trouble)
         if is_up:
             self._fallback = None
-            return self._follower.intend(sensed, rules)
+            return self._follower.intend(sensed, rules._replace(is_planned=True))
         self._fallback = self._fallback or Fallback(self._kit.network, self._floor, TICK / self._kit.tick)
         intent, message = self._fallback.intend(sensed, notes, rules)
         if message:

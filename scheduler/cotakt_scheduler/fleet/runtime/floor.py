@@ -5,11 +5,12 @@ import json
 
 import numpy as np
 
-from cotakt.v1 import Agent, Problem
+from cotakt.v1 import Agent, Problem, Site
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.fleet.notes import MOST_PLACES
 from cotakt_models.fleet.percepts import KINDS, Briefing
 from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.sites import floor
 from cotakt_sim.fleet.scenarios import CARRIER, PERSON, SPEEDS, Radio, spread_posts
 
 
@@ -34,6 +35,7 @@ class Floor:
             raise InputError([Fault("SITE", f"must have 1 to {MOST_PLACES:,} locations for robots to go to")])
         self.me, self.number = self.agents[agent], list(self.agents).index(agent)
         self.places = [each.id for each in self._locations]
+        self.times_off = floor.Floor(Site(definition=definition)).times_off
         self.kinds = {name: kind_of(each) for name, each in self.agents.items()}
 
     def fingerprint(self) -> bytes:

@@ -1,8 +1,9 @@
 """What an agent keeps on disk, so that a restart in an outage loses nothing."""
 
+import contextlib
 import sqlite3
 import threading
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,12 +14,15 @@ from cotakt_scheduler.formats.files import refusal
 
 Kept = TypeVar("Kept", bound=Message)
 LAYOUT = 1
+KEPT_SECONDS = 7 * 86_400
 _SCHEMA = f"""
     PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS outbox (id TEXT PRIMARY KEY, event BLOB);
+    CREATE TABLE IF NOT EXISTS reported (id TEXT PRIMARY KEY, task TEXT, time INTEGER, event BLOB);
+    CREATE INDEX IF NOT EXISTS reported_by_time ON reported (time);
     CREATE TABLE IF NOT EXISTS closed (mark BLOB PRIMARY KEY, time REAL);
     CREATE TABLE IF NOT EXISTS kept (name TEXT PRIMARY KEY, message BLOB);
     PRAGMA user_version = {LAYOUT};
@@ -26,11 +30,17 @@ _SCHEMA = f"""
 """
 
 
+def task_of(report: Event) -> str:
+    return str(getattr(report, str(report.WhichOneof("kind"))).task)
+
+
 class Journal:
     """Safe to share between threads. A second process is refused."""
 
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
+        with contextlib.suppress(FileExistsError):
+            path.touch(mode=0o600, exist_ok=False)  # It holds people's shifts and work.
         self._lock = threading.Lock()
         try:
             self._database = sqlite3.connect(path, timeout=0, check_same_thread=False)
@@ -50,8 +60,19 @@ class Journal:
     def unsent(self) -> list[Event]:
         return [Event.FromString(data) for (data,) in self._read("SELECT event FROM outbox ORDER BY rowid")]
 
-    def sent(self, events: Iterable[Event]) -> None:
-        self._write("DELETE FROM outbox WHERE id = ?", [(event.id,) for event in events])
+    def sent(self, events: Sequence[Event]) -> None:
+        """They are kept for a week, in case the site is restored from a backup that lacks them."""
+        rows = [(each.id, task_of(each), each.time.seconds, each.SerializeToString()) for each in events]
+        with self._lock, self._database:
+            self._database.executemany("INSERT OR IGNORE INTO reported VALUES (?, ?, ?, ?)", rows)
+            self._database.executemany("DELETE FROM outbox WHERE id = ?", [row[:1] for row in rows])
+            newest = max((each.time.seconds for each in events), default=0)
+            self._database.execute("DELETE FROM reported WHERE time < ?", (newest - KEPT_SECONDS,))
+
+    def reported(self, tasks: Container[str], since: int) -> list[Event]:
+        """The reports about these tasks that the site has taken, oldest first."""
+        rows = self._read("SELECT task, event FROM reported WHERE time >= ? ORDER BY rowid", since)
+        return [Event.FromString(data) for task, data in rows if task in tasks]
 
     def closed(self, since: float) -> dict[bytes, float]:
         self._write("DELETE FROM closed WHERE time < ?", [(since,)])

@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterable, Sequence
 
 from cotakt.v1 import GetScheduleResponse, Link, PlannedTask, TaskOverride
-from cotakt_scheduler.fleet.runtime.journal import Journal
+from cotakt_scheduler.fleet.runtime.journal import KEPT_SECONDS, Journal
 
 MARK_BYTES = 12
-_KEPT_SECONDS, _DAY = 7 * 86_400, 86_400
+_DAY = 86_400
 
 
 def mark(task: str) -> bytes:
@@ -73,4 +73,4 @@ class Knowledge:
         self.planned: dict[str, PlannedTask] = {task.assignment.task: task for task in tasks}
 
     def _forget_old(self, now: float) -> None:
-        self._closed, self._tidied_at = self._journal.closed(since=now - _KEPT_SECONDS), now
+        self._closed, self._tidied_at = self._journal.closed(since=now - KEPT_SECONDS), now

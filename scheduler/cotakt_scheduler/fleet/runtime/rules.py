@@ -33,6 +33,7 @@ class Rules(NamedTuple):
     floor: Floor
     knowledge: Knowledge
     now: float
+    is_planned: bool = False  # The service's schedule then says what fits into a shift.
 
     def is_due(self, job: Job) -> bool:
         """Whether anybody may start it."""
@@ -71,9 +72,13 @@ class Rules(NamedTuple):
         return crew if fits[chosen].all() and required <= set(crew) else None
 
     def _fits(self, agent: Agent, role: Role, task: Task, mode: Mode) -> bool:
+        end = self.now + standard_seconds(task, mode) * agent.duration_factors.get(task.type, 1)
+        if not self.is_planned and self.floor.times_off(
+            [agent.id], self.now, self.now + 1 if task.pausable else end
+        ):
+            return False
         if role.HasField("agent"):
             return role.agent == agent.id
-        end = self.now + standard_seconds(task, mode) * agent.duration_factors.get(task.type, 1)
         return role.skill in agent.skills or _is_certified(agent, role.skill, self.now, end)
 
 

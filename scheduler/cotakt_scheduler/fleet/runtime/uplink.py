@@ -8,11 +8,12 @@ from typing import NamedTuple
 import grpc
 
 from cotakt.client import Client, InvalidRequestError
-from cotakt.v1 import Event, EventResult, GetScheduleResponse, ScheduleFilter, Site
-from cotakt_scheduler.fleet.runtime.journal import Journal
+from cotakt.v1 import Event, EventResult, GetScheduleResponse, PlannedTask, ScheduleFilter, Site
+from cotakt_scheduler.fleet.runtime.journal import Journal, task_of
 
 _log = logging.getLogger("cotakt")
 _NO_TASKS = ScheduleFilter(end_time={"seconds": 1})
+_STARTED = PlannedTask.RUNNING, PlannedTask.PAUSED
 _REFUSAL_PAUSE = 60.0  # Seconds before an invalid report is sent again.
 
 
@@ -57,6 +58,7 @@ class Uplink:
         summary = self._client.get_schedule(self._site, filter=_NO_TASKS).summary
         if (summary.version, summary.checksum) != self._seen:
             site, schedule = self._client.get_site(self._site), self._client.get_schedule(self._site)
+            self._report_again(site, schedule)
             self.news = News(site, schedule)
             self._seen = schedule.summary.version, schedule.summary.checksum
         self._answered_at, self.trouble = time.monotonic(), "no answer"
@@ -77,6 +79,24 @@ class Uplink:
             taken.append(event)
         self._revision = answer.revision
         self._journal.sent(taken)
+
+    def _report_again(self, site: Site, schedule: GetScheduleResponse) -> None:
+        """Repeat the reports that a schedule does not show, since a restore may have lost them.
+
+        Those from before the site was created were for another of its name. Those that it has forgotten were
+        for earlier tasks of the same ids.
+        """
+        states = {task.assignment.task: task.state for task in schedule.tasks}
+        events = self._journal.reported(states, max(site.create_time.seconds, site.horizon_time.seconds + 1))
+        shown = {
+            task_of(each): each.HasField("task_started") and states[task_of(each)] in _STARTED
+            for each in events
+        }
+        if events := [each for each in events if not shown[task_of(each)]]:
+            answer = self._client.report_events(self._site, events)
+            if lost := sum(result.outcome == EventResult.APPLIED for result in answer.results):
+                _log.warning("The site had lost %d reports, and has taken them again.", lost)
+                self._revision = answer.revision
 
     def _keep(self, event: Event, cause: str, now: float) -> None:
         if event.id not in self._refused_at:
