@@ -12,7 +12,7 @@ from cotakt_scheduler.explaining.situation import Situation, counted, crew_of, r
 
 def why_start(situation: Situation, name: str) -> Explanation:
     situation.task(name, "question.why_start")
-    if not (work := situation.works.get(name)):
+    if not (work := situation.works.get(name)) or name in _without_end(situation, Rule.RULE_PROGRESS):
         return Explanation(sentence=situation.why_unplaced(name))
     chain = _chain(situation, work)
     opening = "" if work.started else f"{name} starts at {situation.time(work.start)}. "
@@ -23,7 +23,8 @@ def why_late(situation: Situation, job: str) -> Explanation:
     tasks = situation.tasks.values()
     if not (names := [task.id for task in tasks if (task.job or task.id) == job]):
         raise unknown("job", job, {task.job or task.id for task in tasks}, "question.why_late")
-    if missing := [name for name in names if name not in situation.works]:
+    endless = _without_end(situation)
+    if missing := [name for name in names if name in endless or name not in situation.works]:
         return Explanation(sentence=f"{job} cannot be finished. {situation.why_unplaced(missing[0])}")
     work = max((situation.works[name] for name in names), key=lambda each: (_lateness(each), each.end))
     chain, late, due = _chain(situation, work), _lateness(work), _due(work)
@@ -33,6 +34,12 @@ def why_late(situation: Situation, job: str) -> Explanation:
     verdict = f"is {roughly(late)} late" if late > 0 else f"is on time, with {roughly(late)} to spare"
     sentence = f"{job} {verdict}: {ends}, and is due at {situation.time(due)}. {_in_brief(chain)}"
     return Explanation(sentence=sentence, chain=chain, lateness={"seconds": late} if late > 0 else None)
+
+
+def _without_end(situation: Situation, *also: Rule) -> set[str]:
+    """The started tasks whose times a site has only as stand-ins."""
+    named = (each.tasks for each in situation.violations if each.rule in (Rule.RULE_PLACEMENT, *also))
+    return {tasks[0] for tasks in named if tasks} & situation.facts.started.keys()
 
 
 def _due(work: Work) -> int:

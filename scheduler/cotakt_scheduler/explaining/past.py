@@ -4,7 +4,7 @@ import copy
 import math
 from itertools import islice
 
-from cotakt.v1 import Event, PlannedTask, Problem, ScheduleSummary, Task
+from cotakt.v1 import Event, PlannedTask, Problem, Rule, ScheduleSummary, Task, Violation
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.explaining.live import situation_in
@@ -12,6 +12,7 @@ from cotakt_scheduler.explaining.situation import Situation
 from cotakt_scheduler.sites.drafting import Draft, draft
 from cotakt_scheduler.sites.journal import AGENT, EVENT, RESOURCE, Fact
 from cotakt_scheduler.sites.plans import Plan, is_placed
+from cotakt_scheduler.sites.stalling import NEVER
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.tasks import Stage, TaskState
 
@@ -40,13 +41,26 @@ def situation_of(state: SiteState, plan: Plan, since: Plan | None = None) -> Sit
     if since:
         _add_finished(problem, then, since)
         _add_outages(problem, then, since.summary.plan_time.seconds)
-    return situation_in(drafted, plan)
+    for task in problem.tasks if drafted.stalled else ():
+        if task.id in drafted.stalled and task.id in plan.tasks:
+            task.progress.end_time.seconds = NEVER
+    situation = situation_in(drafted, plan)
+    situation.violations += [
+        Violation(
+            rule=Rule.RULE_PROGRESS,
+            description=f"{name} was passed over by a later step, and is taken as done.",
+            tasks=[name],
+        )
+        for name in sorted(drafted.passed_over)
+    ]
+    return situation
 
 
 def situation_from(basis: Draft | None, state: SiteState, plan: Plan) -> Situation:
     """The same without `since`, but quicker if the plan is the one just made from that draft."""
     is_own = basis and (basis.previous.version + 1, basis.revision) == (plan.version, state.revision)
-    if basis and is_own and basis.problem.objective == state.floor.definition.objective:
+    is_plain = basis and not basis.stalled and not basis.passed_over
+    if basis and is_own and is_plain and basis.problem.objective == state.floor.definition.objective:
         return situation_in(basis, plan)
     return situation_of(state, plan)
 

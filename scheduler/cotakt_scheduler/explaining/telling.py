@@ -1,12 +1,13 @@
 """Facts and changes in plain words."""
 
-from cotakt.v1 import News
+from cotakt.v1 import News, Rule
 from cotakt_scheduler.checker.facts import Work
 from cotakt_scheduler.checker.seconds import FOREVER, outer_seconds, within, without
 from cotakt_scheduler.checker.wording import listed
 from cotakt_scheduler.explaining.causes import NOTICEABLE, Cause, placed_in
 from cotakt_scheduler.explaining.chains import fixed_by
 from cotakt_scheduler.explaining.situation import Situation, counted, crew_of, roughly, time_worked
+from cotakt_scheduler.sites.stalling import NEVER
 
 
 def fact_in_words(old: Situation, new: Situation, cause: Cause, tasks: list[str], sees_paces: bool) -> str:
@@ -73,6 +74,14 @@ def _away(old: Situation, new: Situation, cause: Cause, first: Work) -> str:
 def _progress(new: Situation, name: str, was: Work | None, now: Work | None, sees_paces: bool) -> str:
     if not now or not now.started:
         return f"{name} was broken off, and has to be planned again."
+    if any(each.rule == Rule.RULE_PLACEMENT and each.tasks[:1] == [name] for each in new.violations):
+        return new.why_unplaced(name)
+    if was and was.end >= NEVER:
+        return (
+            f"{name} has an end again, at {new.time(now.end)}."
+            if now.end > new.facts.now
+            else f"{name} ended."
+        )
     if not was or (now.crew and {*crew_of(was)} != {*crew_of(now)}):
         return f"{name} was taken on by {listed(crew_of(now))}."
     if now.end == was.end:
@@ -93,5 +102,5 @@ def change_in_words(new: Situation, was: Work | None, now: Work | None, name: st
     if {*crew_of(was)} != {*crew_of(now)}:
         return f"goes from {listed(crew_of(was))} to {crew}, at {start}"
     if abs(moved := now.start - was.start) < NOTICEABLE:
-        return f"now ends at {new.time(now.end)}"
+        return f"now ends at {new.time(now.end)}" if now.end < NEVER else "has no end for now"
     return f"starts {roughly(moved)} {'later' if moved > 0 else 'sooner'}, at {start}"

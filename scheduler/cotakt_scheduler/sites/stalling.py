@@ -11,7 +11,7 @@ from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.tasks import TaskState
 
 Stalled = Mapping[str, str]  # By running task that has no end, why.
-_NEVER = 253_402_300_799
+NEVER = 253_402_300_799
 
 
 def block_outages(problem: Problem, state: SiteState, now: int) -> Outages:
@@ -21,10 +21,10 @@ def block_outages(problem: Problem, state: SiteState, now: int) -> Outages:
         return state.outages
     outages, ends = dict(state.outages), {}
     for subject, outage in state.down.items():
-        end = outage.expected_end_time.seconds or _NEVER
+        end = outage.expected_end_time.seconds or NEVER
         ends[subject] = end if end > now else now + math.ceil(2 * state.floor.setting("overrun_grace"))
         *past, (since, _) = outages[subject]
-        outages[subject] = (*past, (since, math.inf if end == _NEVER else ends[subject]))
+        outages[subject] = (*past, (since, math.inf if end == NEVER else ends[subject]))
     _block(problem, now, ends)
     return outages
 
@@ -47,14 +47,14 @@ def stall(problem: Problem, task: TaskState, state: SiteState, now: int) -> str:
     """Keeps other work off all that a stalled task holds. Returns why it has no end."""
     assert task.attempt
     held = task.held_in(task.attempt.stints[-1])
-    blocked = {subject: _NEVER for subject in held if subject[0] == AGENT}
+    blocked = {subject: NEVER for subject in held if subject[0] == AGENT}
     for resource in problem.resources:
         if (RESOURCE, resource.id) in held:
             capacity = resource.capacity if resource.HasField("capacity") else 1
             if (free := capacity - task.mode.resources[resource.id]) > 0:
                 resource.capacity = free
             else:
-                blocked[RESOURCE, resource.id] = _NEVER
+                blocked[RESOURCE, resource.id] = NEVER
     _block(problem, now, blocked)
     down = [subject[1] for subject in held if subject in state.down]
     cause = f"{' and '.join(map(quote, down))} is down" if down else "its crew or a resource is away"
