@@ -1,6 +1,7 @@
 """Real agent processes and a real server on loopback, with the server killed in mid-shift."""
 
 import contextlib
+import os
 import socket
 import subprocess
 import time
@@ -9,6 +10,7 @@ from collections import Counter
 from cotakt.v1 import Event, Link, Site
 from cotakt_scheduler.fleet.runtime.simulated import SimulatedBody
 from cotakt_scheduler.formats import write_problem
+from tests.scheduler.proxies import listening_proxy
 from tests.scheduler.servers import COMMAND, running_server, wait_until
 from tests.support.builder import SECOND, link, problem, robot, skill, task
 
@@ -48,7 +50,7 @@ def free_ports(count):
 
 
 @contextlib.contextmanager
-def running_agents(folder, server):
+def running_agents(folder, server, environment):
     (folder / "key").write_text("0123456789abcdef" * 4)
     addresses, processes = free_ports(len(SKILLS)), []
     common = ["--server", server, "--key", "key", "--simulate", "shift.json", "--state-dir", "robots"]
@@ -57,7 +59,7 @@ def running_agents(folder, server):
         for name, address in zip(SKILLS, addresses, strict=True):
             with (folder / f"{name}.log").open("w") as log:
                 command = [*COMMAND, "agent", "cell", name, "--listen", address, *common]
-                processes.append(subprocess.Popen(command, cwd=folder, stderr=log))
+                processes.append(subprocess.Popen(command, cwd=folder, env=environment, stderr=log))
 
         def all_say(words, times=1):
             logs = [(folder / f"{name}.log").read_text() for name in SKILLS]
@@ -81,7 +83,8 @@ def test_a_fleet_works_through_an_outage_and_the_site_reconciles(tmp_path):
         first = stack.enter_context(running_server(tmp_path, "--workers", 1)).until_serving()
         empty = problem(definition.agents, locations=definition.locations)
         first.client.create_site(Site(id="cell", definition=empty, settings={"improve_time": {}}))
-        all_say = stack.enter_context(running_agents(tmp_path, first.address))
+        proxy = stack.enter_context(listening_proxy())
+        all_say = stack.enter_context(running_agents(tmp_path, first.address, proxy.environment(os.environ)))
         wait_until(lambda: all_say("Following"))
         floor = SimulatedBody(definition, "arm-1", next(tmp_path.glob("robots/floor-*.sqlite3")))
         first.client.report_events("cell", [added(each, definition) for each in definition.tasks])
@@ -103,6 +106,7 @@ def test_a_fleet_works_through_an_outage_and_the_site_reconciles(tmp_path):
         }
         history = floor.history()
 
+    assert not proxy.requests
     names = Counter(each.id for each in definition.tasks)
     for kind in ("task_started", "task_finished"):
         assert Counter(getattr(each, kind).task for each in events.values() if each.HasField(kind)) == names
