@@ -34,7 +34,7 @@ def obstacles(situation: Situation, work: Work, start: int) -> Iterator[Bound]:
     for agent in work.crew if start < end else ():
         if not covers(agent.windows, start, until if work.task.message.pausable else end):
             yield Bound(until, Rule.RULE_AVAILABILITY, agent=agent.id)
-        if _is_too_straining(situation, work, agent, start):
+        if situation.overstrains(agent, work, start):
             yield Bound(until, Rule.RULE_STRAIN, agent=agent.id)
     for agent, skill in _certified_seats(work):
         if not covers(agent.certificates.get(skill, []), start, max(end, until)):
@@ -85,9 +85,8 @@ def _by_links(situation: Situation, work: Work) -> Iterator[Bound]:
 
 
 def _by_agent(situation: Situation, work: Work, agent: AgentFacts) -> Bound:
-    route = situation.routes[agent]
-    place = next(index for index, each in enumerate(route) if each is work)
-    last = route[place - 1] if place else None
+    place = situation.turns[agent][work.task.id]
+    last = situation.routes[agent][place - 1] if place else None
     return Bound(
         ready_for(situation, agent, last, work), Rule.RULE_AGENT, last.task.id if last else "", agent.id
     )
@@ -96,15 +95,9 @@ def _by_agent(situation: Situation, work: Work, agent: AgentFacts) -> Bound:
 def _by_resources(situation: Situation, work: Work, floor: int) -> Iterator[Bound]:
     """For each resource, the last time from `floor` on that it was too full."""
     for name, amount in held_by(work):
-        room = situation.facts.capacities[name] - amount
-        near = [
-            each for each in situation.holders[name] if each[0].end >= floor and each[0].start < work.start
-        ]
-        for holder, _ in near:
-            at = holder.end - 1
-            if at < work.start and sum(held for each, held in near if each.start <= at < each.end) > room:
-                yield Bound(holder.end, Rule.RULE_CAPACITY, holder.task.id, resource=name)
-                break
+        holder = situation.loads[name].last_to_free(situation.facts.capacities[name] - amount, work.start)
+        if holder and holder.end >= floor:
+            yield Bound(holder.end, Rule.RULE_CAPACITY, holder.task.id, resource=name)
 
 
 def _end_from(work: Work, start: int) -> int:
@@ -121,10 +114,3 @@ def _certified_seats(work: Work) -> Iterator[tuple[AgentFacts, str]]:
     return (
         (a, skill) for a, skill in zip(work.crew, skills, strict=False) if skill and skill not in a.skills
     )
-
-
-def _is_too_straining(situation: Situation, work: Work, agent: AgentFacts, start: int) -> bool:
-    if agent.strain_limit is None or not work.mode.strain:
-        return False
-    borne = sum(each.mode.strain for each in situation.straining(agent, start) if each is not work)
-    return borne + work.mode.strain > agent.strain_limit

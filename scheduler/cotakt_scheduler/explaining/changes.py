@@ -15,6 +15,8 @@ from cotakt_scheduler.explaining.telling import change_in_words, fact_in_words
 
 _DETOUR = 2  # A fact counts for a change only if it is at most so many knock-ons further than the nearest.
 _MOST_TRACED = 200  # Past so many facts, the smallest count only at their own tasks.
+# The paths of one answer share this many entries, but none is cut to fewer than the second figure.
+_PATH_ENTRIES, _SHORTEST_CUT = 250_000, 10
 
 
 class _Reach(NamedTuple):
@@ -23,6 +25,7 @@ class _Reach(NamedTuple):
     steps: int
     seconds: int  # By which it upsets the first task on the way.
     previous: str
+    first: str
 
 
 class _Trace(NamedTuple):
@@ -30,6 +33,7 @@ class _Trace(NamedTuple):
 
     direct: dict[str, int]  # The tasks that it bears on itself, and by how many seconds.
     reach: dict[str, _Reach]
+    seconds: int  # The sum of `direct`.
 
 
 def why_changed(old: Situation, new: Situation, outlook: Question.Outlook, sees_paces: bool) -> Explanation:
@@ -43,14 +47,18 @@ def why_changed(old: Situation, new: Situation, outlook: Question.Outlook, sees_
     asked = [name for name in changes if name in upcoming]
     traces = _traces(old, new, knock_ons(old, new, moves, asked))
     unforced = Cause(News.REDEFINED if is_site_redefined(old, new) else News.REPLANNED)
-    options = {name: _sufficient(name, moves[name], traces) or [unforced] for name in asked}
+    ways: defaultdict[str, dict[Cause, _Reach]] = defaultdict(dict)
+    for cause, trace in traces.items():
+        for name, way in trace.reach.items():
+            ways[name][cause] = way
+    options = {name: _sufficient(ways[name], moves[name], traces) or [unforced] for name in asked}
     chosen, told = fewest(list(options.values())), defaultdict(list)
     for name, causes in options.items():
         told[next(cause for cause in causes if cause in chosen)].append(name)
     gentlest = sorted(told, key=lambda cause: (len(told[cause]), sum(moves[name] for name in told[cause])))
+    teller = _Teller(old, new, sees_paces, max(_SHORTEST_CUT, _PATH_ENTRIES // (len(asked) or 1)))
     news = [
-        _news(old, new, cause, told[cause], traces.get(cause, _Trace({}, {})), sees_paces)
-        for cause in gentlest
+        teller.news(cause, told[cause], traces[cause].reach if cause in traces else {}) for cause in gentlest
     ]
     return Explanation(sentence=_in_brief(news), news=news, later_change_count=len(changes) - len(asked))
 
@@ -99,22 +107,21 @@ def _spread(direct: dict[str, int], effects: dict[str, list[str]]) -> _Trace:
     reach: dict[str, _Reach] = {}
     for _, group in groupby(sorted(direct, key=lambda n: -direct[n]), key=lambda n: direct[n] >= NOTICEABLE):
         queue = [name for name in group if name not in reach]
-        reach |= {name: _Reach(0, direct[name], "") for name in queue}
+        reach |= {name: _Reach(0, direct[name], "", name) for name in queue}
         for name in queue:
             for other in effects.get(name, ()):
                 if other not in reach:
-                    reach[other] = _Reach(reach[name].steps + 1, reach[name].seconds, name)
+                    reach[other] = _Reach(reach[name].steps + 1, reach[name].seconds, name, reach[name].first)
                     queue.append(other)
-    return _Trace(direct, reach)
+    return _Trace(direct, reach, sum(direct.values()))
 
 
-def _sufficient(name: str, moved: int, traces: dict[Cause, _Trace]) -> list[Cause]:
+def _sufficient(ways: dict[Cause, _Reach], moved: int, traces: dict[Cause, _Trace]) -> list[Cause]:
     """The facts that would each account for a change, nearest first. A small one yields to a large one."""
-    ways = {cause: trace.reach[name] for cause, trace in traces.items() if name in trace.reach}
     sizes = {cause: min(way.seconds, moved, 60 * NOTICEABLE) for cause, way in ways.items()}
     largest = max(sizes.values(), default=0)
     # A few seconds here and there can add up to a delay, but are no reason for a wholly other plan.
-    if largest < NOTICEABLE and moved > sum(sum(traces[cause].direct.values()) for cause in ways):
+    if largest < NOTICEABLE and moved > sum(traces[cause].seconds for cause in ways):
         return []
     least = max(largest / 2, min(largest, NOTICEABLE))
     large = sorted((c for c in ways if sizes[c] >= least), key=lambda c: (ways[c].steps, -sizes[c]))
@@ -123,39 +130,44 @@ def _sufficient(name: str, moved: int, traces: dict[Cause, _Trace]) -> list[Caus
     return [cause for cause in large if ways[cause].steps <= (nearest and nearest + _DETOUR)]
 
 
-def _news(
-    old: Situation, new: Situation, cause: Cause, names: list[str], trace: _Trace, sees_paces: bool
-) -> News:
-    def needed(name: str) -> int:
-        return min(each.works[name].start for each in (old, new) if name in each.works)
+class _Teller:
+    """Puts facts and their changes into messages."""
 
-    changes = [_change(old, new, name, trace.reach) for name in sorted(names, key=needed)]
-    tasks = list(dict.fromkeys(change.path[0] for change in changes if change.path))
-    if cause.kind == News.ADDED:
-        added = new.facts.tasks.keys() - old.facts.tasks.keys()
-        tasks = sorted(name for name in added if (new.facts.tasks[name].job or name) == cause.topic)
-    return News(
-        sentence=fact_in_words(old, new, cause, tasks, sees_paces),
-        kind=cause.kind,
-        agent=cause.agent if sees_paces or cause.kind != News.PACE else "",
-        resource=cause.resource,
-        tasks=tasks,
-        changes=changes,
-        needed_time={"seconds": needed(changes[0].task)},
-    )
+    def __init__(self, old: Situation, new: Situation, sees_paces: bool, longest_path: int) -> None:
+        self._old, self._new, self._sees_paces, self._longest_path = old, new, sees_paces, longest_path
+        self._added: defaultdict[str, list[str]] = defaultdict(list)
+        for name in sorted(new.tasks.keys() - old.tasks.keys()):
+            self._added[new.tasks[name].job or name].append(name)
 
+    def news(self, cause: Cause, names: list[str], reach: dict[str, _Reach]) -> News:
+        changes = [self._change(name, reach) for name in sorted(names, key=self._needed)]
+        tasks = list(dict.fromkeys(change.path[0] for change in changes if change.path))
+        if cause.kind == News.ADDED:
+            tasks = self._added[cause.topic]
+        return News(
+            sentence=fact_in_words(self._old, self._new, cause, tasks, self._sees_paces),
+            kind=cause.kind,
+            agent=cause.agent if self._sees_paces or cause.kind != News.PACE else "",
+            resource=cause.resource,
+            tasks=tasks,
+            changes=changes,
+            needed_time={"seconds": self._needed(changes[0].task)},
+        )
 
-def _change(old: Situation, new: Situation, name: str, reach: dict[str, _Reach]) -> TaskChange:
-    path = [name] if name in reach else []
-    while path and reach[path[-1]].steps:
-        path.append(reach[path[-1]].previous)
-    return TaskChange(
-        sentence=f"{name} {change_in_words(new, old.works.get(name), new.works.get(name), name)}.",
-        task=name,
-        before=old.assignments.get(name),
-        after=new.assignments.get(name),
-        path=reversed(path),
-    )
+    def _needed(self, name: str) -> int:
+        return min(each.works[name].start for each in (self._old, self._new) if name in each.works)
+
+    def _change(self, name: str, reach: dict[str, _Reach]) -> TaskChange:
+        old, new, path = self._old, self._new, [name] if name in reach else []
+        while path and (way := reach[path[-1]]).steps:
+            path.append(way.previous if len(path) + 1 < self._longest_path else way.first)
+        return TaskChange(
+            sentence=f"{name} {change_in_words(new, old.works.get(name), new.works.get(name), name)}.",
+            task=name,
+            before=old.assignments.get(name),
+            after=new.assignments.get(name),
+            path=reversed(path),
+        )
 
 
 def _in_brief(news: list[News]) -> str:

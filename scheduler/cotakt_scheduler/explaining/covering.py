@@ -1,5 +1,6 @@
 """The fewest facts that leave no change without one."""
 
+from collections import defaultdict
 from itertools import combinations
 
 from cotakt_scheduler.explaining.causes import Cause
@@ -11,9 +12,11 @@ def fewest(options: list[list[Cause]]) -> set[Cause]:
     """A smallest set with a member of each list. Among many candidates, one with none to spare."""
     chosen = {causes[0] for causes in options if len(causes) == 1}
     left = [set(causes) for causes in options if chosen.isdisjoint(causes)]
-    candidates = sorted(
-        set[Cause]().union(*left), key=lambda cause: (sum(cause in each for each in left), cause)
-    )
+    covers: defaultdict[Cause, list[set[Cause]]] = defaultdict(list)
+    for causes in left:
+        for cause in causes:
+            covers[cause].append(causes)
+    candidates = sorted(covers, key=lambda cause: (len(covers[cause]), cause))
     if len(candidates) <= _MOST_FOR_EXACT:
         distinct = set(map(frozenset, left))
         sets = (
@@ -22,6 +25,6 @@ def fewest(options: list[list[Cause]]) -> set[Cause]:
         return chosen | next(each for each in sets if all(each & causes for causes in distinct))
     kept = set(candidates)
     for cause in candidates:
-        if all(len(causes & kept) > 1 for causes in left if cause in causes):
+        if all(len(causes & kept) > 1 for causes in covers[cause]):
             kept.remove(cause)
     return chosen | kept

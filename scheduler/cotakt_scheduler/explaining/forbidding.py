@@ -4,27 +4,27 @@ No sentence here gives a task's length, since that would give away a pace.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from itertools import takewhile
 
 from cotakt.v1 import Link, Question, Rule, Violation
-from cotakt_scheduler.checker.facts import AgentFacts, ModeFacts, TaskFacts
-from cotakt_scheduler.checker.seconds import FOREVER, Window, merged, nearest, within, without
+from cotakt_scheduler.checker.facts import ModeFacts
+from cotakt_scheduler.checker.seconds import FOREVER, Window, merged, within, without
 from cotakt_scheduler.checker.wording import listed
 from cotakt_scheduler.explaining.bounds import Bound
 from cotakt_scheduler.explaining.chains import fixed_by
-from cotakt_scheduler.explaining.seats import can_seat, fits, modes_of, qualified, seats_of
-from cotakt_scheduler.explaining.situation import Situation, crew_of
+from cotakt_scheduler.explaining.earliest import Earliest
+from cotakt_scheduler.explaining.seats import can_seat, fits, modes_of, seats_of
+from cotakt_scheduler.explaining.situation import crew_of
 
-_DEEPEST = 100  # Links that are followed back. Stopping early only weakens the bound.
 
-
-def forbidding(situation: Situation, idea: Question.Idea) -> list[Violation]:
+def forbidding(earliest: Earliest, idea: Question.Idea) -> list[Violation]:
     """Empty if no rule is known to forbid it. Otherwise one for each mode that its agents could work in."""
-    return _Attempt(situation, idea).violations()
+    return _Attempt(earliest, idea).violations()
 
 
 class _Attempt:
-    def __init__(self, situation: Situation, idea: Question.Idea) -> None:
+    def __init__(self, earliest: Earliest, idea: Question.Idea) -> None:
+        self._earliest, situation = earliest, earliest.situation
         self._situation, self._facts, self._idea = situation, situation.facts, idea
         self._task, self._name = situation.facts.tasks[idea.task], idea.task
         self._asked = [self._facts.agents[name] for name in idea.agents]
@@ -32,7 +32,6 @@ class _Attempt:
             dict.fromkeys([*self._asked, *map(self._facts.agents.__getitem__, self._task.pinned_agents)])
         )
         self._start = idea.start_time.seconds if idea.HasField("start_time") else self._task.pinned_start
-        self._ready = cache(self._find_ready)
 
     def violations(self) -> list[Violation]:
         modes = [mode for mode in modes_of(self._task) if can_seat(self._crew, seats_of(mode))]
@@ -65,7 +64,7 @@ class _Attempt:
             )
 
     def _in_mode(self, mode: ModeFacts) -> Iterator[Violation]:
-        length = self._shortest(self._task, mode, self._crew)
+        length = self._earliest.length(self._task, mode, self._crew)
         yield from self._linked_crews(mode)
         for agent in self._crew if length else ():
             if agent.strain_limit is not None and mode.strain > agent.strain_limit:
@@ -85,14 +84,13 @@ class _Attempt:
                 yield self._broken(Rule.RULE_LINKED_CREWS, cause, shared, other=other.id)
             if crews == Link.SAME and len(names) == mode.seat_count:
                 is_full = work or all(each.seat_count == len(certain) for each in modes_of(other))
-                if names.isdisjoint(
-                    certain if is_full else [a.id for a in qualified(self._situation, other)]
-                ):
+                able = {*certain} if is_full else self._earliest.qualified(other)
+                if able.isdisjoint(names):
                     cause = f"{self._name} needs someone from the crew of {other.id}"
                     yield self._broken(Rule.RULE_LINKED_CREWS, cause, other=other.id)
 
     def _in_time(self, mode: ModeFacts, length: int) -> Iterator[Violation]:
-        bounds = [self._ready(self._name, 0), *self._work_in_hand(length)]
+        bounds = [self._earliest.start(self._name), *self._work_in_hand(length)]
         ready, work = max(bounds, key=lambda bound: bound.until), self._situation.works.get(self._name)
         latest = work.start - 1 if self._idea.sooner and work else FOREVER
         first, last = (ready.until, latest) if self._start is None else (self._start, self._start)
@@ -112,10 +110,9 @@ class _Attempt:
             yield self._broken(Rule.RULE_DEADLINE, cause)
 
     def _work_in_hand(self, length: int) -> Iterator[Bound]:
-        for work in self._facts.started.values() if length else ():
-            for agent in work.crew if work.start < work.end else ():
-                if agent in self._crew:
-                    yield Bound(work.end, Rule.RULE_AGENT, work.task.id, agent.id)
+        for agent in self._crew if length else ():
+            for work in takewhile(lambda work: work.started, self._situation.routes[agent]):
+                yield Bound(work.end, Rule.RULE_AGENT, work.task.id, agent.id)
 
     def _calendars(self, mode: ModeFacts) -> Iterator[tuple[Rule, str, list[Window]]]:
         for agent in self._crew:
@@ -130,33 +127,6 @@ class _Attempt:
         for name, amount in mode.resources:
             if amount and name in self._facts.downtime:
                 yield Rule.RULE_DOWNTIME, name, without([(-FOREVER, FOREVER)], self._facts.downtime[name])
-
-    def _find_ready(self, name: str, depth: int) -> Bound:
-        """Its start, were everything before it done at once and as fast as anyone can."""
-        task = self._facts.tasks[name]
-        bounds = [Bound(max(task.release, (depth and task.pinned_start) or task.release), Rule.RULE_RELEASE)]
-        for before, after, kind, shortest, _, _ in self._situation.links[name] if depth < _DEEPEST else ():
-            if after != name or kind == Link.UNORDERED:
-                continue
-            if work := self._facts.started.get(before):
-                start, end = work.start, work.end
-            else:
-                first, start = self._facts.tasks[before], self._ready(before, depth + 1).until
-                end = start + min(self._shortest(first, mode, []) for mode in modes_of(first))
-            bounds.append(
-                Bound((start if kind == Link.START_TO_START else end) + shortest, Rule.RULE_MIN_GAP, before)
-            )
-        return max(bounds, key=lambda bound: bound.until)
-
-    def _shortest(self, task: TaskFacts, mode: ModeFacts, crew: Sequence[AgentFacts]) -> int:
-        agents = self._facts.agents.values()
-        quickest = [
-            min((task.time_needed(mode, [agent]) for agent in agents if fits(agent, seat)), default=0.0)
-            for seat in set(seats_of(mode))
-        ]
-        return nearest(
-            max([*quickest, *(task.time_needed(mode, [a]) for a in crew)], default=mode.standard_time)
-        )
 
     def _too_soon(self, bound: Bound) -> Violation:
         name, when = self._name, self._situation.time(bound.until)

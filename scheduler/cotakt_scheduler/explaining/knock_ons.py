@@ -36,16 +36,30 @@ def in_the_way(here: Situation, there: Situation, name: str) -> Iterator[str]:
     for agent in [here.facts.agents.get(each) for each in crew_of(place) if place.is_visit]:
         if agent:
             yield from _on_agent(here, there, place, agent)
-            yield from _straining(here, place, agent)
+            if here.overstrains(agent, place, place.start):
+                yield from (other for other in here.straining(agent, place.start) if other != name)
     yield from _on_resources(here, place)
     yield from _linked(here, there, place)
 
 
+class _Others:
+    """A route without one of its tasks, and with no copy made."""
+
+    def __init__(self, route: list[Work], skipped: int | None) -> None:
+        self._route, self._skipped = route, len(route) if skipped is None else skipped
+
+    def __len__(self) -> int:
+        return len(self._route) - (self._skipped < len(self._route))
+
+    def __getitem__(self, index: int) -> Work:
+        return self._route[index + (index >= self._skipped)]
+
+
 def _on_agent(here: Situation, there: Situation, place: Work, agent: AgentFacts) -> Iterator[str]:
-    route = [work for work in here.routes[agent] if work.task.id != place.task.id]
+    route = _Others(here.routes[agent], here.turns[agent].get(place.task.id))
     first = bisect_right(route, place.start, key=lambda work: work.end)
     last = bisect_left(route, place.end, key=lambda work: work.start)
-    yield from (work.task.id for work in route[first:last])
+    yield from (work.task.id for work in map(route.__getitem__, range(first, last)))
     if not place.task.location or place.task.location in here.places:
         if first and ready_for(here, agent, before := route[first - 1], place) > place.start:
             yield before.task.id
@@ -59,29 +73,10 @@ def _on_agent(here: Situation, there: Situation, place: Work, agent: AgentFacts)
             yield ahead.task.id
 
 
-def _straining(here: Situation, place: Work, agent: AgentFacts) -> Iterator[str]:
-    others = [work for work in here.straining(agent, place.start) if work.task.id != place.task.id]
-    borne = sum(work.mode.strain for work in others)
-    if (
-        place.mode.strain
-        and agent.strain_limit is not None
-        and borne + place.mode.strain > agent.strain_limit
-    ):
-        yield from (work.task.id for work in others)
-
-
 def _on_resources(here: Situation, place: Work) -> Iterator[str]:
     for name, amount in held_by(place):
-        room = here.facts.capacities.get(name, 0) - amount
-        near = [
-            (work, held)
-            for work, held in here.holders.get(name, ())
-            if work.start < place.end and place.start < work.end and work.task.id != place.task.id
-        ]
-        for at in sorted({max(work.start, place.start) for work, _ in near}):
-            holders = [(work, held) for work, held in near if work.start <= at < work.end]
-            if sum(held for _, held in holders) > room:
-                yield from (work.task.id for work, _ in holders)
+        if load := here.loads.get(name):
+            yield from load.crowding(here.facts.capacities[name] - amount, place)
 
 
 def _linked(here: Situation, there: Situation, place: Work) -> Iterator[str]:

@@ -17,6 +17,7 @@ from cotakt_scheduler.checker.facts import AgentFacts, Facts, LinkFacts, TaskFac
 from cotakt_scheduler.checker.seconds import Window, within
 from cotakt_scheduler.checker.wording import length
 from cotakt_scheduler.explaining.lazy import Lazy
+from cotakt_scheduler.explaining.loads import Load
 
 _LAST_SHOWN = 253_370_764_800  # The year 9999.
 
@@ -68,8 +69,17 @@ class Situation:
         return Lazy({*self.facts.agents.values()}, route)
 
     @cached_property
-    def holders(self) -> Mapping[str, list[tuple[Work, int]]]:
-        """By resource, the work that holds it and how much, the last to end first."""
+    def turns(self) -> Mapping[AgentFacts, dict[str, int]]:
+        """The place of each task in each agent's route."""
+        routes = self.routes
+        return Lazy(
+            {*self.facts.agents.values()},
+            lambda agent: {work.task.id: turn for turn, work in enumerate(routes[agent])},
+        )
+
+    @cached_property
+    def loads(self) -> Mapping[str, Load]:
+        """By resource."""
         works, names = self.works, defaultdict(list)
         for name, task in self.tasks.items():
             place = task.progress if name in self.facts.started else self.assignments.get(name)
@@ -77,10 +87,11 @@ class Situation:
             for resource in modes[place.mode].resources if place and place.mode < len(modes) else ():
                 names[resource].append(name)
 
-        def holding(resource: str) -> list[tuple[Work, int]]:
+        def holding(resource: str) -> Load:
             own = [work for name in names[resource] if (work := works.get(name))]
-            held = [(work, amount) for work in own for each, amount in held_by(work) if each == resource]
-            return sorted(held, key=lambda each: -each[0].end)
+            return Load(
+                [(work, amount) for work in own for each, amount in held_by(work) if each == resource]
+            )
 
         return Lazy(self.facts.capacities, holding)
 
@@ -97,12 +108,30 @@ class Situation:
     def places(self) -> set[str]:
         return {place.id for place in self.problem.locations}
 
-    def straining(self, agent: AgentFacts, at: int) -> list[Work]:
-        """The work that counts towards the agent's strain limit in the shift of a start."""
-        if agent.strain_limit is None:
-            return []
-        shift = bisect_right(starts := agent.shift_starts, at)
-        return [w for w in self.routes[agent] if w.strain and bisect_right(starts, w.start) == shift]
+    def overstrains(self, agent: AgentFacts, work: Work, at: int) -> bool:
+        """Whether the work, started then, takes the agent past their limit with the shift's other work."""
+        if agent.strain_limit is None or not work.mode.strain:
+            return False
+        strains, total = self._strains[agent].get(bisect_right(agent.shift_starts, at), ({}, 0))
+        return total - strains.get(work.task.id, 0) + work.mode.strain > agent.strain_limit
+
+    def straining(self, agent: AgentFacts, at: int) -> list[str]:
+        """The tasks that count towards the agent's strain limit in the shift of a start."""
+        return [*self._strains[agent].get(bisect_right(agent.shift_starts, at), ({}, 0))[0]]
+
+    @cached_property
+    def _strains(self) -> Mapping[AgentFacts, dict[int, tuple[dict[str, int], int]]]:
+        """By agent and shift: each task's strain, and the sum."""
+        routes = self.routes
+
+        def by_shift(agent: AgentFacts) -> dict[int, tuple[dict[str, int], int]]:
+            shifts = defaultdict[int, dict[str, int]](dict)
+            for work in routes[agent]:
+                if work.strain:
+                    shifts[bisect_right(agent.shift_starts, work.start)][work.task.id] = work.strain
+            return {shift: (strains, sum(strains.values())) for shift, strains in shifts.items()}
+
+        return Lazy({*self.facts.agents.values()}, by_shift)
 
     def task(self, name: str, path: str) -> TaskFacts:
         """Raises InputError."""

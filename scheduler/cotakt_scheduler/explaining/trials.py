@@ -5,6 +5,7 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler.checker.facts import AgentFacts, Work
 from cotakt_scheduler.checker.wording import listed
 from cotakt_scheduler.explaining.comparing import compare, is_sound
+from cotakt_scheduler.explaining.earliest import Earliest
 from cotakt_scheduler.explaining.forbidding import forbidding
 from cotakt_scheduler.explaining.ideas import check_idea, hurrying, place_with, with_idea
 from cotakt_scheduler.explaining.seats import qualified
@@ -22,7 +23,7 @@ _OUTCOMES = {
 
 def why_not(bench: Workbench, idea: Question.Idea) -> Explanation:
     check_idea(bench.situation, idea)
-    rules = forbidding(bench.freed, idea)
+    rules = forbidding(Earliest(bench.freed), idea)
     trial = _forbidden(idea, rules) if rules else _tried(bench, idea)
     return Explanation(sentence=trial.sentence, trials=[trial])
 
@@ -36,9 +37,9 @@ def why_agent(bench: Workbench, name: str) -> Explanation:
         return Explanation(sentence=f"{name} was started by {listed(crew_of(work))}, and stays as it is.")
     rivals = [agent for agent in qualified(situation, task) if agent not in work.crew]
     rivals.sort(key=lambda agent: _busy_during(situation, agent, work))
-    barred, tried = list[Trial](), list[Trial]()
+    barred, tried, earliest = list[Trial](), list[Trial](), Earliest(situation)
     for idea in (Question.Idea(task=name, agents=[rival.id]) for rival in rivals):
-        if rules := forbidding(situation, idea):
+        if rules := forbidding(earliest, idea):
             barred.append(_forbidden(idea, rules))
         elif len(tried) < MOST_RIVALS:
             tried.append(_tried(bench, idea))
