@@ -38,6 +38,7 @@ TASK = record(
     deadline=TIME,
     latest_start=TIME,  # The pinned start, or NEVER.
     previous_start=TIME,  # NEVER if it had no previous assignment.
+    arrival=REAL,  # Its exact release time, even if that is past. NEVER if it has none.
     due=REAL,
     weight=REAL,
     learning=REAL,  # The most that any agent would gain from it.
@@ -55,6 +56,7 @@ TASK = record(
     previous_from=INDEX,  # In `named_agents`; an agent that has left is NONE.
     previous_to=INDEX,
     previous_mode=INDEX,  # NONE if it had no previous assignment, or that mode is gone.
+    in_job=FLAG,  # It names its job.
     pausable=FLAG,
     # Started work has one mode, which lasts its real length and seats its real crew. No calendar
     # applies, and its crew's time is not held: their `ready`, `location` and `last_type` say it all.

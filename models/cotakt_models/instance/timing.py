@@ -87,19 +87,25 @@ def changeover(instance: Instance, agent: int, from_type: int, to_type: int) -> 
 
 
 @rule
-def open_window(instance: Instance, calendar: int, time: int) -> tuple[int, int]:
-    """The calendar's first window that ends after `time`, or (NEVER, NEVER)."""
-    first, last = instance.calendars[calendar].windows_from, instance.calendars[calendar].windows_to
-    end = last
+def window_after(instance: Instance, calendar: int, time: int) -> int:
+    """The row of the calendar's first window that ends after `time`, or the end of its rows."""
+    first, end = int(instance.calendars[calendar].windows_from), int(instance.calendars[calendar].windows_to)
     while first < end:
         middle = (first + end) >> 1
         if instance.windows[middle].end <= time:
             first = middle + 1
         else:
             end = middle
-    if first == last:
+    return first
+
+
+@rule
+def open_window(instance: Instance, calendar: int, time: int) -> tuple[int, int]:
+    """The calendar's first window that ends after `time`, or (NEVER, NEVER)."""
+    row = window_after(instance, calendar, time)
+    if row == instance.calendars[calendar].windows_to:
         return NEVER, NEVER
-    return instance.windows[first].start, instance.windows[first].end
+    return instance.windows[row].start, instance.windows[row].end
 
 
 @rule

@@ -52,6 +52,7 @@ class Work:
         return (
             *limits,
             previous_start,
+            self._clock.exact(task.release_time) if has("release_time") else NEVER,
             self._clock.exact(task.due_time) if has("due_time") else NEVER,
             task.weight if has("weight") else 1.0,
             learning,
@@ -64,6 +65,7 @@ class Work:
             *paces,
             *(self._agents(task.pinned_agents) if task.pinned_agents and not started else NO_ROWS),
             *previous_choice,
+            bool(task.job),
             task.pausable,
             started,
         )

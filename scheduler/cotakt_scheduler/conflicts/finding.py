@@ -23,15 +23,24 @@ MOST_TASKS_CONFIRMED = 8
 
 
 def quick_conflict(
-    problem: Problem, instance: Instance, suspects: Sequence[int] | None = None
+    problem: Problem,
+    instance: Instance,
+    suspects: Sequence[int] | None = None,
+    *,
+    deadline: float | None = None,
+    stop: threading.Event | None = None,
 ) -> Conflict | None:
     """A conflict along a chain of links, releases, calendars and limits, if there is one.
 
     It does not look at tasks that compete, and does not load OR-Tools. The tasks that some plan leaves late
     or unplaced may be given as `suspects`: it then finds the same, but reads only the tasks linked to them.
+    It gives up at the `deadline`, on `time.monotonic`.
     """
-    prover = Prover(Whole(problem, instance), Budget(None, threading.Event()))
-    case, _ = prover.core(_linked_to(prover.whole, suspects), weigh_loads=False)
+    prover = Prover(Whole(problem, instance), Budget(deadline, stop or threading.Event()))
+    try:
+        case, _ = prover.core(_linked_to(prover.whole, suspects), weigh_loads=False)
+    except GaveUp:
+        return None
     return _explain(prover, case, prover.by_reasoning, confirm=False) if case else None
 
 

@@ -1,9 +1,11 @@
 """How early one task could start and end, were it the only one. Every answer is a lower bound."""
 
 from bisect import bisect_right
+from collections import Counter
 from operator import itemgetter
 
 from cotakt_models.instance import ALWAYS, NEVER
+from cotakt_scheduler.cpsat.budget import Budget
 from cotakt_scheduler.cpsat.ways import Catalog, Role, Span, Way
 
 NOWHERE = (NEVER, NEVER)
@@ -11,13 +13,16 @@ NOWHERE = (NEVER, NEVER)
 MOST_ROUNDS = 2000
 
 _end = itemgetter(1)
+# All that decides when an agent can do a task: its calendar, certificate, first free time and time needed.
+Member = tuple[int, int, int, int]
 
 
 class Fitter:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, budget: Budget) -> None:
         instance = catalog.instance
-        self._catalog = catalog
+        self._catalog, self._budget = catalog, budget
         self._ready: list[int] = instance.agents["ready"].tolist()
+        self._shifts: list[Span] = instance.agents[["shifts_from", "shifts_to"]].tolist()
         self._resources: list[tuple[int, int]] = instance.resources.tolist()
         self._pausable: list[bool] = instance.tasks["pausable"].tolist()
         self.started: list[bool] = instance.tasks["started"].tolist()
@@ -68,8 +73,12 @@ class Fitter:
             return NOWHERE
         if not way.shortest:
             return start, start
+        pools = [(len(role.seats), self._pool(way, role)) for role in roles]
+        if any(pool.total() < count for count, pool in pools):
+            return NOWHERE
         for _ in range(MOST_ROUNDS):
-            spans = [self._fit_role(way, role, start, self._pausable[task]) for role in roles]
+            self._budget.check()
+            spans = [self._fit_role(count, pool, start, self._pausable[task]) for count, pool in pools]
             for resource, amount in way.claims:
                 capacity, calendar = self._resources[resource]
                 spans.append(NOWHERE if amount > capacity else self._whole(calendar, start, way.shortest))
@@ -79,17 +88,29 @@ class Fitter:
                 break
         return start, max(end, start + way.shortest)
 
-    def _fit_role(self, way: Way, role: Role, start: int, pausable: bool) -> Span:
-        """When enough of its members could have started, and could have ended."""
-        spans = [
-            self._fit_member(agent, period, start, max(way.shortest, way.lengths[agent]), pausable)
+    def _pool(self, way: Way, role: Role) -> Counter[Member]:
+        calendars = self._catalog.agent_calendars
+        return Counter(
+            (calendars[agent], period, self._ready[agent], max(way.shortest, way.lengths[agent]))
             for agent, period in role.members.items()
-        ]
-        last = len(role.seats) - 1
-        return sorted(spans)[last][0], sorted(spans, key=_end)[last][1]
+            if way.strain <= self._most_strain(agent)
+        )
 
-    def _fit_member(self, agent: int, period: int, start: int, length: int, pausable: bool) -> Span:
-        calendar, start = self._catalog.agent_calendars[agent], max(start, self._ready[agent])
+    def _most_strain(self, agent: int) -> int:
+        """Started work has used up part of the first shift at most, so the last has the most to give."""
+        first, end = self._shifts[agent]
+        return int(self._catalog.instance.shifts["budget"][end - 1]) if first < end else NEVER
+
+    def _fit_role(self, seats: int, pool: Counter[Member], start: int, pausable: bool) -> Span:
+        """When enough of its members could have started, and could have ended."""
+        spans: list[Span] = []
+        for member, count in pool.items():
+            spans += [self._fit_member(member, start, pausable)] * min(count, seats)
+        return sorted(spans)[seats - 1][0], sorted(spans, key=_end)[seats - 1][1]
+
+    def _fit_member(self, member: Member, start: int, pausable: bool) -> Span:
+        calendar, period, ready, length = member
+        start = max(start, ready)
         while start < NEVER:
             start, end = (self._in_parts if pausable else self._whole)(calendar, start, length)
             if period == ALWAYS:

@@ -32,7 +32,7 @@ class Windows:
     """`earliest` and `latest` are indexed by event: the start or the end of a task."""
 
     def __init__(self, catalog: Catalog, budget: Budget) -> None:
-        self.fitter, self._budget = Fitter(catalog), budget
+        self.fitter, self._budget = Fitter(catalog, budget), budget
         tasks = catalog.instance.tasks
         self.earliest: list[int] = tasks["release"].repeat(2).tolist()
         self.latest: list[int] = [

@@ -3,8 +3,13 @@
 import math
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Self
 
+import numpy as np
+
+from cotakt_models.instance import Table
 from cotakt_scheduler.engine.kernels import loading_seconds
 
 
@@ -36,6 +41,17 @@ class Budget:
     def allows(self, moves: int, seconds: float) -> bool:
         """Whether there is room for something that takes this long, by the measure that counts here."""
         return not self.spent and (self.seconds >= seconds if self.moves is None else self.moves >= moves)
+
+    @contextmanager
+    def alarm(self) -> Iterator[Table]:
+        """One flag, which is raised when the time is up, for a kernel that cannot be run in spells."""
+        flag = np.zeros(1, bool)
+        timer = threading.Timer(min(self.seconds, threading.TIMEOUT_MAX), flag.fill, [True])
+        timer.start()
+        try:
+            yield flag
+        finally:
+            timer.cancel()
 
     def close(self) -> None:
         """There is nothing more to find."""

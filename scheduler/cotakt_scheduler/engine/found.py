@@ -1,10 +1,13 @@
 """What a search hands back."""
 
+import math
 from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
 from cotakt_models.instance import NONE, Plan
+
+ROUNDING = 1e-12  # Relative: what summing the same costs in another order can change.
 
 
 class Rank(NamedTuple):
@@ -18,16 +21,28 @@ class Rank(NamedTuple):
     def valid(self) -> bool:
         return not (self.lost or self.late)
 
+    def ties(self, other: "Rank") -> bool:
+        return all(
+            math.isclose(mine, theirs, rel_tol=ROUNDING) for mine, theirs in zip(self, other, strict=True)
+        )
+
 
 class Obstacle(Enum):
     """Why a task is left out of a plan."""
 
     PREDECESSOR = auto()
+    FOLLOWER = auto()
     LINKED_CREWS = auto()
     WORKING_TIME = auto()
     CERTIFICATE = auto()
     STRAIN = auto()
     NO_COMMON_TIME = auto()
+    # These hold for every crew, whatever other work there is.
+    NEVER_AT_WORK = auto()
+    NEVER_CERTIFIED = auto()
+    TOO_STRAINING = auto()
+    NEVER_TOGETHER = auto()
+    DOWNTIME = auto()
 
 
 class Loss(NamedTuple):
@@ -38,6 +53,11 @@ class Loss(NamedTuple):
     work: int = 0
     ready: int = 0  # When it could start, were it not for the obstacle.
     crowded_out: bool = False  # It would fit earlier, but other work has the time.
+    varies: bool = False  # `work` is only the least, and agents' own paces rule it out.
+    pausing_helps: bool = False  # It would fit if it were pausable.
+    mode: int = NONE  # The one that was tried, counted from the task's first.
+    seat: int = NONE  # In that mode, the first of a role that nobody can fill.
+    resource: int = NONE
 
 
 class Result(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 from cotakt_models.instance import NEVER, Instance, Table
 from cotakt_models.instance.tables import FLAG, INDEX, LINK, REAL, TIME, record
 from cotakt_scheduler.engine.ranges import component_labels, expand, group_by
+from cotakt_scheduler.engine.ties import worth
 
 NODE = record(
     release=TIME,
@@ -42,6 +43,8 @@ NODE = record(
 )
 ARC = record(min_gap=TIME, max_gap=TIME, other=INDEX, from_start=FLAG)
 PARTNER = record(other=INDEX, relation=INDEX, answerable=FLAG)  # One of the two answers for a breach.
+# From a window on: the open time, the longest window, and the row of the next that is longer than this one.
+ONWARD = record(time_left=TIME, longest=TIME, longer=INDEX)
 LEAST_IMPORTANCE = 1e-3
 
 
@@ -60,6 +63,10 @@ class Network(NamedTuple):
     mode_shares: Table  # At those prices: each mode's share of its task,
     member_shares: Table  # and each member's share of its seat.
     link_order: Table  # The nodes, each after all that come before it.
+    onward: Table  # One for each window.
+    worth: Table  # What the loss of each node counts for: its importance, but see `ties.worth`.
+    bias: Table  # Added to each node's priority in a pass, in seconds.
+    postponing: bool = False  # Whether a pass places tied tasks that do not all fit last.
 
 
 def build_network(instance: Instance) -> Network:
@@ -99,6 +106,9 @@ def build_network(instance: Instance) -> Network:
         np.zeros(len(instance.modes)),
         np.zeros(len(instance.members)),
         link_order,
+        np.zeros(len(instance.windows), ONWARD),
+        np.append(worth(instance, nodes["importance"][: len(tasks)]), np.zeros(len(nodes) - len(tasks))),
+        np.zeros(len(nodes)),
     )
 
 

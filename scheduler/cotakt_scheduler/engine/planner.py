@@ -1,16 +1,18 @@
 """The engine's front: a first plan, and the search that suits the problem."""
 
 import time
+from collections.abc import Iterator
 from functools import cached_property, partial
 
 import numpy as np
 
-from cotakt_models.instance import NONE, Instance, Plan, empty_plan
+from cotakt_models.instance import NONE, Instance, Plan, Table, empty_plan
 from cotakt_models.planning.weights import Weights
 from cotakt_scheduler.engine.bounds import least_makespan, lower_bound
 from cotakt_scheduler.engine.budget import Budget
+from cotakt_scheduler.engine.fairness.serving import Server
 from cotakt_scheduler.engine.found import Found, Rank, Report
-from cotakt_scheduler.engine.general.choosing import Brief, Rule
+from cotakt_scheduler.engine.general.choosing import AS_SOON_AS_POSSIBLE, Brief, Rule
 from cotakt_scheduler.engine.general.layouts import dispatched, previous_plan
 from cotakt_scheduler.engine.general.search import Annealing
 from cotakt_scheduler.engine.general.tuning import Tuner
@@ -19,13 +21,12 @@ from cotakt_scheduler.engine.general.walker import Layout
 from cotakt_scheduler.engine.kernels import loading_seconds
 from cotakt_scheduler.engine.learned.passes import Course
 from cotakt_scheduler.engine.network import Network
+from cotakt_scheduler.engine.remainder import Remainder
 from cotakt_scheduler.engine.shop.search import Breeding
 from cotakt_scheduler.engine.shop.structure import as_shop
-from cotakt_scheduler.engine.survey import surveyed_network
 from cotakt_scheduler.engine.threads import Threads
+from cotakt_scheduler.engine.triage import LAST, steered, triage_networks
 
-# Tasks that are new to a guide go wherever they can start, between those that it places.
-AS_SOON_AS_POSSIBLE = Rule(urgency=0.0, importance=0.0, waste=0.0, length=0.0)
 # The more tasks fall to each agent, the further a move reaches, and the more a good first plan is worth.
 TUNING_SHARE_PER_TASK, MOST_TUNING_SHARE = 0.002, 0.3
 # The upset part of a previous plan gets a search of its own, if it is at most this share of the tasks,
@@ -39,7 +40,10 @@ FORGETTING_MOVES, FORGETTING_SECONDS = 2000, 3e-3
 
 class Planner:
     def __init__(self, instance: Instance, threads: Threads, seed: int, report: Report) -> None:
-        self._instance, self._network = instance, surveyed_network(instance)
+        self._remainder = remainder = Remainder(instance)
+        self.misfits, report = remainder.misfits, partial(_report_whole, remainder, report)
+        instance = self._instance = remainder.instance
+        self._network = remainder.network
         self._threads, self._seed, self._report = threads, seed, report
         self._makespan = least_makespan(instance, self._network)
         self.lower_bound = lower_bound(instance, self._network, self._makespan)
@@ -47,6 +51,7 @@ class Planner:
         self._pass = partial(_pass, instance, self._network, self._makespan)
         self._annealing = Annealing(instance, self._network, threads, seed, report)
         self._tuner, self._is_tuned = Tuner(self._pass, self._annealing.absorb, seed), False
+        self._is_triaged = False
         self._followed: tuple[Layout, Rank] | None = None
 
     def dispatch(self) -> Found:
@@ -58,10 +63,32 @@ class Planner:
         self._annealing.offer(layout, rank)
         return self.best
 
+    def triage(self, budget: Budget, weights: Weights | None = None) -> Found:
+        """Where the passes so far lose tasks: more that keep tied tasks whole and the important ones in.
+
+        They are made by the rule, or with `weights` by the network. With tied tasks, the first is made even
+        if the time is up, as the plan may otherwise have little left that is whole.
+        """
+        has_ties = not self._network.worth[: len(self._instance.tasks)].all()
+        if self._annealing.leader[1].lost and not self._is_triaged and (has_ties or not budget.spent):
+            self._is_triaged = True
+            for attempt in self._triage_passes(weights):
+                self._annealing.absorb(*attempt)
+                if budget.spent or not self._annealing.leader[1].lost:
+                    break
+        return self.best
+
+    def in_turn(self, found: Found) -> Found:
+        """The last plan of a solve, with work served first come, first served where that costs nothing."""
+        server = Server(self._instance, self._network, self._makespan)
+        if found is not self.best:
+            return server.serve(found, None)
+        return self._remainder.of_whole(server.serve(self._annealing.best, self._annealing.leader[0]))
+
     @property
     def best(self) -> Found:
         """The best of the passes and of the annealing so far."""
-        return self._annealing.best
+        return self._remainder.of_whole(self._annealing.best)
 
     def follow(self, guide: Plan) -> None:
         """One pass that repeats a plan's choices where they work."""
@@ -80,16 +107,22 @@ class Planner:
 
     def fly_beside_rule(self, weights: Weights, budget: Budget) -> Found:
         """After `dispatch`. A thread that would idle tunes the rule, and each component keeps its best."""
-        if self._threads.count > 1 and budget.moves is None:
-            flown = self._threads.beside(partial(self._flight, weights), self._tuner.run_until)
-            self._report(self.best)
-        else:
-            flown = self._flight(weights)
-        self._annealing.challenge(*flown)
+        while budget.seconds:  # The alarm may go off early, as time spent on compiling is given back.
+            with budget.alarm() as halt:
+                if self._threads.count > 1 and budget.moves is None:
+                    flown = self._threads.beside(partial(self._flight, weights, halt), self._tuner.run_until)
+                    self._report(self._annealing.best)
+                else:
+                    flown = self._flight(weights, halt)
+            if not halt[0]:
+                self._annealing.challenge(*flown)
+                break
         return self.best
 
     def gains_by_network(self, budget: Budget) -> bool:
         """Whether there is time for its pass, and not so much that the search forgets where it began."""
+        if self._is_solved:
+            return False
         tasks = len(self._instance.tasks)
         return budget.allows(tasks * NETWORK_MOVES, tasks * NETWORK_SECONDS) and not budget.allows(
             tasks * FORGETTING_MOVES, tasks * FORGETTING_SECONDS
@@ -115,6 +148,8 @@ class Planner:
 
     def search(self, budget: Budget) -> None:
         """Improves on the best plan so far, valid or not, after `dispatch`. It can be called again."""
+        if self._is_solved:
+            return
         if not budget.spent and not self._is_tuned:
             self._tune(budget)
         if budget.spent:
@@ -124,6 +159,12 @@ class Planner:
             self._breeding.run(budget)
         else:
             self._annealing.run(budget)
+
+    @property
+    def _is_solved(self) -> bool:
+        """Whether the tasks that can be placed have a plan that none can beat."""
+        rank = self._annealing.leader[1]
+        return rank.valid and rank.cost <= self.lower_bound
 
     @cached_property
     def _breeding(self) -> Breeding | None:
@@ -136,10 +177,25 @@ class Planner:
         self._is_tuned, tasks = True, len(self._instance.tasks)
         part = budget.part(min(MOST_TUNING_SHARE, TUNING_SHARE_PER_TASK * tasks / self._network.lane_count))
         moves = 200 + 5 * tasks  # About what a pass costs.
-        self._tuner.run(self._threads, moves, part, lambda: self._report(self.best))
+        self._tuner.run(self._threads, moves, part, lambda: self._report(self._annealing.best))
 
-    def _flight(self, weights: Weights) -> tuple[Layout, Rank]:
-        return Course(self._instance, self._network, self._makespan).greedy_pass(weights)
+    def _triage_passes(self, weights: Weights | None) -> Iterator[tuple[Layout, Rank]]:
+        instance, makespan = self._instance, self._makespan
+        if self._followed:  # What is new, or was left out before, must not push out what was planned.
+            newcomers_last = steered(self._network, np.full(len(instance.tasks), LAST))
+            yield _pass(instance, newcomers_last, makespan, AS_SOON_AS_POSSIBLE, previous_plan(instance))
+        for network in triage_networks(instance, self._network):
+            if weights:
+                yield Course(instance, network, makespan).greedy_pass(weights)
+            else:
+                yield _pass(instance, network, makespan, Rule())
+
+    def _flight(self, weights: Weights, halt: Table | None = None) -> tuple[Layout, Rank]:
+        return Course(self._instance, self._network, self._makespan).greedy_pass(weights, halt)
+
+
+def _report_whole(remainder: Remainder, report: Report, found: Found) -> None:
+    report(remainder.of_whole(found))
 
 
 def _pass(

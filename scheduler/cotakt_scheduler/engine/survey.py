@@ -1,46 +1,63 @@
 """Earliest and latest times by links alone, as in the critical path method."""
 
-from cotakt_models.instance import NEVER, Instance
+import numpy as np
+
+from cotakt_models.instance import NEVER, Instance, Table
+from cotakt_models.instance.tables import FACTOR
 from cotakt_models.instance.timing import factor, nearest_second
 from cotakt_scheduler.engine.kernels import borrow, entry, kernel
 from cotakt_scheduler.engine.network import Network, build_network
+from cotakt_scheduler.engine.openings import index_windows
 from cotakt_scheduler.engine.scarcity import set_prices
+from cotakt_scheduler.engine.seats import seats_alike
 
 
 def surveyed_network(instance: Instance) -> Network:
     network = build_network(instance)
-    _survey(instance, network)
+    _survey(instance, network, np.zeros(len(instance.seats), FACTOR))
     set_prices(instance, network)
     return network
 
 
 @entry
-def _survey(whole_instance: Instance, whole_network: Network) -> None:
+def _survey(whole_instance: Instance, whole_network: Network, known: Table) -> None:
+    """`known` has room for each crew's least factor, keyed by the last type that it was worked out for."""
     instance, network = borrow(whole_instance), borrow(whole_network)
     least_work, queue = network.least_work, network.link_order
     for task in range(len(instance.tasks)):
         least = NEVER
         for mode in range(instance.tasks[task].modes_from, instance.tasks[task].modes_to):
-            least_work[mode] = _least_work(instance, task, mode)
+            least_work[mode] = _least_work(instance, task, mode, known)
             least = min(least, least_work[mode])
         network.nodes[task].least_work = least
+    index_windows(instance, network)
     _look_ahead(network)
     for place in range(len(network.nodes) - 1, -1, -1):
         _look_back(network, queue[place], queue[place] < len(instance.tasks))
 
 
 @kernel
-def _least_work(instance: Instance, task: int, mode: int) -> int:
-    way = instance.modes[mode]
-    if instance.tasks[task].started or way.seats_from == way.seats_to:
+def _least_work(instance: Instance, task: int, mode: int, known: Table) -> int:
+    way, facts = instance.modes[mode], instance.tasks[task]
+    if facts.started or way.seats_from == way.seats_to:
         return nearest_second(way.standard)
-    slowest = 0.0
-    for seat in range(way.seats_from, way.seats_to):
+    if facts.paces_from < facts.paces_to:
+        return nearest_second(way.standard * _least_factor(instance, task, mode))
+    last, kind = known[way.seats_from], facts.type if len(instance.factors) else 0
+    if not last.factor or last.key != kind:
+        last.key, last.factor = kind, _least_factor(instance, task, mode)
+    return nearest_second(way.standard * last.factor)
+
+
+@kernel
+def _least_factor(instance: Instance, task: int, mode: int) -> float:
+    slowest, seat = 0.0, int(instance.modes[mode].seats_from)
+    while seat < instance.modes[mode].seats_to:
         fastest = float(NEVER)
         for member in range(instance.seats[seat].members_from, instance.seats[seat].members_to):
             fastest = min(fastest, factor(instance, task, int(instance.members[member].key)))
-        slowest = max(slowest, fastest)
-    return nearest_second(way.standard * slowest)
+        slowest, seat = max(slowest, fastest), seat + seats_alike(instance, mode, seat)
+    return slowest
 
 
 @kernel

@@ -1,12 +1,12 @@
 """Plans around the tasks that events have made impossible."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from cotakt.v1 import Link, Problem, Rule, Schedule, Violation
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.ties import Ties
 from cotakt_scheduler.sites.parts import restricted
 
 _ENTRY = re.compile(r"(?:problem\.)?(tasks|links)\[(\d+)\]")
@@ -36,8 +36,7 @@ def solve_what_can_be(
     }
     while True:
         if causes:
-            started = {task.id for task in problem.tasks if task.HasField("progress")}
-            causes |= _followers(problem, causes.keys() - started)
+            causes |= _casualties(problem, causes)
             problem = restricted(problem, {task.id for task in problem.tasks} - causes.keys())
             set_aside += [_violation(name, f"cannot be planned: {cause}") for name, cause in causes.items()]
         try:
@@ -59,16 +58,16 @@ def _at_fault(problem: Problem, faults: list[Fault]) -> dict[str, str]:
     }
 
 
-def _followers(problem: Problem, names: Iterable[str]) -> dict[str, str]:
-    successors, pending = defaultdict(list), sorted(names)
-    for link in problem.links:
-        if link.kind != Link.UNORDERED:
-            successors[link.before].append(link.after)
-    seen, causes = set(pending), {}
-    for name in pending:
-        for after in successors[name]:
-            if after not in seen:
-                seen.add(after)
-                pending.append(after)
-                causes[after] = f"it follows {name}"
-    return causes
+def _casualties(problem: Problem, names: Iterable[str]) -> dict[str, str]:
+    """The other tasks that cannot be planned without these, each with the cause."""
+    started = {task.id for task in problem.tasks if task.HasField("progress")}
+    jobs = {task.id: task.job or None for task in problem.tasks}
+    links = [link for link in problem.links if link.kind != Link.UNORDERED and link.after not in started]
+    ties = Ties([(link.before, link.after) for link in links if link.HasField("max_gap")], started, jobs.get)
+    casualties = ties.casualties(sorted({*names} - started), [(link.before, link.after) for link in links])
+    return {
+        task: f"it follows {other}"
+        if follows
+        else f"{other}, which must follow it within a waiting limit, cannot"
+        for task, other, follows in casualties
+    }

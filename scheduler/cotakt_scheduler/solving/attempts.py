@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from cotakt.v1 import Problem, Schedule
 from cotakt_models.instance import Instance, Plan
 from cotakt_scheduler import overview, risk
 from cotakt_scheduler.engine.budget import Budget
+from cotakt_scheduler.engine.found import ROUNDING
 from cotakt_scheduler.engine.threads import Threads
-from cotakt_scheduler.solving.incumbent import ROUNDING, Incumbent
+from cotakt_scheduler.solving.incumbent import Incumbent
 from cotakt_scheduler.solving.models import Model
-from cotakt_scheduler.solving.strategies import STRATEGIES, Solve
+from cotakt_scheduler.solving.strategies import Solve
 
 
 @dataclass
@@ -66,7 +67,7 @@ class Attempts:
         self, problem: Problem, instance: Instance, budget: Budget, guide: Outcome | None = None
     ) -> Outcome:
         """The search starts from the guide's plan, if that beats the rule's."""
-        return self._run(STRATEGIES[self.solver], problem, instance, budget, guide)
+        return self._run(partial(Solve.run, solver=self.solver), problem, instance, budget, guide)
 
     def retime(self, problem: Problem, instance: Instance, budget: Budget, guide: Outcome) -> Outcome:
         """One pass that keeps the guide's crews and order where they work."""

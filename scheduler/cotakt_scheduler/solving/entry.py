@@ -9,7 +9,7 @@ from contextlib import closing
 
 from cotakt.v1 import Problem, Schedule, SolveOptions
 from cotakt_models.errors import Fault, InputError
-from cotakt_models.instance import compile_problem
+from cotakt_models.instance import Instance, compile_problem
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation import validate
 from cotakt_scheduler import risk
@@ -25,6 +25,7 @@ from cotakt_scheduler.solving.strategies import STRATEGIES
 
 # Writing and checking the last plan takes about this share of the time that reading the problem took.
 FINISHING_SHARE = 0.8
+SECONDS_PER_SEAT = 3e-6  # Large crews are quick to read, but each further seat has to be checked.
 
 
 def solve(
@@ -72,7 +73,7 @@ def solve(
 
     seconds = time_limit or (math.inf if iteration_limit else DEFAULT_TIME_LIMIT)
     deadline = (started or began) + seconds - FINISHING_SHARE * (time.monotonic() - began)
-    deadline -= risk.seconds_to_assess(instance) if instance else 0.0
+    deadline -= risk.seconds_to_assess(instance) + _seconds_for_seats(instance) if instance else 0.0
     budget = Budget(deadline, iteration_limit or None, stop or threading.Event())
     with closing(Threads(threads or cores(), repeatable=bool(iteration_limit))) as pool:
         attempts = Attempts(solver, pool, seed % (1 << 31), on_plan, on_progress, Model(model))
@@ -80,6 +81,10 @@ def solve(
             return practice.plan_with(attempts, problem, practice.load(history, problem), budget)
         assert instance
         return secure(attempts, problem, instance, budget).reported()
+
+
+def _seconds_for_seats(instance: Instance) -> float:
+    return SECONDS_PER_SEAT * max(0, int(instance.tasks["crew_to"][-1]) - len(instance.tasks))
 
 
 def _validate(problem: Problem, faults: list[Fault]) -> None:

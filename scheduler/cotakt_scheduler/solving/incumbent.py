@@ -10,14 +10,13 @@ from cotakt_models.instance import Instance, Plan, write_assignments
 from cotakt_scheduler.checker import Checker, Verdict
 from cotakt_scheduler.collection import collection_paused
 from cotakt_scheduler.engine.budget import Budget
-from cotakt_scheduler.engine.found import Found, Rank, Result
+from cotakt_scheduler.engine.found import ROUNDING, Found, Rank, Result
 from cotakt_scheduler.solving.reasons import explain_losses
 
 # All that a best-effort plan may break.
 BENDABLE = {Rule.RULE_PLACEMENT, Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START}
 # Plans are sent at least this far apart, and sending takes at most this share of the time.
 SENDING_INTERVAL, SENDING_SHARE = 0.05, 0.1
-ROUNDING = 1e-12  # Relative: what summing the same costs in another order can change.
 
 
 class PlanRejectedError(RuntimeError):
@@ -59,6 +58,12 @@ class Incumbent:
             self._on_plan(self.schedule())
             self._unsent = False
             self._next_sending = began + max(SENDING_INTERVAL, (time.monotonic() - began) / SENDING_SHARE)
+
+    def rearrange(self, change: Callable[[Found], Found]) -> None:
+        """Replaces the plan by one that is no worse. The solver that found it keeps the credit."""
+        found = change(self._found)
+        if found is not self._found:
+            self.offer(found._replace(rank=min(found.rank, self.rank)), self._solver, wins_ties=True)
 
     def priced(self, plan: Plan) -> Found:
         """A valid plan from a solver that does not rank its own."""

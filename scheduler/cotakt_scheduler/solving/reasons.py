@@ -1,33 +1,75 @@
 """Says why tasks are left out of a best-effort plan."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Problem, Rule, Violation
 from cotakt_models.instance import NONE, Instance
+from cotakt_models.instance.timing import nearest_second
+from cotakt_models.validation.staffing import seats_of
 from cotakt_scheduler.checker.wording import length, listed, local_time
 from cotakt_scheduler.engine.found import Loss, Obstacle
 
 REASONS = {
     Obstacle.PREDECESSOR: "it follows {other}, which is not placed",
+    Obstacle.FOLLOWER: "{other}, which must follow it within a waiting limit, is not placed",
     Obstacle.LINKED_CREWS: "no crew was found for it that keeps its link to the crew of {other}",
     Obstacle.WORKING_TIME: "{agents}, the best choice found, is not at work for {work} after {ready}",
     Obstacle.CERTIFICATE: "{agents}, the best choice found, is not certified for {work} after {ready}",
     Obstacle.STRAIN: "no shift after {ready} has room for it within the strain limit of {agents}",
     Obstacle.NO_COMMON_TIME: "its crew ({agents}) and resources are never all there for {work} after {ready}",
+    Obstacle.NEVER_AT_WORK: "{nobody_is} at work for {work} after {ready}",
+    Obstacle.NEVER_CERTIFIED: "{nobody_is} certified for {work} after {ready}",
+    Obstacle.TOO_STRAINING: "it alone is over the strain limit of {everybody}",
+    Obstacle.NEVER_TOGETHER: "no crew for it is ever all there, with its resources, for {work} after {ready}",
+    Obstacle.DOWNTIME: "downtime never leaves {resource} free for {work} in working time after {ready}",
 }
+CROWDED_OUT = " Other work has the time before that."
+PAUSING_HELPS = " If it may stop for breaks and between shifts, make it pausable."
 
 
 def explain_losses(losses: Iterable[Loss], problem: Problem, instance: Instance) -> Iterator[Violation]:
-    zone = ZoneInfo(problem.time_zone or "UTC")
+    when = cache(partial(local_time, zone=ZoneInfo(problem.time_zone or "UTC")))
     for loss in sorted(losses, key=lambda loss: loss.task):
         task, agents = problem.tasks[loss.task].id, [problem.agents[agent].id for agent in loss.agents]
+        resources = [] if loss.resource == NONE else [problem.resources[loss.resource].id]
+        nobody_is, everybody = _in_the_way(loss, problem, agents)
         reason = REASONS[loss.obstacle].format(
             other="" if loss.other == NONE else problem.tasks[loss.other].id,
             agents=listed(agents),
-            work=length(loss.work),
-            ready=local_time(instance.origin + loss.ready, zone),
+            nobody_is=nobody_is,
+            everybody=everybody,
+            resource=listed(resources),
+            work=_work(loss, instance),
+            ready=when(instance.origin + loss.ready),
         )
-        earlier = " Other work has the time before that." if loss.crowded_out else ""
-        description = f"{task} is not placed: {reason}.{earlier}"
-        yield Violation(rule=Rule.RULE_PLACEMENT, description=description, tasks=[task], agents=agents)
+        advice = CROWDED_OUT * loss.crowded_out + PAUSING_HELPS * loss.pausing_helps
+        yield Violation(
+            rule=Rule.RULE_PLACEMENT,
+            description=f"{task} is not placed: {reason}.{advice}",
+            tasks=[task],
+            agents=agents,
+            resources=resources,
+        )
+
+
+def _work(loss: Loss, instance: Instance) -> str:
+    """It gives the standard time, since the time that someone would need gives away their pace."""
+    if loss.mode == NONE:
+        return ""
+    standard = nearest_second(instance.modes["standard"][instance.tasks["modes_from"][loss.task] + loss.mode])
+    pace = ", scaled by their pace," if loss.varies or loss.work != standard else ""
+    return length(standard) + " at a stretch" * loss.pausing_helps + pace
+
+
+def _in_the_way(loss: Loss, problem: Problem, agents: list[str]) -> tuple[str, str]:
+    """The agents who fall short, as the subject of a denial and as an object."""
+    if agents or loss.seat == NONE:
+        return f"{listed(agents)} is not", listed(agents)
+    roles = problem.tasks[loss.task].modes[loss.mode].crew
+    seats = [role.skill for role in roles for _ in range(seats_of(role))]
+    skill = f"with the skill {seats[loss.seat]}"
+    if seats.count(seats[loss.seat]) == 1:
+        return f"no agent {skill} is", f"every agent {skill}"
+    return f"too few agents {skill} are", f"too many agents {skill}"

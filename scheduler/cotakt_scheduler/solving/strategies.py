@@ -25,6 +25,7 @@ SECONDS_PER_MOVE = 2e-6
 PROOF_SECONDS, RESCUE_SECONDS = 1e-3, 1e-4
 LEAST_EXACT_SIZE = 150  # A model this small is settled in milliseconds, and is always tried.
 EXACT_SHARE, CONFLICT_SHARE = 0.35, 0.4
+QUICK_SECONDS = 0.1  # For an obvious conflict, even where the time is up.
 NEARLY_VALID = 0.05  # The share of tasks at fault.
 
 
@@ -44,13 +45,19 @@ class Solve:
         self._planner.follow(guide)
         self._best.offer(self._planner.best, solver)
 
+    def run(self, budget: Budget, solver: str) -> None:
+        STRATEGIES[solver](self, budget)
+        self._best.rearrange(self._planner.in_turn)
+
     def by_rule(self, budget: Budget) -> None:
-        self._best.offer(self._planner.dispatch(), SolveOptions.RULE)
+        self._planner.dispatch()
+        self._best.offer(self._planner.triage(budget), SolveOptions.RULE)
 
     def by_network(self, budget: Budget) -> None:
         if weights := self._weights():
             self._planner.follow_previous()
-            self._best.offer(self._planner.fly(weights), SolveOptions.GNN)
+            self._planner.fly(weights)
+            self._best.offer(self._planner.triage(budget, weights), SolveOptions.GNN)
         else:
             self.by_rule(budget)
 
@@ -60,15 +67,18 @@ class Solve:
 
     def by_cpsat(self, budget: Budget) -> None:
         self.by_rule(budget)
-        _load_or_tools(budget)
-        self._solve_exactly(budget, budget, wins_ties=True)
+        if self._planner.misfits:
+            self._find_quick_conflict(budget)
+        if self._best.conflict is None:
+            _load_or_tools(budget)
+            self._solve_exactly(budget, budget, wins_ties=True)
         if self._best.conflict is not None:
             self._polish_best_effort(budget)
 
     def by_all(self, budget: Budget) -> None:
         self._begin(budget)
-        if self._is_undecided and not budget.stop.is_set():
-            self._best.conflict = quick_conflict(self._problem, self._instance, self._suspects())
+        if self._is_undecided:
+            self._find_quick_conflict(budget)
         if self._best.conflict is None and not budget.spent:
             size = model_size(self._instance) - LEAST_EXACT_SIZE
             if size * PROOF_SECONDS <= EXACT_SHARE * _seconds(budget):
@@ -82,7 +92,7 @@ class Solve:
 
     def _begin(self, budget: Budget) -> None:
         """The plans that the search may start from."""
-        self.by_rule(budget)
+        self._best.offer(self._planner.dispatch(), SolveOptions.RULE)
         self._planner.mend(budget.part(1.0 if self._best.rank.valid else 0.5))
         if not self._model.is_off and self._planner.gains_by_network(budget) and (weights := self._weights()):
             self._best.offer(self._planner.fly_beside_rule(weights, budget), SolveOptions.GNN)
@@ -122,6 +132,11 @@ class Solve:
 
     def _repair_and_search(self, budget: Budget) -> None:
         self._repair(budget.part(0.8))
+        self._search(budget)
+
+    def _search(self, budget: Budget) -> None:
+        """Triage waits until now, since its plans are a poor start for a repair."""
+        self._best.offer(self._planner.triage(budget), SolveOptions.RULE)
         self._planner.search(budget)
 
     def _repair(self, budget: Budget) -> None:
@@ -150,6 +165,16 @@ class Solve:
         if best.rank < before and not whole.spent:
             self._planner.follow(best.plan)
 
+    def _find_quick_conflict(self, budget: Budget) -> None:
+        deadline = (
+            None
+            if budget.moves is not None
+            else time.monotonic() + max(CONFLICT_SHARE * budget.seconds, QUICK_SECONDS)
+        )
+        self._best.conflict = quick_conflict(
+            self._problem, self._instance, self._suspects(), deadline=deadline, stop=budget.stop
+        )
+
     def _find_conflict(self, budget: Budget, proved: bool) -> None:
         self._best.conflict = find_conflict(
             self._problem,
@@ -161,7 +186,9 @@ class Solve:
         )
 
     def _suspects(self) -> list[int]:
-        """The tasks that the best plan leaves out, or places too late."""
+        """The tasks that the best plan leaves out, or places too late. One that can never fit is enough."""
+        if misfits := self._planner.misfits:
+            return misfits[:1]
         plan, tasks, links = self._best.plan, self._instance.tasks, self._instance.links
         faulty = (plan.mode == NONE) | (plan.end > tasks["deadline"]) | (plan.start > tasks["latest_start"])
         anchors = np.where(links["from_start"], plan.start[links["before"]], plan.end[links["before"]])
@@ -171,7 +198,10 @@ class Solve:
     def _polish_best_effort(self, budget: Budget) -> None:
         """No proof can end this search, so a small problem is not given the whole of a long limit."""
         enough = 0.02 + 1e-3 * len(self._instance.tasks) ** 2
-        self._planner.search(budget.part(1.0, most_seconds=enough))
+        part = budget.part(1.0, most_seconds=enough)
+        if self._planner.misfits:  # The rest may well have a plan that keeps every rule.
+            self._planner.repair(part.part(0.4))
+        self._search(part)
 
 
 STRATEGIES: dict[str, Callable[[Solve, Budget], None]] = {

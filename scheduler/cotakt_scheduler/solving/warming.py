@@ -14,5 +14,6 @@ def warm_up(*, risk: bool = False) -> None:
     solve(shop, iteration_limit=100)
     if risk:
         shop.tasks[0].paces.add(agent="a", factor=1, spread=0.1)
+    shop.agents[0].availability.add(start_time={}, end_time={"seconds": 60})
     shop.tasks[0].deadline.seconds = shop.tasks[1].deadline.seconds = shop.tasks[2].deadline.seconds = 15
     solve(shop, iteration_limit=100)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from cotakt_models.instance import DIFFERENT, NEVER, NONE, SAME, Plan
-from cotakt_models.instance.timing import factor, open_window, set_up_by
+from cotakt_models.instance.timing import factor, set_up_by
 from cotakt_scheduler.engine.general.journal import undo
 from cotakt_scheduler.engine.general.lanes import lower, setup_after
 from cotakt_scheduler.engine.general.settling import anchor, settle
@@ -21,11 +21,14 @@ from cotakt_scheduler.engine.general.staffing import (
 )
 from cotakt_scheduler.engine.general.walker import STRAINED, Walker
 from cotakt_scheduler.engine.kernels import inlined, kernel
+from cotakt_scheduler.engine.openings import first_opening, is_too_short
+from cotakt_scheduler.engine.seats import seats_alike
 
 URGENCY_SPAN, OVERSTRAIN = 40, 8  # In typical tasks' lengths.
 EXCESS = 3  # The weight of a second past a hard limit.
 AT_ONCE = -1e300  # The priority of a job's milestone. Only started work goes before it.
 HOPELESS = 1e13  # Added to the score of a choice that loses the task.
+MOST_COMPARED = 1021  # Of a larger pool, each task looks at another part. A prime, so that they differ.
 
 
 class Rule(NamedTuple):
@@ -38,6 +41,10 @@ class Rule(NamedTuple):
     speed: float = 0.7  # Of a crew's time at work,
     thrift: float = 1.0  # and of its priced time at work
     setup: float = 1.8  # and on the way.
+
+
+# Tasks that are new to a guide go wherever they can start, between those that it places.
+AS_SOON_AS_POSSIBLE = Rule(urgency=0.0, importance=0.0, waste=0.0, length=0.0)
 
 
 class Brief(NamedTuple):
@@ -72,7 +79,8 @@ def priority(walker: Walker, brief: Brief, task: int, start: int, work: int) -> 
     # Over a long plan, full urgency would keep agents idle for a task that is hours from ready.
     urgency = rule.urgency * min(1.0, URGENCY_SPAN * typical / max(brief.horizon, 1.0))
     merit = rule.importance * typical * math.log(node.stake + 1e-3) - rule.length * node.least_work
-    return float(start + rule.waste * (work - node.least_work) + urgency * latest - merit)
+    waste = rule.waste * (work - node.least_work)
+    return float(start + waste + urgency * latest - merit + walker.network.bias[task])
 
 
 @kernel
@@ -143,9 +151,11 @@ def staff(walker: Walker, brief: Brief, task: int, mode: int, ready: int, guided
     seat_partners(walker, task, mode)
     if lead != NONE:
         seat_agent(walker, mode, lead)
-    for seat in range(seat_count(walker, mode)):
-        if walker.crew[seat].agent == NONE:
-            _seat_best(walker, brief, task, mode, seat, ready)
+    seat = 0
+    while seat < seat_count(walker, mode):
+        end = seat + seats_alike(walker.instance, mode, walker.instance.modes[mode].seats_from + seat)
+        _seat_best(walker, brief, task, mode, seat, end, ready)
+        seat = end
     return fill_anyhow(walker, mode)
 
 
@@ -160,18 +170,34 @@ def seat_partners(walker: Walker, task: int, mode: int) -> None:
 
 
 @kernel
-def _seat_best(walker: Walker, brief: Brief, task: int, mode: int, seat: int, ready: int) -> None:
-    pool = walker.instance.seats[walker.instance.modes[mode].seats_from + seat]
-    best, best_score = NONE, math.inf
-    for member in range(pool.members_from, pool.members_to):
+def _seat_best(walker: Walker, brief: Brief, task: int, mode: int, first: int, end: int, ready: int) -> None:
+    """Fills the empty ones among some interchangeable seats, in one look at those who could take them."""
+    pool, crew = walker.instance.seats[walker.instance.modes[mode].seats_from + first], walker.crew
+    wanted = 0
+    for seat in range(first, end):
+        if crew[seat].agent == NONE:
+            crew[wanted].score, crew[wanted].offered = math.inf, NONE
+            wanted += 1
+    size = pool.members_to - pool.members_from
+    offset = task * MOST_COMPARED % size if size > MOST_COMPARED else 0
+    for step in range(size if wanted else 0):
+        if step >= MOST_COMPARED and crew[wanted - 1].score < NEVER:
+            break
+        member = pool.members_from + offset + step - (size if offset + step >= size else 0)
         agent = walker.instance.members[member].key
         free = walker.states[walker.holds[walker.holds[agent].before].task].end
-        if max(free, ready) < best_score and not is_seated(walker, mode, agent):
-            score = member_score(walker, brief.rule, task, mode, member, ready)
-            if score < best_score:
-                best, best_score = member, score
-    if best != NONE:
-        take_seat(walker, seat, best)
+        if max(free, ready) < crew[wanted - 1].score and not is_seated(walker, mode, agent):
+            score, place = member_score(walker, brief.rule, task, mode, member, ready), wanted - 1
+            if score < crew[place].score:
+                while place and crew[place - 1].score > score:
+                    crew[place].score, crew[place].offered = crew[place - 1].score, crew[place - 1].offered
+                    place -= 1
+                crew[place].score, crew[place].offered = score, member
+    taken = 0
+    for seat in range(first, end):
+        if crew[seat].agent == NONE and crew[taken].offered != NONE:
+            take_seat(walker, seat, crew[taken].offered)
+            taken += 1
 
 
 @kernel
@@ -182,11 +208,15 @@ def member_score(walker: Walker, rule: Rule, task: int, mode: int, member: int, 
     agent = instance.members[member].key
     last = walker.holds[walker.holds[agent].before]
     work = int(instance.modes[mode].standard * factor(instance, task, agent))
+    unbroken = 1 if instance.tasks[task].pausable else work
+    if work and is_too_short(instance, walker.network, instance.agents[agent].calendar, unbroken):
+        return float(NEVER + work)
     way, change = setup_after(walker, last.number, task)
     arrival = set_up_by(instance, int(agent), int(walker.states[last.task].end), way, change)
-    unbroken = 1 if instance.tasks[task].pausable else work
-    start = _first_opening(walker, instance.agents[agent].calendar, max(ready, arrival), unbroken)
-    start = _first_opening(walker, instance.members[member].calendar, start, work)
+    start = first_opening(
+        instance, walker.network, instance.agents[agent].calendar, max(ready, arrival), unbroken
+    )
+    start = first_opening(instance, walker.network, instance.members[member].calendar, start, work)
     used = rule.thrift * work + rule.setup * (way + change)
     score = start + rule.speed * work + walker.network.prices[agent] * used
     if (
@@ -198,13 +228,3 @@ def member_score(walker: Walker, rule: Rule, task: int, mode: int, member: int, 
         partner = walker.network.partners[row]
         score += HOPELESS * (partner.relation == DIFFERENT and is_in_crew(walker, partner.other, agent))
     return float(score)
-
-
-@kernel
-def _first_opening(walker: Walker, calendar: int, time: int, length: int) -> int:
-    while time < NEVER:
-        opens, closes = open_window(walker.instance, calendar, time)
-        if max(time, opens) + length <= closes:
-            return max(time, opens)
-        time = closes
-    return NEVER

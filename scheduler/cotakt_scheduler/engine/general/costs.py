@@ -32,7 +32,9 @@ def energy(walker: Walker) -> float:
 def _breach(walker: Walker, state: Record) -> float:
     """How badly a task is placed, in seconds."""
     if state.lost:
-        return float(LOST_STEP * walker.settings.typical_work + LOST_SLOPE * state.end + state.excess)
+        share = walker.network.worth[state.task] / max(walker.network.nodes[state.task].importance, TINY)
+        step = LOST_STEP * share if share else LATE_STEP
+        return float(step * walker.settings.typical_work + LOST_SLOPE * state.end + state.excess)
     return float(LATE_STEP * walker.settings.typical_work + state.excess if state.excess else 0.0)
 
 
@@ -101,12 +103,12 @@ def extremes(walker: Walker) -> tuple[int, int, int]:
 
 @kernel
 def rank(walker: Walker) -> tuple[float, float, float]:
-    """The importance of the lost tasks, the weighted breach of the late ones, and the exact cost."""
+    """The worth of the lost tasks, the weighted breach of the late ones, and the exact cost."""
     lost = late = 0.0
     for task in range(len(walker.instance.tasks) if walker.totals.faults else 0):
         state, importance = walker.states[task], walker.network.nodes[task].importance
         if state.lost:
-            lost += importance
+            lost += walker.network.worth[task]
         else:
             late += importance * _breach(walker, state)
     last_end, busiest, idlest = extremes(walker)

@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from cotakt_models.instance import NONE, Table
-from cotakt_models.instance.tables import INDEX
+from cotakt_models.instance import NEVER, NONE, Table
+from cotakt_models.instance.tables import FLAG, INDEX
 from cotakt_scheduler.engine.general.choosing import (
     AT_ONCE,
     Brief,
@@ -18,6 +18,8 @@ from cotakt_scheduler.engine.general.choosing import (
     try_on,
 )
 from cotakt_scheduler.engine.general.journal import commit
+from cotakt_scheduler.engine.general.lanes import lift
+from cotakt_scheduler.engine.general.pushing import finish_pushing
 from cotakt_scheduler.engine.general.walker import Walker
 from cotakt_scheduler.engine.kernels import heap, kernel
 
@@ -36,9 +38,11 @@ class Queues(NamedTuple):
     by_component: Table
     backlog: Table  # Groups that are ready, by a priority that they cannot beat.
     candidates: Table  # The most pressing of those, by their priority when last looked at.
+    postponed: Table  # Groups that did not fit whole, to be placed last. With no rows, none is postponed.
+    halt: Table  # One flag, which another thread may raise to give up the pass.
 
 
-def new_queues(nodes: Table, group: Table) -> Queues:
+def new_queues(nodes: Table, group: Table, postponing: bool) -> Queues:
     count = len(nodes)
     first, following, waiting = np.full(count, NONE, INDEX), np.zeros(count, INDEX), np.zeros(count, INDEX)
     by_component = np.argsort(nodes["component"], kind="stable").astype(INDEX)
@@ -50,6 +54,8 @@ def new_queues(nodes: Table, group: Table) -> Queues:
         by_component,
         heap.new_heap(count),
         heap.new_heap(count),
+        np.zeros(count * postponing, INDEX),
+        np.zeros(1, FLAG),
     )
 
 
@@ -70,8 +76,20 @@ def constructor(
                     admit(walker, judge, queues, queues.first_of_group[group])
 
     @kernel
+    def add_group(walker: Walker, judge: Judge, queues: Queues, task: int, position: int) -> int:
+        """Adds its tasks after a position, and returns the last that they take."""
+        while task != NONE:
+            position += 1
+            add(walker, judge, task, position)
+            if walker.network.nodes[task].has_limit:
+                finish_pushing(walker)
+            commit(walker)
+            task = queues.next_in_group[task]
+        return position
+
+    @kernel
     def construct(walker: Walker, judge: Judge, queues: Queues) -> None:
-        nodes, placed = walker.network.nodes, 0
+        nodes, placed, postponed, resumed = walker.network.nodes, 0, 0, 0
         _chain_groups(walker, queues)
         while placed < len(nodes):
             component_end = nodes[queues.by_component[placed]].highest
@@ -81,13 +99,23 @@ def constructor(
                 if queues.first_of_group[group] == task and queues.waiting[group] == 0:
                     admit(walker, judge, queues, task)
             while placed < component_end:
-                task = most_pressing(walker, judge, queues, placed + 1)
-                while task != NONE:
-                    placed += 1
-                    add(walker, judge, task, placed)
-                    commit(walker)
-                    release_followers(walker, judge, queues, task)
-                    task = queues.next_in_group[task]
+                if queues.halt[0]:
+                    return
+                is_new = heap.size(queues.backlog) + heap.size(queues.candidates) > 0
+                if is_new:
+                    first = most_pressing(walker, judge, queues, placed + 1)
+                else:
+                    first, resumed = queues.postponed[resumed], resumed + 1
+                end = add_group(walker, judge, queues, first, placed)
+                if is_new and len(queues.postponed) and _is_cut_short(walker, placed + 1, end):
+                    _withdraw(walker, placed + 1, end)
+                    queues.postponed[postponed], postponed = first, postponed + 1
+                    continue
+                for position in range(placed + 1, end + 1):
+                    release_followers(walker, judge, queues, walker.order[position])
+                placed = end
+        for task in range(len(nodes)):
+            walker.states[task].held = False
 
     return construct
 
@@ -101,6 +129,29 @@ def _chain_groups(walker: Walker, queues: Queues) -> None:
         queues.next_in_group[task], queues.first_of_group[group] = queues.first_of_group[group], task
         for row in range(node.before_from, node.before_to):
             queues.waiting[group] += queues.group[walker.network.arcs[row].other] != group
+
+
+@kernel
+def _is_cut_short(walker: Walker, first: int, last: int) -> bool:
+    """Whether a group has lost a task, and has some that are worth nothing on their own."""
+    is_tied = is_lost = False
+    for position in range(first, last + 1):
+        task = walker.order[position]
+        is_tied |= walker.network.worth[task] == 0
+        is_lost |= walker.states[task].lost
+    return is_tied and is_lost and first < last
+
+
+@kernel
+def _withdraw(walker: Walker, first: int, last: int) -> None:
+    """Takes the plan's last tasks out again."""
+    for position in range(last, first - 1, -1):
+        task = walker.order[position]
+        lift(walker, task)
+        state, walker.position[task] = walker.states[task], 0
+        state.mode, state.seats, state.delay = NONE, 0, -NEVER
+        state.lost = state.held = False
+    commit(walker)
 
 
 @kernel

@@ -5,6 +5,9 @@ from cotakt_models.instance.timing import open_window
 from cotakt_scheduler.engine.general.journal import edit_hold
 from cotakt_scheduler.engine.general.walker import STRAINED, Record, Walker
 from cotakt_scheduler.engine.kernels import inlined, kernel
+from cotakt_scheduler.engine.openings import first_opening
+
+SHORT_WINDOWS = 4  # After this many, the next that is long enough is looked up.
 
 
 @inlined
@@ -67,7 +70,7 @@ def _end_with_pauses(walker: Walker, state: Record, start: int) -> int:
 @kernel
 def fit(walker: Walker, state: Record, ready: int) -> tuple[int, int]:
     """The first start from `ready` that suits the calendars, and its end. NEVER if there is none."""
-    start = ready
+    start, misses = ready, 0
     while start < NEVER:
         opens, closes = _common_window(walker, state, start, True, True)
         start = max(start, opens)
@@ -79,8 +82,21 @@ def fit(walker: Walker, state: Record, ready: int) -> tuple[int, int]:
             _, closes = _common_window(walker, state, start, False, True)
             if end <= closes:
                 return start, end
-        start = closes
+        misses += 1
+        start = closes if misses < SHORT_WINDOWS else _past_short_windows(walker, state, closes)
     return NEVER, NEVER
+
+
+@kernel
+def _past_short_windows(walker: Walker, state: Record, time: int) -> int:
+    """A time before which some calendar of the task has no window that is long enough."""
+    instance, network, work = walker.instance, walker.network, int(state.work)
+    for number in range(state.holds_from, state.holds_to if work else 0):
+        hold = walker.holds[number]
+        time = first_opening(instance, network, hold.permit, time, work)
+        if hold.lane < len(instance.agents) and not instance.tasks[state.task].pausable:
+            time = first_opening(instance, network, instance.agents[hold.lane].calendar, time, work)
+    return time
 
 
 @kernel

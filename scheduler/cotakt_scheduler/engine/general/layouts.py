@@ -7,9 +7,9 @@ import numpy as np
 from cotakt_models.instance import NEVER, NONE, Instance, Plan, empty_plan
 from cotakt_scheduler.engine.found import Found, Loss, Rank, Result
 from cotakt_scheduler.engine.general import entries
+from cotakt_scheduler.engine.general.best_effort import best_effort
 from cotakt_scheduler.engine.general.choosing import Brief
 from cotakt_scheduler.engine.general.dispatching import new_queues
-from cotakt_scheduler.engine.general.losses import diagnose
 from cotakt_scheduler.engine.general.walker import Layout, Walker, empty_layout, new_walker
 from cotakt_scheduler.engine.network import Network
 from cotakt_scheduler.engine.ranges import expand
@@ -40,7 +40,7 @@ def dispatched(instance: Instance, network: Network, brief: Brief) -> tuple[Layo
     if instance.weights.displacement:
         previous = instance.tasks["previous_start"]
         states["target"] = np.where(guided & (previous < NEVER), np.minimum(guide.start, previous), -NEVER)
-    entries.dispatch(walker, brief, new_queues(nodes, groups))
+    entries.dispatch(walker, brief, new_queues(nodes, groups, network.postponing))
     return walker.layout, Rank(*entries.review(walker, False, True))
 
 
@@ -64,14 +64,8 @@ def found_in(instance: Instance, network: Network, layout: Layout, rank: Rank) -
 
 def _result_of(instance: Instance, network: Network, layout: Layout) -> Result:
     losses: list[Loss] = []
-    if layout.states["lost"].any():
-        walker = new_walker(instance, network, layout.copy(), np.random.default_rng(0))
-        # Closing the gaps that lost tasks leave changes set-ups, and so may lose others.
-        while len(leaving := np.flatnonzero(walker.states["lost"] & (walker.position > 0))):
-            losses += [diagnose(walker, task) for task in leaving.tolist() if task < len(instance.tasks)]
-            walker.position[leaving] = 0
-            entries.review(walker, True, False)
-        layout = walker.layout
+    if layout.states["lost"].any() or layout.states["excess"].any():
+        layout, losses = best_effort(instance, network, layout)
     return Result(_plan_of(instance, network, layout), tuple(losses))
 
 

@@ -172,7 +172,8 @@ def _keep_waiting_limits(walker: Walker, node: Record, state: Record) -> None:
         gap = state.start - anchor(earlier, arc)
         if gap > arc.max_gap:
             edit_state(walker, arc.other)
-            if earlier.pushes >= MOST_PUSHES or walker.network.nodes[arc.other].started or state.lost:
+            is_fixed = earlier.held or walker.network.nodes[arc.other].started
+            if earlier.pushes >= MOST_PUSHES or is_fixed or state.lost:
                 state.excess += gap - arc.max_gap
                 continue
             needed = state.start - arc.max_gap
@@ -182,7 +183,7 @@ def _keep_waiting_limits(walker: Walker, node: Record, state: Record) -> None:
             gap < arc.max_gap or gap == arc.min_gap or state.start > state.ready
         ):
             # The delay may be all that keeps this task so late, or on the far side of a break.
-            if edit_state(walker, arc.other).released or earlier.pushes:
+            if edit_state(walker, arc.other).released or earlier.pushes or earlier.held:
                 continue
             earlier.delay = -NEVER
         else:

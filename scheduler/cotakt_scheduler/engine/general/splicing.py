@@ -21,7 +21,7 @@ class Standing(NamedTuple):
 
 class Splicer:
     def __init__(self, instance: Instance, network: Network) -> None:
-        self._instance, self._nodes = instance, network.nodes
+        self._instance, self._nodes, self._worth = instance, network.nodes, network.worth
         self._late_step = LATE_STEP * typical_work(network)
         of_node, of_lane = network.nodes["component"].astype(np.intp), network.lane_components
         holds = np.diff(network.nodes["holds_from"], append=network.hold_count)
@@ -61,7 +61,7 @@ class Splicer:
         last_end = np.full(self.count, -NEVER)
         np.maximum.at(last_end, of_task, states["end"])
         return Standing(
-            np.bincount(of_task, importance * states["lost"]),
+            np.bincount(of_task, self._worth[:tasks] * states["lost"]),
             np.bincount(of_task, importance * late),
             cost + self._instance.weights.travel * travel,
             last_end,

@@ -28,12 +28,10 @@ def is_in_crew(walker: Walker, task: int, agent: int) -> bool:
     return False
 
 
-@kernel
+@inlined
 def is_seated(walker: Walker, mode: int, agent: int) -> bool:
-    for seat in range(seat_count(walker, mode)):  # noqa: SIM110
-        if walker.crew[seat].agent == agent:
-            return True
-    return False
+    seat = walker.last_seats[agent]
+    return bool(seat < seat_count(walker, mode) and walker.crew[seat].agent == agent)
 
 
 @kernel
@@ -53,6 +51,8 @@ def seat_agent(walker: Walker, mode: int, agent: int) -> bool:
     if is_seated(walker, mode, agent):
         return True
     instance, crew, seats = walker.instance, walker.crew, seat_count(walker, mode)
+    if _take_next_seat(walker, mode, agent):
+        return True
     for seat in range(seats):
         crew[seat].came_from = UNSEEN
     vacated, taken, queued = NONE, 0, 0
@@ -78,6 +78,19 @@ def seat_agent(walker: Walker, mode: int, agent: int) -> bool:
 
 
 @inlined
+def _take_next_seat(walker: Walker, mode: int, agent: int) -> bool:
+    """Takes the first empty seat if the agent may, which spares a large crew the search."""
+    for seat in range(seat_count(walker, mode)):
+        if walker.crew[seat].agent == NONE:
+            pool = walker.instance.seats[walker.instance.modes[mode].seats_from + seat]
+            member = find(walker.instance.members, pool.members_from, pool.members_to, agent)
+            if member != NONE:
+                take_seat(walker, seat, member)
+            return member != NONE
+    return False
+
+
+@inlined
 def _move_up(walker: Walker, seat: int) -> None:
     while seat != NONE:
         take_seat(walker, seat, walker.crew[seat].offered)
@@ -88,6 +101,7 @@ def _move_up(walker: Walker, seat: int) -> None:
 def take_seat(walker: Walker, seat: int, member: int) -> None:
     row = walker.instance.members[member]
     walker.crew[seat].agent, walker.crew[seat].permit = row.key, row.calendar
+    walker.last_seats[row.key] = seat
 
 
 @kernel

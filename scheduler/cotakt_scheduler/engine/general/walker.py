@@ -37,6 +37,7 @@ STATE = record(
     shares=FLAG,  # It holds a SHARED lane.
     strains=FLAG,  # It holds a STRAINED lane.
     released=FLAG,
+    held=FLAG,  # In a pass: delaying it has proved futile.
     saved=FLAG,
 )
 
@@ -101,7 +102,7 @@ COUNTERS = record(
 )
 COSTLY = record(running_total=REAL, task=INDEX)
 SHIFT = record(task=INDEX, position=INDEX)
-SEAT = record(agent=INDEX, permit=INDEX, offered=INDEX, came_from=INDEX, queue=INDEX)
+SEAT = record(score=REAL, agent=INDEX, permit=INDEX, offered=INDEX, came_from=INDEX, queue=INDEX)
 
 
 class Layout(NamedTuple):
@@ -147,6 +148,7 @@ class Walker(NamedTuple):
     faulty: Table
     costly: Table
     crew: Table  # The crew being put together.
+    last_seats: Table  # Where in it each agent was last put.
     batch: Table  # The tasks of the move being made, and when each should start.
     batch_times: Table
 
@@ -207,6 +209,7 @@ def new_walker(
         pull=np.zeros(len(nodes)),
         cursors=np.zeros(most_holds, INDEX),
         crew=np.zeros(most_holds, SEAT),
+        last_seats=np.zeros(len(instance.agents), INDEX),
         batch=np.zeros(BATCH_SIZE, INDEX),
         batch_times=np.zeros(BATCH_SIZE, TIME),
     )

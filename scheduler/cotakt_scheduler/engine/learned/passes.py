@@ -37,7 +37,9 @@ class Course:
         pilot.course.log_room = len(pilot.log.choices) - self.most_choices
         return pilot
 
-    def passes(self, pilot: Pilot, generator: np.random.Generator) -> Iterator[tuple[Layout, Rank]]:
+    def passes(
+        self, pilot: Pilot, generator: np.random.Generator, halt: Table | None = None
+    ) -> Iterator[tuple[Layout, Rank]]:
         """Endless. Each pass overwrites the layout of the one before, and adds to the pilot's log."""
         nodes, empty = self.network.nodes, empty_layout(self.instance, self.network)
         walker = new_walker(self.instance, self.network, empty.copy(), generator)
@@ -45,11 +47,13 @@ class Course:
             pilot.course.makespan, pilot.course.best_task = self.outlook.horizon, NONE
             pilot.arrivals[:] = -1
             pilot.rivals.view(np.uint8)[:] = 0
-            rank = construct(walker, pilot, new_queues(nodes, nodes["group"]))
+            queues = new_queues(nodes, nodes["group"], self.network.postponing)
+            rank = construct(walker, pilot, queues if halt is None else queues._replace(halt=halt))
             yield walker.layout, Rank(*rank)
             walker.layout.assign(empty)
             pilot.outlook.demand[:] = self.outlook.demand
 
-    def greedy_pass(self, weights: Weights) -> tuple[Layout, Rank]:
+    def greedy_pass(self, weights: Weights, halt: Table | None = None) -> tuple[Layout, Rank]:
+        """If the one flag in `halt` is raised meanwhile, it returns at once with a layout of no use."""
         pilot = self.pilot(Head.of(weights.tensors), encode(weights, self.graph))
-        return next(self.passes(pilot, np.random.default_rng(0)))
+        return next(self.passes(pilot, np.random.default_rng(0), halt))

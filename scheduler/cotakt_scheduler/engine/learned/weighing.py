@@ -29,7 +29,8 @@ def weigh(walker: Walker, pilot: Pilot, task: int, position: int) -> float:
     kept, lowest = end <= course.log_room, math.inf
     for row in range(first, end):
         choice = pilot.log.choices[row]
-        choice.key = choice.start / pilot.outlook.typical + _correction(pilot, row) + HOPELESS * choice.lost
+        start = (choice.start + walker.network.bias[task]) / pilot.outlook.typical
+        choice.key = start + _correction(pilot, row) + HOPELESS * choice.lost
         lowest, draw = min(lowest, choice.key), choice.key
         if course.taught:
             draw = _distance_from_guide(walker, pilot, row)
