@@ -1,5 +1,6 @@
 """Among plans of equal cost, work is served in the order of its arrival."""
 
+import itertools
 import random
 
 import pytest
@@ -89,6 +90,15 @@ def test_equal_jobs_go_through_each_step_in_turn(solver, pool):
 def test_urgent_work_goes_first_and_the_rest_in_turn(solver):
     tasks = [*arriving([10, 10, 20, 10, 5, 10]), task("urgent", 10, CARRY, release_time=-1, due_time=10)]
     assert starts(problem(robots(1), tasks), solver, ["urgent", *ARRIVALS]) == [0, 10, 20, 30, 50, 60, 65]
+
+
+@pytest.mark.parametrize("listing", itertools.permutations(range(3)))
+def test_jobs_whose_like_steps_are_listed_in_another_order_keep_their_links(listing):
+    tasks = [task(f"late{step}", 10, CARRY, release_time=-1) for step in range(3)]
+    tasks += [task(f"early{step}", 10, CARRY, release_time=-9) for step in listing]
+    links = [link(f"{job}{step}", f"{job}{step + 1}") for job in ("late", "early") for step in (0, 1)]
+    names = [f"{job}{step}" for job in ("early", "late") for step in range(3)]
+    assert starts(problem(robots(1), tasks, links), "rule", names) == [0, 10, 20, 30, 40, 50]
 
 
 def test_a_cheaper_order_beats_the_order_of_arrival():

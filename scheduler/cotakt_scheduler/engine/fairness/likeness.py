@@ -13,15 +13,20 @@ _WHEN = ("release", "arrival", "deadline", "due", "previous_start", "previous_mo
 
 
 def hashed(*columns: Table) -> Table:
-    """One hash for each row, by the finaliser of SplitMix64."""
+    """One hash for each row."""
     words = np.empty((len(columns), len(columns[0])), np.uint64)
     for row, column in enumerate(columns):
         words[row] = column.view(np.uint64) if column.dtype == np.float64 else column
     words += np.arange(1, len(columns) + 1, dtype=np.uint64)[:, None] * np.uint64(0x9E3779B97F4A7C15)
+    # Mixed again, or a sum of such hashes would forget which values share a row.
+    return _mixed(_mixed(words).sum(axis=0))
+
+
+def _mixed(words: Table) -> Table:
+    """The finaliser of SplitMix64."""
     for shift, multiplier in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
         words = (words ^ (words >> np.uint64(shift))) * np.uint64(multiplier)
-    hashes: Table = (words ^ (words >> np.uint64(31))).sum(axis=0)
-    return hashes
+    return words ^ (words >> np.uint64(31))
 
 
 def summed(hashes: Table, firsts: Table, ends: Table) -> Table:
