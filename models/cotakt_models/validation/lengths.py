@@ -45,8 +45,8 @@ class WorkChecks:
         factors += [own for own in self._factors.get(task.type, ()) if own[1] not in paced]
         for factor, agent in factors:
             if standard * factor > MAX_DURATION and self._may_work(agent, task, mode):
-                cause = f"{standard:.12g}s at {quote(agent)}'s factor of {factor:g} takes"
-                cause += f" {years(standard * factor)}, over the limit of 10 years"
+                # The factor is not quoted, as callers who may report tasks may not see paces.
+                cause = f"{standard:.12g}s at {quote(agent)}'s pace is over the limit of 10 years"
                 field = f"paces[{paced[agent]}].factor" if agent in paced else f"modes[{mode}].duration"
                 self._audit.refuse(field, f"{cause}; check the duration and the factor")
                 return

@@ -18,7 +18,7 @@ def test_a_pace_that_makes_a_task_too_long_is_named():
     tasks = [task("A", 10, "H", paces=SLOW), task("B", YEAR, skill("s"), paces=SLOW)]
     [fault] = find_faults(problem([human("H", "s")], tasks))
     assert fault.field == "tasks[1].paces[0].factor"
-    assert "999.3 years, over the limit of 10 years" in fault.cause
+    assert "pace is over the limit of 10 years" in fault.cause
 
 
 def test_an_agents_factor_counts_for_the_modes_that_it_can_work_in():
