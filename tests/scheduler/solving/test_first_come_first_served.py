@@ -101,6 +101,23 @@ def test_jobs_whose_like_steps_are_listed_in_another_order_keep_their_links(list
     assert starts(problem(robots(1), tasks, links), "rule", names) == [0, 10, 20, 30, 40, 50]
 
 
+@pytest.mark.parametrize("solver", ["rule", "gnn", "search"])
+@pytest.mark.parametrize("objective", [{}, {"flow_time": 1}])
+def test_equal_jobs_that_a_previous_plan_has_crossed_are_in_turn_at_every_step(solver, objective):
+    names = [first + second for first in "mz" for second in ARRIVALS]
+    tasks = [task(name, 5, CARRY, job=name, release_time=turn - 30) for turn, name in enumerate(names)]
+    tasks += [task(f"{name}-check", 15, skill("check"), job=name) for name in sorted(names)]
+    agents = [*robots(3), *(human(f"H{number}", "check") for number in range(3))]
+    previous = [
+        assign(name, 10 * turn, 10 * turn + 5, f"R{turn % 3}") for turn, name in enumerate(names[:4:-1])
+    ]
+    links = [link(name, f"{name}-check") for name in names]
+    shop = problem(agents, tasks, links, previous_assignments=previous, objective=objective)
+    for step in "", "-check":
+        found = starts(shop, solver, [name + step for name in names])
+        assert found == sorted(found)
+
+
 def test_a_cheaper_order_beats_the_order_of_arrival():
     shop = problem(robots(1), arriving([6, 5, 4, 3, 2, 1]), objective={"flow_time": 1})
     assert starts(shop, "auto") == [15, 10, 6, 3, 1, 0]

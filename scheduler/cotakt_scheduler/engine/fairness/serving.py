@@ -37,7 +37,7 @@ class Server:
         is_fresh = (self._instance.tasks["previous_start"] == NEVER).all()
         if is_long_queue or (is_fresh and len(self._turn) <= MOST_REPLANNED):
             found = self._replanned(found)
-        result = swapped_into_turn(self._instance, found.result(), self._turn, self._latest)
+        result = swapped_into_turn(self._instance, self._network, found.result(), self._turn)
         return found if result is found.result() else Found(found.rank, lambda: result)
 
     def _would_drift(self, layout: Layout) -> bool:

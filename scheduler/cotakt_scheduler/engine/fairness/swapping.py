@@ -4,23 +4,24 @@ import numpy as np
 
 from cotakt_models.instance import NEVER, NONE, Instance, Plan, Table
 from cotakt_scheduler.engine.fairness.likeness import hashed, set_hashes, summed, task_hashes
-from cotakt_scheduler.engine.fairness.turns import hurries, orders
+from cotakt_scheduler.engine.fairness.turns import hurries, latest_starts, orders
 from cotakt_scheduler.engine.found import ROUNDING, Result
+from cotakt_scheduler.engine.network import Network
 from cotakt_scheduler.engine.ranges import expand
 
 
-def swapped_into_turn(instance: Instance, result: Result, turn: Table, latest: Table) -> Result:
+def swapped_into_turn(instance: Instance, network: Network, result: Result, turn: Table) -> Result:
     """Places that are left out go to those who came last."""
     alike, count = task_hashes(instance), len(instance.tasks)
     if len(np.unique(alike)) == count:
         return result
     whole_jobs, alone = orders(instance, [instance.links, instance.crew_links]), np.arange(count)
     for sets in (whole_jobs,) if (whole_jobs == alone).all() else (whole_jobs, alone):
-        result, is_done = _Deal(instance, alike, sets, turn, latest).apply(result)
+        result, is_done = _Deal(instance, network, alike, sets, turn).apply(result)
         if not is_done:
             # One urgent task must not keep the rest of its kind out of turn.
             narrower = hashed(alike, *_terms(instance))
-            result, _ = _Deal(instance, narrower, sets, turn, latest).apply(result)
+            result, _ = _Deal(instance, network, narrower, sets, turn).apply(result)
     return result
 
 
@@ -44,9 +45,9 @@ def _previous_crews(instance: Instance) -> Table:
 class _Deal:
     """The places of the sets of each kind, sorted by time and given out by turn."""
 
-    def __init__(self, instance: Instance, alike: Table, sets: Table, turn: Table, latest: Table) -> None:
-        self._instance, self._sets, self._latest = instance, sets, latest[: len(sets)]
-        listed = np.lexsort((alike, sets))
+    def __init__(self, instance: Instance, network: Network, alike: Table, sets: Table, turn: Table) -> None:
+        self._instance, self._sets, self._latest = instance, sets, latest_starts(network)[: len(sets)]
+        listed = np.lexsort((network.nodes["tail"][: len(sets)], alike, sets))
         self._steps = np.empty_like(listed)
         self._steps[listed] = np.arange(len(sets)) - np.searchsorted(sets[listed], sets[listed])
         self._kinds = np.unique(set_hashes(instance, alike, sets, self._steps), return_inverse=True)[1]
@@ -54,17 +55,44 @@ class _Deal:
 
     def apply(self, result: Result) -> tuple[Result, bool]:
         """Also returns whether every kind could be dealt out."""
-        plan, own = result.plan, np.arange(len(self._sets))
+        plan = result.plan
         is_out = plan.mode == NONE
         start, end = np.where(is_out, NEVER, plan.start), np.where(is_out, NEVER, plan.end)
-        first_start, last_end, turn = self._least(start), -self._least(-end), np.argsort(self._takers)
         left_out = np.bincount(self._sets, is_out)[self._sets]
+        result, is_done = self._deal(result, -self._least(-end), self._least(start), left_out)
+        if self._steps.any() and not is_out.any():
+            # A job that starts in turn may still be passed at a later step.
+            result, _ = self._deal(result, result.plan.end, result.plan.start)
+        return result, is_done
+
+    def _deal(self, result: Result, *keys: Table) -> tuple[Result, bool]:
+        """The places of each kind and step go out in the order of the keys, the last of which counts most."""
+        own = np.arange(len(self._sets))
         source = own.copy()
-        source[self._takers] = np.lexsort((turn, last_end, first_start, left_out, self._steps, self._kinds))
+        source[self._takers] = np.lexsort((np.argsort(self._takers), *keys, self._steps, self._kinds))
         if (source == own).all():
             return result, True
-        is_refused = self._refused(plan, source)[self._kinds]
+        is_refused = (self._refused(result.plan, source) | self._torn(result.plan, source))[self._kinds]
         return _moved(self._instance, result, np.where(is_refused, own, source)), not is_refused.any()
+
+    def _torn(self, plan: Plan, source: Table) -> Table:
+        """The kinds whose sets take steps from different sets, and so break a link or stay open longer."""
+        instance, kinds, donors = self._instance, self._kinds, self._sets[source]
+        links, crew_links, jobs = instance.links, instance.crew_links, instance.tasks["job"]
+        is_mixed = donors != self._least(donors)
+        before, after = source[links["before"]], source[links["after"]]
+        gaps = plan.start[after] - np.where(links["from_start"], plan.start[before], plan.end[before])
+        is_broken = np.zeros(len(kinds), bool)
+        is_broken[links["after"][(gaps < links["min_gap"]) | (gaps > links["max_gap"])]] = True
+        is_broken[crew_links["after"]] = True
+        if instance.weights.flow_time:
+            ends = np.full((2, len(instance.job_releases)), -NEVER)
+            np.maximum.at(ends[0], jobs, plan.end)
+            np.maximum.at(ends[1], jobs, plan.end[source])
+            first = np.unique(jobs, return_index=True)[1]
+            is_broken |= (np.bincount(kinds[first], ends[1] - ends[0], len(kinds)) > 0)[kinds]
+        torn: Table = (np.bincount(kinds, is_mixed) > 0) & (np.bincount(kinds, is_broken) > 0)
+        return torn
 
     def _least(self, values: Table) -> Table:
         """For each task, the least value in its set."""
