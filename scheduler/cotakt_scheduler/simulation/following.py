@@ -75,6 +75,11 @@ class Follower:
     def _follow(self, floor: Floor) -> None:
         events = [*self._unsent, *self._additions(floor), self._event(floor, tick={})]
         summary, tasks = self._site.exchange(events, floor.now)
+        # The floor skips no step, so one that the site takes as done is asked for again.
+        passed = [floor.open.get(task.assignment.task) for task in tasks if task.state == task.PASSED_OVER]
+        if skipped := [work.id for work in passed if work and not work.attempt]:
+            events = [self._event(floor, task_reopened={"task": name}) for name in skipped]
+            summary, tasks = self._site.exchange(events, floor.now)
         self._patience = POLL_SECONDS if self._unsent else 2 * self._patience
         self._unsent, self._news, self._asked_at, self.plans = [], set(), floor.now, self.plans + 1
         self._planned_ends = {}

@@ -27,6 +27,14 @@ LAST_ENDS = {
     "a changeover and a task that fill more than a shift": (red_then_blue(300, 240), 2 * DAY + 240),
     "a long changeover before a task that pauses": (red_then_blue(180, 600, pausable=True), 2 * DAY + 300),
     "a pick-up and a drop": (CASES["a pick-up and a drop"].problem, 20),
+    "a step whose follower has begun": (
+        problem(
+            [human("Ann")],
+            [task("A", 5, "Ann"), task("B", 5, "Ann", progress={"agents": ["Ann"], "start_time": -1})],
+            [link("A", "B")],
+        ),
+        9,
+    ),
     "tasks in one second": (in_one_second(), 15),
     "a holiday of a month": (
         problem([human("Ann", absences=[(0, 30 * DAY)])], [task("A", 5, "Ann")]),
