@@ -56,6 +56,7 @@ TASK = record(
     previous_from=INDEX,  # In `named_agents`; an agent that has left is NONE.
     previous_to=INDEX,
     previous_mode=INDEX,  # NONE if it had no previous assignment, or that mode is gone.
+    previous_turn=INDEX,  # Its place in the list of previous assignments.
     in_job=FLAG,  # It names its job.
     pausable=FLAG,
     # Started work has one mode, which lasts its real length and seats its real crew. No calendar

@@ -11,13 +11,13 @@ from cotakt_models.instance.tables import NEVER, NONE, append_rows
 from cotakt_models.instance.timing import nearest_second
 
 NO_ROWS = (0, 0)
-UNPLANNED = (NEVER, *NO_ROWS, NONE)
+UNPLANNED = (NEVER, *NO_ROWS, NONE, 0)
 
 
 class Work:
     def __init__(self, problem: Problem, site: Site, clock: Clock) -> None:
         self._problem, self._site, self._clock = problem, site, clock
-        self._previous = {assignment.task: assignment for assignment in problem.previous_assignments}
+        self._previous = {each.task: (turn, each) for turn, each in enumerate(problem.previous_assignments)}
         self._job_number: dict[str | int, int] = {}
         self._mode_rows: dict[tuple[bytes, int], Row] = {}
         self._crews: dict[tuple[Span, ...], Span] = {}
@@ -135,12 +135,12 @@ class Work:
             self._named[names] = append_rows(self.named_agents, numbers)
         return self._named[names]
 
-    def _previous_assignment(self, task: Task) -> tuple[int, int, int, int]:
-        previous = self._previous.get(task.id)
-        if previous is None:
+    def _previous_assignment(self, task: Task) -> tuple[int, int, int, int, int]:
+        if task.id not in self._previous:
             return UNPLANNED
+        turn, previous = self._previous[task.id]
         mode = number if 0 <= (number := previous.mode) < len(task.modes) else NONE
-        return self._clock.down(previous.start_time), *self._agents(previous.agents[:]), mode
+        return self._clock.down(previous.start_time), *self._agents(previous.agents[:]), mode, turn
 
     def _started_work(self, task: Task, quantity: int, location: int, kind: int) -> tuple[int, Row]:
         """Its start and its one mode. Its crew's history takes note of it."""

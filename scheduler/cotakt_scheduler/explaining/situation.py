@@ -38,6 +38,7 @@ class Situation:
         tasks, own = self.tasks, ("tasks", "previous_assignments")
         site = {field.name: value for field, value in self.problem.ListFields() if field.name not in own}
         facts = Facts(Problem(**site, tasks=[task for task in tasks.values() if task.HasField("progress")]))
+        facts.reach(max([each.end_time.seconds for each in self.assignments.values()], default=0))
         started, clock = facts.tasks, copy.copy(facts)
         read = Lazy(tasks, lambda name: started.get(name) or TaskFacts(tasks[name], clock))
         facts.tasks = cast("dict[str, TaskFacts]", read)

@@ -54,8 +54,12 @@ def test_a_start_in_the_second_year_is_checked_and_explained():
         shop, schedule(assign("A", 100 * WEEK - DAY, 100 * WEEK - DAY + 480, "P0"))
     ).violations
     assert violation.rule == Rule.RULE_AVAILABILITY
-    chain = why_start(situation_of(shop, solve(shop)), "A").chain
+    chain = why_start(
+        situation_of(shop, schedule(assign("A", 100 * WEEK, 100 * WEEK + 480, "P0"))), "A"
+    ).chain
     assert chain[0].rule == Rule.RULE_AVAILABILITY
+    needless = why_start(situation_of(shop, schedule(assign("A", 101 * WEEK, 101 * WEEK + 480, "P0"))), "A")
+    assert "No rule keeps" in needless.sentence
 
 
 def test_much_work_for_many_and_an_endless_outage_need_no_more_shifts():

@@ -1,3 +1,5 @@
+import copy
+
 import pytest
 
 from cotakt.v1 import Rule, Schedule
@@ -35,3 +37,10 @@ def test_an_infeasible_problem_is_explained(solver):
     assert conflict.tasks == ["A", "B"]
     assert {demand.rule for demand in conflict.demands} == {Rule.RULE_MIN_GAP, Rule.RULE_DEADLINE}
     assert conflict.shortfall.seconds == 5 * 60
+
+
+def test_a_previous_plan_keeps_its_order_within_one_second():
+    shop = copy.deepcopy(CASES["milestones in one second keep their order"].problem)
+    shop.previous_assignments.extend(solve(shop, solver="cpsat").assignments)
+    again = solve(shop, solver="rule")
+    assert (again.cost, [each.task for each in again.assignments]) == (0, ["z", "y", "x"])
