@@ -80,6 +80,9 @@ class Planner:
 
     def in_turn(self, found: Found) -> Found:
         """The last plan of a solve, with work served first come, first served where that costs nothing."""
+        only_change_counts = not any(self._instance.weights._replace(reassignment=0.0, displacement=0.0))
+        if only_change_counts and self._followed:  # It asks for the previous plan, order and all.
+            return found
         server = Server(self._instance, self._network, self._makespan)
         if found is not self.best:
             return server.serve(found, None)

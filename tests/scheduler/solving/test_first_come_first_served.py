@@ -67,9 +67,10 @@ def test_a_previous_order_that_costs_nothing_to_change_gives_way(solver, lengths
     assert found == sorted(found)
 
 
-def test_a_previous_order_that_is_priced_stays():
+@pytest.mark.parametrize("objective", [{"makespan": 1, "displacement": 1}, {"reassignment": 1}])
+def test_a_previous_order_that_is_priced_or_is_all_that_counts_stays(objective):
     previous = [assign(name, 10 * turn, 10 * turn + 10, "R0") for turn, name in enumerate(reversed(ARRIVALS))]
-    shop = problem(robots(1), arriving(), previous_assignments=previous, objective={"displacement": 1})
+    shop = problem(robots(1), arriving(), previous_assignments=previous, objective=objective)
     assert starts(shop, "auto") == [50, 40, 30, 20, 10, 0]
 
 
