@@ -26,7 +26,8 @@ def _mixed(words: Table) -> Table:
     """The finaliser of SplitMix64."""
     for shift, multiplier in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
         words = (words ^ (words >> np.uint64(shift))) * np.uint64(multiplier)
-    return words ^ (words >> np.uint64(31))
+    mixed: Table = words ^ (words >> np.uint64(31))
+    return mixed
 
 
 def summed(hashes: Table, firsts: Table, ends: Table) -> Table:
