@@ -9,11 +9,11 @@ import math
 
 import numpy as np
 
-from cotakt_scheduler.fleet.baselines import auction, nearest
-from cotakt_scheduler.fleet.baselines.central import Central, Effort
-from cotakt_scheduler.fleet.playing import play
+from cotakt_scheduler.simulation.fleet.baselines import auction, nearest
+from cotakt_scheduler.simulation.fleet.baselines.central import Central, Effort
+from cotakt_scheduler.simulation.fleet.episodes import play
 from cotakt_sim.fleet.scenarios import LAYOUTS, Scenario
-from cotakt_sim.fleet.world import World
+from cotakt_sim.fleet.world import FleetWorld
 
 FIRST_SEED, RUNS = 500_000, {6: 32, 30: 4}
 CHOICES = {
@@ -51,7 +51,7 @@ def score(make, parts):
     logs = []
     for layout in LAYOUTS:
         for agents, runs in RUNS.items():
-            world = World.drawn(Scenario(layout, agents), range(FIRST_SEED, FIRST_SEED + runs))
+            world = FleetWorld.drawn(Scenario(layout, agents), range(FIRST_SEED, FIRST_SEED + runs))
             outcome = play(world, lambda world: make(world, *parts))
             logs.append(
                 math.log(outcome.completion_seconds.mean()) + math.log2(1 + outcome.bytes.mean()) / 100

@@ -4,7 +4,7 @@ import statistics
 import time
 
 from cotakt_models.instance import compile_problem
-from cotakt_scheduler.risk import assess
+from cotakt_scheduler.solving.risk import assess
 from cotakt_sim.generators import FACTORY, HOSPITAL, generate
 from tests.support.spreads import plan_of, with_spreads
 

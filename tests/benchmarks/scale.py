@@ -18,8 +18,8 @@ import psutil
 from cotakt.v1 import CreateSiteRequest, EventResult, ReportEventsRequest, WatchScheduleRequest
 from cotakt.v1.scheduler_service_pb2_grpc import SchedulerServiceStub
 from cotakt_scheduler import solve
-from cotakt_scheduler.sites.drafting import draft
 from cotakt_scheduler.sites.local import LocalSite
+from cotakt_scheduler.sites.problem_builder import build_problem
 from cotakt_scheduler.solving import warm_up
 from cotakt_sim.generators import factory
 from tests.benchmarks.floors import Floor
@@ -122,7 +122,7 @@ def cost_ratios(sample):
     """Over a solve of the same problem with nothing frozen: one afresh, and one that starts from the plan."""
     site = LocalSite(sample.floor.site, 0)
     site.report(sample.floor.events[: sample.event_count], 0)
-    posed = draft(site.state, site.state.now(0)).problem
+    posed = build_problem(site.state, site.state.now(0)).problem
     schedules = [solve(posed, time_limit=REFERENCE_SECONDS)]
     posed.previous_assignments.extend(task.assignment for task in sample.tasks if task.state == task.PLANNED)
     schedules.append(solve(posed, time_limit=REFERENCE_SECONDS))

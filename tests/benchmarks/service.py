@@ -19,10 +19,10 @@ from cotakt.client import Client
 from cotakt.v1 import Event, EventResult, PlannedTask, Schedule, ScheduleFilter, Site, WatchScheduleRequest
 from cotakt.v1.scheduler_service_pb2_grpc import SchedulerServiceStub
 from cotakt_scheduler import solve
-from cotakt_scheduler.hosting import backups
-from cotakt_scheduler.hosting.replica import Replica
-from cotakt_scheduler.sites.drafting import draft
-from cotakt_scheduler.stores import open_store
+from cotakt_scheduler.server.hosting import backups
+from cotakt_scheduler.server.hosting.replica import Replica
+from cotakt_scheduler.server.stores import open_store
+from cotakt_scheduler.sites.problem_builder import build_problem
 from cotakt_sim.generators import factory, hospital
 from tests.benchmarks.report import console, run_parts
 from tests.benchmarks.watchers import watching
@@ -195,7 +195,7 @@ def repair(deployment, event):
     client = deployment.client
     repaired = client.wait_for_schedule("plant", client.report_events("plant", [event]).revision)
     state = deployment.state()
-    return repaired, draft(state, state.now(0)).problem
+    return repaired, build_problem(state, state.now(0)).problem
 
 
 def long_solve(posed, seconds):

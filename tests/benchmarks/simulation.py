@@ -11,14 +11,14 @@ from functools import partial
 
 from rich.table import Table
 
-from cotakt_scheduler.limits import cores
 from cotakt_scheduler.simulation.comparing import interval
-from cotakt_scheduler.simulation.processes import Processes
 from cotakt_scheduler.simulation.reading import read_scenario, with_value
 from cotakt_scheduler.simulation.rule import ruled_world
 from cotakt_scheduler.simulation.shop_floor import ShopFloor
 from cotakt_scheduler.simulation.trials import Trial
 from cotakt_scheduler.simulation.tuning import describe, tuned_rule
+from cotakt_scheduler.support.limits import cores
+from cotakt_scheduler.workers.processes import Processes
 from cotakt_sim.scenarios import SHIPPED
 from tests.benchmarks.report import console, report
 

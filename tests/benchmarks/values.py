@@ -20,15 +20,15 @@ from cotakt_models.values.beliefs import SPREAD, believe, centre
 from cotakt_models.values.evidence import gathered
 from cotakt_models.values.questions import probes
 from cotakt_models.values.sampling import Gaussian
-from cotakt_models.values.team import Team
+from cotakt_models.values.team import PlannerGroup
 from cotakt_models.values.terms import vector
 from cotakt_models.values.trees import crisp
 from cotakt_models.values.trees.decisions import MEASURES
-from cotakt_scheduler.values import asking, situations
-from cotakt_scheduler.values.blunders import Blunderer
-from cotakt_scheduler.values.dispatching import decisions, dispatch
-from cotakt_scheduler.values.examples import example_lesson
-from cotakt_scheduler.values.plans import follow, solve_here, under
+from cotakt_scheduler.sites.values import pairwise_questions, situations
+from cotakt_scheduler.sites.values.dispatching import decisions, dispatch
+from cotakt_scheduler.sites.values.examples import example_lesson
+from cotakt_scheduler.sites.values.perturbation import Perturber
+from cotakt_scheduler.sites.values.plans import follow, solve_here, under
 from cotakt_sim.generators import FACTORY, HOSPITAL
 from cotakt_sim.generators.workdays import workday
 from cotakt_sim.planners.habits import Habit
@@ -82,25 +82,29 @@ def unseen(blueprint, seed):
 
 @cache
 def miniatures():
-    return asking.miniatures(solve_here)
+    return pairwise_questions.miniatures(solve_here)
 
 
 @cache
 def examiner(blueprint, seed):
-    return asking.Examiner(workday(blueprint, 200, 1000 * seed + 1, units=4), miniatures(), solve_here)
+    return pairwise_questions.Examiner(
+        workday(blueprint, 200, 1000 * seed + 1, units=4), miniatures(), solve_here
+    )
 
 
 def interview(taste, site, random=None):
     """The belief's weights after each answer."""
     lessons = []
-    belief = Team({}).belief("")
+    belief = PlannerGroup({}).belief("")
     while True:
         pair = site.question(random.randrange(len(site.firsts))) if random else site.ask(belief, lessons)
         plans = pair.first, pair.second
         chosen = taste.choose(pair.problem, *plans)
-        lessons.append(asking.answer(vector(plans[chosen].terms), vector(plans[1 - chosen].terms)))
+        lessons.append(
+            pairwise_questions.answer(vector(plans[chosen].terms), vector(plans[1 - chosen].terms))
+        )
         lessons[-1].strain_rate = site.strain_rate
-        belief = Team({"planner": lessons}).belief("planner")
+        belief = PlannerGroup({"planner": lessons}).belief("planner")
         yield belief.weights()
 
 
@@ -165,7 +169,7 @@ def solve_once(problem, moves):
 
 def demonstration(taste, problem, random):
     """A short search by the weights of the moment, and then the slips that the planner overlooks."""
-    plan, blunderer = under(taste.mood(), problem, solve_here, 8000), Blunderer(problem, random)
+    plan, blunderer = under(taste.mood(), problem, solve_here, 8000), Perturber(problem, random)
     for _ in range(10):
         slipped = follow(blunderer.noisier(plan.assignments, 1), problem, solve_here)
         plan = slipped if taste.overlooks(problem, plan, slipped) else plan
@@ -178,14 +182,14 @@ class Newcomer(NamedTuple):
     test: Unseen
     taste: object
     name: str
-    team: Team
+    team: PlannerGroup
     others: list
 
     def alone(self, lessons):
-        return Team({self.name: lessons}).belief(self.name).weights()
+        return PlannerGroup({self.name: lessons}).belief(self.name).weights()
 
     def with_colleagues(self, lessons):
-        return Team({**self.team.lessons, self.name: lessons}, self.team).belief(self.name).weights()
+        return PlannerGroup({**self.team.lessons, self.name: lessons}, self.team).belief(self.name).weights()
 
     def with_oracle(self, lessons):
         """It knows the colleagues' true weights, and how far planners differ."""
@@ -208,7 +212,7 @@ def examples(options):
             str(number): [example_lesson(*each, solve_once) for each in zip(days, shown[taste], strict=True)]
             for number, taste in enumerate(tastes)
         }
-        team, test = Team(lessons), tests[kind]
+        team, test = PlannerGroup(lessons), tests[kind]
         for name, taste in zip(lessons, tastes, strict=True):
             test.plan(taste.weights)
             newcomers.append(Newcomer(test, taste, name, team, [it for it in tastes if it is not taste]))

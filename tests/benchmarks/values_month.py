@@ -12,13 +12,13 @@ from cotakt_models.values.beliefs import centre
 from cotakt_models.values.terms import objective, vector
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.sites import approving
-from cotakt_scheduler.sites.drafting import draft
 from cotakt_scheduler.sites.local import LocalSite
-from cotakt_scheduler.values import asking, situations
-from cotakt_scheduler.values.blunders import Blunderer
-from cotakt_scheduler.values.findings import Findings
-from cotakt_scheduler.values.overrides import Overrides
-from cotakt_scheduler.values.plans import follow, solve_here
+from cotakt_scheduler.sites.problem_builder import build_problem
+from cotakt_scheduler.sites.values import pairwise_questions, situations
+from cotakt_scheduler.sites.values.findings import LearntValues
+from cotakt_scheduler.sites.values.overrides import Overrides
+from cotakt_scheduler.sites.values.perturbation import Perturber
+from cotakt_scheduler.sites.values.plans import follow, solve_here
 from cotakt_sim.generators.workdays import workday
 from cotakt_sim.planners.tastes import colleagues
 
@@ -71,16 +71,16 @@ class Month:
 
     def answer(self, examiner, count):
         for number in range(count):
-            found = Findings(self._state)
+            found = LearntValues(self._state)
             pair = examiner.ask(found.team.belief(NAME), found.record(NAME).lessons)
             plans = [pair.first, pair.second]
             better = plans.pop(self._taste.choose(pair.problem, *plans))
-            lesson = asking.answer(vector(better.terms), vector(plans[0].terms))
+            lesson = pairwise_questions.answer(vector(better.terms), vector(plans[0].terms))
             lesson.id, lesson.planner, lesson.strain_rate = str(number), NAME, examiner.strain_rate
             self._state.apply(StoredEntry(lesson=lesson))
 
     def approve(self, name):
-        learnt = Findings(self._state).values(NAME)
+        learnt = LearntValues(self._state).values(NAME)
         approval = Approval(id=name, objective=learnt.objective, dependences=learnt.dependences, planner=NAME)
         self._state.apply(approving.approve(self._state, approval, "", 0))
 
@@ -141,9 +141,9 @@ class Month:
     def _try_ideas(self, now):
         problem = plan = None
         for _ in range(IDEAS):
-            problem = problem or draft(self._state, now).problem
+            problem = problem or build_problem(self._state, now).problem
             plan = plan or follow(problem.previous_assignments, problem, solve_here)
-            guide = Blunderer(problem, self._random).noisier(plan.assignments, 1)
+            guide = Perturber(problem, self._random).noisier(plan.assignments, 1)
             old = {work.task: set(work.agents) for work in plan.assignments}
             for work in (each for each in guide if set(each.agents) != old[each.task]):
                 if not self._state.open[work.task].override:

@@ -9,9 +9,9 @@ import typer
 import yaml
 from prometheus_client import REGISTRY
 
-from cotakt_scheduler import metrics
 from cotakt_scheduler.cli import app
-from cotakt_scheduler.stores.redis_link import REQUIRED
+from cotakt_scheduler.server import metrics
+from cotakt_scheduler.server.stores.redis_link import REQUIRED
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 LAST_REPLIES_SECONDS = 7

@@ -8,13 +8,13 @@ import pytest
 from tests.scheduler.mounts import own_mounts
 
 KERNEL = """
-from cotakt_scheduler.engine.kernels.compiling import entry
+from cotakt_scheduler.solving.kernels.compiling import entry
 
 @entry
 def double(number):
     return 2 * number
 
-import cotakt_scheduler.fleet.baselines.auction, cotakt_scheduler.fleet.baselines.central
+from cotakt_scheduler.simulation.fleet.baselines import auction, central
 print(double(21), bool(double.stats.cache_hits))
 """
 

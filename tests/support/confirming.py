@@ -10,12 +10,12 @@ import pytest
 
 from cotakt.v1 import Assignment, Link, Rule, Schedule, Trial
 from cotakt_models.errors import InputError
+from cotakt_models.subproblems import restricted
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import Checker
 from cotakt_scheduler.checker.facts import Facts
 from cotakt_scheduler.checker.seconds import within
 from cotakt_scheduler.checker.terms import weigh
-from cotakt_scheduler.sites.parts import restricted
 
 
 class Judge:

@@ -6,8 +6,8 @@ import math
 from functools import cache
 
 from cotakt.v1 import News, Rule, Schedule
+from cotakt_models.subproblems import restricted
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.sites.parts import restricted
 
 CLASHES = {Rule.RULE_AGENT, Rule.RULE_MIN_GAP, Rule.RULE_MAX_GAP, Rule.RULE_LINKED_CREWS}
 CROWDS = {Rule.RULE_CAPACITY, Rule.RULE_STRAIN}

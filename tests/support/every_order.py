@@ -10,7 +10,7 @@ from itertools import pairwise, permutations
 from cotakt.v1 import Assignment, Link, Objective, Schedule
 from cotakt_scheduler.checker import Checker
 from cotakt_scheduler.checker.agent_rules import by_end
-from cotakt_scheduler.checker.facts import Facts, Work
+from cotakt_scheduler.checker.facts import Facts, PlacedTask
 from cotakt_scheduler.checker.findings import Findings
 from cotakt_scheduler.checker.seconds import FOREVER, end_of_work, nearest, overlapping, within
 from cotakt_scheduler.checker.task_rules import check_task
@@ -132,7 +132,7 @@ class _Search:
             together = [(start, FOREVER)]
             for agent in crew if task.message.pausable else ():
                 together = [part for span in together for part in within(agent.windows[:20], *span)]
-            work = Work(start, end_of_work(together, start, length), task, mode, crew, length, False)
+            work = PlacedTask(start, end_of_work(together, start, length), task, mode, crew, length, False)
             found = Findings(self.facts.timing.zone)
             down = [self.facts.downtime.get(name, []) for name, _ in mode.resources] if length else []
             fits = work.end < FOREVER and not any(each[overlapping(each, start, work.end)] for each in down)

@@ -4,7 +4,7 @@ import math
 
 from cotakt.v1 import Schedule
 from cotakt_models.instance import compile_problem, write_assignments
-from cotakt_scheduler.cpsat import solve_exactly
+from cotakt_scheduler.solving.cpsat import solve_exactly
 
 
 def as_schedule(plan, problem):

@@ -4,7 +4,7 @@ import numpy as np
 
 from cotakt_models.fleet.percepts import KINDS, silently
 from cotakt_sim.fleet.scenarios import Scenario, Shift
-from cotakt_sim.fleet.world import World
+from cotakt_sim.fleet.world import FleetWorld
 
 
 def line(places, agents, jobs, **scenario):
@@ -13,7 +13,7 @@ def line(places, agents, jobs, **scenario):
     appears, place, duration = (np.array([job[column] for job in jobs], int) for column in (0, 1, 3))
     needs = np.array([[job[2].count(kind) for kind in KINDS] for job in jobs], int).reshape(-1, len(KINDS))
     coordinates = np.array([(x, 0) for x in places], np.float32)
-    return World(
+    return FleetWorld(
         [Scenario(**{"seconds": 2, **scenario})],
         [Shift(0, coordinates, kinds, posts, appears, place, needs, duration)],
     )

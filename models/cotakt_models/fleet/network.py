@@ -19,7 +19,7 @@ def layers(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(inplace=True), nn.Linear(hidden, outputs))
 
 
-class Network(nn.Module):
+class PolicyNetwork(nn.Module):
     price: Tensor  # A note is sent if it is expected to tell its listeners more than this, in nats.
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cotakt_models.fleet.percepts import KINDS, TICK, Array, Briefing, Mail
+from cotakt_models.fleet.percepts import KINDS, TICK, Array, Briefing, Inbox
 
 VALUES, LEVELS = 4, 8
 SLOTS, WITNESS = 5, 0  # Notes kept for each place, and the slot of the latest from someone who saw it.
@@ -44,7 +44,7 @@ def pack(notes: Notes, briefing: Briefing) -> tuple[Array, Array]:
     return data, np.bincount(notes.owner, minlength=count) * size
 
 
-def unpack(mail: Mail, briefing: Briefing) -> Notes:
+def unpack(mail: Inbox, briefing: Briefing) -> Notes:
     size = note_bytes(briefing)
     message, turn = np.nonzero(np.arange(mail.data.shape[1] // size) < (mail.length // size)[:, None])
     spelling = mail.data[message[:, None], turn[:, None] * size + np.arange(size)].astype(np.int64)
@@ -68,7 +68,7 @@ class Mailbox:
         self.levels = np.zeros((*shape, VALUES), np.int8)
         self.latest = np.full(shape[:2], -np.inf, np.float32)
 
-    def receive(self, mail: Mail, time: float) -> None:
+    def receive(self, mail: Inbox, time: float) -> None:
         notes = unpack(mail, self._briefing)
         listener, sender = mail.listener[notes.owner], mail.sender[notes.owner]
         wanted = notes.audience[np.arange(len(listener)), self._kind[listener]]

@@ -41,7 +41,7 @@ class Briefing(NamedTuple):
         return np.asarray(self.posts[np.arange(len(self.number)), self.number])
 
 
-class Mail(NamedTuple):
+class Inbox(NamedTuple):
     """The messages that arrived in one tick."""
 
     listener: Array  # An index into the batch.
@@ -56,7 +56,7 @@ class Percept(NamedTuple):
     busy: Array  # Seconds of work left.
     seen: Array  # [agent, place]
     sightings: Array  # [agent, place, column], zero where not seen.
-    mail: Mail
+    mail: Inbox
 
 
 class Act(NamedTuple):
@@ -65,7 +65,7 @@ class Act(NamedTuple):
     length: Array  # 0 for no message.
 
 
-class Policy(Protocol):
+class FleetPolicy(Protocol):
     def act(self, percept: Percept) -> Act: ...
 
 

@@ -7,14 +7,14 @@ import safetensors.torch
 from safetensors import SafetensorError
 
 from cotakt_models.errors import Fault, InputError
-from cotakt_models.fleet.network import Network
+from cotakt_models.fleet.network import PolicyNetwork
 
 SHIPPED = Path(__file__).with_name("policy.safetensors")
 SHIPPED_SILENT = Path(__file__).with_name("silent.safetensors")
 
 
-def load(path: Path = SHIPPED) -> Network:
-    network = Network()
+def load(path: Path = SHIPPED) -> PolicyNetwork:
+    network = PolicyNetwork()
     try:
         network.load_state_dict(safetensors.torch.load(path.read_bytes()))
     except OSError as error:
@@ -27,5 +27,5 @@ def load(path: Path = SHIPPED) -> Network:
     return network.eval()
 
 
-def dump(network: Network, training: dict[str, object]) -> bytes:
+def dump(network: PolicyNetwork, training: dict[str, object]) -> bytes:
     return safetensors.torch.save(network.state_dict(), {"training": json.dumps(training)})

@@ -7,9 +7,9 @@ from cotakt_models.instance import tables
 from cotakt_models.instance.calendars import Calendars
 from cotakt_models.instance.clock import Clock, seconds_up
 from cotakt_models.instance.reach import years_needed
-from cotakt_models.instance.site import Site
-from cotakt_models.instance.tables import NEVER, Instance, Table, Weights
-from cotakt_models.instance.work import Work
+from cotakt_models.instance.site import SiteTables
+from cotakt_models.instance.tables import NEVER, Instance, ObjectiveWeights, Table
+from cotakt_models.instance.work import TaskTables
 
 
 def compile_problem(problem: Problem) -> Instance:
@@ -21,8 +21,8 @@ def compile_problem(problem: Problem) -> Instance:
 def _compiled(problem: Problem, years: int) -> Instance:
     clock = Clock(problem.start_time)
     calendars = Calendars(problem, clock, years)
-    site = Site(problem, calendars)
-    work = Work(problem, site, clock)
+    site = SiteTables(problem, calendars)
+    work = TaskTables(problem, site, clock)
     agents = site.agent_rows(work.history)
     resources = site.resource_rows()
     links, crew_links = _link_tables(problem, work)
@@ -52,12 +52,12 @@ def _compiled(problem: Problem, years: int) -> Instance:
     )
 
 
-def _weights(problem: Problem) -> Weights:
-    weights = Weights(*(getattr(problem.objective, term) for term in Weights._fields))
+def _weights(problem: Problem) -> ObjectiveWeights:
+    weights = ObjectiveWeights(*(getattr(problem.objective, term) for term in ObjectiveWeights._fields))
     return weights if any(weights) else weights._replace(makespan=1.0, tardiness=1.0)
 
 
-def _link_tables(problem: Problem, work: Work) -> tuple[Table, Table]:
+def _link_tables(problem: Problem, work: TaskTables) -> tuple[Table, Table]:
     timed, crewed = [], []
     for source, link in enumerate(problem.links):
         before, after = work.number[link.before], work.number[link.after]

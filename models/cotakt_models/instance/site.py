@@ -30,7 +30,7 @@ def strain_units(points: float) -> int:
     return round(points * STRAIN_UNITS)
 
 
-class Site:
+class SiteTables:
     def __init__(self, problem: Problem, calendars: Calendars) -> None:
         self._problem, self._calendars = problem, calendars
         self.agent_number = {agent.id: number for number, agent in enumerate(problem.agents)}

@@ -100,7 +100,7 @@ CHANGEOVER = record(key=TIME, duration=TIME)  # Keyed by `type_pair`.
 ROUTE = record(key=TIME, distance=REAL, delay=REAL)  # Keyed by `route_key`.
 
 
-class Weights(NamedTuple):
+class ObjectiveWeights(NamedTuple):
     """The objective, with its default applied."""
 
     makespan: float
@@ -119,7 +119,7 @@ class Instance(NamedTuple):
 
     origin: int  # In seconds since the epoch.
     lead: float  # From the problem's start to `origin`: under a second, and part of the makespan.
-    weights: Weights
+    weights: ObjectiveWeights
     tasks: Table
     modes: Table
     seats: Table

@@ -6,7 +6,7 @@ from functools import cache
 
 from cotakt.v1 import Mode, Problem, Task
 from cotakt_models.instance.clock import Clock, Span, seconds
-from cotakt_models.instance.site import Row, Site, Visit, strain_units
+from cotakt_models.instance.site import Row, SiteTables, Visit, strain_units
 from cotakt_models.instance.tables import NEVER, NONE, append_rows
 from cotakt_models.instance.timing import nearest_second
 
@@ -14,8 +14,8 @@ NO_ROWS = (0, 0)
 UNPLANNED = (NEVER, *NO_ROWS, NONE, 0)
 
 
-class Work:
-    def __init__(self, problem: Problem, site: Site, clock: Clock) -> None:
+class TaskTables:
+    def __init__(self, problem: Problem, site: SiteTables, clock: Clock) -> None:
         self._problem, self._site, self._clock = problem, site, clock
         self._previous = {each.task: (turn, each) for turn, each in enumerate(problem.previous_assignments)}
         self._job_number: dict[str | int, int] = {}

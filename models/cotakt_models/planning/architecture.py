@@ -21,7 +21,7 @@ class Graph(NamedTuple):
     agent_rows: Table  # Each agent's place among the people, followed by the robots.
 
 
-class Stage(NamedTuple):
+class AttentionLayer(NamedTuple):
     """One kind of node attends over some kinds of neighbour."""
 
     receiver: str
@@ -32,21 +32,21 @@ class Stage(NamedTuple):
         return [(sender, edge, self.receiver) for sender, edge in self.senders]
 
 
-_LINKS = Stage("task", (("task", "precedes"), ("task", "follows")))
-_MODES = Stage("mode", (("task", "has"),))
+_LINKS = AttentionLayer("task", (("task", "precedes"), ("task", "follows")))
+_MODES = AttentionLayer("mode", (("task", "has"),))
 # Each stage sees the last one's result, so one sweep carries demand out to the agents and scarcity back.
 SWEEP = (
-    Stage("task", (("mode", "of"),)),
+    AttentionLayer("task", (("mode", "of"),)),
     _LINKS,
     _MODES,
-    Stage("place", (("task", "at"),)),
-    Stage("skill", (("mode", "needs"),)),
-    Stage("resource", (("mode", "holds"),)),
-    Stage("human", (("skill", "of"),)),
-    Stage("robot", (("skill", "of"),)),
-    Stage("skill", (("human", "has"), ("robot", "has"))),
-    Stage("mode", (("skill", "serves"), ("resource", "serves"))),
-    Stage("task", (("mode", "of"), ("place", "of"))),
+    AttentionLayer("place", (("task", "at"),)),
+    AttentionLayer("skill", (("mode", "needs"),)),
+    AttentionLayer("resource", (("mode", "holds"),)),
+    AttentionLayer("human", (("skill", "of"),)),
+    AttentionLayer("robot", (("skill", "of"),)),
+    AttentionLayer("skill", (("human", "has"), ("robot", "has"))),
+    AttentionLayer("mode", (("skill", "serves"), ("resource", "serves"))),
+    AttentionLayer("task", (("mode", "of"), ("place", "of"))),
     _LINKS,
     _LINKS,
     _MODES,
@@ -54,7 +54,7 @@ SWEEP = (
 JUDGED = ("mode", "human", "robot")  # The kinds whose embeddings the head reads.
 
 
-def shapes(sweep: tuple[Stage, ...]) -> Iterator[tuple[str, tuple[int, ...]]]:
+def shapes(sweep: tuple[AttentionLayer, ...]) -> Iterator[tuple[str, tuple[int, ...]]]:
     """The name and shape of each tensor, as torch has them."""
     layers = {f"embed.{kind}.0": inputs for kind, inputs in INPUTS.items()}
     layers |= {f"embed.{kind}.2": WIDTH for kind in INPUTS} | {f"offer.{kind}": WIDTH for kind in JUDGED}

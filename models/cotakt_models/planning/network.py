@@ -17,15 +17,15 @@ from cotakt_models.planning.architecture import (
     MOST_CORRECTION,
     SWEEP,
     WIDTH,
+    AttentionLayer,
     Graph,
     Relation,
-    Stage,
 )
 from cotakt_models.planning.weights import Weights
 
 
 class Attending(nn.Module):
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: AttentionLayer) -> None:
         super().__init__()
         self.stage, self.own, self.update = stage, nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, WIDTH)
         self.attend = nn.ModuleList(
@@ -59,10 +59,10 @@ class Head(nn.Module):
         return correction.clamp(-MOST_CORRECTION, MOST_CORRECTION)
 
 
-class Network(nn.Module):
+class SchedulingNetwork(nn.Module):
     """With an empty sweep, no node hears of another."""
 
-    def __init__(self, sweep: tuple[Stage, ...]) -> None:
+    def __init__(self, sweep: tuple[AttentionLayer, ...]) -> None:
         super().__init__()
         self.sweep, self.head = sweep, Head()
         self.embed = nn.ModuleDict(
@@ -75,13 +75,13 @@ class Network(nn.Module):
         self.offer = nn.ModuleDict({kind: nn.Linear(WIDTH, WIDTH) for kind in JUDGED})
 
     @classmethod
-    def of(cls, weights: Weights) -> "Network":
+    def of(cls, weights: Weights) -> "SchedulingNetwork":
         network = cls(weights.sweep)
         network.load_state_dict({name: torch.tensor(array) for name, array in weights.tensors.items()})
         return network
 
     @classmethod
-    def grown(cls, weights: Weights) -> "Network":
+    def grown(cls, weights: Weights) -> "SchedulingNetwork":
         """With a sweep that adds nothing yet, so that it starts by planning just as the weights do."""
         network = cls(SWEEP)
         tensors = {

@@ -8,7 +8,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from cotakt_models.instance import Table
-from cotakt_models.planning.architecture import FORMAT, SWEEP, Stage, shapes
+from cotakt_models.planning.architecture import FORMAT, SWEEP, AttentionLayer, shapes
 
 SHIPPED = Path(__file__).with_name("planner.safetensors")
 LARGEST_FILE = 16 << 20
@@ -23,7 +23,7 @@ class Weights:
     tensors: dict[str, Table]
 
     @property
-    def sweep(self) -> tuple[Stage, ...]:
+    def sweep(self) -> tuple[AttentionLayer, ...]:
         return SWEEP if "stages.0.own.bias" in self.tensors else ()
 
     def to_bytes(self) -> bytes:

@@ -9,7 +9,7 @@ from functools import cache
 from cotakt.v1 import Assignment, Mode, Pace, Problem, Task
 from cotakt_models.proficiency.estimator import Estimator
 from cotakt_models.proficiency.outlook import Outlook
-from cotakt_models.proficiency.staffing import Crew, Seat, Staff, crew_of
+from cotakt_models.proficiency.staffing import Crew, PaceRoles, Seat, crew_of
 from cotakt_models.validation.audit import NANOS, nanoseconds
 from cotakt_models.validation.limits import MAX_DURATION, MAX_FACTOR, MAX_LEARNING, MAX_SPREAD
 
@@ -70,7 +70,7 @@ class Pacer:
         self, problem: Problem, estimator: Estimator, *, spreads: bool = True, unlearnt: Container[str] = ()
     ) -> None:
         self._problem, self._spreads = problem, spreads
-        self._staff = Staff(problem.agents, estimator, problem.start_time.seconds, unlearnt)
+        self._staff = PaceRoles(problem.agents, estimator, problem.start_time.seconds, unlearnt)
         self._tasks: defaultdict[str, list[Task]] = defaultdict(list)  # By type, those not yet started.
         known = estimator.types()
         for task in problem.tasks:

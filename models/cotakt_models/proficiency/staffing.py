@@ -20,7 +20,7 @@ class Roles(NamedTuple):
     followers: set[str]
 
 
-class Staff:
+class PaceRoles:
     """A log often names one role of a crew, such as the surgeon, though its times are the whole crew's.
 
     So the seats that someone with a record can fill set the pace, and newcomers in them get a newcomer's.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cotakt.v1 import Problem, Task
 from cotakt_models.validation.audit import Audit
 from cotakt_models.validation.limits import MAX_DURATION, MAX_FACTOR, MAX_METRES, YEAR
-from cotakt_models.validation.staffing import Staff
+from cotakt_models.validation.staffing import SkillIndex
 from cotakt_models.validation.suggestions import quote
 
 
@@ -17,7 +17,7 @@ def years(seconds: float) -> str:
 class WorkChecks:
     """Holds the time worked, which is a standard time multiplied by a factor, to the limit on durations."""
 
-    def __init__(self, audit: Audit, problem: Problem, staff: Staff) -> None:
+    def __init__(self, audit: Audit, problem: Problem, staff: SkillIndex) -> None:
         self._audit, self._staff = audit, staff
         self._factors: dict[str, list[tuple[float, str]]] = {}  # For each type, the slowest agent first.
         for agent in problem.agents:

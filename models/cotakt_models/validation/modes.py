@@ -5,7 +5,7 @@ from cotakt_models.errors import Fault
 from cotakt_models.validation.audit import Audit
 from cotakt_models.validation.lengths import WorkChecks
 from cotakt_models.validation.limits import MAX_DURATION, MAX_MODES, MAX_SEATS, MAX_STRAIN
-from cotakt_models.validation.staffing import Staff, seats_of
+from cotakt_models.validation.staffing import SkillIndex, seats_of
 from cotakt_models.validation.suggestions import quote
 
 
@@ -14,7 +14,7 @@ class ModeChecks:
 
     def __init__(self, audit: Audit, problem: Problem) -> None:
         self._audit = audit
-        self._staff = Staff(problem)
+        self._staff = SkillIndex(problem)
         self._work = WorkChecks(audit, problem, self._staff)
         self._standards: list[float] = []
         self._capacity = {r.id: r.capacity if r.HasField("capacity") else 1 for r in problem.resources}

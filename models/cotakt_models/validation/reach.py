@@ -9,7 +9,7 @@ from cotakt.v1 import Link, Mode, Problem, Role, Task
 from cotakt_models.validation.audit import Audit
 from cotakt_models.validation.lengths import years
 from cotakt_models.validation.limits import MAX_REACH
-from cotakt_models.validation.staffing import Staff, seats_of
+from cotakt_models.validation.staffing import SkillIndex, seats_of
 from cotakt_models.validation.suggestions import quote
 
 _TOO_FAR = "over the 100 years that a plan may reach; check the units of durations, quantities and gaps"
@@ -66,7 +66,7 @@ class _Demands:
     """What a task takes at the least, and of whom."""
 
     def __init__(self, problem: Problem) -> None:
-        staff, factors = Staff(problem), {agent.id: agent.duration_factors for agent in problem.agents}
+        staff, factors = SkillIndex(problem), {agent.id: agent.duration_factors for agent in problem.agents}
         self._capacity = {r.id: r.capacity if r.HasField("capacity") else 1 for r in problem.resources}
         self._pool = cache(
             lambda *roles: frozenset[str]().union(*(staff.candidates(Role.FromString(r)) for r in roles))

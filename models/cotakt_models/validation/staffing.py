@@ -12,7 +12,7 @@ def seats_of(role: Role) -> int:
     return role.count if role.HasField("count") else 1
 
 
-class Staff:
+class SkillIndex:
     """Who holds which skill, at any time."""
 
     def __init__(self, problem: Problem) -> None:

@@ -38,10 +38,12 @@ class Testimony:
         return believe(self.alone.centre, ANYONE, self.evidence, self.alone.dependences, seed)
 
 
-class Team:
+class PlannerGroup:
     """The planners of a site. Beliefs are worked out when first asked for, and kept."""
 
-    def __init__(self, lessons: Mapping[str, Sequence[Lesson]], earlier: "Team | None" = None) -> None:
+    def __init__(
+        self, lessons: Mapping[str, Sequence[Lesson]], earlier: "PlannerGroup | None" = None
+    ) -> None:
         """`earlier` saves the work for those whose lessons are the very same object."""
         self.lessons = lessons
         rates = [each.strain_rate for own in lessons.values() for each in own if each.strain_rate]

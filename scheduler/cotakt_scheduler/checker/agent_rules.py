@@ -4,24 +4,24 @@ from bisect import bisect_right
 from collections import defaultdict
 
 from cotakt.v1 import Rule
-from cotakt_scheduler.checker.facts import STRAIN_SCALE, AgentFacts, Facts, Work
+from cotakt_scheduler.checker.facts import STRAIN_SCALE, AgentFacts, Facts, PlacedTask
 from cotakt_scheduler.checker.findings import Findings
 from cotakt_scheduler.checker.seconds import FOREVER, ROUNDING, covers, nearest, within
-from cotakt_scheduler.checker.wording import length
+from cotakt_scheduler.support.wording import length
 
 
-def by_start(work: Work) -> int:
+def by_start(work: PlacedTask) -> int:
     """A milestone goes before other work that starts in its second. Milestones that tie stay as listed."""
     return 2 * work.start + (work.start < work.end)
 
 
-def by_end(work: Work) -> int:
+def by_end(work: PlacedTask) -> int:
     return 2 * work.end + (work.start == work.end)
 
 
-def work_by_agent(facts: Facts, planned: list[Work]) -> dict[AgentFacts, list[Work]]:
+def work_by_agent(facts: Facts, planned: list[PlacedTask]) -> dict[AgentFacts, list[PlacedTask]]:
     """Each agent's work, less milestones with no location: the started first, and each part in time order."""
-    routes: dict[AgentFacts, list[Work]] = {agent: [] for agent in facts.agents.values()}
+    routes: dict[AgentFacts, list[PlacedTask]] = {agent: [] for agent in facts.agents.values()}
     for work in sorted(facts.started.values(), key=by_end) + sorted(planned, key=by_start):
         if work.start < work.end or work.is_visit:
             for agent in work.crew:
@@ -31,11 +31,11 @@ def work_by_agent(facts: Facts, planned: list[Work]) -> dict[AgentFacts, list[Wo
     return routes
 
 
-def check_route(facts: Facts, agent: AgentFacts, route: list[Work], found: Findings) -> int:
+def check_route(facts: Facts, agent: AgentFacts, route: list[PlacedTask], found: Findings) -> int:
     """It does one task at a time, with travel and changeover between. Returns its seconds of travel."""
     travel_between, changeover_between = facts.timing.exact_travel, facts.timing.changeover
     name, free, here, travelled = agent.id, facts.now, agent.location, 0
-    last: Work | None = None
+    last: PlacedTask | None = None
     for work in route:
         start, end, task, _, _, _, started = work
         if not started:
@@ -54,7 +54,13 @@ def check_route(facts: Facts, agent: AgentFacts, route: list[Work], found: Findi
 
 
 def _report_unready(
-    name: str, last: Work | None, work: Work, free: int, travel: int, changeover: int, found: Findings
+    name: str,
+    last: PlacedTask | None,
+    work: PlacedTask,
+    free: int,
+    travel: int,
+    changeover: int,
+    found: Findings,
 ) -> None:
     task, missing = work.task.id, free + travel + changeover - work.start
     if last and work.start < free:
@@ -70,7 +76,9 @@ def _report_unready(
     found.add(Rule.RULE_AGENT, description, tasks, agents=[name], excess=missing)
 
 
-def _check_changeover(agent: AgentFacts, last: Work, work: Work, changeover: int, found: Findings) -> None:
+def _check_changeover(
+    agent: AgentFacts, last: PlacedTask, work: PlacedTask, changeover: int, found: Findings
+) -> None:
     """A changeover stops while the agent is off."""
     at_work = sum(end - start for start, end in within(agent.windows, last.end, work.start))
     if at_work < changeover:
@@ -84,11 +92,11 @@ def _check_changeover(agent: AgentFacts, last: Work, work: Work, changeover: int
         )
 
 
-def check_strain(agent: AgentFacts, route: list[Work], found: Findings) -> None:
+def check_strain(agent: AgentFacts, route: list[PlacedTask], found: Findings) -> None:
     """Unstarted work takes no shift past the person's limit."""
     if agent.strain_limit is None:
         return
-    by_shift: dict[int, list[Work]] = defaultdict(list)
+    by_shift: dict[int, list[PlacedTask]] = defaultdict(list)
     for work in route:
         if work.strain and (begun := bisect_right(agent.shift_starts, work.start)):
             by_shift[agent.shift_starts[begun - 1]].append(work)

@@ -125,7 +125,7 @@ class TaskFacts:
         return mode.standard_time * slowest
 
 
-class Work(NamedTuple):
+class PlacedTask(NamedTuple):
     """A task with its mode, crew and times."""
 
     start: int
@@ -175,7 +175,7 @@ class Facts:
     def from_now(self, time: Timestamp) -> float:
         return time.seconds - self.now + time.nanos / NANOS
 
-    def _started_work(self, task: TaskFacts) -> Work:
+    def _started_work(self, task: TaskFacts) -> PlacedTask:
         progress = task.message.progress
         mode = ModeFacts(task.message.modes[progress.mode], task.message)
         crew = [self.agents[name] for name in progress.agents]
@@ -184,7 +184,7 @@ class Facts:
             end = rounded_up(progress.end_time)
         else:
             end = max(self.now, start + nearest(task.time_needed(mode, crew)))
-        return Work(start, end, task, mode, crew, end - start, True)
+        return PlacedTask(start, end, task, mode, crew, end - start, True)
 
 
 # (before, after, kind, shortest gap, longest gap, crews)

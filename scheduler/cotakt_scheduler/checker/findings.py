@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Rule, Violation
-from cotakt_scheduler.checker.wording import local_time
+from cotakt_scheduler.support.wording import local_time
 
 # The most that a Duration can hold.
 LONGEST_EXCESS = 315_576_000_000

@@ -1,22 +1,22 @@
 """Reads a schedule of any shape into work that the other rules can judge."""
 
 from cotakt.v1 import Assignment, Rule, Schedule
-from cotakt_scheduler.checker.facts import Facts, TaskFacts, Work
+from cotakt_scheduler.checker.facts import Facts, PlacedTask, TaskFacts
 from cotakt_scheduler.checker.findings import Findings
-from cotakt_scheduler.checker.wording import listed
+from cotakt_scheduler.support.wording import listed
 
 # The years 1 to 9999, which a Timestamp can hold.
 FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799
 
 
-def read_plan(facts: Facts, schedule: Schedule, found: Findings) -> dict[str, Work | None]:
+def read_plan(facts: Facts, schedule: Schedule, found: Findings) -> dict[str, PlacedTask | None]:
     """The work by task id: None where its assignment cannot be read, and absent where it has none.
 
     Started work is a fact, so it is always there as the problem reports it.
     """
     if schedule.status not in (Schedule.OPTIMAL, Schedule.FEASIBLE):
         found.add(Rule.RULE_FORM, "The status does not claim a valid plan.")
-    plan: dict[str, Work | None] = {}
+    plan: dict[str, PlacedTask | None] = {}
     for assignment in schedule.assignments[:]:
         name = assignment.task
         task = facts.tasks.get(name)
@@ -37,7 +37,7 @@ def read_plan(facts: Facts, schedule: Schedule, found: Findings) -> dict[str, Wo
     return plan
 
 
-def _read_work(facts: Facts, task: TaskFacts, assignment: Assignment, found: Findings) -> Work | None:
+def _read_work(facts: Facts, task: TaskFacts, assignment: Assignment, found: Findings) -> PlacedTask | None:
     mode = task.mode(assignment.mode)
     start_time, end_time = assignment.start_time, assignment.end_time
     start, end = start_time.seconds, end_time.seconds
@@ -57,12 +57,12 @@ def _read_work(facts: Facts, task: TaskFacts, assignment: Assignment, found: Fin
         elif not (FIRST_SECOND <= start <= LAST_SECOND and FIRST_SECOND <= end <= LAST_SECOND):
             fault = "is planned outside the years 1 to 9999"
         else:
-            return Work(start, end, task, mode, crew, task.time_needed(mode, crew), False)
+            return PlacedTask(start, end, task, mode, crew, task.time_needed(mode, crew), False)
     found.add(Rule.RULE_FORM, f"{task.id} {fault}.", [task.id])
     return None
 
 
-def _check_progress(work: Work, assignment: Assignment, found: Findings) -> None:
+def _check_progress(work: PlacedTask, assignment: Assignment, found: Findings) -> None:
     """Started work stays as it was reported."""
     task, crew = work.task, [agent.id for agent in work.crew]
     mode = task.message.progress.mode

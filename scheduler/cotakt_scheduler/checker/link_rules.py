@@ -1,12 +1,12 @@
 """The rules between pairs of tasks."""
 
 from cotakt.v1 import Link, Rule
-from cotakt_scheduler.checker.facts import Facts, Work
+from cotakt_scheduler.checker.facts import Facts, PlacedTask
 from cotakt_scheduler.checker.findings import Findings
-from cotakt_scheduler.checker.wording import length, listed
+from cotakt_scheduler.support.wording import length, listed
 
 
-def check_links(facts: Facts, plan: dict[str, Work | None], found: Findings) -> None:
+def check_links(facts: Facts, plan: dict[str, PlacedTask | None], found: Findings) -> None:
     unordered, start_to_start = Link.UNORDERED, Link.START_TO_START
     for before_id, after_id, kind, shortest, longest, crews in facts.links:
         before, after = plan.get(before_id), plan.get(after_id)
@@ -36,7 +36,7 @@ def _report_gap(tasks: list[str], event: str, gap: int, shortest: int, longest: 
         found.add(Rule.RULE_MAX_GAP, f"{fact}, but {demand}.", tasks, excess=gap - longest)
 
 
-def _check_crews(before: Work, after: Work, crews: int, found: Findings) -> None:
+def _check_crews(before: PlacedTask, after: PlacedTask, crews: int, found: Findings) -> None:
     shared = [agent.id for agent in before.crew if agent in after.crew]
     if bool(shared) != (crews == Link.SAME):
         tasks = [before.task.id, after.task.id]

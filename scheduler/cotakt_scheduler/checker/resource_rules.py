@@ -5,10 +5,10 @@ from heapq import heappop, heappush
 from operator import itemgetter
 
 from cotakt.v1 import Rule
-from cotakt_scheduler.checker.facts import Facts, Work
+from cotakt_scheduler.checker.facts import Facts, PlacedTask
 from cotakt_scheduler.checker.findings import Findings
 from cotakt_scheduler.checker.seconds import Window, overlapping
-from cotakt_scheduler.checker.wording import listed
+from cotakt_scheduler.support.wording import listed
 
 # Bounds the size of a violation on a resource of great capacity.
 HOLDERS_NAMED = 50
@@ -17,7 +17,7 @@ HOLDERS_NAMED = 50
 Hold = tuple[int, int, str, int, bool]
 
 
-def check_resources(facts: Facts, planned: list[Work], found: Findings) -> None:
+def check_resources(facts: Facts, planned: list[PlacedTask], found: Findings) -> None:
     holds: dict[str, list[Hold]] = defaultdict(list)
     for start, end, task, mode, _, _, started in (*facts.started.values(), *planned):
         for name, amount in mode.resources:

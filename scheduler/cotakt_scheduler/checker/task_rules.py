@@ -1,13 +1,13 @@
 """The rules that one task keeps or breaks by itself."""
 
 from cotakt.v1 import Rule
-from cotakt_scheduler.checker.facts import AgentFacts, Work
+from cotakt_scheduler.checker.facts import AgentFacts, PlacedTask
 from cotakt_scheduler.checker.findings import Findings
 from cotakt_scheduler.checker.seconds import ROUNDING, covers, nearest, within
-from cotakt_scheduler.checker.wording import length, listed
+from cotakt_scheduler.support.wording import length, listed
 
 
-def check_task(work: Work, found: Findings) -> None:
+def check_task(work: PlacedTask, found: Findings) -> None:
     start, end, task, _, crew, time_needed, _ = work
     _check_seats(work, found)
     if start < task.release or end > task.deadline or task.pinned_start is not None:
@@ -26,7 +26,7 @@ def check_task(work: Work, found: Findings) -> None:
         found.add(Rule.RULE_DURATION, description, [task.id], excess=abs(worked - needed))
 
 
-def _check_seats(work: Work, found: Findings) -> None:
+def _check_seats(work: PlacedTask, found: Findings) -> None:
     """Each seat is filled by another agent, who is named for it or has the skill."""
     crew, name, seats = work.crew, work.task.id, work.mode.seat_count
     if len(crew) != seats or (seats > 1 and len(set(crew)) != seats):
@@ -42,7 +42,7 @@ def _check_seats(work: Work, found: Findings) -> None:
         seat += count
 
 
-def _check_unusual_seat(work: Work, agent: AgentFacts, named: str, skill: str, found: Findings) -> None:
+def _check_unusual_seat(work: PlacedTask, agent: AgentFacts, named: str, skill: str, found: Findings) -> None:
     """Without the name or a lasting skill, only a certificate for the whole task will do."""
     name = work.task.id
     if named:
@@ -60,7 +60,7 @@ def _check_unusual_seat(work: Work, agent: AgentFacts, named: str, skill: str, f
     found.add(rule, f"{name} {fault}.", [name], agents=[agent.id])
 
 
-def _check_times(work: Work, found: Findings) -> None:
+def _check_times(work: PlacedTask, found: Findings) -> None:
     """It keeps its release, its deadline and its pinned start."""
     task, name = work.task, work.task.id
     if (early := task.release - work.start) > 0:
@@ -75,14 +75,14 @@ def _check_times(work: Work, found: Findings) -> None:
         found.add(Rule.RULE_PINNED_START, description, [name], excess=abs(off))
 
 
-def _check_pinned_agents(work: Work, found: Findings) -> None:
+def _check_pinned_agents(work: PlacedTask, found: Findings) -> None:
     crew, name = {agent.id for agent in work.crew}, work.task.id
     if absent := [pinned for pinned in work.task.pinned_agents if pinned not in crew]:
         description = f"{name} is pinned to {listed(absent)}, but planned without them."
         found.add(Rule.RULE_PINNED_AGENTS, description, [name], agents=absent)
 
 
-def _check_interruptions(work: Work, found: Findings) -> int:
+def _check_interruptions(work: PlacedTask, found: Findings) -> int:
     """Judges a task during which some of the crew is off, and returns the time it is worked for."""
     start, end, name = work.start, work.end, work.task.id
     if work.task.message.pausable:

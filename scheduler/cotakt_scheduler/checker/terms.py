@@ -1,11 +1,13 @@
 """The cost of a plan, term by term."""
 
 from cotakt.v1 import Objective, Terms
-from cotakt_scheduler.checker.facts import STRAIN_SCALE, AgentFacts, Facts, TaskFacts, Work
+from cotakt_scheduler.checker.facts import STRAIN_SCALE, AgentFacts, Facts, PlacedTask, TaskFacts
 from cotakt_scheduler.checker.seconds import FOREVER, nearest
 
 
-def measure(facts: Facts, planned: list[Work], routes: dict[AgentFacts, list[Work]], travel: int) -> Terms:
+def measure(
+    facts: Facts, planned: list[PlacedTask], routes: dict[AgentFacts, list[PlacedTask]], travel: int
+) -> Terms:
     everything = [*facts.started.values(), *planned]
     last_end = max([work.end for work in everything], default=-FOREVER)
     people = [route for agent, route in routes.items() if agent.is_human]
@@ -31,14 +33,14 @@ def weigh(terms: Terms, objective: Objective) -> float:
     return float(sum(weight * getattr(terms, name) for name, weight in weights.items()))
 
 
-def _tardiness(facts: Facts, everything: list[Work]) -> float:
+def _tardiness(facts: Facts, everything: list[PlacedTask]) -> float:
     now = facts.now
     return sum(
         [work.task.weight * late for work in everything if (late := work.end - now - work.task.exact_due) > 0]
     )
 
 
-def _flow_time(facts: Facts, everything: list[Work]) -> float:
+def _flow_time(facts: Facts, everything: list[PlacedTask]) -> float:
     releases: dict[str | TaskFacts, float] = {}
     for task in facts.tasks.values():
         if task.exact_release < releases.get(job := task.job or task, FOREVER):
@@ -50,7 +52,7 @@ def _flow_time(facts: Facts, everything: list[Work]) -> float:
     return sum([ends[job] - release for job, release in releases.items()])
 
 
-def _learning_forgone(facts: Facts, planned: list[Work]) -> float:
+def _learning_forgone(facts: Facts, planned: list[PlacedTask]) -> float:
     """For each task, the most learning on offer, less the most in the crew."""
     by_type: dict[str, dict[str, float]] = {}
     for agent in facts.agents.values():
@@ -68,7 +70,7 @@ def _learning_forgone(facts: Facts, planned: list[Work]) -> float:
     return total
 
 
-def _change(facts: Facts, planned: list[Work]) -> tuple[int, int]:
+def _change(facts: Facts, planned: list[PlacedTask]) -> tuple[int, int]:
     """How many unstarted tasks have another crew than before, and how far their starts have moved."""
     reassigned = moved = 0
     for work in planned if facts.previous else ():

@@ -17,7 +17,7 @@ from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.cli import inputs, remote, terminal
 from cotakt_scheduler.cli.progress import stop_on_interrupt
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.service import Settings
+from cotakt_scheduler.server.service import ServerSettings
 
 if TYPE_CHECKING:
     from cotakt_scheduler.fleet.runtime.body import Body
@@ -52,7 +52,7 @@ def agent(
         float, typer.Option(min=0.1, max=3600, help="Seconds of silence that mean a lost link.")
     ] = 6.0,
     skew: Annotated[float, typer.Option(min=0.1, max=3600, help="Seconds by which clocks may differ.")] = 5.0,
-    server: Annotated[str, typer.Option(metavar=_ADDRESS, envvar="COTAKT_SERVER")] = Settings.listen,
+    server: Annotated[str, typer.Option(metavar=_ADDRESS, envvar="COTAKT_SERVER")] = ServerSettings.listen,
     token: remote.TokenOption = None,
     ca_cert: remote.CaCertOption = None,
     tls: remote.TlsOption = False,
@@ -67,7 +67,7 @@ def agent(
     if grace <= 2 * tick:
         raise typer.BadParameter("--grace must be over twice --tick.")
     secret, peers = read_key(key), [_address("--peer", each) for each in peer]
-    connection = remote.Connection(server, token, ca_cert, tls)
+    connection = remote.ServerOptions(server, token, ca_cert, tls)
     with contextlib.ExitStack() as stack:
         radio = stack.enter_context(contextlib.closing(Transceiver(_address("--listen", listen), peers)))
         journal = stack.enter_context(

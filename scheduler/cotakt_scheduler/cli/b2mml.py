@@ -11,7 +11,7 @@ from cotakt.v1 import Event, GetScheduleResponse, Schedule, Site
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import inputs, terminal
 from cotakt_scheduler.cli.groups import option_group
-from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, End, Options, Order, Per
+from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, B2mmlOptions, End, Per, SegmentOrder
 from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_scheduler.formats.spelling.zones import UnknownZone, is_wall_clock, zone_named
 
@@ -47,18 +47,18 @@ def _options(
         _option(metavar="[PROCESS=]unit|order", help="What a definition's Duration is for. May be repeated."),
     ] = None,
     order: Annotated[
-        Order, _option(help="Where the order of a request's segments comes from.")
-    ] = Order.DEFINED,
+        SegmentOrder, _option(help="Where the order of a request's segments comes from.")
+    ] = SegmentOrder.DEFINED,
     top_priority: Annotated[
         End | None, _option(help="Which Priority matters most.", show_default=False)
     ] = None,
     plain_ids: PlainIds = False,
-) -> Options:
+) -> B2mmlOptions:
     try:
         per = {name: Per(word.strip().lower()) for name, word in _by_process(duration_per).items()}
     except ValueError:
         raise typer.BadParameter("it must be unit or order.", param_hint="--duration-per") from None
-    return Options(None, time_zone, "", _by_process(duration), order, top_priority, plain_ids, per)
+    return B2mmlOptions(None, time_zone, "", _by_process(duration), order, top_priority, plain_ids, per)
 
 
 def _by_process(texts: list[str] | None) -> dict[str, str]:
@@ -73,7 +73,7 @@ with_options = option_group("options", _options)
 def import_orders(
     files: Files,
     out: Out,
-    options: Options,
+    options: B2mmlOptions,
     site: SiteOption = None,
     start: Annotated[str, typer.Option(metavar="TIME", help="The plan's.", show_default="StartTime")] = "",
 ) -> None:
@@ -90,7 +90,7 @@ def import_orders(
 
 @app.command()
 @with_options
-def events(files: Files, out: Out, options: Options, site: SiteOption = None) -> None:
+def events(files: Files, out: Out, options: B2mmlOptions, site: SiteOption = None) -> None:
     """Read an OperationsPerformance, or new orders, as JSON events for `cotakt site report`."""
     from cotakt_scheduler.formats.b2mml.events import read_events
     from cotakt_scheduler.simulation.exporting import write_events
@@ -124,7 +124,7 @@ def export(
     from cotakt_scheduler.formats.b2mml.plans import spell_schedule
 
     orders = orders or (problem if is_xml(problem) else None)
-    options = Options(order=Order.NONE, plain_ids=plain_ids)
+    options = B2mmlOptions(order=SegmentOrder.NONE, plain_ids=plain_ids)
     _keep_inputs(out, problem, schedule)
     answered = (
         read_orders(open_files(_sources([orders], out, None), options), options).segments if orders else []
@@ -154,7 +154,7 @@ def is_xml(path: Path) -> bool:
     return path.suffix.lower() == ".xml"
 
 
-def events_for(client: "Client", site: Site, paths: list[Path], options: Options) -> list[Event]:
+def events_for(client: "Client", site: Site, paths: list[Path], options: B2mmlOptions) -> list[Event]:
     from cotakt.client import PlanningError
     from cotakt_scheduler.formats.b2mml.catalogue import with_master_data
     from cotakt_scheduler.formats.b2mml.events import read_events
@@ -177,10 +177,12 @@ def events_for(client: "Client", site: Site, paths: list[Path], options: Options
 
 
 def live_plan(site: Site, plan: GetScheduleResponse) -> bytes:
-    from cotakt_scheduler.formats.b2mml.plans import Heading, spell_plan
+    from cotakt_scheduler.formats.b2mml.plans import PlanHeader, spell_plan
 
     summary = plan.summary
-    heading = Heading(site.id, summary.status == Schedule.FEASIBLE, summary.violations, str(summary.version))
+    heading = PlanHeader(
+        site.id, summary.status == Schedule.FEASIBLE, summary.violations, str(summary.version)
+    )
     return spell_plan(heading, plan.tasks, site.definition)
 
 
@@ -188,7 +190,7 @@ def live_zone() -> UnknownZone:
     return UnknownZone.of_live_site(ZONE_ADVICE)
 
 
-def _with_site(options: Options, site: Path | None, unnamed: UnknownZone) -> Options:
+def _with_site(options: B2mmlOptions, site: Path | None, unnamed: UnknownZone) -> B2mmlOptions:
     """The site's file and the messages are one input, so their times must be on one clock."""
     problem = inputs.read_problem(site, zone_named(options.time_zone, unnamed)) if site else None
     return replace(options, site=problem, unnamed_zone=unnamed)

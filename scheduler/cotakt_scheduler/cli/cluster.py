@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cotakt_scheduler import cluster
 from cotakt_scheduler.cli import terminal
-from cotakt_scheduler.executor import WorkerError
-from cotakt_scheduler.limits import MODEL_VARIABLE
+from cotakt_scheduler.support.limits import MODEL_VARIABLE
+from cotakt_scheduler.workers import WorkerError, cluster
 
 if TYPE_CHECKING:
-    from cotakt_scheduler.cluster.runner import RayRunner
+    from cotakt_scheduler.workers.cluster.runner import RayRunner
 
 RayOption = Annotated[
     str | None,
@@ -32,7 +31,7 @@ def refuse_model(model: str | None, address: str | None) -> None:
 def runner(address: str, cpus: int = 1) -> Iterator["RayRunner"]:
     try:
         cluster.connect(address)
-        from cotakt_scheduler.cluster.runner import RayRunner
+        from cotakt_scheduler.workers.cluster.runner import RayRunner
 
         # Ray prints its news of lost nodes, which must not get into our JSON.
         with contextlib.redirect_stdout(sys.stderr), RayRunner(cpus) as running:

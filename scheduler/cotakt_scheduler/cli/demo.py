@@ -10,9 +10,9 @@ import typer
 
 from cotakt.v1 import Scenario
 from cotakt_scheduler.cli import terminal
-from cotakt_scheduler.executor import WorkerError
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.service import Settings
+from cotakt_scheduler.server.service import ServerSettings
+from cotakt_scheduler.workers import WorkerError
 
 _ENDING_SECONDS = 5  # After Ctrl-C the floor's calls fail before the server has gone, which is no fault.
 
@@ -59,8 +59,8 @@ def _serve(scenario: Scenario, speed: float, seed: int, board: str, browser: boo
     """Raises what the server does, or what ended the scenario early."""
     import asyncio
 
-    from cotakt_scheduler.board.demo import play
-    from cotakt_scheduler.service import server
+    from cotakt_scheduler.server.board.demo import play
+    from cotakt_scheduler.server.service import server
 
     stop, failures = threading.Event(), list[Exception]()
 
@@ -84,7 +84,9 @@ def _serve(scenario: Scenario, speed: float, seed: int, board: str, browser: boo
             threading.Thread(target=typer.launch, args=(url,), daemon=True).start()
 
     with tempfile.TemporaryDirectory() as folder:
-        settings = Settings("127.0.0.1:0", workers=1, drain_seconds=0, data_dir=Path(folder), board=board)
+        settings = ServerSettings(
+            "127.0.0.1:0", workers=1, drain_seconds=0, data_dir=Path(folder), board=board
+        )
         try:
             asyncio.run(server.serve(settings, begin))
         finally:

@@ -21,7 +21,7 @@ from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.spelling.instants import parse_instant
 
 if TYPE_CHECKING:
-    from cotakt_scheduler.explaining.situation import Situation
+    from cotakt_scheduler.explain.situation import Situation
 
 _OPTIONS = {
     "why_start": "--task",
@@ -110,7 +110,7 @@ def explain(
     ] = None,
 ) -> Explanation:
     """Say why a task starts when it does, why a job is late, why not otherwise, or why a plan changed."""
-    from cotakt_scheduler.explaining import chains, changes
+    from cotakt_scheduler.explain import chains, changes
 
     situation = _read(problem, schedule)
     question = asked.question(
@@ -143,7 +143,7 @@ def explain_site(
 
 
 def _read(problem: Path, schedule: Path) -> "Situation":
-    from cotakt_scheduler.explaining.files import situation_of
+    from cotakt_scheduler.explain.files import situation_of
 
     rules, plan = inputs.read_pair(problem, schedule)
     with terminal.faults_in(schedule):
@@ -166,7 +166,7 @@ def _start(at: str, zone_name: str, now: int) -> Timestamp | None:
 
 
 def _try(situation: "Situation", question: Question) -> Explanation:
-    from cotakt_scheduler.explaining import files, trials
+    from cotakt_scheduler.explain import files, trials
 
     terminal.show_warnings()
     bench = files.workbench(situation, question.why_not)

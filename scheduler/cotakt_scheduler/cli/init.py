@@ -13,7 +13,7 @@ from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_sim.scenarios import NAMES, shipped_file
 
 
-class Kind(enum.StrEnum):
+class TemplateKind(enum.StrEnum):
     FACTORY = "factory"
     HOSPITAL = "hospital"
     ASSEMBLY_CELL = "assembly-cell"
@@ -28,7 +28,7 @@ class Kind(enum.StrEnum):
 
 def init(
     kind: Annotated[
-        Kind,
+        TemplateKind,
         typer.Argument(
             metavar="KIND", help=f"A problem: factory or hospital. Or a scenario: {', '.join(NAMES)}."
         ),

@@ -11,7 +11,7 @@ from cotakt.v1 import Problem, Schedule
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli.terminal import faults_in
 from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
-from cotakt_scheduler.limits import MODEL_VARIABLE, NO_MODEL
+from cotakt_scheduler.support.limits import MODEL_VARIABLE, NO_MODEL
 
 ModelOption = Annotated[
     str | None,

@@ -7,7 +7,7 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimate, Estimator, Outlook, backtest
 from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.cli import logs, terminal
-from cotakt_scheduler.curves import Curve, Point
+from cotakt_scheduler.formats.curves import Curve, Point
 from cotakt_scheduler.formats.logs import history
 from cotakt_scheduler.formats.logs.options import LogOptions
 

@@ -68,8 +68,8 @@ def show(
     robots: logs.Robots = None,
 ) -> None:
     """Print each agent's pace, and draw the learning curves with their bands."""
-    from cotakt_scheduler import curves
     from cotakt_scheduler.cli import paces
+    from cotakt_scheduler.formats import curves
 
     out = out or Path(f"{source.stem}.curves.html")
     _check_output(out, source, (".html", ".htm"), "--out")

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from cotakt.v1 import Schedule
-from cotakt_scheduler import overview
 from cotakt_scheduler.cli import terminal
+from cotakt_scheduler.support import overview
 
 _REFRESH_SECONDS = 0.1
 

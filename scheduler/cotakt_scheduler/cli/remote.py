@@ -39,7 +39,7 @@ _ADVICE = {  # By a phrase of gRPC's own words.
 }
 
 
-class Connection(NamedTuple):
+class ServerOptions(NamedTuple):
     server: str
     token: str | None
     ca_cert: Path | None
@@ -51,7 +51,7 @@ def connected(context: typer.Context) -> contextlib.AbstractContextManager["Clie
 
 
 @contextlib.contextmanager
-def connected_to(connection: Connection, **patience: float) -> Iterator["Client"]:
+def connected_to(connection: ServerOptions, **patience: float) -> Iterator["Client"]:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # It would log each try's failure, which is said below.
     import grpc
 

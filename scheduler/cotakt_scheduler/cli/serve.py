@@ -10,11 +10,11 @@ import typer
 from cotakt_scheduler.cli import cluster, terminal
 from cotakt_scheduler.cli.inputs import ModelOption
 from cotakt_scheduler.cli.storage import DataDirOption, RedisOption, folder_of
-from cotakt_scheduler.executor import WorkerError
-from cotakt_scheduler.limits import MODEL_VARIABLE, MOST_THREADS
-from cotakt_scheduler.logs import configure_logs
-from cotakt_scheduler.service import Settings
-from cotakt_scheduler.stores import StoreError
+from cotakt_scheduler.server.service import ServerSettings
+from cotakt_scheduler.server.stores import StoreError
+from cotakt_scheduler.support.limits import MODEL_VARIABLE, MOST_THREADS
+from cotakt_scheduler.support.server_log import configure_logs
+from cotakt_scheduler.workers import WorkerError
 
 
 def serve(
@@ -23,19 +23,19 @@ def serve(
         typer.Option(
             metavar="HOST:PORT", help="Beyond loopback it needs TLS and tokens. Port 0 takes any free port."
         ),
-    ] = Settings.listen,
+    ] = ServerSettings.listen,
     workers: Annotated[
         int, typer.Option(min=1, max=256, help="Solves that run at once, sharing the cores.")
-    ] = Settings.workers,
+    ] = ServerSettings.workers,
     max_queued: Annotated[
         int, typer.Option(min=0, help="Solves that may wait for a worker. More are refused.")
-    ] = Settings.max_queued,
+    ] = ServerSettings.max_queued,
     max_request_mib: Annotated[
         int, typer.Option(min=1, max=2047, help="The largest request, in MiB.")
-    ] = Settings.max_request_mib,
+    ] = ServerSettings.max_request_mib,
     drain_seconds: Annotated[
         float, typer.Option(min=0, help="How long solves may go on after SIGTERM or Ctrl-C.")
-    ] = Settings.drain_seconds,
+    ] = ServerSettings.drain_seconds,
     ray: cluster.RayOption = None,
     cores: Annotated[
         int | None,
@@ -61,13 +61,13 @@ def serve(
             metavar="HOST:PORT", help="Where Prometheus can read /metrics, and probes /livez and /readyz."
         ),
     ] = None,
-    max_sites: Annotated[int, typer.Option(min=0, help="Sites that may exist.")] = Settings.max_sites,
+    max_sites: Annotated[int, typer.Option(min=0, help="Sites that may exist.")] = ServerSettings.max_sites,
     max_calls: Annotated[
         int, typer.Option(min=1, help="Calls about sites that may be in hand. More are refused.")
-    ] = Settings.max_calls,
+    ] = ServerSettings.max_calls,
     max_watchers: Annotated[
         int, typer.Option(min=0, help="Schedule watchers at once. More are refused.")
-    ] = Settings.max_watchers,
+    ] = ServerSettings.max_watchers,
     board: Annotated[
         str | None,
         typer.Option(
@@ -82,9 +82,9 @@ def serve(
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # Or each failed handshake puts a raw line in the log.
     import asyncio
 
-    from cotakt_scheduler.service import server
+    from cotakt_scheduler.server.service import server
 
-    settings = Settings(
+    settings = ServerSettings(
         listen,
         workers,
         max_queued,

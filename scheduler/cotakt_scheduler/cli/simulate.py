@@ -17,8 +17,8 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.cli import cluster, remote, terminal
 from cotakt_scheduler.cli.outputs import Outputs, stem_of
 from cotakt_scheduler.formats.files import refusal, write_bytes
-from cotakt_scheduler.limits import cores
 from cotakt_scheduler.simulation import wording
+from cotakt_scheduler.support.limits import cores
 from cotakt_sim.scenarios import NAMES
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def simulate(
     """
     from cotakt_scheduler.simulation import studies
     from cotakt_scheduler.simulation.connections import Server
-    from cotakt_scheduler.simulation.processes import Processes
+    from cotakt_scheduler.workers.processes import Processes
 
     terminal.show_warnings()
     study = Study(
@@ -164,8 +164,8 @@ def _in_terms_of_options() -> Iterator[None]:
 
 @contextlib.contextmanager
 def _server_errors() -> Iterator[None]:
-    from cotakt_scheduler.executor import WorkerError
     from cotakt_scheduler.simulation.connections import ServerError
+    from cotakt_scheduler.workers import WorkerError
 
     try:
         yield

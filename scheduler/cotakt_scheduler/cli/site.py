@@ -11,11 +11,11 @@ from cotakt.v1 import Event, EventResult, GetScheduleResponse, Problem, Schedule
 from cotakt_models.validation.settings import zone_fault
 from cotakt_scheduler.cli import b2mml, inputs, remote, terminal
 from cotakt_scheduler.cli.remote import JsonOption, SiteArgument, connected
-from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, Options
+from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, B2mmlOptions
 from cotakt_scheduler.formats.documents.files import parse, read_messages
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
-from cotakt_scheduler.service import Settings
+from cotakt_scheduler.server.service import ServerSettings
 
 if TYPE_CHECKING:
     from cotakt.client import Client
@@ -38,13 +38,13 @@ _TAKEN = (EventResult.APPLIED, EventResult.HELD, EventResult.DUPLICATE)
 @app.callback()
 def connect(
     context: typer.Context,
-    server: Annotated[str, typer.Option(metavar="HOST:PORT", envvar="COTAKT_SERVER")] = Settings.listen,
+    server: Annotated[str, typer.Option(metavar="HOST:PORT", envvar="COTAKT_SERVER")] = ServerSettings.listen,
     token: remote.TokenOption = None,
     ca_cert: remote.CaCertOption = None,
     tls: remote.TlsOption = False,
 ) -> None:
     """Run live sites on a server: report what happens, and follow the schedule."""
-    context.obj = remote.Connection(server, token, ca_cert, tls)
+    context.obj = remote.ServerOptions(server, token, ca_cert, tls)
 
 
 @app.command()
@@ -123,7 +123,7 @@ def delete(context: typer.Context, site: SiteArgument, yes: YesOption = False) -
 
 @app.command()
 @b2mml.with_options
-def report(context: typer.Context, site: SiteArgument, events: EventsArgument, options: Options) -> None:
+def report(context: typer.Context, site: SiteArgument, events: EventsArgument, options: B2mmlOptions) -> None:
     """Report events. The exit status is 2 if any is refused; the others are still taken."""
     with connected(context) as client:
         results = client.report_events(site, _events(client, client.get_site(site), events, options)).results
@@ -191,7 +191,7 @@ def preview(
     context: typer.Context,
     site: SiteArgument,
     events: EventsArgument,
-    options: Options,
+    options: B2mmlOptions,
     as_json: JsonOption = False,
 ) -> None:
     """Show what events would change, without reporting them."""
@@ -300,12 +300,12 @@ def _awaited(client: "Client", site: Site, wanted: ScheduleFilter) -> GetSchedul
         return None
 
 
-def _events(client: "Client", site: Site, paths: list[Path], options: Options) -> list[Event]:
+def _events(client: "Client", site: Site, paths: list[Path], options: B2mmlOptions) -> list[Event]:
     messages, events = [path for path in paths if b2mml.is_xml(path)], []
     if messages:
         with terminal.faults_in(messages[0]):
             events += b2mml.events_for(client, site, messages, options)
-    elif options != Options(time_zone=options.time_zone):
+    elif options != B2mmlOptions(time_zone=options.time_zone):
         raise typer.BadParameter(f"{paths[0]} is not B2MML, so it takes none of the options for that.")
     for path in (path for path in paths if path not in messages):
         with terminal.faults_in(path):

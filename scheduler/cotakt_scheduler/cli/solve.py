@@ -18,13 +18,13 @@ import cotakt_scheduler
 from cotakt.v1 import Problem, Schedule
 from cotakt_models.errors import InputError
 from cotakt_models.validation.limits import LEAST_CONFIDENCE, MAX_CONFIDENCE, MAX_WEIGHT
-from cotakt_scheduler import overview
 from cotakt_scheduler.cli import cluster, inputs, logs, progress, summary, terminal
 from cotakt_scheduler.cli.learning import Learning
 from cotakt_scheduler.cli.outputs import Format, Outputs, stem_of
 from cotakt_scheduler.formats import unknown_zone
 from cotakt_scheduler.formats.spelling.zones import UnknownZone
-from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, time_limit_fault
+from cotakt_scheduler.support import overview
+from cotakt_scheduler.support.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, time_limit_fault
 
 
 class Solver(enum.StrEnum):

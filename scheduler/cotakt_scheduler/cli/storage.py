@@ -9,12 +9,14 @@ import typer
 
 from cotakt_scheduler.cli import terminal
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.service import Settings
-from cotakt_scheduler.stores import Store, StoreError, open_store
+from cotakt_scheduler.server.service import ServerSettings
+from cotakt_scheduler.server.stores import Store, StoreError, open_store
 
 DataDirOption = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="The folder of the SQLite store.", show_default=str(Settings.data_dir)),
+    typer.Option(
+        metavar="DIR", help="The folder of the SQLite store.", show_default=str(ServerSettings.data_dir)
+    ),
 ]
 RedisOption = Annotated[
     str | None, typer.Option(metavar="URL", envvar="COTAKT_REDIS", help="A Redis to use in place of SQLite.")
@@ -24,7 +26,7 @@ RedisOption = Annotated[
 def folder_of(data_dir: Path | None, redis: str | None) -> Path:
     if data_dir and redis:
         raise typer.BadParameter("give it or --redis, not both.", param_hint="--data-dir")
-    return data_dir or Settings.data_dir
+    return data_dir or ServerSettings.data_dir
 
 
 def backup(
@@ -33,8 +35,8 @@ def backup(
     redis: RedisOption = None,
 ) -> None:
     """Write every site of a store to one file. The servers may keep running."""
-    from cotakt_scheduler.hosting import backups
-    from cotakt_scheduler.stores.sqlite_file import FILE
+    from cotakt_scheduler.server.hosting import backups
+    from cotakt_scheduler.server.stores.sqlite_file import FILE
 
     folder = folder_of(data_dir, redis)
     if not redis and not (folder / FILE).exists():
@@ -50,7 +52,7 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite sites that the store has.")] = False,
 ) -> None:
     """Put the sites of a backup into a store."""
-    from cotakt_scheduler.hosting import backups
+    from cotakt_scheduler.server.hosting import backups
 
     with _opened(folder_of(data_dir, redis), redis) as store:
         terminal.say(f"Restored {file}. Sites: {backups.restore(store, file, replace=replace)}")

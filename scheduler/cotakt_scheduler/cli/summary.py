@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Objective, Problem, Schedule, SolveOptions, Terms
-from cotakt_scheduler import overview
-from cotakt_scheduler.checker.wording import length, local_time
 from cotakt_scheduler.cli.terminal import say
+from cotakt_scheduler.support import overview
+from cotakt_scheduler.support.wording import length, local_time
 
 _LATE_TASKS_SHOWN = 5
 _VIOLATIONS_SHOWN = 15

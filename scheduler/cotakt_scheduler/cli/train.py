@@ -13,13 +13,13 @@ from cotakt.v1 import Problem
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.cli import cluster, inputs, terminal, train_fleet
 from cotakt_scheduler.formats.files import write_bytes
-from cotakt_scheduler.limits import MOST_THREADS, MOST_TRAINING_TASKS
+from cotakt_scheduler.support.limits import MOST_THREADS, MOST_TRAINING_TASKS
 
 if TYPE_CHECKING:
     from cotakt_models.planning.weights import Weights
-    from cotakt_scheduler.training.run import Settings
-    from cotakt_scheduler.training.sampling import Spread
-    from cotakt_scheduler.training.tuning import Verdict
+    from cotakt_scheduler.training.gnn.run import GnnSettings
+    from cotakt_scheduler.training.gnn.sampling import Spread
+    from cotakt_scheduler.training.gnn.tuning import HeldOutResult
 
 app = typer.Typer(name="train")
 app.command()(train_fleet.fleet)
@@ -66,14 +66,14 @@ def train(
 
 
 def _on_threads(count: int) -> _Where:
-    from cotakt_scheduler.engine.threads import Threads
+    from cotakt_scheduler.solving.search.threads import Threads
 
     return closing(Threads(count, True))
 
 
 def _from_scratch(out: Path, steps: int | None, seed: int, graph: bool, where: _Where) -> None:
-    from cotakt_scheduler.training.lessons import generated
-    from cotakt_scheduler.training.run import phases
+    from cotakt_scheduler.training.gnn.lessons import generated
+    from cotakt_scheduler.training.gnn.run import phases
 
     plan = phases(seed, graph, steps)
     unseen = [generated(seed, plan[0].lessons + number) for number in range(_WATCHED)]
@@ -82,7 +82,7 @@ def _from_scratch(out: Path, steps: int | None, seed: int, graph: bool, where: _
 
 def _fine_tune(problems: list[Problem], out: Path, steps: int | None, seed: int, where: _Where) -> None:
     from cotakt_models.planning.weights import SHIPPED, load
-    from cotakt_scheduler.training import tuning
+    from cotakt_scheduler.training.gnn import tuning
 
     shipped, (seen, held_out) = load(SHIPPED), tuning.split(problems, seed)
     terminal.say(f"Learning from {len(seen)} problems, and holding out {len(held_out)}.")
@@ -92,7 +92,7 @@ def _fine_tune(problems: list[Problem], out: Path, steps: int | None, seed: int,
 
 
 def _run(
-    phases: list["Settings"],
+    phases: list["GnnSettings"],
     problem: Callable[[int, int], Problem],
     watched: list[Problem],
     out: Path,
@@ -100,8 +100,8 @@ def _run(
     weights: "Weights | None",
 ) -> "Weights":
     """`problem` gives the lesson for a seed and a number. Each phase keeps its checkpoint until the end."""
-    from cotakt_models.planning.network import Network
-    from cotakt_scheduler.training import lessons, run
+    from cotakt_models.planning.network import SchedulingNetwork
+    from cotakt_scheduler.training.gnn import lessons, run
 
     checkpoints = [out.with_suffix(f".{number + 1}.checkpoint") for number in range(len(phases))]
     shown, total = list(map(lessons.Lesson, watched)), sum(phase.steps for phase in phases)
@@ -111,7 +111,7 @@ def _run(
     with where as pool, Progress(console=terminal.stderr, transient=True) as bar:
         task, before = bar.add_task("Training", total=total), 0
 
-        def show(step: int, network: Network) -> None:
+        def show(step: int, network: SchedulingNetwork) -> None:
             bar.update(task, completed=(done := before + step))
             if done % -(-total // _REPORTS) == 0:
                 ratio = lessons.cost_over_rule(shown, network.weights())
@@ -151,7 +151,7 @@ def _read(file: Path) -> Problem:
     return problem
 
 
-def _in_words(verdict: "Verdict") -> str:
+def _in_words(verdict: "HeldOutResult") -> str:
     if verdict.high < 1:
         outcome = "It beats the shipped model"
     elif verdict.low > 1:

@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from cotakt_scheduler.cli import terminal
-from cotakt_scheduler.fleet.training.settings import Settings
+from cotakt_scheduler.training.fleet.settings import FleetSettings
 
 
-class Part(enum.StrEnum):
+class LossTerm(enum.StrEnum):
     RADIO = "radio"
     INFORMATION = "information"
     ADVERSARY = "adversary"
@@ -29,24 +29,24 @@ def fleet(
     start_from: Annotated[Path | None, typer.Option(metavar="FILE", help="Weights to go on from.")] = None,
     rounds: Annotated[
         int, typer.Option(min=1, max=100_000, help="Each takes a few seconds.")
-    ] = Settings.rounds,
+    ] = FleetSettings.rounds,
     byte_rate: Annotated[
         float, typer.Option(min=1, max=720, help="The bytes that an agent should send in a minute.")
-    ] = Settings.byte_rate,
-    without: Annotated[list[Part] | None, typer.Option(help="Leave a part out. Repeat for more.")] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32)] = Settings.seed,
+    ] = FleetSettings.byte_rate,
+    without: Annotated[list[LossTerm] | None, typer.Option(help="Leave a part out. Repeat for more.")] = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**32)] = FleetSettings.seed,
 ) -> None:
     """Train the policy that robots follow without the server. Run it again to resume after a stop."""
     _refuse_earlier_options(context)
-    from cotakt_scheduler.fleet.training import run
-    from cotakt_scheduler.fleet.training.demonstrators import Demonstrator, Planner
-    from cotakt_scheduler.fleet.training.dispatch_log import read_dispatch_log
+    from cotakt_scheduler.training.fleet import run
+    from cotakt_scheduler.training.fleet.demonstrators import CentralDemonstrator, Demonstrator
+    from cotakt_scheduler.training.fleet.dispatch_log import read_dispatch_log
 
     if out.is_dir() or any(each and each.resolve() == out.resolve() for each in (log, start_from)):
         raise typer.BadParameter("--out must be a file, and not one that is read.")
-    radio, information, adversary = (part not in (without or ()) for part in Part)
-    settings = Settings(seed, rounds, radio, information, adversary, byte_rate=byte_rate)
-    demonstrator: Demonstrator = Planner()
+    radio, information, adversary = (part not in (without or ()) for part in LossTerm)
+    settings = FleetSettings(seed, rounds, radio, information, adversary, byte_rate=byte_rate)
+    demonstrator: Demonstrator = CentralDemonstrator()
     if log:
         terminal.show_warnings()
         with terminal.faults_in(log):

@@ -10,12 +10,13 @@ from google.protobuf.message import DecodeError
 
 from cotakt.v1 import DispatchTree, TryTreeResponse
 from cotakt_models.errors import Fault, InputError
-from cotakt_scheduler import formats, overview
+from cotakt_scheduler import formats
 from cotakt_scheduler.cli import inputs, summary, terminal
 from cotakt_scheduler.cli.remote import SiteArgument, connected
 from cotakt_scheduler.formats.documents.encoding import encode
 from cotakt_scheduler.formats.documents.files import read_messages
 from cotakt_scheduler.formats.files import write_bytes
+from cotakt_scheduler.support import overview
 
 PlannerOption = Annotated[
     str, typer.Option(metavar="NAME", help="Default: the name of your token.", show_default=False)
@@ -79,8 +80,8 @@ def dispatch(
     out: Annotated[Path | None, typer.Option(metavar="SCHEDULE", help="Write the plan here.")] = None,
 ) -> None:
     """Plan a problem by a tree, with no server. The plan is checked, and keeps every hard rule."""
-    from cotakt_scheduler.values.dispatching import REPAIR_MOVES, planned_by
-    from cotakt_scheduler.values.plans import solve_here
+    from cotakt_scheduler.sites.values.dispatching import REPAIR_MOVES, planned_by
+    from cotakt_scheduler.sites.values.plans import solve_here
 
     if out and out.resolve() in (problem.resolve(), tree.resolve()):
         raise InputError([Fault("--out", "is one of the inputs; write to another path")])

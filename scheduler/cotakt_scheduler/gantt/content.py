@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from cotakt.v1 import Problem, Schedule
-from cotakt_scheduler import overview
 from cotakt_scheduler.checker import Timing
 from cotakt_scheduler.checker.seconds import Window, merged, within
-from cotakt_scheduler.checker.wording import length
 from cotakt_scheduler.gantt import rows
 from cotakt_scheduler.gantt.rows import Placed
+from cotakt_scheduler.support import overview
+from cotakt_scheduler.support.wording import length
 
 # A line of the side panel, and the number of the task that a click on it leads to.
 Note = tuple[str, int | None]

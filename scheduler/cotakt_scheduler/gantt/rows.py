@@ -40,7 +40,7 @@ class Bar(NamedTuple):
     changeover: int = 0
 
 
-class Row(TypedDict):
+class ChartRow(TypedDict):
     id: str
     kind: str
     note: str
@@ -56,7 +56,7 @@ def times_off(problem: Problem, timing: Timing, span: Window) -> dict[str, list[
 
 def agent_rows(
     problem: Problem, plan: list[Placed], timing: Timing, off: dict[str, list[Window]]
-) -> Iterator[Row]:
+) -> Iterator[ChartRow]:
     work = defaultdict(list)
     for placed in plan:
         for name in placed.assignment.agents:
@@ -64,10 +64,10 @@ def agent_rows(
     for agent in sorted(problem.agents, key=lambda agent: agent.kind):
         kind = Agent.Kind.Name(agent.kind).lower()
         bars = list(_agent_bars(agent, work[agent.id], timing))
-        yield Row(id=agent.id, kind=kind, note="" if bars else "idle", bars=bars, off=off[agent.id])
+        yield ChartRow(id=agent.id, kind=kind, note="" if bars else "idle", bars=bars, off=off[agent.id])
 
 
-def resource_rows(problem: Problem, plan: list[Placed], span: Window) -> Iterator[Row]:
+def resource_rows(problem: Problem, plan: list[Placed], span: Window) -> Iterator[ChartRow]:
     bars = defaultdict(list)
     for placed in plan:
         for name in placed.resources:
@@ -75,13 +75,13 @@ def resource_rows(problem: Problem, plan: list[Placed], span: Window) -> Iterato
     for resource in problem.resources:
         note = f"holds {resource.capacity}" if resource.capacity > 1 else ""
         downtime = within(outer_seconds(resource.downtime), *span)
-        yield Row(id=resource.id, kind="resource", note=note, bars=bars[resource.id], off=downtime)
+        yield ChartRow(id=resource.id, kind="resource", note=note, bars=bars[resource.id], off=downtime)
 
 
-def unattended_rows(plan: list[Placed]) -> Iterator[Row]:
+def unattended_rows(plan: list[Placed]) -> Iterator[ChartRow]:
     """A row for the tasks that no other row shows, if there are any."""
     if bars := [Bar(each.number) for each in plan if not each.assignment.agents and not each.resources]:
-        yield Row(id="No crew", kind="other", note="", bars=bars, off=[])
+        yield ChartRow(id="No crew", kind="other", note="", bars=bars, off=[])
 
 
 def _agent_bars(agent: Agent, work: list[Placed], timing: Timing) -> Iterator[Bar]:

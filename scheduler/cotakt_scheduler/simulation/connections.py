@@ -28,7 +28,7 @@ class Server(NamedTuple):
     site: str = ""  # The id of the site, which is then left there. Otherwise each run removes its own.
 
 
-class Connection(Protocol):
+class SiteConnection(Protocol):
     def exchange(self, events: Sequence[Event], now: int) -> tuple[ScheduleSummary, Iterable[PlannedTask]]:
         """Reports events, and returns a plan that accounts for them, by start time."""
 
@@ -40,7 +40,7 @@ class ServerError(Exception):
 
 
 @contextlib.contextmanager
-def connected(site: Site, server: Server | None) -> Iterator[Connection]:
+def connected(site: Site, server: Server | None) -> Iterator[SiteConnection]:
     if server is None:
         yield _InProcess(site)
         return
@@ -69,7 +69,7 @@ def _client(server: Server) -> "Client":
         raise refusal(f"{error} Give --tls or --ca-cert.", "--server") from None
 
 
-def _hosted(client: "Client", site: Site, lasting_id: str) -> Iterator[Connection]:
+def _hosted(client: "Client", site: Site, lasting_id: str) -> Iterator[SiteConnection]:
     site.id = lasting_id or f"simulated-{uuid.uuid4().hex[:12]}"
     revision = client.create_site(site).revision
     try:

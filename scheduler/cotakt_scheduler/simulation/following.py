@@ -6,33 +6,33 @@ from typing import Any
 
 from cotakt.v1 import Event, PlannedTask, ScheduleSummary
 from cotakt_models.proficiency.outlook import LATER_JOBS
-from cotakt_scheduler.simulation.connections import Connection
+from cotakt_scheduler.simulation.connections import SiteConnection
 from cotakt_scheduler.simulation.measuring import PROMISED
 from cotakt_scheduler.sites.plans import is_placed
 from cotakt_sim.scenarios.expanding import DAY
 from cotakt_sim.world.floor import Floor
 from cotakt_sim.world.hours import time_at_work, together
 from cotakt_sim.world.mail import Mail
-from cotakt_sim.world.things import Order, Work, Worker
+from cotakt_sim.world.things import FloorTask, Order, Worker
 
 # With no news, a plan is asked for once work is late by the grace: this long after the last, then twice that.
 POLL_SECONDS, GRACE_SECONDS = 300, 60
 PACE_STEP = 0.02  # The oracle tells of a change in a true pace once it is about this share.
 
 
-class Follower:
+class SitePolicy:
     """Asks for a plan when there is news and it can matter: someone is free, and has work to choose.
 
     A `prompt` one passes on all news at once, for people who watch the site.
     """
 
-    def __init__(self, site: Connection, prompt: bool = False) -> None:
+    def __init__(self, site: SiteConnection, prompt: bool = False) -> None:
         self._site, self._prompt = site, prompt
         self._unsent: list[Event] = []
         self._news: set[str] = set()  # The kinds of those events.
         self._own_events = 0
         self._asked_at, self._patience = 0, POLL_SECONDS
-        self._planned_ends: dict[Work, int] = {}
+        self._planned_ends: dict[FloorTask, int] = {}
         self.plans = 0
         self.promises: dict[str, float] = {}  # By task, the first chance of about 90% that a plan gave it.
 
@@ -104,13 +104,13 @@ class Follower:
                 self.promises.setdefault(chance.task, chance.due_time)
 
 
-class Static(Follower):
+class Static(SitePolicy):
     """Plans each task once, when it becomes known, around the plan that stands. Its site freezes that plan.
 
     As on any floor, what someone leaves undone at the end of a shift, or by being absent, is handed on.
     """
 
-    def __init__(self, site: Connection) -> None:
+    def __init__(self, site: SiteConnection) -> None:
         super().__init__(site)
         self._gone: dict[Worker, int] = {}  # Those reported as gone home, and when they will be back.
 
@@ -143,13 +143,15 @@ class Static(Follower):
                 )
 
 
-class Oracle(Follower):
+class Oracle(SitePolicy):
     """States each person's true pace on every waiting task, and what more practice would save."""
 
-    def __init__(self, site: Connection, prompt: bool, truth: Callable[[Worker, Work, int], float]) -> None:
+    def __init__(
+        self, site: SiteConnection, prompt: bool, truth: Callable[[Worker, FloorTask, int], float]
+    ) -> None:
         super().__init__(site, prompt)
         self._truth = truth
-        self._told: dict[Work, list[int]] = {}
+        self._told: dict[FloorTask, list[int]] = {}
 
     def _additions(self, floor: Floor) -> Iterable[Event]:
         for work in floor.open.values():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cotakt.v1 import Proficiency
 from cotakt_sim.world.running import World
-from cotakt_sim.world.things import Attempt
+from cotakt_sim.world.things import Execution
 
 Pair = tuple[str, str]  # A person and a type of task.
 MOST_TOLD, LEAST_TASKS = 4, 2
@@ -17,7 +17,7 @@ class Snapshot(NamedTuple):
     learnt: dict[Pair, Proficiency]
 
 
-def solo_work(world: World) -> dict[Pair, list[Attempt]]:
+def solo_work(world: World) -> dict[Pair, list[Execution]]:
     """The tasks that each person finished alone, in order."""
     work = defaultdict(list)
     for attempt in world.usual:

@@ -11,7 +11,7 @@ from cotakt_scheduler.simulation.safety import Inspection
 from cotakt_sim.scenarios.expanding import DAY
 from cotakt_sim.world.hours import time_at_work
 from cotakt_sim.world.running import World
-from cotakt_sim.world.things import NEVER, Work, Worker
+from cotakt_sim.world.things import NEVER, FloorTask, Worker
 
 HOUR, WEEK = 3600, 7 * DAY
 PROMISED = (0.85, 0.95)  # The chances that count as a promise of 90%.
@@ -41,14 +41,14 @@ MEASURES = {
 }
 
 
-class Job(NamedTuple):
+class JobRecord(NamedTuple):
     release: int
     end: int
     cost: float  # In the terms that belong to jobs: tardiness, flow time, travel and strain.
     done: bool
 
 
-def end_of(world: World, work: Work) -> int:
+def end_of(world: World, work: FloorTask) -> int:
     """Work that was never done counts as ending when the run was given up."""
     return work.attempt.end if work.done and work.attempt else max(world.floor.now, work.release)
 
@@ -61,7 +61,7 @@ def objective_of(world: World) -> Objective:
     return objective if objective.ListFields() else Objective(makespan=1, tardiness=1)
 
 
-def jobs_of(world: World) -> list[Job]:
+def jobs_of(world: World) -> list[JobRecord]:
     objective, grouped, extras = objective_of(world), defaultdict(list), defaultdict[object, float](float)
     for work in world.works:
         grouped[work.job or work].append(work)
@@ -80,11 +80,11 @@ def jobs_of(world: World) -> list[Job]:
         )
         end = max(release, *ends)
         cost = objective.tardiness * late + objective.flow_time * (end - release) + extras.get(key, 0.0)
-        jobs.append(Job(release, end, cost, all(work.done for work in works)))
+        jobs.append(JobRecord(release, end, cost, all(work.done for work in works)))
     return jobs
 
 
-def cost_of(world: World, jobs: list[Job], imbalance: float) -> float:
+def cost_of(world: World, jobs: list[JobRecord], imbalance: float) -> float:
     objective = objective_of(world)
     makespan = max([job.end for job in jobs], default=world.start) - world.start
     return (

@@ -8,12 +8,12 @@ from itertools import islice
 from typing import Any
 
 from cotakt.v1 import DispatchRule, Scenario
-from cotakt_scheduler.collection import collection_paused
 from cotakt_scheduler.simulation.trials import ProgressListener
+from cotakt_scheduler.support.garbage_collection import collection_paused
 from cotakt_sim.world.floor import Floor
 from cotakt_sim.world.mail import Mail
 from cotakt_sim.world.running import World
-from cotakt_sim.world.things import Order, Pattern, Way, Work, Worker
+from cotakt_sim.world.things import FloorMode, FloorTask, Order, Pattern, Worker
 
 LOOK_AHEAD = 2.0  # In mean task lengths: the slack over which the apparent tardiness cost fades.
 FAR_OFF = 1000  # Slack of so many times that counts as no due time at all.
@@ -32,7 +32,7 @@ class _Outlook:
     weight: float
 
 
-_PRIORITIES: dict[int, Callable[[Work, _Outlook], Any]] = {
+_PRIORITIES: dict[int, Callable[[FloorTask, _Outlook], Any]] = {
     DispatchRule.FIRST_COME: lambda work, it: (work.release, it.latest_start),
     DispatchRule.EARLIEST_DUE: lambda work, it: (it.due, -it.work_left),
     DispatchRule.LEAST_SLACK: lambda work, it: (it.latest_start, -it.work_left),
@@ -42,7 +42,7 @@ _PRIORITIES: dict[int, Callable[[Work, _Outlook], Any]] = {
     DispatchRule.TRIAGE: lambda work, it: (-it.weight, it.latest_start),
     DispatchRule.TARDINESS_COST: lambda work, it: math.log(max(it.length, 1) / it.weight),
 }
-_MERITS: dict[int, Callable[[Floor, Work, Worker], float]] = {
+_MERITS: dict[int, Callable[[Floor, FloorTask, Worker], float]] = {
     DispatchRule.NEAREST: lambda floor, work, worker: floor.setup(worker, work),
     DispatchRule.SPECIALIST: lambda floor, work, worker: worker.skill_count,
     DispatchRule.MOST_PRACTISED: lambda floor, work, worker: -worker.practice[work.type],
@@ -55,9 +55,9 @@ class RulePolicy:
         self._priority, self._margin, self._merit = rule.priority, rule.margin, _MERITS[rule.crew]
         self._lean = rule.way in (DispatchRule.LEANEST, DispatchRule.ONLY_LEANEST)
         self._choosy = rule.way in (DispatchRule.ONLY_QUICKEST, DispatchRule.ONLY_LEANEST)
-        self._outlooks: dict[Work, _Outlook] = {}
-        self._ranks: dict[Work, Any] = {}
-        self._ways: dict[Pattern, list[Way]] = {}
+        self._outlooks: dict[FloorTask, _Outlook] = {}
+        self._ranks: dict[FloorTask, Any] = {}
+        self._ways: dict[Pattern, list[FloorMode]] = {}
         self._standing: list[Order] = []
         self._upsets, self._changes, self._total_length = 0, 0, 0.0
 
@@ -82,7 +82,7 @@ class RulePolicy:
                     self._standing.append(order)
         return math.inf
 
-    def _look_over(self, works: list[Work]) -> None:
+    def _look_over(self, works: list[FloorTask]) -> None:
         rank = _PRIORITIES[self._priority]
         for work in reversed(works):
             if (ways := self._ways.get(work.pattern)) is None:
@@ -98,19 +98,19 @@ class RulePolicy:
             self._outlooks[work], self._ranks[work] = outlook, rank(work, outlook)
             self._total_length += length
 
-    def _rank_at(self, now: int) -> Callable[[Work], Any]:
+    def _rank_at(self, now: int) -> Callable[[FloorTask], Any]:
         ranks, outlooks = self._ranks, self._outlooks
         if self._priority != DispatchRule.TARDINESS_COST:
             return ranks.__getitem__
         scale = LOOK_AHEAD * self._total_length / len(ranks) or 1.0
 
-        def rank(work: Work) -> float:
+        def rank(work: FloorTask) -> float:
             slack = (outlooks[work].latest_start - now) / scale
             return float(ranks[work] + (0 if slack < 0 else slack if slack < FAR_OFF else FAR_OFF))
 
         return rank
 
-    def _order(self, floor: Floor, work: Work, free: int) -> Order | None:
+    def _order(self, floor: Floor, work: FloorTask, free: int) -> Order | None:
         for way in self._ways[work.pattern]:
             if not way.claims or self._has_resources(way):
                 for crew in self._crews(floor, work, way, free if way.attended else -1):
@@ -126,7 +126,7 @@ class RulePolicy:
                 break
         return None
 
-    def _has_resources(self, way: Way) -> bool:
+    def _has_resources(self, way: FloorMode) -> bool:
         """What is promised to crews that are still on their way counts as held."""
         self._standing = [order for order in self._standing if not order.work.attempt]
         for stock, amount in way.claims:
@@ -136,7 +136,9 @@ class RulePolicy:
                 return False
         return True
 
-    def _crews(self, floor: Floor, work: Work, way: Way, free: int) -> Iterable[tuple[Worker, ...]]:
+    def _crews(
+        self, floor: Floor, work: FloorTask, way: FloorMode, free: int
+    ) -> Iterable[tuple[Worker, ...]]:
         """The best first."""
         choices, strain = [], way.strain if way.standard else -math.inf
         for seat in way.seats:
@@ -154,7 +156,7 @@ class RulePolicy:
             return zip(choices[0], strict=True)
         return (crew for crew in islice(_seatings(choices), MOST_CREWS_TRIED) if crew is not None)
 
-    def _put_in_order(self, workers: list[Worker], floor: Floor, work: Work) -> None:
+    def _put_in_order(self, workers: list[Worker], floor: Floor, work: FloorTask) -> None:
         """Those who are pinned come first, and stated paces settle ties."""
         if work.pattern.paces or floor.layout.has_factors:
             workers.sort(key=work.stated_factor)
@@ -188,17 +190,17 @@ def ruled_world(
     return world
 
 
-def _time(way: Way) -> float:
+def _time(way: FloorMode) -> float:
     return way.standard
 
 
-def _people_time(way: Way) -> tuple[float, float]:
+def _people_time(way: FloorMode) -> tuple[float, float]:
     return way.standard * sum(
         not all(each.robot for each in seat.candidates) for seat in way.seats
     ), way.standard
 
 
-def _is_worth_waiting_for(way: Way, now: int) -> bool:
+def _is_worth_waiting_for(way: FloorMode, now: int) -> bool:
     end = now + way.standard
     for seat in way.seats:
         for worker in seat.candidates:
@@ -222,7 +224,7 @@ def _seatings(
     yield None
 
 
-def _leaves_a_crew(order: Order, other: Work, shared: bool) -> bool:
+def _leaves_a_crew(order: Order, other: FloorTask, shared: bool) -> bool:
     """Whether a linked task can still be given a crew that keeps the link."""
     if other.attempt:
         return True

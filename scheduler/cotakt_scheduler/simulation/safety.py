@@ -6,10 +6,10 @@ from typing import NamedTuple
 from cotakt.v1 import Link, Problem, Rule, Schedule, Task, Terms, Violation
 from cotakt_scheduler.checker import Checker, Timing
 from cotakt_scheduler.checker.seconds import covers, merged, overlapping
-from cotakt_scheduler.collection import collection_paused
+from cotakt_scheduler.support.garbage_collection import collection_paused
 from cotakt_sim.world.mail import Outage
 from cotakt_sim.world.running import World
-from cotakt_sim.world.things import Attempt, Tie, Work
+from cotakt_sim.world.things import Execution, FloorLink, FloorTask
 
 # Uncertain times can break these whoever plans, so they are counted apart.
 _LIMITS = (Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START)
@@ -51,7 +51,7 @@ def _as_carried_out(world: World) -> tuple[Problem, Schedule]:
     problem.CopyFrom(world.layout.site)
     for agent in problem.agents:
         agent.ClearField("duration_factors")
-    firsts: dict[Work, str] = {}
+    firsts: dict[FloorTask, str] = {}
     for attempt in world.attempts:
         order = attempt.order
         problem.tasks.append(order.work.definition())
@@ -65,7 +65,7 @@ def _as_carried_out(world: World) -> tuple[Problem, Schedule]:
     return problem, schedule
 
 
-def _as_attempted(task: Task, attempt: Attempt) -> Task:
+def _as_attempted(task: Task, attempt: Execution) -> Task:
     if attempt.failed:
         task.id, task.job = f"{task.id} (attempt {attempt.number + 1})", task.job or task.id
         task.ClearField("due_time")
@@ -83,7 +83,7 @@ def _as_attempted(task: Task, attempt: Attempt) -> Task:
     return task
 
 
-def _links(tie: Tie, attempt: Attempt, name: str, firsts: dict[Work, str]) -> Iterator[Link]:
+def _links(tie: FloorLink, attempt: Execution, name: str, firsts: dict[FloorTask, str]) -> Iterator[Link]:
     """Every attempt waits for the first start or the last end before it. Only the last's crew is bound."""
     before, given = tie.before, tie.link
     if given.kind != Link.UNORDERED:

@@ -11,7 +11,7 @@ from cotakt_scheduler.simulation.measuring import MEASURES, measure
 from cotakt_scheduler.simulation.report.run_sections import run_sections
 from cotakt_scheduler.simulation.rule import ruled_world
 from cotakt_scheduler.simulation.safety import inspect
-from cotakt_scheduler.simulation.trials import Outcome, ProgressListener, Trial
+from cotakt_scheduler.simulation.trials import ProgressListener, RunResult, Trial
 from cotakt_sim.scenarios.expanding import DAY, expected_tasks
 from cotakt_sim.world.running import World
 
@@ -35,7 +35,7 @@ class ShopFloor:
         tuned.rule.CopyFrom(tuning.tuned_rule(scenario, on_progress))
         return tuned, tuning.describe(tuned.rule)
 
-    def run(self, trial: Trial, on_progress: ProgressListener) -> Outcome:
+    def run(self, trial: Trial, on_progress: ProgressListener) -> RunResult:
         snapshots, follower = list[Snapshot](), None
         if trial.policy == "rule":
             world = ruled_world(trial.scenario, trial.scenario.rule, trial.seed, on_progress, trial.speed)
@@ -43,7 +43,7 @@ class ShopFloor:
             world = World(trial.scenario, trial.seed, trial.speed)
             follower = _run_with_site(world, trial, snapshots, on_progress)
         inspection = inspect(world)
-        outcome = Outcome(
+        outcome = RunResult(
             measure(world, inspection, follower.promises if follower else {}), inspection.violations
         )
         outcome.undone = [work.id for work in world.works if not work.done]
@@ -69,14 +69,14 @@ def site_for(world: World, trial: Trial) -> Site:
 
 def _run_with_site(
     world: World, trial: Trial, snapshots: list[Snapshot], on_progress: ProgressListener
-) -> following.Follower:
+) -> following.SitePolicy:
     with connected(site_for(world, trial), trial.server) as site:
         prompt = trial.speed is not None
         if trial.policy == "oracle":
-            follower: following.Follower = following.Oracle(site, prompt, world.true_factor)
+            follower: following.SitePolicy = following.Oracle(site, prompt, world.true_factor)
         else:
             follower = (
-                following.Static(site) if trial.policy == "static" else following.Follower(site, prompt)
+                following.Static(site) if trial.policy == "static" else following.SitePolicy(site, prompt)
             )
         is_watched = trial.detailed and trial.policy == "adaptive"
 

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple, Protocol
 from cotakt.v1 import Findings, Scenario, Study
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import Suggester, quote
-from cotakt_scheduler.fleet.simulating import FleetFloor
 from cotakt_scheduler.simulation.comparing import estimates
 from cotakt_scheduler.simulation.connections import Server
+from cotakt_scheduler.simulation.fleet.simulator import FleetFloor
 from cotakt_scheduler.simulation.reading import faults_of, with_value
 from cotakt_scheduler.simulation.report import render
 from cotakt_scheduler.simulation.shop_floor import ShopFloor
-from cotakt_scheduler.simulation.trials import Outcome, ProgressListener, Simulator, Trial
+from cotakt_scheduler.simulation.trials import ProgressListener, RunResult, Simulator, Trial
 
 RUNS, MOST_RUNS, MOST_VALUES, MOST_VIOLATIONS = 3, 1000, 20, 20
 PREPARING_SHARE = 0.05  # Of the progress.
@@ -60,7 +60,7 @@ def run_study(
         for seed, first in zip(seeds, [True] + [False] * len(seeds), strict=False)
         for arm, (scenario, _) in zip(arms, prepared, strict=True)
     ]
-    outcomes: list[Outcome] = runner(
+    outcomes: list[RunResult] = runner(
         [partial(simulator.run, trial) for trial in trials],
         lambda share: on_progress(PREPARING_SHARE + share * (1 - PREPARING_SHARE)),
     )

@@ -23,7 +23,7 @@ class Trial(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class RunResult:
     measures: dict[str, float]  # Those that do not apply are left out.
     violations: list[str] = field(default_factory=list)
     undone: list[str] = field(default_factory=list)  # The tasks that were given up.
@@ -52,4 +52,4 @@ class Simulator(Protocol):
     def prepare(self, scenario: Scenario, policy: str, on_progress: ProgressListener) -> tuple[Scenario, str]:
         """Once for all of a policy's runs: the scenario with whatever is tuned, and a note on that."""
 
-    def run(self, trial: Trial, on_progress: ProgressListener) -> Outcome: ...
+    def run(self, trial: Trial, on_progress: ProgressListener) -> RunResult: ...

@@ -12,8 +12,8 @@ from cotakt_models.values.evidence import CIRCUMSTANCES
 from cotakt_models.values.terms import TERMS, spelt_out
 from cotakt_models.values.trees.decisions import tree_faults
 from cotakt_models.values.wording import dependence_words
-from cotakt_scheduler.sites.floor import etag_after
-from cotakt_scheduler.sites.planners import LONGEST_NAME
+from cotakt_scheduler.sites.config import etag_after
+from cotakt_scheduler.sites.planner_records import LONGEST_NAME
 from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import SiteState
 

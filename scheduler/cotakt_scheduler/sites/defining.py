@@ -11,7 +11,7 @@ from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation import find_faults
 from cotakt_models.validation.suggestions import Suggester, quote
-from cotakt_scheduler.sites.floor import Floor, check_site, etag_after
+from cotakt_scheduler.sites.config import SiteConfig, check_site, etag_after
 from cotakt_scheduler.sites.screening import MOST_OPEN_TASKS
 from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import MEMORY, SiteState
@@ -55,7 +55,7 @@ def update(state: SiteState, given: Site, clock: float) -> StoredEntry:
     check_site(site, now)
     if given.HasField("definition"):
         _require_zone(site)
-    if faults := list(_stranded(state, Floor(site).problem(now))):
+    if faults := list(_stranded(state, SiteConfig(site).problem(now))):
         raise InputError(faults)
     site.etag = etag_after(given.etag, given)
     return StoredEntry(format=FORMAT, site=site)

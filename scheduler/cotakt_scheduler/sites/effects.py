@@ -8,11 +8,11 @@ from functools import cached_property
 from cotakt.v1 import EventResult, Link, TaskOverride
 from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.sites.journal import AGENT, DEFINING, EVENT, TASK, Fact, Subject
+from cotakt_scheduler.sites.event_index import AGENT, DEFINING, EVENT, TASK, Fact, Subject
 from cotakt_scheduler.sites.outages import down_spans
 from cotakt_scheduler.sites.runs import facts_after, split
 from cotakt_scheduler.sites.state import SiteState
-from cotakt_scheduler.sites.tasks import STARTED, Stage, TaskState, is_binding, why_closed
+from cotakt_scheduler.sites.tasks import STARTED, TaskStage, TaskState, is_binding, why_closed
 
 Effect = tuple[EventResult.Outcome, str]
 _USUAL = ["task_added", "task_started", "task_finished"]
@@ -108,7 +108,7 @@ class Effects:
 
     def _hindrances(self, fact: Fact, task: TaskState) -> Iterator[str]:
         """What keeps a fact from the plan, though it had an effect in its turn."""
-        if fact.kind == "task_resumed" and task.stage is Stage.PAUSED and task.attempt:
+        if fact.kind == "task_resumed" and task.stage is TaskStage.PAUSED and task.attempt:
             time = fact.time / NANOS
             if time < task.attempt.paused_at and all(end != time for _, end in task.attempt.pauses):
                 yield "the task was paused later than this, so it is still paused"
@@ -124,7 +124,7 @@ class Effects:
             yield _SUPERSEDED
         # The first definition of a run is in effect, and so is a decision that the same call goes on from.
         was = self._state.task(fact.subject[1])
-        if fact.id == task.added.id and task.stage is Stage.FINISHED and task.end < fact.time / NANOS:
+        if fact.id == task.added.id and task.stage is TaskStage.FINISHED and task.end < fact.time / NANOS:
             if not any(each.kind == "task_finished" for each in self._new[fact.subject]):
                 yield why_closed(task)
         elif fact.id == task.added.id or not was:
@@ -140,7 +140,7 @@ class Effects:
 
     def _rivals(self, fact: Fact, task: TaskState) -> Iterator[str]:
         """The other decisions and the outages that beat a decision on a waiting task."""
-        if task.stage is not Stage.WAITING:
+        if task.stage is not TaskStage.WAITING:
             return
         detail, override = getattr(fact.event, fact.kind), task.override
         if fact.kind == "task_pinned" and detail == task.pin and is_binding(detail):

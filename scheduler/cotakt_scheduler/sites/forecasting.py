@@ -8,10 +8,10 @@ from typing import NamedTuple
 from cotakt_models.proficiency import Estimator, time_worked
 from cotakt_models.proficiency.observations import Span
 from cotakt_models.validation.limits import MAX_DURATION, MAX_REACH
-from cotakt_scheduler.sites.floor import DAY, Floor
+from cotakt_scheduler.sites.config import DAY, SiteConfig
 from cotakt_scheduler.sites.outages import Outages
 from cotakt_scheduler.sites.stoppages import interruptions, stoppages
-from cotakt_scheduler.sites.tasks import Stage, TaskState
+from cotakt_scheduler.sites.tasks import TaskStage, TaskState
 
 _LONGEST_WAIT = 30 * DAY  # How far past its work a task's breaks are looked for.
 _LEAST_OVERRUN, _MOST_OVERRUN = 0.1, 0.4  # What overdue work is given, as a share of its expected time.
@@ -22,7 +22,7 @@ _CONVINCING_SHARE = 0.01  # Of the units. Once that many, or one, are made, thei
 class Forecaster(NamedTuple):
     """Forecasts at one moment. The outages that still last end when they are expected to, or at infinity."""
 
-    floor: Floor
+    floor: SiteConfig
     estimator: Estimator
     outages: Outages
     now: int
@@ -35,7 +35,7 @@ class Forecaster(NamedTuple):
         unforeseen = [span for span in stops if self._is_unforeseen(state, span)]
         if attempt.expected_end > now and not unforeseen:
             return attempt.expected_end
-        if state.stage is Stage.PAUSED:
+        if state.stage is TaskStage.PAUSED:
             stops.append((attempt.paused_at, max(now, attempt.expected_resume)))
         stops += stoppages(state, self.floor, self.outages, now)
         end = _after(now, self._work_left(state, stops, unforeseen), stops)
@@ -112,7 +112,7 @@ def _seen(state: TaskState, stops: list[Span], usual: float) -> float:
     return float(usual * (seen / usual) ** weight)
 
 
-def _overrun(state: TaskState, name: str, floor: Floor, estimator: Estimator) -> float:
+def _overrun(state: TaskState, name: str, floor: SiteConfig, estimator: Estimator) -> float:
     """How far past its median an agent's overdue job usually goes. People's times can have long tails."""
     if name in floor.robots:
         return _LEAST_OVERRUN
@@ -121,7 +121,7 @@ def _overrun(state: TaskState, name: str, floor: Floor, estimator: Estimator) ->
     return min(max(share, _LEAST_OVERRUN), _MOST_OVERRUN)
 
 
-def _factor(state: TaskState, floor: Floor, estimator: Estimator) -> float:
+def _factor(state: TaskState, floor: SiteConfig, estimator: Estimator) -> float:
     """The crew's pace: the slowest that is stated or on record, and for a crew of newcomers their team's."""
     on_task = {pace.agent: pace.factor for pace in state.task.paces}
     known, newcomers, recorded = [], [], False

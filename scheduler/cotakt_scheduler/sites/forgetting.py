@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from cotakt_models.proficiency.observations import Span
 from cotakt_models.validation.audit import NANOS
-from cotakt_scheduler.sites.journal import Fact, Journal, Subject
+from cotakt_scheduler.sites.event_index import EventIndex, Fact, Subject
 from cotakt_scheduler.sites.runs import Run
 
 Group = tuple[
@@ -41,7 +41,11 @@ def run_groups(facts: Sequence[Fact], runs: Sequence[Run]) -> list[list[Fact]]:
 
 
 def outage_groups(
-    journal: Journal, subject: Subject, outages: Sequence[Span], finished: Iterable[Span], oldest_start: float
+    journal: EventIndex,
+    subject: Subject,
+    outages: Sequence[Span],
+    finished: Iterable[Span],
+    oldest_start: float,
 ) -> Iterator[Group]:
     """An outage is forgotten whole, and no sooner than the work that it may have stopped."""
     # The last but one stays too, for the case that the last is retracted.

@@ -5,22 +5,22 @@ import math
 from collections.abc import Container
 
 from cotakt.v1 import Assignment, Link, Problem
-from cotakt_scheduler.sites.drafting import Draft
-from cotakt_scheduler.sites.floor import Floor
-from cotakt_scheduler.sites.journal import AGENT, RESOURCE, TASK, Subject
+from cotakt_scheduler.sites.config import SiteConfig
+from cotakt_scheduler.sites.event_index import AGENT, RESOURCE, TASK, Subject
+from cotakt_scheduler.sites.problem_builder import SiteProblem
 from cotakt_scheduler.sites.tasks import TaskState
 
 _LONG_DELAY = 1800  # Seconds. A task that is put off for this long no longer keeps its turn.
 
 
-def in_window(problem: Problem, draft: Draft) -> list[Assignment]:
+def in_window(problem: Problem, draft: SiteProblem) -> list[Assignment]:
     window = draft.floor.setting("frozen_window")
     return [
         old for old in problem.previous_assignments if window and old.start_time.seconds < draft.now + window
     ]
 
 
-def with_frozen(problem: Problem, draft: Draft) -> Problem | None:
+def with_frozen(problem: Problem, draft: SiteProblem) -> Problem | None:
     """The problem with the crews and order of the next tasks fixed, if there are any to fix."""
     if not (soon := in_window(problem, draft)):
         return None
@@ -45,7 +45,7 @@ def with_frozen(problem: Problem, draft: Draft) -> Problem | None:
     return frozen if last else None
 
 
-def _busy_until(problem: Problem, draft: Draft) -> dict[Subject, float]:
+def _busy_until(problem: Problem, draft: SiteProblem) -> dict[Subject, float]:
     """When each running task should end, and so free its agents and resources."""
     ends: dict[Subject, float] = {}
     for task in problem.tasks:
@@ -57,7 +57,7 @@ def _busy_until(problem: Problem, draft: Draft) -> dict[Subject, float]:
     return ends
 
 
-def _is_shared(subject: Subject, draft: Draft) -> bool:
+def _is_shared(subject: Subject, draft: SiteProblem) -> bool:
     return subject[0] == RESOURCE and subject[1] in draft.floor.shared_resources
 
 
@@ -69,7 +69,7 @@ def _awaited(old: Assignment, state: TaskState) -> list[Subject]:
     return [*tasks, *((RESOURCE, name) for name in resources)]
 
 
-def is_still_possible(old: Assignment, state: TaskState, floor: Floor, down: Container[Subject]) -> bool:
+def is_still_possible(old: Assignment, state: TaskState, floor: SiteConfig, down: Container[Subject]) -> bool:
     """Whether its mode and its crew are still to be had."""
     if old.mode >= len(state.task.modes) or not state.refused_by.isdisjoint(old.agents):
         return False

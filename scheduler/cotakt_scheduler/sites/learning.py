@@ -7,15 +7,15 @@ from cotakt.v1 import Proficiency
 from cotakt_models.proficiency import Estimator, Observation
 from cotakt_models.proficiency.bookings import Booking
 from cotakt_models.proficiency.observations import spans_worked
-from cotakt_scheduler.sites.floor import Floor
+from cotakt_scheduler.sites.config import SiteConfig
 from cotakt_scheduler.sites.outages import Outages
 from cotakt_scheduler.sites.stoppages import interruptions, worked
-from cotakt_scheduler.sites.tasks import Stage, TaskState
+from cotakt_scheduler.sites.tasks import TaskStage, TaskState
 
 
-def observation(state: TaskState | None, floor: Floor, outages: Outages) -> Observation | None:
+def observation(state: TaskState | None, floor: SiteConfig, outages: Outages) -> Observation | None:
     """What may be learnt from a task, if anything. Tasks with no type need have nothing in common."""
-    if not state or state.stage is not Stage.FINISHED or not (attempt := state.attempt):
+    if not state or state.stage is not TaskStage.FINISHED or not (attempt := state.attempt):
         return None
     if floor.settings.learning_disabled or attempt.handed_over or not floor.unlearnt.isdisjoint(attempt.crew):
         return None
@@ -38,7 +38,7 @@ def bookings(state: TaskState | None) -> list[Booking]:
     """When each agent has worked on a task, by its own events."""
     if not state or not (attempt := state.attempt):
         return []
-    until = {Stage.FINISHED: state.end, Stage.PAUSED: attempt.paused_at}.get(state.stage, math.inf)
+    until = {TaskStage.FINISHED: state.end, TaskStage.PAUSED: attempt.paused_at}.get(state.stage, math.inf)
     return [
         (agent, span)
         for stint, end in attempt.stints_until(until)

@@ -6,8 +6,8 @@ import cotakt_scheduler
 from cotakt.v1 import Event, EventResult, Problem, Schedule, Site
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_scheduler.sites import defining
-from cotakt_scheduler.sites.drafting import Draft, draft
-from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.plans import PublishedPlan
+from cotakt_scheduler.sites.problem_builder import SiteProblem, build_problem
 from cotakt_scheduler.sites.publishing import publication, replan_time
 from cotakt_scheduler.sites.replanning import Solver, replan
 from cotakt_scheduler.sites.screening import screen
@@ -24,7 +24,7 @@ class LocalSite:
     def __init__(self, site: Site, clock: float, solver: Solver | None = None, memory: int = MEMORY) -> None:
         self.state = defining.found(site, clock, memory=memory)
         self._solver = solver or self.solve
-        self._basis: Draft | None = None
+        self._basis: SiteProblem | None = None
 
     def report(self, events: Sequence[Event], clock: float) -> list[EventResult]:
         results, taken = screen(self.state, events, clock)
@@ -32,23 +32,23 @@ class LocalSite:
             self.state.apply(StoredEntry(events=taken))
         return results
 
-    def plan(self, clock: float) -> Plan:
+    def plan(self, clock: float) -> PublishedPlan:
         """The current plan, made anew if there is news or work is silently late."""
         if replan_time(self.state) > (now := self.state.now(clock)):
             return self.state.plan
-        return self._publish(draft(self.state, now, self._basis))
+        return self._publish(build_problem(self.state, now, self._basis))
 
-    def replan(self, clock: float) -> Plan:
+    def replan(self, clock: float) -> PublishedPlan:
         """Plans the whole site anew, news or not."""
-        return self._publish(draft(self.state, self.state.now(clock)))
+        return self._publish(build_problem(self.state, self.state.now(clock)))
 
-    def improve(self, clock: float, solver: Solver | None = None) -> Plan:
+    def improve(self, clock: float, solver: Solver | None = None) -> PublishedPlan:
         """Searches as a served site does while it is quiet, and publishes what is worth proposing."""
-        drafted = draft(self.state, self.state.now(clock))
+        drafted = build_problem(self.state, self.state.now(clock))
         plan = suggestion(drafted, solver or self._solver)
         return self._publish(drafted, plan) if plan else self.state.plan
 
-    def _publish(self, drafted: Draft, plan: Plan | None = None) -> Plan:
+    def _publish(self, drafted: SiteProblem, plan: PublishedPlan | None = None) -> PublishedPlan:
         if entry := publication(self.state, drafted, plan or replan(drafted, self._solver)):
             self.state.apply(entry)
             self._basis = drafted

@@ -1,13 +1,13 @@
 """Plans that were offered for an override, so that whoever accepts one gets the plan that they were shown."""
 
-import copy
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from cotakt.v1 import Assignment, Problem, TaskOverride
-from cotakt_scheduler.sites.drafting import Draft
+from cotakt.v1 import Assignment, TaskOverride
+from cotakt_models.subproblems import starting_from
 from cotakt_scheduler.sites.plans import VERSIONS_KEPT
+from cotakt_scheduler.sites.problem_builder import SiteProblem
 
 OFFERS_KEPT = 16
 
@@ -18,7 +18,7 @@ class Offer(NamedTuple):
     assignments: list[Assignment]  # Where it differs from that version.
 
 
-def with_accepted(drafted: Draft, offers: Iterable[Offer]) -> Draft:
+def with_accepted(drafted: SiteProblem, offers: Iterable[Offer]) -> SiteProblem:
     """The draft, starting from the newest offer whose override has come since the last plan."""
     for offer in reversed(list(offers)):
         if _is_accepted(offer, drafted):
@@ -27,18 +27,9 @@ def with_accepted(drafted: Draft, offers: Iterable[Offer]) -> Draft:
     return drafted
 
 
-def _is_accepted(offer: Offer, drafted: Draft) -> bool:
+def _is_accepted(offer: Offer, drafted: SiteProblem) -> bool:
     task, planned = drafted.open.get(offer.override.task), drafted.previous.tasks.get(offer.override.task)
     if not task or not (override := task.override) or not planned or planned.override == override:
         return False
     is_same = (override.agents, override.start_time) == (offer.override.agents, offer.override.start_time)
     return is_same and drafted.previous.version - offer.version < VERSIONS_KEPT
-
-
-def starting_from(given: Problem, assignments: Iterable[Assignment]) -> Problem:
-    """With these laid over its previous assignments."""
-    problem, offered = copy.deepcopy(given), {each.task: each for each in assignments}
-    starts = [offered.get(old.task, old) for old in given.previous_assignments]
-    del problem.previous_assignments[:]
-    problem.previous_assignments.extend(sorted(starts, key=lambda each: each.start_time.seconds))
-    return problem

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from cotakt_models.proficiency.observations import Span
 from cotakt_models.validation.audit import NANOS
-from cotakt_scheduler.sites.journal import Fact, Subject
+from cotakt_scheduler.sites.event_index import Fact, Subject
 
 Outages = Mapping[Subject, tuple[Span, ...]]  # In order, in seconds since 1970.
 

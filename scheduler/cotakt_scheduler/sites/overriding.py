@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Mapping
 from cotakt.v1 import Link, Problem, Task, TaskOverride, TaskPin
 from cotakt_models.errors import Fault
 from cotakt_models.validation.audit import NANOS, nanoseconds
-from cotakt_models.validation.staffing import Staff, seats_of
+from cotakt_models.validation.staffing import SkillIndex, seats_of
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.checker.seconds import FOREVER, Window, merged, within, without
-from cotakt_scheduler.sites.floor import DAY, Floor
+from cotakt_scheduler.sites.config import DAY, SiteConfig
 from cotakt_scheduler.sites.tasks import TaskState
 
 _SEARCHED = 400 * DAY  # Longer than shift patterns reach.
@@ -28,7 +28,7 @@ def waive_same_crews(problem: Problem, overridden: Collection[str], gone: Collec
             same[link.after].append(link)
     if not (names := sorted(same.keys() & overridden)):
         return
-    staff = Staff(problem)
+    staff = SkillIndex(problem)
     able = {task.id: _able(task, staff, gone) for task in problem.tasks if task.id in same}
     for name in names:
         for link in same[name]:
@@ -36,7 +36,7 @@ def waive_same_crews(problem: Problem, overridden: Collection[str], gone: Collec
                 link.ClearField("crews")
 
 
-def _able(task: Task, staff: Staff, gone: Collection[str]) -> set[str]:
+def _able(task: Task, staff: SkillIndex, gone: Collection[str]) -> set[str]:
     """The agents that could be in a task's crew and still work."""
     if task.HasField("progress"):
         return {*task.progress.agents}.difference(gone)
@@ -60,7 +60,7 @@ def _beyond(link: Link, name: str, same: Mapping[str, list[Link]]) -> set[str]:
     return found - {name}
 
 
-def obstacles(pin: TaskPin | TaskOverride, state: TaskState, floor: Floor, now: int) -> Iterator[Fault]:
+def obstacles(pin: TaskPin | TaskOverride, state: TaskState, floor: SiteConfig, now: int) -> Iterator[Fault]:
     """Why no plan can follow a pin or an override, by the definitions of the site and the task alone."""
     task, name, agents = state.task, quote(state.task.id), pin.agents[:]
     modes = [mode for mode in task.modes if floor.staff.has_seats_for(mode.crew, agents)]
@@ -89,7 +89,7 @@ def obstacles(pin: TaskPin | TaskOverride, state: TaskState, floor: Floor, now: 
     yield Fault("start_time" if start else "agents", cause)
 
 
-def _at_work(floor: Floor, agents: list[str], span: Window, skills: set[str]) -> list[Window]:
+def _at_work(floor: SiteConfig, agents: list[str], span: Window, skills: set[str]) -> list[Window]:
     """When the agents are all at work, each with one of the skills if it needs a certificate for them."""
     windows = without([span], floor.times_off(agents, *span))
     for agent in map(floor.agents.__getitem__, agents):
@@ -100,7 +100,7 @@ def _at_work(floor: Floor, agents: list[str], span: Window, skills: set[str]) ->
     return windows
 
 
-def _least_factor(task: Task, agents: list[str], floor: Floor) -> float:
+def _least_factor(task: Task, agents: list[str], floor: SiteConfig) -> float:
     stated = {pace.agent: pace.factor for pace in task.paces}
     own = (stated.get(name) or floor.agents[name].duration_factors.get(task.type, 1.0) for name in agents)
     return min(1.0, max(own, default=1.0))

@@ -10,7 +10,7 @@ VERSIONS_KEPT = 50
 EVERYTHING = ScheduleFilter()
 
 
-class Plan:
+class PublishedPlan:
     """One version. It is never changed, so readers need no lock, and versions share unchanged tasks."""
 
     def __init__(self, summary: ScheduleSummary, tasks: Mapping[str, PlannedTask]) -> None:
@@ -25,13 +25,13 @@ class Plan:
                 by_agent.setdefault(agent, {})[name] = task
         return by_agent
 
-    def after(self, change: ScheduleChange) -> "Plan":
+    def after(self, change: ScheduleChange) -> "PublishedPlan":
         tasks = {} if change.reset else dict(self.tasks)
         for name in change.removed_tasks:
             del tasks[name]
         # Copies, since a part of a message keeps all of it in memory.
         tasks |= {task.assignment.task: task.__deepcopy__() for task in change.tasks}
-        return Plan(change.summary.__deepcopy__(), tasks)
+        return PublishedPlan(change.summary.__deepcopy__(), tasks)
 
     def select(self, wanted: ScheduleFilter = EVERYTHING) -> Mapping[str, PlannedTask]:
         tasks = self._by_agent.get(wanted.agent, {}) if wanted.agent else self.tasks
@@ -43,7 +43,9 @@ class Plan:
         """The assignments of those tasks that had not started, by start time."""
         return [t.assignment for name, t in self.tasks.items() if t.state == t.PLANNED and name in among]
 
-    def change_from(self, earlier: "Plan | None", wanted: ScheduleFilter = EVERYTHING) -> ScheduleChange:
+    def change_from(
+        self, earlier: "PublishedPlan | None", wanted: ScheduleFilter = EVERYTHING
+    ) -> ScheduleChange:
         old, new = earlier.select(wanted) if earlier else {}, self.select(wanted)
         return ScheduleChange(
             summary=self.summary,
@@ -88,4 +90,4 @@ def _matches(task: PlannedTask, wanted: ScheduleFilter) -> bool:
     return not wanted.HasField("end_time") or 0 < start < wanted.end_time.seconds
 
 
-NO_PLAN = Plan(ScheduleSummary(), {})
+NO_PLAN = PublishedPlan(ScheduleSummary(), {})

@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 from cotakt.v1 import Link
 from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.limits import MAX_DURATION
-from cotakt_scheduler.sites.tasks import Stage, TaskState
+from cotakt_scheduler.sites.tasks import TaskStage, TaskState
 
 
-class Follower(NamedTuple):
+class StartedSuccessor(NamedTuple):
     """A task that has started or finished. Times are in seconds since 1970."""
 
     name: str
@@ -20,16 +20,16 @@ class Follower(NamedTuple):
 
 
 class PassedOver(NamedTuple):
-    by: Follower
+    by: StartedSuccessor
     through: str  # The next task on the way to that follower.
 
 
-class Precedence:
+class SuccessorIndex:
     """Indexes the tasks that are no longer waiting by the links into them."""
 
     def __init__(self) -> None:
         self.cancelled: dict[str, TaskState] = {}
-        self._followers: dict[str, dict[str, Follower]] = {}  # By the task that they follow.
+        self._followers: dict[str, dict[str, StartedSuccessor]] = {}  # By the task that they follow.
         self._follows: dict[str, list[str]] = {}
 
     def fork(self) -> Self:
@@ -45,20 +45,22 @@ class Precedence:
             del self._followers[before][name]
             if not self._followers[before]:
                 del self._followers[before]
-        if not task or task.stage is Stage.WAITING:
+        if not task or task.stage is TaskStage.WAITING:
             return
-        if task.stage is Stage.CANCELLED:
+        if task.stage is TaskStage.CANCELLED:
             self.cancelled[name] = task
         elif task.links:
-            follower = Follower(name, task.attempt.start if task.attempt else task.end, _added(task))
+            follower = StartedSuccessor(name, task.attempt.start if task.attempt else task.end, _added(task))
             self._follows[name] = _ordered_after(task)
             for before in self._follows[name]:
                 self._followers.setdefault(before, {})[name] = follower
-            for link in task.links if task.stage is Stage.FINISHED else ():
+            for link in task.links if task.stage is TaskStage.FINISHED else ():
                 if link.kind not in (Link.UNORDERED, Link.START_TO_START):
                     self._followers[link.before][name] = follower._replace(closes=True)
 
-    def passed_over(self, open_tasks: Mapping[str, TaskState]) -> tuple[dict[str, Follower], set[str]]:
+    def passed_over(
+        self, open_tasks: Mapping[str, TaskState]
+    ) -> tuple[dict[str, StartedSuccessor], set[str]]:
         """The open tasks that later ones have left behind, and the tasks that show it.
 
         Those are the ones never booked though a follower has begun, and those still running though one is
@@ -165,15 +167,15 @@ def _added(task: TaskState) -> float:
     return task.added.time / NANOS
 
 
-def _is_left_open(task: TaskState, by: Follower) -> bool:
+def _is_left_open(task: TaskState, by: StartedSuccessor) -> bool:
     """Whether nothing has been heard of running work since a follower began, which is finished by now."""
-    if not (by.closes and task.attempt and task.stage is Stage.RUNNING) or task.is_reopened:
+    if not (by.closes and task.attempt and task.stage is TaskStage.RUNNING) or task.is_reopened:
         return False
     last_heard = max(task.attempt.restarts[-1], task.attempt.estimated_at)
     return last_heard < by.start and not (task.is_rerun and _added(task) > by.added)
 
 
-def _is_passed_over(task: TaskState, by: Follower) -> bool:
+def _is_passed_over(task: TaskState, by: StartedSuccessor) -> bool:
     """Work that was added after its follower is new, and so is another run of what that followed."""
     if task.is_booked or task.is_reopened:
         return False

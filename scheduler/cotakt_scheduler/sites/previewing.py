@@ -7,9 +7,9 @@ from dataclasses import replace
 from cotakt.v1 import Event, EventResult, PreviewChangeResponse, Problem, Site
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.sites import defining
-from cotakt_scheduler.sites.drafting import Draft, draft
-from cotakt_scheduler.sites.floor import Floor
-from cotakt_scheduler.sites.journal import Fact
+from cotakt_scheduler.sites.config import SiteConfig
+from cotakt_scheduler.sites.event_index import Fact
+from cotakt_scheduler.sites.problem_builder import SiteProblem, build_problem
 from cotakt_scheduler.sites.replanning import Solver, replan
 from cotakt_scheduler.sites.screening import screen
 from cotakt_scheduler.sites.state import SiteState
@@ -19,12 +19,12 @@ _TAKEN = (EventResult.APPLIED, EventResult.DUPLICATE)
 
 def drafts(
     state: SiteState, events: Sequence[Event], definition: Problem | None, clock: float
-) -> tuple[Draft, Draft]:
+) -> tuple[SiteProblem, SiteProblem]:
     """Without and with the change, at the same moment. Raises InputError."""
     changed = state.fork()
     if definition is not None:
         try:
-            changed.floor = Floor(defining.update(state, Site(definition=definition), clock).site)
+            changed.floor = SiteConfig(defining.update(state, Site(definition=definition), clock).site)
         except InputError as error:
             raise InputError(Fault(field.removeprefix("site."), why) for field, why in error.faults) from None
     results, taken = screen(changed, events, clock)
@@ -36,10 +36,10 @@ def drafts(
         raise InputError(faults)
     changed.take(map(Fact.of, taken), learn=False)
     now = changed.now(clock)
-    return draft(state, now), draft(changed, now)
+    return build_problem(state, now), build_problem(changed, now)
 
 
-def preview(without: Draft, changed: Draft, solve: Solver) -> PreviewChangeResponse:
+def preview(without: SiteProblem, changed: SiteProblem, solve: Solver) -> PreviewChangeResponse:
     """The second plan starts from the first, so that what differs is due to the change."""
     before, problem = replan(without, solve), copy.deepcopy(changed.problem)
     del problem.previous_assignments[:]

@@ -7,12 +7,12 @@ from cotakt.v1 import Agent, Event, ExportAgentDataResponse, ScheduleFilter, Sch
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation.audit import NANOS
-from cotakt_scheduler.sites.floor import etag_after
+from cotakt_scheduler.sites.config import etag_after
+from cotakt_scheduler.sites.event_index import AGENT, DEFINING, TASK, Fact
 from cotakt_scheduler.sites.forgetting import run_groups
-from cotakt_scheduler.sites.journal import AGENT, DEFINING, TASK, Fact
 from cotakt_scheduler.sites.learning import proficiencies
-from cotakt_scheduler.sites.planners import Planners
-from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.planner_records import PlannerRecords
+from cotakt_scheduler.sites.plans import PublishedPlan
 from cotakt_scheduler.sites.replanning import planned_task
 from cotakt_scheduler.sites.snapshots import stored_site
 from cotakt_scheduler.sites.state import SiteState
@@ -51,7 +51,7 @@ def erased(state: SiteState, agent: str, *, keep_learning: bool = False) -> byte
     stored, estimator = stored_site(state), Estimator.from_state(state.estimator.to_state())
     estimator.erase(agent)
     stored.proficiency = json.dumps(estimator.to_state())
-    (planners := Planners(stored.values)).erase(agent)
+    (planners := PlannerRecords(stored.values)).erase(agent)
     stored.values.CopyFrom(planners.stored())
     in_hand = {name for name, task in state.open.items() if agent in task.crew}
     runs = _keys(state)
@@ -74,7 +74,7 @@ def erased(state: SiteState, agent: str, *, keep_learning: bool = False) -> byte
     own, old = state.plan.select(ScheduleFilter(agent=agent)), state.plan.summary
     summary = ScheduleSummary(version=old.version + 1, plan_time=old.plan_time, cost=old.cost)
     tasks = {name: task for name, task in state.plan.tasks.items() if name not in own}
-    rest = Plan(
+    rest = PublishedPlan(
         summary, tasks | {name: planned_task(state.open[name], None) for name in state.open.keys() & own}
     )
     del stored.changes[:]

@@ -7,13 +7,13 @@ import zlib
 
 from cotakt.v1 import Assignment, PlannedTask, Rule, Schedule, ScheduleSummary, Violation
 from cotakt.v1.storage_pb2 import StoredEntry
-from cotakt_scheduler.sites.drafting import Draft
 from cotakt_scheduler.sites.freezing import is_still_possible
-from cotakt_scheduler.sites.plans import Plan, is_placed
+from cotakt_scheduler.sites.plans import PublishedPlan, is_placed
+from cotakt_scheduler.sites.problem_builder import SiteProblem
 from cotakt_scheduler.sites.replanning import passed_over_task, planned_task
 from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import SiteState
-from cotakt_scheduler.sites.tasks import Stage, TaskState
+from cotakt_scheduler.sites.tasks import TaskStage, TaskState
 
 _LONGEST_CAUSE = 1000
 
@@ -27,7 +27,7 @@ def replan_time(state: SiteState) -> float:
     return max(planned, min([state.plan.next_milestone, *returns])) + state.floor.setting("overrun_grace")
 
 
-def publication(state: SiteState, draft: Draft, plan: Plan) -> StoredEntry | None:
+def publication(state: SiteState, draft: SiteProblem, plan: PublishedPlan) -> StoredEntry | None:
     """The entry that publishes a plan, or None if something that happened since its draft contradicts it.
 
     News that agrees with it is laid over it, so that a busy site still gets plans. Its revision stays that
@@ -94,7 +94,7 @@ def _last_place(task: TaskState, state: SiteState) -> Assignment | None:
 def _entry(state: SiteState, given: ScheduleSummary, tasks: dict[str, PlannedTask]) -> StoredEntry:
     summary = copy.deepcopy(given)
     summary.version = state.plan.version + 1
-    change = Plan(summary, tasks).change_from(state.plan)
+    change = PublishedPlan(summary, tasks).change_from(state.plan)
     change.summary.checksum = zlib.crc32(change.SerializeToString(), state.plan.summary.checksum)
     return StoredEntry(format=FORMAT, change=change)
 
@@ -106,9 +106,9 @@ def _updated(entry: PlannedTask, was: TaskState, task: TaskState) -> PlannedTask
         return None
     if set(attempt.crew) != set(old.agents) or attempt.mode != old.mode:
         return None
-    if was.stage is Stage.WAITING and attempt.start < old.start_time.seconds - 1:
+    if was.stage is TaskStage.WAITING and attempt.start < old.start_time.seconds - 1:
         return None  # Out of turn: the plan may have the crew on something else now.
-    if task.stage is Stage.PAUSED or attempt.expected_end > old.end_time.seconds:
+    if task.stage is TaskStage.PAUSED or attempt.expected_end > old.end_time.seconds:
         return None  # The crew is held for longer than the plan has it.
     start = math.floor(attempt.start)
     end = start + old.end_time.seconds - old.start_time.seconds

@@ -20,21 +20,21 @@ from cotakt.v1 import (
 from cotakt_models.values.terms import spelt_out
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.checker.terms import weigh
-from cotakt_scheduler.collection import collection_paused
-from cotakt_scheduler.sites.drafting import Draft
+from cotakt_scheduler.sites.calibration import correct
 from cotakt_scheduler.sites.freezing import with_frozen
-from cotakt_scheduler.sites.plans import Plan
-from cotakt_scheduler.sites.promises import correct
+from cotakt_scheduler.sites.plans import PublishedPlan
+from cotakt_scheduler.sites.problem_builder import SiteProblem
 from cotakt_scheduler.sites.setting_aside import Solved, solve_what_can_be
-from cotakt_scheduler.sites.tasks import Stage, TaskState
-from cotakt_scheduler.values.dispatching import planned_by
+from cotakt_scheduler.sites.tasks import TaskStage, TaskState
+from cotakt_scheduler.sites.values.dispatching import planned_by
+from cotakt_scheduler.support.garbage_collection import collection_paused
 
 Solver = Callable[[Problem], Schedule]  # Raises InputError for a problem with faults.
 MOST_LISTED = 100
-_STATES = {Stage.RUNNING: PlannedTask.RUNNING, Stage.PAUSED: PlannedTask.PAUSED}
+_STATES = {TaskStage.RUNNING: PlannedTask.RUNNING, TaskStage.PAUSED: PlannedTask.PAUSED}
 
 
-def replan(draft: Draft, solve: Solver) -> Plan:
+def replan(draft: SiteProblem, solve: Solver) -> PublishedPlan:
     if tree := draft.steering.tree:
         solve = partial(planned_by, tree, solve)
     solved = _solve_part(draft, solve) or _solve_steadily(draft.problem, draft, solve)
@@ -43,7 +43,7 @@ def replan(draft: Draft, solve: Solver) -> Plan:
     tasks = {name: kept.get(name) or _entry(name, draft, placed.get(name)) for name in draft.open}
     _number_calls(tasks[name] for name in placed if name in tasks and name not in kept)
     correct(solved.schedule.risk, tasks, draft.now, draft.correction)
-    return Plan(_summary(draft, solved), tasks)
+    return PublishedPlan(_summary(draft, solved), tasks)
 
 
 def _number_calls(entries: Iterable[PlannedTask]) -> None:
@@ -55,7 +55,7 @@ def _number_calls(entries: Iterable[PlannedTask]) -> None:
             turns[work.start_time.seconds] += 1
 
 
-def _entry(name: str, draft: Draft, assignment: Assignment | None) -> PlannedTask:
+def _entry(name: str, draft: SiteProblem, assignment: Assignment | None) -> PlannedTask:
     if name in draft.passed_over:
         return passed_over_task(draft.open[name])
     entry = planned_task(draft.open[name], assignment)
@@ -64,7 +64,7 @@ def _entry(name: str, draft: Draft, assignment: Assignment | None) -> PlannedTas
     return entry
 
 
-def _kept(draft: Draft, placed: dict[str, Assignment]) -> dict[str, PlannedTask]:
+def _kept(draft: SiteProblem, placed: dict[str, Assignment]) -> dict[str, PlannedTask]:
     """The entries that have had no news and have not moved. Comparing plans skips those that they share."""
     if draft.part is None:
         return {}
@@ -73,7 +73,7 @@ def _kept(draft: Draft, placed: dict[str, Assignment]) -> dict[str, PlannedTask]
     return {name: old for name, old in entries if name not in touched and old.assignment == placed.get(name)}
 
 
-def _solve_steadily(problem: Problem, draft: Draft, solve: Solver) -> Solved:
+def _solve_steadily(problem: Problem, draft: SiteProblem, solve: Solver) -> Solved:
     """The frozen window gives way only where keeping it breaks a rule that the plan kept before."""
     problem = _with_price_of_change(problem, draft)
     frozen = with_frozen(problem, draft)
@@ -85,7 +85,7 @@ def _solve_steadily(problem: Problem, draft: Draft, solve: Solver) -> Solved:
 
 
 def _despite_overrides(
-    solved: Solved, problem: Problem, draft: Draft, attempt: Callable[[Problem], Solved]
+    solved: Solved, problem: Problem, draft: SiteProblem, attempt: Callable[[Problem], Solved]
 ) -> Solved:
     """An override that leaves its task with no place gives way, if the task has one without it."""
     overridden = {task.id for task in problem.tasks if (own := draft.open.get(task.id)) and own.override}
@@ -109,7 +109,7 @@ def _placed(solved: Solved) -> set[str]:
     return {assignment.task for assignment in solved.schedule.assignments}
 
 
-def _solve_part(draft: Draft, solve: Solver) -> Solved | None:
+def _solve_part(draft: SiteProblem, solve: Solver) -> Solved | None:
     """Plans the part that has news, and checks it together with the rest. None if that will not do."""
     if draft.part is None:
         return None
@@ -164,7 +164,7 @@ def _breaks_more(violations: list[Violation], before: ScheduleSummary) -> bool:
     return new or len(violations) > before.violation_count
 
 
-def is_worth_publishing(plan: Plan, draft: Draft) -> bool:
+def is_worth_publishing(plan: PublishedPlan, draft: SiteProblem) -> bool:
     """Whether a plan for the same facts gains enough to trouble people with it."""
     new, old = plan.summary, draft.previous.summary
     if new.violation_count != old.violation_count:
@@ -172,7 +172,7 @@ def is_worth_publishing(plan: Plan, draft: Draft) -> bool:
     return gain(plan, draft) > draft.floor.setting("min_gain")
 
 
-def gain(plan: Plan, draft: Draft) -> float:
+def gain(plan: PublishedPlan, draft: SiteProblem) -> float:
     """The share of the cost that a plan for the same facts saves."""
     new, old = plan.summary, draft.previous.summary
     # Costs are counted from the plan's time, so they fall as time passes with no gain at all.
@@ -203,12 +203,12 @@ def passed_over_task(state: TaskState) -> PlannedTask:
     return entry
 
 
-def _objective(draft: Draft) -> Objective:
+def _objective(draft: SiteProblem) -> Objective:
     """The site's objective, with the default spelt out so that a term can be added to it."""
     return spelt_out(draft.problem.objective)
 
 
-def _with_price_of_change(given: Problem, draft: Draft) -> Problem:
+def _with_price_of_change(given: Problem, draft: SiteProblem) -> Problem:
     problem = copy.deepcopy(given)
     problem.objective.CopyFrom(_objective(draft))
     if not problem.objective.reassignment and (count := len(draft.problem.previous_assignments)):
@@ -217,7 +217,7 @@ def _with_price_of_change(given: Problem, draft: Draft) -> Problem:
     return problem
 
 
-def _summary(draft: Draft, solved: Solved) -> ScheduleSummary:
+def _summary(draft: SiteProblem, solved: Solved) -> ScheduleSummary:
     schedule, violations = solved.schedule, solved.violations
     return ScheduleSummary(
         revision=draft.revision,

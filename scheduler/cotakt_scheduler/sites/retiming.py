@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from cotakt.v1 import Problem, Schedule
-from cotakt_scheduler.sites.drafting import Draft
+from cotakt_models.subproblems import starting_from
 from cotakt_scheduler.sites.freezing import in_window
-from cotakt_scheduler.sites.offers import starting_from
-from cotakt_scheduler.sites.plans import Plan
+from cotakt_scheduler.sites.plans import PublishedPlan
+from cotakt_scheduler.sites.problem_builder import SiteProblem
 from cotakt_scheduler.sites.replanning import Solver, gain, is_worth_publishing, replan
 
 TOLERATED_LOSS = 0.01  # Of the cost.
@@ -16,13 +16,15 @@ class _BrokenRuleError(Exception):
     pass
 
 
-def retimed(draft: Draft, one_pass: Solver) -> Plan | None:
+def retimed(draft: SiteProblem, one_pass: Solver) -> PublishedPlan | None:
     """The plan at new times, or None if the news calls for a search."""
     plan = _if_valid(draft, one_pass) if draft.is_routine else None
     return plan if plan and gain(plan, draft) >= -TOLERATED_LOSS else None
 
 
-def caught_up(found: Plan, searched: Draft, draft: Draft, one_pass: Solver) -> Plan | None:
+def caught_up(
+    found: PublishedPlan, searched: SiteProblem, draft: SiteProblem, one_pass: Solver
+) -> PublishedPlan | None:
     """What a search found for an earlier draft, if it is still worth publishing for this one."""
     then, now = ({old.task for old in in_window(each.problem, each)} for each in (searched, draft))
     problem = starting_from(draft.problem, found.waiting(found.tasks.keys() - (now - then)))
@@ -30,7 +32,7 @@ def caught_up(found: Plan, searched: Draft, draft: Draft, one_pass: Solver) -> P
     return plan if plan and is_worth_publishing(plan, draft) else None
 
 
-def _if_valid(draft: Draft, one_pass: Solver) -> Plan | None:
+def _if_valid(draft: SiteProblem, one_pass: Solver) -> PublishedPlan | None:
     """It gives up at the first broken rule, since only a search may decide that the frozen window must go."""
 
     def strictly(problem: Problem) -> Schedule:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple, Self
 
-from cotakt_scheduler.sites.journal import CLOSING, DEFINING, TASK, Fact, Journal
+from cotakt_scheduler.sites.event_index import CLOSING, DEFINING, TASK, EventIndex, Fact
 from cotakt_scheduler.sites.tasks import TaskState, fold
 
 
@@ -56,12 +56,12 @@ class EarlierRuns:
             self.by_id[name] = runs
 
 
-def fold_runs(journal: Journal, name: str, earlier: Sequence[Run]) -> tuple[list[Run], TaskState | None]:
+def fold_runs(journal: EventIndex, name: str, earlier: Sequence[Run]) -> tuple[list[Run], TaskState | None]:
     """The runs that follow some which are known: those that are over, and the state of the latest."""
     return split(facts_after(journal, name, earlier), is_rerun=bool(earlier))
 
 
-def facts_after(journal: Journal, name: str, earlier: Sequence[Run]) -> list[Fact]:
+def facts_after(journal: EventIndex, name: str, earlier: Sequence[Run]) -> list[Fact]:
     """The task's standing facts that are in none of these runs, in order."""
     if not earlier:
         return journal.standing((TASK, name))

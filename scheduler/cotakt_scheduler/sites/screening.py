@@ -10,12 +10,12 @@ from cotakt_models.errors import Fault
 from cotakt_models.validation import find_faults
 from cotakt_models.validation.audit import NANOS, is_instant, nanoseconds
 from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.sites.config import SiteConfig
 from cotakt_scheduler.sites.effects import Effects
-from cotakt_scheduler.sites.floor import Floor
-from cotakt_scheduler.sites.journal import CLOSING, DEFINING, EVENT, TASK, Fact, Subject, subject_of
+from cotakt_scheduler.sites.event_index import CLOSING, DEFINING, EVENT, TASK, Fact, Subject, subject_of
 from cotakt_scheduler.sites.overriding import obstacles
 from cotakt_scheduler.sites.state import SiteState
-from cotakt_scheduler.sites.tasks import Stage, is_binding
+from cotakt_scheduler.sites.tasks import TaskStage, is_binding
 
 MOST_OPEN_TASKS, MOST_EVENTS_OF_A_TASK = 50_000, 2000
 LONGEST_ID, MOST_SKEW, LARGEST_EVENT = 200, 300, 2**20
@@ -46,11 +46,15 @@ def screen(state: SiteState, events: Sequence[Event], clock: float) -> tuple[lis
 
 
 def _impossible_pins(
-    facts: Iterable[Fact], effects: Effects, floor: Floor, now: int
+    facts: Iterable[Fact], effects: Effects, floor: SiteConfig, now: int
 ) -> Iterator[tuple[str, str]]:
     """By id, why no plan could follow them."""
     for fact in facts:
-        if fact.kind in _PINNING and (task := effects.task(fact.subject[1])) and task.stage is Stage.WAITING:
+        if (
+            fact.kind in _PINNING
+            and (task := effects.task(fact.subject[1]))
+            and task.stage is TaskStage.WAITING
+        ):
             pin = getattr(fact.event, fact.kind)
             for field, cause in (
                 obstacles(pin, task, floor, max(now, fact.time // NANOS)) if is_binding(pin) else ()
@@ -138,7 +142,7 @@ def _is_repeat(event: Event, known: Event) -> bool:
     return known == event
 
 
-def _detail_faults(floor: Floor, detail: Any, event: Event) -> Iterator[Fault]:
+def _detail_faults(floor: SiteConfig, detail: Any, event: Event) -> Iterator[Fault]:
     """Fields of one name mean the same in every kind of event."""
     if detail.DESCRIPTOR.name == "TaskRefusal" and not detail.agent:
         yield Fault("agent", "is required")
@@ -168,7 +172,7 @@ def _detail_faults(floor: Floor, detail: Any, event: Event) -> Iterator[Fault]:
                         yield Fault(f"links[{index}]", "must lead from another task to this one")
 
 
-def _definition_faults(floor: Floor, events: Sequence[Event], now: int) -> dict[int, list[Fault]]:
+def _definition_faults(floor: SiteConfig, events: Sequence[Event], now: int) -> dict[int, list[Fault]]:
     """Validates the batch's tasks and links as one problem, but for how they refer to one another."""
     problem: Problem | None = None
     origins: dict[str, list[tuple[int, str]]] = {"tasks": [], "links": []}

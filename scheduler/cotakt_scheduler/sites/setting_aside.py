@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from cotakt.v1 import Link, Problem, Rule, Schedule, Violation
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.subproblems import restricted
 from cotakt_models.ties import Ties
-from cotakt_scheduler.sites.parts import restricted
 
 _ENTRY = re.compile(r"(?:problem\.)?(tasks|links)\[(\d+)\]")
 

@@ -8,9 +8,9 @@ from google.protobuf.message import DecodeError
 from cotakt.v1.storage_pb2 import StoredBackup, StoredEntry, StoredSite
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimator
-from cotakt_scheduler.sites.journal import Fact
-from cotakt_scheduler.sites.planners import Planners
-from cotakt_scheduler.sites.promises import Promises
+from cotakt_scheduler.sites.calibration import Calibration
+from cotakt_scheduler.sites.event_index import Fact
+from cotakt_scheduler.sites.planner_records import PlannerRecords
 from cotakt_scheduler.sites.state import MEMORY, SiteState
 
 FORMAT = 2
@@ -57,7 +57,7 @@ def load(data: bytes, memory: int = MEMORY) -> SiteState:
     state.journal.horizon = stored.site.horizon_time.ToNanoseconds()
     state.journal.newest = max(state.journal.newest, state.journal.horizon)
     state.estimator = Estimator.from_state(json.loads(stored.proficiency))
-    state.promises, state.planners = Promises(stored.promises), Planners(stored.values)
+    state.promises, state.planners = Calibration(stored.promises), PlannerRecords(stored.values)
     for change in stored.changes:
         state.versions = state.versions.after(change)
     return state

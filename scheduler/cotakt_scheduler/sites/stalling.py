@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 from cotakt.v1 import Problem
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.sites.journal import AGENT, RESOURCE, Subject
+from cotakt_scheduler.sites.event_index import AGENT, RESOURCE, Subject
 from cotakt_scheduler.sites.outages import Outages
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.tasks import TaskState
+from cotakt_scheduler.support.limits import LAST_SECOND
 
 Stalled = Mapping[str, str]  # By running task that has no end, why.
-NEVER = 253_402_300_799
 
 
 def block_outages(problem: Problem, state: SiteState, now: int) -> Outages:
@@ -21,10 +21,10 @@ def block_outages(problem: Problem, state: SiteState, now: int) -> Outages:
         return state.outages
     outages, ends = dict(state.outages), {}
     for subject, outage in state.down.items():
-        end = outage.expected_end_time.seconds or NEVER
+        end = outage.expected_end_time.seconds or LAST_SECOND
         ends[subject] = end if end > now else now + math.ceil(2 * state.floor.setting("overrun_grace"))
         *past, (since, _) = outages[subject]
-        outages[subject] = (*past, (since, math.inf if end == NEVER else ends[subject]))
+        outages[subject] = (*past, (since, math.inf if end == LAST_SECOND else ends[subject]))
     _block(problem, now, ends)
     return outages
 
@@ -47,14 +47,14 @@ def stall(problem: Problem, task: TaskState, state: SiteState, now: int) -> str:
     """Keeps other work off all that a stalled task holds. Returns why it has no end."""
     assert task.attempt
     held = task.held_in(task.attempt.stints[-1])
-    blocked = {subject: NEVER for subject in held if subject[0] == AGENT}
+    blocked = {subject: LAST_SECOND for subject in held if subject[0] == AGENT}
     for resource in problem.resources:
         if (RESOURCE, resource.id) in held:
             capacity = resource.capacity if resource.HasField("capacity") else 1
             if (free := capacity - task.mode.resources[resource.id]) > 0:
                 resource.capacity = free
             else:
-                blocked[RESOURCE, resource.id] = NEVER
+                blocked[RESOURCE, resource.id] = LAST_SECOND
     _block(problem, now, blocked)
     down = [subject[1] for subject in held if subject in state.down]
     cause = f"{' and '.join(map(quote, down))} is down" if down else "its crew or a resource is away"

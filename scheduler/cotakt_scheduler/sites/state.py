@@ -14,17 +14,17 @@ from cotakt_models.proficiency import Estimator, Observation
 from cotakt_models.proficiency.bookings import Bookings
 from cotakt_models.proficiency.observations import Span
 from cotakt_models.validation.audit import NANOS
-from cotakt_scheduler.sites.floor import DAY, Floor
+from cotakt_scheduler.sites.calibration import Calibration
+from cotakt_scheduler.sites.config import DAY, SiteConfig
+from cotakt_scheduler.sites.event_index import AGENT, EVENT, RESOURCE, TASK, EventIndex, Fact, Subject
 from cotakt_scheduler.sites.forgetting import Group, oldest_beyond, outage_groups, run_groups, whole
-from cotakt_scheduler.sites.journal import AGENT, EVENT, RESOURCE, TASK, Fact, Journal, Subject
 from cotakt_scheduler.sites.learning import bookings, observation
 from cotakt_scheduler.sites.outages import down_spans
-from cotakt_scheduler.sites.planners import Planners
-from cotakt_scheduler.sites.plans import Plan
-from cotakt_scheduler.sites.precedence import Precedence
-from cotakt_scheduler.sites.promises import Promises
+from cotakt_scheduler.sites.planner_records import PlannerRecords
+from cotakt_scheduler.sites.plans import PublishedPlan
+from cotakt_scheduler.sites.precedence import SuccessorIndex
 from cotakt_scheduler.sites.runs import EarlierRuns, Run, fold_runs
-from cotakt_scheduler.sites.tasks import Stage, TaskState
+from cotakt_scheduler.sites.tasks import TaskStage, TaskState
 from cotakt_scheduler.sites.versions import Versions
 
 MEMORY = 50_000  # Events of closed work that are remembered.
@@ -38,18 +38,18 @@ class SiteState:
     """The same entries give the same state, on any machine and at any time."""
 
     def __init__(self, site: Site, memory: int = MEMORY) -> None:
-        self.floor, self.journal, self.estimator = Floor(site), Journal(), Estimator()
-        self.promises, self.planners = Promises(), Planners()
+        self.floor, self.journal, self.estimator = SiteConfig(site), EventIndex(), Estimator()
+        self.promises, self.planners = Calibration(), PlannerRecords()
         self.revision, self.event_count = 1, 0
         self.open: dict[str, TaskState] = {}
         self.earlier = EarlierRuns()
         self.unknown: set[str] = set()  # The ids that events name, and that nothing defines.
-        self.precedence = Precedence()
+        self.precedence = SuccessorIndex()
         self.down: dict[Subject, Outage] = {}
         self.outages: dict[Subject, tuple[Span, ...]] = {}
         self.versions = Versions()
         # By revision, the event count and the floor then. It is not stored, so a snapshot has none.
-        self.marks: dict[int, tuple[int, Floor]] = {}
+        self.marks: dict[int, tuple[int, SiteConfig]] = {}
         self._routine_revisions = 0  # The latest in a row. It is not stored either.
         self._memory = memory
         # By agent and resource, when each finished task that held it started and ended.
@@ -58,7 +58,7 @@ class SiteState:
         self._crew_partners: dict[str, set[str]] = {}  # By finished task, those whose crews it bears on.
 
     @property
-    def plan(self) -> Plan:
+    def plan(self) -> PublishedPlan:
         return self.versions.latest
 
     @property
@@ -69,7 +69,7 @@ class SiteState:
             return False
         return self.revision - summary.revision <= self._routine_revisions
 
-    def version(self, number: int) -> Plan | None:
+    def version(self, number: int) -> PublishedPlan | None:
         return self.versions.get(number)
 
     def now(self, clock: float) -> int:
@@ -273,7 +273,7 @@ class SiteState:
         self.estimator.revise(retracted, [job for run, job in jobs.items() if job != taught.get(run)])
 
     def _redefine(self, site: Site) -> None:
-        earlier, floor = self.floor, Floor(site)
+        earlier, floor = self.floor, SiteConfig(site)
         # Only added stops count: past ones are often dropped from a definition though they took place.
         stopped = self._finished_during(floor.planned_stops, earlier.planned_stops, operator.sub)
         taught, self.floor = self._observations(stopped), floor
@@ -344,5 +344,5 @@ def _last_work(spans: dict[str, Span]) -> set[str]:
 
 
 def _held_to_the_end(task: TaskState | None) -> list[Subject]:
-    finished = task and task.stage is Stage.FINISHED
+    finished = task and task.stage is TaskStage.FINISHED
     return task.held_in(task.attempt.stints[-1]) if task and finished and task.attempt else []

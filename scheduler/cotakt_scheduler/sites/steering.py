@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from cotakt.v1 import DispatchTree, PlannerRecord, Problem
 from cotakt_models.values.trust import Trust
-from cotakt_scheduler.sites.floor import Floor
-from cotakt_scheduler.sites.planners import Planners
-from cotakt_scheduler.values.situations import circumstances
+from cotakt_scheduler.sites.config import SiteConfig
+from cotakt_scheduler.sites.planner_records import PlannerRecords
+from cotakt_scheduler.sites.values.situations import circumstances
 
 HEAVIEST = 1e6  # As for any weight.
 WARINESS = 5  # The stability for a planner who is sure to put tasks back.
@@ -18,7 +18,7 @@ class Steering(NamedTuple):
     outcomes: tuple[PlannerRecord.Outcome, ...] | None = None  # Of the planner on duty, if there is one.
     unseen: frozenset[str] = frozenset()
 
-    def stability(self, floor: Floor, problem: Problem) -> float:
+    def stability(self, floor: SiteConfig, problem: Problem) -> float:
         """The site's own. Where it sets none, a planner who has put tasks back gets steadier plans."""
         usual, outcomes = floor.setting("stability"), self.outcomes or ()
         if floor.settings.HasField("stability") or not any(each.override for each in outcomes):
@@ -31,7 +31,7 @@ class Steering(NamedTuple):
 UNSTEERED = Steering()
 
 
-def steer(problem: Problem, planners: Planners) -> Steering:
+def steer(problem: Problem, planners: PlannerRecords) -> Steering:
     """Also weighs the problem's objective for the situation that it is in."""
     outcomes = planners.record(planners.on_duty).outcomes if planners.on_duty else None
     steering = Steering(None, outcomes, frozenset(planners.unseen(problem.start_time.seconds)))

@@ -7,12 +7,12 @@ from operator import itemgetter
 
 from cotakt_models.proficiency import time_worked
 from cotakt_models.proficiency.observations import Span
-from cotakt_scheduler.sites.floor import Floor
+from cotakt_scheduler.sites.config import SiteConfig
 from cotakt_scheduler.sites.outages import Outages
-from cotakt_scheduler.sites.tasks import Stage, TaskState
+from cotakt_scheduler.sites.tasks import TaskStage, TaskState
 
 
-def interruptions(state: TaskState, floor: Floor, outages: Outages, until: float) -> Iterator[Span]:
+def interruptions(state: TaskState, floor: SiteConfig, outages: Outages, until: float) -> Iterator[Span]:
     """The outages, absences and downtime that stop an attempt before a time. They may reach past it.
 
     A start or a resumption reported during one shows that this work goes on, so it ends there.
@@ -31,7 +31,7 @@ def interruptions(state: TaskState, floor: Floor, outages: Outages, until: float
                         yield first, last
 
 
-def stoppages(state: TaskState, floor: Floor, outages: Outages, until: float) -> list[Span]:
+def stoppages(state: TaskState, floor: SiteConfig, outages: Outages, until: float) -> list[Span]:
     """All the spans in which an attempt has stood still up to a time. They may overlap.
 
     Work that cannot pause goes on into its crew's time off. Only where it is still open after they have come
@@ -40,7 +40,7 @@ def stoppages(state: TaskState, floor: Floor, outages: Outages, until: float) ->
     attempt = state.attempt
     assert attempt
     spans = [*attempt.pauses, *interruptions(state, floor, outages, until)]
-    if state.stage is Stage.PAUSED:
+    if state.stage is TaskStage.PAUSED:
         spans.append((attempt.paused_at, until))
     for stint, end in attempt.stints_until(until):
         off = floor.times_off(stint.crew, stint.start, end)
@@ -48,7 +48,7 @@ def stoppages(state: TaskState, floor: Floor, outages: Outages, until: float) ->
     return spans
 
 
-def worked(state: TaskState, floor: Floor, outages: Outages, start: float, end: float) -> float:
+def worked(state: TaskState, floor: SiteConfig, outages: Outages, start: float, end: float) -> float:
     """The seconds of a span in which an attempt was being worked on."""
     stops = stoppages(state, floor, outages, end)
     return time_worked([(start, end)], stops) if stops else end - start

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from cotakt.v1 import Link, Mode, Task, TaskOverride, TaskPin
 from cotakt_models.validation.audit import NANOS, nanoseconds
-from cotakt_scheduler.sites.journal import AGENT, CLOSING, DEFINING, RESOURCE, TASK, Fact, Subject
+from cotakt_scheduler.sites.event_index import AGENT, CLOSING, DEFINING, RESOURCE, TASK, Fact, Subject
 
 SKILL, JOB = "skill", "job"
 STARTED = "the task has started; report a hand-over as another start, or report it failed first"
 
 
-class Stage(enum.Enum):
+class TaskStage(enum.Enum):
     WAITING = enum.auto()
     RUNNING = enum.auto()
     PAUSED = enum.auto()
@@ -83,7 +83,7 @@ class TaskState:
     links: Sequence[Link]
     added: Arrival
     is_rerun: bool = False  # Its id was finished or cancelled before.
-    stage: Stage = Stage.WAITING
+    stage: TaskStage = TaskStage.WAITING
     attempt: Attempt | None = None
     end: float = 0.0
     units_done: int = 0
@@ -111,11 +111,11 @@ class TaskState:
 
     @property
     def is_started(self) -> bool:
-        return self.stage is Stage.RUNNING or self.stage is Stage.PAUSED
+        return self.stage is TaskStage.RUNNING or self.stage is TaskStage.PAUSED
 
     @property
     def is_open(self) -> bool:
-        return self.stage is Stage.WAITING or self.is_started
+        return self.stage is TaskStage.WAITING or self.is_started
 
     @property
     def crew(self) -> tuple[str, ...]:
@@ -195,7 +195,7 @@ def fold(
             continue
         if idle is not None:
             idle[fact.id] = _why_idle(state, fact.kind, detail)
-        if state.stage is Stage.FINISHED:
+        if state.stage is TaskStage.FINISHED:
             continue
         if (
             fact.kind == "task_started"
@@ -214,15 +214,15 @@ def fold(
 
 
 def why_closed(state: TaskState) -> str:
-    stage = "finished" if state.stage is Stage.FINISHED else "cancelled"
+    stage = "finished" if state.stage is TaskStage.FINISHED else "cancelled"
     return f"the task is {stage}; retract that event if it is wrong, or add the task again as new work"
 
 
 def _why_idle(state: TaskState, kind: str, detail: Any) -> str:
     """Empty if the event has an effect on this state, or says what is so already."""
-    if state.stage is Stage.FINISHED:
+    if state.stage is TaskStage.FINISHED:
         return why_closed(state)
-    if state.stage is Stage.CANCELLED and kind != "task_started" and kind not in CLOSING:
+    if state.stage is TaskStage.CANCELLED and kind != "task_started" and kind not in CLOSING:
         return why_closed(state)
     needs_start = kind in ("task_paused", "task_resumed", "task_failed") or (
         kind == "task_progressed" and not detail.HasField("units_done")
@@ -245,7 +245,7 @@ def _step(state: TaskState, kind: str, detail: Any, time: float) -> None:
             _start(state, tuple(detail.agents), detail.mode, time)
         case "task_finished":
             _resume(state, time)
-            state.stage, state.end = Stage.FINISHED, time
+            state.stage, state.end = TaskStage.FINISHED, time
         case "task_cancelled":
             state.cancelled = True
             _abandon(state)
@@ -253,7 +253,7 @@ def _step(state: TaskState, kind: str, detail: Any, time: float) -> None:
             _abandon(state)
         case "task_paused" if state.attempt:
             _resume(state, time)
-            state.stage, state.attempt.paused_at, state.attempt.expected_end = Stage.PAUSED, time, 0.0
+            state.stage, state.attempt.paused_at, state.attempt.expected_end = TaskStage.PAUSED, time, 0.0
             state.attempt.expected_resume = detail.expected_resume_time.seconds
         case "task_resumed" if state.attempt:
             _resume(state, time)
@@ -273,14 +273,14 @@ def _step(state: TaskState, kind: str, detail: Any, time: float) -> None:
 
 
 def _abandon(state: TaskState) -> None:
-    state.stage, state.attempt = Stage.CANCELLED if state.cancelled else Stage.WAITING, None
+    state.stage, state.attempt = TaskStage.CANCELLED if state.cancelled else TaskStage.WAITING, None
 
 
 def _start(state: TaskState, crew: tuple[str, ...], mode: int, time: float) -> None:
     _resume(state, time)
     stint = Stint(time, crew, mode if mode < len(state.task.modes) else 0)
     if not (attempt := state.attempt):
-        state.stage, state.attempt = Stage.RUNNING, (attempt := Attempt([stint], state.units_done))
+        state.stage, state.attempt = TaskStage.RUNNING, (attempt := Attempt([stint], state.units_done))
     elif set(crew) != set(attempt.crew) or stint.mode != attempt.mode:
         attempt.stints.append(stint)
         attempt.first_count = None
@@ -291,9 +291,9 @@ def _start(state: TaskState, crew: tuple[str, ...], mode: int, time: float) -> N
 
 
 def _resume(state: TaskState, time: float) -> None:
-    if state.stage is Stage.PAUSED and state.attempt:
+    if state.stage is TaskStage.PAUSED and state.attempt:
         state.attempt.pauses.append((state.attempt.paused_at, time))
-        state.stage = Stage.RUNNING
+        state.stage = TaskStage.RUNNING
 
 
 def _progress(state: TaskState, detail: Any, time: float) -> None:

@@ -4,19 +4,19 @@ import weakref
 from dataclasses import dataclass
 
 from cotakt.v1 import ScheduleChange
-from cotakt_scheduler.sites.plans import NO_PLAN, VERSIONS_KEPT, Plan
+from cotakt_scheduler.sites.plans import NO_PLAN, VERSIONS_KEPT, PublishedPlan
 
 
 @dataclass(slots=True)
 class _Past:
     version: int
     way_back: bytes  # The `ScheduleChange` to it from the version after it.
-    in_use: weakref.ref[Plan]  # So that all who ask for it meanwhile share one copy.
+    in_use: weakref.ref[PublishedPlan]  # So that all who ask for it meanwhile share one copy.
 
 
 @dataclass(frozen=True)
 class Versions:
-    latest: Plan = NO_PLAN
+    latest: PublishedPlan = NO_PLAN
     _past: tuple[_Past, ...] = ()  # The newest first.
 
     def after(self, change: ScheduleChange) -> "Versions":
@@ -26,7 +26,7 @@ class Versions:
         past = _Past(old.version, old.change_from(new).SerializeToString(), weakref.ref(old))
         return Versions(new, (past, *self._past)[: VERSIONS_KEPT - 1])
 
-    def get(self, number: int) -> Plan | None:
+    def get(self, number: int) -> PublishedPlan | None:
         if number == self.latest.version:
             return self.latest
         for steps, past in enumerate(self._past, 1):
@@ -45,11 +45,11 @@ class Versions:
             later = earlier
         return [later.change_from(None), *reversed(changes)]
 
-    def _unpack(self, steps: int) -> Plan:
+    def _unpack(self, steps: int) -> PublishedPlan:
         tasks = dict(self.latest.tasks)
         for past in self._past[:steps]:
             change = ScheduleChange.FromString(past.way_back)
             for name in change.removed_tasks:
                 del tasks[name]
             tasks |= {task.assignment.task: task for task in change.tasks}
-        return Plan(change.summary, tasks)
+        return PublishedPlan(change.summary, tasks)

@@ -6,17 +6,18 @@ from functools import cached_property, partial
 
 from cotakt.v1 import Problem, Schedule
 from cotakt_models.instance import Instance, Plan
-from cotakt_scheduler import overview, risk
-from cotakt_scheduler.engine.budget import Budget
-from cotakt_scheduler.engine.found import ROUNDING
-from cotakt_scheduler.engine.threads import Threads
+from cotakt_scheduler.solving import risk
 from cotakt_scheduler.solving.incumbent import Incumbent
-from cotakt_scheduler.solving.models import Model
+from cotakt_scheduler.solving.models import WeightsLoader
+from cotakt_scheduler.solving.search.budget import Budget
+from cotakt_scheduler.solving.search.found import ROUNDING
+from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_scheduler.solving.strategies import Solve
+from cotakt_scheduler.support import overview
 
 
 @dataclass
-class Outcome:
+class CheckedPlan:
     """A checked plan, and the problem that it is for."""
 
     problem: Problem
@@ -39,7 +40,7 @@ class Outcome:
         wanted = self.problem.deadline_confidence and risk.has_spreads(self.instance)
         return self.assessment.shortfall if wanted else 0.0
 
-    def bounded(self, lower_bound: float) -> "Outcome":
+    def bounded(self, lower_bound: float) -> "CheckedPlan":
         """Sets the status of a valid plan by what another run proved about the same problem."""
         optimal = self.schedule.cost <= lower_bound * (1 + ROUNDING) + ROUNDING
         self.schedule.status = Schedule.OPTIMAL if optimal else Schedule.FEASIBLE
@@ -61,15 +62,15 @@ class Attempts:
     seed: int
     on_plan: Callable[[Schedule], None] | None
     on_progress: Callable[[float, bool], None] | None
-    model: Model
+    model: WeightsLoader
 
     def run(
-        self, problem: Problem, instance: Instance, budget: Budget, guide: Outcome | None = None
-    ) -> Outcome:
+        self, problem: Problem, instance: Instance, budget: Budget, guide: CheckedPlan | None = None
+    ) -> CheckedPlan:
         """The search starts from the guide's plan, if that beats the rule's."""
         return self._run(partial(Solve.run, solver=self.solver), problem, instance, budget, guide)
 
-    def retime(self, problem: Problem, instance: Instance, budget: Budget, guide: Outcome) -> Outcome:
+    def retime(self, problem: Problem, instance: Instance, budget: Budget, guide: CheckedPlan) -> CheckedPlan:
         """One pass that keeps the guide's crews and order where they work."""
         return self._run(lambda *_: None, problem, instance, budget, guide)
 
@@ -79,11 +80,11 @@ class Attempts:
         problem: Problem,
         instance: Instance,
         budget: Budget,
-        guide: Outcome | None,
-    ) -> Outcome:
+        guide: CheckedPlan | None,
+    ) -> CheckedPlan:
         best = Incumbent(problem, instance, budget, self.on_plan, self.on_progress)
         solve = Solve(problem, instance, best, self.threads, self.seed, self.model)
         if guide:
             solve.follow(guide.plan, guide.schedule.solver)
         strategy(solve, budget)
-        return Outcome(problem, instance, best.plan, best.schedule(), self.seed)
+        return CheckedPlan(problem, instance, best.plan, best.schedule(), self.seed)

@@ -12,16 +12,15 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.instance import Instance, compile_problem
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation import validate
-from cotakt_scheduler import risk
-from cotakt_scheduler.collection import collection_paused
-from cotakt_scheduler.engine.budget import Budget
-from cotakt_scheduler.engine.threads import Threads
-from cotakt_scheduler.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, cores, time_limit_fault
-from cotakt_scheduler.solving import practice
+from cotakt_scheduler.solving import practice, risk
 from cotakt_scheduler.solving.attempts import Attempts
-from cotakt_scheduler.solving.models import Model
+from cotakt_scheduler.solving.models import WeightsLoader
+from cotakt_scheduler.solving.search.budget import Budget
+from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_scheduler.solving.slack import secure
 from cotakt_scheduler.solving.strategies import STRATEGIES
+from cotakt_scheduler.support.garbage_collection import collection_paused
+from cotakt_scheduler.support.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, cores, time_limit_fault
 
 # Writing and checking the last plan takes about this share of the time that reading the problem took.
 FINISHING_SHARE = 0.8
@@ -76,7 +75,7 @@ def solve(
     deadline -= risk.seconds_to_assess(instance) + _seconds_for_seats(instance) if instance else 0.0
     budget = Budget(deadline, iteration_limit or None, stop or threading.Event())
     with closing(Threads(threads or cores(), repeatable=bool(iteration_limit))) as pool:
-        attempts = Attempts(solver, pool, seed % (1 << 31), on_plan, on_progress, Model(model))
+        attempts = Attempts(solver, pool, seed % (1 << 31), on_plan, on_progress, WeightsLoader(model))
         if history is not None:
             return practice.plan_with(attempts, problem, practice.load(history, problem), budget)
         assert instance

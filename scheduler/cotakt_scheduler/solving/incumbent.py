@@ -8,10 +8,10 @@ from functools import cached_property
 from cotakt.v1 import Conflict, Problem, Rule, Schedule, SolveOptions
 from cotakt_models.instance import Instance, Plan, write_assignments
 from cotakt_scheduler.checker import Checker, Verdict
-from cotakt_scheduler.collection import collection_paused
-from cotakt_scheduler.engine.budget import Budget
-from cotakt_scheduler.engine.found import ROUNDING, Found, Rank, Result
 from cotakt_scheduler.solving.reasons import explain_losses
+from cotakt_scheduler.solving.search.budget import Budget
+from cotakt_scheduler.solving.search.found import ROUNDING, Found, Rank, SearchResult
+from cotakt_scheduler.support.garbage_collection import collection_paused
 
 # All that a best-effort plan may break.
 BENDABLE = {Rule.RULE_PLACEMENT, Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START}
@@ -67,7 +67,7 @@ class Incumbent:
 
     def priced(self, plan: Plan) -> Found:
         """A valid plan from a solver that does not rank its own."""
-        return Found(Rank(0.0, 0.0, self._judged(plan, valid=True)[1].cost), lambda: Result(plan))
+        return Found(Rank(0.0, 0.0, self._judged(plan, valid=True)[1].cost), lambda: SearchResult(plan))
 
     def raise_bound(self, bound: float) -> None:
         self._lower_bound = max(self._lower_bound, bound)

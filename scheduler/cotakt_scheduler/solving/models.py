@@ -5,10 +5,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from cotakt_models.planning.weights import SHIPPED, UnusableModelError, Weights, load
-from cotakt_scheduler.limits import MODEL_VARIABLE, NO_MODEL
+from cotakt_scheduler.support.limits import MODEL_VARIABLE, NO_MODEL
 
 
-class Model:
+class WeightsLoader:
     """It is read only when a solve wants it, and once for all solves."""
 
     def __init__(self, name: str | os.PathLike[str] | None) -> None:

@@ -11,11 +11,11 @@ from cotakt_models.instance import compile_problem
 from cotakt_models.proficiency import Estimator
 from cotakt_models.proficiency.pacing import Pacer
 from cotakt_models.validation.suggestions import fold, quote
-from cotakt_scheduler import risk
-from cotakt_scheduler.checker.wording import listed
-from cotakt_scheduler.engine.budget import Budget
-from cotakt_scheduler.solving.attempts import Attempts, Outcome
+from cotakt_scheduler.solving import risk
+from cotakt_scheduler.solving.attempts import Attempts, CheckedPlan
+from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.slack import secure
+from cotakt_scheduler.support.wording import listed
 
 DRAFT_SHARE, MAIN_SHARE = 0.25, 0.85  # Of the budget that is left.
 # A round takes this many times as long as writing its paces, before any search. Three need room for more.
@@ -69,8 +69,8 @@ def plan_with(attempts: Attempts, problem: Problem, estimator: Estimator, budget
 
 
 def _corrected(
-    attempts: Attempts, pacer: Pacer, main: Outcome, less: Callable[[float], Budget], overhead: float
-) -> Outcome:
+    attempts: Attempts, pacer: Pacer, main: CheckedPlan, less: Callable[[float], Budget], overhead: float
+) -> CheckedPlan:
     """The search moved tasks, and so practice. Its crews and order get the paces that they really give."""
     effective = pacer.effective(main.schedule.assignments)
     instance = compile_problem(effective)
@@ -99,7 +99,7 @@ def _naming(attempts: Attempts, effective: Problem) -> Attempts:
     return replace(attempts, on_plan=send)
 
 
-def _reported(outcome: Outcome) -> Schedule:
+def _reported(outcome: CheckedPlan) -> Schedule:
     schedule = outcome.reported()
     schedule.effective_problem.CopyFrom(outcome.problem)
     return schedule

@@ -8,8 +8,8 @@ from cotakt.v1 import Problem, Rule, Violation
 from cotakt_models.instance import NONE, Instance
 from cotakt_models.instance.timing import nearest_second
 from cotakt_models.validation.staffing import seats_of
-from cotakt_scheduler.checker.wording import length, listed, local_time
-from cotakt_scheduler.engine.found import Loss, Obstacle
+from cotakt_scheduler.solving.search.found import Loss, Obstacle
+from cotakt_scheduler.support.wording import length, listed, local_time
 
 REASONS = {
     Obstacle.PREDECESSOR: "it follows {other}, which is not placed",

@@ -8,12 +8,12 @@ import numpy as np
 
 from cotakt.v1 import Problem, Schedule
 from cotakt_models.instance import NEVER, Instance, Table
-from cotakt_scheduler import risk
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.engine.budget import Budget
-from cotakt_scheduler.engine.kernels import loading_seconds
-from cotakt_scheduler.engine.survey import surveyed_network
-from cotakt_scheduler.solving.attempts import Attempts, Outcome
+from cotakt_scheduler.solving import risk
+from cotakt_scheduler.solving.attempts import Attempts, CheckedPlan
+from cotakt_scheduler.solving.kernels import loading_seconds
+from cotakt_scheduler.solving.search.budget import Budget
+from cotakt_scheduler.solving.search.survey import surveyed_network
 
 FIRST_SHARE = 0.25
 SHARES = (0.3, 0.4, 0.5, 0.6, 1.0)  # Of the budget that is left, for each further round.
@@ -21,8 +21,8 @@ CAUTION = 1.5  # Standard errors of the replays, by which slack is sought beyond
 
 
 def secure(
-    attempts: Attempts, problem: Problem, instance: Instance, budget: Budget, guide: Outcome | None = None
-) -> Outcome:
+    attempts: Attempts, problem: Problem, instance: Instance, budget: Budget, guide: CheckedPlan | None = None
+) -> CheckedPlan:
     """The plan that is nearest to the confidence asked for, and of those the cheapest.
 
     Only runs with the real deadlines decide the status and the bound.
@@ -56,7 +56,7 @@ def secure(
 class _Margins:
     """How long before its deadline each task is planned to end."""
 
-    def __init__(self, first: Outcome) -> None:
+    def __init__(self, first: CheckedPlan) -> None:
         self._problem, self._instance, self._tasks = first.problem, first.instance, first.assessment.watched
         self._deadlines = first.instance.tasks["deadline"][self._tasks]
         self._margins = np.zeros(len(self._tasks), np.int64)
@@ -65,7 +65,7 @@ class _Margins:
         self._most[first.instance.tasks["started"][self._tasks]] = 0
         self.adjust(first, first)
 
-    def adjust(self, run: Outcome, real: Outcome | None) -> bool:
+    def adjust(self, run: CheckedPlan, real: CheckedPlan | None) -> bool:
         """Learns from a run, and from its plan if that meets the real rules. Returns whether any moved."""
         before, slack = self._margins, self._deadlines - run.plan.end[self._tasks]
         # What a run could not give is not asked for again.
@@ -90,7 +90,7 @@ class _Margins:
             problem.tasks[task].deadline.seconds -= margin
         return problem, self._instance._replace(tasks=tasks)
 
-    def _sure_ends(self, outcome: Outcome) -> Table:
+    def _sure_ends(self, outcome: CheckedPlan) -> Table:
         confidence, ends = self._problem.deadline_confidence, outcome.assessment.ends
         level = confidence + CAUTION * math.sqrt(confidence * (1 - confidence) / ends.shape[1])
         sure: Table = np.quantile(ends, min(level, 1.0), axis=1, method="higher")
@@ -101,7 +101,7 @@ def _has_deadlines(instance: Instance) -> bool:
     return bool((instance.tasks["deadline"] < NEVER).any())
 
 
-def _with_real_deadlines(run: Outcome, real: Outcome) -> Outcome | None:
+def _with_real_deadlines(run: CheckedPlan, real: CheckedPlan) -> CheckedPlan | None:
     """The run's plan as one for the real problem, if it is valid there."""
     schedule = Schedule(
         status=Schedule.FEASIBLE, assignments=run.schedule.assignments, solver=run.schedule.solver

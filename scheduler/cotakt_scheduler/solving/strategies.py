@@ -11,13 +11,13 @@ import numpy as np
 from cotakt.v1 import Problem, SolveOptions
 from cotakt_models.instance import NONE, Instance, Plan
 from cotakt_models.planning.weights import UnusableModelError, Weights
-from cotakt_scheduler.conflicts import find_conflict, quick_conflict
-from cotakt_scheduler.cpsat import model_size, solve_exactly
-from cotakt_scheduler.engine.budget import Budget
-from cotakt_scheduler.engine.planner import Planner
-from cotakt_scheduler.engine.threads import Threads
+from cotakt_scheduler.solving.conflicts import find_conflict, quick_conflict
+from cotakt_scheduler.solving.cpsat import model_size, solve_exactly
 from cotakt_scheduler.solving.incumbent import Incumbent
-from cotakt_scheduler.solving.models import Model
+from cotakt_scheduler.solving.models import WeightsLoader
+from cotakt_scheduler.solving.search.budget import Budget
+from cotakt_scheduler.solving.search.engine import Engine
+from cotakt_scheduler.solving.search.threads import Threads
 
 # What a search move is worth, where a budget of moves is spent on CP-SAT.
 SECONDS_PER_MOVE = 2e-6
@@ -33,11 +33,17 @@ class Solve:
     """One problem's solvers, all reporting to one incumbent."""
 
     def __init__(
-        self, problem: Problem, instance: Instance, best: Incumbent, threads: Threads, seed: int, model: Model
+        self,
+        problem: Problem,
+        instance: Instance,
+        best: Incumbent,
+        threads: Threads,
+        seed: int,
+        model: WeightsLoader,
     ) -> None:
         self._problem, self._instance, self._best = problem, instance, best
         self._threads, self._seed, self._model = threads, seed, model
-        self._planner = Planner(instance, threads, seed, partial(best.offer, solver=SolveOptions.SEARCH))
+        self._planner = Engine(instance, threads, seed, partial(best.offer, solver=SolveOptions.SEARCH))
         best.raise_bound(self._planner.lower_bound)
 
     def follow(self, guide: Plan, solver: SolveOptions.Solver) -> None:
@@ -223,5 +229,5 @@ def _deadline(budget: Budget) -> float | None:
 
 def _load_or_tools(budget: Budget) -> None:
     began = time.monotonic()
-    importlib.import_module("cotakt_scheduler.cpsat.attempt")
+    importlib.import_module("cotakt_scheduler.solving.cpsat.attempt")
     budget.postpone(time.monotonic() - began)

@@ -8,7 +8,7 @@ from pettingzoo import ParallelEnv
 
 from cotakt_models.fleet.percepts import KINDS, SIGHTING_COLUMNS, Act, Array
 from cotakt_sim.fleet.scenarios import Scenario
-from cotakt_sim.fleet.world import World
+from cotakt_sim.fleet.world import FleetWorld
 
 Observation = dict[str, Array]
 Infos = dict[str, dict[str, Any]]
@@ -25,7 +25,7 @@ class FleetEnvironment(ParallelEnv[str, Observation, dict[str, Any]]):
 
     def __init__(self, scenario: Scenario | None = None) -> None:
         self.scenario, self._chance = scenario or Scenario(), np.random.default_rng(0)
-        self.world = World.drawn(self.scenario, [0])
+        self.world = FleetWorld.drawn(self.scenario, [0])
         self.possible_agents = [
             f"{KINDS[kind]}_{number}" for number, kind in enumerate(self.world.briefing.kind)
         ]
@@ -44,7 +44,7 @@ class FleetEnvironment(ParallelEnv[str, Observation, dict[str, Any]]):
     def reset(self, seed: int | None = None, options: object = None) -> tuple[dict[str, Observation], Infos]:
         if seed is None:
             seed = int(self._chance.integers(2**31))
-        self._chance, self.world = np.random.default_rng(seed), World.drawn(self.scenario, [seed])
+        self._chance, self.world = np.random.default_rng(seed), FleetWorld.drawn(self.scenario, [seed])
         self.agents = list(self.possible_agents)
         return self._observe(), {name: {} for name in self.agents}
 

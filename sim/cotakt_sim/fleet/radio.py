@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cotakt_models.fleet.percepts import TICK, Act, Array, Mail
+from cotakt_models.fleet.percepts import TICK, Act, Array, Inbox
 from cotakt_sim.fleet.scenarios import Radio
 
 HEADER_BYTES = 2  # Each message also carries its sender and its length.
@@ -21,14 +21,14 @@ class Air:
         self._loss = np.array([radio.loss for radio in radios])
         self._chances = [np.random.default_rng([seed, 1]) for seed in seeds]
         none = np.zeros(0, np.int64)
-        silence = Mail(none, none, np.zeros((0, self.budget), np.uint8), none)
+        silence = Inbox(none, none, np.zeros((0, self.budget), np.uint8), none)
         delay = max(1, math.ceil(radios[0].delay / TICK))
         self._flying = deque([silence] * delay, maxlen=delay)
         self.bytes = np.zeros(len(seeds), np.int64)
         self.messages = np.zeros(len(seeds), np.int64)
 
     @property
-    def arrivals(self) -> Mail:
+    def arrivals(self) -> Inbox:
         return self._flying[0]
 
     def within_range(self, position: Array, shift: Array, sender: Array) -> Array:
@@ -52,5 +52,5 @@ class Air:
         width = min(self.budget, act.data.shape[1])
         data[:, :width] = act.data[speaker, :width] * (np.arange(width) < act.length[speaker, None])
         self._flying.append(
-            Mail(shift[message] * self._agents + listener, sender[message], data, act.length[speaker])
+            Inbox(shift[message] * self._agents + listener, sender[message], data, act.length[speaker])
         )

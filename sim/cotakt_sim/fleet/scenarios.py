@@ -21,7 +21,7 @@ class JobType(NamedTuple):
     longest: float
 
 
-class Layout(NamedTuple):
+class FloorPlan(NamedTuple):
     """A floor for six agents. For more, its area, places and jobs grow in proportion."""
 
     width: float
@@ -33,7 +33,7 @@ class Layout(NamedTuple):
 
 
 LAYOUTS = {
-    "factory": Layout(
+    "factory": FloorPlan(
         width=64,
         depth=44,
         rows=4,
@@ -48,7 +48,7 @@ LAYOUTS = {
             JobType(0.10, (SCOUT,), 8, 20),  # Inspect a part.
         ),
     ),
-    "hospital": Layout(
+    "hospital": FloorPlan(
         width=84,
         depth=24,
         rows=2,
@@ -99,7 +99,7 @@ class Shift(NamedTuple):
     duration: Array
 
 
-def draw_shift(scenario: Scenario, seed: int, layout: Layout | None = None) -> Shift:
+def draw_shift(scenario: Scenario, seed: int, layout: FloorPlan | None = None) -> Shift:
     """`layout` takes the place of the one that the scenario names."""
     layout, scale = layout or LAYOUTS[scenario.layout], scenario.agents / _TEAM
     chance = np.random.default_rng([seed, scenario.agents, list(LAYOUTS).index(scenario.layout)])
@@ -124,7 +124,7 @@ def draw_shift(scenario: Scenario, seed: int, layout: Layout | None = None) -> S
     )
 
 
-def _draw_places(layout: Layout, scale: float, chance: np.random.Generator) -> Array:
+def _draw_places(layout: FloorPlan, scale: float, chance: np.random.Generator) -> Array:
     """Rows of stations or rooms, each a little off the grid."""
     count, rows = round(_PLACES_PER_TEAM * scale), round(layout.rows * math.sqrt(scale))
     columns = math.ceil(count / rows)

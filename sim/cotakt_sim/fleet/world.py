@@ -14,7 +14,7 @@ _NEVER = 2**40
 _OVERTIME = 1200.0  # Seconds after the shift for finishing what is open.
 
 
-class Outcome(NamedTuple):
+class ShiftResult(NamedTuple):
     """Each has a value for each shift."""
 
     completion_seconds: Array  # The mean from appearing to done. An unfinished job counts up to the close.
@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
     messages: Array
 
 
-class World:
+class FleetWorld:
     """Agents are numbered shift by shift. Only the central planner and the trainer may read `truth`."""
 
     def __init__(self, scenarios: Sequence[Scenario], shifts: Sequence[Shift]) -> None:
@@ -44,7 +44,7 @@ class World:
         self._real = truth.appears < _NEVER
 
     @classmethod
-    def drawn(cls, scenario: Scenario, seeds: Iterable[int]) -> "World":
+    def drawn(cls, scenario: Scenario, seeds: Iterable[int]) -> "FleetWorld":
         shifts = [draw_shift(scenario, seed) for seed in seeds]
         return cls([scenario] * len(shifts), shifts)
 
@@ -95,10 +95,10 @@ class World:
         ticks = np.where(self._undone(), self.tick, self.truth.ends) - self.truth.appears
         return np.asarray(TICK * np.maximum(ticks, 0).sum(axis=1))
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> ShiftResult:
         jobs, unfinished = self._real.sum(axis=1), self._undone().sum(axis=1)
         mean = self.seconds_waited() / np.maximum(jobs, 1)
-        return Outcome(mean, jobs, unfinished, self.air.bytes, self.air.messages)
+        return ShiftResult(mean, jobs, unfinished, self.air.bytes, self.air.messages)
 
     def _undone(self) -> Array:
         return np.asarray(self._real & ((self.truth.ends < 0) | (self.truth.ends > self.tick)))

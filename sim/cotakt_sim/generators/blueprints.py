@@ -19,7 +19,7 @@ class Station(NamedTuple):
     central: bool = False  # On a shared site, neighbouring units use the same one.
 
 
-class Way(NamedTuple):
+class ModeTemplate(NamedTuple):
     """A mode: the skill of each seat, the time relative to the step's, and the strain for each minute."""
 
     skills: tuple[str, ...]
@@ -31,7 +31,7 @@ class Step(NamedTuple):
     name: str
     station: str
     minutes: tuple[float, float]
-    ways: tuple[Way, ...]
+    ways: tuple[ModeTemplate, ...]
     after: tuple[str, ...] = ()
     chance: float = 1.0
     rest: int = 0  # Seconds after the steps before it.
@@ -54,11 +54,11 @@ class Blueprint(NamedTuple):
     allowance: float = 2  # A job is due after one to this many times its work.
 
 
-_CARRY = (Way(("transport",), 1.2), Way(("assembly",), 0.9, strain=0.5))
+_CARRY = (ModeTemplate(("transport",), 1.2), ModeTemplate(("assembly",), 0.9, strain=0.5))
 _BUILD = (
-    Way(("assembly",), strain=0.3),
-    Way(("handling",), 1.35),
-    Way(("assembly", "handling"), 0.6, strain=0.1),
+    ModeTemplate(("assembly",), strain=0.3),
+    ModeTemplate(("handling",), 1.35),
+    ModeTemplate(("assembly", "handling"), 0.6, strain=0.1),
 )
 
 FACTORY = Blueprint(
@@ -84,24 +84,42 @@ FACTORY = Blueprint(
     steps=(
         Step("pick", "rack", (3, 7), _CARRY),
         Step("mount", "bench", (6, 18), _BUILD, after=("pick",), batched=True),
-        Step("solder", "bench", (5, 14), (Way(("soldering",), strain=0.2),), ("pick",), 0.7, pausable=True),
+        Step(
+            "solder",
+            "bench",
+            (5, 14),
+            (ModeTemplate(("soldering",), strain=0.2),),
+            ("pick",),
+            0.7,
+            pausable=True,
+        ),
         Step(
             "align",
             "jig",
             (5, 11),
-            (Way(("assembly", "handling"), strain=0.2), Way(("assembly", "assembly"), 1.15, strain=0.6)),
+            (
+                ModeTemplate(("assembly", "handling"), strain=0.2),
+                ModeTemplate(("assembly", "assembly"), 1.15, strain=0.6),
+            ),
             after=("mount", "solder"),
         ),
-        Step("seal", "booth", (3, 7), (Way(("handling",)), Way(("assembly",), 1.3, 0.3)), ("align",), 0.6),
+        Step(
+            "seal",
+            "booth",
+            (3, 7),
+            (ModeTemplate(("handling",)), ModeTemplate(("assembly",), 1.3, 0.3)),
+            ("align",),
+            0.6,
+        ),
         Step("clamp", "jig", (2, 4), _BUILD[:2], after=("seal",), chance=0.7, perishable=True),
-        Step("test", "rig", (4, 9), (Way(("testing",), strain=0.1),), after=("clamp",), rest=300),
+        Step("test", "rig", (4, 9), (ModeTemplate(("testing",), strain=0.1),), after=("clamp",), rest=300),
         Step("box", "bay", (3, 7), _CARRY, after=("test",), overlaps=True, batched=True),
     ),
     closing="ship",
     certified="testing",
 )
 
-_DELIVER = (Way(("delivery",), 1.4), Way(("care",), strain=0.1))
+_DELIVER = (ModeTemplate(("delivery",), 1.4), ModeTemplate(("care",), strain=0.1))
 
 HOSPITAL = Blueprint(
     name="hospital",
@@ -123,21 +141,30 @@ HOSPITAL = Blueprint(
         Station("scanner", capacity=1, central=True),
     ),
     steps=(
-        Step("triage", "bed", (5, 12), (Way(("nursing",), strain=0.3),)),
-        Step("sample", "bed", (3, 6), (Way(("nursing",), strain=0.2),), ("triage",), 0.8),
+        Step("triage", "bed", (5, 12), (ModeTemplate(("nursing",), strain=0.3),)),
+        Step("sample", "bed", (3, 6), (ModeTemplate(("nursing",), strain=0.2),), ("triage",), 0.8),
         Step("carry", "lab", (3, 6), _DELIVER, ("sample",), 0.8, perishable=True),
         Step(
             "image",
             "scanner",
             (8, 16),
-            (Way(("care", "care"), 0.8, strain=0.5), Way(("care", "delivery"), strain=0.3)),
+            (ModeTemplate(("care", "care"), 0.8, strain=0.5), ModeTemplate(("care", "delivery"), strain=0.3)),
             after=("triage",),
             chance=0.45,
         ),
-        Step("consult", "bed", (5, 12), (Way(("medicine",), strain=0.3),), ("carry", "image"), rest=480),
+        Step(
+            "consult",
+            "bed",
+            (5, 12),
+            (ModeTemplate(("medicine",), strain=0.3),),
+            ("carry", "image"),
+            rest=480,
+        ),
         Step("collect", "dispensary", (3, 7), _DELIVER, ("consult",), 0.8, batched=True),
-        Step("dose", "bed", (4, 9), (Way(("medication",), strain=0.3),), ("collect",), perishable=True),
-        Step("chart", "desk", (5, 12), (Way(("care",)),), ("dose",), overlaps=True, pausable=True),
+        Step(
+            "dose", "bed", (4, 9), (ModeTemplate(("medication",), strain=0.3),), ("collect",), perishable=True
+        ),
+        Step("chart", "desk", (5, 12), (ModeTemplate(("care",)),), ("dose",), overlaps=True, pausable=True),
     ),
     closing="discharge",
     certified="medication",

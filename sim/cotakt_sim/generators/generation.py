@@ -6,9 +6,9 @@ from typing import NamedTuple, TypedDict, Unpack
 from cotakt.v1 import Assignment, Objective, Problem, Schedule
 from cotakt_sim.generators import rota
 from cotakt_sim.generators.blueprints import FACTORY, HOSPITAL, Blueprint
-from cotakt_sim.generators.jobs import Jobs
+from cotakt_sim.generators.jobs import JobBuilder
 from cotakt_sim.generators.planting import Planter
-from cotakt_sim.generators.site import Site
+from cotakt_sim.generators.site import SiteBuilder
 from cotakt_sim.generators.witness import Slot, first_come_plan
 
 # More would outlast the year that a shift pattern covers.
@@ -26,7 +26,7 @@ ALL_TERMS = Objective(
 )
 
 
-class Options(TypedDict, total=False):
+class GeneratorOptions(TypedDict, total=False):
     """See `generate`."""
 
     tasks_per_agent: float
@@ -39,12 +39,12 @@ class Generated(NamedTuple):
     witness: Schedule  # A valid plan, though not a good one.
 
 
-def factory(tasks: int, seed: int, **options: Unpack[Options]) -> Problem:
+def factory(tasks: int, seed: int, **options: Unpack[GeneratorOptions]) -> Problem:
     """Cells in which fitters, cobots and carts build and test orders."""
     return generate(FACTORY, tasks, seed, **options).problem
 
 
-def hospital(tasks: int, seed: int, **options: Unpack[Options]) -> Problem:
+def hospital(tasks: int, seed: int, **options: Unpack[GeneratorOptions]) -> Problem:
     """Wards in which nurses, doctors, porters and delivery robots treat patients."""
     return generate(HOSPITAL, tasks, seed, **options).problem
 
@@ -75,12 +75,14 @@ def generate(
         name=f"{blueprint.name}-{tasks}-{seed}", objective=ALL_TERMS if all_rules else CORE_TERMS
     )
     problem.start_time.seconds = rota.START
-    site = Site(blueprint, max(1, round(tasks / tasks_per_agent / len(blueprint.staff))), shared, random)
+    site = SiteBuilder(
+        blueprint, max(1, round(tasks / tasks_per_agent / len(blueprint.staff))), shared, random
+    )
     site.build(problem)
     if all_rules:
         site.add_routes(problem)
         site.add_changeovers(problem)
-    jobs = Jobs(problem, site, all_rules, random)
+    jobs = JobBuilder(problem, site, all_rules, random)
     jobs.add(tasks)
     plan = first_come_plan(problem)
     planter = Planter(problem, plan, random)

@@ -6,13 +6,13 @@ from random import Random
 from cotakt.v1 import Link, Problem, Task
 from cotakt_sim.generators import rota
 from cotakt_sim.generators.blueprints import Step
-from cotakt_sim.generators.site import Site
+from cotakt_sim.generators.site import SiteBuilder
 
 WEIGHTS = (1, 1, 1, 2, 5)
 
 
-class Jobs:
-    def __init__(self, problem: Problem, site: Site, all_rules: bool, random: Random) -> None:
+class JobBuilder:
+    def __init__(self, problem: Problem, site: SiteBuilder, all_rules: bool, random: Random) -> None:
         self._problem, self._site, self._all_rules, self._random = problem, site, all_rules, random
         self.perishable: list[Link] = []
 

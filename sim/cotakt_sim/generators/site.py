@@ -11,7 +11,7 @@ UNIT_WIDTH = 45.0
 UNITS_TO_A_CENTRAL_STATION = 3
 
 
-class Site:
+class SiteBuilder:
     def __init__(self, blueprint: Blueprint, units: int, shared: bool, random: Random) -> None:
         self.blueprint, self.units, self._shared, self._random = blueprint, units, shared, random
         self.stations = {station.name: station for station in blueprint.stations}

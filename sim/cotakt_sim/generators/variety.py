@@ -4,7 +4,7 @@ from collections import defaultdict
 from random import Random
 
 from cotakt.v1 import Agent, Objective, Problem, Task
-from cotakt_sim.generators.blueprints import FACTORY, HOSPITAL, Blueprint, Staff, Station, Step, Way
+from cotakt_sim.generators.blueprints import FACTORY, HOSPITAL, Blueprint, ModeTemplate, Staff, Station, Step
 from cotakt_sim.generators.generation import generate
 
 GENERAL = "general"  # The skill that every person has.
@@ -78,11 +78,11 @@ def _any_blueprint(random: Random) -> Blueprint:
     return Blueprint("site", "unit", "job", tuple(staff), tuple(stations), tuple(steps), "close", trades[0])
 
 
-def _any_ways(random: Random, trades: list[str], tools: list[str]) -> tuple[Way, ...]:
+def _any_ways(random: Random, trades: list[str], tools: list[str]) -> tuple[ModeTemplate, ...]:
     person, tool = random.choice([GENERAL, *trades]), random.choice(tools)
-    alone, robotic = Way((person,), strain=0.2), Way((tool,), random.uniform(0.8, 1.7))
-    together = Way((person, tool), random.uniform(0.5, 0.9), 0.1)
-    pair = Way(
+    alone, robotic = ModeTemplate((person,), strain=0.2), ModeTemplate((tool,), random.uniform(0.8, 1.7))
+    together = ModeTemplate((person, tool), random.uniform(0.5, 0.9), 0.1)
+    pair = ModeTemplate(
         tuple(trades[:2]) if len(trades) > 1 and random.random() < 0.5 else (GENERAL, GENERAL), 0.9, 0.4
     )
     choices = [alone], [alone], [alone], [robotic], [together], [pair], [alone, robotic], [together, pair]

@@ -26,7 +26,7 @@ class Slot(NamedTuple):
 
 
 @dataclass(slots=True)
-class Worker:
+class WitnessAgent:
     id: str
     kind: int
     speed: float
@@ -66,7 +66,7 @@ def first_come_plan(problem: Problem, stretch: list[float] | None = None) -> lis
 class _Planner:
     def __init__(self, problem: Problem) -> None:
         self._workers = {agent.id: _worker(agent) for agent in problem.agents}
-        self._skilled: dict[str, list[Worker]] = defaultdict(list)
+        self._skilled: dict[str, list[WitnessAgent]] = defaultdict(list)
         for agent in problem.agents:
             for skill in agent.skills:
                 self._skilled[skill].append(self._workers[agent.id])
@@ -92,7 +92,7 @@ class _Planner:
         standard = (mode.duration.seconds + task.quantity * mode.unit_duration.seconds) * stretch
         for name in mode.resources:
             ready = max(ready, self._lanes[name][0])
-        crew: list[Worker] = []
+        crew: list[WitnessAgent] = []
         slowest, kind, location, pausable = 0.0, task.type, task.location, task.pausable
         for role in mode.crew:
             bids = []
@@ -107,14 +107,14 @@ class _Planner:
         changed_over = max([self._changed_over(worker, kind)[1] for worker in crew], default=0)
         return Slot(end, start, index, [worker.id for worker in crew], changed_over)
 
-    def _changed_over(self, worker: Worker, kind: str) -> tuple[int, int]:
+    def _changed_over(self, worker: WitnessAgent, kind: str) -> tuple[int, int]:
         """The seconds of its changeover, and when it has had that much working time."""
         if worker.last_type in (None, kind):
             return 0, worker.free
         change = self._changeovers.get((worker.last_type, kind), worker.changeover)
         return change, _fit([worker], worker.free, change, pausable=True)[1] if change else worker.free
 
-    def _arrival(self, worker: Worker, kind: str, location: str) -> int:
+    def _arrival(self, worker: WitnessAgent, kind: str, location: str) -> int:
         change, changed_over = self._changed_over(worker, kind)
         time = worker.free + change
         if worker.speed and worker.location != location:
@@ -126,15 +126,15 @@ class _Planner:
         return max(time, changed_over)
 
 
-def _worker(agent: Agent) -> Worker:
+def _worker(agent: Agent) -> WitnessAgent:
     windows = rota.windows(agent.shift_pattern) if agent.shift_pattern else ALWAYS
     factors = dict(agent.duration_factors)
-    return Worker(
+    return WitnessAgent(
         agent.id, agent.kind, agent.speed, agent.changeover.seconds, factors, windows, agent.location
     )
 
 
-def _fit(crew: list[Worker], time: int, length: int, pausable: bool) -> Window:
+def _fit(crew: list[WitnessAgent], time: int, length: int, pausable: bool) -> Window:
     """The earliest start and end from `time` on."""
     start, close = _together(crew, time)
     time = start
@@ -147,7 +147,7 @@ def _fit(crew: list[Worker], time: int, length: int, pausable: bool) -> Window:
     return start, time + length
 
 
-def _together(crew: list[Worker], time: int) -> Window:
+def _together(crew: list[WitnessAgent], time: int) -> Window:
     """The next stretch in which the whole crew is at work."""
     while True:
         close = ALWAYS[0][1]

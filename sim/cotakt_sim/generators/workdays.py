@@ -5,8 +5,8 @@ from random import Random
 from cotakt.v1 import Problem
 from cotakt_sim.generators import rota
 from cotakt_sim.generators.blueprints import Blueprint
-from cotakt_sim.generators.jobs import Jobs
-from cotakt_sim.generators.site import Site
+from cotakt_sim.generators.jobs import JobBuilder
+from cotakt_sim.generators.site import SiteBuilder
 
 
 def workday(
@@ -20,9 +20,9 @@ def workday(
     """
     random = Random(f"workday {blueprint.name} {seed}")
     problem = Problem(name=f"{blueprint.name}-{tasks}-{seed}", start_time={"seconds": rota.START})
-    site = Site(blueprint, units, False, random)
+    site = SiteBuilder(blueprint, units, False, random)
     site.build(problem)
-    Jobs(problem, site, True, random).add(tasks)
+    JobBuilder(problem, site, True, random).add(tasks)
     problem.ClearField("shift_patterns")
     for agent in problem.agents:
         agent.ClearField("shift_pattern")

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from random import Random
 
 from cotakt.v1 import DispatchTree as Tree
-from cotakt_models.values.trees.decisions import Moment, Option
+from cotakt_models.values.trees.decisions import DecisionPoint, Option
 
 SLIPS, INDULGENCE = 0.02, 0.08  # The chances of taking any task, and of taking a favourite that is on offer.
 
 
-def _firefighter(moment: Moment, patience: float) -> int:
+def _firefighter(moment: DecisionPoint, patience: float) -> int:
     if min(option.slack for option in moment.options) < -10 * patience:
         return (
             Tree.HIGHEST_WEIGHT if max(option.weight for option in moment.options) > 2 else Tree.LEAST_SLACK
@@ -17,23 +17,23 @@ def _firefighter(moment: Moment, patience: float) -> int:
     return Tree.NEAREST
 
 
-def _queue_clearer(moment: Moment, patience: float) -> int:
+def _queue_clearer(moment: DecisionPoint, patience: float) -> int:
     if len(moment.options) > 2 + 2 * patience:
         return Tree.SHORTEST
     return Tree.SAME_TYPE if moment.robot else Tree.EARLIEST_DUE
 
 
-def _carer(moment: Moment, patience: float) -> int:
+def _carer(moment: DecisionPoint, patience: float) -> int:
     if max(option.wait for option in moment.options) > 25 * patience:
         return Tree.LONGEST_WAITING
     return Tree.LONGEST if moment.robot else Tree.LEAST_STRAIN
 
 
-def _finisher(moment: Moment, patience: float) -> int:
+def _finisher(moment: DecisionPoint, patience: float) -> int:
     return Tree.LEAST_WORK_LEFT if moment.hour >= 7 + patience else Tree.LEAST_SLACK
 
 
-STYLES: list[Callable[[Moment, float], int]] = [_firefighter, _queue_clearer, _carer, _finisher]
+STYLES: list[Callable[[DecisionPoint, float], int]] = [_firefighter, _queue_clearer, _carer, _finisher]
 
 
 class Habit:
@@ -44,7 +44,7 @@ class Habit:
         self._style, self._patience = STYLES[number % len(STYLES)], self._random.uniform(0.6, 1.6)
         self._favourite = self._random.choice(types)
 
-    def __call__(self, moment: Moment) -> Option:
+    def __call__(self, moment: DecisionPoint) -> Option:
         if self._random.random() < SLIPS:
             return self._random.choice(moment.options)
         liked = [option for option in moment.options if option.type == self._favourite]

@@ -12,8 +12,8 @@ from cotakt.v1 import Arrivals, JobKind, Link, Scenario, Step, Task
 from cotakt_models.instance.calendars import DAY_MINUTES, local_instant, minutes_of
 from cotakt_sim.scenarios.expanding import pattern_task, scale_of, share_of
 from cotakt_sim.world.chance import Fate, Luck, stream
-from cotakt_sim.world.layout import Layout
-from cotakt_sim.world.things import NEVER, Pattern, Work, tie
+from cotakt_sim.world.layout import SiteLayout
+from cotakt_sim.world.things import NEVER, FloorTask, Pattern, tie
 
 RUSH_WEIGHT, RUSH_TIME = 3.0, 0.5
 
@@ -22,19 +22,19 @@ class Batch(NamedTuple):
     """Tasks that become known together, each after those that it follows."""
 
     time: int
-    works: list[Work]
+    works: list[FloorTask]
 
 
 class Demand:
-    def __init__(self, scenario: Scenario, layout: Layout, seed: int | str) -> None:
+    def __init__(self, scenario: Scenario, layout: SiteLayout, seed: int | str) -> None:
         self._scenario, self._layout, self._seed = scenario, layout, seed
-        self.fates: dict[Work, Fate] = {}
+        self.fates: dict[FloorTask, Fate] = {}
         self.batches = [Batch(layout.start, self._given())] if scenario.site.tasks else []
         for kind in scenario.jobs:
             self.batches += self._jobs(kind)
         self.batches.sort(key=lambda batch: batch.time)
 
-    def _given(self) -> list[Work]:
+    def _given(self) -> list[FloorTask]:
         site, random = self._scenario.site, stream(self._seed, "given")
         works = {task.id: self._work_of(task) for task in site.tasks}
         sorter = TopologicalSorter(dict.fromkeys(works, ()))
@@ -48,9 +48,9 @@ class Demand:
         self.fates |= {work: Fate(1.0, 0.0, Luck.drawn(random)) for work in works.values()}
         return [works[name] for name in sorter.static_order()]
 
-    def _work_of(self, task: Task) -> Work:
+    def _work_of(self, task: Task) -> FloorTask:
         released = task.release_time.seconds + (task.release_time.nanos > 0)
-        return Work(
+        return FloorTask(
             task.id,
             task.job,
             task.type,
@@ -83,9 +83,11 @@ class Demand:
             if works := self._works(job, recipe, random):
                 yield Batch(max(self._layout.start, arrival - notice), works)
 
-    def _works(self, job: "_Job", recipe: list["_Stage"], random: Random) -> list[Work]:
-        works: list[Work] = []
-        ends: list[list[tuple[Work, int]]] = []  # For each step, what stands for it, with that one's step.
+    def _works(self, job: "_Job", recipe: list["_Stage"], random: Random) -> list[FloorTask]:
+        works: list[FloorTask] = []
+        ends: list[
+            list[tuple[FloorTask, int]]
+        ] = []  # For each step, what stands for it, with that one's step.
         for index, stage in enumerate(recipe):
             earlier = list(dict.fromkeys([end for other in stage.after for end in ends[other]]))
             if stage.share < 1 and random.random() >= stage.share:
@@ -93,7 +95,7 @@ class Demand:
                 continue
             due = NEVER if stage.due is None else job.arrival + round(stage.due * job.haste)
             name, place = f"{job.id}/{stage.id}", stage.location or job.location
-            work = Work(
+            work = FloorTask(
                 name, job.id, stage.type, place, stage.pattern, job.arrival, due, job.weight, job.arrival
             )
             for before, other in earlier:

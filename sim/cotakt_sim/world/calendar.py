@@ -18,7 +18,7 @@ REPAIR_SPREAD = 0.5
 FAR = 10**10  # Seconds. A span that is as long has no end.
 
 
-class Host(Protocol):
+class CalendarListener(Protocol):
     env: simpy.Environment
     floor: Floor
     bodies: dict[Worker, Body]
@@ -28,7 +28,7 @@ class Host(Protocol):
     def outage(self, worker: Worker, seconds: int, expected: int) -> None: ...
 
 
-def start_calendars(host: Host, seed: int | str) -> None:
+def start_calendars(host: CalendarListener, seed: int | str) -> None:
     floor, alike = host.floor, defaultdict(list)
     for worker, body in host.bodies.items():
         alike[id(worker.hours)].append(worker)
@@ -48,7 +48,7 @@ def start_calendars(host: Host, seed: int | str) -> None:
         host.env.process(_hours(host, windows, ()))
 
 
-def _hours(host: Host, windows: Windows, workers: Sequence[Worker]) -> Process:
+def _hours(host: CalendarListener, windows: Windows, workers: Sequence[Worker]) -> Process:
     floor = host.floor
     for opens, closes in windows:
         yield _until(host, opens)
@@ -71,7 +71,7 @@ def _hours(host: Host, windows: Windows, workers: Sequence[Worker]) -> Process:
             host.refresh(worker)
 
 
-def _new_days(host: Host, worker: Worker, midnights: list[int]) -> Process:
+def _new_days(host: CalendarListener, worker: Worker, midnights: list[int]) -> Process:
     """Someone who never rests for long starts each day with no strain."""
     for midnight in midnights:
         yield _until(host, midnight)
@@ -79,7 +79,7 @@ def _new_days(host: Host, worker: Worker, midnights: list[int]) -> Process:
         host.refresh(worker)
 
 
-def _absences(host: Host, worker: Worker, body: Person, chance: Callable[[], float]) -> Process:
+def _absences(host: CalendarListener, worker: Worker, body: Person, chance: Callable[[], float]) -> Process:
     cover = body.traits.cover_after.seconds if body.traits.HasField("cover_after") else FAR
     for start, end in worker.shifts if body.traits.absence and cover else ():
         if chance() < body.traits.absence and start >= host.env.now and open_until(worker.hours, start):
@@ -87,7 +87,7 @@ def _absences(host: Host, worker: Worker, body: Person, chance: Callable[[], flo
             host.outage(worker, min(end - start, cover), min(end - start, cover))
 
 
-def _breakdowns(host: Host, worker: Worker, body: Robot, seed: int | str) -> Process:
+def _breakdowns(host: CalendarListener, worker: Worker, body: Robot, seed: int | str) -> Process:
     random, usual = stream(seed, "breakdown", worker.name), body.traits.repair.seconds
     while True:
         yield host.env.timeout(math.ceil(random.expovariate(1) * body.traits.breakdown_interval.seconds))
@@ -96,5 +96,5 @@ def _breakdowns(host: Host, worker: Worker, body: Robot, seed: int | str) -> Pro
         yield host.env.timeout(seconds)
 
 
-def _until(host: Host, time: int) -> simpy.Event:
+def _until(host: CalendarListener, time: int) -> simpy.Event:
     return host.env.timeout(max(0, time - host.env.now))

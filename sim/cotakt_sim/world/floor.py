@@ -8,19 +8,19 @@ from collections import deque
 from collections.abc import Hashable, Iterable
 
 from cotakt_sim.world.hours import end_of_changeover
-from cotakt_sim.world.layout import Layout
-from cotakt_sim.world.things import NEVER, Order, Work, Worker, open_until
+from cotakt_sim.world.layout import SiteLayout
+from cotakt_sim.world.things import NEVER, FloorTask, Order, Worker, open_until
 
 # Nobody puts a task off until after a break because it may run a little over.
 LONGEST_GRACE, GRACE_SHARE = 300, 0.25
 
 
 class Floor:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: SiteLayout) -> None:
         self.layout, self.workers, self.now = layout, layout.workers, layout.start
-        self.known: list[Work] = []  # In the order that they became so.
-        self.open: dict[str, Work] = {}
-        self.ready: dict[Work, None] = {}  # Those that wait for nothing but a crew and resources.
+        self.known: list[FloorTask] = []  # In the order that they became so.
+        self.open: dict[str, FloorTask] = {}
+        self.ready: dict[FloorTask, None] = {}  # Those that wait for nothing but a crew and resources.
         self.idle = 0  # The bits of the workers who are at work with no task in hand.
         self.spoken_for = 0  # And of those who have orders.
         self.upsets = 0  # Counts what may have made an order pointless: failures, outages, changes of hours.
@@ -91,7 +91,7 @@ class Floor:
                 return NEVER
         return self.now if self.permits(order, self.now) else NEVER
 
-    def setup(self, worker: Worker, work: Work) -> int:
+    def setup(self, worker: Worker, work: FloorTask) -> int:
         travel, changeover = self.layout.way_to(
             worker, worker.location, worker.last_type, work.location, work.type
         )
@@ -118,7 +118,7 @@ class Floor:
                 return True
         return False
 
-    def _arrival(self, worker: Worker, work: Work) -> int:
+    def _arrival(self, worker: Worker, work: FloorTask) -> int:
         """It sets out when it is told. One that is turned round starts again from its last place."""
         if worker.heading[0] != work.location:
             worker.heading = work.location, self.now
@@ -151,5 +151,5 @@ def cut_off(order: Order, start: int) -> int:
     return limit
 
 
-def _suits(order: Order, other: Work, shared: bool) -> bool:
+def _suits(order: Order, other: FloorTask, shared: bool) -> bool:
     return not other.attempt or set(order.crew).isdisjoint(other.attempt.order.crew) != shared

@@ -11,10 +11,10 @@ from cotakt_models.instance.calendars import MOST_YEARS, REST, Calendars
 from cotakt_models.instance.clock import Clock, seconds_up
 from cotakt_models.instance.reach import YEAR
 from cotakt_models.instance.work import standard_time
-from cotakt_sim.world.things import NEVER, Pattern, Seat, Stock, Way, Windows, Worker
+from cotakt_sim.world.things import NEVER, FloorMode, Pattern, Seat, Stock, Windows, Worker
 
 
-class Layout:
+class SiteLayout:
     def __init__(self, site: Problem, years: int = 1) -> None:
         """The site is valid, and has no tasks."""
         clock = Clock(site.start_time)
@@ -67,7 +67,7 @@ class Layout:
             task, ways, bits, task.pausable, started, deadline, paces, frozenset(task.pinned_agents)
         )
 
-    def _way(self, number: int, mode: Mode, quantity: int, started: bool) -> Way:
+    def _way(self, number: int, mode: Mode, quantity: int, started: bool) -> FloorMode:
         seats = [
             self._seat(role.agent, role.skill)
             for role in mode.crew
@@ -76,7 +76,7 @@ class Layout:
         standard = standard_time(mode, quantity)
         claims = [(self.stocks[name], held) for name, held in sorted(mode.resources.items()) if held]
         can_lapse = any(stock.has_downtime for stock, _ in claims) or any(seat.certified for seat in seats)
-        return Way(
+        return FloorMode(
             number,
             standard,
             tuple(seats),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cotakt.v1 import Event, Reporting
 from cotakt_sim.world.chance import stream
-from cotakt_sim.world.things import Attempt, Work, Worker
+from cotakt_sim.world.things import Execution, FloorTask, Worker
 
 NOTICED_AFTER = 1800  # Seconds until someone enters an end that was not reported.
 
@@ -17,7 +17,7 @@ class Outage(NamedTuple):
     expected_end: int  # 0 when it comes back.
 
 
-Happening = tuple[int, str, Work | Attempt | Outage]  # When, the field of `Event`, and to what.
+Happening = tuple[int, str, FloorTask | Execution | Outage]  # When, the field of `Event`, and to what.
 
 
 class Mail:
@@ -46,7 +46,7 @@ class Mail:
     def _reports(self, number: int, happening: Happening) -> Iterator[tuple[int, Event]]:
         time, kind, subject = happening
         event = _event(f"sim-{number}", happening)
-        if not isinstance(subject, Attempt) or subject.order.work.pattern.started:
+        if not isinstance(subject, Execution) or subject.order.work.pattern.started:
             yield time, event
             return
         work, faults = subject.order.work, self._reporting
@@ -71,7 +71,7 @@ def _event(name: str, happening: Happening) -> Event:
     time, kind, subject = happening
     event = Event(id=name, time={"seconds": time})
     detail = getattr(event, kind)
-    if isinstance(subject, Work):
+    if isinstance(subject, FloorTask):
         detail.CopyFrom(subject.announcement())
     elif isinstance(subject, Outage):
         detail.agent = subject.worker.name

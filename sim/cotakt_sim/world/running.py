@@ -22,9 +22,9 @@ from cotakt_sim.world.calendar import Process, start_calendars
 from cotakt_sim.world.chance import Luck, stream
 from cotakt_sim.world.floor import Floor, cut_off
 from cotakt_sim.world.hours import end_with_pauses, time_at_work
-from cotakt_sim.world.layout import Layout
+from cotakt_sim.world.layout import SiteLayout
 from cotakt_sim.world.mail import Happening, Mail, Outage
-from cotakt_sim.world.things import NEVER, Attempt, Order, Work, Worker
+from cotakt_sim.world.things import NEVER, Execution, FloorTask, Order, Worker
 
 _START = attrgetter("start")
 PATIENCE = 14 * DAY  # A run is given up after this long with nothing finished and nothing to wait for.
@@ -41,7 +41,7 @@ class World:
         site = site_of(scenario)
         years = years_needed(site, compile_problem(site)) if site.tasks else 1
         del site.tasks[:], site.links[:], site.previous_assignments[:]
-        self.layout, self._seed = Layout(site, years), seed
+        self.layout, self._seed = SiteLayout(site, years), seed
         self.floor, self.start = Floor(self.layout), self.layout.start
         self.env = (
             simpy.rt.RealtimeEnvironment(self.start, 1 / speed, strict=False)
@@ -52,8 +52,8 @@ class World:
         self._demand = Demand(scenario, self.layout, seed)
         self.works = [work for batch in self._demand.batches for work in batch.works]
         self.log: list[Happening] = []
-        self.attempts: list[Attempt] = []  # By start.
-        self.usual: dict[Attempt, float] = {}  # For work done alone, the true curve at its start.
+        self.attempts: list[Execution] = []  # By start.
+        self.usual: dict[Execution, float] = {}  # For work done alone, the true curve at its start.
         self.finished = 0
         self._reporting = defaults.overlaid(defaults.REPORTING, scenario.reporting)
         self._alarms: set[float] = set()
@@ -62,7 +62,7 @@ class World:
     def mail(self) -> Mail:
         return Mail(self.log, self._reporting, self._seed)
 
-    def true_factor(self, worker: Worker, work: Work, ahead: int = 0) -> float:
+    def true_factor(self, worker: Worker, work: FloorTask, ahead: int = 0) -> float:
         """For the oracle alone."""
         return work.stated_factor(worker) * self.bodies[worker].usual_factor(work.type, self.floor.now, ahead)
 
@@ -151,7 +151,7 @@ class World:
                     self._release(work)
             self._take_over([work for work in works if work.pattern.started])
 
-    def _take_over(self, started: list[Work]) -> None:
+    def _take_over(self, started: list[FloorTask]) -> None:
         """Work that a problem has as started is a fact, and ends as it says there."""
         now, orders = self.floor.now, [self._as_reported(work) for work in started]
         for order in sorted(orders, key=lambda order: (order.start + order.seconds, not order.seconds)):
@@ -163,7 +163,7 @@ class World:
                 self._busy_until = max(self._busy_until, order.start + worked)
                 self._after(order.start + worked - now, self._end, attempt, worked, False)
 
-    def _as_reported(self, work: Work) -> Order:
+    def _as_reported(self, work: FloorTask) -> Order:
         progress = work.pattern.task.progress
         crew = tuple(self.floor.workers[name] for name in progress.agents)
         way, start = work.pattern.ways[progress.mode], progress.start_time.seconds
@@ -175,7 +175,7 @@ class World:
         way = replace(way, standard=end - start, claims=claims, attended=attended)
         return Order(work, way, crew, end - start, start)
 
-    def _release(self, work: Work) -> None:
+    def _release(self, work: FloorTask) -> None:
         if (time := work.ready_at) > self.floor.now:
             self._busy_until = max(self._busy_until, time)
             self._after(time - self.floor.now, self._release, work)
@@ -184,7 +184,7 @@ class World:
             self.floor.ready[work] = None
             self.floor.changes += 1
 
-    def _unblock(self, work: Work, time: int, from_start: bool) -> None:
+    def _unblock(self, work: FloorTask, time: int, from_start: bool) -> None:
         for tie in work.followers:
             if tie.from_start == from_start and not (after := tie.after).attempts:
                 after.ready_at, after.unmet = max(after.ready_at, time + tie.gap), after.unmet - 1
@@ -201,9 +201,9 @@ class World:
             else:
                 self._carry_out(self._begin(order, floor.now))
 
-    def _begin(self, order: Order, start: int) -> Attempt:
+    def _begin(self, order: Order, start: int) -> Execution:
         work, floor = order.work, self.floor
-        work.attempt = attempt = Attempt(order, start, work.attempts)
+        work.attempt = attempt = Execution(order, start, work.attempts)
         work.attempts += 1
         floor.ready.pop(work, None)
         floor.next_orders.pop(order, None)
@@ -225,7 +225,7 @@ class World:
             self._unblock(work, start, from_start=True)
         return attempt
 
-    def _carry_out(self, attempt: Attempt) -> None:
+    def _carry_out(self, attempt: Execution) -> None:
         order, now = attempt.order, attempt.start
         work, crew = order.work, order.crew
         size, rework, luck = self._demand.fates[work]
@@ -253,11 +253,11 @@ class World:
         self.env.timeout(end - now, (attempt, worked, failed)).callbacks.append(self._end_if_in_hand)
 
     def _end_if_in_hand(self, timer: simpy.Event) -> None:
-        attempt, worked, failed = cast("tuple[Attempt, int, bool]", timer.value)
+        attempt, worked, failed = cast("tuple[Execution, int, bool]", timer.value)
         if attempt.order.work.attempt is attempt:
             self._end(attempt, worked, failed)
 
-    def _end(self, attempt: Attempt, worked: int, failed: bool, at: int | None = None) -> None:
+    def _end(self, attempt: Execution, worked: int, failed: bool, at: int | None = None) -> None:
         order, floor = attempt.order, self.floor
         work, end = order.work, floor.now if at is None else at
         attempt.end, attempt.worked, attempt.failed = end, worked, failed
@@ -278,7 +278,7 @@ class World:
             if worker.attempt is attempt:
                 self._let_go(worker, attempt)
 
-    def _let_go(self, worker: Worker, attempt: Attempt) -> None:
+    def _let_go(self, worker: Worker, attempt: Execution) -> None:
         body, kind = self.bodies[worker], attempt.order.work.type
         worker.attempt, worker.free_since = None, attempt.end
         worker.heading = worker.preparing = None, 0
@@ -291,7 +291,7 @@ class World:
             self.outage(worker, seconds, seconds)
 
 
-def _bodies(scenario: Scenario, layout: Layout, seed: int | str) -> dict[Worker, Body]:
+def _bodies(scenario: Scenario, layout: SiteLayout, seed: int | str) -> dict[Worker, Body]:
     teams, bodies = dict(members(scenario)), dict[Worker, Body]()
     for name, worker in layout.workers.items():
         team = teams.get(name, Team())

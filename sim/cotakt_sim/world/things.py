@@ -40,7 +40,7 @@ class Worker:
     since: int = 0  # When they began.
     shift: tuple[int, int] = (0, 0)  # The present one, or the last.
     outages: int = 0
-    attempt: "Attempt | None" = None
+    attempt: "Execution | None" = None
     last_type: str | None = None
     borne: float = 0.0  # The strain of this shift, which began at:
     strain_since: int = 0
@@ -68,7 +68,7 @@ class Seat:
 
 
 @dataclass(slots=True, eq=False)
-class Way:
+class FloorMode:
     """A mode."""
 
     number: int
@@ -85,7 +85,7 @@ class Pattern:
     """What the tasks of one step share."""
 
     task: Task
-    ways: tuple[Way, ...]
+    ways: tuple[FloorMode, ...]
     bits: int  # All who could have a seat, or every bit if some way needs nobody.
     pausable: bool
     started: bool  # Before the run began.
@@ -95,18 +95,18 @@ class Pattern:
 
 
 @dataclass(slots=True, eq=False)
-class Tie:
+class FloorLink:
     """A link."""
 
-    before: "Work"
-    after: "Work"
+    before: "FloorTask"
+    after: "FloorTask"
     gap: int
     from_start: bool
     link: Link  # Without its ids.
 
 
 @dataclass(slots=True, eq=False)
-class Work:
+class FloorTask:
     """A task."""
 
     id: str
@@ -118,13 +118,13 @@ class Work:
     due: int
     weight: float
     ready_at: int  # No sooner than this, by what has happened so far.
-    ties: list[Tie] = field(default_factory=list)  # Into it.
-    followers: list[Tie] = field(default_factory=list)  # Out of it, where they order the two.
-    partners: list[tuple["Work", bool]] = field(default_factory=list)  # With whether to share an agent.
+    ties: list[FloorLink] = field(default_factory=list)  # Into it.
+    followers: list[FloorLink] = field(default_factory=list)  # Out of it, where they order the two.
+    partners: list[tuple["FloorTask", bool]] = field(default_factory=list)  # With whether to share an agent.
     unmet: int = 0  # The ties that it still waits for.
     order: "Order | None" = None
     first_order: "Order | None" = None
-    attempt: "Attempt | None" = None  # The one in hand, or that finished it.
+    attempt: "Execution | None" = None  # The one in hand, or that finished it.
     attempts: int = 0
     done: bool = False
 
@@ -153,8 +153,8 @@ class Work:
         return told
 
 
-def tie(before: Work, after: Work, link: Link) -> None:
-    made = Tie(
+def tie(before: FloorTask, after: FloorTask, link: Link) -> None:
+    made = FloorLink(
         before, after, link.min_gap.seconds + (link.min_gap.nanos > 0), link.kind == Link.START_TO_START, link
     )
     after.ties.append(made)
@@ -170,8 +170,8 @@ def tie(before: Work, after: Work, link: Link) -> None:
 class Order:
     """A policy's word on who does a task next, and how."""
 
-    work: Work
-    way: Way
+    work: FloorTask
+    way: FloorMode
     crew: tuple[Worker, ...]  # By seat.
     seconds: float  # How long it is expected to be worked on.
     start: int  # When it is expected to start.
@@ -180,7 +180,7 @@ class Order:
 
 
 @dataclass(slots=True, eq=False)
-class Attempt:
+class Execution:
     """A crew's go at a task."""
 
     order: Order

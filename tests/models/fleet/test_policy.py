@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from cotakt_models.errors import InputError
 from cotakt_models.fleet import weights
 from cotakt_models.fleet.memory import Habits, Memory
-from cotakt_models.fleet.mind import Mind
 from cotakt_models.fleet.notes import Mailbox, Notes, pack, unpack
-from cotakt_models.fleet.percepts import NOWHERE, Briefing, Mail, Percept
+from cotakt_models.fleet.percepts import NOWHERE, Briefing, Inbox, Percept
+from cotakt_models.fleet.policy import LearnedPolicy
 from cotakt_sim.fleet.scenarios import Radio, Scenario, draw_shift
-from cotakt_sim.fleet.world import World
+from cotakt_sim.fleet.world import FleetWorld
 from tests.support.fleet import line
 
 
@@ -26,7 +26,7 @@ def briefing(places):
 
 def mailed(notes, told):
     data, length = pack(notes, told)
-    return Mail(np.array([1]), np.array([0]), data[:1], length[:1])
+    return Inbox(np.array([1]), np.array([0]), data[:1], length[:1])
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
@@ -63,7 +63,7 @@ def test_an_agent_keeps_only_the_latest_note_addressed_to_it_about_a_real_place(
 
 def conduct(world, ticks, agent=0):
     """All that one agent did, said and kept in its recurrent state."""
-    mind, record = Mind(weights.load(), world.briefing), []
+    mind, record = LearnedPolicy(weights.load(), world.briefing), []
     for _ in range(ticks):
         world.step(act := mind.act(world.perceive()))
         record.append(
@@ -91,14 +91,14 @@ def test_what_an_agent_can_neither_see_nor_hear_does_not_change_what_it_does():
 
 
 def test_an_agent_alone_with_its_own_percepts_acts_as_it_does_in_the_team():
-    world, network, me = World([Scenario()], [draw_shift(Scenario(load=2), 1)]), weights.load(), 4
+    world, network, me = FleetWorld([Scenario()], [draw_shift(Scenario(load=2), 1)]), weights.load(), 4
     own = slice(me, me + 1)
-    team = Mind(network, world.briefing)
-    alone = Mind(network, Briefing(*(copy.copy(each[own]) for each in world.briefing[:-1]), 24))
+    team = LearnedPolicy(network, world.briefing)
+    alone = LearnedPolicy(network, Briefing(*(copy.copy(each[own]) for each in world.briefing[:-1]), 24))
     heard = 0
     for _ in range(100):
         percept = world.perceive()
-        mail = Mail(*(each[percept.mail.listener == me] for each in percept.mail))
+        mail = Inbox(*(each[percept.mail.listener == me] for each in percept.mail))
         mine = alone.act(
             Percept(
                 percept.time,
@@ -116,7 +116,7 @@ def test_a_scout_calls_a_carrier_to_a_job_that_only_the_scout_can_see():
     def finished_at(path):
         places = [0, 25, 50, -15, -30]
         world = line(places, [("carrier", 0), ("scout", 1)], [(0, 2, ["carrier"], 10)], radio=Radio(loss=0))
-        mind = Mind(weights.load(path), world.briefing)
+        mind = LearnedPolicy(weights.load(path), world.briefing)
         while not world.is_over:
             world.step(mind.act(world.perceive()))
         return world.time
@@ -129,7 +129,7 @@ def test_a_scout_calls_a_carrier_to_a_job_that_only_the_scout_can_see():
 @pytest.mark.parametrize(("speaker", "resting_ticks"), [(1, 4), (2, 0)], ids=["scout", "arm"])
 def test_an_idle_agent_keeps_to_its_post_for_a_while_but_only_if_it_hears_a_scout(speaker, resting_ticks):
     world = line([0, 50], [("carrier", 0), ("scout", 0), ("arm", 0)], [])
-    memory, mail = Memory(world.briefing, Habits(resting=10)), Mail(np.array([0]), np.array([speaker]), 0, 0)
+    memory, mail = Memory(world.briefing, Habits(resting=10)), Inbox(np.array([0]), np.array([speaker]), 0, 0)
     headings = []
     for tick in range(6):
         memory.observe(world.perceive()._replace(time=2.0 * tick, mail=mail))

@@ -7,7 +7,7 @@ from cotakt.v1 import Circumstance, Lesson, PlannerRecord
 from cotakt_models.values import questions, wording
 from cotakt_models.values.evidence import preference
 from cotakt_models.values.sampling import Gaussian, posterior
-from cotakt_models.values.team import Team
+from cotakt_models.values.team import PlannerGroup
 from cotakt_models.values.trust import Proposal, Trust
 
 TRUE = np.array([1, 4, 0.1, 1, 0.2, 100])
@@ -38,7 +38,7 @@ def test_sampling_finds_a_known_posterior():
 
 
 def test_answers_narrow_the_belief_around_the_truth():
-    few, many = (Team({"a": answers(TRUE, count)}).belief("a") for count in (3, 150))
+    few, many = (PlannerGroup({"a": answers(TRUE, count)}).belief("a") for count in (3, 150))
     assert error(many, TRUE) < 0.2 < error(few, TRUE)
     vague, sure = ({each.term: each for each in wording.worths(belief)} for belief in (few, many))
     assert sure["travel"].low < 4 < sure["travel"].high
@@ -51,16 +51,18 @@ def test_wrong_answers_do_little_harm():
     lessons = answers(TRUE, 150)
     for lesson in lessons[::15]:
         lesson.preferences[0].gain[:] = [-gain for gain in lesson.preferences[0].gain]
-    assert error(Team({"a": lessons}).belief("a"), TRUE) < 0.3
+    assert error(PlannerGroup({"a": lessons}).belief("a"), TRUE) < 0.3
 
 
 def test_a_newcomer_starts_from_what_colleagues_share_and_an_outlier_keeps_its_style():
     odd = TRUE * [1, 1, 1, 15, 1, 1]
     lessons = {name: answers(TRUE, 40, seed) for seed, name in enumerate("abc")}
-    assert error(Team(lessons).belief("new"), TRUE) < 0.4 < error(Team({}).belief("new"), TRUE)
-    mixed = Team({**lessons, "odd": answers(odd, 80)})
+    assert (
+        error(PlannerGroup(lessons).belief("new"), TRUE) < 0.4 < error(PlannerGroup({}).belief("new"), TRUE)
+    )
+    mixed = PlannerGroup({**lessons, "odd": answers(odd, 80)})
     assert error(mixed.belief("odd"), odd) < error(mixed.belief("odd"), TRUE) / 2
-    doubts = [team.belief("new").draws[:, 3].std() for team in (Team(lessons), mixed)]
+    doubts = [team.belief("new").draws[:, 3].std() for team in (PlannerGroup(lessons), mixed)]
     assert doubts[0] < doubts[1]
 
 
@@ -72,25 +74,29 @@ def test_colleagues_who_only_say_that_a_weight_is_high_do_not_add_up_to_an_extre
         logs = np.log(team.belief(name).weights())
         return logs[3] - logs[2]
 
-    one, many = Team({"a": lessons}), Team(dict.fromkeys("abcdefgh", lessons))
-    assert travel(Team({}), "") < travel(one, "new") < travel(many, "new") < travel(one, "a") + 1
+    one, many = PlannerGroup({"a": lessons}), PlannerGroup(dict.fromkeys("abcdefgh", lessons))
+    assert travel(PlannerGroup({}), "") < travel(one, "new") < travel(many, "new") < travel(one, "a") + 1
 
 
 def test_a_dependence_is_kept_only_where_the_lessons_support_it():
     hurried = TRUE * [1, 8, 1, 1, 1, 1]
-    belief = Team({"a": answers(TRUE, 50) + answers(hurried, 50, 1, [LATE])}).belief("a")
+    belief = PlannerGroup({"a": answers(TRUE, 50) + answers(hurried, 50, 1, [LATE])}).belief("a")
     [found] = wording.dependences(belief)
     assert (found.circumstance, found.term) == (LATE, "tardiness")
     assert 1 < found.low < 8 < 1.5 * found.high
     assert found.description.startswith("Near the end of a shift, lateness counts")
     for seed in range(1, 6):
-        assert not Team({"a": answers(TRUE, 30) + answers(TRUE, 30, seed, [LATE])}).belief("a").dependences
+        assert (
+            not PlannerGroup({"a": answers(TRUE, 30) + answers(TRUE, 30, seed, [LATE])})
+            .belief("a")
+            .dependences
+        )
 
 
 def test_a_trade_off_tells_more_than_a_foregone_answer():
     traded, worse = USUAL_PLAN * [1, 3, 1, 0.7, 1, 1], USUAL_PLAN * 2
     bits = questions.information(
-        Team({}).belief("").log_weights(), np.array([USUAL_PLAN] * 2), np.array([traded, worse])
+        PlannerGroup({}).belief("").log_weights(), np.array([USUAL_PLAN] * 2), np.array([traded, worse])
     )
     assert 0.3 < bits[0] <= 1
     assert bits[1] < 0.05

@@ -4,7 +4,7 @@ import pytest
 
 from cotakt.v1 import Rule
 from cotakt_scheduler.checker import check
-from tests.scheduler.rules.paper_cases import CASES, PLACES, WALKER, changeovers
+from tests.scheduler.solving.rules.paper_cases import CASES, PLACES, WALKER, changeovers
 from tests.support.builder import assign, human, mode, problem, schedule, task
 
 

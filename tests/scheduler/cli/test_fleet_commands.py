@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cotakt.v1 import Findings, Study
-from cotakt_scheduler.fleet.inspection import Inspector
+from cotakt_scheduler.simulation.fleet.inspection import Inspector
 from cotakt_scheduler.simulation.reading import read_scenario
 from cotakt_scheduler.simulation.studies import run_study
 from cotakt_sim.fleet.contract import scenario_of
@@ -84,7 +84,7 @@ def test_the_inspector_notices_a_job_started_from_afar():
 def test_torch_is_imported_only_for_the_learned_policy():
     script = (
         "import sys, cotakt_scheduler.cli, cotakt_scheduler.simulation.studies\n"
-        "from cotakt_scheduler.fleet.policies import fallback\n"
+        "from cotakt_scheduler.simulation.fleet.policies import fallback\n"
         "fallback('auction')\n"
         "sys.exit('torch' in sys.modules)"
     )

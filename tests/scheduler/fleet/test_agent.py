@@ -7,7 +7,7 @@ import pytest
 
 from cotakt.v1 import GetScheduleResponse, Link, PlannedTask, ReportEventsResponse, Site
 from cotakt_models.errors import InputError
-from cotakt_models.fleet.network import Network
+from cotakt_models.fleet.network import PolicyNetwork
 from cotakt_scheduler.fleet.runtime import uplink
 from cotakt_scheduler.fleet.runtime.agent import Agent, Equipment
 from cotakt_scheduler.fleet.runtime.body import Job, Sensed, Work
@@ -21,7 +21,7 @@ TEAM = [
     human("nurse", "care"),
 ]
 SITE = Site(id="cell", definition=problem(TEAM, locations=[{"id": "dock"}]))
-RECKLESS = Network()
+RECKLESS = PolicyNetwork()
 RECKLESS.mood.bias.data[-1] = -20
 
 

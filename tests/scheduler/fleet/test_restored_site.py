@@ -10,8 +10,8 @@ from cotakt_scheduler.fleet.runtime.agent import events_of
 from cotakt_scheduler.fleet.runtime.body import Work
 from cotakt_scheduler.fleet.runtime.journal import Journal
 from cotakt_scheduler.fleet.runtime.uplink import Uplink
-from cotakt_scheduler.hosting import backups
-from cotakt_scheduler.stores import open_store
+from cotakt_scheduler.server.hosting import backups
+from cotakt_scheduler.server.stores import open_store
 from tests.scheduler.servers import running_server, wait_until
 from tests.support.builder import problem, robot, task
 

@@ -12,7 +12,7 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import b2mml
 from cotakt_scheduler.formats.b2mml.events import read_events
-from cotakt_scheduler.formats.b2mml.options import Options
+from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.orders import open_files, read_orders
 from cotakt_scheduler.formats.b2mml.schemas import Schemas
 from cotakt_scheduler.formats.logs.reader import read_log
@@ -67,7 +67,7 @@ def files(tmp_path):
 def read(files):
     def problem(*texts, **options):
         return read_orders(
-            open_files(files(*texts), Options(**options)), Options(**options)
+            open_files(files(*texts), B2mmlOptions(**options)), B2mmlOptions(**options)
         ).reading.checked()
 
     return problem
@@ -149,7 +149,7 @@ def test_a_wait_after_completed_work_is_kept(read, files):
     orders = schedule(segment("a", SegmentState="Completed"), segment("b"))
     texts = orders, definition(a="", b=after("a", "NoEarlierAfterEnd", FIVE))
     assert [(task.id, task.release_time.seconds) for task in read(*texts).tasks] == [("j/b", SIX + 300)]
-    (added,) = read_events(files(*texts), Options())
+    (added,) = read_events(files(*texts), B2mmlOptions())
     assert [(link.before, link.min_gap.seconds) for link in added.task_added.links] == [("j/a", 300)]
 
 
@@ -301,16 +301,16 @@ EARLY, LATE = "2027-03-01T05:00:00Z", "2027-03-01T05:20:00Z"
 )
 def test_a_performance_becomes_the_same_events_each_time(files, fields, later):
     paths = files(performance(WORKER, MADE, ActualStartTime=EARLY, **fields))
-    start, *others = events = read_events(paths, Options(site=SITE))
+    start, *others = events = read_events(paths, B2mmlOptions(site=SITE))
     assert (start.task_started.task, start.task_started.agents[:]) == ("j/a", ["anna"])
     assert [(each.WhichOneof("kind"), each.time.seconds - SIX) for each in others] == later
-    assert events == read_events(paths, Options(site=SITE))
+    assert events == read_events(paths, B2mmlOptions(site=SITE))
     assert len({each.id for each in events}) == len(events)
 
 
 def test_a_state_that_is_not_known_is_never_passed_over(files, read):
     paths = files(performance(WORKER, ActualStartTime=EARLY, ActualEndTime=LATE, SegmentState="Finished"))
-    for reader in (lambda: read_events(paths, Options()), lambda: read_log(*paths)):
+    for reader in (lambda: read_events(paths, B2mmlOptions()), lambda: read_log(*paths)):
         with pytest.raises(InputError, match='the state "Finished" is not known'):
             reader()
     with pytest.raises(InputError, match='the state "Finished" is not known'):
@@ -321,14 +321,14 @@ def test_a_state_that_is_not_known_is_never_passed_over(files, read):
 def test_a_failure_that_a_later_message_repeats_is_the_same_event(files):
     first = performance(WORKER, ActualStartTime=EARLY, SegmentState="Aborted")
     earlier, later = files(first, first.replace(START, "2027-03-01T07:00:00Z"))
-    assert read_events([earlier], Options()) == read_events([later], Options())
+    assert read_events([earlier], B2mmlOptions()) == read_events([later], B2mmlOptions())
 
 
 @pytest.mark.parametrize(("own", "task"), [({"SegmentRequirementID": "x"}, "j/x"), ({}, "j/g")])
 def test_parts_of_a_response_have_its_crew_unless_they_only_detail_it(files, own, task):
     part = tag("SegmentResponseChild", ID="1", ActualStartTime=EARLY, **own)
     paths = files(performance(WORKER, part, SegmentRequirementID="g", ActualStartTime=EARLY))
-    (start,) = read_events(paths, Options(site=SITE))
+    (start,) = read_events(paths, B2mmlOptions(site=SITE))
     assert (start.task_started.task, start.task_started.agents[:]) == (task, ["anna"])
 
 
@@ -347,14 +347,14 @@ def test_a_plan_never_replaces_the_master_data_that_was_read_for_it(files):
 
 def test_new_and_cancelled_orders_become_events(files):
     texts = schedule(segment("a"), segment("b"), segment("c", SegmentState="Cancelled"))
-    a, b, c = read_events(files(texts, definition(a="", b=after("a"))), Options(site=SITE))
+    a, b, c = read_events(files(texts, definition(a="", b=after("a"))), B2mmlOptions(site=SITE))
     assert (a.task_added.task.id, b.task_added.links[0].before, c.task_cancelled.task) == (
         "j/a",
         "j/a",
         "j/c",
     )
     cancelling = tag("CancelOperationsSchedule", tag("DataArea", schedule(segment("a"))))
-    assert [each.task_cancelled.task for each in read_events(files(cancelling), Options())] == ["j/a"]
+    assert [each.task_cancelled.task for each in read_events(files(cancelling), B2mmlOptions())] == ["j/a"]
 
 
 def test_a_folder_of_performances_is_a_work_log(files, tmp_path):

@@ -6,7 +6,7 @@ from cotakt.v1 import PlannedTask, Problem
 from cotakt_models.errors import InputError
 from cotakt_scheduler import checker, formats, solve
 from cotakt_scheduler.formats.b2mml.events import read_events
-from cotakt_scheduler.formats.b2mml.options import Options, Per
+from cotakt_scheduler.formats.b2mml.options import B2mmlOptions, Per
 from cotakt_scheduler.formats.logs.reader import read_log
 from tests.scheduler.formats.test_b2mml import (  # noqa: F401
     ANNA,
@@ -61,7 +61,7 @@ def events(files):
         tasks = [{"id": f"j/{name}", "job": "j"} for name in site or ()]
         stages = {f"j/{name}": stage for name, stage in (site or {}).items() if stage}
         held = None if site is None else lambda jobs: Problem(tasks=tasks)
-        found = read_events(files(*texts), Options(site=SITE), held, lambda: stages)
+        found = read_events(files(*texts), B2mmlOptions(site=SITE), held, lambda: stages)
         return [each.id.rsplit(":", 1)[0][2:] for each in found if ":changed:" not in each.id]
 
     return kinds
@@ -117,7 +117,7 @@ def test_deleted_orders_are_cancelled(read, events, deleting):
 
 
 def test_a_cancellation_takes_the_time_of_its_envelope(files):
-    (event,) = read_events(files(message("Cancel", schedule(segment("a")))), Options())
+    (event,) = read_events(files(message("Cancel", schedule(segment("a")))), B2mmlOptions())
     assert event.time.ToJsonString() == LATER
 
 
@@ -349,7 +349,7 @@ def test_a_site_must_know_the_end_of_completed_work(events):
 def test_a_start_is_in_the_mode_that_its_crew_fits(files):
     crews = [[{"agent": "ben"}], [{"skill": "fit", "count": 3}], [{"skill": "fit"}]]
     task = {"id": "j/a", "job": "j", "modes": [{"crew": crew, "resources": {"bay": 1}} for crew in crews]}
-    start, _ = read_events(files(DONE), Options(site=SITE), lambda jobs: Problem(tasks=[task]))
+    start, _ = read_events(files(DONE), B2mmlOptions(site=SITE), lambda jobs: Problem(tasks=[task]))
     assert start.task_started.mode == 2
 
 

@@ -8,8 +8,8 @@ from cotakt.v1 import EventResult, Problem
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.errors import InputError
 from cotakt_scheduler.formats.b2mml.events import read_events
-from cotakt_scheduler.formats.b2mml.options import Options
-from cotakt_scheduler.service.jobs import with_jobs
+from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
+from cotakt_scheduler.server.service.jobs import with_jobs
 from cotakt_scheduler.sites.defining import found
 from cotakt_scheduler.sites.screening import screen
 from tests.scheduler.formats.test_b2mml import FIVE, SITE, SIX, START, after, definition, schedule, segment
@@ -32,7 +32,7 @@ class Plant:
         (orders := self._folder / "orders.xml").write_text(text)
         (master := self._folder / "routing.xml").write_text(routing or "<ProcessSegmentInformation/>")
         for expected in ({EventResult.APPLIED, *[EventResult.HELD] * held}, {EventResult.DUPLICATE}):
-            events = read_events([orders, master], Options(site=SITE, order=order), self.held)
+            events = read_events([orders, master], B2mmlOptions(site=SITE, order=order), self.held)
             assert self.report(events) == expected
 
     def report(self, events):

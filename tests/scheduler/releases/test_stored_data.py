@@ -15,11 +15,11 @@ import pytest
 from cotakt.v1 import DispatchTree, EventResult, GetScheduleResponse, PlannedTask, Schedule, Site
 from cotakt_scheduler.cli.agent import _state_file
 from cotakt_scheduler.fleet.runtime.journal import Journal
-from cotakt_scheduler.fleet.runtime.knowledge import Knowledge
+from cotakt_scheduler.fleet.runtime.knowledge import TaskKnowledge
 from cotakt_scheduler.fleet.runtime.uplink import Uplink
 from cotakt_scheduler.formats.logs.history import read_history
-from cotakt_scheduler.hosting import backups
-from cotakt_scheduler.stores import open_store
+from cotakt_scheduler.server.hosting import backups
+from cotakt_scheduler.server.stores import open_store
 from tests.scheduler.redis_servers import running_redis
 from tests.scheduler.servers import running_server
 from tests.support.builder import skill, task
@@ -141,7 +141,7 @@ def test_a_robot_sends_the_reports_in_its_journal(tmp_path):
         ]
         assert [agent.id for agent in journal.recall(Site).definition.agents] == ["tug"]
         assert table(journal.recall(GetScheduleResponse).tasks).keys() == {"fetch", "deliver", "park"}
-        knowledge = Knowledge(journal, unsent[-1].time.seconds)
+        knowledge = TaskKnowledge(journal, unsent[-1].time.seconds)
         assert [knowledge.is_closed(name) for name in ("fetch", "deliver", "park")] == [True, True, False]
 
         with running_server(tmp_path, "--workers", 1) as server:

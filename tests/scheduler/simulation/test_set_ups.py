@@ -5,7 +5,7 @@ import pytest
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.shop_floor import ShopFloor
 from cotakt_scheduler.simulation.trials import Trial
-from tests.scheduler.rules.paper_cases import CASES, CORRIDOR, WALKER, press
+from tests.scheduler.solving.rules.paper_cases import CASES, CORRIDOR, WALKER, press
 from tests.support.builder import human, link, mode, problem, task
 from tests.support.scenarios import exact, ruled, story
 

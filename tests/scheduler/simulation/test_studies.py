@@ -8,12 +8,12 @@ import pytest
 
 from cotakt.client import InvalidRequestError
 from cotakt.v1 import Findings, Study
-from cotakt_scheduler.executor import WorkerLostError
 from cotakt_scheduler.simulation.comparing import estimates
 from cotakt_scheduler.simulation.connections import Server
-from cotakt_scheduler.simulation.processes import Processes
 from cotakt_scheduler.simulation.studies import run_study
 from cotakt_scheduler.simulation.wording import table, verdicts
+from cotakt_scheduler.workers import WorkerLostError
+from cotakt_scheduler.workers.processes import Processes
 from tests.scheduler.gantt.conftest import browser  # noqa: F401
 from tests.scheduler.servers import running_server, wait_until
 from tests.support.scenarios import shipped

@@ -7,7 +7,7 @@ import pytest
 from cotakt.v1 import Agent, EventResult, Link, Schedule, Site
 from cotakt_models.errors import InputError
 from cotakt_scheduler.sites import defining, privacy, snapshots
-from cotakt_scheduler.sites.drafting import draft
+from cotakt_scheduler.sites.problem_builder import build_problem
 from cotakt_scheduler.sites.publishing import publication
 from cotakt_scheduler.sites.replanning import replan
 from tests.scheduler.sites.test_replanning import ROBOTS, WELD, after, planned
@@ -74,7 +74,7 @@ def test_the_frozen_window_gives_way_to_a_new_fault_though_an_old_one_has_gone()
 def test_a_plan_is_not_published_over_news_of_a_delay(news):
     local = planned(problem(ROBOTS, [task("A", 10, "R2"), task("B", 10, "R2")]))
     local.report([started("A", 0, "R2"), tick(5)], at(0))
-    drafted = draft(local.state, int(at(5)))
+    drafted = build_problem(local.state, int(at(5)))
     plan = replan(drafted, local.solve)
     local.report([news], at(0))
     assert publication(local.state, drafted, plan) is None

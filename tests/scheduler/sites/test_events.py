@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from cotakt.v1 import Event, EventResult, Link
 from cotakt_scheduler.sites import privacy, snapshots
-from cotakt_scheduler.sites.drafting import draft
 from cotakt_scheduler.sites.local import LocalSite
+from cotakt_scheduler.sites.problem_builder import build_problem
 from tests.support.builder import human, mode, problem, skill, task
 from tests.support.events import added, at, event, finished, site, started, tick
 
@@ -36,7 +36,7 @@ def outcomes(local, *events):
 
 def essence(state):
     learnt = json.loads(json.dumps(state.estimator.to_state()))
-    return draft(state, state.now(0)).problem, state.open, state.down, state.event_count, learnt
+    return build_problem(state, state.now(0)).problem, state.open, state.down, state.event_count, learnt
 
 
 def work(count, first=0):

@@ -6,8 +6,8 @@ import pytest
 
 from cotakt.v1 import Link, Schedule
 from cotakt_scheduler.sites import snapshots
-from cotakt_scheduler.sites.drafting import draft
 from cotakt_scheduler.sites.local import LocalSite
+from cotakt_scheduler.sites.problem_builder import build_problem
 from tests.scheduler.sites.test_replanning import after, planned
 from tests.support.builder import human, link, problem, robot, skill, task
 from tests.support.events import added, at, event, finished, site, started, tick
@@ -42,7 +42,7 @@ def test_a_long_chain_of_cancelled_steps_is_bridged():
     links = [link(*pair) for pair in itertools.pairwise(names)]
     local = LocalSite(site(problem([robot("R")], [task(name, 1, "R") for name in names], links)), at(0))
     local.report([cancelled(name) for name in names[1:-1]], at(0))
-    assert [(each.before, each.after) for each in draft(local.state, int(at(5))).problem.links] == [
+    assert [(each.before, each.after) for each in build_problem(local.state, int(at(5))).problem.links] == [
         ("T0", "T2999")
     ]
 

@@ -5,8 +5,8 @@ import pytest
 from cotakt.v1 import EventResult, Link, PlannedTask, Schedule
 from cotakt_models.errors import InputError
 from cotakt_scheduler.sites import defining, previewing
-from cotakt_scheduler.sites.drafting import draft
 from cotakt_scheduler.sites.local import LocalSite
+from cotakt_scheduler.sites.problem_builder import build_problem
 from cotakt_scheduler.sites.publishing import publication, replan_time
 from cotakt_scheduler.sites.replanning import is_worth_publishing, replan
 from tests.support.builder import human, link, mode, problem, robot, skill, task
@@ -29,7 +29,7 @@ def after(local, *events):
 
 def test_a_start_during_a_solve_that_disagrees_keeps_the_task_where_it_is():
     local = LocalSite(site(problem(ROBOTS, [task("A", 10, WELD)])), at(0))
-    drafted = draft(local.state, int(at(0)))
+    drafted = build_problem(local.state, int(at(0)))
     stale = replan(drafted, local.solve)
     assert table(stale.tasks.values()) == {"A": (0, 10, "R2")}
     local.report([started("A", 0, "R1")], at(0))
@@ -51,7 +51,7 @@ def test_a_start_during_a_solve_that_disagrees_keeps_the_task_where_it_is():
 )
 def test_a_plan_is_published_only_over_news_that_agrees_with_it(news, published):
     local = LocalSite(site(problem(ROBOTS, [task("A", 10, WELD)])), at(0))
-    drafted = draft(local.state, int(at(0)))
+    drafted = build_problem(local.state, int(at(0)))
     plan = replan(drafted, local.solve)
     local.report([news], at(0))
     entry = publication(local.state, drafted, plan)
@@ -204,7 +204,7 @@ def test_crews_change_only_for_a_real_gain(factor, crew):
 
 def test_the_passing_of_time_is_no_gain():
     local = planned(problem(ROBOTS, [task("A", 10, WELD, release_time=5)]))
-    later = draft(local.state, int(at(4)))
+    later = build_problem(local.state, int(at(4)))
     assert not is_worth_publishing(replan(later, local.solve), later)
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from cotakt_scheduler import solve
 from cotakt_scheduler.sites import snapshots
-from cotakt_scheduler.sites.drafting import draft
 from cotakt_scheduler.sites.local import LocalSite
+from cotakt_scheduler.sites.problem_builder import build_problem
 from cotakt_scheduler.sites.replanning import replan
 from cotakt_scheduler.sites.retiming import caught_up, retimed
 from tests.scheduler.sites.test_replanning import planned
@@ -21,7 +21,7 @@ CHAIN = problem([robot("R"), robot("Spare")], [task("A", 10, "R"), task("B", 990
 def drafted_after(local, *events):
     for each in events:
         local.report([each], at(0))
-    return draft(local.state, local.state.now(0))
+    return build_problem(local.state, local.state.now(0))
 
 
 def test_work_that_goes_on_only_gets_new_times():

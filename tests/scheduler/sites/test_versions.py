@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cotakt.v1 import PlannedTask, ScheduleSummary
-from cotakt_scheduler.sites.plans import NO_PLAN, VERSIONS_KEPT, Plan
+from cotakt_scheduler.sites.plans import NO_PLAN, VERSIONS_KEPT, PublishedPlan
 from cotakt_scheduler.sites.versions import Versions
 from tests.support.strategies import examples
 
@@ -21,7 +21,9 @@ def planned(name, start):
 def test_each_kept_version_comes_back_as_it_was_published(starts, many):
     plans, versions = [NO_PLAN], Versions()
     for number, own in enumerate(starts * (VERSIONS_KEPT if many else 1), 1):
-        plans.append(Plan(ScheduleSummary(version=number), {n: planned(n, s) for n, s in own.items()}))
+        plans.append(
+            PublishedPlan(ScheduleSummary(version=number), {n: planned(n, s) for n, s in own.items()})
+        )
         versions = versions.after(plans[-1].change_from(plans[-2]))
     for each in versions, reduce(Versions.after, versions.changes(), Versions()):
         for plan in plans[-VERSIONS_KEPT:]:

@@ -8,8 +8,8 @@ import pytest
 from cotakt.v1 import Schedule
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.engine.planner import Planner
 from cotakt_scheduler.sites.local import LocalSite
+from cotakt_scheduler.solving.search.engine import Engine
 from tests.support.builder import assign, human, link, mode, problem, robot, skill, spans, task
 from tests.support.events import added, at, finished, site, started, table, tick
 from tests.support.strategies import small_problem
@@ -168,7 +168,7 @@ def test_serving_in_turn_never_costs_more_or_breaks_a_rule(seed, monkeypatch):
     dice = random.Random(seed)
     shops = [_with_twins(small_problem(dice, 4), dice) for _ in range(40)]
     served = [solve(shop, solver="search", iteration_limit=200) for shop in shops]
-    monkeypatch.setattr(Planner, "in_turn", lambda _, found: found)
+    monkeypatch.setattr(Engine, "in_turn", lambda _, found: found)
     moved = 0
     for shop, schedule in zip(shops, served, strict=True):
         plain = solve(shop, solver="search", iteration_limit=200)

@@ -8,10 +8,10 @@ from cotakt.v1 import Problem, Schedule, SolveOptions
 from cotakt_models.errors import InputError
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.engine.general import layouts
 from cotakt_scheduler.solving.incumbent import PlanRejectedError
+from cotakt_scheduler.solving.search.general import layouts
 from cotakt_sim.generators import factory, hospital
-from tests.scheduler.engine.test_shop import flexible_shop
+from tests.scheduler.solving.search.test_shop import flexible_shop
 from tests.support.builder import link, mode, problem, robot, skill, task
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from cotakt.v1 import Schedule
 from cotakt_models.instance import compile_problem
+from cotakt_models.subproblems import restricted
 from cotakt_scheduler import solve
-from cotakt_scheduler.engine.remainder import Remainder
 from cotakt_scheduler.sites.local import LocalSite
-from cotakt_scheduler.sites.parts import restricted
+from cotakt_scheduler.solving.search.remainder import Remainder
 from tests.support.builder import human, link, mode, problem, skill, spans, task
 from tests.support.events import added, at, site, table
 from tests.support.strategies import small_problem
@@ -120,7 +120,7 @@ def test_whatever_is_called_a_misfit_has_no_plan_even_alone(monkeypatch):
             restricted(shop, started | {shop.tasks[task].id})
             for task in Remainder(compile_problem(shop)).misfits
         ]
-    monkeypatch.setattr("cotakt_scheduler.engine.remainder.find_misfits", lambda *_: [])
+    monkeypatch.setattr("cotakt_scheduler.solving.search.remainder.find_misfits", lambda *_: [])
     for shop in alone:
         for each in shop.tasks:
             each.ClearField("deadline")

@@ -41,7 +41,7 @@ _KEYS: dict[int, Callable[[Option], float]] = {
 }
 
 
-class Moment(NamedTuple):
+class DecisionPoint(NamedTuple):
     options: list[Option]  # The one that has waited longest first.
     shift_left: float
     hour: float
@@ -60,7 +60,7 @@ class Moment(NamedTuple):
         return Lesson.Decision(measures=self.measures(), agreeing=agreeing)
 
 
-Dispatcher = Callable[[Moment], Option]
+Dispatcher = Callable[[DecisionPoint], Option]
 
 
 def leaf(tree: DispatchTree, measures: list[float]) -> int:

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 
 from cotakt.v1 import Event, Site, TaskReference, TaskStart
 from cotakt_models.fleet import weights
-from cotakt_models.fleet.network import Network
+from cotakt_models.fleet.network import PolicyNetwork
 from cotakt_models.fleet.percepts import TICK
 from cotakt_scheduler.fleet.runtime.body import Body, Sensed, Work
 from cotakt_scheduler.fleet.runtime.datagrams import LONGEST_PAYLOAD, Datagram, Seal, Topic, Transceiver
 from cotakt_scheduler.fleet.runtime.fallback import Fallback
-from cotakt_scheduler.fleet.runtime.floor import Floor
-from cotakt_scheduler.fleet.runtime.following import Follower, Intent
+from cotakt_scheduler.fleet.runtime.floor import FloorMap
+from cotakt_scheduler.fleet.runtime.following import Intent, ScheduleFollower
 from cotakt_scheduler.fleet.runtime.journal import Journal
-from cotakt_scheduler.fleet.runtime.knowledge import MARK_BYTES, Knowledge, mark
+from cotakt_scheduler.fleet.runtime.knowledge import MARK_BYTES, TaskKnowledge, mark
 from cotakt_scheduler.fleet.runtime.rules import Rules
 from cotakt_scheduler.fleet.runtime.uplink import News, Uplink
 
@@ -28,7 +28,7 @@ _log = logging.getLogger("cotakt")
 class Equipment:
     name: str
     body: Body
-    network: Network
+    network: PolicyNetwork
     journal: Journal
     uplink: Uplink
     radio: Transceiver
@@ -39,10 +39,10 @@ class Equipment:
 
 class Agent:
     def __init__(self, equipment: Equipment, site: Site, now: float) -> None:
-        self._kit, self._knowledge = equipment, Knowledge(equipment.journal, now)
+        self._kit, self._knowledge = equipment, TaskKnowledge(equipment.journal, now)
         self._news: News | None = None
         self._work: Work | None = None
-        self._follower, self._context = Follower(), b""
+        self._follower, self._context = ScheduleFollower(), b""
         self._fallback: Fallback | None = None
         self._was_up: bool | None = None
         self._define(site, now)
@@ -93,7 +93,7 @@ class Agent:
 
     def _define(self, site: Site, now: float) -> None:
         kit = self._kit
-        self._floor, self._etag, self._fallback = Floor(site.definition, kit.name), site.etag, None
+        self._floor, self._etag, self._fallback = FloorMap(site.definition, kit.name), site.etag, None
         kit.journal.keep(site)
         language = hashlib.sha256(weights.dump(kit.network, {})).digest()
         if (context := language + self._floor.fingerprint() + site.id.encode()) != self._context:
@@ -102,7 +102,7 @@ class Agent:
     def _take_news(self, now: float) -> None:
         if (news := self._kit.uplink.news) is None or news is self._news:
             return
-        self._news, self._follower = news, Follower()
+        self._news, self._follower = news, ScheduleFollower()
         if news.site.etag != self._etag:
             self._define(news.site, now)
         self._knowledge.adopt(news.schedule, self._kit.uplink.is_reconciled(news.schedule), now)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from cotakt_models.fleet import percepts
-from cotakt_models.fleet.mind import Mind
-from cotakt_models.fleet.network import Network
-from cotakt_models.fleet.percepts import NOWHERE, TICK, Array, Mail, Percept
+from cotakt_models.fleet.network import PolicyNetwork
+from cotakt_models.fleet.percepts import NOWHERE, TICK, Array, Inbox, Percept
+from cotakt_models.fleet.policy import LearnedPolicy
 from cotakt_scheduler.fleet.runtime.body import Job, Sensed
 from cotakt_scheduler.fleet.runtime.datagrams import Datagram
-from cotakt_scheduler.fleet.runtime.floor import Floor
+from cotakt_scheduler.fleet.runtime.floor import FloorMap
 from cotakt_scheduler.fleet.runtime.following import Intent
 from cotakt_scheduler.fleet.runtime.rules import Crew, Rules, standard_seconds
 
@@ -18,9 +18,9 @@ from cotakt_scheduler.fleet.runtime.rules import Crew, Rules, standard_seconds
 class Fallback:
     """For one outage. `pace` is the policy's seconds for each real one."""
 
-    def __init__(self, network: Network, floor: Floor, pace: float) -> None:
+    def __init__(self, network: PolicyNetwork, floor: FloorMap, pace: float) -> None:
         self._floor, self._pace, self._ticks = floor, pace, 0
-        self._mind = Mind(network, floor.briefing(pace))
+        self._mind = LearnedPolicy(network, floor.briefing(pace))
         self._numbers = {place: number for number, place in enumerate(floor.places)}
 
     def intend(self, sensed: Sensed, heard: Sequence[Datagram], rules: Rules) -> tuple[Intent, bytes]:
@@ -82,13 +82,13 @@ class Fallback:
             TICK, standard_seconds(job.task, job.task.modes[crew.mode]) * self._pace
         )
 
-    def _mail(self, heard: Sequence[Datagram]) -> Mail:
+    def _mail(self, heard: Sequence[Datagram]) -> Inbox:
         budget = self._mind.briefing.byte_budget
         heard = [
             each for each in heard if each.sender < len(self._floor.agents) and len(each.payload) <= budget
         ]
         data = b"".join(each.payload.ljust(budget, b"\0") for each in heard)
-        return Mail(
+        return Inbox(
             listener=np.zeros(len(heard), np.int64),
             sender=np.array([each.sender for each in heard], np.int64),
             data=np.frombuffer(data, np.uint8).reshape(-1, budget),

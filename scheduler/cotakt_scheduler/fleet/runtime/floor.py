@@ -10,7 +10,7 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.fleet.notes import MOST_PLACES
 from cotakt_models.fleet.percepts import KINDS, Briefing
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.sites import floor
+from cotakt_scheduler.sites import config
 from cotakt_sim.fleet.scenarios import CARRIER, PERSON, SPEEDS, Radio, spread_posts
 
 
@@ -21,7 +21,7 @@ def kind_of(agent: Agent) -> int:
     return next((KINDS.index(name) for name in ("scout", "arm") if name in agent.skills), CARRIER)
 
 
-class Floor:
+class FloorMap:
     """Agents and places are numbered in the order of their ids, so that all robots agree."""
 
     def __init__(self, definition: Problem, agent: str) -> None:
@@ -35,7 +35,7 @@ class Floor:
             raise InputError([Fault("SITE", f"must have 1 to {MOST_PLACES:,} locations for robots to go to")])
         self.me, self.number = self.agents[agent], list(self.agents).index(agent)
         self.places = [each.id for each in self._locations]
-        self.times_off = floor.Floor(Site(definition=definition)).times_off
+        self.times_off = config.SiteConfig(Site(definition=definition)).times_off
         self.kinds = {name: kind_of(each) for name, each in self.agents.items()}
 
     def fingerprint(self) -> bytes:

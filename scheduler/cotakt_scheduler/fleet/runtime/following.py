@@ -13,7 +13,7 @@ class Intent(NamedTuple):
     crew: Crew | None = None  # Set once they all stand ready.
 
 
-class Follower:
+class ScheduleFollower:
     """For one version of the schedule."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ def mark(task: str) -> bytes:
     return hashlib.sha256(task.encode()).digest()[:MARK_BYTES]
 
 
-class Knowledge:
+class TaskKnowledge:
     def __init__(self, journal: Journal, now: float) -> None:
         self._journal = journal
         self._forget_old(now)

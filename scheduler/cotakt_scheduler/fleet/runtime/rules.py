@@ -9,8 +9,8 @@ from scipy.optimize import linear_sum_assignment
 from cotakt.v1 import Agent, Link, Mode, Role, Task
 from cotakt_models.validation.audit import NANOS, nanoseconds
 from cotakt_scheduler.fleet.runtime.body import Job
-from cotakt_scheduler.fleet.runtime.floor import Floor
-from cotakt_scheduler.fleet.runtime.knowledge import Knowledge
+from cotakt_scheduler.fleet.runtime.floor import FloorMap
+from cotakt_scheduler.fleet.runtime.knowledge import TaskKnowledge
 
 
 class Crew(NamedTuple):
@@ -30,8 +30,8 @@ def standard_seconds(task: Task, mode: Mode) -> float:
 class Rules(NamedTuple):
     """As they stand at one instant."""
 
-    floor: Floor
-    knowledge: Knowledge
+    floor: FloorMap
+    knowledge: TaskKnowledge
     now: float
     is_planned: bool = False  # The service's schedule then says what fits into a shift.
 

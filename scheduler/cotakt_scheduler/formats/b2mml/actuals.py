@@ -9,7 +9,7 @@ from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.catalogue import nested
 from cotakt_scheduler.formats.b2mml.needs import KINDS
 from cotakt_scheduler.formats.b2mml.nodes import Node
-from cotakt_scheduler.formats.b2mml.options import Options
+from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.plans import MODE
 from cotakt_scheduler.formats.b2mml.segments import DONE
 from cotakt_scheduler.formats.b2mml.validity import check_deletions, check_named, rank, without_superseded
@@ -49,7 +49,7 @@ class Actual(NamedTuple):
         return max(0, min(int(values[0].number("ValueString") or 0), 2**31 - 1)) if values else None
 
 
-def read_actuals(roots: Sequence[Node], options: Options) -> list[Actual]:
+def read_actuals(roots: Sequence[Node], options: B2mmlOptions) -> list[Actual]:
     """The segments that have started, less those that are taken back. Their faults are left in the notes."""
     check_deletions(roots, PERFORMANCES, RESPONSES)
     responses = without_superseded([each for root in roots for each in root.outermost(*RESPONSES)])
@@ -91,7 +91,7 @@ def _key(response: Node) -> tuple[str, str, str]:
     return response.name, response.parent.id if response.parent else "", response.id
 
 
-def _actuals_of(response: Node, options: Options) -> list[Actual]:
+def _actuals_of(response: Node, options: B2mmlOptions) -> list[Actual]:
     actuals = [_actual(node, options) for node in _reported(response)]
     if response.is_deleted:
         return actuals
@@ -147,7 +147,7 @@ def _job(node: Node) -> str:
     return next(filter(None, requests), "") or next(e.id for e in node.lineage() if e.name in RESPONSES)
 
 
-def _actual(node: Node, options: Options) -> Actual:
+def _actual(node: Node, options: B2mmlOptions) -> Actual:
     name = node.text("SegmentRequirementID", "ID", "ProcessSegmentID")
     people, *machines = (_members(node, kind) for kind in KINDS)
     return Actual(

@@ -26,16 +26,16 @@ _ORDERS = {
 _TARGETS = ("SegmentID", "ProductSegmentID", "ProcessSegmentID", "OperationsSegmentID")
 
 
-class Tie(NamedTuple):
+class Dependency(NamedTuple):
     link: Link  # UNORDERED stands for two tasks that must not overlap.
     place: str
     after_done: bool = False  # The link has no `before`, as that is done. It ended at some unknown time.
 
 
-def listed_order(segments: list[Segment]) -> Iterator[Tie]:
+def listed_order(segments: list[Segment]) -> Iterator[Dependency]:
     tasks = [task for segment in segments for task in segment.tasks() if task.is_planned]
     for before, after in pairwise(tasks):
-        yield Tie(Link(before=before.task_id, after=after.task_id), after.node.place)
+        yield Dependency(Link(before=before.task_id, after=after.task_id), after.node.place)
 
 
 class DefinedOrder:
@@ -53,7 +53,7 @@ class DefinedOrder:
         done = [each for each in self._segments if each.state in DONE and not (each.parts or each.is_planned)]
         self._done = {node.element for each in done for node in _defining(each)}
 
-    def ties(self) -> Iterator[Tie]:
+    def ties(self) -> Iterator[Dependency]:
         if sum(not segment.parts for segment in self._segments) < 2:
             return
         holders = {node.element: (node, each) for each in self._segments for node in _defining(each)}
@@ -64,14 +64,16 @@ class DefinedOrder:
             for dependency in holder.children("SegmentDependency"):
                 yield from self._ties(dependency, holder, segment)
 
-    def _ties(self, dependency: Node, holder: Node, segment: Segment) -> Iterator[Tie]:
+    def _ties(self, dependency: Node, holder: Node, segment: Segment) -> Iterator[Dependency]:
         if not (rule := _rule(dependency)):
             return
         for other in self._targets(dependency, segment):
             direct = self._tasks_of(other)
             if rule.HasField("min_gap") and other.element in self._done:
                 for after in self._tasks_of(holder):
-                    yield Tie(Link(after=after, min_gap=rule.min_gap), dependency.place, after_done=True)
+                    yield Dependency(
+                        Link(after=after, min_gap=rule.min_gap), dependency.place, after_done=True
+                    )
             befores = [(name, rule) for name in direct]
             if not direct and rule.kind != Link.UNORDERED:
                 befores = self._behind(other, segment)
@@ -79,7 +81,7 @@ class DefinedOrder:
                 link = Link(before=before, after=after)
                 link.MergeFrom(terms)
                 if before != after:
-                    yield Tie(link, dependency.place)
+                    yield Dependency(link, dependency.place)
 
     def _behind(self, skipped: Node, segment: Segment) -> list[tuple[str, Link]]:
         """What a segment that is not to be done would have waited for, and how, to keep the order."""

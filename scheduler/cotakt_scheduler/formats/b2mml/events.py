@@ -10,7 +10,7 @@ from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.actuals import PAUSED, PERFORMANCES, RESPONSES, Actual, read_actuals
 from cotakt_scheduler.formats.b2mml.event_ids import event_of, time_sent
 from cotakt_scheduler.formats.b2mml.nodes import Node
-from cotakt_scheduler.formats.b2mml.options import Options
+from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.order_events import SiteWork, Stages, order_events
 from cotakt_scheduler.formats.b2mml.orders import open_files, read_orders
 from cotakt_scheduler.formats.b2mml.quantities import REPORTED, produced
@@ -27,7 +27,7 @@ _log = logging.getLogger("cotakt")
 
 
 def read_events(
-    paths: Sequence[Path], options: Options, held: Held | None = None, stages: Stages | None = None
+    paths: Sequence[Path], options: B2mmlOptions, held: Held | None = None, stages: Stages | None = None
 ) -> list[Event]:
     """Without `held`, the events are for a site that is not known. Raises InputError."""
     roots = open_files(paths, options)
@@ -67,7 +67,7 @@ def _check_actions(ordered: list[Node], reported: list[Node]) -> None:
         raise refusal(f"this takes back actuals, which a site keeps as events; {advice}", node.place)
 
 
-def _machines_that_work(actuals: list[Actual], options: Options) -> set[str]:
+def _machines_that_work(actuals: list[Actual], options: B2mmlOptions) -> set[str]:
     """An MES also reports stations and tools, which have no seat in a crew."""
     named = {name for actual in actuals for name in actual.machines}
     if not options.site:

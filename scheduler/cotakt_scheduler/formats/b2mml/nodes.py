@@ -30,7 +30,7 @@ def _duration(text: str, unit: int | None) -> int:
 
 
 @dataclass
-class Notes:
+class ReaderMessages:
     """What the readers of some files have to say about them."""
 
     zone: tzinfo = UTC  # Of times with no offset.
@@ -41,13 +41,15 @@ class Notes:
 
 
 class Node:
-    def __init__(self, element: Element, file: str, notes: Notes, parent: "Node | None" = None) -> None:
+    def __init__(
+        self, element: Element, file: str, notes: ReaderMessages, parent: "Node | None" = None
+    ) -> None:
         self.element, self.file, self.notes, self.parent = element, file, notes, parent
         self.name = local_name(element.tag)
         self.action: Action = notes.actions.get(element) or (parent.action if parent else Action.ADD)
 
     @classmethod
-    def root(cls, path: Path, notes: Notes) -> "Node":
+    def root(cls, path: Path, notes: ReaderMessages) -> "Node":
         root = parse(path)
         notes.actions |= {each: action_of(each, path.name) for each in envelopes(root, path.name)}
         return cls(root, path.name, notes)

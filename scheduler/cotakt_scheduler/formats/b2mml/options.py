@@ -10,7 +10,7 @@ from cotakt.v1 import Problem
 ZONE_ADVICE = "give --time-zone, such as Europe/Berlin"
 
 
-class Order(enum.StrEnum):
+class SegmentOrder(enum.StrEnum):
     DEFINED = "defined"
     LISTED = "listed"
     NONE = "none"
@@ -28,14 +28,14 @@ class Per(enum.StrEnum):
 
 
 @dataclass(frozen=True)
-class Options:
+class B2mmlOptions:
     # The agents, resources, calendars and objective. Default: those that the files name, always at work.
     site: Problem | None = None
     time_zone: str = ""  # Of times with no offset. Default: the site's.
     start: str = ""  # In place of the schedule's own.
     # For segments with no duration, by process segment. The key "" stands for all.
     durations: Mapping[str, str] = field(default_factory=dict)
-    order: Order = Order.DEFINED
+    order: SegmentOrder = SegmentOrder.DEFINED
     top_priority: End | None = None
     plain_ids: bool = False  # Whether a segment's id alone is its task's.
     # What a definition's duration is for, where it gives no amount or is not to be scaled. Keys as above.

@@ -11,7 +11,7 @@ from cotakt_scheduler.formats.b2mml.amending import NOT_IN_PARALLEL, amended, jo
 from cotakt_scheduler.formats.b2mml.endings import has_ended
 from cotakt_scheduler.formats.b2mml.event_ids import event_of, time_sent
 from cotakt_scheduler.formats.b2mml.nodes import Node
-from cotakt_scheduler.formats.b2mml.options import Options
+from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.orders import Orders
 from cotakt_scheduler.formats.b2mml.segments import (
     CANCELLED,
@@ -54,7 +54,7 @@ class SiteWork:
         )
 
 
-def order_events(orders: Orders, options: Options, site: SiteWork) -> Iterator[Event]:
+def order_events(orders: Orders, options: B2mmlOptions, site: SiteWork) -> Iterator[Event]:
     yield from _definitions(orders, options, site)
     for request, segments in orders.requests:
         tasks = {task.task_id: task for each in segments for task in each.tasks()}
@@ -63,7 +63,7 @@ def order_events(orders: Orders, options: Options, site: SiteWork) -> Iterator[E
     _warn_of_leavers(orders, options)
 
 
-def _definitions(orders: Orders, options: Options, site: SiteWork) -> Iterator[Event]:
+def _definitions(orders: Orders, options: B2mmlOptions, site: SiteWork) -> Iterator[Event]:
     if len(orders.problem.resources) > len(options.site.resources if options.site else ()):
         raise refusal(NOT_IN_PARALLEL, orders.requests[0][0].file)
     by_job: dict[str, tuple[list[Node], list[Segment]]] = {}
@@ -152,7 +152,7 @@ def _is_known(absence: TimeWindow, agent: Agent, problem: Problem) -> bool:
     )
 
 
-def _warn_of_leavers(orders: Orders, options: Options) -> None:
+def _warn_of_leavers(orders: Orders, options: B2mmlOptions) -> None:
     for given, agent in zip(options.site.agents if options.site else (), orders.problem.agents, strict=False):
         if not all(_is_known(window, given, orders.problem) for window in agent.absences):
             advice = "Put that in its absences with `cotakt site update`."

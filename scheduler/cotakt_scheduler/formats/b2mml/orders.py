@@ -13,12 +13,12 @@ from cotakt_models.validation.settings import zone_fault
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.b2mml.actuals import RESPONSES, read_actuals
 from cotakt_scheduler.formats.b2mml.catalogue import Catalogue, performances_in
-from cotakt_scheduler.formats.b2mml.dependencies import DefinedOrder, Tie, listed_order
+from cotakt_scheduler.formats.b2mml.dependencies import DefinedOrder, Dependency, listed_order
 from cotakt_scheduler.formats.b2mml.endings import end_those_ended_later, has_ended
 from cotakt_scheduler.formats.b2mml.lengths import Lengths
 from cotakt_scheduler.formats.b2mml.needs import KINDS, Workforce, needs_of
-from cotakt_scheduler.formats.b2mml.nodes import Node, Notes
-from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, Options
+from cotakt_scheduler.formats.b2mml.nodes import Node, ReaderMessages
+from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, B2mmlOptions
 from cotakt_scheduler.formats.b2mml.quantities import produced
 from cotakt_scheduler.formats.b2mml.segments import (
     DONE,
@@ -57,14 +57,14 @@ class Orders:
         return [task for _, segments in self.requests for each in segments for task in each.tasks()]
 
 
-def open_files(paths: Sequence[Path], options: Options) -> list[Node]:
+def open_files(paths: Sequence[Path], options: B2mmlOptions) -> list[Node]:
     if options.time_zone and (cause := zone_fault(options.time_zone)):
         raise refusal(cause, "--time-zone")
-    notes = Notes(zone_named(options.zone_name, options.unnamed_zone or UnknownZone(ZONE_ADVICE)))
+    notes = ReaderMessages(zone_named(options.zone_name, options.unnamed_zone or UnknownZone(ZONE_ADVICE)))
     return [Node.root(path, notes) for path in paths]
 
 
-def open_orders(paths: Sequence[Path], options: Options) -> list[Node]:
+def open_orders(paths: Sequence[Path], options: B2mmlOptions) -> list[Node]:
     """Orders with work under way, and with no performance, get the performances in their folder."""
     roots = open_files(paths, options)
     under_way = any(
@@ -77,7 +77,7 @@ def open_orders(paths: Sequence[Path], options: Options) -> list[Node]:
     return roots
 
 
-def read_orders(roots: Sequence[Node], options: Options, *, with_done: bool = False) -> Orders:
+def read_orders(roots: Sequence[Node], options: B2mmlOptions, *, with_done: bool = False) -> Orders:
     """`with_done` keeps completed segments as tasks, for a live site that knows when they ended."""
     check_deletions(roots, SCHEDULES, REQUESTS)
     requests = without_superseded([request for root in roots for request in root.outermost(*REQUESTS)])
@@ -95,7 +95,7 @@ def _catalogue_for(request: Node, catalogue: Catalogue) -> Catalogue:
 
 class _Builder:
     def __init__(
-        self, requests: list[Node], roots: Sequence[Node], options: Options, with_done: bool
+        self, requests: list[Node], roots: Sequence[Node], options: B2mmlOptions, with_done: bool
     ) -> None:
         self._requests, self._options = requests, options
         self._notes, self._problem = requests[0].notes, _without_work(options)
@@ -143,7 +143,7 @@ class _Builder:
             segment.task_id = self._options.task_id(request.id, segment.name)
         return segments
 
-    def _ties(self, request: Node, segments: list[Segment]) -> Iterable[Tie]:
+    def _ties(self, request: Node, segments: list[Segment]) -> Iterable[Dependency]:
         if self._options.order == "defined":
             return DefinedOrder(segments, _catalogue_for(request, self._catalogue)).ties()
         return listed_order(segments) if self._options.order == "listed" else ()
@@ -213,7 +213,7 @@ class _Builder:
         named += [name for need in needs for name in need.texts("EquipmentID")]
         return next((name for name in named if name in self._locations), next(filter(None, named), ""))
 
-    def _tie(self, ties: Iterable[Tie], tasks: dict[str, Task]) -> None:
+    def _tie(self, ties: Iterable[Dependency], tasks: dict[str, Task]) -> None:
         seen = set[bytes]()
         for link, place, after_done in ties:
             if (key := link.SerializeToString()) in seen:
@@ -265,7 +265,7 @@ class _Builder:
         return Fault(self._places[match[1]][int(match[2])], f"{detail}: {fault.cause}".removeprefix(": "))
 
 
-def _without_work(options: Options) -> Problem:
+def _without_work(options: B2mmlOptions) -> Problem:
     problem = Problem()
     problem.CopyFrom(options.site or problem)
     del problem.tasks[:], problem.links[:], problem.previous_assignments[:]
@@ -273,14 +273,14 @@ def _without_work(options: Options) -> Problem:
     return problem
 
 
-def _durations(options: Options) -> dict[str, int]:
+def _durations(options: B2mmlOptions) -> dict[str, int]:
     try:
         return {name: parse_duration(text, ".") for name, text in options.durations.items()}
     except ValueError as error:
         raise InputError([Fault("--duration", str(error))]) from None
 
 
-def _weights(requests: list[Node], options: Options) -> dict[Decimal | None, int]:
+def _weights(requests: list[Node], options: B2mmlOptions) -> dict[Decimal | None, int]:
     """The standard does not say which way priorities run, or how far apart they are."""
     levels = sorted({level for request in requests if (level := request.number("Priority")) is not None})
     if len(levels) > 1 and not options.top_priority:

@@ -10,7 +10,7 @@ from lxml import etree
 from cotakt.v1 import Agent, Assignment, PlannedTask, Problem, Schedule, Violation
 from cotakt_scheduler.formats.b2mml.documents import Element
 from cotakt_scheduler.formats.b2mml.nodes import Node
-from cotakt_scheduler.formats.b2mml.options import Options
+from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.segments import REQUESTS, Segment
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.reading import Reading
@@ -28,7 +28,7 @@ _STATES = {
 }
 
 
-class Heading(NamedTuple):
+class PlanHeader(NamedTuple):
     name: str
     valid: bool
     violations: Sequence[Violation]
@@ -59,12 +59,12 @@ def spell_schedule(
         for name, task in tasks.items()
     ]
     valid = schedule.status in (Schedule.OPTIMAL, Schedule.FEASIBLE)
-    heading = Heading(problem.name or "plan", valid, schedule.violations, wall_clock=wall_clock)
+    heading = PlanHeader(problem.name or "plan", valid, schedule.violations, wall_clock=wall_clock)
     return spell_plan(heading, planned, problem, orders)
 
 
 def spell_plan(
-    heading: Heading, tasks: Sequence[PlannedTask], problem: Problem, orders: Iterable[Segment] = ()
+    heading: PlanHeader, tasks: Sequence[PlannedTask], problem: Problem, orders: Iterable[Segment] = ()
 ) -> bytes:
     if not tasks:
         raise refusal("the plan has no tasks, and an OperationsSchedule needs at least one")
@@ -100,7 +100,7 @@ class _SegmentWriter:
         name, span = work.task.removeprefix(f"{job}/"), _span([task])
         _add(
             element,
-            ID=name if name and Options().task_id(job, name) == work.task else work.task,
+            ID=name if name and B2mmlOptions().task_id(job, name) == work.task else work.task,
             EarliestStartTime=span.get("StartTime", ""),
             LatestEndTime=span.get("EndTime", ""),
             ProcessSegmentID=task.type or work.task,

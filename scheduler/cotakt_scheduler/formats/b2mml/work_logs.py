@@ -8,7 +8,7 @@ from pathlib import Path
 from cotakt_models.errors import InputError
 from cotakt_scheduler.formats.b2mml.actuals import Actual, read_actuals
 from cotakt_scheduler.formats.b2mml.catalogue import performances_in
-from cotakt_scheduler.formats.b2mml.options import Options
+from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.orders import open_files
 from cotakt_scheduler.formats.b2mml.quantities import REPORTED, Amount, produced
 from cotakt_scheduler.formats.files import refusal
@@ -20,7 +20,7 @@ _HEADER = ["task id", "agent", "kind", "type", "start", "end", "quantity"]
 
 def work_log(path: Path, zone: str, robots: Collection[str]) -> Grid:
     """The finished segments of a file, or of a folder's performances, as the rows of a work log."""
-    options, units = Options(time_zone=zone), dict[str, Amount]()
+    options, units = B2mmlOptions(time_zone=zone), dict[str, Amount]()
     roots = open_files(performances_in(path) if path.is_dir() else [path], options)
     # A message may repeat earlier ones, and the rows of one task would add up.
     done = {each[1:5] + tuple(each.people + each.machines): each for each in read_actuals(roots, options)}

@@ -8,13 +8,13 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import Suggester, fold, quote
 from cotakt_scheduler.formats.logs.options import LogOptions
 from cotakt_scheduler.formats.spelling.durations import UNITS
-from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, REAL, TEXT, Kind, choice
+from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, REAL, TEXT, CellKind, choice
 from cotakt_scheduler.formats.tables.grid import Cell
 from cotakt_scheduler.formats.tables.headers import split_unit
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
 
-def _column(header: str, field: str, kind: Kind, aliases: str = "") -> Column:
+def _column(header: str, field: str, kind: CellKind, aliases: str = "") -> Column:
     return Column(header, field, kind, aliases=tuple(filter(None, aliases.split(", "))))
 
 

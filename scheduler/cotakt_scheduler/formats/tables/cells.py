@@ -17,7 +17,7 @@ from cotakt_scheduler.formats.tables.grid import Cell, WholeDay
 from cotakt_scheduler.formats.tables.names import NONE, parse_name, spell_name, split_items
 
 
-class Team:
+class Roster:
     """The names that a crew can use."""
 
     def __init__(self, agents: Collection[str] = (), skills: Collection[str] = ()) -> None:
@@ -30,7 +30,7 @@ class Context:
     """What it takes, besides a cell itself, to read or write it."""
 
     zone: tzinfo = UTC
-    team: Team | None = None  # None where the agents could not all be read.
+    team: Roster | None = None  # None where the agents could not all be read.
     decimal_mark: str | None = "."
     unit: int | None = None  # The seconds that a bare number counts, by its header.
     guard_formulas: bool = False
@@ -40,7 +40,7 @@ class Context:
         return spell_name(name, listed=listed, guard_formulas=self.guard_formulas)
 
 
-class Kind(NamedTuple):
+class CellKind(NamedTuple):
     """`read` raises `ValueError` with the cause, and gives None for a cell that says "not set"."""
 
     read: Callable[[Cell, Context], Any]
@@ -136,28 +136,30 @@ def _read_time_of_day(cell: Cell, context: Context) -> str:
     return instants.note_time_of_day(instants.parse_time_of_day(str(cell)), context.zone)
 
 
-def choice(enum: EnumDescriptor) -> Kind:
+def choice(enum: EnumDescriptor) -> CellKind:
     def write(number: int, _: Context) -> str:
         name: str = enum.values_by_number[number].name
         return name.removeprefix("RULE_").replace("_", " ").lower()
 
-    return Kind(lambda cell, _: words.parse_choice(text_of(cell), enum), write)
+    return CellKind(lambda cell, _: words.parse_choice(text_of(cell), enum), write)
 
 
-TEXT = Kind(lambda cell, _: parse_name(text_of(cell)), lambda name, context: context.spell(name))
-NAMES = Kind(
+TEXT = CellKind(lambda cell, _: parse_name(text_of(cell)), lambda name, context: context.spell(name))
+NAMES = CellKind(
     lambda cell, _: list(map(parse_name, split_items(text_of(cell)))),
     lambda names, context: ", ".join(context.spell(name, listed=True) for name in names),
 )
-REAL = Kind(lambda cell, context: float(_read_number(cell, context)), _write_real)
-WHOLE = Kind(_read_whole, lambda number, _: number)
+REAL = CellKind(lambda cell, context: float(_read_number(cell, context)), _write_real)
+WHOLE = CellKind(_read_whole, lambda number, _: number)
 # An index, which people count from 1.
-ORDINAL = Kind(_read_ordinal, lambda index, _: index + 1)
-FLAG = Kind(lambda cell, _: words.parse_flag(text_of(cell)), lambda flag, _: "yes" if flag else "no")
-DURATION = Kind(_read_duration, lambda length, _: durations.spell_duration(nanoseconds(length)))
-INSTANT = Kind(_read_instant, lambda stamp, context: instants.spell_instant(nanoseconds(stamp), context.zone))
-END = Kind(_read_end, _write_end)
-DATE = Kind(_read_date, lambda text, _: text)
+ORDINAL = CellKind(_read_ordinal, lambda index, _: index + 1)
+FLAG = CellKind(lambda cell, _: words.parse_flag(text_of(cell)), lambda flag, _: "yes" if flag else "no")
+DURATION = CellKind(_read_duration, lambda length, _: durations.spell_duration(nanoseconds(length)))
+INSTANT = CellKind(
+    _read_instant, lambda stamp, context: instants.spell_instant(nanoseconds(stamp), context.zone)
+)
+END = CellKind(_read_end, _write_end)
+DATE = CellKind(_read_date, lambda text, _: text)
 DATED = (INSTANT, END, DATE)
-DATE_ORDER = Kind(lambda cell, _: dates.parse_order(text_of(cell)), lambda first, _: dates.ORDERS[first])
-TIME_OF_DAY = Kind(_read_time_of_day, lambda text, _: text)
+DATE_ORDER = CellKind(lambda cell, _: dates.parse_order(text_of(cell)), lambda first, _: dates.ORDERS[first])
+TIME_OF_DAY = CellKind(_read_time_of_day, lambda text, _: text)

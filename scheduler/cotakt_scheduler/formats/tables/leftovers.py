@@ -9,7 +9,7 @@ from cotakt.v1 import Problem
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.spelling.dates import DateOrder
-from cotakt_scheduler.formats.tables.cells import DURATION, END, INSTANT, NAMES, TEXT, Context, Kind
+from cotakt_scheduler.formats.tables.cells import DURATION, END, INSTANT, NAMES, TEXT, CellKind, Context
 from cotakt_scheduler.formats.tables.grid import Cell, Grid
 from cotakt_scheduler.formats.tables.headers import IF_OWN, Leftover, is_blank
 from cotakt_scheduler.formats.tables.resemblance import resembled
@@ -77,14 +77,14 @@ def _fitting(cells: list[Cell], column: Column, problem: Problem) -> int:
     return sum(length["seconds"] > 0 for length in _readable(cells, DURATION)) * (column.kind is DURATION)
 
 
-def _read(cell: Cell, kind: Kind) -> Any:
+def _read(cell: Cell, kind: CellKind) -> Any:
     """A date that could be read in two ways is a date all the same."""
     with contextlib.suppress(ValueError):
         return kind.read(cell, _DAY_FIRST)
     return kind.read(cell, _MONTH_FIRST)
 
 
-def _readable(cells: list[Cell], kind: Kind) -> Iterator[Any]:
+def _readable(cells: list[Cell], kind: CellKind) -> Iterator[Any]:
     for cell in cells:
         with contextlib.suppress(ValueError):
             if value := _read(cell, kind):

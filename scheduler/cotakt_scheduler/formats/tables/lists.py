@@ -9,7 +9,7 @@ from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.spelling.instants import parse_time_of_day
 from cotakt_scheduler.formats.spelling.numbers import whole_number
 from cotakt_scheduler.formats.spelling.words import parse_choice
-from cotakt_scheduler.formats.tables.cells import Context, Kind, Team, text_of
+from cotakt_scheduler.formats.tables.cells import CellKind, Context, Roster, text_of
 from cotakt_scheduler.formats.tables.grid import Cell
 from cotakt_scheduler.formats.tables.names import NONE, parse_name, split_count, split_items
 
@@ -27,7 +27,7 @@ def _read_crew(cell: Cell, context: Context) -> list[dict[str, Any]]:
     return crew
 
 
-def _agent_or_skill(name: str, team: Team | None) -> str:
+def _agent_or_skill(name: str, team: Roster | None) -> str:
     if team is None:
         return "skill"
     if name in team.agents and name in team.skills:
@@ -39,7 +39,7 @@ def _agent_or_skill(name: str, team: Team | None) -> str:
 
 
 def _write_crew(crew: Iterable[Role], context: Context) -> str:
-    team, items = context.team or Team(), []
+    team, items = context.team or Roster(), []
     for role in crew:
         who = "agent" if role.HasField("agent") else "skill"
         name = getattr(role, who)
@@ -94,7 +94,7 @@ def _write_breaks(breaks: Iterable[Break], _: Context) -> str:
     return ", ".join(f"{pause.start}-{pause.end}" for pause in breaks)
 
 
-CREW = Kind(_read_crew, _write_crew)
-AMOUNTS = Kind(_read_amounts, _write_amounts)
-DAYS = Kind(_read_days, _write_days)
-BREAKS = Kind(_read_breaks, _write_breaks)
+CREW = CellKind(_read_crew, _write_crew)
+AMOUNTS = CellKind(_read_amounts, _write_amounts)
+DAYS = CellKind(_read_days, _write_days)
+BREAKS = CellKind(_read_breaks, _write_breaks)

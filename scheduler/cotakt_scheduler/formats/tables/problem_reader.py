@@ -11,7 +11,7 @@ from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.reading import Reading
 from cotakt_scheduler.formats.tables import layout
 from cotakt_scheduler.formats.tables.book import Book, warn_of_table
-from cotakt_scheduler.formats.tables.cells import Team
+from cotakt_scheduler.formats.tables.cells import Roster
 from cotakt_scheduler.formats.tables.grid import Grid, Source
 from cotakt_scheduler.formats.tables.headers import Leftover, header_row, is_blank
 from cotakt_scheduler.formats.tables.leftovers import lost_rule, lost_table
@@ -87,7 +87,7 @@ class _Assembly:
         agents = self._fields["agents"]
         skills = {skill for agent in agents for skill in agent.get("skills", ())}
         skills |= {held["skill"] for agent in agents for held in agent.get("certificates", ())}
-        team = Team([agent["id"] for agent in agents], skills)
+        team = Roster([agent["id"] for agent in agents], skills)
         self._book.context = replace(self._book.context, team=team)
 
     def _add_table(self, table: Table) -> None:

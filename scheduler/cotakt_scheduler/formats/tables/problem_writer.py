@@ -7,7 +7,7 @@ from typing import Any
 from cotakt.v1 import Problem
 from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 from cotakt_scheduler.formats.tables import layout
-from cotakt_scheduler.formats.tables.cells import Context, Team
+from cotakt_scheduler.formats.tables.cells import Context, Roster
 from cotakt_scheduler.formats.tables.grid import Page
 from cotakt_scheduler.formats.tables.names import NONE
 from cotakt_scheduler.formats.tables.schema import Table, settings_page
@@ -30,7 +30,7 @@ def problem_pages(problem: Problem, *, guard_formulas: bool) -> list[Page]:
     """Every table, even an empty one, and the guide."""
     skills = {skill for agent in problem.agents for skill in agent.skills}
     skills |= {certificate.skill for agent in problem.agents for certificate in agent.certificates}
-    team = Team([agent.id for agent in problem.agents], skills)
+    team = Roster([agent.id for agent in problem.agents], skills)
     context = Context(zone_named(problem.time_zone, UnknownZone()), team, guard_formulas=guard_formulas)
     after = _predecessors(problem)
     pages = [settings_page(layout.SETTINGS, _settings(problem), context)]

@@ -8,7 +8,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from cotakt_models.validation.suggestions import fold
-from cotakt_scheduler.formats.tables.cells import Context, Kind
+from cotakt_scheduler.formats.tables.cells import CellKind, Context
 from cotakt_scheduler.formats.tables.grid import Cell, Page
 
 
@@ -16,7 +16,7 @@ from cotakt_scheduler.formats.tables.grid import Cell, Page
 class Column:
     header: str
     field: str
-    kind: Kind | None  # None for a column that is written for people and not read back.
+    kind: CellKind | None  # None for a column that is written for people and not read back.
     guide: str = ""
     required: bool = False
     aliases: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ from string import Template
 
 from cotakt.v1 import Findings
 from cotakt_scheduler.simulation import wording
-from cotakt_scheduler.simulation.report.charts import Bar, bars, figure
+from cotakt_scheduler.simulation.report.charts import IntervalBar, bars, figure
 
 MOST_CHARTED = 12
 
@@ -48,7 +48,7 @@ def _chart(findings: Findings, names: list[str], measure: Findings.Measure) -> s
         if estimate := arm.estimates.get(measure.name):
             value = estimate.value
             bounds = (value.low, value.high) if value.HasField("low") else None
-            rows.append(Bar(name, value.mean, wording.with_margin(value), colour, bounds))
+            rows.append(IntervalBar(name, value.mean, wording.with_margin(value), colour, bounds))
     return figure(measure.label, bars(rows))
 
 

@@ -11,7 +11,7 @@ LONGEST_LABEL, LETTER = 28, 6.2
 Point = tuple[float, float]
 
 
-class Bar(NamedTuple):
+class IntervalBar(NamedTuple):
     label: str
     value: float
     text: str
@@ -44,7 +44,7 @@ def label_room(labels: Iterable[str]) -> float:
     return 10 + LETTER * max((len(shortened(label)) for label in labels), default=0)
 
 
-def bars(rows: Sequence[Bar]) -> str:
+def bars(rows: Sequence[IntervalBar]) -> str:
     """From zero, with whiskers for the bounds."""
     left, right = label_room(row.label for row in rows), label_room(row.text for row in rows)
     most = max((max(row.bounds or (row.value,)) for row in rows), default=0)

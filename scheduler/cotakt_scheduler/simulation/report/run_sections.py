@@ -8,11 +8,11 @@ from collections.abc import Iterable
 
 from cotakt_scheduler.simulation.lessons import Pair, Snapshot, solo_work
 from cotakt_scheduler.simulation.measuring import end_of, jobs_of, utilisation
-from cotakt_scheduler.simulation.report.charts import Bar, Plot, bars, figure
+from cotakt_scheduler.simulation.report.charts import IntervalBar, Plot, bars, figure
 from cotakt_scheduler.simulation.report.timeline import timeline
 from cotakt_sim.scenarios.expanding import DAY
 from cotakt_sim.world.running import World
-from cotakt_sim.world.things import NEVER, Attempt
+from cotakt_sim.world.things import NEVER, Execution
 
 MOST_DOTS, MOST_BARS, MOST_CURVES, HOUR = 500, 24, 12, 3600
 
@@ -57,7 +57,7 @@ def _over_time(world: World) -> list[str]:
     ]
 
 
-def _lengths(done: list[Attempt]) -> str:
+def _lengths(done: list[Execution]) -> str:
     points = [(each.order.seconds / 60, each.worked / 60) for each in done[:: 1 + len(done) // MOST_DOTS]]
     most = max(max(point) for point in points)
     plot = Plot(most, most, "minutes planned")
@@ -66,19 +66,20 @@ def _lengths(done: list[Attempt]) -> str:
     return figure("Minutes taken against minutes planned", plot.drawn())
 
 
-def _waiting(done: list[Attempt]) -> str:
+def _waiting(done: list[Execution]) -> str:
     waits = defaultdict(list)
     for each in done:
         waits[each.order.work.type or "(no type)"].append(max(0, each.start - each.order.work.ready_at) / 60)
     means = sorted(((statistics.fmean(own), kind) for kind, own in waits.items()), reverse=True)[:MOST_BARS]
     return figure(
-        "Waiting when ready: mean minutes", bars([Bar(kind, mean, f"{mean:.0f}") for mean, kind in means])
+        "Waiting when ready: mean minutes",
+        bars([IntervalBar(kind, mean, f"{mean:.0f}") for mean, kind in means]),
     )
 
 
 def _load(world: World) -> str:
     rows = [
-        Bar(name, share, f"{share:.0f}%", colour)
+        IntervalBar(name, share, f"{share:.0f}%", colour)
         for colour, shares in zip((1, 0), utilisation(world), strict=True)
         for name, share in sorted(shares.items(), key=lambda each: -each[1])
     ]
@@ -97,7 +98,7 @@ def _curves(world: World, snapshots: list[Snapshot]) -> list[str]:
     return [_curve(world, pair, work[pair], snapshots) for pair in chosen]
 
 
-def _curve(world: World, pair: Pair, attempts: list[Attempt], snapshots: list[Snapshot]) -> str:
+def _curve(world: World, pair: Pair, attempts: list[Execution], snapshots: list[Snapshot]) -> str:
     ends = [each.end for each in attempts]
     # Each estimate stands at the task that came next.
     learnt = {bisect_right(ends, time) + 1: known[pair] for time, known in snapshots if pair in known}

@@ -9,7 +9,7 @@ from cotakt_scheduler.simulation.report.charts import box, label_room, shortened
 from cotakt_sim.scenarios.expanding import DAY
 from cotakt_sim.world.hours import end_with_pauses, together
 from cotakt_sim.world.running import World
-from cotakt_sim.world.things import Attempt, Worker
+from cotakt_sim.world.things import Execution, Worker
 
 WIDTH, ROW, HEAD, MOST_ROWS, HOUR = 1160, 26, 18, 30, 3600
 
@@ -40,7 +40,7 @@ def timeline(world: World) -> str:
     )
 
 
-def _worked_spans(attempt: Attempt) -> Iterator[tuple[int, int]]:
+def _worked_spans(attempt: Execution) -> Iterator[tuple[int, int]]:
     if attempt.end - attempt.start == attempt.worked:
         yield attempt.start, attempt.end
         return
@@ -66,7 +66,7 @@ class _Rows:
         share = (min(max(time, self._first), self._last) - self._first) / (self._last - self._first)
         return self._left + share * (WIDTH - self._left)
 
-    def add(self, attempt: Attempt) -> None:
+    def add(self, attempt: Execution) -> None:
         work = attempt.order.work
         if (plan := work.first_order) and not attempt.number:
             end = plan.start + round(plan.seconds)

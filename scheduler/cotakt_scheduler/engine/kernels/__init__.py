@@ -1,6 +1,0 @@
-"""What compiled code is built from."""
-
-from cotakt_scheduler.engine.kernels.borrowing import borrow
-from cotakt_scheduler.engine.kernels.compiling import entry, inlined, kernel, loading_seconds
-
-__all__ = ["borrow", "entry", "inlined", "kernel", "loading_seconds"]

@@ -1,0 +1,182 @@
+"""Why a plan changed: the fewest facts from which all of someone's changes follow, gentlest first."""
+
+from collections import defaultdict
+from itertools import groupby
+from typing import NamedTuple
+
+from cotakt.v1 import Explanation, News, Question, TaskChange
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.checker.facts import PlacedTask
+from cotakt_scheduler.explain.causes import NOTICEABLE, Cause, causes_at, is_site_redefined, shift
+from cotakt_scheduler.explain.covering import fewest
+from cotakt_scheduler.explain.knock_ons import knock_ons
+from cotakt_scheduler.explain.situation import Situation, counted, crew_of, unknown
+from cotakt_scheduler.explain.telling import change_in_words, fact_in_words
+
+_DETOUR = 2  # A fact counts for a change only if it is at most so many knock-ons further than the nearest.
+_MOST_TRACED = 200  # Past so many facts, the smallest count only at their own tasks.
+# The paths of one answer share this many entries, but none is cut to fewer than the second figure.
+_PATH_ENTRIES, _SHORTEST_CUT = 250_000, 10
+
+
+class _Reach(NamedTuple):
+    """How a fact gets to a task."""
+
+    steps: int
+    seconds: int  # By which it upsets the first task on the way.
+    previous: str
+    first: str
+
+
+class _Trace(NamedTuple):
+    """All that follows from one fact."""
+
+    direct: dict[str, int]  # The tasks that it bears on itself, and by how many seconds.
+    reach: dict[str, _Reach]
+    seconds: int  # The sum of `direct`.
+
+
+def why_changed(old: Situation, new: Situation, outlook: Question.Outlook, sees_paces: bool) -> Explanation:
+    _check(old, new, outlook)
+    names = sorted({*old.works, *new.works})
+    moves = {name: seconds for name in names if (seconds := shift(old.works.get(name), new.works.get(name)))}
+    changes = [
+        name for name in moves if moves[name] >= NOTICEABLE and _concerns(old, new, name, outlook.agent)
+    ]
+    upcoming = {name for each in (old, new) for name in _next_tasks(each, new, outlook)}
+    asked = [name for name in changes if name in upcoming]
+    traces = _traces(old, new, knock_ons(old, new, moves, asked))
+    unforced = Cause(News.REDEFINED if is_site_redefined(old, new) else News.REPLANNED)
+    ways: defaultdict[str, dict[Cause, _Reach]] = defaultdict(dict)
+    for cause, trace in traces.items():
+        for name, way in trace.reach.items():
+            ways[name][cause] = way
+    options = {name: _sufficient(ways[name], moves[name], traces) or [unforced] for name in asked}
+    chosen, told = fewest(list(options.values())), defaultdict(list)
+    for name, causes in options.items():
+        told[next(cause for cause in causes if cause in chosen)].append(name)
+    gentlest = sorted(told, key=lambda cause: (len(told[cause]), sum(moves[name] for name in told[cause])))
+    teller = _Teller(old, new, sees_paces, max(_SHORTEST_CUT, _PATH_ENTRIES // (len(asked) or 1)))
+    news = [
+        teller.news(cause, told[cause], traces[cause].reach if cause in traces else {}) for cause in gentlest
+    ]
+    return Explanation(sentence=_in_brief(news), news=news, later_change_count=len(changes) - len(asked))
+
+
+def _traces(old: Situation, new: Situation, effects: dict[str, list[str]]) -> dict[Cause, _Trace]:
+    direct: defaultdict[Cause, dict[str, int]] = defaultdict(dict)
+    for name in sorted(effects):
+        for cause, seconds in causes_at(old, new, name):
+            direct[cause][name] = seconds
+    largest = set(sorted(direct, key=lambda cause: -max(direct[cause].values()))[:_MOST_TRACED])
+    return {cause: _spread(tasks, effects if cause in largest else {}) for cause, tasks in direct.items()}
+
+
+def _check(old: Situation, new: Situation, outlook: Question.Outlook) -> None:
+    if outlook.agent and outlook.agent not in {*old.facts.agents, *new.facts.agents}:
+        raise unknown("agent", outlook.agent, new.facts.agents, "question.why_changed.agent")
+    if outlook.next_tasks < 0:
+        raise InputError([Fault("question.why_changed.next_tasks", "must not be negative")])
+
+
+def _concerns(old: Situation, new: Situation, name: str, agent: str) -> bool:
+    """Work that is over is no change of plan, and nor is an agent's own start."""
+    was, now = old.works.get(name), new.works.get(name)
+    if now and now.started:
+        is_taken_over = was and agent in crew_of(was) and agent not in crew_of(now) and bool(now.crew)
+        return bool(is_taken_over) if agent else now.end > new.facts.now
+    if not now and was and was.end <= old.facts.now and was.started:
+        return False
+    return not agent or any(agent in crew_of(work) for work in (was, now) if work)
+
+
+def _next_tasks(situation: Situation, new: Situation, outlook: Question.Outlook) -> list[str]:
+    def is_ahead(work: PlacedTask) -> bool:
+        now = new.works.get(work.task.id)
+        return not (now and now.started and (not outlook.agent or outlook.agent in crew_of(now)))
+
+    own = [work for work in situation.works.values() if not outlook.agent or outlook.agent in crew_of(work)]
+    if outlook.next_tasks:
+        ahead = [work for work in own if is_ahead(work) and work.end > situation.facts.now]
+        own = sorted(ahead, key=lambda work: work.start)[: outlook.next_tasks]
+    return [work.task.id for work in own]
+
+
+def _spread(direct: dict[str, int], effects: dict[str, list[str]]) -> _Trace:
+    """Breadth first: from the tasks that are upset noticeably, and then from the others."""
+    reach: dict[str, _Reach] = {}
+    for _, group in groupby(sorted(direct, key=lambda n: -direct[n]), key=lambda n: direct[n] >= NOTICEABLE):
+        queue = [name for name in group if name not in reach]
+        reach |= {name: _Reach(0, direct[name], "", name) for name in queue}
+        for name in queue:
+            for other in effects.get(name, ()):
+                if other not in reach:
+                    reach[other] = _Reach(reach[name].steps + 1, reach[name].seconds, name, reach[name].first)
+                    queue.append(other)
+    return _Trace(direct, reach, sum(direct.values()))
+
+
+def _sufficient(ways: dict[Cause, _Reach], moved: int, traces: dict[Cause, _Trace]) -> list[Cause]:
+    """The facts that would each account for a change, nearest first. A small one yields to a large one."""
+    sizes = {cause: min(way.seconds, moved, 60 * NOTICEABLE) for cause, way in ways.items()}
+    largest = max(sizes.values(), default=0)
+    # A few seconds here and there can add up to a delay, but are no reason for a wholly other plan.
+    if largest < NOTICEABLE and moved > sum(traces[cause].seconds for cause in ways):
+        return []
+    least = max(largest / 2, min(largest, NOTICEABLE))
+    large = sorted((c for c in ways if sizes[c] >= least), key=lambda c: (ways[c].steps, -sizes[c]))
+    # What bears on the task itself is never put down to something else.
+    nearest = ways[large[0]].steps
+    return [cause for cause in large if ways[cause].steps <= (nearest and nearest + _DETOUR)]
+
+
+class _Teller:
+    """Puts facts and their changes into messages."""
+
+    def __init__(self, old: Situation, new: Situation, sees_paces: bool, longest_path: int) -> None:
+        self._old, self._new, self._sees_paces, self._longest_path = old, new, sees_paces, longest_path
+        self._added: defaultdict[str, list[str]] = defaultdict(list)
+        for name in sorted(new.tasks.keys() - old.tasks.keys()):
+            self._added[new.tasks[name].job or name].append(name)
+
+    def news(self, cause: Cause, names: list[str], reach: dict[str, _Reach]) -> News:
+        changes = [self._change(name, reach) for name in sorted(names, key=self._needed)]
+        tasks = list(dict.fromkeys(change.path[0] for change in changes if change.path))
+        if cause.kind == News.ADDED:
+            tasks = self._added[cause.topic]
+        return News(
+            sentence=fact_in_words(self._old, self._new, cause, tasks, self._sees_paces),
+            kind=cause.kind,
+            agent=cause.agent if self._sees_paces or cause.kind != News.PACE else "",
+            resource=cause.resource,
+            tasks=tasks,
+            changes=changes,
+            needed_time={"seconds": self._needed(changes[0].task)},
+        )
+
+    def _needed(self, name: str) -> int:
+        return min(each.works[name].start for each in (self._old, self._new) if name in each.works)
+
+    def _change(self, name: str, reach: dict[str, _Reach]) -> TaskChange:
+        old, new, path = self._old, self._new, [name] if name in reach else []
+        while path and (way := reach[path[-1]]).steps:
+            path.append(way.previous if len(path) + 1 < self._longest_path else way.first)
+        return TaskChange(
+            sentence=f"{name} {change_in_words(new, old.works.get(name), new.works.get(name), name)}.",
+            task=name,
+            before=old.assignments.get(name),
+            after=new.assignments.get(name),
+            path=reversed(path),
+        )
+
+
+def _in_brief(news: list[News]) -> str:
+    if not news:
+        return "Nothing has changed that matters here."
+    count = sum(len(each.changes) for each in news)
+    reasons = (
+        news[0].sentence
+        if len(news) == 1
+        else f"There are {len(news)} reasons. The main one: {news[-1].sentence}"
+    )
+    return f"{counted(count, 'task')} changed. {reasons}"

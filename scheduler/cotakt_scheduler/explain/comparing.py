@@ -1,0 +1,72 @@
+"""Two plans side by side, by term of the objective."""
+
+from cotakt.v1 import Objective, Rule, Schedule, Terms, Trial, Violation
+from cotakt_scheduler.checker.terms import weigh
+from cotakt_scheduler.explain.situation import roughly
+from cotakt_scheduler.support.overview import number, term_in_words
+
+MOST_VIOLATIONS = 100
+_EQUAL = 1e-3
+_TERMS = {
+    "makespan": "time until all is done",
+    "tardiness": "weighted lateness",
+    "flow_time": "time that jobs are open",
+    "travel": "travel",
+    "imbalance": "imbalance of workloads",
+    "displacement": "shifting of starts",
+}
+
+
+def compare(baseline: Schedule, tried: Schedule, objective: Objective) -> Trial:
+    """The verdict, the costs and the sentence of a trial."""
+    trial = Trial(cost=tried.cost, baseline_cost=baseline.cost)
+    for field in Terms.DESCRIPTOR.fields:
+        difference = getattr(tried.terms, field.name) - getattr(baseline.terms, field.name)
+        if cost := weigh(Terms(**{field.name: difference}), objective):
+            trial.terms.add(name=field.name, difference=difference, cost=cost)
+    trial.terms.sort(key=lambda term: -abs(term.cost))
+    new = [_without_lengths(each) for each in newly_broken(baseline, tried)]
+    extra, terms = tried.cost - baseline.cost, "; ".join(map(_in_words, trial.terms[:3]))
+    share = f"{abs(extra) / baseline.cost:.1%}" if baseline.cost else number(abs(extra))
+    trial.violations.extend(new[:MOST_VIOLATIONS])
+    if not is_sound(baseline, tried):
+        trial.verdict = Trial.NOT_FOUND
+        trial.sentence = f"No plan was found that keeps every rule. In the best, {new[0].description}"
+        return trial
+    if len(tried.violations) < len(baseline.violations):
+        trial.verdict, trial.sentence = Trial.BETTER, "That is better: it breaks fewer rules."
+    elif abs(extra) <= _EQUAL * baseline.cost:
+        trial.verdict, trial.sentence = Trial.EQUAL, "That would be just as good."
+    elif extra < 0:
+        trial.verdict, trial.sentence = Trial.BETTER, f"That is better, and costs {share} less: {terms}."
+    else:
+        trial.verdict, trial.sentence = Trial.WORSE, f"That would cost {share} more: {terms}."
+    if new:
+        trial.sentence += f" It breaks other rules than the plan without it: {new[0].description}"
+    return trial
+
+
+def is_sound(baseline: Schedule, tried: Schedule) -> bool:
+    """Valid; or if the baseline is not, with no more broken rules and no other task left out."""
+    new = newly_broken(baseline, tried)
+    is_traded = len(tried.violations) <= len(baseline.violations) < MOST_VIOLATIONS
+    return not new or (is_traded and all(each.rule != Rule.RULE_PLACEMENT for each in new))
+
+
+def newly_broken(baseline: Schedule, tried: Schedule) -> list[Violation]:
+    known = {(each.rule, *each.tasks) for each in baseline.violations}
+    return [each for each in tried.violations if (each.rule, *each.tasks) not in known]
+
+
+def _without_lengths(found: Violation) -> Violation:
+    """The solver's own words say how long an agent would need."""
+    if found.rule != Rule.RULE_PLACEMENT:
+        return found
+    return Violation(rule=found.rule, description=f"{found.tasks[0]} finds no place.", tasks=found.tasks)
+
+
+def _in_words(term: Trial.Term) -> str:
+    more = "more" if term.difference > 0 else "less"
+    if term.name in _TERMS:
+        return f"{roughly(term.difference)} {more} {_TERMS[term.name]}"
+    return f"{more} {term.name}, by {term_in_words(Terms(**{term.name: abs(term.difference)}), term.name)}"

@@ -1,0 +1,54 @@
+"""Questions about a problem and a schedule that belong to no site."""
+
+import copy
+from dataclasses import replace
+
+import cotakt_scheduler
+from cotakt.v1 import Problem, Question, Rule, Schedule
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.checker import check
+from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.workbench import Solver, Solvers, Workbench, priced, task_in
+
+MOVES = 20_000
+_BENDABLE = (Rule.RULE_PLACEMENT, Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START)
+
+
+def situation_of(problem: Problem, schedule: Schedule) -> Situation:
+    """For a valid problem. Raises InputError unless the schedule is a valid or a best-effort plan for it."""
+    problem = schedule.effective_problem if schedule.HasField("effective_problem") else problem
+    found = check(problem, Schedule(status=Schedule.FEASIBLE, assignments=schedule.assignments)).violations
+    if broken := [each for each in found if each.rule not in _BENDABLE]:
+        cause = f"is not a plan for this problem: {broken[0].description} See `cotakt check`."
+        raise InputError([Fault("", cause)])
+    return Situation(
+        problem, {each.task: each for each in schedule.assignments}, [*schedule.violations, *found]
+    )
+
+
+def workbench(situation: Situation, idea: Question.Idea) -> Workbench:
+    def plan(problem: Problem, solver: Solver) -> Schedule:
+        # The search starts from the plan in hand, but change is still priced from the problem's own.
+        warm = copy.deepcopy(problem)
+        del warm.previous_assignments[:]
+        warm.previous_assignments.extend(situation.assignments.values())
+        if not problem.previous_assignments and _has_other_terms(problem):
+            warm.objective.reassignment = warm.objective.displacement = 0
+        return priced(problem, solver(warm))
+
+    freed = replace(situation, problem=copy.deepcopy(situation.problem)) if idea.overruling else situation
+    if idea.overruling and (task := task_in(freed.problem, idea.task)):
+        task.ClearField("pinned_agents")
+        task.ClearField("pinned_start_time")
+    return Workbench(situation, freed, plan, Solvers(_solver("search"), _solver("auto")))
+
+
+def _has_other_terms(problem: Problem) -> bool:
+    return any(
+        field.name not in ("reassignment", "displacement") for field, _ in problem.objective.ListFields()
+    )
+
+
+def _solver(name: str) -> Solver:
+    """It is loaded only when it is called, so an idea that a rule forbids is answered at once."""
+    return lambda problem: cotakt_scheduler.solve(problem, solver=name, iteration_limit=MOVES)

@@ -1,0 +1,99 @@
+"""Settles an idea that the search could not fit in: a plan that has it, or a proof that none can."""
+
+import copy
+from collections.abc import Iterable
+
+from cotakt.v1 import Assignment, Conflict, Problem, Question, Rule, Schedule, Violation
+from cotakt_models.errors import InputError
+from cotakt_models.subproblems import restricted, starting_from
+from cotakt_scheduler.explain.ideas import hurrying, starting_before, with_idea
+from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.workbench import Solver, Workbench
+
+_ROUNDS, _MOST_TASKS = 2, 60
+
+
+def settle(bench: Workbench, idea: Question.Idea) -> Schedule | list[Violation]:
+    """A plan with the idea, or else the rules that cannot all be met with it: none if nothing was proved."""
+    situation = bench.freed
+    problem = with_idea(_to_be_kept(bench, idea.task), idea)
+    if idea.sooner and (was := situation.works.get(idea.task)):
+        problem = starting_before(problem, idea.task, was.start)
+    own = {task.id for task in problem.tasks} - situation.facts.tasks.keys()
+    search, exact = (hurrying(solve, idea.task) if idea.sooner else solve for solve in bench.solvers)
+    try:
+        found = _from_the_inside(bench, problem, _linked_to(situation, [idea.task]) | own, search)
+        found = found or exact(problem)
+    except InputError:  # Some task cannot be planned at all, with the idea or without.
+        return []
+    if found.violations:
+        return _demands(found.conflict, idea.task, own)
+    return bench.judged(with_idea(situation.problem, idea), found.assignments)
+
+
+def _from_the_inside(bench: Workbench, problem: Problem, core: set[str], search: Solver) -> Schedule | None:
+    """Plans a few tasks alone, and the rest around them. What that upsets joins them for the next round."""
+    for _ in range(_ROUNDS):
+        alone = search(restricted(problem, core | bench.freed.facts.started.keys()))
+        if alone.violations:
+            return None
+        kept = [each for each in alone.assignments if each.task in core]
+        whole = bench.solvers.search(starting_from(_pinned(problem, kept), kept))
+        if not whole.violations:
+            return whole
+        upset = _linked_to(bench.freed, [name for each in whole.violations for name in each.tasks])
+        if upset <= core or len(core := core | upset) > _MOST_TASKS:
+            break
+    return None
+
+
+def _to_be_kept(bench: Workbench, name: str) -> Problem:
+    """What is broken without the idea too must not be held against it."""
+    broken = {(each.rule, *each.tasks) for each in bench.baseline.violations}
+    lost = {each.tasks[0] for each in bench.baseline.violations if each.rule == Rule.RULE_PLACEMENT}
+    names = {*(bench.part or bench.freed.facts.tasks)} - lost
+    problem = restricted(bench.freed.problem, names | {name})
+    del problem.previous_assignments[:]
+    waiting = names - bench.freed.facts.started.keys()
+    problem.previous_assignments.extend(each for each in bench.baseline.assignments if each.task in waiting)
+    for task in problem.tasks:
+        if (Rule.RULE_DEADLINE, task.id) in broken:
+            task.ClearField("deadline")
+        if (Rule.RULE_PINNED_START, task.id) in broken:
+            task.ClearField("pinned_start_time")
+    for link in problem.links:
+        if (Rule.RULE_MAX_GAP, link.before, link.after) in broken:
+            link.ClearField("max_gap")
+    return problem
+
+
+def _linked_to(situation: Situation, names: Iterable[str]) -> set[str]:
+    """The waiting tasks that any chain of links leads to."""
+    found, pending = set[str](), list(names)
+    while pending:
+        name = pending.pop()
+        if name not in found and name in situation.facts.tasks and name not in situation.facts.started:
+            found.add(name)
+            pending += [end for link in situation.links[name] for end in link[:2]]
+    return found
+
+
+def _pinned(given: Problem, kept: list[Assignment]) -> Problem:
+    problem, places = copy.deepcopy(given), {each.task: each for each in kept}
+    for task in problem.tasks:
+        if place := places.get(task.id):
+            task.pinned_agents[:] = place.agents
+            task.pinned_start_time.CopyFrom(place.start_time)
+    return problem
+
+
+def _demands(conflict: Conflict, name: str, own: set[str]) -> list[Violation]:
+    """Without the conflict's own summary, which gives task lengths and so could give away a pace."""
+    if name not in conflict.tasks:
+        return []
+    tasks = [each for each in conflict.tasks if each not in own]
+    return [
+        Violation(rule=demand.rule, description=demand.description, tasks=tasks)
+        for demand in conflict.demands
+        if not any(demand.description.startswith(mark) for mark in own)
+    ]

@@ -1,0 +1,61 @@
+"""Where ideas are tried."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from cotakt.v1 import Assignment, Problem, Schedule, Task
+from cotakt_scheduler.checker import check
+from cotakt_scheduler.checker.terms import weigh
+from cotakt_scheduler.explain.situation import Situation
+
+Solver = Callable[[Problem], Schedule]
+
+
+class Solvers(NamedTuple):
+    """`search` gives every problem the same effort. `exact` can also prove that there is no plan."""
+
+    search: Solver
+    exact: Solver
+
+
+@dataclass
+class Workbench:
+    """`plan` plans a variant of the situation's problem, from the plan in hand, with the solver given."""
+
+    situation: Situation
+    freed: Situation  # The same but for the pins and refusals that the idea overrules.
+    plan: Callable[[Problem, Solver], Schedule]
+    solvers: Solvers
+    part: set[str] | None = None  # The tasks to plan, where the rest can keep its plan whatever they do.
+    prices_change: bool = True
+
+    @cached_property
+    def baseline(self) -> Schedule:
+        return self.plan(self.situation.problem, self.solvers.search)
+
+    def judged(self, problem: Problem, assignments: Iterable[Assignment]) -> Schedule:
+        """The baseline with these laid over it, checked and priced."""
+        places = {each.task: each for each in (*self.baseline.assignments, *assignments)}
+        started, known = self.situation.facts.started, self.situation.facts.tasks
+        waiting = [each for name, each in places.items() if name in known and name not in started]
+        kept = [each for each in self.baseline.assignments if each.task in started]
+        verdict = check(problem, Schedule(status=Schedule.FEASIBLE, assignments=[*kept, *waiting]))
+        broken = [each for each in verdict.violations if not started.keys() >= {*each.tasks}]
+        if not self.prices_change:
+            verdict.terms.reassignment = verdict.terms.displacement = 0
+        cost = weigh(verdict.terms, problem.objective)
+        return Schedule(assignments=[*kept, *waiting], violations=broken, terms=verdict.terms, cost=cost)
+
+
+def priced(problem: Problem, schedule: Schedule) -> Schedule:
+    """The schedule of a problem with another objective, at its cost in this one."""
+    verdict = check(problem, schedule)
+    schedule.cost = verdict.cost
+    schedule.terms.CopyFrom(verdict.terms)
+    return schedule
+
+
+def task_in(problem: Problem, name: str) -> Task | None:
+    return next((task for task in problem.tasks if task.id == name), None)

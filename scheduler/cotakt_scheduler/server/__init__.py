@@ -1,0 +1,1 @@
+"""The gRPC service and the board, the hosting of live sites, and their stores."""

@@ -1,0 +1,28 @@
+"""The board's own calls, by name. The methods of the gRPC service need no entry here."""
+
+from cotakt_scheduler.server.board import changing, viewing, working
+from cotakt_scheduler.server.board.api import OwnCall
+from cotakt_scheduler.server.board.arguments import Arguments
+from cotakt_scheduler.server.hosting.host import Host
+from cotakt_scheduler.server.service.access import AccessRole, Caller
+
+
+async def session(host: Host, caller: Caller, arguments: Arguments) -> object:
+    """Who is calling, and the sites at which they have any role."""
+    sites = [
+        site.name for site in await host.sites() if any(caller.may(role, site.name) for role in AccessRole)
+    ]
+    return {"name": caller.name, "roles": sorted(caller.roles), "sites": sites}
+
+
+CALLS: dict[str, OwnCall] = {
+    "session": session,
+    "view": viewing.view,
+    "preview": changing.preview,
+    "apply": changing.apply,
+    "agents": working.agents,
+    "work": working.work,
+    "news": working.news,
+    "act": working.act,
+    "curves": working.curves,
+}

@@ -1,0 +1,55 @@
+"""The board's HTTP server, in the event loop of the gRPC one."""
+
+import logging
+import ssl
+from pathlib import Path
+
+from aiohttp import web
+
+from cotakt_scheduler import gantt
+from cotakt_scheduler.server.board.api import Api
+from cotakt_scheduler.server.board.calls import CALLS
+from cotakt_scheduler.server.board.guard import add_headers
+from cotakt_scheduler.server.hosting.host import Host
+from cotakt_scheduler.server.service import ServerSettings
+from cotakt_scheduler.server.service.access import Access
+from cotakt_scheduler.server.service.listening import listen
+from cotakt_scheduler.server.service.site_service import SiteService
+from cotakt_scheduler.support.addresses import listening_address
+
+_log = logging.getLogger("cotakt")
+_STATIC = Path(__file__).parent / "static"
+_USUAL_PORT, _LARGEST_CALL, _LAST_REPLIES_SECONDS = 8051, 4 * 2**20, 2.0
+
+
+async def open_board(
+    settings: ServerSettings, guarded: bool, access: Access, host: Host, sites: SiteService
+) -> tuple[web.AppRunner, str]:
+    """Starts listening, unless the board is off, and gives its URL. Raises InputError for a bad address."""
+    app = web.Application(client_max_size=_LARGEST_CALL)
+    app.router.add_post("/api/{name}", Api(access, host, sites, CALLS, bool(settings.tokens)).handle)
+    app.router.add_get("/", _index)
+    app.router.add_static("/static", _STATIC)
+    app.router.add_static("/gantt", Path(gantt.__file__).with_name("assets"))
+    app.on_response_prepare.append(add_headers)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=_LAST_REPLIES_SECONDS)
+    await runner.setup()
+    if settings.board == "off":
+        return runner, ""
+    _log.info("The board is at %s", url := await _listen(runner, settings, guarded))
+    return runner, url
+
+
+async def _index(request: web.Request) -> web.FileResponse:
+    return web.FileResponse(_STATIC / "index.html")
+
+
+async def _listen(runner: web.AppRunner, settings: ServerSettings, guarded: bool) -> str:
+    host, port = listening_address(settings.board or settings.listen, guarded=guarded, option="--board")
+    # Nobody asked for the usual port, so it must not keep a second server on the machine from starting.
+    ports = [port] if settings.board or not port else [_USUAL_PORT, 0]
+    tls = None
+    if settings.tls_cert:
+        tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        tls.load_cert_chain(settings.tls_cert, settings.tls_key)
+    return await listen(runner, host, ports, "--board", tls)

@@ -1,0 +1,66 @@
+"""A replica as the event loop sees it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from cotakt_scheduler.server.hosting import NoSuchVersionError
+from cotakt_scheduler.server.hosting.replica import Replica
+from cotakt_scheduler.sites.plans import VERSIONS_KEPT, PublishedPlan
+
+Answer = TypeVar("Answer")
+
+
+class HostedSite:
+    """All work on the replica runs in turn on the site's own thread. Plans can be read from anywhere."""
+
+    def __init__(self, replica: Replica) -> None:
+        self.replica, self.name = replica, replica.name
+        self.news = asyncio.Event()  # Set when the revision changes. The planner clears it.
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="site")
+        self._loop = asyncio.get_running_loop()
+        self._announced = replica.state.revision, replica.state.plan
+        self._published = asyncio.Event()
+        self._ending: Exception | None = None
+
+    @property
+    def plan(self) -> PublishedPlan:
+        return self.replica.state.plan
+
+    async def run(self, work: Callable[[Replica], Answer]) -> Answer:
+        """Once begun, the work is finished even if its caller is cancelled."""
+
+        def announced() -> Answer:
+            try:
+                return work(self.replica)
+            finally:
+                if not self._loop.is_closed():
+                    self._loop.call_soon_threadsafe(self._announce)
+
+        return await self._loop.run_in_executor(self._thread, announced)
+
+    def lacks(self, version: int) -> NoSuchVersionError:
+        cause = f"the latest is {self.plan.version}, and at most {VERSIONS_KEPT} are kept"
+        return NoSuchVersionError(f"The schedule has no version {version or 'yet'}: {cause}.")
+
+    async def plans(self) -> AsyncIterator[PublishedPlan]:
+        """The plan, and then the newest whenever the reader is ready and there is a newer one."""
+        while not self._ending:
+            published = self._published
+            yield self.plan
+            await published.wait()
+        raise type(self._ending)(*self._ending.args)
+
+    def end(self, cause: Exception) -> None:
+        """Has every reader of `plans` raise this."""
+        self._ending = cause
+        self._published.set()
+
+    def _announce(self) -> None:
+        (revision, plan), self._announced = self._announced, (self.replica.state.revision, self.plan)
+        if revision != self._announced[0]:
+            self.news.set()
+        if plan is not self._announced[1] and not self._ending:
+            self._published.set()
+            self._published = asyncio.Event()

@@ -1,0 +1,172 @@
+"""Keeps one site's plan current: a quick repair after news, and longer searches beside the repairs."""
+
+import asyncio
+import math
+import time
+from typing import NamedTuple
+
+from cotakt.v1 import SolveOptions
+from cotakt_scheduler.server import metrics
+from cotakt_scheduler.server.hosting.effort_schedule import EffortSchedule
+from cotakt_scheduler.server.hosting.hosted_site import HostedSite
+from cotakt_scheduler.server.hosting.remote_solver import RemoteSolver
+from cotakt_scheduler.server.hosting.replica import Replica
+from cotakt_scheduler.server.hosting.worker_slots import WorkerSlots
+from cotakt_scheduler.sites.config import SiteConfig
+from cotakt_scheduler.sites.offers import with_accepted
+from cotakt_scheduler.sites.plans import PublishedPlan
+from cotakt_scheduler.sites.problem_builder import SiteProblem, build_problem
+from cotakt_scheduler.sites.publishing import replan_time
+from cotakt_scheduler.sites.replanning import gain, replan
+from cotakt_scheduler.sites.retiming import caught_up, retimed
+from cotakt_scheduler.sites.suggesting import searches_needed, suggestion
+
+_GATHER_SECONDS, _QUIET_SECONDS, _LONGEST_SLEEP = 0.005, 0.3, 30.0
+_PATIENCE_SECONDS = 1.0  # How long plans may keep being overtaken by events.
+
+
+class _Found(NamedTuple):
+    draft: SiteProblem
+    plan: PublishedPlan
+
+
+class ReplanLoop:
+    def __init__(self, site: HostedSite, workshop: WorkerSlots) -> None:
+        self._site, self._workshop, self._ladder = site, workshop, EffortSchedule()
+        self._searching: asyncio.Task[_Found | None] | None = None
+        self._first_discard = math.inf
+
+    async def keep(self) -> None:
+        try:
+            while True:
+                await self._step()
+        finally:
+            self._end_search()
+
+    async def _step(self) -> None:
+        self._site.news.clear()
+        seconds, is_routine = await self._site.run(_standing)
+        if seconds <= 0 and not (is_routine and self._searches_beside):
+            self._end_search()
+        elif not self._searching and self._is_searched and not self._ladder.is_climbed:
+            self._searching = asyncio.create_task(self._search())
+        if self._searching and self._searching.done():
+            found, self._searching = self._searching.result(), None
+            await self._adopt(found)
+        elif seconds <= 0:
+            await asyncio.sleep(_GATHER_SECONDS)
+            await self._repair()
+        else:
+            await self._wait(min(seconds, _LONGEST_SLEEP))
+
+    @property
+    def _floor(self) -> SiteConfig:
+        return self._site.replica.state.floor
+
+    @property
+    def _is_searched(self) -> bool:
+        floor = self._floor
+        return (
+            bool(floor.setting("improve_time") and self._site.plan.tasks)
+            and not floor.settings.iteration_limit
+        )
+
+    @property
+    def _searches_beside(self) -> bool:
+        """Whether a search can go on during a repair, so that routine news needs none of its own."""
+        return self._workshop.has_spare_worker and self._is_searched
+
+    @property
+    def _seed(self) -> int:
+        """For other moves than the last solve tried, unless the plans are to be repeatable."""
+        return 0 if self._floor.settings.iteration_limit else self._site.plan.version % 2**31
+
+    async def _wait(self, seconds: float) -> None:
+        news = asyncio.create_task(self._site.news.wait())
+        try:
+            awaited = [news, self._searching] if self._searching else [news]
+            await asyncio.wait(awaited, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            news.cancel()
+
+    async def _repair(self) -> None:
+        site, floor, may_retime = self._site, self._floor, self._searches_beside
+
+        def repaired(drafted: SiteProblem) -> _Found:
+            solve.deduct(time.monotonic() - began)
+            return _Found(drafted, (may_retime and retimed(drafted, one_pass)) or replan(drafted, solve))
+
+        async with self._workshop.repairs.place() as share:
+            seconds, moves = share * floor.setting("repair_time"), floor.settings.iteration_limit
+            solve, began = RemoteSolver(self._workshop.executor, seconds, moves, self._seed), time.monotonic()
+            with solve, self._one_pass() as one_pass:
+                if time.monotonic() > self._first_discard + _PATIENCE_SECONDS:
+                    # Events wait for this plan, so that a stream of them cannot put it off for ever.
+                    found = await site.run(lambda replica: _published(replica, repaired(_draft(replica))))
+                else:
+                    drafted = await site.run(_draft)
+                    found = await self._publish(await self._workshop.aside(lambda: repaired(drafted)))
+        metrics.PLANS.labels("repaired" if found else "stale").inc()
+        self._first_discard = math.inf if found else min(self._first_discard, time.monotonic())
+        if found:
+            self._ladder.note_repair(gain(found.plan, found.draft), may_retime and found.draft.is_routine)
+
+    async def _search(self) -> _Found | None:
+        await asyncio.sleep(_QUIET_SECONDS)
+        async with self._workshop.searches.taken(self._ladder.rank):
+            seconds = self._ladder.climb() * self._floor.setting("improve_time")
+            # It plans from when it will be done, so that nothing in it is past by then.
+            drafted = await self._site.run(lambda replica: _draft_of_all(replica, ahead=seconds))
+            each = seconds / searches_needed(drafted)
+            with RemoteSolver(self._workshop.executor, each, seed=self._seed, is_background=True) as solve:
+                plan = await self._workshop.aside(lambda: suggestion(drafted, solve))
+        return _Found(drafted, plan) if plan else None
+
+    def _end_search(self) -> None:
+        if self._searching:
+            self._searching.cancel()
+            self._searching = None
+
+    async def _adopt(self, found: _Found | None) -> None:
+        published = found and (
+            await self._publish(found) or await self._publish(await self._caught_up(found))
+        )
+        metrics.PLANS.labels("improved" if published else "no_gain").inc()
+        if published:
+            self._ladder.note_gain()
+
+    async def _caught_up(self, found: _Found) -> _Found | None:
+        drafted = await self._site.run(_draft_of_all)
+        with self._one_pass() as one_pass:
+            plan = await self._workshop.aside(lambda: caught_up(found.plan, found.draft, drafted, one_pass))
+        return _Found(drafted, plan) if plan else None
+
+    async def _publish(self, found: _Found | None) -> _Found | None:
+        return found and await self._site.run(lambda replica: _published(replica, found))
+
+    def _one_pass(self) -> RemoteSolver:
+        seconds = self._floor.setting("repair_time")
+        return RemoteSolver(self._workshop.executor, seconds, solver=SolveOptions.RULE)
+
+
+def _published(replica: Replica, found: _Found) -> _Found | None:
+    return found if replica.publish(*found) else None
+
+
+def _draft(replica: Replica) -> SiteProblem:
+    replica.catch_up()
+    return with_accepted(
+        build_problem(replica.state, replica.state.now(time.time()), replica.basis), replica.offers
+    )
+
+
+def _draft_of_all(replica: Replica, ahead: float = 0.0) -> SiteProblem:
+    replica.catch_up()
+    return build_problem(replica.state, replica.state.now(time.time() + ahead))
+
+
+def _standing(replica: Replica) -> tuple[float, bool]:
+    """The seconds until the plan is out of date, and whether the news since it is routine."""
+    state = replica.state
+    seconds = replan_time(state) - state.now(time.time())
+    return math.inf if seconds > 0 and state.floor.settings.event_clock else seconds, state.is_routine

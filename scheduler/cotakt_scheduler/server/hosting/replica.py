@@ -1,0 +1,166 @@
+"""One process's copy of a stored site."""
+
+import contextlib
+import logging
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from cotakt.v1 import Event, EventResult, ReportEventsResponse, Site
+from cotakt.v1.storage_pb2 import StoredEntry
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.server import metrics
+from cotakt_scheduler.server.hosting import NoSuchSiteError, StaleEtagError
+from cotakt_scheduler.server.hosting.seen_versions import SeenVersions
+from cotakt_scheduler.server.stores import Store, StoreError
+from cotakt_scheduler.sites import defining, privacy, snapshots
+from cotakt_scheduler.sites.config import etag_after
+from cotakt_scheduler.sites.offers import OFFERS_KEPT, Offer
+from cotakt_scheduler.sites.plans import PublishedPlan
+from cotakt_scheduler.sites.problem_builder import SiteProblem
+from cotakt_scheduler.sites.publishing import publication
+from cotakt_scheduler.sites.screening import screen
+from cotakt_scheduler.sites.state import SiteState
+
+Answer = TypeVar("Answer")
+_log = logging.getLogger("cotakt")
+# A snapshot is taken after this much replay work, counted in events.
+SNAPSHOT_AFTER, _ENTRY_WORK, _BYTES_PER_WORK = 25_000, 20, 1000
+_MOST_RACES = 100
+
+
+class Replica:
+    """Each write is decided in the newest state and stored before it is applied. For one thread at a time."""
+
+    state: SiteState
+
+    def __init__(self, store: Store, name: str) -> None:
+        self._store, self.name = store, name
+        self.head: int | None = None
+        self.basis: SiteProblem | None = None  # Of the last plan that this process published.
+        self._unsaved = 0
+        self._lost: list[Event] = []  # Acknowledged, and since lost by the store.
+        self.catch_up()
+
+    def catch_up(self) -> int:
+        """Returns the head. Raises NoSuchSiteError or StoreError."""
+        if (tail := self._store.read(self.name, self.head)) is None:
+            raise NoSuchSiteError(self.name)
+        state = snapshots.load(tail.snapshot) if tail.snapshot else self.state
+        if tail.snapshot:
+            self._unsaved, self.basis = 0, None
+            self.seen, self.offers = (
+                SeenVersions(),
+                deque[Offer](maxlen=OFFERS_KEPT),
+            )  # So that an erasure ends them.
+        self.head = None  # If an entry fails part-way, the next call starts afresh.
+        for data in tail.entries:
+            self._apply(state, snapshots.parse(StoredEntry, data))
+        if tail.has_lost_writes:
+            self._note_loss(state)
+        self.state, self.head = state, tail.head
+        if self._lost:
+            self._store_lost_events()
+        return self.head
+
+    def report(self, events: Sequence[Event]) -> ReportEventsResponse:
+        def decide() -> tuple[StoredEntry | None, ReportEventsResponse]:
+            results, taken = screen(self.state, events, time.time())
+            entry = StoredEntry(format=snapshots.FORMAT, events=taken) if taken else None
+            return entry, ReportEventsResponse(results=results, revision=self.state.revision + bool(taken))
+
+        response = self._write(decide)
+        for outcome, count in Counter(result.outcome for result in response.results).items():
+            metrics.EVENTS.labels(EventResult.Outcome.Name(outcome).lower()).inc(count)
+        return response
+
+    def update(self, given: Site, *, sees_paces: bool) -> Site:
+        def decide() -> tuple[StoredEntry | None, None]:
+            if (etag := self.state.floor.site.etag) == etag_after(given.etag, given):
+                return None, None
+            if not given.etag:
+                raise InputError([Fault("site.etag", "is required; give the one that GetSite returned")])
+            if given.etag != etag:
+                raise StaleEtagError
+            entry = defining.update(self.state, given, time.time())
+            if not sees_paces:
+                privacy.keep_paces(entry.site.definition.agents[:], self.state)
+            return entry, None
+
+        self._write(decide)
+        return self.state.describe()
+
+    def decide(self, entry_for: Callable[[SiteState], StoredEntry | None]) -> None:
+        """Stores the entry, if any, that the newest state calls for."""
+        self._write(lambda: (entry_for(self.state), None))
+
+    def publish(self, draft: SiteProblem, plan: PublishedPlan) -> bool:
+        published = self._write(lambda: (entry := publication(self.state, draft, plan), entry is not None))
+        self.basis = draft if published else self.basis
+        return published
+
+    def erase(self, agent: str, *, keep_learning: bool = False) -> None:
+        for _ in range(_MOST_RACES):
+            head = self.catch_up()
+            if self._store.replace(
+                self.name, head, privacy.erased(self.state, agent, keep_learning=keep_learning)
+            ):
+                self.catch_up()
+                return
+        raise _contended()
+
+    def delete(self, etag: str) -> None:
+        for _ in range(_MOST_RACES):
+            head = self.catch_up()
+            if etag not in ("", self.state.floor.site.etag):
+                raise StaleEtagError
+            if self._store.delete(self.name, head):
+                return
+        raise _contended()
+
+    def _note_loss(self, stored: SiteState) -> None:
+        kept = stored.journal.by_id
+        self._lost += [fact.event for name, fact in self.state.journal.by_id.items() if name not in kept]
+        metrics.STORE_ROLLBACKS.inc()
+        _log.error(
+            "The store has lost its newest writes to %s, as in a failover. %d events are stored again from "
+            "memory. Make again any update, approval or erasure that had just been made.",
+            self.name,
+            len(self._lost),
+            extra={"site": self.name},
+        )
+
+    def _store_lost_events(self) -> None:
+        events, self._lost = self._lost, []
+        try:
+            self.report(events)
+        except StoreError:
+            self._lost += events
+            raise
+
+    def _write(self, decide: Callable[[], tuple[StoredEntry | None, Answer]]) -> Answer:
+        for _ in range(_MOST_RACES):
+            head = self.catch_up()
+            entry, answer = decide()
+            if entry is None:
+                return answer
+            if position := self._store.append(self.name, head, entry.SerializeToString()):
+                self.head = None
+                self._apply(self.state, entry)
+                self.head = position
+                if self._unsaved >= SNAPSHOT_AFTER:
+                    with contextlib.suppress(StoreError):  # The entry is stored all the same.
+                        self._store.compact(self.name, position, snapshots.dump(self.state))
+                    self._unsaved = 0
+                return answer
+        raise _contended()
+
+    def _apply(self, state: SiteState, entry: StoredEntry) -> None:
+        state.apply(entry)
+        planned = len(state.plan.tasks) // 4 if entry.HasField("change") else 0
+        self._unsaved += _ENTRY_WORK + len(entry.events) + planned + entry.ByteSize() // _BYTES_PER_WORK
+
+
+def _contended() -> StoreError:
+    return StoreError("Other replicas kept writing to the site. Try again.")

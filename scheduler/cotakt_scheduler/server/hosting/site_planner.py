@@ -1,0 +1,108 @@
+"""Plans for all of a replica's sites, on workers and threads that they share."""
+
+import asyncio
+import contextlib
+import logging
+import math
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from cotakt.v1 import PreviewChangeResponse, SolveOptions
+from cotakt_models.errors import InputError
+from cotakt_scheduler.server import metrics
+from cotakt_scheduler.server.hosting import NoSuchSiteError
+from cotakt_scheduler.server.hosting.hosted_site import HostedSite
+from cotakt_scheduler.server.hosting.preference_learner import PreferenceLearner
+from cotakt_scheduler.server.hosting.remote_solver import RemoteSolver
+from cotakt_scheduler.server.hosting.replan_loop import ReplanLoop
+from cotakt_scheduler.server.hosting.worker_slots import WorkerSlots
+from cotakt_scheduler.server.stores import StoreError
+from cotakt_scheduler.sites.previewing import preview
+from cotakt_scheduler.sites.problem_builder import SiteProblem
+from cotakt_scheduler.sites.publishing import failure
+from cotakt_scheduler.sites.replanning import Solver
+from cotakt_scheduler.workers import Executor, OverloadedError, StoppingError, WorkerError
+
+Answer = TypeVar("Answer")
+_log = logging.getLogger("cotakt")
+_RETRY_SECONDS, _FAULT_SECONDS, _OVERLOAD_SECONDS = 0.2, 5.0, 10.0
+_PREVIEW_MOVES, _MOST_PREVIEWS = 20_000, 16
+
+
+class SitePlanner:
+    def __init__(self, executor: Executor, workers: int) -> None:
+        self._executor, self._workshop = executor, WorkerSlots(executor, workers, _MOST_PREVIEWS)
+        self._previews = 0
+        self.tutor = PreferenceLearner(executor)
+
+    async def keep_planned(self, site: HostedSite) -> None:
+        learning = asyncio.create_task(self.tutor.learn_from_overrides(site))
+        try:
+            await self._keep_planned(site)
+        finally:
+            learning.cancel()
+
+    async def _keep_planned(self, site: HostedSite) -> None:
+        stuck_at, since = -1, 0.0  # The version that tries have not got past, and from when.
+        while True:
+            try:
+                await ReplanLoop(site, self._workshop).keep()
+            except (StoreError, StoppingError, NoSuchSiteError):
+                await asyncio.sleep(_RETRY_SECONDS)
+            except Exception as error:
+                if site.plan.version != stuck_at:
+                    stuck_at, since = site.plan.version, time.monotonic()
+                await self._recover(site, error, time.monotonic() - since)
+
+    async def _recover(self, site: HostedSite, error: Exception, stuck_seconds: float) -> None:
+        """Tells the site's readers, unless the next try may well succeed, and waits for that try."""
+        may_pass = isinstance(error, WorkerError | OverloadedError)
+        patience = _OVERLOAD_SECONDS if isinstance(error, OverloadedError) else _RETRY_SECONDS * may_pass
+        is_told = stuck_seconds >= patience or bool(site.plan.summary.failure)
+        if is_told or not isinstance(error, OverloadedError):
+            metrics.PLANS.labels("failed").inc()
+            _log.error("Planning %s failed.", site.name, exc_info=error, extra={"site": site.name})
+        site.news.clear()
+        if is_told:
+            await _tell(site, _cause(error))
+        await asyncio.sleep(_RETRY_SECONDS)
+        if is_told and (site.plan.summary.failure or not may_pass):
+            with contextlib.suppress(TimeoutError):  # News may take the cause away.
+                await asyncio.wait_for(site.news.wait(), _FAULT_SECONDS)
+
+    async def preview(self, without: SiteProblem, changed: SiteProblem) -> PreviewChangeResponse:
+        return await self.trying(without, lambda search, exact: preview(without, changed, search))
+
+    async def trying(self, drafted: SiteProblem, work: Callable[[Solver, Solver], Answer]) -> Answer:
+        """Runs work that stores nothing, with a search of fixed effort and with `auto`."""
+        if self._previews >= _MOST_PREVIEWS:
+            raise OverloadedError(f"The server has {_MOST_PREVIEWS} previews in hand, its limit.")
+        self._previews += 1
+        try:
+            moves = drafted.floor.settings.iteration_limit or _PREVIEW_MOVES
+            with (
+                RemoteSolver(self._executor, math.inf, moves) as search,
+                RemoteSolver(self._executor, math.inf, moves, solver=SolveOptions.AUTO) as exact,
+            ):
+                return await self._workshop.aside(lambda: work(search, exact))
+        finally:
+            self._previews -= 1
+
+
+async def _tell(site: HostedSite, cause: str) -> None:
+    try:
+        await site.run(lambda r: r.decide(lambda state: failure(state, state.now(time.time()), cause)))
+    except (StoreError, NoSuchSiteError):
+        pass  # The next failure tries again.
+    except Exception:
+        _log.exception("The failure at %s could not be published.", site.name, extra={"site": site.name})
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return "; ".join(str(fault).removeprefix("problem.") for fault in error.faults[:5])
+    if isinstance(error, WorkerError | OverloadedError):
+        return str(error)
+    # Its text could hold anything, and readers of a schedule may not see all of a site.
+    return f"an internal error ({type(error).__name__}); the server's log has the details"

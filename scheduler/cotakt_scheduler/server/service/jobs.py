@@ -1,0 +1,27 @@
+"""A site with the tasks of some of its jobs, for a caller who is about to change them."""
+
+from collections.abc import Set
+
+from cotakt.v1 import Agent, Problem, Site
+from cotakt_scheduler.sites.event_index import DEFINING
+from cotakt_scheduler.sites.state import SiteState
+from cotakt_scheduler.sites.tasks import TaskStage
+
+
+def with_jobs(state: SiteState, jobs: Set[str]) -> Site:
+    site, facts = state.describe(), state.journal.by_id.values() if jobs else ()
+    names = {f.subject[1] for f in facts if f.kind in DEFINING and getattr(f.event, f.kind).task.job in jobs}
+    for held in filter(None, map(state.task, sorted(names))):
+        if held.task.job in jobs and held.stage is not TaskStage.CANCELLED:
+            site.definition.tasks.append(held.task)
+            for link in held.links:
+                site.definition.links.append(link)
+                site.definition.links[-1].after = held.task.id
+    return site
+
+
+def hide_task_paces(definition: Problem) -> None:
+    robots = {agent.id for agent in definition.agents if agent.kind == Agent.ROBOT}
+    for task in definition.tasks:
+        for pace in [pace for pace in task.paces if pace.agent not in robots]:
+            task.paces.remove(pace)

@@ -1,0 +1,122 @@
+"""The methods of `cotakt.v1.SchedulerService`."""
+
+import asyncio
+import math
+import time
+from collections.abc import AsyncIterator, Callable
+
+import grpc
+
+from cotakt.v1 import (
+    RunScenarioRequest,
+    Schedule,
+    SolveRequest,
+    SolveResponse,
+    StreamSolveResponse,
+    scheduler_service_pb2,
+)
+from cotakt_scheduler.server.service.access import AccessRole
+from cotakt_scheduler.server.service.gate import Gate, Limit, parsed
+from cotakt_scheduler.server.service.site_service import SiteService
+from cotakt_scheduler.server.service.statuses import Context
+from cotakt_scheduler.workers import Executor, WorkerJob
+from cotakt_scheduler.workers.request import time_limit
+
+NAME = scheduler_service_pb2.DESCRIPTOR.services_by_name["SchedulerService"].full_name
+
+# What is kept back from a caller's deadline, to check the plan and send it.
+_REPLY_SECONDS = 0.05
+_REPLY_SECONDS_PER_BYTE = 0.25 / 2**20
+_REPLY_SHARE = 0.15
+_LONGEST_REPLY_SHARE_SECONDS = 2.0
+_LONGEST_SIMULATION_SECONDS = 3600.0
+
+
+class SchedulerService:
+    """Takes requests unparsed, so that parsing counts against the limit and its failure is bad input."""
+
+    def __init__(self, executor: Executor, gate: Gate, sites: SiteService, workers: int) -> None:
+        self._executor, self._gate, self._sites = executor, gate, sites
+        # A simulation holds its worker for minutes, so most are kept for solves and sites.
+        self._simulations = Limit(max(1, workers // 4), "simulations in hand")
+
+    def handler(self) -> grpc.GenericRpcHandler:
+        methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+            "Solve": grpc.unary_unary_rpc_method_handler(self._solve),
+            "StreamSolve": grpc.unary_stream_rpc_method_handler(self._stream_solve),
+            "RunScenario": grpc.unary_stream_rpc_method_handler(self._run_scenario),
+            **self._sites.handlers(),
+        }
+        return grpc.method_handlers_generic_handler(NAME, methods)
+
+    async def _solve(self, request: bytes, context: Context) -> bytes:
+        async with self._gate.call("Solve", request, context) as caller:
+            caller.require(AccessRole.SOLVE)
+            schedule = await self._executor.solve(_job(request, context))
+            return SolveResponse(schedule=Schedule.FromString(schedule)).SerializeToString()
+
+    async def _stream_solve(self, request: bytes, context: Context) -> None:
+        async with self._gate.call("StreamSolve", request, context) as caller:
+            caller.require(AccessRole.SOLVE)
+            await self._stream(_job(request, context), context, _stream_response)
+
+    async def _run_scenario(self, request: bytes, context: Context) -> None:
+        async with self._gate.call("RunScenario", request, context) as caller:
+            caller.require(AccessRole.SIMULATE)
+            parsed(RunScenarioRequest, request)
+            with self._simulations.held():
+                now = time.monotonic()
+                job = WorkerJob(request, now, now + _LONGEST_SIMULATION_SECONDS, is_simulation=True)
+                await self._stream(job, context, lambda response, final: response)
+
+    async def _stream(
+        self, job: WorkerJob, context: Context, response: Callable[[bytes, bool], bytes]
+    ) -> None:
+        newest = _Newest()
+        solving = asyncio.create_task(self._executor.solve(job, newest.put))
+        solving.add_done_callback(lambda _: newest.close())
+        try:
+            async for plan in newest:
+                await context.write(response(plan, False))
+            await context.write(response(solving.result(), True))
+        finally:
+            solving.cancel()
+
+
+class _Newest:
+    """A stream of plans in which each replaces one that is still unread."""
+
+    def __init__(self) -> None:
+        self._plan: bytes | None = None
+        self._changed = asyncio.Event()
+
+    def put(self, plan: bytes | None) -> None:
+        self._plan = plan
+        self._changed.set()
+
+    def close(self) -> None:
+        self.put(None)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        while await self._changed.wait() and self._plan is not None:
+            self._changed.clear()
+            yield self._plan
+
+
+def _stream_response(schedule: bytes, final: bool) -> bytes:
+    return StreamSolveResponse(schedule=Schedule.FromString(schedule), final=final).SerializeToString()
+
+
+def _job(request: bytes, context: Context) -> WorkerJob:
+    """The job for a `SolveRequest` or a `StreamSolveRequest`, which have one wire form."""
+    arrived, until_deadline = time.monotonic(), context.time_remaining()
+    options = parsed(SolveRequest, request).options
+    seconds = min(time_limit(options), _seconds_before(until_deadline, len(request)))
+    return WorkerJob(request, arrived, due=arrived + max(seconds, 0))
+
+
+def _seconds_before(until_deadline: float | None, request_bytes: int) -> float:
+    if until_deadline is None:
+        return math.inf
+    share = min(until_deadline * _REPLY_SHARE, _LONGEST_REPLY_SHARE_SECONDS)
+    return until_deadline - share - _REPLY_SECONDS - request_bytes * _REPLY_SECONDS_PER_BYTE

@@ -1,0 +1,250 @@
+"""The methods of `cotakt.v1.ValuesService`."""
+
+import time
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from google.protobuf.message import Message
+
+from cotakt import v1
+from cotakt.v1 import values_service_pb2
+from cotakt.v1.storage_pb2 import StoredEntry
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.values.terms import TERMS, vector
+from cotakt_models.values.trees.decisions import tree_faults
+from cotakt_scheduler.server.hosting.host import Host
+from cotakt_scheduler.server.hosting.hosted_site import HostedSite
+from cotakt_scheduler.server.hosting.replica import Replica
+from cotakt_scheduler.server.service.access import AccessRole, Caller
+from cotakt_scheduler.server.service.site_service import Method
+from cotakt_scheduler.sites import approving
+from cotakt_scheduler.sites.planner_records import ANONYMOUS, override_id
+from cotakt_scheduler.sites.problem_builder import SiteProblem, build_problem
+from cotakt_scheduler.sites.snapshots import FORMAT
+from cotakt_scheduler.sites.state import SiteState
+from cotakt_scheduler.sites.values import pairwise_questions
+from cotakt_scheduler.sites.values.dispatching import REPAIR_MOVES, planned_by
+from cotakt_scheduler.sites.values.examples import example_lesson
+from cotakt_scheduler.sites.values.findings import LearntValues
+
+NAME = values_service_pb2.DESCRIPTOR.services_by_name["ValuesService"].full_name
+_MOST_SKIPS, _LARGEST_TERM = 100, 1e15
+_DEAREST_TREE = 1.1  # Times the current plan's cost.
+
+
+class ValuesService:
+    def __init__(self, host: Host) -> None:
+        self._host, self._tutor = host, host.planner.tutor
+
+    def methods(self) -> dict[str, tuple[AccessRole, Method]]:
+        return {
+            "GetValues": (AccessRole.READ, self._get),
+            "AskComparison": (AccessRole.REPORT, self._ask),
+            "TeachValues": (AccessRole.REPORT, self._teach),
+            "ForgetLesson": (AccessRole.REPORT, self._forget),
+            "ApproveValues": (AccessRole.MANAGE, self._approve),
+            "UndoApproval": (AccessRole.MANAGE, self._undo),
+            "LearnTree": (AccessRole.REPORT, self._learn_tree),
+            "TryTree": (AccessRole.REPORT, self._try_tree),
+        }
+
+    async def _get(self, request: v1.GetValuesRequest, caller: Caller) -> Message:
+        asked, found = (
+            _planner(request.planner, request.site_id, caller),
+            await self._findings(request.site_id),
+        )
+        sees_all = caller.may(AccessRole.MANAGE, request.site_id)
+        names = [asked] if request.planner else sorted(it for it in found.records if sees_all or it == asked)
+        teachers = {name for name, record in found.records.items() if record.lessons}
+        # With few planners, what they share would give away what one of them values.
+        has_shared = teachers and (sees_all or teachers == {asked})
+        return await self._tutor.aside(
+            lambda _: v1.GetValuesResponse(
+                planners=[_shown(found, name, sees_all) for name in names],
+                shared=found.values("") if has_shared else None,
+                objective=found.objective,
+                approvals=found.approvals,
+                on_duty=found.on_duty,
+                caller=caller.name or ANONYMOUS,
+            )
+        )
+
+    async def _ask(self, request: v1.AskComparisonRequest, caller: Caller) -> Message:
+        planner, when = _planner(request.planner, request.site_id, caller), request.circumstances[:]
+        _refuse(approving.circumstance_faults("circumstances", when))
+        if not 0 <= request.skip <= _MOST_SKIPS:
+            raise InputError([Fault("skip", f"is {request.skip}; use 0 to {_MOST_SKIPS}")])
+        found = await self._findings(request.site_id)
+        examiner = await self._tutor.examiner(await self._host.site(request.site_id))
+        lessons = found.record(planner).lessons
+        question = await self._tutor.aside(
+            lambda _: examiner.ask(found.team.belief(planner), lessons, when, request.skip)
+        )
+        return v1.AskComparisonResponse(comparison=question)
+
+    async def _teach(self, request: v1.TeachValuesRequest, caller: Caller) -> Message:
+        planner, site = (
+            _planner(request.planner, request.site_id, caller),
+            await self._host.site(request.site_id),
+        )
+        _refuse(_teaching_faults(request))
+        if request.HasField("answer"):
+            lesson = pairwise_questions.answer(vector(request.answer.better), vector(request.answer.worse))
+            lesson.circumstances.extend(sorted(set(request.answer.circumstances)))
+            lesson.strain_rate = self._tutor.strain_rate(site)
+        else:
+            lesson = await self._example(request.example)
+        lesson.id, lesson.planner = request.lesson_id, planner
+
+        def entry(state: SiteState) -> StoredEntry | None:
+            if cause := state.planners.refusal(planner, state.floor):
+                raise InputError([Fault("planner", cause)])
+            return (
+                None
+                if state.planners.record(planner).has(lesson.id)
+                else StoredEntry(format=FORMAT, lesson=lesson)
+            )
+
+        await site.run(lambda replica: replica.decide(entry))
+        return v1.TeachValuesResponse(values=await self._values(site, planner, caller))
+
+    async def _example(self, example: v1.TeachValuesRequest.Example) -> v1.Lesson:
+        try:
+            return await self._tutor.aside(partial(example_lesson, example.problem, example.schedule))
+        except InputError as error:
+            raise InputError(Fault(f"example.{field}", cause) for field, cause in error.faults) from None
+
+    async def _forget(self, request: v1.ForgetLessonRequest, caller: Caller) -> Message:
+        planner, site = (
+            _planner(request.planner, request.site_id, caller),
+            await self._host.site(request.site_id),
+        )
+        if not request.lesson_id:
+            raise InputError([Fault("lesson_id", "is required")])
+        entry = StoredEntry(format=FORMAT, lesson=v1.Lesson(id=request.lesson_id, planner=planner))
+        await site.run(
+            lambda replica: replica.decide(
+                lambda state: entry if state.planners.record(planner).has(request.lesson_id) else None
+            )
+        )
+        return v1.ForgetLessonResponse(values=await self._values(site, planner, caller))
+
+    async def _approve(self, request: v1.ApproveValuesRequest, caller: Caller) -> Message:
+        def approve(replica: Replica) -> Message:
+            replica.decide(lambda state: approving.approve(state, request.approval, caller.name, time.time()))
+            [stored] = [each for each in replica.state.planners.approvals if each.id == request.approval.id]
+            return v1.ApproveValuesResponse(approval=stored, revision=replica.state.revision)
+
+        site = await self._host.site(request.site_id)
+        if request.approval.HasField("tree") and not request.accept_cost:
+            await self._check_price(site, request.approval)
+        return await site.run(approve)
+
+    async def _check_price(self, site: HostedSite, approval: v1.Approval) -> None:
+        """Refuses a new tree that would make the plan much worse. Raises InputError."""
+        _refuse(tree_faults(approval.tree, "approval.tree"))
+        await site.run(Replica.catch_up)
+        earlier = site.replica.state.planners.approvals
+        if any(each.id == approval.id for each in earlier) or (earlier and earlier[-1].tree == approval.tree):
+            return
+        plan, drafted = await self._by_tree(site, approval.tree)
+        current, advice = drafted.previous.summary, "look at it with TryTree, and set accept_cost to have it"
+        if len(plan.violations) > current.violation_count:
+            raise InputError(
+                [Fault("approval.tree", f"its plan breaks more rules than the current; {advice}")]
+            )
+        if current.cost and (ratio := plan.cost / current.cost) > _DEAREST_TREE:
+            cause = f"its plan costs {ratio:,.2f} times as much as the current one"
+            raise InputError([Fault("approval.tree", f"{cause}; {advice}")])
+
+    async def _by_tree(self, site: HostedSite, tree: v1.DispatchTree) -> tuple[v1.Schedule, SiteProblem]:
+        drafted = await site.run(lambda replica: build_problem(replica.state, replica.state.now(time.time())))
+        plan = await self._tutor.aside(
+            lambda solve: planned_by(tree, lambda problem: solve(problem, REPAIR_MOVES), drafted.problem)
+        )
+        return plan, drafted
+
+    async def _undo(self, request: v1.UndoApprovalRequest, caller: Caller) -> Message:
+        def undo(replica: Replica) -> Message:
+            replica.decide(lambda state: approving.undo(state, request.approval_id))
+            state = replica.state
+            return v1.UndoApprovalResponse(
+                objective=state.floor.definition.objective, revision=state.revision
+            )
+
+        return await (await self._host.site(request.site_id)).run(undo)
+
+    async def _learn_tree(self, request: v1.LearnTreeRequest, caller: Caller) -> Message:
+        planner, found = (
+            _planner(request.planner, request.site_id, caller),
+            await self._findings(request.site_id),
+        )
+        return await self._tutor.aside(lambda _: found.tree(planner))
+
+    async def _try_tree(self, request: v1.TryTreeRequest, caller: Caller) -> Message:
+        caller.require(AccessRole.READ, request.site_id)  # The answer is a schedule.
+        _refuse(tree_faults(request.tree, "tree"))
+        site = await self._host.site(request.site_id)
+        await site.run(Replica.catch_up)
+        plan, drafted = await self._by_tree(site, request.tree)
+        planned = drafted.open.keys() - drafted.passed_over
+        works = [work for work in plan.assignments if work.task in planned]
+        shown = v1.Schedule(
+            status=plan.status,
+            assignments=works,
+            cost=plan.cost,
+            terms=plan.terms,
+            violations=plan.violations,
+        )
+        return v1.TryTreeResponse(schedule=shown, current_cost=drafted.previous.summary.cost)
+
+    async def _findings(self, site_id: str) -> LearntValues:
+        def current(replica: Replica) -> LearntValues:
+            replica.catch_up()
+            return LearntValues(replica.state)
+
+        return await (await self._host.site(site_id)).run(current)
+
+    async def _values(self, site: HostedSite, planner: str, caller: Caller) -> v1.Values:
+        found = await site.run(lambda replica: LearntValues(replica.state))
+        return await self._tutor.aside(
+            lambda _: _shown(found, planner, caller.may(AccessRole.MANAGE, site.name))
+        )
+
+
+def _shown(found: LearntValues, planner: str, sees_all: bool) -> v1.Values:
+    """With no lessons of their own, a planner's values would be nothing but their colleagues'."""
+    values = found.values(planner)
+    return values if sees_all or values.last_lesson else v1.Values(planner=planner, trust=values.trust)
+
+
+def _planner(given: str, site: str, caller: Caller) -> str:
+    own = caller.name or ANONYMOUS
+    if given not in ("", own):
+        caller.require(AccessRole.MANAGE, site)
+    _refuse(approving.id_faults("planner", given or own))
+    return given or own
+
+
+def _teaching_faults(request: v1.TeachValuesRequest) -> Iterator[Fault]:
+    yield from approving.id_faults("lesson_id", request.lesson_id)
+    if request.lesson_id.startswith(override_id("")):
+        yield Fault("lesson_id", f"must not begin with {override_id('')!r}, which is kept for overrides")
+    if not request.WhichOneof("feedback"):
+        yield Fault("feedback", "is missing; give an answer or an example")
+    if request.HasField("answer"):
+        answer = request.answer
+        yield from approving.circumstance_faults("answer.circumstances", answer.circumstances)
+        for side in ("better", "worse"):
+            if not answer.HasField(side):
+                yield Fault(f"answer.{side}", "is required")
+            for term in TERMS:
+                if not 0 <= (value := getattr(getattr(answer, side), term)) <= _LARGEST_TERM:
+                    yield Fault(f"answer.{side}.{term}", f"is {value:g}; use 0 to {_LARGEST_TERM:g}")
+        if (vector(answer.better) == vector(answer.worse)).all():
+            yield Fault("answer", "the two plans have the same terms, so there is nothing to learn")
+
+
+def _refuse(faults: Iterable[Fault]) -> None:
+    if listed := list(faults):
+        raise InputError(listed)

@@ -1,0 +1,1 @@
+"""Simulated outages of a fleet, and the baselines that its learned policy is measured against."""

@@ -1,0 +1,36 @@
+"""What a fleet may do in an outage, by name. Naming one imports nothing heavy."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cotakt_scheduler.simulation.fleet.episodes import Fallback
+
+POLICIES = ("fleet", "silent", "auction", "nearest", "halt", "central")
+
+
+def fallback(name: str) -> "Fallback":
+    from cotakt_scheduler.simulation.fleet.baselines import auction, central, halt, nearest
+
+    if name in ("fleet", "silent"):
+        from cotakt_models.fleet import weights
+
+        return learned(weights.SHIPPED if name == "fleet" else weights.SHIPPED_SILENT)
+    baselines: dict[str, Fallback] = {
+        "auction": lambda world: auction.Auction(world.briefing),
+        "nearest": lambda world: nearest.Nearest(world.briefing),
+        "halt": halt.Halt,
+        "central": central.Central,
+    }
+    return baselines[name]
+
+
+def learned(path: Path) -> "Fallback":
+    import torch
+
+    from cotakt_models.fleet import weights
+    from cotakt_models.fleet.policy import LearnedPolicy
+
+    torch.set_num_threads(1)
+    network = weights.load(path)
+    return lambda world: LearnedPolicy(network, world.briefing)

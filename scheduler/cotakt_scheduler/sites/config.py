@@ -1,0 +1,131 @@
+"""A site's definition and settings: what events do not change."""
+
+import hashlib
+import math
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+
+from cotakt.v1 import Agent, Problem, Site
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.validation import find_faults
+from cotakt_models.validation.audit import NANOS, nanoseconds
+from cotakt_models.validation.staffing import SkillIndex
+from cotakt_scheduler.checker import Timing
+from cotakt_scheduler.checker.seconds import Window, outer_seconds, within, without
+from cotakt_scheduler.sites.event_index import AGENT, RESOURCE
+
+DAY = 86_400
+_WEEK = 7 * DAY
+# Each setting's default, lowest and highest value. Times are in seconds.
+_RANGES = {
+    "frozen_window": (600, 0, DAY),
+    "overrun_grace": (60, 1, DAY),
+    "repair_time": (0.12, 0.001, 60),
+    "improve_time": (2, 0, 600),
+    "min_gain": (0.01, 0, 1),
+    "stability": (0.05, 0, 10),
+}
+_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}")
+_WORK_FIELDS = ("tasks", "links", "previous_assignments")
+
+
+class SiteConfig:
+    """Never changed: an update makes a new one."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = Site(id=site.id, definition=site.definition, settings=site.settings, etag=site.etag)
+        if site.HasField("create_time"):
+            self.site.create_time.CopyFrom(site.create_time)
+        self.definition, self.settings = self.site.definition, self.site.settings
+        for field in _WORK_FIELDS:
+            self.definition.ClearField(field)
+        self.agents = {agent.id: agent for agent in self.definition.agents}
+        self.robots = {agent.id for agent in self.definition.agents if agent.kind == Agent.ROBOT}
+        self.qualifications = [
+            (agent.id, skill)
+            for agent in self.definition.agents
+            for skill in [*agent.skills, *(certificate.skill for certificate in agent.certificates)]
+        ]
+        self.resources = {resource.id for resource in self.definition.resources}
+        self.shared_resources = {each.id for each in self.definition.resources if each.capacity > 1}
+        self.locations = {location.id for location in self.definition.locations}
+        self.unlearnt = set(self.settings.learning_disabled_agents)
+        self.planned_stops = {
+            **{
+                (AGENT, each.id): outer_seconds(each.absences)
+                for each in self.definition.agents
+                if each.absences
+            },
+            **{
+                (RESOURCE, each.id): outer_seconds(each.downtime)
+                for each in self.definition.resources
+                if each.downtime
+            },
+        }
+        self.staff = SkillIndex(self.definition)
+        self._with_calendar = {
+            name
+            for name, each in self.agents.items()
+            if each.shift_pattern or each.availability or each.absences
+        }
+        self._calendars = lru_cache(maxsize=4)(
+            lambda week: cache(Timing(self.problem(week * _WEEK)).working_windows)
+        )
+
+    def setting(self, name: str) -> float:
+        if not self.settings.HasField(name):
+            return _RANGES[name][0]
+        value = getattr(self.settings, name)
+        return value if isinstance(value, float) else nanoseconds(value) / NANOS
+
+    def problem(self, now: int) -> Problem:
+        """The definition as a problem that starts now and has no tasks yet."""
+        problem = Problem()
+        problem.CopyFrom(self.definition)
+        problem.start_time.FromSeconds(now)
+        return problem
+
+    def times_off(self, crew: Sequence[str], start: float, end: float) -> list[Window]:
+        """When, in a span, some of the crew is not at work."""
+        if not (names := self._with_calendar.intersection(crew)):
+            return []
+        span = (math.floor(start), math.ceil(end))
+        working_windows, together = self._calendars(span[0] // _WEEK), [span]
+        for name in names:
+            together = [part for window in together for part in within(working_windows(name), *window)]
+        return without([span], together)
+
+
+def etag_after(earlier: str, site: Site) -> str:
+    """Follows from the request alone, so that a repeat of the request can be recognised."""
+    return hashlib.sha256(earlier.encode() + site.SerializeToString(deterministic=True)).hexdigest()[:20]
+
+
+def check_site(site: Site, now: float) -> None:
+    """Raises InputError, with paths that begin at a request's `site`."""
+    problem = Problem()
+    problem.CopyFrom(site.definition)
+    if not problem.HasField("start_time") and not site.settings.event_clock:
+        problem.start_time.FromSeconds(math.ceil(now))
+    faults = [Fault(f"definition.{field}", cause) for field, cause in find_faults(problem)]
+    if faults := [*_own_faults(site), *faults]:
+        raise InputError(Fault(f"site.{field}", cause) for field, cause in faults)
+
+
+def _own_faults(site: Site) -> Iterator[Fault]:
+    if not _ID.fullmatch(site.id):
+        yield Fault("id", 'must be 1 to 63 letters, digits, ".", "_" or "-", the first a letter or digit')
+    if not site.HasField("definition"):
+        yield Fault("definition", "is required")
+    if site.settings.event_clock and not site.definition.HasField("start_time"):
+        yield Fault("definition.start_time", "is required with an event clock")
+    if site.settings.iteration_limit < 0:
+        yield Fault("settings.iteration_limit", "must not be negative")
+    floor = SiteConfig(site)
+    for name, (_, low, high) in _RANGES.items():
+        if not low <= (value := floor.setting(name)) <= high:
+            yield Fault(f"settings.{name}", f"{value:g} is out of range; use {low:g} to {high:g}")
+    for index, name in enumerate(site.settings.learning_disabled_agents):
+        if name not in floor.agents:
+            yield Fault(f"settings.learning_disabled_agents[{index}]", f"unknown agent {name!r}")

@@ -1,0 +1,97 @@
+"""A past schedule is taken to be better than noisier copies of it, though by no means the best there is.
+
+There are two kinds of copy. Some have slips of the hand. The others were planned with the wrong values, and
+then given slips until they are as imperfect as the example: against flawless ones it would lose everywhere.
+"""
+
+import copy
+from random import Random
+
+import numpy as np
+
+from cotakt.v1 import Lesson, Problem, Rule, Schedule
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.subproblems import restricted
+from cotakt_models.validation import find_faults
+from cotakt_models.values.evidence import even_out, preference
+from cotakt_models.values.questions import probes
+from cotakt_models.values.terms import Array, vector
+from cotakt_scheduler.checker import check
+from cotakt_scheduler.sites.values import situations
+from cotakt_scheduler.sites.values.dispatching import decisions
+from cotakt_scheduler.sites.values.perturbation import Perturber
+from cotakt_scheduler.sites.values.plans import Solve, follow, under
+
+MOST_TASKS, TASKS_COMPARED, DECISIONS_KEPT = 2000, 90, 300
+SLIPPED_COPIES, RIVALS, MOVES_PER_TASK, TASKS_PER_SLIP = 6, 24, 270, 30
+POSSIBLE_PLANNERS = 4000
+_MALFORMED = (Rule.RULE_FORM, Rule.RULE_PLACEMENT, Rule.RULE_CREW)
+
+
+def example_lesson(given: Problem, schedule: Schedule, solve: Solve) -> Lesson:
+    """Raises InputError. Only crews and order are judged, so real times need not match the standard ones."""
+    problem = copy.deepcopy(given)
+    problem.ClearField("previous_assignments")
+    problem.ClearField("deadline_confidence")
+    plan = _sound(problem, schedule, solve)
+    by_start = sorted(plan.assignments, key=lambda work: work.start_time.seconds)
+    started = {task.id for task in problem.tasks if task.HasField("progress")}
+    first = [work.task for work in by_start if work.task not in started][:TASKS_COMPARED]
+    if not first:
+        raise InputError([Fault("problem.tasks", "has no task that is still to be planned")])
+    part = restricted(problem, started.union(first))
+    lesson = Lesson(
+        source=Lesson.EXAMPLE,
+        circumstances=situations.circumstances(problem),
+        preferences=_preferences(part, follow(plan.assignments, part, solve), len(first), solve),
+        decisions=decisions(problem, plan)[:DECISIONS_KEPT],
+        strain_rate=situations.strain_rate(problem),
+    )
+    if lesson.preferences:
+        even_out(lesson, probes(POSSIBLE_PLANNERS, lesson.strain_rate))
+    return lesson
+
+
+def _sound(problem: Problem, schedule: Schedule, solve: Solve) -> Schedule:
+    if len(problem.tasks) > MOST_TASKS:
+        cause = f"{len(problem.tasks):,} are over the limit of {MOST_TASKS:,}; teach one shift at a time"
+        raise InputError([Fault("problem.tasks", cause)])
+    if faults := find_faults(problem):
+        raise InputError(Fault(f"problem.{field}", cause) for field, cause in faults)
+    plan = Schedule(status=Schedule.FEASIBLE, assignments=schedule.assignments)
+    violations = check(problem, plan).violations
+    if faults := [Fault("schedule", each.description) for each in violations if each.rule in _MALFORMED]:
+        raise InputError(faults)
+    plan = follow(plan.assignments, problem, solve) if violations else plan
+    if len(plan.assignments) < len(problem.tasks):
+        raise InputError([Fault("schedule", plan.violations[0].description)])
+    return plan
+
+
+def _preferences(problem: Problem, example: Schedule, tasks: int, solve: Solve) -> list[Lesson.Preference]:
+    own = vector(example.terms)
+    seed = sum(situations.standard_seconds(task, task.modes[0]) for task in problem.tasks)
+
+    def slipped(plan: Schedule, times: int, number: int = 0) -> Schedule:
+        blunderer = Perturber(problem, Random(f"{plan.terms.flow_time} {times} {number}"))
+        slips = times * max(1, round(tasks / TASKS_PER_SLIP))
+        return follow(blunderer.noisier(plan.assignments, slips), problem, solve)
+
+    values = probes(RIVALS, situations.strain_rate(problem), seed)
+    rivals = [under(weights, problem, solve, MOVES_PER_TASK * tasks) for weights in values]
+    least = (values @ np.array([vector(rival.terms) for rival in rivals]).T).min(axis=1)
+
+    def shortfall(terms: Array) -> float:
+        """How far a plan is from the best, under the values that suit it most."""
+        return float(np.sort(values @ terms / (least + 1e-9))[2])
+
+    def as_imperfect(rival: Schedule) -> Schedule:
+        tried = [rival]
+        while len(tried) < 3 and shortfall(vector(tried[-1].terms)) < shortfall(own):
+            tried.append(slipped(rival, len(tried)))
+        return min(tried, key=lambda plan: abs(shortfall(vector(plan.terms)) - shortfall(own)))
+
+    copies = [*(slipped(example, 2, number) for number in range(SLIPPED_COPIES)), *map(as_imperfect, rivals)]
+    # A copy that breaks a rule is worse for that reason, which says nothing about values.
+    fair = [each for each in copies if len(each.violations) <= len(example.violations)]
+    return [preference(own, vector(each.terms)) for each in fair]

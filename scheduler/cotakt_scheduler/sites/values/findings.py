@@ -1,0 +1,97 @@
+"""What a site's planners have taught it, as messages."""
+
+import copy
+import weakref
+from collections import Counter
+
+import numpy as np
+
+from cotakt.v1 import LearnTreeResponse, Lesson, Objective, Values
+from cotakt.v1 import Trust as TrustMessage
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.values import wording
+from cotakt_models.values.team import PlannerGroup
+from cotakt_models.values.terms import LATE, TERMS, Array, spelt_out, vector
+from cotakt_models.values.trees import crisp
+from cotakt_models.values.trees.decisions import repeats
+from cotakt_models.values.trust import Trust
+from cotakt_scheduler.sites.planner_records import PlannerHistory, PlannerRecords
+from cotakt_scheduler.sites.state import SiteState
+from cotakt_scheduler.sites.steering import HEAVIEST
+
+SMALL_CHANGE, LARGE_CHANGE = 2, 20
+FEWEST_DECISIONS, DECISIONS_USED, HELD_OUT_EVERY = 20, 20_000, 5
+# Weak, so that beliefs go with the state that they came from, as after an erasure.
+_teams: weakref.WeakKeyDictionary[PlannerRecords, PlannerGroup] = weakref.WeakKeyDictionary()
+
+
+class LearntValues:
+    """Quick to make. Later events do not change it, so the slow work can be done on any thread."""
+
+    def __init__(self, state: SiteState) -> None:
+        planners = state.planners
+        self.records, self.approvals, self.on_duty = (
+            dict(planners.records),
+            planners.approvals,
+            planners.on_duty,
+        )
+        self.objective, self._terms = state.floor.definition.objective, vector(state.plan.summary.terms)
+        lessons, team = {name: record.lessons for name, record in self.records.items()}, _teams.get(planners)
+        if not team or team.lessons != lessons:
+            team = _teams[planners] = PlannerGroup(lessons, team)
+        self.team: PlannerGroup = team
+
+    def record(self, planner: str) -> PlannerHistory:
+        return self.records.get(planner, PlannerHistory())
+
+    def values(self, planner: str) -> Values:
+        """With no name, what the planners share."""
+        belief, record = self.team.belief(planner), self.record(planner)
+        lessons = record.lessons if planner else [it for each in self.records.values() for it in each.lessons]
+        counts = Counter(lesson.source for lesson in lessons)
+        return Values(
+            planner=planner,
+            objective=self._scaled(belief.weights()),
+            worths=[each for each in wording.worths(belief) if self.team.informed[TERMS.index(each.term)]],
+            dependences=wording.dependences(belief),
+            answer_count=counts[Lesson.ANSWER],
+            example_count=counts[Lesson.EXAMPLE],
+            override_count=counts[Lesson.OVERRIDE],
+            trust=_trust(record) if planner else None,
+            last_lesson=record.lessons[-1].id if record.lessons else "",
+        )
+
+    def tree(self, planner: str) -> LearnTreeResponse:
+        """Raises InputError."""
+        found = {
+            name: [it for each in own.lessons for it in each.decisions] for name, own in self.records.items()
+        }
+        if len(own := found.pop(planner, [])) < FEWEST_DECISIONS:
+            cause = f"their past schedules show {len(own)} decisions, and a tree needs {FEWEST_DECISIONS}"
+            raise InputError([Fault("planner", f"{cause}; teach some more")])
+        taught = [each for index, each in enumerate(own, 1) if index % HELD_OUT_EVERY]
+        others = {name: theirs[-DECISIONS_USED // len(found) :] for name, theirs in found.items() if theirs}
+        tree = crisp.personal({planner: taught, **others})
+        accuracy = np.mean([repeats(tree, each) for each in own[HELD_OUT_EVERY - 1 :: HELD_OUT_EVERY]])
+        return LearnTreeResponse(tree=tree, decision_count=len(own), accuracy=float(accuracy))
+
+    def _scaled(self, weights: Array) -> Objective:
+        """Other terms, and the price of change, keep their meaning if the plan costs what it did."""
+        objective, learnt = copy.deepcopy(spelt_out(self.objective)), self.team.informed.copy()
+        learnt[LATE] |= learnt.any()  # All are stated against it.
+        before, after = np.array([vector(objective), weights]) @ (learnt * self._terms)
+        scale = before / after if before and after else (objective.tardiness or 1) / weights[LATE]
+        for index in np.flatnonzero(learnt):
+            weight = weights[index] * min(scale, HEAVIEST / weights.max())
+            setattr(objective, TERMS[index], wording.rounded(weight))
+        return objective
+
+
+def _trust(record: PlannerHistory) -> TrustMessage:
+    trust, overridden = Trust(record.outcomes), sum(bool(each.override) for each in record.outcomes)
+    return TrustMessage(
+        followed_count=len(record.outcomes) - overridden,
+        overridden_count=overridden,
+        small_change=trust.chance(SMALL_CHANGE),
+        large_change=trust.chance(LARGE_CHANGE),
+    )

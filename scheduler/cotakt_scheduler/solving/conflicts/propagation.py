@@ -1,0 +1,137 @@
+"""The window that releases, links, calendars and limits leave each task, and which tasks narrowed it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from graphlib import TopologicalSorter
+from heapq import heappop, heappush
+
+from cotakt_models.instance import NEVER
+from cotakt_scheduler.solving.conflicts.fitting import Fitter
+from cotakt_scheduler.solving.cpsat.budget import ExactBudget
+from cotakt_scheduler.solving.cpsat.precedence import Link
+from cotakt_scheduler.solving.cpsat.ways import Catalog
+
+# Waiting limits can push tasks from one break to the next through a whole year of shifts.
+SPARE_STEPS, STEPS_A_TASK = 10_000, 10
+LONGEST_CYCLE = 200
+
+
+def start_of(task: int) -> int:
+    return 2 * task
+
+
+def end_of(task: int) -> int:
+    return 2 * task + 1
+
+
+def anchor_of(link: Link) -> int:
+    return start_of(link.before) if link.from_start else end_of(link.before)
+
+
+class Windows:
+    """`earliest` and `latest` are indexed by event: the start or the end of a task."""
+
+    def __init__(self, catalog: Catalog, budget: ExactBudget) -> None:
+        self.fitter, self._budget = Fitter(catalog, budget), budget
+        tasks = catalog.instance.tasks
+        self.earliest: list[int] = tasks["release"].repeat(2).tolist()
+        self.latest: list[int] = [
+            time for row in tasks[["latest_start", "deadline"]].tolist() for time in row
+        ]
+        self.incoming: list[list[Link]] = [[] for _ in range(len(tasks))]
+        self.outgoing: list[list[Link]] = [[] for _ in range(len(tasks))]
+        for link in map(Link._make, catalog.instance.links.tolist()):
+            self.incoming[link.after].append(link)
+            self.outgoing[link.before].append(link)
+        graph = {task: [link.before for link in links] for task, links in enumerate(self.incoming)}
+        self._order = list(TopologicalSorter(graph).static_order())
+        self._delayed_by: dict[int, set[int]] = defaultdict(set)
+        self._hurried_by: dict[int, set[int]] = defaultdict(set)
+        # The event that is a fixed time before this one. A cycle of these could be pushed for ever.
+        self._pusher: dict[int, int | None] = {}
+
+    def push_forward(self) -> int | None:
+        """Raises the earliest times. Returns a task that is left no room, if it meets one."""
+        rank = {task: place for place, task in enumerate(self._order)}
+        queue, queued = list(range(len(rank))), set(rank)
+        for _ in range(SPARE_STEPS + STEPS_A_TASK * len(rank)):
+            if not queue:
+                break
+            self._budget.check()
+            task = self._order[heappop(queue)]
+            queued.remove(task)
+            if not self._fit(task):
+                return task
+            for event in self._push_neighbours(task):
+                if rank[event // 2] < rank[task] and self._is_on_cycle(event):
+                    return task
+                if event // 2 not in queued:
+                    queued.add(event // 2)
+                    heappush(queue, rank[event // 2])
+        return None
+
+    def pull_back(self) -> None:
+        """Lowers the latest times, along links and then along waiting limits."""
+        for task in reversed(self._order):
+            self._budget.check()
+            self._match_latest(task)
+            for link in self.incoming[task]:
+                self._pull(anchor_of(link), start_of(task), -link.min_gap)
+        for task in self._order:
+            self._match_latest(task)
+            for link in self.outgoing[task]:
+                self._pull(start_of(link.after), anchor_of(link), link.max_gap)
+
+    def with_causes(self, tasks: Iterable[int]) -> set[int]:
+        """These tasks, and all that their windows depend on."""
+        tasks = set(tasks)
+        return reachable(tasks, self._delayed_by) | reachable(tasks, self._hurried_by)
+
+    def _fit(self, task: int) -> bool:
+        first, last = start_of(task), end_of(task)
+        old_start, old_end = self.earliest[first], self.earliest[last]
+        start, end = self.earliest[first], self.earliest[last] = self.fitter.fit(task, old_start, old_end)
+        if start > old_start:
+            self._pusher[first] = last if start == old_end - self.fitter.longest(task) else None
+        if end > old_end:
+            self._pusher[last] = first if end == start + self.fitter.shortest(task) else None
+        if self.fitter.started[task]:
+            self.latest[first] = min(self.latest[first], old_start)
+            self.latest[last] = self.latest[first] + self.fitter.shortest(task)
+        return start <= self.latest[first] and end <= self.latest[last] and end < NEVER
+
+    def _push_neighbours(self, task: int) -> list[int]:
+        arcs = [(anchor_of(link), start_of(link.after), link.min_gap) for link in self.outgoing[task]]
+        arcs += [(start_of(task), anchor_of(k), -k.max_gap) for k in self.incoming[task] if k.max_gap < NEVER]
+        pushed = []
+        for source, target, gap in arcs:
+            if self.earliest[source] + gap > self.earliest[target]:
+                self.earliest[target], self._pusher[target] = self.earliest[source] + gap, source
+                self._delayed_by[target // 2].add(task)
+                pushed.append(target)
+        return pushed
+
+    def _is_on_cycle(self, event: int) -> bool:
+        pusher = self._pusher.get(event)
+        for _ in range(LONGEST_CYCLE):
+            if pusher is None or pusher == event:
+                break
+            pusher = self._pusher.get(pusher)
+        return pusher == event
+
+    def _match_latest(self, task: int) -> None:
+        self._pull(start_of(task), end_of(task), -self.fitter.shortest(task))
+        self._pull(end_of(task), start_of(task), self.fitter.longest(task))
+
+    def _pull(self, event: int, source: int, gap: int) -> None:
+        if self.latest[source] < NEVER and gap < NEVER and self.latest[source] + gap < self.latest[event]:
+            self.latest[event] = self.latest[source] + gap
+            self._hurried_by[event // 2].add(source // 2)
+
+
+def reachable(tasks: Iterable[int], neighbours: dict[int, set[int]]) -> set[int]:
+    found = set(tasks)
+    frontier = found
+    while frontier := {other for task in frontier for other in neighbours.get(task, ())} - found:
+        found |= frontier
+    return found

@@ -1,0 +1,144 @@
+"""Builds the model for one horizon and runs CP-SAT on it."""
+
+import logging
+import math
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+from ortools.sat.python import cp_model
+
+from cotakt_models.instance import NONE, Instance, Plan
+from cotakt_scheduler.solving.cpsat import agent_rules, calendar_rules, resource_rules, task_rules
+from cotakt_scheduler.solving.cpsat.budget import ExactBudget, GaveUp
+from cotakt_scheduler.solving.cpsat.model import SchedulingModel
+from cotakt_scheduler.solving.cpsat.objective import Objective
+from cotakt_scheduler.solving.cpsat.setups import SetupSource
+
+RULES = (
+    task_rules.keep_pins,
+    task_rules.keep_gaps,
+    task_rules.relate_crews,
+    task_rules.keep_certificates,
+    calendar_rules.keep_working_hours,
+    calendar_rules.count_pauses,
+    calendar_rules.limit_strain,
+    resource_rules.share_resources,
+)
+STOP_POLL_SECONDS = 0.01
+# A proof is put to a second search, which gets as much work as the first took, within these bounds.
+LEAST_SECOND_LOOK, MOST_SECOND_LOOK = 0.002, 0.05
+
+OnPlan = Callable[[Plan, Fraction], None]
+
+
+class HorizonResult(NamedTuple):
+    finished: bool  # Whether nothing is left to search within the horizon.
+    bound: Fraction | float  # No plan within the horizon costs less. Infinite if there is none.
+
+
+class HorizonRun:
+    def __init__(self, instance: Instance, horizon: int, budget: ExactBudget, setups: SetupSource) -> None:
+        self._budget = budget
+        self._model = SchedulingModel(instance, horizon, budget)
+        for rule in RULES:
+            rule(self._model)
+        agent_rules.sequence_agents(self._model, setups)
+        self._objective = Objective(self._model)
+
+    def start_from(self, plan: Plan, on_plan: OnPlan) -> None:
+        """Hints at the plan. If it is valid, CP-SAT fills in every other variable, and so can adopt it."""
+        sat = self._model.sat
+        for task in self._model.each(self._model.unstarted):
+            task.hint(plan)
+        if NONE in plan.mode:
+            return
+        solver = cp_model.CpSolver()
+        solver.parameters.num_workers = 1
+        solver.parameters.fix_variables_to_their_hinted_value = True
+        if self._run(solver) in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+            values = list(solver.response_proto.solution)
+            sat.proto.clear_solution_hint()
+            sat.proto.solution_hint.vars.extend(range(len(values)))
+            sat.proto.solution_hint.values.extend(values)
+            self._report(values, on_plan)
+
+    def solve(self, threads: int, seed: int, on_plan: OnPlan) -> HorizonResult:
+        solver = cp_model.CpSolver()
+        solver.parameters.num_workers = threads
+        solver.parameters.random_seed = seed % 2**31
+        listener = _Listener(lambda values: self._report(values, on_plan))
+        status = self._run(solver, listener)
+        if status in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
+            with suppress(GaveUp):
+                solver, status = self._refutation(solver, status, listener) or (solver, status)
+        if status == cp_model.INFEASIBLE:
+            return HorizonResult(True, math.inf)
+        bound = self._objective.bound(solver.response_proto.inner_objective_lower_bound)
+        return HorizonResult(status == cp_model.OPTIMAL, bound)
+
+    def _refutation(
+        self, prover: cp_model.CpSolver, proved: cp_model.CpSolverStatus, listener: "_Listener"
+    ) -> tuple[cp_model.CpSolver, cp_model.CpSolverStatus] | None:
+        """A search that found a plan which the proof had ruled out.
+
+        CP-SAT has given wrong proofs on tiny models. This search leaves out presolve, the linear relaxation
+        and the hint, so that it is unlikely to meet the same fault.
+        """
+        proto = self._model.sat.proto
+        if proved == cp_model.OPTIMAL:
+            if (cost := prover.response_proto.inner_objective_lower_bound) <= 0:
+                return None
+            proto.objective.domain.extend([0, cost - 1])
+        proto.clear_solution_hint()
+        solver = cp_model.CpSolver()
+        solver.parameters.num_workers = 1
+        solver.parameters.cp_model_presolve = False
+        solver.parameters.linearization_level = 0
+        work = min(max(prover.deterministic_time, LEAST_SECOND_LOOK), MOST_SECOND_LOOK)
+        status = self._run(solver, listener, work)
+        return (solver, status) if status in (cp_model.OPTIMAL, cp_model.FEASIBLE) else None
+
+    def _report(self, values: Sequence[int], on_plan: OnPlan) -> None:
+        on_plan(self._model.read_plan(values), self._objective.cost(values))
+
+    def _run(
+        self, solver: cp_model.CpSolver, listener: "_Listener | None" = None, work: float = math.inf
+    ) -> cp_model.CpSolverStatus:
+        budget, finished = self._budget, threading.Event()
+        budget.check()
+        solver.parameters.catch_sigint_signal = False
+        # On routes, probing costs more than it saves: it about doubles the time to a plan and to a proof.
+        solver.parameters.cp_model_probing_level = 0
+        solver.parameters.max_time_in_seconds = budget.seconds
+        solver.parameters.max_deterministic_time = min(work, budget.work)
+
+        def relay_stop() -> None:
+            # A request that comes before the search has begun is lost, so it is repeated.
+            while not finished.wait(STOP_POLL_SECONDS):
+                if budget.stop.is_set():
+                    solver.stop_search()
+
+        relay = threading.Thread(target=relay_stop, name="cotakt-cpsat-stop")
+        relay.start()
+        try:
+            status = solver.solve(self._model.sat, listener)
+        finally:
+            finished.set()
+            relay.join()
+        budget.work -= solver.deterministic_time
+        if status == cp_model.MODEL_INVALID:
+            logging.getLogger("cotakt").warning("CP-SAT cannot take this problem: %s", solver.solution_info())
+            raise GaveUp
+        return status
+
+
+class _Listener(cp_model.CpSolverSolutionCallback):
+    def __init__(self, on_values: Callable[[Sequence[int]], None]) -> None:
+        super().__init__()
+        self._on_values = on_values
+
+    def on_solution_callback(self) -> None:
+        self._on_values(list(self.response_proto.solution))

@@ -1,0 +1,25 @@
+"""When to give up."""
+
+import math
+import threading
+import time
+from dataclasses import dataclass
+
+
+class GaveUp(Exception):
+    """The work was stopped, ran out of time or would not fit in memory."""
+
+
+@dataclass
+class ExactBudget:
+    deadline: float | None  # On `time.monotonic`.
+    stop: threading.Event
+    work: float = math.inf  # What is left, in CP-SAT's deterministic seconds.
+
+    @property
+    def seconds(self) -> float:
+        return math.inf if self.deadline is None else max(0.0, self.deadline - time.monotonic())
+
+    def check(self) -> None:
+        if self.stop.is_set() or self.seconds <= 0 or self.work <= 0:
+            raise GaveUp

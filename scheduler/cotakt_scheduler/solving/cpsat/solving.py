@@ -1,0 +1,101 @@
+"""Solves over growing horizons until the answer holds for all time."""
+
+import math
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
+
+from cotakt_models.instance import NEVER, NONE, Instance, Plan
+from cotakt_scheduler.solving.cpsat.budget import ExactBudget, GaveUp
+from cotakt_scheduler.solving.cpsat.horizon import cost_beyond, first_horizon, sound_horizon
+from cotakt_scheduler.solving.cpsat.setups import SetupSource, exact_setups
+from cotakt_scheduler.solving.cpsat.size import LARGEST_MODEL, model_size
+
+HORIZON_GROWTH = 16
+
+
+class ExactResult(NamedTuple):
+    plan: Plan | None = None  # Always valid.
+    proved: bool = False  # That the plan is optimal or, with no plan, that none exists.
+    lower_bound: float = 0.0  # No valid plan costs less.
+
+
+def solve_exactly(
+    instance: Instance,
+    *,
+    deadline: float | None = None,
+    threads: int = 1,
+    seed: int = 0,
+    hint: Plan | None = None,
+    stop: threading.Event | None = None,
+    on_plan: Callable[[Plan], None] | None = None,
+    work_limit: float | None = None,
+) -> ExactResult:
+    """The best plan that CP-SAT finds, and what it proves. A model too large for memory is not built.
+
+    Args:
+        deadline: When to give up, on `time.monotonic`.
+        hint: A plan to start from. It may be incomplete or invalid.
+        on_plan: Gets each better plan, a valid hint included, possibly on another thread.
+        work_limit: In CP-SAT's deterministic seconds. With it, one thread is used, so the result repeats.
+    """
+    budget = ExactBudget(deadline, stop or threading.Event(), math.inf if work_limit is None else work_limit)
+    search = ExactSearch(instance, budget, partial(exact_setups, instance, budget), on_plan)
+    return search.run(threads if work_limit is None else 1, seed, hint)
+
+
+class ExactSearch:
+    def __init__(
+        self,
+        instance: Instance,
+        budget: ExactBudget,
+        setups: SetupSource,
+        on_plan: Callable[[Plan], None] | None = None,
+    ) -> None:
+        self._instance, self._budget, self._setups, self._on_plan = instance, budget, setups, on_plan
+        self._plan: Plan | None = None
+        self._cost: Fraction | float = math.inf
+        self._bound: Fraction | float = 0.0
+
+    def run(self, threads: int = 1, seed: int = 0, hint: Plan | None = None) -> ExactResult:
+        with suppress(GaveUp):
+            self._budget.check()
+            if model_size(self._instance) <= LARGEST_MODEL:
+                self._widen(threads, seed, hint)
+        bound = float(min(self._bound, self._cost))
+        return ExactResult(self._plan, self._bound >= self._cost, bound if bound < math.inf else 0.0)
+
+    def _widen(self, threads: int, seed: int, hint: Plan | None) -> None:
+        # OR-Tools takes a noticeable time to import.
+        from cotakt_scheduler.solving.cpsat.attempt import HorizonRun
+
+        instance = self._instance
+        sound = sound_horizon(instance)
+        horizon = first_horizon(instance, None if hint is None or NONE in hint.mode else hint)
+        while True:
+            attempt = HorizonRun(instance, horizon, self._budget, self._setups)
+            if start := self._plan or hint:
+                attempt.start_from(start, self._offer)
+            finished, bound = attempt.solve(threads, seed, self._offer)
+            beyond = math.inf if sound <= horizon < NEVER else cost_beyond(instance, horizon)
+            self._bound = max(self._bound, min(bound, beyond))
+            if not finished or bound <= beyond or self._bound >= self._cost or horizon >= sound:
+                return
+            horizon = min(sound, self._next_horizon(horizon))
+
+    def _next_horizon(self, horizon: int) -> int:
+        """With a plan in hand, one that is far enough for a proof."""
+        if self._plan is None:
+            return horizon * HORIZON_GROWTH
+        while horizon < NEVER and cost_beyond(self._instance, horizon) < self._cost:
+            horizon *= 2
+        return horizon
+
+    def _offer(self, plan: Plan, cost: Fraction) -> None:
+        if cost < self._cost:
+            self._plan, self._cost = plan, cost
+            if self._on_plan:
+                self._on_plan(plan)

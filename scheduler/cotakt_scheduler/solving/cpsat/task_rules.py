@@ -1,0 +1,58 @@
+"""The rules on single tasks and on linked pairs."""
+
+from collections.abc import Iterator
+
+from ortools.sat.python.cp_model import IntVar
+
+from cotakt_models.instance import ALWAYS, NEVER, SAME
+from cotakt_scheduler.solving.cpsat.model import SchedulingModel
+from cotakt_scheduler.solving.cpsat.variables import TaskVariables, all_of
+
+
+def keep_pins(model: SchedulingModel) -> None:
+    """A task starts by its pinned time, which is also its release, and its crew has its pinned agents."""
+    for task in model.each(model.unstarted):
+        if task.row.latest_start < NEVER:
+            model.sat.add(task.start <= int(task.row.latest_start))
+        for agent in model.instance.named_agents[task.row.pinned_from : task.row.pinned_to].tolist():
+            model.sat.add_bool_or([task.seated.get(agent, False)])
+
+
+def keep_gaps(model: SchedulingModel) -> None:
+    """The gap of each link is within its bounds."""
+    for link in model.each(model.precedence.links):
+        before, after = model.tasks[link.before], model.tasks[link.after]
+        anchor = before.start if link.from_start else before.end
+        model.sat.add(after.start >= anchor + link.min_gap)
+        if link.max_gap < NEVER:
+            model.sat.add(after.start <= anchor + link.max_gap)
+
+
+def relate_crews(model: SchedulingModel) -> None:
+    """Linked tasks have an agent in common, or none, as their link demands."""
+    for before, after, relation, _ in model.each(model.instance.crew_links.tolist()):
+        one, other = model.tasks[before].seated, model.tasks[after].seated
+        pairs = [(one[agent], other[agent]) for agent in one if agent in other]
+        if relation == SAME:
+            model.sat.add_bool_or([all_of(model.sat, pair) for pair in pairs])
+        else:
+            for first, second in pairs:
+                model.sat.add_implication(first, ~second)
+
+
+def keep_certificates(model: SchedulingModel) -> None:
+    """A task lies inside one period of each certificate that seats a member of its crew."""
+    for task in model.each(model.unstarted):
+        for way, seats in zip(task.ways, task.seats, strict=True):
+            for role, literals in zip(way.roles, seats, strict=True):
+                for agent, calendar in role.members.items():
+                    if calendar != ALWAYS:
+                        model.sat.add_bool_or([~literals[agent], *_inside_periods(model, task, calendar)])
+
+
+def _inside_periods(model: SchedulingModel, task: TaskVariables, calendar: int) -> Iterator[IntVar]:
+    for first, last in model.catalog.open_between(calendar, task.earliest, task.latest):
+        inside = model.sat.new_bool_var("")
+        model.sat.add_linear_constraint(task.start, first, last - 1).only_enforce_if(inside)
+        model.sat.add(task.end <= last).only_enforce_if(inside)
+        yield inside

@@ -1,0 +1,209 @@
+"""The decisions: each task's mode, crew and times."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ortools.sat.python.cp_model import CpModel, Domain, IntervalVar, IntVar, LinearExpr
+
+from cotakt_models.instance import ALWAYS, NONE, Plan
+from cotakt_scheduler.solving.cpsat.ways import Catalog, ModeOption
+
+
+class Hold(NamedTuple):
+    """A task, done in one way, keeps an agent or its resources busy. Milestones never do."""
+
+    task: "TaskVariables"
+    way: ModeOption
+    literal: IntVar
+    shortest: int
+    longest: int
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.shortest == self.longest
+
+
+def any_of(model: CpModel, exclusive: Sequence[IntVar]) -> IntVar:
+    """True if one of these is. At most one may be."""
+    if len(exclusive) == 1:
+        return exclusive[0]
+    literal = model.new_bool_var("")
+    model.add_exactly_one([*exclusive, ~literal])
+    return literal
+
+
+def all_of(model: CpModel, literals: Sequence[IntVar]) -> IntVar:
+    literal = model.new_bool_var("")
+    model.add_min_equality(literal, literals)
+    return literal
+
+
+class TaskVariables:
+    """One task that has not started, between `earliest` and `latest`."""
+
+    def __init__(self, model: CpModel, catalog: Catalog, number: int, latest: int) -> None:
+        self._model = model
+        self.number, self.row, self.ways = number, catalog.instance.tasks[number], catalog.ways(number)
+        self.earliest = int(self.row.release)
+        self.latest = max(self.earliest, latest)
+        self.start = model.new_int_var(self.earliest, self.latest, "")
+        self.end = model.new_int_var(self.earliest, self.latest, "")
+        model.add(self.end <= latest)
+        self.modes = [model.new_bool_var("") for _ in self.ways]
+        model.add_exactly_one(self.modes)
+        # By mode and role, and by mode alone: whether each agent has a seat.
+        self.seats = [
+            self._fill_seats(way, chosen) for way, chosen in zip(self.ways, self.modes, strict=True)
+        ]
+        self._crews = [self._one_seat_each(roles) for roles in self.seats]
+        self.seated = self._one_seat_each(self._crews)
+        self.worked = self._time_worked()
+        self.pauses = bool(self.row.pausable) and any(
+            catalog.agent_calendars[a] != ALWAYS for a in self.seated
+        )
+        self.elapsed = self.worked
+        if self.pauses:
+            self.elapsed = model.new_int_var(0, self.latest - self.earliest, "")
+            model.add(self.elapsed >= self.worked)
+        model.new_interval_var(self.start, self.elapsed, self.end, "")
+        self.agent_holds: dict[int, list[Hold]] = defaultdict(list)
+        self.resource_holds: list[Hold] = []
+        self._add_holds()
+        self.busy = {
+            a: any_of(model, [hold.literal for hold in holds]) for a, holds in self.agent_holds.items()
+        }
+        self.calls = self._callers() if self.row.location != NONE else set()
+        # Whether it is on each agent's route, and where it comes among calls in the same second.
+        self.visited = self.seated if self.calls else self.busy
+        self.turn = model.new_int_var(0, len(catalog.instance.tasks), "") if self.calls else None
+
+    def hint(self, plan: Plan) -> None:
+        model, mode = self._model, int(plan.mode[self.number])
+        if mode == NONE:
+            return
+        model.add_hint(self.start, int(plan.start[self.number]))
+        model.add_hint(self.end, int(plan.end[self.number]))
+        model.add_hint(self.modes[mode], True)
+        crew = plan.crew[self.row.crew_from : self.row.crew_to].tolist()
+        for role, literals in zip(self.ways[mode].roles, self.seats[mode], strict=True):
+            for agent in {crew[seat] for seat in role.seats} & literals.keys():
+                if literals[agent] is not self.modes[mode]:
+                    model.add_hint(literals[agent], True)
+
+    def read(self, values: Sequence[int], plan: Plan) -> None:
+        """Writes the task into the plan from the values of all variables."""
+        mode = next(mode for mode, chosen in enumerate(self.modes) if values[chosen.index])
+        plan.mode[self.number] = mode
+        plan.start[self.number], plan.end[self.number] = values[self.start.index], values[self.end.index]
+        plan.turn[self.number] = 0 if self.turn is None else values[self.turn.index]
+        for role, literals in zip(self.ways[mode].roles, self.seats[mode], strict=True):
+            crew = [agent for agent, literal in literals.items() if values[literal.index]]
+            plan.crew[[self.row.crew_from + seat for seat in role.seats]] = crew
+
+    def interval(self, literal: IntVar, shortest: int, longest: int, *, copy: bool = False) -> IntervalVar:
+        """The task's span, present with the literal, under which the time worked is within these bounds.
+
+        With optional intervals that share their start, OR-Tools 9.15 rules out valid plans. So where one
+        constraint needs several of a task, each must be a `copy`, which has times of its own.
+        """
+        model, start, end = self._model, self.start, self.end
+        if copy:
+            start, end = (model.new_int_var(self.earliest, self.latest, "") for _ in range(2))
+            model.add(start == self.start).only_enforce_if(literal)
+            model.add(end == self.end).only_enforce_if(literal)
+        if shortest == longest and not self.pauses:
+            return model.new_optional_fixed_size_interval_var(start, shortest, literal, "")
+        most = max(shortest, self.latest - self.earliest) if self.pauses else longest
+        size = model.new_int_var(shortest, most, "")
+        model.add(size == self.elapsed).only_enforce_if(literal)
+        return model.new_optional_interval_var(start, size, end, literal, "")
+
+    def stay(self, agent: int) -> tuple[int, int]:
+        """The least and the most that an agent works on it, if it is on their route."""
+        holds = self.agent_holds.get(agent, ())
+        shortest = 0 if agent in self.calls else min(hold.shortest for hold in holds)
+        return shortest, max([hold.longest for hold in holds], default=0)
+
+    def _fill_seats(self, way: ModeOption, chosen: IntVar) -> list[dict[int, IntVar]]:
+        """The chosen mode has as many members in each role as it has seats, and the others have none."""
+        roles = []
+        for role in way.roles:
+            if len(role.members) == len(role.seats):
+                roles.append(dict.fromkeys(role.members, chosen))
+                continue
+            roles.append({agent: self._model.new_bool_var("") for agent in role.members})
+            self._model.add(LinearExpr.sum(list(roles[-1].values())) == len(role.seats) * chosen)
+        return roles
+
+    def _one_seat_each(self, groups: list[dict[int, IntVar]]) -> dict[int, IntVar]:
+        """No agent is in two of the groups. Says whether each is in one."""
+        literals: dict[int, list[IntVar]] = defaultdict(list)
+        for group in groups:
+            for agent, literal in group.items():
+                literals[agent].append(literal)
+        return {agent: any_of(self._model, own) for agent, own in literals.items()}
+
+    def _time_worked(self) -> IntVar:
+        """The time that the slowest of the crew needs."""
+        options: list[tuple[int, IntVar]] = []
+        for way, chosen, crew in zip(self.ways, self.modes, self._crews, strict=True):
+            if way.shortest == way.longest:
+                options.append((way.shortest, chosen))
+            else:
+                options += [
+                    (max(way.shortest, way.lengths[agent]), literal) for agent, literal in crew.items()
+                ]
+        worked = self._model.new_int_var_from_domain(
+            Domain.from_values([length for length, _ in options]), ""
+        )
+        if all(way.shortest == way.longest or _is_solo(way) for way in self.ways):
+            self._model.add(worked == sum(length * literal for length, literal in options))
+        else:
+            self._model.add_max_equality(worked, [length * literal for length, literal in options])
+            self._model.add(worked >= sum(w.shortest * m for w, m in zip(self.ways, self.modes, strict=True)))
+        return worked
+
+    def _add_holds(self) -> None:
+        for way, chosen, crew in zip(self.ways, self.modes, self._crews, strict=True):
+            if way.claims and way.longest:
+                self.resource_holds.append(self._hold(way, chosen, way.shortest, way.longest))
+            for agent, literal in crew.items():
+                shortest = max(way.shortest, way.lengths[agent])
+                if longest := shortest if _is_solo(way) else way.longest:
+                    self.agent_holds[agent].append(self._hold(way, literal, shortest, longest))
+
+    def _callers(self) -> set[int]:
+        """The agents that may be seated without being kept busy."""
+        return {a for way in self.ways if not way.shortest for a, length in way.lengths.items() if not length}
+
+    def _hold(self, way: ModeOption, literal: IntVar, shortest: int, longest: int) -> Hold:
+        model = self._model
+        if shortest == 0:
+            # Some crews are so quick that the task becomes a milestone.
+            takes_time = model.new_bool_var("")
+            model.add_min_equality(takes_time, [self.worked, 1])
+            literal, shortest = all_of(model, [literal, takes_time]), 1
+        if shortest == longest:
+            model.add(self.worked == shortest).only_enforce_if(literal)
+        return Hold(self, way, literal, shortest, longest)
+
+
+def _is_solo(way: ModeOption) -> bool:
+    return len(way.roles) == 1 and len(way.roles[0].seats) == 1
+
+
+class StartedTask:
+    """A task that has started, in the same terms. Nothing about it is open."""
+
+    def __init__(self, model: CpModel, catalog: Catalog, number: int) -> None:
+        self.number, self.row, (self.way,) = number, catalog.instance.tasks[number], catalog.ways(number)
+        self.earliest = int(self.row.release)
+        self.latest = self.earliest + self.way.shortest
+        self.start, self.end = model.new_constant(self.earliest), model.new_constant(self.latest)
+        self.seated = dict.fromkeys(self.way.lengths, model.new_constant(1))
+
+    def read(self, values: Sequence[int], plan: Plan) -> None:
+        plan.mode[self.number], plan.start[self.number], plan.end[self.number] = 0, self.earliest, self.latest
+        for role in self.way.roles:
+            plan.crew[[self.row.crew_from + seat for seat in role.seats]] = list(role.members)

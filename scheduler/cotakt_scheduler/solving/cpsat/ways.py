@@ -1,0 +1,107 @@
+"""An instance's modes and calendars as plain Python values, which are far quicker to read than its rows."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from functools import cache
+from operator import itemgetter
+from typing import NamedTuple
+
+from cotakt_models.instance import Instance
+from cotakt_models.instance.timing import factor, nearest_second
+
+Span = tuple[int, int]
+
+
+class SeatGroup(NamedTuple):
+    """Seats that are interchangeable."""
+
+    seats: list[int]  # Positions in the crew.
+    members: dict[int, int]  # Who may sit there, and the calendar of when they are qualified.
+
+
+class ModeOption(NamedTuple):
+    """A mode of one task."""
+
+    roles: list[SeatGroup]
+    lengths: dict[int, int]  # The time worked if this agent is the slowest in the crew.
+    shortest: int  # No crew takes less.
+    longest: int
+    strain: int
+    claims: list[tuple[int, int]]  # (resource, amount)
+
+
+class Catalog:
+    """Reads each task and calendar on first use."""
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance = instance
+        self.agent_calendars: list[int] = instance.agents["calendar"].tolist()
+        self.ways = cache(self._read_ways)
+        self.windows = cache(self._read_windows)
+        self._roles = cache(self._read_roles)
+        self._tasks = instance.tasks[["type", "modes_from", "modes_to", "paces_from", "paces_to", "started"]]
+        self._usual_factors: dict[tuple[int, int], float] = {}
+
+    def open_between(self, calendar: int, first: int, last: int) -> list[Span]:
+        """The calendar's windows that meet the span, uncut."""
+        windows = self.windows(calendar)
+        return windows[
+            bisect_right(windows, first, key=itemgetter(1)) : bisect_right(windows, last, key=itemgetter(0))
+        ]
+
+    def closed_between(self, calendar: int, first: int, last: int) -> list[Span]:
+        """The parts of the span that lie outside the calendar's windows."""
+        edges = [
+            first,
+            *(edge for window in self.open_between(calendar, first, last) for edge in window),
+            last,
+        ]
+        return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+
+    def _read_ways(self, task: int) -> list[ModeOption]:
+        kind, modes_from, modes_to, paces_from, paces_to, started = self._tasks[task].item()
+        ways = []
+        for standard, strain, seats_from, seats_to, claims_from, claims_to in self.instance.modes[
+            modes_from:modes_to
+        ].tolist():
+            roles = self._roles(seats_from, seats_to)
+            lengths = {
+                agent: nearest_second(
+                    standard * (1 if started else self._factor(task, kind, agent, paces_from < paces_to))
+                )
+                for role in roles
+                for agent in role.members
+            }
+            plain = nearest_second(standard)
+            shortest = max([_quickest(role, lengths) for role in roles], default=plain)
+            claims = self.instance.claims[claims_from:claims_to].tolist() if claims_from < claims_to else []
+            ways.append(
+                ModeOption(roles, lengths, shortest, max(lengths.values(), default=shortest), strain, claims)
+            )
+        return ways
+
+    def _factor(self, task: int, kind: int, agent: int, has_paces: bool) -> float:
+        if has_paces:
+            return factor(self.instance, task, agent)
+        if (kind, agent) not in self._usual_factors:
+            self._usual_factors[kind, agent] = factor(self.instance, task, agent)
+        return self._usual_factors[kind, agent]
+
+    def _read_roles(self, seats_from: int, seats_to: int) -> list[SeatGroup]:
+        seats: dict[Span, list[int]] = defaultdict(list)
+        for seat, members in enumerate(self.instance.seats[seats_from:seats_to].tolist()):
+            seats[members].append(seat)
+        return [
+            SeatGroup(own, dict(self.instance.members[first:end].tolist()))
+            for (first, end), own in seats.items()
+        ]
+
+    def _read_windows(self, calendar: int) -> list[Span]:
+        first, end = self.instance.calendars[calendar].item()
+        windows: list[Span] = self.instance.windows[first:end].tolist()
+        return windows
+
+
+def _quickest(role: SeatGroup, lengths: dict[int, int]) -> int:
+    """The time that the role's quickest members take between them."""
+    return max(sorted([lengths[agent] for agent in role.members])[: len(role.seats)], default=0)

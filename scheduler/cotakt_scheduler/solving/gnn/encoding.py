@@ -1,0 +1,93 @@
+"""The network's encoder without torch, which takes seconds to import. A test holds the two together."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from cotakt_models.instance import Table
+from cotakt_models.planning.architecture import HEADS, INPUTS, JUDGED, LEAK, WIDTH, Graph
+from cotakt_models.planning.weights import Weights
+from cotakt_scheduler.solving.kernels import borrow, entry
+from cotakt_scheduler.solving.kernels.vectors import add_product
+
+PART = WIDTH // HEADS
+
+
+class _Product(NamedTuple):
+    totals: Table
+    inputs: Table
+    matrix: Table
+
+
+def encode(weights: Weights, graph: Graph) -> dict[str, Table]:
+    """What each mode and each agent adds to the head's first layer."""
+    tensors = weights.tensors
+
+    def layer(name: str, inputs: Table) -> Table:
+        totals = np.empty((len(inputs), WIDTH), np.float32)
+        totals[:] = tensors.get(f"{name}.bias", 0)
+        _multiply(_Product(totals.ravel(), inputs.ravel(), tensors[f"{name}.weight"].T.ravel()))
+        return totals
+
+    nodes = {
+        kind: layer(f"embed.{kind}.2", layer(f"embed.{kind}.0", graph.inputs[kind]).clip(min=0))
+        for kind in INPUTS
+    }
+    for number, stage in enumerate(weights.sweep):
+        own = nodes[stage.receiver]
+        heard = layer(f"stages.{number}.own", own)
+        for index, relation in enumerate(stage.relations):
+            name = f"stages.{number}.attend.{index}"
+            sent, asked = layer(f"{name}.lin_src", nodes[relation[0]]), layer(f"{name}.lin_dst", own)
+            scores = (
+                _scores(sent, tensors[f"{name}.att_src"][0]),
+                _scores(asked, tensors[f"{name}.att_dst"][0]),
+            )
+            _attend(heard, sent, *scores, graph.edges[relation])
+        own += layer(f"stages.{number}.update", heard.clip(min=0, out=heard))
+    return {kind: layer(f"offer.{kind}", nodes[kind]) for kind in JUDGED}
+
+
+@entry
+def _multiply(whole: _Product) -> None:
+    product = borrow(whole)
+    count = len(product.matrix) // WIDTH
+    for row in range(len(product.totals) // WIDTH):
+        add_product(product.totals, row * WIDTH, product.inputs, row * count, product.matrix)
+
+
+@entry
+def _scores(nodes: Table, attention: Table) -> Table:
+    scores = np.empty((len(nodes), HEADS), np.float32)
+    for node in range(len(nodes)):
+        for head in range(HEADS):
+            score = np.float32(0)
+            for column in range(PART):
+                score += nodes[node, head * PART + column] * attention[head, column]
+            scores[node, head] = score
+    return scores
+
+
+@entry
+def _attend(heard: Table, sent: Table, of_senders: Table, of_receivers: Table, edges: Table) -> None:
+    """Adds to each receiver the mean of what it is sent, weighted by a softmax of the edges' scores."""
+    appeal, first = np.empty(edges.shape[1], np.float32), 0
+    while first < edges.shape[1]:
+        receiver, end = edges[1, first], first + 1
+        while end < edges.shape[1] and edges[1, end] == receiver:
+            end += 1
+        for head in range(HEADS):
+            highest, total = -math.inf, 0.0
+            for edge in range(first, end):
+                score = of_senders[edges[0, edge], head] + of_receivers[receiver, head]
+                appeal[edge] = max(score, LEAK * score)
+                highest = max(highest, appeal[edge])
+            for edge in range(first, end):
+                appeal[edge] = math.exp(appeal[edge] - highest) if end - first > 1 else 1.0
+                total += appeal[edge]
+            for edge in range(first, end):
+                share, sender = np.float32(appeal[edge] / total), edges[0, edge]
+                for column in range(head * PART, (head + 1) * PART):
+                    heard[receiver, column] += share * sent[sender, column]
+        first = end

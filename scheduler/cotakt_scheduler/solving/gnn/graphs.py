@@ -1,0 +1,169 @@
+"""A problem as a graph. Times are relative to a typical task or the horizon, so no unit or size shows."""
+
+import numpy as np
+
+from cotakt_models.instance import NEVER, NONE, STRAIN_UNITS, Instance, Table
+from cotakt_models.planning.architecture import Graph, Relation
+from cotakt_scheduler.solving.gnn.outlook import LoadForecast
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
+from cotakt_scheduler.solving.search.ranges import expand
+
+LARGEST = 3.0  # Every input is squashed to within this.
+
+
+def build_graph(instance: Instance, network: PrecedenceGraph, outlook: LoadForecast) -> Graph:
+    """A skill is all who can fill a seat, so edges grow with seats plus agents, not with their product."""
+    tasks, modes, seats, human = instance.tasks, instance.modes, instance.seats, instance.agents["human"]
+    owner, mode = expand(tasks["modes_from"], tasks["modes_to"])
+    seat_mode, seat = expand(modes["seats_from"], modes["seats_to"])
+    claim_mode, claim = expand(modes["claims_from"], modes["claims_to"])
+    pools, skill_of = np.unique(seats.view(np.int64), return_inverse=True)
+    skill, member = expand(pools.view(seats.dtype)["members_from"], pools.view(seats.dtype)["members_to"])
+    agent, placed = instance.members["key"][member], np.flatnonzero(tasks["location"] != NONE)
+    row = np.where(human, np.cumsum(human), np.cumsum(~human)) - 1
+    person = human[agent]
+
+    edges = {
+        **_both(("task", "has", "mode"), "of", owner, mode),
+        **_both(("task", "precedes", "task"), "follows", instance.links["before"], instance.links["after"]),
+        **_both(("task", "at", "place"), "of", placed, tasks["location"][placed]),
+        **_both(("mode", "needs", "skill"), "serves", seat_mode, skill_of[seat]),
+        **_both(("mode", "holds", "resource"), "serves", claim_mode, instance.claims["resource"][claim]),
+        **_both(("skill", "of", "human"), "has", skill[person], row[agent[person]]),
+        **_both(("skill", "of", "robot"), "has", skill[~person], row[agent[~person]]),
+    }
+    demand = np.where(network.least_work < NEVER, network.mode_shares * network.least_work, 0)
+    size, load = (
+        np.bincount(skill, minlength=len(pools)),
+        np.bincount(skill_of[seat], demand[seat_mode], len(pools)),
+    )
+    at_place = np.bincount(
+        tasks["location"][placed], outlook.forecasts["work"][placed], len(instance.locations)
+    )
+    task_inputs, agent_inputs = (
+        _task_inputs(instance, network, outlook),
+        _agent_inputs(instance, network, outlook),
+    )
+    inputs = {
+        "task": task_inputs,
+        "mode": np.hstack([_mode_inputs(instance, network, outlook, owner), task_inputs[owner]]),
+        "skill": _columns(
+            1 / np.maximum(size, 1),
+            np.log1p(size),
+            load / np.maximum(size, 1) / outlook.horizon,
+            np.bincount(skill, network.prices[agent], len(pools)) / np.maximum(size, 1),
+        ),
+        "human": agent_inputs[human],
+        "robot": agent_inputs[~human],
+        "resource": _resource_inputs(instance, outlook),
+        "place": _columns(at_place / outlook.horizon, at_place / outlook.typical / 8),
+    }
+    return Graph(inputs, edges, row + ~human * human.sum())
+
+
+def _both(relation: Relation, back: str, senders: Table, receivers: Table) -> dict[Relation, Table]:
+    edges = np.array([senders, receivers], np.int64)
+    return {
+        relation: edges.take(np.argsort(receivers, kind="stable"), axis=1),
+        (relation[2], back, relation[0]): edges[::-1].take(np.argsort(senders, kind="stable"), axis=1),
+    }
+
+
+def _columns(*columns: Table | float) -> Table:
+    table = np.stack(np.broadcast_arrays(*columns), axis=1, dtype=np.float32, casting="unsafe")
+    squashed: Table = table / (1 + np.abs(table) / np.float32(LARGEST))
+    return squashed
+
+
+def _task_inputs(instance: Instance, network: PrecedenceGraph, outlook: LoadForecast) -> Table:
+    tasks, weights, typical, horizon = instance.tasks, instance.weights, outlook.typical, outlook.horizon
+    nodes, forecasts = network.nodes[: len(tasks)], outlook.forecasts[: len(tasks)]
+    earliest, limited = nodes["earliest_start"], instance.links["before"][instance.links["max_gap"] < NEVER]
+    per_task = network.lane_count / typical / outlook.stakes  # Of a cost that one choice brings.
+    return _columns(
+        nodes["least_work"] / typical,
+        forecasts["work"] / typical,
+        earliest / horizon,
+        nodes["tail"] / horizon,
+        forecasts["tail"] / horizon,
+        forecasts["tail"] / typical / 4,
+        forecasts["steps"] / 4,
+        (horizon - earliest - forecasts["work"] - forecasts["tail"]) / horizon,
+        (nodes["due_start"] - earliest) / typical / 4,
+        nodes["due_start"] / horizon,
+        forecasts["lateness"] * network.lane_count / outlook.stakes * 4,
+        np.log(nodes["stake"] + 1e-3),
+        (nodes["last_start"] - earliest) / typical / 4,
+        nodes["has_limit"],
+        np.bincount(limited, minlength=len(tasks)),
+        tasks["pausable"],
+        tasks["started"],
+        nodes["before_to"] - nodes["before_from"],
+        nodes["after_to"] - nodes["after_from"],
+        nodes["partners_to"] - nodes["partners_from"],
+        1 / (tasks["modes_to"] - tasks["modes_from"]),
+        horizon / typical / 16,
+        forecasts["work"].sum() / network.lane_count / horizon,
+        weights.makespan / outlook.stakes * 2,
+        weights.flow_time * len(instance.job_releases) / outlook.stakes * 2,
+        weights.travel * network.lane_count / outlook.stakes * 2,
+        weights.imbalance / outlook.stakes * 2,
+        weights.strain * instance.modes["strain"].mean() / STRAIN_UNITS * per_task,
+        weights.reassignment * per_task,
+        weights.exploration * tasks["learning"] * per_task,
+    )
+
+
+def _mode_inputs(instance: Instance, network: PrecedenceGraph, outlook: LoadForecast, owner: Table) -> Table:
+    modes, work, least = instance.modes, network.least_work, network.nodes["least_work"][owner]
+    return _columns(
+        work / outlook.typical,
+        (work - least) / outlook.typical,
+        (work - least) / np.maximum(least, 1),
+        (work - outlook.forecasts["work"][owner]) / outlook.typical,
+        network.mode_shares * 2,
+        modes["seats_to"] - modes["seats_from"],
+        modes["claims_to"] - modes["claims_from"],
+        modes["strain"] / (modes["strain"].mean() or 1),
+    )
+
+
+def _agent_inputs(instance: Instance, network: PrecedenceGraph, outlook: LoadForecast) -> Table:
+    agents, demand, seats = (
+        instance.agents,
+        outlook.demand[: len(instance.agents)],
+        np.maximum(outlook.paces["count"], 1),
+    )
+    open_share, first_close = _opening_hours(instance, agents["calendar"], outlook.horizon)
+    return _columns(
+        demand["usual"] / outlook.horizon * 2,
+        demand["bound"] / outlook.horizon * 2,
+        network.prices,
+        np.maximum(agents["ready"], 0) / outlook.typical,
+        outlook.paces["slowness"] / seats * 4,
+        outlook.paces["spread"] / seats * 4,
+        (1 - open_share) * 4,
+        first_close,
+        agents["speed"] > 0,
+        agents["changeover"] / outlook.typical * 4,
+        agents["shifts_to"] > agents["shifts_from"],
+    )
+
+
+def _resource_inputs(instance: Instance, outlook: LoadForecast) -> Table:
+    resources, demand = instance.resources, outlook.demand[len(instance.agents) :]
+    return _columns(
+        demand["usual"] / outlook.horizon * 2,
+        demand["bound"] / outlook.horizon * 2,
+        1 / np.maximum(resources["capacity"], 1),
+        (1 - _opening_hours(instance, resources["calendar"], outlook.horizon)[0]) * 4,
+    )
+
+
+def _opening_hours(instance: Instance, calendars: Table, horizon: float) -> tuple[Table, Table]:
+    """The share of the horizon in which each calendar is open, and the share after which it first closes."""
+    owner, window = expand(instance.calendars["windows_from"], instance.calendars["windows_to"])
+    starts, ends = (instance.windows[side][window].clip(0, horizon) / horizon for side in ("start", "end"))
+    first_close = np.ones(len(instance.calendars))
+    np.minimum.at(first_close, owner[ends > 0], ends[ends > 0])
+    return np.bincount(owner, ends - starts, len(first_close))[calendars], first_close[calendars]

@@ -1,0 +1,103 @@
+"""What to expect of a problem before any of it is planned, if work goes where it is cheapest."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cotakt_models.instance import NEVER, Instance, Table
+from cotakt_models.instance.tables import REAL, record
+from cotakt_models.instance.timing import factor
+from cotakt_scheduler.solving.kernels import borrow, entry, kernel
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, typical_work
+
+SURE = 0.99  # Work with this share of going to a lane cannot go elsewhere.
+# The seconds of unplaced work that should come to a lane: all, what must, and what is ready.
+DEMAND = record(usual=REAL, bound=REAL, ready=REAL)
+FORECAST = record(
+    work=REAL,  # Over its modes, by their shares.
+    tail=REAL,  # By the same measure.
+    lateness=REAL,  # The cost of a second, for it and the dearest chain that follows it.
+    steps=REAL,  # The tasks in the longest chain that follows it.
+)
+PACE = record(count=REAL, slowness=REAL, spread=REAL)  # Sums over the seats that an agent could take.
+
+
+class LoadForecast(NamedTuple):
+    forecasts: Table  # Of each node.
+    demand: Table  # On each lane.
+    paces: Table  # Of each agent.
+    typical: float
+    horizon: float  # A guess at the makespan.
+    stakes: float  # About what it costs if everything takes a second longer.
+
+
+def look_ahead(instance: Instance, network: PrecedenceGraph, least_makespan: int) -> LoadForecast:
+    agents, weights, typical = instance.agents, instance.weights, typical_work(network)
+    demand = np.zeros(len(agents) + len(instance.resources), DEMAND)
+    outlook = LoadForecast(
+        np.zeros(len(network.nodes), FORECAST), demand, np.zeros(len(agents), PACE), typical, 0.0, 0.0
+    )
+    _forecast(instance, network, outlook)
+    stakes = weights.makespan + network.nodes["lateness"].sum() + weights.imbalance
+    stakes += (weights.travel + weights.displacement) * network.lane_count
+    horizon = max(least_makespan, demand["usual"].max(initial=0), typical)
+    return outlook._replace(horizon=float(min(horizon, NEVER)), stakes=float(stakes or 1))
+
+
+@entry
+def _forecast(whole_instance: Instance, whole_network: PrecedenceGraph, whole_outlook: LoadForecast) -> None:
+    instance, network, outlook = borrow(whole_instance), borrow(whole_network), borrow(whole_outlook)
+    for place in range(len(network.nodes) - 1, -1, -1):
+        task = network.link_order[place]
+        node, forecast = network.nodes[task], outlook.forecasts[task]
+        if task < len(instance.tasks):
+            for mode in range(instance.tasks[task].modes_from, instance.tasks[task].modes_to):
+                forecast.work += network.mode_shares[mode] * network.least_work[mode]
+                _note_paces(instance, outlook, task, mode)
+        if node.movable:
+            shift_demand(instance, network, outlook.demand, task, 1, 0)
+        for row in range(node.after_from, node.after_to):
+            arc = network.arcs[row]
+            later = outlook.forecasts[arc.other]
+            lag = arc.min_gap - (forecast.work if arc.from_start else 0.0)
+            forecast.tail = max(forecast.tail, lag + later.work + later.tail)
+            forecast.lateness = max(forecast.lateness, later.lateness)
+            forecast.steps = max(forecast.steps, later.steps + (arc.other < len(instance.tasks)))
+        forecast.lateness += node.lateness
+
+
+@kernel
+def _note_paces(instance: Instance, outlook: LoadForecast, task: int, mode: int) -> None:
+    facts = instance.tasks[task]
+    for seat in range(instance.modes[mode].seats_from, instance.modes[mode].seats_to):
+        for member in range(instance.seats[seat].members_from, instance.seats[seat].members_to):
+            agent = int(instance.members[member].key)
+            outlook.paces[agent].count += 1
+            outlook.paces[agent].slowness += min(factor(instance, task, agent), 5.0) - 1
+    for row in range(facts.paces_from, facts.paces_to):
+        outlook.paces[instance.factors[row].key].spread += instance.paces[row].spread
+
+
+@kernel
+def shift_demand(
+    instance: Instance, network: PrecedenceGraph, demand: Table, task: int, unplaced: int, ready: int
+) -> None:
+    """Adds a task's work to the lanes that may get it, or with -1 takes it off."""
+    for mode in range(instance.tasks[task].modes_from, instance.tasks[task].modes_to):
+        way, share, work = instance.modes[mode], network.mode_shares[mode], network.least_work[mode]
+        for seat in range(way.seats_from, way.seats_to):
+            for member in range(instance.seats[seat].members_from, instance.seats[seat].members_to):
+                chance = share * network.member_shares[member]
+                _shift(demand, instance.members[member].key, chance, work, unplaced, ready)
+        for row in range(way.claims_from, way.claims_to):
+            claim = instance.claims[row]
+            held = work * claim.amount / max(1, instance.resources[claim.resource].capacity)
+            _shift(demand, len(instance.agents) + claim.resource, share, held, unplaced, ready)
+
+
+@kernel
+def _shift(demand: Table, lane: int, chance: float, work: float, unplaced: int, ready: int) -> None:
+    if work < NEVER:
+        demand[lane].usual += unplaced * chance * work
+        demand[lane].bound += unplaced * (chance > SURE) * work
+        demand[lane].ready += ready * chance * work

@@ -1,0 +1,103 @@
+"""The state of one pass by the network."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from cotakt_models.instance import Table
+from cotakt_models.instance.tables import FLAG, INDEX, REAL, TIME, record
+from cotakt_models.planning.architecture import CHOICE_FEATURES, WIDTH
+from cotakt_scheduler.solving.gnn.outlook import LoadForecast
+from cotakt_scheduler.solving.search.general.choosing import Brief
+from cotakt_scheduler.solving.search.general.walker import Record
+
+LEADS = 3  # The agents tried for a mode's first open seat.
+RIVALS = 10  # The tasks kept in view for each lane.
+CHOICE = record(
+    key=REAL,  # Its start, corrected by the head, in typical tasks' lengths.
+    start=TIME,
+    end=TIME,
+    task=INDEX,
+    mode=INDEX,
+    lead=INDEX,  # The agent that its crew is built around, or NONE.
+    decision=INDEX,
+    lost=FLAG,
+    made=FLAG,
+)
+LEAD = record(score=REAL, agent=INDEX)
+RIVAL = record(chance=REAL, task=INDEX)  # The chance that it comes to the lane; 0 in an empty slot.
+COURSE = record(
+    temperature=REAL,  # Above 0, choices are drawn by a softmax of their keys.
+    makespan=REAL,  # The horizon, or more if the choices made need more.
+    best_key=REAL,  # In the decision in hand,
+    best_draw=REAL,
+    best_row=INDEX,  # with its place in the log, or NONE,
+    best_task=INDEX,
+    best_mode=INDEX,
+    best_lead=INDEX,
+    weighed=INDEX,  # and the choices looked at.
+    decisions=INDEX,
+    logged=INDEX,  # The choices that are kept, to learn from.
+    log_room=INDEX,
+    taught=FLAG,  # The brief's guide makes the choices.
+)
+
+
+class HeadWeights(NamedTuple):
+    """Flat arrays, with a row for each input."""
+
+    first: Table
+    first_bias: Table
+    second: Table
+    second_bias: Table
+    last: Table
+
+    @classmethod
+    def of(cls, tensors: Mapping[str, Table]) -> "HeadWeights":
+        names = "first.weight", "first.bias", "second.weight", "second.bias", "last.weight"
+        return cls(*(tensors[f"head.{name}"].T.flatten() for name in names))
+
+
+class Log(NamedTuple):
+    """The choices of the task in hand, after any that are kept."""
+
+    choices: Table
+    features: Table
+
+    @classmethod
+    def with_room(cls, rows: int) -> "Log":
+        return cls(np.empty(rows, CHOICE), np.empty(rows * CHOICE_FEATURES, np.float32))
+
+
+class PolicyState(NamedTuple):
+    brief: Brief  # The rule still fills a crew's other seats.
+    outlook: LoadForecast  # Its demand follows the plan.
+    head: HeadWeights
+    mode_offers: Table
+    agent_offers: Table  # With a row of zeros first, for no agent.
+    log: Log
+    course: Record
+    arrivals: Table  # When each node should be ready, or -1 while that is far off.
+    rivals: Table
+    leads: Table
+    hidden: Table
+
+
+def new_pilot(
+    brief: Brief, outlook: LoadForecast, head: HeadWeights, modes: Table, agents: Table, log: Log
+) -> PolicyState:
+    course = np.zeros(1, COURSE)[0]
+    return PolicyState(
+        brief,
+        outlook._replace(demand=outlook.demand.copy()),
+        head,
+        modes.ravel(),
+        np.concatenate([np.zeros(WIDTH, np.float32), agents.ravel()]),
+        log,
+        course,
+        np.empty(len(outlook.forecasts)),
+        np.empty(RIVALS * len(outlook.demand), RIVAL),
+        np.zeros(LEADS, LEAD),
+        np.zeros(2 * WIDTH, np.float32),
+    )

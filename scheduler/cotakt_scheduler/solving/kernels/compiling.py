@@ -1,0 +1,86 @@
+"""Compiles kernels, and keeps them on disk for as long as their sources are unchanged."""
+
+import hashlib
+import logging
+import threading
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import config, njit
+
+from cotakt_models import instance
+from cotakt_models.kernel_cache import KernelCache, cached
+from cotakt_models.planning import architecture
+from cotakt_scheduler.solving.kernels.inner import InnerKernel
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_loading = threading.local()
+
+
+def kernel(function: Function) -> Function:
+    """A function that compiled code calls."""
+    return cast(Function, InnerKernel(function, **_OPTIONS))
+
+
+def inlined(function: Function) -> Function:
+    """A kernel so hot that a call would show."""
+    return cast(Function, InnerKernel(function, forceinline=True, **_OPTIONS))
+
+
+def entry(function: Function) -> Function:
+    """A kernel that Python calls. It runs without the GIL."""
+    return cast(Function, cached(njit(nogil=True, **_OPTIONS)(function), _SourceKeyedCache))
+
+
+def loading_seconds() -> float:
+    """How long this thread has spent loading or compiling kernels."""
+    return cast(float, getattr(_loading, "seconds", 0.0))
+
+
+@cache
+def _fingerprint() -> str:
+    solving = Path(__file__).parents[1]
+    folders = solving / "kernels", solving / "search", solving / "gnn", Path(instance.__file__).parent
+    sources = sorted(path for folder in folders for path in folder.rglob("*.py"))
+    return _digest(*sources, Path(architecture.__file__))
+
+
+def _digest(*sources: Path) -> str:
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("cotakt").warning("Compiling the engine. Each part takes up to a minute, once.")
+
+
+class _SourceKeyedCache(KernelCache):
+    """Numba's own cache misses a change in any file but the kernel's own."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _fingerprint(), _digest(Path(function.__code__.co_filename))
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return super()._index_key(signature, codegen), bool(config.BOUNDSCHECK)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        self._began = time.monotonic()
+        compiled = super().load_overload(signature, context)
+        if compiled is None:
+            _announce_compiling()
+        else:
+            self._count_time()
+        return compiled
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        super().save_overload(signature, compiled)
+        self._count_time()
+
+    def _count_time(self) -> None:
+        _loading.seconds = loading_seconds() + time.monotonic() - self._began

@@ -1,0 +1,63 @@
+"""Replays a plan, and sums up how it went."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cotakt.v1 import Problem, Risk
+from cotakt_models.instance import NEVER, Instance, Plan, Table
+from cotakt_scheduler.solving.kernels.chance import new_dice
+from cotakt_scheduler.solving.risk.replay import replay
+from cotakt_scheduler.solving.risk.script import script_of
+
+# A plan of over 2,000 tasks gets fewer replays, so that they take about as long.
+MOST_SAMPLES, LEAST_SAMPLES, MOST_STEPS = 1000, 200, 2_000_000
+SECONDS_PER_STEP = 1e-7
+MOST_NAMED = 10
+
+
+class Assessment(NamedTuple):
+    risk: Risk
+    # Where a confidence is asked for: the unstarted tasks with a deadline, and their end in each replay.
+    watched: Table
+    ends: Table
+    shortfall: float  # How far their chances fall short of that confidence, summed.
+
+
+def has_spreads(instance: Instance) -> bool:
+    return bool(instance.paces["spread"].any())
+
+
+def seconds_to_assess(instance: Instance) -> float:
+    return SECONDS_PER_STEP * _samples(instance) * len(instance.tasks) if has_spreads(instance) else 0.0
+
+
+def assess(problem: Problem, instance: Instance, plan: Plan, seed: int) -> Assessment:
+    """The same seed gives the same result. A task that the plan leaves out has no chance."""
+    script, tasks, samples = script_of(instance, plan), instance.tasks, _samples(instance)
+    confidence = problem.deadline_confidence
+    watched = np.flatnonzero((tasks["deadline"] < NEVER) & (confidence > 0))
+    last_ends, ends = np.zeros(samples, np.int64), np.zeros((len(watched), samples), np.int64)
+    overtime = replay(script, new_dice(np.random.default_rng(seed)), last_ends, watched, ends)
+    median, high = np.quantile(np.maximum(0, last_ends + instance.lead), [0.5, 0.9], method="inverted_cdf")
+    risk = Risk(
+        samples=samples, makespan_median=median, makespan_p90=high, overtime_chance=overtime / samples
+    )
+    on_time, in_time = script.steps["on_time"] / samples, script.steps["in_time"] / samples
+    due, bound = tasks["due"] < NEVER, tasks["deadline"] < NEVER
+    for task in np.flatnonzero(due | bound).tolist():
+        risk.chances.add(
+            task=problem.tasks[task].id,
+            due_time=on_time[task] if due[task] else None,
+            deadline=in_time[task] if bound[task] else None,
+        )
+    risk.missed_limit_chance, waits = script.missed[0] / samples, script.steps["kept_waiting"]
+    worst = np.argsort(-waits, kind="stable")[: min(MOST_NAMED, np.count_nonzero(waits))]
+    risk.missed_limit_tasks.extend(problem.tasks[task].id for task in worst.tolist())
+    short = np.maximum(0, confidence - in_time[watched])
+    risk.unsure_tasks.extend(problem.tasks[task].id for task in watched[short > 0].tolist())
+    return Assessment(risk, watched, ends, float(short.sum()))
+
+
+def _samples(instance: Instance) -> int:
+    return max(LEAST_SAMPLES, min(MOST_SAMPLES, MOST_STEPS // len(instance.tasks)))

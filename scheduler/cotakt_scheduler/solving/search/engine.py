@@ -1,0 +1,207 @@
+"""The engine's front: a first plan, and the search that suits the problem."""
+
+import time
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+import numpy as np
+
+from cotakt_models.instance import NONE, Instance, Plan, Table, empty_plan
+from cotakt_models.planning.weights import Weights
+from cotakt_scheduler.solving.gnn.passes import Constructor
+from cotakt_scheduler.solving.kernels import loading_seconds
+from cotakt_scheduler.solving.search.bounds import least_makespan, lower_bound
+from cotakt_scheduler.solving.search.budget import Budget
+from cotakt_scheduler.solving.search.fairness.serving import QueueServer
+from cotakt_scheduler.solving.search.found import Found, Rank, Report
+from cotakt_scheduler.solving.search.general.choosing import AS_SOON_AS_POSSIBLE, Brief, Rule
+from cotakt_scheduler.solving.search.general.layouts import dispatched, previous_plan
+from cotakt_scheduler.solving.search.general.search import Annealing
+from cotakt_scheduler.solving.search.general.tuning import Tuner
+from cotakt_scheduler.solving.search.general.upsets import upset_nodes
+from cotakt_scheduler.solving.search.general.walker import Solution
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
+from cotakt_scheduler.solving.search.remainder import Remainder
+from cotakt_scheduler.solving.search.shop.search import MemeticSearch
+from cotakt_scheduler.solving.search.shop.structure import as_shop
+from cotakt_scheduler.solving.search.threads import Threads
+from cotakt_scheduler.solving.search.triage import LAST, steered, triage_networks
+
+# The more tasks fall to each agent, the further a move reaches, and the more a good first plan is worth.
+TUNING_SHARE_PER_TASK, MOST_TUNING_SHARE = 0.002, 0.3
+# The upset part of a previous plan gets a search of its own, if it is at most this share of the tasks,
+MOST_UPSET = 0.95
+MENDING_MOVES, MENDING_SECONDS = 2000, 2e-3  # and for this long for each of them.
+
+# For each task: the least that leaves time for the network's pass, and what makes a first plan pointless.
+NETWORK_MOVES, NETWORK_SECONDS = 20, 6e-5
+FORGETTING_MOVES, FORGETTING_SECONDS = 2000, 3e-3
+
+
+class Engine:
+    def __init__(self, instance: Instance, threads: Threads, seed: int, report: Report) -> None:
+        self._remainder = remainder = Remainder(instance)
+        self.misfits, report = remainder.misfits, partial(_report_whole, remainder, report)
+        instance = self._instance = remainder.instance
+        self._network = remainder.network
+        self._threads, self._seed, self._report = threads, seed, report
+        self._makespan = least_makespan(instance, self._network)
+        self.lower_bound = lower_bound(instance, self._network, self._makespan)
+        # A bound method would tie the tuner into a cycle, which keeps the arrays until it is collected.
+        self._pass = partial(_pass, instance, self._network, self._makespan)
+        self._annealing = Annealing(instance, self._network, threads, seed, report)
+        self._tuner, self._is_tuned = Tuner(self._pass, self._annealing.absorb, seed), False
+        self._is_triaged = False
+        self._followed: tuple[Solution, Rank] | None = None
+
+    def dispatch(self) -> Found:
+        """One pass of the rule. Previous assignments get a pass of their own, and the better plan is kept."""
+        self.follow_previous()
+        began = time.monotonic() - loading_seconds()
+        layout, rank = self._pass(Rule())
+        self._tuner.begin(rank, time.monotonic() - loading_seconds() - began)
+        self._annealing.offer(layout, rank)
+        return self.best
+
+    def triage(self, budget: Budget, weights: Weights | None = None) -> Found:
+        """Where the passes so far lose tasks: more that keep tied tasks whole and the important ones in.
+
+        They are made by the rule, or with `weights` by the network. With tied tasks, the first is made even
+        if the time is up, as the plan may otherwise have little left that is whole.
+        """
+        has_ties = not self._network.worth[: len(self._instance.tasks)].all()
+        if self._annealing.leader[1].lost and not self._is_triaged and (has_ties or not budget.spent):
+            self._is_triaged = True
+            for attempt in self._triage_passes(weights):
+                self._annealing.absorb(*attempt)
+                if budget.spent or not self._annealing.leader[1].lost:
+                    break
+        return self.best
+
+    def in_turn(self, found: Found) -> Found:
+        """The last plan of a solve, with work served first come, first served where that costs nothing."""
+        only_change_counts = not any(self._instance.weights._replace(reassignment=0.0, displacement=0.0))
+        if only_change_counts and self._followed:  # It asks for the previous plan, order and all.
+            return found
+        server = QueueServer(self._instance, self._network, self._makespan)
+        if found is not self.best:
+            return server.serve(found, None)
+        return self._remainder.of_whole(server.serve(self._annealing.best, self._annealing.leader[0]))
+
+    @property
+    def best(self) -> Found:
+        """The best of the passes and of the annealing so far."""
+        return self._remainder.of_whole(self._annealing.best)
+
+    def follow(self, guide: Plan) -> None:
+        """One pass that repeats a plan's choices where they work."""
+        self._annealing.offer(*self._pass(AS_SOON_AS_POSSIBLE, guide))
+
+    def follow_previous(self) -> None:
+        previous = previous_plan(self._instance)
+        if np.any(previous.mode != NONE):
+            self._followed = self._pass(AS_SOON_AS_POSSIBLE, previous)
+            self._annealing.offer(*self._followed)
+
+    def fly(self, weights: Weights) -> Found:
+        """One greedy pass by the network."""
+        self._annealing.offer(*self._flight(weights))
+        return self.best
+
+    def fly_beside_rule(self, weights: Weights, budget: Budget) -> Found:
+        """After `dispatch`. A thread that would idle tunes the rule, and each component keeps its best."""
+        while budget.seconds:  # The alarm may go off early, as time spent on compiling is given back.
+            with budget.alarm() as halt:
+                if self._threads.count > 1 and budget.moves is None:
+                    flown = self._threads.beside(partial(self._flight, weights, halt), self._tuner.run_until)
+                    self._report(self._annealing.best)
+                else:
+                    flown = self._flight(weights, halt)
+            if not halt[0]:
+                self._annealing.challenge(*flown)
+                break
+        return self.best
+
+    def gains_by_network(self, budget: Budget) -> bool:
+        """Whether there is time for its pass, and not so much that the search forgets where it began."""
+        if self._is_solved:
+            return False
+        tasks = len(self._instance.tasks)
+        return budget.allows(tasks * NETWORK_MOVES, tasks * NETWORK_SECONDS) and not budget.allows(
+            tasks * FORGETTING_MOVES, tasks * FORGETTING_SECONDS
+        )
+
+    def mend(self, budget: Budget) -> None:
+        """Searches from the previous assignments, and only where news has upset them, after `dispatch`."""
+        if not self._followed or budget.spent:
+            return
+        upset = upset_nodes(self._instance, self._network, self._followed[0])
+        if not 0 < (count := int(upset.sum())) <= MOST_UPSET * len(upset):
+            return
+        part = budget.up_to(MENDING_MOVES * count, MENDING_SECONDS * count)
+        mending = Annealing(self._instance, self._network, self._threads, self._seed, self._report, upset)
+        mending.offer(*self._followed)
+        mending.repair(part.part(0.8))
+        mending.run(part)
+        self._annealing.offer(*mending.leader)
+
+    def repair(self, budget: Budget) -> None:
+        """Looks for a valid plan, after `dispatch`, and returns as soon as there is one."""
+        self._annealing.repair(budget)
+
+    def search(self, budget: Budget) -> None:
+        """Improves on the best plan so far, valid or not, after `dispatch`. It can be called again."""
+        if self._is_solved:
+            return
+        if not budget.spent and not self._is_tuned:
+            self._tune(budget)
+        if budget.spent:
+            return
+        if self._breeding:
+            self._breeding.offer(self.best.result().plan)
+            self._breeding.run(budget)
+        else:
+            self._annealing.run(budget)
+
+    @property
+    def _is_solved(self) -> bool:
+        """Whether the tasks that can be placed have a plan that none can beat."""
+        rank = self._annealing.leader[1]
+        return rank.valid and rank.cost <= self.lower_bound
+
+    @cached_property
+    def _breeding(self) -> MemeticSearch | None:
+        shop = as_shop(self._instance)
+        return shop and MemeticSearch(
+            self._instance, shop, self._makespan, self._threads, self._seed, self._report
+        )
+
+    def _tune(self, budget: Budget) -> None:
+        self._is_tuned, tasks = True, len(self._instance.tasks)
+        part = budget.part(min(MOST_TUNING_SHARE, TUNING_SHARE_PER_TASK * tasks / self._network.lane_count))
+        moves = 200 + 5 * tasks  # About what a pass costs.
+        self._tuner.run(self._threads, moves, part, lambda: self._report(self._annealing.best))
+
+    def _triage_passes(self, weights: Weights | None) -> Iterator[tuple[Solution, Rank]]:
+        instance, makespan = self._instance, self._makespan
+        if self._followed:  # What is new, or was left out before, must not push out what was planned.
+            newcomers_last = steered(self._network, np.full(len(instance.tasks), LAST))
+            yield _pass(instance, newcomers_last, makespan, AS_SOON_AS_POSSIBLE, previous_plan(instance))
+        for network in triage_networks(instance, self._network):
+            if weights:
+                yield Constructor(instance, network, makespan).greedy_pass(weights)
+            else:
+                yield _pass(instance, network, makespan, Rule())
+
+    def _flight(self, weights: Weights, halt: Table | None = None) -> tuple[Solution, Rank]:
+        return Constructor(self._instance, self._network, self._makespan).greedy_pass(weights, halt)
+
+
+def _report_whole(remainder: Remainder, report: Report, found: Found) -> None:
+    report(remainder.of_whole(found))
+
+
+def _pass(
+    instance: Instance, network: PrecedenceGraph, makespan: int, rule: Rule, guide: Plan | None = None
+) -> tuple[Solution, Rank]:
+    return dispatched(instance, network, Brief(rule, guide or empty_plan(instance), float(makespan)))

@@ -1,0 +1,146 @@
+"""Deals out the places of equal tasks, and of equal jobs, in the order of their arrival."""
+
+import numpy as np
+
+from cotakt_models.instance import NEVER, NONE, Instance, Plan, Table
+from cotakt_scheduler.solving.search.fairness.likeness import hashed, set_hashes, summed, task_hashes
+from cotakt_scheduler.solving.search.fairness.turns import hurries, latest_starts, orders
+from cotakt_scheduler.solving.search.found import ROUNDING, SearchResult
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
+from cotakt_scheduler.solving.search.ranges import expand
+
+
+def swapped_into_turn(
+    instance: Instance, network: PrecedenceGraph, result: SearchResult, turn: Table
+) -> SearchResult:
+    """Places that are left out go to those who came last."""
+    alike, count = task_hashes(instance), len(instance.tasks)
+    if len(np.unique(alike)) == count:
+        return result
+    whole_jobs, alone = orders(instance, [instance.links, instance.crew_links]), np.arange(count)
+    for sets in (whole_jobs,) if (whole_jobs == alone).all() else (whole_jobs, alone):
+        result, is_done = _Deal(instance, network, alike, sets, turn).apply(result)
+        if not is_done:
+            # One urgent task must not keep the rest of its kind out of turn.
+            narrower = hashed(alike, *_terms(instance))
+            result, _ = _Deal(instance, network, narrower, sets, turn).apply(result)
+    return result
+
+
+def _terms(instance: Instance) -> list[Table]:
+    """All that can make one place dearer for a task than for its like."""
+    tasks, weights = instance.tasks, instance.weights
+    terms = [tasks["deadline"], tasks["due"]]
+    if weights.reassignment:
+        terms.append(_previous_crews(instance))
+    if weights.displacement:
+        terms.append(tasks["previous_start"])
+    return terms
+
+
+def _previous_crews(instance: Instance) -> Table:
+    return summed(
+        hashed(instance.named_agents), instance.tasks["previous_from"], instance.tasks["previous_to"]
+    )
+
+
+class _Deal:
+    """The places of the sets of each kind, sorted by time and given out by turn."""
+
+    def __init__(
+        self, instance: Instance, network: PrecedenceGraph, alike: Table, sets: Table, turn: Table
+    ) -> None:
+        self._instance, self._sets, self._latest = instance, sets, latest_starts(network)[: len(sets)]
+        listed = np.lexsort((network.nodes["tail"][: len(sets)], alike, sets))
+        self._steps = np.empty_like(listed)
+        self._steps[listed] = np.arange(len(sets)) - np.searchsorted(sets[listed], sets[listed])
+        self._kinds = np.unique(set_hashes(instance, alike, sets, self._steps), return_inverse=True)[1]
+        self._takers = np.lexsort((self._least(turn), self._steps, self._kinds))
+
+    def apply(self, result: SearchResult) -> tuple[SearchResult, bool]:
+        """Also returns whether every kind could be dealt out."""
+        plan = result.plan
+        is_out = plan.mode == NONE
+        start, end = np.where(is_out, NEVER, plan.start), np.where(is_out, NEVER, plan.end)
+        left_out = np.bincount(self._sets, is_out)[self._sets]
+        result, is_done = self._deal(result, -self._least(-end), self._least(start), left_out)
+        if self._steps.any() and not is_out.any():
+            # A job that starts in turn may still be passed at a later step.
+            result, _ = self._deal(result, result.plan.end, result.plan.start)
+        return result, is_done
+
+    def _deal(self, result: SearchResult, *keys: Table) -> tuple[SearchResult, bool]:
+        """The places of each kind and step go out in the order of the keys, the last of which counts most."""
+        own = np.arange(len(self._sets))
+        source = own.copy()
+        source[self._takers] = np.lexsort((np.argsort(self._takers), *keys, self._steps, self._kinds))
+        if (source == own).all():
+            return result, True
+        is_refused = (self._refused(result.plan, source) | self._torn(result.plan, source))[self._kinds]
+        return _moved(self._instance, result, np.where(is_refused, own, source)), not is_refused.any()
+
+    def _torn(self, plan: Plan, source: Table) -> Table:
+        """The kinds whose sets take steps from different sets, and so break a link or stay open longer."""
+        instance, kinds, donors = self._instance, self._kinds, self._sets[source]
+        links, crew_links, jobs = instance.links, instance.crew_links, instance.tasks["job"]
+        is_mixed = donors != self._least(donors)
+        before, after = source[links["before"]], source[links["after"]]
+        gaps = plan.start[after] - np.where(links["from_start"], plan.start[before], plan.end[before])
+        is_broken = np.zeros(len(kinds), bool)
+        is_broken[links["after"][(gaps < links["min_gap"]) | (gaps > links["max_gap"])]] = True
+        is_broken[crew_links["after"]] = True
+        if instance.weights.flow_time:
+            ends = np.full((2, len(instance.job_releases)), -NEVER)
+            np.maximum.at(ends[0], jobs, plan.end)
+            np.maximum.at(ends[1], jobs, plan.end[source])
+            first = np.unique(jobs, return_index=True)[1]
+            is_broken |= (np.bincount(kinds[first], ends[1] - ends[0], len(kinds)) > 0)[kinds]
+        torn: Table = (np.bincount(kinds, is_mixed) > 0) & (np.bincount(kinds, is_broken) > 0)
+        return torn
+
+    def _least(self, values: Table) -> Table:
+        """For each task, the least value in its set."""
+        least = np.full(len(values), np.iinfo(np.int64).max)
+        np.minimum.at(least, self._sets, values)
+        return least[self._sets]
+
+    def _refused(self, plan: Plan, source: Table) -> Table:
+        """The kinds for which the deal breaks more rules, costs more, or puts off pressing work."""
+        kinds, takers, is_placed = self._kinds, self._takers, plan.mode[source] != NONE
+        refused: Table = (
+            np.bincount(kinds, is_placed & (plan.start[source] < self._instance.tasks["release"])) > 0
+        )
+        for now, then in zip(
+            self._burdens(plan, np.arange(len(source))), self._burdens(plan, source), strict=True
+        ):
+            refused |= np.bincount(kinds, then) > np.bincount(kinds, now) * (1 + ROUNDING)
+        is_next = (np.diff(kinds[takers]) == 0) & (np.diff(self._steps[takers]) == 0)
+        due_out_of_turn = np.bincount(
+            kinds[takers[1:]], is_next & (np.diff(self._latest[takers]) < 0), len(refused)
+        )
+        hurried = np.bincount(kinds, is_placed & hurries(self._latest, plan.start, plan.start[source]))
+        refused |= (due_out_of_turn > 0) & (hurried > 0)
+        return refused
+
+    def _burdens(self, plan: Plan, source: Table) -> list[Table]:
+        """For each task in the place of its source: whether and by how much it is too late, and its cost."""
+        tasks, weights = self._instance.tasks, self._instance.weights
+        start, end, is_placed = plan.start[source], plan.end[source], plan.mode[source] != NONE
+        excess = np.maximum(end - tasks["deadline"], 0)
+        cost = weights.tardiness * tasks["weight"] * np.maximum(end - tasks["due"], 0)
+        was_planned = tasks["previous_start"] < NEVER
+        cost += was_planned * weights.displacement * np.abs(start - tasks["previous_start"])
+        if weights.reassignment:
+            crews = summed(hashed(plan.crew) * (plan.crew != NONE), tasks["crew_from"], tasks["crew_to"])
+            cost += was_planned * weights.reassignment * (crews[source] != _previous_crews(self._instance))
+        return [is_placed * burden for burden in (excess > 0, excess, cost)]
+
+
+def _moved(instance: Instance, result: SearchResult, source: Table) -> SearchResult:
+    """Each task takes the place of its source, or else its reason for being left out."""
+    plan, firsts, ends = result.plan, instance.tasks["crew_from"], instance.tasks["crew_to"]
+    crew = plan.crew[expand(firsts[source], ends[source])[1]]
+    moved = Plan(*(crew if column is plan.crew else column[source] for column in plan))
+    taker = [*np.argsort(source).tolist(), NONE] if result.losses else []
+    losses = (loss._replace(task=taker[loss.task], other=taker[loss.other]) for loss in result.losses)
+    return SearchResult(moved, tuple(losses))

@@ -1,0 +1,83 @@
+"""Makes layouts, keeps them in time order, and reads plans out of them."""
+
+from functools import cache
+
+import numpy as np
+
+from cotakt_models.instance import NEVER, NONE, Instance, Plan, empty_plan
+from cotakt_scheduler.solving.search.found import Found, Loss, Rank, SearchResult
+from cotakt_scheduler.solving.search.general import entries
+from cotakt_scheduler.solving.search.general.best_effort import best_effort
+from cotakt_scheduler.solving.search.general.choosing import Brief
+from cotakt_scheduler.solving.search.general.dispatching import new_queues
+from cotakt_scheduler.solving.search.general.walker import SearchState, Solution, empty_layout, new_walker
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
+from cotakt_scheduler.solving.search.ranges import expand
+
+
+def previous_plan(instance: Instance) -> Plan:
+    """The previous assignments, as a guide. A crew's seats may have changed since."""
+    tasks, plan = instance.tasks, empty_plan(instance)
+    plan.mode[:], plan.start[:] = tasks["previous_mode"], tasks["previous_start"]
+    plan.turn[:] = tasks["previous_turn"]
+    room = tasks["crew_to"] - tasks["crew_from"]
+    task, row = expand(
+        tasks["previous_from"], np.minimum(tasks["previous_to"], tasks["previous_from"] + room)
+    )
+    plan.crew[row + (tasks["crew_from"] - tasks["previous_from"])[task]] = instance.named_agents[row]
+    return plan
+
+
+def dispatched(instance: Instance, network: PrecedenceGraph, brief: Brief) -> tuple[Solution, Rank]:
+    """One pass of the dispatch rule."""
+    walker = new_walker(instance, network, empty_layout(instance, network), np.random.default_rng(0))
+    nodes, states, guide = network.nodes, walker.states[: len(instance.tasks)], brief.guide
+    groups, guided = nodes["group"], guide.mode != NONE
+    if guided.any():
+        # Groups would leave the guide's order. Its starts keep the waiting limits in their place.
+        groups = np.arange(len(nodes))
+        limited = instance.links["before"][instance.links["max_gap"] < NEVER]
+        states["delay"][limited] = np.where(guided[limited], guide.start[limited], -NEVER)
+    if instance.weights.displacement:
+        previous = instance.tasks["previous_start"]
+        states["target"] = np.where(guided & (previous < NEVER), np.minimum(guide.start, previous), -NEVER)
+    entries.dispatch(walker, brief, new_queues(nodes, groups, network.postponing))
+    return walker.layout, Rank(*entries.review(walker, False, True))
+
+
+def rank_of(instance: Instance, network: PrecedenceGraph, layout: Solution) -> Rank:
+    return Rank(*entries.review(new_walker(instance, network, layout, np.random.default_rng(0)), False, True))
+
+
+def sort_by_time(walker: SearchState) -> None:
+    """Moves look for their places by start time, and lose their way as the order drifts from it."""
+    nodes, first = walker.network.nodes, walker.settings.first
+    order = walker.order[first : walker.settings.last + 1]
+    starts = np.where(order < len(walker.instance.tasks), walker.states["start"][order], 2 * NEVER)
+    order[:] = order[np.lexsort((starts, nodes["component"][order]))]
+    walker.position[order] = np.arange(first, first + len(order))
+
+
+def found_in(instance: Instance, network: PrecedenceGraph, layout: Solution, rank: Rank) -> Found:
+    """The layout must not change afterwards."""
+    return Found(rank, cache(lambda: _result_of(instance, network, layout)))
+
+
+def _result_of(instance: Instance, network: PrecedenceGraph, layout: Solution) -> SearchResult:
+    losses: list[Loss] = []
+    if layout.states["lost"].any() or layout.states["excess"].any():
+        layout, losses = best_effort(instance, network, layout)
+    return SearchResult(_plan_of(instance, network, layout), tuple(losses))
+
+
+def _plan_of(instance: Instance, network: PrecedenceGraph, layout: Solution) -> Plan:
+    tasks, plan = instance.tasks, empty_plan(instance)
+    states = layout.states[: len(tasks)]
+    plan.mode[:] = np.where(states["lost"], NONE, states["mode"] - tasks["modes_from"])
+    plan.start[:], plan.end[:] = states["start"], states["end"]
+    plan.turn[:] = layout.position[: len(tasks)]
+    task, seat = expand(tasks["crew_from"], tasks["crew_from"] + states["seats"] * ~states["lost"])
+    plan.crew[seat] = layout.holds["lane"][
+        seat + network.nodes["holds_from"][task] - tasks["crew_from"][task]
+    ]
+    return plan

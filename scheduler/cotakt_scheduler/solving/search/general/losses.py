@@ -1,0 +1,98 @@
+"""Finds what keeps the lost tasks out of a plan."""
+
+from functools import cache
+
+import numpy as np
+
+from cotakt_models.instance import ALWAYS, NEVER, SAME
+from cotakt_models.instance.timing import set_up_by
+from cotakt_scheduler.solving.search.found import Loss, Obstacle
+from cotakt_scheduler.solving.search.general.walker import STRAINED, SearchState
+
+
+class Diagnosis:
+    """It reads the layout once, as plain lists, since thousands of tasks may be lost."""
+
+    def __init__(self, walker: SearchState) -> None:
+        self._walker, self._instance, nodes, holds = (
+            walker,
+            walker.instance,
+            walker.network.nodes,
+            walker.holds,
+        )
+        self._lost: list[bool] = walker.states["lost"].tolist()
+        self._others: list[int] = walker.network.arcs["other"].tolist()
+        self._links = nodes[["before_from", "before_to", "partners_from", "partners_to"]].tolist()
+        self._nodes = nodes[["holds_from", "earliest_start"]].tolist()
+        self._states = walker.states[["start", "work", "seats", "mode"]].tolist()
+        self._holds = holds[["lane", "permit", "kind", "pauses"]].tolist()
+        self._calendars: list[int] = walker.instance.agents["calendar"].tolist()
+        self._pausable: list[bool] = walker.instance.tasks["pausable"].tolist()
+        self._time_left = cache(self._find_time_left)
+        kept = holds[holds["linked"] & ~walker.states["lost"][holds["task"]]]
+        free = np.zeros(len(walker.lane_kinds), np.int64)
+        np.maximum.at(free, kept["lane"], walker.states["end"][kept["task"]])
+        self._free: list[int] = free.tolist()
+
+    def of(self, task: int) -> Loss:
+        return self._by_links(task) or self._by_time(task)
+
+    def _by_links(self, task: int) -> Loss | None:
+        before_from, before_to, partners_from, partners_to = self._links[task]
+        for other in self._others[before_from:before_to]:
+            if self._lost[other]:
+                return Loss(task, Obstacle.PREDECESSOR, other)
+        for other, relation, answerable in self._walker.network.partners[partners_from:partners_to].tolist():
+            if answerable and (relation == SAME) == set(self._crew(task)).isdisjoint(self._crew(other)):
+                return Loss(task, Obstacle.LINKED_CREWS, other)
+        return None
+
+    def _by_time(self, task: int) -> Loss:
+        (start, work, seats, mode), (first, earliest) = self._states[task], self._nodes[task]
+        crew = self._crew(task)
+        # Its own start also waits for the lost tasks before it, and so may be far too late to tell of.
+        free = min(start, max([earliest, *(self._free[agent] for agent in crew)]))
+        own_mode = mode - int(self._instance.tasks["modes_from"][task])
+        loss = Loss(task, Obstacle.NO_COMMON_TIME, agents=crew, work=work, ready=free, mode=own_mode)
+        for ready in free, start:
+            for number in range(first, first + seats):
+                if found := self._by_calendars(loss._replace(ready=ready), number, earliest):
+                    return found
+        limited = tuple(lane for lane, _, kind, _ in self._holds[first : first + seats] if kind == STRAINED)
+        if limited and self._instance.modes["strain"][mode]:
+            return loss._replace(obstacle=Obstacle.STRAIN, agents=limited)
+        return loss._replace(ready=start)
+
+    def _by_calendars(self, loss: Loss, number: int, earliest: int) -> Loss | None:
+        agent, permit, _, pauses = self._holds[number]
+        needed, pausable = max(loss.work, 1), self._pausable[loss.task]
+        for obstacle, calendar in (
+            (Obstacle.CERTIFICATE, permit),
+            (Obstacle.WORKING_TIME, self._calendars[agent] if loss.work else ALWAYS),
+        ):
+            if calendar != ALWAYS and self._time_left(calendar, loss.ready, pausable) < needed:
+                in_parts = self._time_left(calendar, loss.ready, True) >= needed
+                return loss._replace(
+                    obstacle=obstacle,
+                    agents=(agent,),
+                    crowded_out=self._time_left(calendar, earliest, pausable) >= needed,
+                    pausing_helps=in_parts and obstacle == Obstacle.WORKING_TIME,
+                )
+        if pauses and self._cannot_change_over(number):
+            return loss._replace(obstacle=Obstacle.WORKING_TIME, agents=(agent,), crowded_out=True)
+        return None
+
+    def _cannot_change_over(self, number: int) -> bool:
+        hold = self._walker.holds[number]
+        free = self._walker.states["end"][self._walker.holds["task"][hold.before]]
+        return set_up_by(self._instance, hold.lane, free, 0, hold.setup - hold.travel) >= NEVER
+
+    def _crew(self, task: int) -> tuple[int, ...]:
+        first = self._nodes[task][0]
+        return tuple(hold[0] for hold in self._holds[first : first + self._states[task][2]])
+
+    def _find_time_left(self, calendar: int, time: int, pausable: bool) -> int:
+        """The most that a calendar lets a task be worked from `time` on."""
+        windows = self._instance.windows[slice(*self._instance.calendars[calendar].tolist())]
+        lengths = np.maximum(windows["end"] - np.maximum(windows["start"], time), 0)
+        return int(lengths.sum() if pausable else lengths.max(initial=0))

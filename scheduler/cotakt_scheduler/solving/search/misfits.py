@@ -1,0 +1,240 @@
+"""Finds the tasks that could not be placed even if there were no other work.
+
+Each finding is a proof. It lets one agent stand in several roles, and ignores set-ups and how the slowest of
+a crew holds up the others. So it can miss a task, which is then lost in the ordinary way.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cotakt_models.instance import NEVER, NONE, Instance, Table
+from cotakt_models.instance.tables import FLAG, INDEX, REAL, TIME, record
+from cotakt_models.instance.timing import factor, nearest_second
+from cotakt_scheduler.solving.kernels import borrow, entry, kernel
+from cotakt_scheduler.solving.search.found import Loss, Obstacle
+from cotakt_scheduler.solving.search.openings import first_opening, time_left
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
+from cotakt_scheduler.solving.search.seats import seats_alike
+
+# What is held against an agent, as bits, and then what else can be in the way.
+CERTIFIED, UNSTRAINED, AT_WORK, ALL_RULES, DOWN, APART = 1, 2, 4, 7, 8, 9
+OBSTACLES = {
+    CERTIFIED: Obstacle.NEVER_CERTIFIED,
+    UNSTRAINED: Obstacle.TOO_STRAINING,
+    AT_WORK: Obstacle.NEVER_AT_WORK,
+    DOWN: Obstacle.DOWNTIME,
+    APART: Obstacle.NEVER_TOGETHER,
+}
+GLANCE = 6  # The rounds in which the first members of each role must agree, to spare a look at the others.
+
+# `work` is the least for any crew. Where `task` is not NONE, each agent's own pace counts too.
+NEED = record(work=TIME, ready=TIME, strain=TIME, standard=REAL, task=INDEX, pausable=FLAG)
+# `subject` is a resource or an agent. With a seat, it is NONE if several agents could fill that.
+FINDING = record(obstacle=INDEX, mode=INDEX, seat=INDEX, subject=INDEX, varies=FLAG, pausing_helps=FLAG)
+Record = Any
+
+
+class Probe(NamedTuple):
+    instance: Instance
+    network: PrecedenceGraph
+    need: Record  # That of the mode in hand.
+    refuted: Table  # For each crew, a need that it cannot meet: without pauses, and with them.
+    soonest: Table  # The first starts of a role's members, in order.
+
+
+def find_misfits(instance: Instance, network: PrecedenceGraph) -> list[Loss]:
+    if len(instance.calendars) == 1 and not len(instance.shifts):
+        return []
+    nodes, modes = network.nodes[: len(instance.tasks)], instance.modes
+    findings, refuted = np.zeros(len(nodes), FINDING), np.zeros(2 * len(instance.seats) + 2, NEED)
+    refuted["work"] = NEVER
+    soonest = np.zeros((modes["seats_to"] - modes["seats_from"]).max() + 1, TIME)
+    # From the shortest on, so that what is refuted for one task settles the longer ones.
+    order = np.lexsort((nodes["earliest_start"], nodes["least_work"]))
+    _examine(Probe(instance, network, np.zeros(1, NEED)[0], refuted, soonest), order, findings)
+    misfits = np.flatnonzero(findings["obstacle"])
+    rows = zip(
+        misfits.tolist(),
+        findings[misfits].tolist(),
+        instance.tasks["modes_from"][misfits].tolist(),
+        network.least_work[findings["mode"][misfits]].tolist(),
+        nodes["earliest_start"][misfits].tolist(),
+        strict=True,
+    )
+    return [
+        Loss(
+            task,
+            OBSTACLES[obstacle],
+            agents=() if subject == NONE or obstacle == DOWN else (subject,),
+            resource=subject if obstacle == DOWN else NONE,
+            mode=mode - first_mode,
+            seat=seat,
+            work=work,
+            ready=ready,
+            varies=varies,
+            pausing_helps=pausing_helps,
+        )
+        for task, (obstacle, mode, seat, subject, varies, pausing_helps), first_mode, work, ready in rows
+    ]
+
+
+@entry
+def _examine(whole_probe: Probe, order: Table, findings: Table) -> None:
+    probe = borrow(whole_probe)
+    for place in range(len(order)):
+        task = order[place]
+        facts, finding = probe.instance.tasks[task], findings[task]
+        if facts.started or _fitting_mode(probe, task, facts.pausable) != NONE:
+            continue
+        cure = NONE if facts.pausable else _fitting_mode(probe, task, True)
+        finding.mode, finding.pausing_helps = facts.modes_from if cure == NONE else cure, cure != NONE
+        _set_need(probe, task, int(finding.mode), facts.pausable)
+        _diagnose(probe, task, finding)
+        if len(probe.instance.factors) and not _is_refuted(probe, finding.mode):
+            probe.need.task = NONE
+            finding.varies = _meet(probe, task, finding.mode, probe.need.ready, NEVER)
+
+
+@kernel
+def _set_need(probe: Probe, task: int, mode: int, pausable: bool) -> None:
+    need = probe.need
+    need.work, need.strain = probe.network.least_work[mode], probe.instance.modes[mode].strain
+    need.ready, need.pausable = probe.network.nodes[task].earliest_start, pausable
+    need.standard, need.task = probe.instance.modes[mode].standard, task
+
+
+@kernel
+def _fitting_mode(probe: Probe, task: int, pausable: bool) -> int:
+    """The first mode that may have a place, or NONE."""
+    for mode in range(probe.instance.tasks[task].modes_from, probe.instance.tasks[task].modes_to):
+        _set_need(probe, task, mode, pausable)
+        ready = int(probe.need.ready)
+        if not 0 < probe.need.work < NEVER:  # A milestone; or a mode with no crew, which the engine skips.
+            if probe.need.work == 0 or probe.network.nodes[task].least_work >= NEVER:
+                return mode
+        elif _is_refuted(probe, mode):
+            continue
+        elif _meet(probe, task, mode, ready, GLANCE) or _meet(probe, task, mode, ready, NEVER):
+            return mode
+        else:
+            _remember(probe, mode)
+    return NONE
+
+
+@kernel
+def _is_refuted(probe: Probe, mode: int) -> bool:
+    need, way = probe.need, probe.instance.modes[mode]
+    known = probe.refuted[2 * way.seats_from + need.pausable]
+    is_harder = need.work >= known.work and need.ready >= known.ready and need.strain >= known.strain
+    return bool(is_harder and way.seats_from < way.seats_to)
+
+
+@kernel
+def _remember(probe: Probe, mode: int) -> None:
+    """Notes a need that the crew alone cannot meet, in the mildest form that still fails."""
+    need = probe.need
+    need.task = NONE
+    if _meet(probe, NONE, mode, int(need.ready), NEVER):
+        return
+    known = probe.refuted[2 * probe.instance.modes[mode].seats_from + need.pausable]
+    known.work, known.strain = need.work, need.strain
+    known.ready = need.ready if _meet(probe, NONE, mode, 0, NEVER) else 0
+    need.strain = 0
+    if not _meet(probe, NONE, mode, int(known.ready), NEVER):
+        known.strain = 0
+
+
+@kernel
+def _meet(probe: Probe, task: int, mode: int, time: int, rounds: int) -> bool:
+    """Whether the roles have a start in common: with the resources and pinned agents, if given a task.
+
+    Each puts the start off in turn, until none does. In a few rounds, only a role's first members are asked.
+    """
+    instance, way = probe.instance, probe.instance.modes[mode]
+    for _ in range(rounds):
+        agreed, seat = time, int(way.seats_from)
+        while seat < way.seats_to:
+            first, count = int(instance.seats[seat].members_from), seats_alike(instance, mode, seat)
+            end = int(instance.seats[seat].members_to)
+            end = end if rounds == NEVER else min(end, first + count)
+            time, seat = _role_start(probe, first, end, count, time, ALL_RULES), seat + count
+        if task != NONE:
+            for row in range(instance.tasks[task].pinned_from, instance.tasks[task].pinned_to):
+                time = _member_start(probe, int(instance.named_agents[row]), time, ALL_RULES)
+            for row in range(way.claims_from, way.claims_to):
+                time = _resource_start(probe, row, time)
+        if time == agreed or time >= NEVER:
+            return time < NEVER
+    return False
+
+
+@kernel
+def _role_start(probe: Probe, first: int, end: int, count: int, time: int, rules: int) -> int:
+    """The first time by which this many of the members could each have started."""
+    soonest = probe.soonest
+    for place in range(count):
+        soonest[place] = NEVER
+    for member in range(first, end):
+        start, place = _member_start(probe, member, time, rules), count
+        while place and soonest[place - 1] > start:
+            soonest[place] = soonest[place - 1]
+            place -= 1
+        soonest[place] = start
+        if soonest[count - 1] == time:
+            break
+    return int(soonest[count - 1])
+
+
+@kernel
+def _member_start(probe: Probe, member: int, time: int, rules: int) -> int:
+    """The first rows of `members` are the agents themselves."""
+    instance, network, need = probe.instance, probe.network, probe.need
+    number, work = int(instance.members[member].key), int(need.work)
+    agent = instance.agents[number]
+    if need.task != NONE and len(instance.factors):
+        work = max(work, nearest_second(need.standard * factor(instance, int(need.task), number)))
+    # Started work has used up part of the first shift at most, so the last has the most to give.
+    is_limited = rules & UNSTRAINED and agent.shifts_from < agent.shifts_to
+    if is_limited and need.strain > instance.shifts[agent.shifts_to - 1].budget:
+        return NEVER
+    if rules & CERTIFIED:
+        time = first_opening(instance, network, int(instance.members[member].calendar), time, work)
+    if rules & AT_WORK:
+        if need.pausable and time_left(instance, network, int(agent.calendar), time) < work:
+            return NEVER
+        unbroken = 1 if need.pausable else work
+        time = first_opening(instance, network, int(agent.calendar), time, unbroken)
+    return time
+
+
+@kernel
+def _resource_start(probe: Probe, claim: int, time: int) -> int:
+    resource = probe.instance.resources[probe.instance.claims[claim].resource]
+    return first_opening(probe.instance, probe.network, int(resource.calendar), time, int(probe.need.work))
+
+
+@kernel
+def _diagnose(probe: Probe, task: int, finding: Record) -> None:
+    """Looks for one role, pinned agent or resource that is enough to rule the mode out."""
+    instance, ready, mode = probe.instance, int(probe.need.ready), int(finding.mode)
+    way, facts = instance.modes[mode], instance.tasks[task]
+    finding.obstacle, finding.seat, finding.subject = APART, NONE, NONE
+    for rules in CERTIFIED, UNSTRAINED, AT_WORK:
+        seat = int(way.seats_from)
+        while seat < way.seats_to:
+            first, end = int(instance.seats[seat].members_from), int(instance.seats[seat].members_to)
+            count = seats_alike(instance, mode, seat)
+            if _role_start(probe, first, end, count, ready, rules) >= NEVER:
+                finding.obstacle, finding.seat = rules, seat - way.seats_from
+                finding.subject = instance.members[first].key if end - first == 1 else NONE
+                return
+            seat += count
+        for row in range(facts.pinned_from, facts.pinned_to):
+            if _member_start(probe, int(instance.named_agents[row]), ready, rules) >= NEVER:
+                finding.obstacle, finding.subject = rules, instance.named_agents[row]
+                return
+    for row in range(way.claims_from, way.claims_from if _is_refuted(probe, mode) else way.claims_to):
+        if not _meet(probe, NONE, mode, _resource_start(probe, row, ready), NEVER):
+            finding.obstacle, finding.subject = DOWN, instance.claims[row].resource
+            return

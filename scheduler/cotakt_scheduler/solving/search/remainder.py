@@ -1,0 +1,60 @@
+"""The problem without the tasks that can never be placed, so that no search spends time or room on them."""
+
+from functools import cache, partial
+
+import numpy as np
+
+from cotakt_models.instance import NEVER, NONE, Instance, Table
+from cotakt_scheduler.solving.search.found import Found, Loss, SearchResult
+from cotakt_scheduler.solving.search.misfits import find_misfits
+from cotakt_scheduler.solving.search.ranges import expand
+from cotakt_scheduler.solving.search.survey import surveyed_network
+from cotakt_scheduler.solving.search.ties import taken_along
+
+
+class Remainder:
+    """Its `instance` keeps the tasks' numbers: each that is out has become a milestone that needs nothing."""
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance, self.network = instance, surveyed_network(instance)
+        self._losses = find_misfits(instance, self.network)
+        self.misfits = [loss.task for loss in self._losses]
+        self._out = np.zeros(len(instance.tasks), bool)
+        self._last: tuple[Found, Found] | None = None
+        if self.misfits:
+            self._out[self.misfits] = True
+            self._losses += taken_along(instance, self._out)
+            self._out[[loss.task for loss in self._losses]] = True
+            self._importance = float(self.network.nodes["importance"][: len(self._out)] @ self._out)
+            self.instance = _emptied(instance, self._out)
+            self.network = surveyed_network(self.instance)
+
+    def of_whole(self, found: Found) -> Found:
+        """A plan for the remainder as a plan for the whole problem."""
+        if not self.misfits:
+            return found
+        if self._last is None or self._last[0] is not found:
+            rank = found.rank._replace(lost=found.rank.lost + self._importance)
+            self._last = found, Found(rank, cache(partial(_without, found, self._out, self._losses)))
+        return self._last[1]
+
+
+def _without(found: Found, out: Table, reasons: list[Loss]) -> SearchResult:
+    plan, losses = found.result()
+    return SearchResult(plan._replace(mode=np.where(out, NONE, plan.mode)), (*reasons, *losses))
+
+
+def _emptied(instance: Instance, out: Table) -> Instance:
+    tasks, modes = instance.tasks.copy(), instance.modes.copy()
+    modes[expand(tasks["modes_from"][out], tasks["modes_to"][out])[1]] = 0
+    for value, fields in (
+        (0, ("release", "learning", "pinned_from", "pinned_to", "previous_from", "previous_to")),
+        (NEVER, ("deadline", "latest_start", "previous_start", "due")),
+        (NONE, ("location", "previous_mode")),
+    ):
+        for field in fields:
+            tasks[field][out] = value
+    links, crew_links = (
+        table[~out[table["before"]] & ~out[table["after"]]] for table in (instance.links, instance.crew_links)
+    )
+    return instance._replace(tasks=tasks, modes=modes, links=links, crew_links=crew_links)

@@ -1,0 +1,207 @@
+"""A shop's plan as a graph: each task follows one in its job and one on its machine."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cotakt_models.instance import Table
+from cotakt_models.instance.tables import INDEX, REAL, TIME, record
+from cotakt_scheduler.solving.kernels import inlined, kernel
+from cotakt_scheduler.solving.kernels.chance import RandomGenerator, between, new_dice
+from cotakt_scheduler.solving.search.shop.structure import Shop
+
+# The last row is a blank that stands for no task.
+STEP = record(
+    end=INDEX,  # The longest path that ends with it,
+    tail=INDEX,  # and the longest that begins with it.
+    work=INDEX,
+    release=INDEX,
+    job_before=INDEX,
+    job_after=INDEX,
+    before=INDEX,
+    after=INDEX,
+)
+PLACE = record(option=INDEX, machine=INDEX, slot=INDEX, position=INDEX)
+MACHINE = record(first=INDEX, end=INDEX, load=INDEX)  # Its slots in `queues`, with a blank on either side.
+MOVE = record(score=TIME, ties=TIME, task=INDEX, option=INDEX, slot=INDEX)
+STATUS = record(iteration=TIME, effort=TIME, makespan=TIME, record=TIME, tenure=REAL, rest=REAL)
+BAN_BITS = 14
+
+
+class DisjunctiveGraph(NamedTuple):
+    shop: Shop
+    steps: Table
+    places: Table
+    machines: Table
+    queues: Table
+    order: Table  # Each task comes after those that it follows.
+    path: Table  # A critical path, from its end.
+    moved: Table  # Scratch for mending the order.
+    marks: Table
+    option_bans: Table  # The iteration until which an option may not be taken again,
+    switch_bans: Table  # a task given any other machine,
+    order_bans: Table  # or one task put before another, hashed.
+    best_options: Table
+    best_starts: Table
+    moves: Table  # The best move that is allowed, and any that is not.
+    status: Any
+    dice: RandomGenerator
+
+
+def new_graph(shop: Shop, generator: np.random.Generator) -> DisjunctiveGraph:
+    count = len(shop.release)
+    steps = np.zeros(count + 1, STEP)
+    steps["job_before"] = steps["job_after"] = count
+    for field in "release", "job_before", "job_after":
+        steps[field][:count] = getattr(shop, field)
+    room = np.bincount(shop.options["machine"], minlength=shop.machines) + 2
+    machines = np.zeros(shop.machines, MACHINE)
+    machines["first"] = np.cumsum(room) - room + 1
+    return DisjunctiveGraph(
+        shop,
+        steps,
+        places=np.zeros(count + 1, PLACE),
+        machines=machines,
+        queues=np.full(room.sum(), count, INDEX),
+        order=np.zeros(count, INDEX),
+        path=np.zeros(count, INDEX),
+        moved=np.zeros(count, INDEX),
+        marks=np.zeros(count + 1, np.bool_),
+        option_bans=np.zeros(len(shop.options), TIME),
+        switch_bans=np.zeros(count, TIME),
+        order_bans=np.zeros(1 << BAN_BITS, TIME),
+        best_options=np.zeros(count, INDEX),
+        best_starts=np.zeros(count, INDEX),
+        moves=np.zeros(2, MOVE),
+        status=np.zeros(1, STATUS)[0],
+        dice=new_dice(generator),
+    )
+
+
+@kernel
+def load(graph: DisjunctiveGraph) -> None:
+    """Builds the graph from `order` and `best_options`."""
+    for machine in range(len(graph.machines)):
+        graph.machines[machine].end, graph.machines[machine].load = graph.machines[machine].first, 0
+        graph.queues[graph.machines[machine].first] = len(graph.order)
+    for position in range(len(graph.order)):
+        task = graph.order[position]
+        graph.places[task].position = position
+        option = graph.best_options[task]
+        _enqueue(graph, task, option, graph.machines[graph.shop.options[option].machine].end)
+    _measure(graph, 0, len(graph.order) - 1)
+    keep_as_best(graph)
+
+
+@kernel
+def keep_as_best(graph: DisjunctiveGraph) -> None:
+    graph.status.record = graph.status.makespan
+    for task in range(len(graph.order)):
+        graph.best_options[task] = graph.places[task].option
+        graph.best_starts[task] = graph.steps[task].end - graph.steps[task].work
+
+
+@inlined
+def _dequeue(graph: DisjunctiveGraph, task: int) -> None:
+    step, machine = graph.steps[task], graph.machines[graph.places[task].machine]
+    graph.steps[step.before].after, graph.steps[step.after].before = step.after, step.before
+    for slot in range(graph.places[task].slot, machine.end):
+        graph.queues[slot] = graph.queues[slot + 1]
+        graph.places[graph.queues[slot]].slot = slot
+    machine.end -= 1
+    machine.load -= step.work
+
+
+@kernel
+def _enqueue(graph: DisjunctiveGraph, task: int, option: int, slot: int) -> None:
+    step, place, queues = graph.steps[task], graph.places[task], graph.queues
+    place.option, place.machine, step.work = (
+        option,
+        graph.shop.options[option].machine,
+        graph.shop.options[option].work,
+    )
+    machine = graph.machines[place.machine]
+    machine.end += 1
+    machine.load += step.work
+    for later in range(machine.end, slot, -1):
+        queues[later] = queues[later - 1]
+        graph.places[queues[later]].slot = later
+    queues[slot], place.slot = task, slot
+    step.before, step.after = queues[slot - 1], queues[slot + 1]
+    graph.steps[step.before].after = graph.steps[step.after].before = task
+
+
+@kernel
+def move(graph: DisjunctiveGraph, task: int, option: int, slot: int) -> None:
+    """Puts a task in a slot of an option's machine. That must not close a cycle."""
+    step, none = graph.steps[task], len(graph.order)
+    first = last = graph.places[task].position
+    _dequeue(graph, task)
+    _enqueue(graph, task, option, slot)
+    if step.before != none and graph.places[step.before].position > first:
+        last = graph.places[step.before].position
+        _mend_order(graph, first, last, 1)
+    elif step.after != none and graph.places[step.after].position < last:
+        first = graph.places[step.after].position
+        _mend_order(graph, last, first, -1)
+    _measure(graph, first, last)
+
+
+@inlined
+def _mend_order(graph: DisjunctiveGraph, origin: int, target: int, direction: int) -> None:
+    """Carries the task at `origin`, and all on the way that depend on it, past `target`."""
+    order, marks, carried, free = graph.order, graph.marks, 1, origin
+    graph.moved[0], marks[order[origin]] = order[origin], True
+    for passed in range(1, direction * (target - origin) + 1):
+        task = order[origin + direction * passed]
+        step = graph.steps[task]
+        tied = (
+            marks[step.job_before] | marks[step.before]
+            if direction > 0
+            else marks[step.job_after] | marks[step.after]
+        )
+        # Written to both lists, and kept in one: a branch here could not be predicted.
+        marks[task], graph.moved[carried], order[free], graph.places[task].position = tied, task, task, free
+        carried += tied
+        free += direction * (1 - tied)
+    for index in range(carried):
+        task = graph.moved[index]
+        marks[task], order[free], graph.places[task].position = False, task, free
+        free += direction
+
+
+@kernel
+def _measure(graph: DisjunctiveGraph, first: int, last: int) -> None:
+    """Updates the ends from position `first` on, and the tails from `last` back."""
+    steps, order = graph.steps, graph.order
+    for position in range(first, len(order)):
+        step = steps[order[position]]
+        step.end = max(step.release, steps[step.job_before].end, steps[step.before].end) + step.work
+    for position in range(last, -1, -1):
+        step = steps[order[position]]
+        step.tail = max(steps[step.job_after].tail, steps[step.after].tail) + step.work
+    makespan = 0
+    for machine in range(len(graph.machines)):
+        makespan = max(makespan, steps[graph.queues[graph.machines[machine].end - 1]].end)
+    graph.status.makespan = makespan
+    graph.status.effort += len(order) - first + last
+
+
+@kernel
+def trace_path(graph: DisjunctiveGraph) -> int:
+    """Writes one of the critical paths, taken at random, and returns its length."""
+    steps, task, ties, length = graph.steps, len(graph.order), 0, 0
+    for machine in range(len(graph.machines)):
+        last = graph.queues[graph.machines[machine].end - 1]
+        if steps[last].end == graph.status.makespan:
+            ties += 1
+            task = last if between(graph.dice, 0, ties) == 0 else task
+    while task != len(graph.order):
+        graph.path[length] = task
+        length += 1
+        step = steps[task]
+        by_job, by_machine = steps[step.job_before].end, steps[step.before].end
+        if max(by_job, by_machine) < step.release:
+            break
+        task = step.job_before if 2 * by_job + between(graph.dice, 0, 2) > 2 * by_machine else step.before
+    return length

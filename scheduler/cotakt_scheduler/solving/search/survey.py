@@ -1,0 +1,98 @@
+"""Earliest and latest times by links alone, as in the critical path method."""
+
+import numpy as np
+
+from cotakt_models.instance import NEVER, Instance, Table
+from cotakt_models.instance.tables import FACTOR
+from cotakt_models.instance.timing import factor, nearest_second
+from cotakt_scheduler.solving.kernels import borrow, entry, kernel
+from cotakt_scheduler.solving.search.openings import index_windows
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, build_network
+from cotakt_scheduler.solving.search.scarcity import set_prices
+from cotakt_scheduler.solving.search.seats import seats_alike
+
+
+def surveyed_network(instance: Instance) -> PrecedenceGraph:
+    network = build_network(instance)
+    _survey(instance, network, np.zeros(len(instance.seats), FACTOR))
+    set_prices(instance, network)
+    return network
+
+
+@entry
+def _survey(whole_instance: Instance, whole_network: PrecedenceGraph, known: Table) -> None:
+    """`known` has room for each crew's least factor, keyed by the last type that it was worked out for."""
+    instance, network = borrow(whole_instance), borrow(whole_network)
+    least_work, queue = network.least_work, network.link_order
+    for task in range(len(instance.tasks)):
+        least = NEVER
+        for mode in range(instance.tasks[task].modes_from, instance.tasks[task].modes_to):
+            least_work[mode] = _least_work(instance, task, mode, known)
+            least = min(least, least_work[mode])
+        network.nodes[task].least_work = least
+    index_windows(instance, network)
+    _look_ahead(network)
+    for place in range(len(network.nodes) - 1, -1, -1):
+        _look_back(network, queue[place], queue[place] < len(instance.tasks))
+
+
+@kernel
+def _least_work(instance: Instance, task: int, mode: int, known: Table) -> int:
+    way, facts = instance.modes[mode], instance.tasks[task]
+    if facts.started or way.seats_from == way.seats_to:
+        return nearest_second(way.standard)
+    if facts.paces_from < facts.paces_to:
+        return nearest_second(way.standard * _least_factor(instance, task, mode))
+    last, kind = known[way.seats_from], facts.type if len(instance.factors) else 0
+    if not last.factor or last.key != kind:
+        last.key, last.factor = kind, _least_factor(instance, task, mode)
+    return nearest_second(way.standard * last.factor)
+
+
+@kernel
+def _least_factor(instance: Instance, task: int, mode: int) -> float:
+    slowest, seat = 0.0, int(instance.modes[mode].seats_from)
+    while seat < instance.modes[mode].seats_to:
+        fastest = float(NEVER)
+        for member in range(instance.seats[seat].members_from, instance.seats[seat].members_to):
+            fastest = min(fastest, factor(instance, task, int(instance.members[member].key)))
+        slowest, seat = max(slowest, fastest), seat + seats_alike(instance, mode, seat)
+    return slowest
+
+
+@kernel
+def _look_ahead(network: PrecedenceGraph) -> None:
+    nodes, queue, queued = network.nodes, network.link_order, 0
+    for task in range(len(nodes)):
+        nodes[task].earliest_start = nodes[task].release
+        nodes[task].waiting = nodes[task].before_to - nodes[task].before_from
+        if nodes[task].waiting == 0:
+            queue[queued] = task
+            queued += 1
+    for place in range(len(nodes)):
+        node = nodes[queue[place]]
+        for row in range(node.after_from, node.after_to):
+            arc = network.arcs[row]
+            ready = node.earliest_start + (0 if arc.from_start else node.least_work) + arc.min_gap
+            nodes[arc.other].earliest_start = max(nodes[arc.other].earliest_start, min(ready, NEVER))
+            nodes[arc.other].waiting -= 1
+            if nodes[arc.other].waiting == 0:
+                queue[queued] = arc.other
+                queued += 1
+
+
+@kernel
+def _look_back(network: PrecedenceGraph, task: int, is_task: bool) -> None:
+    node = network.nodes[task]
+    node.tail = 0 if is_task else -NEVER
+    node.due_start = (node.due if is_task and node.lateness > 0 else NEVER) - node.least_work
+    node.stake = node.importance if node.after_from == node.after_to or node.lateness > 0 else 0.0
+    node.last_start = min(node.latest_start, node.deadline - node.least_work)
+    for row in range(node.after_from, node.after_to):
+        arc = network.arcs[row]
+        later = network.nodes[arc.other]
+        lag = arc.min_gap + (0 if arc.from_start else node.least_work)
+        node.tail = max(node.tail, lag - node.least_work + later.least_work + later.tail)
+        node.due_start = min(node.due_start, later.due_start - lag)
+        node.stake = max(node.stake, later.stake)
+        node.last_start = min(node.last_start, later.last_start - lag)

@@ -1,0 +1,1 @@
+"""Limits, wording and process settings that every room may use."""

@@ -1,0 +1,21 @@
+"""The range of a solve's options, wherever they come in."""
+
+import os
+
+LAST_SECOND = 253_402_300_799
+DEFAULT_TIME_LIMIT = 5.0
+LONGEST_TIME_LIMIT = 24 * 3600.0
+MOST_THREADS = 256
+MOST_TRAINING_TASKS = 2000
+MODEL_VARIABLE, NO_MODEL = "COTAKT_MODEL", "none"
+
+
+def time_limit_fault(seconds: float) -> str | None:
+    """What is wrong with a time limit, if anything."""
+    if 0 < seconds <= LONGEST_TIME_LIMIT:
+        return None
+    return f"is {seconds:g} s; give above 0 and at most {LONGEST_TIME_LIMIT / 3600:g} hours"
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,66 @@
+"""The problems that the network learns from, ready for many passes."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from random import Random
+from statistics import fmean
+
+from cotakt.v1 import Problem
+from cotakt_models.instance import Plan, compile_problem, empty_plan
+from cotakt_models.planning.weights import Weights
+from cotakt_scheduler.solving import solve
+from cotakt_scheduler.solving.gnn.passes import Constructor
+from cotakt_scheduler.solving.search.bounds import least_makespan
+from cotakt_scheduler.solving.search.found import Rank
+from cotakt_scheduler.solving.search.general.choosing import Brief, Rule
+from cotakt_scheduler.solving.search.general.layouts import dispatched, previous_plan
+from cotakt_scheduler.solving.search.survey import surveyed_network
+from cotakt_scheduler.support.limits import NO_MODEL
+from cotakt_sim.generators.shops import job_shop
+from cotakt_sim.generators.variety import varied_site
+
+MOST_TASKS, SHOP_SHARE = 100, 0.4
+TEACHER_MOVES = 8_000
+
+
+class Lesson(Constructor):
+    def __init__(self, problem: Problem) -> None:
+        instance = compile_problem(problem)
+        network = surveyed_network(instance)
+        self._problem, self._makespan = problem, least_makespan(instance, network)
+        super().__init__(instance, network, self._makespan)
+
+    @cached_property
+    def answer(self) -> Plan:
+        """The plan of the search and, where the problem is small enough for it, of CP-SAT."""
+        solved = Problem()
+        solved.CopyFrom(self._problem)
+        schedule = solve(solved, iteration_limit=TEACHER_MOVES, threads=1, model=NO_MODEL)
+        solved.ClearField("previous_assignments")
+        solved.previous_assignments.extend(schedule.assignments)
+        return previous_plan(compile_problem(solved))
+
+    @cached_property
+    def score_of_rule(self) -> float:
+        brief = Brief(Rule(), empty_plan(self.instance), float(self._makespan))
+        return self._score(dispatched(self.instance, self.network, brief)[1])
+
+    def score(self, weights: Weights) -> float:
+        return self._score(self.greedy_pass(weights)[1])
+
+    def _score(self, rank: Rank) -> float:
+        """The logarithm of a plan's cost, with a high price on the hard limits that it misses."""
+        return math.log(1 + rank.cost + self.outlook.stakes * (rank.late + rank.lost * self.outlook.horizon))
+
+
+def generated(seed: int, index: int) -> Problem:
+    """The problem with this number in the endless series of a seed."""
+    random = Random(f"lesson {seed} {index}")
+    generate: Callable[[int, int], Problem] = job_shop if random.random() < SHOP_SHARE else varied_site
+    tasks = random.randint(12, 40) if random.random() < 0.08 else random.randint(60, MOST_TASKS)
+    return generate(tasks, random.getrandbits(48))
+
+
+def cost_over_rule(lessons: list[Lesson], weights: Weights) -> float:
+    return math.exp(fmean(lesson.score(weights) - lesson.score_of_rule for lesson in lessons))

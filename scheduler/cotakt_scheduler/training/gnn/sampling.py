@@ -1,0 +1,88 @@
+"""The passes on one lesson. They need no torch, and can be made on another machine."""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy.stats import rankdata
+
+from cotakt_models.instance import Table
+from cotakt_models.planning.architecture import CHOICE_FEATURES
+from cotakt_scheduler.solving.gnn.pilot import HeadWeights, Log, PolicyState
+from cotakt_scheduler.training.gnn.lessons import Lesson
+
+LOG_ROWS = 200_000
+UNLIKELY = 6.0  # A choice whose key is this many temperatures above the best is too rare to matter.
+
+
+class Decisions(NamedTuple):
+    """A row for each choice."""
+
+    features: Table
+    start: Table  # In typical tasks' lengths, from the decision's first.
+    mode: Table  # Its row among the batch's offers.
+    agent: Table
+    decision: Table  # Counted from 0.
+    credit: Table  # For a choice that was made: how much more likely it should become. Else 0.
+
+
+class Sampler(NamedTuple):
+    lesson: Lesson
+    head: HeadWeights
+    offers: dict[str, Table]
+    rows: dict[str, Table]  # Where those are among the batch's offers,
+    no_agent: int  # and where the offer of no agent is.
+    slot: int  # Its place in the batch.
+
+    def follow(self) -> Decisions:
+        """The choices that repeat the lesson's answer."""
+        pilot = self._pilot()
+        pilot = pilot._replace(brief=pilot.brief._replace(guide=self.lesson.answer))
+        pilot.course.taught = True
+        next(self.lesson.passes(pilot, np.random.default_rng(0)))
+        return self._decisions(pilot, np.ones(pilot.course.decisions + 1), np.inf)
+
+    def sample(self, temperature: float, samples: int, seeds: list[int]) -> Decisions:
+        """Draws passes, and credits each one's choices with its rank among them."""
+        pilot, generator = self._pilot(), np.random.default_rng([*seeds, self.slot])
+        pilot.course.temperature, ranks, ends = temperature, [], []
+        for _, rank in islice(self.lesson.passes(pilot, generator), samples):
+            ranks.append(rank)
+            ends.append(pilot.course.decisions)
+        in_order = sorted(ranks)
+        merit = 1 - 2 * (rankdata([in_order.index(rank) for rank in ranks]) - 1) / (samples - 1)
+        credit = np.repeat(merit / samples, np.diff(ends, prepend=-1))
+        return self._decisions(pilot, credit, UNLIKELY * temperature)
+
+    def _pilot(self) -> PolicyState:
+        return self.lesson.pilot(self.head, self.offers, Log.with_room(LOG_ROWS))
+
+    def _decisions(self, pilot: PolicyState, credit: Table, reach: float) -> Decisions:
+        """Only those with a real choice to make, and only the choices within reach of the best."""
+        lesson, rows, choices = self.lesson, self.rows, pilot.log.choices[: pilot.course.logged]
+        decision, key, made = (choices[field].copy() for field in ("decision", "key", "made"))
+        best = np.full(len(credit), np.inf)
+        np.minimum.at(best, decision, key)
+        near = (made | (key <= best[decision] + reach)) & ~choices["lost"]
+        telling = (np.bincount(decision, near, len(credit)) > 1) & (credit != 0)
+        telling &= np.bincount(decision, near & made, len(credit)) > 0
+        kept = np.flatnonzero(near & telling[decision])
+        decision, start = decision[kept], choices["start"][kept] / lesson.outlook.typical
+        agents = np.append(
+            np.concatenate([rows["human"], rows["robot"]])[lesson.graph.agent_rows], self.no_agent
+        )
+        return Decisions(
+            pilot.log.features.reshape(-1, CHOICE_FEATURES)[kept],
+            (start - best[decision]).astype(np.float32),
+            rows["mode"][choices["mode"][kept]],
+            agents[choices["lead"][kept]],
+            (np.cumsum(telling) - 1)[decision],
+            (credit[decision] * made[kept]).astype(np.float32),
+        )
+
+
+class Spread(Protocol):
+    """Threads here, or a Ray cluster."""
+
+    def map(self, work: Callable[[Sampler], Decisions], items: Sequence[Sampler]) -> list[Decisions]: ...

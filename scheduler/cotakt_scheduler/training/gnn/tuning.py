@@ -1,0 +1,70 @@
+"""Fits a model to a user's own problems, and judges it on those that it has not seen."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+from scipy.stats import t as student
+
+from cotakt.v1 import Problem
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.planning.weights import Weights
+from cotakt_scheduler.training.gnn.lessons import Lesson
+from cotakt_scheduler.training.gnn.run import GnnSettings
+
+FEWEST_PROBLEMS, HELD_OUT = 8, 0.25
+STEPS, RATE, TEMPERATURE = 500, 3e-4, 0.06
+
+
+@dataclass(frozen=True)
+class HeldOutResult:
+    """The new model's cost over the old one's, as a geometric mean with its 95% interval."""
+
+    ratio: float
+    low: float
+    high: float
+    wins: int
+    count: int
+
+
+def split(problems: list[Problem], seed: int) -> tuple[list[Problem], list[Problem]]:
+    """Those to learn from and those held out. A copy of a problem never counts as another."""
+    distinct = {_content(problem): problem for problem in problems if problem.tasks}
+    if len(distinct) < FEWEST_PROBLEMS:
+        advice = f"give at least {FEWEST_PROBLEMS}, so that some can be held out"
+        raise InputError([Fault("--on", f"has {len(distinct)} different problems; {advice}")])
+    shuffled = [distinct[content] for content in sorted(distinct)]
+    Random(seed).shuffle(shuffled)
+    held = math.ceil(HELD_OUT * len(shuffled))
+    return shuffled[held:], shuffled[:held]
+
+
+def settings_for(problems: list[Problem], start: Weights, seed: int, steps: int | None) -> GnnSettings:
+    origin = hashlib.sha256(b"".join([*map(_content, problems), start.to_bytes()])).hexdigest()
+    return GnnSettings(
+        seed=seed,
+        origin=origin,
+        graph=True,
+        lessons=len(problems),
+        imitation_steps=0,
+        policy_steps=steps or STEPS,
+        first_rate=RATE,
+        first_temperature=TEMPERATURE,
+    )
+
+
+def judge(new: Weights, old: Weights, held_out: list[Problem]) -> HeldOutResult:
+    changes = np.array([lesson.score(new) - lesson.score(old) for lesson in map(Lesson, held_out)])
+    mean, count = changes.mean(), len(changes)
+    margin = student.ppf(0.975, count - 1) * changes.std(ddof=1) / math.sqrt(count)
+    ratio, low, high = np.exp([mean, mean - margin, mean + margin]).tolist()
+    return HeldOutResult(ratio, low, high, int((changes < 0).sum()), count)
+
+
+def _content(problem: Problem) -> bytes:
+    unnamed = Problem()
+    unnamed.CopyFrom(problem)
+    unnamed.ClearField("name")
+    return unnamed.SerializeToString(deterministic=True)

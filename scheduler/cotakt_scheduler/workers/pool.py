@@ -1,0 +1,135 @@
+"""Keeps a number of warm workers, and lends them out in order of arrival."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from cotakt_scheduler.workers import WorkerError
+from cotakt_scheduler.workers.handle import WorkerHandle
+
+_log = logging.getLogger("cotakt")
+_RESTART_PAUSE = 1.0
+
+
+@dataclass
+class _Claim:
+    urgent_from: float
+    granted: asyncio.Future[WorkerHandle]
+
+
+class WorkerPool:
+    """Workers that are replaced when they die. One more than `size` is kept back for urgent claims.
+
+    An `elastic` pool starts with its first worker, as there may be no room for the others yet.
+    """
+
+    def __init__(
+        self, size: int, spawn: Callable[[], Awaitable[WorkerHandle]], *, elastic: bool = False
+    ) -> None:
+        self.size, self._spawn, self._elastic = size, spawn, elastic
+        self._idle: list[WorkerHandle] = []
+        self._lent: set[WorkerHandle] = set()
+        self._reserve: WorkerHandle | None = None
+        self._claims: list[_Claim] = []
+        self._keepers: list[asyncio.Task[None]] = []
+
+    @property
+    def lent(self) -> frozenset[WorkerHandle]:
+        return frozenset(self._lent)
+
+    @property
+    def waiting(self) -> int:
+        return len(self._claims)
+
+    def is_reserve(self, worker: WorkerHandle) -> bool:
+        return worker is self._reserve
+
+    async def start(self) -> None:
+        # One goes first, so that kernels that were never compiled are compiled only once.
+        await asyncio.shield(self._add_worker())
+        others = [self._add_worker() for _ in range(self.size)]
+        if self._elastic:
+            for warm in others:
+                warm.set_result(None)
+        await asyncio.gather(*map(asyncio.shield, others))
+
+    async def close(self) -> None:
+        for keeper in self._keepers:
+            keeper.cancel()
+        await asyncio.gather(*self._keepers, return_exceptions=True)
+
+    async def borrow(self, urgent_from: float) -> WorkerHandle:
+        """Wait for a worker. From the instant `urgent_from`, the reserve will do."""
+        loop = asyncio.get_running_loop()
+        claim = _Claim(urgent_from, loop.create_future())
+        self._claims.append(claim)
+        self._lend()
+        try:
+            if math.isfinite(urgent_from) and not claim.granted.done():
+                await asyncio.wait([claim.granted], timeout=urgent_from - time.monotonic())
+                self._lend(now=max(urgent_from, time.monotonic()))
+            return await asyncio.shield(claim.granted)
+        except asyncio.CancelledError:
+            if claim.granted.done():
+                self.give_back(claim.granted.result())
+            else:
+                self._claims.remove(claim)
+            raise
+
+    def give_back(self, worker: WorkerHandle) -> None:
+        """Take a worker that is idle or dead."""
+        self._lent.discard(worker)
+        if self.is_reserve(worker):
+            self._reserve = None
+        self._idle.append(worker)
+        self._lend()
+
+    def _lend(self, now: float | None = None) -> None:
+        self._idle = [worker for worker in self._idle if worker.alive]
+        while self._idle and self._claims and len(self._lent - {self._reserve}) < self.size:
+            self._grant(self._claims[0])
+        if self._idle and self._claims and self._reserve is None:
+            claim = min(self._claims, key=lambda claim: claim.urgent_from)
+            if claim.urgent_from <= (now or time.monotonic()):
+                self._reserve = self._grant(claim)
+
+    def _grant(self, claim: _Claim) -> WorkerHandle:
+        worker = self._idle.pop()
+        self._lent.add(worker)
+        self._claims.remove(claim)
+        claim.granted.set_result(worker)
+        return worker
+
+    def _add_worker(self) -> asyncio.Future[None]:
+        warm = asyncio.get_running_loop().create_future()
+        self._keepers.append(asyncio.create_task(self._keep_worker(warm)))
+        return warm
+
+    async def _keep_worker(self, warm: asyncio.Future[None]) -> None:
+        """Keep one place filled. Only the failure of its very first worker is fatal."""
+        while True:
+            try:
+                await self._live_one_life(warm)
+            except (WorkerError, OSError) as error:
+                failure = WorkerError(f"A worker could not start: {error}")
+                if not warm.done():
+                    warm.set_exception(failure)
+                    return
+                _log.error("%s", failure)
+                await asyncio.sleep(_RESTART_PAUSE)
+
+    async def _live_one_life(self, warm: asyncio.Future[None]) -> None:
+        worker = await self._spawn()
+        try:
+            await worker.until_warm()
+            _log.info("Worker %s is warm.", worker.name)
+            if not warm.done():
+                warm.set_result(None)
+            self.give_back(worker)
+            _log.warning("Worker %s ended (%s). Starting another.", worker.name, await worker.until_ended())
+        finally:
+            worker.kill()
+            await worker.until_ended()

@@ -1,0 +1,62 @@
+import asyncio
+
+from cotakt_scheduler.server.hosting.effort_schedule import EffortSchedule
+from cotakt_scheduler.server.hosting.worker_slots import Repairs, Turns
+
+
+def searched(times, *repairs):
+    ladder = EffortSchedule()
+    for _ in range(times):
+        ladder.climb()
+    for gain, was_routine in repairs:
+        ladder.note_repair(gain, was_routine)
+    return ladder
+
+
+def test_the_site_that_has_lost_most_is_searched_first():
+    ladders = {
+        "quiet": searched(2),
+        "working": searched(4, (-0.005, True)),
+        "overridden": searched(3, (0, False)),
+        "slipping": searched(1, *[(-0.009, True)] * 3),
+        "cancelled": searched(0, (-0.9, False)),
+        "upset": searched(1, (-0.2, False)),
+    }
+
+    async def scenario():
+        turns, served = Turns(), []
+
+        async def search(name):
+            async with turns.taken(ladders[name].rank):
+                served.append(name)
+
+        async with turns.taken(EffortSchedule().rank):
+            waiting = {name: asyncio.create_task(search(name)) for name in ladders}
+            await asyncio.sleep(0)
+            assert served == []
+        waiting.pop("cancelled").cancel()  # Its turn has come, but it has not woken yet.
+        await asyncio.wait_for(asyncio.gather(*waiting.values()), 60)
+        return served
+
+    assert asyncio.run(scenario()) == ["upset", "slipping", "overridden", "working", "quiet"]
+
+
+def test_the_longest_search_is_repeated_only_while_it_gains():
+    ladder = searched(4)
+    assert ladder.is_climbed
+    ladder.note_gain()
+    assert not ladder.is_climbed
+    assert ladder.climb() == 6
+    assert ladder.is_climbed
+
+
+def test_repairs_are_shorter_while_others_wait():
+    async def repair(repairs):
+        async with repairs.place() as share:
+            await asyncio.sleep(0)
+            return share
+
+    async def scenario(repairs):
+        return await asyncio.gather(*(repair(repairs) for _ in range(5)))
+
+    assert asyncio.run(scenario(Repairs(1))) == [1, 1 / 4, 1 / 3, 1 / 2, 1]

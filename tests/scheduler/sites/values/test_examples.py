@@ -1,0 +1,52 @@
+"""Learning from past schedules."""
+
+from random import Random
+
+import numpy as np
+import pytest
+
+from cotakt_models.errors import InputError
+from cotakt_models.values.team import PlannerGroup
+from cotakt_models.values.terms import TERMS, vector
+from cotakt_scheduler.sites.values.examples import example_lesson
+from cotakt_scheduler.sites.values.perturbation import Perturber
+from cotakt_scheduler.sites.values.plans import follow, solve_here, under
+from cotakt_sim.generators import FACTORY
+from cotakt_sim.generators.workdays import workday
+from tests.support.builder import assign, human, problem, schedule, task
+
+HATES_TRAVEL = np.array([1, 0.3, 0.05, 25, 0.2, 10])
+WORK = problem([human("Ann"), human("Bo")], [task("A", 10, "Ann"), task("B", 20, "Ann", due_time=20)])
+
+
+def test_values_learnt_from_an_imperfect_schedule_give_a_better_one():
+    day = workday(FACTORY, 24, 0)
+    good = under(HATES_TRAVEL, day, solve_here, 8000)
+    shown = follow(Perturber(day, Random(0)).noisier(good.assignments, 1), day, solve_here)
+    before, after = (
+        PlannerGroup({}).belief("a"),
+        PlannerGroup({"a": [example_lesson(day, shown, solve_here)]}).belief("a"),
+    )
+    travel = [belief.weights()[TERMS.index("travel")] / belief.weights()[0] for belief in (before, after)]
+    assert travel[1] > 2 * travel[0]
+    ours = under(after.weights(), day, solve_here, 20_000)
+    assert HATES_TRAVEL @ vector(ours.terms) < HATES_TRAVEL @ vector(shown.terms)
+
+
+def test_real_times_need_not_be_the_standard_ones():
+    lesson = example_lesson(WORK, schedule(assign("B", 3, 27, "Ann"), assign("A", 26, 34, "Ann")), solve_here)
+    assert len(lesson.decisions) == 1
+    assert min(each.gain[TERMS.index("tardiness")] for each in lesson.preferences) == 0
+
+
+@pytest.mark.parametrize(
+    ("assignments", "cause"),
+    [
+        ([assign("A", 0, 10, "Ann")], "B"),
+        ([assign("A", 0, 10, "Ann"), assign("B", 0, 20, "Bo")], "Bo"),
+        ([assign("A", 0, 10, "Ann"), assign("B", 10, 30, "Ann"), assign("Z", 0, 1, "Bo")], "Z"),
+    ],
+)
+def test_a_schedule_for_something_else_is_refused(assignments, cause):
+    with pytest.raises(InputError, match=f"^schedule: .*{cause}"):
+        example_lesson(WORK, schedule(*assignments), solve_here)

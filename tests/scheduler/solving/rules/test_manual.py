@@ -1,0 +1,22 @@
+"""Each example in docs/rules.md gives the result that its first line states."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from cotakt_scheduler import solve
+from cotakt_scheduler.formats import read_problem
+
+MANUAL = (Path(__file__).parents[4] / "docs" / "rules.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"```yaml\n(.*?)```", MANUAL, flags=re.DOTALL)
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example[2:20])
+def test_an_example_gives_its_stated_result(example, tmp_path):
+    path = tmp_path / "problem.yaml"
+    path.write_text(example, encoding="utf-8")
+    schedule = solve(read_problem(path), iteration_limit=5000)
+    result, seconds = re.match(r"# (Makespan|Infeasible): (\d+) s", example).groups()
+    found = schedule.terms.makespan if result == "Makespan" else schedule.conflict.shortfall.seconds
+    assert found == int(seconds)

@@ -1,0 +1,80 @@
+"""The tabu search for flexible job shops, and the structure that switches it on."""
+
+from random import Random
+
+import pytest
+
+from cotakt_models.instance import compile_problem
+from cotakt_scheduler import solve
+from cotakt_scheduler.solving.search.shop.structure import as_shop
+from tests.support.builder import human, link, mode, problem, robot, skill, task
+from tests.support.exact import optimum
+
+
+def flexible_shop(seed, jobs=4, steps=4):
+    """Machines are named robots, people chosen by skill, and a resource. Some jobs are released late."""
+    draw = Random(seed)
+    people = [human(name, "fit", duration_factors={"": draw.choice([0.8, 1, 1.5])}) for name in ("H1", "H2")]
+
+    def any_mode():
+        minutes, way = draw.randint(1, 20), draw.randrange(5)
+        if way == 0:
+            return mode(minutes, resources={"oven": 1})
+        return mode(minutes, skill("fit") if way == 1 else f"R{way}")
+
+    tasks = [
+        task(
+            f"{job}-{step}",
+            *(any_mode() for _ in range(draw.randint(1, 2))),
+            release_time=draw.choice([0, 0, 25]),
+        )
+        for job in range(jobs)
+        for step in range(steps)
+    ]
+    links = [link(f"{job}-{step - 1}", f"{job}-{step}") for job in range(jobs) for step in range(1, steps)]
+    return problem(
+        [*people, *(robot(f"R{way}") for way in (2, 3, 4))], tasks, links, resources=[{"id": "oven"}]
+    )
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_it_reaches_the_proved_optimum(seed):
+    shop = flexible_shop(seed)
+    assert as_shop(compile_problem(shop))
+    assert solve(shop, solver="search", iteration_limit=30_000).cost == optimum(shop)
+
+
+def test_breeding_improves_a_larger_shop():
+    shop = flexible_shop(1, jobs=12, steps=8)
+    first, best = solve(shop, solver="rule"), solve(shop, solver="search", iteration_limit=100_000)
+    assert best.cost < 0.95 * first.cost
+
+
+def _spoil_by_second_link(shop):
+    shop.links.add(before="0-0", after="1-1")
+
+
+SPOILERS = {
+    "a due time": lambda shop: shop.tasks[0].due_time.CopyFrom(shop.start_time),
+    "a deadline": lambda shop: setattr(shop.tasks[0].deadline, "seconds", shop.start_time.seconds + 9000),
+    "a gap": lambda shop: setattr(shop.links[0].min_gap, "seconds", 5),
+    "a waiting limit": lambda shop: shop.links[0].max_gap.SetInParent(),
+    "linked crews": lambda shop: setattr(shop.links[0], "crews", 2),
+    "a fork": _spoil_by_second_link,
+    "a changeover": lambda shop: setattr(shop.agents[0].changeover, "seconds", 5),
+    "a crew of two": lambda shop: shop.tasks[0].modes.append(mode(1, "R2", "R3")),
+    "a milestone": lambda shop: shop.tasks[0].modes.append(mode(0, "R2")),
+    "room for two": lambda shop: setattr(shop.resources[0], "capacity", 2),
+    "an absence": lambda shop: shop.agents[0].absences.add(
+        start_time=shop.start_time, end_time={"seconds": 2**31}
+    ),
+    "another objective": lambda shop: setattr(shop.objective, "flow_time", 1),
+    "years of work": lambda shop: shop.tasks[0].modes.append(mode(5_000_000, "R2")),
+}
+
+
+@pytest.mark.parametrize("spoil", SPOILERS.values(), ids=SPOILERS)
+def test_any_other_rule_leaves_the_problem_to_the_general_search(spoil):
+    shop = flexible_shop(0)
+    spoil(shop)
+    assert as_shop(compile_problem(shop)) is None
