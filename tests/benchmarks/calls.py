@@ -16,7 +16,7 @@ from cotakt import v1
 from cotakt.v1 import scheduler_service_pb2, values_service_pb2
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import site as site_commands
-from cotakt_scheduler.simulation.exporting import write_events
+from cotakt_scheduler.simulation.event_files import write_events
 from cotakt_sim.generators import factory
 from tests.benchmarks.report import report
 from tests.benchmarks.service import deployed, happening, restart

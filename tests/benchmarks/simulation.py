@@ -11,7 +11,7 @@ from functools import partial
 
 from rich.table import Table
 
-from cotakt_scheduler.simulation.comparing import interval
+from cotakt_scheduler.simulation.confidence_intervals import interval
 from cotakt_scheduler.simulation.reading import read_scenario, with_value
 from cotakt_scheduler.simulation.rule import ruled_world
 from cotakt_scheduler.simulation.shop_floor import ShopFloor

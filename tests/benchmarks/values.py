@@ -18,21 +18,21 @@ import numpy as np
 from cotakt.v1 import Problem, Site
 from cotakt_models.values.beliefs import SPREAD, believe, centre
 from cotakt_models.values.evidence import gathered
+from cotakt_models.values.planner_group import PlannerGroup
 from cotakt_models.values.questions import probes
 from cotakt_models.values.sampling import Gaussian
-from cotakt_models.values.team import PlannerGroup
 from cotakt_models.values.terms import vector
 from cotakt_models.values.trees import crisp
 from cotakt_models.values.trees.decisions import MEASURES
-from cotakt_scheduler.sites.values import pairwise_questions, situations
-from cotakt_scheduler.sites.values.dispatching import decisions, dispatch
+from cotakt_scheduler.sites.values import pairwise_questions, problem_features
+from cotakt_scheduler.sites.values.dispatcher import decisions, dispatch
 from cotakt_scheduler.sites.values.examples import example_lesson
 from cotakt_scheduler.sites.values.perturbation import Perturber
-from cotakt_scheduler.sites.values.plans import follow, solve_here, under
+from cotakt_scheduler.sites.values.solves import follow, solve_here, under
 from cotakt_sim.generators import FACTORY, HOSPITAL
 from cotakt_sim.generators.workdays import workday
-from cotakt_sim.planners.habits import Habit
-from cotakt_sim.planners.tastes import OWN_SPREAD, colleagues
+from cotakt_sim.planners.heuristics import HeuristicDispatcher
+from cotakt_sim.planners.preferences import OWN_SPREAD, colleagues
 from tests.benchmarks import values_month
 from tests.benchmarks.report import console, run_parts
 from tests.scheduler.servers import running_server
@@ -87,7 +87,7 @@ def miniatures():
 
 @cache
 def examiner(blueprint, seed):
-    return pairwise_questions.Examiner(
+    return pairwise_questions.QuestionPool(
         workday(blueprint, 200, 1000 * seed + 1, units=4), miniatures(), solve_here
     )
 
@@ -127,7 +127,9 @@ def questions(options):
     first_ten = [list(itertools.islice(each, 10)) for each in chosen]
     true = [test.plan(taste.weights) for taste, test in zip(tastes, tests, strict=True)]
     learnt = [test.plan(weights[-1]) for test, weights in zip(tests, first_ten, strict=True)]
-    usual = {test: test.plan(np.exp(centre(situations.strain_rate(test.problem)))) for test in tests[:2]}
+    usual = {
+        test: test.plan(np.exp(centre(problem_features.strain_rate(test.problem)))) for test in tests[:2]
+    }
 
     def curve(interviews):
         for weights in itertools.islice(zip(*interviews, strict=True), MOST_QUESTIONS):
@@ -218,7 +220,7 @@ def examples(options):
             newcomers.append(Newcomer(test, taste, name, team, [it for it in tastes if it is not taste]))
             tried = (
                 team.belief(name).weights(),
-                np.exp(centre(situations.strain_rate(days[0]))),
+                np.exp(centre(problem_features.strain_rate(days[0]))),
                 taste.weights,
             )
             day, example = days[int(name)], shown[taste][int(name)]
@@ -269,7 +271,7 @@ def trees(options):
     for kind in BLUEPRINTS:
         taught, held_out = {}, {}
         for number in range(DISPATCHERS):
-            habit = Habit(number, [step.name for step in kind.steps], options.seed)
+            habit = HeuristicDispatcher(number, [step.name for step in kind.steps], options.seed)
             seeds = itertools.count(1000 * options.seed + 100 + 20 * number)
             days = [workday(kind, 80, next(seeds), spread=1) for _ in range(DAYS_TAUGHT + DAYS_HELD_OUT)]
             # It learns from finished schedules, as a site does, and is tested on the decisions themselves.

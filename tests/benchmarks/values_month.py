@@ -14,13 +14,13 @@ from cotakt_scheduler.checker import check
 from cotakt_scheduler.sites import approving
 from cotakt_scheduler.sites.local import LocalSite
 from cotakt_scheduler.sites.problem_builder import build_problem
-from cotakt_scheduler.sites.values import pairwise_questions, situations
-from cotakt_scheduler.sites.values.findings import LearntValues
+from cotakt_scheduler.sites.values import pairwise_questions, problem_features
+from cotakt_scheduler.sites.values.learnt_values import LearntValues
 from cotakt_scheduler.sites.values.overrides import Overrides
 from cotakt_scheduler.sites.values.perturbation import Perturber
-from cotakt_scheduler.sites.values.plans import follow, solve_here
+from cotakt_scheduler.sites.values.solves import follow, solve_here
 from cotakt_sim.generators.workdays import workday
-from cotakt_sim.planners.tastes import colleagues
+from cotakt_sim.planners.preferences import colleagues
 
 DAYS, WEEK, TASKS, IDEAS, PUT_BACK = 20, 5, 36, 15, 2
 REPAIR_MOVES, SEARCH_MOVES, RUSH_AFTER = 1500, 15_000, 900
@@ -53,7 +53,7 @@ class Month:
         self._definition = workday(blueprint, TASKS, seed)
         # Both start from sensible weights on every term, and neither learns paces.
         self._definition.objective.CopyFrom(
-            objective(np.exp(centre(situations.strain_rate(self._definition))))
+            objective(np.exp(centre(problem_features.strain_rate(self._definition))))
         )
         del self._definition.tasks[:], self._definition.links[:]
         settings = {

@@ -12,8 +12,8 @@ import pytest
 from cotakt.v1 import Link, People
 from cotakt_scheduler.simulation.rule import RulePolicy
 from cotakt_sim.scenarios import defaults
-from cotakt_sim.world.bodies import Person
-from cotakt_sim.world.chance import Luck, stream
+from cotakt_sim.world.performance import Person
+from cotakt_sim.world.random_streams import Luck, stream
 from cotakt_sim.world.running import World
 from tests.support.builder import human, link, mode, problem, robot, skill, task
 from tests.support.scenarios import RULE, exact, ruled, shipped, story

@@ -93,7 +93,7 @@ def import_orders(
 def events(files: Files, out: Out, options: B2mmlOptions, site: SiteOption = None) -> None:
     """Read an OperationsPerformance, or new orders, as JSON events for `cotakt site report`."""
     from cotakt_scheduler.formats.b2mml.events import read_events
-    from cotakt_scheduler.simulation.exporting import write_events
+    from cotakt_scheduler.simulation.event_files import write_events
 
     terminal.show_warnings()
     if out.suffix.lower() != ".json":

@@ -192,7 +192,7 @@ def _progress(name: str) -> Iterator["ProgressListener"]:
 
 def _write(findings: Findings, folder: Path, stem: str, events: bool) -> list[Path]:
     """Moves the report and the events out of the findings."""
-    from cotakt_scheduler.simulation.exporting import write_events
+    from cotakt_scheduler.simulation.event_files import write_events
 
     paths = [folder / f"{stem}.report.html"]
     write_bytes(paths[0], findings.report.encode())

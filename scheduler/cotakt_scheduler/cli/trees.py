@@ -80,8 +80,8 @@ def dispatch(
     out: Annotated[Path | None, typer.Option(metavar="SCHEDULE", help="Write the plan here.")] = None,
 ) -> None:
     """Plan a problem by a tree, with no server. The plan is checked, and keeps every hard rule."""
-    from cotakt_scheduler.sites.values.dispatching import REPAIR_MOVES, planned_by
-    from cotakt_scheduler.sites.values.plans import solve_here
+    from cotakt_scheduler.sites.values.dispatcher import REPAIR_MOVES, planned_by
+    from cotakt_scheduler.sites.values.solves import solve_here
 
     if out and out.resolve() in (problem.resolve(), tree.resolve()):
         raise InputError([Fault("--out", "is one of the inputs; write to another path")])

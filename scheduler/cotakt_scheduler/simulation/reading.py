@@ -18,7 +18,7 @@ from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 from cotakt_scheduler.sites.config import check_site
 from cotakt_sim.fleet.contract import fleet_faults
 from cotakt_sim.scenarios import NAMES, shipped_file
-from cotakt_sim.scenarios.expanding import site_of
+from cotakt_sim.scenarios.expansion import site_of
 from cotakt_sim.scenarios.validation import scenario_faults
 
 _OWN_FIELDS = set(Scenario.DESCRIPTOR.fields_by_name) - {"name"}

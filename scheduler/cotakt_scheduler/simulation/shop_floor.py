@@ -4,15 +4,15 @@ import copy
 import math
 
 from cotakt.v1 import Proficiency, Scenario, Site
-from cotakt_scheduler.simulation import following, tuning
+from cotakt_scheduler.simulation import site_policies, tuning
 from cotakt_scheduler.simulation.connections import connected
-from cotakt_scheduler.simulation.lessons import Snapshot, lessons
-from cotakt_scheduler.simulation.measuring import MEASURES, measure
+from cotakt_scheduler.simulation.learnt_paces import Snapshot, lessons
+from cotakt_scheduler.simulation.measures import MEASURES, measure
 from cotakt_scheduler.simulation.report.run_sections import run_sections
 from cotakt_scheduler.simulation.rule import ruled_world
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.trials import ProgressListener, RunResult, Trial
-from cotakt_sim.scenarios.expanding import DAY, expected_tasks
+from cotakt_sim.scenarios.expansion import DAY, expected_tasks
 from cotakt_sim.world.running import World
 
 MOVES = 8000  # Of each plan, unless the scenario says. A served site's repair has many times more.
@@ -69,14 +69,16 @@ def site_for(world: World, trial: Trial) -> Site:
 
 def _run_with_site(
     world: World, trial: Trial, snapshots: list[Snapshot], on_progress: ProgressListener
-) -> following.SitePolicy:
+) -> site_policies.SitePolicy:
     with connected(site_for(world, trial), trial.server) as site:
         prompt = trial.speed is not None
         if trial.policy == "oracle":
-            follower: following.SitePolicy = following.Oracle(site, prompt, world.true_factor)
+            follower: site_policies.SitePolicy = site_policies.Oracle(site, prompt, world.true_factor)
         else:
             follower = (
-                following.Static(site) if trial.policy == "static" else following.SitePolicy(site, prompt)
+                site_policies.Static(site)
+                if trial.policy == "static"
+                else site_policies.SitePolicy(site, prompt)
             )
         is_watched = trial.detailed and trial.policy == "adaptive"
 

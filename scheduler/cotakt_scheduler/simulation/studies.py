@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from cotakt.v1 import Findings, Scenario, Study
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import Suggester, quote
-from cotakt_scheduler.simulation.comparing import estimates
+from cotakt_scheduler.simulation.confidence_intervals import estimates
 from cotakt_scheduler.simulation.connections import Server
 from cotakt_scheduler.simulation.fleet.simulator import FleetFloor
 from cotakt_scheduler.simulation.reading import faults_of, with_value

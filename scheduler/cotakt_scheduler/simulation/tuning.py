@@ -5,11 +5,11 @@ import math
 from typing import Any
 
 from cotakt.v1 import DispatchRule, Scenario
-from cotakt_scheduler.simulation.measuring import cost_of, jobs_of
+from cotakt_scheduler.simulation.measures import cost_of, jobs_of
 from cotakt_scheduler.simulation.rule import ruled_world
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.trials import ProgressListener
-from cotakt_sim.scenarios.expanding import expected_tasks
+from cotakt_sim.scenarios.expansion import expected_tasks
 
 TASKS_PER_TRY, MOST_WORLDS = 4000, 8
 

@@ -8,10 +8,10 @@ from cotakt.v1 import Approval, Circumstance, Objective, Problem, Site
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation import find_faults
+from cotakt_models.values.descriptions import dependence_words
 from cotakt_models.values.evidence import CIRCUMSTANCES
 from cotakt_models.values.terms import TERMS, spelt_out
 from cotakt_models.values.trees.decisions import tree_faults
-from cotakt_models.values.wording import dependence_words
 from cotakt_scheduler.sites.config import etag_after
 from cotakt_scheduler.sites.planner_records import LONGEST_NAME
 from cotakt_scheduler.sites.snapshots import FORMAT

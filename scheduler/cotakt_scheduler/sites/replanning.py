@@ -26,7 +26,7 @@ from cotakt_scheduler.sites.plans import PublishedPlan
 from cotakt_scheduler.sites.problem_builder import SiteProblem
 from cotakt_scheduler.sites.setting_aside import Solved, solve_what_can_be
 from cotakt_scheduler.sites.tasks import TaskStage, TaskState
-from cotakt_scheduler.sites.values.dispatching import planned_by
+from cotakt_scheduler.sites.values.dispatcher import planned_by
 from cotakt_scheduler.support.garbage_collection import collection_paused
 
 Solver = Callable[[Problem], Schedule]  # Raises InputError for a problem with faults.

@@ -6,7 +6,7 @@ from cotakt.v1 import DispatchTree, PlannerRecord, Problem
 from cotakt_models.values.trust import Trust
 from cotakt_scheduler.sites.config import SiteConfig
 from cotakt_scheduler.sites.planner_records import PlannerRecords
-from cotakt_scheduler.sites.values.situations import circumstances
+from cotakt_scheduler.sites.values.problem_features import circumstances
 
 HEAVIEST = 1e6  # As for any weight.
 WARINESS = 5  # The stability for a planner who is sure to put tasks back.

@@ -7,7 +7,7 @@ from cotakt.v1 import Assignment, Objective, Problem, Schedule
 from cotakt_sim.generators import rota
 from cotakt_sim.generators.blueprints import FACTORY, HOSPITAL, Blueprint
 from cotakt_sim.generators.jobs import JobBuilder
-from cotakt_sim.generators.planting import Planter
+from cotakt_sim.generators.planted_rules import Planter
 from cotakt_sim.generators.site import SiteBuilder
 from cotakt_sim.generators.witness import Slot, first_come_plan
 

@@ -12,7 +12,7 @@ from cotakt_models.validation.audit import Audit
 from cotakt_models.validation.limits import MAX_WEIGHT
 from cotakt_models.validation.shifts import check_minute
 from cotakt_models.validation.suggestions import Suggester, quote
-from cotakt_sim.scenarios.expanding import (
+from cotakt_sim.scenarios.expansion import (
     DAY,
     expected_tasks,
     members,

@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Arrivals, JobKind, Link, Scenario, Step, Task
 from cotakt_models.instance.calendars import DAY_MINUTES, local_instant, minutes_of
-from cotakt_sim.scenarios.expanding import pattern_task, scale_of, share_of
-from cotakt_sim.world.chance import Fate, Luck, stream
+from cotakt_sim.scenarios.expansion import pattern_task, scale_of, share_of
 from cotakt_sim.world.layout import SiteLayout
+from cotakt_sim.world.random_streams import Fate, Luck, stream
 from cotakt_sim.world.things import NEVER, FloorTask, Pattern, tie
 
 RUSH_WEIGHT, RUSH_TIME = 3.0, 0.5

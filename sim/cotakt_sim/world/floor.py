@@ -7,9 +7,9 @@ does not ask whether an order's crew has the skills: that is the policy's duty.
 from collections import deque
 from collections.abc import Hashable, Iterable
 
-from cotakt_sim.world.hours import end_of_changeover
 from cotakt_sim.world.layout import SiteLayout
 from cotakt_sim.world.things import NEVER, FloorTask, Order, Worker, open_until
+from cotakt_sim.world.working_time import end_of_changeover
 
 # Nobody puts a task off until after a break because it may run a little over.
 LONGEST_GRACE, GRACE_SHARE = 300, 0.25

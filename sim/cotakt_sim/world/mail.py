@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cotakt.v1 import Event, Reporting
-from cotakt_sim.world.chance import stream
+from cotakt_sim.world.random_streams import stream
 from cotakt_sim.world.things import Execution, FloorTask, Worker
 
 NOTICED_AFTER = 1800  # Seconds until someone enters an end that was not reported.

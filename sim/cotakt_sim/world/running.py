@@ -15,16 +15,16 @@ from cotakt_models.instance.reach import years_needed
 from cotakt_models.instance.timing import nearest_second
 from cotakt_sim.policy import Policy
 from cotakt_sim.scenarios import defaults
-from cotakt_sim.scenarios.expanding import DAY, members, site_of
+from cotakt_sim.scenarios.expansion import DAY, members, site_of
 from cotakt_sim.world.arrivals import Demand
-from cotakt_sim.world.bodies import Body, Person, Robot
-from cotakt_sim.world.calendar import Process, start_calendars
-from cotakt_sim.world.chance import Luck, stream
+from cotakt_sim.world.calendar_processes import Process, start_calendars
 from cotakt_sim.world.floor import Floor, cut_off
-from cotakt_sim.world.hours import end_with_pauses, time_at_work
 from cotakt_sim.world.layout import SiteLayout
 from cotakt_sim.world.mail import Happening, Mail, Outage
+from cotakt_sim.world.performance import Body, Person, Robot
+from cotakt_sim.world.random_streams import Luck, stream
 from cotakt_sim.world.things import NEVER, Execution, FloorTask, Order, Worker
+from cotakt_sim.world.working_time import end_with_pauses, time_at_work
 
 _START = attrgetter("start")
 PATIENCE = 14 * DAY  # A run is given up after this long with nothing finished and nothing to wait for.

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from cotakt.v1 import Circumstance, Lesson, PlannerRecord
-from cotakt_models.values import questions, wording
+from cotakt_models.values import descriptions, questions
 from cotakt_models.values.evidence import preference
+from cotakt_models.values.planner_group import PlannerGroup
 from cotakt_models.values.sampling import Gaussian, posterior
-from cotakt_models.values.team import PlannerGroup
 from cotakt_models.values.trust import Proposal, Trust
 
 TRUE = np.array([1, 4, 0.1, 1, 0.2, 100])
@@ -40,7 +40,7 @@ def test_sampling_finds_a_known_posterior():
 def test_answers_narrow_the_belief_around_the_truth():
     few, many = (PlannerGroup({"a": answers(TRUE, count)}).belief("a") for count in (3, 150))
     assert error(many, TRUE) < 0.2 < error(few, TRUE)
-    vague, sure = ({each.term: each for each in wording.worths(belief)} for belief in (few, many))
+    vague, sure = ({each.term: each for each in descriptions.worths(belief)} for belief in (few, many))
     assert sure["travel"].low < 4 < sure["travel"].high
     assert sure["strain"].low < 60 * 4 / 100 < sure["strain"].high
     assert sure["travel"].high / sure["travel"].low < 3 < vague["travel"].high / vague["travel"].low
@@ -81,7 +81,7 @@ def test_colleagues_who_only_say_that_a_weight_is_high_do_not_add_up_to_an_extre
 def test_a_dependence_is_kept_only_where_the_lessons_support_it():
     hurried = TRUE * [1, 8, 1, 1, 1, 1]
     belief = PlannerGroup({"a": answers(TRUE, 50) + answers(hurried, 50, 1, [LATE])}).belief("a")
-    [found] = wording.dependences(belief)
+    [found] = descriptions.dependences(belief)
     assert (found.circumstance, found.term) == (LATE, "tardiness")
     assert 1 < found.low < 8 < 1.5 * found.high
     assert found.description.startswith("Near the end of a shift, lateness counts")

@@ -9,7 +9,7 @@ from cotakt_scheduler.formats.documents.files import read_messages
 from cotakt_scheduler.simulation.reading import read_scenario
 from cotakt_scheduler.simulation.rule import RulePolicy
 from cotakt_scheduler.sites.local import LocalSite
-from cotakt_sim.scenarios.expanding import site_of
+from cotakt_sim.scenarios.expansion import site_of
 from tests.support.builder import human, problem, task
 
 QUICK = ["--policy", "rule", "--set", "days=1", "--set", "rule.way=quickest", "--processes", "1"]

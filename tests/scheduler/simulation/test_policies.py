@@ -8,7 +8,7 @@ from hypothesis import given
 from cotakt.v1 import DispatchRule, Scenario
 from cotakt_models.validation import find_faults
 from cotakt_scheduler.checker.terms import weigh
-from cotakt_scheduler.simulation.measuring import measure, objective_of
+from cotakt_scheduler.simulation.measures import measure, objective_of
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.shop_floor import ShopFloor
 from cotakt_scheduler.simulation.trials import Trial

@@ -8,7 +8,7 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler.simulation.reading import read_scenario, with_value
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_sim.scenarios import SHIPPED, shipped_file
-from cotakt_sim.scenarios.expanding import expected_tasks, site_of
+from cotakt_sim.scenarios.expansion import expected_tasks, site_of
 from tests.support.scenarios import RULE, ruled
 
 CELL = shipped_file("assembly-cell").read_text()

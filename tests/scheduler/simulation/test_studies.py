@@ -8,7 +8,7 @@ import pytest
 
 from cotakt.client import InvalidRequestError
 from cotakt.v1 import Findings, Study
-from cotakt_scheduler.simulation.comparing import estimates
+from cotakt_scheduler.simulation.confidence_intervals import estimates
 from cotakt_scheduler.simulation.connections import Server
 from cotakt_scheduler.simulation.studies import run_study
 from cotakt_scheduler.simulation.wording import table, verdicts

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from cotakt.v1 import Event, PlannedTask, Proficiency, Scenario, ScheduleSummary
 from cotakt_scheduler.simulation.connections import Server, SiteConnection, connected
-from cotakt_scheduler.simulation.following import SitePolicy
 from cotakt_scheduler.simulation.shop_floor import site_for
+from cotakt_scheduler.simulation.site_policies import SitePolicy
 from cotakt_scheduler.simulation.trials import Trial
 from cotakt_scheduler.sites.plans import is_placed
 from cotakt_sim.world.floor import Floor

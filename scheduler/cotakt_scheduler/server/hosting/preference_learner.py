@@ -22,7 +22,7 @@ from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.values import pairwise_questions
 from cotakt_scheduler.sites.values.overrides import Overrides
-from cotakt_scheduler.sites.values.plans import Solve
+from cotakt_scheduler.sites.values.solves import Solve
 from cotakt_scheduler.workers import Executor, OverloadedError, StoppingError
 
 Answer = TypeVar("Answer")
@@ -32,7 +32,7 @@ _EXAMINER_SECONDS = 3600  # After that, the site's work may be of another kind.
 
 
 class _Prepared(NamedTuple):
-    examiner: pairwise_questions.Examiner
+    examiner: pairwise_questions.QuestionPool
     until: float
 
 
@@ -53,7 +53,7 @@ class PreferenceLearner:
         finally:
             self._in_hand -= 1
 
-    async def examiner(self, site: HostedSite) -> pairwise_questions.Examiner:
+    async def examiner(self, site: HostedSite) -> pairwise_questions.QuestionPool:
         floor = site.replica.state.floor
         if (prepared := self._prepared.get(floor)) and time.monotonic() < prepared.until:
             return prepared.examiner
@@ -61,7 +61,7 @@ class PreferenceLearner:
         problem = await site.run(
             lambda replica: build_problem(replica.state, replica.state.now(time.time())).problem
         )
-        examiner = await self.aside(lambda solve: pairwise_questions.Examiner(problem, miniatures, solve))
+        examiner = await self.aside(lambda solve: pairwise_questions.QuestionPool(problem, miniatures, solve))
         if problem.tasks:
             self._prepared[floor] = _Prepared(examiner, time.monotonic() + _EXAMINER_SECONDS)
         return examiner

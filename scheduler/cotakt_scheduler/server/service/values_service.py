@@ -23,9 +23,9 @@ from cotakt_scheduler.sites.problem_builder import SiteProblem, build_problem
 from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.values import pairwise_questions
-from cotakt_scheduler.sites.values.dispatching import REPAIR_MOVES, planned_by
+from cotakt_scheduler.sites.values.dispatcher import REPAIR_MOVES, planned_by
 from cotakt_scheduler.sites.values.examples import example_lesson
-from cotakt_scheduler.sites.values.findings import LearntValues
+from cotakt_scheduler.sites.values.learnt_values import LearntValues
 
 NAME = values_service_pb2.DESCRIPTOR.services_by_name["ValuesService"].full_name
 _MOST_SKIPS, _LARGEST_TERM = 100, 1e15

@@ -6,11 +6,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 
-from cotakt_scheduler.simulation.lessons import Pair, Snapshot, solo_work
-from cotakt_scheduler.simulation.measuring import end_of, jobs_of, utilisation
+from cotakt_scheduler.simulation.learnt_paces import Pair, Snapshot, solo_work
+from cotakt_scheduler.simulation.measures import end_of, jobs_of, utilisation
 from cotakt_scheduler.simulation.report.charts import IntervalBar, Plot, bars, figure
 from cotakt_scheduler.simulation.report.timeline import timeline
-from cotakt_sim.scenarios.expanding import DAY
+from cotakt_sim.scenarios.expansion import DAY
 from cotakt_sim.world.running import World
 from cotakt_sim.world.things import NEVER, Execution
 

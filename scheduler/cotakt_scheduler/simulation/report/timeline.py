@@ -6,10 +6,10 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from cotakt_scheduler.simulation.report.charts import box, label_room, shortened, svg, text
-from cotakt_sim.scenarios.expanding import DAY
-from cotakt_sim.world.hours import end_with_pauses, together
+from cotakt_sim.scenarios.expansion import DAY
 from cotakt_sim.world.running import World
 from cotakt_sim.world.things import Execution, Worker
+from cotakt_sim.world.working_time import end_with_pauses, together
 
 WIDTH, ROW, HEAD, MOST_ROWS, HOUR = 1160, 26, 18, 30, 3600
 

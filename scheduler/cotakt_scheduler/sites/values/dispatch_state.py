@@ -17,7 +17,7 @@ from cotakt_scheduler.checker import Timing
 from cotakt_scheduler.checker.seconds import FOREVER, Window
 from cotakt_scheduler.checker.timing import set_up_by
 from cotakt_scheduler.sites.values.perturbation import holders, seats
-from cotakt_scheduler.sites.values.situations import shift_left, standard_seconds
+from cotakt_scheduler.sites.values.problem_features import shift_left, standard_seconds
 
 MOST_OPTIONS = 50  # Those that have waited longest. Nobody looks through more.
 PRESSING_GAP = 2 * 3600

@@ -17,10 +17,10 @@ from cotakt_models.values.evidence import even_out, preference
 from cotakt_models.values.questions import probes
 from cotakt_models.values.terms import Array, vector
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.sites.values import situations
-from cotakt_scheduler.sites.values.dispatching import decisions
+from cotakt_scheduler.sites.values import problem_features
+from cotakt_scheduler.sites.values.dispatcher import decisions
 from cotakt_scheduler.sites.values.perturbation import Perturber
-from cotakt_scheduler.sites.values.plans import Solve, follow, under
+from cotakt_scheduler.sites.values.solves import Solve, follow, under
 
 MOST_TASKS, TASKS_COMPARED, DECISIONS_KEPT = 2000, 90, 300
 SLIPPED_COPIES, RIVALS, MOVES_PER_TASK, TASKS_PER_SLIP = 6, 24, 270, 30
@@ -42,10 +42,10 @@ def example_lesson(given: Problem, schedule: Schedule, solve: Solve) -> Lesson:
     part = restricted(problem, started.union(first))
     lesson = Lesson(
         source=Lesson.EXAMPLE,
-        circumstances=situations.circumstances(problem),
+        circumstances=problem_features.circumstances(problem),
         preferences=_preferences(part, follow(plan.assignments, part, solve), len(first), solve),
         decisions=decisions(problem, plan)[:DECISIONS_KEPT],
-        strain_rate=situations.strain_rate(problem),
+        strain_rate=problem_features.strain_rate(problem),
     )
     if lesson.preferences:
         even_out(lesson, probes(POSSIBLE_PLANNERS, lesson.strain_rate))
@@ -70,14 +70,14 @@ def _sound(problem: Problem, schedule: Schedule, solve: Solve) -> Schedule:
 
 def _preferences(problem: Problem, example: Schedule, tasks: int, solve: Solve) -> list[Lesson.Preference]:
     own = vector(example.terms)
-    seed = sum(situations.standard_seconds(task, task.modes[0]) for task in problem.tasks)
+    seed = sum(problem_features.standard_seconds(task, task.modes[0]) for task in problem.tasks)
 
     def slipped(plan: Schedule, times: int, number: int = 0) -> Schedule:
         blunderer = Perturber(problem, Random(f"{plan.terms.flow_time} {times} {number}"))
         slips = times * max(1, round(tasks / TASKS_PER_SLIP))
         return follow(blunderer.noisier(plan.assignments, slips), problem, solve)
 
-    values = probes(RIVALS, situations.strain_rate(problem), seed)
+    values = probes(RIVALS, problem_features.strain_rate(problem), seed)
     rivals = [under(weights, problem, solve, MOVES_PER_TASK * tasks) for weights in values]
     least = (values @ np.array([vector(rival.terms) for rival in rivals]).T).min(axis=1)
 

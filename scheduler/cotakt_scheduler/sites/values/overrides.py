@@ -11,9 +11,9 @@ from cotakt_scheduler.sites.planner_records import override_id
 from cotakt_scheduler.sites.plans import PublishedPlan
 from cotakt_scheduler.sites.problem_builder import build_problem
 from cotakt_scheduler.sites.state import SiteState
-from cotakt_scheduler.sites.values import situations
+from cotakt_scheduler.sites.values import problem_features
 from cotakt_scheduler.sites.values.pairwise_questions import SMALL_TASKS
-from cotakt_scheduler.sites.values.plans import Solve, follow
+from cotakt_scheduler.sites.values.solves import Solve, follow
 
 RECENT_VERSIONS = 3
 
@@ -33,7 +33,8 @@ class Overrides:
         """One for each, even if it teaches nothing."""
         problem = self._problem
         setting = Lesson(
-            circumstances=situations.circumstances(problem), strain_rate=situations.strain_rate(problem)
+            circumstances=problem_features.circumstances(problem),
+            strain_rate=problem_features.strain_rate(problem),
         )
         for planner, pending, plan in self._pending:
             lesson = Lesson(id=override_id(pending.event), planner=planner, source=Lesson.OVERRIDE)

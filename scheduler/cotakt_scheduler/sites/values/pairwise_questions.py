@@ -12,8 +12,8 @@ from cotakt_models.values import questions
 from cotakt_models.values.beliefs import USUAL_STRAIN_RATE, Belief
 from cotakt_models.values.evidence import preference
 from cotakt_models.values.terms import STRAIN, TERMS, Array, vector
-from cotakt_scheduler.sites.values import situations
-from cotakt_scheduler.sites.values.plans import Solve, sample, under
+from cotakt_scheduler.sites.values import problem_features
+from cotakt_scheduler.sites.values.solves import Solve, sample, under
 from cotakt_sim.generators import FACTORY, HOSPITAL
 from cotakt_sim.generators.workdays import workday
 
@@ -41,13 +41,13 @@ def miniatures(solve: Solve) -> list[Miniature]:
     return [miniature(number, solve) for number in range(len(_CANDIDATES))]
 
 
-class Examiner:
+class QuestionPool:
     """The questions for one site."""
 
     def __init__(self, site: Problem, candidates: Sequence[Miniature], solve: Solve) -> None:
-        self.strain_rate = situations.strain_rate(site)
+        self.strain_rate = problem_features.strain_rate(site)
         # Strain is shown in the site's own points, and terms that the site cannot have are left out.
-        self._units = situations.terms_at_stake(site).astype(float)
+        self._units = problem_features.terms_at_stake(site).astype(float)
         self._units[STRAIN] *= self.strain_rate / USUAL_STRAIN_RATE or 1
         self.kept = self._most_alike(sample(site, SITE_TASKS), candidates, solve)
         self._pairs = [(each.problem, *pair) for each in self.kept for pair in combinations(each.plans, 2)]

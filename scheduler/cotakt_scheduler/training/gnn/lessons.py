@@ -18,7 +18,7 @@ from cotakt_scheduler.solving.search.general.layouts import dispatched, previous
 from cotakt_scheduler.solving.search.survey import surveyed_network
 from cotakt_scheduler.support.limits import NO_MODEL
 from cotakt_sim.generators.shops import job_shop
-from cotakt_sim.generators.variety import varied_site
+from cotakt_sim.generators.varied_sites import varied_site
 
 MOST_TASKS, SHOP_SHARE = 100, 0.4
 TEACHER_MOVES = 8_000

@@ -12,8 +12,8 @@ from cotakt.client import Client, InvalidRequestError
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.cli import main
 from cotakt_scheduler.formats import read_schedule, write_problem, write_schedule
-from cotakt_scheduler.sites.values.dispatching import planned_by
-from cotakt_scheduler.sites.values.plans import solve_here
+from cotakt_scheduler.sites.values.dispatcher import planned_by
+from cotakt_scheduler.sites.values.solves import solve_here
 from tests.scheduler.servers import wait_until
 from tests.support.builder import human, mode, problem, robot, spans, task
 from tests.support.events import event, table

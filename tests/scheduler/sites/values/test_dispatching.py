@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from cotakt.v1 import DispatchTree, Schedule
 from cotakt_models.values.trees.decisions import PICKS, by_tree, repeats
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.sites.values.dispatching import decisions, dispatch, planned_by
-from cotakt_scheduler.sites.values.plans import solve_here
+from cotakt_scheduler.sites.values.dispatcher import decisions, dispatch, planned_by
+from cotakt_scheduler.sites.values.solves import solve_here
 from cotakt_sim.generators import FACTORY, HOSPITAL, generate
 from cotakt_sim.generators.workdays import workday
 from tests.support.builder import human, link, problem, spans, task

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from cotakt_models.errors import InputError
-from cotakt_models.values.team import PlannerGroup
+from cotakt_models.values.planner_group import PlannerGroup
 from cotakt_models.values.terms import TERMS, vector
 from cotakt_scheduler.sites.values.examples import example_lesson
 from cotakt_scheduler.sites.values.perturbation import Perturber
-from cotakt_scheduler.sites.values.plans import follow, solve_here, under
+from cotakt_scheduler.sites.values.solves import follow, solve_here, under
 from cotakt_sim.generators import FACTORY
 from cotakt_sim.generators.workdays import workday
 from tests.support.builder import assign, human, problem, schedule, task

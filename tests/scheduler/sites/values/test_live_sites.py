@@ -17,10 +17,10 @@ from cotakt_scheduler.server.stores import open_store
 from cotakt_scheduler.sites import approving, defining, privacy, snapshots
 from cotakt_scheduler.sites.local import LocalSite
 from cotakt_scheduler.sites.planner_records import PlannerHistory, is_moved
-from cotakt_scheduler.sites.values import situations
-from cotakt_scheduler.sites.values.findings import LearntValues
+from cotakt_scheduler.sites.values import problem_features
+from cotakt_scheduler.sites.values.learnt_values import LearntValues
 from cotakt_scheduler.sites.values.overrides import Overrides
-from cotakt_scheduler.sites.values.plans import solve_here
+from cotakt_scheduler.sites.values.solves import solve_here
 from cotakt_sim.generators import FACTORY
 from cotakt_sim.generators.workdays import workday
 from tests.scheduler.redis_servers import running_redis
@@ -142,7 +142,7 @@ def test_an_approved_dependence_acts_only_in_its_circumstance():
 )
 def test_circumstances_are_read_off_the_problem(fields, minutes, expected):
     work = problem([human("Ann", **fields)], [task("A", 10, "Ann", due_time=500)], start_time=minutes)
-    assert [Circumstance.Name(each)[13:] for each in situations.circumstances(work)] == expected
+    assert [Circumstance.Name(each)[13:] for each in problem_features.circumstances(work)] == expected
 
 
 def test_an_approved_tree_plans_the_site_and_new_work_too():

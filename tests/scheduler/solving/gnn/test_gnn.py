@@ -28,7 +28,7 @@ from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_scheduler.training.gnn.lessons import Lesson, cost_over_rule
 from cotakt_sim.generators import factory, hospital
 from cotakt_sim.generators.shops import job_shop
-from cotakt_sim.generators.variety import varied_site
+from cotakt_sim.generators.varied_sites import varied_site
 from tests.support.honesty import MAY_BEND, VALID
 from tests.support.strategies import small_problem
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from cotakt.v1 import Objective
 from cotakt_scheduler.checker.seconds import merged, within
 from cotakt_scheduler.simulation.safety import Inspection
-from cotakt_sim.scenarios.expanding import DAY
-from cotakt_sim.world.hours import time_at_work
+from cotakt_sim.scenarios.expansion import DAY
 from cotakt_sim.world.running import World
 from cotakt_sim.world.things import NEVER, FloorTask, Worker
+from cotakt_sim.world.working_time import time_at_work
 
 HOUR, WEEK = 3600, 7 * DAY
 PROMISED = (0.85, 0.95)  # The chances that count as a promise of 90%.

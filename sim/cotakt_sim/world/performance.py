@@ -8,8 +8,8 @@ import math
 from dataclasses import dataclass
 
 from cotakt.v1 import People, Robots
-from cotakt_sim.scenarios.expanding import DAY
-from cotakt_sim.world.chance import Luck, stream
+from cotakt_sim.scenarios.expansion import DAY
+from cotakt_sim.world.random_streams import Luck, stream
 
 EXPERIENCE_SPREAD, EXCESS_SPREAD, HALVING_SPREAD, NOISE_SPREAD = 1.0, 0.4, 0.8, 0.25
 TIRING_SECONDS, RESTING_SECONDS = 7200, 2700

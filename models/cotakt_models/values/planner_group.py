@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from cotakt.v1 import Lesson
 from cotakt_models.values.beliefs import ANYONE, Belief, believe, believe_alone, centre
 from cotakt_models.values.evidence import Evidence, gathered
+from cotakt_models.values.hierarchical_prior import prior_from
 from cotakt_models.values.sampling import Gaussian
-from cotakt_models.values.sharing import prior_from
 from cotakt_models.values.terms import TERMS
 
 MOST_COLLEAGUES = 8  # Those with the most lessons. More would add time, and little else.

@@ -36,7 +36,7 @@ def _finisher(moment: DecisionPoint, patience: float) -> int:
 STYLES: list[Callable[[DecisionPoint, float], int]] = [_firefighter, _queue_clearer, _carer, _finisher]
 
 
-class Habit:
+class HeuristicDispatcher:
     """Planners take the styles in turn. Each has thresholds and a favourite type of task of their own."""
 
     def __init__(self, number: int, types: list[str], seed: int) -> None:

@@ -13,8 +13,8 @@ from cotakt_scheduler.sites.values.dispatch_state import (
     DispatchTask,
     ready_after,
 )
-from cotakt_scheduler.sites.values.plans import to_follow
-from cotakt_scheduler.sites.values.situations import standard_seconds
+from cotakt_scheduler.sites.values.problem_features import standard_seconds
+from cotakt_scheduler.sites.values.solves import to_follow
 
 REPAIR_MOVES = 200_000  # At most. The search ends as soon as it has the tree's plan within the rules.
 _LATEST = 2**37  # Still a date.

@@ -9,8 +9,8 @@ import numpy as np
 from cotakt.v1 import LearnTreeResponse, Lesson, Objective, Values
 from cotakt.v1 import Trust as TrustMessage
 from cotakt_models.errors import Fault, InputError
-from cotakt_models.values import wording
-from cotakt_models.values.team import PlannerGroup
+from cotakt_models.values import descriptions
+from cotakt_models.values.planner_group import PlannerGroup
 from cotakt_models.values.terms import LATE, TERMS, Array, spelt_out, vector
 from cotakt_models.values.trees import crisp
 from cotakt_models.values.trees.decisions import repeats
@@ -52,8 +52,10 @@ class LearntValues:
         return Values(
             planner=planner,
             objective=self._scaled(belief.weights()),
-            worths=[each for each in wording.worths(belief) if self.team.informed[TERMS.index(each.term)]],
-            dependences=wording.dependences(belief),
+            worths=[
+                each for each in descriptions.worths(belief) if self.team.informed[TERMS.index(each.term)]
+            ],
+            dependences=descriptions.dependences(belief),
             answer_count=counts[Lesson.ANSWER],
             example_count=counts[Lesson.EXAMPLE],
             override_count=counts[Lesson.OVERRIDE],
@@ -83,7 +85,7 @@ class LearntValues:
         scale = before / after if before and after else (objective.tardiness or 1) / weights[LATE]
         for index in np.flatnonzero(learnt):
             weight = weights[index] * min(scale, HEAVIEST / weights.max())
-            setattr(objective, TERMS[index], wording.rounded(weight))
+            setattr(objective, TERMS[index], descriptions.rounded(weight))
         return objective
 
 

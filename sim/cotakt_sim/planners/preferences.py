@@ -21,7 +21,7 @@ WAVERING, MISREADING, LAPSES = 0.25, 0.01, 0.05
 OVERLOOKED, WORTH_AN_OVERRIDE = 0.1, 0.005
 
 
-class Taste:
+class SimulatedPlanner:
     def __init__(self, weights: Array, generator: np.random.Generator) -> None:
         self.weights, self._generator = weights, generator
         self._peeves = PEEVES * generator.lognormal(0, 0.5, len(PEEVES)) * (weights @ USUAL_TASK)
@@ -79,8 +79,11 @@ class Taste:
         return zlib.crc32(f"{agent} {kind}".encode(), self._salt) % 1000 < 1000 * DISLIKED_SHARE
 
 
-def colleagues(count: int, seed: int) -> list[Taste]:
+def colleagues(count: int, seed: int) -> list[SimulatedPlanner]:
     """The planners of one site. They share its culture, and each has a style of its own."""
     generator = np.random.default_rng(seed)
     shared = USUAL_WEIGHTS * generator.lognormal(0, SITE_SPREAD, len(TERMS))
-    return [Taste(shared * own.lognormal(0, OWN_SPREAD, len(TERMS)), own) for own in generator.spawn(count)]
+    return [
+        SimulatedPlanner(shared * own.lognormal(0, OWN_SPREAD, len(TERMS)), own)
+        for own in generator.spawn(count)
+    ]

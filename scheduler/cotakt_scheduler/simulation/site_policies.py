@@ -7,13 +7,13 @@ from typing import Any
 from cotakt.v1 import Event, PlannedTask, ScheduleSummary
 from cotakt_models.proficiency.outlook import LATER_JOBS
 from cotakt_scheduler.simulation.connections import SiteConnection
-from cotakt_scheduler.simulation.measuring import PROMISED
+from cotakt_scheduler.simulation.measures import PROMISED
 from cotakt_scheduler.sites.plans import is_placed
-from cotakt_sim.scenarios.expanding import DAY
+from cotakt_sim.scenarios.expansion import DAY
 from cotakt_sim.world.floor import Floor
-from cotakt_sim.world.hours import time_at_work, together
 from cotakt_sim.world.mail import Mail
 from cotakt_sim.world.things import FloorTask, Order, Worker
+from cotakt_sim.world.working_time import time_at_work, together
 
 # With no news, a plan is asked for once work is late by the grace: this long after the last, then twice that.
 POLL_SECONDS, GRACE_SECONDS = 300, 60

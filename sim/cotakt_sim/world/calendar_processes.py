@@ -8,9 +8,9 @@ from typing import Protocol
 
 import simpy
 
-from cotakt_sim.world.bodies import Body, Person, Robot
-from cotakt_sim.world.chance import stream
 from cotakt_sim.world.floor import Floor
+from cotakt_sim.world.performance import Body, Person, Robot
+from cotakt_sim.world.random_streams import stream
 from cotakt_sim.world.things import Windows, Worker, open_until
 
 Process = Generator[simpy.Event, None, None]
