@@ -10,9 +10,12 @@ from cotakt_models.instance.tables import ALWAYS, NEVER, NONE, Instance, Table
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
+RULE_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def rule(function: Function) -> Function:
-    return cast(Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+    """Lets compiled code call a plain Python function."""
+    return cast(Function, register_jitable(**RULE_OPTIONS)(function))
 
 
 @rule
