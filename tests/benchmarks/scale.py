@@ -19,7 +19,7 @@ from cotakt.v1 import CreateSiteRequest, EventResult, ReportEventsRequest, Watch
 from cotakt.v1.scheduler_service_pb2_grpc import SchedulerServiceStub
 from cotakt_scheduler import solve
 from cotakt_scheduler.sites.local import LocalSite
-from cotakt_scheduler.sites.problem_builder import build_problem
+from cotakt_scheduler.sites.planning.problem_builder import build_problem
 from cotakt_scheduler.solving import warm_up
 from cotakt_sim.generators import factory
 from tests.benchmarks.floors import Floor

@@ -22,7 +22,7 @@ from cotakt_scheduler import solve
 from cotakt_scheduler.server.hosting import backups
 from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.stores import open_store
-from cotakt_scheduler.sites.problem_builder import build_problem
+from cotakt_scheduler.sites.planning.problem_builder import build_problem
 from cotakt_sim.generators import factory, hospital
 from tests.benchmarks.report import console, run_parts
 from tests.benchmarks.watchers import watching
@@ -346,8 +346,8 @@ def survive(deployment, kills, chance):
             done.set()
         loading.result()
     state = deployment.state()
-    remembered = [e for e in acknowledged if e.time.ToNanoseconds() > state.journal.horizon]
-    missing = sum(event.id not in state.journal.by_id for event in remembered)
+    remembered = [e for e in acknowledged if e.time.ToNanoseconds() > state.event_index.horizon]
+    missing = sum(event.id not in state.event_index.by_id for event in remembered)
     console.print(f"{len(acknowledged):,} events were acknowledged, and {state.event_count:,} applied")
     return {"events_lost": missing + abs(state.event_count + missing - len(acknowledged))}
 

@@ -11,9 +11,9 @@ from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.values.beliefs import centre
 from cotakt_models.values.terms import objective, vector
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.sites import approving
+from cotakt_scheduler.sites import approvals
 from cotakt_scheduler.sites.local import LocalSite
-from cotakt_scheduler.sites.problem_builder import build_problem
+from cotakt_scheduler.sites.planning.problem_builder import build_problem
 from cotakt_scheduler.sites.values import pairwise_questions, problem_features
 from cotakt_scheduler.sites.values.learnt_values import LearntValues
 from cotakt_scheduler.sites.values.overrides import Overrides
@@ -82,11 +82,11 @@ class Month:
     def approve(self, name):
         learnt = LearntValues(self._state).values(NAME)
         approval = Approval(id=name, objective=learnt.objective, dependences=learnt.dependences, planner=NAME)
-        self._state.apply(approving.approve(self._state, approval, "", 0))
+        self._state.apply(approvals.approve(self._state, approval, "", 0))
 
     def confide(self):
         approval = Approval(id="truth", objective=objective(self._taste.weights), planner=NAME)
-        self._state.apply(approving.approve(self._state, approval, "", 0))
+        self._state.apply(approvals.approve(self._state, approval, "", 0))
 
     def work(self, day):
         """Most of the work is known at the opening, and the last two jobs come a little later."""

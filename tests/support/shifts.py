@@ -38,7 +38,7 @@ class Shift:
         self._now += self._random.randint(300, 2400)
         events = [*self._work(), self._event(tick={})]
         for who, _, end in [each for each in self._outages if each[2] <= self._now]:
-            subject = "agent" if who in self._local.state.floor.agents else "resource"
+            subject = "agent" if who in self._local.state.config.agents else "resource"
             if (subject, who) in self._local.state.down:
                 events.append(self._event(end, came_back={subject: who}))
         upsets = [self._outage, self._outage, self._rush, self._cancel, self._refuse, self._override]

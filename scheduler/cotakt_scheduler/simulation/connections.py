@@ -98,7 +98,7 @@ class _InProcess:
         return plan.summary, plan.tasks.values()
 
     def proficiencies(self, now: int) -> list[Proficiency]:
-        from cotakt_scheduler.sites.learning import proficiencies
+        from cotakt_scheduler.sites.events.observations import proficiencies
 
         return list(proficiencies(self._site.state.estimator, now))
 

@@ -13,7 +13,7 @@ from cotakt_models.validation.audit import NANOS, nanoseconds
 from cotakt_models.validation.staffing import SkillIndex
 from cotakt_scheduler.checker import Timing
 from cotakt_scheduler.checker.seconds import Window, outer_seconds, within, without
-from cotakt_scheduler.sites.event_index import AGENT, RESOURCE
+from cotakt_scheduler.sites.events.index import AGENT, RESOURCE
 
 DAY = 86_400
 _WEEK = 7 * DAY
@@ -122,10 +122,10 @@ def _own_faults(site: Site) -> Iterator[Fault]:
         yield Fault("definition.start_time", "is required with an event clock")
     if site.settings.iteration_limit < 0:
         yield Fault("settings.iteration_limit", "must not be negative")
-    floor = SiteConfig(site)
+    config = SiteConfig(site)
     for name, (_, low, high) in _RANGES.items():
-        if not low <= (value := floor.setting(name)) <= high:
+        if not low <= (value := config.setting(name)) <= high:
             yield Fault(f"settings.{name}", f"{value:g} is out of range; use {low:g} to {high:g}")
     for index, name in enumerate(site.settings.learning_disabled_agents):
-        if name not in floor.agents:
+        if name not in config.agents:
             yield Fault(f"settings.learning_disabled_agents[{index}]", f"unknown agent {name!r}")

@@ -6,12 +6,12 @@ from cotakt.v1 import Problem, Question, Schedule, TaskPin
 from cotakt_models.subproblems import restricted
 from cotakt_scheduler.explain.situation import Situation
 from cotakt_scheduler.explain.workbench import Solver, Solvers, Workbench, task_in
-from cotakt_scheduler.sites.components import tied_to
-from cotakt_scheduler.sites.event_index import TASK
-from cotakt_scheduler.sites.overriding import waive_same_crews
+from cotakt_scheduler.sites.events.index import TASK
+from cotakt_scheduler.sites.planning.components import tied_to
+from cotakt_scheduler.sites.planning.pins import waive_same_crews
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem, build_problem
+from cotakt_scheduler.sites.planning.replanning import replan
 from cotakt_scheduler.sites.plans import PublishedPlan, is_placed
-from cotakt_scheduler.sites.problem_builder import SiteProblem, build_problem
-from cotakt_scheduler.sites.replanning import replan
 from cotakt_scheduler.sites.state import SiteState
 
 
@@ -19,18 +19,20 @@ from cotakt_scheduler.sites.state import SiteState
 class TrialContext:
     """All that a trial needs of a site. Later events do not change it."""
 
-    drafted: SiteProblem
+    site_problem: SiteProblem
     freed: SiteProblem
     part: set[str] | None
 
     def workbench(self, solvers: Solvers) -> Workbench:
-        situation = situation_in(self.drafted, self.drafted.previous)
-        freed = situation if self.freed is self.drafted else situation_in(self.freed, self.freed.previous)
+        situation = situation_in(self.site_problem, self.site_problem.previous)
+        freed = (
+            situation if self.freed is self.site_problem else situation_in(self.freed, self.freed.previous)
+        )
         return Workbench(situation, freed, self._plan, solvers, self.part, prices_change=False)
 
     def _plan(self, problem: Problem, solve: Solver) -> Schedule:
         part = restricted(problem, self.part) if self.part else None
-        return as_schedule(replan(replace(self.drafted, problem=problem, part=part), solve))
+        return as_schedule(replan(replace(self.site_problem, problem=problem, part=part), solve))
 
 
 def as_schedule(plan: PublishedPlan) -> Schedule:
@@ -45,26 +47,28 @@ def as_schedule(plan: PublishedPlan) -> Schedule:
 
 def moment_of(state: SiteState, now: int, idea: Question.Idea, basis: SiteProblem | None) -> TrialContext:
     """It must run where nothing changes the state."""
-    drafted = build_problem(state, now, None if idea.overruling else basis)  # The same paces on both sides.
+    site_problem = build_problem(
+        state, now, None if idea.overruling else basis
+    )  # The same paces on both sides.
     freed = (
         build_problem(_overruled(state, idea), now)
         if idea.overruling and idea.task in state.open
-        else drafted
+        else site_problem
     )
-    if idea.overruling and idea.agents and freed is not drafted:
+    if idea.overruling and idea.agents and freed is not site_problem:
         _waive_for(freed.problem, idea, state)
-    return TrialContext(drafted, freed, _part_of(state, now, idea.task))
+    return TrialContext(site_problem, freed, _part_of(state, now, idea.task))
 
 
-def situation_in(drafted: SiteProblem, plan: PublishedPlan) -> Situation:
+def situation_in(site_problem: SiteProblem, plan: PublishedPlan) -> Situation:
     return Situation(
-        drafted.problem,
+        site_problem.problem,
         {name: task.assignment for name, task in plan.tasks.items() if is_placed(task)},
         plan.summary.violations[:],
-        {name: task.override for name, task in drafted.open.items() if task.override},
+        {name: task.override for name, task in site_problem.open.items() if task.override},
         {
             name: task.refused_by.difference(task.override.agents if task.override else ())
-            for name, task in drafted.open.items()
+            for name, task in site_problem.open.items()
             if task.refused_by
         },
     )
@@ -80,14 +84,14 @@ def _overruled(state: SiteState, idea: Question.Idea) -> SiteState:
 
 def _waive_for(problem: Problem, idea: Question.Idea, state: SiteState) -> None:
     """Drops the demands for the same crew that the idea would beat as an override."""
-    if (task := task_in(problem, idea.task)) and state.floor.agents.keys() >= {*idea.agents}:
+    if (task := task_in(problem, idea.task)) and state.config.agents.keys() >= {*idea.agents}:
         task.pinned_agents[:] = idea.agents
         waive_same_crews(problem, [idea.task], state.gone())
         task.ClearField("pinned_agents")
 
 
 def _part_of(state: SiteState, now: int, name: str) -> set[str] | None:
-    definition, plan = state.floor.definition, state.plan
+    definition, plan = state.config.definition, state.plan
     if plan.summary.violation_count or definition.objective.imbalance or definition.deadline_confidence:
         return None
     if plan.summary.revision < state.revision:
@@ -95,5 +99,5 @@ def _part_of(state: SiteState, now: int, name: str) -> set[str] | None:
     known = state.open | {each: task for each in state.context(now) if (task := state.task(each))}
     # Where time has passed a planned start, that part has to be planned again too.
     overdue = [old.task for old in plan.waiting(state.open) if old.start_time.seconds < now]
-    names = tied_to([(TASK, each) for each in (name, *overdue)], known, state.floor)
+    names = tied_to([(TASK, each) for each in (name, *overdue)], known, state.config)
     return names if len(names) < len(known) else None

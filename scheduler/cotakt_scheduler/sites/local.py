@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import cotakt_scheduler
 from cotakt.v1 import Event, EventResult, Problem, Schedule, Site
 from cotakt.v1.storage_pb2 import StoredEntry
-from cotakt_scheduler.sites import defining
+from cotakt_scheduler.sites import definitions
+from cotakt_scheduler.sites.events.validation import screen
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem, build_problem
+from cotakt_scheduler.sites.planning.publication import publication, replan_time
+from cotakt_scheduler.sites.planning.replanning import Solver, replan
+from cotakt_scheduler.sites.planning.suggestions import suggestion
 from cotakt_scheduler.sites.plans import PublishedPlan
-from cotakt_scheduler.sites.problem_builder import SiteProblem, build_problem
-from cotakt_scheduler.sites.publishing import publication, replan_time
-from cotakt_scheduler.sites.replanning import Solver, replan
-from cotakt_scheduler.sites.screening import screen
 from cotakt_scheduler.sites.state import MEMORY
-from cotakt_scheduler.sites.suggesting import suggestion
 
 
 class LocalSite:
@@ -22,7 +22,7 @@ class LocalSite:
     """
 
     def __init__(self, site: Site, clock: float, solver: Solver | None = None, memory: int = MEMORY) -> None:
-        self.state = defining.found(site, clock, memory=memory)
+        self.state = definitions.found(site, clock, memory=memory)
         self._solver = solver or self.solve
         self._basis: SiteProblem | None = None
 
@@ -44,18 +44,18 @@ class LocalSite:
 
     def improve(self, clock: float, solver: Solver | None = None) -> PublishedPlan:
         """Searches as a served site does while it is quiet, and publishes what is worth proposing."""
-        drafted = build_problem(self.state, self.state.now(clock))
-        plan = suggestion(drafted, solver or self._solver)
-        return self._publish(drafted, plan) if plan else self.state.plan
+        site_problem = build_problem(self.state, self.state.now(clock))
+        plan = suggestion(site_problem, solver or self._solver)
+        return self._publish(site_problem, plan) if plan else self.state.plan
 
-    def _publish(self, drafted: SiteProblem, plan: PublishedPlan | None = None) -> PublishedPlan:
-        if entry := publication(self.state, drafted, plan or replan(drafted, self._solver)):
+    def _publish(self, site_problem: SiteProblem, plan: PublishedPlan | None = None) -> PublishedPlan:
+        if entry := publication(self.state, site_problem, plan or replan(site_problem, self._solver)):
             self.state.apply(entry)
-            self._basis = drafted
+            self._basis = site_problem
         return self.state.plan
 
     def solve(self, problem: Problem) -> Schedule:
-        floor = self.state.floor
-        moves = floor.settings.iteration_limit or None
-        seconds = None if moves else floor.setting("repair_time")
+        config = self.state.config
+        moves = config.settings.iteration_limit or None
+        seconds = None if moves else config.setting("repair_time")
         return cotakt_scheduler.solve(problem, solver="search", time_limit=seconds, iteration_limit=moves)

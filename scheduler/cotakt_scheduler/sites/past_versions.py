@@ -8,12 +8,12 @@ from cotakt.v1 import Event, PlannedTask, Problem, Rule, ScheduleSummary, Task, 
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.explain.situation import Situation
-from cotakt_scheduler.sites.event_index import AGENT, EVENT, RESOURCE, Fact
+from cotakt_scheduler.sites.events.index import AGENT, EVENT, RESOURCE, Fact
+from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 from cotakt_scheduler.sites.live_trials import situation_in
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem, build_problem
 from cotakt_scheduler.sites.plans import PublishedPlan, is_placed
-from cotakt_scheduler.sites.problem_builder import SiteProblem, build_problem
 from cotakt_scheduler.sites.state import SiteState
-from cotakt_scheduler.sites.tasks import TaskStage, TaskState
 from cotakt_scheduler.support.limits import LAST_SECOND
 
 
@@ -25,33 +25,33 @@ def situation_of(state: SiteState, plan: PublishedPlan, since: PublishedPlan | N
     then = _as_of(state, plan.summary)
     if since is None:
         then.estimator = Estimator()  # The plan has the lengths, and pacing would take most of the time.
-    drafted = build_problem(then, plan.summary.plan_time.seconds)
-    problem, running = drafted.problem, (PlannedTask.RUNNING, PlannedTask.PAUSED)
+    site_problem = build_problem(then, plan.summary.plan_time.seconds)
+    problem, running = site_problem.problem, (PlannedTask.RUNNING, PlannedTask.PAUSED)
     # A plan has its own estimate of when running work ends, and may have later news laid over it.
     for index, task in reversed(list(enumerate(problem.tasks[:]))):
         if planned := plan.tasks.get(task.id):
             if planned.state in running and is_placed(planned):
                 _as_planned(task, planned)
-        elif task.id in drafted.open:
+        elif task.id in site_problem.open:
             if (done := state.task(task.id)) and done.stage is TaskStage.FINISHED:
                 _as_finished(task, done, then)
             else:
                 _remove(problem, index)
-    problem.objective.CopyFrom(then.floor.definition.objective)  # Learnt weights drift, which is no news.
+    problem.objective.CopyFrom(then.config.definition.objective)  # Learnt weights drift, which is no news.
     if since:
         _add_finished(problem, then, since)
         _add_outages(problem, then, since.summary.plan_time.seconds)
-    for task in problem.tasks if drafted.stalled else ():
-        if task.id in drafted.stalled and task.id in plan.tasks:
+    for task in problem.tasks if site_problem.stalled else ():
+        if task.id in site_problem.stalled and task.id in plan.tasks:
             task.progress.end_time.seconds = LAST_SECOND
-    situation = situation_in(drafted, plan)
+    situation = situation_in(site_problem, plan)
     situation.violations += [
         Violation(
             rule=Rule.RULE_PROGRESS,
             description=f"{name} was passed over by a later step, and is taken as done.",
             tasks=[name],
         )
-        for name in sorted(drafted.passed_over)
+        for name in sorted(site_problem.passed_over)
     ]
     return situation
 
@@ -60,7 +60,7 @@ def situation_from(basis: SiteProblem | None, state: SiteState, plan: PublishedP
     """The same without `since`, but quicker if the plan is the one just made from that draft."""
     is_own = basis and (basis.previous.version + 1, basis.revision) == (plan.version, state.revision)
     is_plain = basis and not basis.stalled and not basis.passed_over
-    if basis and is_own and is_plain and basis.problem.objective == state.floor.definition.objective:
+    if basis and is_own and is_plain and basis.problem.objective == state.config.definition.objective:
         return situation_in(basis, plan)
     return situation_of(state, plan)
 
@@ -75,7 +75,7 @@ def _as_planned(task: Task, planned: PlannedTask) -> None:
 def _as_finished(task: Task, done: TaskState, state: SiteState) -> None:
     progress, attempt = task.progress, done.attempt
     progress.mode = attempt.mode if attempt and attempt.mode < len(task.modes) else 0
-    progress.agents[:] = [name for name in done.crew if name in state.floor.agents]
+    progress.agents[:] = [name for name in done.crew if name in state.config.agents]
     progress.start_time.seconds = math.floor(attempt.start if attempt else done.end)
     progress.end_time.seconds = math.ceil(round(done.end, 3))
 
@@ -92,7 +92,7 @@ def _add_finished(problem: Problem, state: SiteState, since: PublishedPlan) -> N
     known = {task.id: task for task in problem.tasks}
     for name in since.tasks:
         if name not in state.open and (done := state.task(name)) and done.stage is TaskStage.FINISHED:
-            place = done.task.location if done.task.location in state.floor.locations else ""
+            place = done.task.location if done.task.location in state.config.locations else ""
             task = known.get(name) or problem.tasks.add(id=name, type=done.task.type, location=place)
             del task.modes[:]
             task.modes.extend(done.task.modes)
@@ -113,9 +113,9 @@ def _as_of(state: SiteState, summary: ScheduleSummary) -> SiteState:
     """A copy without the events that came after a plan's draft. It keeps the newest paces."""
     if summary.revision == state.revision:
         return copy.copy(state)
-    then, facts = state.fork(), state.journal.by_id
+    then, facts = state.fork(), state.event_index.by_id
     if mark := state.marks.get(summary.revision):
-        later, then.floor = list(islice(reversed(facts.values()), state.event_count - mark[0])), mark[1]
+        later, then.config = list(islice(reversed(facts.values()), state.event_count - mark[0])), mark[1]
     else:  # A restart has lost the order of arrival, so the events' own times stand in for it.
         later = [fact for fact in facts.values() if fact.time > summary.plan_time.seconds * NANOS]
     ids = {fact.id for fact in later}
@@ -123,8 +123,8 @@ def _as_of(state: SiteState, summary: ScheduleSummary) -> SiteState:
     restored = list(
         {facts[name] for fact in retractions if (name := fact.subject[1]) in facts} - {*retractions}
     )
-    then.journal.scrubbed = set()
-    then.journal.forget([*retractions, *restored])
+    then.event_index.scrubbed = set()
+    then.event_index.forget([*retractions, *restored])
     undoing = [
         Event(id=f"\0{fact.id}", retracted={"event": fact.id}) for fact in later if fact.subject[0] != EVENT
     ]

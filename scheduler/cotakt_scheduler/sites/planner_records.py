@@ -10,9 +10,9 @@ from typing import NamedTuple
 from cotakt.v1 import Approval, Lesson, PlannedTask, PlannerRecord, ScheduleChange
 from cotakt.v1.storage_pb2 import StoredValues
 from cotakt_scheduler.sites.config import SiteConfig
-from cotakt_scheduler.sites.event_index import EVENT, EventIndex, Fact
+from cotakt_scheduler.sites.events.index import EVENT, EventIndex, Fact
+from cotakt_scheduler.sites.events.task_state import TaskState
 from cotakt_scheduler.sites.plans import PublishedPlan
-from cotakt_scheduler.sites.tasks import TaskState
 
 ANONYMOUS = "anonymous"  # The author of an override that names none.
 MOST_PLANNERS, LONGEST_NAME = 100, 200
@@ -62,9 +62,9 @@ class PlannerRecords:
     def record(self, name: str) -> PlannerHistory:
         return self.records.get(name, PlannerHistory())
 
-    def refusal(self, name: str, floor: SiteConfig) -> str:
+    def refusal(self, name: str, config: SiteConfig) -> str:
         """Why nothing can be learnt from this planner, if so."""
-        if floor.settings.learning_disabled or name in floor.unlearnt:
+        if config.settings.learning_disabled or name in config.unlearnt:
             return "learning is switched off in the site's settings"
         if name not in self.records and len(self.records) >= MOST_PLANNERS:
             return f"the site has {MOST_PLANNERS} planners, its limit; erase one"
@@ -84,17 +84,17 @@ class PlannerRecords:
         pending = tuple(each for each in record.pending if override_id(each.event) != lesson.id)
         self.records[lesson.planner] = record._replace(lessons=tuple(lessons), pending=pending)
 
-    def approve(self, approval: Approval, floor: SiteConfig) -> None:
+    def approve(self, approval: Approval, config: SiteConfig) -> None:
         self.approvals = (*self.approvals, copy.deepcopy(approval))[-APPROVALS_KEPT:]
-        if not self.refusal(approval.planner, floor):
+        if not self.refusal(approval.planner, config):
             self.on_duty = approval.planner
             self.records[approval.planner] = self.record(approval.planner)
 
     def undo(self) -> None:
         self.approvals = self.approvals[:-1]
 
-    def follow_settings(self, floor: SiteConfig) -> None:
-        for name in [name for name in self.records if self.refusal(name, floor)]:
+    def follow_settings(self, config: SiteConfig) -> None:
+        for name in [name for name in self.records if self.refusal(name, config)]:
             self._drop(name)
 
     def erase(self, name: str) -> None:
@@ -127,25 +127,25 @@ class PlannerRecords:
         facts: Iterable[Fact],
         plan: PublishedPlan,
         tasks: Mapping[str, TaskState],
-        journal: EventIndex,
-        floor: SiteConfig,
+        event_index: EventIndex,
+        config: SiteConfig,
     ) -> None:
         """For facts that the journal has just taken. `tasks` are the open ones."""
         for fact in sorted(fact for fact in facts if fact.kind in _TELLING):
             name = fact.subject[1]
             if fact.kind == "retracted":
                 self._retract(name)
-            elif name not in plan.tasks or (EVENT, fact.id) in journal.by_subject:
+            elif name not in plan.tasks or (EVENT, fact.id) in event_index.by_subject:
                 continue
             elif fact.kind == "task_overridden" and _overrules(fact, tasks.get(name), plan.tasks[name]):
-                self._note_override(fact, plan.version, floor)
+                self._note_override(fact, plan.version, config)
             elif name in self._suggested and _follows(fact, plan.tasks[name]):
                 self._settle("")
         self._suggested = {name for name in self._suggested if name in tasks}
 
-    def _note_override(self, fact: Fact, version: int, floor: SiteConfig) -> None:
+    def _note_override(self, fact: Fact, version: int, config: SiteConfig) -> None:
         override = fact.event.task_overridden
-        if self.refusal(author := override.author or ANONYMOUS, floor):
+        if self.refusal(author := override.author or ANONYMOUS, config):
             return
         record, self.on_duty = self.record(author), author
         pending = PlannerRecord.Pending(event=fact.id, task=override.task, version=version)

@@ -8,12 +8,12 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.config import etag_after
-from cotakt_scheduler.sites.event_index import AGENT, DEFINING, TASK, Fact
-from cotakt_scheduler.sites.forgetting import run_groups
-from cotakt_scheduler.sites.learning import proficiencies
+from cotakt_scheduler.sites.events.index import AGENT, DEFINING, TASK, Fact
+from cotakt_scheduler.sites.events.observations import proficiencies
+from cotakt_scheduler.sites.events.retention import run_groups
 from cotakt_scheduler.sites.planner_records import PlannerRecords
+from cotakt_scheduler.sites.planning.replanning import planned_task
 from cotakt_scheduler.sites.plans import PublishedPlan
-from cotakt_scheduler.sites.replanning import planned_task
 from cotakt_scheduler.sites.snapshots import stored_site
 from cotakt_scheduler.sites.state import SiteState
 
@@ -26,14 +26,14 @@ def export(state: SiteState, agent: str, clock: float) -> ExportAgentDataRespons
     worked = _tasks_worked(state, agent, runs)
     events = [
         fact.event
-        for fact in sorted(state.journal.by_id.values())
+        for fact in sorted(state.event_index.by_id.values())
         if (fact.subject[0] == TASK and runs.get(fact.id, fact.subject[1]) in worked) or _names(fact, agent)
     ]
     for event in events:
         if task := _defined(event):
             _drop_paces(task, {pace.agent for pace in task.paces} - {agent})
     return ExportAgentDataResponse(
-        agent=state.floor.agents.get(agent),
+        agent=state.config.agents.get(agent),
         events=events,
         proficiencies=proficiencies(state.estimator, state.now(clock), agent),
         estimator_json=json.dumps(state.estimator.export(agent)),
@@ -57,7 +57,7 @@ def erased(state: SiteState, agent: str, *, keep_learning: bool = False) -> byte
     runs = _keys(state)
     past = _tasks_worked(state, agent, runs) - in_hand
     back = -1 if in_hand else _last_return(state, agent)  # Work in hand has its outages taken off.
-    for index, fact in enumerate(state.journal.by_id.values()):
+    for index, fact in enumerate(state.event_index.by_id.values()):
         bygone = _without_bygones(fact, agent, back, state, runs)
         if event := bygone or _scrubbed(fact, agent, past, state, runs):
             stored.events[index] = event.SerializeToString()
@@ -66,7 +66,7 @@ def erased(state: SiteState, agent: str, *, keep_learning: bool = False) -> byte
         if entry.id == agent and (entry.duration_factors or entry.duration_spreads):
             _clear_paces(entry)
             stored.site.etag = etag_after("", Site(etag=stored.site.etag))
-    if not keep_learning and agent in state.floor.agents.keys() - state.floor.unlearnt:
+    if not keep_learning and agent in state.config.agents.keys() - state.config.unlearnt:
         stored.site.settings.learning_disabled_agents.append(agent)
         stored.site.etag = etag_after("", Site(etag=stored.site.etag))
     stored.site.revision += 1
@@ -94,7 +94,7 @@ def hide_paces(site: Site) -> None:
 def keep_paces(agents: list[Agent], state: SiteState) -> None:
     """For a definition from a caller who was not shown them."""
     for index, agent in enumerate(agents):
-        if (old := state.floor.agents.get(agent.id)) and old.kind == Agent.HUMAN:
+        if (old := state.config.agents.get(agent.id)) and old.kind == Agent.HUMAN:
             if agent.kind == Agent.ROBOT:  # A robot's paces are shown to all.
                 cause = "making a person a robot needs the role `pace`"
                 raise InputError([Fault(f"definition.agents[{index}].kind", cause)])
@@ -133,7 +133,7 @@ def _scrubbed(
         return no_effect
     if not _names(fact, agent):
         return None
-    event, standing = fact.event, state.journal.standing(fact.subject)
+    event, standing = fact.event, state.event_index.standing(fact.subject)
     starts = [each for each in standing if each.kind == fact.kind and runs.get(each.id, name) == key]
     # With nobody in an earlier crew, the attempt still counts as handed over, and teaches nothing.
     event.task_started.agents[:] = [other for other in worked.crew if other != agent and fact == starts[-1]]
@@ -145,7 +145,7 @@ def _keys(state: SiteState) -> dict[str, str]:
     return {
         fact.id: run.key
         for name, runs in state.earlier.by_id.items()
-        for run, facts in zip(runs, run_groups(state.journal.by_subject[TASK, name], runs), strict=False)
+        for run, facts in zip(runs, run_groups(state.event_index.by_subject[TASK, name], runs), strict=False)
         for fact in facts
     }
 
@@ -168,13 +168,13 @@ def _may_be_planned(state: SiteState, task: str) -> bool:
 
 def _last_return(state: SiteState, agent: str) -> int:
     """When the agent last came back and stayed, in nanoseconds, or -1."""
-    facts = state.journal.standing((AGENT, agent))
+    facts = state.event_index.standing((AGENT, agent))
     downs = {fact.time for fact in facts if fact.kind == "went_down"}
     return max((fact.time for fact in facts if fact.time not in downs), default=-1)
 
 
 def _tasks_worked(state: SiteState, agent: str, runs: Mapping[str, str]) -> set[str]:
-    starts = (fact for fact in state.journal.by_id.values() if fact.kind == "task_started")
+    starts = (fact for fact in state.event_index.by_id.values() if fact.kind == "task_started")
     return {runs.get(fact.id, fact.subject[1]) for fact in starts if _names(fact, agent)}
 
 

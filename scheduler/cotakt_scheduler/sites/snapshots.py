@@ -8,9 +8,9 @@ from google.protobuf.message import DecodeError
 from cotakt.v1.storage_pb2 import StoredBackup, StoredEntry, StoredSite
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimator
-from cotakt_scheduler.sites.calibration import Calibration
-from cotakt_scheduler.sites.event_index import Fact
+from cotakt_scheduler.sites.events.index import Fact
 from cotakt_scheduler.sites.planner_records import PlannerRecords
+from cotakt_scheduler.sites.planning.calibration import Calibration
 from cotakt_scheduler.sites.state import MEMORY, SiteState
 
 FORMAT = 2
@@ -33,13 +33,13 @@ def stored_site(state: SiteState) -> StoredSite:
     return StoredSite(
         format=FORMAT,
         site=state.describe(),
-        events=[fact.data for fact in state.journal.by_id.values()],
-        scrubbed_events=sorted(state.journal.scrubbed),
+        events=[fact.data for fact in state.event_index.by_id.values()],
+        scrubbed_events=sorted(state.event_index.scrubbed),
         changes=state.versions.changes(),
         proficiency=json.dumps(state.estimator.to_state()),
-        promises=state.promises.stored(),
+        promises=state.calibration.stored(),
         values=state.planners.stored(),
-        format_1_event_count=sum(not fact.may_rerun for fact in state.journal.by_id.values()),
+        format_1_event_count=sum(not fact.may_rerun for fact in state.event_index.by_id.values()),
     )
 
 
@@ -53,11 +53,11 @@ def load(data: bytes, memory: int = MEMORY) -> SiteState:
     older = len(stored.events) if stored.format == 1 else stored.format_1_event_count
     state.take((Fact.of(data, index >= older) for index, data in enumerate(stored.events)), learn=False)
     state.revision, state.event_count = stored.site.revision, stored.site.event_count
-    state.journal.scrubbed = set(stored.scrubbed_events)
-    state.journal.horizon = stored.site.horizon_time.ToNanoseconds()
-    state.journal.newest = max(state.journal.newest, state.journal.horizon)
+    state.event_index.scrubbed = set(stored.scrubbed_events)
+    state.event_index.horizon = stored.site.horizon_time.ToNanoseconds()
+    state.event_index.newest = max(state.event_index.newest, state.event_index.horizon)
     state.estimator = Estimator.from_state(json.loads(stored.proficiency))
-    state.promises, state.planners = Calibration(stored.promises), PlannerRecords(stored.values)
+    state.calibration, state.planners = Calibration(stored.promises), PlannerRecords(stored.values)
     for change in stored.changes:
         state.versions = state.versions.after(change)
     return state

@@ -14,17 +14,17 @@ from cotakt_models.proficiency import Estimator, Observation
 from cotakt_models.proficiency.bookings import Bookings
 from cotakt_models.proficiency.observations import Span
 from cotakt_models.validation.audit import NANOS
-from cotakt_scheduler.sites.calibration import Calibration
 from cotakt_scheduler.sites.config import DAY, SiteConfig
-from cotakt_scheduler.sites.event_index import AGENT, EVENT, RESOURCE, TASK, EventIndex, Fact, Subject
-from cotakt_scheduler.sites.forgetting import Group, oldest_beyond, outage_groups, run_groups, whole
-from cotakt_scheduler.sites.learning import bookings, observation
-from cotakt_scheduler.sites.outages import down_spans
+from cotakt_scheduler.sites.events.index import AGENT, EVENT, RESOURCE, TASK, EventIndex, Fact, Subject
+from cotakt_scheduler.sites.events.observations import bookings, observation
+from cotakt_scheduler.sites.events.outages import down_spans
+from cotakt_scheduler.sites.events.precedence import SuccessorIndex
+from cotakt_scheduler.sites.events.retention import Group, oldest_beyond, outage_groups, run_groups, whole
+from cotakt_scheduler.sites.events.task_runs import EarlierRuns, Run, fold_runs
+from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 from cotakt_scheduler.sites.planner_records import PlannerRecords
+from cotakt_scheduler.sites.planning.calibration import Calibration
 from cotakt_scheduler.sites.plans import PublishedPlan
-from cotakt_scheduler.sites.precedence import SuccessorIndex
-from cotakt_scheduler.sites.runs import EarlierRuns, Run, fold_runs
-from cotakt_scheduler.sites.tasks import TaskStage, TaskState
 from cotakt_scheduler.sites.versions import Versions
 
 MEMORY = 50_000  # Events of closed work that are remembered.
@@ -38,8 +38,8 @@ class SiteState:
     """The same entries give the same state, on any machine and at any time."""
 
     def __init__(self, site: Site, memory: int = MEMORY) -> None:
-        self.floor, self.journal, self.estimator = SiteConfig(site), EventIndex(), Estimator()
-        self.promises, self.planners = Calibration(), PlannerRecords()
+        self.config, self.event_index, self.estimator = SiteConfig(site), EventIndex(), Estimator()
+        self.calibration, self.planners = Calibration(), PlannerRecords()
         self.revision, self.event_count = 1, 0
         self.open: dict[str, TaskState] = {}
         self.earlier = EarlierRuns()
@@ -65,7 +65,7 @@ class SiteState:
     def is_routine(self) -> bool:
         """Whether all news since the plan is that work goes on, and its cost alone says how good it is."""
         summary = self.plan.summary
-        if summary.violation_count or self.floor.definition.deadline_confidence:
+        if summary.violation_count or self.config.definition.deadline_confidence:
             return False
         return self.revision - summary.revision <= self._routine_revisions
 
@@ -74,8 +74,8 @@ class SiteState:
 
     def now(self, clock: float) -> int:
         """The site's present in whole seconds, given the time by the wall clock."""
-        if self.floor.settings.event_clock:
-            return max(-(-self.journal.newest // NANOS), self.floor.definition.start_time.seconds)
+        if self.config.settings.event_clock:
+            return max(-(-self.event_index.newest // NANOS), self.config.definition.start_time.seconds)
         return math.ceil(clock)
 
     def apply(self, entry: StoredEntry) -> None:
@@ -86,21 +86,21 @@ class SiteState:
         if entry.HasField("change"):
             self.planners.note_plan(self.plan, entry.change)
             self.versions = self.versions.after(entry.change)
-            self.promises.note(self.plan, self.open)
+            self.calibration.note(self.plan, self.open)
             return
-        self.marks[self.revision] = self.event_count, self.floor
+        self.marks[self.revision] = self.event_count, self.config
         self.marks.pop(self.revision - _MARKS_KEPT, None)
         self.revision += 1
         if entry.HasField("site"):
             self._redefine(entry.site)
         if entry.HasField("approval"):
-            self.planners.approve(entry.approval, self.floor)
+            self.planners.approve(entry.approval, self.config)
         elif entry.undo:
             self.planners.undo()
         self.take(facts := [Fact.of(data, entry.format != 1) for data in entry.events], learn=True)
         is_routine = bool(facts) and not entry.HasField("site") and all(f.kind in _ROUTINE for f in facts)
         self._routine_revisions = self._routine_revisions + 1 if is_routine else 0
-        self.planners.note_events(facts, self.plan, self.open, self.journal, self.floor)
+        self.planners.note_events(facts, self.plan, self.open, self.event_index, self.config)
         before, self.event_count = self.event_count, self.event_count + len(entry.events)
         step = max(1, self._memory // 5)
         if before // step != self.event_count // step:
@@ -111,13 +111,13 @@ class SiteState:
         facts = list(facts)
         since: dict[str, int] = {}  # By task, the time of the first fact that comes or goes.
         for fact in facts:
-            changed = self.journal.by_id.get(fact.subject[1], fact) if fact.kind == "retracted" else fact
+            changed = self.event_index.by_id.get(fact.subject[1], fact) if fact.kind == "retracted" else fact
             if changed.subject[0] == TASK:
                 name = changed.subject[1]
                 since[name] = min(changed.time, since.get(name, changed.time))
         kept = {name: self.earlier.before(name, time) for name, time in since.items()}
         before = self._tasks_after(kept)
-        subjects = self.journal.add(facts)
+        subjects = self.event_index.add(facts)
         outages = {each: self._fold_outages(each) for each in subjects if each[0] in (AGENT, RESOURCE)}
         # An outage that is reported late changes how long finished tasks were worked on.
         stopped = self._finished_during(outages, self.outages, operator.xor) if learn else {}
@@ -131,23 +131,23 @@ class SiteState:
             # News of one task can show that another was, or was not, worked on at the same time.
             beside = {key: self.task(key) for key in flipped - stopped.keys() - after.keys()}
             for key in beside.keys() & self._bookings.together:
-                if job := observation(beside[key], self.floor, self.outages):
+                if job := observation(beside[key], self.config, self.outages):
                     taught[job.id] = job
             self._relearn(taught, stopped | beside | after)
-            self.promises.settle(before, after)
+            self.calibration.settle(before, after)
 
     def task(self, name: str) -> TaskState | None:
         """Any task that is remembered, open or not: the latest run of an id, or an earlier one by its key."""
         known = self.open.get(name) or self.precedence.cancelled.get(name) or self.earlier.by_key.get(name)
-        if known or (TASK, name) not in self.journal.by_subject:
+        if known or (TASK, name) not in self.event_index.by_subject:
             return known
-        return fold_runs(self.journal, name, self.earlier.of(name))[1]
+        return fold_runs(self.event_index, name, self.earlier.of(name))[1]
 
     def observation(self, task: TaskState | None) -> Observation | None:
         """What a task teaches, if anything."""
         if task and self.earlier.key_of(task) in self._bookings.together:
             return None
-        return observation(task, self.floor, self.outages)
+        return observation(task, self.config, self.outages)
 
     def finished_since(self, time: float, agent: str = "") -> list[str]:
         """The remembered tasks that an agent, or anyone, has finished, in that order."""
@@ -168,7 +168,7 @@ class SiteState:
         names.update(
             name for name, others in self._crew_partners.items() if not self.open.keys().isdisjoint(others)
         )
-        for agent in self.floor.agents.values():
+        for agent in self.config.agents.values():
             if own := self._finished.get((AGENT, agent.id)):
                 names.update(_last_work(own))
                 if agent.HasField("strain_limit"):
@@ -186,18 +186,18 @@ class SiteState:
         }
 
     def describe(self) -> Site:
-        site = copy.deepcopy(self.floor.site)
+        site = copy.deepcopy(self.config.site)
         site.revision, site.event_count = self.revision, self.event_count
         site.open_task_count, site.schedule_version = len(self.open), self.plan.version
-        if self.journal.horizon:
-            site.horizon_time.FromNanoseconds(self.journal.horizon)
+        if self.event_index.horizon:
+            site.horizon_time.FromNanoseconds(self.event_index.horizon)
         return site
 
     def fork(self) -> Self:
         """A copy to try things on. It shares all that learns, so nothing may be learnt in it."""
-        other, journal = copy.copy(self), copy.copy(self.journal)
-        journal.by_id, journal.by_subject = dict(journal.by_id), dict(journal.by_subject)
-        other.journal, other.open, other.down = journal, dict(self.open), dict(self.down)
+        other, event_index = copy.copy(self), copy.copy(self.event_index)
+        event_index.by_id, event_index.by_subject = dict(event_index.by_id), dict(event_index.by_subject)
+        other.event_index, other.open, other.down = event_index, dict(self.open), dict(self.down)
         other.outages, other.precedence = dict(self.outages), self.precedence.fork()
         other.earlier, other.unknown = self.earlier.fork(), set(self.unknown)
         other._finished = {subject: dict(own) for subject, own in self._finished.items()}
@@ -216,11 +216,11 @@ class SiteState:
         """The same, folded anew."""
         tasks: _Tasks = {}
         for name, runs in kept.items():
-            later, tasks[name] = fold_runs(self.journal, name, runs)
+            later, tasks[name] = fold_runs(self.event_index, name, runs)
             if later or self.earlier.of(name):
                 self.earlier.replace(name, len(runs), later)
                 tasks |= {run.key: run.state for run in later}
-            if tasks[name] or not self.journal.standing((TASK, name)):
+            if tasks[name] or not self.event_index.standing((TASK, name)):
                 self.unknown.discard(name)
             else:
                 self.unknown.add(name)
@@ -243,7 +243,7 @@ class SiteState:
 
     def _fold_outages(self, subject: Subject) -> tuple[Span, ...]:
         """Notes whether it is down now, and returns when it has been."""
-        spans = down_spans(facts := self.journal.standing(subject))
+        spans = down_spans(facts := self.event_index.standing(subject))
         if spans and spans[-1][1] == math.inf:
             self.down[subject] = next(f for f in reversed(facts) if f.kind == "went_down").event.went_down
         else:
@@ -273,31 +273,31 @@ class SiteState:
         self.estimator.revise(retracted, [job for run, job in jobs.items() if job != taught.get(run)])
 
     def _redefine(self, site: Site) -> None:
-        earlier, floor = self.floor, SiteConfig(site)
+        earlier, config = self.config, SiteConfig(site)
         # Only added stops count: past ones are often dropped from a definition though they took place.
-        stopped = self._finished_during(floor.planned_stops, earlier.planned_stops, operator.sub)
-        taught, self.floor = self._observations(stopped), floor
+        stopped = self._finished_during(config.planned_stops, earlier.planned_stops, operator.sub)
+        taught, self.config = self._observations(stopped), config
         self._relearn(taught, stopped)
-        self.planners.follow_settings(self.floor)
-        if self.floor.settings.learning_disabled:
+        self.planners.follow_settings(self.config)
+        if self.config.settings.learning_disabled:
             self.estimator = Estimator()
-        for agent in sorted(self.floor.unlearnt - earlier.unlearnt):
+        for agent in sorted(self.config.unlearnt - earlier.unlearnt):
             self.estimator.erase(agent)
 
     def _forget(self) -> None:
         """Drop the oldest events that no open work needs, past the site's memory."""
-        if len(self.journal.by_id) <= self._memory:
+        if len(self.event_index.by_id) <= self._memory:
             return
         # Events that wait for their task have a memory of their own, so that a busy site does not lose them.
-        waiting = (whole(self.journal.by_subject[TASK, name]) for name in self.unknown)
+        waiting = (whole(self.event_index.by_subject[TASK, name]) for name in self.unknown)
         forgotten = [*oldest_beyond(self._spent(), self._memory), *oldest_beyond(waiting, self._memory)]
-        self.journal.forget(forgotten)
+        self.event_index.forget(forgotten)
         subjects, gone = {fact.subject for fact in forgotten}, set[str]()
         for name in [name for kind, name in subjects if kind == TASK]:
             if runs := self.earlier.of(name):
-                gone.update(run.key for run in runs if run.facts[0].id not in self.journal.by_id)
+                gone.update(run.key for run in runs if run.facts[0].id not in self.event_index.by_id)
                 self.earlier.replace(name, 0, [run for run in runs if run.key not in gone])
-            if (TASK, name) not in self.journal.by_subject:
+            if (TASK, name) not in self.event_index.by_subject:
                 gone.add(name)
         self.unknown -= gone
         for name in gone:
@@ -308,19 +308,19 @@ class SiteState:
             for name in gone.intersection(own):
                 del own[name]
         for subject in self.outages.keys() & subjects:
-            self.outages[subject] = down_spans(self.journal.standing(subject))
+            self.outages[subject] = down_spans(self.event_index.standing(subject))
 
     def _spent(self) -> Iterator[Group]:
         """The facts that could be forgotten."""
-        needed = self.context(self.journal.newest / NANOS) | self.open.keys() | self.unknown
+        needed = self.context(self.event_index.newest / NANOS) | self.open.keys() | self.unknown
         oldest_start = min(
             (task.attempt.start for task in self.open.values() if task.attempt), default=math.inf
         )
-        for subject, facts in self.journal.by_subject.items():
+        for subject, facts in self.event_index.by_subject.items():
             kind, name = subject
             if kind in (AGENT, RESOURCE):
                 outages, finished = self.outages.get(subject, ()), self._finished.get(subject, {}).values()
-                yield from outage_groups(self.journal, subject, outages, finished, oldest_start)
+                yield from outage_groups(self.event_index, subject, outages, finished, oldest_start)
             elif kind == TASK and (runs := self.earlier.of(name)):
                 # The last but one goes with the latest, which would otherwise no longer be a rerun.
                 *groups, latest = run_groups(facts, runs[:-1])
@@ -332,7 +332,7 @@ class SiteState:
             elif kind == TASK:
                 if name not in needed:
                     yield whole(facts)
-            elif name not in self.journal.by_id or self.journal.by_id[name].subject[0] == EVENT:
+            elif name not in self.event_index.by_id or self.event_index.by_id[name].subject[0] == EVENT:
                 yield from (whole([fact]) for fact in facts)
 
 

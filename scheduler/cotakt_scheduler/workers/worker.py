@@ -58,7 +58,7 @@ def _take_orders(pipe: BinaryIO, inbox: Inbox) -> None:
 def _carry_out(order: messages.StartJob, stop: threading.Event, outbox: _Outbox) -> messages.Reply:
     try:
         if order.job.is_simulation:
-            from cotakt_scheduler.workers.simulating import simulate_job
+            from cotakt_scheduler.workers.simulation_request import simulate_job
 
             return simulate_job(order.job, stop, outbox.send)
         schedule = solve_job(order.job, order.threads, stop, outbox.send_better if order.streaming else None)

@@ -10,8 +10,8 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler.formats.b2mml.events import read_events
 from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.server.service.jobs import with_jobs
-from cotakt_scheduler.sites.defining import found
-from cotakt_scheduler.sites.screening import screen
+from cotakt_scheduler.sites.definitions import found
+from cotakt_scheduler.sites.events.validation import screen
 from tests.scheduler.formats.test_b2mml import FIVE, SITE, SIX, START, after, definition, schedule, segment
 from tests.support.events import finished, site
 

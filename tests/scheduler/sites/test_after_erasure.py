@@ -3,7 +3,7 @@
 import pytest
 
 from cotakt.v1 import EventResult
-from cotakt_scheduler.sites import defining, privacy, snapshots
+from cotakt_scheduler.sites import definitions, privacy, snapshots
 from cotakt_scheduler.sites.local import LocalSite
 from tests.support.builder import human, problem, skill, task
 from tests.support.events import added, at, event, finished, site, started, table
@@ -41,7 +41,7 @@ def test_the_erased_agent_can_then_leave_the_definition_without_a_trace():
     assert {each.outcome for each in local.report(history, at(0))} == {EventResult.DUPLICATE}
     changed = local.state.describe()
     del changed.definition.agents[0]
-    local.state.apply(defining.update(local.state, changed, at(0)))
+    local.state.apply(definitions.update(local.state, changed, at(0)))
     assert b"Ann" not in snapshots.dump(local.state)
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from cotakt.v1 import Agent, EventResult, Link, Schedule, Site
 from cotakt_models.errors import InputError
-from cotakt_scheduler.sites import defining, privacy, snapshots
-from cotakt_scheduler.sites.problem_builder import build_problem
-from cotakt_scheduler.sites.publishing import publication
-from cotakt_scheduler.sites.replanning import replan
+from cotakt_scheduler.sites import definitions, privacy, snapshots
+from cotakt_scheduler.sites.planning.problem_builder import build_problem
+from cotakt_scheduler.sites.planning.publication import publication
+from cotakt_scheduler.sites.planning.replanning import replan
 from tests.scheduler.sites.test_replanning import ROBOTS, WELD, after, planned
 from tests.support.builder import human, link, problem, robot, skill, task
 from tests.support.events import at, event, finished, started, table, tick
@@ -18,9 +18,9 @@ PEOPLE = [human("H1", "weld"), human("H2", "weld"), human("H3", "weld", duration
 
 
 def redefined(local, change):
-    definition = copy.deepcopy(local.state.floor.definition)
+    definition = copy.deepcopy(local.state.config.definition)
     change(definition)
-    local.state.apply(defining.update(local.state, Site(definition=definition), at(0)))
+    local.state.apply(definitions.update(local.state, Site(definition=definition), at(0)))
 
 
 def erase(local, agent):
@@ -74,10 +74,10 @@ def test_the_frozen_window_gives_way_to_a_new_fault_though_an_old_one_has_gone()
 def test_a_plan_is_not_published_over_news_of_a_delay(news):
     local = planned(problem(ROBOTS, [task("A", 10, "R2"), task("B", 10, "R2")]))
     local.report([started("A", 0, "R2"), tick(5)], at(0))
-    drafted = build_problem(local.state, int(at(5)))
-    plan = replan(drafted, local.solve)
+    site_problem = build_problem(local.state, int(at(5)))
+    plan = replan(site_problem, local.solve)
     local.report([news], at(0))
-    assert publication(local.state, drafted, plan) is None
+    assert publication(local.state, site_problem, plan) is None
 
 
 def test_finished_work_binds_its_followers_after_its_location_is_removed():

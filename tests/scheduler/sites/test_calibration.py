@@ -73,4 +73,4 @@ def test_a_finish_that_is_corrected_teaches_as_if_it_had_been_right_at_first():
     corrected.state = snapshots.load(snapshots.dump(corrected.state))
     corrected.report([event("retracted", 200, event=finished("t0", 90).id)], at(0))
     corrected.report([finished("t0", 30)], at(0))
-    assert corrected.state.promises.weights == pytest.approx(right.state.promises.weights, abs=0.01)
+    assert corrected.state.calibration.weights == pytest.approx(right.state.calibration.weights, abs=0.01)

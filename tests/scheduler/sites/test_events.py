@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from cotakt.v1 import Event, EventResult, Link
 from cotakt_scheduler.sites import privacy, snapshots
 from cotakt_scheduler.sites.local import LocalSite
-from cotakt_scheduler.sites.problem_builder import build_problem
+from cotakt_scheduler.sites.planning.problem_builder import build_problem
 from tests.support.builder import human, mode, problem, skill, task
 from tests.support.events import added, at, event, finished, site, started, tick
 
@@ -118,7 +118,7 @@ def test_memory_is_bounded_and_nothing_forgotten_is_taken_twice():
     history = sorted([waiting, *work(50), *outages], key=lambda each: each.time.seconds)
     for each in history:
         assert outcomes(local, each) == ["APPLIED"]
-    assert len(local.state.journal.by_id) < 50
+    assert len(local.state.event_index.by_id) < 50
     before = essence(local.state)
     assert set(outcomes(local, *history)) == {"DUPLICATE", "TOO_OLD"}
     assert essence(local.state) == before

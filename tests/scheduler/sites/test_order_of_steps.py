@@ -7,7 +7,7 @@ import pytest
 from cotakt.v1 import Link, Schedule
 from cotakt_scheduler.sites import snapshots
 from cotakt_scheduler.sites.local import LocalSite
-from cotakt_scheduler.sites.problem_builder import build_problem
+from cotakt_scheduler.sites.planning.problem_builder import build_problem
 from tests.scheduler.sites.test_replanning import after, planned
 from tests.support.builder import human, link, problem, robot, skill, task
 from tests.support.events import added, at, event, finished, site, started, tick
@@ -141,5 +141,5 @@ def test_what_shows_the_order_is_not_forgotten():
     for n in range(20):
         local.report([tick(7 + n / 10)], at(0))
     local.state = snapshots.load(snapshots.dump(local.state))
-    assert local.state.journal.horizon and passed_over(local) == ["1"]
+    assert local.state.event_index.horizon and passed_over(local) == ["1"]
     assert after(local)["7"][0] == 30

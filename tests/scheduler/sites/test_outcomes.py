@@ -62,7 +62,7 @@ def test_an_id_can_be_used_for_ever_in_bounded_memory():
     )
     for first in range(0, len(events), 6):
         assert set(outcomes(local, *events[first : first + 6])) == {"APPLIED"}
-    assert len(local.state.journal.by_id) < 50 and len(learnt(local)) == 800
+    assert len(local.state.event_index.by_id) < 50 and len(learnt(local)) == 800
     assert set(outcomes(local, *events)) == {"DUPLICATE", "TOO_OLD"}
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from cotakt.v1 import Schedule
 from cotakt_models.subproblems import restricted
-from cotakt_scheduler.sites.problem_builder import build_problem
-from cotakt_scheduler.sites.replanning import replan
+from cotakt_scheduler.sites.planning.problem_builder import build_problem
+from cotakt_scheduler.sites.planning.replanning import replan
 from tests.scheduler.sites.test_replanning import after, in_cells, planned, watched
 from tests.support.builder import problem, robot, task
 from tests.support.events import added, at, table

@@ -4,11 +4,12 @@ import pytest
 
 from cotakt.v1 import EventResult, Link, PlannedTask, Schedule
 from cotakt_models.errors import InputError
-from cotakt_scheduler.sites import defining, previewing
+from cotakt_scheduler.sites import definitions
 from cotakt_scheduler.sites.local import LocalSite
-from cotakt_scheduler.sites.problem_builder import build_problem
-from cotakt_scheduler.sites.publishing import publication, replan_time
-from cotakt_scheduler.sites.replanning import is_worth_publishing, replan
+from cotakt_scheduler.sites.planning import previews
+from cotakt_scheduler.sites.planning.problem_builder import build_problem
+from cotakt_scheduler.sites.planning.publication import publication, replan_time
+from cotakt_scheduler.sites.planning.replanning import is_worth_publishing, replan
 from tests.support.builder import human, link, mode, problem, robot, skill, task
 from tests.support.events import added, at, event, finished, site, started, table, tick
 
@@ -29,11 +30,11 @@ def after(local, *events):
 
 def test_a_start_during_a_solve_that_disagrees_keeps_the_task_where_it_is():
     local = LocalSite(site(problem(ROBOTS, [task("A", 10, WELD)])), at(0))
-    drafted = build_problem(local.state, int(at(0)))
-    stale = replan(drafted, local.solve)
+    site_problem = build_problem(local.state, int(at(0)))
+    stale = replan(site_problem, local.solve)
     assert table(stale.tasks.values()) == {"A": (0, 10, "R2")}
     local.report([started("A", 0, "R1")], at(0))
-    assert publication(local.state, drafted, stale) is None
+    assert publication(local.state, site_problem, stale) is None
     assert after(local) == {"A": (0, 20, "R1")}
 
 
@@ -51,10 +52,10 @@ def test_a_start_during_a_solve_that_disagrees_keeps_the_task_where_it_is():
 )
 def test_a_plan_is_published_only_over_news_that_agrees_with_it(news, published):
     local = LocalSite(site(problem(ROBOTS, [task("A", 10, WELD)])), at(0))
-    drafted = build_problem(local.state, int(at(0)))
-    plan = replan(drafted, local.solve)
+    site_problem = build_problem(local.state, int(at(0)))
+    plan = replan(site_problem, local.solve)
     local.report([news], at(0))
-    entry = publication(local.state, drafted, plan)
+    entry = publication(local.state, site_problem, plan)
     assert (entry and table(entry.change.tasks)) == published
     assert entry is None or entry.change.summary.revision < local.state.revision
 
@@ -223,16 +224,16 @@ def test_plans_use_learnt_paces_unless_learning_is_off(settings):
 def test_a_preview_shows_what_is_displaced_and_changes_nothing():
     local = planned(problem(ROBOTS, [task("A", 10, "R2"), task("B", 20, "R1")]))
     rush = added(task("Rush", 5, "R2", due_time=5))
-    found = previewing.preview(*previewing.drafts(local.state, [rush], None, at(0)), local.solve)
+    found = previews.preview(*previews.drafts(local.state, [rush], None, at(0)), local.solve)
     assert table(found.tasks) == {"Rush": (0, 5, "R2"), "A": (5, 15, "R2")}
     assert table(found.displaced_tasks) == {"A": (0, 10, "R2")}
-    assert local.state.open.keys() == {"A", "B"} and rush.id not in local.state.journal.by_id
+    assert local.state.open.keys() == {"A", "B"} and rush.id not in local.state.event_index.by_id
 
 
 def test_an_update_may_not_strand_open_work():
     local = planned(problem(ROBOTS, [task("A", 10, "R2")]))
     with pytest.raises(InputError, match='open task "A"'):
-        defining.update(local.state, site(problem(ROBOTS[:1])), at(0))
+        definitions.update(local.state, site(problem(ROBOTS[:1])), at(0))
 
 
 def test_a_repair_with_no_news_keeps_the_lengths_that_were_planned():

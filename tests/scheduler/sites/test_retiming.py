@@ -7,9 +7,9 @@ import pytest
 from cotakt_scheduler import solve
 from cotakt_scheduler.sites import snapshots
 from cotakt_scheduler.sites.local import LocalSite
-from cotakt_scheduler.sites.problem_builder import build_problem
-from cotakt_scheduler.sites.replanning import replan
-from cotakt_scheduler.sites.retiming import caught_up, retimed
+from cotakt_scheduler.sites.planning.problem_builder import build_problem
+from cotakt_scheduler.sites.planning.replanning import replan
+from cotakt_scheduler.sites.planning.retiming import caught_up, retimed
 from tests.scheduler.sites.test_replanning import planned
 from tests.support.builder import link, problem, robot, skill, task
 from tests.support.events import added, at, event, finished, site, started, table, tick

@@ -6,7 +6,7 @@ import itertools
 import pytest
 
 from cotakt.v1 import Site
-from cotakt_scheduler.sites import defining, snapshots
+from cotakt_scheduler.sites import definitions, snapshots
 from cotakt_scheduler.sites.local import LocalSite
 from tests.support.builder import human, make, mode, problem, robot, task
 from tests.support.events import at, event, finished, site, started, tick
@@ -82,9 +82,9 @@ def test_downtime_that_is_entered_afterwards_is_taken_off_and_stays_off():
     local = plant()
     assert minutes_learnt(local, START, FINISH) == [810]
     for windows in ([(60, 540)], []):
-        definition = copy.deepcopy(local.state.floor.definition)
+        definition = copy.deepcopy(local.state.config.definition)
         definition.resources[0].CopyFrom(make(type(definition.resources[0]), id="jig", downtime=windows))
-        local.state.apply(defining.update(local.state, Site(definition=definition), at(0)))
+        local.state.apply(definitions.update(local.state, Site(definition=definition), at(0)))
         assert minutes_learnt(local) == [330]
 
 
@@ -95,4 +95,4 @@ def test_outages_are_remembered_for_as_long_as_the_work_that_they_stopped():
     local.state = snapshots.load(snapshots.dump(local.state), memory=10)
     assert minutes_learnt(local, FINISH) == [330]
     assert minutes_learnt(local, *(tick(900 + n) for n in range(30))) == [330]
-    assert len(local.state.journal.by_id) < 20
+    assert len(local.state.event_index.by_id) < 20

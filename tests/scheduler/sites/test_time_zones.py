@@ -2,7 +2,7 @@ import pytest
 
 from cotakt.v1 import Site
 from cotakt_models.errors import InputError
-from cotakt_scheduler.sites import defining
+from cotakt_scheduler.sites import definitions
 from tests.support.builder import human, problem
 from tests.support.events import at
 
@@ -17,9 +17,9 @@ def plant(**zone):
 
 def test_shifts_on_the_servers_clock_need_a_zone():
     with pytest.raises(InputError, match=r"site\.definition\.time_zone"):
-        defining.found(plant(), at(0))
+        definitions.found(plant(), at(0))
 
 
 def test_an_update_that_names_no_zone_keeps_the_sites():
-    state = defining.found(plant(time_zone="Asia/Tokyo"), at(0))
-    assert defining.update(state, plant(), at(0)).site.definition.time_zone == "Asia/Tokyo"
+    state = definitions.found(plant(time_zone="Asia/Tokyo"), at(0))
+    assert definitions.update(state, plant(), at(0)).site.definition.time_zone == "Asia/Tokyo"

@@ -4,15 +4,15 @@ import pytest
 
 from cotakt.v1 import Approval, Objective, Site
 from cotakt_models.errors import InputError
-from cotakt_scheduler.sites import approving, defining
+from cotakt_scheduler.sites import approvals, definitions
 from cotakt_scheduler.sites.local import LocalSite
 from tests.support.builder import human, problem
 from tests.support.events import at, site
 
 
 def updated(local, **fields):
-    local.state.apply(defining.update(local.state, Site(**fields), at(0)))
-    return local.state.floor
+    local.state.apply(definitions.update(local.state, Site(**fields), at(0)))
+    return local.state.config
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_an_unknown_setting_cannot_be_reset(local):
 @pytest.mark.parametrize("own", [None, {"makespan": 2}])
 def test_a_definition_that_is_sent_again_keeps_the_approved_weights(own):
     local, weights = LocalSite(site(problem([human("Ann")], objective=own)), at(0)), Objective(travel=3)
-    local.state.apply(approving.approve(local.state, Approval(id="1", objective=weights), "", at(0)))
+    local.state.apply(approvals.approve(local.state, Approval(id="1", objective=weights), "", at(0)))
     roster = problem([human("Ann"), human("Bob")], objective=own)
     assert updated(local, definition=roster).definition.objective == weights
     roster.objective.strain = 1

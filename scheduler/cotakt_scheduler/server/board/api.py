@@ -14,10 +14,10 @@ from cotakt import v1
 from cotakt_models.errors import InputError
 from cotakt_scheduler.server import metrics
 from cotakt_scheduler.server.board.arguments import Arguments
-from cotakt_scheduler.server.board.guard import check_origin
+from cotakt_scheduler.server.board.origin_check import check_origin
 from cotakt_scheduler.server.hosting.host import Host
 from cotakt_scheduler.server.service.access import Access, Caller
-from cotakt_scheduler.server.service.gate import too_large
+from cotakt_scheduler.server.service.middleware import too_large
 from cotakt_scheduler.server.service.site_service import SiteService
 from cotakt_scheduler.server.service.statuses import CODES
 from cotakt_scheduler.server.service.values_service import ValuesService

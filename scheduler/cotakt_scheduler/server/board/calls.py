@@ -1,6 +1,6 @@
 """The board's own calls, by name. The methods of the gRPC service need no entry here."""
 
-from cotakt_scheduler.server.board import changing, viewing, working
+from cotakt_scheduler.server.board import plan_edits, plan_page, worker_page
 from cotakt_scheduler.server.board.api import OwnCall
 from cotakt_scheduler.server.board.arguments import Arguments
 from cotakt_scheduler.server.hosting.host import Host
@@ -17,12 +17,12 @@ async def session(host: Host, caller: Caller, arguments: Arguments) -> object:
 
 CALLS: dict[str, OwnCall] = {
     "session": session,
-    "view": viewing.view,
-    "preview": changing.preview,
-    "apply": changing.apply,
-    "agents": working.agents,
-    "work": working.work,
-    "news": working.news,
-    "act": working.act,
-    "curves": working.curves,
+    "view": plan_page.view,
+    "preview": plan_edits.preview,
+    "apply": plan_edits.apply,
+    "agents": worker_page.agents,
+    "work": worker_page.work,
+    "news": worker_page.news,
+    "act": worker_page.act,
+    "curves": worker_page.curves,
 }

@@ -9,11 +9,11 @@ from aiohttp import web
 from cotakt_scheduler import gantt
 from cotakt_scheduler.server.board.api import Api
 from cotakt_scheduler.server.board.calls import CALLS
-from cotakt_scheduler.server.board.guard import add_headers
+from cotakt_scheduler.server.board.origin_check import add_headers
 from cotakt_scheduler.server.hosting.host import Host
 from cotakt_scheduler.server.service import ServerSettings
 from cotakt_scheduler.server.service.access import Access
-from cotakt_scheduler.server.service.listening import listen
+from cotakt_scheduler.server.service.http_listener import listen
 from cotakt_scheduler.server.service.site_service import SiteService
 from cotakt_scheduler.support.addresses import listening_address
 

@@ -36,7 +36,7 @@ def restore(store: Store, path: Path, *, replace: bool = False) -> int:
     except (OSError, EOFError, zlib.error):
         raise refusal(f"{path} is damaged, or was not written by `cotakt backup`") from None
     sites = {
-        snapshots.load(data).floor.site.id: data for data in snapshots.parse(StoredBackup, content).sites
+        snapshots.load(data).config.site.id: data for data in snapshots.parse(StoredBackup, content).sites
     }
     heads = store.heads()
     if not replace and (taken := sorted(sites.keys() & heads.keys())):

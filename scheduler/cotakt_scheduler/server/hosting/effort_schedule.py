@@ -1,6 +1,6 @@
 """How long a site's next search is, and how pressing."""
 
-from cotakt_scheduler.sites.retiming import TOLERATED_LOSS
+from cotakt_scheduler.sites.planning.retiming import TOLERATED_LOSS
 
 EFFORTS = (0.25, 1, 3, 6)  # Times `improve_time`. One long search finds more than several short ones.
 

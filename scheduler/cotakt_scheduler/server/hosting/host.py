@@ -11,12 +11,12 @@ from cotakt.v1 import Site
 from cotakt_scheduler.server import metrics
 from cotakt_scheduler.server.hosting import NoSuchSiteError, SiteExistsError, TooManySitesError
 from cotakt_scheduler.server.hosting.hosted_site import HostedSite
-from cotakt_scheduler.server.hosting.purging import Purger
+from cotakt_scheduler.server.hosting.purger import Purger
 from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.hosting.site_planner import SitePlanner
 from cotakt_scheduler.server.stores import Store, StoreError
 from cotakt_scheduler.server.stores.monitored import MonitoredStore
-from cotakt_scheduler.sites import defining, snapshots
+from cotakt_scheduler.sites import definitions, snapshots
 from cotakt_scheduler.workers import Executor, StoppingError
 
 _log = logging.getLogger("cotakt")
@@ -94,14 +94,14 @@ class Host:
         self._drop(name)
 
     def _create(self, site: Site, request_id: str) -> Site:
-        state, heads = defining.found(site, time.time(), request_id), self._store.heads()
+        state, heads = definitions.found(site, time.time(), request_id), self._store.heads()
         if site.id not in heads and len(heads) >= self._max_sites:
             raise TooManySitesError(
                 f"The server has {len(heads)} sites, its limit. Delete one, or raise --max-sites."
             )
         if self._store.replace(site.id, None, snapshots.dump(state)) is None:
-            etag, state = state.floor.site.etag, Replica(self._store, site.id).state
-            if not request_id or state.floor.site.etag != etag:
+            etag, state = state.config.site.etag, Replica(self._store, site.id).state
+            if not request_id or state.config.site.etag != etag:
                 raise SiteExistsError(f"There is already a site {site.id!r}.")
         return state.describe()
 

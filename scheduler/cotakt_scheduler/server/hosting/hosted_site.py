@@ -17,7 +17,7 @@ class HostedSite:
 
     def __init__(self, replica: Replica) -> None:
         self.replica, self.name = replica, replica.name
-        self.news = asyncio.Event()  # Set when the revision changes. The planner clears it.
+        self.changed = asyncio.Event()  # Set when the revision changes. The planner clears it.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="site")
         self._loop = asyncio.get_running_loop()
         self._announced = replica.state.revision, replica.state.plan
@@ -60,7 +60,7 @@ class HostedSite:
     def _announce(self) -> None:
         (revision, plan), self._announced = self._announced, (self.replica.state.revision, self.plan)
         if revision != self._announced[0]:
-            self.news.set()
+            self.changed.set()
         if plan is not self._announced[1] and not self._ending:
             self._published.set()
             self._published = asyncio.Event()

@@ -17,7 +17,7 @@ from cotakt_scheduler.server.hosting.remote_solver import RemoteSolver
 from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.stores import StoreError
 from cotakt_scheduler.sites.config import SiteConfig
-from cotakt_scheduler.sites.problem_builder import build_problem
+from cotakt_scheduler.sites.planning.problem_builder import build_problem
 from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.values import pairwise_questions
@@ -54,8 +54,8 @@ class PreferenceLearner:
             self._in_hand -= 1
 
     async def examiner(self, site: HostedSite) -> pairwise_questions.QuestionPool:
-        floor = site.replica.state.floor
-        if (prepared := self._prepared.get(floor)) and time.monotonic() < prepared.until:
+        config = site.replica.state.config
+        if (prepared := self._prepared.get(config)) and time.monotonic() < prepared.until:
             return prepared.examiner
         miniatures = await self._miniatures()
         problem = await site.run(
@@ -63,12 +63,12 @@ class PreferenceLearner:
         )
         examiner = await self.aside(lambda solve: pairwise_questions.QuestionPool(problem, miniatures, solve))
         if problem.tasks:
-            self._prepared[floor] = _Prepared(examiner, time.monotonic() + _EXAMINER_SECONDS)
+            self._prepared[config] = _Prepared(examiner, time.monotonic() + _EXAMINER_SECONDS)
         return examiner
 
     def strain_rate(self, site: HostedSite) -> float:
         """That of the questions asked here, or 0 if none was."""
-        prepared = self._prepared.get(site.replica.state.floor)
+        prepared = self._prepared.get(site.replica.state.config)
         return prepared.examiner.strain_rate if prepared else 0.0
 
     async def learn_from_overrides(self, site: HostedSite) -> None:

@@ -13,26 +13,26 @@ from cotakt_scheduler.server.hosting.remote_solver import RemoteSolver
 from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.hosting.worker_slots import WorkerSlots
 from cotakt_scheduler.sites.config import SiteConfig
-from cotakt_scheduler.sites.offers import with_accepted
+from cotakt_scheduler.sites.planning.offers import with_accepted
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem, build_problem
+from cotakt_scheduler.sites.planning.publication import replan_time
+from cotakt_scheduler.sites.planning.replanning import gain, replan
+from cotakt_scheduler.sites.planning.retiming import caught_up, retimed
+from cotakt_scheduler.sites.planning.suggestions import searches_needed, suggestion
 from cotakt_scheduler.sites.plans import PublishedPlan
-from cotakt_scheduler.sites.problem_builder import SiteProblem, build_problem
-from cotakt_scheduler.sites.publishing import replan_time
-from cotakt_scheduler.sites.replanning import gain, replan
-from cotakt_scheduler.sites.retiming import caught_up, retimed
-from cotakt_scheduler.sites.suggesting import searches_needed, suggestion
 
 _GATHER_SECONDS, _QUIET_SECONDS, _LONGEST_SLEEP = 0.005, 0.3, 30.0
 _PATIENCE_SECONDS = 1.0  # How long plans may keep being overtaken by events.
 
 
 class _Found(NamedTuple):
-    draft: SiteProblem
+    site_problem: SiteProblem
     plan: PublishedPlan
 
 
 class ReplanLoop:
-    def __init__(self, site: HostedSite, workshop: WorkerSlots) -> None:
-        self._site, self._workshop, self._ladder = site, workshop, EffortSchedule()
+    def __init__(self, site: HostedSite, slots: WorkerSlots) -> None:
+        self._site, self._slots, self._effort = site, slots, EffortSchedule()
         self._searching: asyncio.Task[_Found | None] | None = None
         self._first_discard = math.inf
 
@@ -44,11 +44,11 @@ class ReplanLoop:
             self._end_search()
 
     async def _step(self) -> None:
-        self._site.news.clear()
+        self._site.changed.clear()
         seconds, is_routine = await self._site.run(_standing)
         if seconds <= 0 and not (is_routine and self._searches_beside):
             self._end_search()
-        elif not self._searching and self._is_searched and not self._ladder.is_climbed:
+        elif not self._searching and self._is_searched and not self._effort.is_climbed:
             self._searching = asyncio.create_task(self._search())
         if self._searching and self._searching.done():
             found, self._searching = self._searching.result(), None
@@ -60,67 +60,73 @@ class ReplanLoop:
             await self._wait(min(seconds, _LONGEST_SLEEP))
 
     @property
-    def _floor(self) -> SiteConfig:
-        return self._site.replica.state.floor
+    def _config(self) -> SiteConfig:
+        return self._site.replica.state.config
 
     @property
     def _is_searched(self) -> bool:
-        floor = self._floor
+        config = self._config
         return (
-            bool(floor.setting("improve_time") and self._site.plan.tasks)
-            and not floor.settings.iteration_limit
+            bool(config.setting("improve_time") and self._site.plan.tasks)
+            and not config.settings.iteration_limit
         )
 
     @property
     def _searches_beside(self) -> bool:
         """Whether a search can go on during a repair, so that routine news needs none of its own."""
-        return self._workshop.has_spare_worker and self._is_searched
+        return self._slots.has_spare_worker and self._is_searched
 
     @property
     def _seed(self) -> int:
         """For other moves than the last solve tried, unless the plans are to be repeatable."""
-        return 0 if self._floor.settings.iteration_limit else self._site.plan.version % 2**31
+        return 0 if self._config.settings.iteration_limit else self._site.plan.version % 2**31
 
     async def _wait(self, seconds: float) -> None:
-        news = asyncio.create_task(self._site.news.wait())
+        changed = asyncio.create_task(self._site.changed.wait())
         try:
-            awaited = [news, self._searching] if self._searching else [news]
+            awaited = [changed, self._searching] if self._searching else [changed]
             await asyncio.wait(awaited, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            news.cancel()
+            changed.cancel()
 
     async def _repair(self) -> None:
-        site, floor, may_retime = self._site, self._floor, self._searches_beside
+        site, config, may_retime = self._site, self._config, self._searches_beside
 
-        def repaired(drafted: SiteProblem) -> _Found:
+        def repaired(site_problem: SiteProblem) -> _Found:
             solve.deduct(time.monotonic() - began)
-            return _Found(drafted, (may_retime and retimed(drafted, one_pass)) or replan(drafted, solve))
+            return _Found(
+                site_problem, (may_retime and retimed(site_problem, one_pass)) or replan(site_problem, solve)
+            )
 
-        async with self._workshop.repairs.place() as share:
-            seconds, moves = share * floor.setting("repair_time"), floor.settings.iteration_limit
-            solve, began = RemoteSolver(self._workshop.executor, seconds, moves, self._seed), time.monotonic()
+        async with self._slots.repairs.place() as share:
+            seconds, moves = share * config.setting("repair_time"), config.settings.iteration_limit
+            solve, began = RemoteSolver(self._slots.executor, seconds, moves, self._seed), time.monotonic()
             with solve, self._one_pass() as one_pass:
                 if time.monotonic() > self._first_discard + _PATIENCE_SECONDS:
                     # Events wait for this plan, so that a stream of them cannot put it off for ever.
-                    found = await site.run(lambda replica: _published(replica, repaired(_draft(replica))))
+                    found = await site.run(
+                        lambda replica: _published(replica, repaired(_site_problem(replica)))
+                    )
                 else:
-                    drafted = await site.run(_draft)
-                    found = await self._publish(await self._workshop.aside(lambda: repaired(drafted)))
+                    site_problem = await site.run(_site_problem)
+                    found = await self._publish(await self._slots.aside(lambda: repaired(site_problem)))
         metrics.PLANS.labels("repaired" if found else "stale").inc()
         self._first_discard = math.inf if found else min(self._first_discard, time.monotonic())
         if found:
-            self._ladder.note_repair(gain(found.plan, found.draft), may_retime and found.draft.is_routine)
+            self._effort.note_repair(
+                gain(found.plan, found.site_problem), may_retime and found.site_problem.is_routine
+            )
 
     async def _search(self) -> _Found | None:
         await asyncio.sleep(_QUIET_SECONDS)
-        async with self._workshop.searches.taken(self._ladder.rank):
-            seconds = self._ladder.climb() * self._floor.setting("improve_time")
+        async with self._slots.searches.taken(self._effort.rank):
+            seconds = self._effort.climb() * self._config.setting("improve_time")
             # It plans from when it will be done, so that nothing in it is past by then.
-            drafted = await self._site.run(lambda replica: _draft_of_all(replica, ahead=seconds))
-            each = seconds / searches_needed(drafted)
-            with RemoteSolver(self._workshop.executor, each, seed=self._seed, is_background=True) as solve:
-                plan = await self._workshop.aside(lambda: suggestion(drafted, solve))
-        return _Found(drafted, plan) if plan else None
+            site_problem = await self._site.run(lambda replica: _whole_problem(replica, ahead=seconds))
+            each = seconds / searches_needed(site_problem)
+            with RemoteSolver(self._slots.executor, each, seed=self._seed, is_background=True) as solve:
+                plan = await self._slots.aside(lambda: suggestion(site_problem, solve))
+        return _Found(site_problem, plan) if plan else None
 
     def _end_search(self) -> None:
         if self._searching:
@@ -133,34 +139,36 @@ class ReplanLoop:
         )
         metrics.PLANS.labels("improved" if published else "no_gain").inc()
         if published:
-            self._ladder.note_gain()
+            self._effort.note_gain()
 
     async def _caught_up(self, found: _Found) -> _Found | None:
-        drafted = await self._site.run(_draft_of_all)
+        site_problem = await self._site.run(_whole_problem)
         with self._one_pass() as one_pass:
-            plan = await self._workshop.aside(lambda: caught_up(found.plan, found.draft, drafted, one_pass))
-        return _Found(drafted, plan) if plan else None
+            plan = await self._slots.aside(
+                lambda: caught_up(found.plan, found.site_problem, site_problem, one_pass)
+            )
+        return _Found(site_problem, plan) if plan else None
 
     async def _publish(self, found: _Found | None) -> _Found | None:
         return found and await self._site.run(lambda replica: _published(replica, found))
 
     def _one_pass(self) -> RemoteSolver:
-        seconds = self._floor.setting("repair_time")
-        return RemoteSolver(self._workshop.executor, seconds, solver=SolveOptions.RULE)
+        seconds = self._config.setting("repair_time")
+        return RemoteSolver(self._slots.executor, seconds, solver=SolveOptions.RULE)
 
 
 def _published(replica: Replica, found: _Found) -> _Found | None:
     return found if replica.publish(*found) else None
 
 
-def _draft(replica: Replica) -> SiteProblem:
+def _site_problem(replica: Replica) -> SiteProblem:
     replica.catch_up()
     return with_accepted(
         build_problem(replica.state, replica.state.now(time.time()), replica.basis), replica.offers
     )
 
 
-def _draft_of_all(replica: Replica, ahead: float = 0.0) -> SiteProblem:
+def _whole_problem(replica: Replica, ahead: float = 0.0) -> SiteProblem:
     replica.catch_up()
     return build_problem(replica.state, replica.state.now(time.time() + ahead))
 
@@ -169,4 +177,4 @@ def _standing(replica: Replica) -> tuple[float, bool]:
     """The seconds until the plan is out of date, and whether the news since it is routine."""
     state = replica.state
     seconds = replan_time(state) - state.now(time.time())
-    return math.inf if seconds > 0 and state.floor.settings.event_clock else seconds, state.is_routine
+    return math.inf if seconds > 0 and state.config.settings.event_clock else seconds, state.is_routine

@@ -14,13 +14,13 @@ from cotakt_scheduler.server import metrics
 from cotakt_scheduler.server.hosting import NoSuchSiteError, StaleEtagError
 from cotakt_scheduler.server.hosting.seen_versions import SeenVersions
 from cotakt_scheduler.server.stores import Store, StoreError
-from cotakt_scheduler.sites import defining, privacy, snapshots
+from cotakt_scheduler.sites import definitions, privacy, snapshots
 from cotakt_scheduler.sites.config import etag_after
-from cotakt_scheduler.sites.offers import OFFERS_KEPT, Offer
+from cotakt_scheduler.sites.events.validation import screen
+from cotakt_scheduler.sites.planning.offers import OFFERS_KEPT, Offer
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
+from cotakt_scheduler.sites.planning.publication import publication
 from cotakt_scheduler.sites.plans import PublishedPlan
-from cotakt_scheduler.sites.problem_builder import SiteProblem
-from cotakt_scheduler.sites.publishing import publication
-from cotakt_scheduler.sites.screening import screen
 from cotakt_scheduler.sites.state import SiteState
 
 Answer = TypeVar("Answer")
@@ -77,13 +77,13 @@ class Replica:
 
     def update(self, given: Site, *, sees_paces: bool) -> Site:
         def decide() -> tuple[StoredEntry | None, None]:
-            if (etag := self.state.floor.site.etag) == etag_after(given.etag, given):
+            if (etag := self.state.config.site.etag) == etag_after(given.etag, given):
                 return None, None
             if not given.etag:
                 raise InputError([Fault("site.etag", "is required; give the one that GetSite returned")])
             if given.etag != etag:
                 raise StaleEtagError
-            entry = defining.update(self.state, given, time.time())
+            entry = definitions.update(self.state, given, time.time())
             if not sees_paces:
                 privacy.keep_paces(entry.site.definition.agents[:], self.state)
             return entry, None
@@ -95,9 +95,11 @@ class Replica:
         """Stores the entry, if any, that the newest state calls for."""
         self._write(lambda: (entry_for(self.state), None))
 
-    def publish(self, draft: SiteProblem, plan: PublishedPlan) -> bool:
-        published = self._write(lambda: (entry := publication(self.state, draft, plan), entry is not None))
-        self.basis = draft if published else self.basis
+    def publish(self, site_problem: SiteProblem, plan: PublishedPlan) -> bool:
+        published = self._write(
+            lambda: (entry := publication(self.state, site_problem, plan), entry is not None)
+        )
+        self.basis = site_problem if published else self.basis
         return published
 
     def erase(self, agent: str, *, keep_learning: bool = False) -> None:
@@ -113,15 +115,15 @@ class Replica:
     def delete(self, etag: str) -> None:
         for _ in range(_MOST_RACES):
             head = self.catch_up()
-            if etag not in ("", self.state.floor.site.etag):
+            if etag not in ("", self.state.config.site.etag):
                 raise StaleEtagError
             if self._store.delete(self.name, head):
                 return
         raise _contended()
 
     def _note_loss(self, stored: SiteState) -> None:
-        kept = stored.journal.by_id
-        self._lost += [fact.event for name, fact in self.state.journal.by_id.items() if name not in kept]
+        kept = stored.event_index.by_id
+        self._lost += [fact.event for name, fact in self.state.event_index.by_id.items() if name not in kept]
         metrics.STORE_ROLLBACKS.inc()
         _log.error(
             "The store has lost its newest writes to %s, as in a failover. %d events are stored again from "

@@ -18,10 +18,10 @@ from cotakt_scheduler.server.hosting.remote_solver import RemoteSolver
 from cotakt_scheduler.server.hosting.replan_loop import ReplanLoop
 from cotakt_scheduler.server.hosting.worker_slots import WorkerSlots
 from cotakt_scheduler.server.stores import StoreError
-from cotakt_scheduler.sites.previewing import preview
-from cotakt_scheduler.sites.problem_builder import SiteProblem
-from cotakt_scheduler.sites.publishing import failure
-from cotakt_scheduler.sites.replanning import Solver
+from cotakt_scheduler.sites.planning.previews import preview
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
+from cotakt_scheduler.sites.planning.publication import failure
+from cotakt_scheduler.sites.planning.replanning import Solver
 from cotakt_scheduler.workers import Executor, OverloadedError, StoppingError, WorkerError
 
 Answer = TypeVar("Answer")
@@ -32,12 +32,12 @@ _PREVIEW_MOVES, _MOST_PREVIEWS = 20_000, 16
 
 class SitePlanner:
     def __init__(self, executor: Executor, workers: int) -> None:
-        self._executor, self._workshop = executor, WorkerSlots(executor, workers, _MOST_PREVIEWS)
+        self._executor, self._slots = executor, WorkerSlots(executor, workers, _MOST_PREVIEWS)
         self._previews = 0
-        self.tutor = PreferenceLearner(executor)
+        self.learner = PreferenceLearner(executor)
 
     async def keep_planned(self, site: HostedSite) -> None:
-        learning = asyncio.create_task(self.tutor.learn_from_overrides(site))
+        learning = asyncio.create_task(self.learner.learn_from_overrides(site))
         try:
             await self._keep_planned(site)
         finally:
@@ -47,7 +47,7 @@ class SitePlanner:
         stuck_at, since = -1, 0.0  # The version that tries have not got past, and from when.
         while True:
             try:
-                await ReplanLoop(site, self._workshop).keep()
+                await ReplanLoop(site, self._slots).keep()
             except (StoreError, StoppingError, NoSuchSiteError):
                 await asyncio.sleep(_RETRY_SECONDS)
             except Exception as error:
@@ -63,29 +63,29 @@ class SitePlanner:
         if is_told or not isinstance(error, OverloadedError):
             metrics.PLANS.labels("failed").inc()
             _log.error("Planning %s failed.", site.name, exc_info=error, extra={"site": site.name})
-        site.news.clear()
+        site.changed.clear()
         if is_told:
             await _tell(site, _cause(error))
         await asyncio.sleep(_RETRY_SECONDS)
         if is_told and (site.plan.summary.failure or not may_pass):
             with contextlib.suppress(TimeoutError):  # News may take the cause away.
-                await asyncio.wait_for(site.news.wait(), _FAULT_SECONDS)
+                await asyncio.wait_for(site.changed.wait(), _FAULT_SECONDS)
 
     async def preview(self, without: SiteProblem, changed: SiteProblem) -> PreviewChangeResponse:
         return await self.trying(without, lambda search, exact: preview(without, changed, search))
 
-    async def trying(self, drafted: SiteProblem, work: Callable[[Solver, Solver], Answer]) -> Answer:
+    async def trying(self, site_problem: SiteProblem, work: Callable[[Solver, Solver], Answer]) -> Answer:
         """Runs work that stores nothing, with a search of fixed effort and with `auto`."""
         if self._previews >= _MOST_PREVIEWS:
             raise OverloadedError(f"The server has {_MOST_PREVIEWS} previews in hand, its limit.")
         self._previews += 1
         try:
-            moves = drafted.floor.settings.iteration_limit or _PREVIEW_MOVES
+            moves = site_problem.config.settings.iteration_limit or _PREVIEW_MOVES
             with (
                 RemoteSolver(self._executor, math.inf, moves) as search,
                 RemoteSolver(self._executor, math.inf, moves, solver=SolveOptions.AUTO) as exact,
             ):
-                return await self._workshop.aside(lambda: work(search, exact))
+                return await self._slots.aside(lambda: work(search, exact))
         finally:
             self._previews -= 1
 

@@ -3,13 +3,13 @@
 from collections.abc import Set
 
 from cotakt.v1 import Agent, Problem, Site
-from cotakt_scheduler.sites.event_index import DEFINING
+from cotakt_scheduler.sites.events.index import DEFINING
+from cotakt_scheduler.sites.events.task_state import TaskStage
 from cotakt_scheduler.sites.state import SiteState
-from cotakt_scheduler.sites.tasks import TaskStage
 
 
 def with_jobs(state: SiteState, jobs: Set[str]) -> Site:
-    site, facts = state.describe(), state.journal.by_id.values() if jobs else ()
+    site, facts = state.describe(), state.event_index.by_id.values() if jobs else ()
     names = {f.subject[1] for f in facts if f.kind in DEFINING and getattr(f.event, f.kind).task.job in jobs}
     for held in filter(None, map(state.task, sorted(names))):
         if held.task.job in jobs and held.stage is not TaskStage.CANCELLED:

@@ -5,7 +5,7 @@ import logging
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from cotakt_scheduler.server.service.listening import listen
+from cotakt_scheduler.server.service.http_listener import listen
 from cotakt_scheduler.support.addresses import listening_address
 
 

@@ -16,7 +16,7 @@ from cotakt.v1 import (
     scheduler_service_pb2,
 )
 from cotakt_scheduler.server.service.access import AccessRole
-from cotakt_scheduler.server.service.gate import Gate, Limit, parsed
+from cotakt_scheduler.server.service.middleware import Gate, Limit, parsed
 from cotakt_scheduler.server.service.site_service import SiteService
 from cotakt_scheduler.server.service.statuses import Context
 from cotakt_scheduler.workers import Executor, WorkerJob

@@ -17,7 +17,7 @@ from cotakt_scheduler.server.board.server import open_board
 from cotakt_scheduler.server.hosting.host import Host
 from cotakt_scheduler.server.service import ServerSettings, scheduler_service, values_service
 from cotakt_scheduler.server.service.access import Access
-from cotakt_scheduler.server.service.gate import Gate
+from cotakt_scheduler.server.service.middleware import Gate
 from cotakt_scheduler.server.service.monitoring import Monitor
 from cotakt_scheduler.server.service.site_service import SiteService
 from cotakt_scheduler.server.stores import open_store

@@ -16,15 +16,16 @@ from cotakt_scheduler.server.hosting import NoSuchSiteError
 from cotakt_scheduler.server.hosting.host import Host
 from cotakt_scheduler.server.hosting.hosted_site import HostedSite
 from cotakt_scheduler.server.hosting.replica import Replica
-from cotakt_scheduler.server.service import ServerSettings, asking, pages
+from cotakt_scheduler.server.service import ServerSettings, explanations, pagination
 from cotakt_scheduler.server.service.access import AccessRole, Caller
-from cotakt_scheduler.server.service.gate import Gate, Limit, Request, parsed
 from cotakt_scheduler.server.service.jobs import hide_task_paces, with_jobs
+from cotakt_scheduler.server.service.middleware import Gate, Limit, Request, parsed
 from cotakt_scheduler.server.service.statuses import Context
-from cotakt_scheduler.server.service.watching import Watchers
+from cotakt_scheduler.server.service.watchers import Watchers
 from cotakt_scheduler.server.stores import PurgeForbiddenError, StoreError
-from cotakt_scheduler.sites import previewing, privacy
-from cotakt_scheduler.sites.learning import proficiencies
+from cotakt_scheduler.sites import privacy
+from cotakt_scheduler.sites.events.observations import proficiencies
+from cotakt_scheduler.sites.planning import previews
 from cotakt_scheduler.workers.request import unknown_fields
 
 MOST_EVENTS = 1000
@@ -98,7 +99,7 @@ class SiteService:
 
     async def _list(self, request: v1.ListSitesRequest, caller: Caller) -> Message:
         readable = [site for site in await self._host.sites() if caller.may(AccessRole.READ, site.name)]
-        listed, token = pages.page(readable, request, 100)
+        listed, token = pagination.page(readable, request, 100)
         sites = [await site.run(lambda replica: replica.state.describe()) for site in listed]
         for site in sites:
             site.ClearField("definition")
@@ -127,10 +128,15 @@ class SiteService:
         return await site.run(lambda replica: replica.report(events))
 
     async def _schedule(self, request: v1.GetScheduleRequest, caller: Caller) -> Message:
-        site, version = await self._host.site(request.site_id), pages.place(request)[0] or request.version
-        if not (plan := await asking.kept_version(site, version) if version else site.plan):
+        site, version = (
+            await self._host.site(request.site_id),
+            pagination.place(request)[0] or request.version,
+        )
+        if not (plan := await explanations.kept_version(site, version) if version else site.plan):
             raise site.lacks(version)
-        tasks, token = pages.page(list(plan.select(request.filter).values()), request, 1000, plan.version)
+        tasks, token = pagination.page(
+            list(plan.select(request.filter).values()), request, 1000, plan.version
+        )
         return v1.GetScheduleResponse(summary=plan.summary, tasks=tasks, next_page_token=token)
 
     async def _watch(self, data: bytes, context: Context) -> None:
@@ -139,7 +145,7 @@ class SiteService:
             with self._watchers.held():
                 site = await self._host.site(request.site_id)
                 after = request.after_version
-                held = await asking.kept_version(site, after) if request.after_checksum else None
+                held = await explanations.kept_version(site, after) if request.after_checksum else None
                 if held and request.after_checksum != held.summary.checksum:
                     held = None
                 await context.send_initial_metadata([("cotakt-version", str(site.plan.version))])
@@ -159,17 +165,21 @@ class SiteService:
         definition = request.definition if request.HasField("definition") else None
         if definition and not caller.may(AccessRole.PACE, site.name):
             privacy.keep_paces(definition.agents[:], site.replica.state)
-        drafts = await site.run(lambda r: previewing.drafts(r.state, events, definition, time.time()))
-        return await self._host.planner.preview(*drafts)
+        site_problems = await site.run(
+            lambda r: previews.site_problems(r.state, events, definition, time.time())
+        )
+        return await self._host.planner.preview(*site_problems)
 
     async def _explain(self, request: v1.ExplainRequest, caller: Caller) -> Message:
-        return v1.ExplainResponse(explanation=await asking.explain(self._host, request, caller))
+        return v1.ExplainResponse(explanation=await explanations.explain(self._host, request, caller))
 
     async def _proficiencies(self, request: v1.ListProficienciesRequest, caller: Caller) -> Message:
         def learnt(replica: Replica) -> list[v1.Proficiency]:
             return list(proficiencies(replica.state.estimator, replica.state.now(time.time()), request.agent))
 
-        listed, token = pages.page(await (await self._current(request.site_id)).run(learnt), request, 1000)
+        listed, token = pagination.page(
+            await (await self._current(request.site_id)).run(learnt), request, 1000
+        )
         return v1.ListProficienciesResponse(proficiencies=listed, next_page_token=token)
 
     async def _export(self, request: v1.ExportAgentDataRequest, caller: Caller) -> Message:

@@ -22,7 +22,7 @@ from cotakt_scheduler.server.hosting import (
 )
 from cotakt_scheduler.server.service.access import ForbiddenError, UnknownCallerError
 from cotakt_scheduler.server.stores import PurgeForbiddenError, StoreError
-from cotakt_scheduler.sites.approving import LaterApprovalError
+from cotakt_scheduler.sites.approvals import LaterApprovalError
 from cotakt_scheduler.workers import OverloadedError, StoppingError, WorkerError
 
 Context = grpc.aio.ServicerContext[bytes, bytes]

@@ -17,9 +17,9 @@ from cotakt_scheduler.server.hosting.hosted_site import HostedSite
 from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.service.access import AccessRole, Caller
 from cotakt_scheduler.server.service.site_service import Method
-from cotakt_scheduler.sites import approving
+from cotakt_scheduler.sites import approvals
 from cotakt_scheduler.sites.planner_records import ANONYMOUS, override_id
-from cotakt_scheduler.sites.problem_builder import SiteProblem, build_problem
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem, build_problem
 from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.values import pairwise_questions
@@ -34,7 +34,7 @@ _DEAREST_TREE = 1.1  # Times the current plan's cost.
 
 class ValuesService:
     def __init__(self, host: Host) -> None:
-        self._host, self._tutor = host, host.planner.tutor
+        self._host, self._learner = host, host.planner.learner
 
     def methods(self) -> dict[str, tuple[AccessRole, Method]]:
         return {
@@ -58,7 +58,7 @@ class ValuesService:
         teachers = {name for name, record in found.records.items() if record.lessons}
         # With few planners, what they share would give away what one of them values.
         has_shared = teachers and (sees_all or teachers == {asked})
-        return await self._tutor.aside(
+        return await self._learner.aside(
             lambda _: v1.GetValuesResponse(
                 planners=[_shown(found, name, sees_all) for name in names],
                 shared=found.values("") if has_shared else None,
@@ -71,13 +71,13 @@ class ValuesService:
 
     async def _ask(self, request: v1.AskComparisonRequest, caller: Caller) -> Message:
         planner, when = _planner(request.planner, request.site_id, caller), request.circumstances[:]
-        _refuse(approving.circumstance_faults("circumstances", when))
+        _refuse(approvals.circumstance_faults("circumstances", when))
         if not 0 <= request.skip <= _MOST_SKIPS:
             raise InputError([Fault("skip", f"is {request.skip}; use 0 to {_MOST_SKIPS}")])
         found = await self._findings(request.site_id)
-        examiner = await self._tutor.examiner(await self._host.site(request.site_id))
+        examiner = await self._learner.examiner(await self._host.site(request.site_id))
         lessons = found.record(planner).lessons
-        question = await self._tutor.aside(
+        question = await self._learner.aside(
             lambda _: examiner.ask(found.team.belief(planner), lessons, when, request.skip)
         )
         return v1.AskComparisonResponse(comparison=question)
@@ -91,13 +91,13 @@ class ValuesService:
         if request.HasField("answer"):
             lesson = pairwise_questions.answer(vector(request.answer.better), vector(request.answer.worse))
             lesson.circumstances.extend(sorted(set(request.answer.circumstances)))
-            lesson.strain_rate = self._tutor.strain_rate(site)
+            lesson.strain_rate = self._learner.strain_rate(site)
         else:
             lesson = await self._example(request.example)
         lesson.id, lesson.planner = request.lesson_id, planner
 
         def entry(state: SiteState) -> StoredEntry | None:
-            if cause := state.planners.refusal(planner, state.floor):
+            if cause := state.planners.refusal(planner, state.config):
                 raise InputError([Fault("planner", cause)])
             return (
                 None
@@ -110,7 +110,7 @@ class ValuesService:
 
     async def _example(self, example: v1.TeachValuesRequest.Example) -> v1.Lesson:
         try:
-            return await self._tutor.aside(partial(example_lesson, example.problem, example.schedule))
+            return await self._learner.aside(partial(example_lesson, example.problem, example.schedule))
         except InputError as error:
             raise InputError(Fault(f"example.{field}", cause) for field, cause in error.faults) from None
 
@@ -131,7 +131,7 @@ class ValuesService:
 
     async def _approve(self, request: v1.ApproveValuesRequest, caller: Caller) -> Message:
         def approve(replica: Replica) -> Message:
-            replica.decide(lambda state: approving.approve(state, request.approval, caller.name, time.time()))
+            replica.decide(lambda state: approvals.approve(state, request.approval, caller.name, time.time()))
             [stored] = [each for each in replica.state.planners.approvals if each.id == request.approval.id]
             return v1.ApproveValuesResponse(approval=stored, revision=replica.state.revision)
 
@@ -147,8 +147,11 @@ class ValuesService:
         earlier = site.replica.state.planners.approvals
         if any(each.id == approval.id for each in earlier) or (earlier and earlier[-1].tree == approval.tree):
             return
-        plan, drafted = await self._by_tree(site, approval.tree)
-        current, advice = drafted.previous.summary, "look at it with TryTree, and set accept_cost to have it"
+        plan, site_problem = await self._by_tree(site, approval.tree)
+        current, advice = (
+            site_problem.previous.summary,
+            "look at it with TryTree, and set accept_cost to have it",
+        )
         if len(plan.violations) > current.violation_count:
             raise InputError(
                 [Fault("approval.tree", f"its plan breaks more rules than the current; {advice}")]
@@ -158,18 +161,20 @@ class ValuesService:
             raise InputError([Fault("approval.tree", f"{cause}; {advice}")])
 
     async def _by_tree(self, site: HostedSite, tree: v1.DispatchTree) -> tuple[v1.Schedule, SiteProblem]:
-        drafted = await site.run(lambda replica: build_problem(replica.state, replica.state.now(time.time())))
-        plan = await self._tutor.aside(
-            lambda solve: planned_by(tree, lambda problem: solve(problem, REPAIR_MOVES), drafted.problem)
+        site_problem = await site.run(
+            lambda replica: build_problem(replica.state, replica.state.now(time.time()))
         )
-        return plan, drafted
+        plan = await self._learner.aside(
+            lambda solve: planned_by(tree, lambda problem: solve(problem, REPAIR_MOVES), site_problem.problem)
+        )
+        return plan, site_problem
 
     async def _undo(self, request: v1.UndoApprovalRequest, caller: Caller) -> Message:
         def undo(replica: Replica) -> Message:
-            replica.decide(lambda state: approving.undo(state, request.approval_id))
+            replica.decide(lambda state: approvals.undo(state, request.approval_id))
             state = replica.state
             return v1.UndoApprovalResponse(
-                objective=state.floor.definition.objective, revision=state.revision
+                objective=state.config.definition.objective, revision=state.revision
             )
 
         return await (await self._host.site(request.site_id)).run(undo)
@@ -179,15 +184,15 @@ class ValuesService:
             _planner(request.planner, request.site_id, caller),
             await self._findings(request.site_id),
         )
-        return await self._tutor.aside(lambda _: found.tree(planner))
+        return await self._learner.aside(lambda _: found.tree(planner))
 
     async def _try_tree(self, request: v1.TryTreeRequest, caller: Caller) -> Message:
         caller.require(AccessRole.READ, request.site_id)  # The answer is a schedule.
         _refuse(tree_faults(request.tree, "tree"))
         site = await self._host.site(request.site_id)
         await site.run(Replica.catch_up)
-        plan, drafted = await self._by_tree(site, request.tree)
-        planned = drafted.open.keys() - drafted.passed_over
+        plan, site_problem = await self._by_tree(site, request.tree)
+        planned = site_problem.open.keys() - site_problem.passed_over
         works = [work for work in plan.assignments if work.task in planned]
         shown = v1.Schedule(
             status=plan.status,
@@ -196,7 +201,7 @@ class ValuesService:
             terms=plan.terms,
             violations=plan.violations,
         )
-        return v1.TryTreeResponse(schedule=shown, current_cost=drafted.previous.summary.cost)
+        return v1.TryTreeResponse(schedule=shown, current_cost=site_problem.previous.summary.cost)
 
     async def _findings(self, site_id: str) -> LearntValues:
         def current(replica: Replica) -> LearntValues:
@@ -207,7 +212,7 @@ class ValuesService:
 
     async def _values(self, site: HostedSite, planner: str, caller: Caller) -> v1.Values:
         found = await site.run(lambda replica: LearntValues(replica.state))
-        return await self._tutor.aside(
+        return await self._learner.aside(
             lambda _: _shown(found, planner, caller.may(AccessRole.MANAGE, site.name))
         )
 
@@ -222,19 +227,19 @@ def _planner(given: str, site: str, caller: Caller) -> str:
     own = caller.name or ANONYMOUS
     if given not in ("", own):
         caller.require(AccessRole.MANAGE, site)
-    _refuse(approving.id_faults("planner", given or own))
+    _refuse(approvals.id_faults("planner", given or own))
     return given or own
 
 
 def _teaching_faults(request: v1.TeachValuesRequest) -> Iterator[Fault]:
-    yield from approving.id_faults("lesson_id", request.lesson_id)
+    yield from approvals.id_faults("lesson_id", request.lesson_id)
     if request.lesson_id.startswith(override_id("")):
         yield Fault("lesson_id", f"must not begin with {override_id('')!r}, which is kept for overrides")
     if not request.WhichOneof("feedback"):
         yield Fault("feedback", "is missing; give an answer or an example")
     if request.HasField("answer"):
         answer = request.answer
-        yield from approving.circumstance_faults("answer.circumstances", answer.circumstances)
+        yield from approvals.circumstance_faults("answer.circumstances", answer.circumstances)
         for side in ("better", "worse"):
             if not answer.HasField(side):
                 yield Fault(f"answer.{side}", "is required")

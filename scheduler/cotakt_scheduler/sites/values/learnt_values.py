@@ -16,8 +16,8 @@ from cotakt_models.values.trees import crisp
 from cotakt_models.values.trees.decisions import repeats
 from cotakt_models.values.trust import Trust
 from cotakt_scheduler.sites.planner_records import PlannerHistory, PlannerRecords
+from cotakt_scheduler.sites.planning.preferences import HEAVIEST
 from cotakt_scheduler.sites.state import SiteState
-from cotakt_scheduler.sites.steering import HEAVIEST
 
 SMALL_CHANGE, LARGE_CHANGE = 2, 20
 FEWEST_DECISIONS, DECISIONS_USED, HELD_OUT_EVERY = 20, 20_000, 5
@@ -35,7 +35,7 @@ class LearntValues:
             planners.approvals,
             planners.on_duty,
         )
-        self.objective, self._terms = state.floor.definition.objective, vector(state.plan.summary.terms)
+        self.objective, self._terms = state.config.definition.objective, vector(state.plan.summary.terms)
         lessons, team = {name: record.lessons for name, record in self.records.items()}, _teams.get(planners)
         if not team or team.lessons != lessons:
             team = _teams[planners] = PlannerGroup(lessons, team)

@@ -8,8 +8,8 @@ from cotakt_models.errors import InputError
 from cotakt_models.values.evidence import preference
 from cotakt_models.values.terms import vector
 from cotakt_scheduler.sites.planner_records import override_id
+from cotakt_scheduler.sites.planning.problem_builder import build_problem
 from cotakt_scheduler.sites.plans import PublishedPlan
-from cotakt_scheduler.sites.problem_builder import build_problem
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.values import problem_features
 from cotakt_scheduler.sites.values.pairwise_questions import SMALL_TASKS

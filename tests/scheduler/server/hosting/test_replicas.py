@@ -11,7 +11,7 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler.server.hosting import backups, replica
 from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.stores import open_store
-from cotakt_scheduler.sites import defining, snapshots
+from cotakt_scheduler.sites import definitions, snapshots
 from tests.scheduler.redis_servers import running_redis
 from tests.support.builder import human, problem, task
 from tests.support.events import added, at, finished, site, started, table
@@ -22,7 +22,7 @@ VERSION_1 = Path(__file__).parent / "version_1"
 @pytest.fixture
 def store(tmp_path):
     store = open_store(tmp_path / "data", None)
-    store.replace("plant", None, snapshots.dump(defining.found(site(problem([human("Ann")])), at(0))))
+    store.replace("plant", None, snapshots.dump(definitions.found(site(problem([human("Ann")])), at(0))))
     return store
 
 

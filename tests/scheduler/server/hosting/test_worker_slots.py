@@ -5,12 +5,12 @@ from cotakt_scheduler.server.hosting.worker_slots import Repairs, Turns
 
 
 def searched(times, *repairs):
-    ladder = EffortSchedule()
+    effort = EffortSchedule()
     for _ in range(times):
-        ladder.climb()
+        effort.climb()
     for gain, was_routine in repairs:
-        ladder.note_repair(gain, was_routine)
-    return ladder
+        effort.note_repair(gain, was_routine)
+    return effort
 
 
 def test_the_site_that_has_lost_most_is_searched_first():
@@ -42,12 +42,12 @@ def test_the_site_that_has_lost_most_is_searched_first():
 
 
 def test_the_longest_search_is_repeated_only_while_it_gains():
-    ladder = searched(4)
-    assert ladder.is_climbed
-    ladder.note_gain()
-    assert not ladder.is_climbed
-    assert ladder.climb() == 6
-    assert ladder.is_climbed
+    effort = searched(4)
+    assert effort.is_climbed
+    effort.note_gain()
+    assert not effort.is_climbed
+    assert effort.climb() == 6
+    assert effort.is_climbed
 
 
 def test_repairs_are_shorter_while_others_wait():

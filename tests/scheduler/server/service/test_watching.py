@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from cotakt.v1 import PlannedTask, ScheduleFilter, ScheduleSummary, WatchScheduleResponse
-from cotakt_scheduler.server.service import watching
+from cotakt_scheduler.server.service import watchers as watchers_module
 from cotakt_scheduler.sites.plans import EVERYTHING, PublishedPlan
 from tests.support.builder import assign
 
@@ -27,7 +27,7 @@ def test_like_watchers_share_one_change_and_others_get_their_own():
     old, new = plan(1), plan(2)
 
     async def changes():
-        watchers = watching.Watchers(lambda: new)
+        watchers = watchers_module.Watchers(lambda: new)
         asked = [(old, EVERYTHING), (None, EVERYTHING), (old, ScheduleFilter(agent="b"))] * 100
         return await asyncio.gather(*(watchers.change(held, wanted, 0) for held, wanted in asked))
 
@@ -45,15 +45,15 @@ def test_a_crowd_of_watchers_leaves_most_of_the_time_to_others(monkeypatch):
         Clock.now += max(seconds, 0)
 
     async def crowd():
-        watchers = watching.Watchers(lambda: plan(1 + int(Clock.now)))
+        watchers = watchers_module.Watchers(lambda: plan(1 + int(Clock.now)))
         versions = [(await watchers.change(None, EVERYTHING, 9))[0].version for _ in range(1000)]
         waited = Clock.now
         await watchers.change(None, EVERYTHING, 0)
         assert Clock.now == waited  # A newcomer does not queue behind them.
         return versions
 
-    monkeypatch.setattr(watching, "time", Clock)
-    monkeypatch.setattr(watching, "_WRITE_SECONDS", 0.001)
+    monkeypatch.setattr(watchers_module, "time", Clock)
+    monkeypatch.setattr(watchers_module, "_WRITE_SECONDS", 0.001)
     monkeypatch.setattr(asyncio, "sleep", sleep)
     versions = asyncio.run(crowd())
     assert Clock.now == pytest.approx(9, rel=0.01)  # For a second's work.

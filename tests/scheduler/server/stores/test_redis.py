@@ -14,7 +14,7 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler.server import metrics
 from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.stores import PurgeForbiddenError, StoreError, open_store, redis_link
-from cotakt_scheduler.sites import defining, snapshots
+from cotakt_scheduler.sites import definitions, snapshots
 from tests.scheduler.redis_servers import DURABLE, free_port, running_redis
 from tests.scheduler.servers import wait_until
 from tests.support.builder import human, problem, task
@@ -83,7 +83,7 @@ def test_events_lost_in_a_failover_are_noticed_and_stored_again(tmp_path, caplog
 
     with replicated(tmp_path) as (primary, _copy, client):
         store, before = open_store(tmp_path, primary.url), rollbacks()
-        store.replace("plant", None, snapshots.dump(defining.found(site(problem([human("Ann")])), at(0))))
+        store.replace("plant", None, snapshots.dump(definitions.found(site(problem([human("Ann")])), at(0))))
         (ours := Replica(store, "plant")).report([added(task("A", 10, "Ann"))])
         client.replicaof("NO", "ONE")  # It is cut off, and then promoted.
         assert ours.report([added(task("B", 10, "Ann"))]).results[0].outcome == EventResult.APPLIED

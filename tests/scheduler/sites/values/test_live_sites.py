@@ -14,7 +14,7 @@ from cotakt_models.values.terms import STRAIN
 from cotakt_scheduler.server.hosting import backups
 from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.stores import open_store
-from cotakt_scheduler.sites import approving, defining, privacy, snapshots
+from cotakt_scheduler.sites import approvals, definitions, privacy, snapshots
 from cotakt_scheduler.sites.local import LocalSite
 from cotakt_scheduler.sites.planner_records import PlannerHistory, is_moved
 from cotakt_scheduler.sites.values import problem_features
@@ -56,7 +56,7 @@ def override(local, name, agent, author="Kim"):
 
 
 def approve(local, name="one", **fields):
-    local.state.apply(approving.approve(local.state, Approval(id=name, **fields), "Boss", at(0)))
+    local.state.apply(approvals.approve(local.state, Approval(id=name, **fields), "Boss", at(0)))
 
 
 def test_an_override_teaches_and_its_retraction_unteaches():
@@ -66,7 +66,7 @@ def test_an_override_teaches_and_its_retraction_unteaches():
     learnt, usual = LearntValues(local.state).values("Kim").objective, np.exp(centre(lesson.strain_rate))
     assert learnt.strain / learnt.makespan > 1.5 * usual[STRAIN] / usual[0]
     assert learnt.travel == 0  # No lesson bears on it.
-    assert not local.state.floor.definition.objective.ListFields()
+    assert not local.state.config.definition.objective.ListFields()
     local.report([event("retracted", 0, event=sent.id)], 0)
     assert local.state.planners.record("Kim") == PlannerHistory()
     assert not LearntValues(local.state).values("Kim").worths
@@ -98,15 +98,15 @@ def test_an_approval_steers_the_site_until_it_is_undone():
     local = floor()
     approve(local, objective=SPARING)
     assert crews(local) == {"A": "R"}
-    assert approving.approve(local.state, Approval(id="one", objective=SPARING), "", 0) is None
+    assert approvals.approve(local.state, Approval(id="one", objective=SPARING), "", 0) is None
     approve(local, "two", objective=Objective(makespan=1, strain=1))
     assert crews(local) == {"A": "Ann"}
-    with pytest.raises(approving.LaterApprovalError):
-        approving.undo(local.state, "one")
+    with pytest.raises(approvals.LaterApprovalError):
+        approvals.undo(local.state, "one")
     for name, crew in ("two", "R"), ("one", "Ann"):
-        local.state.apply(approving.undo(local.state, name))
+        local.state.apply(approvals.undo(local.state, name))
         assert crews(local) == {"A": crew}
-        assert approving.undo(local.state, name) is None
+        assert approvals.undo(local.state, name) is None
 
 
 def test_weights_never_override_a_hard_rule():
@@ -118,9 +118,9 @@ def test_an_undo_leaves_an_objective_that_was_set_since():
     approve(local := floor(), objective=SPARING)
     definition = local.state.describe().definition
     definition.objective.strain = 7
-    local.state.apply(defining.update(local.state, Site(definition=definition), 0))
-    local.state.apply(approving.undo(local.state, "one"))
-    assert local.state.floor.definition.objective.strain == 7
+    local.state.apply(definitions.update(local.state, Site(definition=definition), 0))
+    local.state.apply(approvals.undo(local.state, "one"))
+    assert local.state.config.definition.objective.strain == 7
 
 
 def test_an_approved_dependence_acts_only_in_its_circumstance():
@@ -239,7 +239,7 @@ def test_values_are_stored_backed_up_exported_and_erased(kind, tmp_path):
         store.replace("plant", None, snapshots.dump(floor().state))
         replica = Replica(store, "plant")
         replica.decide(lambda _: StoredEntry(format=snapshots.FORMAT, lesson=lesson))
-        replica.decide(lambda state: approving.approve(state, approval, "Kimberly", at(0)))
+        replica.decide(lambda state: approvals.approve(state, approval, "Kimberly", at(0)))
         backups.back_up(store, tmp_path / "backup")
         backups.restore(copy, tmp_path / "backup")
         for state in (Replica(each, "plant").state for each in (store, copy)):
@@ -250,4 +250,4 @@ def test_values_are_stored_backed_up_exported_and_erased(kind, tmp_path):
         tail = store.read("plant", None)
         assert b"Kimberly" not in b"".join([tail.snapshot, *tail.entries])
         assert not LearntValues(replica.state).values("").worths
-        assert replica.state.floor.definition.objective == SPARING
+        assert replica.state.config.definition.objective == SPARING

@@ -1,0 +1,98 @@
+"""A shift lead's changes. Each is some events, which can be previewed, and taken back by their ids."""
+
+import secrets
+import time
+from collections.abc import Sequence
+
+from cotakt.v1 import Event, EventResult, ReportEventsRequest, Trial
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.validation.audit import NANOS
+from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.explain.comparing import compare
+from cotakt_scheduler.server.board.arguments import Arguments
+from cotakt_scheduler.server.board.plan_page import Json, task_row
+from cotakt_scheduler.server.board.rush_orders import rush_order
+from cotakt_scheduler.server.hosting.host import Host
+from cotakt_scheduler.server.hosting.replica import Replica
+from cotakt_scheduler.server.service.access import AccessRole, Caller
+from cotakt_scheduler.server.service.site_service import authored_events
+from cotakt_scheduler.sites.events.index import subject_of
+from cotakt_scheduler.sites.events.validation import screen
+from cotakt_scheduler.sites.live_trials import as_schedule
+from cotakt_scheduler.sites.planning import previews
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
+from cotakt_scheduler.sites.planning.replanning import Solver, replan
+from cotakt_scheduler.sites.state import SiteState
+
+OWN_IDS = "board-"
+
+
+async def preview(host: Host, caller: Caller, arguments: Arguments) -> Json:
+    """The tasks that would differ from the plan in hand, and the cost beside a plan without the change."""
+    caller.require(AccessRole.READ, name := arguments.text("site"))
+    caller.require(AccessRole.REPORT, name)
+
+    def prepare(replica: Replica) -> tuple[SiteProblem, SiteProblem]:
+        replica.catch_up()
+        return previews.site_problems(
+            replica.state, _events(replica.state, caller, arguments), None, time.time()
+        )
+
+    def plan(search: Solver, _: Solver) -> Json:
+        before, after = replan(without, search), replan(changed, search)
+        trial = compare(as_schedule(before), as_schedule(after), without.problem.objective)
+        tasks = after.change_from(without.previous).tasks
+        return {
+            "version": without.previous.version,
+            "sentence": trial.sentence,
+            "verdict": Trial.Verdict.Name(trial.verdict),
+            "tasks": [task_row(task, changed.open.get(task.assignment.task)) for task in tasks],
+        }
+
+    without, changed = await (await host.site(name)).run(prepare)
+    return await host.planner.trying(without, plan)
+
+
+async def apply(host: Host, caller: Caller, arguments: Arguments) -> Json:
+    caller.require(AccessRole.REPORT, name := arguments.text("site"))
+
+    def work(replica: Replica) -> Json:
+        replica.catch_up()
+        return report_all(replica, _events(replica.state, caller, arguments))
+
+    return await (await host.site(name)).run(work)
+
+
+def report_all(replica: Replica, events: list[Event]) -> Json:
+    """All of them or none, since half of an order is of no use. Raises InputError."""
+    _check(screen(replica.state, events, time.time())[0])
+    _check(replica.report(events).results)
+    return {"ids": [event.id for event in events]}
+
+
+def stamped(state: SiteState, events: list[Event]) -> list[Event]:
+    """At the site's present, and after all else on the same subject, so that the last word stands."""
+    clock = time.time_ns()
+    present = state.event_index.newest if state.config.settings.event_clock else clock
+    present = max(present, (state.now(clock / NANOS) - 1) * NANOS + 1)
+    for event in events:
+        earlier = state.event_index.by_subject.get(subject_of(event), ())
+        event.id = OWN_IDS + secrets.token_hex(10)
+        event.time.FromNanoseconds(max([present, *(fact.time + 1 for fact in earlier)]))
+    return events
+
+
+def _events(state: SiteState, caller: Caller, arguments: Arguments) -> list[Event]:
+    events = authored_events(arguments.message(ReportEventsRequest, "events"), caller)
+    if arguments.text("like"):
+        events += rush_order(state, arguments)
+    for name in [event.task_added.task.id for event in events if event.HasField("task_added")]:
+        if state.task(name):
+            raise InputError([Fault("", f"There is already a task {quote(name)}. Choose another name.")])
+    return stamped(state, events)
+
+
+def _check(results: Sequence[EventResult]) -> None:
+    causes = [result.description for result in results if result.outcome != EventResult.APPLIED]
+    if causes:
+        raise InputError(Fault("", cause[:1].upper() + cause[1:]) for cause in dict.fromkeys(causes))

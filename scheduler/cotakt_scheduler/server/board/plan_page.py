@@ -1,0 +1,128 @@
+"""What the plan's page shows. Instants are epoch seconds."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from cotakt.v1 import Agent, PlannedTask
+from cotakt_scheduler.server.board.arguments import Arguments
+from cotakt_scheduler.server.hosting.host import Host
+from cotakt_scheduler.server.service.access import AccessRole, Caller
+from cotakt_scheduler.sites.config import DAY
+from cotakt_scheduler.sites.events.index import AGENT, RESOURCE, Subject
+from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
+from cotakt_scheduler.sites.plans import PublishedPlan
+from cotakt_scheduler.sites.state import SiteState
+from cotakt_scheduler.support import overview
+
+Json = dict[str, Any]
+_PAST, _FURTHEST_BREAKS, _MOST_DONE = DAY // 2, 62 * DAY, 1000
+_SURE = 0.8  # A job that is less sure to be on time is at risk.
+
+
+async def view(host: Host, caller: Caller, arguments: Arguments) -> Json:
+    """All that has changed since the `version`, `checksum` and `revision` that the page was last given."""
+    caller.require(AccessRole.READ, name := arguments.text("site"))
+    site = await host.site(name)
+    version, checksum, revision = map(arguments.number, ("version", "checksum", "revision"))
+    state, summary = site.replica.state, site.plan.summary
+    if version and (version, checksum, revision) == (summary.version, summary.checksum, state.revision):
+        return {"now": state.now(time.time())}
+    held = await asyncio.to_thread(state.version, version) if version else None
+    held = held if held and held.summary.checksum == checksum else None
+    # What people really took is pace data, which a schedule does not hold.
+    sees_past = caller.may(AccessRole.PACE, name)
+    answer, plan, tasks = await site.run(lambda replica: _site_view(replica.state, held, sees_past))
+    return answer | await asyncio.to_thread(_plan, plan, held, tasks)
+
+
+def task_row(task: PlannedTask, state: TaskState | None) -> Json:
+    """Fields that are empty are left out."""
+    work, override = task.assignment, task.override
+    row: Json = {
+        "start": work.start_time.seconds,
+        "end": work.end_time.seconds,
+        "job": task.job,
+        "type": task.type,
+        "location": task.location,
+        "due": task.due_time.seconds,
+        "left": task.remaining_quantity,
+    }
+    if state:
+        row |= {"deadline": state.task.deadline.seconds, "quantity": state.task.quantity}
+    if task.HasField("override"):
+        fixed = {"crew": override.agents[:], "start": override.start_time.seconds}
+        row["override"] = {"author": override.author, "reason": override.reason, **fixed}
+    always = {"id": work.task, "crew": work.agents[:], "state": PlannedTask.State.Name(task.state).lower()}
+    return always | {name: value for name, value in row.items() if value}
+
+
+def _site_view(
+    state: SiteState, held: PublishedPlan | None, sees_past: bool
+) -> tuple[Json, PublishedPlan, dict[str, TaskState]]:
+    config, plan, now = state.config, state.plan, state.now(time.time())
+    last_end = max((task.assignment.end_time.seconds for task in plan.tasks.values()), default=0)
+    span = now - _PAST, min(max(now, last_end) + DAY, now + _FURTHEST_BREAKS)
+    agents = [
+        {"id": name, "kind": Agent.Kind.Name(agent.kind).lower(), "off": config.times_off([name], *span)}
+        | _outage(state, (AGENT, name))
+        for name, agent in config.agents.items()
+    ]
+    gone = held.tasks.keys() - plan.tasks.keys() if held else state.finished_since(span[0])[-_MOST_DONE:]
+    answer = {
+        "now": now,
+        "revision": state.revision,
+        "name": config.definition.name,
+        "zone": config.definition.time_zone or "UTC",
+        "agents": agents,
+        "resources": [{"id": name} | _outage(state, (RESOURCE, name)) for name in sorted(config.resources)],
+        "skills": sorted({skill for _, skill in config.qualifications}),
+        "locations": sorted(config.locations),
+        "done": list(_done(state, gone)) if sees_past else [],
+    }
+    return answer, plan, dict(state.open)
+
+
+def _outage(state: SiteState, subject: Subject) -> Json:
+    outage = state.down.get(subject)
+    return {"out": {"until": outage.expected_end_time.seconds}} if outage else {}
+
+
+def _done(state: SiteState, names: Iterable[str]) -> Iterator[Json]:
+    for name in names:
+        if (task := state.task(name)) and task.stage is TaskStage.FINISHED and task.attempt:
+            about = {"id": name, "job": task.task.job, "type": task.task.type, "crew": task.crew}
+            yield about | {"state": "done", "start": int(task.attempt.start), "end": int(task.end)}
+
+
+def _plan(plan: PublishedPlan, held: PublishedPlan | None, tasks: Mapping[str, TaskState]) -> Json:
+    change, summary = plan.change_from(held), plan.summary
+    return {
+        "version": plan.version,
+        "checksum": summary.checksum,
+        "reset": change.reset,
+        "tasks": [task_row(task, tasks.get(task.assignment.task)) for task in change.tasks],
+        "removed": change.removed_tasks[:],
+        "risks": _risks(plan, tasks),
+        "broken": [{"text": each.description, "tasks": each.tasks[:]} for each in summary.violations],
+        "brokenCount": summary.violation_count,
+        "failure": summary.failure,
+    }
+
+
+def _risks(plan: PublishedPlan, tasks: Mapping[str, TaskState]) -> list[Json]:
+    """For each job that is late or unsure, its worst task. The worst job comes first."""
+    chances = [overview.chances(plan.summary.risk, field) for field in ("due_time", "deadline")]
+    worst: dict[str, tuple[int, float, str]] = {}
+    for name, task in plan.tasks.items():
+        limits = (task.due_time.seconds, tasks[name].task.deadline.seconds if name in tasks else 0)
+        late = max([0, *(task.assignment.end_time.seconds - limit for limit in limits if limit)])
+        chance = min(each.get(name, 1.0) for each in chances)
+        if late or chance < _SURE:
+            job, risk = task.job or name, (-late, chance, name)
+            worst[job] = min(worst.get(job, risk), risk)
+    ranked = sorted(worst.items(), key=lambda each: each[1])
+    return [
+        {"job": job, "late": -early, "chance": chance, "task": name} for job, (early, chance, name) in ranked
+    ]

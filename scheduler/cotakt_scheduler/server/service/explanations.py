@@ -1,0 +1,112 @@
+"""`Explain`, for gRPC and the board alike."""
+
+import asyncio
+import time
+import weakref
+from collections import deque
+
+from cotakt.v1 import ExplainRequest, Explanation, Question
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.explain.chains import why_late, why_start
+from cotakt_scheduler.explain.changes import why_changed
+from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.trials import why_agent, why_not
+from cotakt_scheduler.explain.workbench import Solver, Solvers
+from cotakt_scheduler.server.hosting.host import Host
+from cotakt_scheduler.server.hosting.hosted_site import HostedSite
+from cotakt_scheduler.server.hosting.replica import Replica
+from cotakt_scheduler.server.service.access import AccessRole, Caller
+from cotakt_scheduler.sites import live_trials, past_versions
+from cotakt_scheduler.sites.planning.offers import Offer
+from cotakt_scheduler.sites.plans import PublishedPlan
+
+_MOST_KEPT = 8
+_comparing = asyncio.Lock()  # After an upset every phone asks at once, and must not hold up the repair.
+# Weak, so that a situation goes with its plan, as after an erasure.
+_situations: weakref.WeakKeyDictionary[PublishedPlan, Situation] = weakref.WeakKeyDictionary()
+
+
+async def explain(host: Host, request: ExplainRequest, caller: Caller) -> Explanation:
+    """For a caller who may see the tasks in question."""
+    question, site = request.question, await host.site(request.site_id)
+    if not (kind := question.WhichOneof("kind")):
+        raise InputError([Fault("question", "is required; say what is asked")])
+    if kind in ("why_agent", "why_not"):
+        caller.require(AccessRole.REPORT, site.name)  # As for a preview.
+        if request.version:
+            raise InputError([Fault("version", "ideas are tried on the site as it is now; leave it out")])
+        return await _try(host, site, question)
+    plan = await _version(site, request.version)
+    if kind == "why_changed":
+        answer = await _changes(site, plan, question.why_changed, caller)
+    else:
+        ask = why_start if kind == "why_start" else why_late
+        answer = await asyncio.to_thread(ask, await _situation(site, plan), getattr(question, kind))
+    answer.version = plan.version
+    return answer
+
+
+async def _try(host: Host, site: HostedSite, question: Question) -> Explanation:
+    idea = question.why_not if question.HasField("why_not") else Question.Idea(task=question.why_agent)
+
+    def prepare(replica: Replica) -> tuple[live_trials.TrialContext, deque[Offer]]:
+        replica.catch_up()
+        return live_trials.moment_of(
+            replica.state, replica.state.now(time.time()), idea, replica.basis
+        ), replica.offers
+
+    def ask(search: Solver, exact: Solver) -> Explanation:
+        bench = moment.workbench(Solvers(search, exact))
+        return why_not(bench, idea) if question.HasField("why_not") else why_agent(bench, idea.task)
+
+    moment, offers = await site.run(prepare)
+    answer = await host.planner.trying(moment.site_problem, ask)
+    answer.version = moment.site_problem.previous.version
+    offers.extend(Offer(answer.version, t.offer, t.assignments[:]) for t in answer.trials if t.offer.task)
+    return answer
+
+
+async def _changes(
+    site: HostedSite, plan: PublishedPlan, outlook: Question.Outlook, caller: Caller
+) -> Explanation:
+    if not 0 < outlook.version <= plan.version:
+        cause = f"is {outlook.version}; give 1 to {plan.version}"
+        raise InputError([Fault("question.why_changed.version", cause)])
+    seen = await _version(site, outlook.version)
+
+    def recall(replica: Replica) -> Situation:
+        if replica.state.version(plan.version) is plan:  # Not if an erasure has come in between.
+            replica.seen.hold((caller.name, outlook.agent, "asked about"), seen)
+            replica.seen.hold((caller.name, outlook.agent, "told of"), plan)
+        return past_versions.situation_of(replica.state, plan, seen)
+
+    async with _comparing:
+        old, new = await _situation(site, seen), await site.run(recall)
+        return await asyncio.to_thread(why_changed, old, new, outlook, caller.may(AccessRole.PACE, site.name))
+
+
+async def _situation(site: HostedSite, plan: PublishedPlan) -> Situation:
+    if not (situation := _situations.get(plan)):
+        situation = _situations[plan] = await site.run(
+            lambda r: past_versions.situation_from(r.basis, r.state, plan)
+        )
+        for oldest in list(_situations)[:-_MOST_KEPT]:
+            del _situations[oldest]
+    return situation
+
+
+async def _version(site: HostedSite, version: int) -> PublishedPlan:
+    """Also one that the site has left behind since someone was shown it."""
+    plan = await kept_version(site, version) if version else site.plan
+    plan = plan or await site.run(lambda replica: replica.seen.version(version))
+    if not plan or not plan.version:
+        raise site.lacks(version)
+    return plan
+
+
+async def kept_version(site: HostedSite, version: int) -> PublishedPlan | None:
+    if version > site.plan.version:
+        await site.run(Replica.catch_up)
+    if (latest := site.plan).version == version:
+        return latest
+    return await asyncio.to_thread(site.replica.state.version, version)

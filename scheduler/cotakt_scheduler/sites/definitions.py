@@ -1,0 +1,129 @@
+"""Founding a site, and changing its definition."""
+
+import copy
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from cotakt.v1 import Event, Link, Problem, Site, SiteSettings
+from cotakt.v1.storage_pb2 import StoredEntry
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.validation import find_faults
+from cotakt_models.validation.suggestions import Suggester, quote
+from cotakt_scheduler.sites.config import SiteConfig, check_site, etag_after
+from cotakt_scheduler.sites.events.validation import MOST_OPEN_TASKS
+from cotakt_scheduler.sites.snapshots import FORMAT
+from cotakt_scheduler.sites.state import MEMORY, SiteState
+
+
+def found(site: Site, clock: float, request_id: str = "", memory: int = MEMORY) -> SiteState:
+    """A new site, with the tasks of its definition as its first events. Raises InputError."""
+    check_site(site, clock)
+    _require_zone(site)
+    if len(site.definition.tasks) > MOST_OPEN_TASKS:
+        raise InputError(
+            [Fault("site.definition.tasks", f"a site has at most {MOST_OPEN_TASKS:,} open tasks")]
+        )
+    state = SiteState(site, memory)
+    state.config.site.etag = etag_after(request_id, site)
+    state.config.site.create_time.FromSeconds(int(clock))
+    events = _first_events(site.definition, site.definition.start_time.seconds or math.ceil(clock))
+    state.apply(StoredEntry(events=[event.SerializeToString() for event in events]))
+    return state
+
+
+def update(state: SiteState, given: Site, clock: float) -> StoredEntry:
+    """The entry that replaces the parts that are given. Raises InputError."""
+    site, now = copy.deepcopy(state.config.site), state.now(clock)
+    if given.HasField("definition"):
+        site.definition.CopyFrom(given.definition)
+        site.definition.time_zone = given.definition.time_zone or state.config.definition.time_zone
+        if _keeps_approved_weights(given.definition, state):
+            site.definition.objective.CopyFrom(state.config.definition.objective)
+    _change_settings(site.settings, given)
+    left = state.config.unlearnt - {agent.id for agent in site.definition.agents}
+    site.settings.learning_disabled_agents[:] = [
+        name for name in site.settings.learning_disabled_agents if name not in left
+    ]
+    if site.definition.tasks or site.definition.links:
+        raise InputError(
+            [Fault("site.definition.tasks", "tasks and links are changed by events; leave them out")]
+        )
+    if site.settings.event_clock != state.config.settings.event_clock:
+        raise InputError([Fault("site.settings.event_clock", "cannot be changed")])
+    check_site(site, now)
+    if given.HasField("definition"):
+        _require_zone(site)
+    if faults := list(_stranded(state, SiteConfig(site).problem(now))):
+        raise InputError(faults)
+    site.etag = etag_after(given.etag, given)
+    return StoredEntry(format=FORMAT, site=site)
+
+
+def _require_zone(site: Site) -> None:
+    """Shifts are in local time, and the server's clock is not."""
+    if site.definition.shift_patterns and not site.definition.time_zone and not site.settings.event_clock:
+        cause = 'is needed to tell when the shifts begin; name a zone such as "Europe/Berlin", or "UTC"'
+        raise InputError([Fault("site.definition.time_zone", cause)])
+
+
+def _keeps_approved_weights(given: Problem, state: SiteState) -> bool:
+    """A file of agents and shifts that is sent again says nothing new about the weights."""
+    approvals = state.planners.approvals
+    if not approvals or approvals[-1].objective != state.config.definition.objective:
+        return False
+    return not given.HasField("objective") or any(
+        each.replaced_objective == given.objective for each in approvals
+    )
+
+
+def _change_settings(settings: SiteSettings, given: Site) -> None:
+    known = SiteSettings.DESCRIPTOR.fields_by_name
+    for index, name in enumerate(given.reset_settings):
+        if name not in known:
+            advice = Suggester(list(known)).advice(name, f"use one of {', '.join(known)}")
+            raise InputError(
+                [Fault(f"site.reset_settings[{index}]", f"unknown setting {quote(name)}; {advice}")]
+            )
+    for name in [*given.reset_settings, *(field.name for field, _ in given.settings.ListFields())]:
+        settings.ClearField(name)
+    settings.MergeFrom(given.settings)
+
+
+def _stranded(state: SiteState, problem: Problem) -> Iterator[Fault]:
+    staying = {agent.id for agent in problem.agents}
+    for task in state.open.values():
+        problem.tasks.append(task.task)
+        if (pin := task.override or task.pin) and not task.is_started:
+            problem.tasks[-1].pinned_agents.extend(name for name in pin.agents if name not in staying)
+    for field, cause in find_faults(problem):
+        if match := re.match(r"tasks\[(\d+)\]\.?(.*)", field):
+            name = quote(problem.tasks[int(match[1])].id)
+            yield Fault(
+                "site.definition", f"change or cancel the open task {name} first. Its {match[2]}: {cause}"
+            )
+
+
+def _first_events(problem: Problem, start: int) -> Iterator[Event]:
+    links: defaultdict[str, list[Link]] = defaultdict(list)
+    for link in problem.links:
+        links[link.after].append(link)
+    for position, task in enumerate(problem.tasks):
+        name, progress = task.id, task.progress
+        # In their order, and as early as can be, so that any change reported later wins.
+        added = Event(
+            id=f"cotakt/added/{name}", time={"seconds": 1, "nanos": position}, task_added={"task": task}
+        )
+        added.task_added.links.extend(links[name])
+        added.task_added.task.ClearField("progress")
+        yield added
+        if not task.HasField("progress"):
+            continue
+        crew = {"task": name, "agents": progress.agents, "mode": progress.mode}
+        yield Event(id=f"cotakt/started/{name}", time=progress.start_time, task_started=crew)
+        if progress.HasField("end_time") and progress.end_time.seconds <= start:
+            yield Event(id=f"cotakt/finished/{name}", time=progress.end_time, task_finished={"task": name})
+        elif progress.HasField("end_time"):
+            expected = {"task": name, "expected_end_time": progress.end_time}
+            yield Event(id=f"cotakt/progressed/{name}", time=progress.start_time, task_progressed=expected)

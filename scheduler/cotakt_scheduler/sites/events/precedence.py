@@ -1,0 +1,182 @@
+"""What becomes of the order of tasks where one in it is cancelled, or is passed over by a later one."""
+
+import copy
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, Self
+
+from cotakt.v1 import Link
+from cotakt_models.validation.audit import NANOS
+from cotakt_models.validation.limits import MAX_DURATION
+from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
+
+
+class StartedSuccessor(NamedTuple):
+    """A task that has started or finished. Times are in seconds since 1970."""
+
+    name: str
+    start: float
+    added: float
+    closes: bool = False  # It is finished, and waited for the end of the task in question.
+
+
+class PassedOver(NamedTuple):
+    by: StartedSuccessor
+    through: str  # The next task on the way to that follower.
+
+
+class SuccessorIndex:
+    """Indexes the tasks that are no longer waiting by the links into them."""
+
+    def __init__(self) -> None:
+        self.cancelled: dict[str, TaskState] = {}
+        self._followers: dict[str, dict[str, StartedSuccessor]] = {}  # By the task that they follow.
+        self._follows: dict[str, list[str]] = {}
+
+    def fork(self) -> Self:
+        other = copy.copy(self)
+        other.cancelled, other._follows = dict(self.cancelled), dict(self._follows)
+        other._followers = {name: dict(own) for name, own in self._followers.items()}
+        return other
+
+    def note(self, name: str, task: TaskState | None) -> None:
+        """Takes a task's new state, or None for one that is gone."""
+        self.cancelled.pop(name, None)
+        for before in self._follows.pop(name, ()):
+            del self._followers[before][name]
+            if not self._followers[before]:
+                del self._followers[before]
+        if not task or task.stage is TaskStage.WAITING:
+            return
+        if task.stage is TaskStage.CANCELLED:
+            self.cancelled[name] = task
+        elif task.links:
+            follower = StartedSuccessor(name, task.attempt.start if task.attempt else task.end, _added(task))
+            self._follows[name] = _ordered_after(task)
+            for before in self._follows[name]:
+                self._followers.setdefault(before, {})[name] = follower
+            for link in task.links if task.stage is TaskStage.FINISHED else ():
+                if link.kind not in (Link.UNORDERED, Link.START_TO_START):
+                    self._followers[link.before][name] = follower._replace(closes=True)
+
+    def passed_over(
+        self, open_tasks: Mapping[str, TaskState]
+    ) -> tuple[dict[str, StartedSuccessor], set[str]]:
+        """The open tasks that later ones have left behind, and the tasks that show it.
+
+        Those are the ones never booked though a follower has begun, and those still running though one is
+        finished.
+        """
+        seeds = (open_tasks.keys() & self._followers.keys()) | (
+            self.cancelled.keys() & self._followers.keys()
+        )
+        pending = [(name, PassedOver(by, by.name)) for name in seeds for by in self._followers[name].values()]
+        # The latest follower is taken first, since it passes over all that an earlier one would.
+        pending.sort(key=lambda each: (max(each[1].by.start, each[1].by.added), each))
+        reached: dict[str, PassedOver] = {}
+        while pending:
+            name, way = pending.pop()
+            task = open_tasks.get(name) or self.cancelled.get(name)
+            if task and not task.is_started and name not in reached:
+                reached[name] = way
+                pending += [(before, PassedOver(way.by, name)) for before in _ordered_after(task)]
+        passed = {
+            name: way.by
+            for name, way in reached.items()
+            if name in open_tasks and _is_passed_over(open_tasks[name], way.by)
+        }
+        evidence: set[str] = set()
+        for name in passed:
+            while name in reached and (name := reached[name].through) not in evidence:
+                evidence.add(name)
+        for name in seeds & open_tasks.keys():
+            if left := [by for by in self._followers[name].values() if _is_left_open(open_tasks[name], by)]:
+                passed[name] = min(left, key=lambda by: (by.start, by.name))
+                evidence.add(passed[name].name)
+        return passed, evidence
+
+
+class Bridges:
+    """Replaces links from cancelled tasks by links from what those tasks waited for."""
+
+    def __init__(self, cancelled: Mapping[str, TaskState]) -> None:
+        self._cancelled = cancelled
+        self._into: dict[str, list[Link]] = {}
+
+    def links_into(self, task: TaskState) -> list[Link] | tuple[Link, ...]:
+        if not self._cancelled or not any(link.before in self._cancelled for link in task.links):
+            return tuple(task.links)
+        self._resolve([link.before for link in task.links])
+        return [link for link in self._bridged(task) if link.before != task.task.id]
+
+    def _resolve(self, pending: list[str]) -> None:
+        """Depth first, with no recursion. A cycle of cancelled tasks ends where it meets itself."""
+        entered = set()
+        while pending:
+            if (name := pending[-1]) in self._into or name not in self._cancelled:
+                pending.pop()
+            elif name in entered:
+                self._into[pending.pop()] = self._bridged(self._cancelled[name])
+            else:
+                entered.add(name)
+                pending += [link.before for link in self._cancelled[name].links if link.before not in entered]
+
+    def _bridged(self, task: TaskState) -> list[Link]:
+        """Of several ways from one task, the longest gap is kept, and the tightest limit that it allows."""
+        bridges: dict[tuple[str, int, int], Link] = {}
+        for link in self._joined(task):
+            kept = bridges.setdefault((link.before, link.kind, link.crews), link)
+            if link.min_gap.ToNanoseconds() > kept.min_gap.ToNanoseconds():
+                kept.min_gap.CopyFrom(link.min_gap)
+            if limits := [each.max_gap.seconds for each in (kept, link) if each.HasField("max_gap")]:
+                kept.max_gap.seconds = max(min(limits), -(-kept.min_gap.ToNanoseconds() // NANOS))
+        return [*(link for link in task.links if link.before not in self._cancelled), *bridges.values()]
+
+    def _joined(self, task: TaskState) -> Iterator[Link]:
+        for second in task.links:
+            for first in self._into.get(second.before, ()):
+                link = _join(first, self._cancelled[second.before], second)
+                if link.kind != Link.UNORDERED or link.crews:
+                    yield link
+
+
+def _join(first: Link, middle: TaskState, second: Link) -> Link:
+    """One link for those into and out of a cancelled task.
+
+    The wait after the first task still has its reason, such as curing, and that after the cancelled one has
+    not. The longest gap is what the two links allowed together.
+    """
+    link = Link(before=first.before, kind=Link.UNORDERED)
+    if Link.SAME in (first.crews, second.crews) and first.crews and second.crews:
+        link.crews = first.crews if second.crews == Link.SAME else second.crews
+    if Link.UNORDERED in (first.kind, second.kind):
+        return link
+    link.kind = first.kind or Link.FINISH_TO_START
+    if first.HasField("min_gap"):
+        link.min_gap.CopyFrom(first.min_gap)
+    if first.HasField("max_gap") and second.HasField("max_gap") and not middle.is_booked:
+        work = 0 if second.kind == Link.START_TO_START else round(middle.standard_time())
+        link.max_gap.seconds = min(first.max_gap.seconds + work + second.max_gap.seconds, MAX_DURATION)
+    return link
+
+
+def _ordered_after(task: TaskState) -> list[str]:
+    return sorted({link.before for link in task.links if link.kind != Link.UNORDERED})
+
+
+def _added(task: TaskState) -> float:
+    return task.added.time / NANOS
+
+
+def _is_left_open(task: TaskState, by: StartedSuccessor) -> bool:
+    """Whether nothing has been heard of running work since a follower began, which is finished by now."""
+    if not (by.closes and task.attempt and task.stage is TaskStage.RUNNING) or task.is_reopened:
+        return False
+    last_heard = max(task.attempt.restarts[-1], task.attempt.estimated_at)
+    return last_heard < by.start and not (task.is_rerun and _added(task) > by.added)
+
+
+def _is_passed_over(task: TaskState, by: StartedSuccessor) -> bool:
+    """Work that was added after its follower is new, and so is another run of what that followed."""
+    if task.is_booked or task.is_reopened:
+        return False
+    return _added(task) <= (min if task.is_rerun else max)(by.start, by.added)

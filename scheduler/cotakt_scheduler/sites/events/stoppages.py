@@ -1,0 +1,62 @@
+"""When started work stands still: in pauses, in outages of what it holds, and in its crew's time off."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+
+from cotakt_models.proficiency import time_worked
+from cotakt_models.proficiency.observations import Span
+from cotakt_scheduler.sites.config import SiteConfig
+from cotakt_scheduler.sites.events.outages import Outages
+from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
+
+
+def interruptions(state: TaskState, config: SiteConfig, outages: Outages, until: float) -> Iterator[Span]:
+    """The outages, absences and downtime that stop an attempt before a time. They may reach past it.
+
+    A start or a resumption reported during one shows that this work goes on, so it ends there.
+    """
+    assert state.attempt
+    if not outages and not config.planned_stops:
+        return
+    restarts = state.attempt.restarts
+    for stint, end in state.attempt.stints_until(math.inf):
+        for subject in state.held_in(stint):
+            for spans in (outages.get(subject), config.planned_stops.get(subject)):
+                for first, last in _overlapping(spans, stint.start, min(end, until)) if spans else ():
+                    later = bisect_right(restarts, first)
+                    last = min(last, end, restarts[later] if later < len(restarts) else last)
+                    if (first := max(first, stint.start)) < last:
+                        yield first, last
+
+
+def stoppages(state: TaskState, config: SiteConfig, outages: Outages, until: float) -> list[Span]:
+    """All the spans in which an attempt has stood still up to a time. They may overlap.
+
+    Work that cannot pause goes on into its crew's time off. Only where it is still open after they have come
+    back is that time taken as not worked.
+    """
+    attempt = state.attempt
+    assert attempt
+    spans = [*attempt.pauses, *interruptions(state, config, outages, until)]
+    if state.stage is TaskStage.PAUSED:
+        spans.append((attempt.paused_at, until))
+    for stint, end in attempt.stints_until(until):
+        off = config.times_off(stint.crew, stint.start, end)
+        spans += [(a, b) for a, b in off if state.task.pausable or (stint.start < a and b < end)]
+    return spans
+
+
+def worked(state: TaskState, config: SiteConfig, outages: Outages, start: float, end: float) -> float:
+    """The seconds of a span in which an attempt was being worked on."""
+    stops = stoppages(state, config, outages, end)
+    return time_worked([(start, end)], stops) if stops else end - start
+
+
+def _overlapping(spans: Sequence[Span], start: float, end: float) -> Iterator[Span]:
+    """Of spans that are in order and apart."""
+    for index in range(bisect_right(spans, start, key=itemgetter(1)), len(spans)):
+        if spans[index][0] >= end:
+            return
+        yield spans[index]

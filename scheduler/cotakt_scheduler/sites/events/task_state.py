@@ -1,0 +1,306 @@
+"""One task's state, folded from its own events."""
+
+import enum
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from cotakt.v1 import Link, Mode, Task, TaskOverride, TaskPin
+from cotakt_models.validation.audit import NANOS, nanoseconds
+from cotakt_scheduler.sites.events.index import AGENT, CLOSING, DEFINING, RESOURCE, TASK, Fact, Subject
+
+SKILL, JOB = "skill", "job"
+STARTED = "the task has started; report a hand-over as another start, or report it failed first"
+
+
+class TaskStage(enum.Enum):
+    WAITING = enum.auto()
+    RUNNING = enum.auto()
+    PAUSED = enum.auto()
+    FINISHED = enum.auto()
+    CANCELLED = enum.auto()
+
+
+class Stint(NamedTuple):
+    """The part of an attempt from a start to the next hand-over."""
+
+    start: float
+    crew: tuple[str, ...]
+    mode: int
+
+
+@dataclass(slots=True)
+class Attempt:
+    """One go at a task, from its start to its finish or failure. Times are in seconds since 1970."""
+
+    stints: list[Stint]
+    units_before: int
+    restarts: list[float] = field(default_factory=list)  # When it was reported as started or resumed.
+    pauses: list[tuple[float, float]] = field(default_factory=list)
+    paused_at: float = 0.0
+    expected_resume: float = 0.0
+    expected_end: float = 0.0
+    estimated_at: float = 0.0  # When the crew gave that end.
+    counted_at: float = 0.0  # When units were last reported.
+    first_count: tuple[float, int] | None = None  # The time and the units of the last stint's first report.
+
+    @property
+    def start(self) -> float:
+        return self.stints[0].start
+
+    @property
+    def crew(self) -> tuple[str, ...]:
+        return self.stints[-1].crew
+
+    @property
+    def mode(self) -> int:
+        return self.stints[-1].mode
+
+    @property
+    def handed_over(self) -> bool:
+        return len(self.stints) > 1
+
+    def stints_until(self, time: float) -> Iterator[tuple[Stint, float]]:
+        """Each stint that begins before a time, with its end or that time."""
+        ends = [*(stint.start for stint in self.stints[1:]), time]
+        return ((s, min(end, time)) for s, end in zip(self.stints, ends, strict=True) if s.start < time)
+
+
+class Arrival(NamedTuple):
+    """Orders tasks by their first definitions. Of event ids that count up, the shorter is the older."""
+
+    time: int  # Nanoseconds since 1970.
+    id_length: int
+    id: str
+
+
+@dataclass(slots=True)
+class TaskState:
+    """Never changed once folded, so a draft can tell by identity whether a task has had news."""
+
+    task: Task
+    links: Sequence[Link]
+    added: Arrival
+    is_rerun: bool = False  # Its id was finished or cancelled before.
+    stage: TaskStage = TaskStage.WAITING
+    attempt: Attempt | None = None
+    end: float = 0.0
+    units_done: int = 0
+    cancelled: bool = False  # Work may start on it all the same.
+    pin: TaskPin | None = None
+    override: TaskOverride | None = None
+    refused_by: frozenset[str] = frozenset()
+    is_reopened: bool = False
+    is_booked: bool = field(default=False, compare=False)  # Work on it has been reported, if only in vain.
+    _needs: frozenset[Subject] = field(default=frozenset(), compare=False, repr=False)
+
+    @property
+    def key(self) -> str:
+        """Tells it from other runs of its id."""
+        return f"{self.task.id}#{self.added.time}"
+
+    @property
+    def run(self) -> str:
+        """The id under which it is learnt from."""
+        return self.key if self.is_rerun else self.task.id
+
+    @property
+    def quantity(self) -> int:
+        return self.task.quantity if self.task.HasField("quantity") else 1
+
+    @property
+    def is_started(self) -> bool:
+        return self.stage is TaskStage.RUNNING or self.stage is TaskStage.PAUSED
+
+    @property
+    def is_open(self) -> bool:
+        return self.stage is TaskStage.WAITING or self.is_started
+
+    @property
+    def crew(self) -> tuple[str, ...]:
+        return self.attempt.crew if self.attempt else ()
+
+    @property
+    def mode(self) -> Mode:
+        return self.task.modes[self.attempt.mode if self.attempt else 0]
+
+    def held_in(self, stint: Stint) -> list[Subject]:
+        """The agents and resources that a stint holds."""
+        resources = sorted(name for name, amount in self.task.modes[stint.mode].resources.items() if amount)
+        return [*((AGENT, name) for name in stint.crew), *((RESOURCE, name) for name in resources)]
+
+    def needs(self) -> frozenset[Subject]:
+        """All that it could have in common with another task."""
+        self._needs = self._needs or frozenset(self._list_needs())
+        return self._needs
+
+    def _list_needs(self) -> Iterator[Subject]:
+        yield from ((TASK, name) for name in [self.task.id, *(link.before for link in self.links)])
+        yield from ((AGENT, name) for name in self.crew)
+        if self.task.job:
+            yield JOB, self.task.job
+        for mode in self.task.modes:
+            yield from ((RESOURCE, name) for name in mode.resources)
+            yield from ((AGENT, role.agent) if role.agent else (SKILL, role.skill) for role in mode.crew)
+
+    def units_left(self, done: int | None = None) -> int:
+        return max(0, self.quantity - (self.units_done if done is None else done))
+
+    def standard_time(self) -> float:
+        """Of the attempt, in seconds."""
+        return self.standard_time_in(self.mode, self.attempt.units_before if self.attempt else None)
+
+    def standard_time_in(self, mode: Mode, done: int | None = None) -> float:
+        """Of the units that are left after some are done, with the set-up."""
+        return self.set_up_time(mode) + self.units_left(done) * self.unit_time(mode)
+
+    def set_up_time(self, mode: Mode) -> float:
+        return 0.0 if self.is_lump(mode) else nanoseconds(mode.duration) / NANOS
+
+    def unit_time(self, mode: Mode) -> float:
+        if self.is_lump(mode):
+            return nanoseconds(mode.duration) / NANOS / self.quantity
+        return nanoseconds(mode.unit_duration) / NANOS
+
+    def is_lump(self, mode: Mode) -> bool:
+        """Whether the mode's duration is that of several units together, and so shrinks as they are done."""
+        return self.task.quantity > 1 and not nanoseconds(mode.unit_duration)
+
+
+def fold(
+    facts: Iterable[Fact], *, is_rerun: bool = False, idle: dict[str, str] | None = None
+) -> TaskState | None:
+    """The state after one run's facts, which are in order. None while nothing defines the task.
+
+    `idle` is given, by id, the facts that had no effect in their turn, each with the cause.
+    """
+    defining, others = list[Fact](), list[Fact]()
+    for fact in facts:
+        (defining if fact.kind in DEFINING else others).append(fact)
+    if not defining:
+        return None
+    first, definition = defining[0], getattr(defining[-1].event, defining[-1].kind)
+    arrival = Arrival(first.time, len(first.id), first.id)
+    state = TaskState(definition.task, definition.links[:], arrival, is_rerun)
+    wanted_from = first.time if first.kind == "task_added" and first.may_rerun else 0
+    failures = {fact.time for fact in others if fact.kind == "task_failed"}
+    for index, fact in enumerate(others):
+        time, detail = fact.time / NANOS, getattr(fact.event, fact.kind)
+        if fact.kind == "task_failed" and fact.time not in failures:
+            continue
+        if fact.kind == "task_cancelled" and fact.time < wanted_from:
+            if idle is not None:
+                idle[fact.id] = "the task was added later than this, so it is wanted"
+            continue
+        if idle is not None:
+            idle[fact.id] = _why_idle(state, fact.kind, detail)
+        if state.stage is TaskStage.FINISHED:
+            continue
+        if (
+            fact.kind == "task_started"
+            and fact.time in failures
+            and state.attempt
+            and state.attempt.start < time
+        ):
+            # The failure, and any count with it, is that of the attempt before, though it sorts later.
+            failures.remove(fact.time)
+            for count in takewhile(lambda later: later.kind != "task_failed", others[index:]):
+                if count.kind == "task_progressed":
+                    _progress(state, count.event.task_progressed, time)
+            _abandon(state)
+        _step(state, fact.kind, detail, time)
+    return state
+
+
+def why_closed(state: TaskState) -> str:
+    stage = "finished" if state.stage is TaskStage.FINISHED else "cancelled"
+    return f"the task is {stage}; retract that event if it is wrong, or add the task again as new work"
+
+
+def _why_idle(state: TaskState, kind: str, detail: Any) -> str:
+    """Empty if the event has an effect on this state, or says what is so already."""
+    if state.stage is TaskStage.FINISHED:
+        return why_closed(state)
+    if state.stage is TaskStage.CANCELLED and kind != "task_started" and kind not in CLOSING:
+        return why_closed(state)
+    needs_start = kind in ("task_paused", "task_resumed", "task_failed") or (
+        kind == "task_progressed" and not detail.HasField("units_done")
+    )
+    if needs_start and not state.attempt:
+        return "the task had not started by then; report its start"
+    if kind in ("task_pinned", "task_overridden") and state.attempt and is_binding(detail):
+        return STARTED
+    return ""
+
+
+def is_binding(pin: TaskPin | TaskOverride) -> bool:
+    """Otherwise it lifts the one before."""
+    return bool(pin.agents) or pin.HasField("start_time")
+
+
+def _step(state: TaskState, kind: str, detail: Any, time: float) -> None:
+    match kind:
+        case "task_started":
+            _start(state, tuple(detail.agents), detail.mode, time)
+        case "task_finished":
+            _resume(state, time)
+            state.stage, state.end = TaskStage.FINISHED, time
+        case "task_cancelled":
+            state.cancelled = True
+            _abandon(state)
+        case "task_failed" if state.is_started:
+            _abandon(state)
+        case "task_paused" if state.attempt:
+            _resume(state, time)
+            state.stage, state.attempt.paused_at, state.attempt.expected_end = TaskStage.PAUSED, time, 0.0
+            state.attempt.expected_resume = detail.expected_resume_time.seconds
+        case "task_resumed" if state.attempt:
+            _resume(state, time)
+            state.attempt.restarts.append(time)
+        case "task_progressed":
+            _progress(state, detail, time)
+        case "task_pinned":
+            state.pin = detail
+        case "task_overridden":
+            state.override = detail if is_binding(detail) else None
+        case "task_refused":
+            state.refused_by |= {detail.agent}
+            if detail.agent in state.crew:
+                _abandon(state)
+        case "task_reopened":
+            state.is_reopened = True
+
+
+def _abandon(state: TaskState) -> None:
+    state.stage, state.attempt = TaskStage.CANCELLED if state.cancelled else TaskStage.WAITING, None
+
+
+def _start(state: TaskState, crew: tuple[str, ...], mode: int, time: float) -> None:
+    _resume(state, time)
+    stint = Stint(time, crew, mode if mode < len(state.task.modes) else 0)
+    if not (attempt := state.attempt):
+        state.stage, state.attempt = TaskStage.RUNNING, (attempt := Attempt([stint], state.units_done))
+    elif set(crew) != set(attempt.crew) or stint.mode != attempt.mode:
+        attempt.stints.append(stint)
+        attempt.first_count = None
+    else:
+        attempt.stints[-1] = attempt.stints[-1]._replace(crew=crew)
+    attempt.restarts.append(time)
+    state.is_booked = True
+
+
+def _resume(state: TaskState, time: float) -> None:
+    if state.stage is TaskStage.PAUSED and state.attempt:
+        state.attempt.pauses.append((state.attempt.paused_at, time))
+        state.stage = TaskStage.RUNNING
+
+
+def _progress(state: TaskState, detail: Any, time: float) -> None:
+    if is_count := detail.HasField("units_done"):
+        state.units_done = detail.units_done
+        state.is_booked |= detail.units_done > 0
+    if attempt := state.attempt:
+        attempt.expected_end, attempt.estimated_at = detail.expected_end_time.seconds, time
+        if is_count:
+            attempt.counted_at, attempt.first_count = time, attempt.first_count or (time, state.units_done)

@@ -1,0 +1,193 @@
+"""Decides which events a site takes. Only definitions, the site's and a task's, can make one invalid."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from cotakt.v1 import Event, EventResult, Problem
+from cotakt_models.errors import Fault
+from cotakt_models.validation import find_faults
+from cotakt_models.validation.audit import NANOS, is_instant, nanoseconds
+from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.sites.config import SiteConfig
+from cotakt_scheduler.sites.events.effects import Effects
+from cotakt_scheduler.sites.events.index import CLOSING, DEFINING, EVENT, TASK, Fact, Subject, subject_of
+from cotakt_scheduler.sites.events.task_state import TaskStage, is_binding
+from cotakt_scheduler.sites.planning.pins import obstacles
+from cotakt_scheduler.sites.state import SiteState
+
+MOST_OPEN_TASKS, MOST_EVENTS_OF_A_TASK = 50_000, 2000
+LONGEST_ID, MOST_SKEW, LARGEST_EVENT = 200, 300, 2**20
+_LAST_SECOND = 7_258_118_400  # The year 2200. Much later, nanoseconds no longer fit 64 bits.
+_LONGEST_LOOK_AHEAD = 50 * 366 * 86_400
+_PINNING = ("task_pinned", "task_overridden")
+_ENTRY = re.compile(r"(tasks|links)\[(\d+)\]\.?(.*)", re.DOTALL)
+
+
+def screen(state: SiteState, events: Sequence[Event], clock: float) -> tuple[list[EventResult], list[bytes]]:
+    """A result for each event, and the new ones in wire form. The state is not changed."""
+    batch, results = _Batch(state, clock), []
+    in_definitions = _definition_faults(state.config, events, state.now(clock))
+    for index, event in enumerate(events):
+        outcome, description = batch.judge(event, in_definitions.get(index, []))
+        results.append(EventResult(id=event.id[:LONGEST_ID], outcome=outcome, description=description))
+    now = state.now(clock)
+    effects = Effects(state, batch.taken.values())
+    if refused := dict(_impossible_pins(batch.taken.values(), effects, state.config, now)):
+        batch.taken = {name: fact for name, fact in batch.taken.items() if name not in refused}
+        effects = Effects(state, batch.taken.values())
+    for result in results:
+        if result.id in refused and result.outcome in (EventResult.APPLIED, EventResult.DUPLICATE):
+            result.outcome, result.description = EventResult.INVALID, refused[result.id]
+        elif result.outcome == EventResult.APPLIED and (effect := effects.of(batch.taken[result.id])):
+            result.outcome, result.description = effect
+    return results, [fact.data for fact in batch.taken.values()]
+
+
+def _impossible_pins(
+    facts: Iterable[Fact], effects: Effects, config: SiteConfig, now: int
+) -> Iterator[tuple[str, str]]:
+    """By id, why no plan could follow them."""
+    for fact in facts:
+        if (
+            fact.kind in _PINNING
+            and (task := effects.task(fact.subject[1]))
+            and task.stage is TaskStage.WAITING
+        ):
+            pin = getattr(fact.event, fact.kind)
+            for field, cause in (
+                obstacles(pin, task, config, max(now, fact.time // NANOS)) if is_binding(pin) else ()
+            ):
+                yield fact.id, str(Fault(f"{fact.kind}.{field}", cause))
+
+
+class _Batch:
+    def __init__(self, state: SiteState, clock: float) -> None:
+        self._state, self._journal = state, state.event_index
+        self._latest = _LAST_SECOND if state.config.settings.event_clock else clock + MOST_SKEW
+        self._counts: Counter[Subject] = Counter()
+        self._defined: set[str] = set()
+        self.taken: dict[str, Fact] = {}
+
+    def judge(self, event: Event, faults: list[Fault]) -> tuple[EventResult.Outcome, str]:
+        if known := self._journal.by_id.get(event.id) or self.taken.get(event.id):
+            if event.id in self._journal.scrubbed or _is_repeat(event, known.event):
+                return EventResult.DUPLICATE, ""
+            return EventResult.CONFLICT, "id: another event has it; retract that one and use a new id"
+        kind, subject, data = event.WhichOneof("kind"), subject_of(event), event.SerializeToString()
+        if faults := [*self._faults(event, kind, subject, len(data)), *faults]:
+            return EventResult.INVALID, "; ".join(map(str, faults[:10]))
+        if (fact := Fact.of_event(event, data)).time <= self._journal.horizon and not self._remembers(fact):
+            return EventResult.TOO_OLD, "time: the site has forgotten events as old as this"
+        self.taken[event.id] = fact
+        self._counts[subject] += 1
+        if kind in DEFINING:
+            self._defined.add(subject[1])
+        return EventResult.APPLIED, ""
+
+    def _remembers(self, fact: Fact) -> bool:
+        """Whether the event would be among those remembered, had it been sent before."""
+        kind, name = fact.subject
+        if kind == EVENT:
+            return name in self._journal.by_id
+        if kind != TASK or not (task := self._state.task(name)):
+            return False
+        # What is older may be of a forgotten run of the id.
+        runs = self._state.earlier.of(name)
+        return fact.time >= (runs[-1].state if runs else task).added.time
+
+    def _count(self, subject: Subject) -> int:
+        """The events of a task's latest run."""
+        facts, runs = self._journal.by_subject.get(subject, ()), self._state.earlier.of(subject[1])
+        if runs and len(facts) + self._counts[subject] >= MOST_EVENTS_OF_A_TASK:
+            return sum(fact.time >= runs[-1].until for fact in facts) + self._counts[subject]
+        return len(facts) + self._counts[subject]
+
+    def _faults(self, event: Event, kind: str | None, subject: Subject, size: int) -> Iterator[Fault]:
+        if not 0 < len(event.id) <= LONGEST_ID:
+            yield Fault("id", f"must have 1 to {LONGEST_ID} characters")
+        if not is_instant(event.time) or event.time.seconds <= 0:
+            yield Fault("time", "is required, and must be after 1970")
+        elif nanoseconds(event.time) > self._latest * NANOS:
+            yield Fault("time", f"{event.time.ToJsonString()} is in the future; check the clock and the zone")
+        if size > LARGEST_EVENT:
+            yield Fault("", f"{size:,} bytes are over the limit of {LARGEST_EVENT:,}")
+        if kind is None:
+            yield Fault("kind", "is missing; say what happened")
+            return
+        if kind != "tick" and not subject[1]:
+            yield Fault(kind, f"names no {subject[0].replace('resource', 'agent or resource')}")
+        count = self._count(subject) if subject[0] == TASK else 0
+        if count >= MOST_EVENTS_OF_A_TASK * (2 if kind in (*CLOSING, "task_added") else 1):
+            yield Fault(kind, f"the task has {count:,} events, its limit; it can still be finished")
+        is_new = kind in DEFINING and subject[1] not in self._state.open
+        if is_new and len(self._state.open) + len(self._defined) >= MOST_OPEN_TASKS:
+            yield Fault(kind, f"the site has {MOST_OPEN_TASKS:,} open tasks, its limit")
+        for field, cause in _detail_faults(self._state.config, getattr(event, kind), event):
+            yield Fault(f"{kind}.{field}", cause)
+
+
+def _is_repeat(event: Event, known: Event) -> bool:
+    """The server names an override's author after the token, and a retry may come with another.
+
+    A sender that knows the site to have a task may repeat its addition as a change, or the reverse.
+    """
+    if (kind := event.WhichOneof("kind") or "") in DEFINING and (
+        own := known.WhichOneof("kind") or ""
+    ) in DEFINING:
+        return (known.time, getattr(known, own)) == (event.time, getattr(event, kind))
+    if known.HasField("task_overridden"):
+        known.task_overridden.author = event.task_overridden.author
+    return known == event
+
+
+def _detail_faults(config: SiteConfig, detail: Any, event: Event) -> Iterator[Fault]:
+    """Fields of one name mean the same in every kind of event."""
+    if detail.DESCRIPTOR.name == "TaskRefusal" and not detail.agent:
+        yield Fault("agent", "is required")
+    for field, value in detail.ListFields():
+        match name := field.name:
+            case "agents" | "agent":
+                names = value if name == "agents" else [value]
+                yield from (Fault(name, f"unknown agent {quote(n)}") for n in names if n not in config.agents)
+                if len(set(names)) < len(names):
+                    yield Fault(name, "lists an agent twice")
+            case "resource" if value not in config.resources:
+                yield Fault(name, f"unknown resource {quote(value)}")
+            case "mode" | "units_done" if value < 0:
+                yield Fault(name, f"{value} is negative")
+            case "start_time" | "expected_end_time" | "expected_resume_time":
+                if not is_instant(value) or not 0 < value.seconds < _LAST_SECOND:
+                    yield Fault(name, "is not an instant in the years 1970 to 2199")
+                elif value.seconds > event.time.seconds + _LONGEST_LOOK_AHEAD:
+                    yield Fault(name, "is over 50 years after the event; leave it out if it is not known")
+            case "event" if value == event.id:
+                yield Fault(name, "an event cannot retract itself")
+            case "task" if not isinstance(value, str) and value.HasField("progress"):
+                yield Fault("task.progress", "is set; report the start as an event")
+            case "links":
+                for index, link in enumerate(value):
+                    if link.before in ("", detail.task.id) or link.after not in ("", detail.task.id):
+                        yield Fault(f"links[{index}]", "must lead from another task to this one")
+
+
+def _definition_faults(config: SiteConfig, events: Sequence[Event], now: int) -> dict[int, list[Fault]]:
+    """Validates the batch's tasks and links as one problem, but for how they refer to one another."""
+    problem: Problem | None = None
+    origins: dict[str, list[tuple[int, str]]] = {"tasks": [], "links": []}
+    for index, event in enumerate(events):
+        if (kind := event.WhichOneof("kind")) and kind in DEFINING:
+            problem, definition = problem or config.problem(now), getattr(event, kind)
+            problem.tasks.append(definition.task)
+            origins["tasks"].append((index, f"{kind}.task"))
+            for number, link in enumerate(definition.links):
+                problem.links.append(link)
+                problem.links[-1].before = problem.links[-1].after = ""
+                origins["links"].append((index, f"{kind}.links[{number}]"))
+    faults = defaultdict(list)
+    for field, cause in find_faults(problem) if problem else ():
+        if (match := _ENTRY.fullmatch(field)) and match[3] not in ("id", "before", "after"):
+            index, path = origins[match[1]][int(match[2])]
+            faults[index].append(Fault(f"{path}.{match[3]}".rstrip("."), cause))
+    return faults

@@ -1,0 +1,1 @@
+"""Builds the problem that a site poses, replans it, and decides whether to publish the result."""

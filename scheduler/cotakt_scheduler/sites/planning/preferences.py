@@ -1,0 +1,46 @@
+"""What planners' approved values and trust add to a draft."""
+
+from typing import NamedTuple
+
+from cotakt.v1 import DispatchTree, PlannerRecord, Problem
+from cotakt_models.values.trust import Trust
+from cotakt_scheduler.sites.config import SiteConfig
+from cotakt_scheduler.sites.planner_records import PlannerRecords
+from cotakt_scheduler.sites.values.problem_features import circumstances
+
+HEAVIEST = 1e6  # As for any weight.
+WARINESS = 5  # The stability for a planner who is sure to put tasks back.
+USUALLY_MOVED = 0.25  # The share of the tasks that a repair gives another crew.
+
+
+class Steering(NamedTuple):
+    tree: DispatchTree | None = None
+    outcomes: tuple[PlannerRecord.Outcome, ...] | None = None  # Of the planner on duty, if there is one.
+    unseen: frozenset[str] = frozenset()
+
+    def stability(self, config: SiteConfig, problem: Problem) -> float:
+        """The site's own. Where it sets none, a planner who has put tasks back gets steadier plans."""
+        usual, outcomes = config.setting("stability"), self.outcomes or ()
+        if config.settings.HasField("stability") or not any(each.override for each in outcomes):
+            return usual
+        seen = sum(old.task not in self.unseen for old in problem.previous_assignments)
+        doubt = 1 - Trust(outcomes).chance(round(USUALLY_MOVED * seen))
+        return usual + WARINESS * doubt * seen / max(1, len(problem.previous_assignments))
+
+
+UNSTEERED = Steering()
+
+
+def steer(problem: Problem, planners: PlannerRecords) -> Steering:
+    """Also weighs the problem's objective for the situation that it is in."""
+    outcomes = planners.record(planners.on_duty).outcomes if planners.on_duty else None
+    steering = Steering(None, outcomes, frozenset(planners.unseen(problem.start_time.seconds)))
+    if not planners.approvals:
+        return steering
+    approval, objective = planners.approvals[-1], problem.objective
+    if approval.dependences and approval.objective == objective:
+        holding = circumstances(problem)
+        for each in approval.dependences:
+            if each.circumstance in holding:
+                setattr(objective, each.term, min(HEAVIEST, each.factor * getattr(objective, each.term)))
+    return steering._replace(tree=approval.tree) if approval.HasField("tree") else steering

@@ -1,0 +1,53 @@
+"""What a change would do, without making it."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cotakt.v1 import Event, EventResult, PreviewChangeResponse, Problem, Site
+from cotakt_models.errors import Fault, InputError
+from cotakt_scheduler.sites import definitions
+from cotakt_scheduler.sites.config import SiteConfig
+from cotakt_scheduler.sites.events.index import Fact
+from cotakt_scheduler.sites.events.validation import screen
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem, build_problem
+from cotakt_scheduler.sites.planning.replanning import Solver, replan
+from cotakt_scheduler.sites.state import SiteState
+
+_TAKEN = (EventResult.APPLIED, EventResult.DUPLICATE)
+
+
+def site_problems(
+    state: SiteState, events: Sequence[Event], definition: Problem | None, clock: float
+) -> tuple[SiteProblem, SiteProblem]:
+    """Without and with the change, at the same moment. Raises InputError."""
+    changed = state.fork()
+    if definition is not None:
+        try:
+            changed.config = SiteConfig(definitions.update(state, Site(definition=definition), clock).site)
+        except InputError as error:
+            raise InputError(Fault(field.removeprefix("site."), why) for field, why in error.faults) from None
+    results, taken = screen(changed, events, clock)
+    if faults := [
+        Fault(f"events[{index}]", result.description)
+        for index, result in enumerate(results)
+        if result.outcome not in _TAKEN
+    ]:
+        raise InputError(faults)
+    changed.take(map(Fact.of, taken), learn=False)
+    now = changed.now(clock)
+    return build_problem(state, now), build_problem(changed, now)
+
+
+def preview(without: SiteProblem, changed: SiteProblem, solve: Solver) -> PreviewChangeResponse:
+    """The second plan starts from the first, so that what differs is due to the change."""
+    before, problem = replan(without, solve), copy.deepcopy(changed.problem)
+    del problem.previous_assignments[:]
+    problem.previous_assignments.extend(before.waiting(changed.open))
+    after = replan(replace(changed, problem=problem, previous=before), solve)
+    return PreviewChangeResponse(
+        before=before.summary,
+        after=after.summary,
+        tasks=after.change_from(before).tasks,
+        displaced_tasks=before.change_from(after).tasks,
+    )

@@ -1,0 +1,274 @@
+"""Turns a site's state into the problem that it poses at one moment."""
+
+import math
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from cotakt.v1 import Link, Mode, Outage, Problem, Task
+from cotakt_models.proficiency.pacing import Pacer
+from cotakt_models.subproblems import restricted
+from cotakt_models.validation.audit import NANOS
+from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.sites.config import SiteConfig
+from cotakt_scheduler.sites.events.index import TASK, Subject
+from cotakt_scheduler.sites.events.precedence import Bridges
+from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
+from cotakt_scheduler.sites.planning.calibration import AS_REPLAYED, Signs
+from cotakt_scheduler.sites.planning.components import agents_for, tied_to
+from cotakt_scheduler.sites.planning.end_forecasts import Forecaster
+from cotakt_scheduler.sites.planning.pins import waive_same_crews
+from cotakt_scheduler.sites.planning.preferences import UNSTEERED, Steering, steer
+from cotakt_scheduler.sites.planning.stalled_work import Stalled, block_outages, stall
+from cotakt_scheduler.sites.plans import PublishedPlan
+from cotakt_scheduler.sites.state import SiteState
+from cotakt_scheduler.support.garbage_collection import collection_paused
+
+_MOST_UNKNOWN = 20  # That are warned of by name.
+_LARGEST_PART = 0.6  # Of the tasks. Past it, planning a part alone saves no time.
+
+
+@dataclass(frozen=True)
+class SiteProblem:
+    """A problem and the facts that it was made from. Later events do not change it."""
+
+    problem: Problem
+    revision: int
+    config: SiteConfig
+    open: dict[str, TaskState]
+    down: dict[Subject, Outage]
+    previous: PublishedPlan
+    warnings: list[str]
+    part: Problem | None = None  # All of the problem that news bears on. The rest can keep its plan.
+    correction: Signs = AS_REPLAYED  # Of the chances of meeting due times.
+    steering: Steering = UNSTEERED
+    is_routine: bool = False  # The previous plan may need only new times.
+    passed_over: frozenset[str] = frozenset()  # The problem has them as done.
+    stalled: Stalled = field(default_factory=dict)
+
+    @property
+    def now(self) -> int:
+        return self.problem.start_time.seconds
+
+
+@collection_paused()
+def build_problem(state: SiteState, now: int, basis: SiteProblem | None = None) -> SiteProblem:
+    """Finished work is in it only where it bears on the plan, so its size follows the open work.
+
+    `basis` is the draft of the last plan that the caller published. With it, parts of the site that have had
+    no news since keep the paces that they were planned with.
+    """
+    problem, warnings = state.config.problem(now), list[str]()
+    forecaster = Forecaster(state.config, state.estimator, block_outages(problem, state, now), now)
+    closed = {name: task for name in sorted(state.context(now)) if (task := state.task(name))}
+    passed_over, bridges = state.precedence.passed_over(state.open)[0], Bridges(state.precedence.cancelled)
+    for name, task in closed.items():
+        if task.stage is TaskStage.FINISHED:
+            problem.tasks.append(_finished(name, task, state.config, now, task.end))
+            problem.links.extend(_links_out_of_turn(name, task, state, passed_over, warnings))
+    stalled = {}
+    # Solvers break ties by position, so this order makes equal tasks first come, first served.
+    for name, task in sorted(state.open.items(), key=lambda each: each[1].added):
+        if follower := passed_over.get(name):
+            problem.tasks.append(_finished(name, task, state.config, now, follower.start))
+            warnings.append(_passed_over(task, follower.name, state))
+            continue
+        problem.tasks.append(task.task)
+        if task.is_started:
+            if (end := forecaster.end(task)) == math.inf:
+                stalled[name], end = stall(problem, task, state, now), now
+            _set_progress(problem.tasks[-1], task, state.config, now, max(now, end))
+            problem.links.extend(_links_out_of_turn(name, task, state, passed_over, warnings))
+        else:
+            _restrict(problem, task, now)
+            if task.links:
+                problem.links.extend(_links(task, bridges, state, closed, passed_over, warnings))
+    overridden = {name for name, task in state.open.items() if task.override and task.override.agents}
+    waive_same_crews(problem, {name for name in overridden if not state.open[name].is_started}, state.gone())
+    warnings += [
+        f"Events name the task {quote(name)}, which the site lacks. They take effect if it is added."
+        for name in sorted(state.unknown)[:_MOST_UNKNOWN]
+    ]
+    plannable = state.open.keys() - passed_over.keys() if passed_over else state.open
+    problem.previous_assignments.extend(state.plan.waiting(plannable))
+    steering = steer(problem, state.planners)
+    part, tasks = None, state.open | closed
+    if basis and not stalled and _is_in_parts(state, basis, now):
+        names = tied_to(_changed_subjects(problem, state, basis), tasks, state.config)
+        if len(names) <= _LARGEST_PART * len(tasks):
+            _add_paces(part := restricted(problem, names), state)
+            replanned = agents_for((tasks[name] for name in names), state.config)
+            for agent, new, old in zip(problem.agents, part.agents, basis.problem.agents, strict=True):
+                source = new if agent.id in replanned else old
+                agent.duration_factors.update(source.duration_factors)
+                del agent.duration_spreads[:]
+                agent.duration_spreads.extend(source.duration_spreads)
+    if part is None:
+        _add_paces(problem, state)
+    return SiteProblem(
+        problem,
+        state.revision,
+        state.config,
+        dict(state.open),
+        dict(state.down),
+        state.plan,
+        warnings,
+        part,
+        tuple(state.calibration.weights.tolist()),
+        steering,
+        state.is_routine and not steering.tree,
+        frozenset(passed_over),
+        stalled,
+    )
+
+
+def _is_in_parts(state: SiteState, basis: SiteProblem, now: int) -> bool:
+    """Whether the plan is the basis's own and valid, and nothing in the objective ties all parts together."""
+    definition, plan = state.config.definition, state.plan
+    if state.config is not basis.config or plan.version != basis.previous.version + 1:
+        return False
+    if state.config.settings.event_clock and now < basis.now:  # All work may start sooner than was thought.
+        return False
+    return not (
+        plan.summary.violation_count or definition.objective.imbalance or definition.deadline_confidence
+    )
+
+
+def _changed_subjects(problem: Problem, state: SiteState, basis: SiteProblem) -> Iterator[Subject]:
+    """What events, or the passing of time, have changed since the basis."""
+    now = problem.start_time.seconds
+    for name, was in basis.open.items():
+        if state.open.get(name) is not was:
+            yield from was.needs()
+    yield from ((TASK, name) for name in state.open.keys() - basis.open.keys())
+    for subject in state.down.keys() | basis.down.keys():
+        outage = state.down.get(subject)
+        if outage is None or outage != basis.down.get(subject) or 0 < outage.expected_end_time.seconds <= now:
+            yield subject
+    yield from ((TASK, old.task) for old in problem.previous_assignments if old.start_time.seconds < now)
+    # Started work that is new or has changed: finished tasks can be corrected, and running ones overrun.
+    started = {task.id: task.progress for task in basis.problem.tasks if task.HasField("progress")}
+    for task in problem.tasks:
+        if task.HasField("progress") and task.progress != started.get(task.id):
+            yield TASK, task.id
+
+
+def _passed_over(task: TaskState, follower: str, state: SiteState) -> str:
+    later = quote(known.task.id if (known := state.task(follower)) else follower)
+    fact = "is finished, but its own end was not" if task.attempt else "has begun, but no work on it was"
+    cause = f"{later} follows it and {fact} reported"
+    return f"{quote(task.task.id)} was passed over: {cause}. Report it finished, cancelled or reopened."
+
+
+def _finished(name: str, state: TaskState, config: SiteConfig, now: int, end: float) -> Task:
+    """No more of it than later work depends on, so that it adds nothing to the cost."""
+    task = Task(id=name, type=state.task.type, location=state.task.location)
+    if (
+        task.location not in config.locations
+    ):  # It has been removed since. Where there are any, one is needed.
+        task.location = min(config.locations, default="")
+    _set_progress(task, state, config, now, min(now, end))
+    task.modes.append(Mode(strain=state.mode.strain))
+    task.progress.mode = 0
+    return task
+
+
+def _set_progress(task: Task, state: TaskState, config: SiteConfig, now: int, end: float) -> None:
+    progress, attempt = task.progress, state.attempt
+    progress.agents.extend(name for name in state.crew if name in config.agents)
+    progress.mode = attempt.mode if attempt else 0
+    progress.start_time.seconds = min(now, math.floor(attempt.start if attempt else end))
+    progress.end_time.seconds = math.ceil(round(end, 3))
+
+
+def _restrict(problem: Problem, state: TaskState, now: int) -> None:
+    """Write what has been reported about a waiting task into the problem's last task."""
+    task = problem.tasks[-1]
+    if state.units_done:
+        task.quantity = state.units_left()
+        for mode in task.modes:
+            if state.is_lump(mode):
+                mode.duration.FromNanoseconds(round(state.standard_time_in(mode) * NANOS))
+    if pin := state.override or state.pin:
+        task.pinned_agents[:] = pin.agents
+        task.ClearField("pinned_start_time")
+        if pin.HasField("start_time"):
+            task.pinned_start_time.seconds = pin.start_time.seconds
+    if task.HasField("pinned_start_time") and task.pinned_start_time.seconds < now:
+        task.ClearField("pinned_start_time")
+    if refusers := state.refused_by.difference(state.override.agents if state.override else ()):
+        task.pinned_agents[:] = [name for name in task.pinned_agents if name not in refusers]
+        _exclude(problem, task, refusers)
+
+
+def _exclude(problem: Problem, task: Task, refusers: frozenset[str]) -> None:
+    """A problem cannot bar an agent from a task, so its seats get a skill that only the others have."""
+    for role in [role for mode in task.modes for role in mode.crew]:
+        if role.agent and role.agent not in refusers:
+            continue
+        skill = role.skill
+        role.skill = f"{skill or role.agent} (refused by {', '.join(sorted(refusers))})"
+        for agent in problem.agents:
+            held = {*agent.skills, *(certificate.skill for certificate in agent.certificates)}
+            if agent.id in refusers or skill not in held or role.skill in held:
+                continue
+            if skill in agent.skills:
+                agent.skills.append(role.skill)
+            for certificate in [each for each in agent.certificates if each.skill == skill]:
+                agent.certificates.append(certificate)
+                agent.certificates[-1].skill = role.skill
+
+
+def _links(
+    task: TaskState,
+    bridges: Bridges,
+    state: SiteState,
+    closed: Mapping[str, TaskState],
+    passed_over: Container[str],
+    warnings: list[str],
+) -> Iterator[Link]:
+    for given in bridges.links_into(task):
+        before = state.open.get(given.before) or closed.get(given.before)
+        if before is None:
+            warnings.append(f"{quote(task.task.id)} follows {quote(given.before)}, which the site lacks.")
+            continue
+        link = Link(after=task.task.id)
+        link.MergeFrom(given)
+        is_past = before.stage is not TaskStage.WAITING or given.before in passed_over
+        if is_past and not _has_known_crew(before, link, state, warnings):
+            link.ClearField("crews")
+        yield link
+
+
+def _links_out_of_turn(
+    name: str, task: TaskState, state: SiteState, passed_over: Container[str], warnings: list[str]
+) -> Iterator[Link]:
+    """A task that has started before one that it is linked from still bears on that one's crew."""
+    for given in task.links:
+        before = state.open.get(given.before) if given.crews and given.before not in passed_over else None
+        # Another run of what it followed is new work, with crews of its own.
+        if (
+            before
+            and before.stage is TaskStage.WAITING
+            and not (before.is_rerun and before.added > task.added)
+        ):
+            link = Link(before=given.before, after=name, kind=Link.UNORDERED, crews=given.crews)
+            if _has_known_crew(task, link, state, warnings):
+                yield link
+
+
+def _has_known_crew(started: TaskState, link: Link, state: SiteState, warnings: list[str]) -> bool:
+    known, name = not state.config.agents.keys().isdisjoint(started.crew), started.task.id
+    if not known and link.crews == Link.DIFFERENT:
+        other = link.after if name == link.before else link.before
+        warnings.append(f"{quote(other)} needs another crew than {quote(name)}'s, which is not known.")
+    return known
+
+
+def _add_paces(problem: Problem, state: SiteState) -> None:
+    """Gives the agents their learnt paces. Those who opted out get none, not even their team's.
+
+    They are today's paces. With the practice that a plan gives, the next repair would find other lengths
+    than that plan was fitted to, and spoil it though nothing had happened.
+    """
+    spreads, unlearnt = bool(problem.deadline_confidence), state.config.unlearnt
+    Pacer(problem, state.estimator, spreads=spreads, unlearnt=unlearnt).write(problem)

@@ -1,0 +1,120 @@
+"""When a site needs a new plan, and whether a finished one may still be published."""
+
+import copy
+import math
+import textwrap
+import zlib
+
+from cotakt.v1 import Assignment, PlannedTask, Rule, Schedule, ScheduleSummary, Violation
+from cotakt.v1.storage_pb2 import StoredEntry
+from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
+from cotakt_scheduler.sites.planning.frozen_window import is_still_possible
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
+from cotakt_scheduler.sites.planning.replanning import passed_over_task, planned_task
+from cotakt_scheduler.sites.plans import PublishedPlan, is_placed
+from cotakt_scheduler.sites.snapshots import FORMAT
+from cotakt_scheduler.sites.state import SiteState
+
+_LONGEST_CAUSE = 1000
+
+
+def replan_time(state: SiteState) -> float:
+    """The site's time from which its plan is out of date: at once after news, else after silent lateness."""
+    if state.plan.summary.revision < state.revision or state.plan.summary.failure:
+        return -math.inf
+    planned = state.plan.summary.plan_time.seconds
+    returns = [end for outage in state.down.values() if (end := outage.expected_end_time.seconds)]
+    return max(planned, min([state.plan.next_milestone, *returns])) + state.config.setting("overrun_grace")
+
+
+def publication(state: SiteState, site_problem: SiteProblem, plan: PublishedPlan) -> StoredEntry | None:
+    """The entry that publishes a plan, or None if something that happened since its draft contradicts it.
+
+    News that agrees with it is laid over it, so that a busy site still gets plans. Its revision stays that
+    of the draft, so another follows at once.
+    """
+    if (
+        state.config is not site_problem.config
+        or state.plan is not site_problem.previous
+        or state.down != site_problem.down
+    ):
+        return None
+    tasks = {}
+    for name, entry in plan.tasks.items():
+        was, task = site_problem.open[name], state.open.get(name)
+        if task is was:
+            tasks[name] = entry
+        elif task:
+            if not (updated := _updated(entry, was, task)):
+                return None
+            tasks[name] = updated
+    for name in state.open.keys() - site_problem.open.keys():
+        # A task that is already started, or open again, holds agents and successors that the plan counts on.
+        if state.open[name].is_started or any(link.before == name for link in site_problem.problem.links):
+            return None
+    return _entry(state, plan.summary, tasks)
+
+
+def failure(state: SiteState, now: int, cause: str) -> StoredEntry | None:
+    """The entry that tells readers that planning fails. None if they know, or if the plan is still current.
+
+    Waiting tasks keep their places where no news rules those out, so that the floor has something to go by.
+    """
+    old, cause = state.plan.summary, textwrap.shorten(cause, _LONGEST_CAUSE, placeholder=" ...")
+    if replan_time(state) > now or (old.failure, old.revision) == (cause, state.revision):
+        return None
+    summary = ScheduleSummary(
+        revision=state.revision,
+        plan_time={"seconds": now},
+        status=Schedule.UNKNOWN,
+        cost=old.cost,
+        terms=old.terms,
+        violations=[Violation(rule=Rule.RULE_PLACEMENT, description=f"Planning has failed: {cause}")],
+        violation_count=1,
+        failure=cause,
+    )
+    passed_over = state.precedence.passed_over(state.open)[0]
+    tasks = {
+        name: passed_over_task(task) if name in passed_over else planned_task(task, _last_place(task, state))
+        for name, task in state.open.items()
+    }
+    return _entry(state, summary, tasks)
+
+
+def _last_place(task: TaskState, state: SiteState) -> Assignment | None:
+    name, old = task.task.id, state.plan.tasks.get(task.task.id)
+    if attempt := task.attempt:
+        work = Assignment(task=name, mode=attempt.mode, agents=attempt.crew)
+        work.start_time.seconds = math.floor(attempt.start)
+        return work
+    if not old or old.state != PlannedTask.PLANNED:
+        return None
+    pin = task.override or task.pin
+    is_as_pinned = not pin or set(pin.agents) <= set(old.assignment.agents)
+    is_possible = is_still_possible(old.assignment, task, state.config, state.down)
+    return old.assignment if is_as_pinned and is_possible else None
+
+
+def _entry(state: SiteState, given: ScheduleSummary, tasks: dict[str, PlannedTask]) -> StoredEntry:
+    summary = copy.deepcopy(given)
+    summary.version = state.plan.version + 1
+    change = PublishedPlan(summary, tasks).change_from(state.plan)
+    change.summary.checksum = zlib.crc32(change.SerializeToString(), state.plan.summary.checksum)
+    return StoredEntry(format=FORMAT, change=change)
+
+
+def _updated(entry: PlannedTask, was: TaskState, task: TaskState) -> PlannedTask | None:
+    """The entry after news about its task, if that is only that the planned crew is at work on it."""
+    old, attempt = entry.assignment, task.attempt
+    if not attempt or task.task != was.task or not is_placed(entry):
+        return None
+    if set(attempt.crew) != set(old.agents) or attempt.mode != old.mode:
+        return None
+    if was.stage is TaskStage.WAITING and attempt.start < old.start_time.seconds - 1:
+        return None  # Out of turn: the plan may have the crew on something else now.
+    if task.stage is TaskStage.PAUSED or attempt.expected_end > old.end_time.seconds:
+        return None  # The crew is held for longer than the plan has it.
+    start = math.floor(attempt.start)
+    end = start + old.end_time.seconds - old.start_time.seconds
+    times = {"start_time": {"seconds": start}, "end_time": {"seconds": end}}
+    return planned_task(task, Assignment(task=old.task, mode=old.mode, agents=attempt.crew, **times))

@@ -1,0 +1,256 @@
+"""From a draft to a plan that stays close to the one before."""
+
+import copy
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from cotakt.v1 import (
+    Assignment,
+    Objective,
+    PlannedTask,
+    Problem,
+    Risk,
+    Rule,
+    Schedule,
+    ScheduleSummary,
+    Terms,
+    Violation,
+)
+from cotakt_models.values.terms import spelt_out
+from cotakt_scheduler.checker import check
+from cotakt_scheduler.checker.terms import weigh
+from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
+from cotakt_scheduler.sites.planning.calibration import correct
+from cotakt_scheduler.sites.planning.frozen_window import with_frozen
+from cotakt_scheduler.sites.planning.infeasible_tasks import Solved, solve_what_can_be
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
+from cotakt_scheduler.sites.plans import PublishedPlan
+from cotakt_scheduler.sites.values.dispatcher import planned_by
+from cotakt_scheduler.support.garbage_collection import collection_paused
+
+Solver = Callable[[Problem], Schedule]  # Raises InputError for a problem with faults.
+MOST_LISTED = 100
+_STATES = {TaskStage.RUNNING: PlannedTask.RUNNING, TaskStage.PAUSED: PlannedTask.PAUSED}
+
+
+def replan(site_problem: SiteProblem, solve: Solver) -> PublishedPlan:
+    if tree := site_problem.steering.tree:
+        solve = partial(planned_by, tree, solve)
+    solved = _solve_part(site_problem, solve) or _solve_steadily(site_problem.problem, site_problem, solve)
+    placed = {assignment.task: assignment for assignment in solved.schedule.assignments}
+    kept = _kept(site_problem, placed)
+    tasks = {
+        name: kept.get(name) or _entry(name, site_problem, placed.get(name)) for name in site_problem.open
+    }
+    _number_calls(tasks[name] for name in placed if name in tasks and name not in kept)
+    correct(solved.schedule.risk, tasks, site_problem.now, site_problem.correction)
+    return PublishedPlan(_summary(site_problem, solved), tasks)
+
+
+def _number_calls(entries: Iterable[PlannedTask]) -> None:
+    """Keeps the schedule's order among the tasks of no length that crews reach in one second."""
+    turns: Counter[int] = Counter()
+    for entry in entries:
+        if entry.location and (work := entry.assignment).agents and work.start_time == work.end_time:
+            entry.turn = turns[work.start_time.seconds]
+            turns[work.start_time.seconds] += 1
+
+
+def _entry(name: str, site_problem: SiteProblem, assignment: Assignment | None) -> PlannedTask:
+    if name in site_problem.passed_over:
+        return passed_over_task(site_problem.open[name])
+    entry = planned_task(site_problem.open[name], assignment)
+    if name in site_problem.stalled:
+        entry.assignment.ClearField("end_time")
+    return entry
+
+
+def _kept(site_problem: SiteProblem, placed: dict[str, Assignment]) -> dict[str, PlannedTask]:
+    """The entries that have had no news and have not moved. Comparing plans skips those that they share."""
+    if site_problem.part is None:
+        return {}
+    touched = {task.id for task in site_problem.part.tasks}
+    entries = site_problem.previous.tasks.items()
+    return {name: old for name, old in entries if name not in touched and old.assignment == placed.get(name)}
+
+
+def _solve_steadily(problem: Problem, site_problem: SiteProblem, solve: Solver) -> Solved:
+    """The frozen window gives way only where keeping it breaks a rule that the plan kept before."""
+    problem = _with_price_of_change(problem, site_problem)
+    frozen = with_frozen(problem, site_problem)
+    attempt = partial(solve_what_can_be, solve=solve, stalled=site_problem.stalled)
+    solved = attempt(frozen or problem)
+    if frozen and _breaks_more(solved.violations, site_problem.previous.summary):
+        solved = min(solved, attempt(problem), key=lambda each: len(each.violations))
+    return _despite_overrides(solved, problem, site_problem, attempt) if solved.violations else solved
+
+
+def _despite_overrides(
+    solved: Solved, problem: Problem, site_problem: SiteProblem, attempt: Callable[[Problem], Solved]
+) -> Solved:
+    """An override that leaves its task with no place gives way, if the task has one without it."""
+    overridden = {
+        task.id for task in problem.tasks if (own := site_problem.open.get(task.id)) and own.override
+    }
+    if not (lost := overridden - _placed(solved)):
+        return solved
+    freed = copy.deepcopy(problem)
+    for task in freed.tasks:
+        if task.id in lost:
+            task.ClearField("pinned_agents")
+            task.ClearField("pinned_start_time")
+    other = attempt(freed)
+    if not (saved := lost & _placed(other)):
+        return solved
+    for name in sorted(saved):
+        text = f"The override of {name} cannot be followed, so it is planned without. Change or withdraw it."
+        other.set_aside.append(Violation(rule=Rule.RULE_PINNED_AGENTS, description=text, tasks=[name]))
+    return other
+
+
+def _placed(solved: Solved) -> set[str]:
+    return {assignment.task for assignment in solved.schedule.assignments}
+
+
+def _solve_part(site_problem: SiteProblem, solve: Solver) -> Solved | None:
+    """Plans the part that has news, and checks it together with the rest. None if that will not do."""
+    if site_problem.part is None:
+        return None
+    names = {task.id for task in site_problem.part.tasks}
+    kept = [old for old in _standing(site_problem.problem) if old.task not in names]
+    part = _solve_steadily(_ending_after(kept, site_problem.part), site_problem, solve)
+    if part.set_aside:
+        return None
+    new = [assignment for assignment in part.schedule.assignments if assignment.task in names]
+    whole = Schedule(status=Schedule.FEASIBLE, assignments=[*kept, *new], violations=part.schedule.violations)
+    with collection_paused():
+        verdict = check(site_problem.problem, whole)
+    reported = set(map(_identity, part.schedule.violations))
+    if not reported.issuperset(map(_identity, verdict.violations)):
+        return None
+    whole.terms.CopyFrom(verdict.terms)
+    whole.warnings.extend(part.schedule.warnings)
+    return Solved(whole, [])
+
+
+def _identity(violation: Violation) -> tuple[object, ...]:
+    return violation.rule, *map(frozenset, (violation.tasks, violation.agents, violation.resources))
+
+
+def _standing(problem: Problem) -> Iterator[Assignment]:
+    """The previous plan, and the started work as it is now."""
+    yield from problem.previous_assignments
+    for task in problem.tasks:
+        if task.HasField("progress"):
+            work = task.progress
+            yield Assignment(
+                task=task.id,
+                mode=work.mode,
+                agents=work.agents,
+                start_time=work.start_time,
+                end_time=work.end_time,
+            )
+
+
+def _ending_after(kept: list[Assignment], part: Problem) -> Problem:
+    """With a milestone where the other parts end, since nothing is gained by ending before they do."""
+    problem, name = copy.deepcopy(part), max((task.id for task in part.tasks), default="") + " and the rest"
+    last_end = max([part.start_time.seconds, *(old.end_time.seconds for old in kept)])
+    place = part.locations[0].id if part.locations else ""
+    problem.tasks.add(id=name, location=place, release_time={"seconds": last_end}, modes=[{}])
+    return problem
+
+
+def _breaks_more(violations: list[Violation], before: ScheduleSummary) -> bool:
+    known = {(each.rule, *each.tasks) for each in before.violations}
+    new = any((each.rule, *each.tasks) not in known for each in violations[:MOST_LISTED])
+    return new or len(violations) > before.violation_count
+
+
+def is_worth_publishing(plan: PublishedPlan, site_problem: SiteProblem) -> bool:
+    """Whether a plan for the same facts gains enough to trouble people with it."""
+    new, old = plan.summary, site_problem.previous.summary
+    if new.violation_count != old.violation_count:
+        return new.violation_count < old.violation_count
+    return gain(plan, site_problem) > site_problem.config.setting("min_gain")
+
+
+def gain(plan: PublishedPlan, site_problem: SiteProblem) -> float:
+    """The share of the cost that a plan for the same facts saves."""
+    new, old = plan.summary, site_problem.previous.summary
+    # Costs are counted from the plan's time, so they fall as time passes with no gain at all.
+    objective, passed = _objective(site_problem), new.plan_time.seconds - old.plan_time.seconds
+    jobs = len({task.job or name for name, task in plan.tasks.items()})
+    waited = passed * (objective.makespan + objective.flow_time * jobs)
+    before = _lasting_cost(old.terms, objective)  # The situation may have changed the weights since.
+    return 1 - (new.cost + waited) / before if before else -float(new.cost > 0)
+
+
+def planned_task(state: TaskState, assignment: Assignment | None) -> PlannedTask:
+    task = state.task
+    return PlannedTask(
+        assignment=assignment or Assignment(task=task.id),
+        state=_STATES.get(state.stage, PlannedTask.PLANNED) if assignment else PlannedTask.UNPLACED,
+        job=task.job,
+        type=task.type,
+        location=task.location,
+        remaining_quantity=state.units_left(),
+        due_time=task.due_time if task.HasField("due_time") else None,
+        override=state.override,
+    )
+
+
+def passed_over_task(state: TaskState) -> PlannedTask:
+    entry = planned_task(state, None)
+    entry.state = PlannedTask.PASSED_OVER
+    return entry
+
+
+def _objective(site_problem: SiteProblem) -> Objective:
+    """The site's objective, with the default spelt out so that a term can be added to it."""
+    return spelt_out(site_problem.problem.objective)
+
+
+def _with_price_of_change(given: Problem, site_problem: SiteProblem) -> Problem:
+    problem = copy.deepcopy(given)
+    problem.objective.CopyFrom(_objective(site_problem))
+    if not problem.objective.reassignment and (count := len(site_problem.problem.previous_assignments)):
+        price = (
+            site_problem.steering.stability(site_problem.config, site_problem.problem)
+            * site_problem.previous.summary.cost
+            / count
+        )
+        problem.objective.reassignment = min(price, 1e6)
+    return problem
+
+
+def _summary(site_problem: SiteProblem, solved: Solved) -> ScheduleSummary:
+    schedule, violations = solved.schedule, solved.violations
+    return ScheduleSummary(
+        revision=site_problem.revision,
+        plan_time=site_problem.problem.start_time,
+        status=Schedule.UNKNOWN if violations else Schedule.FEASIBLE,
+        cost=_lasting_cost(schedule.terms, _objective(site_problem)),
+        terms=schedule.terms,
+        violations=violations[:MOST_LISTED],
+        violation_count=len(violations),
+        warnings=[*schedule.warnings, *site_problem.warnings][:MOST_LISTED],
+        risk=_least_sure(schedule.risk) if schedule.HasField("risk") else None,
+    )
+
+
+def _lasting_cost(given: Terms, objective: Objective) -> float:
+    terms = copy.deepcopy(given)
+    terms.reassignment = terms.displacement = 0
+    return weigh(terms, objective)
+
+
+def _least_sure(risk: Risk) -> Risk:
+    def sureness(chance: Risk.Chance) -> float:
+        return min(getattr(chance, name) if chance.HasField(name) else 1 for name in ("due_time", "deadline"))
+
+    brief = copy.deepcopy(risk)
+    del brief.chances[:]
+    brief.chances.extend(sorted(risk.chances, key=sureness)[:MOST_LISTED])
+    return brief

@@ -1,0 +1,47 @@
+"""Brings a plan up to date with no search, where the news is only that work goes on."""
+
+from dataclasses import replace
+
+from cotakt.v1 import Problem, Schedule
+from cotakt_models.subproblems import starting_from
+from cotakt_scheduler.sites.planning.frozen_window import in_window
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
+from cotakt_scheduler.sites.planning.replanning import Solver, gain, is_worth_publishing, replan
+from cotakt_scheduler.sites.plans import PublishedPlan
+
+TOLERATED_LOSS = 0.01  # Of the cost.
+
+
+class _BrokenRuleError(Exception):
+    pass
+
+
+def retimed(site_problem: SiteProblem, one_pass: Solver) -> PublishedPlan | None:
+    """The plan at new times, or None if the news calls for a search."""
+    plan = _if_valid(site_problem, one_pass) if site_problem.is_routine else None
+    return plan if plan and gain(plan, site_problem) >= -TOLERATED_LOSS else None
+
+
+def caught_up(
+    found: PublishedPlan, searched: SiteProblem, site_problem: SiteProblem, one_pass: Solver
+) -> PublishedPlan | None:
+    """What a search found for an earlier draft, if it is still worth publishing for this one."""
+    then, now = ({old.task for old in in_window(each.problem, each)} for each in (searched, site_problem))
+    problem = starting_from(site_problem.problem, found.waiting(found.tasks.keys() - (now - then)))
+    plan = _if_valid(replace(site_problem, problem=problem, part=None), one_pass)
+    return plan if plan and is_worth_publishing(plan, site_problem) else None
+
+
+def _if_valid(site_problem: SiteProblem, one_pass: Solver) -> PublishedPlan | None:
+    """It gives up at the first broken rule, since only a search may decide that the frozen window must go."""
+
+    def strictly(problem: Problem) -> Schedule:
+        if (schedule := one_pass(problem)).violations:
+            raise _BrokenRuleError
+        return schedule
+
+    try:
+        plan = replan(site_problem, strictly)
+    except _BrokenRuleError:
+        return None
+    return None if plan.summary.violation_count else plan
