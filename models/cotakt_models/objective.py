@@ -1,0 +1,13 @@
+"""The objective's default, and the cost of a plan's terms."""
+
+from cotakt.v1 import Objective, Terms
+
+
+def with_default(objective: Objective) -> Objective:
+    """The objective itself, or the default one if it has no weights."""
+    return objective if objective.ListFields() else Objective(makespan=1, tardiness=1)
+
+
+def weighted_cost(terms: Terms, objective: Objective) -> float:
+    """The sum of the `terms`, each times its weight in the `objective`."""
+    return sum(weight * getattr(terms, field.name) for field, weight in with_default(objective).ListFields())
