@@ -15,7 +15,7 @@ MOST_CORRECTION = 100.0  # In typical tasks' lengths.
 Relation = tuple[str, str, str]  # The kind of node that sends, the edge's name, and the kind that receives.
 
 
-class Graph(NamedTuple):
+class InputGraph(NamedTuple):
     inputs: dict[str, Table]  # A row for each node, by kind.
     edges: dict[Relation, Table]  # Two rows, senders and receivers, in order of the receivers.
     agent_rows: Table  # Each agent's place among the people, followed by the robots.

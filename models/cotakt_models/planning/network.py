@@ -18,7 +18,7 @@ from cotakt_models.planning.architecture import (
     SWEEP,
     WIDTH,
     AttentionLayer,
-    Graph,
+    InputGraph,
     Relation,
 )
 from cotakt_models.planning.weights import Weights
@@ -94,7 +94,7 @@ class SchedulingNetwork(nn.Module):
     def weights(self) -> Weights:
         return Weights(arrays_of(self))
 
-    def forward(self, graphs: Sequence[Graph]) -> dict[str, Tensor]:
+    def forward(self, graphs: Sequence[InputGraph]) -> dict[str, Tensor]:
         """What each mode and each agent adds to the head's first layer, for one graph after another."""
         device, nodes, edges = self.head.first.weight.device, {}, {}
         firsts = {kind: np.cumsum([0, *(len(graph.inputs[kind]) for graph in graphs)]) for kind in INPUTS}

@@ -18,12 +18,12 @@ from cotakt_scheduler.support.limits import MOST_THREADS, MOST_TRAINING_TASKS
 if TYPE_CHECKING:
     from cotakt_models.planning.weights import Weights
     from cotakt_scheduler.training.gnn.run import GnnSettings
-    from cotakt_scheduler.training.gnn.sampling import Spread
+    from cotakt_scheduler.training.gnn.sampling import SamplerPool
     from cotakt_scheduler.training.gnn.tuning import HeldOutResult
 
 app = typer.Typer(name="train")
 app.command()(train_fleet.fleet)
-_Where = AbstractContextManager["Spread"]
+_Where = AbstractContextManager["SamplerPool"]
 _REPORTS, _WATCHED = 15, 60
 
 
@@ -72,7 +72,7 @@ def _on_threads(count: int) -> _Where:
 
 
 def _from_scratch(out: Path, steps: int | None, seed: int, graph: bool, where: _Where) -> None:
-    from cotakt_scheduler.training.gnn.lessons import generated
+    from cotakt_scheduler.training.gnn.examples import generated
     from cotakt_scheduler.training.gnn.run import phases
 
     plan = phases(seed, graph, steps)
@@ -101,10 +101,10 @@ def _run(
 ) -> "Weights":
     """`problem` gives the lesson for a seed and a number. Each phase keeps its checkpoint until the end."""
     from cotakt_models.planning.network import SchedulingNetwork
-    from cotakt_scheduler.training.gnn import lessons, run
+    from cotakt_scheduler.training.gnn import examples, run
 
     checkpoints = [out.with_suffix(f".{number + 1}.checkpoint") for number in range(len(phases))]
-    shown, total = list(map(lessons.Lesson, watched)), sum(phase.steps for phase in phases)
+    shown, total = list(map(examples.TrainingExample, watched)), sum(phase.steps for phase in phases)
     out.parent.mkdir(parents=True, exist_ok=True)
     if checkpoints[0].exists():
         terminal.say(f"Resuming from {checkpoints[0]}.")
@@ -114,7 +114,7 @@ def _run(
         def show(step: int, network: SchedulingNetwork) -> None:
             bar.update(task, completed=(done := before + step))
             if done % -(-total // _REPORTS) == 0:
-                ratio = lessons.cost_over_rule(shown, network.weights())
+                ratio = examples.cost_over_rule(shown, network.weights())
                 terminal.say(
                     f"Step {done:,} of {total:,}: {ratio:.3f} of the rule's cost", to=terminal.stderr
                 )

@@ -13,7 +13,7 @@ from cotakt_scheduler.solving import risk
 from cotakt_scheduler.solving.attempts import Attempts, CheckedPlan
 from cotakt_scheduler.solving.kernels import loading_seconds
 from cotakt_scheduler.solving.search.budget import Budget
-from cotakt_scheduler.solving.search.survey import surveyed_network
+from cotakt_scheduler.solving.search.critical_path import analysed_graph
 
 FIRST_SHARE = 0.25
 SHARES = (0.3, 0.4, 0.5, 0.6, 1.0)  # Of the budget that is left, for each further round.
@@ -60,7 +60,7 @@ class _Margins:
         self._problem, self._instance, self._tasks = first.problem, first.instance, first.assessment.watched
         self._deadlines = first.instance.tasks["deadline"][self._tasks]
         self._margins = np.zeros(len(self._tasks), np.int64)
-        nodes = surveyed_network(first.instance).nodes[self._tasks]
+        nodes = analysed_graph(first.instance).nodes[self._tasks]
         self._most = np.maximum(0, self._deadlines - nodes["earliest_start"] - nodes["least_work"])
         self._most[first.instance.tasks["started"][self._tasks]] = 0
         self.adjust(first, first)

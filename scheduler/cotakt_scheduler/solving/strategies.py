@@ -62,7 +62,7 @@ class Solve:
     def by_network(self, budget: Budget) -> None:
         if weights := self._weights():
             self._planner.follow_previous()
-            self._planner.fly(weights)
+            self._planner.rollout(weights)
             self._best.offer(self._planner.triage(budget, weights), SolveOptions.GNN)
         else:
             self.by_rule(budget)
@@ -99,9 +99,9 @@ class Solve:
     def _begin(self, budget: Budget) -> None:
         """The plans that the search may start from."""
         self._best.offer(self._planner.dispatch(), SolveOptions.RULE)
-        self._planner.mend(budget.part(1.0 if self._best.rank.valid else 0.5))
+        self._planner.search_disrupted(budget.part(1.0 if self._best.rank.valid else 0.5))
         if not self._model.is_off and self._planner.gains_by_network(budget) and (weights := self._weights()):
-            self._best.offer(self._planner.fly_beside_rule(weights, budget), SolveOptions.GNN)
+            self._best.offer(self._planner.rollout_beside_rule(weights, budget), SolveOptions.GNN)
 
     def _weights(self) -> Weights | None:
         try:

@@ -8,9 +8,9 @@ from cotakt.v1 import Schedule
 from cotakt_models.instance import compile_problem
 from cotakt_models.planning.weights import SHIPPED, load
 from cotakt_scheduler import solve
-from cotakt_scheduler.solving.gnn.passes import Constructor
+from cotakt_scheduler.solving.gnn.rollout import Constructor
 from cotakt_scheduler.solving.search.budget import Budget
-from cotakt_scheduler.solving.search.survey import surveyed_network
+from cotakt_scheduler.solving.search.critical_path import analysed_graph
 from cotakt_sim.generators import factory
 from tests.support.builder import human, problem, skill, spans, task
 
@@ -44,5 +44,5 @@ def test_the_networks_pass_ends_when_the_time_is_up():
     with Budget(0.0, None, threading.Event()).alarm() as halt:
         while not halt[0]:
             pass
-        layout, _ = Constructor(instance, surveyed_network(instance), 0).greedy_pass(load(SHIPPED), halt)
+        layout, _ = Constructor(instance, analysed_graph(instance), 0).greedy_pass(load(SHIPPED), halt)
     assert not layout.position.any()

@@ -9,7 +9,7 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.solving.incumbent import PlanRejectedError
-from cotakt_scheduler.solving.search.general import layouts
+from cotakt_scheduler.solving.search.general import solutions
 from cotakt_sim.generators import factory, hospital
 from tests.scheduler.solving.search.test_shop import flexible_shop
 from tests.support.builder import link, mode, problem, robot, skill, task
@@ -91,12 +91,12 @@ def test_the_search_stops_at_a_plan_that_meets_its_bound(tasks, links, minutes):
 
 
 def test_a_plan_that_the_checker_rejects_never_leaves(monkeypatch):
-    plan_of = layouts._plan_of
+    plan_of = solutions._plan_of
 
     def all_at_once(*arguments):
         plan = plan_of(*arguments)
         return plan._replace(start=plan.start * 0, end=plan.end - plan.start)
 
-    monkeypatch.setattr(layouts, "_plan_of", all_at_once)
+    monkeypatch.setattr(solutions, "_plan_of", all_at_once)
     with pytest.raises(PlanRejectedError):
         solve(problem([robot("R")], [task("A", 10, "R"), task("B", 10, "R")]), solver="rule")

@@ -6,7 +6,7 @@ import numpy as np
 
 from cotakt.v1 import Problem, Risk
 from cotakt_models.instance import NEVER, Instance, Plan, Table
-from cotakt_scheduler.solving.kernels.chance import new_dice
+from cotakt_scheduler.solving.kernels.random_numbers import new_rng
 from cotakt_scheduler.solving.risk.replay import replay
 from cotakt_scheduler.solving.risk.script import script_of
 
@@ -38,7 +38,7 @@ def assess(problem: Problem, instance: Instance, plan: Plan, seed: int) -> Asses
     confidence = problem.deadline_confidence
     watched = np.flatnonzero((tasks["deadline"] < NEVER) & (confidence > 0))
     last_ends, ends = np.zeros(samples, np.int64), np.zeros((len(watched), samples), np.int64)
-    overtime = replay(script, new_dice(np.random.default_rng(seed)), last_ends, watched, ends)
+    overtime = replay(script, new_rng(np.random.default_rng(seed)), last_ends, watched, ends)
     median, high = np.quantile(np.maximum(0, last_ends + instance.lead), [0.5, 0.9], method="inverted_cdf")
     risk = Risk(
         samples=samples, makespan_median=median, makespan_p90=high, overtime_chance=overtime / samples

@@ -15,7 +15,7 @@ from cotakt_models.instance.timing import (
     travel,
 )
 from cotakt_scheduler.solving.kernels import borrow, entry, inlined, kernel
-from cotakt_scheduler.solving.kernels.chance import RandomGenerator, between
+from cotakt_scheduler.solving.kernels.random_numbers import RandomGenerator, between
 from cotakt_scheduler.solving.risk.script import Script
 
 Record = Any

@@ -7,19 +7,19 @@ from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 from cotakt_scheduler.solving.search.ranges import expand
 
 
-def lower_bound(instance: Instance, network: PrecedenceGraph, makespan: int) -> float:
-    nodes = network.nodes
+def lower_bound(instance: Instance, graph: PrecedenceGraph, makespan: int) -> float:
+    nodes = graph.nodes
     ends = nodes["earliest_start"] + nodes["least_work"]
     lateness = float(nodes["lateness"] @ np.maximum(ends - nodes["due"], 0))
     return lateness + instance.weights.makespan * max(0.0, makespan + instance.lead)
 
 
-def least_makespan(instance: Instance, network: PrecedenceGraph) -> int:
+def least_makespan(instance: Instance, graph: PrecedenceGraph) -> int:
     """The longest chain of links, or the work that a set of agents or a resource cannot avoid."""
     tasks, modes, seats = instance.tasks, instance.modes, instance.seats
-    nodes = network.nodes[: len(tasks)]
+    nodes = graph.nodes[: len(tasks)]
     owner, _ = expand(tasks["modes_from"], tasks["modes_to"])
-    work = np.where(tasks["started"][owner], 0, network.least_work)
+    work = np.where(tasks["started"][owner], 0, graph.least_work)
     seat_mode, seat = expand(modes["seats_from"], modes["seats_to"])
     claim_mode, claim = expand(modes["claims_from"], modes["claims_to"])
 

@@ -8,30 +8,30 @@ import numpy as np
 
 from cotakt_models.instance import NONE, Instance, Plan, Table, empty_plan
 from cotakt_models.planning.weights import Weights
-from cotakt_scheduler.solving.gnn.passes import Constructor
+from cotakt_scheduler.solving.gnn.rollout import Constructor
 from cotakt_scheduler.solving.kernels import loading_seconds
 from cotakt_scheduler.solving.search.bounds import least_makespan, lower_bound
 from cotakt_scheduler.solving.search.budget import Budget
-from cotakt_scheduler.solving.search.fairness.serving import QueueServer
+from cotakt_scheduler.solving.search.fairness.queue_server import QueueServer
 from cotakt_scheduler.solving.search.found import Found, Rank, Report
-from cotakt_scheduler.solving.search.general.choosing import AS_SOON_AS_POSSIBLE, Brief, Rule
-from cotakt_scheduler.solving.search.general.layouts import dispatched, previous_plan
+from cotakt_scheduler.solving.search.general.dispatch_rule import AS_SOON_AS_POSSIBLE, Rule, RuleContext
+from cotakt_scheduler.solving.search.general.disruption import disrupted_nodes
+from cotakt_scheduler.solving.search.general.rule_tuner import Tuner
 from cotakt_scheduler.solving.search.general.search import Annealing
-from cotakt_scheduler.solving.search.general.tuning import Tuner
-from cotakt_scheduler.solving.search.general.upsets import upset_nodes
-from cotakt_scheduler.solving.search.general.walker import Solution
+from cotakt_scheduler.solving.search.general.solutions import dispatched, previous_plan
+from cotakt_scheduler.solving.search.general.state import Solution
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 from cotakt_scheduler.solving.search.remainder import Remainder
-from cotakt_scheduler.solving.search.shop.search import MemeticSearch
+from cotakt_scheduler.solving.search.shop.memetic import MemeticSearch
 from cotakt_scheduler.solving.search.shop.structure import as_shop
 from cotakt_scheduler.solving.search.threads import Threads
-from cotakt_scheduler.solving.search.triage import LAST, steered, triage_networks
+from cotakt_scheduler.solving.search.triage import LAST, steered, triage_graphs
 
 # The more tasks fall to each agent, the further a move reaches, and the more a good first plan is worth.
 TUNING_SHARE_PER_TASK, MOST_TUNING_SHARE = 0.002, 0.3
 # The upset part of a previous plan gets a search of its own, if it is at most this share of the tasks,
-MOST_UPSET = 0.95
-MENDING_MOVES, MENDING_SECONDS = 2000, 2e-3  # and for this long for each of them.
+MOST_DISRUPTED = 0.95
+DISRUPTED_MOVES, DISRUPTED_SECONDS = 2000, 2e-3  # and for this long for each of them.
 
 # For each task: the least that leaves time for the network's pass, and what makes a first plan pointless.
 NETWORK_MOVES, NETWORK_SECONDS = 20, 6e-5
@@ -43,13 +43,13 @@ class Engine:
         self._remainder = remainder = Remainder(instance)
         self.misfits, report = remainder.misfits, partial(_report_whole, remainder, report)
         instance = self._instance = remainder.instance
-        self._network = remainder.network
+        self._graph = remainder.graph
         self._threads, self._seed, self._report = threads, seed, report
-        self._makespan = least_makespan(instance, self._network)
-        self.lower_bound = lower_bound(instance, self._network, self._makespan)
+        self._makespan = least_makespan(instance, self._graph)
+        self.lower_bound = lower_bound(instance, self._graph, self._makespan)
         # A bound method would tie the tuner into a cycle, which keeps the arrays until it is collected.
-        self._pass = partial(_pass, instance, self._network, self._makespan)
-        self._annealing = Annealing(instance, self._network, threads, seed, report)
+        self._pass = partial(_pass, instance, self._graph, self._makespan)
+        self._annealing = Annealing(instance, self._graph, threads, seed, report)
         self._tuner, self._is_tuned = Tuner(self._pass, self._annealing.absorb, seed), False
         self._is_triaged = False
         self._followed: tuple[Solution, Rank] | None = None
@@ -58,9 +58,9 @@ class Engine:
         """One pass of the rule. Previous assignments get a pass of their own, and the better plan is kept."""
         self.follow_previous()
         began = time.monotonic() - loading_seconds()
-        layout, rank = self._pass(Rule())
+        solution, rank = self._pass(Rule())
         self._tuner.begin(rank, time.monotonic() - loading_seconds() - began)
-        self._annealing.offer(layout, rank)
+        self._annealing.offer(solution, rank)
         return self.best
 
     def triage(self, budget: Budget, weights: Weights | None = None) -> Found:
@@ -69,7 +69,7 @@ class Engine:
         They are made by the rule, or with `weights` by the network. With tied tasks, the first is made even
         if the time is up, as the plan may otherwise have little left that is whole.
         """
-        has_ties = not self._network.worth[: len(self._instance.tasks)].all()
+        has_ties = not self._graph.worth[: len(self._instance.tasks)].all()
         if self._annealing.leader[1].lost and not self._is_triaged and (has_ties or not budget.spent):
             self._is_triaged = True
             for attempt in self._triage_passes(weights):
@@ -83,7 +83,7 @@ class Engine:
         only_change_counts = not any(self._instance.weights._replace(reassignment=0.0, displacement=0.0))
         if only_change_counts and self._followed:  # It asks for the previous plan, order and all.
             return found
-        server = QueueServer(self._instance, self._network, self._makespan)
+        server = QueueServer(self._instance, self._graph, self._makespan)
         if found is not self.best:
             return server.serve(found, None)
         return self._remainder.of_whole(server.serve(self._annealing.best, self._annealing.leader[0]))
@@ -103,22 +103,24 @@ class Engine:
             self._followed = self._pass(AS_SOON_AS_POSSIBLE, previous)
             self._annealing.offer(*self._followed)
 
-    def fly(self, weights: Weights) -> Found:
+    def rollout(self, weights: Weights) -> Found:
         """One greedy pass by the network."""
-        self._annealing.offer(*self._flight(weights))
+        self._annealing.offer(*self._rollout(weights))
         return self.best
 
-    def fly_beside_rule(self, weights: Weights, budget: Budget) -> Found:
+    def rollout_beside_rule(self, weights: Weights, budget: Budget) -> Found:
         """After `dispatch`. A thread that would idle tunes the rule, and each component keeps its best."""
         while budget.seconds:  # The alarm may go off early, as time spent on compiling is given back.
             with budget.alarm() as halt:
                 if self._threads.count > 1 and budget.moves is None:
-                    flown = self._threads.beside(partial(self._flight, weights, halt), self._tuner.run_until)
+                    rolled_out = self._threads.beside(
+                        partial(self._rollout, weights, halt), self._tuner.run_until
+                    )
                     self._report(self._annealing.best)
                 else:
-                    flown = self._flight(weights, halt)
+                    rolled_out = self._rollout(weights, halt)
             if not halt[0]:
-                self._annealing.challenge(*flown)
+                self._annealing.challenge(*rolled_out)
                 break
         return self.best
 
@@ -131,19 +133,19 @@ class Engine:
             tasks * FORGETTING_MOVES, tasks * FORGETTING_SECONDS
         )
 
-    def mend(self, budget: Budget) -> None:
+    def search_disrupted(self, budget: Budget) -> None:
         """Searches from the previous assignments, and only where news has upset them, after `dispatch`."""
         if not self._followed or budget.spent:
             return
-        upset = upset_nodes(self._instance, self._network, self._followed[0])
-        if not 0 < (count := int(upset.sum())) <= MOST_UPSET * len(upset):
+        disrupted = disrupted_nodes(self._instance, self._graph, self._followed[0])
+        if not 0 < (count := int(disrupted.sum())) <= MOST_DISRUPTED * len(disrupted):
             return
-        part = budget.up_to(MENDING_MOVES * count, MENDING_SECONDS * count)
-        mending = Annealing(self._instance, self._network, self._threads, self._seed, self._report, upset)
-        mending.offer(*self._followed)
-        mending.repair(part.part(0.8))
-        mending.run(part)
-        self._annealing.offer(*mending.leader)
+        part = budget.up_to(DISRUPTED_MOVES * count, DISRUPTED_SECONDS * count)
+        local = Annealing(self._instance, self._graph, self._threads, self._seed, self._report, disrupted)
+        local.offer(*self._followed)
+        local.repair(part.part(0.8))
+        local.run(part)
+        self._annealing.offer(*local.leader)
 
     def repair(self, budget: Budget) -> None:
         """Looks for a valid plan, after `dispatch`, and returns as soon as there is one."""
@@ -157,9 +159,9 @@ class Engine:
             self._tune(budget)
         if budget.spent:
             return
-        if self._breeding:
-            self._breeding.offer(self.best.result().plan)
-            self._breeding.run(budget)
+        if self._memetic:
+            self._memetic.offer(self.best.result().plan)
+            self._memetic.run(budget)
         else:
             self._annealing.run(budget)
 
@@ -170,7 +172,7 @@ class Engine:
         return rank.valid and rank.cost <= self.lower_bound
 
     @cached_property
-    def _breeding(self) -> MemeticSearch | None:
+    def _memetic(self) -> MemeticSearch | None:
         shop = as_shop(self._instance)
         return shop and MemeticSearch(
             self._instance, shop, self._makespan, self._threads, self._seed, self._report
@@ -178,23 +180,23 @@ class Engine:
 
     def _tune(self, budget: Budget) -> None:
         self._is_tuned, tasks = True, len(self._instance.tasks)
-        part = budget.part(min(MOST_TUNING_SHARE, TUNING_SHARE_PER_TASK * tasks / self._network.lane_count))
+        part = budget.part(min(MOST_TUNING_SHARE, TUNING_SHARE_PER_TASK * tasks / self._graph.lane_count))
         moves = 200 + 5 * tasks  # About what a pass costs.
         self._tuner.run(self._threads, moves, part, lambda: self._report(self._annealing.best))
 
     def _triage_passes(self, weights: Weights | None) -> Iterator[tuple[Solution, Rank]]:
         instance, makespan = self._instance, self._makespan
         if self._followed:  # What is new, or was left out before, must not push out what was planned.
-            newcomers_last = steered(self._network, np.full(len(instance.tasks), LAST))
+            newcomers_last = steered(self._graph, np.full(len(instance.tasks), LAST))
             yield _pass(instance, newcomers_last, makespan, AS_SOON_AS_POSSIBLE, previous_plan(instance))
-        for network in triage_networks(instance, self._network):
+        for graph in triage_graphs(instance, self._graph):
             if weights:
-                yield Constructor(instance, network, makespan).greedy_pass(weights)
+                yield Constructor(instance, graph, makespan).greedy_pass(weights)
             else:
-                yield _pass(instance, network, makespan, Rule())
+                yield _pass(instance, graph, makespan, Rule())
 
-    def _flight(self, weights: Weights, halt: Table | None = None) -> tuple[Solution, Rank]:
-        return Constructor(self._instance, self._network, self._makespan).greedy_pass(weights, halt)
+    def _rollout(self, weights: Weights, halt: Table | None = None) -> tuple[Solution, Rank]:
+        return Constructor(self._instance, self._graph, self._makespan).greedy_pass(weights, halt)
 
 
 def _report_whole(remainder: Remainder, report: Report, found: Found) -> None:
@@ -202,6 +204,6 @@ def _report_whole(remainder: Remainder, report: Report, found: Found) -> None:
 
 
 def _pass(
-    instance: Instance, network: PrecedenceGraph, makespan: int, rule: Rule, guide: Plan | None = None
+    instance: Instance, graph: PrecedenceGraph, makespan: int, rule: Rule, guide: Plan | None = None
 ) -> tuple[Solution, Rank]:
-    return dispatched(instance, network, Brief(rule, guide or empty_plan(instance), float(makespan)))
+    return dispatched(instance, graph, RuleContext(rule, guide or empty_plan(instance), float(makespan)))

@@ -37,28 +37,28 @@ Record = Any
 
 class Probe(NamedTuple):
     instance: Instance
-    network: PrecedenceGraph
+    graph: PrecedenceGraph
     need: Record  # That of the mode in hand.
     refuted: Table  # For each crew, a need that it cannot meet: without pauses, and with them.
     soonest: Table  # The first starts of a role's members, in order.
 
 
-def find_misfits(instance: Instance, network: PrecedenceGraph) -> list[Loss]:
+def find_misfits(instance: Instance, graph: PrecedenceGraph) -> list[Loss]:
     if len(instance.calendars) == 1 and not len(instance.shifts):
         return []
-    nodes, modes = network.nodes[: len(instance.tasks)], instance.modes
+    nodes, modes = graph.nodes[: len(instance.tasks)], instance.modes
     findings, refuted = np.zeros(len(nodes), FINDING), np.zeros(2 * len(instance.seats) + 2, NEED)
     refuted["work"] = NEVER
     soonest = np.zeros((modes["seats_to"] - modes["seats_from"]).max() + 1, TIME)
     # From the shortest on, so that what is refuted for one task settles the longer ones.
     order = np.lexsort((nodes["earliest_start"], nodes["least_work"]))
-    _examine(Probe(instance, network, np.zeros(1, NEED)[0], refuted, soonest), order, findings)
+    _examine(Probe(instance, graph, np.zeros(1, NEED)[0], refuted, soonest), order, findings)
     misfits = np.flatnonzero(findings["obstacle"])
     rows = zip(
         misfits.tolist(),
         findings[misfits].tolist(),
         instance.tasks["modes_from"][misfits].tolist(),
-        network.least_work[findings["mode"][misfits]].tolist(),
+        graph.least_work[findings["mode"][misfits]].tolist(),
         nodes["earliest_start"][misfits].tolist(),
         strict=True,
     )
@@ -99,8 +99,8 @@ def _examine(whole_probe: Probe, order: Table, findings: Table) -> None:
 @kernel
 def _set_need(probe: Probe, task: int, mode: int, pausable: bool) -> None:
     need = probe.need
-    need.work, need.strain = probe.network.least_work[mode], probe.instance.modes[mode].strain
-    need.ready, need.pausable = probe.network.nodes[task].earliest_start, pausable
+    need.work, need.strain = probe.graph.least_work[mode], probe.instance.modes[mode].strain
+    need.ready, need.pausable = probe.graph.nodes[task].earliest_start, pausable
     need.standard, need.task = probe.instance.modes[mode].standard, task
 
 
@@ -111,7 +111,7 @@ def _fitting_mode(probe: Probe, task: int, pausable: bool) -> int:
         _set_need(probe, task, mode, pausable)
         ready = int(probe.need.ready)
         if not 0 < probe.need.work < NEVER:  # A milestone; or a mode with no crew, which the engine skips.
-            if probe.need.work == 0 or probe.network.nodes[task].least_work >= NEVER:
+            if probe.need.work == 0 or probe.graph.nodes[task].least_work >= NEVER:
                 return mode
         elif _is_refuted(probe, mode):
             continue
@@ -124,10 +124,10 @@ def _fitting_mode(probe: Probe, task: int, pausable: bool) -> int:
 
 @kernel
 def _is_refuted(probe: Probe, mode: int) -> bool:
-    need, way = probe.need, probe.instance.modes[mode]
-    known = probe.refuted[2 * way.seats_from + need.pausable]
+    need, mode_row = probe.need, probe.instance.modes[mode]
+    known = probe.refuted[2 * mode_row.seats_from + need.pausable]
     is_harder = need.work >= known.work and need.ready >= known.ready and need.strain >= known.strain
-    return bool(is_harder and way.seats_from < way.seats_to)
+    return bool(is_harder and mode_row.seats_from < mode_row.seats_to)
 
 
 @kernel
@@ -151,10 +151,10 @@ def _meet(probe: Probe, task: int, mode: int, time: int, rounds: int) -> bool:
 
     Each puts the start off in turn, until none does. In a few rounds, only a role's first members are asked.
     """
-    instance, way = probe.instance, probe.instance.modes[mode]
+    instance, mode_row = probe.instance, probe.instance.modes[mode]
     for _ in range(rounds):
-        agreed, seat = time, int(way.seats_from)
-        while seat < way.seats_to:
+        agreed, seat = time, int(mode_row.seats_from)
+        while seat < mode_row.seats_to:
             first, count = int(instance.seats[seat].members_from), seats_alike(instance, mode, seat)
             end = int(instance.seats[seat].members_to)
             end = end if rounds == NEVER else min(end, first + count)
@@ -162,7 +162,7 @@ def _meet(probe: Probe, task: int, mode: int, time: int, rounds: int) -> bool:
         if task != NONE:
             for row in range(instance.tasks[task].pinned_from, instance.tasks[task].pinned_to):
                 time = _member_start(probe, int(instance.named_agents[row]), time, ALL_RULES)
-            for row in range(way.claims_from, way.claims_to):
+            for row in range(mode_row.claims_from, mode_row.claims_to):
                 time = _resource_start(probe, row, time)
         if time == agreed or time >= NEVER:
             return time < NEVER
@@ -189,7 +189,7 @@ def _role_start(probe: Probe, first: int, end: int, count: int, time: int, rules
 @kernel
 def _member_start(probe: Probe, member: int, time: int, rules: int) -> int:
     """The first rows of `members` are the agents themselves."""
-    instance, network, need = probe.instance, probe.network, probe.need
+    instance, graph, need = probe.instance, probe.graph, probe.need
     number, work = int(instance.members[member].key), int(need.work)
     agent = instance.agents[number]
     if need.task != NONE and len(instance.factors):
@@ -199,34 +199,34 @@ def _member_start(probe: Probe, member: int, time: int, rules: int) -> int:
     if is_limited and need.strain > instance.shifts[agent.shifts_to - 1].budget:
         return NEVER
     if rules & CERTIFIED:
-        time = first_opening(instance, network, int(instance.members[member].calendar), time, work)
+        time = first_opening(instance, graph, int(instance.members[member].calendar), time, work)
     if rules & AT_WORK:
-        if need.pausable and time_left(instance, network, int(agent.calendar), time) < work:
+        if need.pausable and time_left(instance, graph, int(agent.calendar), time) < work:
             return NEVER
         unbroken = 1 if need.pausable else work
-        time = first_opening(instance, network, int(agent.calendar), time, unbroken)
+        time = first_opening(instance, graph, int(agent.calendar), time, unbroken)
     return time
 
 
 @kernel
 def _resource_start(probe: Probe, claim: int, time: int) -> int:
     resource = probe.instance.resources[probe.instance.claims[claim].resource]
-    return first_opening(probe.instance, probe.network, int(resource.calendar), time, int(probe.need.work))
+    return first_opening(probe.instance, probe.graph, int(resource.calendar), time, int(probe.need.work))
 
 
 @kernel
 def _diagnose(probe: Probe, task: int, finding: Record) -> None:
     """Looks for one role, pinned agent or resource that is enough to rule the mode out."""
     instance, ready, mode = probe.instance, int(probe.need.ready), int(finding.mode)
-    way, facts = instance.modes[mode], instance.tasks[task]
+    mode_row, facts = instance.modes[mode], instance.tasks[task]
     finding.obstacle, finding.seat, finding.subject = APART, NONE, NONE
     for rules in CERTIFIED, UNSTRAINED, AT_WORK:
-        seat = int(way.seats_from)
-        while seat < way.seats_to:
+        seat = int(mode_row.seats_from)
+        while seat < mode_row.seats_to:
             first, end = int(instance.seats[seat].members_from), int(instance.seats[seat].members_to)
             count = seats_alike(instance, mode, seat)
             if _role_start(probe, first, end, count, ready, rules) >= NEVER:
-                finding.obstacle, finding.seat = rules, seat - way.seats_from
+                finding.obstacle, finding.seat = rules, seat - mode_row.seats_from
                 finding.subject = instance.members[first].key if end - first == 1 else NONE
                 return
             seat += count
@@ -234,7 +234,9 @@ def _diagnose(probe: Probe, task: int, finding: Record) -> None:
             if _member_start(probe, int(instance.named_agents[row]), ready, rules) >= NEVER:
                 finding.obstacle, finding.subject = rules, instance.named_agents[row]
                 return
-    for row in range(way.claims_from, way.claims_from if _is_refuted(probe, mode) else way.claims_to):
+    for row in range(
+        mode_row.claims_from, mode_row.claims_from if _is_refuted(probe, mode) else mode_row.claims_to
+    ):
         if not _meet(probe, NONE, mode, _resource_start(probe, row, ready), NEVER):
             finding.obstacle, finding.subject = DOWN, instance.claims[row].resource
             return

@@ -69,7 +69,7 @@ class PrecedenceGraph(NamedTuple):
     postponing: bool = False  # Whether a pass places tied tasks that do not all fit last.
 
 
-def build_network(instance: Instance) -> PrecedenceGraph:
+def build_precedence_graph(instance: Instance) -> PrecedenceGraph:
     """Lays out the graph. The survey fills in the fields from `least_work` on, here and in the nodes."""
     tasks = instance.tasks
     links = np.concatenate([instance.links, _job_links(instance)], dtype=LINK)
@@ -112,9 +112,9 @@ def build_network(instance: Instance) -> PrecedenceGraph:
     )
 
 
-def typical_work(network: PrecedenceGraph) -> float:
+def typical_work(graph: PrecedenceGraph) -> float:
     """The length of an ordinary task: the scale of temperatures, penalties and steps."""
-    work = network.nodes["least_work"][network.nodes["movable"]]
+    work = graph.nodes["least_work"][graph.nodes["movable"]]
     work = work[work > 0]
     return float(np.minimum(work, 4 * np.median(work)).mean()) if len(work) else 1.0
 

@@ -5,10 +5,10 @@ from functools import cache, partial
 import numpy as np
 
 from cotakt_models.instance import NEVER, NONE, Instance, Table
+from cotakt_scheduler.solving.search.critical_path import analysed_graph
 from cotakt_scheduler.solving.search.found import Found, Loss, SearchResult
 from cotakt_scheduler.solving.search.misfits import find_misfits
 from cotakt_scheduler.solving.search.ranges import expand
-from cotakt_scheduler.solving.search.survey import surveyed_network
 from cotakt_scheduler.solving.search.ties import taken_along
 
 
@@ -16,8 +16,8 @@ class Remainder:
     """Its `instance` keeps the tasks' numbers: each that is out has become a milestone that needs nothing."""
 
     def __init__(self, instance: Instance) -> None:
-        self.instance, self.network = instance, surveyed_network(instance)
-        self._losses = find_misfits(instance, self.network)
+        self.instance, self.graph = instance, analysed_graph(instance)
+        self._losses = find_misfits(instance, self.graph)
         self.misfits = [loss.task for loss in self._losses]
         self._out = np.zeros(len(instance.tasks), bool)
         self._last: tuple[Found, Found] | None = None
@@ -25,9 +25,9 @@ class Remainder:
             self._out[self.misfits] = True
             self._losses += taken_along(instance, self._out)
             self._out[[loss.task for loss in self._losses]] = True
-            self._importance = float(self.network.nodes["importance"][: len(self._out)] @ self._out)
+            self._importance = float(self.graph.nodes["importance"][: len(self._out)] @ self._out)
             self.instance = _emptied(instance, self._out)
-            self.network = surveyed_network(self.instance)
+            self.graph = analysed_graph(self.instance)
 
     def of_whole(self, found: Found) -> Found:
         """A plan for the remainder as a plan for the whole problem."""

@@ -12,9 +12,9 @@ CHOOSINESS = 3  # Work goes to modes and agents in proportion to this power of t
 LOWEST_PRICE = 0.02
 
 
-def set_prices(instance: Instance, network: PrecedenceGraph) -> None:
+def set_prices(instance: Instance, graph: PrecedenceGraph) -> None:
     """Spreads work over modes and agents by price, and prices by load, in turn. 1 is an ordinary price."""
-    tasks, modes, seats, least_work = instance.tasks, instance.modes, instance.seats, network.least_work
+    tasks, modes, seats, least_work = instance.tasks, instance.modes, instance.seats, graph.least_work
     owner, _ = expand(tasks["modes_from"], tasks["modes_to"])
     seat_mode, seat = expand(modes["seats_from"], modes["seats_to"])
     firsts, distinct, pool_of = np.unique(seats["members_from"], return_index=True, return_inverse=True)
@@ -23,7 +23,7 @@ def set_prices(instance: Instance, network: PrecedenceGraph) -> None:
     work = np.where(tasks["started"][owner] | (least_work >= NEVER), 0.0, least_work)
     usable = least_work < NEVER
 
-    prices, load = network.prices, np.zeros(len(instance.agents))
+    prices, load = graph.prices, np.zeros(len(instance.agents))
     for turn in range(ROUNDS):
         member_share = _shares(prices[agent], member_pool, len(firsts))
         pool_price = np.bincount(member_pool, member_share * prices[agent], len(firsts))
@@ -32,8 +32,8 @@ def set_prices(instance: Instance, network: PrecedenceGraph) -> None:
         demand = np.bincount(pool, (mode_share * work)[seat_mode], len(firsts))
         step = 2 / (turn + 2)
         load += (np.bincount(agent, member_share * demand[member_pool], len(load)) - load) * step
-        network.mode_shares[:] += (mode_share - network.mode_shares) * step
-        network.member_shares[member] += (member_share - network.member_shares[member]) * step
+        graph.mode_shares[:] += (mode_share - graph.mode_shares) * step
+        graph.member_shares[member] += (member_share - graph.member_shares[member]) * step
         if not load.any():
             break
         prices[:] = np.maximum((load * load.sum() / (load @ load)) ** STEEPNESS, LOWEST_PRICE)

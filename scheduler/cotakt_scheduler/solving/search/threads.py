@@ -9,13 +9,13 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # A search limited by moves always has this many walkers, so that its plan does not depend on the cores.
-REPEATABLE_WALKERS = 2
+REPEATABLE_SEARCHES = 2
 
 
 class Threads:
     def __init__(self, count: int, repeatable: bool) -> None:
         self.count = count
-        self.walkers = REPEATABLE_WALKERS if repeatable else count
+        self.searches = REPEATABLE_SEARCHES if repeatable else count
         self._others = ThreadPoolExecutor(count - 1, "cotakt-search") if count > 1 else None
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

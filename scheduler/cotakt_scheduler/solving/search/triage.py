@@ -13,26 +13,26 @@ MILD_FAVOUR = 6
 LAST = 1e11  # A bias that puts a task behind all others, but for those that are lost anyway.
 
 
-def steered(network: PrecedenceGraph, bias: Table) -> PrecedenceGraph:
+def steered(graph: PrecedenceGraph, bias: Table) -> PrecedenceGraph:
     """For a pass with this bias on each task, in which tied tasks that do not all fit take no room."""
-    padded = np.append(bias, np.zeros(len(network.nodes) - len(bias)))
-    return network._replace(bias=padded, postponing=True)
+    padded = np.append(bias, np.zeros(len(graph.nodes) - len(bias)))
+    return graph._replace(bias=padded, postponing=True)
 
 
-def triage_networks(instance: Instance, network: PrecedenceGraph) -> Iterator[PrecedenceGraph]:
+def triage_graphs(instance: Instance, graph: PrecedenceGraph) -> Iterator[PrecedenceGraph]:
     """For passes that take work strictly by importance, with a leaning to it, and as usual."""
-    stakes = _stakes(instance, network)
+    stakes = _stakes(instance, graph)
     levels = np.unique(-stakes, return_inverse=True)[1]
     if levels.any():
-        yield steered(network, LAST * levels / levels.max())
-        yield steered(network, -MILD_FAVOUR * typical_work(network) * np.log(stakes))
-    if not network.worth[: len(stakes)].all():
-        yield steered(network, np.zeros(len(stakes)))
+        yield steered(graph, LAST * levels / levels.max())
+        yield steered(graph, -MILD_FAVOUR * typical_work(graph) * np.log(stakes))
+    if not graph.worth[: len(stakes)].all():
+        yield steered(graph, np.zeros(len(stakes)))
 
 
-def _stakes(instance: Instance, network: PrecedenceGraph) -> Table:
+def _stakes(instance: Instance, graph: PrecedenceGraph) -> Table:
     """For each task, the greatest importance of all that would go with it."""
-    nodes, of_group = network.nodes[: len(instance.tasks)], np.zeros(len(network.nodes))
+    nodes, of_group = graph.nodes[: len(instance.tasks)], np.zeros(len(graph.nodes))
     importance = nodes["importance"].copy()
     importance[under_way(instance)] *= UNDER_WAY
     np.maximum.at(of_group, nodes["group"], importance * nodes["movable"])

@@ -17,9 +17,9 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.planning.network import SchedulingNetwork
 from cotakt_models.planning.weights import Weights
 from cotakt_scheduler.formats.files import write_bytes
-from cotakt_scheduler.training.gnn.lessons import Lesson
+from cotakt_scheduler.training.gnn.examples import TrainingExample
 from cotakt_scheduler.training.gnn.rollouts import Rollouts
-from cotakt_scheduler.training.gnn.sampling import Spread
+from cotakt_scheduler.training.gnn.sampling import SamplerPool
 
 CHECKPOINT_STEPS = 100
 IMITATION_TEMPERATURE = 0.3
@@ -69,7 +69,7 @@ def train(
     settings: GnnSettings,
     problem: Callable[[int], Problem],
     checkpoint: Path,
-    spread: Spread,
+    pool: SamplerPool,
     on_step: Callable[[int, SchedulingNetwork], None],
     start: Weights | None = None,
 ) -> Weights:
@@ -82,7 +82,7 @@ def train(
     mean, optimiser = copy.deepcopy(network), torch.optim.Adam(network.parameters(), fused=True)
     parts: Parts = {"network": network, "mean": mean, "optimiser": optimiser}
     parameters, mean_parameters = list(network.parameters()), list(mean.parameters())
-    lesson = cache(lambda number: Lesson(problem(number)))
+    example = cache(lambda number: TrainingExample(problem(number)))
 
     for step in range(_resume(checkpoint, settings, parts), settings.steps):
         imitating = step < settings.imitation_steps
@@ -90,7 +90,7 @@ def train(
         numbers = np.random.default_rng([settings.seed, step]).integers(
             settings.answered if imitating else settings.lessons, size=settings.batch
         )
-        rollouts = Rollouts(network, [lesson(number) for number in numbers.tolist()], spread)
+        rollouts = Rollouts(network, [example(number) for number in numbers.tolist()], pool)
         if imitating:
             loss = rollouts.imitation_loss(IMITATION_TEMPERATURE)
         else:

@@ -9,8 +9,8 @@ from scipy.stats import rankdata
 
 from cotakt_models.instance import Table
 from cotakt_models.planning.architecture import CHOICE_FEATURES
-from cotakt_scheduler.solving.gnn.pilot import HeadWeights, Log, PolicyState
-from cotakt_scheduler.training.gnn.lessons import Lesson
+from cotakt_scheduler.solving.gnn.policy_state import HeadWeights, Log, PolicyState
+from cotakt_scheduler.training.gnn.examples import TrainingExample
 
 LOG_ROWS = 200_000
 UNLIKELY = 6.0  # A choice whose key is this many temperatures above the best is too rare to matter.
@@ -28,7 +28,7 @@ class Decisions(NamedTuple):
 
 
 class Sampler(NamedTuple):
-    lesson: Lesson
+    example: TrainingExample
     head: HeadWeights
     offers: dict[str, Table]
     rows: dict[str, Table]  # Where those are among the batch's offers,
@@ -37,30 +37,30 @@ class Sampler(NamedTuple):
 
     def follow(self) -> Decisions:
         """The choices that repeat the lesson's answer."""
-        pilot = self._pilot()
-        pilot = pilot._replace(brief=pilot.brief._replace(guide=self.lesson.answer))
-        pilot.course.taught = True
-        next(self.lesson.passes(pilot, np.random.default_rng(0)))
-        return self._decisions(pilot, np.ones(pilot.course.decisions + 1), np.inf)
+        policy = self._policy()
+        policy = policy._replace(context=policy.context._replace(guide=self.example.answer))
+        policy.status.taught = True
+        next(self.example.passes(policy, np.random.default_rng(0)))
+        return self._decisions(policy, np.ones(policy.status.decisions + 1), np.inf)
 
     def sample(self, temperature: float, samples: int, seeds: list[int]) -> Decisions:
         """Draws passes, and credits each one's choices with its rank among them."""
-        pilot, generator = self._pilot(), np.random.default_rng([*seeds, self.slot])
-        pilot.course.temperature, ranks, ends = temperature, [], []
-        for _, rank in islice(self.lesson.passes(pilot, generator), samples):
+        policy, generator = self._policy(), np.random.default_rng([*seeds, self.slot])
+        policy.status.temperature, ranks, ends = temperature, [], []
+        for _, rank in islice(self.example.passes(policy, generator), samples):
             ranks.append(rank)
-            ends.append(pilot.course.decisions)
+            ends.append(policy.status.decisions)
         in_order = sorted(ranks)
         merit = 1 - 2 * (rankdata([in_order.index(rank) for rank in ranks]) - 1) / (samples - 1)
         credit = np.repeat(merit / samples, np.diff(ends, prepend=-1))
-        return self._decisions(pilot, credit, UNLIKELY * temperature)
+        return self._decisions(policy, credit, UNLIKELY * temperature)
 
-    def _pilot(self) -> PolicyState:
-        return self.lesson.pilot(self.head, self.offers, Log.with_room(LOG_ROWS))
+    def _policy(self) -> PolicyState:
+        return self.example.policy(self.head, self.offers, Log.with_room(LOG_ROWS))
 
-    def _decisions(self, pilot: PolicyState, credit: Table, reach: float) -> Decisions:
+    def _decisions(self, policy: PolicyState, credit: Table, reach: float) -> Decisions:
         """Only those with a real choice to make, and only the choices within reach of the best."""
-        lesson, rows, choices = self.lesson, self.rows, pilot.log.choices[: pilot.course.logged]
+        example, rows, choices = self.example, self.rows, policy.log.choices[: policy.status.logged]
         decision, key, made = (choices[field].copy() for field in ("decision", "key", "made"))
         best = np.full(len(credit), np.inf)
         np.minimum.at(best, decision, key)
@@ -68,12 +68,12 @@ class Sampler(NamedTuple):
         telling = (np.bincount(decision, near, len(credit)) > 1) & (credit != 0)
         telling &= np.bincount(decision, near & made, len(credit)) > 0
         kept = np.flatnonzero(near & telling[decision])
-        decision, start = decision[kept], choices["start"][kept] / lesson.outlook.typical
+        decision, start = decision[kept], choices["start"][kept] / example.forecast.typical
         agents = np.append(
-            np.concatenate([rows["human"], rows["robot"]])[lesson.graph.agent_rows], self.no_agent
+            np.concatenate([rows["human"], rows["robot"]])[example.input_graph.agent_rows], self.no_agent
         )
         return Decisions(
-            pilot.log.features.reshape(-1, CHOICE_FEATURES)[kept],
+            policy.log.features.reshape(-1, CHOICE_FEATURES)[kept],
             (start - best[decision]).astype(np.float32),
             rows["mode"][choices["mode"][kept]],
             agents[choices["lead"][kept]],
@@ -82,7 +82,7 @@ class Sampler(NamedTuple):
         )
 
 
-class Spread(Protocol):
+class SamplerPool(Protocol):
     """Threads here, or a Ray cluster."""
 
     def map(self, work: Callable[[Sampler], Decisions], items: Sequence[Sampler]) -> list[Decisions]: ...

@@ -11,7 +11,7 @@ from scipy.stats import t as student
 from cotakt.v1 import Problem
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.planning.weights import Weights
-from cotakt_scheduler.training.gnn.lessons import Lesson
+from cotakt_scheduler.training.gnn.examples import TrainingExample
 from cotakt_scheduler.training.gnn.run import GnnSettings
 
 FEWEST_PROBLEMS, HELD_OUT = 8, 0.25
@@ -56,7 +56,9 @@ def settings_for(problems: list[Problem], start: Weights, seed: int, steps: int 
 
 
 def judge(new: Weights, old: Weights, held_out: list[Problem]) -> HeldOutResult:
-    changes = np.array([lesson.score(new) - lesson.score(old) for lesson in map(Lesson, held_out)])
+    changes = np.array(
+        [example.score(new) - example.score(old) for example in map(TrainingExample, held_out)]
+    )
     mean, count = changes.mean(), len(changes)
     margin = student.ppf(0.975, count - 1) * changes.std(ddof=1) / math.sqrt(count)
     ratio, low, high = np.exp([mean, mean - margin, mean + margin]).tolist()

@@ -18,14 +18,14 @@ from cotakt_models.planning.network import SchedulingNetwork
 from cotakt_models.planning.weights import SHIPPED, Weights, load
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.solving.gnn.encoding import encode
-from cotakt_scheduler.solving.gnn.passes import Constructor
-from cotakt_scheduler.solving.gnn.pilot import HeadWeights, Log
+from cotakt_scheduler.solving.gnn.encoder import encode
+from cotakt_scheduler.solving.gnn.policy_state import HeadWeights, Log
+from cotakt_scheduler.solving.gnn.rollout import Constructor
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.engine import Engine
-from cotakt_scheduler.solving.search.general.tuning import Tuner
+from cotakt_scheduler.solving.search.general.rule_tuner import Tuner
 from cotakt_scheduler.solving.search.threads import Threads
-from cotakt_scheduler.training.gnn.lessons import Lesson, cost_over_rule
+from cotakt_scheduler.training.gnn.examples import TrainingExample, cost_over_rule
 from cotakt_sim.generators import factory, hospital
 from cotakt_sim.generators.shops import job_shop
 from cotakt_sim.generators.varied_sites import varied_site
@@ -46,24 +46,24 @@ def noise(seed, scale):
     "weights", [lambda: load(SHIPPED), lambda: noise(0, 0.12), lambda: SchedulingNetwork(()).weights()]
 )
 def test_the_compiled_encoder_and_head_give_what_torch_does(weights):
-    weights, lessons = weights(), list(map(Lesson, PROBLEMS))
+    weights, examples = weights(), list(map(TrainingExample, PROBLEMS))
     network = SchedulingNetwork.of(weights)
     with torch.no_grad():
-        together = network([lesson.graph for lesson in lessons])
-    apart = [encode(weights, lesson.graph) for lesson in lessons]
+        together = network([example.input_graph for example in examples])
+    apart = [encode(weights, example.input_graph) for example in examples]
     for kind, offers in together.items():
         assert np.concatenate([each[kind] for each in apart]) == pytest.approx(offers.numpy(), abs=2e-3)
 
-    for lesson, offers in zip(lessons, apart, strict=True):
-        pilot = lesson.pilot(HeadWeights.of(weights.tensors), offers, Log.with_room(20_000))
-        next(lesson.passes(pilot, np.random.default_rng(0)))
-        choices = pilot.log.choices[: pilot.course.logged]
-        features = pilot.log.features.reshape(-1, CHOICE_FEATURES)[: len(choices)]
-        agents = np.concatenate([offers["human"], offers["robot"]])[lesson.graph.agent_rows]
+    for example, offers in zip(examples, apart, strict=True):
+        policy = example.policy(HeadWeights.of(weights.tensors), offers, Log.with_room(20_000))
+        next(example.passes(policy, np.random.default_rng(0)))
+        choices = policy.log.choices[: policy.status.logged]
+        features = policy.log.features.reshape(-1, CHOICE_FEATURES)[: len(choices)]
+        agents = np.concatenate([offers["human"], offers["robot"]])[example.input_graph.agent_rows]
         added = offers["mode"][choices["mode"]] + agents[choices["lead"]] * (choices["lead"] >= 0)[:, None]
         with torch.no_grad():
             corrections = network.head(torch.from_numpy(features), torch.from_numpy(added)).numpy()
-        keys, placed = choices["start"] / lesson.outlook.typical + corrections, ~choices["lost"]
+        keys, placed = choices["start"] / example.forecast.typical + corrections, ~choices["lost"]
         assert len(choices) > 200 and corrections.std() > 0.01
         assert choices["key"][placed] == pytest.approx(keys[placed], abs=2e-3)
 
@@ -80,10 +80,10 @@ def test_any_weights_give_a_legal_plan(scale, tmp_path):
 
 def test_the_shipped_model_beats_the_rule_on_problems_larger_than_it_was_trained_on():
     weights = load(SHIPPED)
-    assert cost_over_rule([Lesson(job_shop(250, seed)) for seed in range(12)], weights) < 1
+    assert cost_over_rule([TrainingExample(job_shop(250, seed)) for seed in range(12)], weights) < 1
     assert (
         cost_over_rule(
-            [Lesson(site(600, seed)) for site in (factory, hospital) for seed in range(3)], weights
+            [TrainingExample(site(600, seed)) for site in (factory, hospital) for seed in range(3)], weights
         )
         < 0.9
     )
@@ -94,13 +94,13 @@ def test_the_unit_of_time_does_not_change_the_plan():
         problem = job_shop(100, seed)
         for mode in (mode for task in problem.tasks for mode in task.modes):
             mode.duration.seconds *= unit
-        return Lesson(problem)
+        return TrainingExample(problem)
 
     weights, same = load(SHIPPED), 0
     for seed in range(20):
         minutes, hours = stretched(seed, 60), stretched(seed, 3600)
-        for kind, inputs in minutes.graph.inputs.items():
-            assert inputs == pytest.approx(hours.graph.inputs[kind], abs=0.05)
+        for kind, inputs in minutes.input_graph.inputs.items():
+            assert inputs == pytest.approx(hours.input_graph.inputs[kind], abs=0.05)
         same += 60 * minutes.greedy_pass(weights)[1].cost == hours.greedy_pass(weights)[1].cost
     assert same >= 16  # Rounding to whole seconds can tip a close choice.
 
@@ -114,7 +114,7 @@ def test_the_graph_grows_with_tasks_plus_agents_where_anyone_can_do_anything():
             problem.tasks.add(
                 id=f"t{n}", modes=[{"duration": {"seconds": 60 + n}, "crew": [{"skill": "any"}]}]
             )
-        return sum(each.shape[1] for each in Lesson(problem).graph.edges.values())
+        return sum(each.shape[1] for each in TrainingExample(problem).input_graph.edges.values())
 
     assert edges(200) == 10 * edges(20)
 
@@ -170,7 +170,7 @@ def test_the_rule_is_tuned_beside_the_network_and_the_better_plan_is_kept(monkey
     with closing(Threads(2, repeatable=False)) as threads:
         planner, alone = (Engine(instance, threads, 0, reports.append) for _ in range(2))
         by_rule = planner.dispatch().rank
-        best = planner.fly_beside_rule(load(SHIPPED), Budget(math.inf, None, threading.Event())).rank
+        best = planner.rollout_beside_rule(load(SHIPPED), Budget(math.inf, None, threading.Event())).rank
     [by_tuned_rule] = (found.rank for found in reports)
     assert by_tuned_rule < by_rule
-    assert best == min(by_tuned_rule, alone.fly(load(SHIPPED)).rank)
+    assert best == min(by_tuned_rule, alone.rollout(load(SHIPPED)).rank)

@@ -11,7 +11,7 @@ from cotakt.v1 import Rule, Schedule
 from cotakt_models.instance import compile_problem, write_assignments
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.solving.kernels.chance import new_dice
+from cotakt_scheduler.solving.kernels.random_numbers import new_rng
 from cotakt_scheduler.solving.risk import assess
 from cotakt_scheduler.solving.risk.replay import replay
 from cotakt_scheduler.solving.risk.script import script_of
@@ -76,7 +76,7 @@ def test_the_checker_accepts_a_replay_at_other_paces(blueprint, all_rules):
     script, nothing = script_of(instance, plan), np.zeros(0, np.int64)
     script.steps["grace"] = 0
     overtime = replay(
-        script, new_dice(np.random.default_rng(0)), np.zeros(1, np.int64), nothing, nothing[:, None]
+        script, new_rng(np.random.default_rng(0)), np.zeros(1, np.int64), nothing, nothing[:, None]
     )
     replayed = Schedule(status=Schedule.FEASIBLE)
     write_assignments(

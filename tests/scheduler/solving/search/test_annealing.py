@@ -12,15 +12,15 @@ from cotakt_models.instance import compile_problem, empty_plan, write_assignment
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.solving.search.budget import Budget
+from cotakt_scheduler.solving.search.critical_path import analysed_graph
 from cotakt_scheduler.solving.search.found import Rank
 from cotakt_scheduler.solving.search.general import entries
-from cotakt_scheduler.solving.search.general.choosing import Brief, Rule
 from cotakt_scheduler.solving.search.general.cooling import Cooling
+from cotakt_scheduler.solving.search.general.dispatch_rule import Rule, RuleContext
 from cotakt_scheduler.solving.search.general.entries import UNWATCHED
-from cotakt_scheduler.solving.search.general.layouts import dispatched, found_in, previous_plan
 from cotakt_scheduler.solving.search.general.search import Annealing
-from cotakt_scheduler.solving.search.general.team import ThreadGroup, region_ends
-from cotakt_scheduler.solving.search.survey import surveyed_network
+from cotakt_scheduler.solving.search.general.solutions import dispatched, found_in, previous_plan
+from cotakt_scheduler.solving.search.general.thread_group import ThreadGroup, region_ends
 from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_sim.generators import FACTORY, HOSPITAL, factory, generate, hospital
 from tests.support.builder import assign, human, link, problem, robot, spans, task
@@ -28,17 +28,17 @@ from tests.support.honesty import VALID
 from tests.support.strategies import small_problem
 
 
-def walker_for(shop):
+def search_state_for(shop):
     instance = compile_problem(shop)
-    network = surveyed_network(instance)
-    layout, _ = dispatched(instance, network, Brief(Rule(), empty_plan(instance), 0.0))
-    aside = np.zeros(len(network.nodes), bool)
-    team = ThreadGroup(instance, network, layout, [len(aside)], np.random.default_rng(0), aside)
-    cooling = Cooling(team.walkers[0], 20_000)
-    cooling.begin(team.walkers[0])
-    cooling.cool(team.walkers[0], 0.3)
-    team.review()
-    return team.walkers[0]
+    graph = analysed_graph(instance)
+    solution, _ = dispatched(instance, graph, RuleContext(Rule(), empty_plan(instance), 0.0))
+    aside = np.zeros(len(graph.nodes), bool)
+    group = ThreadGroup(instance, graph, solution, [len(aside)], np.random.default_rng(0), aside)
+    cooling = Cooling(group.searches[0], 20_000)
+    cooling.begin(group.searches[0])
+    cooling.cool(group.searches[0], 0.3)
+    group.review()
+    return group.searches[0]
 
 
 def mixed_problems():
@@ -49,21 +49,21 @@ def mixed_problems():
 def test_moves_keep_times_and_costs_as_a_full_recomputation_and_the_checker_have_them():
     compared = 0
     for shop in mixed_problems():
-        walker = walker_for(shop)
+        search = search_state_for(shop)
         for _ in range(5):
-            entries.anneal(walker, 300, 1 << 60, UNWATCHED)
-            rank, states = Rank(*entries.review(walker, False, False)), walker.states.copy()
+            entries.anneal(search, 300, 1 << 60, UNWATCHED)
+            rank, states = Rank(*entries.review(search, False, False)), search.states.copy()
             if not rank.valid:
                 continue
             compared += 1
             schedule = Schedule(status=Schedule.FEASIBLE)
-            plan = found_in(walker.instance, walker.network, walker.layout, rank).result().plan
-            write_assignments(schedule, plan, walker.instance, shop)
+            plan = found_in(search.instance, search.graph, search.solution, rank).result().plan
+            write_assignments(schedule, plan, search.instance, shop)
             verdict = check(shop, schedule)
             assert verdict.violations == []
             assert rank.cost == pytest.approx(verdict.cost, abs=1e-6)
-            assert entries.review(walker, True, True) == pytest.approx(rank, abs=1e-6)
-            assert (walker.states["start"] == states["start"]).all()
+            assert entries.review(search, True, True) == pytest.approx(rank, abs=1e-6)
+            assert (search.states["start"] == states["start"]).all()
     assert compared > 300
 
 
@@ -95,11 +95,11 @@ def test_a_delay_does_not_outlast_its_cause():
         [assign("X", 0, 45, "H"), assign("A", 45, 55, "R"), assign("B", 60, 70, "H")]
     )
     instance = compile_problem(shop)
-    network = surveyed_network(instance)
-    layout, _ = dispatched(instance, network, Brief(Rule(), previous_plan(instance), 0.0))
-    assert layout.states["start"][:3].tolist() == [0, 45 * 60, 60 * 60]
-    search = Annealing(instance, network, Threads(1, repeatable=True), 0, lambda found: None)
-    search.offer(layout, Rank(0.0, 0.0, math.inf))
+    graph = analysed_graph(instance)
+    solution, _ = dispatched(instance, graph, RuleContext(Rule(), previous_plan(instance), 0.0))
+    assert solution.states["start"][:3].tolist() == [0, 45 * 60, 60 * 60]
+    search = Annealing(instance, graph, Threads(1, repeatable=True), 0, lambda found: None)
+    search.offer(solution, Rank(0.0, 0.0, math.inf))
     search.run(Budget(math.inf, 2000, threading.Event()))
     assert search.best.result().plan.start.tolist() == [60 * 60, 0, 10 * 60]
 
@@ -152,8 +152,8 @@ def test_a_short_search_mends_the_upset_unit_and_leaves_the_others(site):
 
 
 def test_walkers_split_only_what_is_independent():
-    def regions(shop, walkers):
-        return len(region_ends(surveyed_network(compile_problem(shop)).nodes, walkers))
+    def regions(shop, searches):
+        return len(region_ends(analysed_graph(compile_problem(shop)).nodes, searches))
 
     assert regions(factory(800, 1), 4) == 4
     assert regions(factory(800, 1, shared=True), 4) == 1
@@ -161,14 +161,14 @@ def test_walkers_split_only_what_is_independent():
 
 def test_a_plan_that_is_beaten_by_a_challenger_is_still_searched():
     instance = compile_problem(hospital(400, 1, shared=True))
-    network, threads = surveyed_network(instance), Threads(1, repeatable=True)
+    graph, threads = analysed_graph(instance), Threads(1, repeatable=True)
     good, poor = (
-        dispatched(instance, network, Brief(rule, empty_plan(instance), 20_000.0))
+        dispatched(instance, graph, RuleContext(rule, empty_plan(instance), 20_000.0))
         for rule in (Rule(), Rule(urgency=-1.0, speed=-1.0))
     )
     costs = []
     for take in Annealing.absorb, Annealing.challenge:
-        search = Annealing(instance, network, threads, 0, lambda found: None)
+        search = Annealing(instance, graph, threads, 0, lambda found: None)
         search.offer(good[0], Rank(0.0, 0.0, math.inf))
         take(search, *poor)
         search.run(Budget(math.inf, 200, threading.Event()))

@@ -13,11 +13,11 @@ from cotakt_models.instance import compile_problem, empty_plan, write_assignment
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.solving.search.budget import Budget
-from cotakt_scheduler.solving.search.general.choosing import Brief, Rule
-from cotakt_scheduler.solving.search.general.layouts import dispatched, found_in, previous_plan, rank_of
+from cotakt_scheduler.solving.search.critical_path import analysed_graph
+from cotakt_scheduler.solving.search.general.component_merge import ComponentMerger
+from cotakt_scheduler.solving.search.general.dispatch_rule import Rule, RuleContext
 from cotakt_scheduler.solving.search.general.search import Annealing
-from cotakt_scheduler.solving.search.general.splicing import ComponentMerger
-from cotakt_scheduler.solving.search.survey import surveyed_network
+from cotakt_scheduler.solving.search.general.solutions import dispatched, found_in, previous_plan, rank_of
 from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_sim.generators import FACTORY, HOSPITAL, factory, generate, hospital
 from tests.support.builder import problem, robot, task
@@ -25,31 +25,31 @@ from tests.support.builder import problem, robot, task
 
 def surveyed(shop):
     instance = compile_problem(shop)
-    return instance, surveyed_network(instance)
+    return instance, analysed_graph(instance)
 
 
-def by_some_rule(instance, network, seed):
+def by_some_rule(instance, graph, seed):
     rule = Rule(*(weight * math.exp(Random(f"{seed} {weight}").gauss(0, 1)) for weight in Rule()))
-    return dispatched(instance, network, Brief(rule, empty_plan(instance), 20_000.0))[0]
+    return dispatched(instance, graph, RuleContext(rule, empty_plan(instance), 20_000.0))[0]
 
 
 @pytest.mark.parametrize(("site", "makespan"), list(product([factory, hospital], [1, 20])))
 def test_a_splice_is_the_best_of_all_mixtures_and_the_checker_agrees(site, makespan):
     shop = site(200, 1, tasks_per_agent=8)
     shop.objective.makespan, shop.objective.travel = makespan, 0.5
-    instance, network = surveyed(shop)
-    splicer, mixed = ComponentMerger(instance, network), 0
+    instance, graph = surveyed(shop)
+    merger, mixed = ComponentMerger(instance, graph), 0
     for seed in range(6):
-        first, second = (by_some_rule(instance, network, 2 * seed + side) for side in range(2))
+        first, second = (by_some_rule(instance, graph, 2 * seed + side) for side in range(2))
         ranks = []
-        for taken in product([False, True], repeat=splicer.count):
-            splicer.graft(layout := first.copy(), second, np.array(taken))
-            ranks.append(rank_of(instance, network, layout))
-        if (spliced := splicer.spliced(first, second)) is None:
+        for taken in product([False, True], repeat=merger.count):
+            merger.copy_components(solution := first.copy(), second, np.array(taken))
+            ranks.append(rank_of(instance, graph, solution))
+        if (merged := merger.merged(first, second)) is None:
             assert min(ranks[0], ranks[-1]) == pytest.approx(min(ranks))
             continue
-        rank, schedule = rank_of(instance, network, spliced), Schedule(status=Schedule.FEASIBLE)
-        write_assignments(schedule, found_in(instance, network, spliced, rank).result().plan, instance, shop)
+        rank, schedule = rank_of(instance, graph, merged), Schedule(status=Schedule.FEASIBLE)
+        write_assignments(schedule, found_in(instance, graph, merged, rank).result().plan, instance, shop)
         assert rank == pytest.approx(min(ranks))
         assert check(shop, schedule).cost == pytest.approx(rank.cost)
         assert rank.valid == (not check(shop, schedule).violations)
@@ -62,16 +62,16 @@ def test_a_repair_leaves_sound_components_as_they_are(blueprint):
     shop, witness = generate(blueprint, 400, 3, all_rules=True)
     shop.ClearField("previous_assignments")
     shop.previous_assignments.extend(witness.assignments)
-    instance, network = surveyed(shop)
-    splicer, component = ComponentMerger(instance, network), network.nodes["component"][: len(shop.tasks)]
-    layout, _ = dispatched(instance, network, Brief(Rule(), previous_plan(instance), 0.0))
-    splicer.graft(layout, by_some_rule(instance, network, 0), np.arange(splicer.count) == 1)
-    search = Annealing(instance, network, Threads(1, repeatable=True), 0, lambda found: None)
-    search.offer(layout, rank_of(instance, network, layout))
+    instance, graph = surveyed(shop)
+    merger, component = ComponentMerger(instance, graph), graph.nodes["component"][: len(shop.tasks)]
+    solution, _ = dispatched(instance, graph, RuleContext(Rule(), previous_plan(instance), 0.0))
+    merger.copy_components(solution, by_some_rule(instance, graph, 0), np.arange(merger.count) == 1)
+    search = Annealing(instance, graph, Threads(1, repeatable=True), 0, lambda found: None)
+    search.offer(solution, rank_of(instance, graph, solution))
     assert not search.best.rank.valid
     search.repair(Budget(math.inf, 400_000, threading.Event()))
     assert search.best.rank.valid
-    moved = search.best.result().plan.start != layout.states["start"][: len(component)]
+    moved = search.best.result().plan.start != solution.states["start"][: len(component)]
     assert set(component[moved]) == {1}
 
 

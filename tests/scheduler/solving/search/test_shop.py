@@ -17,10 +17,10 @@ def flexible_shop(seed, jobs=4, steps=4):
     people = [human(name, "fit", duration_factors={"": draw.choice([0.8, 1, 1.5])}) for name in ("H1", "H2")]
 
     def any_mode():
-        minutes, way = draw.randint(1, 20), draw.randrange(5)
-        if way == 0:
+        minutes, mode_row = draw.randint(1, 20), draw.randrange(5)
+        if mode_row == 0:
             return mode(minutes, resources={"oven": 1})
-        return mode(minutes, skill("fit") if way == 1 else f"R{way}")
+        return mode(minutes, skill("fit") if mode_row == 1 else f"R{mode_row}")
 
     tasks = [
         task(
@@ -33,7 +33,10 @@ def flexible_shop(seed, jobs=4, steps=4):
     ]
     links = [link(f"{job}-{step - 1}", f"{job}-{step}") for job in range(jobs) for step in range(1, steps)]
     return problem(
-        [*people, *(robot(f"R{way}") for way in (2, 3, 4))], tasks, links, resources=[{"id": "oven"}]
+        [*people, *(robot(f"R{mode_row}") for mode_row in (2, 3, 4))],
+        tasks,
+        links,
+        resources=[{"id": "oven"}],
     )
 
 

@@ -10,7 +10,7 @@ from cotakt_models.planning.weights import SHIPPED, load
 from cotakt_models.validation import validate
 from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_scheduler.training.gnn import run, tuning
-from cotakt_scheduler.training.gnn.lessons import Lesson, cost_over_rule, generated
+from cotakt_scheduler.training.gnn.examples import TrainingExample, cost_over_rule, generated
 from cotakt_sim.generators.shops import job_shop
 
 BRIEF = run.GnnSettings(
@@ -57,16 +57,16 @@ def test_a_run_that_is_stopped_and_resumed_on_other_threads_ends_with_the_same_w
 
 @pytest.mark.parametrize("stage", ["imitation_steps", "policy_steps"])
 def test_each_stage_improves_plans_for_problems_that_it_has_not_seen(stage, tmp_path):
-    unseen = [Lesson(small(number)) for number in range(100, 160)]
+    unseen = [TrainingExample(small(number)) for number in range(100, 160)]
     idle = run.GnnSettings(lessons=40, answered=40, imitation_steps=0, policy_steps=0, averaging=0.8)
     before = cost_over_rule(unseen, trained(idle, tmp_path))
     assert cost_over_rule(unseen, trained(replace(idle, **{stage: 40}), tmp_path)) < 0.96 * before
 
 
 def test_a_network_that_gains_a_sweep_starts_by_planning_as_before():
-    plain, lesson = SchedulingNetwork(()).weights(), Lesson(small(0))
+    plain, example = SchedulingNetwork(()).weights(), TrainingExample(small(0))
     grown = SchedulingNetwork.grown(plain).weights()
-    assert grown.sweep and lesson.score(grown) == lesson.score(plain)
+    assert grown.sweep and example.score(grown) == example.score(plain)
 
 
 def test_copies_of_a_problem_are_never_on_both_sides_of_the_split():

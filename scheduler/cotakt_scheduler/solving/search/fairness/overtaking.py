@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from cotakt_models.instance import NEVER, Table
 from cotakt_scheduler.solving.kernels import borrow, entry, kernel
-from cotakt_scheduler.solving.search.fairness.turns import PRESSING
+from cotakt_scheduler.solving.search.fairness.arrival_order import PRESSING
 from cotakt_scheduler.solving.search.found import ROUNDING
-from cotakt_scheduler.solving.search.general.choosing import link_ready
 from cotakt_scheduler.solving.search.general.costs import extremes
+from cotakt_scheduler.solving.search.general.dispatch_rule import link_ready
 from cotakt_scheduler.solving.search.general.journal import commit, reorder, undo
-from cotakt_scheduler.solving.search.general.lanes import is_head, lift, lower
-from cotakt_scheduler.solving.search.general.settling import anchor, settle
-from cotakt_scheduler.solving.search.general.walker import SearchState
+from cotakt_scheduler.solving.search.general.lanes import insert, is_head, remove
+from cotakt_scheduler.solving.search.general.propagation import anchor, propagate
+from cotakt_scheduler.solving.search.general.state import SearchState
 
 
 class Queue(NamedTuple):
@@ -23,51 +23,51 @@ class Queue(NamedTuple):
 
 
 @entry
-def overtake_in_turn(whole_walker: SearchState, whole_queue: Queue, effort: int) -> tuple[int, int]:
+def overtake_in_turn(whole_search: SearchState, whole_queue: Queue, effort: int) -> tuple[int, int]:
     """The oldest first, until the effort is spent. Returns how many moves were tried and how many kept."""
-    walker, queue = borrow(whole_walker), borrow(whole_queue)
-    until, tried, kept = walker.counters.effort + effort, 0, 0
-    last_end = extremes(walker)[0] if walker.instance.weights.makespan else NEVER
+    search, queue = borrow(whole_search), borrow(whole_queue)
+    until, tried, kept = search.counters.effort + effort, 0, 0
+    last_end = extremes(search)[0] if search.instance.weights.makespan else NEVER
     for place in range(len(queue.tasks)):
         task = queue.tasks[place]
-        state = walker.states[task]
-        for number in range(state.holds_from, state.holds_to if walker.network.nodes[task].movable else 0):
-            count = _passable(walker, queue, number)
-            while count and walker.counters.effort < until:
+        state = search.states[task]
+        for number in range(state.holds_from, state.holds_to if search.graph.nodes[task].movable else 0):
+            count = _passable(search, queue, number)
+            while count and search.counters.effort < until:
                 tried += 1
-                if _pass(walker, queue, number, count, last_end):
-                    kept, count = kept + 1, _passable(walker, queue, number)
+                if _pass(search, queue, number, count, last_end):
+                    kept, count = kept + 1, _passable(search, queue, number)
                 else:
                     count //= 2
-            if walker.counters.effort >= until:
+            if search.counters.effort >= until:
                 return tried, kept
     return tried, kept
 
 
 @kernel
-def _passable(walker: SearchState, queue: Queue, number: int) -> int:
+def _passable(search: SearchState, queue: Queue, number: int) -> int:
     """How many of the holds right before this one in its lane look as if they could make way for it."""
-    task, count = int(walker.holds[number].task), 0
-    node, ready = walker.network.nodes[task], link_ready(walker, task)
+    task, count = int(search.holds[number].task), 0
+    node, ready = search.graph.nodes[task], link_ready(search, task)
     lowest = int(node.lowest)
     for row in range(node.before_from, node.before_to):
-        lowest = max(lowest, walker.position[walker.network.arcs[row].other] + 1)
-    number = walker.holds[number].before
-    while not is_head(walker, number):
-        other = int(walker.holds[number].task)
-        if walker.position[other] < lowest or walker.states[other].start < ready:
+        lowest = max(lowest, search.position[search.graph.arcs[row].other] + 1)
+    number = search.holds[number].before
+    while not is_head(search, number):
+        other = int(search.holds[number].task)
+        if search.position[other] < lowest or search.states[other].start < ready:
             break
-        if not (_yields(walker, queue, other, task) and _has_slack(walker, number, task)):
+        if not (_yields(search, queue, other, task) and _has_slack(search, number, task)):
             break
-        number, count = walker.holds[number].before, count + 1
-    walker.counters.effort += count >> 2
+        number, count = search.holds[number].before, count + 1
+    search.counters.effort += count >> 2
     return count
 
 
 @kernel
-def _yields(walker: SearchState, queue: Queue, other: int, task: int) -> bool:
+def _yields(search: SearchState, queue: Queue, other: int, task: int) -> bool:
     """Whether the other came later and matters no more. Steps of jobs keep the order of a previous plan."""
-    nodes, tasks = walker.network.nodes, walker.instance.tasks
+    nodes, tasks = search.graph.nodes, search.instance.tasks
     was_ahead = tasks[other].previous_start < tasks[task].previous_start < NEVER
     if was_ahead and (queue.is_linked[other] or queue.is_linked[task]):
         return False
@@ -75,61 +75,61 @@ def _yields(walker: SearchState, queue: Queue, other: int, task: int) -> bool:
 
 
 @kernel
-def _has_slack(walker: SearchState, number: int, task: int) -> bool:
+def _has_slack(search: SearchState, number: int, task: int) -> bool:
     """Whether a hold's task could wait for another, and hold up no follower outside that lane."""
-    hold = walker.holds[number]
-    node, state = walker.network.nodes[hold.task], walker.states[hold.task]
+    hold = search.holds[number]
+    node, state = search.graph.nodes[hold.task], search.states[hold.task]
     for row in range(node.after_from, node.after_to):
-        arc = walker.network.arcs[row]
-        later = walker.states[arc.other]
-        is_held_up = anchor(state, arc) + arc.min_gap + walker.states[task].work > later.start
+        arc = search.graph.arcs[row]
+        later = search.states[arc.other]
+        is_held_up = anchor(state, arc) + arc.min_gap + search.states[task].work > later.start
         if (
             is_held_up
-            and arc.other < len(walker.instance.tasks)
-            and not _holds_lane(walker, arc.other, hold.lane)
+            and arc.other < len(search.instance.tasks)
+            and not _holds_lane(search, arc.other, hold.lane)
         ):
             return False
     return True
 
 
 @kernel
-def _holds_lane(walker: SearchState, task: int, lane: int) -> bool:
-    for number in range(walker.states[task].holds_from, walker.states[task].holds_to):
-        if walker.holds[number].lane == lane:
+def _holds_lane(search: SearchState, task: int, lane: int) -> bool:
+    for number in range(search.states[task].holds_from, search.states[task].holds_to):
+        if search.holds[number].lane == lane:
             return True
     return False
 
 
 @kernel
-def _pass(walker: SearchState, queue: Queue, number: int, count: int, last_end: int) -> bool:
+def _pass(search: SearchState, queue: Queue, number: int, count: int, last_end: int) -> bool:
     """Moves a hold's task ahead of so many others, and keeps the move if it is fair and free."""
-    task, cost = int(walker.holds[number].task), walker.totals.cost
-    start = walker.states[task].start
+    task, cost = int(search.holds[number].task), search.totals.cost
+    start = search.states[task].start
     for _ in range(count):
-        number = walker.holds[number].before
-    position = int(walker.position[walker.holds[number].task])
-    walker.counters.effort += 1 + ((walker.position[task] - position) >> 4)
-    lift(walker, task)
-    reorder(walker, task, position)
-    lower(walker, task)
-    settle(walker, math.inf)
-    is_free = walker.totals.cost <= cost + ROUNDING * abs(cost)
-    if is_free and walker.states[task].start < start and _harms_nobody(walker, queue, task, last_end):
-        commit(walker)
+        number = search.holds[number].before
+    position = int(search.position[search.holds[number].task])
+    search.counters.effort += 1 + ((search.position[task] - position) >> 4)
+    remove(search, task)
+    reorder(search, task, position)
+    insert(search, task)
+    propagate(search, math.inf)
+    is_free = search.totals.cost <= cost + ROUNDING * abs(cost)
+    if is_free and search.states[task].start < start and _harms_nobody(search, queue, task, last_end):
+        commit(search)
         return True
-    undo(walker)
+    undo(search)
     return False
 
 
 @kernel
-def _harms_nobody(walker: SearchState, queue: Queue, task: int, last_end: int) -> bool:
-    for row in range(walker.counters.saved_states):
-        before = walker.saved_states[row]
-        other, state = int(before.task), walker.states[before.task]
+def _harms_nobody(search: SearchState, queue: Queue, task: int, last_end: int) -> bool:
+    for row in range(search.counters.saved_states):
+        before = search.saved_states[row]
+        other, state = int(before.task), search.states[before.task]
         if state.lost or state.excess > before.excess:
             return False
-        if other < len(walker.instance.tasks) and state.end > before.end:
-            if state.end > last_end or (other != task and not _yields(walker, queue, other, task)):
+        if other < len(search.instance.tasks) and state.end > before.end:
+            if state.end > last_end or (other != task and not _yields(search, queue, other, task)):
                 return False
             if queue.latest[other] < queue.latest[task] and state.start > PRESSING * queue.latest[other]:
                 return False

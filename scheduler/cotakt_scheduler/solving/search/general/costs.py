@@ -5,7 +5,7 @@ import math
 from cotakt_models.instance import NEVER, NONE, STRAIN_UNITS
 from cotakt_models.instance.timing import pace_row
 from cotakt_scheduler.solving.kernels import inlined, kernel
-from cotakt_scheduler.solving.search.general.walker import Record, SearchState
+from cotakt_scheduler.solving.search.general.state import Record, SearchState
 
 # Penalties, in typical tasks' lengths. A lost task's end counts a little, so that making room pays.
 LATE_STEP, LOST_STEP, LOST_SLOPE = 0.25, 8.0, 0.1
@@ -13,65 +13,65 @@ TINY = 1e-300
 
 
 @inlined
-def _share(walker: SearchState, beyond_mark: float) -> float:
-    return math.exp(min(beyond_mark / walker.settings.softness, 200.0))
+def _share(search: SearchState, beyond_mark: float) -> float:
+    return math.exp(min(beyond_mark / search.settings.softness, 200.0))
 
 
 @inlined
-def energy(walker: SearchState) -> float:
-    totals, weights = walker.totals, walker.instance.weights
+def energy(search: SearchState) -> float:
+    totals, weights = search.totals, search.instance.weights
     smoothed = weights.makespan * math.log(max(totals.finish, TINY))
     if weights.imbalance:
         smoothed += weights.imbalance * (
             math.log(max(totals.busiest, TINY)) + math.log(max(totals.idlest, TINY))
         )
-    return float(totals.cost + totals.penalty + walker.settings.softness * smoothed)
+    return float(totals.cost + totals.penalty + search.settings.softness * smoothed)
 
 
 @inlined
-def _breach(walker: SearchState, state: Record) -> float:
+def _breach(search: SearchState, state: Record) -> float:
     """How badly a task is placed, in seconds."""
     if state.lost:
-        share = walker.network.worth[state.task] / max(walker.network.nodes[state.task].importance, TINY)
+        share = search.graph.worth[state.task] / max(search.graph.nodes[state.task].importance, TINY)
         step = LOST_STEP * share if share else LATE_STEP
-        return float(step * walker.settings.typical_work + LOST_SLOPE * state.end + state.excess)
-    return float(LATE_STEP * walker.settings.typical_work + state.excess if state.excess else 0.0)
+        return float(step * search.settings.typical_work + LOST_SLOPE * state.end + state.excess)
+    return float(LATE_STEP * search.settings.typical_work + state.excess if state.excess else 0.0)
 
 
 @kernel
-def price(walker: SearchState, task: int) -> None:
+def price(search: SearchState, task: int) -> None:
     """Brings the totals up to date with a task's timing."""
-    node, state, totals = walker.network.nodes[task], walker.states[task], walker.totals
+    node, state, totals = search.graph.nodes[task], search.states[task], search.totals
     cost = node.lateness * max(0.0, state.end - node.due)
-    displacement = walker.instance.weights.displacement
-    if displacement and node.movable and walker.instance.tasks[task].previous_start < NEVER:
-        cost += displacement * abs(state.start - walker.instance.tasks[task].previous_start)
-    penalty = walker.pressure[task] * _breach(walker, state)
+    displacement = search.instance.weights.displacement
+    if displacement and node.movable and search.instance.tasks[task].previous_start < NEVER:
+        cost += displacement * abs(state.start - search.instance.tasks[task].previous_start)
+    penalty = search.pressure[task] * _breach(search, state)
     totals.cost += cost - state.cost
     totals.penalty += penalty - state.penalty
     totals.faults += (penalty > 0) - (state.penalty > 0)
     state.cost, state.penalty = cost, penalty
     if node.terminal:
-        peak = _share(walker, state.end - walker.settings.finish_mark)
+        peak = _share(search, state.end - search.settings.finish_mark)
         totals.finish += peak - state.peak
         state.peak = peak
 
 
 @kernel
-def count_workload(walker: SearchState, worked: int, sign: int) -> None:
+def count_workload(search: SearchState, worked: int, sign: int) -> None:
     """Adds a person with this workload to the totals, or takes them out."""
-    walker.totals.busiest += sign * _share(walker, worked - walker.settings.busiest_mark)
-    walker.totals.idlest += sign * _share(walker, walker.settings.idlest_mark - worked)
+    search.totals.busiest += sign * _share(search, worked - search.settings.busiest_mark)
+    search.totals.idlest += sign * _share(search, search.settings.idlest_mark - worked)
 
 
 @kernel
-def choice_cost(walker: SearchState, task: int) -> float:
+def choice_cost(search: SearchState, task: int) -> float:
     """The strain of a task's mode and crew, their change from before, and the learning that they forgo."""
-    instance, state, facts = walker.instance, walker.states[task], walker.instance.tasks[task]
+    instance, state, facts = search.instance, search.states[task], search.instance.tasks[task]
     people = familiar = 0
     learning = 0.0
     for seat in range(state.seats):
-        agent = walker.holds[walker.network.nodes[task].holds_from + seat].lane
+        agent = search.holds[search.graph.nodes[task].holds_from + seat].lane
         people += instance.agents[agent].human
         for row in range(facts.previous_from, facts.previous_to):
             familiar += instance.named_agents[row] == agent
@@ -86,35 +86,35 @@ def choice_cost(walker: SearchState, task: int) -> float:
 
 
 @kernel
-def extremes(walker: SearchState) -> tuple[int, int, int]:
+def extremes(search: SearchState) -> tuple[int, int, int]:
     """The last end, and the workloads of the busiest and the least busy person."""
     last_end, busiest, idlest = -NEVER, 0, NEVER
-    for task in range(len(walker.instance.tasks)):
-        last_end = max(last_end, walker.states[task].end)
-    if walker.instance.weights.imbalance:
-        for agent in range(len(walker.instance.agents)):
-            if walker.instance.agents[agent].human:
+    for task in range(len(search.instance.tasks)):
+        last_end = max(last_end, search.states[task].end)
+    if search.instance.weights.imbalance:
+        for agent in range(len(search.instance.agents)):
+            if search.instance.agents[agent].human:
                 busiest, idlest = (
-                    max(busiest, walker.holds[agent].carried),
-                    min(idlest, walker.holds[agent].carried),
+                    max(busiest, search.holds[agent].carried),
+                    min(idlest, search.holds[agent].carried),
                 )
     return last_end, busiest, min(idlest, busiest)
 
 
 @kernel
-def rank(walker: SearchState) -> tuple[float, float, float]:
+def rank(search: SearchState) -> tuple[float, float, float]:
     """The worth of the lost tasks, the weighted breach of the late ones, and the exact cost."""
     lost = late = 0.0
-    for task in range(len(walker.instance.tasks) if walker.totals.faults else 0):
-        state, importance = walker.states[task], walker.network.nodes[task].importance
+    for task in range(len(search.instance.tasks) if search.totals.faults else 0):
+        state, importance = search.states[task], search.graph.nodes[task].importance
         if state.lost:
-            lost += walker.network.worth[task]
+            lost += search.graph.worth[task]
         else:
-            late += importance * _breach(walker, state)
-    last_end, busiest, idlest = extremes(walker)
-    weights, makespan = walker.instance.weights, max(0.0, last_end + walker.instance.lead)
+            late += importance * _breach(search, state)
+    last_end, busiest, idlest = extremes(search)
+    weights, makespan = search.instance.weights, max(0.0, last_end + search.instance.lead)
     return (
         lost,
         late,
-        walker.totals.cost + weights.makespan * makespan + weights.imbalance * (busiest - idlest),
+        search.totals.cost + weights.makespan * makespan + weights.imbalance * (busiest - idlest),
     )

@@ -4,22 +4,22 @@ from cotakt_models.instance import ALWAYS, NEVER, NONE
 from cotakt_models.instance.timing import open_window
 from cotakt_scheduler.solving.kernels import inlined, kernel
 from cotakt_scheduler.solving.search.general.journal import edit_hold
-from cotakt_scheduler.solving.search.general.walker import STRAINED, Record, SearchState
+from cotakt_scheduler.solving.search.general.state import STRAINED, Record, SearchState
 from cotakt_scheduler.solving.search.openings import first_opening
 
 SHORT_WINDOWS = 4  # After this many, the next that is long enough is looked up.
 
 
 @inlined
-def room_from(walker: SearchState, hold: Record, ready: int, blocker: int) -> tuple[int, int]:
+def room_from(search: SearchState, hold: Record, ready: int, blocker: int) -> tuple[int, int]:
     """The first time from `ready` at which the earlier holds of a shared lane leave enough of it for good."""
-    holds = walker.holds
-    spare = max(0, walker.instance.resources[hold.lane - len(walker.instance.agents)].capacity - hold.amount)
+    holds = search.holds
+    spare = max(0, search.instance.resources[hold.lane - len(search.instance.agents)].capacity - hold.amount)
     number, held, first_end, first = hold.before, 0, NEVER, NONE
     steps = 0
     while holds[number].carried > ready:
         earlier, steps = holds[number], steps + 1
-        number, end = earlier.before, walker.states[earlier.task].end
+        number, end = earlier.before, search.states[earlier.task].end
         if end > ready:
             held += earlier.amount
             if end <= first_end:
@@ -27,25 +27,25 @@ def room_from(walker: SearchState, hold: Record, ready: int, blocker: int) -> tu
             if held > spare:
                 ready, blocker = first_end, first
                 number, held, first_end = hold.before, 0, NEVER
-    walker.counters.effort += steps >> 4
+    search.counters.effort += steps >> 4
     return ready, blocker
 
 
 @kernel
 def _common_window(
-    walker: SearchState, state: Record, time: int, crews: bool, permits: bool
+    search: SearchState, state: Record, time: int, crews: bool, permits: bool
 ) -> tuple[int, int]:
     """The first span that ends after `time` in which the crew is at work, all permits hold, or both.
 
     A milestone needs only its crew's certificates.
     """
-    instance = walker.instance
+    instance = search.instance
     while True:
         opens, closes = -NEVER, NEVER
         for number in range(
             state.holds_from, state.holds_to if state.work else state.holds_from + state.seats
         ):
-            hold = walker.holds[number]
+            hold = search.holds[number]
             if crews and state.work and hold.lane < len(instance.agents):
                 start, end = open_window(instance, int(instance.agents[hold.lane].calendar), time)
                 opens, closes = max(opens, start), min(closes, end)
@@ -58,10 +58,10 @@ def _common_window(
 
 
 @kernel
-def _end_with_pauses(walker: SearchState, state: Record, start: int) -> int:
+def _end_with_pauses(search: SearchState, state: Record, start: int) -> int:
     left, time = state.work, start
     while time < NEVER:
-        opens, closes = _common_window(walker, state, time, True, False)
+        opens, closes = _common_window(search, state, time, True, False)
         time = max(time, opens)
         if time + left <= closes:
             return int(time + left)
@@ -70,87 +70,87 @@ def _end_with_pauses(walker: SearchState, state: Record, start: int) -> int:
 
 
 @kernel
-def fit(walker: SearchState, state: Record, ready: int) -> tuple[int, int]:
+def fit(search: SearchState, state: Record, ready: int) -> tuple[int, int]:
     """The first start from `ready` that suits the calendars, and its end. NEVER if there is none."""
     start, misses = ready, 0
     while start < NEVER:
-        opens, closes = _common_window(walker, state, start, True, True)
+        opens, closes = _common_window(search, state, start, True, True)
         start = max(start, opens)
         if start + state.work <= closes and start < NEVER:
             state.fits_from, state.fits_to = opens, closes - max(state.work, 1)
             return start, start + state.work
-        if start < NEVER and walker.instance.tasks[state.task].pausable:
-            end = _end_with_pauses(walker, state, start)
-            _, closes = _common_window(walker, state, start, False, True)
+        if start < NEVER and search.instance.tasks[state.task].pausable:
+            end = _end_with_pauses(search, state, start)
+            _, closes = _common_window(search, state, start, False, True)
             if end <= closes:
                 return start, end
         misses += 1
-        start = closes if misses < SHORT_WINDOWS else _past_short_windows(walker, state, closes)
+        start = closes if misses < SHORT_WINDOWS else _past_short_windows(search, state, closes)
     return NEVER, NEVER
 
 
 @kernel
-def _past_short_windows(walker: SearchState, state: Record, time: int) -> int:
+def _past_short_windows(search: SearchState, state: Record, time: int) -> int:
     """A time before which some calendar of the task has no window that is long enough."""
-    instance, network, work = walker.instance, walker.network, int(state.work)
+    instance, graph, work = search.instance, search.graph, int(state.work)
     for number in range(state.holds_from, state.holds_to if work else 0):
-        hold = walker.holds[number]
-        time = first_opening(instance, network, hold.permit, time, work)
+        hold = search.holds[number]
+        time = first_opening(instance, graph, hold.permit, time, work)
         if hold.lane < len(instance.agents) and not instance.tasks[state.task].pausable:
-            time = first_opening(instance, network, instance.agents[hold.lane].calendar, time, work)
+            time = first_opening(instance, graph, instance.agents[hold.lane].calendar, time, work)
     return time
 
 
 @kernel
-def _strain_before(walker: SearchState, hold: Record, start: int) -> tuple[int, int]:
+def _strain_before(search: SearchState, hold: Record, start: int) -> tuple[int, int]:
     """The shift that a start falls in, and the strain that the lane's earlier holds put on it."""
-    agent, earlier = walker.instance.agents[hold.lane], walker.holds[hold.before]
+    agent, earlier = search.instance.agents[hold.lane], search.holds[hold.before]
     shift = max(earlier.shift, agent.shifts_from)
-    while shift + 1 < agent.shifts_to and walker.instance.shifts[shift + 1].start <= start:
+    while shift + 1 < agent.shifts_to and search.instance.shifts[shift + 1].start <= start:
         shift += 1
     return shift, earlier.carried if shift == earlier.shift else 0
 
 
 @kernel
-def fit_strain(walker: SearchState, state: Record, start: int, end: int) -> tuple[int, int]:
+def fit_strain(search: SearchState, state: Record, start: int, end: int) -> tuple[int, int]:
     """Puts a task off to later shifts until all of its crew can bear it."""
-    instance, number = walker.instance, state.holds_from
+    instance, number = search.instance, state.holds_from
     while number < state.holds_to and start < NEVER and state.work:
-        hold = walker.holds[number]
+        hold = search.holds[number]
         number += 1
         if hold.kind == STRAINED:
-            shift, borne = _strain_before(walker, hold, start)
+            shift, borne = _strain_before(search, hold, start)
             if borne + instance.modes[state.mode].strain > instance.shifts[shift].budget:
                 if shift + 1 == instance.agents[hold.lane].shifts_to:
                     return NEVER, NEVER
-                start, end = fit(walker, state, instance.shifts[shift + 1].start)
+                start, end = fit(search, state, instance.shifts[shift + 1].start)
                 number = state.holds_from
     return start, end
 
 
 @kernel
-def bear_strain(walker: SearchState, state: Record, number: int) -> bool:
+def bear_strain(search: SearchState, state: Record, number: int) -> bool:
     """Updates the running strain of a hold. Returns whether it changed."""
-    hold = walker.holds[number]
-    shift, borne = _strain_before(walker, hold, state.start)
+    hold = search.holds[number]
+    shift, borne = _strain_before(search, hold, state.start)
     if state.work and not state.lost:
-        borne += walker.instance.modes[state.mode].strain
+        borne += search.instance.modes[state.mode].strain
     if hold.shift == shift and hold.carried == borne:
         return False
-    edit_hold(walker, number)
+    edit_hold(search, number)
     hold.shift, hold.carried = shift, borne
     return True
 
 
 @kernel
-def start_to_end_by(walker: SearchState, state: Record, end: int) -> int:
+def start_to_end_by(search: SearchState, state: Record, end: int) -> int:
     """The first time from which a task would end at `end` or later."""
     early, late = state.start + 1, end - state.work
-    if not (state.work and walker.instance.tasks[state.task].pausable):
+    if not (state.work and search.instance.tasks[state.task].pausable):
         return int(late)
     while early < late:
         middle = (early + late) >> 1
-        if fit(walker, state, middle)[1] >= end:
+        if fit(search, state, middle)[1] >= end:
             late = middle
         else:
             early = middle + 1

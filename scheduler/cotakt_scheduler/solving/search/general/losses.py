@@ -7,31 +7,31 @@ import numpy as np
 from cotakt_models.instance import ALWAYS, NEVER, SAME
 from cotakt_models.instance.timing import set_up_by
 from cotakt_scheduler.solving.search.found import Loss, Obstacle
-from cotakt_scheduler.solving.search.general.walker import STRAINED, SearchState
+from cotakt_scheduler.solving.search.general.state import STRAINED, SearchState
 
 
 class Diagnosis:
     """It reads the layout once, as plain lists, since thousands of tasks may be lost."""
 
-    def __init__(self, walker: SearchState) -> None:
-        self._walker, self._instance, nodes, holds = (
-            walker,
-            walker.instance,
-            walker.network.nodes,
-            walker.holds,
+    def __init__(self, search: SearchState) -> None:
+        self._search, self._instance, nodes, holds = (
+            search,
+            search.instance,
+            search.graph.nodes,
+            search.holds,
         )
-        self._lost: list[bool] = walker.states["lost"].tolist()
-        self._others: list[int] = walker.network.arcs["other"].tolist()
+        self._lost: list[bool] = search.states["lost"].tolist()
+        self._others: list[int] = search.graph.arcs["other"].tolist()
         self._links = nodes[["before_from", "before_to", "partners_from", "partners_to"]].tolist()
         self._nodes = nodes[["holds_from", "earliest_start"]].tolist()
-        self._states = walker.states[["start", "work", "seats", "mode"]].tolist()
+        self._states = search.states[["start", "work", "seats", "mode"]].tolist()
         self._holds = holds[["lane", "permit", "kind", "pauses"]].tolist()
-        self._calendars: list[int] = walker.instance.agents["calendar"].tolist()
-        self._pausable: list[bool] = walker.instance.tasks["pausable"].tolist()
+        self._calendars: list[int] = search.instance.agents["calendar"].tolist()
+        self._pausable: list[bool] = search.instance.tasks["pausable"].tolist()
         self._time_left = cache(self._find_time_left)
-        kept = holds[holds["linked"] & ~walker.states["lost"][holds["task"]]]
-        free = np.zeros(len(walker.lane_kinds), np.int64)
-        np.maximum.at(free, kept["lane"], walker.states["end"][kept["task"]])
+        kept = holds[holds["linked"] & ~search.states["lost"][holds["task"]]]
+        free = np.zeros(len(search.lane_kinds), np.int64)
+        np.maximum.at(free, kept["lane"], search.states["end"][kept["task"]])
         self._free: list[int] = free.tolist()
 
     def of(self, task: int) -> Loss:
@@ -42,7 +42,7 @@ class Diagnosis:
         for other in self._others[before_from:before_to]:
             if self._lost[other]:
                 return Loss(task, Obstacle.PREDECESSOR, other)
-        for other, relation, answerable in self._walker.network.partners[partners_from:partners_to].tolist():
+        for other, relation, answerable in self._search.graph.partners[partners_from:partners_to].tolist():
             if answerable and (relation == SAME) == set(self._crew(task)).isdisjoint(self._crew(other)):
                 return Loss(task, Obstacle.LINKED_CREWS, other)
         return None
@@ -83,8 +83,8 @@ class Diagnosis:
         return None
 
     def _cannot_change_over(self, number: int) -> bool:
-        hold = self._walker.holds[number]
-        free = self._walker.states["end"][self._walker.holds["task"][hold.before]]
+        hold = self._search.holds[number]
+        free = self._search.states["end"][self._search.holds["task"][hold.before]]
         return set_up_by(self._instance, hold.lane, free, 0, hold.setup - hold.travel) >= NEVER
 
     def _crew(self, task: int) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 from cotakt_models.instance import Table
 from cotakt_models.instance.tables import INDEX, REAL, TIME, record
 from cotakt_scheduler.solving.kernels import inlined, kernel
-from cotakt_scheduler.solving.kernels.chance import RandomGenerator, between, new_dice
+from cotakt_scheduler.solving.kernels.random_numbers import RandomGenerator, between, new_rng
 from cotakt_scheduler.solving.search.shop.structure import Shop
 
 # The last row is a blank that stands for no task.
@@ -45,7 +45,7 @@ class DisjunctiveGraph(NamedTuple):
     best_starts: Table
     moves: Table  # The best move that is allowed, and any that is not.
     status: Any
-    dice: RandomGenerator
+    rng: RandomGenerator
 
 
 def new_graph(shop: Shop, generator: np.random.Generator) -> DisjunctiveGraph:
@@ -74,7 +74,7 @@ def new_graph(shop: Shop, generator: np.random.Generator) -> DisjunctiveGraph:
         best_starts=np.zeros(count, INDEX),
         moves=np.zeros(2, MOVE),
         status=np.zeros(1, STATUS)[0],
-        dice=new_dice(generator),
+        rng=new_rng(generator),
     )
 
 
@@ -140,15 +140,15 @@ def move(graph: DisjunctiveGraph, task: int, option: int, slot: int) -> None:
     _enqueue(graph, task, option, slot)
     if step.before != none and graph.places[step.before].position > first:
         last = graph.places[step.before].position
-        _mend_order(graph, first, last, 1)
+        _restore_order(graph, first, last, 1)
     elif step.after != none and graph.places[step.after].position < last:
         first = graph.places[step.after].position
-        _mend_order(graph, last, first, -1)
+        _restore_order(graph, last, first, -1)
     _measure(graph, first, last)
 
 
 @inlined
-def _mend_order(graph: DisjunctiveGraph, origin: int, target: int, direction: int) -> None:
+def _restore_order(graph: DisjunctiveGraph, origin: int, target: int, direction: int) -> None:
     """Carries the task at `origin`, and all on the way that depend on it, past `target`."""
     order, marks, carried, free = graph.order, graph.marks, 1, origin
     graph.moved[0], marks[order[origin]] = order[origin], True
@@ -195,7 +195,7 @@ def trace_path(graph: DisjunctiveGraph) -> int:
         last = graph.queues[graph.machines[machine].end - 1]
         if steps[last].end == graph.status.makespan:
             ties += 1
-            task = last if between(graph.dice, 0, ties) == 0 else task
+            task = last if between(graph.rng, 0, ties) == 0 else task
     while task != len(graph.order):
         graph.path[length] = task
         length += 1
@@ -203,5 +203,5 @@ def trace_path(graph: DisjunctiveGraph) -> int:
         by_job, by_machine = steps[step.job_before].end, steps[step.before].end
         if max(by_job, by_machine) < step.release:
             break
-        task = step.job_before if 2 * by_job + between(graph.dice, 0, 2) > 2 * by_machine else step.before
+        task = step.job_before if 2 * by_job + between(graph.rng, 0, 2) > 2 * by_machine else step.before
     return length

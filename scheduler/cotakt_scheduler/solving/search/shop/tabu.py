@@ -2,7 +2,7 @@
 
 from cotakt_models.instance import NEVER, NONE
 from cotakt_scheduler.solving.kernels import borrow, entry, inlined, kernel
-from cotakt_scheduler.solving.kernels.chance import between, uniform
+from cotakt_scheduler.solving.kernels.random_numbers import between, uniform
 from cotakt_scheduler.solving.search.shop.graph import (
     BAN_BITS,
     DisjunctiveGraph,
@@ -50,13 +50,13 @@ def _ban_row(first: int, second: int) -> int:
 @kernel
 def _ban_return(graph: DisjunctiveGraph, task: int, option: int, slot: int, length: int) -> None:
     """Bans last longer the longer the critical path is, and vary at random so that the search cannot loop."""
-    place, status, draw = graph.places[task], graph.status, uniform(graph.dice)
+    place, status, draw = graph.places[task], graph.status, uniform(graph.rng)
     if option != place.option:
         graph.option_bans[place.option] = status.iteration + int(
             (5 + 0.2 * length) * status.tenure * (0.5 + draw)
         )
         graph.switch_bans[task] = status.iteration + int(
-            (4 + 0.3 * length) * status.rest * uniform(graph.dice)
+            (4 + 0.3 * length) * status.rest * uniform(graph.rng)
         )
         return
     until = status.iteration + int((5 + 0.1 * length) * status.tenure * (0.5 + draw))
@@ -99,7 +99,7 @@ def _consider(
     best, score = graph.moves[kind], 0 if kind == BANNED else SCALE * estimate + extra
     if score <= best.score:
         best.ties = best.ties + 1 if score == best.score else 1
-        if between(graph.dice, 0, best.ties) == 0:
+        if between(graph.rng, 0, best.ties) == 0:
             best.score, best.task, best.option, best.slot = score, task, option, slot
 
 

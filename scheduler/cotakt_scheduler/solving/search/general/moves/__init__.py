@@ -1,1 +1,1 @@
-"""Changes to a layout. Each returns whether it made one, and leaves the re-timing to `settle`."""
+"""Changes to a layout. Each returns whether it made one, and leaves the re-timing to `propagate`."""

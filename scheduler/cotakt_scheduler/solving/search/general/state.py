@@ -6,7 +6,7 @@ import numpy as np
 
 from cotakt_models.instance import NEVER, NONE, Instance, Table
 from cotakt_models.instance.tables import FLAG, INDEX, REAL, TIME, record
-from cotakt_scheduler.solving.kernels.chance import RandomGenerator, new_dice
+from cotakt_scheduler.solving.kernels.random_numbers import RandomGenerator, new_rng
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, typical_work
 
 Record = Any
@@ -33,7 +33,7 @@ STATE = record(
     seats=np.int16,
     pushes=np.int8,
     lost=FLAG,  # It cannot be placed like this, or follows one that cannot.
-    miscast=FLAG,  # Its crew breaks a rule.
+    invalid_crew=FLAG,  # Its crew breaks a rule.
     shares=FLAG,  # It holds a SHARED lane.
     strains=FLAG,  # It holds a STRAINED lane.
     released=FLAG,
@@ -75,10 +75,10 @@ SETTINGS = record(
     busiest_mark=REAL,
     idlest_mark=REAL,
     typical_work=REAL,
-    thrift=REAL,  # The energy of a second of an agent's time, at a price of 1,
-    haste=REAL,  # and of any task ending a second later. Both lead across plateaus of the cost.
+    work_weight=REAL,  # The energy of a second of an agent's time, at a price of 1,
+    end_weight=REAL,  # and of any task ending a second later. Both lead across plateaus of the cost.
     pressure=REAL,  # The usual penalty for a second of excess,
-    insistence=REAL,  # and what it is multiplied by while the excess lasts.
+    penalty_growth=REAL,  # and what it is multiplied by while the excess lasts.
     repair_share=REAL,  # Of the moves, while there are faults.
     faults_elsewhere=TIME,  # A repair ends when no others are left. NONE in a search.
     first=INDEX,  # The positions that this walker works on.
@@ -124,7 +124,7 @@ class Solution(NamedTuple):
 
 class SearchState(NamedTuple):
     instance: Instance
-    network: PrecedenceGraph
+    graph: PrecedenceGraph
     states: Table
     holds: Table
     order: Table
@@ -136,7 +136,7 @@ class SearchState(NamedTuple):
     kept_totals: Record
     settings: Record
     counters: Record
-    dice: RandomGenerator
+    rng: RandomGenerator
     saved_states: Table
     saved_holds: Table
     shifts: Table
@@ -153,17 +153,17 @@ class SearchState(NamedTuple):
     batch_times: Table
 
     @property
-    def layout(self) -> Solution:
+    def solution(self) -> Solution:
         return Solution(self.states, self.holds, self.order, self.position)
 
 
 BATCH_SIZE = 48
 
 
-def empty_layout(instance: Instance, network: PrecedenceGraph) -> Solution:
-    nodes, agents = len(network.nodes), len(instance.agents)
+def empty_solution(instance: Instance, graph: PrecedenceGraph) -> Solution:
+    nodes, agents = len(graph.nodes), len(instance.agents)
     lanes = np.arange(agents + len(instance.resources))
-    states, holds = np.zeros(nodes + len(lanes), STATE), np.zeros(network.hold_count, HOLD)
+    states, holds = np.zeros(nodes + len(lanes), STATE), np.zeros(graph.hold_count, HOLD)
     states["task"], states["mode"], states["blocker"] = np.arange(len(states)), NONE, NONE
     states["target"] = states["delay"] = states["fits_from"] = -NEVER
     states["fits_to"] = NEVER
@@ -176,20 +176,20 @@ def empty_layout(instance: Instance, network: PrecedenceGraph) -> Solution:
     return Solution(states, holds, np.zeros(nodes + 1, INDEX), np.zeros(len(states), INDEX))
 
 
-def new_walker(
-    instance: Instance, network: PrecedenceGraph, layout: Solution, generator: np.random.Generator
+def new_search_state(
+    instance: Instance, graph: PrecedenceGraph, solution: Solution, generator: np.random.Generator
 ) -> SearchState:
-    nodes, modes = network.nodes, instance.modes
+    nodes, modes = graph.nodes, instance.modes
     most_holds = (modes["seats_to"] - modes["seats_from"] + modes["claims_to"] - modes["claims_from"]).max()
     totals, kept_totals = np.zeros(2, TOTALS)
     settings = np.zeros(1, SETTINGS)[0]
     settings.first, settings.last, settings.softness = 1, len(nodes), NEVER
-    settings.typical_work, settings.faults_elsewhere = typical_work(network), NONE
+    settings.typical_work, settings.faults_elsewhere = typical_work(graph), NONE
     lane_kinds = _lane_kinds(instance)
     return SearchState(
         instance,
-        network,
-        *layout,
+        graph,
+        *solution,
         pressure=np.ones(len(nodes)),
         aside=np.zeros(len(nodes), FLAG),
         lane_kinds=lane_kinds,
@@ -197,13 +197,13 @@ def new_walker(
         kept_totals=kept_totals,
         settings=settings,
         counters=np.zeros(1, COUNTERS)[0],
-        dice=new_dice(generator),
-        saved_states=np.empty(len(layout.states), STATE),
-        saved_holds=np.empty(len(layout.holds), HOLD),
+        rng=new_rng(generator),
+        saved_states=np.empty(len(solution.states), STATE),
+        saved_holds=np.empty(len(solution.holds), HOLD),
         shifts=np.zeros(2 * BATCH_SIZE, SHIFT),
         dirty=np.zeros(len(nodes) // 64 + 2, np.int64),
         fingers=np.arange(len(lane_kinds), dtype=INDEX),
-        latest=np.full(2 * len(layout.states), NEVER),
+        latest=np.full(2 * len(solution.states), NEVER),
         faulty=np.zeros(len(nodes), INDEX),
         costly=np.zeros(len(nodes), COSTLY),
         pull=np.zeros(len(nodes)),
@@ -215,11 +215,11 @@ def new_walker(
     )
 
 
-def confine(walker: SearchState, first: int, last: int) -> None:
+def confine(search: SearchState, first: int, last: int) -> None:
     """Keeps it to these positions: those of whole components, with at least one task in play."""
-    walker.settings.first, walker.settings.last = first, last
-    walker.settings.in_play = np.count_nonzero(~walker.aside[walker.order[first : last + 1]])
-    walker.counters.focus = walker.counters.repair_focus = NONE
+    search.settings.first, search.settings.last = first, last
+    search.settings.in_play = np.count_nonzero(~search.aside[search.order[first : last + 1]])
+    search.counters.focus = search.counters.repair_focus = NONE
 
 
 def _lane_kinds(instance: Instance) -> Table:

@@ -6,10 +6,7 @@ from typing import NamedTuple
 from cotakt_models.instance import DIFFERENT, NEVER, NONE, SAME, Plan
 from cotakt_models.instance.timing import factor, set_up_by
 from cotakt_scheduler.solving.kernels import inlined, kernel
-from cotakt_scheduler.solving.search.general.journal import undo
-from cotakt_scheduler.solving.search.general.lanes import lower, setup_after
-from cotakt_scheduler.solving.search.general.settling import anchor, settle
-from cotakt_scheduler.solving.search.general.staffing import (
+from cotakt_scheduler.solving.search.general.crews import (
     agent_in,
     assign,
     fill_anyhow,
@@ -20,7 +17,10 @@ from cotakt_scheduler.solving.search.general.staffing import (
     seat_count,
     take_seat,
 )
-from cotakt_scheduler.solving.search.general.walker import STRAINED, SearchState
+from cotakt_scheduler.solving.search.general.journal import undo
+from cotakt_scheduler.solving.search.general.lanes import insert, setup_after
+from cotakt_scheduler.solving.search.general.propagation import anchor, propagate
+from cotakt_scheduler.solving.search.general.state import STRAINED, SearchState
 from cotakt_scheduler.solving.search.openings import first_opening, is_too_short
 from cotakt_scheduler.solving.search.seats import seats_alike
 
@@ -39,7 +39,7 @@ class Rule(NamedTuple):
     waste: float = 0.4  # Of taking longer than the task must.
     length: float = 0.03  # Of the least that the task takes.
     speed: float = 0.7  # Of a crew's time at work,
-    thrift: float = 1.0  # and of its priced time at work
+    priced_work: float = 1.0  # and of its priced time at work
     setup: float = 1.8  # and on the way.
 
 
@@ -47,7 +47,7 @@ class Rule(NamedTuple):
 AS_SOON_AS_POSSIBLE = Rule(urgency=0.0, importance=0.0, waste=0.0, length=0.0)
 
 
-class Brief(NamedTuple):
+class RuleContext(NamedTuple):
     """What the rule goes by."""
 
     rule: Rule
@@ -56,63 +56,63 @@ class Brief(NamedTuple):
 
 
 @kernel
-def link_ready(walker: SearchState, task: int) -> int:
-    node = walker.network.nodes[task]
-    ready = max(node.release, walker.states[task].target)
+def link_ready(search: SearchState, task: int) -> int:
+    node = search.graph.nodes[task]
+    ready = max(node.release, search.states[task].target)
     for row in range(node.before_from, node.before_to):
-        arc = walker.network.arcs[row]
-        ready = max(ready, anchor(walker.states[arc.other], arc) + arc.min_gap)
+        arc = search.graph.arcs[row]
+        ready = max(ready, anchor(search.states[arc.other], arc) + arc.min_gap)
     return int(ready)
 
 
 @kernel
-def priority(walker: SearchState, brief: Brief, task: int, start: int, work: int) -> float:
+def priority(search: SearchState, context: RuleContext, task: int, start: int, work: int) -> float:
     """The ready task with the lowest priority is dispatched next."""
-    node, rule, typical = walker.network.nodes[task], brief.rule, walker.settings.typical_work
+    node, rule, typical = search.graph.nodes[task], context.rule, search.settings.typical_work
     if not node.movable:
         return -math.inf if node.started else AT_ONCE
-    if brief.guide.mode[task] != NONE:
+    if context.guide.mode[task] != NONE:
         # Within one second, tasks of no length go first, and in their turn.
-        return float(brief.guide.start[task] - (0.0 if work else 1 / (2 + brief.guide.turn[task])))
-    unhurried = 1.5 * brief.horizon - node.tail - node.least_work
+        return float(context.guide.start[task] - (0.0 if work else 1 / (2 + context.guide.turn[task])))
+    unhurried = 1.5 * context.horizon - node.tail - node.least_work
     latest = min(node.due_start, node.last_start - 3 * typical, unhurried)
     # Over a long plan, full urgency would keep agents idle for a task that is hours from ready.
-    urgency = rule.urgency * min(1.0, URGENCY_SPAN * typical / max(brief.horizon, 1.0))
+    urgency = rule.urgency * min(1.0, URGENCY_SPAN * typical / max(context.horizon, 1.0))
     merit = rule.importance * typical * math.log(node.stake + 1e-3) - rule.length * node.least_work
     waste = rule.waste * (work - node.least_work)
-    return float(start + waste + urgency * latest - merit + walker.network.bias[task])
+    return float(start + waste + urgency * latest - merit + search.graph.bias[task])
 
 
 @kernel
-def try_on(walker: SearchState, task: int, mode: int, position: int) -> None:
+def append(search: SearchState, task: int, mode: int, position: int) -> None:
     """Adds a task at the end of the plan, with the crew that has been put together."""
-    walker.order[position], walker.position[task] = task, position
+    search.order[position], search.position[task] = task, position
     if mode != NONE:
-        assign(walker, task, mode)
-    lower(walker, task)
-    settle(walker, math.inf)
+        assign(search, task, mode)
+    insert(search, task)
+    propagate(search, math.inf)
 
 
 @inlined
-def take_off(walker: SearchState, task: int) -> None:
-    """Undoes `try_on`."""
-    undo(walker)
-    walker.position[task] = 0
+def undo_append(search: SearchState, task: int) -> None:
+    """Undoes `append`."""
+    undo(search)
+    search.position[task] = 0
 
 
 @kernel
-def choose(walker: SearchState, brief: Brief, task: int, position: int) -> tuple[int, bool, float]:
+def choose(search: SearchState, context: RuleContext, task: int, position: int) -> tuple[int, bool, float]:
     """The task's best mode, whether its crew is the guide's, and the priority that they give it."""
-    facts, ready = walker.instance.tasks[task], link_ready(walker, task)
+    facts, ready = search.instance.tasks[task], link_ready(search, task)
     best, best_score, best_priority = NONE, math.inf, math.inf
-    if brief.guide.mode[task] != NONE:
-        mode = facts.modes_from + brief.guide.mode[task]
-        score, pressing = _weigh(walker, brief, task, mode, True, position)
+    if context.guide.mode[task] != NONE:
+        mode = facts.modes_from + context.guide.mode[task]
+        score, pressing = _weigh(search, context, task, mode, True, position)
         if score < HOPELESS:
             return mode, True, pressing
     for mode in range(facts.modes_from, facts.modes_to):
-        if ready + brief.rule.speed * walker.network.least_work[mode] < best_score:
-            score, pressing = _weigh(walker, brief, task, mode, False, position)
+        if ready + context.rule.speed * search.graph.least_work[mode] < best_score:
+            score, pressing = _weigh(search, context, task, mode, False, position)
             if score < best_score:
                 best, best_score, best_priority = mode, score, pressing
     return best, False, best_priority
@@ -120,63 +120,63 @@ def choose(walker: SearchState, brief: Brief, task: int, position: int) -> tuple
 
 @kernel
 def _weigh(
-    walker: SearchState, brief: Brief, task: int, mode: int, guided: bool, position: int
+    search: SearchState, context: RuleContext, task: int, mode: int, guided: bool, position: int
 ) -> tuple[float, float]:
     """Tries a mode on. Returns its score among the task's modes, and the task's priority with it."""
-    if not staff(walker, brief, task, mode, link_ready(walker, task), guided, NONE):
+    if not staff(search, context, task, mode, link_ready(search, task), guided, NONE):
         return math.inf, math.inf
-    try_on(walker, task, mode, position)
-    state, rule = walker.states[task], brief.rule
+    append(search, task, mode, position)
+    state, rule = search.states[task], context.rule
     used = 0.0
     for number in range(state.holds_from, state.holds_to):
-        hold = walker.holds[number]
-        if hold.lane < len(walker.instance.agents):
-            used += walker.network.prices[hold.lane] * (rule.thrift * state.work + rule.setup * hold.setup)
+        hold = search.holds[number]
+        if hold.lane < len(search.instance.agents):
+            used += search.graph.prices[hold.lane] * (rule.priced_work * state.work + rule.setup * hold.setup)
     loss = HOPELESS * state.lost
     score = state.end + (rule.speed - 1) * state.work + used + EXCESS * state.excess + loss
-    pressing = priority(walker, brief, task, state.start, state.work) + loss
-    take_off(walker, task)
+    pressing = priority(search, context, task, state.start, state.work) + loss
+    undo_append(search, task)
     return score, pressing
 
 
 @kernel
 def staff(
-    walker: SearchState, brief: Brief, task: int, mode: int, ready: int, guided: bool, lead: int
+    search: SearchState, context: RuleContext, task: int, mode: int, ready: int, guided: bool, lead: int
 ) -> bool:
     """Puts together the best crew, with `lead` if it has room. Returns False if the mode has none."""
-    if not open_crew(walker, task, mode):
+    if not open_crew(search, task, mode):
         return False
-    facts = walker.instance.tasks[task]
+    facts = search.instance.tasks[task]
     for row in range(facts.crew_from, facts.crew_to if guided else 0):
-        if brief.guide.crew[row] != NONE:
-            seat_agent(walker, mode, brief.guide.crew[row])
-    seat_partners(walker, task, mode)
+        if context.guide.crew[row] != NONE:
+            seat_agent(search, mode, context.guide.crew[row])
+    seat_partners(search, task, mode)
     if lead != NONE:
-        seat_agent(walker, mode, lead)
+        seat_agent(search, mode, lead)
     seat = 0
-    while seat < seat_count(walker, mode):
-        end = seat + seats_alike(walker.instance, mode, walker.instance.modes[mode].seats_from + seat)
-        _seat_best(walker, brief, task, mode, seat, end, ready)
+    while seat < seat_count(search, mode):
+        end = seat + seats_alike(search.instance, mode, search.instance.modes[mode].seats_from + seat)
+        _seat_best(search, context, task, mode, seat, end, ready)
         seat = end
-    return fill_anyhow(walker, mode)
+    return fill_anyhow(search, mode)
 
 
 @kernel
-def seat_partners(walker: SearchState, task: int, mode: int) -> None:
+def seat_partners(search: SearchState, task: int, mode: int) -> None:
     """Seats one agent from the crew of each task that this one must share an agent with."""
-    for row in range(walker.network.nodes[task].partners_from, walker.network.nodes[task].partners_to):
-        partner = walker.network.partners[row]
-        for seat in range(walker.states[partner.other].seats if partner.relation == SAME else 0):
-            if seat_agent(walker, mode, agent_in(walker, partner.other, seat)):
+    for row in range(search.graph.nodes[task].partners_from, search.graph.nodes[task].partners_to):
+        partner = search.graph.partners[row]
+        for seat in range(search.states[partner.other].seats if partner.relation == SAME else 0):
+            if seat_agent(search, mode, agent_in(search, partner.other, seat)):
                 break
 
 
 @kernel
 def _seat_best(
-    walker: SearchState, brief: Brief, task: int, mode: int, first: int, end: int, ready: int
+    search: SearchState, context: RuleContext, task: int, mode: int, first: int, end: int, ready: int
 ) -> None:
     """Fills the empty ones among some interchangeable seats, in one look at those who could take them."""
-    pool, crew = walker.instance.seats[walker.instance.modes[mode].seats_from + first], walker.crew
+    pool, crew = search.instance.seats[search.instance.modes[mode].seats_from + first], search.crew
     wanted = 0
     for seat in range(first, end):
         if crew[seat].agent == NONE:
@@ -188,10 +188,10 @@ def _seat_best(
         if step >= MOST_COMPARED and crew[wanted - 1].score < NEVER:
             break
         member = pool.members_from + offset + step - (size if offset + step >= size else 0)
-        agent = walker.instance.members[member].key
-        free = walker.states[walker.holds[walker.holds[agent].before].task].end
-        if max(free, ready) < crew[wanted - 1].score and not is_seated(walker, mode, agent):
-            score, place = member_score(walker, brief.rule, task, mode, member, ready), wanted - 1
+        agent = search.instance.members[member].key
+        free = search.states[search.holds[search.holds[agent].before].task].end
+        if max(free, ready) < crew[wanted - 1].score and not is_seated(search, mode, agent):
+            score, place = member_score(search, context.rule, task, mode, member, ready), wanted - 1
             if score < crew[place].score:
                 while place and crew[place - 1].score > score:
                     crew[place].score, crew[place].offered = crew[place - 1].score, crew[place - 1].offered
@@ -200,35 +200,35 @@ def _seat_best(
     taken = 0
     for seat in range(first, end):
         if crew[seat].agent == NONE and crew[taken].offered != NONE:
-            take_seat(walker, seat, crew[taken].offered)
+            take_seat(search, seat, crew[taken].offered)
             taken += 1
 
 
 @kernel
-def member_score(walker: SearchState, rule: Rule, task: int, mode: int, member: int, ready: int) -> float:
+def member_score(search: SearchState, rule: Rule, task: int, mode: int, member: int, ready: int) -> float:
     """A mode's score, were this its only agent."""
-    instance, node, typical = walker.instance, walker.network.nodes[task], walker.settings.typical_work
-    walker.counters.effort += 1
+    instance, node, typical = search.instance, search.graph.nodes[task], search.settings.typical_work
+    search.counters.effort += 1
     agent = instance.members[member].key
-    last = walker.holds[walker.holds[agent].before]
+    last = search.holds[search.holds[agent].before]
     work = int(instance.modes[mode].standard * factor(instance, task, agent))
     unbroken = 1 if instance.tasks[task].pausable else work
-    if work and is_too_short(instance, walker.network, instance.agents[agent].calendar, unbroken):
+    if work and is_too_short(instance, search.graph, instance.agents[agent].calendar, unbroken):
         return float(NEVER + work)
-    way, change = setup_after(walker, last.number, task)
-    arrival = set_up_by(instance, int(agent), int(walker.states[last.task].end), way, change)
+    trip, change = setup_after(search, last.number, task)
+    arrival = set_up_by(instance, int(agent), int(search.states[last.task].end), trip, change)
     start = first_opening(
-        instance, walker.network, instance.agents[agent].calendar, max(ready, arrival), unbroken
+        instance, search.graph, instance.agents[agent].calendar, max(ready, arrival), unbroken
     )
-    start = first_opening(instance, walker.network, instance.members[member].calendar, start, work)
-    used = rule.thrift * work + rule.setup * (way + change)
-    score = start + rule.speed * work + walker.network.prices[agent] * used
+    start = first_opening(instance, search.graph, instance.members[member].calendar, start, work)
+    used = rule.priced_work * work + rule.setup * (trip + change)
+    score = start + rule.speed * work + search.graph.prices[agent] * used
     if (
         last.kind == STRAINED
         and last.carried + instance.modes[mode].strain > instance.shifts[last.shift].budget
     ):
         score += OVERSTRAIN * typical
     for row in range(node.partners_from, node.partners_to):
-        partner = walker.network.partners[row]
-        score += HOPELESS * (partner.relation == DIFFERENT and is_in_crew(walker, partner.other, agent))
+        partner = search.graph.partners[row]
+        score += HOPELESS * (partner.relation == DIFFERENT and is_in_crew(search, partner.other, agent))
     return float(score)

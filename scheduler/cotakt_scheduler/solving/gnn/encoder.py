@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cotakt_models.instance import Table
-from cotakt_models.planning.architecture import HEADS, INPUTS, JUDGED, LEAK, WIDTH, Graph
+from cotakt_models.planning.architecture import HEADS, INPUTS, JUDGED, LEAK, WIDTH, InputGraph
 from cotakt_models.planning.weights import Weights
 from cotakt_scheduler.solving.kernels import borrow, entry
 from cotakt_scheduler.solving.kernels.vectors import add_product
@@ -20,7 +20,7 @@ class _Product(NamedTuple):
     matrix: Table
 
 
-def encode(weights: Weights, graph: Graph) -> dict[str, Table]:
+def encode(weights: Weights, input_graph: InputGraph) -> dict[str, Table]:
     """What each mode and each agent adds to the head's first layer."""
     tensors = weights.tensors
 
@@ -31,7 +31,7 @@ def encode(weights: Weights, graph: Graph) -> dict[str, Table]:
         return totals
 
     nodes = {
-        kind: layer(f"embed.{kind}.2", layer(f"embed.{kind}.0", graph.inputs[kind]).clip(min=0))
+        kind: layer(f"embed.{kind}.2", layer(f"embed.{kind}.0", input_graph.inputs[kind]).clip(min=0))
         for kind in INPUTS
     }
     for number, stage in enumerate(weights.sweep):
@@ -44,7 +44,7 @@ def encode(weights: Weights, graph: Graph) -> dict[str, Table]:
                 _scores(sent, tensors[f"{name}.att_src"][0]),
                 _scores(asked, tensors[f"{name}.att_dst"][0]),
             )
-            _attend(heard, sent, *scores, graph.edges[relation])
+            _attend(heard, sent, *scores, input_graph.edges[relation])
         own += layer(f"stages.{number}.update", heard.clip(min=0, out=heard))
     return {kind: layer(f"offer.{kind}", nodes[kind]) for kind in JUDGED}
 

@@ -13,7 +13,7 @@ from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, ty
 SURE = 0.99  # Work with this share of going to a lane cannot go elsewhere.
 # The seconds of unplaced work that should come to a lane: all, what must, and what is ready.
 DEMAND = record(usual=REAL, bound=REAL, ready=REAL)
-FORECAST = record(
+ESTIMATE = record(
     work=REAL,  # Over its modes, by their shares.
     tail=REAL,  # By the same measure.
     lateness=REAL,  # The cost of a second, for it and the dearest chain that follows it.
@@ -23,7 +23,7 @@ PACE = record(count=REAL, slowness=REAL, spread=REAL)  # Sums over the seats tha
 
 
 class LoadForecast(NamedTuple):
-    forecasts: Table  # Of each node.
+    estimates: Table  # Of each node.
     demand: Table  # On each lane.
     paces: Table  # Of each agent.
     typical: float
@@ -31,65 +31,65 @@ class LoadForecast(NamedTuple):
     stakes: float  # About what it costs if everything takes a second longer.
 
 
-def look_ahead(instance: Instance, network: PrecedenceGraph, least_makespan: int) -> LoadForecast:
-    agents, weights, typical = instance.agents, instance.weights, typical_work(network)
+def forecast_load(instance: Instance, graph: PrecedenceGraph, least_makespan: int) -> LoadForecast:
+    agents, weights, typical = instance.agents, instance.weights, typical_work(graph)
     demand = np.zeros(len(agents) + len(instance.resources), DEMAND)
-    outlook = LoadForecast(
-        np.zeros(len(network.nodes), FORECAST), demand, np.zeros(len(agents), PACE), typical, 0.0, 0.0
+    forecast = LoadForecast(
+        np.zeros(len(graph.nodes), ESTIMATE), demand, np.zeros(len(agents), PACE), typical, 0.0, 0.0
     )
-    _forecast(instance, network, outlook)
-    stakes = weights.makespan + network.nodes["lateness"].sum() + weights.imbalance
-    stakes += (weights.travel + weights.displacement) * network.lane_count
+    _forecast(instance, graph, forecast)
+    stakes = weights.makespan + graph.nodes["lateness"].sum() + weights.imbalance
+    stakes += (weights.travel + weights.displacement) * graph.lane_count
     horizon = max(least_makespan, demand["usual"].max(initial=0), typical)
-    return outlook._replace(horizon=float(min(horizon, NEVER)), stakes=float(stakes or 1))
+    return forecast._replace(horizon=float(min(horizon, NEVER)), stakes=float(stakes or 1))
 
 
 @entry
-def _forecast(whole_instance: Instance, whole_network: PrecedenceGraph, whole_outlook: LoadForecast) -> None:
-    instance, network, outlook = borrow(whole_instance), borrow(whole_network), borrow(whole_outlook)
-    for place in range(len(network.nodes) - 1, -1, -1):
-        task = network.link_order[place]
-        node, forecast = network.nodes[task], outlook.forecasts[task]
+def _forecast(whole_instance: Instance, whole_graph: PrecedenceGraph, whole_forecast: LoadForecast) -> None:
+    instance, graph, forecast = borrow(whole_instance), borrow(whole_graph), borrow(whole_forecast)
+    for place in range(len(graph.nodes) - 1, -1, -1):
+        task = graph.link_order[place]
+        node, estimate = graph.nodes[task], forecast.estimates[task]
         if task < len(instance.tasks):
             for mode in range(instance.tasks[task].modes_from, instance.tasks[task].modes_to):
-                forecast.work += network.mode_shares[mode] * network.least_work[mode]
-                _note_paces(instance, outlook, task, mode)
+                estimate.work += graph.mode_shares[mode] * graph.least_work[mode]
+                _note_paces(instance, forecast, task, mode)
         if node.movable:
-            shift_demand(instance, network, outlook.demand, task, 1, 0)
+            shift_demand(instance, graph, forecast.demand, task, 1, 0)
         for row in range(node.after_from, node.after_to):
-            arc = network.arcs[row]
-            later = outlook.forecasts[arc.other]
-            lag = arc.min_gap - (forecast.work if arc.from_start else 0.0)
-            forecast.tail = max(forecast.tail, lag + later.work + later.tail)
-            forecast.lateness = max(forecast.lateness, later.lateness)
-            forecast.steps = max(forecast.steps, later.steps + (arc.other < len(instance.tasks)))
-        forecast.lateness += node.lateness
+            arc = graph.arcs[row]
+            later = forecast.estimates[arc.other]
+            lag = arc.min_gap - (estimate.work if arc.from_start else 0.0)
+            estimate.tail = max(estimate.tail, lag + later.work + later.tail)
+            estimate.lateness = max(estimate.lateness, later.lateness)
+            estimate.steps = max(estimate.steps, later.steps + (arc.other < len(instance.tasks)))
+        estimate.lateness += node.lateness
 
 
 @kernel
-def _note_paces(instance: Instance, outlook: LoadForecast, task: int, mode: int) -> None:
+def _note_paces(instance: Instance, forecast: LoadForecast, task: int, mode: int) -> None:
     facts = instance.tasks[task]
     for seat in range(instance.modes[mode].seats_from, instance.modes[mode].seats_to):
         for member in range(instance.seats[seat].members_from, instance.seats[seat].members_to):
             agent = int(instance.members[member].key)
-            outlook.paces[agent].count += 1
-            outlook.paces[agent].slowness += min(factor(instance, task, agent), 5.0) - 1
+            forecast.paces[agent].count += 1
+            forecast.paces[agent].slowness += min(factor(instance, task, agent), 5.0) - 1
     for row in range(facts.paces_from, facts.paces_to):
-        outlook.paces[instance.factors[row].key].spread += instance.paces[row].spread
+        forecast.paces[instance.factors[row].key].spread += instance.paces[row].spread
 
 
 @kernel
 def shift_demand(
-    instance: Instance, network: PrecedenceGraph, demand: Table, task: int, unplaced: int, ready: int
+    instance: Instance, graph: PrecedenceGraph, demand: Table, task: int, unplaced: int, ready: int
 ) -> None:
     """Adds a task's work to the lanes that may get it, or with -1 takes it off."""
     for mode in range(instance.tasks[task].modes_from, instance.tasks[task].modes_to):
-        way, share, work = instance.modes[mode], network.mode_shares[mode], network.least_work[mode]
-        for seat in range(way.seats_from, way.seats_to):
+        mode_row, share, work = instance.modes[mode], graph.mode_shares[mode], graph.least_work[mode]
+        for seat in range(mode_row.seats_from, mode_row.seats_to):
             for member in range(instance.seats[seat].members_from, instance.seats[seat].members_to):
-                chance = share * network.member_shares[member]
+                chance = share * graph.member_shares[member]
                 _shift(demand, instance.members[member].key, chance, work, unplaced, ready)
-        for row in range(way.claims_from, way.claims_to):
+        for row in range(mode_row.claims_from, mode_row.claims_to):
             claim = instance.claims[row]
             held = work * claim.amount / max(1, instance.resources[claim.resource].capacity)
             _shift(demand, len(instance.agents) + claim.resource, share, held, unplaced, ready)

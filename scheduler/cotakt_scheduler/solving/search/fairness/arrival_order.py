@@ -38,9 +38,9 @@ def turns(instance: Instance) -> Table:
     return places
 
 
-def latest_starts(network: PrecedenceGraph) -> Table:
+def latest_starts(graph: PrecedenceGraph) -> Table:
     """The last start that keeps each node and all that follows it on time. NEVER if any will do."""
-    latest = np.minimum(network.nodes["due_start"], network.nodes["last_start"])
+    latest = np.minimum(graph.nodes["due_start"], graph.nodes["last_start"])
     return np.where(latest < NEVER // 2, latest, NEVER)
 
 

@@ -3,15 +3,15 @@
 import numpy as np
 
 from cotakt_models.instance import NEVER, NONE, STRAIN_UNITS, Instance, Table
-from cotakt_models.planning.architecture import Graph, Relation
-from cotakt_scheduler.solving.gnn.outlook import LoadForecast
+from cotakt_models.planning.architecture import InputGraph, Relation
+from cotakt_scheduler.solving.gnn.load_forecast import LoadForecast
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 from cotakt_scheduler.solving.search.ranges import expand
 
 LARGEST = 3.0  # Every input is squashed to within this.
 
 
-def build_graph(instance: Instance, network: PrecedenceGraph, outlook: LoadForecast) -> Graph:
+def build_graph(instance: Instance, graph: PrecedenceGraph, forecast: LoadForecast) -> InputGraph:
     """A skill is all who can fill a seat, so edges grow with seats plus agents, not with their product."""
     tasks, modes, seats, human = instance.tasks, instance.modes, instance.seats, instance.agents["human"]
     owner, mode = expand(tasks["modes_from"], tasks["modes_to"])
@@ -32,33 +32,33 @@ def build_graph(instance: Instance, network: PrecedenceGraph, outlook: LoadForec
         **_both(("skill", "of", "human"), "has", skill[person], row[agent[person]]),
         **_both(("skill", "of", "robot"), "has", skill[~person], row[agent[~person]]),
     }
-    demand = np.where(network.least_work < NEVER, network.mode_shares * network.least_work, 0)
+    demand = np.where(graph.least_work < NEVER, graph.mode_shares * graph.least_work, 0)
     size, load = (
         np.bincount(skill, minlength=len(pools)),
         np.bincount(skill_of[seat], demand[seat_mode], len(pools)),
     )
     at_place = np.bincount(
-        tasks["location"][placed], outlook.forecasts["work"][placed], len(instance.locations)
+        tasks["location"][placed], forecast.estimates["work"][placed], len(instance.locations)
     )
     task_inputs, agent_inputs = (
-        _task_inputs(instance, network, outlook),
-        _agent_inputs(instance, network, outlook),
+        _task_inputs(instance, graph, forecast),
+        _agent_inputs(instance, graph, forecast),
     )
     inputs = {
         "task": task_inputs,
-        "mode": np.hstack([_mode_inputs(instance, network, outlook, owner), task_inputs[owner]]),
+        "mode": np.hstack([_mode_inputs(instance, graph, forecast, owner), task_inputs[owner]]),
         "skill": _columns(
             1 / np.maximum(size, 1),
             np.log1p(size),
-            load / np.maximum(size, 1) / outlook.horizon,
-            np.bincount(skill, network.prices[agent], len(pools)) / np.maximum(size, 1),
+            load / np.maximum(size, 1) / forecast.horizon,
+            np.bincount(skill, graph.prices[agent], len(pools)) / np.maximum(size, 1),
         ),
         "human": agent_inputs[human],
         "robot": agent_inputs[~human],
-        "resource": _resource_inputs(instance, outlook),
-        "place": _columns(at_place / outlook.horizon, at_place / outlook.typical / 8),
+        "resource": _resource_inputs(instance, forecast),
+        "place": _columns(at_place / forecast.horizon, at_place / forecast.typical / 8),
     }
-    return Graph(inputs, edges, row + ~human * human.sum())
+    return InputGraph(inputs, edges, row + ~human * human.sum())
 
 
 def _both(relation: Relation, back: str, senders: Table, receivers: Table) -> dict[Relation, Table]:
@@ -75,23 +75,23 @@ def _columns(*columns: Table | float) -> Table:
     return squashed
 
 
-def _task_inputs(instance: Instance, network: PrecedenceGraph, outlook: LoadForecast) -> Table:
-    tasks, weights, typical, horizon = instance.tasks, instance.weights, outlook.typical, outlook.horizon
-    nodes, forecasts = network.nodes[: len(tasks)], outlook.forecasts[: len(tasks)]
+def _task_inputs(instance: Instance, graph: PrecedenceGraph, forecast: LoadForecast) -> Table:
+    tasks, weights, typical, horizon = instance.tasks, instance.weights, forecast.typical, forecast.horizon
+    nodes, estimates = graph.nodes[: len(tasks)], forecast.estimates[: len(tasks)]
     earliest, limited = nodes["earliest_start"], instance.links["before"][instance.links["max_gap"] < NEVER]
-    per_task = network.lane_count / typical / outlook.stakes  # Of a cost that one choice brings.
+    per_task = graph.lane_count / typical / forecast.stakes  # Of a cost that one choice brings.
     return _columns(
         nodes["least_work"] / typical,
-        forecasts["work"] / typical,
+        estimates["work"] / typical,
         earliest / horizon,
         nodes["tail"] / horizon,
-        forecasts["tail"] / horizon,
-        forecasts["tail"] / typical / 4,
-        forecasts["steps"] / 4,
-        (horizon - earliest - forecasts["work"] - forecasts["tail"]) / horizon,
+        estimates["tail"] / horizon,
+        estimates["tail"] / typical / 4,
+        estimates["steps"] / 4,
+        (horizon - earliest - estimates["work"] - estimates["tail"]) / horizon,
         (nodes["due_start"] - earliest) / typical / 4,
         nodes["due_start"] / horizon,
-        forecasts["lateness"] * network.lane_count / outlook.stakes * 4,
+        estimates["lateness"] * graph.lane_count / forecast.stakes * 4,
         np.log(nodes["stake"] + 1e-3),
         (nodes["last_start"] - earliest) / typical / 4,
         nodes["has_limit"],
@@ -103,60 +103,60 @@ def _task_inputs(instance: Instance, network: PrecedenceGraph, outlook: LoadFore
         nodes["partners_to"] - nodes["partners_from"],
         1 / (tasks["modes_to"] - tasks["modes_from"]),
         horizon / typical / 16,
-        forecasts["work"].sum() / network.lane_count / horizon,
-        weights.makespan / outlook.stakes * 2,
-        weights.flow_time * len(instance.job_releases) / outlook.stakes * 2,
-        weights.travel * network.lane_count / outlook.stakes * 2,
-        weights.imbalance / outlook.stakes * 2,
+        estimates["work"].sum() / graph.lane_count / horizon,
+        weights.makespan / forecast.stakes * 2,
+        weights.flow_time * len(instance.job_releases) / forecast.stakes * 2,
+        weights.travel * graph.lane_count / forecast.stakes * 2,
+        weights.imbalance / forecast.stakes * 2,
         weights.strain * instance.modes["strain"].mean() / STRAIN_UNITS * per_task,
         weights.reassignment * per_task,
         weights.exploration * tasks["learning"] * per_task,
     )
 
 
-def _mode_inputs(instance: Instance, network: PrecedenceGraph, outlook: LoadForecast, owner: Table) -> Table:
-    modes, work, least = instance.modes, network.least_work, network.nodes["least_work"][owner]
+def _mode_inputs(instance: Instance, graph: PrecedenceGraph, forecast: LoadForecast, owner: Table) -> Table:
+    modes, work, least = instance.modes, graph.least_work, graph.nodes["least_work"][owner]
     return _columns(
-        work / outlook.typical,
-        (work - least) / outlook.typical,
+        work / forecast.typical,
+        (work - least) / forecast.typical,
         (work - least) / np.maximum(least, 1),
-        (work - outlook.forecasts["work"][owner]) / outlook.typical,
-        network.mode_shares * 2,
+        (work - forecast.estimates["work"][owner]) / forecast.typical,
+        graph.mode_shares * 2,
         modes["seats_to"] - modes["seats_from"],
         modes["claims_to"] - modes["claims_from"],
         modes["strain"] / (modes["strain"].mean() or 1),
     )
 
 
-def _agent_inputs(instance: Instance, network: PrecedenceGraph, outlook: LoadForecast) -> Table:
+def _agent_inputs(instance: Instance, graph: PrecedenceGraph, forecast: LoadForecast) -> Table:
     agents, demand, seats = (
         instance.agents,
-        outlook.demand[: len(instance.agents)],
-        np.maximum(outlook.paces["count"], 1),
+        forecast.demand[: len(instance.agents)],
+        np.maximum(forecast.paces["count"], 1),
     )
-    open_share, first_close = _opening_hours(instance, agents["calendar"], outlook.horizon)
+    open_share, first_close = _opening_hours(instance, agents["calendar"], forecast.horizon)
     return _columns(
-        demand["usual"] / outlook.horizon * 2,
-        demand["bound"] / outlook.horizon * 2,
-        network.prices,
-        np.maximum(agents["ready"], 0) / outlook.typical,
-        outlook.paces["slowness"] / seats * 4,
-        outlook.paces["spread"] / seats * 4,
+        demand["usual"] / forecast.horizon * 2,
+        demand["bound"] / forecast.horizon * 2,
+        graph.prices,
+        np.maximum(agents["ready"], 0) / forecast.typical,
+        forecast.paces["slowness"] / seats * 4,
+        forecast.paces["spread"] / seats * 4,
         (1 - open_share) * 4,
         first_close,
         agents["speed"] > 0,
-        agents["changeover"] / outlook.typical * 4,
+        agents["changeover"] / forecast.typical * 4,
         agents["shifts_to"] > agents["shifts_from"],
     )
 
 
-def _resource_inputs(instance: Instance, outlook: LoadForecast) -> Table:
-    resources, demand = instance.resources, outlook.demand[len(instance.agents) :]
+def _resource_inputs(instance: Instance, forecast: LoadForecast) -> Table:
+    resources, demand = instance.resources, forecast.demand[len(instance.agents) :]
     return _columns(
-        demand["usual"] / outlook.horizon * 2,
-        demand["bound"] / outlook.horizon * 2,
+        demand["usual"] / forecast.horizon * 2,
+        demand["bound"] / forecast.horizon * 2,
         1 / np.maximum(resources["capacity"], 1),
-        (1 - _opening_hours(instance, resources["calendar"], outlook.horizon)[0]) * 4,
+        (1 - _opening_hours(instance, resources["calendar"], forecast.horizon)[0]) * 4,
     )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cotakt_models.instance import NEVER, Instance, Table
-from cotakt_scheduler.solving.search.general.walker import Solution
+from cotakt_scheduler.solving.search.general.state import Solution
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, typical_work
 from cotakt_scheduler.solving.search.ranges import expand
 
@@ -14,10 +14,10 @@ GAIN_SHARE = 0.3  # What an earlier start counts for, against a later one.
 NOTICEABLE = 0.25
 
 
-def upset_nodes(instance: Instance, network: PrecedenceGraph, followed: Solution) -> Table:
+def disrupted_nodes(instance: Instance, graph: PrecedenceGraph, followed: Solution) -> Table:
     """The nodes whose jobs could use a disturbed agent or resource, in a pass along the previous plan."""
     tasks, states = instance.tasks, followed.states[: len(instance.tasks)]
-    worst = WORST_DELAY * typical_work(network)
+    worst = WORST_DELAY * typical_work(graph)
     delay = states["start"] - tasks["previous_start"]
     disturbance = np.minimum(np.maximum(delay, -GAIN_SHARE * delay), worst)
     disturbance[(tasks["previous_start"] >= NEVER) | states["lost"] | (states["excess"] > 0)] = worst
@@ -28,15 +28,15 @@ def upset_nodes(instance: Instance, network: PrecedenceGraph, followed: Solution
     by_lane = np.bincount(followed.holds["lane"][hold], disturbance[holder], lanes)
     disturbed = by_lane > NOTICEABLE * by_lane.max(initial=0)
 
-    upset = np.zeros(len(network.nodes), bool)
-    upset[_could_use(instance, disturbed)] = True
-    upset[: len(tasks)] |= disturbance >= worst
+    disrupted = np.zeros(len(graph.nodes), bool)
+    disrupted[_could_use(instance, disturbed)] = True
+    disrupted[: len(tasks)] |= disturbance >= worst
     jobs = np.zeros(tasks["job"].max() + 1, bool)
-    jobs[tasks["job"][upset[: len(tasks)]]] = True
-    upset[: len(tasks)] = jobs[tasks["job"]]
-    if len(upset) > len(tasks):
-        upset[len(tasks) :] = jobs
-    return upset
+    jobs[tasks["job"][disrupted[: len(tasks)]]] = True
+    disrupted[: len(tasks)] = jobs[tasks["job"]]
+    if len(disrupted) > len(tasks):
+        disrupted[len(tasks) :] = jobs
+    return disrupted
 
 
 def _could_use(instance: Instance, lanes: Table) -> Table:

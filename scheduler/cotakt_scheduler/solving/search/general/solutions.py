@@ -8,9 +8,14 @@ from cotakt_models.instance import NEVER, NONE, Instance, Plan, empty_plan
 from cotakt_scheduler.solving.search.found import Found, Loss, Rank, SearchResult
 from cotakt_scheduler.solving.search.general import entries
 from cotakt_scheduler.solving.search.general.best_effort import best_effort
-from cotakt_scheduler.solving.search.general.choosing import Brief
-from cotakt_scheduler.solving.search.general.dispatching import new_queues
-from cotakt_scheduler.solving.search.general.walker import SearchState, Solution, empty_layout, new_walker
+from cotakt_scheduler.solving.search.general.construction import new_queues
+from cotakt_scheduler.solving.search.general.dispatch_rule import RuleContext
+from cotakt_scheduler.solving.search.general.state import (
+    SearchState,
+    Solution,
+    empty_solution,
+    new_search_state,
+)
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 from cotakt_scheduler.solving.search.ranges import expand
 
@@ -28,10 +33,10 @@ def previous_plan(instance: Instance) -> Plan:
     return plan
 
 
-def dispatched(instance: Instance, network: PrecedenceGraph, brief: Brief) -> tuple[Solution, Rank]:
+def dispatched(instance: Instance, graph: PrecedenceGraph, context: RuleContext) -> tuple[Solution, Rank]:
     """One pass of the dispatch rule."""
-    walker = new_walker(instance, network, empty_layout(instance, network), np.random.default_rng(0))
-    nodes, states, guide = network.nodes, walker.states[: len(instance.tasks)], brief.guide
+    search = new_search_state(instance, graph, empty_solution(instance, graph), np.random.default_rng(0))
+    nodes, states, guide = graph.nodes, search.states[: len(instance.tasks)], context.guide
     groups, guided = nodes["group"], guide.mode != NONE
     if guided.any():
         # Groups would leave the guide's order. Its starts keep the waiting limits in their place.
@@ -41,43 +46,45 @@ def dispatched(instance: Instance, network: PrecedenceGraph, brief: Brief) -> tu
     if instance.weights.displacement:
         previous = instance.tasks["previous_start"]
         states["target"] = np.where(guided & (previous < NEVER), np.minimum(guide.start, previous), -NEVER)
-    entries.dispatch(walker, brief, new_queues(nodes, groups, network.postponing))
-    return walker.layout, Rank(*entries.review(walker, False, True))
+    entries.dispatch(search, context, new_queues(nodes, groups, graph.postponing))
+    return search.solution, Rank(*entries.review(search, False, True))
 
 
-def rank_of(instance: Instance, network: PrecedenceGraph, layout: Solution) -> Rank:
-    return Rank(*entries.review(new_walker(instance, network, layout, np.random.default_rng(0)), False, True))
+def rank_of(instance: Instance, graph: PrecedenceGraph, solution: Solution) -> Rank:
+    return Rank(
+        *entries.review(new_search_state(instance, graph, solution, np.random.default_rng(0)), False, True)
+    )
 
 
-def sort_by_time(walker: SearchState) -> None:
+def sort_by_time(search: SearchState) -> None:
     """Moves look for their places by start time, and lose their way as the order drifts from it."""
-    nodes, first = walker.network.nodes, walker.settings.first
-    order = walker.order[first : walker.settings.last + 1]
-    starts = np.where(order < len(walker.instance.tasks), walker.states["start"][order], 2 * NEVER)
+    nodes, first = search.graph.nodes, search.settings.first
+    order = search.order[first : search.settings.last + 1]
+    starts = np.where(order < len(search.instance.tasks), search.states["start"][order], 2 * NEVER)
     order[:] = order[np.lexsort((starts, nodes["component"][order]))]
-    walker.position[order] = np.arange(first, first + len(order))
+    search.position[order] = np.arange(first, first + len(order))
 
 
-def found_in(instance: Instance, network: PrecedenceGraph, layout: Solution, rank: Rank) -> Found:
+def found_in(instance: Instance, graph: PrecedenceGraph, solution: Solution, rank: Rank) -> Found:
     """The layout must not change afterwards."""
-    return Found(rank, cache(lambda: _result_of(instance, network, layout)))
+    return Found(rank, cache(lambda: _result_of(instance, graph, solution)))
 
 
-def _result_of(instance: Instance, network: PrecedenceGraph, layout: Solution) -> SearchResult:
+def _result_of(instance: Instance, graph: PrecedenceGraph, solution: Solution) -> SearchResult:
     losses: list[Loss] = []
-    if layout.states["lost"].any() or layout.states["excess"].any():
-        layout, losses = best_effort(instance, network, layout)
-    return SearchResult(_plan_of(instance, network, layout), tuple(losses))
+    if solution.states["lost"].any() or solution.states["excess"].any():
+        solution, losses = best_effort(instance, graph, solution)
+    return SearchResult(_plan_of(instance, graph, solution), tuple(losses))
 
 
-def _plan_of(instance: Instance, network: PrecedenceGraph, layout: Solution) -> Plan:
+def _plan_of(instance: Instance, graph: PrecedenceGraph, solution: Solution) -> Plan:
     tasks, plan = instance.tasks, empty_plan(instance)
-    states = layout.states[: len(tasks)]
+    states = solution.states[: len(tasks)]
     plan.mode[:] = np.where(states["lost"], NONE, states["mode"] - tasks["modes_from"])
     plan.start[:], plan.end[:] = states["start"], states["end"]
-    plan.turn[:] = layout.position[: len(tasks)]
+    plan.turn[:] = solution.position[: len(tasks)]
     task, seat = expand(tasks["crew_from"], tasks["crew_from"] + states["seats"] * ~states["lost"])
-    plan.crew[seat] = layout.holds["lane"][
-        seat + network.nodes["holds_from"][task] - tasks["crew_from"][task]
+    plan.crew[seat] = solution.holds["lane"][
+        seat + graph.nodes["holds_from"][task] - tasks["crew_from"][task]
     ]
     return plan

@@ -10,12 +10,12 @@ from cotakt.v1 import Problem
 from cotakt_models.instance import Plan, compile_problem, empty_plan
 from cotakt_models.planning.weights import Weights
 from cotakt_scheduler.solving import solve
-from cotakt_scheduler.solving.gnn.passes import Constructor
+from cotakt_scheduler.solving.gnn.rollout import Constructor
 from cotakt_scheduler.solving.search.bounds import least_makespan
+from cotakt_scheduler.solving.search.critical_path import analysed_graph
 from cotakt_scheduler.solving.search.found import Rank
-from cotakt_scheduler.solving.search.general.choosing import Brief, Rule
-from cotakt_scheduler.solving.search.general.layouts import dispatched, previous_plan
-from cotakt_scheduler.solving.search.survey import surveyed_network
+from cotakt_scheduler.solving.search.general.dispatch_rule import Rule, RuleContext
+from cotakt_scheduler.solving.search.general.solutions import dispatched, previous_plan
 from cotakt_scheduler.support.limits import NO_MODEL
 from cotakt_sim.generators.shops import job_shop
 from cotakt_sim.generators.varied_sites import varied_site
@@ -24,12 +24,12 @@ MOST_TASKS, SHOP_SHARE = 100, 0.4
 TEACHER_MOVES = 8_000
 
 
-class Lesson(Constructor):
+class TrainingExample(Constructor):
     def __init__(self, problem: Problem) -> None:
         instance = compile_problem(problem)
-        network = surveyed_network(instance)
-        self._problem, self._makespan = problem, least_makespan(instance, network)
-        super().__init__(instance, network, self._makespan)
+        graph = analysed_graph(instance)
+        self._problem, self._makespan = problem, least_makespan(instance, graph)
+        super().__init__(instance, graph, self._makespan)
 
     @cached_property
     def answer(self) -> Plan:
@@ -43,15 +43,17 @@ class Lesson(Constructor):
 
     @cached_property
     def score_of_rule(self) -> float:
-        brief = Brief(Rule(), empty_plan(self.instance), float(self._makespan))
-        return self._score(dispatched(self.instance, self.network, brief)[1])
+        context = RuleContext(Rule(), empty_plan(self.instance), float(self._makespan))
+        return self._score(dispatched(self.instance, self.graph, context)[1])
 
     def score(self, weights: Weights) -> float:
         return self._score(self.greedy_pass(weights)[1])
 
     def _score(self, rank: Rank) -> float:
         """The logarithm of a plan's cost, with a high price on the hard limits that it misses."""
-        return math.log(1 + rank.cost + self.outlook.stakes * (rank.late + rank.lost * self.outlook.horizon))
+        return math.log(
+            1 + rank.cost + self.forecast.stakes * (rank.late + rank.lost * self.forecast.horizon)
+        )
 
 
 def generated(seed: int, index: int) -> Problem:
@@ -62,5 +64,5 @@ def generated(seed: int, index: int) -> Problem:
     return generate(tasks, random.getrandbits(48))
 
 
-def cost_over_rule(lessons: list[Lesson], weights: Weights) -> float:
-    return math.exp(fmean(lesson.score(weights) - lesson.score_of_rule for lesson in lessons))
+def cost_over_rule(examples: list[TrainingExample], weights: Weights) -> float:
+    return math.exp(fmean(example.score(weights) - example.score_of_rule for example in examples))

@@ -9,28 +9,28 @@ from cotakt_scheduler.solving.kernels.compiling import inlined
 
 RandomGenerator = Any
 
-DICE = record(state=np.uint64)
+RNG_STATE = record(state=np.uint64)
 _MULTIPLIER, _INCREMENT, _HALF = np.uint64(6364136223846793005), np.uint64(1442695040888963407), np.uint64(32)
 
 
-def new_dice(generator: np.random.Generator) -> RandomGenerator:
-    return np.array([(generator.integers(1 << 63),)], DICE)[0]
+def new_rng(generator: np.random.Generator) -> RandomGenerator:
+    return np.array([(generator.integers(1 << 63),)], RNG_STATE)[0]
 
 
 @inlined
-def _draw(dice: RandomGenerator) -> int:
+def _draw(rng: RandomGenerator) -> int:
     """32 bits: the upper half of Knuth's 64-bit linear congruential generator."""
-    dice.state = dice.state * _MULTIPLIER + _INCREMENT
-    return np.int64(dice.state >> _HALF)  # type: ignore[return-value]
+    rng.state = rng.state * _MULTIPLIER + _INCREMENT
+    return np.int64(rng.state >> _HALF)  # type: ignore[return-value]
 
 
 @inlined
-def between(dice: RandomGenerator, first: int, end: int) -> int:
+def between(rng: RandomGenerator, first: int, end: int) -> int:
     """A whole number from `first` up to, but not including, `end`."""
-    return first + ((_draw(dice) * (end - first)) >> 32)
+    return first + ((_draw(rng) * (end - first)) >> 32)
 
 
 @inlined
-def uniform(dice: RandomGenerator) -> float:
+def uniform(rng: RandomGenerator) -> float:
     """Above 0 and below 1."""
-    return (_draw(dice) + 0.5) / (1 << 32)
+    return (_draw(rng) + 0.5) / (1 << 32)

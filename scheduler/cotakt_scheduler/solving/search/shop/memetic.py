@@ -17,7 +17,7 @@ from cotakt_scheduler.solving.search.shop.structure import Shop, options_of, pla
 from cotakt_scheduler.solving.search.threads import Threads
 
 RUN_EFFORT = 32  # Of one tabu run, for each pair of tasks.
-SHORTEST_RUN, LONGEST_SPELL = 400_000, 8_000_000  # About 1.5 ms, and 30 ms between looks at the clock.
+SHORTEST_RUN, LONGEST_EPOCH = 400_000, 8_000_000  # About 1.5 ms, and 30 ms between looks at the clock.
 FEWEST_RUNS = 16  # With time for fewer, each walker makes one long run.
 RUNS_PER_MEMBER, MOST_MEMBERS, MOST_STRETCH = 18, 24, 30
 JOB_SHUFFLE = 0.3  # Founders' jobs are shifted by up to this share of the makespan.
@@ -38,8 +38,8 @@ class MemeticSearch:
         self._instance, self._shop, self._least_makespan = instance, shop, least_makespan
         self._threads, self._report = threads, report
         self._generator = np.random.default_rng(seed)
-        self._pace = Throughput(effort_per_second=2.5e8 * threads.walkers, effort_per_move=1000)
-        self._graphs = [new_graph(shop, self._generator) for _ in range(threads.walkers)]
+        self._throughput = Throughput(effort_per_second=2.5e8 * threads.searches, effort_per_move=1000)
+        self._graphs = [new_graph(shop, self._generator) for _ in range(threads.searches)]
         count = len(shop.release)
         self._jobs = component_labels(count, [(instance.links["before"], instance.links["after"])])
         self._best = Member(NEVER, np.zeros(0), np.zeros(0))
@@ -50,15 +50,15 @@ class MemeticSearch:
     def run(self, budget: Budget) -> None:
         while not budget.spent and self._best.makespan > self._least_makespan:
             run_effort = max(SHORTEST_RUN, RUN_EFFORT * len(self._jobs) ** 2)
-            runs = self._pace.effort_left(budget) / run_effort
+            runs = self._throughput.effort_left(budget) / run_effort
             if runs < FEWEST_RUNS:
                 self._improve([self._best] * len(self._graphs), math.inf, budget)
             else:
                 size = max(2, min(MOST_MEMBERS, round(runs / RUNS_PER_MEMBER)))
                 stretch = min(MOST_STRETCH, max(1, runs / size / RUNS_PER_MEMBER))
-                self._breed(size, run_effort * stretch, budget)
+                self._evolve(size, run_effort * stretch, budget)
 
-    def _breed(self, size: int, run_effort: float, budget: Budget) -> None:
+    def _evolve(self, size: int, run_effort: float, budget: Budget) -> None:
         """One population's life, from founders to the last child."""
         members: list[Member] = []
         founder, lifetime = self._best, size * RUNS_PER_MEMBER
@@ -106,11 +106,13 @@ class MemeticSearch:
         tabu.search(self._graphs[0], False, 0, 0, 0)  # Loads it before any is timed.
         reload = True
         while reload or (effort > 0 and not budget.spent and self._best.makespan > self._least_makespan):
-            began, walkers = time.monotonic(), len(self._graphs)
-            step = math.ceil(min(effort, LONGEST_SPELL, self._pace.effort_left(budget) / walkers))
-            moves = math.ceil((budget.moves or NEVER) / walkers)
+            began, searches = time.monotonic(), len(self._graphs)
+            step = math.ceil(min(effort, LONGEST_EPOCH, self._throughput.effort_left(budget) / searches))
+            moves = math.ceil((budget.moves or NEVER) / searches)
             made = sum(
-                self._threads.map(partial(self._walk, reload=reload, moves=moves, effort=step), self._graphs)
+                self._threads.map(
+                    partial(self._search_epoch, reload=reload, moves=moves, effort=step), self._graphs
+                )
             )
             members = [
                 Member(int(g.status.record), g.best_options.copy(), g.best_starts.copy())
@@ -119,11 +121,11 @@ class MemeticSearch:
             self._keep(min(members, key=lambda member: member.makespan))
             self._report(self._found)
             budget.spend(made)
-            self._pace.note(step * walkers, made, time.monotonic() - began)
+            self._throughput.note(step * searches, made, time.monotonic() - began)
             effort, reload = effort - step, False
         return members
 
-    def _walk(self, graph: DisjunctiveGraph, reload: bool, moves: int, effort: int) -> int:
+    def _search_epoch(self, graph: DisjunctiveGraph, reload: bool, moves: int, effort: int) -> int:
         return tabu.search(graph, reload, moves, effort, self._least_makespan)
 
     def _keep(self, member: Member) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cotakt_models.instance import NEVER, Instance, Table
 from cotakt_scheduler.solving.search.general.costs import LATE_STEP
-from cotakt_scheduler.solving.search.general.walker import Solution
+from cotakt_scheduler.solving.search.general.state import Solution
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, typical_work
 
 
@@ -20,11 +20,11 @@ class ComponentRanks(NamedTuple):
 
 
 class ComponentMerger:
-    def __init__(self, instance: Instance, network: PrecedenceGraph) -> None:
-        self._instance, self._nodes, self._worth = instance, network.nodes, network.worth
-        self._late_step = LATE_STEP * typical_work(network)
-        of_node, of_lane = network.nodes["component"].astype(np.intp), network.lane_components
-        holds = np.diff(network.nodes["holds_from"], append=network.hold_count)
+    def __init__(self, instance: Instance, graph: PrecedenceGraph) -> None:
+        self._instance, self._nodes, self._worth = instance, graph.nodes, graph.worth
+        self._late_step = LATE_STEP * typical_work(graph)
+        of_node, of_lane = graph.nodes["component"].astype(np.intp), graph.lane_components
+        holds = np.diff(graph.nodes["holds_from"], append=graph.hold_count)
         of_state = np.append(of_node, of_lane)
         # The component of each row of each table.
         self._rows = Solution(
@@ -32,32 +32,34 @@ class ComponentMerger:
         )
         self.count = int(of_node.max()) + 1
 
-    def spliced(self, first: Solution, second: Solution) -> Solution | None:
+    def merged(self, first: Solution, second: Solution) -> Solution | None:
         """None if it would be one of the two."""
         if self.count == 1:
             return None
-        taken = _better(self.standing(first), self.standing(second), self._instance.weights.makespan)
+        taken = _better(
+            self.component_ranks(first), self.component_ranks(second), self._instance.weights.makespan
+        )
         if taken.all() or not taken.any():
             return None
-        layout = first.copy()
-        self.graft(layout, second, taken)
-        return layout
+        solution = first.copy()
+        self.copy_components(solution, second, taken)
+        return solution
 
-    def graft(self, layout: Solution, source: Solution, components: Table) -> None:
-        for mine, theirs, component in zip(layout, source, self._rows, strict=True):
+    def copy_components(self, solution: Solution, source: Solution, components: Table) -> None:
+        for mine, theirs, component in zip(solution, source, self._rows, strict=True):
             whole_rows = f"V{mine.itemsize}"  # numpy would copy a record field by field.
             np.copyto(mine.view(whole_rows), theirs.view(whole_rows), where=components[component])
 
-    def standing(self, layout: Solution) -> ComponentRanks:
+    def component_ranks(self, solution: Solution) -> ComponentRanks:
         tasks, of_state = len(self._instance.tasks), self._rows.states
         states, importance, of_task = (
-            layout.states[:tasks],
+            solution.states[:tasks],
             self._nodes["importance"][:tasks],
             of_state[:tasks],
         )
         late = (states["excess"] + self._late_step) * ((states["excess"] > 0) & ~states["lost"])
-        cost = np.bincount(of_state, layout.states["cost"] + layout.states["choice_cost"])
-        travel = np.bincount(self._rows.holds, layout.holds["travel"], self.count)
+        cost = np.bincount(of_state, solution.states["cost"] + solution.states["choice_cost"])
+        travel = np.bincount(self._rows.holds, solution.holds["travel"], self.count)
         last_end = np.full(self.count, -NEVER)
         np.maximum.at(last_end, of_task, states["end"])
         return ComponentRanks(

@@ -8,8 +8,8 @@ import numpy as np
 
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.found import Rank
-from cotakt_scheduler.solving.search.general.choosing import Rule
-from cotakt_scheduler.solving.search.general.walker import Solution
+from cotakt_scheduler.solving.search.general.dispatch_rule import Rule
+from cotakt_scheduler.solving.search.general.state import Solution
 from cotakt_scheduler.solving.search.threads import Threads
 
 MOST_ROUNDS, SPREAD = 30, 0.6
@@ -37,7 +37,7 @@ class Tuner:
 
     def run(self, threads: Threads, moves_each: int, budget: Budget, report: Callable[[], None]) -> None:
         """Passes that were made before count against the budget."""
-        moves, earlier = moves_each * threads.walkers, self._passes // threads.walkers
+        moves, earlier = moves_each * threads.searches, self._passes // threads.searches
         for _ in range(earlier, MOST_ROUNDS):
             if not budget.allows(moves * (1 + earlier), self._seconds * (1 + earlier)):
                 return
@@ -47,10 +47,10 @@ class Tuner:
 
     def _round(self, threads: Threads) -> None:
         began = time.monotonic()
-        factors = np.exp(SPREAD * self._generator.standard_normal((threads.walkers, len(self._rule))))
+        factors = np.exp(SPREAD * self._generator.standard_normal((threads.searches, len(self._rule))))
         rules = [Rule(*weights) for weights in (factors * self._rule).tolist()]
-        for rule, (layout, rank) in zip(rules, threads.map(self._dispatch, rules), strict=True):
-            self._keep(layout, rank)
+        for rule, (solution, rank) in zip(rules, threads.map(self._dispatch, rules), strict=True):
+            self._keep(solution, rank)
             if rank < self._rank:
                 self._rule, self._rank = rule, rank
         self._passes, self._seconds = self._passes + len(rules), time.monotonic() - began

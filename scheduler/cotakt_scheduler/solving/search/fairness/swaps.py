@@ -3,15 +3,15 @@
 import numpy as np
 
 from cotakt_models.instance import NEVER, NONE, Instance, Plan, Table
-from cotakt_scheduler.solving.search.fairness.likeness import hashed, set_hashes, summed, task_hashes
-from cotakt_scheduler.solving.search.fairness.turns import hurries, latest_starts, orders
+from cotakt_scheduler.solving.search.fairness.arrival_order import hurries, latest_starts, orders
+from cotakt_scheduler.solving.search.fairness.hashes import hashed, set_hashes, summed, task_hashes
 from cotakt_scheduler.solving.search.found import ROUNDING, SearchResult
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 from cotakt_scheduler.solving.search.ranges import expand
 
 
 def swapped_into_turn(
-    instance: Instance, network: PrecedenceGraph, result: SearchResult, turn: Table
+    instance: Instance, graph: PrecedenceGraph, result: SearchResult, turn: Table
 ) -> SearchResult:
     """Places that are left out go to those who came last."""
     alike, count = task_hashes(instance), len(instance.tasks)
@@ -19,11 +19,11 @@ def swapped_into_turn(
         return result
     whole_jobs, alone = orders(instance, [instance.links, instance.crew_links]), np.arange(count)
     for sets in (whole_jobs,) if (whole_jobs == alone).all() else (whole_jobs, alone):
-        result, is_done = _Deal(instance, network, alike, sets, turn).apply(result)
+        result, is_done = _Deal(instance, graph, alike, sets, turn).apply(result)
         if not is_done:
             # One urgent task must not keep the rest of its kind out of turn.
             narrower = hashed(alike, *_terms(instance))
-            result, _ = _Deal(instance, network, narrower, sets, turn).apply(result)
+            result, _ = _Deal(instance, graph, narrower, sets, turn).apply(result)
     return result
 
 
@@ -48,10 +48,10 @@ class _Deal:
     """The places of the sets of each kind, sorted by time and given out by turn."""
 
     def __init__(
-        self, instance: Instance, network: PrecedenceGraph, alike: Table, sets: Table, turn: Table
+        self, instance: Instance, graph: PrecedenceGraph, alike: Table, sets: Table, turn: Table
     ) -> None:
-        self._instance, self._sets, self._latest = instance, sets, latest_starts(network)[: len(sets)]
-        listed = np.lexsort((network.nodes["tail"][: len(sets)], alike, sets))
+        self._instance, self._sets, self._latest = instance, sets, latest_starts(graph)[: len(sets)]
+        listed = np.lexsort((graph.nodes["tail"][: len(sets)], alike, sets))
         self._steps = np.empty_like(listed)
         self._steps[listed] = np.arange(len(sets)) - np.searchsorted(sets[listed], sets[listed])
         self._kinds = np.unique(set_hashes(instance, alike, sets, self._steps), return_inverse=True)[1]

@@ -5,21 +5,21 @@ import numpy as np
 from cotakt_models.instance import Instance, Table
 from cotakt_scheduler.solving.search.found import Rank
 from cotakt_scheduler.solving.search.general import entries
-from cotakt_scheduler.solving.search.general.walker import TOTALS, Solution, confine, new_walker
+from cotakt_scheduler.solving.search.general.state import TOTALS, Solution, confine, new_search_state
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 
 SMALLEST_REGION = 60  # Below this, a walker is better used on a copy of its own.
 MOST_IMBALANCE = 1.35
 
 
-def region_ends(nodes: Table, walkers: int) -> list[int]:
+def region_ends(nodes: Table, searches: int) -> list[int]:
     """The last position of each of as many even regions as the components allow."""
     ends = np.unique(nodes["highest"])
-    for count in range(min(walkers, len(ends), len(nodes) // SMALLEST_REGION), 1, -1):
+    for count in range(min(searches, len(ends), len(nodes) // SMALLEST_REGION), 1, -1):
         ideal = len(nodes) * np.arange(1, count + 1) / count
         cuts = ends[np.abs(ends[:, None] - ideal).argmin(axis=0)]
         sizes = np.diff(cuts, prepend=0)
-        if walkers % count == 0 and sizes.min() > 0 and sizes.max() <= MOST_IMBALANCE * len(nodes) / count:
+        if searches % count == 0 and sizes.min() > 0 and sizes.max() <= MOST_IMBALANCE * len(nodes) / count:
             return [int(cut) for cut in cuts]
     return [len(nodes)]
 
@@ -28,29 +28,29 @@ class ThreadGroup:
     def __init__(
         self,
         instance: Instance,
-        network: PrecedenceGraph,
-        layout: Solution,
+        graph: PrecedenceGraph,
+        solution: Solution,
         ends: list[int],
         generator: np.random.Generator,
         aside: Table,
     ) -> None:
-        self.layout, pressure = layout, np.ones(len(network.nodes))
-        self.walkers = [
-            new_walker(instance, network, layout, generator)._replace(pressure=pressure, aside=aside)
+        self.solution, pressure = solution, np.ones(len(graph.nodes))
+        self.searches = [
+            new_search_state(instance, graph, solution, generator)._replace(pressure=pressure, aside=aside)
             for _ in ends
         ]
-        for walker, before, last in zip(self.walkers, [0, *ends], ends, strict=False):
-            confine(walker, before + 1, last)
+        for search, before, last in zip(self.searches, [0, *ends], ends, strict=False):
+            confine(search, before + 1, last)
 
     def review(self) -> None:
         """Brings the totals up to date with the settings, which are alike. No walker may be running."""
-        first, *others = self.walkers
+        first, *others = self.searches
         entries.review(first, False, True)
-        for walker in others:
+        for search in others:
             for field in "finish_mark", "busiest_mark", "idlest_mark":
-                walker.settings[field] = first.settings[field]
+                search.settings[field] = first.settings[field]
             for field in TOTALS.names or ():
-                walker.totals[field] = walker.kept_totals[field] = first.totals[field]
+                search.totals[field] = search.kept_totals[field] = first.totals[field]
 
     def rank(self) -> Rank:
-        return Rank(*entries.review(self.walkers[0], False, True))
+        return Rank(*entries.review(self.searches[0], False, True))

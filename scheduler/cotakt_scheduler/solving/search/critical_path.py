@@ -7,46 +7,46 @@ from cotakt_models.instance.tables import FACTOR
 from cotakt_models.instance.timing import factor, nearest_second
 from cotakt_scheduler.solving.kernels import borrow, entry, kernel
 from cotakt_scheduler.solving.search.openings import index_windows
-from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, build_network
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, build_precedence_graph
 from cotakt_scheduler.solving.search.scarcity import set_prices
 from cotakt_scheduler.solving.search.seats import seats_alike
 
 
-def surveyed_network(instance: Instance) -> PrecedenceGraph:
-    network = build_network(instance)
-    _survey(instance, network, np.zeros(len(instance.seats), FACTOR))
-    set_prices(instance, network)
-    return network
+def analysed_graph(instance: Instance) -> PrecedenceGraph:
+    graph = build_precedence_graph(instance)
+    _analyse(instance, graph, np.zeros(len(instance.seats), FACTOR))
+    set_prices(instance, graph)
+    return graph
 
 
 @entry
-def _survey(whole_instance: Instance, whole_network: PrecedenceGraph, known: Table) -> None:
+def _analyse(whole_instance: Instance, whole_graph: PrecedenceGraph, known: Table) -> None:
     """`known` has room for each crew's least factor, keyed by the last type that it was worked out for."""
-    instance, network = borrow(whole_instance), borrow(whole_network)
-    least_work, queue = network.least_work, network.link_order
+    instance, graph = borrow(whole_instance), borrow(whole_graph)
+    least_work, queue = graph.least_work, graph.link_order
     for task in range(len(instance.tasks)):
         least = NEVER
         for mode in range(instance.tasks[task].modes_from, instance.tasks[task].modes_to):
             least_work[mode] = _least_work(instance, task, mode, known)
             least = min(least, least_work[mode])
-        network.nodes[task].least_work = least
-    index_windows(instance, network)
-    _look_ahead(network)
-    for place in range(len(network.nodes) - 1, -1, -1):
-        _look_back(network, queue[place], queue[place] < len(instance.tasks))
+        graph.nodes[task].least_work = least
+    index_windows(instance, graph)
+    _forward_pass(graph)
+    for place in range(len(graph.nodes) - 1, -1, -1):
+        _backward_pass(graph, queue[place], queue[place] < len(instance.tasks))
 
 
 @kernel
 def _least_work(instance: Instance, task: int, mode: int, known: Table) -> int:
-    way, facts = instance.modes[mode], instance.tasks[task]
-    if facts.started or way.seats_from == way.seats_to:
-        return nearest_second(way.standard)
+    mode_row, facts = instance.modes[mode], instance.tasks[task]
+    if facts.started or mode_row.seats_from == mode_row.seats_to:
+        return nearest_second(mode_row.standard)
     if facts.paces_from < facts.paces_to:
-        return nearest_second(way.standard * _least_factor(instance, task, mode))
-    last, kind = known[way.seats_from], facts.type if len(instance.factors) else 0
+        return nearest_second(mode_row.standard * _least_factor(instance, task, mode))
+    last, kind = known[mode_row.seats_from], facts.type if len(instance.factors) else 0
     if not last.factor or last.key != kind:
         last.key, last.factor = kind, _least_factor(instance, task, mode)
-    return nearest_second(way.standard * last.factor)
+    return nearest_second(mode_row.standard * last.factor)
 
 
 @kernel
@@ -61,8 +61,8 @@ def _least_factor(instance: Instance, task: int, mode: int) -> float:
 
 
 @kernel
-def _look_ahead(network: PrecedenceGraph) -> None:
-    nodes, queue, queued = network.nodes, network.link_order, 0
+def _forward_pass(graph: PrecedenceGraph) -> None:
+    nodes, queue, queued = graph.nodes, graph.link_order, 0
     for task in range(len(nodes)):
         nodes[task].earliest_start = nodes[task].release
         nodes[task].waiting = nodes[task].before_to - nodes[task].before_from
@@ -72,7 +72,7 @@ def _look_ahead(network: PrecedenceGraph) -> None:
     for place in range(len(nodes)):
         node = nodes[queue[place]]
         for row in range(node.after_from, node.after_to):
-            arc = network.arcs[row]
+            arc = graph.arcs[row]
             ready = node.earliest_start + (0 if arc.from_start else node.least_work) + arc.min_gap
             nodes[arc.other].earliest_start = max(nodes[arc.other].earliest_start, min(ready, NEVER))
             nodes[arc.other].waiting -= 1
@@ -82,15 +82,15 @@ def _look_ahead(network: PrecedenceGraph) -> None:
 
 
 @kernel
-def _look_back(network: PrecedenceGraph, task: int, is_task: bool) -> None:
-    node = network.nodes[task]
+def _backward_pass(graph: PrecedenceGraph, task: int, is_task: bool) -> None:
+    node = graph.nodes[task]
     node.tail = 0 if is_task else -NEVER
     node.due_start = (node.due if is_task and node.lateness > 0 else NEVER) - node.least_work
     node.stake = node.importance if node.after_from == node.after_to or node.lateness > 0 else 0.0
     node.last_start = min(node.latest_start, node.deadline - node.least_work)
     for row in range(node.after_from, node.after_to):
-        arc = network.arcs[row]
-        later = network.nodes[arc.other]
+        arc = graph.arcs[row]
+        later = graph.nodes[arc.other]
         lag = arc.min_gap + (0 if arc.from_start else node.least_work)
         node.tail = max(node.tail, lag - node.least_work + later.least_work + later.tail)
         node.due_start = min(node.due_start, later.due_start - lag)

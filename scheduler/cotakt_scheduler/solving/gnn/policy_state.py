@@ -8,9 +8,9 @@ import numpy as np
 from cotakt_models.instance import Table
 from cotakt_models.instance.tables import FLAG, INDEX, REAL, TIME, record
 from cotakt_models.planning.architecture import CHOICE_FEATURES, WIDTH
-from cotakt_scheduler.solving.gnn.outlook import LoadForecast
-from cotakt_scheduler.solving.search.general.choosing import Brief
-from cotakt_scheduler.solving.search.general.walker import Record
+from cotakt_scheduler.solving.gnn.load_forecast import LoadForecast
+from cotakt_scheduler.solving.search.general.dispatch_rule import RuleContext
+from cotakt_scheduler.solving.search.general.state import Record
 
 LEADS = 3  # The agents tried for a mode's first open seat.
 RIVALS = 10  # The tasks kept in view for each lane.
@@ -27,7 +27,7 @@ CHOICE = record(
 )
 LEAD = record(score=REAL, agent=INDEX)
 RIVAL = record(chance=REAL, task=INDEX)  # The chance that it comes to the lane; 0 in an empty slot.
-COURSE = record(
+STATUS = record(
     temperature=REAL,  # Above 0, choices are drawn by a softmax of their keys.
     makespan=REAL,  # The horizon, or more if the choices made need more.
     best_key=REAL,  # In the decision in hand,
@@ -71,33 +71,33 @@ class Log(NamedTuple):
 
 
 class PolicyState(NamedTuple):
-    brief: Brief  # The rule still fills a crew's other seats.
-    outlook: LoadForecast  # Its demand follows the plan.
+    context: RuleContext  # The rule still fills a crew's other seats.
+    forecast: LoadForecast  # Its demand follows the plan.
     head: HeadWeights
     mode_offers: Table
     agent_offers: Table  # With a row of zeros first, for no agent.
     log: Log
-    course: Record
+    status: Record
     arrivals: Table  # When each node should be ready, or -1 while that is far off.
     rivals: Table
     leads: Table
     hidden: Table
 
 
-def new_pilot(
-    brief: Brief, outlook: LoadForecast, head: HeadWeights, modes: Table, agents: Table, log: Log
+def new_policy_state(
+    context: RuleContext, forecast: LoadForecast, head: HeadWeights, modes: Table, agents: Table, log: Log
 ) -> PolicyState:
-    course = np.zeros(1, COURSE)[0]
+    status = np.zeros(1, STATUS)[0]
     return PolicyState(
-        brief,
-        outlook._replace(demand=outlook.demand.copy()),
+        context,
+        forecast._replace(demand=forecast.demand.copy()),
         head,
         modes.ravel(),
         np.concatenate([np.zeros(WIDTH, np.float32), agents.ravel()]),
         log,
-        course,
-        np.empty(len(outlook.forecasts)),
-        np.empty(RIVALS * len(outlook.demand), RIVAL),
+        status,
+        np.empty(len(forecast.estimates)),
+        np.empty(RIVALS * len(forecast.demand), RIVAL),
         np.zeros(LEADS, LEAD),
         np.zeros(2 * WIDTH, np.float32),
     )
