@@ -1,4 +1,4 @@
-"""What the world asks of whoever directs the work."""
+"""The protocol of a scheduling policy in the simulated world."""
 
 from typing import Protocol
 

@@ -16,10 +16,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cotakt.v1 import Problem, Site
-from cotakt_models.values.beliefs import SPREAD, believe, centre
-from cotakt_models.values.evidence import gathered
+from cotakt_models.values.beliefs import SPREAD, centre, fit_belief
+from cotakt_models.values.evidence import grouped_evidence
 from cotakt_models.values.planner_group import PlannerGroup
-from cotakt_models.values.questions import probes
+from cotakt_models.values.questions import sample_weights
 from cotakt_models.values.sampling import Gaussian
 from cotakt_models.values.terms import vector
 from cotakt_models.values.trees import crisp
@@ -28,7 +28,7 @@ from cotakt_scheduler.sites.values import pairwise_questions, problem_features
 from cotakt_scheduler.sites.values.dispatcher import decisions, dispatch
 from cotakt_scheduler.sites.values.examples import example_lesson
 from cotakt_scheduler.sites.values.perturbation import Perturber
-from cotakt_scheduler.sites.values.solves import follow, solve_here, under
+from cotakt_scheduler.sites.values.solves import follow, solve_here, solve_with_weights
 from cotakt_sim.generators import FACTORY, HOSPITAL
 from cotakt_sim.generators.workdays import workday
 from cotakt_sim.planners.heuristics import HeuristicDispatcher
@@ -61,18 +61,18 @@ class Unseen:
         self.problem, self._plans, self._costs = workday(blueprint, 200, seed, units=4), [], {}
 
     def plan(self, weights):
-        self._plans.append(under(weights, self.problem, solve_here, LONG_SEARCH))
+        self._plans.append(solve_with_weights(weights, self.problem, solve_here, LONG_SEARCH))
         return self._plans[-1]
 
-    def regret(self, taste, plan):
+    def regret(self, planner, plan):
         """In percent over the best of all the plans, by the true values, hidden ones included."""
-        costs = self._costs.setdefault(taste, [])
-        costs += [taste.cost(self.problem, each) for each in self._plans[len(costs) :]]
-        return 100 * (taste.cost(self.problem, plan) / min(costs) - 1)
+        costs = self._costs.setdefault(planner, [])
+        costs += [planner.cost(self.problem, each) for each in self._plans[len(costs) :]]
+        return 100 * (planner.cost(self.problem, plan) / min(costs) - 1)
 
-    def regret_in_pool(self, taste, weights):
+    def regret_in_pool(self, planner, weights):
         """With the plan that these weights would choose among those made, in place of a search."""
-        return self.regret(taste, min(self._plans, key=lambda plan: weights @ vector(plan.terms)))
+        return self.regret(planner, min(self._plans, key=lambda plan: weights @ vector(plan.terms)))
 
 
 @cache
@@ -86,20 +86,20 @@ def miniatures():
 
 
 @cache
-def examiner(blueprint, seed):
+def question_pool(blueprint, seed):
     return pairwise_questions.QuestionPool(
         workday(blueprint, 200, 1000 * seed + 1, units=4), miniatures(), solve_here
     )
 
 
-def interview(taste, site, random=None):
+def interview(planner, site, random=None):
     """The belief's weights after each answer."""
     lessons = []
     belief = PlannerGroup({}).belief("")
     while True:
         pair = site.question(random.randrange(len(site.firsts))) if random else site.ask(belief, lessons)
         plans = pair.first, pair.second
-        chosen = taste.choose(pair.problem, *plans)
+        chosen = planner.choose(pair.problem, *plans)
         lessons.append(
             pairwise_questions.answer(vector(plans[chosen].terms), vector(plans[1 - chosen].terms))
         )
@@ -121,11 +121,11 @@ def first_within(limit, means, name):
 
 def questions(options):
     kinds = [BLUEPRINTS[number % 2] for number in range(ASKED)]
-    tastes = [colleagues(1, 1000 * options.seed + number)[0] for number in range(ASKED)]
-    tests, sites = ([make(kind, options.seed) for kind in kinds] for make in (unseen, examiner))
-    chosen = [interview(taste, site) for taste, site in zip(tastes, sites, strict=True)]
+    planners = [colleagues(1, 1000 * options.seed + number)[0] for number in range(ASKED)]
+    tests, sites = ([make(kind, options.seed) for kind in kinds] for make in (unseen, question_pool))
+    chosen = [interview(planner, site) for planner, site in zip(planners, sites, strict=True)]
     first_ten = [list(itertools.islice(each, 10)) for each in chosen]
-    true = [test.plan(taste.weights) for taste, test in zip(tastes, tests, strict=True)]
+    true = [test.plan(planner.weights) for planner, test in zip(planners, tests, strict=True)]
     learnt = [test.plan(weights[-1]) for test, weights in zip(tests, first_ten, strict=True)]
     usual = {
         test: test.plan(np.exp(centre(problem_features.strain_rate(test.problem)))) for test in tests[:2]
@@ -133,14 +133,14 @@ def questions(options):
 
     def curve(interviews):
         for weights in itertools.islice(zip(*interviews, strict=True), MOST_QUESTIONS):
-            yield np.mean(list(map(Unseen.regret_in_pool, tests, tastes, weights)))
+            yield np.mean(list(map(Unseen.regret_in_pool, tests, planners, weights)))
 
     by_choice = first_within(GOOD_ENOUGH, curve(map(itertools.chain, first_ten, chosen)), "by chosen pairs")
-    at_random = map(interview, tastes, sites, map(Random, range(ASKED)))
+    at_random = map(interview, planners, sites, map(Random, range(ASKED)))
     by_chance = first_within(GOOD_ENOUGH, curve(at_random), "by random pairs")
 
     def over_true(plans):
-        cases = zip(tests, tastes, plans, true, strict=True)
+        cases = zip(tests, planners, plans, true, strict=True)
         return [
             100 * (it.cost(on.problem, plan) / it.cost(on.problem, own) - 1) for on, it, plan, own in cases
         ]
@@ -151,8 +151,8 @@ def questions(options):
         "regret_after_10": np.mean(regrets),
         "regret_after_10_error": np.std(regrets) / np.sqrt(ASKED),
         "regret_after_10_p90": np.percentile(regrets, 90),
-        "over_best_known_after_10": np.mean(list(map(Unseen.regret, tests, tastes, learnt))),
-        "over_best_known_true_weights": np.mean(list(map(Unseen.regret, tests, tastes, true))),
+        "over_best_known_after_10": np.mean(list(map(Unseen.regret, tests, planners, learnt))),
+        "over_best_known_true_weights": np.mean(list(map(Unseen.regret, tests, planners, true))),
         "questions_needed": by_choice,
         "random_questions_needed": by_chance,
         "questions_vs_random": by_choice / by_chance,
@@ -169,12 +169,15 @@ def solve_once(problem, moves):
     return _solved(problem.SerializeToString(deterministic=True), moves)
 
 
-def demonstration(taste, problem, random):
+def demonstration(planner, problem, random):
     """A short search by the weights of the moment, and then the slips that the planner overlooks."""
-    plan, blunderer = under(taste.mood(), problem, solve_here, 8000), Perturber(problem, random)
+    plan, perturber = (
+        solve_with_weights(planner.noisy_weights(), problem, solve_here, 8000),
+        Perturber(problem, random),
+    )
     for _ in range(10):
-        slipped = follow(blunderer.noisier(plan.assignments, 1), problem, solve_here)
-        plan = slipped if taste.overlooks(problem, plan, slipped) else plan
+        perturbed = follow(perturber.perturbed_copy(plan.assignments, 1), problem, solve_here)
+        plan = perturbed if planner.overlooks(problem, plan, perturbed) else plan
     return plan
 
 
@@ -182,7 +185,7 @@ class Newcomer(NamedTuple):
     """Each method gives the weights that are learnt from these lessons."""
 
     test: Unseen
-    taste: object
+    planner: object
     name: str
     team: PlannerGroup
     others: list
@@ -198,39 +201,43 @@ class Newcomer(NamedTuple):
         usual, known = self.team.belief(self.name).centre, np.log([each.weights for each in self.others])
         variance = (OWN_SPREAD / SPREAD) ** 2 * (1 + 1 / len(known))
         prior = Gaussian((known.mean(axis=0) - usual) / SPREAD, variance * np.eye(len(usual)))
-        return believe(usual, prior, gathered(lessons)).weights()
+        return fit_belief(usual, prior, grouped_evidence(lessons)).weights()
 
 
 def examples(options):
     random, newcomers, ratios = Random(options.seed), [], []
     tests = {kind: Unseen(kind, 1000 * options.seed) for kind in BLUEPRINTS}
-    for test, weights in itertools.product(tests.values(), probes(16)):
+    for test, weights in itertools.product(tests.values(), sample_weights(16)):
         test.plan(weights)
     for site in range(SITES):
-        kind, tastes = BLUEPRINTS[site % 2], colleagues(COLLEAGUES, 1000 * options.seed + 500 + site)
+        kind, planners = BLUEPRINTS[site % 2], colleagues(COLLEAGUES, 1000 * options.seed + 500 + site)
         days = [workday(kind, 30, 1000 * options.seed + 10 + day) for day in range(EXAMPLES)]
-        shown = {taste: [demonstration(taste, day, random) for day in days] for taste in tastes}
+        shown = {planner: [demonstration(planner, day, random) for day in days] for planner in planners}
         lessons = {
-            str(number): [example_lesson(*each, solve_once) for each in zip(days, shown[taste], strict=True)]
-            for number, taste in enumerate(tastes)
+            str(number): [
+                example_lesson(*each, solve_once) for each in zip(days, shown[planner], strict=True)
+            ]
+            for number, planner in enumerate(planners)
         }
         team, test = PlannerGroup(lessons), tests[kind]
-        for name, taste in zip(lessons, tastes, strict=True):
-            test.plan(taste.weights)
-            newcomers.append(Newcomer(test, taste, name, team, [it for it in tastes if it is not taste]))
+        for name, planner in zip(lessons, planners, strict=True):
+            test.plan(planner.weights)
+            newcomers.append(
+                Newcomer(test, planner, name, team, [it for it in planners if it is not planner])
+            )
             tried = (
                 team.belief(name).weights(),
                 np.exp(centre(problem_features.strain_rate(days[0]))),
-                taste.weights,
+                planner.weights,
             )
-            day, example = days[int(name)], shown[taste][int(name)]
-            plans = [under(weights, day, solve_once, LONG_SEARCH) for weights in tried]
-            ratios.append([taste.cost(day, plan) / taste.cost(day, example) for plan in plans])
+            day, example = days[int(name)], shown[planner][int(name)]
+            plans = [solve_with_weights(weights, day, solve_once, LONG_SEARCH) for weights in tried]
+            ratios.append([planner.cost(day, plan) / planner.cost(day, example) for plan in plans])
 
     def curve(learn):
         for count in range(1, EXAMPLES + 1):
             learnt = [(it, learn(it, it.team.lessons[it.name][:count])) for it in newcomers]
-            yield np.mean([it.test.regret_in_pool(it.taste, weights) for it, weights in learnt])
+            yield np.mean([it.test.regret_in_pool(it.planner, weights) for it, weights in learnt])
 
     shared = first_within(GOOD_ENOUGH, curve(Newcomer.with_colleagues), "with the shared part")
     alone = first_within(GOOD_ENOUGH, curve(Newcomer.alone), "without")
@@ -271,13 +278,13 @@ def trees(options):
     for kind in BLUEPRINTS:
         taught, held_out = {}, {}
         for number in range(DISPATCHERS):
-            habit = HeuristicDispatcher(number, [step.name for step in kind.steps], options.seed)
+            dispatcher = HeuristicDispatcher(number, [step.name for step in kind.steps], options.seed)
             seeds = itertools.count(1000 * options.seed + 100 + 20 * number)
             days = [workday(kind, 80, next(seeds), spread=1) for _ in range(DAYS_TAUGHT + DAYS_HELD_OUT)]
             # It learns from finished schedules, as a site does, and is tested on the decisions themselves.
-            plans = [(day, follow(dispatch(day, habit), day, solve_here)) for day in days[:DAYS_TAUGHT]]
+            plans = [(day, follow(dispatch(day, dispatcher), day, solve_here)) for day in days[:DAYS_TAUGHT]]
             taught[number] = [each for day, plan in plans for each in decisions(day, plan)]
-            held_out[number] = [each for day in days[DAYS_TAUGHT:] for each in watched(habit, day)]
+            held_out[number] = [each for day in days[DAYS_TAUGHT:] for each in watched(dispatcher, day)]
         tree, test = crisp.learn(taught), crisp.tabulated(held_out)
         # The baseline is given the size that suits the test best.
         pooled = max(crisp.hits(each, test).mean() for each in pooled_tree(crisp.tabulated(taught)))
@@ -291,12 +298,12 @@ def trees(options):
     }
 
 
-def watched(habit, day):
+def watched(dispatcher, day):
     found = []
 
-    def noting(moment):
-        taken = habit(moment)
-        found.extend([moment.decision(taken)] if len(moment.options) > 1 else [])
+    def noting(point):
+        taken = dispatcher(point)
+        found.extend([point.decision(taken)] if len(point.options) > 1 else [])
         return taken
 
     dispatch(day, noting)
@@ -307,7 +314,7 @@ def month(options):
     totals = np.zeros((4, 3))
     for number in range(options.months):
         kind, seed = BLUEPRINTS[number % 2], 1000 * options.seed + 700 + number
-        arms = {"examiner": examiner(kind, options.seed)}, {}, {"is_oracle": True}, {"stability": 1}
+        arms = {"question_pool": question_pool(kind, options.seed)}, {}, {"is_oracle": True}, {"stability": 1}
         months = [values_month.live(kind, seed, **arm) for arm in arms]
         counts = ", ".join(f"{each.overrides} ({each.put_back})" for each in months)
         console.print(f"Overrides (put back) with, without, for the oracle and at a stability of 1: {counts}")
@@ -335,11 +342,11 @@ def latency(options):
         began = time.perf_counter()
         client.ask_comparison("plant")
         first = time.perf_counter() - began
-        for number, taste in enumerate(colleagues(4, options.seed)):
+        for number, planner in enumerate(colleagues(4, options.seed)):
             pair = client.ask_comparison("plant", planner=str(number))
             for _ in range(20):
                 plans = [pair.first, pair.second]
-                better, began = plans.pop(taste.choose(pair.problem, *plans)), time.perf_counter()
+                better, began = plans.pop(planner.choose(pair.problem, *plans)), time.perf_counter()
                 client.teach_answer("plant", better, plans[0], planner=str(number))
                 pair = client.ask_comparison("plant", planner=str(number))
                 times.append(time.perf_counter() - began)

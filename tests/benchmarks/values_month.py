@@ -33,15 +33,15 @@ class Outcome(NamedTuple):
     cost: float
 
 
-def live(blueprint, seed, examiner=None, is_oracle=False, stability=None):
+def live(blueprint, seed, question_pool=None, is_oracle=False, stability=None):
     """An oracle is given the true weights. With neither it nor an examiner, trust is not kept either."""
-    month = Month(blueprint, seed, bool(examiner or is_oracle), stability)
-    if examiner:
-        month.answer(examiner, 10)
+    month = Month(blueprint, seed, bool(question_pool or is_oracle), stability)
+    if question_pool:
+        month.answer(question_pool, 10)
     if is_oracle:
         month.confide()
     for day in range(DAYS):
-        if examiner and day % WEEK == 0:
+        if question_pool and day % WEEK == 0:
             month.approve(f"week of day {day}")
         month.work(day)
     return Outcome(month.overrides, month.put_back, month.cost)
@@ -49,7 +49,7 @@ def live(blueprint, seed, examiner=None, is_oracle=False, stability=None):
 
 class Month:
     def __init__(self, blueprint, seed, learns, stability):
-        self._blueprint, self._seed, [self._taste] = blueprint, seed, colleagues(1, seed)
+        self._blueprint, self._seed, [self._planner] = blueprint, seed, colleagues(1, seed)
         self._definition = workday(blueprint, TASKS, seed)
         # Both start from sensible weights on every term, and neither learns paces.
         self._definition.objective.CopyFrom(
@@ -69,14 +69,14 @@ class Month:
         self._state, self._count, self.overrides, self.cost = self._site.state, 0, 0, 0.0
         self.put_back = 0
 
-    def answer(self, examiner, count):
+    def answer(self, question_pool, count):
         for number in range(count):
             found = LearntValues(self._state)
-            pair = examiner.ask(found.team.belief(NAME), found.record(NAME).lessons)
+            pair = question_pool.ask(found.team.belief(NAME), found.record(NAME).lessons)
             plans = [pair.first, pair.second]
-            better = plans.pop(self._taste.choose(pair.problem, *plans))
+            better = plans.pop(self._planner.choose(pair.problem, *plans))
             lesson = pairwise_questions.answer(vector(better.terms), vector(plans[0].terms))
-            lesson.id, lesson.planner, lesson.strain_rate = str(number), NAME, examiner.strain_rate
+            lesson.id, lesson.planner, lesson.strain_rate = str(number), NAME, question_pool.strain_rate
             self._state.apply(StoredEntry(lesson=lesson))
 
     def approve(self, name):
@@ -85,7 +85,7 @@ class Month:
         self._state.apply(approvals.approve(self._state, approval, "", 0))
 
     def confide(self):
-        approval = Approval(id="truth", objective=objective(self._taste.weights), planner=NAME)
+        approval = Approval(id="truth", objective=objective(self._planner.weights), planner=NAME)
         self._state.apply(approvals.approve(self._state, approval, "", 0))
 
     def work(self, day):
@@ -108,7 +108,7 @@ class Month:
         done = Schedule(status=Schedule.FEASIBLE, assignments=self._done.values())
         done.terms.CopyFrom((verdict := check(problem, done)).terms)
         assert len(done.assignments) == TASKS, verdict.violations
-        self.cost += self._taste.cost(problem, done)
+        self.cost += self._planner.cost(problem, done)
 
     def _day(self, day):
         problem, shift = workday(self._blueprint, TASKS, 100 * self._seed + day), 86_400 * day
@@ -133,7 +133,7 @@ class Month:
             if (old := seen.get(name)) and new.state == new.PLANNED
             if set(old.assignment.agents) != set(new.assignment.agents)
         ]
-        if self._taste.is_upset_by(len(moved)):
+        if self._planner.rejects_change_of(len(moved)):
             for work in moved[:PUT_BACK]:
                 self.put_back += 1
                 self._override(now, work)
@@ -143,11 +143,11 @@ class Month:
         for _ in range(IDEAS):
             problem = problem or build_problem(self._state, now).problem
             plan = plan or follow(problem.previous_assignments, problem, solve_here)
-            guide = Perturber(problem, self._random).noisier(plan.assignments, 1)
+            guide = Perturber(problem, self._random).perturbed_copy(plan.assignments, 1)
             old = {work.task: set(work.agents) for work in plan.assignments}
             for work in (each for each in guide if set(each.agents) != old[each.task]):
                 if not self._state.open[work.task].override:
-                    if self._taste.insists_on(problem, plan, follow(guide, problem, solve_here)):
+                    if self._planner.would_override(problem, plan, follow(guide, problem, solve_here)):
                         self._override(now, work)
                         problem = plan = None
                     break

@@ -13,7 +13,7 @@ from cotakt.v1 import Link, People
 from cotakt_scheduler.simulation.rule import RulePolicy
 from cotakt_sim.scenarios import defaults
 from cotakt_sim.world.performance import Person
-from cotakt_sim.world.random_streams import Luck, stream
+from cotakt_sim.world.random_streams import AttemptDraws, stream
 from cotakt_sim.world.running import World
 from tests.support.builder import human, link, mode, problem, robot, skill, task
 from tests.support.scenarios import RULE, exact, ruled, shipped, story
@@ -83,7 +83,7 @@ def test_people_learn_forget_and_tire():
     def median(now):
         return statistics.median(person.usual_factor("x", now) for person in people)
 
-    first, plain = median(0), Luck(0, 1, 1)
+    first, plain = median(0), AttemptDraws(0, 1, 1)
     fresh = people[0].variation(0, plain)
     for person in people:
         for number in range(200):
@@ -98,7 +98,7 @@ def test_people_differ_and_vary_by_the_stated_spreads():
     traits, random = defaults.overlaid(defaults.PEOPLE, People(experience=1e6)), stream(1)
     people = [Person(f"p{number}", traits, 0, 0) for number in range(1000)]
     levels = [math.log(person.usual_factor("x", 0)) for person in people]
-    errors = [math.log(p.variation(0, Luck.drawn(random))) for p in people]
+    errors = [math.log(p.variation(0, AttemptDraws.drawn(random))) for p in people]
     assert statistics.stdev(levels) == pytest.approx(0.25, rel=0.1)
     assert 0.14 < statistics.stdev(errors) < 0.19
 

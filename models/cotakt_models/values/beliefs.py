@@ -1,4 +1,4 @@
-"""One planner's belief: draws of the logarithms of the weights, and of how the situation changes them."""
+"""The posterior over one planner's log weights, and over how circumstances shift them, as samples."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -19,7 +19,7 @@ LEAST_ODDS, LEAST_LESSONS, MOST_DEPENDENCES = 50, 5, 3
 _SHIFT_SPREAD, _SHIFTS_TRIED, _DRAWS_TRIED = 1.3, np.array([-1.8, -0.8, 0.8, 1.8]), 100
 
 Dependence = tuple[int, int]  # A circumstance, and the index of a term.
-ANYONE = Gaussian(np.zeros(len(TERMS)), np.eye(len(TERMS)))
+STANDARD_PRIOR = Gaussian(np.zeros(len(TERMS)), np.eye(len(TERMS)))
 
 
 def centre(strain_rate: float) -> Array:
@@ -44,7 +44,7 @@ class Belief(NamedTuple):
         return logs
 
     def weights(self, circumstances: Collection[int] = ()) -> Array:
-        """The best guess. Only their ratios mean anything."""
+        """The geometric mean of the sampled weights in these circumstances. Only their ratios matter."""
         return np.asarray(np.exp(self.log_weights(circumstances).mean(axis=0)))
 
     def log_likelihood(self, evidence: Sequence[Evidence]) -> Array:
@@ -52,24 +52,25 @@ class Belief(NamedTuple):
         return sum(fits, np.zeros(len(self.draws)))
 
 
-def believe(
+def fit_belief(
     centre: Array,
     prior: Gaussian,
     evidence: Sequence[Evidence],
     dependences: tuple[Dependence, ...] = (),
     seed: int = 0,
 ) -> Belief:
+    """Samples the posterior, given a prior over the offsets from `centre` and the dependences to allow."""
     shifts = _SHIFT_SPREAD**2 * np.eye(len(dependences))
     whole = Gaussian(np.append(prior.mean, np.zeros(len(dependences))), block_diag(prior.covariance, shifts))
     draws = posterior(whole, lambda draws: Belief(centre, draws, dependences).log_likelihood(evidence), seed)
     return Belief(centre, draws, dependences)
 
 
-def believe_alone(centre: Array, evidence: Sequence[Evidence]) -> Belief:
-    """From one planner's own lessons. Dependences are added one by one, for as long as they earn it."""
-    belief = believe(centre, ANYONE, evidence)
+def fit_alone(centre: Array, evidence: Sequence[Evidence]) -> Belief:
+    """Fits one planner's own evidence. Adds dependences greedily, while their Bayes factor is high."""
+    belief = fit_belief(centre, STANDARD_PRIOR, evidence)
     while len(belief.dependences) < MOST_DEPENDENCES and (found := _best_dependence(belief, evidence)):
-        belief = believe(centre, ANYONE, evidence, (*belief.dependences, found))
+        belief = fit_belief(centre, STANDARD_PRIOR, evidence, (*belief.dependences, found))
     return belief
 
 

@@ -1,4 +1,4 @@
-"""Beliefs in plain terms."""
+"""Describes a belief in sentences, as exchange rates between terms."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Every kind of feedback says that one plan was preferred to some others. This says how far to believe it."""
+"""The likelihood of feedback that prefers one plan to others: a multinomial logit model with lapses."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -12,25 +12,25 @@ from cotakt_models.values.terms import Array
 CIRCUMSTANCES = Circumstance.values()[1:]
 # One planner's examples share their faults, so past this many they count as the square root of their number.
 INDEPENDENT_EXAMPLES = 8
-_SUREST = 40  # Log odds.
-_EVENING_ROUNDS = 3
+_MOST_LOG_ODDS = 40  # Log odds.
+_BALANCING_ROUNDS = 3
 
 
 class Noise(NamedTuple):
-    wavering: float  # Of each term's part in the difference, so that a close trade-off is a toss-up.
-    blur: float  # Of the whole cost, so that a small difference is. It covers what no term captures.
+    term_noise: float  # Relative to each term's difference, so a close trade-off can go either way.
+    cost_noise: float  # Relative to the whole cost. It covers what no term captures.
     lapses: float  # The share of choices that have nothing to do with the terms.
 
 
 NOISE = {
-    Lesson.ANSWER: Noise(wavering=0.2, blur=0.015, lapses=0.06),
-    Lesson.EXAMPLE: Noise(wavering=0.0, blur=0.03, lapses=0.05),
-    Lesson.OVERRIDE: Noise(wavering=0.25, blur=0.01, lapses=0.2),
+    Lesson.ANSWER: Noise(term_noise=0.2, cost_noise=0.015, lapses=0.06),
+    Lesson.EXAMPLE: Noise(term_noise=0.0, cost_noise=0.03, lapses=0.05),
+    Lesson.OVERRIDE: Noise(term_noise=0.25, cost_noise=0.01, lapses=0.2),
 }
 
 
 def preference(better: Array, worse: Array, scale: float = 1.0) -> Lesson.Preference:
-    """`scale` is the share of the plans that was in view."""
+    """Records that the terms `better` beat the terms `worse`. `scale` is the share of the plans in view."""
     return Lesson.Preference(gain=(worse - better).tolist(), level=(scale * (better + worse) / 2).tolist())
 
 
@@ -55,17 +55,19 @@ class Evidence(NamedTuple):
             NOISE[first.source], gains, levels, starts, handicaps, frozenset(first.circumstances), worth
         )
 
-    def rivalry(self, weights: Array) -> Array:
-        """By set of weights and by preference, the odds on the other plan."""
-        spread = np.square(self.noise.wavering * weights) @ np.square(self.gains.T)
-        doubt = np.sqrt(spread + np.square(self.noise.blur * weights @ self.levels.T) + 1e-30)
+    def odds_against(self, weights: Array) -> Array:
+        """By set of weights and by preference, the odds that the other plan is chosen."""
+        spread = np.square(self.noise.term_noise * weights) @ np.square(self.gains.T)
+        deviation = np.sqrt(spread + np.square(self.noise.cost_noise * weights @ self.levels.T) + 1e-30)
         return np.asarray(
-            np.exp(-np.clip(weights @ self.gains.T / doubt + self.handicaps, -_SUREST, _SUREST))
+            np.exp(
+                -np.clip(weights @ self.gains.T / deviation + self.handicaps, -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
+            )
         )
 
     def chances(self, weights: Array) -> Array:
-        """By set of weights and by lesson, that the preferred plan is chosen over all the others."""
-        against, lapses = np.add.reduceat(self.rivalry(weights), self.starts, axis=1), self.noise.lapses
+        """By set of weights and by lesson, the chance that the preferred plan is chosen over all others."""
+        against, lapses = np.add.reduceat(self.odds_against(weights), self.starts, axis=1), self.noise.lapses
         plans = np.diff(self.starts, append=len(self.gains)) + 1
         return np.asarray(lapses / plans + (1 - lapses) / (1 + against))
 
@@ -73,20 +75,21 @@ class Evidence(NamedTuple):
         return np.asarray(self.worth * np.log(self.chances(np.exp(log_weights))).sum(axis=1))
 
 
-def even_out(lesson: Lesson, weights: Array) -> None:
-    """Sets the handicaps, so that each plan is chosen about as often over these possible planners.
+def balance_handicaps(lesson: Lesson, weights: Array) -> None:
+    """Sets the handicaps, so that each plan is chosen about equally often over these sets of weights.
 
-    Otherwise a sloppy example would speak for whichever weights are the most forgiving of sloppiness.
+    Otherwise a sloppy example would be evidence for whichever weights are the most forgiving of sloppiness.
     """
-    odds = np.column_stack([np.ones(len(weights)), Evidence.of([lesson]).rivalry(weights)])
+    odds = np.column_stack([np.ones(len(weights)), Evidence.of([lesson]).odds_against(weights)])
     boosts = np.ones(odds.shape[1])
-    for _ in range(_EVENING_ROUNDS):
+    for _ in range(_BALANCING_ROUNDS):
         boosts /= (odds * boosts / (odds @ boosts)[:, None]).mean(axis=0) * len(boosts) + 1e-9
     for each, boost in zip(lesson.preferences, boosts[1:], strict=True):
         each.handicap = np.log(boosts[0] / boost)
 
 
-def gathered(lessons: Sequence[Lesson]) -> list[Evidence]:
+def grouped_evidence(lessons: Sequence[Lesson]) -> list[Evidence]:
+    """The lessons' preferences, grouped by their source and circumstances."""
     groups: dict[tuple[int, frozenset[int]], list[Lesson]] = {}
     for lesson in lessons:
         if lesson.preferences:

@@ -1,7 +1,7 @@
-"""What a planner of a site is likely to value, from what each colleague's lessons say on their own.
+"""A hierarchical prior for a site's planner, from each colleague's own posterior.
 
-Lessons mostly say that a weight is above or below something, not how far. Gaussian summaries of such
-beliefs add up to far more than any of them says, so their draws are pooled as they are.
+Lessons mostly say that a weight is above or below something, not how far. Gaussian summaries of such beliefs
+add up to far more than any of them says, so their draws are pooled as they are.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from cotakt_models.values.beliefs import ANYONE, Belief
+from cotakt_models.values.beliefs import STANDARD_PRIOR, Belief
 from cotakt_models.values.sampling import Gaussian, posterior
 from cotakt_models.values.terms import TERMS, Array
 
@@ -19,10 +19,10 @@ _EVERY = 2  # Of a colleague's draws. Neighbours are often the same.
 
 
 def prior_from(colleagues: Sequence[Belief]) -> Gaussian:
-    """A point has the part that all share, and then the share of the variance that is personal."""
+    """The prior for one more planner. Infers the common offsets, and the personal share of the variance."""
     size = len(TERMS)
     if not colleagues:
-        return ANYONE
+        return STANDARD_PRIOR
     beliefs = [_ratios(each.draws[::_EVERY, :size]) for each in colleagues]
     points = posterior(
         Gaussian(np.zeros(size + 1), np.eye(size + 1)),
@@ -39,7 +39,7 @@ def _parts(points: Array) -> tuple[Array, Array]:
 
 
 def _fit(draws: Array, shared: Array, own: Array) -> Array:
-    """The log likelihood of a colleague's lessons: their draws, weighed anew for a prior about `shared`."""
+    """The log likelihood of a colleague's lessons under a prior around `shared`, by importance sampling."""
     centres, squares = _ratios(shared), np.square(draws).sum(axis=1)
     distances = squares - 2 * centres @ draws.T + np.square(centres).sum(axis=1, keepdims=True)
     weights = np.exp((squares - distances / own) / 2)
@@ -47,5 +47,5 @@ def _fit(draws: Array, shared: Array, own: Array) -> Array:
 
 
 def _ratios(offsets: Array) -> Array:
-    """No lesson bears on the scale of all weights together."""
+    """Centres log weights, since no lesson bears on their common scale."""
     return np.asarray(offsets - offsets.mean(axis=1, keepdims=True))

@@ -1,4 +1,4 @@
-"""Which small problem to ask about, and which two of its plans."""
+"""Chooses the small problem to ask about, and the pair of its plans with the most information gain."""
 
 import numpy as np
 from scipy.special import entr
@@ -11,16 +11,17 @@ from cotakt_models.values.terms import TERMS, Array
 _DRAWS_USED = 400
 
 
-def probes(count: int, strain_rate: float = 0, seed: int = 0) -> Array:
-    """An even number of sets of weights that planners might have, in mirrored pairs."""
+def sample_weights(count: int, strain_rate: float = 0, seed: int = 0) -> Array:
+    """Draws an even `count` of sets of weights from the prior, in antithetic pairs."""
     offsets = SPREAD * np.random.default_rng(seed).normal(size=(count // 2, len(TERMS)))
     return np.asarray(np.exp(centre(strain_rate) + np.vstack([offsets, -offsets])))
 
 
-def likeness(weights: Array, site: Array, small: Array) -> float:
-    """Whether weights that act alike on a small problem also do on the site, from -1 to 1.
+def regret_correlation(weights: Array, site: Array, small: Array) -> float:
+    """How well a small problem stands in for the site, from -1 to 1.
 
-    Two sets act alike if each loses little by the other's plan. The last two arguments are plans' terms.
+    It is the correlation, over pairs of `weights`, of what each loses by the other's best plan. `site` and
+    `small` have a row of terms for each plan.
     """
     losses = [_losses(weights, plans) for plans in (site, small)]
     return float(np.asarray(np.corrcoef(losses))[0, 1]) if all(map(np.ptp, losses)) else 0.0

@@ -1,4 +1,4 @@
-"""The vector of terms that describe a schedule. The terms of change from an earlier one are left to trust."""
+"""A schedule's cost terms as a vector. The terms for change from an earlier plan are handled by `trust`."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -10,7 +10,7 @@ Runs = Sequence[Mapping[str, float]]  # Measures by name, for each seed.
 
 
 def estimates(runs: Runs, baseline: Runs | None) -> dict[str, Findings.Estimate]:
-    """Runs of one seed share their world, so differences are taken seed by seed and most luck cancels."""
+    """Each measure's mean, and its paired difference from `baseline`, whose runs have the same seeds."""
     found = {}
     for name in sorted({name for run in runs for name in run}):
         values = [run[name] for run in runs if name in run]

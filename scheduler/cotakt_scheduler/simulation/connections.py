@@ -1,4 +1,4 @@
-"""The two ways to reach a live site. For the same calls, both give the same plans."""
+"""Connections to a live site, in this process or over gRPC. For the same calls, both give the same plans."""
 
 import contextlib
 import uuid
@@ -41,6 +41,7 @@ class ServerError(Exception):
 
 @contextlib.contextmanager
 def connected(site: Site, server: Server | None) -> Iterator[SiteConnection]:
+    """Creates the site on `server`, or in this process if that is None, for the length of the block."""
     if server is None:
         yield _InProcess(site)
         return

@@ -10,6 +10,6 @@ from cotakt_scheduler.formats.files import write_bytes
 
 
 def write_events(events: Sequence[Event], path: Path) -> None:
-    """A JSON list with an event on each line, as `cotakt site report` takes it."""
+    """Writes a JSON list with an event on each line, as `cotakt site report` takes it."""
     lines = ",\n".join(json.dumps(encode(event), ensure_ascii=False) for event in events)
     write_bytes(path, f"[\n{lines}\n]\n".encode())

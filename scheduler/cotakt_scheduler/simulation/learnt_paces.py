@@ -1,4 +1,4 @@
-"""What a site learnt in a run, beside the truth."""
+"""Compares the paces that a site learnt in a run with the true ones."""
 
 import statistics
 from collections import defaultdict
@@ -27,7 +27,8 @@ def solo_work(world: World) -> dict[Pair, list[Execution]]:
     return work
 
 
-def lessons(world: World, snapshots: list[Snapshot]) -> list[str]:
+def describe_paces(world: World, snapshots: list[Snapshot]) -> list[str]:
+    """Sentences on the mean error of the learnt paces, and on the quickest and slowest of them."""
     learnt = snapshots[-1].learnt if snapshots else {}
     truths = {
         pair: world.true_factor(attempts[-1].order.crew[0], attempts[-1].order.work)

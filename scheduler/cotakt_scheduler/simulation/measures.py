@@ -1,4 +1,4 @@
-"""What a run achieved."""
+"""The performance measures of a run, such as cost, lateness and utilisation."""
 
 import statistics
 from collections import defaultdict
@@ -54,7 +54,7 @@ def end_of(world: World, work: FloorTask) -> int:
 
 
 def objective_of(world: World) -> Objective:
-    """Only what is really incurred: learning and changes of plan are means, not ends."""
+    """The site's objective without its terms for learning and change, which are not real costs."""
     objective = Objective()
     objective.CopyFrom(world.layout.site.objective)
     objective.exploration = objective.reassignment = objective.displacement = 0
@@ -130,7 +130,7 @@ def measure(world: World, inspection: Inspection, promises: Mapping[str, float])
 
 
 def utilisation(world: World) -> tuple[dict[str, float], dict[str, float]]:
-    """In percent, of people and of robots. A robot's hours count only while some person is at work."""
+    """The busy percentages of people and of robots. A robot's hours count only while a person works."""
     busy, end = defaultdict[Worker, int](int), world.floor.now
     for attempt in world.attempts:
         for worker in attempt.order.crew:

@@ -68,7 +68,7 @@ def faults_of(scenario: Scenario, unread: Collection[str] = ()) -> list[Fault]:
 
 
 def with_value(scenario: Scenario, field: str, value: str) -> Scenario:
-    """A copy with one field set to a value as YAML has it. It is not validated. Raises InputError."""
+    """A copy with the dotted `field` set to `value`, read as YAML. Not validated. Raises InputError."""
     changed = copy.deepcopy(scenario)
     steps, holder = field.split("."), changed
     while True:

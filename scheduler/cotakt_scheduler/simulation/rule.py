@@ -22,7 +22,7 @@ MOST_CREWS_TRIED = 200
 
 
 @dataclass(slots=True)
-class _Outlook:
+class _Tail:
     """Of a task and all that follows it, by standard times."""
 
     length: float
@@ -32,7 +32,7 @@ class _Outlook:
     weight: float
 
 
-_PRIORITIES: dict[int, Callable[[FloorTask, _Outlook], Any]] = {
+_PRIORITIES: dict[int, Callable[[FloorTask, _Tail], Any]] = {
     DispatchRule.FIRST_COME: lambda work, it: (work.release, it.latest_start),
     DispatchRule.EARLIEST_DUE: lambda work, it: (it.due, -it.work_left),
     DispatchRule.LEAST_SLACK: lambda work, it: (it.latest_start, -it.work_left),
@@ -55,7 +55,7 @@ class RulePolicy:
         self._priority, self._margin, self._merit = rule.priority, rule.margin, _MERITS[rule.crew]
         self._lean = rule.way in (DispatchRule.LEANEST, DispatchRule.ONLY_LEANEST)
         self._choosy = rule.way in (DispatchRule.ONLY_QUICKEST, DispatchRule.ONLY_LEANEST)
-        self._outlooks: dict[FloorTask, _Outlook] = {}
+        self._outlooks: dict[FloorTask, _Tail] = {}
         self._ranks: dict[FloorTask, Any] = {}
         self._ways: dict[Pattern, list[FloorMode]] = {}
         self._standing: list[Order] = []
@@ -85,16 +85,16 @@ class RulePolicy:
     def _look_over(self, works: list[FloorTask]) -> None:
         rank = _PRIORITIES[self._priority]
         for work in reversed(works):
-            if (ways := self._ways.get(work.pattern)) is None:
-                ways = sorted(work.pattern.ways, key=_people_time if self._lean else _time)
-                self._ways[work.pattern] = ways
-            length, after, weight = ways[0].standard, 0.0, work.weight or 1e-9
+            if (modes := self._ways.get(work.pattern)) is None:
+                modes = sorted(work.pattern.ways, key=_people_time if self._lean else _time)
+                self._ways[work.pattern] = modes
+            length, after, weight = modes[0].standard, 0.0, work.weight or 1e-9
             due = latest_end = float(min(work.due, work.pattern.deadline))
             for tie in work.followers:
                 later = self._outlooks[tie.after]
                 after, weight = max(after, tie.gap + later.work_left), max(weight, later.weight)
                 due, latest_end = min(due, later.due), min(latest_end, later.latest_start - tie.gap)
-            outlook = _Outlook(length, length + after, due, latest_end - length, weight)
+            outlook = _Tail(length, length + after, due, latest_end - length, weight)
             self._outlooks[work], self._ranks[work] = outlook, rank(work, outlook)
             self._total_length += length
 
@@ -111,25 +111,25 @@ class RulePolicy:
         return rank
 
     def _order(self, floor: Floor, work: FloorTask, free: int) -> Order | None:
-        for way in self._ways[work.pattern]:
-            if not way.claims or self._has_resources(way):
-                for crew in self._crews(floor, work, way, free if way.attended else -1):
+        for mode in self._ways[work.pattern]:
+            if not mode.claims or self._has_resources(mode):
+                for crew in self._crews(floor, work, mode, free if mode.attended else -1):
                     factor, setup = 0.0 if crew else 1.0, 0
                     for worker in crew:
                         factor = max(factor, work.stated_factor(worker))
                         setup = max(setup, floor.setup(worker, work))
-                    order = Order(work, way, crew, way.standard * factor, floor.now + setup)
+                    order = Order(work, mode, crew, mode.standard * factor, floor.now + setup)
                     start = floor.now if setup and floor.sets_up_across_a_break(order) else order.start
                     if floor.permits(order, start) and self._is_wise(order, floor.now):
                         return order
-            if self._choosy and _is_worth_waiting_for(way, floor.now):
+            if self._choosy and _is_worth_waiting_for(mode, floor.now):
                 break
         return None
 
-    def _has_resources(self, way: FloorMode) -> bool:
+    def _has_resources(self, mode: FloorMode) -> bool:
         """What is promised to crews that are still on their way counts as held."""
         self._standing = [order for order in self._standing if not order.work.attempt]
-        for stock, amount in way.claims:
+        for stock, amount in mode.claims:
             for order in self._standing:
                 amount += sum([promised for other, promised in order.way.claims if other is stock])
             if stock.held + amount > stock.capacity:
@@ -137,11 +137,11 @@ class RulePolicy:
         return True
 
     def _crews(
-        self, floor: Floor, work: FloorTask, way: FloorMode, free: int
+        self, floor: Floor, work: FloorTask, mode: FloorMode, free: int
     ) -> Iterable[tuple[Worker, ...]]:
         """The best first."""
-        choices, strain = [], way.strain if way.standard else -math.inf
-        for seat in way.seats:
+        choices, strain = [], mode.strain if mode.standard else -math.inf
+        for seat in mode.seats:
             able = [
                 each
                 for each in seat.candidates
@@ -190,19 +190,19 @@ def ruled_world(
     return world
 
 
-def _time(way: FloorMode) -> float:
-    return way.standard
+def _time(mode: FloorMode) -> float:
+    return mode.standard
 
 
-def _people_time(way: FloorMode) -> tuple[float, float]:
-    return way.standard * sum(
-        not all(each.robot for each in seat.candidates) for seat in way.seats
-    ), way.standard
+def _people_time(mode: FloorMode) -> tuple[float, float]:
+    return mode.standard * sum(
+        not all(each.robot for each in seat.candidates) for seat in mode.seats
+    ), mode.standard
 
 
-def _is_worth_waiting_for(way: FloorMode, now: int) -> bool:
-    end = now + way.standard
-    for seat in way.seats:
+def _is_worth_waiting_for(mode: FloorMode, now: int) -> bool:
+    end = now + mode.standard
+    for seat in mode.seats:
         for worker in seat.candidates:
             if worker.until > end and not worker.outages:
                 break
@@ -233,4 +233,4 @@ def _leaves_a_crew(order: Order, other: FloorTask, shared: bool) -> bool:
         return any(worker.bit & crew for worker in other.order.crew) == shared
     if shared:
         return bool(other.pattern.bits & crew)
-    return any(all(seat.bits & ~crew for seat in way.seats) for way in other.pattern.ways)
+    return any(all(seat.bits & ~crew for seat in mode.seats) for mode in other.pattern.ways)

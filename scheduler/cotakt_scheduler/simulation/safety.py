@@ -1,4 +1,4 @@
-"""Has the plan checker, which shares no code with the world or the policies, judge what was carried out."""
+"""Checks what a run carried out with the plan checker, which shares no code with the world or policies."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class Inspection(NamedTuple):
 
 @collection_paused()
 def inspect(world: World) -> Inspection:
-    """Every attempt is judged, the failed ones too. Running on into a break is overtime, and no violation."""
+    """Checks every attempt, the failed ones too. Running on into a break is overtime, and no violation."""
     problem, schedule = _as_carried_out(world)
     verdict, timing = Checker(problem).check(schedule), Timing(problem)
     timing.reach(world.floor.now)
@@ -84,7 +84,7 @@ def _as_attempted(task: Task, attempt: Execution) -> Task:
 
 
 def _links(tie: FloorLink, attempt: Execution, name: str, firsts: dict[FloorTask, str]) -> Iterator[Link]:
-    """Every attempt waits for the first start or the last end before it. Only the last's crew is bound."""
+    """The link for one attempt. Each attempt obeys its timing, and only the last one its rule on crews."""
     before, given = tie.before, tie.link
     if given.kind != Link.UNORDERED:
         # A name that is not among the attempts shows as a predecessor that was never done.

@@ -6,7 +6,7 @@ import math
 from cotakt.v1 import Proficiency, Scenario, Site
 from cotakt_scheduler.simulation import site_policies, tuning
 from cotakt_scheduler.simulation.connections import connected
-from cotakt_scheduler.simulation.learnt_paces import Snapshot, lessons
+from cotakt_scheduler.simulation.learnt_paces import Snapshot, describe_paces
 from cotakt_scheduler.simulation.measures import MEASURES, measure
 from cotakt_scheduler.simulation.report.run_sections import run_sections
 from cotakt_scheduler.simulation.rule import ruled_world
@@ -36,24 +36,24 @@ class ShopFloor:
         return tuned, tuning.describe(tuned.rule)
 
     def run(self, trial: Trial, on_progress: ProgressListener) -> RunResult:
-        snapshots, follower = list[Snapshot](), None
+        snapshots, policy = list[Snapshot](), None
         if trial.policy == "rule":
             world = ruled_world(trial.scenario, trial.scenario.rule, trial.seed, on_progress, trial.speed)
         else:
             world = World(trial.scenario, trial.seed, trial.speed)
-            follower = _run_with_site(world, trial, snapshots, on_progress)
+            policy = _run_with_site(world, trial, snapshots, on_progress)
         inspection = inspect(world)
-        outcome = RunResult(
-            measure(world, inspection, follower.promises if follower else {}), inspection.violations
+        result = RunResult(
+            measure(world, inspection, policy.promises if policy else {}), inspection.violations
         )
-        outcome.undone = [work.id for work in world.works if not work.done]
-        if follower:
-            outcome.measures["plans"] = follower.plans
+        result.undone = [work.id for work in world.works if not work.done]
+        if policy:
+            result.measures["plans"] = policy.plans
         if trial.detailed:
-            outcome.learnt, outcome.sections = lessons(world, snapshots), run_sections(world, snapshots)
+            result.learnt, result.sections = describe_paces(world, snapshots), run_sections(world, snapshots)
         if trial.with_events:
-            outcome.events = world.mail().collect(math.inf)
-        return outcome
+            result.events = world.mail().collect(math.inf)
+        return result
 
 
 def site_for(world: World, trial: Trial) -> Site:
@@ -73,9 +73,9 @@ def _run_with_site(
     with connected(site_for(world, trial), trial.server) as site:
         prompt = trial.speed is not None
         if trial.policy == "oracle":
-            follower: site_policies.SitePolicy = site_policies.Oracle(site, prompt, world.true_factor)
+            policy: site_policies.SitePolicy = site_policies.Oracle(site, prompt, world.true_factor)
         else:
-            follower = (
+            policy = (
                 site_policies.Static(site)
                 if trial.policy == "static"
                 else site_policies.SitePolicy(site, prompt)
@@ -87,10 +87,10 @@ def _run_with_site(
             if is_watched and len(snapshots) < int(share * SNAPSHOTS) and share < 1:
                 snapshots.append(_snapshot(world, site.proficiencies(world.floor.now)))
 
-        follower.finish(world.floor, world.run(follower, watch))
+        policy.finish(world.floor, world.run(policy, watch))
         if is_watched:
             snapshots.append(_snapshot(world, site.proficiencies(world.floor.now)))
-    return follower
+    return policy
 
 
 def _snapshot(world: World, learnt: list[Proficiency]) -> Snapshot:

@@ -13,7 +13,7 @@ from cotakt_sim.scenarios.expansion import DAY
 from cotakt_sim.world.floor import Floor
 from cotakt_sim.world.mail import Mail
 from cotakt_sim.world.things import FloorTask, Order, Worker
-from cotakt_sim.world.working_time import time_at_work, together
+from cotakt_sim.world.working_time import common_windows, time_at_work
 
 # With no news, a plan is asked for once work is late by the grace: this long after the last, then twice that.
 POLL_SECONDS, GRACE_SECONDS = 300, 60
@@ -21,17 +21,17 @@ PACE_STEP = 0.02  # The oracle tells of a change in a true pace once it is about
 
 
 class SitePolicy:
-    """Asks for a plan when there is news and it can matter: someone is free, and has work to choose.
+    """Asks for a plan when there are new events, and a free agent has a ready task to take.
 
-    A `prompt` one passes on all news at once, for people who watch the site.
+    With `prompt`, it passes on every event at once, for people who watch the site.
     """
 
     def __init__(self, site: SiteConnection, prompt: bool = False) -> None:
         self._site, self._prompt = site, prompt
         self._unsent: list[Event] = []
-        self._news: set[str] = set()  # The kinds of those events.
+        self._unsent_kinds: set[str] = set()  # The kinds of those events.
         self._own_events = 0
-        self._asked_at, self._patience = 0, POLL_SECONDS
+        self._asked_at, self._poll_interval = 0, POLL_SECONDS
         self._planned_ends: dict[FloorTask, int] = {}
         self.plans = 0
         self.promises: dict[str, float] = {}  # By task, the first chance of about 90% that a plan gave it.
@@ -39,22 +39,22 @@ class SitePolicy:
     def direct(self, floor: Floor, mail: Mail) -> float:
         for event in mail.collect(floor.now):
             self._unsent.append(event)
-            self._news.add(event.WhichOneof("kind") or "")
+            self._unsent_kinds.add(event.WhichOneof("kind") or "")
         free = floor.idle | floor.nobody
         has_choice = any(work.pattern.bits & free for work in floor.ready)
-        if not (self._prompt or has_choice or (floor.idle and "task_added" in self._news)):
+        if not (self._prompt or has_choice or (floor.idle and "task_added" in self._unsent_kinds)):
             return math.inf
-        if self._due(floor) <= floor.now or (self._prompt and self._unsent):
-            self._follow(floor)
-        return min(mail.next_arrival, self._due(floor))
+        if self._next_replan(floor) <= floor.now or (self._prompt and self._unsent):
+            self._replan(floor)
+        return min(mail.next_arrival, self._next_replan(floor))
 
     def finish(self, floor: Floor, mail: Mail) -> None:
         """Sends the last reports."""
         self._site.exchange([*self._unsent, *mail.collect(math.inf), self._event(floor, tick={})], floor.now)
 
-    def _due(self, floor: Floor) -> float:
+    def _next_replan(self, floor: Floor) -> float:
         """When a new plan is wanted."""
-        if self._news - {"task_started"}:
+        if self._unsent_kinds - {"task_started"}:
             return floor.now
         milestones = (
             self._planned_ends.get(work, 0) if work.attempt else work.order.start
@@ -62,17 +62,17 @@ class SitePolicy:
             if work.order
         )
         late = min(min(milestones, default=math.inf) + GRACE_SECONDS, self._asked_at + DAY)
-        return max(self._asked_at + self._patience, late)
+        return max(self._asked_at + self._poll_interval, late)
 
     def _additions(self, floor: Floor) -> Iterable[Event]:
-        """What to send besides the floor's own reports."""
+        """The policy's own events, to send with the floor's reports."""
         return ()
 
     def _event(self, floor: Floor, **kind: Any) -> Event:
         self._own_events += 1
         return Event(id=f"policy-{self._own_events:08}", time={"seconds": floor.now}, **kind)
 
-    def _follow(self, floor: Floor) -> None:
+    def _replan(self, floor: Floor) -> None:
         events = [*self._unsent, *self._additions(floor), self._event(floor, tick={})]
         summary, tasks = self._site.exchange(events, floor.now)
         # The floor skips no step, so one that the site takes as done is asked for again.
@@ -80,8 +80,8 @@ class SitePolicy:
         if skipped := [work.id for work in passed if work and not work.attempt]:
             events = [self._event(floor, task_reopened={"task": name}) for name in skipped]
             summary, tasks = self._site.exchange(events, floor.now)
-        self._patience = POLL_SECONDS if self._unsent else 2 * self._patience
-        self._unsent, self._news, self._asked_at, self.plans = [], set(), floor.now, self.plans + 1
+        self._poll_interval = POLL_SECONDS if self._unsent else 2 * self._poll_interval
+        self._unsent, self._unsent_kinds, self._asked_at, self.plans = [], set(), floor.now, self.plans + 1
         self._planned_ends = {}
         floor.replace_orders([order for task in tasks if (order := self._order(floor, task))])
         self._note_promises(summary, floor)
@@ -92,11 +92,11 @@ class SitePolicy:
             return None
         start, end = planned.start_time.seconds, planned.end_time.seconds
         self._planned_ends[work] = end
-        crew, way = tuple([floor.workers[name] for name in planned.agents]), work.pattern.ways[planned.mode]
+        crew, mode = tuple([floor.workers[name] for name in planned.agents]), work.pattern.ways[planned.mode]
         seconds = time_at_work(crew, start, end) if work.pattern.pausable else end - start
         # To start one of these early could keep its follower waiting too long.
         awaited = any(tie.link.HasField("max_gap") for tie in work.followers)
-        return Order(work, way, crew, seconds, start, held_back=awaited)
+        return Order(work, mode, crew, seconds, start, held_back=awaited)
 
     def _note_promises(self, summary: ScheduleSummary, floor: Floor) -> None:
         for chance in summary.risk.chances:
@@ -114,10 +114,14 @@ class Static(SitePolicy):
         super().__init__(site)
         self._gone: dict[Worker, int] = {}  # Those reported as gone home, and when they will be back.
 
-    def _due(self, floor: Floor) -> float:
+    def _next_replan(self, floor: Floor) -> float:
         absent = any(not w.robot and w.outages and _waiting(floor, w) for w in floor.workers.values())
         left_undone = any(self._has_left(floor, worker) for worker in floor.workers.values())
-        if "task_added" in self._news or (absent and "went_down" in self._news) or left_undone:
+        if (
+            "task_added" in self._unsent_kinds
+            or (absent and "went_down" in self._unsent_kinds)
+            or left_undone
+        ):
             return floor.now
         if any(work.attempt for work in floor.open.values()):
             return math.inf
@@ -137,7 +141,7 @@ class Static(SitePolicy):
                 yield self._event(floor, came_back={"agent": worker.name})
         for worker in floor.workers.values():
             if self._has_left(floor, worker):
-                back = self._gone[worker] = next(together([worker], floor.now), (floor.now + DAY, 0))[0]
+                back = self._gone[worker] = next(common_windows([worker], floor.now), (floor.now + DAY, 0))[0]
                 yield self._event(
                     floor, went_down={"agent": worker.name, "expected_end_time": {"seconds": back}}
                 )
@@ -151,19 +155,19 @@ class Oracle(SitePolicy):
     ) -> None:
         super().__init__(site, prompt)
         self._truth = truth
-        self._told: dict[FloorTask, list[int]] = {}
+        self._reported: dict[FloorTask, list[int]] = {}
 
     def _additions(self, floor: Floor) -> Iterable[Event]:
         for work in floor.open.values():
             if work.attempt:
                 continue
             standards = {
-                w: way.standard for way in work.pattern.ways[::-1] for s in way.seats for w in s.candidates
+                w: mode.standard for mode in work.pattern.ways[::-1] for s in mode.seats for w in s.candidates
             }
             factors = {worker: self._truth(worker, work, 0) for worker in standards}
             rough = [round(math.log(factor) / PACE_STEP) for factor in factors.values()]
-            if rough != self._told.get(work):
-                self._told[work], told = rough, work.announcement()
+            if rough != self._reported.get(work):
+                self._reported[work], told = rough, work.announcement()
                 told.task.ClearField("paces")
                 for worker, factor in factors.items():
                     saved = (factor - self._truth(worker, work, LATER_JOBS)) * standards[worker] / LATER_JOBS

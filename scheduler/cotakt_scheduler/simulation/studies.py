@@ -49,7 +49,11 @@ def run_study(
     server: Server | None = None,
     speed: float | None = None,
 ) -> Findings:
-    """Raises InputError, with paths that begin at the study."""
+    """Runs each arm for each seed, and compares them. Raises InputError, with paths from the study.
+
+    `on_progress` gets the share that is done, and `runner` makes the runs. Sites live on `server`, or else in
+    the process of their run. `speed` is simulated seconds in a real one, or None for no waiting.
+    """
     arms, simulator, seeds = arms_of(study), simulator_of(study.scenario), seeds_of(study)
     prepared = runner(
         [partial(simulator.prepare, arm.scenario, arm.policy) for arm in arms],
@@ -60,19 +64,19 @@ def run_study(
         for seed, first in zip(seeds, [True] + [False] * len(seeds), strict=False)
         for arm, (scenario, _) in zip(arms, prepared, strict=True)
     ]
-    outcomes: list[RunResult] = runner(
+    results: list[RunResult] = runner(
         [partial(simulator.run, trial) for trial in trials],
         lambda share: on_progress(PREPARING_SHARE + share * (1 - PREPARING_SHARE)),
     )
     findings = Findings(name=study.scenario.name, seeds=seeds, field=study.variation.field)
     for number, (arm, (_, note)) in enumerate(zip(arms, prepared, strict=True)):
-        own = outcomes[number :: len(arms)]
-        baseline = [each.measures for each in outcomes[:: len(arms)]] if number else None
+        own = results[number :: len(arms)]
+        baseline = [each.measures for each in results[:: len(arms)]] if number else None
         findings.arms.add(
             policy=arm.policy,
             value=arm.value,
             estimates=estimates([each.measures for each in own], baseline),
-            violations=[each for outcome in own for each in outcome.violations][:MOST_VIOLATIONS],
+            violations=[each for result in own for each in result.violations][:MOST_VIOLATIONS],
             undone_tasks=list(dict.fromkeys(name for each in own for name in each.undone))[:MOST_VIOLATIONS],
             note=note,
             events=own[0].events,
@@ -82,7 +86,7 @@ def run_study(
         if any(name in arm.estimates for arm in findings.arms):
             findings.measures.add(name=name, label=label)
     if study.report:
-        findings.report = render(findings, [outcome.sections for outcome in outcomes[: len(arms)]])
+        findings.report = render(findings, [result.sections for result in results[: len(arms)]])
     return findings
 
 
@@ -91,7 +95,7 @@ def seeds_of(study: Study) -> range:
 
 
 def arms_of(study: Study) -> list[Arm]:
-    """Raises InputError with every fault of the study."""
+    """An arm for each varied value and policy. Raises InputError with every fault of the study."""
     simulator, varied = simulator_of(study.scenario), study.HasField("variation")
     faults = [Fault(f"scenario.{field}".rstrip("."), cause) for field, cause in faults_of(study.scenario)]
     if faults := [*faults, *_own_faults(study, simulator)]:

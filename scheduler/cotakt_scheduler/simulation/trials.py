@@ -1,4 +1,4 @@
-"""What any kind of simulation gives to the part that runs replications and compares them."""
+"""The interface between a simulator and the study that runs its replications."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field

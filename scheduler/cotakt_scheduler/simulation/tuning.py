@@ -15,7 +15,7 @@ TASKS_PER_TRY, MOST_WORLDS = 4000, 8
 
 
 def tuned_rule(scenario: Scenario, on_progress: ProgressListener, worlds: int | None = None) -> DispatchRule:
-    """Tries each choice of each open part in turn, and keeps the cheapest."""
+    """Tunes the parts that the scenario's rule leaves open, by coordinate descent over `worlds` runs."""
     scenario, best = _small_enough(scenario), copy.deepcopy(scenario.rule)
     worlds = worlds or min(MOST_WORLDS, math.ceil(TASKS_PER_TRY / max(1, expected_tasks(scenario))))
     choices = _open_choices(scenario)
@@ -47,7 +47,7 @@ def describe(rule: DispatchRule) -> str:
 
 
 def _open_choices(scenario: Scenario) -> dict[str, list[Any]]:
-    """The likeliest first. A part that cannot matter has one choice."""
+    """The values to try for each open part, the likeliest first. One that cannot matter has one value."""
     steps = [*scenario.site.tasks, *(step for kind in scenario.jobs for step in kind.steps)]
     choices: dict[str, list[Any]] = {
         "margin": [1.5, 0, 1, 2.5] if any(step.pausable for step in steps) else [0],  # type: ignore[attr-defined]

@@ -38,7 +38,7 @@ def heading(findings: Findings) -> str:
 
 
 def key(findings: Findings) -> list[str]:
-    """What the policies and the cost are, for a first reader."""
+    """The legend: what each policy is, and what the cost means."""
     policies = dict.fromkeys(arm.policy for arm in findings.arms)
     lines = [f"{name} is {_MEANINGS[name]}." for name in policies if name in _MEANINGS]
     return lines + [_COST] * (findings.measures[0].name == "cost")
@@ -49,7 +49,7 @@ def notes(findings: Findings) -> list[str]:
 
 
 def number(value: float, like: float | None = None) -> str:
-    """To about three figures, or to the decimals that another value gets."""
+    """Formats to about three significant figures, or with the decimals that `like` would get."""
     like = value if like is None else like
     decimals = 0 if float(like).is_integer() else max(0, min(3, 2 - math.floor(math.log10(abs(like)))))
     return f"{value:,.{decimals}f}"
@@ -105,7 +105,7 @@ def verdicts(findings: Findings) -> Iterator[str]:
 
 
 def _tally(own: Findings.Estimate, first: Findings.Estimate, runs: int) -> str:
-    """One bad run can outweigh all others in a mean."""
+    """In how many runs an arm was lower, since one bad run can outweigh all others in a mean."""
     if not len(own.runs) == len(first.runs) == runs:
         return ""
     return f", and lower in {sum(map(operator.lt, own.runs, first.runs))} of {runs} runs"

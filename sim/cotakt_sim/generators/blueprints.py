@@ -31,7 +31,7 @@ class Step(NamedTuple):
     name: str
     station: str
     minutes: tuple[float, float]
-    ways: tuple[ModeTemplate, ...]
+    modes: tuple[ModeTemplate, ...]
     after: tuple[str, ...] = ()
     chance: float = 1.0
     rest: int = 0  # Seconds after the steps before it.

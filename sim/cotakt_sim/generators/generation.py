@@ -7,7 +7,7 @@ from cotakt.v1 import Assignment, Objective, Problem, Schedule
 from cotakt_sim.generators import rota
 from cotakt_sim.generators.blueprints import FACTORY, HOSPITAL, Blueprint
 from cotakt_sim.generators.jobs import JobBuilder
-from cotakt_sim.generators.planted_rules import Planter
+from cotakt_sim.generators.planted_rules import RulePlanter
 from cotakt_sim.generators.site import SiteBuilder
 from cotakt_sim.generators.witness import Slot, first_come_plan
 
@@ -40,12 +40,12 @@ class Generated(NamedTuple):
 
 
 def factory(tasks: int, seed: int, **options: Unpack[GeneratorOptions]) -> Problem:
-    """Cells in which fitters, cobots and carts build and test orders."""
+    """A factory of `tasks` tasks, in which fitters, cobots and carts build orders. See `generate`."""
     return generate(FACTORY, tasks, seed, **options).problem
 
 
 def hospital(tasks: int, seed: int, **options: Unpack[GeneratorOptions]) -> Problem:
-    """Wards in which nurses, doctors, porters and delivery robots treat patients."""
+    """A hospital of `tasks` tasks, in which staff and delivery robots treat patients. See `generate`."""
     return generate(HOSPITAL, tasks, seed, **options).problem
 
 
@@ -85,7 +85,7 @@ def generate(
     jobs = JobBuilder(problem, site, all_rules, random)
     jobs.add(tasks)
     plan = first_come_plan(problem)
-    planter = Planter(problem, plan, random)
+    planter = RulePlanter(problem, plan, random)
     planter.waiting_limits(jobs.perishable)
     if deadline_share:
         planter.deadlines(deadline_share)
@@ -103,7 +103,7 @@ def _add_previous_plan(problem: Problem, random: Random) -> None:
     problem.previous_assignments.extend(old for old in _assignments(problem, stale) if random.random() < 0.9)
 
 
-def _plant_further_rules(planter: Planter, blueprint: Blueprint) -> None:
+def _plant_further_rules(planter: RulePlanter, blueprint: Blueprint) -> None:
     planter.started_work()
     planter.deadlines(0.15)
     planter.pins(0.03)

@@ -56,26 +56,26 @@ class JobBuilder:
         )
         if self._all_rules and step.batched:
             task.quantity = self._random.randint(2, 12)
-        for way in step.ways:
+        for template in step.modes:
             mode = task.modes.add()
-            mode.duration.seconds = round(seconds * way.time)
+            mode.duration.seconds = round(seconds * template.time)
             if task.quantity:
                 mode.unit_duration.seconds = mode.duration.seconds * 3 // (4 * task.quantity)
                 mode.duration.seconds -= task.quantity * mode.unit_duration.seconds
-            for skill, count in Counter(way.skills).items():
+            for skill, count in Counter(template.skills).items():
                 mode.crew.add(skill=site.local(skill, unit), count=count if count > 1 else None)
             if station.capacity:
                 mode.resources[site.resource(station, unit)] = 1
             if self._all_rules:
-                mode.strain = round(way.strain * way.time * seconds / 60, 1)
+                mode.strain = round(template.strain * template.time * seconds / 60, 1)
         return task
 
     def _add_links(self, job: str, steps: list[Step]) -> None:
-        """A step that is left out hands its place in the order to the steps before it."""
-        stand_ins: dict[str, list[str]] = {}
+        """Links the job's steps. What follows a skipped step follows that step's predecessors."""
+        last_steps: dict[str, list[str]] = {}
         for step in self._site.blueprint.steps:
-            earlier = list(dict.fromkeys(name for before in step.after for name in stand_ins[before]))
-            stand_ins[step.name] = [step.name] if step in steps else earlier
+            earlier = list(dict.fromkeys(name for before in step.after for name in last_steps[before]))
+            last_steps[step.name] = [step.name] if step in steps else earlier
             for name in earlier if step in steps else ():
                 link = self._problem.links.add(before=f"{job}-{name}", after=f"{job}-{step.name}")
                 if step.rest:

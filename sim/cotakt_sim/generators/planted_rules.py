@@ -1,4 +1,4 @@
-"""Plants hard rules closely around a known plan, so that the problem stays feasible."""
+"""Adds hard rules that a known plan only just meets, so that the problem is tight but feasible."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ LONGEST_LIMITED_WAIT = 2400
 STARTED_SHARE = 0.08
 
 
-class Planter:
+class RulePlanter:
     def __init__(self, problem: Problem, plan: list[Slot], random: Random) -> None:
         self._problem, self._random = problem, random
         self._work = list(zip(problem.tasks, plan, strict=True))

@@ -15,7 +15,7 @@ class SiteBuilder:
     def __init__(self, blueprint: Blueprint, units: int, shared: bool, random: Random) -> None:
         self.blueprint, self.units, self._shared, self._random = blueprint, units, shared, random
         self.stations = {station.name: station for station in blueprint.stations}
-        self._rotas = cycle(rota.BREAK_STARTS)
+        self._shift_patterns = cycle(rota.BREAK_STARTS)
 
     def local(self, name: str, unit: int) -> str:
         """The name of a skill, an agent or a station in one unit."""
@@ -80,7 +80,7 @@ class SiteBuilder:
         if staff.changeover:
             agent.changeover.seconds = staff.changeover
         if staff.human:
-            agent.shift_pattern = next(self._rotas)
+            agent.shift_pattern = next(self._shift_patterns)
             ability = self._random.lognormvariate(0, 0.15)
             for step in self.blueprint.steps:
                 agent.duration_factors[step.name] = round(ability * self._random.lognormvariate(0, 0.12), 2)

@@ -67,7 +67,7 @@ def _any_blueprint(random: Random) -> Blueprint:
             f"step{number}",
             random.choice(stations).name,
             (shortest, shortest * random.uniform(1.3, 3)),
-            _any_ways(random, trades, tools),
+            _any_modes(random, trades, tools),
             steps[-1].after if forks else tuple(after),
             chance=random.choice([1, 1, 0.8, 0.5]) if steps else 1,
             rest=random.choice([0, 0, 0, 0, 300, 900]),
@@ -78,7 +78,7 @@ def _any_blueprint(random: Random) -> Blueprint:
     return Blueprint("site", "unit", "job", tuple(staff), tuple(stations), tuple(steps), "close", trades[0])
 
 
-def _any_ways(random: Random, trades: list[str], tools: list[str]) -> tuple[ModeTemplate, ...]:
+def _any_modes(random: Random, trades: list[str], tools: list[str]) -> tuple[ModeTemplate, ...]:
     person, tool = random.choice([GENERAL, *trades]), random.choice(tools)
     alone, robotic = ModeTemplate((person,), strain=0.2), ModeTemplate((tool,), random.uniform(0.8, 1.7))
     together = ModeTemplate((person, tool), random.uniform(0.5, 0.9), 0.1)
@@ -102,7 +102,7 @@ def _resized(blueprint: Blueprint, agents: float, random: Random) -> Blueprint:
         each._replace(minutes=(each.minutes[0] * stretch, each.minutes[1] * stretch))
         for each in blueprint.steps
     ]
-    work = sum(30 * sum(step.minutes) * step.chance * len(step.ways[0].skills) for step in steps)
+    work = sum(30 * sum(step.minutes) * step.chance * len(step.modes[0].skills) for step in steps)
     return blueprint._replace(
         staff=tuple(staff),
         stations=tuple(stations),

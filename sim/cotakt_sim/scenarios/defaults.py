@@ -1,4 +1,4 @@
-"""What holds where a scenario is silent. docs/simulation.md says where each figure comes from."""
+"""The values of fields that a scenario leaves out. docs/simulation.md says where each comes from."""
 
 from datetime import timedelta
 from typing import TypeVar

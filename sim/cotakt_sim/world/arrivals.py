@@ -12,7 +12,7 @@ from cotakt.v1 import Arrivals, JobKind, Link, Scenario, Step, Task
 from cotakt_models.instance.calendars import DAY_MINUTES, local_instant, minutes_of
 from cotakt_sim.scenarios.expansion import pattern_task, scale_of, share_of
 from cotakt_sim.world.layout import SiteLayout
-from cotakt_sim.world.random_streams import Fate, Luck, stream
+from cotakt_sim.world.random_streams import AttemptDraws, TaskDraws, stream
 from cotakt_sim.world.things import NEVER, FloorTask, Pattern, tie
 
 RUSH_WEIGHT, RUSH_TIME = 3.0, 0.5
@@ -28,7 +28,7 @@ class Batch(NamedTuple):
 class Demand:
     def __init__(self, scenario: Scenario, layout: SiteLayout, seed: int | str) -> None:
         self._scenario, self._layout, self._seed = scenario, layout, seed
-        self.fates: dict[FloorTask, Fate] = {}
+        self.task_draws: dict[FloorTask, TaskDraws] = {}
         self.batches = [Batch(layout.start, self._given())] if scenario.site.tasks else []
         for kind in scenario.jobs:
             self.batches += self._jobs(kind)
@@ -45,7 +45,7 @@ class Demand:
             tie(works[given.before], works[given.after], link)
             if link.kind != Link.UNORDERED:
                 sorter.add(given.after, given.before)
-        self.fates |= {work: Fate(1.0, 0.0, Luck.drawn(random)) for work in works.values()}
+        self.task_draws |= {work: TaskDraws(1.0, 0.0, AttemptDraws.drawn(random)) for work in works.values()}
         return [works[name] for name in sorter.static_order()]
 
     def _work_of(self, task: Task) -> FloorTask:
@@ -63,7 +63,7 @@ class Demand:
         )
 
     def _jobs(self, kind: JobKind) -> Iterator[Batch]:
-        recipe = [self._stage(kind, index) for index in range(len(kind.steps))]
+        steps = [self._template(kind, index) for index in range(len(kind.steps))]
         times = sorted(
             each
             for number, arrivals in enumerate(kind.arrivals)
@@ -76,40 +76,44 @@ class Demand:
         )
         usual_weight = kind.weight if kind.HasField("weight") else 1.0
         for number, arrival in enumerate(times, 1):
-            weight, haste = (RUSH_WEIGHT, RUSH_TIME) if random.random() < kind.rush else (1.0, 1.0)
+            weight, due_factor = (RUSH_WEIGHT, RUSH_TIME) if random.random() < kind.rush else (1.0, 1.0)
             job = _Job(
-                f"{kind.id}-{number}", arrival, usual_weight * weight, haste, random.choice(places or [""])
+                f"{kind.id}-{number}",
+                arrival,
+                usual_weight * weight,
+                due_factor,
+                random.choice(places or [""]),
             )
-            if works := self._works(job, recipe, random):
+            if works := self._works(job, steps, random):
                 yield Batch(max(self._layout.start, arrival - notice), works)
 
-    def _works(self, job: "_Job", recipe: list["_Stage"], random: Random) -> list[FloorTask]:
+    def _works(self, job: "_Job", steps: list["_StepTemplate"], random: Random) -> list[FloorTask]:
         works: list[FloorTask] = []
         ends: list[
             list[tuple[FloorTask, int]]
         ] = []  # For each step, what stands for it, with that one's step.
-        for index, stage in enumerate(recipe):
-            earlier = list(dict.fromkeys([end for other in stage.after for end in ends[other]]))
-            if stage.share < 1 and random.random() >= stage.share:
+        for index, step in enumerate(steps):
+            earlier = list(dict.fromkeys([end for other in step.after for end in ends[other]]))
+            if step.share < 1 and random.random() >= step.share:
                 ends.append(earlier)
                 continue
-            due = NEVER if stage.due is None else job.arrival + round(stage.due * job.haste)
-            name, place = f"{job.id}/{stage.id}", stage.location or job.location
+            due = NEVER if step.due is None else job.arrival + round(step.due * job.due_factor)
+            name, place = f"{job.id}/{step.id}", step.location or job.location
             work = FloorTask(
-                name, job.id, stage.type, place, stage.pattern, job.arrival, due, job.weight, job.arrival
+                name, job.id, step.type, place, step.pattern, job.arrival, due, job.weight, job.arrival
             )
             for before, other in earlier:
-                tie(before, work, stage.links[other])
-            size = math.exp(stage.spread * random.gauss()) if stage.spread else 1.0
-            self.fates[work] = Fate(size, stage.rework, Luck.drawn(random))
+                tie(before, work, step.links[other])
+            size = math.exp(step.spread * random.gauss()) if step.spread else 1.0
+            self.task_draws[work] = TaskDraws(size, step.rework, AttemptDraws.drawn(random))
             ends.append([(work, index)])
             works.append(work)
         return works
 
-    def _stage(self, kind: JobKind, index: int) -> "_Stage":
+    def _template(self, kind: JobKind, index: int) -> "_StepTemplate":
         step, earlier = kind.steps[index], kind.steps[:index]
         after = [number for number, other in enumerate(earlier) if other.id in step.after]
-        return _Stage(
+        return _StepTemplate(
             step.id,
             step.type or step.id,
             step.location,
@@ -140,12 +144,12 @@ class _Job(NamedTuple):
     id: str
     arrival: int
     weight: float
-    haste: float
+    due_factor: float
     location: str
 
 
-class _Stage(NamedTuple):
-    """A step, read once."""
+class _StepTemplate(NamedTuple):
+    """A step of a kind of job, read from its message once for all jobs."""
 
     id: str
     type: str

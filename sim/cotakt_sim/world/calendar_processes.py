@@ -9,7 +9,7 @@ from typing import Protocol
 import simpy
 
 from cotakt_sim.world.floor import Floor
-from cotakt_sim.world.performance import Body, Person, Robot
+from cotakt_sim.world.performance import PerformanceModel, Person, Robot
 from cotakt_sim.world.random_streams import stream
 from cotakt_sim.world.things import Windows, Worker, open_until
 
@@ -21,7 +21,7 @@ FAR = 10**10  # Seconds. A span that is as long has no end.
 class CalendarListener(Protocol):
     env: simpy.Environment
     floor: Floor
-    bodies: dict[Worker, Body]
+    bodies: dict[Worker, PerformanceModel]
 
     def refresh(self, worker: Worker) -> None: ...
 
@@ -30,16 +30,16 @@ class CalendarListener(Protocol):
 
 def start_calendars(host: CalendarListener, seed: int | str) -> None:
     floor, alike = host.floor, defaultdict(list)
-    for worker, body in host.bodies.items():
+    for worker, model in host.bodies.items():
         alike[id(worker.hours)].append(worker)
         if turns := [
             at for at in worker.strain_starts if at > floor.now and open_until(worker.hours, at - 1)
         ]:
-            host.env.process(_new_days(host, worker, turns))
-        if isinstance(body, Person):
-            host.env.process(_absences(host, worker, body, stream(seed, "absence", worker.name).random))
-        elif body.traits.breakdown_interval.seconds:
-            host.env.process(_breakdowns(host, worker, body, seed))
+            host.env.process(_daily_strain_resets(host, worker, turns))
+        if isinstance(model, Person):
+            host.env.process(_absences(host, worker, model, stream(seed, "absence", worker.name).random))
+        elif model.traits.breakdown_interval.seconds:
+            host.env.process(_breakdowns(host, worker, model, seed))
     for workers in alike.values():
         host.env.process(_hours(host, workers[0].hours, workers))
     others = [stock.hours for stock in floor.layout.stocks.values()]
@@ -71,26 +71,26 @@ def _hours(host: CalendarListener, windows: Windows, workers: Sequence[Worker]) 
             host.refresh(worker)
 
 
-def _new_days(host: CalendarListener, worker: Worker, midnights: list[int]) -> Process:
-    """Someone who never rests for long starts each day with no strain."""
+def _daily_strain_resets(host: CalendarListener, worker: Worker, midnights: list[int]) -> Process:
+    """Resets strain at each midnight, for someone whose hours have no long rest."""
     for midnight in midnights:
         yield _until(host, midnight)
         worker.borne, worker.strain_since = 0.0, midnight
         host.refresh(worker)
 
 
-def _absences(host: CalendarListener, worker: Worker, body: Person, chance: Callable[[], float]) -> Process:
-    cover = body.traits.cover_after.seconds if body.traits.HasField("cover_after") else FAR
-    for start, end in worker.shifts if body.traits.absence and cover else ():
-        if chance() < body.traits.absence and start >= host.env.now and open_until(worker.hours, start):
+def _absences(host: CalendarListener, worker: Worker, model: Person, uniform: Callable[[], float]) -> Process:
+    cover = model.traits.cover_after.seconds if model.traits.HasField("cover_after") else FAR
+    for start, end in worker.shifts if model.traits.absence and cover else ():
+        if uniform() < model.traits.absence and start >= host.env.now and open_until(worker.hours, start):
             yield _until(host, start)
             host.outage(worker, min(end - start, cover), min(end - start, cover))
 
 
-def _breakdowns(host: CalendarListener, worker: Worker, body: Robot, seed: int | str) -> Process:
-    random, usual = stream(seed, "breakdown", worker.name), body.traits.repair.seconds
+def _breakdowns(host: CalendarListener, worker: Worker, model: Robot, seed: int | str) -> Process:
+    random, usual = stream(seed, "breakdown", worker.name), model.traits.repair.seconds
     while True:
-        yield host.env.timeout(math.ceil(random.expovariate(1) * body.traits.breakdown_interval.seconds))
+        yield host.env.timeout(math.ceil(random.expovariate(1) * model.traits.breakdown_interval.seconds))
         seconds = max(1, round(usual * math.exp(REPAIR_SPREAD * random.gauss())))
         host.outage(worker, seconds, max(1, usual))
         yield host.env.timeout(seconds)

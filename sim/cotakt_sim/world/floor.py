@@ -1,4 +1,4 @@
-"""What a policy sees and directs. Agents work through lists of orders, and start each as soon as they can.
+"""The state that a policy sees and changes. Each agent starts its queued orders as soon as it can.
 
 The floor waits for links, crews, travel, resources, hours, certificates and strain limits, as people do. It
 does not ask whether an order's crew has the skills: that is the policy's duty.
@@ -31,10 +31,10 @@ class Floor:
 
     def assign(self, order: Order) -> None:
         """Adds an order to the end of its crew's lists."""
-        work, way = order.work, order.way
+        work, mode = order.work, order.way
         work.order, work.first_order = order, work.first_order or order
-        crew = order.crew if way.attended else ()
-        order.lanes = crew or [stock for stock, _ in way.claims if stock.capacity == 1] or [order]
+        crew = order.crew if mode.attended else ()
+        order.lanes = crew or [stock for stock, _ in mode.claims if stock.capacity == 1] or [order]
         for worker in crew:
             self.spoken_for |= worker.bit
         for lane in order.lanes:
@@ -46,7 +46,7 @@ class Floor:
                     self.next_orders[order] = None
 
     def replace_orders(self, orders: Iterable[Order] = ()) -> None:
-        """Work that has started goes on as it is."""
+        """Replaces all unstarted orders with `orders`. Work that has started goes on as it is."""
         standing = dict.fromkeys(order for waiting in self._lists.values() for order in waiting)
         self._lists, self.next_orders, self.spoken_for = {}, {}, 0
         for order in standing:
@@ -72,7 +72,7 @@ class Floor:
                 self.spoken_for &= ~lane.bit if isinstance(lane, Worker) else -1
 
     def earliest_start(self, order: Order) -> int:
-        """Sends the crew on its way. NEVER if something other than time has to change first."""
+        """When the order can start, or NEVER if it waits for more than time. Its crew begins to set up."""
         work, start, waiting = order.work, order.start if order.held_back else 0, False
         for lane in order.lanes:
             if self._lists[lane][0] is not order:
@@ -92,6 +92,7 @@ class Floor:
         return self.now if self.permits(order, self.now) else NEVER
 
     def setup(self, worker: Worker, work: FloorTask) -> int:
+        """The seconds of travel and changeover that the worker needs before the task."""
         travel, changeover = self.layout.way_to(
             worker, worker.location, worker.last_type, work.location, work.type
         )
@@ -99,15 +100,15 @@ class Floor:
 
     def permits(self, order: Order, start: int) -> bool:
         """Whether hours, certificates, downtime, strain and links between crews let it start then."""
-        work, way = order.work, order.way
-        for worker in order.crew if way.standard else ():
-            if start + way.standard >= worker.until and start + _least_time(order) > worker.until:
+        work, mode = order.work, order.way
+        for worker in order.crew if mode.standard else ():
+            if start + mode.standard >= worker.until and start + _least_time(order) > worker.until:
                 return False
-            if way.strain and worker.borne + way.strain > worker.strain_limit + 1e-9:
+            if mode.strain and worker.borne + mode.strain > worker.strain_limit + 1e-9:
                 return False
-        if way.can_lapse and start + max(1, order.seconds) > cut_off(order, start):
+        if mode.can_lapse and start + max(1, order.seconds) > lapse_time(order, start):
             return False
-        return not work.partners or all(_suits(order, *partner) for partner in work.partners)
+        return not work.partners or all(_keeps_crew_link(order, *partner) for partner in work.partners)
 
     def sets_up_across_a_break(self, order: Order) -> bool:
         """Whether its set-up and its start are too long for any one stretch of someone's hours."""
@@ -119,7 +120,7 @@ class Floor:
         return False
 
     def _arrival(self, worker: Worker, work: FloorTask) -> int:
-        """It sets out when it is told. One that is turned round starts again from its last place."""
+        """When the worker is set up. Set-up begins with the order, and begins again if the order changes."""
         if worker.heading[0] != work.location:
             worker.heading = work.location, self.now
         if worker.preparing[0] != work.type:
@@ -135,12 +136,12 @@ class Floor:
 
 
 def _least_time(order: Order) -> float:
-    """How much of its crew's hours must be left for it to be begun."""
+    """The seconds of its crew's working time that must be left for an order to start."""
     seconds = 0 if order.work.pattern.pausable else min(order.seconds, order.way.standard)
     return max(1, seconds - min(LONGEST_GRACE, GRACE_SHARE * seconds))
 
 
-def cut_off(order: Order, start: int) -> int:
+def lapse_time(order: Order, start: int) -> int:
     """When a certificate lapses or a resource goes down, which work never runs past."""
     limit = NEVER
     for stock, _ in order.way.claims:
@@ -151,5 +152,5 @@ def cut_off(order: Order, start: int) -> int:
     return limit
 
 
-def _suits(order: Order, other: FloorTask, shared: bool) -> bool:
+def _keeps_crew_link(order: Order, other: FloorTask, shared: bool) -> bool:
     return not other.attempt or set(order.crew).isdisjoint(other.attempt.order.crew) != shared

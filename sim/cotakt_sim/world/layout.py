@@ -37,12 +37,12 @@ class SiteLayout:
             for entry in site.changeovers
             for name in entry.agents or [""]
         }
-        self.way_to = lru_cache(maxsize=1 << 18)(self._way_to)
+        self.way_to = lru_cache(maxsize=1 << 18)(self._setup_times)
         self._travel = cache(self._travel_between)
         self.has_factors = any(agent.duration_factors for agent in site.agents)
 
     def returns(self, away: int) -> list[int]:
-        """When an agent, a resource or a certificate can be used again after at least so long, in order."""
+        """The sorted times when an agent, resource or certificate is back after `away` seconds or more."""
         lists = [worker.hours for worker in self.workers.values()] + [s.hours for s in self.stocks.values()]
         lists += [periods for worker in self.workers.values() for periods in worker.certificates.values()]
         return sorted(
@@ -55,33 +55,33 @@ class SiteLayout:
     def pattern(self, task: Task) -> Pattern:
         quantity = task.quantity if task.HasField("quantity") else 1
         started = task.HasField("progress")
-        ways = tuple(self._way(number, mode, quantity, started) for number, mode in enumerate(task.modes))
+        modes = tuple(self._mode(number, mode, quantity, started) for number, mode in enumerate(task.modes))
         bits = 0
-        for way in ways:
-            bits |= 0 if way.seats and way.attended else -1
-            for seat in way.seats:
+        for mode in modes:
+            bits |= 0 if mode.seats and mode.attended else -1
+            for seat in mode.seats:
                 bits |= seat.bits
         deadline = task.deadline.seconds if task.HasField("deadline") else NEVER
         paces = {pace.agent: pace.factor for pace in task.paces}
         return Pattern(
-            task, ways, bits, task.pausable, started, deadline, paces, frozenset(task.pinned_agents)
+            task, modes, bits, task.pausable, started, deadline, paces, frozenset(task.pinned_agents)
         )
 
-    def _way(self, number: int, mode: Mode, quantity: int, started: bool) -> FloorMode:
+    def _mode(self, number: int, given: Mode, quantity: int, started: bool) -> FloorMode:
         seats = [
             self._seat(role.agent, role.skill)
-            for role in mode.crew
+            for role in given.crew
             for _ in range(role.count if role.HasField("count") else 1)
         ]
-        standard = standard_time(mode, quantity)
-        claims = [(self.stocks[name], held) for name, held in sorted(mode.resources.items()) if held]
+        standard = standard_time(given, quantity)
+        claims = [(self.stocks[name], held) for name, held in sorted(given.resources.items()) if held]
         can_lapse = any(stock.has_downtime for stock, _ in claims) or any(seat.certified for seat in seats)
         return FloorMode(
             number,
             standard,
             tuple(seats),
             tuple(claims) if standard or started else (),
-            mode.strain,
+            given.strain,
             can_lapse,
             bool(standard or self._places),
         )
@@ -132,7 +132,7 @@ class SiteLayout:
         windows = self._calendars.windows[slice(*self._calendars.ranges[calendar])]
         return [(self.start + start, self.start + end) for start, end in windows]
 
-    def _way_to(
+    def _setup_times(
         self, worker: Worker, origin: str, last_type: str | None, place: str, kind: str
     ) -> tuple[int, int]:
         """The seconds of travel and of changeover."""

@@ -1,4 +1,4 @@
-"""What a plant's or hospital's system hears of the floor: events that may be late, repeated or missing."""
+"""The events that a plant's or hospital's system gets from the floor. They may be late, repeated or lost."""
 
 import heapq
 import math
@@ -17,35 +17,35 @@ class Outage(NamedTuple):
     expected_end: int  # 0 when it comes back.
 
 
-Happening = tuple[int, str, FloorTask | Execution | Outage]  # When, the field of `Event`, and to what.
+LogEntry = tuple[int, str, FloorTask | Execution | Outage]  # When, the field of `Event`, and to what.
 
 
 class Mail:
     """Events are written only when they are collected, so a policy that reads none pays nothing."""
 
-    def __init__(self, log: list[Happening], reporting: Reporting, seed: int | str) -> None:
+    def __init__(self, log: list[LogEntry], reporting: Reporting, seed: int | str) -> None:
         self._log, self._reporting, self._seed = log, reporting, seed
         self._posted = 0
-        self._on_the_way: list[tuple[int, int, int, Event]] = []
+        self._in_transit: list[tuple[int, int, int, Event]] = []
 
     def collect(self, now: float) -> list[Event]:
         """The events that have arrived since the last call, in their order of arrival."""
         for number in range(self._posted, len(self._log)):
             for copy, (arrival, event) in enumerate(self._reports(number, self._log[number])):
-                heapq.heappush(self._on_the_way, (arrival, number, copy, event))
+                heapq.heappush(self._in_transit, (arrival, number, copy, event))
         self._posted, events = len(self._log), []
-        while self._on_the_way and self._on_the_way[0][0] <= now:
-            events.append(heapq.heappop(self._on_the_way)[-1])
+        while self._in_transit and self._in_transit[0][0] <= now:
+            events.append(heapq.heappop(self._in_transit)[-1])
         return events
 
     @property
     def next_arrival(self) -> float:
-        """Of the events that were on their way at the last `collect`."""
-        return self._on_the_way[0][0] if self._on_the_way else math.inf
+        """When the next event arrives, of those that were in transit at the last `collect`."""
+        return self._in_transit[0][0] if self._in_transit else math.inf
 
-    def _reports(self, number: int, happening: Happening) -> Iterator[tuple[int, Event]]:
-        time, kind, subject = happening
-        event = _event(f"sim-{number}", happening)
+    def _reports(self, number: int, entry: LogEntry) -> Iterator[tuple[int, Event]]:
+        time, kind, subject = entry
+        event = _event(f"sim-{number}", entry)
         if not isinstance(subject, Execution) or subject.order.work.pattern.started:
             yield time, event
             return
@@ -67,8 +67,8 @@ class Mail:
             yield time + delay, event
 
 
-def _event(name: str, happening: Happening) -> Event:
-    time, kind, subject = happening
+def _event(name: str, entry: LogEntry) -> Event:
+    time, kind, subject = entry
     event = Event(id=name, time={"seconds": time})
     detail = getattr(event, kind)
     if isinstance(subject, FloorTask):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from cotakt.v1 import People, Robots
 from cotakt_sim.scenarios.expansion import DAY
-from cotakt_sim.world.random_streams import Luck, stream
+from cotakt_sim.world.random_streams import AttemptDraws, stream
 
 EXPERIENCE_SPREAD, EXCESS_SPREAD, HALVING_SPREAD, NOISE_SPREAD = 1.0, 0.4, 0.8, 0.25
 TIRING_SECONDS, RESTING_SECONDS = 7200, 2700
@@ -30,11 +30,11 @@ class Person:
         random = stream(*self._key)
         self._talent = random.gauss()
         self._noise = traits.noise * math.exp(NOISE_SPREAD * random.gauss())
-        self._fading = math.log(2) / traits.forgetting.seconds
+        self._forgetting_rate = math.log(2) / traits.forgetting.seconds
         self._mishaps, self._fatigue = traits.mishaps, traits.fatigue
         self._skills: dict[str, _Skill] = {}
-        self._day, self._form = 0, 1.0
-        self._tiredness, self._last_end = 0.0, start
+        self._day, self._day_factor = 0, 1.0
+        self._fatigue_level, self._last_end = 0.0, start
 
     def experience(self, kind: str) -> float:
         return self._skill(kind).practice
@@ -42,25 +42,31 @@ class Person:
     def usual_factor(self, kind: str, now: int, ahead: int = 0) -> float:
         """The true curve: the next task's median time, or that after `ahead` more, over the standard."""
         skill = self._skill(kind)
-        practice = skill.practice * math.exp(self._fading * (skill.last - now)) + ahead
+        practice = skill.practice * math.exp(self._forgetting_rate * (skill.last - now)) + ahead
         return skill.talent * (1 + skill.excess / (1 + practice / skill.halving))
 
-    def variation(self, now: int, luck: Luck) -> float:
+    def variation(self, now: int, draws: AttemptDraws) -> float:
         """One task's time over the usual."""
         if (day := now // DAY) != self._day:
-            self._day, self._form = day, math.exp(self.traits.day_spread * stream(*self._key, day).gauss())
-        fatigue = (1 + self._fatigue * self._tiredness_at(now)) / (1 + self._fatigue / 2)
-        mishap = 2 - luck.mishap / self._mishaps / 2 if luck.mishap < self._mishaps else 1.0
-        return self._form * fatigue * mishap * math.exp(self._noise * luck.noise)
+            self._day, self._day_factor = (
+                day,
+                math.exp(self.traits.day_spread * stream(*self._key, day).gauss()),
+            )
+        fatigue = (1 + self._fatigue * self._fatigue_level_at(now)) / (1 + self._fatigue / 2)
+        mishap = 2 - draws.mishap / self._mishaps / 2 if draws.mishap < self._mishaps else 1.0
+        return self._day_factor * fatigue * mishap * math.exp(self._noise * draws.noise)
 
     def practise(self, kind: str, end: int, worked: int) -> None:
         skill = self._skill(kind)
-        skill.practice, skill.last = skill.practice * math.exp(self._fading * (skill.last - end)) + 1, end
-        before = self._tiredness_at(end - worked)
-        self._tiredness, self._last_end = 1 - (1 - before) * math.exp(-worked / TIRING_SECONDS), end
+        skill.practice, skill.last = (
+            skill.practice * math.exp(self._forgetting_rate * (skill.last - end)) + 1,
+            end,
+        )
+        before = self._fatigue_level_at(end - worked)
+        self._fatigue_level, self._last_end = 1 - (1 - before) * math.exp(-worked / TIRING_SECONDS), end
 
-    def _tiredness_at(self, time: int) -> float:
-        return self._tiredness * math.exp(-abs(self._last_end - time) / RESTING_SECONDS)
+    def _fatigue_level_at(self, time: int) -> float:
+        return self._fatigue_level * math.exp(-abs(self._last_end - time) / RESTING_SECONDS)
 
     def _skill(self, kind: str) -> _Skill:
         if (skill := self._skills.get(kind)) is None:
@@ -87,11 +93,11 @@ class Robot:
     def usual_factor(self, kind: str, now: int, ahead: int = 0) -> float:
         return 1.0
 
-    def variation(self, now: int, luck: Luck) -> float:
-        return math.exp(self._noise * luck.noise)
+    def variation(self, now: int, draws: AttemptDraws) -> float:
+        return math.exp(self._noise * draws.noise)
 
     def practise(self, kind: str, end: int, worked: int) -> None:
         self.drained += worked
 
 
-Body = Person | Robot
+PerformanceModel = Person | Robot

@@ -1,4 +1,4 @@
-"""One run of a scenario."""
+"""The discrete-event simulation of one run of a scenario."""
 
 import math
 from collections.abc import Callable
@@ -18,17 +18,17 @@ from cotakt_sim.scenarios import defaults
 from cotakt_sim.scenarios.expansion import DAY, members, site_of
 from cotakt_sim.world.arrivals import Demand
 from cotakt_sim.world.calendar_processes import Process, start_calendars
-from cotakt_sim.world.floor import Floor, cut_off
+from cotakt_sim.world.floor import Floor, lapse_time
 from cotakt_sim.world.layout import SiteLayout
-from cotakt_sim.world.mail import Happening, Mail, Outage
-from cotakt_sim.world.performance import Body, Person, Robot
-from cotakt_sim.world.random_streams import Luck, stream
+from cotakt_sim.world.mail import LogEntry, Mail, Outage
+from cotakt_sim.world.performance import PerformanceModel, Person, Robot
+from cotakt_sim.world.random_streams import AttemptDraws, stream
 from cotakt_sim.world.things import NEVER, Execution, FloorTask, Order, Worker
 from cotakt_sim.world.working_time import end_with_pauses, time_at_work
 
 _START = attrgetter("start")
-PATIENCE = 14 * DAY  # A run is given up after this long with nothing finished and nothing to wait for.
-PATIENT_ATTEMPTS = 20  # Later ones are not waited for: breakdowns may spoil a long task for ever.
+STALL_SECONDS = 14 * DAY  # A run is given up after this long with nothing finished and nothing to wait for.
+MOST_AWAITED_ATTEMPTS = 20  # Later ones are not waited for: breakdowns may spoil a long task for ever.
 
 
 class World:
@@ -48,10 +48,10 @@ class World:
             if speed
             else simpy.Environment(self.start)
         )
-        self.bodies = _bodies(scenario, self.layout, seed)
+        self.bodies = _performance_models(scenario, self.layout, seed)
         self._demand = Demand(scenario, self.layout, seed)
         self.works = [work for batch in self._demand.batches for work in batch.works]
-        self.log: list[Happening] = []
+        self.log: list[LogEntry] = []
         self.attempts: list[Execution] = []  # By start.
         self.usual: dict[Execution, float] = {}  # For work done alone, the true curve at its start.
         self.finished = 0
@@ -63,11 +63,11 @@ class World:
         return Mail(self.log, self._reporting, self._seed)
 
     def true_factor(self, worker: Worker, work: FloorTask, ahead: int = 0) -> float:
-        """For the oracle alone."""
+        """The worker's true multiplier of standard time, after `ahead` more such tasks. For the oracle."""
         return work.stated_factor(worker) * self.bodies[worker].usual_factor(work.type, self.floor.now, ahead)
 
     def run(self, policy: Policy, on_progress: Callable[[float], None] | None = None) -> Mail:
-        """Until all work is done or none can be. Returns the policy's mail, where reports may be left.
+        """Runs until all work is done or none can be. Returns the policy's mail, which may hold more events.
 
         `on_progress` gets the share that is done, and ends the run by raising.
         """
@@ -76,7 +76,7 @@ class World:
         env.process(self._arrivals())
         if isinstance(env, simpy.rt.RealtimeEnvironment):
             env.sync()
-        while self.finished < len(self.works) and self._goes_on(now := env.peek()):
+        while self.finished < len(self.works) and self._is_worth_running_until(now := env.peek()):
             floor.now = int(now)
             env.step()
             while env.peek() == now:
@@ -85,22 +85,22 @@ class World:
             if (wanted := policy.direct(floor, mail)) < NEVER:
                 self._wake_at(wanted)
             if floor.next_orders:
-                self._start_what_can_be()
+                self._start_orders()
             if on_progress:
                 on_progress(self.finished / len(self.works))
         if self.finished < len(self.works):
-            floor.now = self._busy_until + PATIENCE
+            floor.now = self._busy_until + STALL_SECONDS
         for attempt in {work.attempt for work in self.works if work.attempt and not work.done}:
             attempt.end, attempt.failed = floor.now, True
         return mail
 
-    def _goes_on(self, time: float) -> bool:
-        """The end of a holiday or of long downtime is waited for."""
-        if time > self._busy_until + PATIENCE:
-            awaited = (back for back in self.layout.returns(PATIENCE // 2) if back > self._busy_until)
-            while time > self._busy_until + PATIENCE and (back := next(awaited, None)):
+    def _is_worth_running_until(self, time: float) -> bool:
+        """False if the run has stalled by then. The end of a holiday or of long downtime is waited for."""
+        if time > self._busy_until + STALL_SECONDS:
+            awaited = (back for back in self.layout.returns(STALL_SECONDS // 2) if back > self._busy_until)
+            while time > self._busy_until + STALL_SECONDS and (back := next(awaited, None)):
                 self._busy_until = back
-        return time <= self._busy_until + PATIENCE
+        return time <= self._busy_until + STALL_SECONDS
 
     def refresh(self, worker: Worker) -> None:
         idle = worker.until and not worker.outages and not worker.attempt
@@ -108,7 +108,7 @@ class World:
         self.floor.idle = self.floor.idle | worker.bit if idle else self.floor.idle & ~worker.bit
 
     def outage(self, worker: Worker, seconds: int, expected: int) -> None:
-        """Takes a worker out for a time, and spoils the task that it has in hand."""
+        """Takes a worker out for `seconds`, reported as `expected` seconds, and fails its running task."""
         now = self.floor.now
         worker.outages += 1
         self.floor.upsets += 1
@@ -145,14 +145,14 @@ class World:
                 self.log.append((time, "task_added", work))
                 if work.type not in met:
                     met.add(work.type)
-                    for worker, body in self.bodies.items():
-                        worker.practice[work.type] = body.experience(work.type)
+                    for worker, model in self.bodies.items():
+                        worker.practice[work.type] = model.experience(work.type)
                 if not work.unmet:
                     self._release(work)
-            self._take_over([work for work in works if work.pattern.started])
+            self._resume_started([work for work in works if work.pattern.started])
 
-    def _take_over(self, started: list[FloorTask]) -> None:
-        """Work that a problem has as started is a fact, and ends as it says there."""
+    def _resume_started(self, started: list[FloorTask]) -> None:
+        """Takes on the tasks that the problem gives as started. They end when it says."""
         now, orders = self.floor.now, [self._as_reported(work) for work in started]
         for order in sorted(orders, key=lambda order: (order.start + order.seconds, not order.seconds)):
             attempt, worked = self._begin(order, order.start), int(order.seconds)
@@ -166,14 +166,14 @@ class World:
     def _as_reported(self, work: FloorTask) -> Order:
         progress = work.pattern.task.progress
         crew = tuple(self.floor.workers[name] for name in progress.agents)
-        way, start = work.pattern.ways[progress.mode], progress.start_time.seconds
-        usual = way.standard * max(map(work.stated_factor, crew), default=1)
+        mode, start = work.pattern.ways[progress.mode], progress.start_time.seconds
+        usual = mode.standard * max(map(work.stated_factor, crew), default=1)
         end = max(self.floor.now, start + nearest_second(usual))
         if progress.HasField("end_time"):
             end = progress.end_time.seconds + (progress.end_time.nanos > 0)
-        claims, attended = way.claims if start < end else (), start < end or bool(work.location)
-        way = replace(way, standard=end - start, claims=claims, attended=attended)
-        return Order(work, way, crew, end - start, start)
+        claims, attended = mode.claims if start < end else (), start < end or bool(work.location)
+        mode = replace(mode, standard=end - start, claims=claims, attended=attended)
+        return Order(work, mode, crew, end - start, start)
 
     def _release(self, work: FloorTask) -> None:
         if (time := work.ready_at) > self.floor.now:
@@ -193,13 +193,13 @@ class World:
                 if from_start:
                     self.env.timeout(0)  # The policy has had its turn at this instant.
 
-    def _start_what_can_be(self) -> None:
+    def _start_orders(self) -> None:
         floor = self.floor
         for order in sorted(floor.next_orders, key=_START):
             if (start := floor.earliest_start(order)) > floor.now:
                 self._wake_at(start)
             else:
-                self._carry_out(self._begin(order, floor.now))
+                self._schedule_end(self._begin(order, floor.now))
 
     def _begin(self, order: Order, start: int) -> Execution:
         work, floor = order.work, self.floor
@@ -212,8 +212,8 @@ class World:
                 0
             ]
             attempt.travel += travel
-            if isinstance(body := self.bodies[worker], Robot):
-                body.drained += travel
+            if isinstance(model := self.bodies[worker], Robot):
+                model.drained += travel
             worker.attempt, worker.location, worker.last_type = attempt, work.location, work.type
             worker.borne += order.way.strain if start >= worker.strain_since and order.way.standard else 0
             floor.idle &= ~worker.bit
@@ -225,34 +225,34 @@ class World:
             self._unblock(work, start, from_start=True)
         return attempt
 
-    def _carry_out(self, attempt: Execution) -> None:
+    def _schedule_end(self, attempt: Execution) -> None:
         order, now = attempt.order, attempt.start
         work, crew = order.work, order.crew
-        size, rework, luck = self._demand.fates[work]
+        size, rework, draws = self._demand.task_draws[work]
         if attempt.number:
-            luck = Luck.drawn(stream(self._seed, work.id, attempt.number))
+            draws = AttemptDraws.drawn(stream(self._seed, work.id, attempt.number))
         slowest, until = 0.0 if crew else 1.0, NEVER
         for worker in crew:
-            body, stated = self.bodies[worker], work.stated_factor(worker)
-            usual = self.usual[attempt] = stated * body.usual_factor(work.type, now)
-            if (factor := usual * body.variation(now, luck)) > slowest:
+            model, stated = self.bodies[worker], work.stated_factor(worker)
+            usual = self.usual[attempt] = stated * model.usual_factor(work.type, now)
+            if (factor := usual * model.variation(now, draws)) > slowest:
                 slowest = factor
             if worker.until < until:
                 until = worker.until
         worked = round(order.way.standard * size * slowest) or int(order.way.standard > 0)
-        end, failed = now + worked, luck.failure < rework
+        end, failed = now + worked, draws.failure < rework
         if end > until and worked and work.pattern.pausable:
             people = [each for worker in crew if isinstance(each := self.bodies[worker], Person)]
             end = end_with_pauses(
                 crew, now, worked, min((p.traits.stay_on.seconds for p in people), default=0)
             )
-        if order.way.can_lapse and end > (limit := cut_off(order, now)):
+        if order.way.can_lapse and end > (limit := lapse_time(order, now)):
             end, worked, failed = limit, min(worked, time_at_work(crew, now, limit)), True
-        elif end > self._busy_until and attempt.number < PATIENT_ATTEMPTS:
+        elif end > self._busy_until and attempt.number < MOST_AWAITED_ATTEMPTS:
             self._busy_until = end
-        self.env.timeout(end - now, (attempt, worked, failed)).callbacks.append(self._end_if_in_hand)
+        self.env.timeout(end - now, (attempt, worked, failed)).callbacks.append(self._end_if_running)
 
-    def _end_if_in_hand(self, timer: simpy.Event) -> None:
+    def _end_if_running(self, timer: simpy.Event) -> None:
         attempt, worked, failed = cast("tuple[Execution, int, bool]", timer.value)
         if attempt.order.work.attempt is attempt:
             self._end(attempt, worked, failed)
@@ -276,23 +276,25 @@ class World:
             self._unblock(work, end, from_start=False)
         for worker in order.crew:
             if worker.attempt is attempt:
-                self._let_go(worker, attempt)
+                self._free_worker(worker, attempt)
 
-    def _let_go(self, worker: Worker, attempt: Execution) -> None:
-        body, kind = self.bodies[worker], attempt.order.work.type
+    def _free_worker(self, worker: Worker, attempt: Execution) -> None:
+        model, kind = self.bodies[worker], attempt.order.work.type
         worker.attempt, worker.free_since = None, attempt.end
         worker.heading = worker.preparing = None, 0
         if attempt.order.way.standard:
             worker.practice[kind] += 1
-            body.practise(kind, self.floor.now, attempt.worked)
+            model.practise(kind, self.floor.now, attempt.worked)
         self.refresh(worker)
-        if isinstance(body, Robot) and 0 < body.traits.battery.seconds <= body.drained:
-            body.drained, seconds = 0, max(1, body.traits.charge.seconds)
+        if isinstance(model, Robot) and 0 < model.traits.battery.seconds <= model.drained:
+            model.drained, seconds = 0, max(1, model.traits.charge.seconds)
             self.outage(worker, seconds, seconds)
 
 
-def _bodies(scenario: Scenario, layout: SiteLayout, seed: int | str) -> dict[Worker, Body]:
-    teams, bodies = dict(members(scenario)), dict[Worker, Body]()
+def _performance_models(
+    scenario: Scenario, layout: SiteLayout, seed: int | str
+) -> dict[Worker, PerformanceModel]:
+    teams, bodies = dict(members(scenario)), dict[Worker, PerformanceModel]()
     for name, worker in layout.workers.items():
         team = teams.get(name, Team())
         if worker.robot:

@@ -1,4 +1,4 @@
-"""What can be seen on the floor. Times are whole seconds since 1970."""
+"""The records that a policy sees: workers, resources, tasks and orders. Times are epoch seconds."""
 
 import math
 from bisect import bisect_right
@@ -51,7 +51,7 @@ class Worker:
 
 @dataclass(slots=True, eq=False)
 class Stock:
-    """A resource."""
+    """A resource, and how much of it is in use."""
 
     capacity: int
     hours: Windows
@@ -69,7 +69,7 @@ class Seat:
 
 @dataclass(slots=True, eq=False)
 class FloorMode:
-    """A mode."""
+    """One mode of a task, with its seats and resource claims resolved."""
 
     number: int
     standard: float
@@ -96,7 +96,7 @@ class Pattern:
 
 @dataclass(slots=True, eq=False)
 class FloorLink:
-    """A link."""
+    """A link between two tasks on the floor."""
 
     before: "FloorTask"
     after: "FloorTask"
@@ -107,7 +107,7 @@ class FloorLink:
 
 @dataclass(slots=True, eq=False)
 class FloorTask:
-    """A task."""
+    """A task on the floor, and how far it has got."""
 
     id: str
     job: str
@@ -124,7 +124,7 @@ class FloorTask:
     unmet: int = 0  # The ties that it still waits for.
     order: "Order | None" = None
     first_order: "Order | None" = None
-    attempt: "Execution | None" = None  # The one in hand, or that finished it.
+    attempt: "Execution | None" = None  # The running one, or the one that finished it.
     attempts: int = 0
     done: bool = False
 
@@ -142,7 +142,7 @@ class FloorTask:
         return task
 
     def announcement(self) -> TaskDefinition:
-        """As a site is told of it."""
+        """The task and its incoming links, as a `task_added` event gives them to a site."""
         told = TaskDefinition(task=self.definition())
         for tie in self.ties:
             told.links.add(before=tie.before.id).MergeFrom(tie.link)
@@ -154,6 +154,7 @@ class FloorTask:
 
 
 def tie(before: FloorTask, after: FloorTask, link: Link) -> None:
+    """Links two tasks, and counts the link among those that `after` waits for."""
     made = FloorLink(
         before, after, link.min_gap.seconds + (link.min_gap.nanos > 0), link.kind == Link.START_TO_START, link
     )
@@ -168,7 +169,7 @@ def tie(before: FloorTask, after: FloorTask, link: Link) -> None:
 
 @dataclass(slots=True, eq=False)
 class Order:
-    """A policy's word on who does a task next, and how."""
+    """A policy's assignment of a task to a mode and a crew."""
 
     work: FloorTask
     way: FloorMode
@@ -176,12 +177,12 @@ class Order:
     seconds: float  # How long it is expected to be worked on.
     start: int  # When it is expected to start.
     held_back: bool = False  # Whether it must not start sooner.
-    lanes: Sequence[Hashable] = ()  # The lists that the floor has it in.
+    lanes: Sequence[Hashable] = ()  # The queues that it is in: its crew's, or its resources'.
 
 
 @dataclass(slots=True, eq=False)
 class Execution:
-    """A crew's go at a task."""
+    """One attempt at a task. A failed one is followed by another."""
 
     order: Order
     start: int

@@ -1,4 +1,4 @@
-"""How work is spread over a crew's hours."""
+"""Fits work into a crew's hours. The world does this itself, so that it can expose a planner's mistakes."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from cotakt_sim.world.things import NEVER, Worker, open_until
 
 
-def together(crew: Sequence[Worker], time: int) -> Iterator[tuple[int, int]]:
+def common_windows(crew: Sequence[Worker], time: int) -> Iterator[tuple[int, int]]:
     """The spans from this time on in which all of the crew are at work."""
     while time < NEVER:
         opens, closes = time, NEVER
@@ -21,9 +21,13 @@ def together(crew: Sequence[Worker], time: int) -> Iterator[tuple[int, int]]:
 
 
 def end_with_pauses(crew: Sequence[Worker], start: int, work: int, stay_on: int) -> int:
-    """The crew stays on at the end of a shift if that finishes it, or if no hours are left."""
+    """When `work` seconds of pausable work that begin at `start` are done.
+
+    The crew works overtime if at most `stay_on` seconds are left at the end of a shift, or if it has no more
+    hours.
+    """
     end = start
-    for opens, closes in together(crew, start):
+    for opens, closes in common_windows(crew, start):
         if work <= closes - opens:
             return opens + work
         work, end = work - (closes - opens), closes
@@ -33,8 +37,8 @@ def end_with_pauses(crew: Sequence[Worker], start: int, work: int, stay_on: int)
 
 
 def end_of_changeover(worker: Worker, start: int, seconds: int) -> int:
-    """It stops while the worker is off. NEVER if their hours run out first."""
-    for opens, closes in together([worker], start):
+    """When a changeover ends that pauses while the worker is off. NEVER if their hours run out first."""
+    for opens, closes in common_windows([worker], start):
         if seconds <= closes - opens:
             return opens + seconds
         seconds -= closes - opens
@@ -42,8 +46,9 @@ def end_of_changeover(worker: Worker, start: int, seconds: int) -> int:
 
 
 def time_at_work(crew: Sequence[Worker], start: int, end: int) -> int:
+    """The seconds from `start` to `end` in which all of the crew are at work."""
     total = 0
-    for opens, closes in together(crew, start):
+    for opens, closes in common_windows(crew, start):
         if opens >= end:
             break
         total += min(closes, end) - opens

@@ -103,11 +103,14 @@ def test_a_trade_off_tells_more_than_a_foregone_answer():
 
 
 def test_a_problem_with_the_same_trade_offs_is_the_most_alike():
-    site, weights = USUAL_PLAN * np.random.default_rng(0).lognormal(0, 0.3, (20, 6)), questions.probes(30)
+    site, weights = (
+        USUAL_PLAN * np.random.default_rng(0).lognormal(0, 0.3, (20, 6)),
+        questions.sample_weights(30),
+    )
     one_sided = np.column_stack([site[:, :2], np.tile(USUAL_PLAN[2:], (20, 1))])
-    assert questions.likeness(weights, site, site / 10) == pytest.approx(1)
-    assert questions.likeness(weights, site, one_sided) < 0.6
-    assert questions.likeness(weights, site, site[:1]) == 0
+    assert questions.regret_correlation(weights, site, site / 10) == pytest.approx(1)
+    assert questions.regret_correlation(weights, site, one_sided) < 0.6
+    assert questions.regret_correlation(weights, site, site[:1]) == 0
 
 
 def outcomes(size, followed, count):

@@ -8,14 +8,14 @@ from cotakt_models.values.trees import crisp, soft
 from cotakt_models.values.trees.decisions import tree_faults
 
 
-def fork(when, below, then, otherwise):
+def split(when, below, then, otherwise):
     return DispatchTree(when=when, below=below, then={"take": then}, otherwise={"take": otherwise})
 
 
 RULES = {
-    "a": fork("WAITING_TASKS", 5, "NEAREST", "SHORTEST"),
-    "b": fork("WAITING_TASKS", 5, "SHORTEST", "NEAREST"),
-    "c": fork("HOUR", 7, "LEAST_SLACK", "SAME_TYPE"),
+    "a": split("WAITING_TASKS", 5, "NEAREST", "SHORTEST"),
+    "b": split("WAITING_TASKS", 5, "SHORTEST", "NEAREST"),
+    "c": split("HOUR", 7, "LEAST_SLACK", "SAME_TYPE"),
 }
 
 
@@ -48,11 +48,11 @@ def test_the_gradient_is_that_of_the_likelihood(taught):
     data = data._replace(measures=data.measures / 10).rows(np.arange(0, 450, 9))
     shapes = (32, 9), (32, 8), (32, 4), (3, 4), (32, 10)
     tree = soft.SoftTree(*(generator.normal(0.5, 1, shape) for shape in shapes))
-    fit, slopes = soft.fit_and_slopes(tree, data, 2)
-    for name, slope in slopes._asdict().items():
-        step = 1e-6 * generator.normal(size=slope.shape)
-        moved, _ = soft.fit_and_slopes(tree._replace(**{name: getattr(tree, name) + step}), data, 2)
-        assert moved - fit == pytest.approx((slope * step).sum(), rel=1e-3), name
+    fit, gradients = soft.likelihood_and_gradient(tree, data, 2)
+    for name, gradient in gradients._asdict().items():
+        step = 1e-6 * generator.normal(size=gradient.shape)
+        moved, _ = soft.likelihood_and_gradient(tree._replace(**{name: getattr(tree, name) + step}), data, 2)
+        assert moved - fit == pytest.approx((gradient * step).sum(), rel=1e-3), name
 
 
 @pytest.mark.parametrize(
@@ -60,8 +60,8 @@ def test_the_gradient_is_that_of_the_likelihood(taught):
     [
         (DispatchTree(), "tree", "it is empty"),
         (DispatchTree(when="HOUR", then={"take": 1}, otherwise={"take": 1}), "tree", "all of when, below"),
-        (fork("HOUR", float("nan"), 1, 1), "tree.below", "finite"),
-        (fork("HOUR", 0, 1, 99), "tree.otherwise.take", "not known"),
+        (split("HOUR", float("nan"), 1, 1), "tree.below", "finite"),
+        (split("HOUR", 0, 1, 99), "tree.otherwise.take", "not known"),
     ],
 )
 def test_a_faulty_tree_is_refused_with_its_place(tree, field, cause):

@@ -1,4 +1,4 @@
-"""From the soft tree to one that can be read: each node keeps one test and each leaf one pick."""
+"""Discretises the soft tree into a readable one, with one test at each node and one pick at each leaf."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -28,20 +28,20 @@ class Test(NamedTuple):
         return np.asarray(data.measures[:, self.measure] < self.below)
 
 
-class Fork(NamedTuple):
+class Split(NamedTuple):
     test: Test
     then: "Node"
     otherwise: "Node"
 
 
-Node = Fork | int  # A leaf is the index of its pick.
+Node = Split | int  # A leaf is the index of its pick.
 
 
 def learn(decisions: Mapping[str, Sequence[Lesson.Decision]]) -> Node:
     """One tree for all the planners, who are numbered in the order given."""
     data = tabulated(decisions)
-    trees = [_settled(hardened(soft.train(data, seed), data), data) for seed in range(RESTARTS)]
-    return max(trees, key=lambda tree: _merit(tree, data))
+    trees = [_refined(hardened(soft.train(data, seed), data), data) for seed in range(RESTARTS)]
+    return max(trees, key=lambda tree: _score(tree, data))
 
 
 def tabulated(decisions: Mapping[str, Sequence[Lesson.Decision]]) -> Data:
@@ -52,7 +52,7 @@ def tabulated(decisions: Mapping[str, Sequence[Lesson.Decision]]) -> Data:
 
 
 def personal(decisions: Mapping[str, Sequence[Lesson.Decision]]) -> DispatchTree:
-    """The tree as it is for the first planner, without the forks that make no difference to them."""
+    """Learns from all planners' decisions, and returns the tree pruned to the first planner's."""
     data = tabulated(decisions)
     return _message(_pruned(learn(decisions), data.rows(data.planners == 0), price=0))
 
@@ -78,48 +78,48 @@ def hardened(tree: SoftTree, data: Data, node: int = 1) -> Node:
     else:
         share = np.clip(tree.thresholds[node, measure], 0, 1)
         test = Test(measure, float(np.quantile(data.measures[:, measure], share)))
-    return Fork(test, hardened(tree, data, 2 * node), hardened(tree, data, 2 * node + 1))
+    return Split(test, hardened(tree, data, 2 * node), hardened(tree, data, 2 * node + 1))
 
 
-def _settled(tree: Node, data: Data) -> Node:
-    """Hardening loses a little. So each node is fitted again with the rest held still, and weak forks go."""
-    tree = _polished(_parted(_polished(tree, data), data), data)
+def _refined(tree: Node, data: Data) -> Node:
+    """Recovers what discretising loses: refits each node with the others fixed, and prunes weak splits."""
+    tree = _improved(_split_by_planner(_improved(tree, data), data), data)
     price = LEAF_PRICE
     while size(tree) > LEAVES:
         tree = _pruned(tree, data, price := 1.2 * price)
     return _refitted(tree, data)
 
 
-def _polished(tree: Node, data: Data) -> Node:
+def _improved(tree: Node, data: Data) -> Node:
     for _ in range(ROUNDS):
         tree = _pruned(_refitted(_refitted(_grown(tree, data), data), data), data, LEAF_PRICE)
     return tree
 
 
-def _parted(tree: Node, data: Data) -> Node:
-    """A planner whom a branch serves badly gets a copy of it, with thresholds and picks of their own."""
-    if isinstance(tree, Fork) and tree.test.measure == STYLE:
-        return Fork(tree.test, *(_parted(*side) for side in _sides(tree, data)))
+def _split_by_planner(tree: Node, data: Data) -> Node:
+    """Gives a planner whom a subtree fits badly a copy of it, with its own thresholds and picks."""
+    if isinstance(tree, Split) and tree.test.measure == STYLE:
+        return Split(tree.test, *(_split_by_planner(*side) for side in _sides(tree, data)))
     if len(planners := np.unique(data.planners).tolist()) < 2:
         return tree
-    forks = [Fork(Test(STYLE, planners=frozenset([planner])), tree, tree) for planner in planners]
-    offers = [fork._replace(then=_polished(*_sides(fork, data)[0])) for fork in forks]
-    best = max(offers, key=lambda offer: _merit(offer, data))
+    splits = [Split(Test(STYLE, planners=frozenset([planner])), tree, tree) for planner in planners]
+    offers = [split._replace(then=_improved(*_sides(split, data)[0])) for split in splits]
+    best = max(offers, key=lambda offer: _score(offer, data))
     rest = _sides(best, data)[1]
-    best = best._replace(otherwise=_parted(_polished(*rest), rest[1]))
-    return max(tree, best, key=lambda offer: _merit(offer, data))
+    best = best._replace(otherwise=_split_by_planner(_improved(*rest), rest[1]))
+    return max(tree, best, key=lambda offer: _score(offer, data))
 
 
 def _grown(tree: Node, data: Data) -> Node:
-    """Each leaf gets the best fork that it can have. Pruning takes back those that do not earn it."""
-    if isinstance(tree, Fork):
-        return Fork(tree.test, *(_grown(*side) for side in _sides(tree, data)))
+    """Gives each leaf its best split. Pruning later removes those that explain too few decisions."""
+    if isinstance(tree, Split):
+        return Split(tree.test, *(_grown(*side) for side in _sides(tree, data)))
     offers: list[Node] = [stump for index in range(STYLE) if (stump := best_stump(data, index))]
     offers.insert(0, tree)
-    return max(offers, key=lambda it: _merit(it, data, 0.5))
+    return max(offers, key=lambda it: _score(it, data, 0.5))
 
 
-def best_stump(data: Data, measure: int) -> Fork | None:
+def best_stump(data: Data, measure: int) -> Split | None:
     values, groups = np.unique(data.measures[:, measure], return_inverse=True)
     if len(values) < 2:
         return None
@@ -127,7 +127,7 @@ def best_stump(data: Data, measure: int) -> Fork | None:
     above = below[:, -1:] - below
     last = (below.max(axis=0) + above.max(axis=0))[:-1].argmax()
     test = Test(measure, _roundest(values[last], values[last + 1]))
-    return Fork(test, int(below[:, last].argmax()), int(above[:, last].argmax()))
+    return Split(test, int(below[:, last].argmax()), int(above[:, last].argmax()))
 
 
 def _refitted(tree: Node, data: Data) -> Node:
@@ -144,7 +144,7 @@ def _refitted(tree: Node, data: Data) -> Node:
         tests.append(Test(STYLE, planners=moved.difference(np.flatnonzero(leaning < 0).tolist())))
     # Of equals, a fitted threshold on the same measure is the roundest.
     best = max(tests[::-1], key=lambda test: (gains @ test.passes(data), test.measure == tree.test.measure))
-    return Fork(best, then, otherwise)
+    return Split(best, then, otherwise)
 
 
 def _threshold(values: Array, gains: Array, measure: int) -> Test:
@@ -167,18 +167,18 @@ def _pruned(tree: Node, data: Data, price: float) -> Node:
     then, otherwise = (_pruned(*side, price) for side in _sides(tree, data))
     offers = [int(data.agreeing.sum(axis=0).argmax())] if price else []
     return max(
-        [*offers, then, otherwise, Fork(tree.test, then, otherwise)],
-        key=lambda it: _merit(it, data, price or 1e-6),
+        [*offers, then, otherwise, Split(tree.test, then, otherwise)],
+        key=lambda it: _score(it, data, price or 1e-6),
     )
 
 
-def _merit(tree: Node, data: Data, price: float = LEAF_PRICE) -> float:
+def _score(tree: Node, data: Data, price: float = LEAF_PRICE) -> float:
     return float(hits(tree, data).sum() - price * size(tree))
 
 
-def _sides(fork: Fork, data: Data) -> tuple[tuple[Node, Data], tuple[Node, Data]]:
-    passes = fork.test.passes(data)
-    return (fork.then, data.rows(passes)), (fork.otherwise, data.rows(~passes))
+def _sides(split: Split, data: Data) -> tuple[tuple[Node, Data], tuple[Node, Data]]:
+    passes = split.test.passes(data)
+    return (split.then, data.rows(passes)), (split.otherwise, data.rows(~passes))
 
 
 def _message(tree: Node) -> DispatchTree:

@@ -1,4 +1,4 @@
-"""What a planner sees when an agent is free, and what a tree makes of it."""
+"""The options and measures at a dispatch decision, and how a dispatch tree chooses among them."""
 
 from collections.abc import Callable, Iterator
 from math import isfinite
@@ -70,10 +70,11 @@ def leaf(tree: DispatchTree, measures: list[float]) -> int:
 
 
 def by_tree(tree: DispatchTree) -> Dispatcher:
-    return lambda moment: moment.pick(leaf(tree, moment.measures()))
+    return lambda point: point.pick(leaf(tree, point.measures()))
 
 
 def repeats(tree: DispatchTree, decision: Lesson.Decision) -> bool:
+    """Whether the tree takes the task that was taken in this decision."""
     return bool(decision.agreeing >> (leaf(tree, decision.measures[:]) - 1) & 1)
 
 
@@ -82,6 +83,7 @@ def leaf_count(tree: DispatchTree) -> int:
 
 
 def tree_faults(tree: DispatchTree, path: str) -> list[Fault]:
+    """What is wrong with a tree, with field paths that begin with `path`."""
     if not (faults := list(_faults(tree, path, 0))) and (count := leaf_count(tree)) > MOST_LEAVES:
         return [Fault(path, f"has {count:,} leaves; at most {MOST_LEAVES} are allowed")]
     return [Fault(field.strip("."), cause) for field, cause in faults]

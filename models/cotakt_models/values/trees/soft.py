@@ -15,7 +15,7 @@ from cotakt_models.values.terms import Array
 DEPTH, EMBEDDING = 5, 4
 LEAVES = 2**DEPTH
 STEPS, BATCH, RATE, SHARPNESS = 400, 128, 0.08, (6, 30)
-_SLIPS = 0.05  # Keeps a decision that no pick explains from having any pull.
+_NOISE_FLOOR = 0.05  # Keeps a decision that no pick explains from having any pull.
 
 
 class Data(NamedTuple):
@@ -38,7 +38,7 @@ class SoftTree(NamedTuple):
 
 
 def train(data: Data, seed: int) -> SoftTree:
-    """By Adam, on the log likelihood. The tests grow sharper as it goes."""
+    """Maximises the log likelihood by Adam, while the tests' sigmoids grow sharper."""
     generator, count = np.random.default_rng(seed), data.measures.shape[1]
     ranked = data._replace(measures=_ranks(data.measures))
     tree = SoftTree(
@@ -52,15 +52,15 @@ def train(data: Data, seed: int) -> SoftTree:
     rates = SoftTree(*np.array([1, 0.15, 1, 1, 1]) * RATE)
     for step, sharpness in enumerate(np.geomspace(*SHARPNESS, STEPS), 1):
         rows = generator.integers(len(data.planners), size=BATCH)
-        _, slopes = fit_and_slopes(tree, ranked.rows(rows), sharpness)
-        for part, slope, mean, square, rate in zip(tree, slopes, means, squares, rates, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope**2 - square)
+        _, gradients = likelihood_and_gradient(tree, ranked.rows(rows), sharpness)
+        for part, gradient, mean, square, rate in zip(tree, gradients, means, squares, rates, strict=True):
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
             part += rate * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-4)
     return tree
 
 
-def fit_and_slopes(tree: SoftTree, data: Data, sharpness: float) -> tuple[float, SoftTree]:
+def likelihood_and_gradient(tree: SoftTree, data: Data, sharpness: float) -> tuple[float, SoftTree]:
     """The log likelihood, and its gradient."""
     mixes, picks = softmax(tree.tests, axis=1), softmax(tree.picks, axis=1)
     embeddings = tree.embeddings[data.planners]
@@ -68,12 +68,12 @@ def fit_and_slopes(tree: SoftTree, data: Data, sharpness: float) -> tuple[float,
     passes = expit(np.dstack([margins, embeddings @ tree.directions.T]))
     lefts = (passes * mixes).sum(axis=2)
     reach, value = flows(lefts, data.agreeing @ picks.T)
-    pull = reach / (value[:, 1:2] + _SLIPS)
+    pull = reach / (value[:, 1:2] + _NOISE_FLOOR)
     on_lefts = pull[:, :LEAVES] * (value[:, 0::2] - value[:, 1::2])
     on_margins = on_lefts[..., None] * mixes * passes * (1 - passes)
     on_styles, on_embeddings = on_margins[..., -1], np.zeros_like(tree.embeddings)
     np.add.at(on_embeddings, data.planners, on_styles @ tree.directions)
-    return float(np.log(value[:, 1] + _SLIPS).sum()), SoftTree(
+    return float(np.log(value[:, 1] + _NOISE_FLOOR).sum()), SoftTree(
         _through_softmax(np.einsum("rn,rnt->nt", on_lefts, passes), mixes),
         sharpness * on_margins[..., :-1].sum(axis=0),
         on_styles.T @ embeddings,
@@ -98,8 +98,8 @@ def flows(lefts: Array, leaf_values: Array) -> tuple[Array, Array]:
     return reach, value
 
 
-def _through_softmax(slopes: Array, shares: Array) -> Array:
-    return np.asarray(shares * (slopes - (slopes * shares).sum(axis=1, keepdims=True)))
+def _through_softmax(gradients: Array, shares: Array) -> Array:
+    return np.asarray(shares * (gradients - (gradients * shares).sum(axis=1, keepdims=True)))
 
 
 def _ranks(measures: Array) -> Array:

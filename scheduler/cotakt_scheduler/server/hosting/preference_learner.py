@@ -40,7 +40,7 @@ class PreferenceLearner:
     def __init__(self, executor: Executor) -> None:
         self._executor, self._in_hand = executor, 0
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="tutor")
-        self._making: asyncio.Task[list[pairwise_questions.Miniature]] | None = None
+        self._making: asyncio.Task[list[pairwise_questions.SmallProblem]] | None = None
         self._prepared: weakref.WeakKeyDictionary[SiteConfig, _Prepared] = weakref.WeakKeyDictionary()
 
     async def aside(self, work: Callable[[Solve], Answer]) -> Answer:
@@ -80,7 +80,7 @@ class PreferenceLearner:
         except (NoSuchSiteError, StoppingError):
             return
 
-    async def _miniatures(self) -> list[pairwise_questions.Miniature]:
+    async def _miniatures(self) -> list[pairwise_questions.SmallProblem]:
         """Made once for all callers, and finished even if the first gives up."""
         making = self._making
         if not making or (making.done() and (making.cancelled() or making.exception())):

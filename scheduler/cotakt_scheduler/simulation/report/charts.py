@@ -45,7 +45,7 @@ def label_room(labels: Iterable[str]) -> float:
 
 
 def bars(rows: Sequence[IntervalBar]) -> str:
-    """From zero, with whiskers for the bounds."""
+    """A horizontal bar chart from zero, with whiskers for the bounds."""
     left, right = label_room(row.label for row in rows), label_room(row.text for row in rows)
     most = max((max(row.bounds or (row.value,)) for row in rows), default=0)
     scale, marks = (WIDTH - left - right) / most if most > 0 else 0, []
@@ -63,7 +63,7 @@ def bars(rows: Sequence[IntervalBar]) -> str:
 
 
 class Plot:
-    """Axes from zero."""
+    """A chart whose axes start at zero."""
 
     def __init__(self, most_x: float, most_y: float, x_label: str) -> None:
         self._most_x, self._most_y = most_x or 1.0, most_y * 1.05 or 1.0
@@ -82,7 +82,7 @@ class Plot:
         self._marks.append(f'<path class="dots" d="{"".join(f"M{self._spelt(p)}h0" for p in points)}"/>')
 
     def columns(self, values: Sequence[float]) -> None:
-        """One for each whole number from 1."""
+        """Draws a column for each value, at x = 1, 2 and so on."""
         for number, value in enumerate(values, 1):
             (left, top), (right, bottom) = self._place(number - 0.4, value), self._place(number + 0.4, 0)
             self._marks.append(box("c1", left, top, right - left, bottom - top, f"{number}: {value:,.1f}"))

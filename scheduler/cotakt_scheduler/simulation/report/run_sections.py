@@ -1,4 +1,4 @@
-"""The parts of a report that look inside one run of a factory or hospital."""
+"""The sections of a report that chart a single run of a factory or hospital."""
 
 import math
 import statistics

@@ -9,13 +9,13 @@ from cotakt_scheduler.simulation.report.charts import box, label_room, shortened
 from cotakt_sim.scenarios.expansion import DAY
 from cotakt_sim.world.running import World
 from cotakt_sim.world.things import Execution, Worker
-from cotakt_sim.world.working_time import end_with_pauses, together
+from cotakt_sim.world.working_time import common_windows, end_with_pauses
 
 WIDTH, ROW, HEAD, MOST_ROWS, HOUR = 1160, 26, 18, 30, 3600
 
 
 def timeline(world: World) -> str:
-    """Of the day with the most starts."""
+    """An HTML Gantt chart of the day with the most starts."""
     attempts = [each for each in world.attempts if each.start >= world.start and each.order.crew]
     if not attempts:
         return ""
@@ -44,7 +44,7 @@ def _worked_spans(attempt: Execution) -> Iterator[tuple[int, int]]:
     if attempt.end - attempt.start == attempt.worked:
         yield attempt.start, attempt.end
         return
-    for opens, closes in together(attempt.order.crew, attempt.start):
+    for opens, closes in common_windows(attempt.order.crew, attempt.start):
         if opens >= attempt.end:
             return
         yield opens, min(closes, attempt.end)
@@ -57,7 +57,7 @@ class _Rows:
         self.marks: list[str] = []
         for worker, top in self._tops.items():
             self.marks.append(text(self._left - 6, top + 16, shortened(worker.name), "end"))
-            for opens, closes in together([worker], first):
+            for opens, closes in common_windows([worker], first):
                 if opens >= last:
                     break
                 self._bar("hours", (worker,), opens, closes, 0, ROW - 2)

@@ -1,1 +1,1 @@
-"""Turns choices, past schedules and overrides into lessons, and what was learnt into plans."""
+"""Learns planners' values from their answers, past schedules and overrides, and plans by dispatch trees."""

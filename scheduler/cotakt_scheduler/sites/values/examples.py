@@ -1,7 +1,8 @@
-"""A past schedule is taken to be better than noisier copies of it, though by no means the best there is.
+"""Learns from a past schedule, by ranking it above perturbed copies. It is not assumed to be optimal.
 
-There are two kinds of copy. Some have slips of the hand. The others were planned with the wrong values, and
-then given slips until they are as imperfect as the example: against flawless ones it would lose everywhere.
+There are two kinds of copy. Some are the example with random changes. The others were planned with other
+weights, and then perturbed until they are as far from optimal as the example: against flawless ones it would
+lose everywhere.
 """
 
 import copy
@@ -13,27 +14,30 @@ from cotakt.v1 import Lesson, Problem, Rule, Schedule
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.subproblems import restricted
 from cotakt_models.validation import find_faults
-from cotakt_models.values.evidence import even_out, preference
-from cotakt_models.values.questions import probes
+from cotakt_models.values.evidence import balance_handicaps, preference
+from cotakt_models.values.questions import sample_weights
 from cotakt_models.values.terms import Array, vector
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.sites.values import problem_features
 from cotakt_scheduler.sites.values.dispatcher import decisions
 from cotakt_scheduler.sites.values.perturbation import Perturber
-from cotakt_scheduler.sites.values.solves import Solve, follow, under
+from cotakt_scheduler.sites.values.solves import Solve, follow, solve_with_weights
 
 MOST_TASKS, TASKS_COMPARED, DECISIONS_KEPT = 2000, 90, 300
-SLIPPED_COPIES, RIVALS, MOVES_PER_TASK, TASKS_PER_SLIP = 6, 24, 270, 30
-POSSIBLE_PLANNERS = 4000
+PERTURBED_COPIES, RIVALS, MOVES_PER_TASK, TASKS_PER_CHANGE = 6, 24, 270, 30
+SAMPLED_WEIGHTS = 4000
 _MALFORMED = (Rule.RULE_FORM, Rule.RULE_PLACEMENT, Rule.RULE_CREW)
 
 
 def example_lesson(given: Problem, schedule: Schedule, solve: Solve) -> Lesson:
-    """Raises InputError. Only crews and order are judged, so real times need not match the standard ones."""
+    """The preferences and dispatch decisions that `schedule` shows for the problem. Raises InputError.
+
+    Only crews and order are judged, so real times need not match the standard ones.
+    """
     problem = copy.deepcopy(given)
     problem.ClearField("previous_assignments")
     problem.ClearField("deadline_confidence")
-    plan = _sound(problem, schedule, solve)
+    plan = _validated(problem, schedule, solve)
     by_start = sorted(plan.assignments, key=lambda work: work.start_time.seconds)
     started = {task.id for task in problem.tasks if task.HasField("progress")}
     first = [work.task for work in by_start if work.task not in started][:TASKS_COMPARED]
@@ -48,11 +52,11 @@ def example_lesson(given: Problem, schedule: Schedule, solve: Solve) -> Lesson:
         strain_rate=problem_features.strain_rate(problem),
     )
     if lesson.preferences:
-        even_out(lesson, probes(POSSIBLE_PLANNERS, lesson.strain_rate))
+        balance_handicaps(lesson, sample_weights(SAMPLED_WEIGHTS, lesson.strain_rate))
     return lesson
 
 
-def _sound(problem: Problem, schedule: Schedule, solve: Solve) -> Schedule:
+def _validated(problem: Problem, schedule: Schedule, solve: Solve) -> Schedule:
     if len(problem.tasks) > MOST_TASKS:
         cause = f"{len(problem.tasks):,} are over the limit of {MOST_TASKS:,}; teach one shift at a time"
         raise InputError([Fault("problem.tasks", cause)])
@@ -72,13 +76,13 @@ def _preferences(problem: Problem, example: Schedule, tasks: int, solve: Solve) 
     own = vector(example.terms)
     seed = sum(problem_features.standard_seconds(task, task.modes[0]) for task in problem.tasks)
 
-    def slipped(plan: Schedule, times: int, number: int = 0) -> Schedule:
-        blunderer = Perturber(problem, Random(f"{plan.terms.flow_time} {times} {number}"))
-        slips = times * max(1, round(tasks / TASKS_PER_SLIP))
-        return follow(blunderer.noisier(plan.assignments, slips), problem, solve)
+    def perturbed(plan: Schedule, times: int, number: int = 0) -> Schedule:
+        perturber = Perturber(problem, Random(f"{plan.terms.flow_time} {times} {number}"))
+        changes = times * max(1, round(tasks / TASKS_PER_CHANGE))
+        return follow(perturber.perturbed_copy(plan.assignments, changes), problem, solve)
 
-    values = probes(RIVALS, problem_features.strain_rate(problem), seed)
-    rivals = [under(weights, problem, solve, MOVES_PER_TASK * tasks) for weights in values]
+    values = sample_weights(RIVALS, problem_features.strain_rate(problem), seed)
+    rivals = [solve_with_weights(weights, problem, solve, MOVES_PER_TASK * tasks) for weights in values]
     least = (values @ np.array([vector(rival.terms) for rival in rivals]).T).min(axis=1)
 
     def shortfall(terms: Array) -> float:
@@ -88,10 +92,13 @@ def _preferences(problem: Problem, example: Schedule, tasks: int, solve: Solve) 
     def as_imperfect(rival: Schedule) -> Schedule:
         tried = [rival]
         while len(tried) < 3 and shortfall(vector(tried[-1].terms)) < shortfall(own):
-            tried.append(slipped(rival, len(tried)))
+            tried.append(perturbed(rival, len(tried)))
         return min(tried, key=lambda plan: abs(shortfall(vector(plan.terms)) - shortfall(own)))
 
-    copies = [*(slipped(example, 2, number) for number in range(SLIPPED_COPIES)), *map(as_imperfect, rivals)]
+    copies = [
+        *(perturbed(example, 2, number) for number in range(PERTURBED_COPIES)),
+        *map(as_imperfect, rivals),
+    ]
     # A copy that breaks a rule is worse for that reason, which says nothing about values.
     fair = [each for each in copies if len(each.violations) <= len(example.violations)]
     return [preference(own, vector(each.terms)) for each in fair]

@@ -1,4 +1,4 @@
-"""What a site's planners have taught it, as messages."""
+"""Reports what a site has learnt from its planners: weights, trust and dispatch trees."""
 
 import copy
 import weakref
@@ -22,11 +22,11 @@ from cotakt_scheduler.sites.state import SiteState
 SMALL_CHANGE, LARGE_CHANGE = 2, 20
 FEWEST_DECISIONS, DECISIONS_USED, HELD_OUT_EVERY = 20, 20_000, 5
 # Weak, so that beliefs go with the state that they came from, as after an erasure.
-_teams: weakref.WeakKeyDictionary[PlannerRecords, PlannerGroup] = weakref.WeakKeyDictionary()
+_groups: weakref.WeakKeyDictionary[PlannerRecords, PlannerGroup] = weakref.WeakKeyDictionary()
 
 
 class LearntValues:
-    """Quick to make. Later events do not change it, so the slow work can be done on any thread."""
+    """A snapshot of a site's lessons. It is quick to take, and the slow fitting can run on any thread."""
 
     def __init__(self, state: SiteState) -> None:
         planners = state.planners
@@ -36,16 +36,16 @@ class LearntValues:
             planners.on_duty,
         )
         self.objective, self._terms = state.config.definition.objective, vector(state.plan.summary.terms)
-        lessons, team = {name: record.lessons for name, record in self.records.items()}, _teams.get(planners)
-        if not team or team.lessons != lessons:
-            team = _teams[planners] = PlannerGroup(lessons, team)
-        self.team: PlannerGroup = team
+        lessons = {name: record.lessons for name, record in self.records.items()}
+        if not (group := _groups.get(planners)) or group.lessons != lessons:
+            group = _groups[planners] = PlannerGroup(lessons, group)
+        self.team: PlannerGroup = group
 
     def record(self, planner: str) -> PlannerHistory:
         return self.records.get(planner, PlannerHistory())
 
     def values(self, planner: str) -> Values:
-        """With no name, what the planners share."""
+        """The named planner's values or, for an empty name, those that all planners share."""
         belief, record = self.team.belief(planner), self.record(planner)
         lessons = record.lessons if planner else [it for each in self.records.values() for it in each.lessons]
         counts = Counter(lesson.source for lesson in lessons)
@@ -64,7 +64,7 @@ class LearntValues:
         )
 
     def tree(self, planner: str) -> LearnTreeResponse:
-        """Raises InputError."""
+        """Learns the planner's dispatch tree, and scores it on held-out decisions. Raises InputError."""
         found = {
             name: [it for each in own.lessons for it in each.decisions] for name, own in self.records.items()
         }
@@ -78,7 +78,7 @@ class LearntValues:
         return LearnTreeResponse(tree=tree, decision_count=len(own), accuracy=float(accuracy))
 
     def _scaled(self, weights: Array) -> Objective:
-        """Other terms, and the price of change, keep their meaning if the plan costs what it did."""
+        """Scales the weights so that the plan costs what it did, and other terms keep their meaning."""
         objective, learnt = copy.deepcopy(spelt_out(self.objective)), self.team.informed.copy()
         learnt[LATE] |= learnt.any()  # All are stated against it.
         before, after = np.array([vector(objective), weights]) @ (learnt * self._terms)

@@ -1,4 +1,4 @@
-"""An override says that the plan with that one change is better than the plan as it was."""
+"""Learns from an override that the plan with that one change is preferred to the plan as it was."""
 
 import copy
 from collections.abc import Iterator
@@ -19,18 +19,18 @@ RECENT_VERSIONS = 3
 
 
 class Overrides:
-    """Those that a site has yet to learn from. Later events do not change it."""
+    """A snapshot of the overrides that a site has yet to learn from."""
 
     def __init__(self, state: SiteState, now: int) -> None:
         self._problem = build_problem(state, now).problem
         self._pending = [
-            (name, each, None if _puts_back(each, state) else state.version(each.version))
+            (name, each, None if _undoes_recent_move(each, state) else state.version(each.version))
             for name, record in state.planners.records.items()
             for each in record.pending
         ]
 
     def lessons(self, solve: Solve) -> Iterator[Lesson]:
-        """One for each, even if it teaches nothing."""
+        """One lesson for each override, even if it shows no preference."""
         problem = self._problem
         setting = Lesson(
             circumstances=problem_features.circumstances(problem),
@@ -71,8 +71,8 @@ class Overrides:
         return problem
 
 
-def _puts_back(pending: PlannerRecord.Pending, state: SiteState) -> bool:
-    """To undo a recent move shows a dislike of change. That bears on trust, not on the terms."""
+def _undoes_recent_move(pending: PlannerRecord.Pending, state: SiteState) -> bool:
+    """Whether it restores a recent crew. That shows a dislike of change, which bears only on trust."""
     task = state.open.get(pending.task)
     wanted = set(task.override.agents if task and task.override else ())
     crews = [

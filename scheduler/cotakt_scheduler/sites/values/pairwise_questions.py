@@ -13,38 +13,41 @@ from cotakt_models.values.beliefs import USUAL_STRAIN_RATE, Belief
 from cotakt_models.values.evidence import preference
 from cotakt_models.values.terms import STRAIN, TERMS, Array, vector
 from cotakt_scheduler.sites.values import problem_features
-from cotakt_scheduler.sites.values.solves import Solve, sample, under
+from cotakt_scheduler.sites.values.solves import Solve, sample, solve_with_weights
 from cotakt_sim.generators import FACTORY, HOSPITAL
 from cotakt_sim.generators.workdays import workday
 
 SMALL_TASKS, SMALL_MOVES, SMALL_PLANS = 14, 1500, 24
 SITE_TASKS, SITE_MOVES, SITE_PROBES = 100, 20_000, 12
-MINIATURES_KEPT = 3  # Several, so that what a planner dislikes in one does not colour every answer.
+PROBLEMS_KEPT = 3  # Several, so that what a planner dislikes in one does not colour every answer.
 # The blueprint, a multiplier of distances, and one of the time until work is due.
 _CANDIDATES = list(product((FACTORY, HOSPITAL), ((1, 0.6), (3, 0.6), (5, 0.75))))
 
 
-class Miniature(NamedTuple):
+class SmallProblem(NamedTuple):
     problem: Problem
     plans: list[Schedule]  # For many weights. No two have the same terms.
 
 
-def miniature(number: int, solve: Solve) -> Miniature:
+def miniature(number: int, solve: Solve) -> SmallProblem:
     blueprint, (spread, slack) = _CANDIDATES[number]
     problem = workday(blueprint, SMALL_TASKS, number, spread=spread, slack=slack)
-    plans = [under(each, problem, solve, SMALL_MOVES) for each in questions.probes(SMALL_PLANS, seed=number)]
-    return Miniature(problem, list({plan.terms.SerializeToString(): plan for plan in plans}.values()))
+    plans = [
+        solve_with_weights(each, problem, solve, SMALL_MOVES)
+        for each in questions.sample_weights(SMALL_PLANS, seed=number)
+    ]
+    return SmallProblem(problem, list({plan.terms.SerializeToString(): plan for plan in plans}.values()))
 
 
-def miniatures(solve: Solve) -> list[Miniature]:
-    """The candidates. They are the same for every site."""
+def miniatures(solve: Solve) -> list[SmallProblem]:
+    """The small problems to choose from, each with its plans. They are the same for every site."""
     return [miniature(number, solve) for number in range(len(_CANDIDATES))]
 
 
 class QuestionPool:
-    """The questions for one site."""
+    """The pairs of plans to ask one site about, from the candidates that are most like its own work."""
 
-    def __init__(self, site: Problem, candidates: Sequence[Miniature], solve: Solve) -> None:
+    def __init__(self, site: Problem, candidates: Sequence[SmallProblem], solve: Solve) -> None:
         self.strain_rate = problem_features.strain_rate(site)
         # Strain is shown in the site's own points, and terms that the site cannot have are left out.
         self._units = problem_features.terms_at_stake(site).astype(float)
@@ -57,7 +60,7 @@ class QuestionPool:
     def ask(
         self, belief: Belief, lessons: Sequence[Lesson], circumstances: Collection[int] = (), skip: int = 0
     ) -> Comparison:
-        """The pair that should tell most, of those that have not been answered in these circumstances."""
+        """The most informative pair that `lessons` do not answer in these circumstances, less `skip`."""
         bits = questions.information(belief.log_weights(circumstances), self.firsts, self.seconds)
         gaps = np.abs(self.firsts - self.seconds)
         for lesson in lessons:
@@ -77,21 +80,26 @@ class QuestionPool:
         return np.asarray(np.array([vector(plan.terms) for plan in plans]) * self._units)
 
     def _most_alike(
-        self, site: Problem, candidates: Sequence[Miniature], solve: Solve
-    ) -> Sequence[Miniature]:
+        self, site: Problem, candidates: Sequence[SmallProblem], solve: Solve
+    ) -> Sequence[SmallProblem]:
         if not site.tasks:
             return candidates[::2]
-        tried = questions.probes(SITE_PROBES, self.strain_rate)
+        tried = questions.sample_weights(SITE_PROBES, self.strain_rate)
         try:
-            plans = np.array([vector(under(weights, site, solve, SITE_MOVES).terms) for weights in tried])
+            plans = np.array(
+                [vector(solve_with_weights(weights, site, solve, SITE_MOVES).terms) for weights in tried]
+            )
         except InputError:  # Events have made some task impossible.
             return candidates[::2]
-        weights = questions.probes(60, self.strain_rate, seed=1)
-        ranked = sorted(candidates, key=lambda it: -questions.likeness(weights, plans, self._terms(it.plans)))
-        return ranked[:MINIATURES_KEPT]
+        weights = questions.sample_weights(60, self.strain_rate, seed=1)
+        ranked = sorted(
+            candidates, key=lambda it: -questions.regret_correlation(weights, plans, self._terms(it.plans))
+        )
+        return ranked[:PROBLEMS_KEPT]
 
 
 def answer(better: Array, worse: Array) -> Lesson:
+    """The lesson of an answer, given the terms of the chosen plan and of the other."""
     return Lesson(source=Lesson.ANSWER, preferences=[preference(better, worse)])
 
 

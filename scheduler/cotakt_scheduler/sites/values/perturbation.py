@@ -1,4 +1,4 @@
-"""Noisier copies of a plan: some tasks get another crew, or another place in the order."""
+"""Perturbed copies of a plan: some tasks get another crew, or another place in the order."""
 
 import copy
 from collections import defaultdict
@@ -31,18 +31,18 @@ class Perturber:
         self._tasks = {task.id: task for task in problem.tasks if not task.HasField("progress")}
         self._holders, self._random = holders(problem), random
 
-    def noisier(self, plan: Sequence[Assignment], slips: int) -> list[Assignment]:
-        """A guide for `follow`. Its times mean nothing but an order."""
+    def perturbed_copy(self, plan: Sequence[Assignment], changes: int) -> list[Assignment]:
+        """The plan with `changes` tasks changed, as a guide for `follow`. Its times give only an order."""
         guide = [work for work in plan if work.task in self._tasks]
-        for index in self._random.sample(range(len(guide)), min(slips, len(guide))):
+        for index in self._random.sample(range(len(guide)), min(changes, len(guide))):
             guide[index] = work = copy.deepcopy(guide[index])
-            if not self._recast(work):
+            if not self._reassign(work):
                 length = work.end_time.seconds - work.start_time.seconds
                 work.start_time.seconds += round(length * self._random.choice((-2, -1.2, 1.2, 2)))
                 work.end_time.seconds = work.start_time.seconds + length
         return guide
 
-    def _recast(self, work: Assignment) -> bool:
+    def _reassign(self, work: Assignment) -> bool:
         modes = self._tasks[work.task].modes
         for _ in range(4):
             mode, crew = self._random.randrange(len(modes)), list[str]()

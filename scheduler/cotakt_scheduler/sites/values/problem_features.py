@@ -1,4 +1,4 @@
-"""What can be read off a problem: the circumstances at its start, and which terms are at stake in it."""
+"""Features of a problem: the circumstances at its start, and the cost terms that it can have."""
 
 import statistics
 from bisect import bisect_right
@@ -52,7 +52,7 @@ def standard_seconds(task: Task, mode: Mode) -> int:
 
 
 def strain_rate(problem: Problem) -> float:
-    """The points in a minute of the work that has any."""
+    """The strain points for each minute of the work that has any strain."""
     strains = list(_strains(problem))
     return 60 * sum(points for points, _ in strains) / max(1, sum(seconds for _, seconds in strains))
 

@@ -15,14 +15,15 @@ def solve_here(problem: Problem, moves: int) -> Schedule:
     return cotakt_scheduler.solve(problem, solver="search", iteration_limit=moves, threads=1)
 
 
-def under(weights: Array, problem: Problem, solve: Solve, moves: int) -> Schedule:
+def solve_with_weights(weights: Array, problem: Problem, solve: Solve, moves: int) -> Schedule:
+    """Solves the problem in `moves` moves, with these weights in place of its objective."""
     weighted = copy.deepcopy(problem)
     weighted.objective.CopyFrom(objective(weights))
     return solve(weighted, moves)
 
 
 def follow(guide: Iterable[Assignment], problem: Problem, solve: Solve) -> Schedule:
-    """The guide's crews and order, with each task as early as it can be."""
+    """Plans with the guide's crews and order, and each task as early as it can be."""
     return solve(to_follow(guide, problem), 1)
 
 
@@ -37,7 +38,7 @@ def to_follow(guide: Iterable[Assignment], problem: Problem) -> Problem:
 
 
 def sample(problem: Problem, most: int) -> Problem:
-    """The first of the jobs that wait, whole where they fit, with nothing that ties them to a plan."""
+    """A problem of the first `most` unstarted tasks, taken job by job, with no previous plan."""
     ranks: dict[str, int] = {}
     waiting = [task for task in problem.tasks if not task.HasField("progress")]
     waiting.sort(key=lambda task: ranks.setdefault(task.job or task.id, len(ranks)))

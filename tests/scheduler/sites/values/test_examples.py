@@ -10,7 +10,7 @@ from cotakt_models.values.planner_group import PlannerGroup
 from cotakt_models.values.terms import TERMS, vector
 from cotakt_scheduler.sites.values.examples import example_lesson
 from cotakt_scheduler.sites.values.perturbation import Perturber
-from cotakt_scheduler.sites.values.solves import follow, solve_here, under
+from cotakt_scheduler.sites.values.solves import follow, solve_here, solve_with_weights
 from cotakt_sim.generators import FACTORY
 from cotakt_sim.generators.workdays import workday
 from tests.support.builder import assign, human, problem, schedule, task
@@ -21,15 +21,15 @@ WORK = problem([human("Ann"), human("Bo")], [task("A", 10, "Ann"), task("B", 20,
 
 def test_values_learnt_from_an_imperfect_schedule_give_a_better_one():
     day = workday(FACTORY, 24, 0)
-    good = under(HATES_TRAVEL, day, solve_here, 8000)
-    shown = follow(Perturber(day, Random(0)).noisier(good.assignments, 1), day, solve_here)
+    good = solve_with_weights(HATES_TRAVEL, day, solve_here, 8000)
+    shown = follow(Perturber(day, Random(0)).perturbed_copy(good.assignments, 1), day, solve_here)
     before, after = (
         PlannerGroup({}).belief("a"),
         PlannerGroup({"a": [example_lesson(day, shown, solve_here)]}).belief("a"),
     )
     travel = [belief.weights()[TERMS.index("travel")] / belief.weights()[0] for belief in (before, after)]
     assert travel[1] > 2 * travel[0]
-    ours = under(after.weights(), day, solve_here, 20_000)
+    ours = solve_with_weights(after.weights(), day, solve_here, 20_000)
     assert HATES_TRAVEL @ vector(ours.terms) < HATES_TRAVEL @ vector(shown.terms)
 
 
