@@ -1,7 +1,7 @@
 """Sets of times, as sorted lists of half-open windows that neither touch nor overlap."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import TypeVar
 
@@ -78,6 +78,30 @@ def end_with_pauses(windows: list[Window], start: int, work: int) -> int:
             return opens + work
         work -= closes - opens
     return FOREVER
+
+
+def common_window(calendars: Sequence[list[Window]], time: int) -> Window:
+    """The first span from `time` on in which all the calendars are open, or (FOREVER, FOREVER)."""
+    while time < FOREVER:
+        closes = FOREVER
+        for windows in calendars:
+            if (index := bisect_right(windows, time, key=_end)) == len(windows):
+                return FOREVER, FOREVER
+            time, closes = max(time, windows[index][0]), min(closes, windows[index][1])
+        if time < closes:
+            return time, closes
+    return FOREVER, FOREVER
+
+
+def earliest_fit(calendars: Sequence[list[Window]], ready: int, work: int, pausable: bool = False) -> Window:
+    """The first start from `ready` and the end of `work` seconds in all the calendars, or FOREVER twice."""
+    start, closes = common_window(calendars, ready)
+    opens = start
+    while opens + work > closes and opens < FOREVER:
+        if pausable:
+            work -= closes - opens
+        opens, closes = common_window(calendars, closes)
+    return (start if pausable else opens, opens + work) if opens < FOREVER else (FOREVER, FOREVER)
 
 
 def setup_end(windows: list[Window], free: int, travel: int, changeover: int) -> int:

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from cotakt.v1 import Objective
-from cotakt_scheduler.checker.seconds import merged, within
+from cotakt_models.objective import with_default
+from cotakt_models.timing.windows import merged, total_length, within
 from cotakt_scheduler.simulation.safety import Inspection
 from cotakt_sim.scenarios.expansion import DAY
 from cotakt_sim.world.running import World
@@ -58,7 +59,7 @@ def objective_of(world: World) -> Objective:
     objective = Objective()
     objective.CopyFrom(world.layout.site.objective)
     objective.exploration = objective.reassignment = objective.displacement = 0
-    return objective if objective.ListFields() else Objective(makespan=1, tardiness=1)
+    return with_default(objective)
 
 
 def jobs_of(world: World) -> list[JobRecord]:
@@ -147,9 +148,7 @@ def utilisation(world: World) -> tuple[dict[str, float], dict[str, float]]:
 
 def _staffed_seconds(people: list[Worker], start: int, end: int) -> int:
     calendars = {id(person.hours): list(person.hours) for person in people}.values()
-    return sum(
-        last - first for first, last in merged(w for each in calendars for w in within(each, start, end))
-    )
+    return total_length(merged(window for each in calendars for window in within(each, start, end)))
 
 
 def _overtime(world: World) -> int:

@@ -1,13 +1,13 @@
-"""The baseline: a supervisor who sees the whole floor, and gives free agents the first ready task."""
+"""The baseline policy: a dispatch rule that sees the whole floor, and gives ready tasks to free agents."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from cotakt.v1 import DispatchRule, Scenario
+from cotakt_models.dispatch import Tail
 from cotakt_scheduler.simulation.trials import ProgressListener
 from cotakt_scheduler.support.garbage_collection import collection_paused
 from cotakt_sim.world.floor import Floor
@@ -16,33 +16,22 @@ from cotakt_sim.world.running import World
 from cotakt_sim.world.things import FloorMode, FloorTask, Order, Pattern, Worker
 
 LOOK_AHEAD = 2.0  # In mean task lengths: the slack over which the apparent tardiness cost fades.
-FAR_OFF = 1000  # Slack of so many times that counts as no due time at all.
-EARLY_IN_SHIFT = 3600  # Seconds. What does not fit a shift then never will.
+MOST_SLACK = 1000  # In those units. Any more counts the same as no due time.
+EARLY_IN_SHIFT = 3600  # Seconds. A task that starts this early need not fit the shift.
 MOST_CREWS_TRIED = 200
 
 
-@dataclass(slots=True)
-class _Tail:
-    """Of a task and all that follows it, by standard times."""
-
-    length: float
-    work_left: float
-    due: float
-    latest_start: float
-    weight: float
-
-
-_PRIORITIES: dict[int, Callable[[FloorTask, _Tail], Any]] = {
-    DispatchRule.FIRST_COME: lambda work, it: (work.release, it.latest_start),
-    DispatchRule.EARLIEST_DUE: lambda work, it: (it.due, -it.work_left),
-    DispatchRule.LEAST_SLACK: lambda work, it: (it.latest_start, -it.work_left),
-    DispatchRule.SHORTEST: lambda work, it: it.length / it.weight,
-    DispatchRule.LEAST_WORK_LEFT: lambda work, it: it.work_left / it.weight,
-    DispatchRule.MOST_WORK_LEFT: lambda work, it: -it.work_left,
-    DispatchRule.TRIAGE: lambda work, it: (-it.weight, it.latest_start),
-    DispatchRule.TARDINESS_COST: lambda work, it: math.log(max(it.length, 1) / it.weight),
+_PRIORITIES: dict[int, Callable[[FloorTask, Tail], Any]] = {
+    DispatchRule.FIRST_COME: lambda work, tail: (work.release, tail.latest_start),
+    DispatchRule.EARLIEST_DUE: lambda work, tail: (tail.due, -tail.work_left),
+    DispatchRule.LEAST_SLACK: lambda work, tail: (tail.latest_start, -tail.work_left),
+    DispatchRule.SHORTEST: lambda work, tail: tail.length / tail.weight,
+    DispatchRule.LEAST_WORK_LEFT: lambda work, tail: tail.work_left / tail.weight,
+    DispatchRule.MOST_WORK_LEFT: lambda work, tail: -tail.work_left,
+    DispatchRule.TRIAGE: lambda work, tail: (-tail.weight, tail.latest_start),
+    DispatchRule.TARDINESS_COST: lambda work, tail: math.log(max(tail.length, 1) / tail.weight),
 }
-_MERITS: dict[int, Callable[[Floor, FloorTask, Worker], float]] = {
+_CREW_KEYS: dict[int, Callable[[Floor, FloorTask, Worker], float]] = {
     DispatchRule.NEAREST: lambda floor, work, worker: floor.setup(worker, work),
     DispatchRule.SPECIALIST: lambda floor, work, worker: worker.skill_count,
     DispatchRule.MOST_PRACTISED: lambda floor, work, worker: -worker.practice[work.type],
@@ -52,24 +41,24 @@ _MERITS: dict[int, Callable[[Floor, FloorTask, Worker], float]] = {
 
 class RulePolicy:
     def __init__(self, rule: DispatchRule) -> None:
-        self._priority, self._margin, self._merit = rule.priority, rule.margin, _MERITS[rule.crew]
-        self._lean = rule.way in (DispatchRule.LEANEST, DispatchRule.ONLY_LEANEST)
-        self._choosy = rule.way in (DispatchRule.ONLY_QUICKEST, DispatchRule.ONLY_LEANEST)
-        self._outlooks: dict[FloorTask, _Tail] = {}
+        self._priority, self._margin, self._crew_key = rule.priority, rule.margin, _CREW_KEYS[rule.crew]
+        self._fewest_people = rule.way in (DispatchRule.LEANEST, DispatchRule.ONLY_LEANEST)
+        self._best_mode_only = rule.way in (DispatchRule.ONLY_QUICKEST, DispatchRule.ONLY_LEANEST)
+        self._tails: dict[FloorTask, Tail] = {}
         self._ranks: dict[FloorTask, Any] = {}
-        self._ways: dict[Pattern, list[FloorMode]] = {}
-        self._standing: list[Order] = []
+        self._modes: dict[Pattern, list[FloorMode]] = {}
+        self._reserved: list[Order] = []
         self._upsets, self._changes, self._total_length = 0, 0, 0.0
 
     def direct(self, floor: Floor, mail: Mail) -> float:
         if self._upsets != floor.upsets:
-            self._upsets, self._standing = floor.upsets, []
+            self._upsets, self._reserved = floor.upsets, []
             floor.replace_orders()
         elif self._changes == floor.changes:
             return math.inf
         self._changes = floor.changes
         if len(self._ranks) < len(floor.known):
-            self._look_over(floor.known[len(self._ranks) :])
+            self._rank_new(floor.known[len(self._ranks) :])
         free = floor.idle & ~floor.spoken_for | floor.nobody
         able = [work for work in floor.ready if work.pattern.bits & free and not work.order]
         if len(able) > 1:
@@ -79,39 +68,37 @@ class RulePolicy:
                 floor.assign(order)
                 free &= ~floor.spoken_for
                 if order.way.claims:
-                    self._standing.append(order)
+                    self._reserved.append(order)
         return math.inf
 
-    def _look_over(self, works: list[FloorTask]) -> None:
-        rank = _PRIORITIES[self._priority]
+    def _rank_new(self, works: list[FloorTask]) -> None:
+        """Computes the tails and priorities of newly known tasks, which come in topological order."""
+        rank, tails = _PRIORITIES[self._priority], self._tails
         for work in reversed(works):
-            if (modes := self._ways.get(work.pattern)) is None:
-                modes = sorted(work.pattern.ways, key=_people_time if self._lean else _time)
-                self._ways[work.pattern] = modes
-            length, after, weight = modes[0].standard, 0.0, work.weight or 1e-9
-            due = latest_end = float(min(work.due, work.pattern.deadline))
+            if (modes := self._modes.get(work.pattern)) is None:
+                modes = sorted(work.pattern.ways, key=_people_time if self._fewest_people else _time)
+                self._modes[work.pattern] = modes
+            due = float(min(work.due, work.pattern.deadline))
+            tails[work] = tail = Tail(modes[0].standard, due, work.weight or 1e-9)
             for tie in work.followers:
-                later = self._outlooks[tie.after]
-                after, weight = max(after, tie.gap + later.work_left), max(weight, later.weight)
-                due, latest_end = min(due, later.due), min(latest_end, later.latest_start - tie.gap)
-            outlook = _Tail(length, length + after, due, latest_end - length, weight)
-            self._outlooks[work], self._ranks[work] = outlook, rank(work, outlook)
-            self._total_length += length
+                tail.add_follower(tails[tie.after], tie.gap, gap_is_work=True)
+            self._ranks[work] = rank(work, tail)
+            self._total_length += tail.length
 
     def _rank_at(self, now: int) -> Callable[[FloorTask], Any]:
-        ranks, outlooks = self._ranks, self._outlooks
+        ranks, tails = self._ranks, self._tails
         if self._priority != DispatchRule.TARDINESS_COST:
             return ranks.__getitem__
         scale = LOOK_AHEAD * self._total_length / len(ranks) or 1.0
 
         def rank(work: FloorTask) -> float:
-            slack = (outlooks[work].latest_start - now) / scale
-            return float(ranks[work] + (0 if slack < 0 else slack if slack < FAR_OFF else FAR_OFF))
+            slack = (tails[work].latest_start - now) / scale
+            return float(ranks[work] + (0 if slack < 0 else slack if slack < MOST_SLACK else MOST_SLACK))
 
         return rank
 
     def _order(self, floor: Floor, work: FloorTask, free: int) -> Order | None:
-        for mode in self._ways[work.pattern]:
+        for mode in self._modes[work.pattern]:
             if not mode.claims or self._has_resources(mode):
                 for crew in self._crews(floor, work, mode, free if mode.attended else -1):
                     factor, setup = 0.0 if crew else 1.0, 0
@@ -120,17 +107,17 @@ class RulePolicy:
                         setup = max(setup, floor.setup(worker, work))
                     order = Order(work, mode, crew, mode.standard * factor, floor.now + setup)
                     start = floor.now if setup and floor.sets_up_across_a_break(order) else order.start
-                    if floor.permits(order, start) and self._is_wise(order, floor.now):
+                    if floor.permits(order, start) and self._is_acceptable(order, floor.now):
                         return order
-            if self._choosy and _is_worth_waiting_for(mode, floor.now):
+            if self._best_mode_only and _is_worth_waiting_for(mode, floor.now):
                 break
         return None
 
     def _has_resources(self, mode: FloorMode) -> bool:
         """What is promised to crews that are still on their way counts as held."""
-        self._standing = [order for order in self._standing if not order.work.attempt]
+        self._reserved = [order for order in self._reserved if not order.work.attempt]
         for stock, amount in mode.claims:
-            for order in self._standing:
+            for order in self._reserved:
                 amount += sum([promised for other, promised in order.way.claims if other is stock])
             if stock.held + amount > stock.capacity:
                 return False
@@ -139,7 +126,7 @@ class RulePolicy:
     def _crews(
         self, floor: Floor, work: FloorTask, mode: FloorMode, free: int
     ) -> Iterable[tuple[Worker, ...]]:
-        """The best first."""
+        """The crews of free agents that could fill the mode's seats, the best first."""
         choices, strain = [], mode.strain if mode.standard else -math.inf
         for seat in mode.seats:
             able = [
@@ -150,21 +137,22 @@ class RulePolicy:
             if not able:
                 return ()
             if len(able) > 1:
-                self._put_in_order(able, floor, work)
+                self._sort_candidates(able, floor, work)
             choices.append(able)
         if len(choices) == 1:
             return zip(choices[0], strict=True)
         return (crew for crew in islice(_seatings(choices), MOST_CREWS_TRIED) if crew is not None)
 
-    def _put_in_order(self, workers: list[Worker], floor: Floor, work: FloorTask) -> None:
+    def _sort_candidates(self, workers: list[Worker], floor: Floor, work: FloorTask) -> None:
         """Those who are pinned come first, and stated paces settle ties."""
         if work.pattern.paces or floor.layout.has_factors:
             workers.sort(key=work.stated_factor)
-        workers.sort(key=partial(self._merit, floor, work))
+        workers.sort(key=partial(self._crew_key, floor, work))
         if pinned := work.pattern.pinned:
             workers.sort(key=lambda worker: worker.name not in pinned)
 
-    def _is_wise(self, order: Order, now: int) -> bool:
+    def _is_acceptable(self, order: Order, now: int) -> bool:
+        """Whether the order keeps pins and links between crews, and leaves the margin before a shift ends."""
         work = order.work
         if work.pattern.pinned and not work.pattern.pinned <= {worker.name for worker in order.crew}:
             return False
@@ -183,7 +171,7 @@ def ruled_world(
     on_progress: ProgressListener,
     speed: float | None = None,
 ) -> World:
-    """A world that has been run under a rule."""
+    """Runs the scenario with this seed under the rule, and returns the finished world."""
     with collection_paused():
         world = World(scenario, seed, speed)
         world.run(RulePolicy(rule), on_progress)
@@ -201,6 +189,7 @@ def _people_time(mode: FloorMode) -> tuple[float, float]:
 
 
 def _is_worth_waiting_for(mode: FloorMode, now: int) -> bool:
+    """Whether each seat has a candidate who is at work for long enough, busy or not."""
     end = now + mode.standard
     for seat in mode.seats:
         for worker in seat.candidates:
@@ -214,7 +203,7 @@ def _is_worth_waiting_for(mode: FloorMode, now: int) -> bool:
 def _seatings(
     choices: Sequence[Sequence[Worker]], seated: tuple[Worker, ...] = ()
 ) -> Iterator[tuple[Worker, ...] | None]:
-    """A dead end gives None, so that the caller can bound the search."""
+    """Enumerates crews by backtracking. A dead end gives None, so that the caller can bound the search."""
     if len(seated) == len(choices):
         yield seated
         return

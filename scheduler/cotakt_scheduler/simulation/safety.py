@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cotakt.v1 import Link, Problem, Rule, Schedule, Task, Terms, Violation
-from cotakt_scheduler.checker import Checker, Timing
-from cotakt_scheduler.checker.seconds import covers, merged, overlapping
+from cotakt_models.timing import SiteTiming
+from cotakt_models.timing.windows import covers, merged, overlapping
+from cotakt_scheduler.checker import check
 from cotakt_scheduler.support.garbage_collection import collection_paused
 from cotakt_sim.world.mail import Outage
 from cotakt_sim.world.running import World
@@ -25,15 +26,15 @@ class Inspection(NamedTuple):
 def inspect(world: World) -> Inspection:
     """Checks every attempt, the failed ones too. Running on into a break is overtime, and no violation."""
     problem, schedule = _as_carried_out(world)
-    verdict, timing = Checker(problem).check(schedule), Timing(problem)
-    timing.reach(world.floor.now)
+    verdict, timing = check(problem, schedule), SiteTiming(problem, until=world.floor.now)
     starts = (
         {each.task: each.start_time.seconds for each in schedule.assignments} if verdict.violations else {}
     )
 
     def is_overtime(found: Violation) -> bool:
         start = starts[found.tasks[0]]
-        return all(covers(timing.working_windows(name), start, start + 1) for name in found.agents)
+        agents = [world.floor.workers[name].agent for name in found.agents]
+        return all(covers(timing.working_windows(agent), start, start + 1) for agent in agents)
 
     broken = [
         found.description
@@ -111,7 +112,5 @@ def _work_while_down(world: World) -> list[str]:
         for attempt in world.attempts
         if not attempt.order.work.pattern.started
         for worker in attempt.order.crew
-        if attempt.worked
-        and (own := down.get(worker.name))
-        and own[overlapping(own, attempt.start, attempt.end)]
+        if attempt.worked and (own := down.get(worker.name)) and overlapping(own, attempt.start, attempt.end)
     ]

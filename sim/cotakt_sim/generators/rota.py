@@ -5,8 +5,7 @@ from functools import cache
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Break, Shift, ShiftPattern
-
-Window = tuple[int, int]
+from cotakt_models.timing.windows import Window
 
 ZONE = "Europe/Berlin"
 FIRST_DAY = datetime(2027, 2, 1, tzinfo=ZoneInfo(ZONE))

@@ -4,143 +4,144 @@ import heapq
 from collections.abc import Callable, Iterator
 
 from cotakt.v1 import Assignment, DispatchTree, Lesson, Problem, Schedule
+from cotakt_models.dispatch import ResourceBookings, ready_after, standard_seconds
+from cotakt_models.objective import weighted_cost
+from cotakt_models.timing.windows import FOREVER
 from cotakt_models.values.trees.decisions import Dispatcher, by_tree
-from cotakt_scheduler.checker.seconds import FOREVER
-from cotakt_scheduler.checker.terms import weigh
-from cotakt_scheduler.sites.values.dispatch_state import (
-    DispatchAgent,
-    DispatchState,
-    DispatchTask,
-    ready_after,
-)
-from cotakt_scheduler.sites.values.problem_features import standard_seconds
+from cotakt_scheduler.sites.values.dispatch_state import DispatchAgent, DispatchState, DispatchTask
 from cotakt_scheduler.sites.values.solves import to_follow
 
 REPAIR_MOVES = 200_000  # At most. The search ends as soon as it has the tree's plan within the rules.
-_LATEST = 2**37  # Still a date.
+_LATEST = 2**37  # Any later time could not be written as a date.
 
 
 def planned_by(tree: DispatchTree, solve: Callable[[Problem], Schedule], problem: Problem) -> Schedule:
-    """The tree's plan, checked. The search is used only where the tree's choices would break a hard rule."""
+    """Plans the problem by the tree. `solve` times it, and departs from it only to keep a hard rule."""
     plan = solve(to_follow(dispatch(problem, by_tree(tree)), problem))
     plan.terms.reassignment = plan.terms.displacement = plan.lower_bound = 0  # They were from the guide.
-    plan.cost = weigh(plan.terms, problem.objective)
+    plan.cost = weighted_cost(plan.terms, problem.objective)
     if plan.status == Schedule.OPTIMAL:
         plan.status = Schedule.FEASIBLE
     return plan
 
 
 def dispatch(problem: Problem, dispatcher: Dispatcher) -> list[Assignment]:
-    """Each agent takes a task as soon as it is free and one is ready. Returns a guide for `follow`."""
-    return list(_Run(problem).assignments(dispatcher))
+    """Lets `dispatcher` pick a ready task whenever an agent is free. Returns a guide for `follow`."""
+    return list(_ListScheduler(problem).assignments(dispatcher))
 
 
 def decisions(problem: Problem, plan: Schedule) -> list[Lesson.Decision]:
-    """A task counts as taken by the first of its crew to be free. Without a choice there is no decision."""
-    desk, found = DispatchState(problem), []
-    for now, name, _, work in sorted(_takings(desk, plan), key=lambda taking: taking[:3]):
-        if name and len((moment := desk.moment(desk.hands[name], now)).options) > 1:
-            found += [moment.decision(option) for option in moment.options if option.task == work.task]
-        desk.place(work)
+    """The dispatch decisions behind a plan: those at which there was more than one task to take.
+
+    A task counts as taken by the first of its crew to be free.
+    """
+    state, found = DispatchState(problem), []
+    for now, name, _, work in sorted(_starts_in_plan(state, plan), key=lambda each: each[:3]):
+        if name and len((point := state.decision_point(state.agents[name], now)).options) > 1:
+            found += [point.decision(option) for option in point.options if option.task == work.task]
+        state.place(work)
     return found
 
 
-def _takings(desk: DispatchState, plan: Schedule) -> Iterator[tuple[int, str, int, Assignment]]:
+def _starts_in_plan(state: DispatchState, plan: Schedule) -> Iterator[tuple[int, str, int, Assignment]]:
+    """For each unstarted task: when it was taken and by whom, its start, and its assignment."""
     works = {work.task: work for work in plan.assignments}
-    ready = {name: job.ready for name, job in desk.jobs.items()}
-    for name, job in desk.jobs.items():
-        for after, link in job.followers:
-            ready[after.task.id] = max(ready[after.task.id], ready_after(works[name], link))
-    free = {name: hand.free for name, hand in desk.hands.items()}
+    ready = {name: entry.ready for name, entry in state.tasks.items()}
+    for name, entry in state.tasks.items():
+        start, end = works[name].start_time.seconds, works[name].end_time.seconds
+        for after, link in entry.followers:
+            ready[after.task.id] = max(ready[after.task.id], ready_after(link, start, end))
+    free = {name: agent.free for name, agent in state.agents.items()}
     for work in sorted(works.values(), key=lambda work: work.start_time.seconds):
         start, end = work.start_time.seconds, work.end_time.seconds
-        if not desk.jobs[work.task].task.HasField("progress"):
-            crew = work.agents if end > start or desk.jobs[work.task].task.location else []
-            times = [(desk.hands[name].opening(max(free[name], ready[work.task])), name) for name in crew]
+        if not state.tasks[work.task].task.HasField("progress"):
+            crew = work.agents if end > start or state.tasks[work.task].task.location else []
+            times = [
+                (state.agents[name].earliest_start(max(free[name], ready[work.task])), name) for name in crew
+            ]
             now, name = min(times, default=(ready[work.task], ""))
             yield now, name, start, work
             free |= dict.fromkeys(crew, end)
 
 
-class _Run:
+class _ListScheduler:
+    """Event-driven list scheduling. An agent's turn comes when it is free and has a ready task."""
+
     def __init__(self, problem: Problem) -> None:
-        self._desk = DispatchState(problem)
-        self._capacities = {
-            each.id: each.capacity if each.HasField("capacity") else 1 for each in problem.resources
-        }
-        self._holds: dict[str, list[tuple[int, int]]] = {}  # By resource, each holder's end and amount.
+        self._state = DispatchState(problem)
+        self._resources = ResourceBookings(problem)
         self._turns: list[tuple[int, str]] = []
-        self._due: dict[str, int] = {}  # Each agent's one turn that counts.
-        for work in self._desk.started:
-            self._hold(work)
+        self._next_turns: dict[str, int] = {}  # By agent. Its other entries in the heap are stale.
+        for work in self._state.started:
+            self._book_resources(work)
 
     def assignments(self, dispatcher: Dispatcher) -> Iterator[Assignment]:
-        desk = self._desk
-        while desk.fresh or self._turns:
-            if desk.fresh:
-                if not (job := desk.fresh.pop()).takers:
-                    yield from self._start(job, None, job.ready)
-                self._call(*job.takers)
+        state = self._state
+        while state.unblocked or self._turns:
+            if state.unblocked:
+                if not (entry := state.unblocked.pop()).candidates:
+                    yield from self._start(entry, None, entry.ready)
+                self._schedule_turns(*entry.candidates)
                 continue
             now, name = heapq.heappop(self._turns)
-            if self._due.get(name) == now:
-                del self._due[name]
-                if _next_turn(hand := desk.hands[name]) == now:
-                    yield from self._start(desk.jobs[dispatcher(desk.moment(hand, now)).task], hand, now)
-                self._call(name)
+            if self._next_turns.get(name) == now:
+                del self._next_turns[name]
+                if _next_turn(agent := state.agents[name]) == now:
+                    yield from self._start(
+                        state.tasks[dispatcher(state.decision_point(agent, now)).task], agent, now
+                    )
+                self._schedule_turns(name)
 
-    def _call(self, *names: str) -> None:
+    def _schedule_turns(self, *names: str) -> None:
         for name in names:
-            if (turn := _next_turn(self._desk.hands[name])) < self._due.get(name, FOREVER):
-                self._due[name] = turn
+            if (turn := _next_turn(self._state.agents[name])) < self._next_turns.get(name, FOREVER):
+                self._next_turns[name] = turn
                 heapq.heappush(self._turns, (turn, name))
 
-    def _start(self, job: DispatchTask, lead: DispatchAgent | None, now: int) -> Iterator[Assignment]:
-        ways = [way for mode in range(len(job.seats)) if (way := self._way(job, mode, lead, now))]
-        # A task that fits no way here is left to the engine, and still lets its followers go.
-        stand_in = Assignment(task=job.task.id, start_time={"seconds": now}, end_time={"seconds": now})
-        self._desk.place(work := min(ways, key=lambda way: way.end_time.seconds, default=stand_in))
-        if ways:
-            self._hold(work)
+    def _start(self, entry: DispatchTask, lead: DispatchAgent | None, now: int) -> Iterator[Assignment]:
+        options = [it for mode in range(len(entry.seats)) if (it := self._assignment(entry, mode, lead, now))]
+        # A task that fits in no mode here is left to the engine, and still unblocks its followers.
+        placeholder = Assignment(task=entry.task.id, start_time={"seconds": now}, end_time={"seconds": now})
+        self._state.place(work := min(options, key=lambda it: it.end_time.seconds, default=placeholder))
+        if options:
+            self._book_resources(work)
             yield work
 
-    def _way(self, job: DispatchTask, number: int, lead: DispatchAgent | None, now: int) -> Assignment | None:
-        task, hands, crew = job.task, self._desk.hands, list[DispatchAgent]()
+    def _assignment(
+        self, entry: DispatchTask, number: int, lead: DispatchAgent | None, now: int
+    ) -> Assignment | None:
+        """Seats `lead`, pinned agents, and then the first to be free. None if the mode cannot be used."""
+        task, agents, crew = entry.task, self._state.agents, list[DispatchAgent]()
 
-        def fitness(hand: DispatchAgent) -> tuple[bool, bool, int, int]:
-            is_pinned = hand.agent.id in task.pinned_agents
-            return hand is not lead, not is_pinned, hand.opening(max(now, hand.free)), hand.free
+        def seat_order(agent: DispatchAgent) -> tuple[bool, bool, int, int]:
+            is_pinned = agent.agent.id in task.pinned_agents
+            return agent is not lead, not is_pinned, agent.earliest_start(max(now, agent.free)), agent.free
 
-        for able in job.seats[number]:
-            if not (left := [hands[name] for name in able if name in hands and hands[name] not in crew]):
+        for able in entry.seats[number]:
+            if not (left := [agents[name] for name in able if name in agents and agents[name] not in crew]):
                 return None
-            crew.append(min(left, key=fitness))
+            crew.append(min(left, key=seat_order))
         if lead and lead not in crew:
             return None
         length = round(
             standard_seconds(task, task.modes[number]) * max([it.factor(task) for it in crew], default=1)
         )
-        start = max([now, *(self._vacancy(*claim) for claim in task.modes[number].resources.items())])
-        start = max([start, *(self._desk.arrival(hand, task) for hand in crew if length or task.location)])
-        for hand in crew if length else ():
-            start = hand.opening(start, 1 if task.pausable else length)
+        start = self._resources.room_from(task.modes[number], now)
+        start = max([start, *(self._state.arrival(agent, task) for agent in crew if length or task.location)])
+        for agent in crew if length else ():
+            start = agent.earliest_start(start, 1 if task.pausable else length)
         times = {"start_time": {"seconds": start}, "end_time": {"seconds": start + length}}
-        names = [hand.agent.id for hand in crew]
+        names = [agent.agent.id for agent in crew]
         return Assignment(task=task.id, mode=number, agents=names, **times) if start < _LATEST else None
 
-    def _vacancy(self, resource: str, amount: int) -> int:
-        room = self._capacities.get(resource, 1) - amount
-        for end, held in self._holds.get(resource, ()):
-            if (room := room - held) < 0:
-                return end
-        return 0
-
-    def _hold(self, work: Assignment) -> None:
-        for name, amount in self._desk.jobs[work.task].task.modes[work.mode].resources.items():
-            holds = sorted([*self._holds.get(name, ()), (work.end_time.seconds, amount)], reverse=True)
-            self._holds[name] = holds[: self._capacities.get(name, 1) + 1]
+    def _book_resources(self, work: Assignment) -> None:
+        self._resources.book(self._state.tasks[work.task].task.modes[work.mode], work.end_time.seconds)
 
 
-def _next_turn(hand: DispatchAgent) -> int:
-    turn = hand.opening(max(hand.free, min(job.ready for job in hand.queue))) if hand.queue else FOREVER
+def _next_turn(agent: DispatchAgent) -> int:
+    turn = (
+        agent.earliest_start(max(agent.free, min(entry.ready for entry in agent.queue)))
+        if agent.queue
+        else FOREVER
+    )
     return turn if turn < _LATEST else FOREVER

@@ -11,6 +11,7 @@ from random import Random
 import numpy as np
 
 from cotakt.v1 import Lesson, Problem, Rule, Schedule
+from cotakt_models.dispatch import standard_seconds
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.subproblems import restricted
 from cotakt_models.validation import find_faults
@@ -74,7 +75,7 @@ def _validated(problem: Problem, schedule: Schedule, solve: Solve) -> Schedule:
 
 def _preferences(problem: Problem, example: Schedule, tasks: int, solve: Solve) -> list[Lesson.Preference]:
     own = vector(example.terms)
-    seed = sum(problem_features.standard_seconds(task, task.modes[0]) for task in problem.tasks)
+    seed = sum(standard_seconds(task, task.modes[0]) for task in problem.tasks)
 
     def perturbed(plan: Schedule, times: int, number: int = 0) -> Schedule:
         perturber = Perturber(problem, Random(f"{plan.terms.flow_time} {times} {number}"))

@@ -8,17 +8,18 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from cotakt.v1 import Agent, Circumstance, Mode, Problem, Task
+from cotakt.v1 import Agent, Circumstance, Problem
+from cotakt_models.dispatch import standard_seconds
+from cotakt_models.timing import SiteTiming
+from cotakt_models.timing.shifts import REST
+from cotakt_models.timing.windows import FOREVER, Window
 from cotakt_models.values.terms import TERMS
-from cotakt_scheduler.checker import Timing
-from cotakt_scheduler.checker.seconds import FOREVER, Window
-from cotakt_scheduler.checker.timing import REST_BETWEEN_SHIFTS
 
 SHIFT_END_SECONDS, NIGHT_FROM, NIGHT_UNTIL = 2 * 3600, 22, 6
 
 
 def circumstances(problem: Problem) -> list[Circumstance]:
-    timing, now = Timing(problem), problem.start_time.seconds
+    timing, now = SiteTiming(problem), problem.start_time.seconds
     people = [agent for agent in problem.agents if agent.kind == Agent.HUMAN]
     left = [seconds for agent in people if (seconds := shift_left(timing.working_windows(agent), now))]
     absences = [window for agent in problem.agents for window in agent.absences]
@@ -40,15 +41,9 @@ def shift_left(windows: list[Window], now: int) -> int:
     last = bisect_right(windows, (now, FOREVER)) - 1
     if last < 0:
         return 0
-    while last + 1 < len(windows) and windows[last + 1][0] - windows[last][1] < REST_BETWEEN_SHIFTS:
+    while last + 1 < len(windows) and windows[last + 1][0] - windows[last][1] < REST:
         last += 1
     return max(0, windows[last][1] - now)
-
-
-def standard_seconds(task: Task, mode: Mode) -> int:
-    return mode.duration.seconds + mode.unit_duration.seconds * (
-        task.quantity if task.HasField("quantity") else 1
-    )
 
 
 def strain_rate(problem: Problem) -> float:
