@@ -59,11 +59,8 @@ class Evidence(NamedTuple):
         """By set of weights and by preference, the odds that the other plan is chosen."""
         spread = np.square(self.noise.term_noise * weights) @ np.square(self.gains.T)
         deviation = np.sqrt(spread + np.square(self.noise.cost_noise * weights @ self.levels.T) + 1e-30)
-        return np.asarray(
-            np.exp(
-                -np.clip(weights @ self.gains.T / deviation + self.handicaps, -_MOST_LOG_ODDS, _MOST_LOG_ODDS)
-            )
-        )
+        log_odds = weights @ self.gains.T / deviation + self.handicaps
+        return np.asarray(np.exp(-np.clip(log_odds, -_MOST_LOG_ODDS, _MOST_LOG_ODDS)))
 
     def chances(self, weights: Array) -> Array:
         """By set of weights and by lesson, the chance that the preferred plan is chosen over all others."""

@@ -14,9 +14,7 @@ from cotakt_models.values.terms import Array
 _WILLINGNESS, _AVERSION = (axis.ravel() for axis in np.mgrid[-4:7:45j, -0.5:3:29j])
 _PRIOR = -(((_WILLINGNESS - 2.5) / 1.8) ** 2 + ((_AVERSION - 0.5) / 0.7) ** 2) / 2
 DISCOUNT = 0.98  # For each later suggestion, since trust is won and lost.
-OVERRIDE_COST = (
-    0.25  # What an overridden suggestion costs in trouble and goodwill, as a share of the plan's cost.
-)
+OVERRIDE_COST = 0.25  # Of an overridden suggestion, in trouble and goodwill, as a share of the plan's cost.
 
 
 class Proposal(NamedTuple):

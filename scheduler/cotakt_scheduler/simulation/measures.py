@@ -11,7 +11,7 @@ from cotakt_models.timing.windows import merged, total_length, within
 from cotakt_scheduler.simulation.safety import Inspection
 from cotakt_sim.scenarios.expansion import DAY
 from cotakt_sim.world.running import World
-from cotakt_sim.world.things import NEVER, FloorTask, Worker
+from cotakt_sim.world.things import NEVER, Execution, FloorTask, Worker
 from cotakt_sim.world.working_time import time_at_work
 
 HOUR, WEEK = 3600, 7 * DAY
@@ -52,6 +52,11 @@ class JobRecord(NamedTuple):
 def end_of(world: World, work: FloorTask) -> int:
     """Work that was never done counts as ending when the run was given up."""
     return work.attempt.end if work.done and work.attempt else max(world.floor.now, work.release)
+
+
+def minutes_waited(attempt: Execution) -> float:
+    """From when its task was ready until it started."""
+    return max(0, attempt.start - attempt.order.work.ready_at) / 60
 
 
 def objective_of(world: World) -> Objective:
@@ -118,7 +123,7 @@ def measure(world: World, inspection: Inspection, promises: Mapping[str, float])
         "on_time": [100 * (each <= 0) for each in late.values()],
         "lateness": [max(0, each) / 60 for each in late.values()],
         "flow_time": [(job.end - job.release) / 60 for job in jobs],
-        "waiting": [max(0, each.start - each.order.work.ready_at) / 60 for each in attempts],
+        "waiting": [minutes_waited(each) for each in attempts],
         "duration_error": [100 * abs(each.order.seconds / each.worked - 1) for each in attempts],
         "people_utilisation": list(people.values()),
         "robot_utilisation": list(robots.values()),

@@ -183,9 +183,8 @@ def _time(mode: FloorMode) -> float:
 
 
 def _people_time(mode: FloorMode) -> tuple[float, float]:
-    return mode.standard * sum(
-        not all(each.robot for each in seat.candidates) for seat in mode.seats
-    ), mode.standard
+    people = sum(not all(each.robot for each in seat.candidates) for seat in mode.seats)
+    return mode.standard * people, mode.standard
 
 
 def _is_worth_waiting_for(mode: FloorMode, now: int) -> bool:

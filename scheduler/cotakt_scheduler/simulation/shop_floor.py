@@ -4,13 +4,14 @@ import copy
 import math
 
 from cotakt.v1 import Proficiency, Scenario, Site
-from cotakt_scheduler.simulation import site_policies, tuning
+from cotakt_scheduler.simulation import tuning
 from cotakt_scheduler.simulation.connections import connected
 from cotakt_scheduler.simulation.learnt_paces import Snapshot, describe_paces
 from cotakt_scheduler.simulation.measures import MEASURES, measure
 from cotakt_scheduler.simulation.report.run_sections import run_sections
 from cotakt_scheduler.simulation.rule import ruled_world
 from cotakt_scheduler.simulation.safety import inspect
+from cotakt_scheduler.simulation.site_policies import Oracle, SitePolicy, Static
 from cotakt_scheduler.simulation.trials import ProgressListener, RunResult, Trial
 from cotakt_sim.scenarios.expansion import DAY, expected_tasks
 from cotakt_sim.world.running import World
@@ -43,10 +44,10 @@ class ShopFloor:
             world = World(trial.scenario, trial.seed, trial.speed)
             policy = _run_with_site(world, trial, snapshots, on_progress)
         inspection = inspect(world)
+        measures = measure(world, inspection, policy.promises if policy else {})
         result = RunResult(
-            measure(world, inspection, policy.promises if policy else {}), inspection.violations
+            measures, inspection.violations, [work.id for work in world.works if not work.done]
         )
-        result.undone = [work.id for work in world.works if not work.done]
         if policy:
             result.measures["plans"] = policy.plans
         if trial.detailed:
@@ -69,17 +70,13 @@ def site_for(world: World, trial: Trial) -> Site:
 
 def _run_with_site(
     world: World, trial: Trial, snapshots: list[Snapshot], on_progress: ProgressListener
-) -> site_policies.SitePolicy:
+) -> SitePolicy:
     with connected(site_for(world, trial), trial.server) as site:
         prompt = trial.speed is not None
         if trial.policy == "oracle":
-            policy: site_policies.SitePolicy = site_policies.Oracle(site, prompt, world.true_factor)
+            policy: SitePolicy = Oracle(site, prompt, world.true_factor)
         else:
-            policy = (
-                site_policies.Static(site)
-                if trial.policy == "static"
-                else site_policies.SitePolicy(site, prompt)
-            )
+            policy = Static(site) if trial.policy == "static" else SitePolicy(site, prompt)
         is_watched = trial.detailed and trial.policy == "adaptive"
 
         def watch(share: float) -> None:

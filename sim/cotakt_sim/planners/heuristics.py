@@ -6,10 +6,8 @@ from random import Random
 from cotakt.v1 import DispatchTree as Tree
 from cotakt_models.values.trees.decisions import DecisionPoint, Option
 
-LAPSES, FAVOURITISM = (
-    0.02,
-    0.08,
-)  # The chances of taking any task, and of taking a favourite that is on offer.
+LAPSES = 0.02  # The chance of taking a task at random.
+FAVOURITISM = 0.08  # The chance of taking a task of the favourite type, if there is one.
 
 
 def _urgent_first(point: DecisionPoint, tolerance: float) -> int:

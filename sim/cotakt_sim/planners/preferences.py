@@ -24,13 +24,10 @@ OVERLOOKED, WORTH_AN_OVERRIDE = 0.1, 0.005
 class SimulatedPlanner:
     def __init__(self, weights: Array, generator: np.random.Generator) -> None:
         self.weights, self._generator = weights, generator
-        self._hidden_weights = (
-            HIDDEN_COSTS * generator.lognormal(0, 0.5, len(HIDDEN_COSTS)) * (weights @ USUAL_TASK)
-        )
+        shares = HIDDEN_COSTS * generator.lognormal(0, 0.5, len(HIDDEN_COSTS))
+        self._hidden_weights = shares * (weights @ USUAL_TASK)
         self._salt = int(generator.integers(2**32))
-        self._tolerance = generator.lognormal(
-            np.log(12), 0.6
-        )  # The moved tasks that upset it half of the time.
+        self._tolerance = generator.lognormal(np.log(12), 0.6)  # It rejects half the changes of this size.
 
     def cost(self, problem: Problem, plan: Schedule) -> float:
         """The plan's cost by the true weights, with the costs that no term captures."""
@@ -85,7 +82,5 @@ def colleagues(count: int, seed: int) -> list[SimulatedPlanner]:
     """`count` planners of one site, whose weights have a common part and a personal one."""
     generator = np.random.default_rng(seed)
     shared = USUAL_WEIGHTS * generator.lognormal(0, SITE_SPREAD, len(TERMS))
-    return [
-        SimulatedPlanner(shared * own.lognormal(0, OWN_SPREAD, len(TERMS)), own)
-        for own in generator.spawn(count)
-    ]
+    streams = generator.spawn(count)
+    return [SimulatedPlanner(shared * own.lognormal(0, OWN_SPREAD, len(TERMS)), own) for own in streams]

@@ -48,20 +48,16 @@ class Person:
     def variation(self, now: int, draws: AttemptDraws) -> float:
         """One task's time over the usual."""
         if (day := now // DAY) != self._day:
-            self._day, self._day_factor = (
-                day,
-                math.exp(self.traits.day_spread * stream(*self._key, day).gauss()),
-            )
+            self._day = day
+            self._day_factor = math.exp(self.traits.day_spread * stream(*self._key, day).gauss())
         fatigue = (1 + self._fatigue * self._fatigue_level_at(now)) / (1 + self._fatigue / 2)
         mishap = 2 - draws.mishap / self._mishaps / 2 if draws.mishap < self._mishaps else 1.0
         return self._day_factor * fatigue * mishap * math.exp(self._noise * draws.noise)
 
     def practise(self, kind: str, end: int, worked: int) -> None:
         skill = self._skill(kind)
-        skill.practice, skill.last = (
-            skill.practice * math.exp(self._forgetting_rate * (skill.last - end)) + 1,
-            end,
-        )
+        skill.practice = skill.practice * math.exp(self._forgetting_rate * (skill.last - end)) + 1
+        skill.last = end
         before = self._fatigue_level_at(end - worked)
         self._fatigue_level, self._last_end = 1 - (1 - before) * math.exp(-worked / TIRING_SECONDS), end
 

@@ -202,15 +202,13 @@ class World:
                 self._schedule_end(self._begin(order, floor.now))
 
     def _begin(self, order: Order, start: int) -> Execution:
-        work, floor = order.work, self.floor
+        work, floor, layout = order.work, self.floor, self.layout
         work.attempt = attempt = Execution(order, start, work.attempts)
         work.attempts += 1
         floor.ready.pop(work, None)
         floor.next_orders.pop(order, None)
         for worker in order.crew if order.way.attended else ():
-            travel = self.layout.way_to(worker, worker.location, worker.last_type, work.location, work.type)[
-                0
-            ]
+            travel, _ = layout.way_to(worker, worker.location, worker.last_type, work.location, work.type)
             attempt.travel += travel
             if isinstance(model := self.bodies[worker], Robot):
                 model.drained += travel

@@ -7,14 +7,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from cotakt_scheduler.simulation.learnt_paces import Pair, Snapshot, solo_work
-from cotakt_scheduler.simulation.measures import end_of, jobs_of, utilisation
+from cotakt_scheduler.simulation.measures import HOUR, end_of, jobs_of, minutes_waited, utilisation
 from cotakt_scheduler.simulation.report.charts import IntervalBar, Plot, bars, figure
 from cotakt_scheduler.simulation.report.timeline import timeline
 from cotakt_sim.scenarios.expansion import DAY
 from cotakt_sim.world.running import World
 from cotakt_sim.world.things import NEVER, Execution
 
-MOST_DOTS, MOST_BARS, MOST_CURVES, HOUR = 500, 24, 12, 3600
+MOST_DOTS, MOST_BARS, MOST_CURVES = 500, 24, 12
 
 
 def run_sections(world: World, snapshots: list[Snapshot]) -> dict[str, str]:
@@ -69,7 +69,7 @@ def _lengths(done: list[Execution]) -> str:
 def _waiting(done: list[Execution]) -> str:
     waits = defaultdict(list)
     for each in done:
-        waits[each.order.work.type or "(no type)"].append(max(0, each.start - each.order.work.ready_at) / 60)
+        waits[each.order.work.type or "(no type)"].append(minutes_waited(each))
     means = sorted(((statistics.fmean(own), kind) for kind, own in waits.items()), reverse=True)[:MOST_BARS]
     return figure(
         "Waiting when ready: mean minutes",

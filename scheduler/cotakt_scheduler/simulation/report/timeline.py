@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from cotakt_scheduler.simulation.measures import HOUR
 from cotakt_scheduler.simulation.report.charts import box, label_room, shortened, svg, text
 from cotakt_sim.scenarios.expansion import DAY
 from cotakt_sim.world.running import World
 from cotakt_sim.world.things import Execution, Worker
 from cotakt_sim.world.working_time import common_windows, end_with_pauses
 
-WIDTH, ROW, HEAD, MOST_ROWS, HOUR = 1160, 26, 18, 30, 3600
+WIDTH, ROW, HEAD, MOST_ROWS = 1160, 26, 18, 30
 
 
 def timeline(world: World) -> str:

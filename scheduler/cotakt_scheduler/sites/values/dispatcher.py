@@ -87,9 +87,8 @@ class _ListScheduler:
             if self._next_turns.get(name) == now:
                 del self._next_turns[name]
                 if _next_turn(agent := state.agents[name]) == now:
-                    yield from self._start(
-                        state.tasks[dispatcher(state.decision_point(agent, now)).task], agent, now
-                    )
+                    chosen = dispatcher(state.decision_point(agent, now))
+                    yield from self._start(state.tasks[chosen.task], agent, now)
                 self._schedule_turns(name)
 
     def _schedule_turns(self, *names: str) -> None:

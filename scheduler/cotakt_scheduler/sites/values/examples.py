@@ -96,10 +96,8 @@ def _preferences(problem: Problem, example: Schedule, tasks: int, solve: Solve) 
             tried.append(perturbed(rival, len(tried)))
         return min(tried, key=lambda plan: abs(shortfall(vector(plan.terms)) - shortfall(own)))
 
-    copies = [
-        *(perturbed(example, 2, number) for number in range(PERTURBED_COPIES)),
-        *map(as_imperfect, rivals),
-    ]
+    copies = [perturbed(example, 2, number) for number in range(PERTURBED_COPIES)]
+    copies += map(as_imperfect, rivals)
     # A copy that breaks a rule is worse for that reason, which says nothing about values.
     fair = [each for each in copies if len(each.violations) <= len(example.violations)]
     return [preference(own, vector(each.terms)) for each in fair]

@@ -11,6 +11,7 @@ from cotakt_models.errors import InputError
 from cotakt_models.values import questions
 from cotakt_models.values.beliefs import USUAL_STRAIN_RATE, Belief
 from cotakt_models.values.evidence import preference
+from cotakt_models.values.questions import regret_correlation, sample_weights
 from cotakt_models.values.terms import STRAIN, TERMS, Array, vector
 from cotakt_scheduler.sites.values import problem_features
 from cotakt_scheduler.sites.values.solves import Solve, sample, solve_with_weights
@@ -32,10 +33,8 @@ class SmallProblem(NamedTuple):
 def miniature(number: int, solve: Solve) -> SmallProblem:
     blueprint, (spread, slack) = _CANDIDATES[number]
     problem = workday(blueprint, SMALL_TASKS, number, spread=spread, slack=slack)
-    plans = [
-        solve_with_weights(each, problem, solve, SMALL_MOVES)
-        for each in questions.sample_weights(SMALL_PLANS, seed=number)
-    ]
+    tried = sample_weights(SMALL_PLANS, seed=number)
+    plans = [solve_with_weights(weights, problem, solve, SMALL_MOVES) for weights in tried]
     return SmallProblem(problem, list({plan.terms.SerializeToString(): plan for plan in plans}.values()))
 
 
@@ -84,17 +83,13 @@ class QuestionPool:
     ) -> Sequence[SmallProblem]:
         if not site.tasks:
             return candidates[::2]
-        tried = questions.sample_weights(SITE_PROBES, self.strain_rate)
+        tried = sample_weights(SITE_PROBES, self.strain_rate)
         try:
-            plans = np.array(
-                [vector(solve_with_weights(weights, site, solve, SITE_MOVES).terms) for weights in tried]
-            )
+            plans = [vector(solve_with_weights(weights, site, solve, SITE_MOVES).terms) for weights in tried]
         except InputError:  # Events have made some task impossible.
             return candidates[::2]
-        weights = questions.sample_weights(60, self.strain_rate, seed=1)
-        ranked = sorted(
-            candidates, key=lambda it: -questions.regret_correlation(weights, plans, self._terms(it.plans))
-        )
+        weights, terms = sample_weights(60, self.strain_rate, seed=1), np.array(plans)
+        ranked = sorted(candidates, key=lambda it: -regret_correlation(weights, terms, self._terms(it.plans)))
         return ranked[:PROBLEMS_KEPT]
 
 
