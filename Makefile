@@ -51,7 +51,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.product: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) .
+	$(INSTALL) '.[learning]'
 	@touch $@
 
 .venv/.dev .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cotakt.v1 import Site
+from cotakt_models.extras import require_learning
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.cli import inputs, remote, terminal
 from cotakt_scheduler.cli.progress import stop_on_interrupt
@@ -58,6 +59,7 @@ def agent(
     tls: remote.TlsOption = False,
 ) -> None:
     """Run on a robot: follow a site's schedule, and work on with peers while the service is away."""
+    require_learning("`cotakt agent`", "torch")
     from cotakt_scheduler.fleet.runtime.datagrams import Transceiver, read_key
     from cotakt_scheduler.fleet.runtime.journal import Journal
     from cotakt_scheduler.fleet.runtime.uplink import Uplink

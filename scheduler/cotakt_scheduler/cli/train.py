@@ -11,6 +11,7 @@ from rich.progress import Progress
 
 from cotakt.v1 import Problem
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.extras import require_learning
 from cotakt_scheduler.cli import cluster, inputs, terminal, train_fleet
 from cotakt_scheduler.formats.files import write_bytes
 from cotakt_scheduler.support.limits import MOST_THREADS, MOST_TRAINING_TASKS
@@ -52,6 +53,7 @@ def train(
     """Train the network that makes first plans. Run it again to resume after a stop."""
     if context.invoked_subcommand:
         return
+    require_learning("`cotakt train`", "torch", "torch_geometric")
     terminal.show_warnings()
     if out.suffix != ".safetensors" or out.is_dir():
         raise typer.BadParameter("--out must be a file whose name ends in .safetensors.")

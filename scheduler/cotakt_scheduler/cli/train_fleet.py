@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from cotakt_models.extras import require_learning
 from cotakt_scheduler.cli import terminal
 from cotakt_scheduler.training.fleet.settings import FleetSettings
 
@@ -38,6 +39,7 @@ def fleet(
 ) -> None:
     """Train the policy that robots follow without the server. Run it again to resume after a stop."""
     _refuse_earlier_options(context)
+    require_learning("`cotakt train fleet`", "torch")
     from cotakt_scheduler.training.fleet import run
     from cotakt_scheduler.training.fleet.demonstrators import CentralDemonstrator, Demonstrator
     from cotakt_scheduler.training.fleet.dispatch_log import read_dispatch_log

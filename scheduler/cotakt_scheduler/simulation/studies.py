@@ -6,10 +6,12 @@ from typing import Any, NamedTuple, Protocol
 
 from cotakt.v1 import Findings, Scenario, Study
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.extras import missing_learning
 from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.simulation.confidence_intervals import estimates
 from cotakt_scheduler.simulation.connections import Server
-from cotakt_scheduler.simulation.fleet.simulator import FleetFloor
+from cotakt_scheduler.simulation.fleet.policies import LEARNED_POLICIES
+from cotakt_scheduler.simulation.fleet.simulator import FleetSimulator
 from cotakt_scheduler.simulation.reading import faults_of, with_value
 from cotakt_scheduler.simulation.report import render
 from cotakt_scheduler.simulation.shop_floor import ShopFloor
@@ -32,7 +34,7 @@ class Arm(NamedTuple):
 
 
 def simulator_of(scenario: Scenario) -> Simulator:
-    return FleetFloor() if scenario.HasField("fleet") else ShopFloor()
+    return FleetSimulator() if scenario.HasField("fleet") else ShopFloor()
 
 
 def one_by_one(calls: Sequence[Call], on_progress: ProgressListener) -> list[Any]:
@@ -101,13 +103,16 @@ def arms_of(study: Study) -> list[Arm]:
     if faults := [*faults, *_own_faults(study, simulator)]:
         raise InputError(faults)
     policies = list(dict.fromkeys(study.policies)) or simulator.defaults[-1 if varied else 0 :]
+    for name in policies:
+        if name in LEARNED_POLICIES and (cause := missing_learning(f"the policy {quote(name)}", "torch")):
+            raise InputError([Fault("policies", cause)])
     variants = {value: _variant(study, value) for value in study.variation.values} or {"": study.scenario}
     return [Arm(value, policy, scenario) for value, scenario in variants.items() for policy in policies]
 
 
 def _own_faults(study: Study, simulator: Simulator) -> Iterator[Fault]:
     for index, name in enumerate(study.policies):
-        if name in FleetFloor.policies and name not in simulator.policies:
+        if name in FleetSimulator.policies and name not in simulator.policies:
             yield Fault(f"policies[{index}]", f"{quote(name)} needs a fleet scenario, such as factory-outage")
         elif name not in simulator.policies:
             advice = Suggester(simulator.policies).advice(name, f"use one of {', '.join(simulator.policies)}")

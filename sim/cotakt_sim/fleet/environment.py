@@ -3,12 +3,17 @@
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
-from pettingzoo import ParallelEnv
 
+from cotakt_models.extras import missing_learning
 from cotakt_models.fleet.percepts import KINDS, SIGHTING_COLUMNS, Act, Array
 from cotakt_sim.fleet.scenarios import Scenario
 from cotakt_sim.fleet.world import FleetWorld
+
+if _cause := missing_learning("The PettingZoo environment", "gymnasium", "pettingzoo"):
+    raise ModuleNotFoundError(_cause)
+
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
 
 Observation = dict[str, Array]
 Infos = dict[str, dict[str, Any]]

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from cotakt_scheduler.simulation.fleet.episodes import Fallback
 
-POLICIES = ("fleet", "silent", "auction", "nearest", "halt", "central")
+LEARNED_POLICIES = ("fleet", "silent")
+POLICIES = (*LEARNED_POLICIES, "auction", "nearest", "halt", "central")
 
 
 def fallback(name: str) -> "Fallback":
     from cotakt_scheduler.simulation.fleet.baselines import auction, central, halt, nearest
 
-    if name in ("fleet", "silent"):
+    if name in LEARNED_POLICIES:
         from cotakt_models.fleet import weights
 
         return learned(weights.SHIPPED if name == "fleet" else weights.SHIPPED_SILENT)

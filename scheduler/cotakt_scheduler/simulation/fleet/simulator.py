@@ -20,7 +20,7 @@ _MEASURES = {
 _DECISIONS_A_TASK = 10  # That take about as long to simulate as one task of a planned site.
 
 
-class FleetFloor:
+class FleetSimulator:
     policies: Sequence[str] = policies.POLICIES
     defaults: Sequence[str] = ("auction", "central", "fleet")
     measures: Mapping[str, str] = _MEASURES

@@ -6,6 +6,7 @@ import os
 import re
 import socket
 
+from cotakt_models.extras import install_advice
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.support.addresses import is_loopback
 from cotakt_scheduler.workers import WorkerError
@@ -22,7 +23,7 @@ def connect(address: str) -> None:
     if match[1] != "localhost" and not is_loopback(match[1]):
         _require_guard()
     if not importlib.util.find_spec("ray"):
-        raise refusal("needs Ray; install Cotakt with its extra, as in `pip install '.[ray]'`", "--ray")
+        raise refusal(f"needs Ray; {install_advice('ray')}", "--ray")
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     import ray
 
