@@ -18,7 +18,7 @@ from cotakt_scheduler.simulation.shop_floor import ShopFloor
 from cotakt_scheduler.simulation.trials import Trial
 from cotakt_scheduler.simulation.tuning import describe, tuned_rule
 from cotakt_scheduler.support.limits import cores
-from cotakt_scheduler.workers.processes import Processes
+from cotakt_scheduler.workers.local_runner import LocalRunner
 from cotakt_sim.scenarios import SHIPPED
 from tests.benchmarks.report import console, report
 
@@ -40,7 +40,7 @@ def quietly(share):
 
 def run_all(scenarios, runs, processes):
     """Each run's measures, by scenario and policy."""
-    with Processes(processes) as runner:
+    with LocalRunner(processes) as runner:
         rules = runner(
             [partial(tuned_rule, each, worlds=TUNING_WORLDS) for each in scenarios.values()], quietly
         )

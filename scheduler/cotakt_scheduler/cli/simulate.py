@@ -82,7 +82,7 @@ def simulate(
     """
     from cotakt_scheduler.simulation import studies
     from cotakt_scheduler.simulation.connections import Server
-    from cotakt_scheduler.workers.processes import Processes
+    from cotakt_scheduler.workers.local_runner import LocalRunner
 
     terminal.show_warnings()
     study = Study(
@@ -108,7 +108,7 @@ def simulate(
         raise refusal("runs on the cluster's cores, so it takes no --server or --processes", "--ray")
     Outputs(out_dir, (), chart=False).prepare()
     target = Server(server, token, ca_cert, tls, site) if server else None
-    running = cluster.runner(ray) if ray else Processes(processes or cores())
+    running = cluster.runner(ray) if ray else LocalRunner(processes or cores())
     with _server_errors(), running as runner, _progress(study.scenario.name) as show:
         findings = studies.run_study(study, show, runner, target, speed)
     written = _write(findings, out_dir, stem_of(Path(source)), events)

@@ -8,6 +8,7 @@ from cotakt_models.errors import Fault
 from cotakt_scheduler.workers import WorkerJob
 
 LENGTH = struct.Struct("!Q")
+PROGRESS_SECONDS = 0.1  # Between reports of progress.
 
 
 class StartJob(NamedTuple):
@@ -16,8 +17,14 @@ class StartJob(NamedTuple):
     streaming: bool
 
 
+class StartCall(NamedTuple):
+    """Run a pickled function, which takes a listener for its progress."""
+
+    call: bytes
+
+
 class StopJob(NamedTuple):
-    """End the solve in hand with the best plan so far."""
+    """End the solve in hand with the best plan so far, or the call at its next report of progress."""
 
 
 class Warm(NamedTuple):
@@ -41,8 +48,17 @@ class Stopped(NamedTuple):
     """A job that has no best answer so far was ended."""
 
 
-Order = StartJob | StopJob
-Reply = Warm | PlanFound | Refused | Failed | Stopped
+class Progress(NamedTuple):
+    share: float
+
+
+class CallEnded(NamedTuple):
+    outcome: bytes  # The pickled result or exception.
+    raised: bool
+
+
+Order = StartJob | StartCall | StopJob
+Reply = Warm | PlanFound | Refused | Failed | Stopped | Progress | CallEnded
 
 
 def frame(message: Order | Reply) -> bytes:

@@ -34,7 +34,7 @@ class WorkerPool:
         self._lent: set[WorkerHandle] = set()
         self._reserve: WorkerHandle | None = None
         self._claims: list[_Claim] = []
-        self._keepers: list[asyncio.Task[None]] = []
+        self._supervisors: list[asyncio.Task[None]] = []
 
     @property
     def lent(self) -> frozenset[WorkerHandle]:
@@ -56,10 +56,14 @@ class WorkerPool:
                 warm.set_result(None)
         await asyncio.gather(*map(asyncio.shield, others))
 
+    async def grow(self, count: int) -> None:
+        """Start workers until there are `count`. For a pool that needs no reserve, in place of `start`."""
+        await asyncio.gather(*[self._add_worker() for _ in range(count - len(self._supervisors))])
+
     async def close(self) -> None:
-        for keeper in self._keepers:
-            keeper.cancel()
-        await asyncio.gather(*self._keepers, return_exceptions=True)
+        for supervisor in self._supervisors:
+            supervisor.cancel()
+        await asyncio.gather(*self._supervisors, return_exceptions=True)
 
     async def borrow(self, urgent_from: float) -> WorkerHandle:
         """Wait for a worker. From the instant `urgent_from`, the reserve will do."""
@@ -105,14 +109,14 @@ class WorkerPool:
 
     def _add_worker(self) -> asyncio.Future[None]:
         warm = asyncio.get_running_loop().create_future()
-        self._keepers.append(asyncio.create_task(self._keep_worker(warm)))
+        self._supervisors.append(asyncio.create_task(self._supervise(warm)))
         return warm
 
-    async def _keep_worker(self, warm: asyncio.Future[None]) -> None:
-        """Keep one place filled. Only the failure of its very first worker is fatal."""
+    async def _supervise(self, warm: asyncio.Future[None]) -> None:
+        """Run a worker, and restart it whenever it ends. Only a failure of the first start is fatal."""
         while True:
             try:
-                await self._live_one_life(warm)
+                await self._run_worker(warm)
             except (WorkerError, OSError) as error:
                 failure = WorkerError(f"A worker could not start: {error}")
                 if not warm.done():
@@ -121,7 +125,7 @@ class WorkerPool:
                 _log.error("%s", failure)
                 await asyncio.sleep(_RESTART_PAUSE)
 
-    async def _live_one_life(self, warm: asyncio.Future[None]) -> None:
+    async def _run_worker(self, warm: asyncio.Future[None]) -> None:
         worker = await self._spawn()
         try:
             await worker.until_warm()

@@ -5,6 +5,7 @@ import contextlib
 import pickle
 import signal
 import sys
+from subprocess import PIPE
 from typing import Self
 
 from cotakt_scheduler.support import limits
@@ -21,13 +22,14 @@ class WorkerProcess(WorkerHandle):
         self.name = str(process.pid)
 
     @classmethod
-    async def spawn(cls, cores: int | None = None) -> Self:
+    async def spawn(cls, cores: int | None = None, *, for_calls: bool = False) -> Self:
+        """Start a worker that may use `cores`. One `for_calls` does not warm up the solvers."""
         # -P: a file in the server's working folder must not stand in for a library.
         command = [sys.executable, "-P", "-m", "cotakt_scheduler.workers.worker"]
-        pipe = asyncio.subprocess.PIPE
-        return cls(
-            await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe), cores or limits.cores()
-        )
+        if for_calls:  # It must find the modules of pickled functions where this process does.
+            command += ["--calls", *sys.path]
+        process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE)
+        return cls(process, cores or limits.cores())
 
     @property
     def alive(self) -> bool:

@@ -8,8 +8,9 @@ import queue
 import signal
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+import time
+import traceback
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import BinaryIO
 
 from cotakt.v1 import Schedule
@@ -18,7 +19,7 @@ from cotakt_scheduler.support.server_log import configure_logs
 from cotakt_scheduler.workers import messages
 from cotakt_scheduler.workers.request import solve_job
 
-Inbox = queue.SimpleQueue[tuple[messages.StartJob, threading.Event]]
+Inbox = queue.SimpleQueue[tuple[messages.StartJob | messages.StartCall, threading.Event]]
 _BACKGROUND_NICENESS = 10
 
 
@@ -46,7 +47,7 @@ def _take_orders(pipe: BinaryIO, inbox: Inbox) -> None:
     try:
         while header := pipe.read(messages.LENGTH.size):
             order = pickle.loads(pipe.read(*messages.LENGTH.unpack(header)))
-            if isinstance(order, messages.StartJob):
+            if isinstance(order, messages.StartJob | messages.StartCall):
                 stop = threading.Event()
                 inbox.put((order, stop))
             else:
@@ -55,7 +56,7 @@ def _take_orders(pipe: BinaryIO, inbox: Inbox) -> None:
         os._exit(0)
 
 
-def _carry_out(order: messages.StartJob, stop: threading.Event, outbox: _Outbox) -> messages.Reply:
+def _run_job(order: messages.StartJob, stop: threading.Event, outbox: _Outbox) -> messages.Reply:
     try:
         if order.job.is_simulation:
             from cotakt_scheduler.workers.simulation_request import simulate_job
@@ -70,7 +71,25 @@ def _carry_out(order: messages.StartJob, stop: threading.Event, outbox: _Outbox)
     return messages.PlanFound(schedule.SerializeToString(), final=True)
 
 
-def _give_way() -> None:
+def _run_call(order: messages.StartCall, stop: threading.Event, outbox: _Outbox) -> messages.Reply:
+    reported = 0.0
+
+    def on_progress(share: float) -> None:
+        nonlocal reported
+        if stop.is_set():
+            raise CancelledError
+        if (now := time.monotonic()) > reported + messages.PROGRESS_SECONDS:
+            reported = now
+            outbox.send(messages.Progress(share))
+
+    try:
+        return messages.CallEnded(pickle.dumps(pickle.loads(order.call)(on_progress)), raised=False)
+    except Exception as error:
+        error.add_note(f"In a worker process:\n{traceback.format_exc()}")  # Pickling drops the traceback.
+        return messages.CallEnded(pickle.dumps(error), raised=True)
+
+
+def _lower_priority() -> None:
     """Priority cannot be raised again, but on Linux it belongs to the thread and to those that it starts."""
     if sys.platform == "linux":
         os.nice(_BACKGROUND_NICENESS)
@@ -80,22 +99,29 @@ def main() -> None:
     # Service managers signal every process of a service, and the parent needs us while it drains.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    configure_logs()
     outbox, inbox = _Outbox(), Inbox()
     orders = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     threading.Thread(target=_take_orders, args=(orders, inbox), daemon=True).start()
 
-    # Imported only now, so that a worker also follows its parent's death while it loads.
-    from cotakt_scheduler.solving import warm_up
+    if sys.argv[1:2] == ["--calls"]:
+        sys.path[:] = sys.argv[2:]
+    else:
+        configure_logs()
+        # Imported only now, so that a worker also follows its parent's death while it loads.
+        from cotakt_scheduler.solving import warm_up
 
-    warm_up(risk=True)
-    gc.freeze()  # A full collection over the loaded libraries would delay a reply.
+        warm_up(risk=True)
+        gc.freeze()  # A full collection over the loaded libraries would delay a reply.
     outbox.send(messages.Warm())
-    background = ThreadPoolExecutor(1, "background", _give_way)
+    background = ThreadPoolExecutor(1, "background", _lower_priority)
     while True:
         order, stop = inbox.get()
-        work = partial(_carry_out, order, stop, outbox)
-        outbox.send(background.submit(work).result() if order.job.is_background else work())
+        if isinstance(order, messages.StartCall):
+            outbox.send(_run_call(order, stop, outbox))
+        elif order.job.is_background:
+            outbox.send(background.submit(_run_job, order, stop, outbox).result())
+        else:
+            outbox.send(_run_job(order, stop, outbox))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from cotakt_scheduler.simulation.connections import Server
 from cotakt_scheduler.simulation.studies import run_study
 from cotakt_scheduler.simulation.wording import table, verdicts
 from cotakt_scheduler.workers import WorkerLostError
-from cotakt_scheduler.workers.processes import Processes
+from cotakt_scheduler.workers.local_runner import LocalRunner
 from tests.scheduler.gantt.conftest import browser  # noqa: F401
 from tests.scheduler.servers import running_server, wait_until
 from tests.support.scenarios import shipped
@@ -66,7 +66,7 @@ def test_the_table_gives_each_measures_change_from_the_first_arm():
 def test_values_are_compared_alike_on_any_number_of_processes():
     variation = {"field": "teams.long-nurse.count", "values": ["0", "4"]}
     study = Study(scenario=shipped("ward", days=2), policies=["rule"], runs=4, variation=variation)
-    with Processes(2) as runner:
+    with LocalRunner(2) as runner:
         findings = run_study(study, runner=runner)
     assert findings == run_study(study)
     assert findings.arms[1].estimates["waiting"].difference.high < 0
@@ -158,5 +158,5 @@ def killed(on_progress):
 
 
 def test_a_process_that_is_killed_is_named_as_the_cause():
-    with pytest.raises(WorkerLostError, match="was killed"), Processes(2) as runner:
+    with pytest.raises(WorkerLostError, match="was killed"), LocalRunner(2) as runner:
         runner([killed, killed], print)
