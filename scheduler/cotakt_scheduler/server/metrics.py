@@ -23,3 +23,8 @@ TOKENS_STALE = Gauge("cotakt_tokens_stale", "1 while the file of tokens cannot b
 for _outcome in EventResult.Outcome.keys()[1:]:
     EVENTS.labels(_outcome.lower())
 PLANS.labels("failed")
+
+
+def record_call(method: str, code: str, seconds: float) -> None:
+    CALLS.labels(method, code).inc()
+    CALL_SECONDS.labels(method).observe(seconds)

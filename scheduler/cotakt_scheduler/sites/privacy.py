@@ -86,9 +86,13 @@ def erased(state: SiteState, agent: str, *, keep_learning: bool = False) -> byte
 
 
 def hide_paces(site: Site) -> None:
+    """Remove people's paces from the site's agents and tasks. Robots' stay."""
+    robots = {agent.id for agent in site.definition.agents if agent.kind == Agent.ROBOT}
     for agent in site.definition.agents:
         if agent.kind == Agent.HUMAN:
             _clear_paces(agent)
+    for task in site.definition.tasks:
+        _drop_paces(task, {pace.agent for pace in task.paces} - robots)
 
 
 def keep_paces(agents: list[Agent], state: SiteState) -> None:

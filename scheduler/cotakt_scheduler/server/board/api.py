@@ -3,27 +3,24 @@
 import json
 import logging
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from aiohttp import web
+from google.protobuf.descriptor import ServiceDescriptor
 from google.protobuf.json_format import MessageToDict
+from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
 
-from cotakt import v1
 from cotakt_models.errors import InputError
 from cotakt_scheduler.server import metrics
 from cotakt_scheduler.server.board.arguments import Arguments
+from cotakt_scheduler.server.board.calls import CALLS
 from cotakt_scheduler.server.board.origin_check import check_origin
 from cotakt_scheduler.server.hosting.host import Host
-from cotakt_scheduler.server.service.access import Access, Caller
-from cotakt_scheduler.server.service.middleware import too_large
-from cotakt_scheduler.server.service.site_service import SiteService
-from cotakt_scheduler.server.service.statuses import CODES
-from cotakt_scheduler.server.service.values_service import ValuesService
-
-# It checks the caller's roles itself, and returns anything that JSON can hold.
-OwnCall = Callable[[Host, Caller, Arguments], Awaitable[object]]
+from cotakt_scheduler.server.service.access import Access
+from cotakt_scheduler.server.service.middleware import CallInterceptor, too_large
+from cotakt_scheduler.server.service.statuses import CODES, INTERNAL_FAILURE
 
 _log = logging.getLogger("cotakt")
 _MOST_FAULTS, _LONGEST_TEXT = 20, 1000
@@ -44,22 +41,31 @@ _HTTP = {
 
 class Api:
     def __init__(
-        self, access: Access, host: Host, sites: SiteService, own: Mapping[str, OwnCall], has_tokens: bool
+        self,
+        access: Access,
+        host: Host,
+        interceptor: CallInterceptor,
+        servicers: Mapping[ServiceDescriptor, object],
+        has_tokens: bool,
     ) -> None:
-        self._access, self._host, self._sites = access, host, sites
-        self._methods = sites.methods() | ValuesService(host).methods()
-        self._own, self._has_tokens = own, has_tokens
+        self._access, self._host, self._interceptor = access, host, interceptor
+        self._has_tokens = has_tokens
+        self._methods = {
+            rpc.name: (method, GetMessageClass(rpc.input_type))
+            for service, servicer in servicers.items()
+            for rpc in service.methods
+            if not (method := getattr(servicer, rpc.name)).is_raw
+        }
 
     async def handle(self, request: web.Request) -> web.Response:
         name, began = request.match_info["name"], time.monotonic()
-        if name not in self._methods and name not in self._own:
+        if name not in self._methods and name not in CALLS:
             raise web.HTTPNotFound
         try:
             code, answer = StatusCode.OK, await self._answer(name, request)
         except Exception as error:
             code, answer = _failure(name, error)
-        metrics.CALLS.labels(f"board/{name}", code.name).inc()
-        metrics.CALL_SECONDS.labels(f"board/{name}").observe(time.monotonic() - began)
+        metrics.record_call(f"board/{name}", code.name, time.monotonic() - began)
         text = json.dumps(answer, separators=(",", ":"))
         return web.json_response(text=text, status=_HTTP.get(code, 500))
 
@@ -70,11 +76,12 @@ class Api:
             arguments = Arguments(await request.read())
         except web.HTTPRequestEntityTooLarge:
             raise too_large(f"{request.client_max_size:,} bytes") from None
-        if name in self._own:
-            with self._sites.calls.held():
-                return await self._own[name](self._host, caller, arguments)
-        data = arguments.message(getattr(v1, f"{name}Request")).SerializeToString()
-        return MessageToDict(await self._sites.answer(name, *self._methods[name], data, caller))
+        if name in CALLS:
+            with self._interceptor.calls.held():
+                return await CALLS[name](self._host, caller, arguments)
+        method, kind = self._methods[name]
+        data = arguments.message(kind).SerializeToString()
+        return MessageToDict(await self._interceptor.answer(method, kind.FromString, data, caller))
 
 
 def _failure(name: str, error: Exception) -> tuple[StatusCode, dict[str, Any]]:
@@ -84,5 +91,5 @@ def _failure(name: str, error: Exception) -> tuple[StatusCode, dict[str, Any]]:
         code, message = CODES[type(error)], str(error)
     else:
         _log.exception("%s failed.", name, extra={"method": name})
-        code, message = StatusCode.INTERNAL, "The call failed. The server's log has the details."
+        code, message = StatusCode.INTERNAL, INTERNAL_FAILURE
     return code, {"code": code.name, "message": message[:_LONGEST_TEXT]}

@@ -1,7 +1,8 @@
 """The board's own calls, by name. The methods of the gRPC service need no entry here."""
 
+from collections.abc import Awaitable, Callable
+
 from cotakt_scheduler.server.board import plan_edits, plan_page, worker_page
-from cotakt_scheduler.server.board.api import OwnCall
 from cotakt_scheduler.server.board.arguments import Arguments
 from cotakt_scheduler.server.hosting.host import Host
 from cotakt_scheduler.server.service.access import AccessRole, Caller
@@ -15,7 +16,8 @@ async def session(host: Host, caller: Caller, arguments: Arguments) -> object:
     return {"name": caller.name, "roles": sorted(caller.roles), "sites": sites}
 
 
-CALLS: dict[str, OwnCall] = {
+# Each checks the caller's roles itself, and returns anything that JSON can hold.
+CALLS: dict[str, Callable[[Host, Caller, Arguments], Awaitable[object]]] = {
     "session": session,
     "view": plan_page.view,
     "preview": plan_edits.preview,

@@ -8,26 +8,20 @@ from aiohttp import web
 
 from cotakt_scheduler import gantt
 from cotakt_scheduler.server.board.api import Api
-from cotakt_scheduler.server.board.calls import CALLS
 from cotakt_scheduler.server.board.origin_check import add_headers
-from cotakt_scheduler.server.hosting.host import Host
 from cotakt_scheduler.server.service import ServerSettings
-from cotakt_scheduler.server.service.access import Access
 from cotakt_scheduler.server.service.http_listener import listen
-from cotakt_scheduler.server.service.site_service import SiteService
 from cotakt_scheduler.support.addresses import listening_address
 
 _log = logging.getLogger("cotakt")
 _STATIC = Path(__file__).parent / "static"
-_USUAL_PORT, _LARGEST_CALL, _LAST_REPLIES_SECONDS = 8051, 4 * 2**20, 2.0
+_DEFAULT_PORT, _LARGEST_CALL, _LAST_REPLIES_SECONDS = 8051, 4 * 2**20, 2.0
 
 
-async def open_board(
-    settings: ServerSettings, guarded: bool, access: Access, host: Host, sites: SiteService
-) -> tuple[web.AppRunner, str]:
+async def open_board(settings: ServerSettings, guarded: bool, api: Api) -> tuple[web.AppRunner, str]:
     """Starts listening, unless the board is off, and gives its URL. Raises InputError for a bad address."""
     app = web.Application(client_max_size=_LARGEST_CALL)
-    app.router.add_post("/api/{name}", Api(access, host, sites, CALLS, bool(settings.tokens)).handle)
+    app.router.add_post("/api/{name}", api.handle)
     app.router.add_get("/", _index)
     app.router.add_static("/static", _STATIC)
     app.router.add_static("/gantt", Path(gantt.__file__).with_name("assets"))
@@ -46,8 +40,8 @@ async def _index(request: web.Request) -> web.FileResponse:
 
 async def _listen(runner: web.AppRunner, settings: ServerSettings, guarded: bool) -> str:
     host, port = listening_address(settings.board or settings.listen, guarded=guarded, option="--board")
-    # Nobody asked for the usual port, so it must not keep a second server on the machine from starting.
-    ports = [port] if settings.board or not port else [_USUAL_PORT, 0]
+    # Nobody asked for the default port, so it must not keep a second server on the machine from starting.
+    ports = [port] if settings.board or not port else [_DEFAULT_PORT, 0]
     tls = None
     if settings.tls_cert:
         tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)

@@ -115,10 +115,8 @@ def _next_tasks(state: SiteState, agent: str) -> Json:
 def _is_theirs(task: TaskState, agent: str, state: SiteState) -> bool:
     if task.is_started:
         return agent in task.crew
-    planned, is_overruled = (
-        state.plan.tasks.get(task.task.id),
-        task.override and agent in task.override.agents,
-    )
+    planned = state.plan.tasks.get(task.task.id)
+    is_overruled = task.override and agent in task.override.agents
     return bool(
         planned and agent in planned.assignment.agents and (agent not in task.refused_by or is_overruled)
     )

@@ -72,6 +72,12 @@ class Host:
                     self._sites[name] = HostedSite(await asyncio.to_thread(Replica, self._store, name))
         return self._sites[name]
 
+    async def current_site(self, name: str) -> HostedSite:
+        """The site, caught up with all that other replicas have written."""
+        site = await self.site(name)
+        await site.run(Replica.catch_up)
+        return site
+
     async def sites(self) -> list[HostedSite]:
         found = []
         for name in sorted(await asyncio.to_thread(self._store.heads)):
@@ -132,7 +138,7 @@ class Host:
 
     async def _catch_up(self, name: str) -> None:
         try:
-            await (await self.site(name)).run(Replica.catch_up)
+            await self.current_site(name)
         except NoSuchSiteError:
             self._drop(name)
         except (StoreError, StoppingError):

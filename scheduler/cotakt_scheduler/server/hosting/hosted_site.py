@@ -40,7 +40,23 @@ class HostedSite:
 
         return await self._loop.run_in_executor(self._thread, announced)
 
-    def lacks(self, version: int) -> NoSuchVersionError:
+    async def kept_version(self, version: int) -> PublishedPlan | None:
+        """The plan with this number, if it is among those that the site keeps."""
+        if version > self.plan.version:
+            await self.run(Replica.catch_up)
+        if (latest := self.plan).version == version:
+            return latest
+        return await asyncio.to_thread(self.replica.state.version, version)
+
+    async def seen_version(self, version: int) -> PublishedPlan:
+        """A kept plan, or an older one that someone was last shown. 0 is the latest."""
+        plan = await self.kept_version(version) if version else self.plan
+        plan = plan or await self.run(lambda replica: replica.seen.version(version))
+        if not plan or not plan.version:
+            raise self.no_such_version(version)
+        return plan
+
+    def no_such_version(self, version: int) -> NoSuchVersionError:
         cause = f"the latest is {self.plan.version}, and at most {VERSIONS_KEPT} are kept"
         return NoSuchVersionError(f"The schedule has no version {version or 'yet'}: {cause}.")
 

@@ -11,13 +11,13 @@ from typing import NamedTuple, TypeVar
 
 from cotakt.v1 import Lesson
 from cotakt.v1.storage_pb2 import StoredEntry
+from cotakt_scheduler.server.concurrency import ConcurrencyLimit
 from cotakt_scheduler.server.hosting import NoSuchSiteError
 from cotakt_scheduler.server.hosting.hosted_site import HostedSite
 from cotakt_scheduler.server.hosting.remote_solver import RemoteSolver
 from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.stores import StoreError
 from cotakt_scheduler.sites.config import SiteConfig
-from cotakt_scheduler.sites.planning.problem_builder import build_problem
 from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.values import pairwise_questions
@@ -38,29 +38,23 @@ class _Prepared(NamedTuple):
 
 class PreferenceLearner:
     def __init__(self, executor: Executor) -> None:
-        self._executor, self._in_hand = executor, 0
-        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="tutor")
+        self._executor = executor
+        self._calls = ConcurrencyLimit(_MOST_IN_HAND, "calls about values in hand", advice="")
+        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="learner")
         self._making: asyncio.Task[list[pairwise_questions.SmallProblem]] | None = None
         self._prepared: weakref.WeakKeyDictionary[SiteConfig, _Prepared] = weakref.WeakKeyDictionary()
 
     async def aside(self, work: Callable[[Solve], Answer]) -> Answer:
-        if self._in_hand >= _MOST_IN_HAND:
-            raise OverloadedError(f"The server has {_MOST_IN_HAND} calls about values in hand, its limit.")
-        self._in_hand += 1
-        try:
-            with RemoteSolver(self._executor, math.inf, 1) as solve:
-                return await asyncio.get_running_loop().run_in_executor(self._threads, work, solve)
-        finally:
-            self._in_hand -= 1
+        """Run `work` on a thread, with a solver whose calls go to the workers."""
+        with self._calls.held(), RemoteSolver(self._executor, math.inf, 1) as solve:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, work, solve)
 
     async def examiner(self, site: HostedSite) -> pairwise_questions.QuestionPool:
         config = site.replica.state.config
         if (prepared := self._prepared.get(config)) and time.monotonic() < prepared.until:
             return prepared.examiner
         miniatures = await self._miniatures()
-        problem = await site.run(
-            lambda replica: build_problem(replica.state, replica.state.now(time.time())).problem
-        )
+        problem = (await site.run(Replica.whole_problem)).problem
         examiner = await self.aside(lambda solve: pairwise_questions.QuestionPool(problem, miniatures, solve))
         if problem.tasks:
             self._prepared[config] = _Prepared(examiner, time.monotonic() + _EXAMINER_SECONDS)
@@ -89,9 +83,7 @@ class PreferenceLearner:
 
     async def _learn(self, site: HostedSite) -> None:
         try:
-            overrides = await site.run(
-                lambda replica: Overrides(replica.state, replica.state.now(time.time()))
-            )
+            overrides = await site.run(lambda replica: Overrides(replica.state, replica.now()))
             lessons = await self.aside(lambda solve: list(overrides.lessons(solve)))
             await site.run(lambda replica: _store(replica, lessons))
         except (StoreError, OverloadedError, StoppingError, NoSuchSiteError):

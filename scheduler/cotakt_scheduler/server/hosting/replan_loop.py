@@ -163,9 +163,7 @@ def _published(replica: Replica, found: _Found) -> _Found | None:
 
 def _site_problem(replica: Replica) -> SiteProblem:
     replica.catch_up()
-    return with_accepted(
-        build_problem(replica.state, replica.state.now(time.time()), replica.basis), replica.offers
-    )
+    return with_accepted(build_problem(replica.state, replica.now(), replica.basis), replica.offers)
 
 
 def _whole_problem(replica: Replica, ahead: float = 0.0) -> SiteProblem:

@@ -18,7 +18,7 @@ from cotakt_scheduler.sites import definitions, privacy, snapshots
 from cotakt_scheduler.sites.config import etag_after
 from cotakt_scheduler.sites.events.validation import screen
 from cotakt_scheduler.sites.planning.offers import OFFERS_KEPT, Offer
-from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem, build_problem
 from cotakt_scheduler.sites.planning.publication import publication
 from cotakt_scheduler.sites.plans import PublishedPlan
 from cotakt_scheduler.sites.state import SiteState
@@ -50,10 +50,8 @@ class Replica:
         state = snapshots.load(tail.snapshot) if tail.snapshot else self.state
         if tail.snapshot:
             self._unsaved, self.basis = 0, None
-            self.seen, self.offers = (
-                SeenVersions(),
-                deque[Offer](maxlen=OFFERS_KEPT),
-            )  # So that an erasure ends them.
+            # Dropped with each snapshot, so that an erasure ends them.
+            self.seen, self.offers = SeenVersions(), deque[Offer](maxlen=OFFERS_KEPT)
         self.head = None  # If an entry fails part-way, the next call starts afresh.
         for data in tail.entries:
             self._apply(state, snapshots.parse(StoredEntry, data))
@@ -63,6 +61,14 @@ class Replica:
         if self._lost:
             self._store_lost_events()
         return self.head
+
+    def now(self) -> int:
+        """The site's present, in epoch seconds."""
+        return self.state.now(time.time())
+
+    def whole_problem(self) -> SiteProblem:
+        """The problem of all open tasks at present, with nothing taken from the last plan's problem."""
+        return build_problem(self.state, self.now())
 
     def report(self, events: Sequence[Event]) -> ReportEventsResponse:
         def decide() -> tuple[StoredEntry | None, ReportEventsResponse]:

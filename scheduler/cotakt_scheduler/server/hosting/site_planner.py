@@ -11,6 +11,7 @@ from typing import TypeVar
 from cotakt.v1 import PreviewChangeResponse, SolveOptions
 from cotakt_models.errors import InputError
 from cotakt_scheduler.server import metrics
+from cotakt_scheduler.server.concurrency import ConcurrencyLimit
 from cotakt_scheduler.server.hosting import NoSuchSiteError
 from cotakt_scheduler.server.hosting.hosted_site import HostedSite
 from cotakt_scheduler.server.hosting.preference_learner import PreferenceLearner
@@ -33,7 +34,7 @@ _PREVIEW_MOVES, _MOST_PREVIEWS = 20_000, 16
 class SitePlanner:
     def __init__(self, executor: Executor, workers: int) -> None:
         self._executor, self._slots = executor, WorkerSlots(executor, workers, _MOST_PREVIEWS)
-        self._previews = 0
+        self._previews = ConcurrencyLimit(_MOST_PREVIEWS, "previews in hand", advice="")
         self.learner = PreferenceLearner(executor)
 
     async def keep_planned(self, site: HostedSite) -> None:
@@ -76,18 +77,13 @@ class SitePlanner:
 
     async def trying(self, site_problem: SiteProblem, work: Callable[[Solver, Solver], Answer]) -> Answer:
         """Runs work that stores nothing, with a search of fixed effort and with `auto`."""
-        if self._previews >= _MOST_PREVIEWS:
-            raise OverloadedError(f"The server has {_MOST_PREVIEWS} previews in hand, its limit.")
-        self._previews += 1
-        try:
-            moves = site_problem.config.settings.iteration_limit or _PREVIEW_MOVES
-            with (
-                RemoteSolver(self._executor, math.inf, moves) as search,
-                RemoteSolver(self._executor, math.inf, moves, solver=SolveOptions.AUTO) as exact,
-            ):
-                return await self._slots.aside(lambda: work(search, exact))
-        finally:
-            self._previews -= 1
+        moves = site_problem.config.settings.iteration_limit or _PREVIEW_MOVES
+        with (
+            self._previews.held(),
+            RemoteSolver(self._executor, math.inf, moves) as search,
+            RemoteSolver(self._executor, math.inf, moves, solver=SolveOptions.AUTO) as exact,
+        ):
+            return await self._slots.aside(lambda: work(search, exact))
 
 
 async def _tell(site: HostedSite, cause: str) -> None:

@@ -1,7 +1,6 @@
 """`Explain`, for gRPC and the board alike."""
 
 import asyncio
-import time
 import weakref
 from collections import deque
 
@@ -36,7 +35,7 @@ async def explain(host: Host, request: ExplainRequest, caller: Caller) -> Explan
         if request.version:
             raise InputError([Fault("version", "ideas are tried on the site as it is now; leave it out")])
         return await _try(host, site, question)
-    plan = await _version(site, request.version)
+    plan = await site.seen_version(request.version)
     if kind == "why_changed":
         answer = await _changes(site, plan, question.why_changed, caller)
     else:
@@ -51,9 +50,7 @@ async def _try(host: Host, site: HostedSite, question: Question) -> Explanation:
 
     def prepare(replica: Replica) -> tuple[live_trials.TrialContext, deque[Offer]]:
         replica.catch_up()
-        return live_trials.moment_of(
-            replica.state, replica.state.now(time.time()), idea, replica.basis
-        ), replica.offers
+        return live_trials.moment_of(replica.state, replica.now(), idea, replica.basis), replica.offers
 
     def ask(search: Solver, exact: Solver) -> Explanation:
         bench = moment.workbench(Solvers(search, exact))
@@ -72,7 +69,7 @@ async def _changes(
     if not 0 < outlook.version <= plan.version:
         cause = f"is {outlook.version}; give 1 to {plan.version}"
         raise InputError([Fault("question.why_changed.version", cause)])
-    seen = await _version(site, outlook.version)
+    seen = await site.seen_version(outlook.version)
 
     def recall(replica: Replica) -> Situation:
         if replica.state.version(plan.version) is plan:  # Not if an erasure has come in between.
@@ -93,20 +90,3 @@ async def _situation(site: HostedSite, plan: PublishedPlan) -> Situation:
         for oldest in list(_situations)[:-_MOST_KEPT]:
             del _situations[oldest]
     return situation
-
-
-async def _version(site: HostedSite, version: int) -> PublishedPlan:
-    """Also one that the site has left behind since someone was shown it."""
-    plan = await kept_version(site, version) if version else site.plan
-    plan = plan or await site.run(lambda replica: replica.seen.version(version))
-    if not plan or not plan.version:
-        raise site.lacks(version)
-    return plan
-
-
-async def kept_version(site: HostedSite, version: int) -> PublishedPlan | None:
-    if version > site.plan.version:
-        await site.run(Replica.catch_up)
-    if (latest := site.plan).version == version:
-        return latest
-    return await asyncio.to_thread(site.replica.state.version, version)

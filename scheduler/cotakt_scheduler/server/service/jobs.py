@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from cotakt.v1 import Agent, Problem, Site
+from cotakt.v1 import Site
 from cotakt_scheduler.sites.events.index import DEFINING
 from cotakt_scheduler.sites.events.task_state import TaskStage
 from cotakt_scheduler.sites.state import SiteState
@@ -18,10 +18,3 @@ def with_jobs(state: SiteState, jobs: Set[str]) -> Site:
                 site.definition.links.append(link)
                 site.definition.links[-1].after = held.task.id
     return site
-
-
-def hide_task_paces(definition: Problem) -> None:
-    robots = {agent.id for agent in definition.agents if agent.kind == Agent.ROBOT}
-    for task in definition.tasks:
-        for pace in [pace for pace in task.paces if pace.agent not in robots]:
-            task.paces.remove(pace)

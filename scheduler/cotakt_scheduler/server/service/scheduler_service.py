@@ -5,24 +5,22 @@ import math
 import time
 from collections.abc import AsyncIterator, Callable
 
-import grpc
-
 from cotakt.v1 import (
     RunScenarioRequest,
     Schedule,
     SolveRequest,
     SolveResponse,
     StreamSolveResponse,
-    scheduler_service_pb2,
 )
-from cotakt_scheduler.server.service.access import AccessRole
-from cotakt_scheduler.server.service.middleware import Gate, Limit, parsed
-from cotakt_scheduler.server.service.site_service import SiteService
+from cotakt_scheduler.server.concurrency import ConcurrencyLimit
+from cotakt_scheduler.server.hosting.host import Host
+from cotakt_scheduler.server.service import ServerSettings
+from cotakt_scheduler.server.service.access import Access, AccessRole
+from cotakt_scheduler.server.service.middleware import parsed, rpc
+from cotakt_scheduler.server.service.site_service import SiteMethods
 from cotakt_scheduler.server.service.statuses import Context
 from cotakt_scheduler.workers import Executor, WorkerJob
 from cotakt_scheduler.workers.request import time_limit
-
-NAME = scheduler_service_pb2.DESCRIPTOR.services_by_name["SchedulerService"].full_name
 
 # What is kept back from a caller's deadline, to check the plan and send it.
 _REPLY_SECONDS = 0.05
@@ -32,47 +30,36 @@ _LONGEST_REPLY_SHARE_SECONDS = 2.0
 _LONGEST_SIMULATION_SECONDS = 3600.0
 
 
-class SchedulerService:
-    """Takes requests unparsed, so that parsing counts against the limit and its failure is bad input."""
+class SchedulerService(SiteMethods):
+    """Solves and simulations are raw: their requests go to a worker as they came, and wait unparsed."""
 
-    def __init__(self, executor: Executor, gate: Gate, sites: SiteService, workers: int) -> None:
-        self._executor, self._gate, self._sites = executor, gate, sites
+    def __init__(self, executor: Executor, host: Host, access: Access, settings: ServerSettings) -> None:
+        super().__init__(host, access, settings.max_watchers)
+        self._executor = executor
         # A simulation holds its worker for minutes, so most are kept for solves and sites.
-        self._simulations = Limit(max(1, workers // 4), "simulations in hand")
+        self._simulations = ConcurrencyLimit(max(1, settings.workers // 4), "simulations in hand")
 
-    def handler(self) -> grpc.GenericRpcHandler:
-        methods: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
-            "Solve": grpc.unary_unary_rpc_method_handler(self._solve),
-            "StreamSolve": grpc.unary_stream_rpc_method_handler(self._stream_solve),
-            "RunScenario": grpc.unary_stream_rpc_method_handler(self._run_scenario),
-            **self._sites.handlers(),
-        }
-        return grpc.method_handlers_generic_handler(NAME, methods)
+    @rpc(AccessRole.SOLVE, raw=True)
+    async def Solve(self, request: bytes, context: Context) -> bytes:
+        schedule = await self._executor.solve(_job(request, context))
+        return SolveResponse(schedule=Schedule.FromString(schedule)).SerializeToString()
 
-    async def _solve(self, request: bytes, context: Context) -> bytes:
-        async with self._gate.call("Solve", request, context) as caller:
-            caller.require(AccessRole.SOLVE)
-            schedule = await self._executor.solve(_job(request, context))
-            return SolveResponse(schedule=Schedule.FromString(schedule)).SerializeToString()
+    @rpc(AccessRole.SOLVE, raw=True)
+    async def StreamSolve(self, request: bytes, context: Context) -> None:
+        await self._stream(_job(request, context), context, _stream_response)
 
-    async def _stream_solve(self, request: bytes, context: Context) -> None:
-        async with self._gate.call("StreamSolve", request, context) as caller:
-            caller.require(AccessRole.SOLVE)
-            await self._stream(_job(request, context), context, _stream_response)
-
-    async def _run_scenario(self, request: bytes, context: Context) -> None:
-        async with self._gate.call("RunScenario", request, context) as caller:
-            caller.require(AccessRole.SIMULATE)
-            parsed(RunScenarioRequest, request)
-            with self._simulations.held():
-                now = time.monotonic()
-                job = WorkerJob(request, now, now + _LONGEST_SIMULATION_SECONDS, is_simulation=True)
-                await self._stream(job, context, lambda response, final: response)
+    @rpc(AccessRole.SIMULATE, raw=True)
+    async def RunScenario(self, request: bytes, context: Context) -> None:
+        parsed(RunScenarioRequest.FromString, request)
+        with self._simulations.held():
+            now = time.monotonic()
+            job = WorkerJob(request, now, now + _LONGEST_SIMULATION_SECONDS, is_simulation=True)
+            await self._stream(job, context, lambda response, final: response)
 
     async def _stream(
         self, job: WorkerJob, context: Context, response: Callable[[bytes, bool], bytes]
     ) -> None:
-        newest = _Newest()
+        newest = _LatestPlan()
         solving = asyncio.create_task(self._executor.solve(job, newest.put))
         solving.add_done_callback(lambda _: newest.close())
         try:
@@ -83,7 +70,7 @@ class SchedulerService:
             solving.cancel()
 
 
-class _Newest:
+class _LatestPlan:
     """A stream of plans in which each replaces one that is still unread."""
 
     def __init__(self) -> None:
@@ -110,7 +97,7 @@ def _stream_response(schedule: bytes, final: bool) -> bytes:
 def _job(request: bytes, context: Context) -> WorkerJob:
     """The job for a `SolveRequest` or a `StreamSolveRequest`, which have one wire form."""
     arrived, until_deadline = time.monotonic(), context.time_remaining()
-    options = parsed(SolveRequest, request).options
+    options = parsed(SolveRequest.FromString, request).options
     seconds = min(time_limit(options), _seconds_before(until_deadline, len(request)))
     return WorkerJob(request, arrived, due=arrived + max(seconds, 0))
 

@@ -1,4 +1,4 @@
-"""The life of a server: bind, warm up, serve, drain."""
+"""Runs the server: binds its ports, warms up the workers, serves, and drains."""
 
 import asyncio
 import gc
@@ -12,14 +12,19 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from cotakt.v1 import scheduler_service_pb2, values_service_pb2
+from cotakt.v1.scheduler_service_pb2_grpc import add_SchedulerServiceServicer_to_server
+from cotakt.v1.values_service_pb2_grpc import add_ValuesServiceServicer_to_server
 from cotakt_models.proficiency.filtering import kalman
+from cotakt_scheduler.server.board.api import Api
 from cotakt_scheduler.server.board.server import open_board
 from cotakt_scheduler.server.hosting.host import Host
-from cotakt_scheduler.server.service import ServerSettings, scheduler_service, values_service
+from cotakt_scheduler.server.service import ServerSettings
 from cotakt_scheduler.server.service.access import Access
-from cotakt_scheduler.server.service.middleware import Gate
+from cotakt_scheduler.server.service.middleware import CallInterceptor
 from cotakt_scheduler.server.service.monitoring import Monitor
-from cotakt_scheduler.server.service.site_service import SiteService
+from cotakt_scheduler.server.service.scheduler_service import SchedulerService
+from cotakt_scheduler.server.service.values_service import ValuesService
 from cotakt_scheduler.server.stores import open_store
 from cotakt_scheduler.support.addresses import listening_address, refusal
 from cotakt_scheduler.workers import Executor, cluster
@@ -31,13 +36,15 @@ _LAST_REPLIES_SECONDS = 2.0
 # Sites work on threads. At Python's default of 5 ms, a query would wait that long for them several times.
 _SWITCH_SECONDS = 0.0005
 _SPARE_MIB = 192
-_SERVICES = ("", scheduler_service.NAME, values_service.NAME)
+_SCHEDULER = scheduler_service_pb2.DESCRIPTOR.services_by_name["SchedulerService"]
+_VALUES = values_service_pb2.DESCRIPTOR.services_by_name["ValuesService"]
+_SERVICES = (_SCHEDULER.full_name, _VALUES.full_name)
 
 
 async def serve(settings: ServerSettings, on_serving: Callable[[str, str], None] | None = None) -> None:
     """Serve until SIGTERM or SIGINT. Raises InputError for a bad address, or WorkerError.
 
-    `on_serving` gets the addresses of gRPC and of the board.
+    Once it is ready, `on_serving` gets the addresses of gRPC and of the board.
     """
     executor = _executor(settings)  # First, since Ray sets signal handlers of its own.
     signals: asyncio.Queue[int] = asyncio.Queue()
@@ -48,26 +55,22 @@ async def serve(settings: ServerSettings, on_serving: Callable[[str, str], None]
     if settings.tokens:
         asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, access.reload)
     health_service = health.aio.HealthServicer()
-    for name in _SERVICES:
+    for name in ("", *_SERVICES):
         await health_service.set(name, health_pb2.HealthCheckResponse.NOT_SERVING)
-    server, address = _bind(settings)
+    interceptor = CallInterceptor(access, settings)
+    server, address = _bind(settings, interceptor)
     monitor = Monitor()
     if settings.metrics:
         await monitor.listen(settings.metrics, _is_guarded(settings))
     host = Host(open_store(settings.data_dir, settings.redis), executor, settings.workers, settings.max_sites)
     _log.info("Sites are kept in %s", "Redis." if settings.redis else settings.data_dir.resolve())
-    gate = Gate(access, settings.max_request_mib)
-    sites = SiteService(host, gate, settings)
-    service = scheduler_service.SchedulerService(executor, gate, sites, settings.workers)
-    values = sites.unary_handlers(values_service.ValuesService(host).methods())
-    server.add_generic_rpc_handlers(
-        [service.handler(), grpc.method_handlers_generic_handler(values_service.NAME, values)]
-    )
+    scheduler, values = SchedulerService(executor, host, access, settings), ValuesService(host)
+    add_SchedulerServiceServicer_to_server(scheduler, server)
+    add_ValuesServiceServicer_to_server(values, server)
     health_pb2_grpc.add_HealthServicer_to_server(health_service, server)
-    reflection.enable_server_reflection(
-        [scheduler_service.NAME, values_service.NAME, health.SERVICE_NAME, reflection.SERVICE_NAME], server
-    )
-    board, url = await open_board(settings, _is_guarded(settings), access, host, sites)
+    reflection.enable_server_reflection([*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    api = Api(access, host, interceptor, {_SCHEDULER: scheduler, _VALUES: values}, bool(settings.tokens))
+    board, url = await open_board(settings, _is_guarded(settings), api)
     await server.start()
     _log.info("Listening on %s. Warming up the workers.", address)
     following_tokens = asyncio.create_task(access.follow())
@@ -77,7 +80,7 @@ async def serve(settings: ServerSettings, on_serving: Callable[[str, str], None]
         await asyncio.wait([signalled, warm], return_when=asyncio.FIRST_COMPLETED)
         if warm.done():
             warm.result()
-            for name in _SERVICES:
+            for name in ("", *_SERVICES):
                 await health_service.set(name, health_pb2.HealthCheckResponse.SERVING)
             monitor.ready = True
             _log.info("Serving on %s.", address)
@@ -130,19 +133,20 @@ def _credentials(settings: ServerSettings) -> grpc.ServerCredentials | None:
     return grpc.ssl_server_credentials([pair])
 
 
-def _bind(settings: ServerSettings) -> tuple[grpc.aio.Server, str]:
+def _bind(settings: ServerSettings, interceptor: CallInterceptor) -> tuple[grpc.aio.Server, str]:
     host, port = listening_address(settings.listen, guarded=_is_guarded(settings))
     credentials = _credentials(settings)
     server = grpc.aio.server(
+        interceptors=[interceptor],
         options=[
             # By default a second server would quietly share the port, and take half of the calls.
             ("grpc.so_reuseport", 0),
-            # Only a backstop for the gate's limit, since gRPC refuses with the status of a busy server.
+            # A backstop for the interceptor's limit, since gRPC refuses with the status of a busy server.
             ("grpc.max_receive_message_length", min(settings.max_request_mib + _SPARE_MIB, 2047) * 2**20),
             # Watchers ping to notice a dead server, and so does the server to notice dead watchers.
             ("grpc.keepalive_time_ms", 60_000),
             ("grpc.http2.min_ping_interval_without_data_ms", 10_000),
-        ]
+        ],
     )
     try:
         if credentials:

@@ -35,6 +35,8 @@ _MESSAGE_BYTES = 200
 _BYTES_PER_VIOLATION = 9
 _RETRY_MILLISECONDS = "100"
 
+INTERNAL_FAILURE = "The call failed. The server's log has the details."
+
 CODES: dict[type[Exception], grpc.StatusCode] = {
     OverloadedError: grpc.StatusCode.RESOURCE_EXHAUSTED,
     StoppingError: grpc.StatusCode.UNAVAILABLE,

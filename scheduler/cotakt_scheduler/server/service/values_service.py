@@ -4,11 +4,9 @@ import time
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from google.protobuf.message import Message
-
 from cotakt import v1
-from cotakt.v1 import values_service_pb2
 from cotakt.v1.storage_pb2 import StoredEntry
+from cotakt.v1.values_service_pb2_grpc import ValuesServiceServicer
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.values.terms import TERMS, vector
 from cotakt_models.values.trees.decisions import tree_faults
@@ -16,10 +14,10 @@ from cotakt_scheduler.server.hosting.host import Host
 from cotakt_scheduler.server.hosting.hosted_site import HostedSite
 from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.service.access import AccessRole, Caller
-from cotakt_scheduler.server.service.site_service import Method
+from cotakt_scheduler.server.service.middleware import rpc
 from cotakt_scheduler.sites import approvals
 from cotakt_scheduler.sites.planner_records import ANONYMOUS, override_id
-from cotakt_scheduler.sites.planning.problem_builder import SiteProblem, build_problem
+from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
 from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.sites.values import pairwise_questions
@@ -27,32 +25,18 @@ from cotakt_scheduler.sites.values.dispatcher import REPAIR_MOVES, planned_by
 from cotakt_scheduler.sites.values.examples import example_lesson
 from cotakt_scheduler.sites.values.learnt_values import LearntValues
 
-NAME = values_service_pb2.DESCRIPTOR.services_by_name["ValuesService"].full_name
 _MOST_SKIPS, _LARGEST_TERM = 100, 1e15
 _DEAREST_TREE = 1.1  # Times the current plan's cost.
 
 
-class ValuesService:
+class ValuesService(ValuesServiceServicer):
     def __init__(self, host: Host) -> None:
         self._host, self._learner = host, host.planner.learner
 
-    def methods(self) -> dict[str, tuple[AccessRole, Method]]:
-        return {
-            "GetValues": (AccessRole.READ, self._get),
-            "AskComparison": (AccessRole.REPORT, self._ask),
-            "TeachValues": (AccessRole.REPORT, self._teach),
-            "ForgetLesson": (AccessRole.REPORT, self._forget),
-            "ApproveValues": (AccessRole.MANAGE, self._approve),
-            "UndoApproval": (AccessRole.MANAGE, self._undo),
-            "LearnTree": (AccessRole.REPORT, self._learn_tree),
-            "TryTree": (AccessRole.REPORT, self._try_tree),
-        }
-
-    async def _get(self, request: v1.GetValuesRequest, caller: Caller) -> Message:
-        asked, found = (
-            _planner(request.planner, request.site_id, caller),
-            await self._findings(request.site_id),
-        )
+    @rpc(AccessRole.READ)
+    async def GetValues(self, request: v1.GetValuesRequest, caller: Caller) -> v1.GetValuesResponse:
+        asked = _planner(request.planner, request.site_id, caller)
+        found = await self._findings(request.site_id)
         sees_all = caller.may(AccessRole.MANAGE, request.site_id)
         names = [asked] if request.planner else sorted(it for it in found.records if sees_all or it == asked)
         teachers = {name for name, record in found.records.items() if record.lessons}
@@ -69,7 +53,10 @@ class ValuesService:
             )
         )
 
-    async def _ask(self, request: v1.AskComparisonRequest, caller: Caller) -> Message:
+    @rpc(AccessRole.REPORT)
+    async def AskComparison(
+        self, request: v1.AskComparisonRequest, caller: Caller
+    ) -> v1.AskComparisonResponse:
         planner, when = _planner(request.planner, request.site_id, caller), request.circumstances[:]
         _refuse(approvals.circumstance_faults("circumstances", when))
         if not 0 <= request.skip <= _MOST_SKIPS:
@@ -82,11 +69,10 @@ class ValuesService:
         )
         return v1.AskComparisonResponse(comparison=question)
 
-    async def _teach(self, request: v1.TeachValuesRequest, caller: Caller) -> Message:
-        planner, site = (
-            _planner(request.planner, request.site_id, caller),
-            await self._host.site(request.site_id),
-        )
+    @rpc(AccessRole.REPORT)
+    async def TeachValues(self, request: v1.TeachValuesRequest, caller: Caller) -> v1.TeachValuesResponse:
+        planner = _planner(request.planner, request.site_id, caller)
+        site = await self._host.site(request.site_id)
         _refuse(_teaching_faults(request))
         if request.HasField("answer"):
             lesson = pairwise_questions.answer(vector(request.answer.better), vector(request.answer.worse))
@@ -114,11 +100,10 @@ class ValuesService:
         except InputError as error:
             raise InputError(Fault(f"example.{field}", cause) for field, cause in error.faults) from None
 
-    async def _forget(self, request: v1.ForgetLessonRequest, caller: Caller) -> Message:
-        planner, site = (
-            _planner(request.planner, request.site_id, caller),
-            await self._host.site(request.site_id),
-        )
+    @rpc(AccessRole.REPORT)
+    async def ForgetLesson(self, request: v1.ForgetLessonRequest, caller: Caller) -> v1.ForgetLessonResponse:
+        planner = _planner(request.planner, request.site_id, caller)
+        site = await self._host.site(request.site_id)
         if not request.lesson_id:
             raise InputError([Fault("lesson_id", "is required")])
         entry = StoredEntry(format=FORMAT, lesson=v1.Lesson(id=request.lesson_id, planner=planner))
@@ -129,8 +114,11 @@ class ValuesService:
         )
         return v1.ForgetLessonResponse(values=await self._values(site, planner, caller))
 
-    async def _approve(self, request: v1.ApproveValuesRequest, caller: Caller) -> Message:
-        def approve(replica: Replica) -> Message:
+    @rpc(AccessRole.MANAGE)
+    async def ApproveValues(
+        self, request: v1.ApproveValuesRequest, caller: Caller
+    ) -> v1.ApproveValuesResponse:
+        def approve(replica: Replica) -> v1.ApproveValuesResponse:
             replica.decide(lambda state: approvals.approve(state, request.approval, caller.name, time.time()))
             [stored] = [each for each in replica.state.planners.approvals if each.id == request.approval.id]
             return v1.ApproveValuesResponse(approval=stored, revision=replica.state.revision)
@@ -148,10 +136,8 @@ class ValuesService:
         if any(each.id == approval.id for each in earlier) or (earlier and earlier[-1].tree == approval.tree):
             return
         plan, site_problem = await self._by_tree(site, approval.tree)
-        current, advice = (
-            site_problem.previous.summary,
-            "look at it with TryTree, and set accept_cost to have it",
-        )
+        current = site_problem.previous.summary
+        advice = "look at it with TryTree, and set accept_cost to have it"
         if len(plan.violations) > current.violation_count:
             raise InputError(
                 [Fault("approval.tree", f"its plan breaks more rules than the current; {advice}")]
@@ -161,16 +147,15 @@ class ValuesService:
             raise InputError([Fault("approval.tree", f"{cause}; {advice}")])
 
     async def _by_tree(self, site: HostedSite, tree: v1.DispatchTree) -> tuple[v1.Schedule, SiteProblem]:
-        site_problem = await site.run(
-            lambda replica: build_problem(replica.state, replica.state.now(time.time()))
-        )
+        site_problem = await site.run(Replica.whole_problem)
         plan = await self._learner.aside(
             lambda solve: planned_by(tree, lambda problem: solve(problem, REPAIR_MOVES), site_problem.problem)
         )
         return plan, site_problem
 
-    async def _undo(self, request: v1.UndoApprovalRequest, caller: Caller) -> Message:
-        def undo(replica: Replica) -> Message:
+    @rpc(AccessRole.MANAGE)
+    async def UndoApproval(self, request: v1.UndoApprovalRequest, caller: Caller) -> v1.UndoApprovalResponse:
+        def undo(replica: Replica) -> v1.UndoApprovalResponse:
             replica.decide(lambda state: approvals.undo(state, request.approval_id))
             state = replica.state
             return v1.UndoApprovalResponse(
@@ -179,18 +164,17 @@ class ValuesService:
 
         return await (await self._host.site(request.site_id)).run(undo)
 
-    async def _learn_tree(self, request: v1.LearnTreeRequest, caller: Caller) -> Message:
-        planner, found = (
-            _planner(request.planner, request.site_id, caller),
-            await self._findings(request.site_id),
-        )
+    @rpc(AccessRole.REPORT)
+    async def LearnTree(self, request: v1.LearnTreeRequest, caller: Caller) -> v1.LearnTreeResponse:
+        planner = _planner(request.planner, request.site_id, caller)
+        found = await self._findings(request.site_id)
         return await self._learner.aside(lambda _: found.tree(planner))
 
-    async def _try_tree(self, request: v1.TryTreeRequest, caller: Caller) -> Message:
+    @rpc(AccessRole.REPORT)
+    async def TryTree(self, request: v1.TryTreeRequest, caller: Caller) -> v1.TryTreeResponse:
         caller.require(AccessRole.READ, request.site_id)  # The answer is a schedule.
         _refuse(tree_faults(request.tree, "tree"))
-        site = await self._host.site(request.site_id)
-        await site.run(Replica.catch_up)
+        site = await self._host.current_site(request.site_id)
         plan, site_problem = await self._by_tree(site, request.tree)
         planned = site_problem.open.keys() - site_problem.passed_over
         works = [work for work in plan.assignments if work.task in planned]
