@@ -10,7 +10,7 @@ Result = tuple[int, Estimate | None, Doubt | None]
 
 
 def backtest(jobs: list[Observation], estimator: Estimator) -> Iterator[Result]:
-    """In time order: each job's index, the seconds expected before it was seen, and any doubt about it."""
+    """Feed `jobs` to `estimator` in time order. Yields each index, its prediction, and any doubt."""
     for index in in_order(jobs, lambda job: job.time):
         yield index, estimator.expect(jobs[index]), estimator.observe(jobs[index])
 

@@ -1,4 +1,4 @@
-"""Takes jobs as they are reported, and gives the same estimates whatever order recent ones came in."""
+"""The public estimator. It undoes and replays recent jobs, so their order of arrival does not matter."""
 
 import math
 import zlib
@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from cotakt_models.proficiency import state
-from cotakt_models.proficiency.knowledge import Before, Knowledge
 from cotakt_models.proficiency.observations import Doubt, Observation
 from cotakt_models.proficiency.outlook import Estimate, Outlook
+from cotakt_models.proficiency.site_model import SiteModel, UndoRecord
 
 WINDOW = 1000
 
@@ -21,7 +21,7 @@ class _Entry:
 
     job: Observation
     time: float  # The job's, or for one with no time that of the job before.
-    before: Before | None = None
+    before: UndoRecord | None = None
     doubt: Doubt | None = None
 
 
@@ -35,17 +35,17 @@ class Estimator:
     """
 
     def __init__(self, families: Mapping[str, str] | None = None, window: int = WINDOW) -> None:
-        self._knowledge, self._window = Knowledge(families or {}), window
+        self._model, self._window = SiteModel(families or {}), window
         self._recent: deque[_Entry] = deque()
         self._by_id: dict[str, Observation] = {}
 
     def observe(self, job: Observation) -> Doubt | None:
-        """Learn from a job, or say why it is set aside. One with no time follows all before it."""
+        """Learn from `job`, and return None or why it was set aside. One with no time is the latest."""
         job = _tidied(job)
         if flaw := job.flaw():
             return flaw
         if not self._window:
-            return self._knowledge.learn(job)
+            return self._model.learn(job)
         if known := self._by_id.get(job.id):
             return Doubt.REPEAT if known == job else Doubt.CONFLICT
         newest = self._recent[-1].time if self._recent else -math.inf
@@ -58,7 +58,7 @@ class Estimator:
         return entry.doubt
 
     def learn(self, jobs: Iterable[Observation]) -> list[Doubt | None]:
-        """Observe many jobs, by time if all have one. The answers are in the order given."""
+        """Observe all `jobs`, in time order if each has a time. Returns their results in the order given."""
         listed = list(jobs)
         doubts: list[Doubt | None] = [None] * len(listed)
         for index in in_order(listed, _place):
@@ -66,14 +66,14 @@ class Estimator:
         return doubts
 
     def retract(self, job_id: str) -> bool:
-        """Unlearn a recent job. Returns whether it was found."""
+        """Unlearn the job whose id is `job_id`. Returns whether it was among the recent ones."""
         if job_id not in self._by_id:
             return False
         self._apply(self._undo_while(lambda _: job_id in self._by_id)[1:])
         return True
 
     def revise(self, retracted: set[str], jobs: Iterable[Observation]) -> None:
-        """Retract and observe many sound jobs with times and ids, replaying the later ones only once.
+        """Unlearn the ids in `retracted` and learn `jobs`, in one replay. Each job needs a time and an id.
 
         A job that replaces one too old to retract is left out, so that none counts twice.
         """
@@ -91,44 +91,48 @@ class Estimator:
     ) -> Outlook | None:
         """What to expect of an agent on a type of task, or None if no agent of its kind has done one.
 
-        `now`, in seconds since 1970, lets absence count. `robot` matters only for an agent new to the type.
+        Args:
+            agent: The agent's id.
+            kind: The type of task.
+            now: In seconds since 1970. With it, time away from the type counts.
+            robot: Whether the agent is a robot. It matters only for one that is new to the type.
         """
-        return self._knowledge.outlook(agent, kind, now, robot)
+        return self._model.outlook(agent, kind, now, robot)
 
     def expect(self, job: Observation) -> Estimate | None:
-        """The seconds that a job should take, by its slowest member. Its `worked` is not looked at."""
+        """Predict the seconds for `job` from its crew's slowest member. Its `worked` is ignored."""
         if job._replace(worked=1.0, doubt=None).flaw():
             return None
         estimates = [
             outlook.estimate().times(unit)
-            for outlook in self._knowledge.outlooks(job, refit=True)
+            for outlook in self._model.outlooks(job, refit=True)
             if (unit := job.standard if outlook.relative else job.quantity)
         ]
         return max(estimates, default=None)
 
     def pairs(self) -> list[tuple[str, str]]:
         """Each agent and type that has been learnt about, in order."""
-        tracks = self._knowledge.tracks
+        tracks = self._model.tracks
         return sorted((agent, kind) for agent, own in tracks.items() for kind in own if own[kind].jobs)
 
     def types(self) -> set[str]:
         """The types of task that have been learnt about."""
-        return {kind for (kind, _), team in self._knowledge.teams.items() if team.jobs}
+        return {kind for (kind, _), team in self._model.teams.items() if team.jobs}
 
     def export(self, agent: str) -> dict[str, Any]:
         """All that is held about one agent, as JSON values."""
         jobs = [entry.job for entry in self._recent if agent in entry.job.crew]
-        return state.write_agent(self._knowledge.tracks.get(agent, {}), jobs)
+        return state.write_agent(self._model.tracks.get(agent, {}), jobs)
 
     def erase(self, agent: str) -> None:
         """Remove an agent's tracks, their part in each team's curve, and the recent jobs that name them."""
         recent = self._undo_while(lambda _: True)
-        self._knowledge = self._knowledge.without([agent])
+        self._model = self._model.without([agent])
         self._apply([entry for entry in recent if agent not in entry.job.crew])
 
     def to_state(self) -> dict[str, Any]:
         """All that is held, as JSON values, with a format version."""
-        settled = self._knowledge.copy()
+        settled = self._model.copy()
         for entry in reversed(self._recent):
             if entry.before:
                 settled.restore(entry.before)
@@ -137,17 +141,17 @@ class Estimator:
 
     @classmethod
     def from_state(cls, stored: object) -> Self:
-        """The estimator that `to_state` described. Raises InputError for anything else."""
+        """Load an estimator from `stored`, which `to_state` wrote. Raises InputError for anything else."""
         families, window, tracks, teams, jobs = state.read(stored)
         estimator = cls(families, window)
-        estimator._knowledge = Knowledge(families, tracks, teams)
+        estimator._model = SiteModel(families, tracks, teams)
         time = -math.inf
         estimator._apply([_Entry(job, time := time if job.time is None else job.time) for job in jobs])
         return estimator
 
     def _apply(self, entries: Iterable[_Entry]) -> None:
         for entry in entries:
-            entry.before, entry.doubt = self._knowledge.before(entry.job), self._knowledge.learn(entry.job)
+            entry.before, entry.doubt = self._model.before(entry.job), self._model.learn(entry.job)
             self._recent.append(entry)
             if entry.job.id:
                 self._by_id[entry.job.id] = entry.job
@@ -160,7 +164,7 @@ class Estimator:
             undone.append(entry := self._recent.pop())
             self._by_id.pop(entry.job.id, None)
             if entry.before:
-                self._knowledge.restore(entry.before)
+                self._model.restore(entry.before)
         return undone[::-1]
 
 
@@ -171,7 +175,7 @@ def _tidied(job: Observation) -> Observation:
 
 
 def _place(job: Observation) -> tuple[float, int]:
-    """Jobs with one time go by a checksum: any order will do that favours neither quick jobs nor slow."""
+    """The sort key of a job. A checksum breaks ties in time, so neither quick nor slow jobs come last."""
     return job.time or 0.0, zlib.crc32(
         ascii((job.id, sorted(job.crew), job.type, float(job.worked))).encode()
     )

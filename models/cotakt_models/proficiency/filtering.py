@@ -1,4 +1,4 @@
-"""One step of a track's Kalman filter, which resists slips, follows real changes and learns its noise."""
+"""One Kalman filter step, with Huber weights for outliers, CUSUM for changes of pace, and adaptive noise."""
 
 import importlib
 import math
@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from cotakt_models.proficiency.bank import (
+from cotakt_models.proficiency.curve import RUST_KEPT, Array
+from cotakt_models.proficiency.filter_bank import (
     MEASUREMENT,
     MODELS,
     PROCESS_NOISE,
@@ -16,11 +17,10 @@ from cotakt_models.proficiency.bank import (
     by_state,
     design,
 )
-from cotakt_models.proficiency.curve import RUST_KEPT, Array
 from cotakt_models.proficiency.outlook import ABSENCE_SPREAD, Forecast, Outlook
 from cotakt_models.proficiency.track import Track
 
-# Surprises are counted in standard deviations.
+# A surprise is a standardised innovation: the error in standard deviations.
 HUBER_SLOW, HUBER_FAST = 1.8, 3.0  # A larger one moves the estimate no further. Mishaps mostly add time.
 UPSET, UPSET_STEP = 1.5, 0.37  # A surprise beyond the first puts the form in doubt for the next job.
 RUN_CAP, RUN_SLACK, RUN_ALARM = 2.5, 1.0, 3.0  # A change of pace takes at least three in a row.

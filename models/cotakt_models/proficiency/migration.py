@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cotakt_models.proficiency.bank import CURVED, design
 from cotakt_models.proficiency.curve import Array, remaining
+from cotakt_models.proficiency.filter_bank import CURVED, design
 from cotakt_models.proficiency.track import Track
 
 MOST_JOBS = 200  # Stood in for, of each track's. More would say little more.
@@ -23,12 +23,12 @@ Rows = Mapping[tuple[str, str], dict[str, Any]]  # By agent and type.
 def from_version_1(rows: Rows) -> dict[tuple[str, str], Track]:
     """Tracks with the evidence of as many jobs, each lying on the curve that version 1 had found."""
     evidence: defaultdict[tuple[str, bool, bool], Array] = defaultdict(lambda: np.zeros((4, 4)))
-    for (_, kind), row in rows.items():
-        evidence[kind, row["robot"], row["relative"]] += row["evidence"]
+    for (_, task_type), row in rows.items():
+        evidence[task_type, row["robot"], row["relative"]] += row["evidence"]
     teams = {key: _team_curve(*key[1:], total) for key, total in evidence.items()}
     return {
-        (agent, kind): _track(row, row["means"] @ teams[kind, row["robot"], row["relative"]])
-        for (agent, kind), row in rows.items()
+        (agent, task_type): _track(row, row["means"] @ teams[task_type, row["robot"], row["relative"]])
+        for (agent, task_type), row in rows.items()
     }
 
 

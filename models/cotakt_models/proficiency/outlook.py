@@ -1,4 +1,4 @@
-"""What a track and its team predict."""
+"""Predicts an agent's next times from its own filter and its team's prior."""
 
 import math
 from statistics import NormalDist
@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cotakt_models.proficiency.bank import CURVED, DRIFT_NOISE, FORM_KEPT, FORM_VARIANCE, design
 from cotakt_models.proficiency.curve import RUST_KEPT
+from cotakt_models.proficiency.filter_bank import CURVED, DRIFT_NOISE, FORM_KEPT, FORM_VARIANCE, design
 from cotakt_models.proficiency.team import Team
 from cotakt_models.proficiency.track import NOISE_TRUST, Track
 

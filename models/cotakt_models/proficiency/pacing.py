@@ -9,7 +9,7 @@ from functools import cache
 from cotakt.v1 import Assignment, Mode, Pace, Problem, Task
 from cotakt_models.proficiency.estimator import Estimator
 from cotakt_models.proficiency.outlook import Outlook
-from cotakt_models.proficiency.staffing import Crew, PaceRoles, Seat, crew_of
+from cotakt_models.proficiency.roles import Crew, PaceRoles, Seat, crew_of
 from cotakt_models.validation.audit import NANOS, nanoseconds
 from cotakt_models.validation.limits import MAX_DURATION, MAX_FACTOR, MAX_LEARNING, MAX_SPREAD
 
@@ -70,7 +70,7 @@ class Pacer:
         self, problem: Problem, estimator: Estimator, *, spreads: bool = True, unlearnt: Container[str] = ()
     ) -> None:
         self._problem, self._spreads = problem, spreads
-        self._staff = PaceRoles(problem.agents, estimator, problem.start_time.seconds, unlearnt)
+        self._roles = PaceRoles(problem.agents, estimator, problem.start_time.seconds, unlearnt)
         self._tasks: defaultdict[str, list[Task]] = defaultdict(list)  # By type, those not yet started.
         known = estimator.types()
         for task in problem.tasks:
@@ -78,8 +78,8 @@ class Pacer:
                 self._tasks[task.type].append(task)
         self._leaders: dict[str, dict[str, _Leader]] = {}  # By type, then by agent.
         self._followers: dict[str, set[str]] = {}
-        for kind, tasks in self._tasks.items():
-            self._staff_type(kind, tasks)
+        for task_type, tasks in self._tasks.items():
+            self._pace_type(task_type, tasks)
         self._learners = cache(self._find_learners)
 
     @property
@@ -90,8 +90,9 @@ class Pacer:
     def typical_factor(self) -> float | None:
         """The median over the tasks that have learnt paces, of the median pace on each."""
         by_type = [
-            [statistics.median(each.pace(0).factor for each in leaders.values())] * len(self._tasks[kind])
-            for kind, leaders in self._leaders.items()
+            [statistics.median(each.pace(0).factor for each in leaders.values())]
+            * len(self._tasks[task_type])
+            for task_type, leaders in self._leaders.items()
         ]
         return statistics.median(factor for factors in by_type for factor in factors) if by_type else None
 
@@ -102,9 +103,11 @@ class Pacer:
         self.write(problem)
         if plan and self.counts_practice:
             tasks = {task.id: task for task in problem.tasks}
-            count = sum(len(self._learners(kind)) * len(self._tasks[kind]) for kind in self._leaders)
-            for kind, assignment, practice in self._walk(plan):
-                task, learners = tasks[assignment.task], self._learners(kind)
+            count = sum(
+                len(self._learners(task_type)) * len(self._tasks[task_type]) for task_type in self._leaders
+            )
+            for task_type, assignment, practice in self._walk(plan):
+                task, learners = tasks[assignment.task], self._learners(task_type)
                 stated = {pace.agent for pace in task.paces}
                 for name in assignment.agents if count > MOST_TASK_PACES else practice:
                     if name in practice and name not in stated:
@@ -117,22 +120,22 @@ class Pacer:
         spreads = {
             (each.id, spread.type): spread for each in problem.agents for spread in each.duration_spreads
         }
-        for kind, leaders in self._leaders.items():
+        for task_type, leaders in self._leaders.items():
             for name, leader in leaders.items():
                 pace, agent = leader.pace(0), agents[name]
-                agent.duration_factors[kind] = pace.factor
+                agent.duration_factors[task_type] = pace.factor
                 if self._spreads or pace.learning:
-                    entry = spreads.get((name, kind)) or agent.duration_spreads.add(type=kind)
+                    entry = spreads.get((name, task_type)) or agent.duration_spreads.add(type=task_type)
                     entry.learning = pace.learning
                     if self._spreads:
                         entry.spread, entry.shared_spread = pace.spread, pace.shared_spread
-            if followers := self._followers[kind]:
+            if followers := self._followers[task_type]:
                 # The slowest member sets a crew's time, so followers must be quicker than any leader ever is.
                 quickest = min(
-                    _low(each.pace(n)) for each in leaders.values() for n in self._extremes(kind, each)
+                    _low(each.pace(n)) for each in leaders.values() for n in self._extremes(task_type, each)
                 )
                 for name in followers:
-                    agents[name].duration_factors[kind] = quickest
+                    agents[name].duration_factors[task_type] = quickest
 
     def agrees(self, plan: Sequence[Assignment], assumed: Sequence[Assignment]) -> bool:
         """Whether the plan's crews have the paces that they were given in `effective(assumed)`."""
@@ -141,37 +144,42 @@ class Pacer:
         stated = {(task.id, pace.agent) for task in self._problem.tasks for pace in task.paces}
         return all(
             _is_close(each.pace(practice.get(name, 0)), given.get((assignment.task, name)) or each.pace(0))
-            for kind, assignment, practice in self._walk(plan)
+            for task_type, assignment, practice in self._walk(plan)
             for name in assignment.agents
-            if (each := self._learners(kind).get(name)) and (assignment.task, name) not in stated
+            if (each := self._learners(task_type).get(name)) and (assignment.task, name) not in stated
         )
 
     def _walk(self, plan: Iterable[Assignment]) -> Iterator[tuple[str, Assignment, Practice]]:
         """The tasks that have learners by start, each with its type and the practice on that so far."""
         kinds = {
-            task.id: kind for kind in self._leaders if self._learners(kind) for task in self._tasks[kind]
+            task.id: task_type
+            for task_type in self._leaders
+            if self._learners(task_type)
+            for task in self._tasks[task_type]
         }
         practice: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for assignment in sorted(plan, key=lambda each: each.start_time.seconds):
-            if (kind := kinds.get(assignment.task)) is not None:
-                yield kind, assignment, practice[kind]
+            if (task_type := kinds.get(assignment.task)) is not None:
+                yield task_type, assignment, practice[task_type]
                 if assignment.end_time != assignment.start_time:
-                    practice[kind].update(name for name in assignment.agents if name in self._learners(kind))
+                    practice[task_type].update(
+                        name for name in assignment.agents if name in self._learners(task_type)
+                    )
 
-    def _extremes(self, kind: str, leader: _Leader) -> tuple[int, ...]:
-        return (0, len(self._tasks[kind])) if leader.gains(len(self._tasks[kind])) else (0,)
+    def _extremes(self, task_type: str, leader: _Leader) -> tuple[int, ...]:
+        return (0, len(self._tasks[task_type])) if leader.gains(len(self._tasks[task_type])) else (0,)
 
-    def _find_learners(self, kind: str) -> dict[str, _Leader]:
-        most = len(self._tasks[kind]) - 1
-        return {name: each for name, each in self._leaders[kind].items() if most and each.gains(most)}
+    def _find_learners(self, task_type: str) -> dict[str, _Leader]:
+        most = len(self._tasks[task_type]) - 1
+        return {name: each for name, each in self._leaders[task_type].items() if most and each.gains(most)}
 
-    def _staff_type(self, kind: str, tasks: list[Task]) -> None:
+    def _pace_type(self, task_type: str, tasks: list[Task]) -> None:
         """An agent that fits several modes is measured against the first."""
         modes: defaultdict[tuple[int, Crew], list[tuple[float, float]]] = defaultdict(list)
         for task in tasks:
             for number, mode in enumerate(task.modes[:]):
                 modes[number, crew_of(mode)].append(_size(task, mode))
-        outlooks, followers = self._staff.roles(kind, dict.fromkeys(crew for _, crew in modes))
+        outlooks, followers = self._roles.roles(task_type, dict.fromkeys(crew for _, crew in modes))
         explores, sizes = self._problem.objective.exploration > 0, dict.fromkeys(outlooks, (0.0, 0.0))
         if explores or not all(outlook.relative for outlook in outlooks.values()):
             by_seat: defaultdict[tuple[int, Seat], list[tuple[float, float]]] = defaultdict(list)
@@ -182,7 +190,7 @@ class Pacer:
             sizes = {}
             for (_, seat), timed in sorted(by_seat.items(), key=lambda each: (each[0][0], -len(each[1]))):
                 standard, per_unit = map(statistics.median, zip(*timed, strict=True))
-                sizes = dict.fromkeys(self._staff.pool(seat), (standard, per_unit)) | sizes
+                sizes = dict.fromkeys(self._roles.pool(seat), (standard, per_unit)) | sizes
         longest = max(max(members)[0] for members in modes.values())
         leaders = {
             name: _Leader(name, each, sizes[name], longest, explores)
@@ -190,7 +198,7 @@ class Pacer:
             if name in sizes
         }
         if leaders:
-            self._leaders[kind], self._followers[kind] = leaders, followers
+            self._leaders[task_type], self._followers[task_type] = leaders, followers
 
 
 def _factor(value: float) -> float:

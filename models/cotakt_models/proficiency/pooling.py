@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cotakt_models.proficiency.bank import CURVED, FORM_VARIANCE, MODELS, WANDERS
 from cotakt_models.proficiency.curve import Array, remaining
+from cotakt_models.proficiency.filter_bank import CURVED, FORM_VARIANCE, MODELS, WANDERS
 from cotakt_models.proficiency.track import Track
 
 # In log time. Each value of a grid is followed by its chance before any work is seen.
@@ -33,7 +33,7 @@ LIKE_THE_SITE = 0.9  # The chance that a team has the hypothesis that is usual o
 HYPOTHESES = (MODELS, len(MEMBER_SPREADS), len(STANDARD_SPREADS))
 
 
-class Prior(NamedTuple):
+class TeamPrior(NamedTuple):
     """What is expected of a member's plateau and gains, before looking at their own jobs."""
 
     model: int  # The likeliest of the bank.
@@ -45,7 +45,7 @@ class Prior(NamedTuple):
     weight: float  # How many members the noise is known from.
 
 
-class Fit(NamedTuple):
+class TeamFit(NamedTuple):
     """By hypothesis, what one team's own jobs say."""
 
     likelihood: Array  # Over its mean under the first chances.
@@ -73,7 +73,7 @@ _FIRST_PRECISIONS = {
 _FIRST_VOLUMES = {relative: np.linalg.slogdet(each)[1] for relative, each in _FIRST_PRECISIONS.items()}
 
 
-def fit(robot: bool, relative: bool, members: Collection[Track]) -> Fit:
+def fit(robot: bool, relative: bool, members: Collection[Track]) -> TeamFit:
     """Integrates out each member's curve, and then the team's. It depends on these tracks alone."""
     tracks = [track for track in members if track.jobs]
     shares = [track.noise_share for track in tracks]
@@ -106,15 +106,15 @@ def fit(robot: bool, relative: bool, members: Collection[Track]) -> Fit:
     likelihood = np.exp((misfit.min() - misfit) / 2)
     likelihood /= np.vdot(likelihood, chances)
     vote = np.log(LIKE_THE_SITE * likelihood + (1 - LIKE_THE_SITE))
-    return Fit(likelihood, curves[:, None, None, :3] - steps, covariances, noises, skew, weight, vote)
+    return TeamFit(likelihood, curves[:, None, None, :3] - steps, covariances, noises, skew, weight, vote)
 
 
 @cache
-def no_fit(robot: bool, relative: bool) -> Fit:
+def no_fit(robot: bool, relative: bool) -> TeamFit:
     return fit(robot, relative, [])
 
 
-def prior_of(robot: bool, own: Fit, votes: Array) -> Prior:
+def prior_of(robot: bool, own: TeamFit, votes: Array) -> TeamPrior:
     """Picks the likeliest model, and averages over the spreads. `votes` are the site's other teams'."""
     first = _CHANCES[robot]
     usual = first * np.exp(votes - votes[first > 0].max(), where=first > 0, out=np.zeros(HYPOTHESES))
@@ -128,7 +128,7 @@ def prior_of(robot: bool, own: Fit, votes: Array) -> Prior:
         weights.dot(own.covariances[model].reshape(-1, 9)).reshape(3, 3) + (weights * apart.T) @ apart
     )
     spread, noise = float(MEMBER_SPREADS.dot(shares).sum()), float(np.vdot(shares, own.noises[model]))
-    return Prior(model, mean, covariance, spread, noise, own.skew, own.weight)
+    return TeamPrior(model, mean, covariance, spread, noise, own.skew, own.weight)
 
 
 def _pooled(tracks: Sequence[Track], noises: Sequence[float]) -> tuple[Array, Array]:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cotakt_models.errors import Fault, InputError
-from cotakt_models.proficiency.bank import MODELS
 from cotakt_models.proficiency.curve import Array
+from cotakt_models.proficiency.filter_bank import MODELS
 from cotakt_models.proficiency.filtering import MOST_SKEW
-from cotakt_models.proficiency.knowledge import Teams, Tracks
 from cotakt_models.proficiency.migration import from_version_1
 from cotakt_models.proficiency.observations import Observation
-from cotakt_models.proficiency.pooling import HYPOTHESES, Prior
+from cotakt_models.proficiency.pooling import HYPOTHESES, TeamPrior
+from cotakt_models.proficiency.site_model import Teams, Tracks
 from cotakt_models.proficiency.team import Team
 from cotakt_models.proficiency.track import Track
 
@@ -44,13 +44,13 @@ def write(state: State) -> dict[str, Any]:
         "tracks": [{"agent": agent, **row} for agent, own in state.tracks.items() for row in _rows(own)],
         "teams": [
             {
-                "type": kind,
+                "type": task_type,
                 "robot": robot,
                 **_plain(team.prior),
                 "vote": team.vote.tolist(),
                 "jobs": team.fitted_jobs,
             }
-            for (kind, robot), team in (state.teams or {}).items()
+            for (task_type, robot), team in (state.teams or {}).items()
         ],
         "recent": [job._asdict() for job in state.recent],
     }
@@ -70,7 +70,7 @@ def read(stored: Any) -> State:
         raise InputError([Fault("version", cause)])
     where = "families"
     try:
-        families = {_text(kind): _text(family) for kind, family in stored[where].items()}
+        families = {_text(task_type): _text(family) for task_type, family in stored[where].items()}
         window = int(_amount(stored[where := "window"]))
         rows = {}
         for index, row in enumerate(stored[where := "tracks"]):
@@ -80,8 +80,8 @@ def read(stored: Any) -> State:
         where = "tracks"
         read = from_version_1(rows) if version == 1 else {pair: _track(row) for pair, row in rows.items()}
         tracks: Tracks = {}
-        for (agent, kind), track in read.items():
-            tracks.setdefault(agent, {})[kind] = track
+        for (agent, task_type), track in read.items():
+            tracks.setdefault(agent, {})[task_type] = track
         teams = None if version == 1 else _teams(stored[where := "teams"], tracks)
         recent = list(map(_job, stored[where := "recent"]))
     except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
@@ -90,10 +90,10 @@ def read(stored: Any) -> State:
 
 
 def _rows(tracks: Mapping[str, Track]) -> list[dict[str, Any]]:
-    return [{"type": kind, **_plain(track)} for kind, track in tracks.items()]
+    return [{"type": task_type, **_plain(track)} for task_type, track in tracks.items()]
 
 
-def _plain(record: Track | Prior) -> dict[str, Any]:
+def _plain(record: Track | TeamPrior) -> dict[str, Any]:
     return {
         name: each.tolist() if isinstance(each, np.ndarray) else each
         for name, each in record._asdict().items()
@@ -132,7 +132,7 @@ def _teams(rows: list[dict[str, Any]], tracks: Tracks) -> Teams:
         spread, noise, weight = (_amount(row[name]) for name in ("spread", "noise", "weight"))
         _require(row["model"] in range(MODELS) and spread and abs(row["skew"]) <= MOST_SKEW)
         _require_semidefinite(covariance)
-        prior = Prior(int(row["model"]), mean, covariance, spread, noise, row["skew"], weight)
+        prior = TeamPrior(int(row["model"]), mean, covariance, spread, noise, row["skew"], weight)
         teams[key] = Team(key[1], relative, prior, _array(row["vote"], HYPOTHESES), int(_amount(row["jobs"])))
     return teams
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cotakt_models.proficiency.curve import Array
-from cotakt_models.proficiency.pooling import HYPOTHESES, Fit, Prior, no_fit, prior_of
+from cotakt_models.proficiency.pooling import HYPOTHESES, TeamFit, TeamPrior, no_fit, prior_of
 from cotakt_models.proficiency.track import Track
 
 NOISE, ROBOT_NOISE, GUESS_WEIGHT = 0.12, 0.03, 0.5  # The first guess counts as half a colleague.
@@ -16,7 +16,7 @@ class Team(NamedTuple):
     robot: bool
     relative: bool
     # As last fitted. Learning screens and weighs jobs by these, and estimates for planning fit them afresh.
-    prior: Prior
+    prior: TeamPrior
     vote: Array = np.zeros(HYPOTHESES)
     fitted_jobs: int = 0
     jobs: int = 0
@@ -24,7 +24,7 @@ class Team(NamedTuple):
     def is_due(self) -> bool:
         return self.jobs > REFIT_GROWTH * self.fitted_jobs
 
-    def fitted(self, fit: Fit, other_votes: Array) -> "Team":
+    def fitted(self, fit: TeamFit, other_votes: Array) -> "Team":
         return Team(
             self.robot, self.relative, prior_of(self.robot, fit, other_votes), fit.vote, self.jobs, self.jobs
         )
@@ -36,7 +36,7 @@ class Team(NamedTuple):
         )
 
 
-class Totals(NamedTuple):
+class SiteTotals(NamedTuple):
     """Sums over a site's teams of people, or over those of robots."""
 
     robot: bool
@@ -44,10 +44,10 @@ class Totals(NamedTuple):
     noise: float = 0.0
     votes: Array = np.zeros(HYPOTHESES)
 
-    def plus(self, team: Team, sign: int = 1) -> "Totals":
+    def plus(self, team: Team, sign: int = 1) -> "SiteTotals":
         weight = sign * team.prior.weight
         noise, votes = self.noise + weight * team.prior.noise, self.votes + sign * team.vote
-        return Totals(self.robot, self.weight + weight, noise, votes)
+        return SiteTotals(self.robot, self.weight + weight, noise, votes)
 
     def usual_noise(self) -> float:
         return (GUESS_WEIGHT * (ROBOT_NOISE if self.robot else NOISE) + self.noise) / (

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cotakt_models.proficiency.bank import FIRST_COVARIANCE, FORM_VARIANCE, MODELS, by_state
 from cotakt_models.proficiency.curve import Array, retained, staleness
+from cotakt_models.proficiency.filter_bank import FIRST_COVARIANCE, FORM_VARIANCE, MODELS, by_state
 
 LEAST_NOISE = 0.002
 NOISE_TRUST = 3.0  # The team's noise counts as this many of a member's own repetitions.
 
 
 class Track(NamedTuple):
-    """It is replaced, never changed.
+    """One agent's filter. It is immutable.
 
     It is an augmented Kalman filter, which leaves the agent's curve open. With `curve` as the plateau, the
     two gains and a 1, the states' mean is `means @ curve`, and a model's log-likelihood is

@@ -1,4 +1,4 @@
-"""Every track and team, and how one job changes them."""
+"""The hierarchical model of a site: each agent's filter, each team's prior, and how a job updates them."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -12,8 +12,8 @@ from cotakt_models.proficiency.curve import staleness
 from cotakt_models.proficiency.filtering import advance, with_change
 from cotakt_models.proficiency.observations import Doubt, Observation
 from cotakt_models.proficiency.outlook import Outlook
-from cotakt_models.proficiency.pooling import HYPOTHESES, Fit, fit
-from cotakt_models.proficiency.team import Team, Totals
+from cotakt_models.proficiency.pooling import HYPOTHESES, TeamFit, fit
+from cotakt_models.proficiency.team import SiteTotals, Team
 from cotakt_models.proficiency.track import Track
 
 # How much of a person's lead over colleagues carries to a new type: in its family, and outside it.
@@ -28,16 +28,16 @@ TeamKey = tuple[str, bool]  # The type, and whether they are robots.
 Teams = dict[TeamKey, Team]
 
 
-class Before(NamedTuple):
-    """All that a job of this type may replace."""
+class UndoRecord(NamedTuple):
+    """What a job of this type may replace, saved so that the job can be undone."""
 
     type: str
     tracks: dict[str, Track | None]
     teams: tuple[Team | None, Team | None]  # Of people, and of robots.
-    totals: tuple[Totals, Totals]
+    totals: tuple[SiteTotals, SiteTotals]
 
 
-class Knowledge:
+class SiteModel:
     def __init__(
         self, families: Mapping[str, str], tracks: Tracks | None = None, teams: Teams | None = None
     ) -> None:
@@ -46,12 +46,12 @@ class Knowledge:
         self.tracks: Tracks = tracks or {}
         self.teams: Teams = {}
         self._members: dict[TeamKey, dict[str, Track]] = {}
-        self._totals = Totals(robot=False), Totals(robot=True)
-        self._fits: dict[TeamKey, tuple[Team, Fit]] = {}  # Each with the team that it was made for.
+        self._totals = SiteTotals(robot=False), SiteTotals(robot=True)
+        self._fits: dict[TeamKey, tuple[Team, TeamFit]] = {}  # Each with the team that it was made for.
         self._current: Teams | None = None
         for agent, own in self.tracks.items():
-            for kind, track in own.items():
-                self._members.setdefault((kind, track.robot), {})[agent] = track
+            for task_type, track in own.items():
+                self._members.setdefault((task_type, track.robot), {})[agent] = track
         for key, members in self._members.items():
             team = (
                 teams[key] if teams else self._totals[key[1]].new_team(next(iter(members.values())).relative)
@@ -62,13 +62,13 @@ class Knowledge:
         for team in self.teams.values():
             self._put_totals(self._totals[team.robot].plus(team))
 
-    def outlook(self, agent: str, kind: str, now: float | None, robot: bool) -> Outlook | None:
+    def outlook(self, agent: str, task_type: str, now: float | None, robot: bool) -> Outlook | None:
         """With all teams fitted to every job so far. None if no agent of its kind has done the type."""
-        track = self.tracks.get(agent, {}).get(kind)
-        key = kind, track.robot if track else robot
+        track = self.tracks.get(agent, {}).get(task_type)
+        key = task_type, track.robot if track else robot
         if key not in self.teams or not self.teams[key].jobs:
             return None
-        return self._outlook(agent, kind, track, self._current_teams()[key], now, 0.0)
+        return self._outlook(agent, task_type, track, self._current_teams()[key], now, 0.0)
 
     def outlooks(self, job: Observation, refit: bool = False) -> list[Outlook]:
         """Of each member, with the teams as they were last fitted. `refit` brings young ones up to date."""
@@ -96,61 +96,67 @@ class Knowledge:
             return Doubt.NO_STANDARD
         forecast, log_time = outlook.forecast(), math.log(job.worked / unit)
         if doubt := screening.doubt_about(forecast, outlook, log_time, job.worked):
-            return self._stray(job, agent, outlook, log_time, doubt)
+            return self._outlier(job, agent, outlook, log_time, doubt)
         self._put(agent, job.type, outlook, advance(outlook, forecast, log_time, 1.0, job.time))
         self._refit_if_due(job)
         return None
 
-    def before(self, job: Observation) -> Before:
+    def before(self, job: Observation) -> UndoRecord:
         tracks = {agent: self.tracks.get(agent, {}).get(job.type) for agent in job.crew}
         teams = self.teams.get((job.type, False)), self.teams.get((job.type, True))
-        return Before(job.type, tracks, teams, self._totals)
+        return UndoRecord(job.type, tracks, teams, self._totals)
 
-    def restore(self, before: Before) -> None:
-        kind, self._totals, self._current = before.type, before.totals, None
+    def restore(self, before: UndoRecord) -> None:
+        task_type, self._totals, self._current = before.type, before.totals, None
         for agent, track in before.tracks.items():
             if track is not None:
-                self.tracks[agent][kind] = self._members[kind, track.robot][agent] = track
-            elif undone := (own := self.tracks.get(agent, {})).pop(kind, None):
-                del self._members[kind, undone.robot][agent]
+                self.tracks[agent][task_type] = self._members[task_type, track.robot][agent] = track
+            elif undone := (own := self.tracks.get(agent, {})).pop(task_type, None):
+                del self._members[task_type, undone.robot][agent]
                 if not own:
                     del self.tracks[agent]
         for robot, team in zip((False, True), before.teams, strict=True):
             if team:
-                self.teams[kind, robot] = team
+                self.teams[task_type, robot] = team
             else:
-                self.teams.pop((kind, robot), None)
+                self.teams.pop((task_type, robot), None)
 
-    def copy(self) -> "Knowledge":
-        other = Knowledge(self.families)
+    def copy(self) -> "SiteModel":
+        other = SiteModel(self.families)
         other.tracks = {agent: dict(own) for agent, own in self.tracks.items()}
         other._members = {key: dict(members) for key, members in self._members.items()}
         other.teams, other._totals = dict(self.teams), self._totals
         return other
 
-    def without(self, agents: Iterable[str]) -> "Knowledge":
+    def without(self, agents: Iterable[str]) -> "SiteModel":
         """A copy, with the teams fitted anew so that nothing of these agents is left in them."""
         gone = set(agents)
-        return Knowledge(self.families, {a: dict(own) for a, own in self.tracks.items() if a not in gone})
+        return SiteModel(self.families, {a: dict(own) for a, own in self.tracks.items() if a not in gone})
 
     def _outlook(
-        self, agent: str, kind: str, track: Track | None, team: Team, now: float | None, experience: float
+        self,
+        agent: str,
+        task_type: str,
+        track: Track | None,
+        team: Team,
+        now: float | None,
+        experience: float,
     ) -> Outlook:
         site_noise = self._totals[team.robot].usual_noise()
-        track = track or team.newcomer(self._aptitude(agent, kind), experience, site_noise)
-        noise, borrowed = track.blended_noise(team.prior.noise), self._borrowed(agent, kind, now)
+        track = track or team.newcomer(self._aptitude(agent, task_type), experience, site_noise)
+        noise, borrowed = track.blended_noise(team.prior.noise), self._borrowed(agent, task_type, now)
         stale = staleness(track.last, now)
         return Outlook(track.at(now) if stale else track, team, borrowed, noise, site_noise, stale)
 
-    def _put(self, agent: str, kind: str, outlook: Outlook, track: Track) -> None:
+    def _put(self, agent: str, task_type: str, outlook: Outlook, track: Track) -> None:
         """Replace the track that the outlook was made from."""
-        key = kind, track.robot
+        key = task_type, track.robot
         team = self.teams.get(key, outlook.team)  # A colleague in an earlier seat may just have changed it.
-        self.tracks.setdefault(agent, {})[kind] = self._members.setdefault(key, {})[agent] = track
+        self.tracks.setdefault(agent, {})[task_type] = self._members.setdefault(key, {})[agent] = track
         self.teams[key] = Team(*team[:-1], team.jobs + track.jobs - outlook.track.jobs)
         self._current = None
 
-    def _put_totals(self, totals: Totals) -> None:
+    def _put_totals(self, totals: SiteTotals) -> None:
         self._totals = (self._totals[0], totals) if totals.robot else (totals, self._totals[1])
 
     def _refit_if_due(self, job: Observation) -> None:
@@ -167,7 +173,7 @@ class Knowledge:
         self.teams[key] = self.teams[key].fitted(self._fit(key), others.votes)
         self._put_totals(others.plus(self.teams[key]))
 
-    def _fit(self, key: TeamKey) -> Fit:
+    def _fit(self, key: TeamKey) -> TeamFit:
         team, known = self.teams[key], self._fits.get(key)
         if not known or known[0] is not team:
             known = self._fits[key] = team, fit(team.robot, team.relative, self._members[key].values())
@@ -197,7 +203,7 @@ class Knowledge:
         noise = max(each.noise for each in alike)
         slowest = alike[seat]._replace(variance=alike[seat].variance - alike[seat].noise ** 2 + noise**2)
         if doubt := screening.doubt_about(slowest, outlooks[seat], log_time, job.worked):
-            return self._stray(job, job.crew[seat], outlooks[seat], log_time - units[seat], doubt)
+            return self._outlier(job, job.crew[seat], outlooks[seat], log_time - units[seat], doubt)
         for agent, outlook, forecast, unit, share in zip(
             job.crew, outlooks, forecasts, units, shares, strict=True
         ):
@@ -205,13 +211,13 @@ class Knowledge:
         self._refit_if_due(job)
         return None
 
-    def _stray(
+    def _outlier(
         self, job: Observation, agent: str, outlook: Outlook, log_time: float, doubt: Doubt
     ) -> Doubt | None:
         """Set an odd time aside, unless it is the last of a run that shows a new pace."""
         if doubt is Doubt.LEFT_OPEN:
             return doubt
-        track = screening.with_stray(self.tracks.get(agent, {}).get(job.type, outlook.track), log_time)
+        track = screening.with_outlier(self.tracks.get(agent, {}).get(job.type, outlook.track), log_time)
         if not screening.has_new_pace(track):
             self._put(agent, job.type, outlook, track)
             return doubt
@@ -230,25 +236,31 @@ class Knowledge:
         self._refit(key)
         return None
 
-    def _related(self, kind: str, other: str) -> bool:
-        return other != kind and kind in self.families and self.families[kind] == self.families.get(other)
+    def _related(self, task_type: str, other: str) -> bool:
+        return (
+            other != task_type
+            and task_type in self.families
+            and self.families[task_type] == self.families.get(other)
+        )
 
-    def _borrowed(self, agent: str, kind: str, now: float | None) -> float:
-        if kind not in self.families:
+    def _borrowed(self, agent: str, task_type: str, now: float | None) -> float:
+        if task_type not in self.families:
             return 0.0
         own = self.tracks.get(agent, {}).items()
         return FAMILY_PRACTICE * sum(
-            track.practice_at(now) for other, track in own if self._related(kind, other)
+            track.practice_at(now) for other, track in own if self._related(task_type, other)
         )
 
-    def _aptitude(self, agent: str, kind: str) -> float:
+    def _aptitude(self, agent: str, task_type: str) -> float:
         """How much slower than the team the agent is likely to be at a new type, judged by its others."""
         total = weights = 0.0
         own = self.tracks.get(agent, {})
-        kin = [other for other in own if self._related(kind, other)] if kind in self.families else []
+        kin = (
+            [other for other in own if self._related(task_type, other)] if task_type in self.families else []
+        )
         for other in dict.fromkeys([*kin[-MOST_COMPARED:], *islice(reversed(own), MOST_COMPARED)]):
             track = own[other]
-            likeness = FAMILY_LIKENESS if self._related(kind, other) else GENERAL_LIKENESS
+            likeness = FAMILY_LIKENESS if self._related(task_type, other) else GENERAL_LIKENESS
             weight = likeness**2 * track.jobs / (track.jobs + SETTLED)
             total, weights = total + weight * likeness * track.deviation, weights + weight
         return total / weights if weights else 0.0
