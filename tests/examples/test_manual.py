@@ -106,6 +106,21 @@ def test_the_commands_on_a_live_site(connected, monkeypatch):
     run(*lines("docs/values.md", "values ask")[1:], *lines("docs/board.md", "--role work"))
 
 
+def test_the_tutorial(server, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COTAKT_SERVER", server.address)
+    (events,) = blocks("docs/tutorial.md", "yaml")
+    Path("events.yaml").write_text(events)
+    run(*"".join(blocks("docs/tutorial.md", "sh")).splitlines())
+
+    printed = " ".join(capsys.readouterr().out.split())
+    for line in "".join(blocks("docs/tutorial.md", "text")).splitlines():
+        if " planned " not in line:  # Plans of equal cost may differ.
+            assert " ".join(re.sub(r"^Version \d+|\.\.\.$", "", line).split()) in printed
+    assert "08:45 planned order-1-test inspector" in printed
+    assert all(Path(name).exists() for name in ("line.gantt.html", "line.schedule.xlsx"))
+
+
 class Printed(Exception):
     """Ends an example that would watch for ever."""
 
