@@ -5,7 +5,8 @@ from cotakt.v1 import Objective, Terms
 
 def with_default(objective: Objective) -> Objective:
     """The objective itself, or the default one if it has no weights."""
-    return objective if objective.ListFields() else Objective(makespan=1, tardiness=1)
+    has_weights = any(weight for _, weight in objective.ListFields())  # A weight of -0.0 is listed.
+    return objective if has_weights else Objective(makespan=1, tardiness=1)
 
 
 def weighted_cost(terms: Terms, objective: Objective) -> float:

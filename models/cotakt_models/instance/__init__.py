@@ -2,7 +2,8 @@
 
 from cotakt_models.instance.compiler import compile_problem
 from cotakt_models.instance.plan import Plan, empty_plan, write_assignments
-from cotakt_models.instance.tables import ALWAYS, DIFFERENT, NEVER, NONE, SAME, STRAIN_UNITS, Instance, Table
+from cotakt_models.instance.tables import ALWAYS, DIFFERENT, NEVER, NONE, SAME, Instance, Table
+from cotakt_models.timing.durations import STRAIN_UNITS
 
 __all__ = [
     "ALWAYS",

@@ -2,21 +2,12 @@
 
 import math
 
-from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from cotakt.v1 import TimeWindow
 from cotakt_models.instance.tables import NEVER
 
 Span = tuple[int, int]
-
-
-def seconds(duration: Duration) -> float:
-    return duration.seconds + duration.nanos / 1e9
-
-
-def seconds_up(duration: Duration) -> int:
-    return duration.seconds + (duration.nanos > 0)
 
 
 class Clock:

@@ -5,11 +5,13 @@ import numpy as np
 from cotakt.v1 import Link, Problem
 from cotakt_models.instance import tables
 from cotakt_models.instance.calendars import Calendars
-from cotakt_models.instance.clock import Clock, seconds_up
+from cotakt_models.instance.clock import Clock
 from cotakt_models.instance.reach import years_needed
 from cotakt_models.instance.site import SiteTables
 from cotakt_models.instance.tables import NEVER, Instance, ObjectiveWeights, Table
 from cotakt_models.instance.work import TaskTables
+from cotakt_models.objective import with_default
+from cotakt_models.timing.durations import seconds_up
 
 
 def compile_problem(problem: Problem) -> Instance:
@@ -53,8 +55,8 @@ def _compiled(problem: Problem, years: int) -> Instance:
 
 
 def _weights(problem: Problem) -> ObjectiveWeights:
-    weights = ObjectiveWeights(*(getattr(problem.objective, term) for term in ObjectiveWeights._fields))
-    return weights if any(weights) else weights._replace(makespan=1.0, tardiness=1.0)
+    objective = with_default(problem.objective)
+    return ObjectiveWeights(*(getattr(objective, term) for term in ObjectiveWeights._fields))
 
 
 def _link_tables(problem: Problem, work: TaskTables) -> tuple[Table, Table]:

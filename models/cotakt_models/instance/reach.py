@@ -8,9 +8,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from cotakt.v1 import Problem
-from cotakt_models.instance.calendars import MOST_YEARS, YEAR_DAYS, share_at_work
 from cotakt_models.instance.clock import Clock
 from cotakt_models.instance.tables import Instance, Table
+from cotakt_models.timing.shifts import MOST_YEARS, YEAR_DAYS, share_at_work
 
 YEAR = YEAR_DAYS * 86_400
 # Work is given this many times its standard time, for slow crews and for what does not fit into a shift.

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from cotakt.v1 import Agent, Certificate, Problem
 from cotakt_models.instance.calendars import Calendars
-from cotakt_models.instance.clock import Span, seconds, seconds_up
-from cotakt_models.instance.tables import ALWAYS, NONE, STRAIN_UNITS, append_rows
+from cotakt_models.instance.clock import Span
+from cotakt_models.instance.tables import ALWAYS, NONE, append_rows
 from cotakt_models.instance.timing import route_key, type_pair
+from cotakt_models.timing.durations import seconds, seconds_up, strain_units
 
 Row = tuple[Any, ...]
 
@@ -24,10 +25,6 @@ class Visit(NamedTuple):
     location: int
     type: int
     strain: int
-
-
-def strain_units(points: float) -> int:
-    return round(points * STRAIN_UNITS)
 
 
 class SiteTables:

@@ -16,7 +16,6 @@ NONE = -1
 NEVER = 1 << 37  # Over 4,000 years, yet still a valid Timestamp.
 ALWAYS = 0  # The calendar with one endless window.
 SAME, DIFFERENT = 1, 2
-STRAIN_UNITS = 1000  # Strain is counted in thousandths of a point.
 
 INDEX, TIME, REAL, FLAG = np.int32, np.int64, np.float64, np.bool_
 

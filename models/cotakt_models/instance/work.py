@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from functools import cache
 
 from cotakt.v1 import Mode, Problem, Task
-from cotakt_models.instance.clock import Clock, Span, seconds
-from cotakt_models.instance.site import Row, SiteTables, Visit, strain_units
+from cotakt_models.instance.clock import Clock, Span
+from cotakt_models.instance.site import Row, SiteTables, Visit
 from cotakt_models.instance.tables import NEVER, NONE, append_rows
 from cotakt_models.instance.timing import nearest_second
+from cotakt_models.timing.durations import standard_time, strain_units
 
 NO_ROWS = (0, 0)
 UNPLANNED = (NEVER, *NO_ROWS, NONE, 0)
@@ -160,9 +161,3 @@ class TaskTables:
                 self.history[agent].append(Visit(start, end, location, kind, strain))
         seats = self._crew([self._site.named(name) for name in progress.agents])
         return start, (end - start, 0, *seats, *(self._claims(mode) if end > max(start, 0) else NO_ROWS))
-
-
-def standard_time(mode: Mode, quantity: int) -> float:
-    if mode.HasField("unit_duration"):
-        return seconds(mode.duration) + quantity * seconds(mode.unit_duration)
-    return seconds(mode.duration)

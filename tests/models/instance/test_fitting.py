@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numba import njit
 
 from cotakt_models.instance import ALWAYS, NEVER, fitting, tables
-from cotakt_models.instance.calendars import merged
+from cotakt_models.timing.windows import merged
 
 Tables = namedtuple("Tables", "calendars windows agents")
 LAST_EDGE, HORIZON = 40, 100

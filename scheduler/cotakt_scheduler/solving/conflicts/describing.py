@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Conflict, Link, Rule, TimeWindow
 from cotakt_models.instance import NEVER
-from cotakt_models.instance.clock import seconds_up
+from cotakt_models.timing.durations import seconds_up
 from cotakt_scheduler.solving.conflicts.cases import Case, Whole
 from cotakt_scheduler.solving.cpsat.ways import ModeOption
 from cotakt_scheduler.support.wording import length, listed, local_time
