@@ -1,15 +1,17 @@
-"""The facts that tell two situations apart, each found at a task that it bears on directly."""
+"""The differences between two problems that can cause a change of plan, found task by task."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cotakt.v1 import News, Problem, Rule, Task, Violation
-from cotakt_scheduler.checker.facts import PlacedTask
-from cotakt_scheduler.checker.findings import Findings
-from cotakt_scheduler.checker.seconds import FOREVER, overlapping
-from cotakt_scheduler.checker.task_rules import check_task
+from cotakt.v1 import News, Problem, Rule, Task
+from cotakt_models.timing.windows import (
+    FOREVER,
+    covers,
+    overlapping,
+)
 from cotakt_scheduler.explain.knock_ons import in_the_way
-from cotakt_scheduler.explain.situation import Situation, crew_of, held_by, time_worked
+from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.views import Placement
 
 NOTICEABLE = 60  # Seconds. Nobody is told of a smaller move.
 _DEFINITION = ("release_time", "deadline", "due_time", "weight", "quantity", "location", "pausable", "type")
@@ -24,88 +26,103 @@ class Cause(NamedTuple):
     resource: str = ""
 
 
-Sized = tuple[Cause, int]  # With the seconds by which it upsets the task.
+SizedCause = tuple[Cause, int]  # With the seconds by which it upsets the task.
 
 
-def causes_at(old: Situation, new: Situation, name: str) -> Iterator[Sized]:
-    was, now, task = old.works.get(name), new.works.get(name), new.facts.tasks.get(name)
+def causes_at(old: Situation, new: Situation, name: str) -> Iterator[SizedCause]:
+    """The differences between the `old` and the `new` problem that bear directly on one task."""
+    was, now, task = old.works.get(name), new.works.get(name), new.tasks.get(name)
     if task is None:
-        if was and (not was.started or was.end > old.facts.now):
-            yield Cause(News.CANCELLED, was.task.job or name), FOREVER
-    elif name not in old.facts.tasks:
-        if not now or now.end > old.facts.now:
-            yield Cause(News.ADDED, task.job or name), FOREVER
+        if was and (not was.started or was.end > old.now):
+            yield Cause(News.CANCELLED, was.task.message.job or name), FOREVER
+    elif name not in old.tasks:
+        if not now or now.end > old.now:
+            yield Cause(News.ADDED, task.message.job or name), FOREVER
     elif (was and was.started) or (now and now.started):
         yield Cause(News.PROGRESS, name), shift(was, now)
     else:
         if _is_redefined(old, new, name):
             yield Cause(News.REDEFINED, name), FOREVER
         if was:
-            yield from _spoiling(old, new, was, now)
-        for violation in _own_violations(old, now) if now else ():
-            if violation.rule != Rule.RULE_RELEASE:
-                yield from _by_rule(violation, News.BACK)
+            yield from _causes_against(old, new, was, now)
+        if now:
+            yield from ((cause, FOREVER) for _, cause in _broken_rules(old, now, News.BACK))
 
 
-def shift(was: PlacedTask | None, now: PlacedTask | None) -> int:
-    """How far a task has moved, in seconds. Another crew is as far as can be."""
-    if not was or not now or {*crew_of(was)} != {*crew_of(now)}:
+def shift(was: Placement | None, now: Placement | None) -> int:
+    """How far a task has moved, in seconds. A change of crew counts as FOREVER."""
+    if not was or not now or {*was.crew_ids} != {*now.crew_ids}:
         return FOREVER if was or now else 0
     return max(abs(now.start - was.start), abs(now.end - was.end))
 
 
-def _spoiling(old: Situation, new: Situation, was: PlacedTask, now: PlacedTask | None) -> Iterator[Sized]:
-    """What is wrong now with the task's old place, whatever other tasks do."""
+def _causes_against(
+    old: Situation, new: Situation, was: Placement, now: Placement | None
+) -> Iterator[SizedCause]:
+    """The causes that rule out the task's old placement, whatever other tasks do."""
     # Work that was kept from starting is put down to what kept it.
-    if was.start < new.facts.now and not any(in_the_way(new, old, was.task.id)):
-        yield Cause(News.NOT_STARTED), new.facts.now - was.start
-    known = {each.rule for each in _own_violations(old, was)}
-    for violation in _own_violations(new, was):
-        if violation.rule not in known:
-            yield from _by_rule(violation, News.AWAY)
+    if was.start < new.now and not any(in_the_way(new, old, was.task.id)):
+        yield Cause(News.NOT_STARTED), new.now - was.start
+    known = {rule for rule, _ in _broken_rules(old, was, News.AWAY)}
+    yield from ((cause, FOREVER) for rule, cause in _broken_rules(new, was, News.AWAY) if rule not in known)
     if (again := placed_in(new, was)) and was.crew:
         # A site may plan with paces that are a little older than its newest, so the plan itself counts first.
-        kept = now and crew_of(now) == crew_of(was) and now.mode is again.mode
-        seconds = abs((time_worked(now) if now and kept else round(again.time_needed)) - time_worked(was))
+        kept = now and now.crew_ids == was.crew_ids and now.mode is again.mode
+        seconds = abs((now.time_worked if now and kept else round(again.time_needed)) - was.time_worked)
         if seconds and again.mode.standard_time == was.mode.standard_time:
             slowest = max(again.crew, key=lambda agent: again.task.time_needed(again.mode, [agent]))
             yield Cause(News.PACE, was.task.type, slowest.id), seconds
 
 
-def _by_rule(violation: Violation, presence: News.Kind) -> Iterator[Sized]:
-    match violation.rule:
-        case Rule.RULE_AVAILABILITY:
-            yield from ((Cause(presence, agent=name), FOREVER) for name in violation.agents)
-        case Rule.RULE_DOWNTIME:
-            yield Cause(presence, resource=violation.resources[0]), FOREVER
-        case Rule.RULE_PINNED_AGENTS | Rule.RULE_PINNED_START:
-            yield Cause(News.PINNED, violation.tasks[0]), FOREVER
-        case Rule.RULE_CREW | Rule.RULE_CERTIFICATE:
-            yield Cause(News.CREW, violation.tasks[0]), FOREVER
-
-
-def placed_in(situation: Situation, work: PlacedTask) -> PlacedTask | None:
-    """The same crew, mode and times in the other situation, if it has them."""
-    task, agents = situation.facts.tasks[work.task.id], situation.facts.agents
-    mode = task.mode(next(i for i in range(len(work.task.message.modes)) if work.task.mode(i) is work.mode))
-    if not mode or not agents.keys() >= {*crew_of(work)}:
+def placed_in(situation: Situation, work: Placement) -> Placement | None:
+    """The same crew, mode and times in another problem, if that has them."""
+    task, agents = situation.tasks[work.task.id], situation.agents
+    if not (mode := task.mode(work.mode.index)) or not agents.keys() >= {*work.crew_ids}:
         return None
-    crew = [agents[name] for name in crew_of(work)]
-    return PlacedTask(work.start, work.end, task, mode, crew, task.time_needed(mode, crew), False)
+    return Placement(work.start, work.end, task, mode, [agents[name] for name in work.crew_ids])
 
 
-def _own_violations(situation: Situation, work: PlacedTask) -> list[Violation]:
-    if not (placed := placed_in(situation, work)):
-        return [Violation(rule=Rule.RULE_CREW, tasks=[work.task.id])]
-    check_task(placed, found := Findings(situation.facts.timing.zone))
-    for name, _ in held_by(placed):
-        if (downtime := situation.facts.downtime.get(name, []))[overlapping(downtime, work.start, work.end)]:
-            found.add(Rule.RULE_DOWNTIME, "", resources=[name])
-    return found.violations
+def _broken_rules(
+    situation: Situation, given: Placement, presence: News.Kind
+) -> Iterator[tuple[Rule, Cause]]:
+    """The rules on crews, pins and calendars that a placement would break by itself in a problem.
+
+    `presence` is the kind of news for a calendar: AWAY or BACK.
+    """
+    name = given.task.id
+    if not (work := placed_in(situation, given)):
+        yield Rule.RULE_CREW, Cause(News.CREW, name)
+        return
+    start, end, task = work.start, work.end, work.task
+    yield from ((rule, Cause(News.CREW, name)) for rule in _broken_seat_rules(work))
+    if task.pinned_start not in (None, start):
+        yield Rule.RULE_PINNED_START, Cause(News.PINNED, name)
+    if not {*work.crew_ids}.issuperset(task.pinned_agents):
+        yield Rule.RULE_PINNED_AGENTS, Cause(News.PINNED, name)
+    at_work = [(start, start + 1), (end - 1, end)] if task.message.pausable else [(start, end)]
+    for agent in work.crew if start < end else ():
+        if not all(covers(agent.windows, *span) for span in at_work):
+            yield Rule.RULE_AVAILABILITY, Cause(presence, agent=agent.id)
+    for resource, _ in work.resources:
+        if overlapping(situation.downtime.get(resource, []), start, end):
+            yield Rule.RULE_DOWNTIME, Cause(presence, resource=resource)
+
+
+def _broken_seat_rules(work: Placement) -> Iterator[Rule]:
+    if not len(work.crew) == len({*work.crew}) == len(work.mode.seats):
+        yield Rule.RULE_CREW
+        return
+    for agent, (named, skill) in zip(work.crew, work.mode.seats, strict=True):
+        if not agent.can_fill((named, skill)):
+            yield Rule.RULE_CREW
+        elif not (named or skill in agent.skills) and not covers(
+            agent.certificates[skill], work.start, max(work.end, work.start + 1)
+        ):
+            yield Rule.RULE_CERTIFICATE
 
 
 def _is_redefined(old: Situation, new: Situation, name: str) -> bool:
-    def work(task: Task) -> object:
+    def definition(task: Task) -> object:
         modes = [
             (mode.duration, mode.unit_duration, dict(mode.resources), mode.strain) for mode in task.modes
         ]
@@ -113,21 +130,21 @@ def _is_redefined(old: Situation, new: Situation, name: str) -> bool:
 
     def links(situation: Situation) -> object:
         """Those from tasks that are gone do not count: that is news of those tasks."""
-        into = [link[:5] for link in situation.links[name] if link[1] == name]
-        return {link for link in into if link[0] in old.facts.tasks and link[0] in new.facts.tasks}
+        into = [link[:5] for link in situation.links[name] if link.after == name]
+        return {link for link in into if link[0] in old.tasks and link[0] in new.tasks}
 
-    return (work(old.facts.tasks[name].message), links(old)) != (
-        work(new.facts.tasks[name].message),
+    return (definition(old.tasks[name].message), links(old)) != (
+        definition(new.tasks[name].message),
         links(new),
     )
 
 
 def is_site_redefined(old: Situation, new: Situation) -> bool:
-    """In a way that does not show at any one task."""
+    """Whether the site's definition changed in a way that shows at no one task."""
 
-    def ground(problem: Problem) -> object:
+    def definition(problem: Problem) -> object:
         agents = [(a.id, a.speed, a.location, a.changeover, a.strain_limit) for a in problem.agents]
         resources = [(resource.id, resource.capacity) for resource in problem.resources]
         return agents, resources, problem.objective, problem.locations, problem.routes, problem.changeovers
 
-    return ground(old.problem) != ground(new.problem)
+    return definition(old.problem) != definition(new.problem)

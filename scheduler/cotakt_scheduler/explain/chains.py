@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 from cotakt.v1 import Explanation, Hold, Rule
-from cotakt_scheduler.checker.facts import PlacedTask
-from cotakt_scheduler.checker.seconds import FOREVER
+from cotakt_models.timing.windows import (
+    FOREVER,
+)
 from cotakt_scheduler.explain.bounds import Bound, lower_bounds, obstacles, openings, set_up
-from cotakt_scheduler.explain.situation import Situation, counted, crew_of, roughly, unknown
-from cotakt_scheduler.support.wording import listed
+from cotakt_scheduler.explain.situation import Situation, unknown
+from cotakt_scheduler.explain.views import Placement
+from cotakt_scheduler.support.wording import counted, listed, roughly
 
 
 def why_start(situation: Situation, name: str) -> Explanation:
+    """The critical chain that leads to the start of the task `name`. Raises InputError for an unknown id."""
     situation.task(name, "question.why_start")
     if not (work := situation.works.get(name)) or name in _without_end(situation, Rule.RULE_PROGRESS):
         return Explanation(sentence=situation.why_unplaced(name))
@@ -20,7 +23,8 @@ def why_start(situation: Situation, name: str) -> Explanation:
 
 
 def why_late(situation: Situation, job: str) -> Explanation:
-    tasks = situation.tasks.values()
+    """The critical chain of the latest task of `job`. Raises InputError for an unknown id."""
+    tasks = situation.task_messages.values()
     if not (names := [task.id for task in tasks if (task.job or task.id) == job]):
         raise unknown("job", job, {task.job or task.id for task in tasks}, "question.why_late")
     endless = _without_end(situation)
@@ -37,17 +41,17 @@ def why_late(situation: Situation, job: str) -> Explanation:
 
 
 def _without_end(situation: Situation, *also: Rule) -> set[str]:
-    """The started tasks whose times a site has only as stand-ins."""
+    """The started tasks whose end a site does not know, so that their times are placeholders."""
     named = (each.tasks for each in situation.violations if each.rule in (Rule.RULE_PLACEMENT, *also))
-    return {tasks[0] for tasks in named if tasks} & situation.facts.started.keys()
+    return {tasks[0] for tasks in named if tasks} & situation.started.keys()
 
 
-def _due(work: PlacedTask) -> int:
+def _due(work: Placement) -> int:
     task = work.task.message
     return min(task.due_time.seconds if task.HasField("due_time") else FOREVER, work.task.deadline)
 
 
-def _lateness(work: PlacedTask) -> int:
+def _lateness(work: Placement) -> int:
     return -FOREVER if _due(work) == FOREVER else work.end - _due(work)
 
 
@@ -57,9 +61,9 @@ def _in_brief(chain: list[Hold]) -> str:
     return f"{chain[0].sentence} It all goes back {counted(len(chain) - 1, 'step')}: {chain[-1].sentence}"
 
 
-def _chain(situation: Situation, first: PlacedTask) -> list[Hold]:
-    """Depth first, since tasks under a waiting limit hold one another and only one leads on."""
-    path: list[tuple[PlacedTask, list[Bound]]] = []
+def _chain(situation: Situation, first: Placement) -> list[Hold]:
+    """Follows tight bounds depth first, with backtracking, since waiting limits can close a cycle."""
+    path: list[tuple[Placement, list[Bound]]] = []
     pending, seen, circle = [(first, _ways(situation, first))], {first.task.id}, path[:]
     while pending:
         work, ways = pending[-1]
@@ -78,7 +82,7 @@ def _chain(situation: Situation, first: PlacedTask) -> list[Hold]:
     return [_hold(situation, work, bound) for work, way in path or circle for bound in way]
 
 
-def _ways(situation: Situation, work: PlacedTask) -> Iterator[list[Bound]]:
+def _ways(situation: Situation, work: Placement) -> Iterator[list[Bound]]:
     """Each full reason for its start. The last bound of one names the task to go on with, if any."""
     if work.started or work.task.pinned_start == work.start:
         yield [
@@ -96,18 +100,18 @@ def _ways(situation: Situation, work: PlacedTask) -> Iterator[list[Bound]]:
         yield _why_not_before(situation, work, bounds[0])
 
 
-def _why_not_before(situation: Situation, work: PlacedTask, ready: Bound) -> list[Bound]:
-    """Why it is not in any earlier opening. Nothing, if there has been none since the plan began."""
+def _why_not_before(situation: Situation, work: Placement, ready: Bound) -> list[Bound]:
+    """The bound that keeps it out of earlier openings. Empty if the plan has had none so far."""
     too_soon = None
     for start in openings(situation, work, ready.until):
         if not (blocks := list(obstacles(situation, work, start))):
             return [Bound(start, Rule.RULE_UNSPECIFIED)]
         if all(block.other for block in blocks):
             too_soon = blocks[0]
-    return [too_soon or ready] if too_soon or ready.until > situation.facts.now else []
+    return [too_soon or ready] if too_soon or ready.until > situation.now else []
 
 
-def _hold(situation: Situation, work: PlacedTask, bound: Bound) -> Hold:
+def _hold(situation: Situation, work: Placement, bound: Bound) -> Hold:
     return Hold(
         sentence=_sentence(situation, work, bound),
         task=work.task.id,
@@ -119,16 +123,16 @@ def _hold(situation: Situation, work: PlacedTask, bound: Bound) -> Hold:
     )
 
 
-def _sentence(situation: Situation, work: PlacedTask, bound: Bound) -> str:
+def _sentence(situation: Situation, work: Placement, bound: Bound) -> str:
     name, when, (_, rule, other, agent, resource) = work.task.id, situation.time(bound.until), bound
     match rule:
-        case Rule.RULE_PROGRESS if work.end <= situation.facts.now:
+        case Rule.RULE_PROGRESS if work.end <= situation.now:
             return f"{name} ended at {when}."
         case Rule.RULE_PROGRESS:
             return f"{name} has been under way since {situation.time(work.start)}, and should end at {when}."
         case Rule.RULE_PINNED_START:
             return f"{name} is fixed to start at {when}{fixed_by(situation, name)}."
-        case Rule.RULE_RELEASE if bound.until == situation.facts.now:
+        case Rule.RULE_RELEASE if bound.until == situation.now:
             return f"{name} starts as soon as the plan does, at {when}."
         case Rule.RULE_RELEASE:
             return f"{name} is not released before {when}."
@@ -151,13 +155,13 @@ def _sentence(situation: Situation, work: PlacedTask, bound: Bound) -> str:
             return f"Before {when}, {name} would take {agent} past their strain limit."
         case Rule.RULE_MAX_GAP:
             return f"Any sooner, {name} would leave {other} waiting longer than it may."
-    crew = f" with {listed(crew_of(work))}" if work.crew else ""
+    crew = f" with {listed(work.crew_ids)}" if work.crew else ""
     return f"No rule keeps {name} from starting at {when}{crew}. The later start is the planner's choice."
 
 
-def _awaiting_agent(situation: Situation, work: PlacedTask, bound: Bound) -> str:
+def _awaiting_agent(situation: Situation, work: Placement, bound: Bound) -> str:
     last = situation.works.get(bound.other)
-    seconds = set_up(situation, situation.facts.agents[bound.agent], last, work)
+    seconds = set_up(situation, situation.agents[bound.agent], last, work)
     parts = zip(seconds, ("to get there", "to change over"), strict=True)
     needs = " and ".join(f"{roughly(each)} {what}" for each, what in parts if each)
     if last and bound.until > last.end + sum(seconds):

@@ -1,4 +1,4 @@
-"""Why a plan changed: the fewest facts from which all of someone's changes follow, gentlest first."""
+"""Why a plan changed: the fewest causes from which all of someone's changes follow, the smallest first."""
 
 from collections import defaultdict
 from itertools import groupby
@@ -6,21 +6,22 @@ from typing import NamedTuple
 
 from cotakt.v1 import Explanation, News, Question, TaskChange
 from cotakt_models.errors import Fault, InputError
-from cotakt_scheduler.checker.facts import PlacedTask
 from cotakt_scheduler.explain.causes import NOTICEABLE, Cause, causes_at, is_site_redefined, shift
 from cotakt_scheduler.explain.covering import fewest
 from cotakt_scheduler.explain.knock_ons import knock_ons
-from cotakt_scheduler.explain.situation import Situation, counted, crew_of, unknown
+from cotakt_scheduler.explain.situation import Situation, unknown
 from cotakt_scheduler.explain.telling import change_in_words, fact_in_words
+from cotakt_scheduler.explain.views import Placement
+from cotakt_scheduler.support.wording import counted
 
-_DETOUR = 2  # A fact counts for a change only if it is at most so many knock-ons further than the nearest.
-_MOST_TRACED = 200  # Past so many facts, the smallest count only at their own tasks.
+_DETOUR = 2  # A cause counts for a change only if it is at most so many steps further than the nearest.
+_MOST_TRACED = 200  # Past so many causes, the smallest count only at their own tasks.
 # The paths of one answer share this many entries, but none is cut to fewer than the second figure.
 _PATH_ENTRIES, _SHORTEST_CUT = 250_000, 10
 
 
 class _Reach(NamedTuple):
-    """How a fact gets to a task."""
+    """The shortest path from a cause to a task."""
 
     steps: int
     seconds: int  # By which it upsets the first task on the way.
@@ -29,7 +30,7 @@ class _Reach(NamedTuple):
 
 
 class _Trace(NamedTuple):
-    """All that follows from one fact."""
+    """All the tasks that one cause reaches."""
 
     direct: dict[str, int]  # The tasks that it bears on itself, and by how many seconds.
     reach: dict[str, _Reach]
@@ -37,6 +38,10 @@ class _Trace(NamedTuple):
 
 
 def why_changed(old: Situation, new: Situation, outlook: Question.Outlook, sees_paces: bool) -> Explanation:
+    """Why the `new` plan differs from the `old` one, for the agent and the tasks that `outlook` asks about.
+
+    Unless `sees_paces`, the answer gives away nobody's pace. Raises InputError for a faulty outlook.
+    """
     _check(old, new, outlook)
     names = sorted({*old.works, *new.works})
     moves = {name: seconds for name in names if (seconds := shift(old.works.get(name), new.works.get(name)))}
@@ -55,10 +60,13 @@ def why_changed(old: Situation, new: Situation, outlook: Question.Outlook, sees_
     chosen, told = fewest(list(options.values())), defaultdict(list)
     for name, causes in options.items():
         told[next(cause for cause in causes if cause in chosen)].append(name)
-    gentlest = sorted(told, key=lambda cause: (len(told[cause]), sum(moves[name] for name in told[cause])))
-    teller = _Teller(old, new, sees_paces, max(_SHORTEST_CUT, _PATH_ENTRIES // (len(asked) or 1)))
+    smallest_first = sorted(
+        told, key=lambda cause: (len(told[cause]), sum(moves[name] for name in told[cause]))
+    )
+    writer = _NewsWriter(old, new, sees_paces, max(_SHORTEST_CUT, _PATH_ENTRIES // (len(asked) or 1)))
     news = [
-        teller.news(cause, told[cause], traces[cause].reach if cause in traces else {}) for cause in gentlest
+        writer.news(cause, told[cause], traces[cause].reach if cause in traces else {})
+        for cause in smallest_first
     ]
     return Explanation(sentence=_in_brief(news), news=news, later_change_count=len(changes) - len(asked))
 
@@ -73,31 +81,31 @@ def _traces(old: Situation, new: Situation, effects: dict[str, list[str]]) -> di
 
 
 def _check(old: Situation, new: Situation, outlook: Question.Outlook) -> None:
-    if outlook.agent and outlook.agent not in {*old.facts.agents, *new.facts.agents}:
-        raise unknown("agent", outlook.agent, new.facts.agents, "question.why_changed.agent")
+    if outlook.agent and outlook.agent not in {*old.agents, *new.agents}:
+        raise unknown("agent", outlook.agent, new.agents, "question.why_changed.agent")
     if outlook.next_tasks < 0:
         raise InputError([Fault("question.why_changed.next_tasks", "must not be negative")])
 
 
 def _concerns(old: Situation, new: Situation, name: str, agent: str) -> bool:
-    """Work that is over is no change of plan, and nor is an agent's own start."""
+    """Whether a change matters to the agent. Finished work does not, and nor does their own start."""
     was, now = old.works.get(name), new.works.get(name)
     if now and now.started:
-        is_taken_over = was and agent in crew_of(was) and agent not in crew_of(now) and bool(now.crew)
-        return bool(is_taken_over) if agent else now.end > new.facts.now
-    if not now and was and was.end <= old.facts.now and was.started:
+        is_taken_over = was and agent in was.crew_ids and agent not in now.crew_ids and bool(now.crew)
+        return bool(is_taken_over) if agent else now.end > new.now
+    if not now and was and was.end <= old.now and was.started:
         return False
-    return not agent or any(agent in crew_of(work) for work in (was, now) if work)
+    return not agent or any(agent in work.crew_ids for work in (was, now) if work)
 
 
 def _next_tasks(situation: Situation, new: Situation, outlook: Question.Outlook) -> list[str]:
-    def is_ahead(work: PlacedTask) -> bool:
+    def is_ahead(work: Placement) -> bool:
         now = new.works.get(work.task.id)
-        return not (now and now.started and (not outlook.agent or outlook.agent in crew_of(now)))
+        return not (now and now.started and (not outlook.agent or outlook.agent in now.crew_ids))
 
-    own = [work for work in situation.works.values() if not outlook.agent or outlook.agent in crew_of(work)]
+    own = [work for work in situation.works.values() if not outlook.agent or outlook.agent in work.crew_ids]
     if outlook.next_tasks:
-        ahead = [work for work in own if is_ahead(work) and work.end > situation.facts.now]
+        ahead = [work for work in own if is_ahead(work) and work.end > situation.now]
         own = sorted(ahead, key=lambda work: work.start)[: outlook.next_tasks]
     return [work.task.id for work in own]
 
@@ -117,7 +125,7 @@ def _spread(direct: dict[str, int], effects: dict[str, list[str]]) -> _Trace:
 
 
 def _sufficient(ways: dict[Cause, _Reach], moved: int, traces: dict[Cause, _Trace]) -> list[Cause]:
-    """The facts that would each account for a change, nearest first. A small one yields to a large one."""
+    """The causes that would each account for a change, nearest first. A small one yields to a large one."""
     sizes = {cause: min(way.seconds, moved, 60 * NOTICEABLE) for cause, way in ways.items()}
     largest = max(sizes.values(), default=0)
     # A few seconds here and there can add up to a delay, but are no reason for a wholly other plan.
@@ -130,14 +138,14 @@ def _sufficient(ways: dict[Cause, _Reach], moved: int, traces: dict[Cause, _Trac
     return [cause for cause in large if ways[cause].steps <= (nearest and nearest + _DETOUR)]
 
 
-class _Teller:
-    """Puts facts and their changes into messages."""
+class _NewsWriter:
+    """Puts causes and their changes into messages."""
 
     def __init__(self, old: Situation, new: Situation, sees_paces: bool, longest_path: int) -> None:
         self._old, self._new, self._sees_paces, self._longest_path = old, new, sees_paces, longest_path
         self._added: defaultdict[str, list[str]] = defaultdict(list)
-        for name in sorted(new.tasks.keys() - old.tasks.keys()):
-            self._added[new.tasks[name].job or name].append(name)
+        for name in sorted(new.task_messages.keys() - old.task_messages.keys()):
+            self._added[new.task_messages[name].job or name].append(name)
 
     def news(self, cause: Cause, names: list[str], reach: dict[str, _Reach]) -> News:
         changes = [self._change(name, reach) for name in sorted(names, key=self._needed)]

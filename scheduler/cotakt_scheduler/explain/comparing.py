@@ -1,9 +1,9 @@
 """Two plans side by side, by term of the objective."""
 
 from cotakt.v1 import Objective, Rule, Schedule, Terms, Trial, Violation
-from cotakt_scheduler.checker.terms import weigh
-from cotakt_scheduler.explain.situation import roughly
+from cotakt_models.objective import weighted_cost
 from cotakt_scheduler.support.overview import number, term_in_words
+from cotakt_scheduler.support.wording import roughly
 
 MOST_VIOLATIONS = 100
 _EQUAL = 1e-3
@@ -18,11 +18,11 @@ _TERMS = {
 
 
 def compare(baseline: Schedule, tried: Schedule, objective: Objective) -> Trial:
-    """The verdict, the costs and the sentence of a trial."""
+    """The verdict, costs and sentence for the `tried` plan against the `baseline`, by the `objective`."""
     trial = Trial(cost=tried.cost, baseline_cost=baseline.cost)
     for field in Terms.DESCRIPTOR.fields:
         difference = getattr(tried.terms, field.name) - getattr(baseline.terms, field.name)
-        if cost := weigh(Terms(**{field.name: difference}), objective):
+        if cost := weighted_cost(Terms(**{field.name: difference}), objective):
             trial.terms.add(name=field.name, difference=difference, cost=cost)
     trial.terms.sort(key=lambda term: -abs(term.cost))
     new = [_without_lengths(each) for each in newly_broken(baseline, tried)]
@@ -47,7 +47,7 @@ def compare(baseline: Schedule, tried: Schedule, objective: Objective) -> Trial:
 
 
 def is_sound(baseline: Schedule, tried: Schedule) -> bool:
-    """Valid; or if the baseline is not, with no more broken rules and no other task left out."""
+    """Whether `tried` is valid, or breaks no more rules than the baseline and leaves out no other task."""
     new = newly_broken(baseline, tried)
     is_traded = len(tried.violations) <= len(baseline.violations) < MOST_VIOLATIONS
     return not new or (is_traded and all(each.rule != Rule.RULE_PLACEMENT for each in new))
@@ -59,7 +59,7 @@ def newly_broken(baseline: Schedule, tried: Schedule) -> list[Violation]:
 
 
 def _without_lengths(found: Violation) -> Violation:
-    """The solver's own words say how long an agent would need."""
+    """Drops the solver's description of an unplaced task, which would give away an agent's pace."""
     if found.rule != Rule.RULE_PLACEMENT:
         return found
     return Violation(rule=found.rule, description=f"{found.tasks[0]} finds no place.", tasks=found.tasks)

@@ -1,4 +1,4 @@
-"""The fewest facts that leave no change without one."""
+"""The fewest causes that explain every change: a minimum hitting set."""
 
 from collections import defaultdict
 from itertools import combinations
@@ -9,7 +9,7 @@ _MOST_FOR_EXACT = 14
 
 
 def fewest(options: list[list[Cause]]) -> set[Cause]:
-    """A smallest set with a member of each list. Among many candidates, one with none to spare."""
+    """A smallest set with a member of each list. With many candidates it is greedy, and only minimal."""
     chosen = {causes[0] for causes in options if len(causes) == 1}
     left = [set(causes) for causes in options if chosen.isdisjoint(causes)]
     covers: defaultdict[Cause, list[set[Cause]]] = defaultdict(list)

@@ -4,49 +4,51 @@ from collections.abc import Sequence
 from functools import cache
 
 from cotakt.v1 import Link, Rule
-from cotakt_scheduler.checker.facts import AgentFacts, ModeFacts, TaskFacts
-from cotakt_scheduler.checker.seconds import nearest
+from cotakt_models.timing.durations import round_half_down
 from cotakt_scheduler.explain.bounds import Bound
-from cotakt_scheduler.explain.seats import Seat, fits, modes_of, qualified, seats_of
+from cotakt_scheduler.explain.seats import qualified
 from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.views import AgentView, ModeView, Seat, TaskView
 
 _DEEPEST = 100  # Links that are followed back. Stopping early only weakens the bound.
 
 
 class Earliest:
     def __init__(self, situation: Situation) -> None:
-        self.situation, self._facts = situation, situation.facts
+        self.situation = situation
         self.qualified = cache(lambda task: {agent.id for agent in qualified(situation, task)})
-        self._able = cache(lambda seat: [agent for agent in self._facts.agents.values() if fits(agent, seat)])
+        self._able = cache(
+            lambda seat: [agent for agent in situation.agents.values() if agent.can_fill(seat)]
+        )
         self._quickest = cache(self._find_quickest)
         self._starts: dict[str, tuple[int, Bound]] = {}
 
     def start(self, name: str, depth: int = 0) -> Bound:
-        """Its start, were everything before it done at once and as fast as anyone can."""
+        """A lower bound on a start, by a forward pass over the links with the shortest lengths."""
         if name not in self._starts or self._starts[name][0] > depth:
             self._starts[name] = depth, self._find_start(name, depth)
         return self._starts[name][1]
 
-    def length(self, task: TaskFacts, mode: ModeFacts, crew: Sequence[AgentFacts] = ()) -> int:
-        """The least that it takes with these agents among its crew."""
-        times = [self._quickest(task, mode, seat) for seat in set(seats_of(mode))]
+    def length(self, task: TaskView, mode: ModeView, crew: Sequence[AgentView] = ()) -> int:
+        """A lower bound on the length of a task with these agents among its crew."""
+        times = [self._quickest(task, mode, seat) for seat in set(mode.seats)]
         times += [task.time_needed(mode, [agent]) for agent in crew]
-        return nearest(max(times, default=mode.standard_time))
+        return round_half_down(max(times, default=mode.standard_time))
 
-    def _find_quickest(self, task: TaskFacts, mode: ModeFacts, seat: Seat) -> float:
+    def _find_quickest(self, task: TaskView, mode: ModeView, seat: Seat) -> float:
         return min((task.time_needed(mode, [agent]) for agent in self._able(seat)), default=0.0)
 
     def _find_start(self, name: str, depth: int) -> Bound:
-        task = self._facts.tasks[name]
+        task = self.situation.tasks[name]
         bounds = [Bound(max(task.release, (depth and task.pinned_start) or task.release), Rule.RULE_RELEASE)]
         for before, after, kind, shortest, _, _ in self.situation.links[name] if depth < _DEEPEST else ():
             if after != name or kind == Link.UNORDERED:
                 continue
-            if work := self._facts.started.get(before):
+            if work := self.situation.started.get(before):
                 start, end = work.start, work.end
             else:
-                first, start = self._facts.tasks[before], self.start(before, depth + 1).until
-                end = start + min(self.length(first, mode) for mode in modes_of(first))
+                first, start = self.situation.tasks[before], self.start(before, depth + 1).until
+                end = start + min(self.length(first, mode) for mode in first.modes)
             anchor = start if kind == Link.START_TO_START else end
             bounds.append(Bound(anchor + shortest, Rule.RULE_MIN_GAP, before))
         return max(bounds, key=lambda bound: bound.until)

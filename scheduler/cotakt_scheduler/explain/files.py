@@ -11,14 +11,14 @@ from cotakt_scheduler.explain.situation import Situation
 from cotakt_scheduler.explain.workbench import Solver, Solvers, Workbench, priced, task_in
 
 MOVES = 20_000
-_BENDABLE = (Rule.RULE_PLACEMENT, Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START)
+_BEST_EFFORT_RULES = (Rule.RULE_PLACEMENT, Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START)
 
 
 def situation_of(problem: Problem, schedule: Schedule) -> Situation:
-    """For a valid problem. Raises InputError unless the schedule is a valid or a best-effort plan for it."""
+    """A view of a valid `problem`. Raises InputError unless `schedule` is a valid or best-effort plan for it."""
     problem = schedule.effective_problem if schedule.HasField("effective_problem") else problem
     found = check(problem, Schedule(status=Schedule.FEASIBLE, assignments=schedule.assignments)).violations
-    if broken := [each for each in found if each.rule not in _BENDABLE]:
+    if broken := [each for each in found if each.rule not in _BEST_EFFORT_RULES]:
         cause = f"is not a plan for this problem: {broken[0].description} See `cotakt check`."
         raise InputError([Fault("", cause)])
     return Situation(
@@ -27,6 +27,8 @@ def situation_of(problem: Problem, schedule: Schedule) -> Situation:
 
 
 def workbench(situation: Situation, idea: Question.Idea) -> Workbench:
+    """Plans trials of an `idea` in this process, with a fixed number of search moves."""
+
     def plan(problem: Problem, solver: Solver) -> Schedule:
         # The search starts from the plan in hand, but change is still priced from the problem's own.
         warm = copy.deepcopy(problem)

@@ -7,90 +7,98 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from cotakt.v1 import Link, Question, Rule, Violation
-from cotakt_scheduler.checker.facts import ModeFacts
-from cotakt_scheduler.checker.seconds import FOREVER, Window, merged, within, without
+from cotakt_models.timing.windows import (
+    ALL_TIME,
+    FOREVER,
+    Window,
+    merged,
+    within,
+    without,
+)
 from cotakt_scheduler.explain.bounds import Bound
 from cotakt_scheduler.explain.chains import fixed_by
 from cotakt_scheduler.explain.earliest import Earliest
-from cotakt_scheduler.explain.seats import can_seat, fits, modes_of, seats_of
-from cotakt_scheduler.explain.situation import crew_of
+from cotakt_scheduler.explain.seats import can_seat
+from cotakt_scheduler.explain.views import ModeView
 from cotakt_scheduler.support.wording import listed
 
 
 def forbidding(earliest: Earliest, idea: Question.Idea) -> list[Violation]:
-    """Empty if no rule is known to forbid it. Otherwise one for each mode that its agents could work in."""
-    return _Attempt(earliest, idea).violations()
+    """The rules that forbid the idea: one for each mode that its agents could work in, or else none."""
+    return _IdeaCheck(earliest, idea).violations()
 
 
-class _Attempt:
+class _IdeaCheck:
     def __init__(self, earliest: Earliest, idea: Question.Idea) -> None:
         self._earliest, situation = earliest, earliest.situation
-        self._situation, self._facts, self._idea = situation, situation.facts, idea
-        self._task, self._name = situation.facts.tasks[idea.task], idea.task
-        self._asked = [self._facts.agents[name] for name in idea.agents]
+        self._situation, self._idea = situation, idea
+        self._task, self._name = situation.tasks[idea.task], idea.task
+        self._asked = [self._situation.agents[name] for name in idea.agents]
         self._crew = list(
-            dict.fromkeys([*self._asked, *map(self._facts.agents.__getitem__, self._task.pinned_agents)])
+            dict.fromkeys([*self._asked, *map(self._situation.agents.__getitem__, self._task.pinned_agents)])
         )
         self._start = idea.start_time.seconds if idea.HasField("start_time") else self._task.pinned_start
 
     def violations(self) -> list[Violation]:
-        modes = [mode for mode in modes_of(self._task) if can_seat(self._crew, seats_of(mode))]
-        if fixed := next(self._fixed(bool(modes)), None):
+        modes = [mode for mode in self._task.modes if can_seat(self._crew, mode.seats)]
+        if fixed := next(self._in_any_mode(bool(modes)), None):
             return [fixed]
         found = [next(self._in_mode(mode), None) for mode in modes]
         distinct = {each.description: each for each in found if each}
         return list(distinct.values()) if all(found) else []
 
-    def _fixed(self, is_seated: bool) -> Iterator[Violation]:
+    def _in_any_mode(self, is_seated: bool) -> Iterator[Violation]:
         name, pinned, by = self._name, self._task.pinned_start, fixed_by(self._situation, self._name)
-        if name in self._facts.started:
-            yield self._broken(Rule.RULE_PROGRESS, f"{name} has already started")
+        if name in self._situation.started:
+            yield self._violation(Rule.RULE_PROGRESS, f"{name} has already started")
         if refusers := [each for each in self._idea.agents if each in self._situation.refusals.get(name, ())]:
-            yield self._broken(Rule.RULE_CREW, f"{listed(refusers)} refused {name}", refusers)
-        if not any(can_seat(self._asked, seats_of(mode)) for mode in modes_of(self._task)):
-            ways = [
-                " with ".join(agent or f"the skill {skill}" for agent, skill, _ in mode.roles)
-                for mode in modes_of(self._task)
+            yield self._violation(Rule.RULE_CREW, f"{listed(refusers)} refused {name}", refusers)
+        if not any(can_seat(self._asked, mode.seats) for mode in self._task.modes):
+            crews = [
+                " with ".join(role.agent or f"the skill {role.skill}" for role in mode.message.crew)
+                for mode in self._task.modes
             ]
-            needs = ", or ".join(dict.fromkeys(way or "no crew" for way in ways))
+            needs = ", or ".join(dict.fromkeys(crew or "no crew" for crew in crews))
             cause = f"{name} has no seat for {listed(self._idea.agents)}: it needs {needs}"
-            yield self._broken(Rule.RULE_CREW, cause, self._idea.agents)
+            yield self._violation(Rule.RULE_CREW, cause, self._idea.agents)
         if not is_seated:
             agents = self._task.pinned_agents
-            yield self._broken(Rule.RULE_PINNED_AGENTS, f"{name} is pinned to {listed(agents)}{by}", agents)
+            yield self._violation(
+                Rule.RULE_PINNED_AGENTS, f"{name} is pinned to {listed(agents)}{by}", agents
+            )
         if pinned is not None and (self._start != pinned or self._idea.sooner):
-            yield self._broken(
+            yield self._violation(
                 Rule.RULE_PINNED_START, f"{name} is fixed to start at {self._situation.time(pinned)}{by}"
             )
 
-    def _in_mode(self, mode: ModeFacts) -> Iterator[Violation]:
+    def _in_mode(self, mode: ModeView) -> Iterator[Violation]:
         length = self._earliest.length(self._task, mode, self._crew)
         yield from self._linked_crews(mode)
         for agent in self._crew if length else ():
             if agent.strain_limit is not None and mode.strain > agent.strain_limit:
-                yield self._broken(
+                yield self._violation(
                     Rule.RULE_STRAIN, f"{self._name} alone is past the strain limit of {agent.id}", [agent.id]
                 )
         yield from self._in_time(mode, length)
 
-    def _linked_crews(self, mode: ModeFacts) -> Iterator[Violation]:
+    def _linked_crews(self, mode: ModeView) -> Iterator[Violation]:
         names = {agent.id for agent in self._crew}
         for before, after, _, _, _, crews in self._situation.links[self._name]:
-            other = self._facts.tasks[after if before == self._name else before]
-            work = self._facts.started.get(other.id)
-            certain = crew_of(work) if work else other.pinned_agents
+            other = self._situation.tasks[after if before == self._name else before]
+            work = self._situation.started.get(other.id)
+            certain = work.crew_ids if work else other.pinned_agents
             if crews == Link.DIFFERENT and (shared := sorted(names.intersection(certain))):
                 cause = f"{self._name} needs another crew than {other.id}, which has {listed(shared)}"
-                yield self._broken(Rule.RULE_LINKED_CREWS, cause, shared, other=other.id)
-            if crews == Link.SAME and len(names) == mode.seat_count:
-                is_full = work or all(each.seat_count == len(certain) for each in modes_of(other))
+                yield self._violation(Rule.RULE_LINKED_CREWS, cause, shared, other=other.id)
+            if crews == Link.SAME and len(names) == len(mode.seats):
+                is_full = work or all(len(each.seats) == len(certain) for each in other.modes)
                 able = {*certain} if is_full else self._earliest.qualified(other)
                 if able.isdisjoint(names):
                     cause = f"{self._name} needs someone from the crew of {other.id}"
-                    yield self._broken(Rule.RULE_LINKED_CREWS, cause, other=other.id)
+                    yield self._violation(Rule.RULE_LINKED_CREWS, cause, other=other.id)
 
-    def _in_time(self, mode: ModeFacts, length: int) -> Iterator[Violation]:
-        bounds = [self._earliest.start(self._name), *self._work_in_hand(length)]
+    def _in_time(self, mode: ModeView, length: int) -> Iterator[Violation]:
+        bounds = [self._earliest.start(self._name), *self._by_started_tasks(length)]
         ready, work = max(bounds, key=lambda bound: bound.until), self._situation.works.get(self._name)
         latest = work.start - 1 if self._idea.sooner and work else FOREVER
         first, last = (ready.until, latest) if self._start is None else (self._start, self._start)
@@ -102,63 +110,63 @@ class _Attempt:
             needed = 1 if self._task.message.pausable else length
             first = next((start for start, end in windows if end - start >= needed), FOREVER + 1)
             if first > last:
-                yield self._closed(rule, subject, last)
+                yield self._no_window(rule, subject, last)
         if first + length > self._task.deadline:
             whose = f"with {listed([agent.id for agent in self._crew])}, " if self._crew else ""
             deadline = self._situation.time(self._task.deadline)
             cause = f"Even at best, {whose}{self._name} would end after its deadline, {deadline}"
-            yield self._broken(Rule.RULE_DEADLINE, cause)
+            yield self._violation(Rule.RULE_DEADLINE, cause)
 
-    def _work_in_hand(self, length: int) -> Iterator[Bound]:
+    def _by_started_tasks(self, length: int) -> Iterator[Bound]:
         for agent in self._crew if length else ():
             for work in takewhile(lambda work: work.started, self._situation.routes[agent]):
                 yield Bound(work.end, Rule.RULE_AGENT, work.task.id, agent.id)
 
-    def _calendars(self, mode: ModeFacts) -> Iterator[tuple[Rule, str, list[Window]]]:
+    def _calendars(self, mode: ModeView) -> Iterator[tuple[Rule, str, list[Window]]]:
         for agent in self._crew:
             yield Rule.RULE_AVAILABILITY, agent.id, agent.windows
-            skills = [skill for named, skill in seats_of(mode) if fits(agent, (named, skill))]
+            skills = [skill for named, skill in mode.seats if agent.can_fill((named, skill))]
             if all(skill and skill not in agent.skills for skill in skills):
                 yield (
                     Rule.RULE_CERTIFICATE,
                     agent.id,
                     merged(w for skill in skills for w in agent.certificates[skill]),
                 )
-        for name, amount in mode.resources:
-            if amount and name in self._facts.downtime:
-                yield Rule.RULE_DOWNTIME, name, without([(-FOREVER, FOREVER)], self._facts.downtime[name])
+        for name, _ in mode.resources:
+            if name in self._situation.downtime:
+                yield Rule.RULE_DOWNTIME, name, without(ALL_TIME, self._situation.downtime[name])
 
     def _too_soon(self, bound: Bound) -> Violation:
         name, when = self._name, self._situation.time(bound.until)
         if bound.rule == Rule.RULE_AGENT:
-            return self._broken(
+            return self._violation(
                 bound.rule, f"{bound.agent} is on {bound.other} until {when}", [bound.agent], bound.other
             )
         if bound.rule == Rule.RULE_MIN_GAP:
-            return self._broken(
+            return self._violation(
                 bound.rule,
                 f"{name} must follow {bound.other}, which cannot be done in time",
                 other=bound.other,
             )
-        is_now = bound.until == self._facts.now
-        return self._broken(
+        is_now = bound.until == self._situation.now
+        return self._violation(
             bound.rule,
             f"Nothing can start before {when}" if is_now else f"{name} is not released before {when}",
         )
 
-    def _closed(self, rule: Rule, subject: str, last: int) -> Violation:
+    def _no_window(self, rule: Rule, subject: str, last: int) -> Violation:
         when = "at any time that is left" if last == FOREVER else "any sooner"
         when = when if self._start is None else f"from {self._situation.time(self._start)}"
         if rule == Rule.RULE_DOWNTIME:
-            violation = self._broken(rule, f"Downtime of {subject} leaves no room for {self._name} {when}")
+            violation = self._violation(rule, f"Downtime of {subject} leaves no room for {self._name} {when}")
             violation.resources.append(subject)
             return violation
         lacking = "at work" if rule == Rule.RULE_AVAILABILITY else "certified"
-        return self._broken(
+        return self._violation(
             rule, f"{subject} is not {lacking} for the whole of {self._name} {when}", [subject]
         )
 
-    def _broken(self, rule: Rule, cause: str, agents: Sequence[str] = (), other: str = "") -> Violation:
+    def _violation(self, rule: Rule, cause: str, agents: Sequence[str] = (), other: str = "") -> Violation:
         return Violation(
             rule=rule, description=f"{cause}.", tasks=filter(None, [self._name, other]), agents=agents
         )

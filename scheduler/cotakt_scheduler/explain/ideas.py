@@ -1,10 +1,11 @@
-"""An idea as a change to a problem."""
+"""Checks a what-if idea, and turns it into a changed problem."""
 
 import copy
 from collections.abc import Iterator
 
-from cotakt.v1 import Assignment, Link, Objective, Problem, Question, Schedule
+from cotakt.v1 import Assignment, Link, Problem, Question, Schedule
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.objective import with_default
 from cotakt_models.validation.audit import is_instant
 from cotakt_models.validation.limits import MAX_WEIGHT
 from cotakt_scheduler.explain.situation import Situation, unknown
@@ -12,17 +13,17 @@ from cotakt_scheduler.explain.workbench import Solver, priced, task_in
 
 MOST_AGENTS = 8
 _FURTHEST = 366 * 86_400
-_HASTE = 100  # How many times more a second of a hurried task counts than any other.
+_PRIORITY_WEIGHT = 100  # How many times more a second of a prioritised task counts than any other.
 
 
 def check_idea(situation: Situation, idea: Question.Idea) -> None:
-    """Raises InputError."""
+    """Raises InputError unless the idea is well formed and its ids are known."""
     situation.task(idea.task, "question.why_not.task")
     if faults := [Fault(f"question.why_not{field}", cause) for field, cause in _faults(situation, idea)]:
         raise InputError(faults)
     for index, name in enumerate(idea.agents):
-        if name not in situation.facts.agents:
-            raise unknown("agent", name, situation.facts.agents, f"question.why_not.agents[{index}]")
+        if name not in situation.agents:
+            raise unknown("agent", name, situation.agents, f"question.why_not.agents[{index}]")
 
 
 def _faults(situation: Situation, idea: Question.Idea) -> Iterator[tuple[str, str]]:
@@ -31,13 +32,13 @@ def _faults(situation: Situation, idea: Question.Idea) -> Iterator[tuple[str, st
         yield "", "needs agents, a start time or sooner, and not both of the last two"
     if len(idea.agents) > MOST_AGENTS or len(set(idea.agents)) < len(idea.agents):
         yield ".agents", f"give at most {MOST_AGENTS}, each once"
-    is_far = abs(start.seconds - situation.facts.now) > _FURTHEST
+    is_far = abs(start.seconds - situation.now) > _FURTHEST
     if has_start and (not is_instant(start) or start.nanos or is_far):
         yield ".start_time", "must be in whole seconds, and within a year of the plan's start"
 
 
 def with_idea(given: Problem, idea: Question.Idea) -> Problem:
-    """With its agents and its start pinned."""
+    """A copy of the problem with the idea's agents and start pinned."""
     problem = copy.deepcopy(given)
     if task := task_in(problem, idea.task):
         task.pinned_agents[:] = dict.fromkeys([*task.pinned_agents, *idea.agents])
@@ -47,7 +48,7 @@ def with_idea(given: Problem, idea: Question.Idea) -> Problem:
 
 
 def place_with(situation: Situation, idea: Question.Idea, plan: Schedule) -> Assignment | None:
-    """The task's place in a plan, if that is as the idea wants."""
+    """The task's assignment in a plan, if that follows the idea."""
     place = next((each for each in plan.assignments if each.task == idea.task), None)
     was = situation.works.get(idea.task)
     if not place or (idea.HasField("start_time") and place.start_time != idea.start_time):
@@ -56,7 +57,7 @@ def place_with(situation: Situation, idea: Question.Idea, plan: Schedule) -> Ass
 
 
 def starting_before(given: Problem, name: str, start: int) -> Problem:
-    """With a milestone as the last task, since a problem has no field for a latest start."""
+    """A copy in which the task starts before `start`. A problem has no such field, so it adds a milestone."""
     problem, taken, mark = copy.deepcopy(given), {task.id for task in given.tasks}, "The earlier start"
     while mark in taken:
         mark += "'"
@@ -67,23 +68,22 @@ def starting_before(given: Problem, name: str, start: int) -> Problem:
 
 
 def hurrying(solve: Solver, name: str) -> Solver:
-    """Plans as if nothing mattered like this task, and prices the plan by the real objective."""
+    """A solver that weighs this task's end above all else, and prices its plan by the real objective."""
 
-    def hurried(problem: Problem) -> Schedule:
+    def prioritised(problem: Problem) -> Schedule:
         urgent = copy.deepcopy(problem)
         if not (task := task_in(urgent, name)):
             return solve(problem)
-        if not urgent.objective.ListFields():
-            urgent.objective.CopyFrom(Objective(makespan=1, tardiness=1))
-        elif not urgent.objective.tardiness:
+        urgent.objective.CopyFrom(with_default(problem.objective))
+        if not urgent.objective.tardiness:
             urgent.objective.tardiness = 1
             for other in urgent.tasks:
                 other.ClearField("due_time")
         objective = urgent.objective
         dearest = max(objective.makespan, objective.flow_time, objective.travel, objective.imbalance)
         heaviest = max(1.0, dearest / objective.tardiness, *(each.weight for each in urgent.tasks))
-        task.weight = min(_HASTE * heaviest, MAX_WEIGHT)
+        task.weight = min(_PRIORITY_WEIGHT * heaviest, MAX_WEIGHT)
         task.due_time.CopyFrom(problem.start_time)
         return priced(problem, solve(urgent))
 
-    return hurried
+    return prioritised

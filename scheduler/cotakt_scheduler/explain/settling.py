@@ -1,4 +1,4 @@
-"""Settles an idea that the search could not fit in: a plan that has it, or a proof that none can."""
+"""Decides an idea that the search could not fit in: finds a plan that has it, or a proof that none can."""
 
 import copy
 from collections.abc import Iterable
@@ -16,13 +16,13 @@ _ROUNDS, _MOST_TASKS = 2, 60
 def settle(bench: Workbench, idea: Question.Idea) -> Schedule | list[Violation]:
     """A plan with the idea, or else the rules that cannot all be met with it: none if nothing was proved."""
     situation = bench.freed
-    problem = with_idea(_to_be_kept(bench, idea.task), idea)
+    problem = with_idea(_without_broken_rules(bench, idea.task), idea)
     if idea.sooner and (was := situation.works.get(idea.task)):
         problem = starting_before(problem, idea.task, was.start)
-    own = {task.id for task in problem.tasks} - situation.facts.tasks.keys()
+    own = {task.id for task in problem.tasks} - situation.task_messages.keys()
     search, exact = (hurrying(solve, idea.task) if idea.sooner else solve for solve in bench.solvers)
     try:
-        found = _from_the_inside(bench, problem, _linked_to(situation, [idea.task]) | own, search)
+        found = _plan_core_first(bench, problem, _linked_to(situation, [idea.task]) | own, search)
         found = found or exact(problem)
     except InputError:  # Some task cannot be planned at all, with the idea or without.
         return []
@@ -31,10 +31,10 @@ def settle(bench: Workbench, idea: Question.Idea) -> Schedule | list[Violation]:
     return bench.judged(with_idea(situation.problem, idea), found.assignments)
 
 
-def _from_the_inside(bench: Workbench, problem: Problem, core: set[str], search: Solver) -> Schedule | None:
-    """Plans a few tasks alone, and the rest around them. What that upsets joins them for the next round."""
+def _plan_core_first(bench: Workbench, problem: Problem, core: set[str], search: Solver) -> Schedule | None:
+    """Plans the `core` alone, and the rest around it. Tasks that then break a rule join it for a new round."""
     for _ in range(_ROUNDS):
-        alone = search(restricted(problem, core | bench.freed.facts.started.keys()))
+        alone = search(restricted(problem, core | bench.freed.started.keys()))
         if alone.violations:
             return None
         kept = [each for each in alone.assignments if each.task in core]
@@ -47,14 +47,14 @@ def _from_the_inside(bench: Workbench, problem: Problem, core: set[str], search:
     return None
 
 
-def _to_be_kept(bench: Workbench, name: str) -> Problem:
-    """What is broken without the idea too must not be held against it."""
+def _without_broken_rules(bench: Workbench, name: str) -> Problem:
+    """The problem without the rules that the baseline breaks too, which must not count against the idea."""
     broken = {(each.rule, *each.tasks) for each in bench.baseline.violations}
     lost = {each.tasks[0] for each in bench.baseline.violations if each.rule == Rule.RULE_PLACEMENT}
-    names = {*(bench.part or bench.freed.facts.tasks)} - lost
+    names = {*(bench.part or bench.freed.task_messages)} - lost
     problem = restricted(bench.freed.problem, names | {name})
     del problem.previous_assignments[:]
-    waiting = names - bench.freed.facts.started.keys()
+    waiting = names - bench.freed.started.keys()
     problem.previous_assignments.extend(each for each in bench.baseline.assignments if each.task in waiting)
     for task in problem.tasks:
         if (Rule.RULE_DEADLINE, task.id) in broken:
@@ -72,9 +72,9 @@ def _linked_to(situation: Situation, names: Iterable[str]) -> set[str]:
     found, pending = set[str](), list(names)
     while pending:
         name = pending.pop()
-        if name not in found and name in situation.facts.tasks and name not in situation.facts.started:
+        if name not in found and name in situation.tasks and name not in situation.started:
             found.add(name)
-            pending += [end for link in situation.links[name] for end in link[:2]]
+            pending += [end for link in situation.links[name] for end in (link.before, link.after)]
     return found
 
 
@@ -88,7 +88,7 @@ def _pinned(given: Problem, kept: list[Assignment]) -> Problem:
 
 
 def _demands(conflict: Conflict, name: str, own: set[str]) -> list[Violation]:
-    """Without the conflict's own summary, which gives task lengths and so could give away a pace."""
+    """The conflict's rules, without its summary, which gives task lengths and so could give away a pace."""
     if name not in conflict.tasks:
         return []
     tasks = [each for each in conflict.tasks if each not in own]

@@ -1,30 +1,31 @@
 """A problem and a plan for it, indexed for questions."""
 
-import copy
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, partial
-from typing import cast
+from functools import cached_property
 
 from cotakt.v1 import Assignment, Problem, Task, TaskOverride, Violation
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.timing import SiteTiming
+from cotakt_models.timing.durations import round_half_down, seconds_up
+from cotakt_models.timing.windows import Window, rounded_outward
 from cotakt_models.validation.suggestions import Suggester, quote
-from cotakt_scheduler.checker.agent_rules import by_end, by_start
-from cotakt_scheduler.checker.facts import AgentFacts, Facts, LinkFacts, PlacedTask, TaskFacts
-from cotakt_scheduler.checker.seconds import Window, within
 from cotakt_scheduler.explain.lazy import Lazy
 from cotakt_scheduler.explain.loads import Load
-from cotakt_scheduler.support.wording import length
+from cotakt_scheduler.explain.views import AgentView, LinkView, ModeView, Placement, TaskView
 
 _LAST_SHOWN = 253_370_764_800  # The year 9999.
 
 
 @dataclass
 class Situation:
-    """Nothing is indexed until it is needed. The last two fields are what only a live site knows."""
+    """Each index is built when it is first needed, since reading every task takes longer than most answers.
+
+    Only a live site has `overrides` and `refusals`, which are by task id.
+    """
 
     problem: Problem
     assignments: Mapping[str, Assignment]
@@ -33,120 +34,161 @@ class Situation:
     refusals: Mapping[str, Collection[str]] = field(default_factory=dict)
 
     @cached_property
-    def facts(self) -> Facts:
-        """Reading every waiting task would take longer than most answers."""
-        tasks, own = self.tasks, ("tasks", "previous_assignments")
-        site = {field.name: value for field, value in self.problem.ListFields() if field.name not in own}
-        facts = Facts(Problem(**site, tasks=[task for task in tasks.values() if task.HasField("progress")]))
-        facts.reach(max([each.end_time.seconds for each in self.assignments.values()], default=0))
-        started, clock = facts.tasks, copy.copy(facts)
-        read = Lazy(tasks, lambda name: started.get(name) or TaskFacts(tasks[name], clock))
-        facts.tasks = cast("dict[str, TaskFacts]", read)
-        return facts
+    def now(self) -> int:
+        return seconds_up(self.problem.start_time)
 
     @cached_property
-    def tasks(self) -> dict[str, Task]:
+    def timing(self) -> SiteTiming:
+        last_end = max([each.end_time.seconds for each in self.assignments.values()], default=0)
+        return SiteTiming(self.problem, until=last_end)
+
+    @cached_property
+    def agents(self) -> dict[str, AgentView]:
+        return {agent.id: AgentView(agent, self.timing) for agent in self.problem.agents}
+
+    @cached_property
+    def capacities(self) -> dict[str, int]:
+        return {each.id: each.capacity if each.HasField("capacity") else 1 for each in self.problem.resources}
+
+    @cached_property
+    def downtime(self) -> dict[str, list[Window]]:
+        return {each.id: rounded_outward(each.downtime) for each in self.problem.resources if each.downtime}
+
+    @cached_property
+    def task_messages(self) -> dict[str, Task]:
         return {task.id: task for task in self.problem.tasks[:]}
 
     @cached_property
-    def works(self) -> Mapping[str, PlacedTask]:
-        return Lazy(self.tasks, partial(_work, self.facts, self.assignments))
+    def tasks(self) -> Mapping[str, TaskView]:
+        # No index refers back to `self`, so that a view is freed without the garbage collector.
+        messages, now = self.task_messages, self.now
+        return Lazy(messages, lambda name: TaskView(messages[name], now))
 
     @cached_property
-    def routes(self) -> Mapping[AgentFacts, list[PlacedTask]]:
-        """Each agent's work, in the checker's order."""
+    def started(self) -> dict[str, Placement]:
+        """The tasks that have progress, as it was reported."""
+        names = [name for name, task in self.task_messages.items() if task.HasField("progress")]
+        return {name: self._as_reported(self.tasks[name]) for name in names}
+
+    def _as_reported(self, task: TaskView) -> Placement:
+        progress = task.message.progress
+        mode, crew = ModeView(task.message, progress.mode), [self.agents[name] for name in progress.agents]
+        start = progress.start_time.seconds
+        if progress.HasField("end_time"):
+            end = seconds_up(progress.end_time)
+        else:
+            end = max(self.now, start + round_half_down(task.time_needed(mode, crew)))
+        return Placement(start, end, task, mode, crew, started=True)
+
+    @cached_property
+    def works(self) -> Mapping[str, Placement]:
+        """By task id. An assignment is ignored if its mode or one of its agents is gone."""
+        tasks, agents, started, assignments = self.tasks, self.agents, self.started, self.assignments
+
+        def placement(name: str) -> Placement | None:
+            if name in started or not (assignment := assignments.get(name)):
+                return started.get(name)
+            task, crew = tasks[name], assignment.agents[:]
+            if not (mode := task.mode(assignment.mode)) or not agents.keys() >= {*crew}:
+                return None
+            start, end = assignment.start_time.seconds, assignment.end_time.seconds
+            return Placement(start, end, task, mode, [agents[each] for each in crew])
+
+        return Lazy(self.task_messages, placement)
+
+    @cached_property
+    def routes(self) -> Mapping[AgentView, list[Placement]]:
+        """Each agent's tasks in time order. Milestones in one second keep the order of `assignments`."""
         works, names = self.works, defaultdict[str, dict[str, None]](dict)
-        for name, work in self.facts.started.items():
+        for name, work in self.started.items():
             for each in work.crew:
                 names[each.id][name] = None
         for name, assignment in self.assignments.items():
             for agent in assignment.agents[:]:
                 names[agent][name] = None
 
-        def route(agent: AgentFacts) -> list[PlacedTask]:
+        def route(agent: AgentView) -> list[Placement]:
             own = [w for name in names[agent.id] if (w := works.get(name)) and w.is_visit and agent in w.crew]
-            return sorted(own, key=lambda w: (not w.started, by_end(w) if w.started else by_start(w)))
+            return sorted(own, key=_route_order)
 
-        return Lazy({*self.facts.agents.values()}, route)
+        return Lazy({*self.agents.values()}, route)
 
     @cached_property
-    def turns(self) -> Mapping[AgentFacts, dict[str, int]]:
+    def turns(self) -> Mapping[AgentView, dict[str, int]]:
         """The place of each task in each agent's route."""
         routes = self.routes
         return Lazy(
-            {*self.facts.agents.values()},
+            {*self.agents.values()},
             lambda agent: {work.task.id: turn for turn, work in enumerate(routes[agent])},
         )
 
     @cached_property
     def loads(self) -> Mapping[str, Load]:
-        """By resource."""
+        """By resource id."""
         works, names = self.works, defaultdict(list)
-        for name, task in self.tasks.items():
-            place = task.progress if name in self.facts.started else self.assignments.get(name)
+        for name, task in self.task_messages.items():
+            place = task.progress if name in self.started else self.assignments.get(name)
             modes = task.modes
             for resource in modes[place.mode].resources if place and place.mode < len(modes) else ():
                 names[resource].append(name)
 
-        def holding(resource: str) -> Load:
+        def profile(resource: str) -> Load:
             own = [work for name in names[resource] if (work := works.get(name))]
             return Load(
-                [(work, amount) for work in own for each, amount in held_by(work) if each == resource]
+                [(work, amount) for work in own for each, amount in work.resources if each == resource]
             )
 
-        return Lazy(self.facts.capacities, holding)
+        return Lazy(self.capacities, profile)
 
     @cached_property
-    def links(self) -> defaultdict[str, list[LinkFacts]]:
+    def links(self) -> defaultdict[str, list[LinkView]]:
         """By task, the links into it and out of it."""
         links = defaultdict(list)
-        for link in self.facts.links:
-            links[link[0]].append(link)
-            links[link[1]].append(link)
+        for link in map(LinkView.of, self.problem.links[:]):
+            links[link.before].append(link)
+            links[link.after].append(link)
         return links
 
     @cached_property
-    def places(self) -> set[str]:
-        return {place.id for place in self.problem.locations}
+    def locations(self) -> set[str]:
+        return {location.id for location in self.problem.locations}
 
-    def overstrains(self, agent: AgentFacts, work: PlacedTask, at: int) -> bool:
-        """Whether the work, started then, takes the agent past their limit with the shift's other work."""
+    def overstrains(self, agent: AgentView, work: Placement, at: int) -> bool:
+        """Whether the task, started `at` that time, takes the agent's shift past their strain limit."""
         if agent.strain_limit is None or not work.mode.strain:
             return False
         strains, total = self._strains[agent].get(bisect_right(agent.shift_starts, at), ({}, 0))
         return total - strains.get(work.task.id, 0) + work.mode.strain > agent.strain_limit
 
-    def straining(self, agent: AgentFacts, at: int) -> list[str]:
+    def straining(self, agent: AgentView, at: int) -> list[str]:
         """The tasks that count towards the agent's strain limit in the shift of a start."""
         return [*self._strains[agent].get(bisect_right(agent.shift_starts, at), ({}, 0))[0]]
 
     @cached_property
-    def _strains(self) -> Mapping[AgentFacts, dict[int, tuple[dict[str, int], int]]]:
+    def _strains(self) -> Mapping[AgentView, dict[int, tuple[dict[str, int], int]]]:
         """By agent and shift: each task's strain, and the sum."""
         routes = self.routes
 
-        def by_shift(agent: AgentFacts) -> dict[int, tuple[dict[str, int], int]]:
+        def by_shift(agent: AgentView) -> dict[int, tuple[dict[str, int], int]]:
             shifts = defaultdict[int, dict[str, int]](dict)
             for work in routes[agent]:
-                if work.strain:
-                    shifts[bisect_right(agent.shift_starts, work.start)][work.task.id] = work.strain
+                if work.mode.strain and work.start < work.end:
+                    shifts[bisect_right(agent.shift_starts, work.start)][work.task.id] = work.mode.strain
             return {shift: (strains, sum(strains.values())) for shift, strains in shifts.items()}
 
-        return Lazy({*self.facts.agents.values()}, by_shift)
+        return Lazy({*self.agents.values()}, by_shift)
 
-    def task(self, name: str, path: str) -> TaskFacts:
-        """Raises InputError."""
-        if name not in self.facts.tasks:
-            raise unknown("task", name, self.facts.tasks, path)
-        return self.facts.tasks[name]
+    def task(self, name: str, path: str) -> TaskView:
+        """The task with this id. Raises InputError, at the field `path`, if there is none."""
+        if name not in self.tasks:
+            raise unknown("task", name, self.tasks, path)
+        return self.tasks[name]
 
     def time(self, instant: int) -> str:
-        """On the site's clock, with the day if that is not the plan's first."""
+        """An epoch second as a time on the site's clock, with the day if that is not the plan's first."""
         if instant >= _LAST_SHOWN:
             return "further notice"
-        moment, today = (
-            datetime.fromtimestamp(at, self.facts.timing.zone) for at in (instant, self.facts.now)
-        )
+        moment, today = (datetime.fromtimestamp(at, self.timing.zone) for at in (instant, self.now))
         return (
             f"{moment:%H:%M}"
             if moment.date() == today.date()
@@ -158,53 +200,14 @@ class Situation:
         return next(causes, f"{name} is not in the plan.")
 
 
-def _work(facts: Facts, assignments: Mapping[str, Assignment], name: str) -> PlacedTask | None:
-    """Started work is as it was reported. A place counts for nothing if its mode or an agent has gone."""
-    if name in facts.started or not (place := assignments.get(name)):
-        return facts.started.get(name)
-    task, names = facts.tasks[name], place.agents[:]
-    if not (mode := task.mode(place.mode)) or not facts.agents.keys() >= {*names}:
-        return None
-    crew, start, end = (
-        [facts.agents[each] for each in names],
-        place.start_time.seconds,
-        place.end_time.seconds,
-    )
-    return PlacedTask(start, end, task, mode, crew, task.time_needed(mode, crew), False)
+def _route_order(work: Placement) -> tuple[bool, int, bool]:
+    """Started tasks by end, then the others by start. A milestone lies between the tasks that it touches."""
+    if work.started:
+        return False, work.end, work.start == work.end
+    return True, work.start, work.start < work.end
 
 
 def unknown(what: str, name: str, known: Collection[str], path: str) -> InputError:
+    """The error for an id that is not among the `known` ones, with the nearest as advice."""
     advice = Suggester(known).advice(name, "check the id")
     return InputError([Fault(path, f"the plan has no {what} {quote(name)}; {advice}")])
-
-
-def held_by(work: PlacedTask) -> list[tuple[str, int]]:
-    return [(name, amount) for name, amount in work.mode.resources if amount and work.start < work.end]
-
-
-def crew_of(work: PlacedTask) -> list[str]:
-    return [agent.id for agent in work.crew]
-
-
-def together(crew: Iterable[AgentFacts], start: int, end: int) -> list[Window]:
-    """When, in a span, all of the crew are at work."""
-    windows = [(start, end)]
-    for agent in crew:
-        windows = [part for window in windows for part in within(agent.windows, *window)]
-    return windows
-
-
-def time_worked(work: PlacedTask) -> int:
-    if not work.task.message.pausable:
-        return work.end - work.start
-    return sum(last - first for first, last in together(work.crew, work.start, work.end))
-
-
-def roughly(seconds: float) -> str:
-    """A length of time, in whole minutes from two minutes up."""
-    seconds = abs(seconds)
-    return length(round(seconds) if seconds < 120 else 60 * round(seconds / 60))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,17 +1,17 @@
-"""Facts and changes in plain words."""
+"""The sentences that say why a plan changed, and how."""
 
 from cotakt.v1 import News, Rule
-from cotakt_scheduler.checker.facts import PlacedTask
-from cotakt_scheduler.checker.seconds import FOREVER, outer_seconds, within, without
+from cotakt_models.timing.windows import ALL_TIME, rounded_outward, within, without
 from cotakt_scheduler.explain.causes import NOTICEABLE, Cause, placed_in
 from cotakt_scheduler.explain.chains import fixed_by
-from cotakt_scheduler.explain.situation import Situation, counted, crew_of, roughly, time_worked
+from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.views import Placement
 from cotakt_scheduler.support.limits import LAST_SECOND
-from cotakt_scheduler.support.wording import listed
+from cotakt_scheduler.support.wording import counted, listed, roughly
 
 
 def fact_in_words(old: Situation, new: Situation, cause: Cause, tasks: list[str], sees_paces: bool) -> str:
-    """`tasks` are those that it bears on directly."""
+    """The sentence for a cause that bears directly on `tasks`. It gives a pace only if `sees_paces`."""
     kind, topic, who = cause.kind, cause.topic, cause.agent or cause.resource
     match kind:
         case News.AWAY:
@@ -25,17 +25,17 @@ def fact_in_words(old: Situation, new: Situation, cause: Cause, tasks: list[str]
         case News.CANCELLED:
             return f"{listed(tasks)} {'was' if len(tasks) == 1 else 'were'} cancelled."
         case News.NOT_STARTED:
-            return f"{listed(tasks)} had not started by {new.time(new.facts.now)}."
+            return f"{listed(tasks)} had not started by {new.time(new.now)}."
         case News.PROGRESS:
             return _progress(new, topic, old.works.get(topic), new.works.get(topic), sees_paces)
         case News.PACE if sees_paces and (again := placed_in(new, was := old.works[tasks[0]])):
-            change = again.time_needed / max(1, time_worked(was)) - 1
+            change = again.time_needed / max(1, was.time_worked) - 1
             more = f"{abs(change):.0%} {'more' if change > 0 else 'less'}"
             return f"{who} is now expected to need {more} time for {topic or 'tasks with no type'}."
         case News.PACE:
             return f"The expected time of {listed(tasks)} was revised."
         case News.PINNED:
-            task = new.facts.tasks[topic]
+            task = new.tasks[topic]
             crew = f" to {listed(task.pinned_agents)}" if task.pinned_agents else ""
             start = f" at {new.time(task.pinned_start)}" if task.pinned_start else ""
             return (
@@ -52,57 +52,53 @@ def fact_in_words(old: Situation, new: Situation, cause: Cause, tasks: list[str]
     return "No news forced this: the planner found an arrangement that it rates higher."
 
 
-def _away(old: Situation, new: Situation, cause: Cause, first: PlacedTask) -> str:
-    """The time off that was not expected, where it meets the first task."""
-    who, always = cause.agent or cause.resource, [(-FOREVER, FOREVER)]
+def _away(old: Situation, new: Situation, cause: Cause, first: Placement) -> str:
+    """The sentence for new time off or downtime that overlaps the `first` task."""
+    who = cause.agent or cause.resource
     was, now = (
-        without(always, each.facts.agents[who].windows) if cause.agent else each.facts.downtime.get(who, [])
+        without(ALL_TIME, each.agents[who].windows) if cause.agent else each.downtime.get(who, [])
         for each in (old, new)
     )
     if not (lost := within(without(now, was), first.start, first.end)):
         return f"The times at which {who} is available have changed."
     # An absence that runs into a break or a night is told as it was reported.
     stated = [each.absences for each in new.problem.agents if each.id == cause.agent]
-    spans = [*(outer_seconds(stated[0]) if stated else ()), *now]
+    spans = [*(rounded_outward(stated[0]) if stated else ()), *now]
     start, end = next(window for window in spans if window[0] <= lost[0][0] < window[1])
-    if end <= new.facts.now:
+    if end <= new.now:
         return f"{who} was out from {new.time(start)} to {new.time(end)}."
-    since = f" from {new.time(lost[0][0])}" if start > new.facts.now else ""
+    since = f" from {new.time(lost[0][0])}" if start > new.now else ""
     return f"{who} is out{since} until {new.time(end)}."
 
 
 def _progress(
-    new: Situation, name: str, was: PlacedTask | None, now: PlacedTask | None, sees_paces: bool
+    new: Situation, name: str, was: Placement | None, now: Placement | None, sees_paces: bool
 ) -> str:
     if not now or not now.started:
         return f"{name} was broken off, and has to be planned again."
     if any(each.rule == Rule.RULE_PLACEMENT and each.tasks[:1] == [name] for each in new.violations):
         return new.why_unplaced(name)
     if was and was.end >= LAST_SECOND:
-        return (
-            f"{name} has an end again, at {new.time(now.end)}."
-            if now.end > new.facts.now
-            else f"{name} ended."
-        )
-    if not was or (now.crew and {*crew_of(was)} != {*crew_of(now)}):
-        return f"{name} was taken on by {listed(crew_of(now))}."
+        return f"{name} has an end again, at {new.time(now.end)}." if now.end > new.now else f"{name} ended."
+    if not was or (now.crew and {*was.crew_ids} != {*now.crew_ids}):
+        return f"{name} was taken on by {listed(now.crew_ids)}."
     if now.end == was.end:
         return f"{name} started at {new.time(now.start)}, not {new.time(was.start)}."
-    ends = "ended" if now.end <= new.facts.now else "should now end"
+    ends = "ended" if now.end <= new.now else "should now end"
     late = "later" if now.end > was.end else "sooner"
-    if now.end <= new.facts.now and not sees_paces:  # With its start, its end is someone's real time.
+    if now.end <= new.now and not sees_paces:  # With its start, its end is someone's real time.
         return f"{name} ended {late} than planned."
     return f"{name} {ends} at {new.time(now.end)}, {roughly(now.end - was.end)} {late} than planned."
 
 
-def change_in_words(new: Situation, was: PlacedTask | None, now: PlacedTask | None, name: str) -> str:
+def change_in_words(new: Situation, was: Placement | None, now: Placement | None, name: str) -> str:
     if not now:
-        return "cannot be planned for now" if name in new.facts.tasks else "is dropped"
-    start, crew = new.time(now.start), listed(crew_of(now))
+        return "cannot be planned for now" if name in new.tasks else "is dropped"
+    start, crew = new.time(now.start), listed(now.crew_ids)
     if not was:
         return f"is planned for {start}, with {crew}"
-    if {*crew_of(was)} != {*crew_of(now)}:
-        return f"goes from {listed(crew_of(was))} to {crew}, at {start}"
+    if {*was.crew_ids} != {*now.crew_ids}:
+        return f"goes from {listed(was.crew_ids)} to {crew}, at {start}"
     if abs(moved := now.start - was.start) < NOTICEABLE:
         return f"now ends at {new.time(now.end)}" if now.end < LAST_SECOND else "has no end for now"
     return f"starts {roughly(moved)} {'later' if moved > 0 else 'sooner'}, at {start}"

@@ -2,16 +2,17 @@
 
 from cotakt.v1 import Assignment, Explanation, Question, Rule, Schedule, Trial, Violation
 from cotakt_models.errors import InputError
-from cotakt_scheduler.checker.facts import AgentFacts, PlacedTask
+from cotakt_models.timing.windows import total_length, within
 from cotakt_scheduler.explain.comparing import compare, is_sound
 from cotakt_scheduler.explain.earliest import Earliest
 from cotakt_scheduler.explain.forbidding import forbidding
 from cotakt_scheduler.explain.ideas import check_idea, hurrying, place_with, with_idea
 from cotakt_scheduler.explain.seats import qualified
 from cotakt_scheduler.explain.settling import settle
-from cotakt_scheduler.explain.situation import Situation, counted, crew_of, roughly, together
+from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.views import AgentView, Placement
 from cotakt_scheduler.explain.workbench import Workbench
-from cotakt_scheduler.support.wording import listed
+from cotakt_scheduler.support.wording import counted, listed, roughly
 
 MOST_RIVALS, MOST_FORBIDDEN, MOST_TOLD = 3, 5, 6
 _OUTCOMES = {
@@ -22,6 +23,7 @@ _OUTCOMES = {
 
 
 def why_not(bench: Workbench, idea: Question.Idea) -> Explanation:
+    """Why the plan does not follow an `idea`, which `bench` plans. Raises InputError for a faulty idea."""
     check_idea(bench.situation, idea)
     rules = forbidding(Earliest(bench.freed), idea)
     trial = _forbidden(idea, rules) if rules else _tried(bench, idea)
@@ -29,12 +31,13 @@ def why_not(bench: Workbench, idea: Question.Idea) -> Explanation:
 
 
 def why_agent(bench: Workbench, name: str) -> Explanation:
+    """Why the task `name` has its crew, by trying the least busy of the other qualified agents."""
     situation = bench.situation
     task, work = situation.task(name, "question.why_agent"), situation.works.get(name)
     if not work:
         return Explanation(sentence=situation.why_unplaced(name))
     if work.started:
-        return Explanation(sentence=f"{name} was started by {listed(crew_of(work))}, and stays as it is.")
+        return Explanation(sentence=f"{name} was started by {listed(work.crew_ids)}, and stays as it is.")
     rivals = [agent for agent in qualified(situation, task) if agent not in work.crew]
     rivals.sort(key=lambda agent: _busy_during(situation, agent, work))
     barred, tried, earliest = list[Trial](), list[Trial](), Earliest(situation)
@@ -45,7 +48,7 @@ def why_agent(bench: Workbench, name: str) -> Explanation:
             tried.append(_tried(bench, idea))
     trials = sorted(tried, key=lambda trial: (trial.verdict, trial.cost)) + barred[:MOST_FORBIDDEN]
     untried = len(rivals) - len(tried) - len(barred)
-    crew = f"{name} goes to {listed(crew_of(work))}." if work.crew else f"{name} is planned with no crew."
+    crew = f"{name} goes to {listed(work.crew_ids)}." if work.crew else f"{name} is planned with no crew."
     return Explanation(sentence=f"{crew} {_others(trials, untried)}", trials=trials, untried_count=untried)
 
 
@@ -95,7 +98,7 @@ def _tried(bench: Workbench, idea: Question.Idea) -> Trial:
 
 def _offer(bench: Workbench, trial: Trial, place: Assignment) -> None:
     """An override takes the place of the task's pins, so it has to repeat those that stay."""
-    idea, start, task = trial.idea, place.start_time.seconds, bench.freed.facts.tasks[place.task]
+    idea, start, task = trial.idea, place.start_time.seconds, bench.freed.tasks[place.task]
     was = bench.situation.works.get(idea.task)
     gain = f", {roughly(was.start - start)} sooner" if was and start < was.start else ""
     crew = f" with {listed(place.agents)}" if place.agents else ""
@@ -112,8 +115,8 @@ def _differing(situation: Situation, schedule: Schedule) -> list[Assignment]:
     return [each for each in schedule.assignments if each != situation.assignments.get(each.task)]
 
 
-def _busy_during(situation: Situation, agent: AgentFacts, work: PlacedTask) -> int:
+def _busy_during(situation: Situation, agent: AgentView, work: Placement) -> int:
     """The seconds of the task's time in which the agent is off or has other work."""
     route = situation.routes[agent]
     taken = sum(max(0, min(each.end, work.end) - max(each.start, work.start)) for each in route)
-    return taken - sum(last - first for first, last in together([agent], work.start, work.end))
+    return taken - total_length(within(agent.windows, work.start, work.end))

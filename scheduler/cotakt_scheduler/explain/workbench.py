@@ -1,4 +1,4 @@
-"""Where ideas are tried."""
+"""Plans and prices the variants of a problem that trials compare."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cotakt.v1 import Assignment, Problem, Schedule, Task
+from cotakt_models.objective import weighted_cost
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.checker.terms import weigh
 from cotakt_scheduler.explain.situation import Situation
 
 Solver = Callable[[Problem], Schedule]
@@ -22,7 +22,7 @@ class Solvers(NamedTuple):
 
 @dataclass
 class Workbench:
-    """`plan` plans a variant of the situation's problem, from the plan in hand, with the solver given."""
+    """`plan` plans a variant of the view's problem, warm-started from its plan, with the solver given."""
 
     situation: Situation
     freed: Situation  # The same but for the pins and refusals that the idea overrules.
@@ -37,15 +37,19 @@ class Workbench:
 
     def judged(self, problem: Problem, assignments: Iterable[Assignment]) -> Schedule:
         """The baseline with these laid over it, checked and priced."""
-        places = {each.task: each for each in (*self.baseline.assignments, *assignments)}
-        started, known = self.situation.facts.started, self.situation.facts.tasks
+        places = {each.task: each for each in self.baseline.assignments}
+        for each in assignments:
+            if each.start_time == each.end_time:  # Milestones in one second are done in the order listed.
+                places.pop(each.task, None)
+            places[each.task] = each
+        started, known = self.situation.started, self.situation.task_messages
         waiting = [each for name, each in places.items() if name in known and name not in started]
         kept = [each for each in self.baseline.assignments if each.task in started]
         verdict = check(problem, Schedule(status=Schedule.FEASIBLE, assignments=[*kept, *waiting]))
         broken = [each for each in verdict.violations if not started.keys() >= {*each.tasks}]
         if not self.prices_change:
             verdict.terms.reassignment = verdict.terms.displacement = 0
-        cost = weigh(verdict.terms, problem.objective)
+        cost = weighted_cost(verdict.terms, problem.objective)
         return Schedule(assignments=[*kept, *waiting], violations=broken, terms=verdict.terms, cost=cost)
 
 
@@ -58,4 +62,5 @@ def priced(problem: Problem, schedule: Schedule) -> Schedule:
 
 
 def task_in(problem: Problem, name: str) -> Task | None:
+    """The task with this id, by a linear search."""
     return next((task for task in problem.tasks if task.id == name), None)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from cotakt.v1 import Problem, Schedule
-from cotakt_scheduler.checker import Timing
-from cotakt_scheduler.checker.seconds import Window, merged, within
+from cotakt_models.timing import SiteTiming
+from cotakt_models.timing.windows import Window, merged, within
 from cotakt_scheduler.gantt import rows
 from cotakt_scheduler.gantt.rows import Placed
 from cotakt_scheduler.support import overview
@@ -25,8 +25,7 @@ def chart_content(problem: Problem, schedule: Schedule) -> dict[str, object]:
     in_order = sorted(plan, key=lambda placed: (placed.start, placed.end))
     now = problem.start_time.seconds
     span = min([now, *(each.start for each in plan)]), max([now, *(each.end for each in plan)])
-    timing = Timing(problem)
-    timing.reach(span[1])
+    timing = SiteTiming(problem, until=span[1])
     off = rows.times_off(problem, timing, span)
     late = overview.lateness(problem, schedule)
     broken = _violations_by_task(schedule)

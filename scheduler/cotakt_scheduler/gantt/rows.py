@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypedDict
 
 from cotakt.v1 import Agent, Assignment, Problem, Task
-from cotakt_scheduler.checker import Timing
-from cotakt_scheduler.checker.seconds import Window, outer_seconds, within, without
+from cotakt_models.timing import SiteTiming
+from cotakt_models.timing.windows import Window, rounded_outward, within, without
 
 
 class Placed(NamedTuple):
@@ -48,14 +48,14 @@ class ChartRow(TypedDict):
     off: list[Window]
 
 
-def times_off(problem: Problem, timing: Timing, span: Window) -> dict[str, list[Window]]:
+def times_off(problem: Problem, timing: SiteTiming, span: Window) -> dict[str, list[Window]]:
     return {
         agent.id: without([span], within(timing.working_windows(agent), *span)) for agent in problem.agents
     }
 
 
 def agent_rows(
-    problem: Problem, plan: list[Placed], timing: Timing, off: dict[str, list[Window]]
+    problem: Problem, plan: list[Placed], timing: SiteTiming, off: dict[str, list[Window]]
 ) -> Iterator[ChartRow]:
     work = defaultdict(list)
     for placed in plan:
@@ -74,7 +74,7 @@ def resource_rows(problem: Problem, plan: list[Placed], span: Window) -> Iterato
             bars[name].append(Bar(placed.number))
     for resource in problem.resources:
         note = f"holds {resource.capacity}" if resource.capacity > 1 else ""
-        downtime = within(outer_seconds(resource.downtime), *span)
+        downtime = within(rounded_outward(resource.downtime), *span)
         yield ChartRow(id=resource.id, kind="resource", note=note, bars=bars[resource.id], off=downtime)
 
 
@@ -84,7 +84,7 @@ def unattended_rows(plan: list[Placed]) -> Iterator[ChartRow]:
         yield ChartRow(id="No crew", kind="other", note="", bars=bars, off=[])
 
 
-def _agent_bars(agent: Agent, work: list[Placed], timing: Timing) -> Iterator[Bar]:
+def _agent_bars(agent: Agent, work: list[Placed], timing: SiteTiming) -> Iterator[Bar]:
     started = [placed for placed in work if placed.started and placed.is_visit]
     previous = (
         max(started, key=lambda placed: (placed.end, placed.start == placed.end, placed.number)).task

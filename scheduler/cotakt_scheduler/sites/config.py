@@ -3,16 +3,16 @@
 import hashlib
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from cotakt.v1 import Agent, Problem, Site
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.timing import SiteTiming
+from cotakt_models.timing.windows import Window, intersection, rounded_outward, without
 from cotakt_models.validation import find_faults
 from cotakt_models.validation.audit import NANOS, nanoseconds
 from cotakt_models.validation.staffing import SkillIndex
-from cotakt_scheduler.checker import Timing
-from cotakt_scheduler.checker.seconds import Window, outer_seconds, within, without
 from cotakt_scheduler.sites.events.index import AGENT, RESOURCE
 
 DAY = 86_400
@@ -53,12 +53,12 @@ class SiteConfig:
         self.unlearnt = set(self.settings.learning_disabled_agents)
         self.planned_stops = {
             **{
-                (AGENT, each.id): outer_seconds(each.absences)
+                (AGENT, each.id): rounded_outward(each.absences)
                 for each in self.definition.agents
                 if each.absences
             },
             **{
-                (RESOURCE, each.id): outer_seconds(each.downtime)
+                (RESOURCE, each.id): rounded_outward(each.downtime)
                 for each in self.definition.resources
                 if each.downtime
             },
@@ -69,9 +69,7 @@ class SiteConfig:
             for name, each in self.agents.items()
             if each.shift_pattern or each.availability or each.absences
         }
-        self._calendars = lru_cache(maxsize=4)(
-            lambda week: cache(Timing(self.problem(week * _WEEK)).working_windows)
-        )
+        self._working_windows = lru_cache(maxsize=4)(self._windows_from)
 
     def setting(self, name: str) -> float:
         if not self.settings.HasField(name):
@@ -91,10 +89,13 @@ class SiteConfig:
         if not (names := self._with_calendar.intersection(crew)):
             return []
         span = (math.floor(start), math.ceil(end))
-        working_windows, together = self._calendars(span[0] // _WEEK), [span]
-        for name in names:
-            together = [part for window in together for part in within(working_windows(name), *window)]
-        return without([span], together)
+        working_windows = self._working_windows(span[0] // _WEEK)
+        return without([span], intersection(map(working_windows, names), *span))
+
+    def _windows_from(self, week: int) -> Callable[[str], list[Window]]:
+        """Each agent's working time, by id, for a year from the start of a week since the epoch."""
+        timing = SiteTiming(self.problem(week * _WEEK))
+        return cache(lambda name: timing.working_windows(self.agents[name]))
 
 
 def etag_after(earlier: str, site: Site) -> str:

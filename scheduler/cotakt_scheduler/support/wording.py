@@ -34,3 +34,14 @@ def listed(names: Sequence[str]) -> str:
     if len(names) < 2:
         return names[0] if names else "nobody"
     return f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def roughly(seconds: float) -> str:
+    """A length of time, in whole minutes from two minutes up."""
+    seconds = abs(seconds)
+    return length(round(seconds) if seconds < 120 else 60 * round(seconds / 60))
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 task" or "1,200 tasks"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
