@@ -21,7 +21,7 @@ from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.spelling.instants import parse_instant
 
 if TYPE_CHECKING:
-    from cotakt_scheduler.explain.situation import Situation
+    from cotakt_scheduler.explain.plan_view import PlanView
 
 _OPTIONS = {
     "why_start": "--task",
@@ -112,15 +112,13 @@ def explain(
     """Say why a task starts when it does, why a job is late, why not otherwise, or why a plan changed."""
     from cotakt_scheduler.explain import chains, changes
 
-    situation = _read(problem, schedule)
-    question = asked.question(
-        _start(asked.at, situation.problem.time_zone, situation.facts.now), int(bool(since))
-    )
+    view = _read(problem, schedule)
+    question = asked.question(_start(asked.at, view.problem.time_zone, view.now), int(bool(since)))
     if since:
-        return changes.why_changed(_read(*since), situation, question.why_changed, sees_paces=True)
+        return changes.why_changed(_read(*since), view, question.why_changed, sees_paces=True)
     if asked.job:
-        return chains.why_late(situation, asked.job)
-    return chains.why_start(situation, asked.task) if question.why_start else _try(situation, question)
+        return chains.why_late(view, asked.job)
+    return chains.why_start(view, asked.task) if question.why_start else _try(view, question)
 
 
 @_asking
@@ -142,12 +140,12 @@ def explain_site(
         return client.explain(site, asked.question(start, since or 0))
 
 
-def _read(problem: Path, schedule: Path) -> "Situation":
-    from cotakt_scheduler.explain.files import situation_of
+def _read(problem: Path, schedule: Path) -> "PlanView":
+    from cotakt_scheduler.explain.files import view_of
 
     rules, plan = inputs.read_pair(problem, schedule)
     with terminal.faults_in(schedule):
-        return situation_of(rules, plan)
+        return view_of(rules, plan)
 
 
 def _start(at: str, zone_name: str, now: int) -> Timestamp | None:
@@ -165,14 +163,14 @@ def _start(at: str, zone_name: str, now: int) -> Timestamp | None:
     return start if at else None
 
 
-def _try(situation: "Situation", question: Question) -> Explanation:
+def _try(view: "PlanView", question: Question) -> Explanation:
     from cotakt_scheduler.explain import files, trials
 
     terminal.show_warnings()
-    bench = files.workbench(situation, question.why_not)
+    planner = files.trial_planner(view, question.why_not)
     if question.HasField("why_not"):
-        return trials.why_not(bench, question.why_not)
-    return trials.why_agent(bench, question.why_agent)
+        return trials.why_not(planner, question.why_not)
+    return trials.why_agent(planner, question.why_agent)
 
 
 def _say(answer: Explanation, as_json: bool) -> None:

@@ -9,8 +9,8 @@ from cotakt_models.timing.windows import (
     covers,
     overlapping,
 )
-from cotakt_scheduler.explain.knock_ons import in_the_way
-from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.plan_view import PlanView
+from cotakt_scheduler.explain.propagation import blocking_tasks
 from cotakt_scheduler.explain.views import Placement
 
 NOTICEABLE = 60  # Seconds. Nobody is told of a smaller move.
@@ -29,9 +29,9 @@ class Cause(NamedTuple):
 SizedCause = tuple[Cause, int]  # With the seconds by which it upsets the task.
 
 
-def causes_at(old: Situation, new: Situation, name: str) -> Iterator[SizedCause]:
+def causes_at(old: PlanView, new: PlanView, name: str) -> Iterator[SizedCause]:
     """The differences between the `old` and the `new` problem that bear directly on one task."""
-    was, now, task = old.works.get(name), new.works.get(name), new.tasks.get(name)
+    was, now, task = old.placements.get(name), new.placements.get(name), new.tasks.get(name)
     if task is None:
         if was and (not was.started or was.end > old.now):
             yield Cause(News.CANCELLED, was.task.message.job or name), FOREVER
@@ -39,7 +39,7 @@ def causes_at(old: Situation, new: Situation, name: str) -> Iterator[SizedCause]
         if not now or now.end > old.now:
             yield Cause(News.ADDED, task.message.job or name), FOREVER
     elif (was and was.started) or (now and now.started):
-        yield Cause(News.PROGRESS, name), shift(was, now)
+        yield Cause(News.PROGRESS, name), seconds_moved(was, now)
     else:
         if _is_redefined(old, new, name):
             yield Cause(News.REDEFINED, name), FOREVER
@@ -49,7 +49,7 @@ def causes_at(old: Situation, new: Situation, name: str) -> Iterator[SizedCause]
             yield from ((cause, FOREVER) for _, cause in _broken_rules(old, now, News.BACK))
 
 
-def shift(was: Placement | None, now: Placement | None) -> int:
+def seconds_moved(was: Placement | None, now: Placement | None) -> int:
     """How far a task has moved, in seconds. A change of crew counts as FOREVER."""
     if not was or not now or {*was.crew_ids} != {*now.crew_ids}:
         return FOREVER if was or now else 0
@@ -57,11 +57,11 @@ def shift(was: Placement | None, now: Placement | None) -> int:
 
 
 def _causes_against(
-    old: Situation, new: Situation, was: Placement, now: Placement | None
+    old: PlanView, new: PlanView, was: Placement, now: Placement | None
 ) -> Iterator[SizedCause]:
     """The causes that rule out the task's old placement, whatever other tasks do."""
     # Work that was kept from starting is put down to what kept it.
-    if was.start < new.now and not any(in_the_way(new, old, was.task.id)):
+    if was.start < new.now and not any(blocking_tasks(new, old, was.task.id)):
         yield Cause(News.NOT_STARTED), new.now - was.start
     known = {rule for rule, _ in _broken_rules(old, was, News.AWAY)}
     yield from ((cause, FOREVER) for rule, cause in _broken_rules(new, was, News.AWAY) if rule not in known)
@@ -74,63 +74,61 @@ def _causes_against(
             yield Cause(News.PACE, was.task.type, slowest.id), seconds
 
 
-def placed_in(situation: Situation, work: Placement) -> Placement | None:
+def placed_in(view: PlanView, placed: Placement) -> Placement | None:
     """The same crew, mode and times in another problem, if that has them."""
-    task, agents = situation.tasks[work.task.id], situation.agents
-    if not (mode := task.mode(work.mode.index)) or not agents.keys() >= {*work.crew_ids}:
+    task, agents = view.tasks[placed.task.id], view.agents
+    if not (mode := task.mode(placed.mode.index)) or not agents.keys() >= {*placed.crew_ids}:
         return None
-    return Placement(work.start, work.end, task, mode, [agents[name] for name in work.crew_ids])
+    return Placement(placed.start, placed.end, task, mode, [agents[name] for name in placed.crew_ids])
 
 
-def _broken_rules(
-    situation: Situation, given: Placement, presence: News.Kind
-) -> Iterator[tuple[Rule, Cause]]:
+def _broken_rules(view: PlanView, given: Placement, presence: News.Kind) -> Iterator[tuple[Rule, Cause]]:
     """The rules on crews, pins and calendars that a placement would break by itself in a problem.
 
     `presence` is the kind of news for a calendar: AWAY or BACK.
     """
     name = given.task.id
-    if not (work := placed_in(situation, given)):
+    if not (placed := placed_in(view, given)):
         yield Rule.RULE_CREW, Cause(News.CREW, name)
         return
-    start, end, task = work.start, work.end, work.task
-    yield from ((rule, Cause(News.CREW, name)) for rule in _broken_seat_rules(work))
+    start, end, task = placed.start, placed.end, placed.task
+    yield from ((rule, Cause(News.CREW, name)) for rule in _broken_seat_rules(placed))
     if task.pinned_start not in (None, start):
         yield Rule.RULE_PINNED_START, Cause(News.PINNED, name)
-    if not {*work.crew_ids}.issuperset(task.pinned_agents):
+    if not {*placed.crew_ids}.issuperset(task.pinned_agents):
         yield Rule.RULE_PINNED_AGENTS, Cause(News.PINNED, name)
     at_work = [(start, start + 1), (end - 1, end)] if task.message.pausable else [(start, end)]
-    for agent in work.crew if start < end else ():
+    for agent in placed.crew if start < end else ():
         if not all(covers(agent.windows, *span) for span in at_work):
             yield Rule.RULE_AVAILABILITY, Cause(presence, agent=agent.id)
-    for resource, _ in work.resources:
-        if overlapping(situation.downtime.get(resource, []), start, end):
+    for resource, _ in placed.resources:
+        if overlapping(view.downtime.get(resource, []), start, end):
             yield Rule.RULE_DOWNTIME, Cause(presence, resource=resource)
 
 
-def _broken_seat_rules(work: Placement) -> Iterator[Rule]:
-    if not len(work.crew) == len({*work.crew}) == len(work.mode.seats):
+def _broken_seat_rules(placed: Placement) -> Iterator[Rule]:
+    if not len(placed.crew) == len({*placed.crew}) == len(placed.mode.seats):
         yield Rule.RULE_CREW
         return
-    for agent, (named, skill) in zip(work.crew, work.mode.seats, strict=True):
+    for agent, (named, skill) in zip(placed.crew, placed.mode.seats, strict=True):
         if not agent.can_fill((named, skill)):
             yield Rule.RULE_CREW
         elif not (named or skill in agent.skills) and not covers(
-            agent.certificates[skill], work.start, max(work.end, work.start + 1)
+            agent.certificates[skill], placed.start, max(placed.end, placed.start + 1)
         ):
             yield Rule.RULE_CERTIFICATE
 
 
-def _is_redefined(old: Situation, new: Situation, name: str) -> bool:
+def _is_redefined(old: PlanView, new: PlanView, name: str) -> bool:
     def definition(task: Task) -> object:
         modes = [
             (mode.duration, mode.unit_duration, dict(mode.resources), mode.strain) for mode in task.modes
         ]
         return modes, [getattr(task, field) for field in _DEFINITION]
 
-    def links(situation: Situation) -> object:
+    def links(view: PlanView) -> object:
         """Those from tasks that are gone do not count: that is news of those tasks."""
-        into = [link[:5] for link in situation.links[name] if link.after == name]
+        into = [link[:5] for link in view.links[name] if link.after == name]
         return {link for link in into if link[0] in old.tasks and link[0] in new.tasks}
 
     return (definition(old.tasks[name].message), links(old)) != (
@@ -139,7 +137,7 @@ def _is_redefined(old: Situation, new: Situation, name: str) -> bool:
     )
 
 
-def is_site_redefined(old: Situation, new: Situation) -> bool:
+def is_site_redefined(old: PlanView, new: PlanView) -> bool:
     """Whether the site's definition changed in a way that shows at no one task."""
 
     def definition(problem: Problem) -> object:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from cotakt.v1 import Explanation, News, Question, TaskChange
 from cotakt_models.errors import Fault, InputError
-from cotakt_scheduler.explain.causes import NOTICEABLE, Cause, causes_at, is_site_redefined, shift
-from cotakt_scheduler.explain.covering import fewest
-from cotakt_scheduler.explain.knock_ons import knock_ons
-from cotakt_scheduler.explain.situation import Situation, unknown
-from cotakt_scheduler.explain.telling import change_in_words, fact_in_words
+from cotakt_scheduler.explain.causes import NOTICEABLE, Cause, causes_at, is_site_redefined, seconds_moved
+from cotakt_scheduler.explain.hitting_set import minimum_hitting_set
+from cotakt_scheduler.explain.plan_view import PlanView, unknown_id
+from cotakt_scheduler.explain.propagation import propagation_graph
+from cotakt_scheduler.explain.sentences import cause_sentence, change_phrase
 from cotakt_scheduler.explain.views import Placement
 from cotakt_scheduler.support.wording import counted
 
@@ -37,27 +37,31 @@ class _Trace(NamedTuple):
     seconds: int  # The sum of `direct`.
 
 
-def why_changed(old: Situation, new: Situation, outlook: Question.Outlook, sees_paces: bool) -> Explanation:
+def why_changed(old: PlanView, new: PlanView, outlook: Question.Outlook, sees_paces: bool) -> Explanation:
     """Why the `new` plan differs from the `old` one, for the agent and the tasks that `outlook` asks about.
 
     Unless `sees_paces`, the answer gives away nobody's pace. Raises InputError for a faulty outlook.
     """
     _check(old, new, outlook)
-    names = sorted({*old.works, *new.works})
-    moves = {name: seconds for name in names if (seconds := shift(old.works.get(name), new.works.get(name)))}
+    names = sorted({*old.placements, *new.placements})
+    moves = {
+        name: seconds
+        for name in names
+        if (seconds := seconds_moved(old.placements.get(name), new.placements.get(name)))
+    }
     changes = [
         name for name in moves if moves[name] >= NOTICEABLE and _concerns(old, new, name, outlook.agent)
     ]
     upcoming = {name for each in (old, new) for name in _next_tasks(each, new, outlook)}
     asked = [name for name in changes if name in upcoming]
-    traces = _traces(old, new, knock_ons(old, new, moves, asked))
+    traces = _traces(old, new, propagation_graph(old, new, moves, asked))
     unforced = Cause(News.REDEFINED if is_site_redefined(old, new) else News.REPLANNED)
-    ways: defaultdict[str, dict[Cause, _Reach]] = defaultdict(dict)
+    reaches: defaultdict[str, dict[Cause, _Reach]] = defaultdict(dict)
     for cause, trace in traces.items():
-        for name, way in trace.reach.items():
-            ways[name][cause] = way
-    options = {name: _sufficient(ways[name], moves[name], traces) or [unforced] for name in asked}
-    chosen, told = fewest(list(options.values())), defaultdict(list)
+        for name, step in trace.reach.items():
+            reaches[name][cause] = step
+    options = {name: _sufficient(reaches[name], moves[name], traces) or [unforced] for name in asked}
+    chosen, told = minimum_hitting_set(list(options.values())), defaultdict(list)
     for name, causes in options.items():
         told[next(cause for cause in causes if cause in chosen)].append(name)
     smallest_first = sorted(
@@ -71,46 +75,48 @@ def why_changed(old: Situation, new: Situation, outlook: Question.Outlook, sees_
     return Explanation(sentence=_in_brief(news), news=news, later_change_count=len(changes) - len(asked))
 
 
-def _traces(old: Situation, new: Situation, effects: dict[str, list[str]]) -> dict[Cause, _Trace]:
+def _traces(old: PlanView, new: PlanView, effects: dict[str, list[str]]) -> dict[Cause, _Trace]:
     direct: defaultdict[Cause, dict[str, int]] = defaultdict(dict)
     for name in sorted(effects):
         for cause, seconds in causes_at(old, new, name):
             direct[cause][name] = seconds
     largest = set(sorted(direct, key=lambda cause: -max(direct[cause].values()))[:_MOST_TRACED])
-    return {cause: _spread(tasks, effects if cause in largest else {}) for cause, tasks in direct.items()}
+    return {cause: _trace(tasks, effects if cause in largest else {}) for cause, tasks in direct.items()}
 
 
-def _check(old: Situation, new: Situation, outlook: Question.Outlook) -> None:
+def _check(old: PlanView, new: PlanView, outlook: Question.Outlook) -> None:
     if outlook.agent and outlook.agent not in {*old.agents, *new.agents}:
-        raise unknown("agent", outlook.agent, new.agents, "question.why_changed.agent")
+        raise unknown_id("agent", outlook.agent, new.agents, "question.why_changed.agent")
     if outlook.next_tasks < 0:
         raise InputError([Fault("question.why_changed.next_tasks", "must not be negative")])
 
 
-def _concerns(old: Situation, new: Situation, name: str, agent: str) -> bool:
+def _concerns(old: PlanView, new: PlanView, name: str, agent: str) -> bool:
     """Whether a change matters to the agent. Finished work does not, and nor does their own start."""
-    was, now = old.works.get(name), new.works.get(name)
+    was, now = old.placements.get(name), new.placements.get(name)
     if now and now.started:
         is_taken_over = was and agent in was.crew_ids and agent not in now.crew_ids and bool(now.crew)
         return bool(is_taken_over) if agent else now.end > new.now
     if not now and was and was.end <= old.now and was.started:
         return False
-    return not agent or any(agent in work.crew_ids for work in (was, now) if work)
+    return not agent or any(agent in placed.crew_ids for placed in (was, now) if placed)
 
 
-def _next_tasks(situation: Situation, new: Situation, outlook: Question.Outlook) -> list[str]:
-    def is_ahead(work: Placement) -> bool:
-        now = new.works.get(work.task.id)
+def _next_tasks(view: PlanView, new: PlanView, outlook: Question.Outlook) -> list[str]:
+    def is_ahead(placed: Placement) -> bool:
+        now = new.placements.get(placed.task.id)
         return not (now and now.started and (not outlook.agent or outlook.agent in now.crew_ids))
 
-    own = [work for work in situation.works.values() if not outlook.agent or outlook.agent in work.crew_ids]
+    own = [
+        placed for placed in view.placements.values() if not outlook.agent or outlook.agent in placed.crew_ids
+    ]
     if outlook.next_tasks:
-        ahead = [work for work in own if is_ahead(work) and work.end > situation.now]
-        own = sorted(ahead, key=lambda work: work.start)[: outlook.next_tasks]
-    return [work.task.id for work in own]
+        ahead = [placed for placed in own if is_ahead(placed) and placed.end > view.now]
+        own = sorted(ahead, key=lambda placed: placed.start)[: outlook.next_tasks]
+    return [placed.task.id for placed in own]
 
 
-def _spread(direct: dict[str, int], effects: dict[str, list[str]]) -> _Trace:
+def _trace(direct: dict[str, int], effects: dict[str, list[str]]) -> _Trace:
     """Breadth first: from the tasks that are upset noticeably, and then from the others."""
     reach: dict[str, _Reach] = {}
     for _, group in groupby(sorted(direct, key=lambda n: -direct[n]), key=lambda n: direct[n] >= NOTICEABLE):
@@ -124,24 +130,24 @@ def _spread(direct: dict[str, int], effects: dict[str, list[str]]) -> _Trace:
     return _Trace(direct, reach, sum(direct.values()))
 
 
-def _sufficient(ways: dict[Cause, _Reach], moved: int, traces: dict[Cause, _Trace]) -> list[Cause]:
+def _sufficient(reaches: dict[Cause, _Reach], moved: int, traces: dict[Cause, _Trace]) -> list[Cause]:
     """The causes that would each account for a change, nearest first. A small one yields to a large one."""
-    sizes = {cause: min(way.seconds, moved, 60 * NOTICEABLE) for cause, way in ways.items()}
+    sizes = {cause: min(step.seconds, moved, 60 * NOTICEABLE) for cause, step in reaches.items()}
     largest = max(sizes.values(), default=0)
     # A few seconds here and there can add up to a delay, but are no reason for a wholly other plan.
-    if largest < NOTICEABLE and moved > sum(traces[cause].seconds for cause in ways):
+    if largest < NOTICEABLE and moved > sum(traces[cause].seconds for cause in reaches):
         return []
     least = max(largest / 2, min(largest, NOTICEABLE))
-    large = sorted((c for c in ways if sizes[c] >= least), key=lambda c: (ways[c].steps, -sizes[c]))
+    large = sorted((c for c in reaches if sizes[c] >= least), key=lambda c: (reaches[c].steps, -sizes[c]))
     # What bears on the task itself is never put down to something else.
-    nearest = ways[large[0]].steps
-    return [cause for cause in large if ways[cause].steps <= (nearest and nearest + _DETOUR)]
+    nearest = reaches[large[0]].steps
+    return [cause for cause in large if reaches[cause].steps <= (nearest and nearest + _DETOUR)]
 
 
 class _NewsWriter:
     """Puts causes and their changes into messages."""
 
-    def __init__(self, old: Situation, new: Situation, sees_paces: bool, longest_path: int) -> None:
+    def __init__(self, old: PlanView, new: PlanView, sees_paces: bool, longest_path: int) -> None:
         self._old, self._new, self._sees_paces, self._longest_path = old, new, sees_paces, longest_path
         self._added: defaultdict[str, list[str]] = defaultdict(list)
         for name in sorted(new.task_messages.keys() - old.task_messages.keys()):
@@ -153,7 +159,7 @@ class _NewsWriter:
         if cause.kind == News.ADDED:
             tasks = self._added[cause.topic]
         return News(
-            sentence=fact_in_words(self._old, self._new, cause, tasks, self._sees_paces),
+            sentence=cause_sentence(self._old, self._new, cause, tasks, self._sees_paces),
             kind=cause.kind,
             agent=cause.agent if self._sees_paces or cause.kind != News.PACE else "",
             resource=cause.resource,
@@ -163,14 +169,15 @@ class _NewsWriter:
         )
 
     def _needed(self, name: str) -> int:
-        return min(each.works[name].start for each in (self._old, self._new) if name in each.works)
+        return min(each.placements[name].start for each in (self._old, self._new) if name in each.placements)
 
     def _change(self, name: str, reach: dict[str, _Reach]) -> TaskChange:
         old, new, path = self._old, self._new, [name] if name in reach else []
-        while path and (way := reach[path[-1]]).steps:
-            path.append(way.previous if len(path) + 1 < self._longest_path else way.first)
+        while path and (step := reach[path[-1]]).steps:
+            path.append(step.previous if len(path) + 1 < self._longest_path else step.first)
+        phrase = change_phrase(new, old.placements.get(name), new.placements.get(name), name)
         return TaskChange(
-            sentence=f"{name} {change_in_words(new, old.works.get(name), new.works.get(name), name)}.",
+            sentence=f"{name} {phrase}.",
             task=name,
             before=old.assignments.get(name),
             after=new.assignments.get(name),

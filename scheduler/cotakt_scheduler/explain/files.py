@@ -7,42 +7,42 @@ import cotakt_scheduler
 from cotakt.v1 import Problem, Question, Rule, Schedule
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.explain.situation import Situation
-from cotakt_scheduler.explain.workbench import Solver, Solvers, Workbench, priced, task_in
+from cotakt_scheduler.explain.plan_view import PlanView
+from cotakt_scheduler.explain.trial_planner import Solver, Solvers, TrialPlanner, find_task, repriced
 
 MOVES = 20_000
 _BEST_EFFORT_RULES = (Rule.RULE_PLACEMENT, Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START)
 
 
-def situation_of(problem: Problem, schedule: Schedule) -> Situation:
-    """A view of a valid `problem`. Raises InputError unless `schedule` is a valid or best-effort plan for it."""
+def view_of(problem: Problem, schedule: Schedule) -> PlanView:
+    """Raises InputError unless `schedule` is a valid or best-effort plan for `problem`, which is valid."""
     problem = schedule.effective_problem if schedule.HasField("effective_problem") else problem
     found = check(problem, Schedule(status=Schedule.FEASIBLE, assignments=schedule.assignments)).violations
     if broken := [each for each in found if each.rule not in _BEST_EFFORT_RULES]:
         cause = f"is not a plan for this problem: {broken[0].description} See `cotakt check`."
         raise InputError([Fault("", cause)])
-    return Situation(
+    return PlanView(
         problem, {each.task: each for each in schedule.assignments}, [*schedule.violations, *found]
     )
 
 
-def workbench(situation: Situation, idea: Question.Idea) -> Workbench:
+def trial_planner(view: PlanView, idea: Question.Idea) -> TrialPlanner:
     """Plans trials of an `idea` in this process, with a fixed number of search moves."""
 
     def plan(problem: Problem, solver: Solver) -> Schedule:
         # The search starts from the plan in hand, but change is still priced from the problem's own.
         warm = copy.deepcopy(problem)
         del warm.previous_assignments[:]
-        warm.previous_assignments.extend(situation.assignments.values())
+        warm.previous_assignments.extend(view.assignments.values())
         if not problem.previous_assignments and _has_other_terms(problem):
             warm.objective.reassignment = warm.objective.displacement = 0
-        return priced(problem, solver(warm))
+        return repriced(problem, solver(warm))
 
-    freed = replace(situation, problem=copy.deepcopy(situation.problem)) if idea.overruling else situation
-    if idea.overruling and (task := task_in(freed.problem, idea.task)):
+    relaxed = replace(view, problem=copy.deepcopy(view.problem)) if idea.overruling else view
+    if idea.overruling and (task := find_task(relaxed.problem, idea.task)):
         task.ClearField("pinned_agents")
         task.ClearField("pinned_start_time")
-    return Workbench(situation, freed, plan, Solvers(_solver("search"), _solver("auto")))
+    return TrialPlanner(view, relaxed, plan, Solvers(_solver("search"), _solver("auto")))
 
 
 def _has_other_terms(problem: Problem) -> bool:

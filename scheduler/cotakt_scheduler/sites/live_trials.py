@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from cotakt.v1 import Problem, Question, Schedule, TaskPin
 from cotakt_models.subproblems import restricted
-from cotakt_scheduler.explain.situation import Situation
-from cotakt_scheduler.explain.workbench import Solver, Solvers, Workbench, task_in
+from cotakt_scheduler.explain.plan_view import PlanView
+from cotakt_scheduler.explain.trial_planner import Solver, Solvers, TrialPlanner, find_task
 from cotakt_scheduler.sites.events.index import TASK
 from cotakt_scheduler.sites.planning.components import tied_to
 from cotakt_scheduler.sites.planning.pins import waive_same_crews
@@ -20,15 +20,13 @@ class TrialContext:
     """All that a trial needs of a site. Later events do not change it."""
 
     site_problem: SiteProblem
-    freed: SiteProblem
+    relaxed: SiteProblem
     part: set[str] | None
 
-    def workbench(self, solvers: Solvers) -> Workbench:
-        situation = situation_in(self.site_problem, self.site_problem.previous)
-        freed = (
-            situation if self.freed is self.site_problem else situation_in(self.freed, self.freed.previous)
-        )
-        return Workbench(situation, freed, self._plan, solvers, self.part, prices_change=False)
+    def trial_planner(self, solvers: Solvers) -> TrialPlanner:
+        view = view_in(self.site_problem, self.site_problem.previous)
+        relaxed = view if self.relaxed is self.site_problem else view_in(self.relaxed, self.relaxed.previous)
+        return TrialPlanner(view, relaxed, self._plan, solvers, self.part, prices_change=False)
 
     def _plan(self, problem: Problem, solve: Solver) -> Schedule:
         part = restricted(problem, self.part) if self.part else None
@@ -45,23 +43,23 @@ def as_schedule(plan: PublishedPlan) -> Schedule:
     return schedule
 
 
-def moment_of(state: SiteState, now: int, idea: Question.Idea, basis: SiteProblem | None) -> TrialContext:
+def trial_context(state: SiteState, now: int, idea: Question.Idea, basis: SiteProblem | None) -> TrialContext:
     """It must run where nothing changes the state."""
     site_problem = build_problem(
         state, now, None if idea.overruling else basis
     )  # The same paces on both sides.
-    freed = (
+    relaxed = (
         build_problem(_overruled(state, idea), now)
         if idea.overruling and idea.task in state.open
         else site_problem
     )
-    if idea.overruling and idea.agents and freed is not site_problem:
-        _waive_for(freed.problem, idea, state)
-    return TrialContext(site_problem, freed, _part_of(state, now, idea.task))
+    if idea.overruling and idea.agents and relaxed is not site_problem:
+        _waive_for(relaxed.problem, idea, state)
+    return TrialContext(site_problem, relaxed, _part_of(state, now, idea.task))
 
 
-def situation_in(site_problem: SiteProblem, plan: PublishedPlan) -> Situation:
-    return Situation(
+def view_in(site_problem: SiteProblem, plan: PublishedPlan) -> PlanView:
+    return PlanView(
         site_problem.problem,
         {name: task.assignment for name, task in plan.tasks.items() if is_placed(task)},
         plan.summary.violations[:],
@@ -84,7 +82,7 @@ def _overruled(state: SiteState, idea: Question.Idea) -> SiteState:
 
 def _waive_for(problem: Problem, idea: Question.Idea, state: SiteState) -> None:
     """Drops the demands for the same crew that the idea would beat as an override."""
-    if (task := task_in(problem, idea.task)) and state.config.agents.keys() >= {*idea.agents}:
+    if (task := find_task(problem, idea.task)) and state.config.agents.keys() >= {*idea.agents}:
         task.pinned_agents[:] = idea.agents
         waive_same_crews(problem, [idea.task], state.gone())
         task.ClearField("pinned_agents")

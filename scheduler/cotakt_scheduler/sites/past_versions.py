@@ -7,17 +7,17 @@ from itertools import islice
 from cotakt.v1 import Event, PlannedTask, Problem, Rule, ScheduleSummary, Task, Violation
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation.audit import NANOS
-from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.plan_view import PlanView
 from cotakt_scheduler.sites.events.index import AGENT, EVENT, RESOURCE, Fact
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
-from cotakt_scheduler.sites.live_trials import situation_in
+from cotakt_scheduler.sites.live_trials import view_in
 from cotakt_scheduler.sites.planning.problem_builder import SiteProblem, build_problem
 from cotakt_scheduler.sites.plans import PublishedPlan, is_placed
 from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.support.limits import LAST_SECOND
 
 
-def situation_of(state: SiteState, plan: PublishedPlan, since: PublishedPlan | None = None) -> Situation:
+def view_of(state: SiteState, plan: PublishedPlan, since: PublishedPlan | None = None) -> PlanView:
     """A version, and the problem that it was made for.
 
     With `since`, it also has the learnt paces, and the work and the outages that have ended since that one.
@@ -44,8 +44,8 @@ def situation_of(state: SiteState, plan: PublishedPlan, since: PublishedPlan | N
     for task in problem.tasks if site_problem.stalled else ():
         if task.id in site_problem.stalled and task.id in plan.tasks:
             task.progress.end_time.seconds = LAST_SECOND
-    situation = situation_in(site_problem, plan)
-    situation.violations += [
+    view = view_in(site_problem, plan)
+    view.violations += [
         Violation(
             rule=Rule.RULE_PROGRESS,
             description=f"{name} was passed over by a later step, and is taken as done.",
@@ -53,16 +53,16 @@ def situation_of(state: SiteState, plan: PublishedPlan, since: PublishedPlan | N
         )
         for name in sorted(site_problem.passed_over)
     ]
-    return situation
+    return view
 
 
-def situation_from(basis: SiteProblem | None, state: SiteState, plan: PublishedPlan) -> Situation:
+def view_from(basis: SiteProblem | None, state: SiteState, plan: PublishedPlan) -> PlanView:
     """The same without `since`, but quicker if the plan is the one just made from that draft."""
     is_own = basis and (basis.previous.version + 1, basis.revision) == (plan.version, state.revision)
     is_plain = basis and not basis.stalled and not basis.passed_over
     if basis and is_own and is_plain and basis.problem.objective == state.config.definition.objective:
-        return situation_in(basis, plan)
-    return situation_of(state, plan)
+        return view_in(basis, plan)
+    return view_of(state, plan)
 
 
 def _as_planned(task: Task, planned: PlannedTask) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Arrivals, JobKind, Link, Scenario, Step, Task
-from cotakt_models.instance.calendars import DAY_MINUTES, local_instant, minutes_of
+from cotakt_models.timing.shifts import DAY_MINUTES, local_instant, minutes_of
 from cotakt_sim.scenarios.expansion import pattern_task, scale_of, share_of
 from cotakt_sim.world.layout import SiteLayout
 from cotakt_sim.world.random_streams import AttemptDraws, TaskDraws, stream

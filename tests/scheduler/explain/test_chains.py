@@ -5,7 +5,7 @@ import pytest
 from cotakt.v1 import Rule
 from cotakt_models.errors import InputError
 from cotakt_scheduler.explain.chains import why_late, why_start
-from cotakt_scheduler.explain.files import situation_of
+from cotakt_scheduler.explain.files import view_of
 from tests.support.builder import assign, human, link, mode, problem, schedule, skill, task
 from tests.support.confirming import Judge
 
@@ -92,7 +92,7 @@ CASES = {
 @pytest.mark.parametrize("sentence", CASES)
 def test_the_chain_names_what_really_holds_a_task(sentence):
     given, plan, rules = CASES[sentence]
-    chain = why_start(situation_of(given, schedule(*plan)), "B").chain
+    chain = why_start(view_of(given, schedule(*plan)), "B").chain
     assert (chain[0].sentence, [hold.rule for hold in chain]) == (sentence, rules)
     judge = Judge(given, {each.task: each for each in plan})
     judge.confirm_chain("B", chain)
@@ -103,14 +103,12 @@ def test_the_chain_names_what_really_holds_a_task(sentence):
 
 def test_a_late_job_is_traced_from_its_latest_task_to_the_first_cause():
     tasks = [task("A", 10, "Ann", release_time=20), task("B", 5, "Ann", job="J", due_time=25)]
-    situation = situation_of(
-        problem([ANN], tasks), schedule(assign("A", 20, 30, "Ann"), assign("B", 30, 35, "Ann"))
-    )
-    answer = why_late(situation, "J")
+    view = view_of(problem([ANN], tasks), schedule(assign("A", 20, 30, "Ann"), assign("B", 30, 35, "Ann")))
+    answer = why_late(view, "J")
     assert answer.lateness.seconds == 600
     assert answer.sentence == (
         "J is 10 min late: B ends at 06:35, and is due at 06:25. "
         "B waits for Ann, who is on A until 06:30. A is not released before 06:20."
     )
     with pytest.raises(InputError, match="no job"):
-        why_late(situation, "K")
+        why_late(view, "K")

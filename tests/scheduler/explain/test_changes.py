@@ -10,9 +10,9 @@ from cotakt.v1 import News, Question
 from cotakt_scheduler.explain.causes import Cause
 from cotakt_scheduler.explain.chains import why_start
 from cotakt_scheduler.explain.changes import why_changed
-from cotakt_scheduler.explain.covering import fewest
-from cotakt_scheduler.explain.knock_ons import in_the_way
-from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.hitting_set import minimum_hitting_set
+from cotakt_scheduler.explain.plan_view import PlanView
+from cotakt_scheduler.explain.propagation import blocking_tasks
 from cotakt_scheduler.sites import past_versions
 from cotakt_scheduler.sites.local import LocalSite
 from tests.support.builder import assign, human, link, problem, robot, task
@@ -40,8 +40,8 @@ def after(*batches, sees_paces=True, **outlook):
         local.report(events, 0)
         plan = local.plan(0)
     old, new = (
-        past_versions.situation_of(local.state, seen),
-        past_versions.situation_of(local.state, plan, seen),
+        past_versions.view_of(local.state, seen),
+        past_versions.view_of(local.state, plan, seen),
     )
     return why_changed(old, new, Question.Outlook(**outlook), sees_paces)
 
@@ -114,7 +114,7 @@ def test_an_old_version_is_explained_by_the_facts_of_its_time():
     old = local.plan(0)
     local.report([event("retracted", 0, event=OUTAGE.id), event("task_cancelled", 0, task="R")], 0)
     local.plan(0)
-    chain = why_start(past_versions.situation_of(local.state, old), "B").chain
+    chain = why_start(past_versions.view_of(local.state, old), "B").chain
     assert [(hold.task, hold.agent) for hold in chain] == [("B", ""), ("R", "Rob")]
 
 
@@ -122,7 +122,8 @@ def test_an_old_version_is_explained_by_the_facts_of_its_time():
 @given(st.lists(st.sets(st.sampled_from("abcdef"), min_size=1, max_size=3), max_size=8))
 def test_no_smaller_set_of_facts_would_do(options):
     chosen = {
-        cause.topic for cause in fewest([[Cause(News.ADDED, n) for n in sorted(each)] for each in options])
+        cause.topic
+        for cause in minimum_hitting_set([[Cause(News.ADDED, n) for n in sorted(each)] for each in options])
     }
     assert all(chosen & each for each in options)
     smaller = combinations("abcdef", len(chosen) - 1) if chosen else ()
@@ -132,10 +133,10 @@ def test_no_smaller_set_of_facts_would_do(options):
 def test_a_changeover_is_in_the_way_though_another_task_is_too():
     given = problem([human("Ann", changeover=5)], [task(name, 10, "Ann", type=name) for name in "ABC"])
     old, new = (
-        Situation(given, {name: assign(name, start, start + 10, "Ann") for name, start in starts.items()}, [])
+        PlanView(given, {name: assign(name, start, start + 10, "Ann") for name, start in starts.items()}, [])
         for starts in ({"C": 12, "A": 30, "B": 45}, {"A": 0, "B": 15, "C": 30})
     )
-    assert {*in_the_way(new, old, "C")} == {"A", "B"}
+    assert {*blocking_tasks(new, old, "C")} == {"A", "B"}
 
 
 def test_a_milestone_that_was_due_at_once_is_told_as_cancelled():
@@ -143,7 +144,7 @@ def test_a_milestone_that_was_due_at_once_is_told_as_cancelled():
     seen = local.plan(0)
     local.report([event("task_cancelled", 0, task="M")], 0)
     old, new = (
-        past_versions.situation_of(local.state, seen),
-        past_versions.situation_of(local.state, local.plan(0), seen),
+        past_versions.view_of(local.state, seen),
+        past_versions.view_of(local.state, local.plan(0), seen),
     )
     assert [news.kind for news in why_changed(old, new, Question.Outlook(), True).news] == [News.CANCELLED]

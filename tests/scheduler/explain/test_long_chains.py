@@ -5,11 +5,11 @@ import random
 import pytest
 
 from cotakt.v1 import News, Question
-from cotakt_scheduler.checker.facts import PlacedTask
 from cotakt_scheduler.explain.chains import why_start
 from cotakt_scheduler.explain.changes import why_changed
-from cotakt_scheduler.explain.files import situation_of
-from cotakt_scheduler.explain.loads import Load
+from cotakt_scheduler.explain.files import view_of
+from cotakt_scheduler.explain.resource_profile import ResourceProfile
+from cotakt_scheduler.explain.views import Placement
 from tests.support.builder import assign, human, mode, problem, schedule, task
 
 COUNT = 2000
@@ -21,7 +21,7 @@ def queue(way, delay=0):
     resources = [{"id": "rig"}, {"id": "hall", "capacity": 9}]
     crew = [role.agent for role in way.crew]
     plan = schedule(*(assign(f"T{n}", n + delay, n + delay + 1, *crew) for n in range(COUNT)))
-    return situation_of(problem([human("Ann", strain_limit=COUNT)], tasks, resources=resources), plan)
+    return view_of(problem([human("Ann", strain_limit=COUNT)], tasks, resources=resources), plan)
 
 
 @pytest.mark.parametrize("way", [BY_AGENT, BY_RESOURCE])
@@ -41,9 +41,7 @@ def test_long_paths_keep_their_first_task_and_their_last_steps():
 def test_the_index_of_a_resource_agrees_with_counting(seed):
     dice = random.Random(seed)
     works = [
-        PlacedTask(
-            start := dice.randrange(30), start + dice.randint(1, 12), task(f"T{n}", 1), None, [], 0, False
-        )
+        Placement(start := dice.randrange(30), start + dice.randint(1, 12), task(f"T{n}", 1), None, [])
         for n in range(12)
     ]
     holders, room = [(work, dice.randint(1, 3)) for work in works], dice.randint(0, 7)
@@ -53,8 +51,8 @@ def test_the_index_of_a_resource_agrees_with_counting(seed):
 
     for place in works:
         ends = [work.end for work in works if work.end <= place.start and held(work.end - 1) > room]
-        found = Load(holders).last_to_free(room, place.start)
+        found = ResourceProfile(holders).last_to_free(room, place.start)
         assert (found and found.end) == max(ends, default=None)
         full = [time for time in range(place.start, place.end) if held(time, place) > room]
         crowding = {w.task.id for w in works if w is not place and any(w.start <= t < w.end for t in full)}
-        assert set(Load(holders).crowding(room, place)) == crowding
+        assert set(ResourceProfile(holders).crowding(room, place)) == crowding

@@ -19,17 +19,17 @@ def test_stalled_work_and_a_step_that_was_passed_over_are_told_as_such():
         seen = local.plan(0)
         local.report(events, 0)
         new, old = (
-            past_versions.situation_of(local.state, local.plan(0), seen),
-            past_versions.situation_of(local.state, seen),
+            past_versions.view_of(local.state, local.plan(0), seen),
+            past_versions.view_of(local.state, seen),
         )
         return why_changed(old, new, Question.Outlook(version=seen.version), sees_paces=True).news
 
     news_after(started("Run", 5, "R"))
     [news] = news_after(event("went_down", 10, agent="R"))
     assert news.sentence.startswith('Run has no end: "R" is down') and len(news.changes) == 2
-    situation = past_versions.situation_of(local.state, local.plan(0))
-    assert "passed over" in why_start(situation, "Load").sentence
-    assert "has no end" in why_start(situation, "Run").sentence
-    assert why_late(situation, "J").sentence.startswith("J cannot be finished. Run has no end")
+    view = past_versions.view_of(local.state, local.plan(0))
+    assert "passed over" in why_start(view, "Load").sentence
+    assert "has no end" in why_start(view, "Run").sentence
+    assert why_late(view, "J").sentence.startswith("J cannot be finished. Run has no end")
     [news] = news_after(event("came_back", 20, agent="R"))
     assert news.sentence == "Run has an end again, at 07:15."

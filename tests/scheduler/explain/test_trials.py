@@ -19,7 +19,7 @@ def site(a=None, b=None, links=(), team=TEAM):
 
 def tried(given, **fields):
     idea, plan = make(Question.Idea, task="B", **fields), {each.task: each for each in PLAN}
-    (trial,) = trials.why_not(files.workbench(files.situation_of(given, schedule(*PLAN)), idea), idea).trials
+    (trial,) = trials.why_not(files.trial_planner(files.view_of(given, schedule(*PLAN)), idea), idea).trials
     if not idea.overruling:
         Judge(given, plan).confirm_trial(trial)
     return trial
@@ -85,8 +85,8 @@ def test_sooner_offers_the_earliest_start():
 
 
 def test_why_this_agent_tries_those_who_are_qualified():
-    situation = files.situation_of(site({"type": "slow"}, {"type": "slow"}), schedule(*PLAN))
-    answer = trials.why_agent(files.workbench(situation, Question.Idea()), "B")
+    view = files.view_of(site({"type": "slow"}, {"type": "slow"}), schedule(*PLAN))
+    answer = trials.why_agent(files.trial_planner(view, Question.Idea()), "B")
     assert [(*trial.idea.agents, trial.verdict) for trial in answer.trials] == [("Bob", Trial.WORSE)]
 
 

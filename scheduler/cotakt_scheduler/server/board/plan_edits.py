@@ -8,7 +8,7 @@ from cotakt.v1 import Event, EventResult, ReportEventsRequest, Trial
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.explain.comparing import compare
+from cotakt_scheduler.explain.comparison import compare
 from cotakt_scheduler.server.board.arguments import Arguments
 from cotakt_scheduler.server.board.plan_page import Json, task_row
 from cotakt_scheduler.server.board.rush_orders import rush_order

@@ -8,9 +8,9 @@ from cotakt.v1 import ExplainRequest, Explanation, Question
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.explain.chains import why_late, why_start
 from cotakt_scheduler.explain.changes import why_changed
-from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.plan_view import PlanView
+from cotakt_scheduler.explain.trial_planner import Solver, Solvers
 from cotakt_scheduler.explain.trials import why_agent, why_not
-from cotakt_scheduler.explain.workbench import Solver, Solvers
 from cotakt_scheduler.server.hosting.host import Host
 from cotakt_scheduler.server.hosting.hosted_site import HostedSite
 from cotakt_scheduler.server.hosting.replica import Replica
@@ -21,8 +21,8 @@ from cotakt_scheduler.sites.plans import PublishedPlan
 
 _MOST_KEPT = 8
 _comparing = asyncio.Lock()  # After an upset every phone asks at once, and must not hold up the repair.
-# Weak, so that a situation goes with its plan, as after an erasure.
-_situations: weakref.WeakKeyDictionary[PublishedPlan, Situation] = weakref.WeakKeyDictionary()
+# Weak, so that a view goes with its plan, as after an erasure.
+_views: weakref.WeakKeyDictionary[PublishedPlan, PlanView] = weakref.WeakKeyDictionary()
 
 
 async def explain(host: Host, request: ExplainRequest, caller: Caller) -> Explanation:
@@ -40,7 +40,7 @@ async def explain(host: Host, request: ExplainRequest, caller: Caller) -> Explan
         answer = await _changes(site, plan, question.why_changed, caller)
     else:
         ask = why_start if kind == "why_start" else why_late
-        answer = await asyncio.to_thread(ask, await _situation(site, plan), getattr(question, kind))
+        answer = await asyncio.to_thread(ask, await _view(site, plan), getattr(question, kind))
     answer.version = plan.version
     return answer
 
@@ -50,15 +50,15 @@ async def _try(host: Host, site: HostedSite, question: Question) -> Explanation:
 
     def prepare(replica: Replica) -> tuple[live_trials.TrialContext, deque[Offer]]:
         replica.catch_up()
-        return live_trials.moment_of(replica.state, replica.now(), idea, replica.basis), replica.offers
+        return live_trials.trial_context(replica.state, replica.now(), idea, replica.basis), replica.offers
 
     def ask(search: Solver, exact: Solver) -> Explanation:
-        bench = moment.workbench(Solvers(search, exact))
-        return why_not(bench, idea) if question.HasField("why_not") else why_agent(bench, idea.task)
+        planner = trial_context.trial_planner(Solvers(search, exact))
+        return why_not(planner, idea) if question.HasField("why_not") else why_agent(planner, idea.task)
 
-    moment, offers = await site.run(prepare)
-    answer = await host.planner.trying(moment.site_problem, ask)
-    answer.version = moment.site_problem.previous.version
+    trial_context, offers = await site.run(prepare)
+    answer = await host.planner.trying(trial_context.site_problem, ask)
+    answer.version = trial_context.site_problem.previous.version
     offers.extend(Offer(answer.version, t.offer, t.assignments[:]) for t in answer.trials if t.offer.task)
     return answer
 
@@ -71,22 +71,20 @@ async def _changes(
         raise InputError([Fault("question.why_changed.version", cause)])
     seen = await site.seen_version(outlook.version)
 
-    def recall(replica: Replica) -> Situation:
+    def recall(replica: Replica) -> PlanView:
         if replica.state.version(plan.version) is plan:  # Not if an erasure has come in between.
             replica.seen.hold((caller.name, outlook.agent, "asked about"), seen)
             replica.seen.hold((caller.name, outlook.agent, "told of"), plan)
-        return past_versions.situation_of(replica.state, plan, seen)
+        return past_versions.view_of(replica.state, plan, seen)
 
     async with _comparing:
-        old, new = await _situation(site, seen), await site.run(recall)
+        old, new = await _view(site, seen), await site.run(recall)
         return await asyncio.to_thread(why_changed, old, new, outlook, caller.may(AccessRole.PACE, site.name))
 
 
-async def _situation(site: HostedSite, plan: PublishedPlan) -> Situation:
-    if not (situation := _situations.get(plan)):
-        situation = _situations[plan] = await site.run(
-            lambda r: past_versions.situation_from(r.basis, r.state, plan)
-        )
-        for oldest in list(_situations)[:-_MOST_KEPT]:
-            del _situations[oldest]
-    return situation
+async def _view(site: HostedSite, plan: PublishedPlan) -> PlanView:
+    if not (view := _views.get(plan)):
+        view = _views[plan] = await site.run(lambda r: past_versions.view_from(r.basis, r.state, plan))
+        for oldest in list(_views)[:-_MOST_KEPT]:
+            del _views[oldest]
+    return view

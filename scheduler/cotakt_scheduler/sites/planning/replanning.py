@@ -17,9 +17,8 @@ from cotakt.v1 import (
     Terms,
     Violation,
 )
-from cotakt_models.values.terms import spelt_out
+from cotakt_models.objective import weighted_cost, with_default
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.checker.terms import weigh
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 from cotakt_scheduler.sites.planning.calibration import correct
 from cotakt_scheduler.sites.planning.frozen_window import with_frozen
@@ -209,7 +208,7 @@ def passed_over_task(state: TaskState) -> PlannedTask:
 
 def _objective(site_problem: SiteProblem) -> Objective:
     """The site's objective, with the default spelt out so that a term can be added to it."""
-    return spelt_out(site_problem.problem.objective)
+    return with_default(site_problem.problem.objective)
 
 
 def _with_price_of_change(given: Problem, site_problem: SiteProblem) -> Problem:
@@ -243,7 +242,7 @@ def _summary(site_problem: SiteProblem, solved: Solved) -> ScheduleSummary:
 def _lasting_cost(given: Terms, objective: Objective) -> float:
     terms = copy.deepcopy(given)
     terms.reassignment = terms.displacement = 0
-    return weigh(terms, objective)
+    return weighted_cost(terms, objective)
 
 
 def _least_sure(risk: Risk) -> Risk:

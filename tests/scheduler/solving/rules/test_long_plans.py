@@ -9,7 +9,7 @@ from cotakt_models.instance import compile_problem
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.explain.chains import why_start
-from cotakt_scheduler.explain.files import situation_of
+from cotakt_scheduler.explain.files import view_of
 from tests.support.builder import assign, human, link, mode, problem, schedule, skill, spans, task
 from tests.support.honesty import VALID
 
@@ -54,11 +54,9 @@ def test_a_start_in_the_second_year_is_checked_and_explained():
         shop, schedule(assign("A", 100 * WEEK - DAY, 100 * WEEK - DAY + 480, "P0"))
     ).violations
     assert violation.rule == Rule.RULE_AVAILABILITY
-    chain = why_start(
-        situation_of(shop, schedule(assign("A", 100 * WEEK, 100 * WEEK + 480, "P0"))), "A"
-    ).chain
+    chain = why_start(view_of(shop, schedule(assign("A", 100 * WEEK, 100 * WEEK + 480, "P0"))), "A").chain
     assert chain[0].rule == Rule.RULE_AVAILABILITY
-    needless = why_start(situation_of(shop, schedule(assign("A", 101 * WEEK, 101 * WEEK + 480, "P0"))), "A")
+    needless = why_start(view_of(shop, schedule(assign("A", 101 * WEEK, 101 * WEEK + 480, "P0"))), "A")
     assert "No rule keeps" in needless.sentence
 
 

@@ -3,19 +3,21 @@
 from cotakt.v1 import News, Rule
 from cotakt_models.timing.windows import ALL_TIME, rounded_outward, within, without
 from cotakt_scheduler.explain.causes import NOTICEABLE, Cause, placed_in
-from cotakt_scheduler.explain.chains import fixed_by
-from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.chains import override_phrase
+from cotakt_scheduler.explain.plan_view import PlanView
 from cotakt_scheduler.explain.views import Placement
 from cotakt_scheduler.support.limits import LAST_SECOND
 from cotakt_scheduler.support.wording import counted, listed, roughly
 
 
-def fact_in_words(old: Situation, new: Situation, cause: Cause, tasks: list[str], sees_paces: bool) -> str:
+def cause_sentence(old: PlanView, new: PlanView, cause: Cause, tasks: list[str], sees_paces: bool) -> str:
     """The sentence for a cause that bears directly on `tasks`. It gives a pace only if `sees_paces`."""
     kind, topic, who = cause.kind, cause.topic, cause.agent or cause.resource
     match kind:
         case News.AWAY:
-            return _away(old, new, cause, min((old.works[name] for name in tasks), key=lambda w: w.start))
+            return _away(
+                old, new, cause, min((old.placements[name] for name in tasks), key=lambda w: w.start)
+            )
         case News.BACK:
             return f"{who} is available sooner than was expected."
         case News.ADDED:
@@ -27,8 +29,8 @@ def fact_in_words(old: Situation, new: Situation, cause: Cause, tasks: list[str]
         case News.NOT_STARTED:
             return f"{listed(tasks)} had not started by {new.time(new.now)}."
         case News.PROGRESS:
-            return _progress(new, topic, old.works.get(topic), new.works.get(topic), sees_paces)
-        case News.PACE if sees_paces and (again := placed_in(new, was := old.works[tasks[0]])):
+            return _progress(new, topic, old.placements.get(topic), new.placements.get(topic), sees_paces)
+        case News.PACE if sees_paces and (again := placed_in(new, was := old.placements[tasks[0]])):
             change = again.time_needed / max(1, was.time_worked) - 1
             more = f"{abs(change):.0%} {'more' if change > 0 else 'less'}"
             return f"{who} is now expected to need {more} time for {topic or 'tasks with no type'}."
@@ -39,7 +41,7 @@ def fact_in_words(old: Situation, new: Situation, cause: Cause, tasks: list[str]
             crew = f" to {listed(task.pinned_agents)}" if task.pinned_agents else ""
             start = f" at {new.time(task.pinned_start)}" if task.pinned_start else ""
             return (
-                f"{topic} was fixed{crew}{start}{fixed_by(new, topic)}."
+                f"{topic} was fixed{crew}{start}{override_phrase(new, topic)}."
                 if crew or start
                 else f"{topic} is no longer fixed."
             )
@@ -52,7 +54,7 @@ def fact_in_words(old: Situation, new: Situation, cause: Cause, tasks: list[str]
     return "No news forced this: the planner found an arrangement that it rates higher."
 
 
-def _away(old: Situation, new: Situation, cause: Cause, first: Placement) -> str:
+def _away(old: PlanView, new: PlanView, cause: Cause, first: Placement) -> str:
     """The sentence for new time off or downtime that overlaps the `first` task."""
     who = cause.agent or cause.resource
     was, now = (
@@ -72,7 +74,7 @@ def _away(old: Situation, new: Situation, cause: Cause, first: Placement) -> str
 
 
 def _progress(
-    new: Situation, name: str, was: Placement | None, now: Placement | None, sees_paces: bool
+    new: PlanView, name: str, was: Placement | None, now: Placement | None, sees_paces: bool
 ) -> str:
     if not now or not now.started:
         return f"{name} was broken off, and has to be planned again."
@@ -91,7 +93,7 @@ def _progress(
     return f"{name} {ends} at {new.time(now.end)}, {roughly(now.end - was.end)} {late} than planned."
 
 
-def change_in_words(new: Situation, was: Placement | None, now: Placement | None, name: str) -> str:
+def change_phrase(new: PlanView, was: Placement | None, now: Placement | None, name: str) -> str:
     if not now:
         return "cannot be planned for now" if name in new.tasks else "is dropped"
     start, crew = new.time(now.start), listed(now.crew_ids)

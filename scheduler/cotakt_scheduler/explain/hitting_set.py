@@ -8,7 +8,7 @@ from cotakt_scheduler.explain.causes import Cause
 _MOST_FOR_EXACT = 14
 
 
-def fewest(options: list[list[Cause]]) -> set[Cause]:
+def minimum_hitting_set(options: list[list[Cause]]) -> set[Cause]:
     """A smallest set with a member of each list. With many candidates it is greedy, and only minimal."""
     chosen = {causes[0] for causes in options if len(causes) == 1}
     left = [set(causes) for causes in options if chosen.isdisjoint(causes)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cotakt.v1 import Assignment, Problem, Schedule, Task
 from cotakt_models.objective import weighted_cost
 from cotakt_scheduler.checker import check
-from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.plan_view import PlanView
 
 Solver = Callable[[Problem], Schedule]
 
@@ -21,11 +21,11 @@ class Solvers(NamedTuple):
 
 
 @dataclass
-class Workbench:
+class TrialPlanner:
     """`plan` plans a variant of the view's problem, warm-started from its plan, with the solver given."""
 
-    situation: Situation
-    freed: Situation  # The same but for the pins and refusals that the idea overrules.
+    view: PlanView
+    relaxed: PlanView  # The same but for the pins and refusals that the idea overrules.
     plan: Callable[[Problem, Solver], Schedule]
     solvers: Solvers
     part: set[str] | None = None  # The tasks to plan, where the rest can keep its plan whatever they do.
@@ -33,17 +33,17 @@ class Workbench:
 
     @cached_property
     def baseline(self) -> Schedule:
-        return self.plan(self.situation.problem, self.solvers.search)
+        return self.plan(self.view.problem, self.solvers.search)
 
-    def judged(self, problem: Problem, assignments: Iterable[Assignment]) -> Schedule:
+    def checked(self, problem: Problem, assignments: Iterable[Assignment]) -> Schedule:
         """The baseline with these laid over it, checked and priced."""
-        places = {each.task: each for each in self.baseline.assignments}
+        by_task = {each.task: each for each in self.baseline.assignments}
         for each in assignments:
             if each.start_time == each.end_time:  # Milestones in one second are done in the order listed.
-                places.pop(each.task, None)
-            places[each.task] = each
-        started, known = self.situation.started, self.situation.task_messages
-        waiting = [each for name, each in places.items() if name in known and name not in started]
+                by_task.pop(each.task, None)
+            by_task[each.task] = each
+        started, known = self.view.started, self.view.task_messages
+        waiting = [each for name, each in by_task.items() if name in known and name not in started]
         kept = [each for each in self.baseline.assignments if each.task in started]
         verdict = check(problem, Schedule(status=Schedule.FEASIBLE, assignments=[*kept, *waiting]))
         broken = [each for each in verdict.violations if not started.keys() >= {*each.tasks}]
@@ -53,7 +53,7 @@ class Workbench:
         return Schedule(assignments=[*kept, *waiting], violations=broken, terms=verdict.terms, cost=cost)
 
 
-def priced(problem: Problem, schedule: Schedule) -> Schedule:
+def repriced(problem: Problem, schedule: Schedule) -> Schedule:
     """The schedule of a problem with another objective, at its cost in this one."""
     verdict = check(problem, schedule)
     schedule.cost = verdict.cost
@@ -61,6 +61,6 @@ def priced(problem: Problem, schedule: Schedule) -> Schedule:
     return schedule
 
 
-def task_in(problem: Problem, name: str) -> Task | None:
+def find_task(problem: Problem, name: str) -> Task | None:
     """The task with this id, by a linear search."""
     return next((task for task in problem.tasks if task.id == name), None)

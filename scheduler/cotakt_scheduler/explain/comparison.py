@@ -29,7 +29,7 @@ def compare(baseline: Schedule, tried: Schedule, objective: Objective) -> Trial:
     extra, terms = tried.cost - baseline.cost, "; ".join(map(_in_words, trial.terms[:3]))
     share = f"{abs(extra) / baseline.cost:.1%}" if baseline.cost else number(abs(extra))
     trial.violations.extend(new[:MOST_VIOLATIONS])
-    if not is_sound(baseline, tried):
+    if not is_acceptable(baseline, tried):
         trial.verdict = Trial.NOT_FOUND
         trial.sentence = f"No plan was found that keeps every rule. In the best, {new[0].description}"
         return trial
@@ -46,7 +46,7 @@ def compare(baseline: Schedule, tried: Schedule, objective: Objective) -> Trial:
     return trial
 
 
-def is_sound(baseline: Schedule, tried: Schedule) -> bool:
+def is_acceptable(baseline: Schedule, tried: Schedule) -> bool:
     """Whether `tried` is valid, or breaks no more rules than the baseline and leaves out no other task."""
     new = newly_broken(baseline, tried)
     is_traded = len(tried.violations) <= len(baseline.violations) < MOST_VIOLATIONS

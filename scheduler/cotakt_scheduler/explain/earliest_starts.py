@@ -6,20 +6,18 @@ from functools import cache
 from cotakt.v1 import Link, Rule
 from cotakt_models.timing.durations import round_half_down
 from cotakt_scheduler.explain.bounds import Bound
-from cotakt_scheduler.explain.seats import qualified
-from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.crew_matching import qualified
+from cotakt_scheduler.explain.plan_view import PlanView
 from cotakt_scheduler.explain.views import AgentView, ModeView, Seat, TaskView
 
 _DEEPEST = 100  # Links that are followed back. Stopping early only weakens the bound.
 
 
-class Earliest:
-    def __init__(self, situation: Situation) -> None:
-        self.situation = situation
-        self.qualified = cache(lambda task: {agent.id for agent in qualified(situation, task)})
-        self._able = cache(
-            lambda seat: [agent for agent in situation.agents.values() if agent.can_fill(seat)]
-        )
+class EarliestStarts:
+    def __init__(self, view: PlanView) -> None:
+        self.view = view
+        self.qualified = cache(lambda task: {agent.id for agent in qualified(view, task)})
+        self._able = cache(lambda seat: [agent for agent in view.agents.values() if agent.can_fill(seat)])
         self._quickest = cache(self._find_quickest)
         self._starts: dict[str, tuple[int, Bound]] = {}
 
@@ -39,15 +37,15 @@ class Earliest:
         return min((task.time_needed(mode, [agent]) for agent in self._able(seat)), default=0.0)
 
     def _find_start(self, name: str, depth: int) -> Bound:
-        task = self.situation.tasks[name]
+        task = self.view.tasks[name]
         bounds = [Bound(max(task.release, (depth and task.pinned_start) or task.release), Rule.RULE_RELEASE)]
-        for before, after, kind, shortest, _, _ in self.situation.links[name] if depth < _DEEPEST else ():
+        for before, after, kind, shortest, _, _ in self.view.links[name] if depth < _DEEPEST else ():
             if after != name or kind == Link.UNORDERED:
                 continue
-            if work := self.situation.started.get(before):
-                start, end = work.start, work.end
+            if placed := self.view.started.get(before):
+                start, end = placed.start, placed.end
             else:
-                first, start = self.situation.tasks[before], self.start(before, depth + 1).until
+                first, start = self.view.tasks[before], self.start(before, depth + 1).until
                 end = start + min(self.length(first, mode) for mode in first.modes)
             anchor = start if kind == Link.START_TO_START else end
             bounds.append(Bound(anchor + shortest, Rule.RULE_MIN_GAP, before))

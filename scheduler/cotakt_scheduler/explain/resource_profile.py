@@ -6,13 +6,13 @@ from itertools import accumulate
 from cotakt_scheduler.explain.views import Placement
 
 
-class Load:
+class ResourceProfile:
     def __init__(self, holders: list[tuple[Placement, int]]) -> None:
         """`holders` has each task that holds the resource, with its amount."""
         self._by_start = sorted(holders, key=lambda each: each[0].start)
         self._by_end = sorted(holders, key=lambda each: -each[0].end)[::-1]
-        self._starts = [work.start for work, _ in self._by_start]
-        self._ends = [work.end for work, _ in self._by_end]
+        self._starts = [placed.start for placed, _ in self._by_start]
+        self._ends = [placed.end for placed, _ in self._by_end]
         self._taken, self._given_back = (
             [0, *accumulate(amount for _, amount in each)] for each in (self._by_start, self._by_end)
         )
@@ -26,21 +26,21 @@ class Load:
     def last_to_free(self, room: int, time: int) -> Placement | None:
         """The last task to end by `time` while more than `room` was held."""
         if room not in self._freeing:
-            self._freeing[room] = [work for work, _ in self._by_end if self.at(work.end - 1) > room]
-        count = bisect_right(self._freeing[room], time, key=lambda work: work.end)
+            self._freeing[room] = [placed for placed, _ in self._by_end if self.at(placed.end - 1) > room]
+        count = bisect_right(self._freeing[room], time, key=lambda placed: placed.end)
         return self._freeing[room][count - 1] if count else None
 
-    def crowding(self, room: int, place: Placement) -> list[str]:
-        """The other tasks that hold it at some time during `place` at which together they hold more than `room`."""
-        first, end = bisect_right(self._starts, place.start), bisect_left(self._starts, place.end)
-        near = [*self._running(place.start, first), *self._by_start[first:end]]
-        others = Load([each for each in near if each[0].task.id != place.task.id])
-        times = sorted({max(start, place.start) for start in others._starts})
+    def crowding(self, room: int, target: Placement) -> list[str]:
+        """The other tasks that, at some time during `target`, together hold more than `room`."""
+        first, end = bisect_right(self._starts, target.start), bisect_left(self._starts, target.end)
+        near = [*self._running(target.start, first), *self._by_start[first:end]]
+        others = ResourceProfile([each for each in near if each[0].task.id != target.task.id])
+        times = sorted({max(start, target.start) for start in others._starts})
         full = [time for time in times if others.at(time) > room]
         return [
-            work.task.id
-            for work, _ in reversed(others._by_end)
-            if bisect_left(full, work.start) < bisect_left(full, work.end)
+            placed.task.id
+            for placed, _ in reversed(others._by_end)
+            if bisect_left(full, placed.start) < bisect_left(full, placed.end)
         ]
 
     def _running(self, time: int, begun: int) -> list[tuple[Placement, int]]:

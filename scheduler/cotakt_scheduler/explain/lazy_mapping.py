@@ -7,7 +7,7 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-class Lazy(Mapping[Key, Value]):
+class LazyMapping(Mapping[Key, Value]):
     """It lacks those of the keys for which `make` gives None."""
 
     def __init__(self, keys: Collection[Key], make: Callable[[Key], Value | None]) -> None:

@@ -6,56 +6,58 @@ from collections.abc import Iterable
 from cotakt.v1 import Assignment, Conflict, Problem, Question, Rule, Schedule, Violation
 from cotakt_models.errors import InputError
 from cotakt_models.subproblems import restricted, starting_from
-from cotakt_scheduler.explain.ideas import hurrying, starting_before, with_idea
-from cotakt_scheduler.explain.situation import Situation
-from cotakt_scheduler.explain.workbench import Solver, Workbench
+from cotakt_scheduler.explain.plan_view import PlanView
+from cotakt_scheduler.explain.trial_planner import Solver, TrialPlanner
+from cotakt_scheduler.explain.what_if import prioritising, starting_before, with_idea
 
 _ROUNDS, _MOST_TASKS = 2, 60
 
 
-def settle(bench: Workbench, idea: Question.Idea) -> Schedule | list[Violation]:
+def decide_feasibility(planner: TrialPlanner, idea: Question.Idea) -> Schedule | list[Violation]:
     """A plan with the idea, or else the rules that cannot all be met with it: none if nothing was proved."""
-    situation = bench.freed
-    problem = with_idea(_without_broken_rules(bench, idea.task), idea)
-    if idea.sooner and (was := situation.works.get(idea.task)):
+    view = planner.relaxed
+    problem = with_idea(_without_broken_rules(planner, idea.task), idea)
+    if idea.sooner and (was := view.placements.get(idea.task)):
         problem = starting_before(problem, idea.task, was.start)
-    own = {task.id for task in problem.tasks} - situation.task_messages.keys()
-    search, exact = (hurrying(solve, idea.task) if idea.sooner else solve for solve in bench.solvers)
+    own = {task.id for task in problem.tasks} - view.task_messages.keys()
+    search, exact = (prioritising(solve, idea.task) if idea.sooner else solve for solve in planner.solvers)
     try:
-        found = _plan_core_first(bench, problem, _linked_to(situation, [idea.task]) | own, search)
+        found = _plan_core_first(planner, problem, _linked_to(view, [idea.task]) | own, search)
         found = found or exact(problem)
     except InputError:  # Some task cannot be planned at all, with the idea or without.
         return []
     if found.violations:
         return _demands(found.conflict, idea.task, own)
-    return bench.judged(with_idea(situation.problem, idea), found.assignments)
+    return planner.checked(with_idea(view.problem, idea), found.assignments)
 
 
-def _plan_core_first(bench: Workbench, problem: Problem, core: set[str], search: Solver) -> Schedule | None:
-    """Plans the `core` alone, and the rest around it. Tasks that then break a rule join it for a new round."""
+def _plan_core_first(
+    planner: TrialPlanner, problem: Problem, core: set[str], search: Solver
+) -> Schedule | None:
+    """Plans the `core` alone, and the rest around it. Tasks that then break a rule join the core."""
     for _ in range(_ROUNDS):
-        alone = search(restricted(problem, core | bench.freed.started.keys()))
+        alone = search(restricted(problem, core | planner.relaxed.started.keys()))
         if alone.violations:
             return None
         kept = [each for each in alone.assignments if each.task in core]
-        whole = bench.solvers.search(starting_from(_pinned(problem, kept), kept))
+        whole = planner.solvers.search(starting_from(_pinned(problem, kept), kept))
         if not whole.violations:
             return whole
-        upset = _linked_to(bench.freed, [name for each in whole.violations for name in each.tasks])
+        upset = _linked_to(planner.relaxed, [name for each in whole.violations for name in each.tasks])
         if upset <= core or len(core := core | upset) > _MOST_TASKS:
             break
     return None
 
 
-def _without_broken_rules(bench: Workbench, name: str) -> Problem:
+def _without_broken_rules(planner: TrialPlanner, name: str) -> Problem:
     """The problem without the rules that the baseline breaks too, which must not count against the idea."""
-    broken = {(each.rule, *each.tasks) for each in bench.baseline.violations}
-    lost = {each.tasks[0] for each in bench.baseline.violations if each.rule == Rule.RULE_PLACEMENT}
-    names = {*(bench.part or bench.freed.task_messages)} - lost
-    problem = restricted(bench.freed.problem, names | {name})
+    broken = {(each.rule, *each.tasks) for each in planner.baseline.violations}
+    lost = {each.tasks[0] for each in planner.baseline.violations if each.rule == Rule.RULE_PLACEMENT}
+    names = {*(planner.part or planner.relaxed.task_messages)} - lost
+    problem = restricted(planner.relaxed.problem, names | {name})
     del problem.previous_assignments[:]
-    waiting = names - bench.freed.started.keys()
-    problem.previous_assignments.extend(each for each in bench.baseline.assignments if each.task in waiting)
+    waiting = names - planner.relaxed.started.keys()
+    problem.previous_assignments.extend(each for each in planner.baseline.assignments if each.task in waiting)
     for task in problem.tasks:
         if (Rule.RULE_DEADLINE, task.id) in broken:
             task.ClearField("deadline")
@@ -67,23 +69,23 @@ def _without_broken_rules(bench: Workbench, name: str) -> Problem:
     return problem
 
 
-def _linked_to(situation: Situation, names: Iterable[str]) -> set[str]:
+def _linked_to(view: PlanView, names: Iterable[str]) -> set[str]:
     """The waiting tasks that any chain of links leads to."""
     found, pending = set[str](), list(names)
     while pending:
         name = pending.pop()
-        if name not in found and name in situation.tasks and name not in situation.started:
+        if name not in found and name in view.tasks and name not in view.started:
             found.add(name)
-            pending += [end for link in situation.links[name] for end in (link.before, link.after)]
+            pending += [end for link in view.links[name] for end in (link.before, link.after)]
     return found
 
 
 def _pinned(given: Problem, kept: list[Assignment]) -> Problem:
-    problem, places = copy.deepcopy(given), {each.task: each for each in kept}
+    problem, by_task = copy.deepcopy(given), {each.task: each for each in kept}
     for task in problem.tasks:
-        if place := places.get(task.id):
-            task.pinned_agents[:] = place.agents
-            task.pinned_start_time.CopyFrom(place.start_time)
+        if assignment := by_task.get(task.id):
+            task.pinned_agents[:] = assignment.agents
+            task.pinned_start_time.CopyFrom(assignment.start_time)
     return problem
 
 

@@ -16,26 +16,26 @@ from cotakt_models.timing.windows import (
     without,
 )
 from cotakt_scheduler.explain.bounds import Bound
-from cotakt_scheduler.explain.chains import fixed_by
-from cotakt_scheduler.explain.earliest import Earliest
-from cotakt_scheduler.explain.seats import can_seat
+from cotakt_scheduler.explain.chains import override_phrase
+from cotakt_scheduler.explain.crew_matching import can_seat
+from cotakt_scheduler.explain.earliest_starts import EarliestStarts
 from cotakt_scheduler.explain.views import ModeView
 from cotakt_scheduler.support.wording import listed
 
 
-def forbidding(earliest: Earliest, idea: Question.Idea) -> list[Violation]:
+def forbidding_rules(earliest: EarliestStarts, idea: Question.Idea) -> list[Violation]:
     """The rules that forbid the idea: one for each mode that its agents could work in, or else none."""
     return _IdeaCheck(earliest, idea).violations()
 
 
 class _IdeaCheck:
-    def __init__(self, earliest: Earliest, idea: Question.Idea) -> None:
-        self._earliest, situation = earliest, earliest.situation
-        self._situation, self._idea = situation, idea
-        self._task, self._name = situation.tasks[idea.task], idea.task
-        self._asked = [self._situation.agents[name] for name in idea.agents]
+    def __init__(self, earliest: EarliestStarts, idea: Question.Idea) -> None:
+        self._earliest, view = earliest, earliest.view
+        self._view, self._idea = view, idea
+        self._task, self._name = view.tasks[idea.task], idea.task
+        self._asked = [self._view.agents[name] for name in idea.agents]
         self._crew = list(
-            dict.fromkeys([*self._asked, *map(self._situation.agents.__getitem__, self._task.pinned_agents)])
+            dict.fromkeys([*self._asked, *map(self._view.agents.__getitem__, self._task.pinned_agents)])
         )
         self._start = idea.start_time.seconds if idea.HasField("start_time") else self._task.pinned_start
 
@@ -48,10 +48,10 @@ class _IdeaCheck:
         return list(distinct.values()) if all(found) else []
 
     def _in_any_mode(self, is_seated: bool) -> Iterator[Violation]:
-        name, pinned, by = self._name, self._task.pinned_start, fixed_by(self._situation, self._name)
-        if name in self._situation.started:
+        name, pinned, by = self._name, self._task.pinned_start, override_phrase(self._view, self._name)
+        if name in self._view.started:
             yield self._violation(Rule.RULE_PROGRESS, f"{name} has already started")
-        if refusers := [each for each in self._idea.agents if each in self._situation.refusals.get(name, ())]:
+        if refusers := [each for each in self._idea.agents if each in self._view.refusals.get(name, ())]:
             yield self._violation(Rule.RULE_CREW, f"{listed(refusers)} refused {name}", refusers)
         if not any(can_seat(self._asked, mode.seats) for mode in self._task.modes):
             crews = [
@@ -68,7 +68,7 @@ class _IdeaCheck:
             )
         if pinned is not None and (self._start != pinned or self._idea.sooner):
             yield self._violation(
-                Rule.RULE_PINNED_START, f"{name} is fixed to start at {self._situation.time(pinned)}{by}"
+                Rule.RULE_PINNED_START, f"{name} is fixed to start at {self._view.time(pinned)}{by}"
             )
 
     def _in_mode(self, mode: ModeView) -> Iterator[Violation]:
@@ -83,15 +83,15 @@ class _IdeaCheck:
 
     def _linked_crews(self, mode: ModeView) -> Iterator[Violation]:
         names = {agent.id for agent in self._crew}
-        for before, after, _, _, _, crews in self._situation.links[self._name]:
-            other = self._situation.tasks[after if before == self._name else before]
-            work = self._situation.started.get(other.id)
-            certain = work.crew_ids if work else other.pinned_agents
+        for before, after, _, _, _, crews in self._view.links[self._name]:
+            other = self._view.tasks[after if before == self._name else before]
+            placed = self._view.started.get(other.id)
+            certain = placed.crew_ids if placed else other.pinned_agents
             if crews == Link.DIFFERENT and (shared := sorted(names.intersection(certain))):
                 cause = f"{self._name} needs another crew than {other.id}, which has {listed(shared)}"
                 yield self._violation(Rule.RULE_LINKED_CREWS, cause, shared, other=other.id)
             if crews == Link.SAME and len(names) == len(mode.seats):
-                is_full = work or all(len(each.seats) == len(certain) for each in other.modes)
+                is_full = placed or all(len(each.seats) == len(certain) for each in other.modes)
                 able = {*certain} if is_full else self._earliest.qualified(other)
                 if able.isdisjoint(names):
                     cause = f"{self._name} needs someone from the crew of {other.id}"
@@ -99,8 +99,8 @@ class _IdeaCheck:
 
     def _in_time(self, mode: ModeView, length: int) -> Iterator[Violation]:
         bounds = [self._earliest.start(self._name), *self._by_started_tasks(length)]
-        ready, work = max(bounds, key=lambda bound: bound.until), self._situation.works.get(self._name)
-        latest = work.start - 1 if self._idea.sooner and work else FOREVER
+        ready, placed = max(bounds, key=lambda bound: bound.until), self._view.placements.get(self._name)
+        latest = placed.start - 1 if self._idea.sooner and placed else FOREVER
         first, last = (ready.until, latest) if self._start is None else (self._start, self._start)
         if ready.until > last:
             yield self._too_soon(ready)
@@ -113,14 +113,14 @@ class _IdeaCheck:
                 yield self._no_window(rule, subject, last)
         if first + length > self._task.deadline:
             whose = f"with {listed([agent.id for agent in self._crew])}, " if self._crew else ""
-            deadline = self._situation.time(self._task.deadline)
+            deadline = self._view.time(self._task.deadline)
             cause = f"Even at best, {whose}{self._name} would end after its deadline, {deadline}"
             yield self._violation(Rule.RULE_DEADLINE, cause)
 
     def _by_started_tasks(self, length: int) -> Iterator[Bound]:
         for agent in self._crew if length else ():
-            for work in takewhile(lambda work: work.started, self._situation.routes[agent]):
-                yield Bound(work.end, Rule.RULE_AGENT, work.task.id, agent.id)
+            for placed in takewhile(lambda placed: placed.started, self._view.routes[agent]):
+                yield Bound(placed.end, Rule.RULE_AGENT, placed.task.id, agent.id)
 
     def _calendars(self, mode: ModeView) -> Iterator[tuple[Rule, str, list[Window]]]:
         for agent in self._crew:
@@ -133,11 +133,11 @@ class _IdeaCheck:
                     merged(w for skill in skills for w in agent.certificates[skill]),
                 )
         for name, _ in mode.resources:
-            if name in self._situation.downtime:
-                yield Rule.RULE_DOWNTIME, name, without(ALL_TIME, self._situation.downtime[name])
+            if name in self._view.downtime:
+                yield Rule.RULE_DOWNTIME, name, without(ALL_TIME, self._view.downtime[name])
 
     def _too_soon(self, bound: Bound) -> Violation:
-        name, when = self._name, self._situation.time(bound.until)
+        name, when = self._name, self._view.time(bound.until)
         if bound.rule == Rule.RULE_AGENT:
             return self._violation(
                 bound.rule, f"{bound.agent} is on {bound.other} until {when}", [bound.agent], bound.other
@@ -148,7 +148,7 @@ class _IdeaCheck:
                 f"{name} must follow {bound.other}, which cannot be done in time",
                 other=bound.other,
             )
-        is_now = bound.until == self._situation.now
+        is_now = bound.until == self._view.now
         return self._violation(
             bound.rule,
             f"Nothing can start before {when}" if is_now else f"{name} is not released before {when}",
@@ -156,7 +156,7 @@ class _IdeaCheck:
 
     def _no_window(self, rule: Rule, subject: str, last: int) -> Violation:
         when = "at any time that is left" if last == FOREVER else "any sooner"
-        when = when if self._start is None else f"from {self._situation.time(self._start)}"
+        when = when if self._start is None else f"from {self._view.time(self._start)}"
         if rule == Rule.RULE_DOWNTIME:
             violation = self._violation(rule, f"Downtime of {subject} leaves no room for {self._name} {when}")
             violation.resources.append(subject)

@@ -13,15 +13,15 @@ from cotakt_models.timing import SiteTiming
 from cotakt_models.timing.durations import round_half_down, seconds_up
 from cotakt_models.timing.windows import Window, rounded_outward
 from cotakt_models.validation.suggestions import Suggester, quote
-from cotakt_scheduler.explain.lazy import Lazy
-from cotakt_scheduler.explain.loads import Load
+from cotakt_scheduler.explain.lazy_mapping import LazyMapping
+from cotakt_scheduler.explain.resource_profile import ResourceProfile
 from cotakt_scheduler.explain.views import AgentView, LinkView, ModeView, Placement, TaskView
 
 _LAST_SHOWN = 253_370_764_800  # The year 9999.
 
 
 @dataclass
-class Situation:
+class PlanView:
     """Each index is built when it is first needed, since reading every task takes longer than most answers.
 
     Only a live site has `overrides` and `refusals`, which are by task id.
@@ -62,7 +62,7 @@ class Situation:
     def tasks(self) -> Mapping[str, TaskView]:
         # No index refers back to `self`, so that a view is freed without the garbage collector.
         messages, now = self.task_messages, self.now
-        return Lazy(messages, lambda name: TaskView(messages[name], now))
+        return LazyMapping(messages, lambda name: TaskView(messages[name], now))
 
     @cached_property
     def started(self) -> dict[str, Placement]:
@@ -81,7 +81,7 @@ class Situation:
         return Placement(start, end, task, mode, crew, started=True)
 
     @cached_property
-    def works(self) -> Mapping[str, Placement]:
+    def placements(self) -> Mapping[str, Placement]:
         """By task id. An assignment is ignored if its mode or one of its agents is gone."""
         tasks, agents, started, assignments = self.tasks, self.agents, self.started, self.assignments
 
@@ -94,51 +94,57 @@ class Situation:
             start, end = assignment.start_time.seconds, assignment.end_time.seconds
             return Placement(start, end, task, mode, [agents[each] for each in crew])
 
-        return Lazy(self.task_messages, placement)
+        return LazyMapping(self.task_messages, placement)
 
     @cached_property
     def routes(self) -> Mapping[AgentView, list[Placement]]:
         """Each agent's tasks in time order. Milestones in one second keep the order of `assignments`."""
-        works, names = self.works, defaultdict[str, dict[str, None]](dict)
-        for name, work in self.started.items():
-            for each in work.crew:
+        placements, names = self.placements, defaultdict[str, dict[str, None]](dict)
+        for name, placed in self.started.items():
+            for each in placed.crew:
                 names[each.id][name] = None
         for name, assignment in self.assignments.items():
             for agent in assignment.agents[:]:
                 names[agent][name] = None
 
         def route(agent: AgentView) -> list[Placement]:
-            own = [w for name in names[agent.id] if (w := works.get(name)) and w.is_visit and agent in w.crew]
+            own = [
+                w
+                for name in names[agent.id]
+                if (w := placements.get(name)) and w.is_visit and agent in w.crew
+            ]
             return sorted(own, key=_route_order)
 
-        return Lazy({*self.agents.values()}, route)
+        return LazyMapping({*self.agents.values()}, route)
 
     @cached_property
-    def turns(self) -> Mapping[AgentView, dict[str, int]]:
-        """The place of each task in each agent's route."""
+    def positions(self) -> Mapping[AgentView, dict[str, int]]:
+        """The position of each task in each agent's route."""
         routes = self.routes
-        return Lazy(
+        return LazyMapping(
             {*self.agents.values()},
-            lambda agent: {work.task.id: turn for turn, work in enumerate(routes[agent])},
+            lambda agent: {placed.task.id: position for position, placed in enumerate(routes[agent])},
         )
 
     @cached_property
-    def loads(self) -> Mapping[str, Load]:
+    def profiles(self) -> Mapping[str, ResourceProfile]:
         """By resource id."""
-        works, names = self.works, defaultdict(list)
+        placements, names = self.placements, defaultdict(list)
         for name, task in self.task_messages.items():
-            place = task.progress if name in self.started else self.assignments.get(name)
+            assignment = task.progress if name in self.started else self.assignments.get(name)
             modes = task.modes
-            for resource in modes[place.mode].resources if place and place.mode < len(modes) else ():
+            for resource in (
+                modes[assignment.mode].resources if assignment and assignment.mode < len(modes) else ()
+            ):
                 names[resource].append(name)
 
-        def profile(resource: str) -> Load:
-            own = [work for name in names[resource] if (work := works.get(name))]
-            return Load(
-                [(work, amount) for work in own for each, amount in work.resources if each == resource]
+        def profile(resource: str) -> ResourceProfile:
+            own = [placed for name in names[resource] if (placed := placements.get(name))]
+            return ResourceProfile(
+                [(placed, amount) for placed in own for each, amount in placed.resources if each == resource]
             )
 
-        return Lazy(self.capacities, profile)
+        return LazyMapping(self.capacities, profile)
 
     @cached_property
     def links(self) -> defaultdict[str, list[LinkView]]:
@@ -153,14 +159,14 @@ class Situation:
     def locations(self) -> set[str]:
         return {location.id for location in self.problem.locations}
 
-    def overstrains(self, agent: AgentView, work: Placement, at: int) -> bool:
+    def exceeds_strain(self, agent: AgentView, placed: Placement, at: int) -> bool:
         """Whether the task, started `at` that time, takes the agent's shift past their strain limit."""
-        if agent.strain_limit is None or not work.mode.strain:
+        if agent.strain_limit is None or not placed.mode.strain:
             return False
         strains, total = self._strains[agent].get(bisect_right(agent.shift_starts, at), ({}, 0))
-        return total - strains.get(work.task.id, 0) + work.mode.strain > agent.strain_limit
+        return total - strains.get(placed.task.id, 0) + placed.mode.strain > agent.strain_limit
 
-    def straining(self, agent: AgentView, at: int) -> list[str]:
+    def shift_tasks(self, agent: AgentView, at: int) -> list[str]:
         """The tasks that count towards the agent's strain limit in the shift of a start."""
         return [*self._strains[agent].get(bisect_right(agent.shift_starts, at), ({}, 0))[0]]
 
@@ -171,17 +177,19 @@ class Situation:
 
         def by_shift(agent: AgentView) -> dict[int, tuple[dict[str, int], int]]:
             shifts = defaultdict[int, dict[str, int]](dict)
-            for work in routes[agent]:
-                if work.mode.strain and work.start < work.end:
-                    shifts[bisect_right(agent.shift_starts, work.start)][work.task.id] = work.mode.strain
+            for placed in routes[agent]:
+                if placed.mode.strain and placed.start < placed.end:
+                    shifts[bisect_right(agent.shift_starts, placed.start)][placed.task.id] = (
+                        placed.mode.strain
+                    )
             return {shift: (strains, sum(strains.values())) for shift, strains in shifts.items()}
 
-        return Lazy({*self.agents.values()}, by_shift)
+        return LazyMapping({*self.agents.values()}, by_shift)
 
     def task(self, name: str, path: str) -> TaskView:
         """The task with this id. Raises InputError, at the field `path`, if there is none."""
         if name not in self.tasks:
-            raise unknown("task", name, self.tasks, path)
+            raise unknown_id("task", name, self.tasks, path)
         return self.tasks[name]
 
     def time(self, instant: int) -> str:
@@ -200,14 +208,14 @@ class Situation:
         return next(causes, f"{name} is not in the plan.")
 
 
-def _route_order(work: Placement) -> tuple[bool, int, bool]:
+def _route_order(placed: Placement) -> tuple[bool, int, bool]:
     """Started tasks by end, then the others by start. A milestone lies between the tasks that it touches."""
-    if work.started:
-        return False, work.end, work.start == work.end
-    return True, work.start, work.start < work.end
+    if placed.started:
+        return False, placed.end, placed.start == placed.end
+    return True, placed.start, placed.start < placed.end
 
 
-def unknown(what: str, name: str, known: Collection[str], path: str) -> InputError:
+def unknown_id(what: str, name: str, known: Collection[str], path: str) -> InputError:
     """The error for an id that is not among the `known` ones, with the nearest as advice."""
     advice = Suggester(known).advice(name, "check the id")
     return InputError([Fault(path, f"the plan has no {what} {quote(name)}; {advice}")])

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from cotakt_scheduler.explain.situation import Situation
+from cotakt_scheduler.explain.plan_view import PlanView
 from cotakt_scheduler.explain.views import AgentView, Seat, TaskView
 
 
-def qualified(situation: Situation, task: TaskView) -> list[AgentView]:
+def qualified(view: PlanView, task: TaskView) -> list[AgentView]:
     """The agents that can fill some seat in some mode of the task."""
     seats = {seat for mode in task.modes for seat in mode.seats}
-    return [agent for agent in situation.agents.values() if any(map(agent.can_fill, seats))]
+    return [agent for agent in view.agents.values() if any(map(agent.can_fill, seats))]
 
 
 def can_seat(crew: Sequence[AgentView], seats: list[Seat]) -> bool:

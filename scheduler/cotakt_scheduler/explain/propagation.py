@@ -1,0 +1,94 @@
+"""Which changed task leads to the change of which other.
+
+One leads to another if its new placement clashes with the other's old one, so that it pushed the other out;
+or its old placement with the other's new one, so that it made room.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterator
+
+from cotakt.v1 import Link
+from cotakt_scheduler.explain.bounds import ready_time
+from cotakt_scheduler.explain.plan_view import PlanView
+from cotakt_scheduler.explain.views import AgentView, Placement
+
+
+def propagation_graph(
+    old: PlanView, new: PlanView, moved: Collection[str], asked: list[str]
+) -> dict[str, list[str]]:
+    """Edges from cause to effect, among the `asked` tasks and the `moved` ones that lead to them."""
+    effects: dict[str, dict[str, None]] = {name: {} for name in asked}
+    for name in (queue := list(asked)):
+        if name in new.started or name not in new.tasks:
+            continue  # The planner had no say in these.
+        for cause in (*blocking_tasks(new, old, name), *blocking_tasks(old, new, name)):
+            if cause != name and cause in moved:
+                if cause not in effects:
+                    queue.append(cause)
+                effects.setdefault(cause, {})[name] = None
+    return {name: list(others) for name, others in effects.items()}
+
+
+def blocking_tasks(here: PlanView, there: PlanView, name: str) -> Iterator[str]:
+    """The tasks whose placements `here` keep the task `name` from the placement that it has `there`."""
+    if not (target := there.placements.get(name)):
+        return
+    for agent in [here.agents.get(each) for each in target.crew_ids if target.is_visit]:
+        if agent:
+            yield from _on_agent(here, there, target, agent)
+            if here.exceeds_strain(agent, target, target.start):
+                yield from (other for other in here.shift_tasks(agent, target.start) if other != name)
+    yield from _on_resources(here, target)
+    yield from _linked(here, there, target)
+
+
+class _RouteWithout:
+    """A route without one of its tasks, and with no copy made."""
+
+    def __init__(self, route: list[Placement], skipped: int | None) -> None:
+        self._route, self._skipped = route, len(route) if skipped is None else skipped
+
+    def __len__(self) -> int:
+        return len(self._route) - (self._skipped < len(self._route))
+
+    def __getitem__(self, index: int) -> Placement:
+        return self._route[index + (index >= self._skipped)]
+
+
+def _on_agent(here: PlanView, there: PlanView, target: Placement, agent: AgentView) -> Iterator[str]:
+    route = _RouteWithout(here.routes[agent], here.positions[agent].get(target.task.id))
+    first = bisect_right(route, target.start, key=lambda placed: placed.end)
+    last = bisect_left(route, target.end, key=lambda placed: placed.start)
+    yield from (placed.task.id for placed in map(route.__getitem__, range(first, last)))
+    if not target.task.location or target.task.location in here.locations:
+        if first and ready_time(here, agent, before := route[first - 1], target) > target.start:
+            yield before.task.id
+        if last < len(route) and ready_time(here, agent, target, route[last]) > route[last].start:
+            yield route[last].task.id
+    # A task that keeps its turn behind another is pushed by it, even if that has gone right past it.
+    if (own := here.placements.get(target.task.id)) and agent in own.crew:
+        position = bisect_left(route, own.start, key=lambda placed: placed.start)
+        ahead = there.placements.get(route[position - 1].task.id) if position > last else None
+        if ahead and ahead.start < target.start and agent.id in ahead.crew_ids:
+            yield ahead.task.id
+
+
+def _on_resources(here: PlanView, target: Placement) -> Iterator[str]:
+    for name, amount in target.resources:
+        if profile := here.profiles.get(name):
+            yield from profile.crowding(here.capacities[name] - amount, target)
+
+
+def _linked(here: PlanView, there: PlanView, target: Placement) -> Iterator[str]:
+    name = target.task.id
+    for before, after, kind, shortest, longest, crews in here.links[name]:
+        other = after if before == name else before
+        if not (placed := here.placements.get(other)):
+            yield from [other] if other == before and other in there.placements else []
+            continue
+        first, second = (target, placed) if before == name else (placed, target)
+        gap = second.start - (first.start if kind == Link.START_TO_START else first.end)
+        is_mistimed = kind != Link.UNORDERED and not second.started and not shortest <= gap <= longest
+        shares = not {*target.crew_ids}.isdisjoint(placed.crew_ids)
+        if is_mistimed or (crews and shares != (crews == Link.SAME)):
+            yield other
