@@ -1,4 +1,4 @@
-"""The entries that put values to work at a site, and that take them back."""
+"""Builds the log entries that approve learnt weights or a dispatch tree, and that undo an approval."""
 
 import copy
 import math
@@ -25,7 +25,7 @@ class LaterApprovalError(Exception):
 
 
 def approve(state: SiteState, given: Approval, approver: str, clock: float) -> StoredEntry | None:
-    """None for a repeat. Raises InputError."""
+    """The entry that puts `given` in force, or None for a repeat. Raises InputError."""
     if faults := list(_faults(given)):
         raise InputError(Fault(f"approval.{field}", cause) for field, cause in faults)
     if any(each.id == given.id for each in state.planners.approvals):
@@ -41,7 +41,10 @@ def approve(state: SiteState, given: Approval, approver: str, clock: float) -> S
 
 
 def undo(state: SiteState, approval_id: str) -> StoredEntry | None:
-    """None for a repeat. Raises InputError or LaterApprovalError."""
+    """The entry that undoes the latest approval, or None for a repeat.
+
+    Raises InputError or LaterApprovalError.
+    """
     if not approval_id:
         raise InputError([Fault("approval_id", "is required; give that of the last that GetValues lists")])
     if all(each.id != approval_id for each in state.planners.approvals):

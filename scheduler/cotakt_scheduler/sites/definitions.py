@@ -1,4 +1,4 @@
-"""Founding a site, and changing its definition."""
+"""Creates a site's state, and changes its definition and settings."""
 
 import copy
 import math
@@ -17,8 +17,11 @@ from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import MEMORY, SiteState
 
 
-def found(site: Site, clock: float, request_id: str = "", memory: int = MEMORY) -> SiteState:
-    """A new site, with the tasks of its definition as its first events. Raises InputError."""
+def create_state(site: Site, clock: float, request_id: str = "", memory: int = MEMORY) -> SiteState:
+    """A new site's state, with the tasks of its definition as its first events. Raises InputError.
+
+    `request_id` goes into the etag, so that a retry is recognised. `memory` is as for `LocalSite`.
+    """
     check_site(site, clock)
     _require_zone(site)
     if len(site.definition.tasks) > MOST_OPEN_TASKS:
@@ -34,7 +37,7 @@ def found(site: Site, clock: float, request_id: str = "", memory: int = MEMORY) 
 
 
 def update(state: SiteState, given: Site, clock: float) -> StoredEntry:
-    """The entry that replaces the parts that are given. Raises InputError."""
+    """The log entry that replaces the definition and the settings that `given` sets. Raises InputError."""
     site, now = copy.deepcopy(state.config.site), state.now(clock)
     if given.HasField("definition"):
         site.definition.CopyFrom(given.definition)
@@ -55,7 +58,7 @@ def update(state: SiteState, given: Site, clock: float) -> StoredEntry:
     check_site(site, now)
     if given.HasField("definition"):
         _require_zone(site)
-    if faults := list(_stranded(state, SiteConfig(site).problem(now))):
+    if faults := list(_open_task_faults(state, SiteConfig(site).problem(now))):
         raise InputError(faults)
     site.etag = etag_after(given.etag, given)
     return StoredEntry(format=FORMAT, site=site)
@@ -91,7 +94,7 @@ def _change_settings(settings: SiteSettings, given: Site) -> None:
     settings.MergeFrom(given.settings)
 
 
-def _stranded(state: SiteState, problem: Problem) -> Iterator[Fault]:
+def _open_task_faults(state: SiteState, problem: Problem) -> Iterator[Fault]:
     staying = {agent.id for agent in problem.agents}
     for task in state.open.values():
         problem.tasks.append(task.task)

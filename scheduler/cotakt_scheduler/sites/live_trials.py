@@ -7,7 +7,7 @@ from cotakt_models.subproblems import restricted
 from cotakt_scheduler.explain.plan_view import PlanView
 from cotakt_scheduler.explain.trial_planner import Solver, Solvers, TrialPlanner, find_task
 from cotakt_scheduler.sites.events.index import TASK
-from cotakt_scheduler.sites.planning.components import tied_to
+from cotakt_scheduler.sites.planning.components import connected_tasks
 from cotakt_scheduler.sites.planning.pins import waive_same_crews
 from cotakt_scheduler.sites.planning.problem_builder import SiteProblem, build_problem
 from cotakt_scheduler.sites.planning.replanning import replan
@@ -97,5 +97,5 @@ def _part_of(state: SiteState, now: int, name: str) -> set[str] | None:
     known = state.open | {each: task for each in state.context(now) if (task := state.task(each))}
     # Where time has passed a planned start, that part has to be planned again too.
     overdue = [old.task for old in plan.waiting(state.open) if old.start_time.seconds < now]
-    names = tied_to([(TASK, each) for each in (name, *overdue)], known, state.config)
+    names = connected_tasks([(TASK, each) for each in (name, *overdue)], known, state.config)
     return names if len(names) < len(known) else None

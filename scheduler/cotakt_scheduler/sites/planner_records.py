@@ -19,7 +19,7 @@ MOST_PLANNERS, LONGEST_NAME = 100, 200
 LESSONS_KEPT = {Lesson.ANSWER: 200, Lesson.EXAMPLE: 30, Lesson.OVERRIDE: 300}
 OUTCOMES_KEPT, PENDING_KEPT, APPROVALS_KEPT = 200, 20, 20
 UNSEEN_SECONDS = 60
-_TELLING = frozenset(["retracted", "task_overridden", "task_started"])
+_FEEDBACK_KINDS = frozenset(["retracted", "task_overridden", "task_started"])
 
 
 class PlannerHistory(NamedTuple):
@@ -71,15 +71,13 @@ class PlannerRecords:
         return f"must have 1 to {LONGEST_NAME} characters" if not 0 < len(name) <= LONGEST_NAME else ""
 
     def teach(self, lesson: Lesson) -> None:
-        """With no source, the lesson of this id is taken back."""
+        """Add or replace a lesson. One with no preferences or decisions removes the lesson of its id."""
         record = self.record(lesson.planner)
         lessons = [each for each in record.lessons if each.id != lesson.id]
         if lesson.preferences or lesson.decisions:
             lessons.append(copy.deepcopy(lesson))
-            if (
-                len(alike := [each for each in lessons if each.source == lesson.source])
-                > LESSONS_KEPT[lesson.source]
-            ):
+            alike = [each for each in lessons if each.source == lesson.source]
+            if len(alike) > LESSONS_KEPT[lesson.source]:
                 lessons.remove(alike[0])
         pending = tuple(each for each in record.pending if override_id(each.event) != lesson.id)
         self.records[lesson.planner] = record._replace(lessons=tuple(lessons), pending=pending)
@@ -98,7 +96,7 @@ class PlannerRecords:
             self._drop(name)
 
     def erase(self, name: str) -> None:
-        """What they approved goes on steering the site, without their name."""
+        """Drop a planner's record. What they approved stays in force, without their name."""
         self._drop(name)
         for approval in self.approvals:
             for field in ("planner", "approver"):
@@ -130,8 +128,8 @@ class PlannerRecords:
         event_index: EventIndex,
         config: SiteConfig,
     ) -> None:
-        """For facts that the journal has just taken. `tasks` are the open ones."""
-        for fact in sorted(fact for fact in facts if fact.kind in _TELLING):
+        """Record the overrides and followed suggestions among new facts. `tasks` are the open ones."""
+        for fact in sorted(fact for fact in facts if fact.kind in _FEEDBACK_KINDS):
             name = fact.subject[1]
             if fact.kind == "retracted":
                 self._retract(name)
@@ -140,7 +138,7 @@ class PlannerRecords:
             elif fact.kind == "task_overridden" and _overrules(fact, tasks.get(name), plan.tasks[name]):
                 self._note_override(fact, plan.version, config)
             elif name in self._suggested and _follows(fact, plan.tasks[name]):
-                self._settle("")
+                self._note_outcome("")
         self._suggested = {name for name in self._suggested if name in tasks}
 
     def _note_override(self, fact: Fact, version: int, config: SiteConfig) -> None:
@@ -152,9 +150,9 @@ class PlannerRecords:
         others = [each for each in record.pending if each.task != override.task]
         self.records[author] = record._replace(pending=(*others, pending)[-PENDING_KEPT:])
         if override.task in self._suggested:
-            self._settle(fact.id)
+            self._note_outcome(fact.id)
 
-    def _settle(self, override: str) -> None:
+    def _note_outcome(self, override: str) -> None:
         record = self.record(self.on_duty)
         outcome = PlannerRecord.Outcome(size=len(self._suggested), override=override)
         self.records[self.on_duty] = record._replace(outcomes=(*record.outcomes, outcome)[-OUTCOMES_KEPT:])

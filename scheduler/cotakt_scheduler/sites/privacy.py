@@ -22,12 +22,14 @@ _CHOOSING = ("task_pinned", "task_overridden", "task_refused")
 
 
 def export(state: SiteState, agent: str, clock: float) -> ExportAgentDataResponse:
-    runs = _keys(state)
+    """All that the site holds about `agent`, without other agents' paces."""
+    runs = _run_keys(state)
     worked = _tasks_worked(state, agent, runs)
     events = [
         fact.event
         for fact in sorted(state.event_index.by_id.values())
-        if (fact.subject[0] == TASK and runs.get(fact.id, fact.subject[1]) in worked) or _names(fact, agent)
+        if (fact.subject[0] == TASK and runs.get(fact.id, fact.subject[1]) in worked)
+        or _mentions(fact, agent)
     ]
     for event in events:
         if task := _defined(event):
@@ -54,12 +56,12 @@ def erased(state: SiteState, agent: str, *, keep_learning: bool = False) -> byte
     (planners := PlannerRecords(stored.values)).erase(agent)
     stored.values.CopyFrom(planners.stored())
     in_hand = {name for name, task in state.open.items() if agent in task.crew}
-    runs = _keys(state)
+    runs = _run_keys(state)
     past = _tasks_worked(state, agent, runs) - in_hand
     back = -1 if in_hand else _last_return(state, agent)  # Work in hand has its outages taken off.
     for index, fact in enumerate(state.event_index.by_id.values()):
-        bygone = _without_bygones(fact, agent, back, state, runs)
-        if event := bygone or _scrubbed(fact, agent, past, state, runs):
+        blanked = _blanked(fact, agent, back, state, runs)
+        if event := blanked or _scrubbed(fact, agent, past, state, runs):
             stored.events[index] = event.SerializeToString()
             stored.scrubbed_events.append(fact.id)
     for entry in stored.site.definition.agents:
@@ -96,7 +98,7 @@ def hide_paces(site: Site) -> None:
 
 
 def keep_paces(agents: list[Agent], state: SiteState) -> None:
-    """For a definition from a caller who was not shown them."""
+    """Put the stored paces back into `agents`, which come from a caller who was not shown them."""
     for index, agent in enumerate(agents):
         if (old := state.config.agents.get(agent.id)) and old.kind == Agent.HUMAN:
             if agent.kind == Agent.ROBOT:  # A robot's paces are shown to all.
@@ -135,7 +137,7 @@ def _scrubbed(
         return None
     if not worked.attempt or fact.time / NANOS < worked.attempt.start:
         return no_effect
-    if not _names(fact, agent):
+    if not _mentions(fact, agent):
         return None
     event, standing = fact.event, state.event_index.standing(fact.subject)
     starts = [each for each in standing if each.kind == fact.kind and runs.get(each.id, name) == key]
@@ -144,7 +146,7 @@ def _scrubbed(
     return event
 
 
-def _keys(state: SiteState) -> dict[str, str]:
+def _run_keys(state: SiteState) -> dict[str, str]:
     """By event, the key of the earlier run that it belongs to."""
     return {
         fact.id: run.key
@@ -154,14 +156,16 @@ def _keys(state: SiteState) -> dict[str, str]:
     }
 
 
-def _without_bygones(
-    fact: Fact, agent: str, back: int, state: SiteState, runs: Mapping[str, str]
-) -> Event | None:
-    """In place of an outage that is over, or of a pin or a refusal on a task that is closed."""
+def _blanked(fact: Fact, agent: str, back: int, state: SiteState, runs: Mapping[str, str]) -> Event | None:
+    """An event with no effect, to replace a past outage, or a pin or a refusal on a closed task."""
     name = fact.subject[1]
     if fact.subject == (AGENT, agent) and fact.time <= back:
         return Event(id=fact.id, time={"seconds": 1}, tick={})
-    if fact.kind in _CHOOSING and _names(fact, agent) and not _may_be_planned(state, runs.get(fact.id, name)):
+    if (
+        fact.kind in _CHOOSING
+        and _mentions(fact, agent)
+        and not _may_be_planned(state, runs.get(fact.id, name))
+    ):
         return Event(id=fact.id, time={"seconds": 1}, task_resumed={"task": name})
     return None
 
@@ -179,10 +183,10 @@ def _last_return(state: SiteState, agent: str) -> int:
 
 def _tasks_worked(state: SiteState, agent: str, runs: Mapping[str, str]) -> set[str]:
     starts = (fact for fact in state.event_index.by_id.values() if fact.kind == "task_started")
-    return {runs.get(fact.id, fact.subject[1]) for fact in starts if _names(fact, agent)}
+    return {runs.get(fact.id, fact.subject[1]) for fact in starts if _mentions(fact, agent)}
 
 
-def _names(fact: Fact, agent: str) -> bool:
+def _mentions(fact: Fact, agent: str) -> bool:
     if agent.encode() not in fact.data:
         return False
     event = fact.event

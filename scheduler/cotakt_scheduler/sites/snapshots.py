@@ -1,4 +1,4 @@
-"""A site's state as bytes, and back."""
+"""Serialises a site's state as a snapshot, and loads one."""
 
 import json
 from typing import TypeVar

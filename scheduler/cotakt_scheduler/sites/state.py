@@ -1,4 +1,4 @@
-"""All that a site knows, and the one function that moves it on: `SiteState.apply`."""
+"""A site's state, which `SiteState.apply` folds from the entries of its log."""
 
 import copy
 import math
@@ -19,7 +19,7 @@ from cotakt_scheduler.sites.events.index import AGENT, EVENT, RESOURCE, TASK, Ev
 from cotakt_scheduler.sites.events.observations import bookings, observation
 from cotakt_scheduler.sites.events.outages import down_spans
 from cotakt_scheduler.sites.events.precedence import SuccessorIndex
-from cotakt_scheduler.sites.events.retention import Group, oldest_beyond, outage_groups, run_groups, whole
+from cotakt_scheduler.sites.events.retention import Group, group_of, oldest_beyond, outage_groups, run_groups
 from cotakt_scheduler.sites.events.task_runs import EarlierRuns, Run, fold_runs
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 from cotakt_scheduler.sites.planner_records import PlannerRecords
@@ -48,7 +48,7 @@ class SiteState:
         self.down: dict[Subject, Outage] = {}
         self.outages: dict[Subject, tuple[Span, ...]] = {}
         self.versions = Versions()
-        # By revision, the event count and the floor then. It is not stored, so a snapshot has none.
+        # By revision, the event count and the config then. It is not stored, so a snapshot has none.
         self.marks: dict[int, tuple[int, SiteConfig]] = {}
         self._routine_revisions = 0  # The latest in a row. It is not stored either.
         self._memory = memory
@@ -63,7 +63,7 @@ class SiteState:
 
     @property
     def is_routine(self) -> bool:
-        """Whether all news since the plan is that work goes on, and its cost alone says how good it is."""
+        """Whether only progress was reported since the plan, and the plan can be judged by its cost alone."""
         summary = self.plan.summary
         if summary.violation_count or self.config.definition.deadline_confidence:
             return False
@@ -79,7 +79,7 @@ class SiteState:
         return math.ceil(clock)
 
     def apply(self, entry: StoredEntry) -> None:
-        """Take one entry of the log. Its events have passed `screen` in this very state."""
+        """Apply one entry of the log. Its events must have passed `validate_events` in this state."""
         if entry.HasField("lesson"):
             self.planners.teach(entry.lesson)
             return
@@ -107,7 +107,7 @@ class SiteState:
             self._forget()
 
     def take(self, facts: Iterable[Fact], *, learn: bool) -> None:
-        """Add facts, and fold again whatever they are about."""
+        """Add facts, and refold their tasks, agents and resources. With `learn`, update the paces too."""
         facts = list(facts)
         since: dict[str, int] = {}  # By task, the time of the first fact that comes or goes.
         for fact in facts:
@@ -121,19 +121,19 @@ class SiteState:
         outages = {each: self._fold_outages(each) for each in subjects if each[0] in (AGENT, RESOURCE)}
         # An outage that is reported late changes how long finished tasks were worked on.
         stopped = self._finished_during(outages, self.outages, operator.xor) if learn else {}
-        taught = self._observations(stopped | before) if learn else {}
+        learnt = self._observations(stopped | before) if learn else {}
         self.outages |= outages
         after = dict.fromkeys(before) | self._fold_tasks(kept)
         for key, new in after.items():
             self._replace(key, before.get(key), new)
         flipped = self._bookings.update({key: bookings(new) for key, new in after.items()})
         if learn:
-            # News of one task can show that another was, or was not, worked on at the same time.
+            # An event of one task can show that another was, or was not, worked on at the same time.
             beside = {key: self.task(key) for key in flipped - stopped.keys() - after.keys()}
             for key in beside.keys() & self._bookings.together:
                 if job := observation(beside[key], self.config, self.outages):
-                    taught[job.id] = job
-            self._relearn(taught, stopped | beside | after)
+                    learnt[job.id] = job
+            self._relearn(learnt, stopped | beside | after)
             self.calibration.settle(before, after)
 
     def task(self, name: str) -> TaskState | None:
@@ -144,7 +144,7 @@ class SiteState:
         return fold_runs(self.event_index, name, self.earlier.of(name))[1]
 
     def observation(self, task: TaskState | None) -> Observation | None:
-        """What a task teaches, if anything."""
+        """The pace observation that a finished task gives, if any."""
         if task and self.earlier.key_of(task) in self._bookings.together:
             return None
         return observation(task, self.config, self.outages)
@@ -186,6 +186,7 @@ class SiteState:
         }
 
     def describe(self) -> Site:
+        """The site as `GetSite` shows it, with its counters."""
         site = copy.deepcopy(self.config.site)
         site.revision, site.event_count = self.revision, self.event_count
         site.open_task_count, site.schedule_version = len(self.open), self.plan.version
@@ -194,7 +195,7 @@ class SiteState:
         return site
 
     def fork(self) -> Self:
-        """A copy to try things on. It shares all that learns, so nothing may be learnt in it."""
+        """A copy for previews. It shares the estimator and the calibration, so pass it `learn=False`."""
         other, event_index = copy.copy(self), copy.copy(self.event_index)
         event_index.by_id, event_index.by_subject = dict(event_index.by_id), dict(event_index.by_subject)
         other.event_index, other.open, other.down = event_index, dict(self.open), dict(self.down)
@@ -213,7 +214,7 @@ class SiteState:
         return tasks
 
     def _fold_tasks(self, kept: Mapping[str, tuple[Run, ...]]) -> _Tasks:
-        """The same, folded anew."""
+        """By key, the runs that follow the given ones, folded again from their facts."""
         tasks: _Tasks = {}
         for name, runs in kept.items():
             later, tasks[name] = fold_runs(self.event_index, name, runs)
@@ -263,21 +264,21 @@ class SiteState:
         return {name: self.task(name) for name in names}
 
     def _observations(self, tasks: _Tasks) -> dict[str, Observation]:
-        """By their ids."""
+        """The tasks' pace observations, by id."""
         return {job.id: job for task in tasks.values() if (job := self.observation(task))}
 
-    def _relearn(self, taught: dict[str, Observation], tasks: _Tasks) -> None:
-        """Replaces what these tasks have taught by what they teach now."""
+    def _relearn(self, learnt: dict[str, Observation], tasks: _Tasks) -> None:
+        """Replace the observations learnt from these tasks by those that they give now."""
         jobs = self._observations(tasks)
-        retracted = {run for run, job in taught.items() if job != jobs.get(run)}
-        self.estimator.revise(retracted, [job for run, job in jobs.items() if job != taught.get(run)])
+        retracted = {run for run, job in learnt.items() if job != jobs.get(run)}
+        self.estimator.revise(retracted, [job for run, job in jobs.items() if job != learnt.get(run)])
 
     def _redefine(self, site: Site) -> None:
         earlier, config = self.config, SiteConfig(site)
         # Only added stops count: past ones are often dropped from a definition though they took place.
         stopped = self._finished_during(config.planned_stops, earlier.planned_stops, operator.sub)
-        taught, self.config = self._observations(stopped), config
-        self._relearn(taught, stopped)
+        learnt, self.config = self._observations(stopped), config
+        self._relearn(learnt, stopped)
         self.planners.follow_settings(self.config)
         if self.config.settings.learning_disabled:
             self.estimator = Estimator()
@@ -289,8 +290,8 @@ class SiteState:
         if len(self.event_index.by_id) <= self._memory:
             return
         # Events that wait for their task have a memory of their own, so that a busy site does not lose them.
-        waiting = (whole(self.event_index.by_subject[TASK, name]) for name in self.unknown)
-        forgotten = [*oldest_beyond(self._spent(), self._memory), *oldest_beyond(waiting, self._memory)]
+        waiting = (group_of(self.event_index.by_subject[TASK, name]) for name in self.unknown)
+        forgotten = [*oldest_beyond(self._forgettable(), self._memory), *oldest_beyond(waiting, self._memory)]
         self.event_index.forget(forgotten)
         subjects, gone = {fact.subject for fact in forgotten}, set[str]()
         for name in [name for kind, name in subjects if kind == TASK]:
@@ -310,7 +311,7 @@ class SiteState:
         for subject in self.outages.keys() & subjects:
             self.outages[subject] = down_spans(self.event_index.standing(subject))
 
-    def _spent(self) -> Iterator[Group]:
+    def _forgettable(self) -> Iterator[Group]:
         """The facts that could be forgotten."""
         needed = self.context(self.event_index.newest / NANOS) | self.open.keys() | self.unknown
         oldest_start = min(
@@ -325,19 +326,19 @@ class SiteState:
                 # The last but one goes with the latest, which would otherwise no longer be a rerun.
                 *groups, latest = run_groups(facts, runs[:-1])
                 yield from (
-                    whole(own) for run, own in zip(runs, groups, strict=False) if run.key not in needed
+                    group_of(own) for run, own in zip(runs, groups, strict=False) if run.key not in needed
                 )
                 if name not in needed and not any(run.key in needed for run in runs):
-                    yield whole(latest)
+                    yield group_of(latest)
             elif kind == TASK:
                 if name not in needed:
-                    yield whole(facts)
+                    yield group_of(facts)
             elif name not in self.event_index.by_id or self.event_index.by_id[name].subject[0] == EVENT:
-                yield from (whole([fact]) for fact in facts)
+                yield from (group_of([fact]) for fact in facts)
 
 
 def _last_work(spans: dict[str, Span]) -> set[str]:
-    """What an agent goes on from. A milestone counts only at a location, so the last other task stays too."""
+    """An agent's last tasks. A milestone counts only at a location, so the last other task stays too."""
     last = max(end for _, end in spans.values())
     since = max((end for start, end in spans.values() if start < end), default=last)
     return {name for name, (_, end) in spans.items() if end in (since, last)}

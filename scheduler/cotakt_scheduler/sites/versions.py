@@ -10,7 +10,7 @@ from cotakt_scheduler.sites.plans import NO_PLAN, VERSIONS_KEPT, PublishedPlan
 @dataclass(slots=True)
 class _Past:
     version: int
-    way_back: bytes  # The `ScheduleChange` to it from the version after it.
+    reverse_change: bytes  # The `ScheduleChange` to it from the version after it.
     in_use: weakref.ref[PublishedPlan]  # So that all who ask for it meanwhile share one copy.
 
 
@@ -40,7 +40,7 @@ class Versions:
         """From nothing to the oldest version, and then to each in turn."""
         changes, later = [], self.latest
         for past in self._past:
-            earlier = later.after(ScheduleChange.FromString(past.way_back))
+            earlier = later.after(ScheduleChange.FromString(past.reverse_change))
             changes.append(later.change_from(earlier))
             later = earlier
         return [later.change_from(None), *reversed(changes)]
@@ -48,7 +48,7 @@ class Versions:
     def _unpack(self, steps: int) -> PublishedPlan:
         tasks = dict(self.latest.tasks)
         for past in self._past[:steps]:
-            change = ScheduleChange.FromString(past.way_back)
+            change = ScheduleChange.FromString(past.reverse_change)
             for name in change.removed_tasks:
                 del tasks[name]
             tasks |= {task.assignment.task: task for task in change.tasks}

@@ -15,13 +15,13 @@ _RESTART_PAUSE = 1.0
 
 
 @dataclass
-class _Claim:
+class _Request:
     urgent_from: float
     granted: asyncio.Future[WorkerHandle]
 
 
 class WorkerPool:
-    """Workers that are replaced when they die. One more than `size` is kept back for urgent claims.
+    """Workers that are replaced when they die. One more than `size` is kept back for urgent requests.
 
     An `elastic` pool starts with its first worker, as there may be no room for the others yet.
     """
@@ -33,7 +33,7 @@ class WorkerPool:
         self._idle: list[WorkerHandle] = []
         self._lent: set[WorkerHandle] = set()
         self._reserve: WorkerHandle | None = None
-        self._claims: list[_Claim] = []
+        self._requests: list[_Request] = []
         self._supervisors: list[asyncio.Task[None]] = []
 
     @property
@@ -42,7 +42,7 @@ class WorkerPool:
 
     @property
     def waiting(self) -> int:
-        return len(self._claims)
+        return len(self._requests)
 
     def is_reserve(self, worker: WorkerHandle) -> bool:
         return worker is self._reserve
@@ -68,19 +68,19 @@ class WorkerPool:
     async def borrow(self, urgent_from: float) -> WorkerHandle:
         """Wait for a worker. From the instant `urgent_from`, the reserve will do."""
         loop = asyncio.get_running_loop()
-        claim = _Claim(urgent_from, loop.create_future())
-        self._claims.append(claim)
+        request = _Request(urgent_from, loop.create_future())
+        self._requests.append(request)
         self._lend()
         try:
-            if math.isfinite(urgent_from) and not claim.granted.done():
-                await asyncio.wait([claim.granted], timeout=urgent_from - time.monotonic())
+            if math.isfinite(urgent_from) and not request.granted.done():
+                await asyncio.wait([request.granted], timeout=urgent_from - time.monotonic())
                 self._lend(now=max(urgent_from, time.monotonic()))
-            return await asyncio.shield(claim.granted)
+            return await asyncio.shield(request.granted)
         except asyncio.CancelledError:
-            if claim.granted.done():
-                self.give_back(claim.granted.result())
+            if request.granted.done():
+                self.give_back(request.granted.result())
             else:
-                self._claims.remove(claim)
+                self._requests.remove(request)
             raise
 
     def give_back(self, worker: WorkerHandle) -> None:
@@ -93,18 +93,18 @@ class WorkerPool:
 
     def _lend(self, now: float | None = None) -> None:
         self._idle = [worker for worker in self._idle if worker.alive]
-        while self._idle and self._claims and len(self._lent - {self._reserve}) < self.size:
-            self._grant(self._claims[0])
-        if self._idle and self._claims and self._reserve is None:
-            claim = min(self._claims, key=lambda claim: claim.urgent_from)
-            if claim.urgent_from <= (now or time.monotonic()):
-                self._reserve = self._grant(claim)
+        while self._idle and self._requests and len(self._lent - {self._reserve}) < self.size:
+            self._grant(self._requests[0])
+        if self._idle and self._requests and self._reserve is None:
+            request = min(self._requests, key=lambda request: request.urgent_from)
+            if request.urgent_from <= (now or time.monotonic()):
+                self._reserve = self._grant(request)
 
-    def _grant(self, claim: _Claim) -> WorkerHandle:
+    def _grant(self, request: _Request) -> WorkerHandle:
         worker = self._idle.pop()
         self._lent.add(worker)
-        self._claims.remove(claim)
-        claim.granted.set_result(worker)
+        self._requests.remove(request)
+        request.granted.set_result(worker)
         return worker
 
     def _add_worker(self) -> asyncio.Future[None]:

@@ -10,8 +10,8 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler.formats.b2mml.events import read_events
 from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.server.service.jobs import with_jobs
-from cotakt_scheduler.sites.definitions import found
-from cotakt_scheduler.sites.events.validation import screen
+from cotakt_scheduler.sites.definitions import create_state
+from cotakt_scheduler.sites.events.validation import validate_events
 from tests.scheduler.formats.test_b2mml import FIVE, SITE, SIX, START, after, definition, schedule, segment
 from tests.support.events import finished, site
 
@@ -23,7 +23,7 @@ WHOLE = {("a", "b", 300), ("b", "c", 0)}
 class Plant:
     def __init__(self, folder):
         self._folder, self._minutes = folder, itertools.count(1)
-        self.state = found(site(Problem(agents=SITE.agents, start_time={"seconds": SIX})), SIX)
+        self.state = create_state(site(Problem(agents=SITE.agents, start_time={"seconds": SIX})), SIX)
 
     def send(self, names, *, routing=ROUTING, due=DUE, order="defined", held=False, **fields):
         segments = [segment(f"0{name}", ProcessSegmentID=name, **fields) for name in names]
@@ -36,7 +36,7 @@ class Plant:
             assert self.report(events) == expected
 
     def report(self, events):
-        results, taken = screen(self.state, events, SIX)
+        results, taken = validate_events(self.state, events, SIX)
         self.state.apply(StoredEntry(events=taken))
         return {result.outcome for result in results}
 

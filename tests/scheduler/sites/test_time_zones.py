@@ -17,9 +17,9 @@ def plant(**zone):
 
 def test_shifts_on_the_servers_clock_need_a_zone():
     with pytest.raises(InputError, match=r"site\.definition\.time_zone"):
-        definitions.found(plant(), at(0))
+        definitions.create_state(plant(), at(0))
 
 
 def test_an_update_that_names_no_zone_keeps_the_sites():
-    state = definitions.found(plant(time_zone="Asia/Tokyo"), at(0))
+    state = definitions.create_state(plant(time_zone="Asia/Tokyo"), at(0))
     assert definitions.update(state, plant(), at(0)).site.definition.time_zone == "Asia/Tokyo"

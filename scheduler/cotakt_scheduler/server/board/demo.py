@@ -32,11 +32,11 @@ def play(scenario: Scenario, address: str, speed: float, seed: int, stop: thread
     given.settings.stability = scenario.settings.stability or _STABILITY
     given.settings.iteration_limit = scenario.settings.iteration_limit or _MOVES
     with connected(given, Server(address, site=SITE)) as site:
-        follower = _Watched(_Recording(site), world.start + _HEAD_START, speed, stop)
-        follower.finish(world.floor, world.run(follower))
+        successor = _DemoPolicy(_RecordingConnection(site), world.start + _HEAD_START, speed, stop)
+        successor.finish(world.floor, world.run(successor))
 
 
-class _Recording:
+class _RecordingConnection:
     """A connection that keeps the last plan."""
 
     def __init__(self, site: SiteConnection) -> None:
@@ -51,10 +51,12 @@ class _Recording:
         return self._site.proficiencies(now)
 
 
-class _Watched(SitePolicy):
+class _DemoPolicy(SitePolicy):
     """Skips the first hours and the nights, and goes along with what the simulated world knows nothing of."""
 
-    def __init__(self, site: _Recording, paced_from: int, speed: float, stop: threading.Event) -> None:
+    def __init__(
+        self, site: _RecordingConnection, paced_from: int, speed: float, stop: threading.Event
+    ) -> None:
         super().__init__(site)
         self._plan, self._paced_from, self._speed, self._stop = site, paced_from, speed, stop
         self._last = paced_from

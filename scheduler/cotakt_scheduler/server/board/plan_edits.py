@@ -17,7 +17,7 @@ from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.service.access import AccessRole, Caller
 from cotakt_scheduler.server.service.site_service import authored_events
 from cotakt_scheduler.sites.events.index import subject_of
-from cotakt_scheduler.sites.events.validation import screen
+from cotakt_scheduler.sites.events.validation import validate_events
 from cotakt_scheduler.sites.live_trials import as_schedule
 from cotakt_scheduler.sites.planning import previews
 from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
@@ -64,14 +64,14 @@ async def apply(host: Host, caller: Caller, arguments: Arguments) -> Json:
 
 
 def report_all(replica: Replica, events: list[Event]) -> Json:
-    """All of them or none, since half of an order is of no use. Raises InputError."""
-    _check(screen(replica.state, events, time.time())[0])
+    """Report all the events or none, since half of an order is of no use. Raises InputError."""
+    _check(validate_events(replica.state, events, time.time())[0])
     _check(replica.report(events).results)
     return {"ids": [event.id for event in events]}
 
 
 def stamped(state: SiteState, events: list[Event]) -> list[Event]:
-    """At the site's present, and after all else on the same subject, so that the last word stands."""
+    """Give events ids and the site's present time, after any other event on their subject, so they win."""
     clock = time.time_ns()
     present = state.event_index.newest if state.config.settings.event_clock else clock
     present = max(present, (state.now(clock / NANOS) - 1) * NANOS + 1)

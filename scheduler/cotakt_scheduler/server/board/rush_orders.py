@@ -6,11 +6,12 @@ from cotakt.v1 import Event, Link, TaskDefinition
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.server.board.arguments import Arguments
-from cotakt_scheduler.sites.events.precedence import Bridges
+from cotakt_scheduler.sites.events.precedence import LinkBypass
 from cotakt_scheduler.sites.events.task_state import TaskState
+from cotakt_scheduler.sites.events.validation import LAST_EVENT_SECOND
 from cotakt_scheduler.sites.state import SiteState
 
-_MOST_STEPS, _LAST_SECOND = 500, 7_258_118_400
+_MOST_STEPS = 500
 _OWN_FIELDS = ("release_time", "deadline", "due_time", "pinned_agents", "pinned_start_time", "weight")
 
 
@@ -22,7 +23,7 @@ def rush_order(state: SiteState, arguments: Arguments) -> list[Event]:
         raise InputError([Fault("like", f"{quote(like)} has {len(steps)} steps; give 1 to {_MOST_STEPS}")])
     if not job or any((task.task.job or name) == job for name, task in state.open.items()):
         raise InputError([Fault("job", "must be a name that no open job has")])
-    if not 0 < due < _LAST_SECOND:
+    if not 0 < due < LAST_EVENT_SECOND:
         raise InputError([Fault("due", "is required, and must be before the year 2200")])
     names = {
         name: job + name.removeprefix(like) if name.startswith(like) else f"{job}/{name}" for name in steps
@@ -39,15 +40,15 @@ def rush_order(state: SiteState, arguments: Arguments) -> list[Event]:
 
 def _steps(state: SiteState, job: str) -> dict[str, TaskState]:
     """Its open tasks, and the finished ones that they follow, linked across any that are cancelled."""
-    bridges = Bridges(state.precedence.cancelled)
+    bypass = LinkBypass(state.precedence.cancelled)
     steps = {name: task for name, task in state.open.items() if (task.task.job or name) == job}
     for step in (queue := list(steps.values())):
-        for link in bridges.links_into(step):
+        for link in bypass.links_into(step):
             before = None if link.before in steps else state.task(link.before)
             if before and before.task.job == job:
                 steps[link.before] = before
                 queue.append(before)
-    return {name: replace(step, links=bridges.links_into(step)) for name, step in steps.items()}
+    return {name: replace(step, links=bypass.links_into(step)) for name, step in steps.items()}
 
 
 def _renamed(step: TaskState, names: dict[str, str]) -> TaskDefinition:

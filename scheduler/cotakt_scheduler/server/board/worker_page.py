@@ -16,7 +16,7 @@ from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.service import explanations
 from cotakt_scheduler.server.service.access import AccessRole, Caller
 from cotakt_scheduler.sites.events.index import AGENT
-from cotakt_scheduler.sites.events.precedence import Bridges
+from cotakt_scheduler.sites.events.precedence import LinkBypass
 from cotakt_scheduler.sites.events.task_state import TaskState
 from cotakt_scheduler.sites.state import SiteState
 
@@ -24,7 +24,7 @@ NEXT_TASKS, _MOST_PAST, _AHEAD = 5, 300, (0, 1, 2, 3, 5, 7, 10)
 
 
 async def agents(host: Host, caller: Caller, arguments: Arguments) -> Json:
-    """Those whose pages a reader may choose from, people first."""
+    """The agents whose pages a reader may choose from, people first."""
     caller.require(AccessRole.READ, name := arguments.text("site"))
     config = (await host.site(name)).replica.state.config
     return {"agents": sorted(config.agents, key=config.robots.__contains__)}
@@ -32,7 +32,7 @@ async def agents(host: Host, caller: Caller, arguments: Arguments) -> Json:
 
 async def work(host: Host, caller: Caller, arguments: Arguments) -> Json:
     """The agent's next tasks."""
-    site, agent = await _admitted(host, caller, arguments, AccessRole.READ)
+    site, agent = await _authorised(host, caller, arguments, AccessRole.READ)
 
     def listed(replica: Replica) -> Json:
         state = replica.state
@@ -44,7 +44,7 @@ async def work(host: Host, caller: Caller, arguments: Arguments) -> Json:
 
 async def news(host: Host, caller: Caller, arguments: Arguments) -> Json:
     """Why the agent's next tasks have changed since a `version`."""
-    site, agent = await _admitted(host, caller, arguments, AccessRole.READ)
+    site, agent = await _authorised(host, caller, arguments, AccessRole.READ)
     outlook = {"version": arguments.number("version"), "agent": agent, "next_tasks": NEXT_TASKS}
     answer = await explanations.explain(
         host, ExplainRequest(site_id=site.name, question={"why_changed": outlook}), caller
@@ -55,15 +55,15 @@ async def news(host: Host, caller: Caller, arguments: Arguments) -> Json:
 
 async def act(host: Host, caller: Caller, arguments: Arguments) -> Json:
     """The `action` start, finish or refuse on a `task`, or undo with the id of an `event`."""
-    site, agent = await _admitted(host, caller, arguments, AccessRole.REPORT)
+    site, agent = await _authorised(host, caller, arguments, AccessRole.REPORT)
 
     def reported(replica: Replica) -> Json:
         replica.catch_up()
         state, action = replica.state, arguments.text("action")
         if action == "undo":
-            event = _undoing(state, agent, arguments.text("event"))
+            event = _undo_event(state, agent, arguments.text("event"))
         else:
-            event = _doing(state, agent, action, arguments.text("task"))
+            event = _action_event(state, agent, action, arguments.text("task"))
         return report_all(replica, stamped(state, [event]))
 
     return await site.run(reported)
@@ -71,16 +71,16 @@ async def act(host: Host, caller: Caller, arguments: Arguments) -> Json:
 
 async def curves(host: Host, caller: Caller, arguments: Arguments) -> Json:
     """By type, the agent's past times and what is expected next, as multiples of the standard time."""
-    site, agent = await _admitted(host, caller, arguments, AccessRole.PACE)
+    site, agent = await _authorised(host, caller, arguments, AccessRole.PACE)
     if agent != caller.name:
         caller.log_use("board/curves", site.name)
     return {"curves": await site.run(lambda replica: _curves(replica.state, agent))}
 
 
-async def _admitted(
+async def _authorised(
     host: Host, caller: Caller, arguments: Arguments, role: AccessRole
 ) -> tuple[HostedSite, str]:
-    """`role` is what anyone else needs."""
+    """The site and the agent, if the caller is that agent with the role `work`, or else has `role`."""
     name, agent = arguments.text("site"), arguments.text("agent")
     if not (agent == caller.name and caller.may(AccessRole.WORK, name)):
         caller.require(role, name)
@@ -91,7 +91,7 @@ async def _admitted(
 
 
 def _next_tasks(state: SiteState, agent: str) -> Json:
-    """With the newest events laid over the plan, so that a press of a button shows at once."""
+    """The agent's tasks, with the newest events laid over the plan so that a click shows at once."""
     rows = []
     for name, planned in state.plan.select(ScheduleFilter(agent=agent)).items():
         if (task := state.open.get(name)) and _is_theirs(task, agent, state):
@@ -125,14 +125,14 @@ def _is_theirs(task: TaskState, agent: str, state: SiteState) -> bool:
 def _awaited(task: TaskState, state: SiteState) -> list[str]:
     return [
         link.before
-        for link in (() if task.is_started else Bridges(state.precedence.cancelled).links_into(task))
+        for link in (() if task.is_started else LinkBypass(state.precedence.cancelled).links_into(task))
         if (before := state.open.get(link.before)) and link.kind != Link.UNORDERED
         if not (link.kind == Link.START_TO_START and before.is_started)
         if not ((planned := state.plan.tasks.get(link.before)) and planned.state == planned.PASSED_OVER)
     ]
 
 
-def _doing(state: SiteState, agent: str, action: str, name: str) -> Event:
+def _action_event(state: SiteState, agent: str, action: str, name: str) -> Event:
     if not (task := state.open.get(name)) or not _is_theirs(task, agent, state):
         raise InputError([Fault("", f"{quote(name)} is no longer among the tasks of {agent}.")])
     match action, task.is_started:
@@ -153,8 +153,8 @@ def _doing(state: SiteState, agent: str, action: str, name: str) -> Event:
     raise InputError([Fault("action", "must be start, finish, refuse or undo")])
 
 
-def _undoing(state: SiteState, agent: str, event: str) -> Event:
-    """Only what this page could have reported for the agent."""
+def _undo_event(state: SiteState, agent: str, event: str) -> Event:
+    """The retraction of an event, which must be one that this page could have reported for the agent."""
     fact = state.event_index.by_id.get(event) if event.startswith(OWN_IDS) else None
     if fact and fact.kind in ("task_started", "task_finished", "task_refused"):
         task, given = state.task(fact.subject[1]), fact.event

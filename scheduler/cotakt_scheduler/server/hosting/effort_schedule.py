@@ -1,4 +1,4 @@
-"""How long a site's next search is, and how pressing."""
+"""Sets the length and the priority of a site's next search."""
 
 from cotakt_scheduler.sites.planning.retiming import TOLERATED_LOSS
 
@@ -6,22 +6,22 @@ EFFORTS = (0.25, 1, 3, 6)  # Times `improve_time`. One long search finds more th
 
 
 class EffortSchedule:
-    """Each search is a step up, and news is a step back down."""
+    """Each search is longer than the last, until a repair sets the schedule back."""
 
     def __init__(self) -> None:
         self._step, self._loss = 0, 0.0  # The share of the cost that repairs have added since a search.
 
     @property
-    def is_climbed(self) -> bool:
+    def is_finished(self) -> bool:
         return self._step == len(EFFORTS)
 
-    def climb(self) -> float:
+    def advance(self) -> float:
         """Returns the effort of the search that now begins."""
         self._step, self._loss = self._step + 1, 0.0
         return EFFORTS[self._step - 1]
 
     def rank(self) -> tuple[float, ...]:
-        """A search mostly wins back what repairs have lost."""
+        """The priority among sites, lowest first: shorter searches, then those with most to win back."""
         return self._step, -self._loss
 
     def note_repair(self, gain: float, was_routine: bool) -> None:

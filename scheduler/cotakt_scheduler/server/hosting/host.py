@@ -25,7 +25,7 @@ _CHECK_SECONDS = 1.0
 
 
 class Host:
-    """A lease only saves work. Two planners at once do no harm, since the store takes one's plan only."""
+    """Hosts the sites. A lease only saves work: of two planners' plans, the store takes only one."""
 
     def __init__(self, store: Store, executor: Executor, workers: int, max_sites: int) -> None:
         self._store, self._max_sites = MonitoredStore(store), max_sites
@@ -100,7 +100,7 @@ class Host:
         self._drop(name)
 
     def _create(self, site: Site, request_id: str) -> Site:
-        state, heads = definitions.found(site, time.time(), request_id), self._store.heads()
+        state, heads = definitions.create_state(site, time.time(), request_id), self._store.heads()
         if site.id not in heads and len(heads) >= self._max_sites:
             raise TooManySitesError(
                 f"The server has {len(heads)} sites, its limit. Delete one, or raise --max-sites."

@@ -1,4 +1,4 @@
-"""A replica as the event loop sees it."""
+"""Gives the event loop access to a site's replica, which works on a thread of its own."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable

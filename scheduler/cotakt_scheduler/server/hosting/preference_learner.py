@@ -1,4 +1,4 @@
-"""Does the solves that learning planners' values needs, aside from a site's own thread."""
+"""Runs the solves for learning planners' values, off the site's own thread."""
 
 import asyncio
 import logging
@@ -28,11 +28,11 @@ from cotakt_scheduler.workers import Executor, OverloadedError, StoppingError
 Answer = TypeVar("Answer")
 _log = logging.getLogger("cotakt")
 _THREADS, _MOST_IN_HAND = 4, 32
-_EXAMINER_SECONDS = 3600  # After that, the site's work may be of another kind.
+_POOL_SECONDS = 3600  # After that, the site's work may be of another kind.
 
 
-class _Prepared(NamedTuple):
-    examiner: pairwise_questions.QuestionPool
+class _CachedPool(NamedTuple):
+    question_pool: pairwise_questions.QuestionPool
     until: float
 
 
@@ -42,31 +42,33 @@ class PreferenceLearner:
         self._calls = ConcurrencyLimit(_MOST_IN_HAND, "calls about values in hand", advice="")
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="learner")
         self._making: asyncio.Task[list[pairwise_questions.SmallProblem]] | None = None
-        self._prepared: weakref.WeakKeyDictionary[SiteConfig, _Prepared] = weakref.WeakKeyDictionary()
+        self._pools: weakref.WeakKeyDictionary[SiteConfig, _CachedPool] = weakref.WeakKeyDictionary()
 
-    async def aside(self, work: Callable[[Solve], Answer]) -> Answer:
+    async def in_thread(self, work: Callable[[Solve], Answer]) -> Answer:
         """Run `work` on a thread, with a solver whose calls go to the workers."""
         with self._calls.held(), RemoteSolver(self._executor, math.inf, 1) as solve:
             return await asyncio.get_running_loop().run_in_executor(self._threads, work, solve)
 
-    async def examiner(self, site: HostedSite) -> pairwise_questions.QuestionPool:
+    async def question_pool(self, site: HostedSite) -> pairwise_questions.QuestionPool:
         config = site.replica.state.config
-        if (prepared := self._prepared.get(config)) and time.monotonic() < prepared.until:
-            return prepared.examiner
-        miniatures = await self._miniatures()
+        if (cached := self._pools.get(config)) and time.monotonic() < cached.until:
+            return cached.question_pool
+        problems = await self._small_problems()
         problem = (await site.run(Replica.whole_problem)).problem
-        examiner = await self.aside(lambda solve: pairwise_questions.QuestionPool(problem, miniatures, solve))
+        question_pool = await self.in_thread(
+            lambda solve: pairwise_questions.QuestionPool(problem, problems, solve)
+        )
         if problem.tasks:
-            self._prepared[config] = _Prepared(examiner, time.monotonic() + _EXAMINER_SECONDS)
-        return examiner
+            self._pools[config] = _CachedPool(question_pool, time.monotonic() + _POOL_SECONDS)
+        return question_pool
 
     def strain_rate(self, site: HostedSite) -> float:
-        """That of the questions asked here, or 0 if none was."""
-        prepared = self._prepared.get(site.replica.state.config)
-        return prepared.examiner.strain_rate if prepared else 0.0
+        """The strain rate of the questions asked at this site, or 0 if none was."""
+        cached = self._pools.get(site.replica.state.config)
+        return cached.question_pool.strain_rate if cached else 0.0
 
     async def learn_from_overrides(self, site: HostedSite) -> None:
-        """After each plan, so that no repair waits for it. What fails is tried again after the next."""
+        """Learn from pending overrides after each plan, so that no repair waits. Failures are retried."""
         try:
             async for _ in site.plans():
                 if any(record.pending for record in list(site.replica.state.planners.records.values())):
@@ -74,17 +76,17 @@ class PreferenceLearner:
         except (NoSuchSiteError, StoppingError):
             return
 
-    async def _miniatures(self) -> list[pairwise_questions.SmallProblem]:
-        """Made once for all callers, and finished even if the first gives up."""
+    async def _small_problems(self) -> list[pairwise_questions.SmallProblem]:
+        """The problems that questions are asked on. Made once for all callers, even if the first gives up."""
         making = self._making
         if not making or (making.done() and (making.cancelled() or making.exception())):
-            making = self._making = asyncio.create_task(self.aside(pairwise_questions.miniatures))
+            making = self._making = asyncio.create_task(self.in_thread(pairwise_questions.miniatures))
         return await asyncio.shield(making)
 
     async def _learn(self, site: HostedSite) -> None:
         try:
             overrides = await site.run(lambda replica: Overrides(replica.state, replica.now()))
-            lessons = await self.aside(lambda solve: list(overrides.lessons(solve)))
+            lessons = await self.in_thread(lambda solve: list(overrides.lessons(solve)))
             await site.run(lambda replica: _store(replica, lessons))
         except (StoreError, OverloadedError, StoppingError, NoSuchSiteError):
             return

@@ -1,10 +1,9 @@
-"""Lets the site logic, which is plain calls, solve on the executor's workers."""
+"""Lets the synchronous site logic solve on the executor's workers."""
 
 import asyncio
 import concurrent.futures
 import math
 import time
-from types import TracebackType
 from typing import Self
 
 from cotakt.v1 import Problem, Schedule, SolveOptions, SolveRequest
@@ -47,15 +46,13 @@ class RemoteSolver:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *exception: object) -> None:
         self._ended.set()
 
     async def _solve(self, job: WorkerJob) -> bytes:
         if not self._ended.is_set():
-            solving, ended = (
-                asyncio.create_task(self._executor.solve(job)),
-                asyncio.create_task(self._ended.wait()),
-            )
+            solving = asyncio.create_task(self._executor.solve(job))
+            ended = asyncio.create_task(self._ended.wait())
             try:
                 await asyncio.wait([solving, ended], return_when=asyncio.FIRST_COMPLETED)
             finally:

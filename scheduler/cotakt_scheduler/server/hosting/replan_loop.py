@@ -1,4 +1,4 @@
-"""Keeps one site's plan current: a quick repair after news, and longer searches beside the repairs."""
+"""Keeps one site's plan current: a quick repair after events, and longer searches beside the repairs."""
 
 import asyncio
 import math
@@ -25,7 +25,7 @@ _GATHER_SECONDS, _QUIET_SECONDS, _LONGEST_SLEEP = 0.005, 0.3, 30.0
 _PATIENCE_SECONDS = 1.0  # How long plans may keep being overtaken by events.
 
 
-class _Found(NamedTuple):
+class _Candidate(NamedTuple):
     site_problem: SiteProblem
     plan: PublishedPlan
 
@@ -33,10 +33,10 @@ class _Found(NamedTuple):
 class ReplanLoop:
     def __init__(self, site: HostedSite, slots: WorkerSlots) -> None:
         self._site, self._slots, self._effort = site, slots, EffortSchedule()
-        self._searching: asyncio.Task[_Found | None] | None = None
+        self._searching: asyncio.Task[_Candidate | None] | None = None
         self._first_discard = math.inf
 
-    async def keep(self) -> None:
+    async def run(self) -> None:
         try:
             while True:
                 await self._step()
@@ -45,10 +45,10 @@ class ReplanLoop:
 
     async def _step(self) -> None:
         self._site.changed.clear()
-        seconds, is_routine = await self._site.run(_standing)
-        if seconds <= 0 and not (is_routine and self._searches_beside):
+        seconds, is_routine = await self._site.run(_plan_status)
+        if seconds <= 0 and not (is_routine and self._searches_during_repairs):
             self._end_search()
-        elif not self._searching and self._is_searched and not self._effort.is_climbed:
+        elif not self._searching and self._is_searched and not self._effort.is_finished:
             self._searching = asyncio.create_task(self._search())
         if self._searching and self._searching.done():
             found, self._searching = self._searching.result(), None
@@ -72,8 +72,8 @@ class ReplanLoop:
         )
 
     @property
-    def _searches_beside(self) -> bool:
-        """Whether a search can go on during a repair, so that routine news needs none of its own."""
+    def _searches_during_repairs(self) -> bool:
+        """Whether a search can go on during a repair, so that routine events need none of their own."""
         return self._slots.has_spare_worker and self._is_searched
 
     @property
@@ -90,11 +90,11 @@ class ReplanLoop:
             changed.cancel()
 
     async def _repair(self) -> None:
-        site, config, may_retime = self._site, self._config, self._searches_beside
+        site, config, may_retime = self._site, self._config, self._searches_during_repairs
 
-        def repaired(site_problem: SiteProblem) -> _Found:
+        def repaired(site_problem: SiteProblem) -> _Candidate:
             solve.deduct(time.monotonic() - began)
-            return _Found(
+            return _Candidate(
                 site_problem, (may_retime and retimed(site_problem, one_pass)) or replan(site_problem, solve)
             )
 
@@ -109,7 +109,7 @@ class ReplanLoop:
                     )
                 else:
                     site_problem = await site.run(_site_problem)
-                    found = await self._publish(await self._slots.aside(lambda: repaired(site_problem)))
+                    found = await self._publish(await self._slots.in_thread(lambda: repaired(site_problem)))
         metrics.PLANS.labels("repaired" if found else "stale").inc()
         self._first_discard = math.inf if found else min(self._first_discard, time.monotonic())
         if found:
@@ -117,23 +117,23 @@ class ReplanLoop:
                 gain(found.plan, found.site_problem), may_retime and found.site_problem.is_routine
             )
 
-    async def _search(self) -> _Found | None:
+    async def _search(self) -> _Candidate | None:
         await asyncio.sleep(_QUIET_SECONDS)
         async with self._slots.searches.taken(self._effort.rank):
-            seconds = self._effort.climb() * self._config.setting("improve_time")
+            seconds = self._effort.advance() * self._config.setting("improve_time")
             # It plans from when it will be done, so that nothing in it is past by then.
             site_problem = await self._site.run(lambda replica: _whole_problem(replica, ahead=seconds))
             each = seconds / searches_needed(site_problem)
             with RemoteSolver(self._slots.executor, each, seed=self._seed, is_background=True) as solve:
-                plan = await self._slots.aside(lambda: suggestion(site_problem, solve))
-        return _Found(site_problem, plan) if plan else None
+                plan = await self._slots.in_thread(lambda: suggestion(site_problem, solve))
+        return _Candidate(site_problem, plan) if plan else None
 
     def _end_search(self) -> None:
         if self._searching:
             self._searching.cancel()
             self._searching = None
 
-    async def _adopt(self, found: _Found | None) -> None:
+    async def _adopt(self, found: _Candidate | None) -> None:
         published = found and (
             await self._publish(found) or await self._publish(await self._caught_up(found))
         )
@@ -141,15 +141,15 @@ class ReplanLoop:
         if published:
             self._effort.note_gain()
 
-    async def _caught_up(self, found: _Found) -> _Found | None:
+    async def _caught_up(self, found: _Candidate) -> _Candidate | None:
         site_problem = await self._site.run(_whole_problem)
         with self._one_pass() as one_pass:
-            plan = await self._slots.aside(
+            plan = await self._slots.in_thread(
                 lambda: caught_up(found.plan, found.site_problem, site_problem, one_pass)
             )
-        return _Found(site_problem, plan) if plan else None
+        return _Candidate(site_problem, plan) if plan else None
 
-    async def _publish(self, found: _Found | None) -> _Found | None:
+    async def _publish(self, found: _Candidate | None) -> _Candidate | None:
         return found and await self._site.run(lambda replica: _published(replica, found))
 
     def _one_pass(self) -> RemoteSolver:
@@ -157,7 +157,7 @@ class ReplanLoop:
         return RemoteSolver(self._slots.executor, seconds, solver=SolveOptions.RULE)
 
 
-def _published(replica: Replica, found: _Found) -> _Found | None:
+def _published(replica: Replica, found: _Candidate) -> _Candidate | None:
     return found if replica.publish(*found) else None
 
 
@@ -168,11 +168,11 @@ def _site_problem(replica: Replica) -> SiteProblem:
 
 def _whole_problem(replica: Replica, ahead: float = 0.0) -> SiteProblem:
     replica.catch_up()
-    return build_problem(replica.state, replica.state.now(time.time() + ahead))
+    return replica.whole_problem(ahead)
 
 
-def _standing(replica: Replica) -> tuple[float, bool]:
-    """The seconds until the plan is out of date, and whether the news since it is routine."""
+def _plan_status(replica: Replica) -> tuple[float, bool]:
+    """The seconds until the plan is out of date, and whether the events since it are routine."""
     state = replica.state
     seconds = replan_time(state) - state.now(time.time())
     return math.inf if seconds > 0 and state.config.settings.event_clock else seconds, state.is_routine

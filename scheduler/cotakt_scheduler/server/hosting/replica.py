@@ -16,7 +16,7 @@ from cotakt_scheduler.server.hosting.seen_versions import SeenVersions
 from cotakt_scheduler.server.stores import Store, StoreError
 from cotakt_scheduler.sites import definitions, privacy, snapshots
 from cotakt_scheduler.sites.config import etag_after
-from cotakt_scheduler.sites.events.validation import screen
+from cotakt_scheduler.sites.events.validation import validate_events
 from cotakt_scheduler.sites.planning.offers import OFFERS_KEPT, Offer
 from cotakt_scheduler.sites.planning.problem_builder import SiteProblem, build_problem
 from cotakt_scheduler.sites.planning.publication import publication
@@ -38,7 +38,7 @@ class Replica:
     def __init__(self, store: Store, name: str) -> None:
         self._store, self.name = store, name
         self.head: int | None = None
-        self.basis: SiteProblem | None = None  # Of the last plan that this process published.
+        self.basis: SiteProblem | None = None  # The problem of the last plan that this process published.
         self._unsaved = 0
         self._lost: list[Event] = []  # Acknowledged, and since lost by the store.
         self.catch_up()
@@ -66,13 +66,13 @@ class Replica:
         """The site's present, in epoch seconds."""
         return self.state.now(time.time())
 
-    def whole_problem(self) -> SiteProblem:
-        """The problem of all open tasks at present, with nothing taken from the last plan's problem."""
-        return build_problem(self.state, self.now())
+    def whole_problem(self, ahead: float = 0.0) -> SiteProblem:
+        """The problem of all open tasks, `ahead` seconds from now, with no part kept from the last plan."""
+        return build_problem(self.state, self.state.now(time.time() + ahead))
 
     def report(self, events: Sequence[Event]) -> ReportEventsResponse:
         def decide() -> tuple[StoredEntry | None, ReportEventsResponse]:
-            results, taken = screen(self.state, events, time.time())
+            results, taken = validate_events(self.state, events, time.time())
             entry = StoredEntry(format=snapshots.FORMAT, events=taken) if taken else None
             return entry, ReportEventsResponse(results=results, revision=self.state.revision + bool(taken))
 

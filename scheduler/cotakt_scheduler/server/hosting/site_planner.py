@@ -48,7 +48,7 @@ class SitePlanner:
         stuck_at, since = -1, 0.0  # The version that tries have not got past, and from when.
         while True:
             try:
-                await ReplanLoop(site, self._slots).keep()
+                await ReplanLoop(site, self._slots).run()
             except (StoreError, StoppingError, NoSuchSiteError):
                 await asyncio.sleep(_RETRY_SECONDS)
             except Exception as error:
@@ -66,10 +66,10 @@ class SitePlanner:
             _log.error("Planning %s failed.", site.name, exc_info=error, extra={"site": site.name})
         site.changed.clear()
         if is_told:
-            await _tell(site, _cause(error))
+            await _publish_failure(site, _cause(error))
         await asyncio.sleep(_RETRY_SECONDS)
         if is_told and (site.plan.summary.failure or not may_pass):
-            with contextlib.suppress(TimeoutError):  # News may take the cause away.
+            with contextlib.suppress(TimeoutError):  # An event may remove the cause.
                 await asyncio.wait_for(site.changed.wait(), _FAULT_SECONDS)
 
     async def preview(self, without: SiteProblem, changed: SiteProblem) -> PreviewChangeResponse:
@@ -83,10 +83,10 @@ class SitePlanner:
             RemoteSolver(self._executor, math.inf, moves) as search,
             RemoteSolver(self._executor, math.inf, moves, solver=SolveOptions.AUTO) as exact,
         ):
-            return await self._slots.aside(lambda: work(search, exact))
+            return await self._slots.in_thread(lambda: work(search, exact))
 
 
-async def _tell(site: HostedSite, cause: str) -> None:
+async def _publish_failure(site: HostedSite, cause: str) -> None:
     try:
         await site.run(lambda r: r.decide(lambda state: failure(state, state.now(time.time()), cause)))
     except (StoreError, NoSuchSiteError):

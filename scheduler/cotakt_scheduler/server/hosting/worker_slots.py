@@ -1,4 +1,4 @@
-"""Shares the workers among sites: several places for repairs, and one for long searches."""
+"""Shares the workers among sites: several slots for repairs, and one for long searches."""
 
 import asyncio
 import contextlib
@@ -17,15 +17,15 @@ Rank = Callable[[], tuple[float, ...]]
 class WorkerSlots:
     def __init__(self, executor: Executor, workers: int, other_threads: int) -> None:
         self.executor, self.has_spare_worker = executor, workers > 1
-        self.repairs = Repairs(max(1, workers - 1))
-        self.searches = Turns()  # One at a time, so that they never crowd out repairs.
+        self.repairs = RepairSlots(max(1, workers - 1))
+        self.searches = PriorityLock()  # One at a time, so that they never crowd out repairs.
         self._threads = ThreadPoolExecutor(2 * workers + other_threads + 2, thread_name_prefix="planner")
 
-    async def aside(self, work: Callable[[], Answer]) -> Answer:
+    async def in_thread(self, work: Callable[[], Answer]) -> Answer:
         return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
 
-class Repairs:
+class RepairSlots:
     def __init__(self, places: int) -> None:
         self._places, self._free = places, asyncio.Semaphore(places)
         self._wanted = 0
@@ -43,8 +43,8 @@ class Repairs:
         metrics.REPAIR_SECONDS.observe(time.monotonic() - asked)
 
 
-class Turns:
-    """One at a time. Next is the one that then ranks lowest, and of equals the first that came."""
+class PriorityLock:
+    """A lock that goes to the waiter whose rank is then lowest, and among equals to the first."""
 
     def __init__(self) -> None:
         self._waiting: dict[asyncio.Event, Rank] = {}

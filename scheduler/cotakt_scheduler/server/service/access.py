@@ -21,7 +21,7 @@ _FOLLOW_SECONDS, _REPEAT_SECONDS = 1.0, 60.0
 
 
 class AccessRole(enum.StrEnum):
-    """None includes another."""
+    """What a token allows. No role includes another."""
 
     READ = "read"
     REPORT = "report"
@@ -62,7 +62,7 @@ ANYONE = Caller("", frozenset(AccessRole), frozenset([EVERY_SITE]))
 
 
 class Access:
-    """With no file, anyone may do anything."""
+    """Identifies callers by the tokens in a file. With no file, anyone may do anything."""
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
@@ -104,7 +104,7 @@ class Access:
 
 
 def issue(path: Path, name: str, roles: Iterable[AccessRole], sites: Iterable[str]) -> str:
-    """Add a token to the file, and return it."""
+    """Add a token called `name`, with `roles` at `sites`, to the file at `path`, and return it."""
     token = f"cotakt_{secrets.token_urlsafe(32)}"
     with _locked(path):
         entries = _entries(path) if path.exists() else {}
@@ -116,6 +116,7 @@ def issue(path: Path, name: str, roles: Iterable[AccessRole], sites: Iterable[st
 
 
 def revoke(path: Path, name: str) -> None:
+    """Remove the token called `name` from the file at `path`."""
     with _locked(path):
         entries = _entries(path)
         if entries.pop(name, None) is None:
@@ -125,7 +126,7 @@ def revoke(path: Path, name: str) -> None:
 
 @contextlib.contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    """So that a token issued at the same moment cannot undo a revocation."""
+    """Lock the folder, so that a token issued at the same moment cannot undo a revocation."""
     import fcntl  # Here, so that the commands that plan from files do not need it.
 
     (folder := path.resolve().parent).mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""A site with the tasks of some of its jobs, for a caller who is about to change them."""
+"""Describes a site with the tasks of the jobs that `GetSite` asks for."""
 
 from collections.abc import Set
 

@@ -26,7 +26,7 @@ from cotakt_scheduler.sites.values.examples import example_lesson
 from cotakt_scheduler.sites.values.learnt_values import LearntValues
 
 _MOST_SKIPS, _LARGEST_TERM = 100, 1e15
-_DEAREST_TREE = 1.1  # Times the current plan's cost.
+_MAX_TREE_COST = 1.1  # Times the current plan's cost.
 
 
 class ValuesService(ValuesServiceServicer):
@@ -36,19 +36,19 @@ class ValuesService(ValuesServiceServicer):
     @rpc(AccessRole.READ)
     async def GetValues(self, request: v1.GetValuesRequest, caller: Caller) -> v1.GetValuesResponse:
         asked = _planner(request.planner, request.site_id, caller)
-        found = await self._findings(request.site_id)
+        learnt = await self._learnt_values(request.site_id)
         sees_all = caller.may(AccessRole.MANAGE, request.site_id)
-        names = [asked] if request.planner else sorted(it for it in found.records if sees_all or it == asked)
-        teachers = {name for name, record in found.records.items() if record.lessons}
+        names = [asked] if request.planner else sorted(it for it in learnt.records if sees_all or it == asked)
+        teachers = {name for name, record in learnt.records.items() if record.lessons}
         # With few planners, what they share would give away what one of them values.
         has_shared = teachers and (sees_all or teachers == {asked})
-        return await self._learner.aside(
+        return await self._learner.in_thread(
             lambda _: v1.GetValuesResponse(
-                planners=[_shown(found, name, sees_all) for name in names],
-                shared=found.values("") if has_shared else None,
-                objective=found.objective,
-                approvals=found.approvals,
-                on_duty=found.on_duty,
+                planners=[_shown(learnt, name, sees_all) for name in names],
+                shared=learnt.values("") if has_shared else None,
+                objective=learnt.objective,
+                approvals=learnt.approvals,
+                on_duty=learnt.on_duty,
                 caller=caller.name or ANONYMOUS,
             )
         )
@@ -61,11 +61,11 @@ class ValuesService(ValuesServiceServicer):
         _refuse(approvals.circumstance_faults("circumstances", when))
         if not 0 <= request.skip <= _MOST_SKIPS:
             raise InputError([Fault("skip", f"is {request.skip}; use 0 to {_MOST_SKIPS}")])
-        found = await self._findings(request.site_id)
-        examiner = await self._learner.examiner(await self._host.site(request.site_id))
-        lessons = found.record(planner).lessons
-        question = await self._learner.aside(
-            lambda _: examiner.ask(found.team.belief(planner), lessons, when, request.skip)
+        learnt = await self._learnt_values(request.site_id)
+        question_pool = await self._learner.question_pool(await self._host.site(request.site_id))
+        lessons = learnt.record(planner).lessons
+        question = await self._learner.in_thread(
+            lambda _: question_pool.ask(learnt.team.belief(planner), lessons, when, request.skip)
         )
         return v1.AskComparisonResponse(comparison=question)
 
@@ -96,7 +96,7 @@ class ValuesService(ValuesServiceServicer):
 
     async def _example(self, example: v1.TeachValuesRequest.Example) -> v1.Lesson:
         try:
-            return await self._learner.aside(partial(example_lesson, example.problem, example.schedule))
+            return await self._learner.in_thread(partial(example_lesson, example.problem, example.schedule))
         except InputError as error:
             raise InputError(Fault(f"example.{field}", cause) for field, cause in error.faults) from None
 
@@ -125,30 +125,30 @@ class ValuesService(ValuesServiceServicer):
 
         site = await self._host.site(request.site_id)
         if request.approval.HasField("tree") and not request.accept_cost:
-            await self._check_price(site, request.approval)
+            await self._check_tree_cost(site, request.approval)
         return await site.run(approve)
 
-    async def _check_price(self, site: HostedSite, approval: v1.Approval) -> None:
+    async def _check_tree_cost(self, site: HostedSite, approval: v1.Approval) -> None:
         """Refuses a new tree that would make the plan much worse. Raises InputError."""
         _refuse(tree_faults(approval.tree, "approval.tree"))
         await site.run(Replica.catch_up)
         earlier = site.replica.state.planners.approvals
         if any(each.id == approval.id for each in earlier) or (earlier and earlier[-1].tree == approval.tree):
             return
-        plan, site_problem = await self._by_tree(site, approval.tree)
+        plan, site_problem = await self._plan_by_tree(site, approval.tree)
         current = site_problem.previous.summary
         advice = "look at it with TryTree, and set accept_cost to have it"
         if len(plan.violations) > current.violation_count:
             raise InputError(
                 [Fault("approval.tree", f"its plan breaks more rules than the current; {advice}")]
             )
-        if current.cost and (ratio := plan.cost / current.cost) > _DEAREST_TREE:
+        if current.cost and (ratio := plan.cost / current.cost) > _MAX_TREE_COST:
             cause = f"its plan costs {ratio:,.2f} times as much as the current one"
             raise InputError([Fault("approval.tree", f"{cause}; {advice}")])
 
-    async def _by_tree(self, site: HostedSite, tree: v1.DispatchTree) -> tuple[v1.Schedule, SiteProblem]:
+    async def _plan_by_tree(self, site: HostedSite, tree: v1.DispatchTree) -> tuple[v1.Schedule, SiteProblem]:
         site_problem = await site.run(Replica.whole_problem)
-        plan = await self._learner.aside(
+        plan = await self._learner.in_thread(
             lambda solve: planned_by(tree, lambda problem: solve(problem, REPAIR_MOVES), site_problem.problem)
         )
         return plan, site_problem
@@ -167,15 +167,15 @@ class ValuesService(ValuesServiceServicer):
     @rpc(AccessRole.REPORT)
     async def LearnTree(self, request: v1.LearnTreeRequest, caller: Caller) -> v1.LearnTreeResponse:
         planner = _planner(request.planner, request.site_id, caller)
-        found = await self._findings(request.site_id)
-        return await self._learner.aside(lambda _: found.tree(planner))
+        learnt = await self._learnt_values(request.site_id)
+        return await self._learner.in_thread(lambda _: learnt.tree(planner))
 
     @rpc(AccessRole.REPORT)
     async def TryTree(self, request: v1.TryTreeRequest, caller: Caller) -> v1.TryTreeResponse:
         caller.require(AccessRole.READ, request.site_id)  # The answer is a schedule.
         _refuse(tree_faults(request.tree, "tree"))
         site = await self._host.current_site(request.site_id)
-        plan, site_problem = await self._by_tree(site, request.tree)
+        plan, site_problem = await self._plan_by_tree(site, request.tree)
         planned = site_problem.open.keys() - site_problem.passed_over
         works = [work for work in plan.assignments if work.task in planned]
         shown = v1.Schedule(
@@ -187,7 +187,7 @@ class ValuesService(ValuesServiceServicer):
         )
         return v1.TryTreeResponse(schedule=shown, current_cost=site_problem.previous.summary.cost)
 
-    async def _findings(self, site_id: str) -> LearntValues:
+    async def _learnt_values(self, site_id: str) -> LearntValues:
         def current(replica: Replica) -> LearntValues:
             replica.catch_up()
             return LearntValues(replica.state)
@@ -195,15 +195,15 @@ class ValuesService(ValuesServiceServicer):
         return await (await self._host.site(site_id)).run(current)
 
     async def _values(self, site: HostedSite, planner: str, caller: Caller) -> v1.Values:
-        found = await site.run(lambda replica: LearntValues(replica.state))
-        return await self._learner.aside(
-            lambda _: _shown(found, planner, caller.may(AccessRole.MANAGE, site.name))
+        learnt = await site.run(lambda replica: LearntValues(replica.state))
+        return await self._learner.in_thread(
+            lambda _: _shown(learnt, planner, caller.may(AccessRole.MANAGE, site.name))
         )
 
 
-def _shown(found: LearntValues, planner: str, sees_all: bool) -> v1.Values:
+def _shown(learnt: LearntValues, planner: str, sees_all: bool) -> v1.Values:
     """With no lessons of their own, a planner's values would be nothing but their colleagues'."""
-    values = found.values(planner)
+    values = learnt.values(planner)
     return values if sees_all or values.last_lesson else v1.Values(planner=planner, trust=values.trust)
 
 

@@ -17,7 +17,7 @@ _BURST_SECONDS, _WRITE_SECONDS = 0.1, 0.00015  # The latter is what gRPC takes t
 _MOST_SHARED = 64
 
 
-class _Queue:
+class _TokenBucket:
     """Gives turns in order, within a share of the processor's time: a token bucket."""
 
     def __init__(self, share: float) -> None:
@@ -36,11 +36,11 @@ class _Queue:
 
 
 class Watchers:
-    """They take turns, and each gets the plan that is newest at its turn."""
+    """A site's watchers. They take turns, and each gets the plan that is newest at its turn."""
 
     def __init__(self, latest: Callable[[], PublishedPlan]) -> None:
         self._latest = latest
-        self._first, self._later = _Queue(_FIRST_SHARE), _Queue(_LATER_SHARE)
+        self._first, self._later = _TokenBucket(_FIRST_SHARE), _TokenBucket(_LATER_SHARE)
         self._plan: PublishedPlan | None = None
         self._shared: dict[tuple[PublishedPlan | None, bytes], bytes] = {}
 

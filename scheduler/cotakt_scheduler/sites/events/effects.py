@@ -10,12 +10,12 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.sites.events.index import AGENT, DEFINING, EVENT, TASK, Fact, Subject
 from cotakt_scheduler.sites.events.outages import down_spans
-from cotakt_scheduler.sites.events.task_runs import facts_after, split
+from cotakt_scheduler.sites.events.task_runs import facts_after, split_runs
 from cotakt_scheduler.sites.events.task_state import STARTED, TaskStage, TaskState, is_binding, why_closed
 from cotakt_scheduler.sites.state import SiteState
 
 Effect = tuple[EventResult.Outcome, str]
-_USUAL = ["task_added", "task_started", "task_finished"]
+_NORMAL_ORDER = ["task_added", "task_started", "task_finished"]
 _DECISIONS = (*DEFINING, "task_pinned", "task_overridden", "task_refused", "task_reopened")
 _SUPERSEDED = "an event with a later time replaces it; check the clock, or send it again with the time now"
 
@@ -24,23 +24,23 @@ class Effects:
     """Judges new facts as they will stand once all are taken. The state is not changed."""
 
     def __init__(self, state: SiteState, facts: Iterable[Fact]) -> None:
-        self._state, self._journal = state, state.event_index
+        self._state, self._index = state, state.event_index
         self._new: defaultdict[Subject, list[Fact]] = defaultdict(list)
         for fact in facts:
             self._new[fact.subject].append(fact)
         self._tasks: dict[str, TaskState | None] = {}
-        self._idle: dict[str, str] = {}
-        self._usual: dict[Subject, bool] = {}
+        self._ineffective: dict[str, str] = {}
+        self._normal: dict[Subject, bool] = {}
 
     def of(self, fact: Fact) -> Effect | None:
-        """None for one that is wholly in effect."""
+        """The fact's outcome with the reason, or None if it is wholly in effect."""
         kind, name = fact.subject
         if self._is_retracted(fact) and kind != EVENT:
             return EventResult.HELD, "it has been retracted"
         if kind == TASK:
-            return None if self._is_usual(fact.subject) else self._on_task(fact)
+            return None if self._is_in_normal_order(fact.subject) else self._on_task(fact)
         if kind == EVENT:
-            if not (target := self._journal.by_id.get(name) or self._known.get(name)):
+            if not (target := self._index.by_id.get(name) or self._known.get(name)):
                 return EventResult.HELD, f"the site has no event {quote(name)} yet"
             return _on_retraction(target)
         if fact.kind == "came_back" and self._is_too_early(fact):
@@ -55,9 +55,9 @@ class Effects:
                 return self._state.task(name)
             earlier = self._state.earlier.before(name, min(changes).time)
             facts = self._standing(
-                [*facts_after(self._journal, name, earlier), *self._new.get((TASK, name), ())]
+                [*facts_after(self._index, name, earlier), *self._new.get((TASK, name), ())]
             )
-            self._tasks[name] = split(facts, is_rerun=bool(earlier), idle=self._idle)[1]
+            self._tasks[name] = split_runs(facts, is_rerun=bool(earlier), ineffective=self._ineffective)[1]
         return self._tasks[name]
 
     @cached_property
@@ -68,25 +68,25 @@ class Effects:
     def _retracted(self) -> list[Fact]:
         """The stored facts that the new ones retract."""
         names = [name for kind, name in self._new if kind == EVENT]
-        return [fact for name in names if (fact := self._journal.by_id.get(name))]
+        return [fact for name in names if (fact := self._index.by_id.get(name))]
 
     def _is_retracted(self, fact: Fact) -> bool:
-        return (EVENT, fact.id) in self._new or self._journal.is_retracted(fact)
+        return (EVENT, fact.id) in self._new or self._index.is_retracted(fact)
 
     def _standing(self, facts: Iterable[Fact]) -> list[Fact]:
         return sorted(fact for fact in facts if not self._is_retracted(fact))
 
     def _facts_of(self, subject: Subject) -> list[Fact]:
-        return [*self._journal.by_subject.get(subject, ()), *self._new.get(subject, ())]
+        return [*self._index.by_subject.get(subject, ()), *self._new.get(subject, ())]
 
-    def _is_usual(self, subject: Subject) -> bool:
+    def _is_in_normal_order(self, subject: Subject) -> bool:
         """Whether a task is only added, started and finished, in that order. Most are, and need no fold."""
-        if subject not in self._usual:
+        if subject not in self._normal:
             facts = self._facts_of(subject)
-            facts = self._standing(facts) if len(facts) <= len(_USUAL) else facts
-            is_usual = [fact.kind for fact in facts] == _USUAL[: len(facts)]
-            self._usual[subject] = is_usual and not (len(facts) > 1 and facts[1].event.task_started.mode)
-        return self._usual[subject]
+            facts = self._standing(facts) if len(facts) <= len(_NORMAL_ORDER) else facts
+            is_normal = [fact.kind for fact in facts] == _NORMAL_ORDER[: len(facts)]
+            self._normal[subject] = is_normal and not (len(facts) > 1 and facts[1].event.task_started.mode)
+        return self._normal[subject]
 
     def _is_too_early(self, back: Fact) -> bool:
         """Whether a return ends no outage, and comes no later than the one that still lasts."""
@@ -99,14 +99,14 @@ class Effects:
     def _on_task(self, fact: Fact) -> Effect | None:
         if not (task := self.task(name := fact.subject[1])):
             return EventResult.HELD, f"the site has no task {quote(name)} yet"
-        cause = self._idle.get(fact.id) or next(self._hindrances(fact, task), "")
+        cause = self._ineffective.get(fact.id) or next(self._blockers(fact, task), "")
         if cause:
             return EventResult.HELD, cause
         if fact.kind == "task_started" and (mode := fact.event.task_started.mode) >= len(task.task.modes):
             return EventResult.APPLIED, f"the task has no mode {mode}, so mode 0 stands in for it"
         return None
 
-    def _hindrances(self, fact: Fact, task: TaskState) -> Iterator[str]:
+    def _blockers(self, fact: Fact, task: TaskState) -> Iterator[str]:
         """What keeps a fact from the plan, though it had an effect in its turn."""
         if fact.kind == "task_resumed" and task.stage is TaskStage.PAUSED and task.attempt:
             time = fact.time / NANOS
@@ -114,7 +114,7 @@ class Effects:
                 yield "the task was paused later than this, so it is still paused"
         if fact.kind not in _DECISIONS:
             return
-        stored = self._standing(self._journal.by_subject.get(fact.subject, ()))
+        stored = self._standing(self._index.by_subject.get(fact.subject, ()))
         rivals = DEFINING if fact.kind == "task_changed" else (fact.kind,)
         detail = getattr(fact.event, fact.kind)
         if fact.kind != "task_refused" and any(
@@ -128,7 +128,7 @@ class Effects:
             if not any(each.kind == "task_finished" for each in self._new[fact.subject]):
                 yield why_closed(task)
         elif fact.id == task.added.id or not was:
-            yield from self._rivals(fact, task)
+            yield from self._conflicts(fact, task)
         elif not task.is_open and not was.is_open and fact.time >= task.added.time:
             yield why_closed(task)
         elif task.is_rerun and fact.time < task.added.time <= was.added.time:
@@ -136,9 +136,9 @@ class Effects:
         elif task.is_started and was.is_started and fact.kind in ("task_pinned", "task_overridden"):
             yield from [STARTED] if is_binding(detail) else []
         else:
-            yield from self._rivals(fact, task)
+            yield from self._conflicts(fact, task)
 
-    def _rivals(self, fact: Fact, task: TaskState) -> Iterator[str]:
+    def _conflicts(self, fact: Fact, task: TaskState) -> Iterator[str]:
         """The other decisions and the outages that beat a decision on a waiting task."""
         if task.stage is not TaskStage.WAITING:
             return

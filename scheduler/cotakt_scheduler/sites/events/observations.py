@@ -1,4 +1,4 @@
-"""What finished work teaches."""
+"""Turns finished tasks into observations for the pace estimator, and lists its estimates."""
 
 import math
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 
 
 def observation(state: TaskState | None, config: SiteConfig, outages: Outages) -> Observation | None:
-    """What may be learnt from a task, if anything. Tasks with no type need have nothing in common."""
+    """A finished task's pace observation, if any. Tasks with no type are not comparable, and give none."""
     if not state or state.stage is not TaskStage.FINISHED or not (attempt := state.attempt):
         return None
     if (
@@ -52,7 +52,7 @@ def bookings(state: TaskState | None) -> list[Booking]:
 
 
 def proficiencies(estimator: Estimator, now: float, agent: str = "") -> Iterator[Proficiency]:
-    """Of one agent, or of all."""
+    """The estimated pace at `now` for each type of task, of `agent` or else of all agents."""
     for name, kind in estimator.pairs():
         if agent in ("", name) and (outlook := estimator.outlook(name, kind, now=now)):
             median, low, high, *_ = outlook.estimate()

@@ -1,4 +1,4 @@
-"""What becomes of the order of tasks where one in it is cancelled, or is passed over by a later one."""
+"""Keeps precedence across cancelled tasks, and finds tasks that a successor started without."""
 
 import copy
 from collections.abc import Iterator, Mapping
@@ -21,7 +21,7 @@ class StartedSuccessor(NamedTuple):
 
 class PassedOver(NamedTuple):
     by: StartedSuccessor
-    through: str  # The next task on the way to that follower.
+    through: str  # The next task on the way to that successor.
 
 
 class SuccessorIndex:
@@ -29,48 +29,50 @@ class SuccessorIndex:
 
     def __init__(self) -> None:
         self.cancelled: dict[str, TaskState] = {}
-        self._followers: dict[str, dict[str, StartedSuccessor]] = {}  # By the task that they follow.
-        self._follows: dict[str, list[str]] = {}
+        self._successors: dict[str, dict[str, StartedSuccessor]] = {}  # By the task that they follow.
+        self._predecessors: dict[str, list[str]] = {}
 
     def fork(self) -> Self:
         other = copy.copy(self)
-        other.cancelled, other._follows = dict(self.cancelled), dict(self._follows)
-        other._followers = {name: dict(own) for name, own in self._followers.items()}
+        other.cancelled, other._predecessors = dict(self.cancelled), dict(self._predecessors)
+        other._successors = {name: dict(own) for name, own in self._successors.items()}
         return other
 
     def note(self, name: str, task: TaskState | None) -> None:
         """Takes a task's new state, or None for one that is gone."""
         self.cancelled.pop(name, None)
-        for before in self._follows.pop(name, ()):
-            del self._followers[before][name]
-            if not self._followers[before]:
-                del self._followers[before]
+        for before in self._predecessors.pop(name, ()):
+            del self._successors[before][name]
+            if not self._successors[before]:
+                del self._successors[before]
         if not task or task.stage is TaskStage.WAITING:
             return
         if task.stage is TaskStage.CANCELLED:
             self.cancelled[name] = task
         elif task.links:
-            follower = StartedSuccessor(name, task.attempt.start if task.attempt else task.end, _added(task))
-            self._follows[name] = _ordered_after(task)
-            for before in self._follows[name]:
-                self._followers.setdefault(before, {})[name] = follower
+            successor = StartedSuccessor(name, task.attempt.start if task.attempt else task.end, _added(task))
+            self._predecessors[name] = _ordered_after(task)
+            for before in self._predecessors[name]:
+                self._successors.setdefault(before, {})[name] = successor
             for link in task.links if task.stage is TaskStage.FINISHED else ():
                 if link.kind not in (Link.UNORDERED, Link.START_TO_START):
-                    self._followers[link.before][name] = follower._replace(closes=True)
+                    self._successors[link.before][name] = successor._replace(closes=True)
 
     def passed_over(
         self, open_tasks: Mapping[str, TaskState]
     ) -> tuple[dict[str, StartedSuccessor], set[str]]:
         """The open tasks that later ones have left behind, and the tasks that show it.
 
-        Those are the ones never booked though a follower has begun, and those still running though one is
+        Those are the ones never booked though a successor has begun, and those still running though one is
         finished.
         """
-        seeds = (open_tasks.keys() & self._followers.keys()) | (
-            self.cancelled.keys() & self._followers.keys()
+        seeds = (open_tasks.keys() & self._successors.keys()) | (
+            self.cancelled.keys() & self._successors.keys()
         )
-        pending = [(name, PassedOver(by, by.name)) for name in seeds for by in self._followers[name].values()]
-        # The latest follower is taken first, since it passes over all that an earlier one would.
+        pending = [
+            (name, PassedOver(by, by.name)) for name in seeds for by in self._successors[name].values()
+        ]
+        # The latest successor is taken first, since it passes over all that an earlier one would.
         pending.sort(key=lambda each: (max(each[1].by.start, each[1].by.added), each))
         reached: dict[str, PassedOver] = {}
         while pending:
@@ -89,13 +91,13 @@ class SuccessorIndex:
             while name in reached and (name := reached[name].through) not in evidence:
                 evidence.add(name)
         for name in seeds & open_tasks.keys():
-            if left := [by for by in self._followers[name].values() if _is_left_open(open_tasks[name], by)]:
+            if left := [by for by in self._successors[name].values() if _is_left_open(open_tasks[name], by)]:
                 passed[name] = min(left, key=lambda by: (by.start, by.name))
                 evidence.add(passed[name].name)
         return passed, evidence
 
 
-class Bridges:
+class LinkBypass:
     """Replaces links from cancelled tasks by links from what those tasks waited for."""
 
     def __init__(self, cancelled: Mapping[str, TaskState]) -> None:
@@ -106,7 +108,7 @@ class Bridges:
         if not self._cancelled or not any(link.before in self._cancelled for link in task.links):
             return tuple(task.links)
         self._resolve([link.before for link in task.links])
-        return [link for link in self._bridged(task) if link.before != task.task.id]
+        return [link for link in self._bypassed(task) if link.before != task.task.id]
 
     def _resolve(self, pending: list[str]) -> None:
         """Depth first, with no recursion. A cycle of cancelled tasks ends where it meets itself."""
@@ -115,21 +117,21 @@ class Bridges:
             if (name := pending[-1]) in self._into or name not in self._cancelled:
                 pending.pop()
             elif name in entered:
-                self._into[pending.pop()] = self._bridged(self._cancelled[name])
+                self._into[pending.pop()] = self._bypassed(self._cancelled[name])
             else:
                 entered.add(name)
                 pending += [link.before for link in self._cancelled[name].links if link.before not in entered]
 
-    def _bridged(self, task: TaskState) -> list[Link]:
+    def _bypassed(self, task: TaskState) -> list[Link]:
         """Of several ways from one task, the longest gap is kept, and the tightest limit that it allows."""
-        bridges: dict[tuple[str, int, int], Link] = {}
+        bypass: dict[tuple[str, int, int], Link] = {}
         for link in self._joined(task):
-            kept = bridges.setdefault((link.before, link.kind, link.crews), link)
+            kept = bypass.setdefault((link.before, link.kind, link.crews), link)
             if link.min_gap.ToNanoseconds() > kept.min_gap.ToNanoseconds():
                 kept.min_gap.CopyFrom(link.min_gap)
             if limits := [each.max_gap.seconds for each in (kept, link) if each.HasField("max_gap")]:
                 kept.max_gap.seconds = max(min(limits), -(-kept.min_gap.ToNanoseconds() // NANOS))
-        return [*(link for link in task.links if link.before not in self._cancelled), *bridges.values()]
+        return [*(link for link in task.links if link.before not in self._cancelled), *bypass.values()]
 
     def _joined(self, task: TaskState) -> Iterator[Link]:
         for second in task.links:
@@ -168,7 +170,7 @@ def _added(task: TaskState) -> float:
 
 
 def _is_left_open(task: TaskState, by: StartedSuccessor) -> bool:
-    """Whether nothing has been heard of running work since a follower began, which is finished by now."""
+    """Whether nothing has been heard of running work since a successor began, which is finished by now."""
     if not (by.closes and task.attempt and task.stage is TaskStage.RUNNING) or task.is_reopened:
         return False
     last_heard = max(task.attempt.restarts[-1], task.attempt.estimated_at)
@@ -176,7 +178,7 @@ def _is_left_open(task: TaskState, by: StartedSuccessor) -> bool:
 
 
 def _is_passed_over(task: TaskState, by: StartedSuccessor) -> bool:
-    """Work that was added after its follower is new, and so is another run of what that followed."""
+    """Work that was added after its successor is new, and so is another run of what that followed."""
     if task.is_booked or task.is_reopened:
         return False
     return _added(task) <= (min if task.is_rerun else max)(by.start, by.added)

@@ -10,9 +10,8 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.events.index import EventIndex, Fact, Subject
 from cotakt_scheduler.sites.events.task_runs import Run
 
-Group = tuple[
-    float, tuple[Fact, ...]
-]  # When some facts were last of use, and those facts, which go together.
+# When some facts were last of use, and those facts, which are forgotten together.
+Group = tuple[float, tuple[Fact, ...]]
 
 
 def oldest_beyond(groups: Iterable[Group], memory: int) -> list[Fact]:
@@ -27,7 +26,7 @@ def oldest_beyond(groups: Iterable[Group], memory: int) -> list[Fact]:
     return forgotten
 
 
-def whole(facts: Sequence[Fact]) -> Group:
+def group_of(facts: Sequence[Fact]) -> Group:
     return max(facts).time / NANOS, tuple(facts)
 
 

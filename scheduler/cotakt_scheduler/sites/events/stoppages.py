@@ -55,7 +55,7 @@ def worked(state: TaskState, config: SiteConfig, outages: Outages, start: float,
 
 
 def _overlapping(spans: Sequence[Span], start: float, end: float) -> Iterator[Span]:
-    """Of spans that are in order and apart."""
+    """The spans that overlap an interval, by bisection. They must be sorted and disjoint."""
     for index in range(bisect_right(spans, start, key=itemgetter(1)), len(spans)):
         if spans[index][0] >= end:
             return

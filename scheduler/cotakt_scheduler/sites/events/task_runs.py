@@ -43,11 +43,11 @@ class EarlierRuns:
         return runs[: bisect_left(runs, time, key=attrgetter("until"))] if runs else ()
 
     def key_of(self, task: TaskState) -> str:
-        """The id, for a latest run."""
+        """The key of an earlier run, or the task's id for its latest run."""
         return task.key if task.task.id in self.by_id and task.key in self.by_key else task.task.id
 
     def replace(self, name: str, count: int, later: Sequence[Run]) -> None:
-        """Replaces all but the first so many."""
+        """Replace all but the id's first `count` runs by `later`."""
         runs = self.by_id.pop(name, ())
         for run in runs[count:]:
             del self.by_key[run.key]
@@ -59,8 +59,8 @@ class EarlierRuns:
 def fold_runs(
     event_index: EventIndex, name: str, earlier: Sequence[Run]
 ) -> tuple[list[Run], TaskState | None]:
-    """The runs that follow some which are known: those that are over, and the state of the latest."""
-    return split(facts_after(event_index, name, earlier), is_rerun=bool(earlier))
+    """Fold the facts after the `earlier` runs into the runs that are over and the state of the latest."""
+    return split_runs(facts_after(event_index, name, earlier), is_rerun=bool(earlier))
 
 
 def facts_after(event_index: EventIndex, name: str, earlier: Sequence[Run]) -> list[Fact]:
@@ -71,13 +71,13 @@ def facts_after(event_index: EventIndex, name: str, earlier: Sequence[Run]) -> l
     return [fact for fact in event_index.standing((TASK, name), earlier[-1].until) if fact.id not in taken]
 
 
-def split(
-    facts: Sequence[Fact], *, is_rerun: bool, idle: dict[str, str] | None = None
+def split_runs(
+    facts: Sequence[Fact], *, is_rerun: bool, ineffective: dict[str, str] | None = None
 ) -> tuple[list[Run], TaskState | None]:
-    """Folds facts, which are in order, run by run. `idle` is as for `fold`."""
+    """Folds facts, which are in order, run by run. `ineffective` is as for `fold`."""
     runs: list[Run] = []
     if "task_added" not in [fact.kind for fact in facts[1:]]:
-        return runs, fold(facts, is_rerun=is_rerun, idle=idle)
+        return runs, fold(facts, is_rerun=is_rerun, ineffective=ineffective)
     own: list[Fact] = []
     moved: set[str] = set()
     defined_at, may_be_closed = math.inf, False
@@ -86,7 +86,7 @@ def split(
             closing = _closing_at_once(facts, index)
             endings: list[list[Fact]] = [[]] if may_be_closed else []
             for last in [*endings, closing] if closing else endings:
-                state = fold([*own, *last], is_rerun=is_rerun or bool(runs), idle=idle)
+                state = fold([*own, *last], is_rerun=is_rerun or bool(runs), ineffective=ineffective)
                 if state and not state.is_open:
                     runs.append(Run((*own, *last), state, fact.time))
                     own, moved, may_be_closed = [], {each.id for each in last}, False
@@ -95,7 +95,7 @@ def split(
             own.append(fact)
             defined_at = fact.time if fact.kind in DEFINING else defined_at
             may_be_closed |= fact.kind in CLOSING
-    return runs, fold(own, is_rerun=is_rerun or bool(runs), idle=idle)
+    return runs, fold(own, is_rerun=is_rerun or bool(runs), ineffective=ineffective)
 
 
 def _closing_at_once(facts: Sequence[Fact], index: int) -> list[Fact]:

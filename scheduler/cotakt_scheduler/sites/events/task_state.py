@@ -32,7 +32,7 @@ class Stint(NamedTuple):
 
 @dataclass(slots=True)
 class Attempt:
-    """One go at a task, from its start to its finish or failure. Times are in seconds since 1970."""
+    """One attempt at a task, from its start to its finish or failure. Times are in seconds since 1970."""
 
     stints: list[Stint]
     units_before: int
@@ -77,7 +77,7 @@ class Arrival(NamedTuple):
 
 @dataclass(slots=True)
 class TaskState:
-    """Never changed once folded, so a draft can tell by identity whether a task has had news."""
+    """Never changed once folded, so comparing by identity shows whether a task has had events."""
 
     task: Task
     links: Sequence[Link]
@@ -97,7 +97,7 @@ class TaskState:
 
     @property
     def key(self) -> str:
-        """Tells it from other runs of its id."""
+        """A name that distinguishes this run from other runs of its id."""
         return f"{self.task.id}#{self.added.time}"
 
     @property
@@ -131,7 +131,7 @@ class TaskState:
         return [*((AGENT, name) for name in stint.crew), *((RESOURCE, name) for name in resources)]
 
     def needs(self) -> frozenset[Subject]:
-        """All that it could have in common with another task."""
+        """The tasks, job, agents, skills and resources that could connect it to another task."""
         self._needs = self._needs or frozenset(self._list_needs())
         return self._needs
 
@@ -148,32 +148,32 @@ class TaskState:
         return max(0, self.quantity - (self.units_done if done is None else done))
 
     def standard_time(self) -> float:
-        """Of the attempt, in seconds."""
+        """The standard time of the attempt, in seconds."""
         return self.standard_time_in(self.mode, self.attempt.units_before if self.attempt else None)
 
     def standard_time_in(self, mode: Mode, done: int | None = None) -> float:
-        """Of the units that are left after some are done, with the set-up."""
+        """The standard time of the set-up and of the units that are left after `done`."""
         return self.set_up_time(mode) + self.units_left(done) * self.unit_time(mode)
 
     def set_up_time(self, mode: Mode) -> float:
-        return 0.0 if self.is_lump(mode) else nanoseconds(mode.duration) / NANOS
+        return 0.0 if self.is_batch_time(mode) else nanoseconds(mode.duration) / NANOS
 
     def unit_time(self, mode: Mode) -> float:
-        if self.is_lump(mode):
+        if self.is_batch_time(mode):
             return nanoseconds(mode.duration) / NANOS / self.quantity
         return nanoseconds(mode.unit_duration) / NANOS
 
-    def is_lump(self, mode: Mode) -> bool:
+    def is_batch_time(self, mode: Mode) -> bool:
         """Whether the mode's duration is that of several units together, and so shrinks as they are done."""
         return self.task.quantity > 1 and not nanoseconds(mode.unit_duration)
 
 
 def fold(
-    facts: Iterable[Fact], *, is_rerun: bool = False, idle: dict[str, str] | None = None
+    facts: Iterable[Fact], *, is_rerun: bool = False, ineffective: dict[str, str] | None = None
 ) -> TaskState | None:
     """The state after one run's facts, which are in order. None while nothing defines the task.
 
-    `idle` is given, by id, the facts that had no effect in their turn, each with the cause.
+    `ineffective` is filled with the reason, by id, why a fact had no effect in its turn.
     """
     defining, others = list[Fact](), list[Fact]()
     for fact in facts:
@@ -190,11 +190,11 @@ def fold(
         if fact.kind == "task_failed" and fact.time not in failures:
             continue
         if fact.kind == "task_cancelled" and fact.time < wanted_from:
-            if idle is not None:
-                idle[fact.id] = "the task was added later than this, so it is wanted"
+            if ineffective is not None:
+                ineffective[fact.id] = "the task was added later than this, so it is wanted"
             continue
-        if idle is not None:
-            idle[fact.id] = _why_idle(state, fact.kind, detail)
+        if ineffective is not None:
+            ineffective[fact.id] = _why_ineffective(state, fact.kind, detail)
         if state.stage is TaskStage.FINISHED:
             continue
         if (
@@ -218,8 +218,8 @@ def why_closed(state: TaskState) -> str:
     return f"the task is {stage}; retract that event if it is wrong, or add the task again as new work"
 
 
-def _why_idle(state: TaskState, kind: str, detail: Any) -> str:
-    """Empty if the event has an effect on this state, or says what is so already."""
+def _why_ineffective(state: TaskState, kind: str, detail: Any) -> str:
+    """Why the event has no effect on this state. Empty if it has one, or repeats what is so already."""
     if state.stage is TaskStage.FINISHED:
         return why_closed(state)
     if state.stage is TaskStage.CANCELLED and kind != "task_started" and kind not in CLOSING:
@@ -235,7 +235,7 @@ def _why_idle(state: TaskState, kind: str, detail: Any) -> str:
 
 
 def is_binding(pin: TaskPin | TaskOverride) -> bool:
-    """Otherwise it lifts the one before."""
+    """Whether it fixes agents or a start. An empty one withdraws the one before."""
     return bool(pin.agents) or pin.HasField("start_time")
 
 

@@ -19,20 +19,22 @@ from cotakt_scheduler.sites.state import SiteState
 
 MOST_OPEN_TASKS, MOST_EVENTS_OF_A_TASK = 50_000, 2000
 LONGEST_ID, MOST_SKEW, LARGEST_EVENT = 200, 300, 2**20
-_LAST_SECOND = 7_258_118_400  # The year 2200. Much later, nanoseconds no longer fit 64 bits.
+LAST_EVENT_SECOND = 7_258_118_400  # The year 2200. Much later, nanoseconds no longer fit 64 bits.
 _LONGEST_LOOK_AHEAD = 50 * 366 * 86_400
 _PINNING = ("task_pinned", "task_overridden")
 _ENTRY = re.compile(r"(tasks|links)\[(\d+)\]\.?(.*)", re.DOTALL)
 
 
-def screen(state: SiteState, events: Sequence[Event], clock: float) -> tuple[list[EventResult], list[bytes]]:
+def validate_events(
+    state: SiteState, events: Sequence[Event], clock: float
+) -> tuple[list[EventResult], list[bytes]]:
     """A result for each event, and the new ones in wire form. The state is not changed."""
     batch, results = _Batch(state, clock), []
-    in_definitions = _definition_faults(state.config, events, state.now(clock))
-    for index, event in enumerate(events):
-        outcome, description = batch.judge(event, in_definitions.get(index, []))
-        results.append(EventResult(id=event.id[:LONGEST_ID], outcome=outcome, description=description))
     now = state.now(clock)
+    in_definitions = _definition_faults(state.config, events, now)
+    for index, event in enumerate(events):
+        outcome, description = batch.admit(event, in_definitions.get(index, []))
+        results.append(EventResult(id=event.id[:LONGEST_ID], outcome=outcome, description=description))
     effects = Effects(state, batch.taken.values())
     if refused := dict(_impossible_pins(batch.taken.values(), effects, state.config, now)):
         batch.taken = {name: fact for name, fact in batch.taken.items() if name not in refused}
@@ -48,7 +50,7 @@ def screen(state: SiteState, events: Sequence[Event], clock: float) -> tuple[lis
 def _impossible_pins(
     facts: Iterable[Fact], effects: Effects, config: SiteConfig, now: int
 ) -> Iterator[tuple[str, str]]:
-    """By id, why no plan could follow them."""
+    """The ids of the pins and overrides that no plan could follow, each with the reason."""
     for fact in facts:
         if (
             fact.kind in _PINNING
@@ -64,21 +66,21 @@ def _impossible_pins(
 
 class _Batch:
     def __init__(self, state: SiteState, clock: float) -> None:
-        self._state, self._journal = state, state.event_index
-        self._latest = _LAST_SECOND if state.config.settings.event_clock else clock + MOST_SKEW
+        self._state, self._index = state, state.event_index
+        self._latest = LAST_EVENT_SECOND if state.config.settings.event_clock else clock + MOST_SKEW
         self._counts: Counter[Subject] = Counter()
         self._defined: set[str] = set()
         self.taken: dict[str, Fact] = {}
 
-    def judge(self, event: Event, faults: list[Fault]) -> tuple[EventResult.Outcome, str]:
-        if known := self._journal.by_id.get(event.id) or self.taken.get(event.id):
-            if event.id in self._journal.scrubbed or _is_repeat(event, known.event):
+    def admit(self, event: Event, faults: list[Fault]) -> tuple[EventResult.Outcome, str]:
+        if known := self._index.by_id.get(event.id) or self.taken.get(event.id):
+            if event.id in self._index.scrubbed or _is_repeat(event, known.event):
                 return EventResult.DUPLICATE, ""
             return EventResult.CONFLICT, "id: another event has it; retract that one and use a new id"
         kind, subject, data = event.WhichOneof("kind"), subject_of(event), event.SerializeToString()
         if faults := [*self._faults(event, kind, subject, len(data)), *faults]:
             return EventResult.INVALID, "; ".join(map(str, faults[:10]))
-        if (fact := Fact.of_event(event, data)).time <= self._journal.horizon and not self._remembers(fact):
+        if (fact := Fact.of_event(event, data)).time <= self._index.horizon and not self._remembers(fact):
             return EventResult.TOO_OLD, "time: the site has forgotten events as old as this"
         self.taken[event.id] = fact
         self._counts[subject] += 1
@@ -90,7 +92,7 @@ class _Batch:
         """Whether the event would be among those remembered, had it been sent before."""
         kind, name = fact.subject
         if kind == EVENT:
-            return name in self._journal.by_id
+            return name in self._index.by_id
         if kind != TASK or not (task := self._state.task(name)):
             return False
         # What is older may be of a forgotten run of the id.
@@ -99,7 +101,7 @@ class _Batch:
 
     def _count(self, subject: Subject) -> int:
         """The events of a task's latest run."""
-        facts, runs = self._journal.by_subject.get(subject, ()), self._state.earlier.of(subject[1])
+        facts, runs = self._index.by_subject.get(subject, ()), self._state.earlier.of(subject[1])
         if runs and len(facts) + self._counts[subject] >= MOST_EVENTS_OF_A_TASK:
             return sum(fact.time >= runs[-1].until for fact in facts) + self._counts[subject]
         return len(facts) + self._counts[subject]
@@ -158,7 +160,7 @@ def _detail_faults(config: SiteConfig, detail: Any, event: Event) -> Iterator[Fa
             case "mode" | "units_done" if value < 0:
                 yield Fault(name, f"{value} is negative")
             case "start_time" | "expected_end_time" | "expected_resume_time":
-                if not is_instant(value) or not 0 < value.seconds < _LAST_SECOND:
+                if not is_instant(value) or not 0 < value.seconds < LAST_EVENT_SECOND:
                     yield Fault(name, "is not an instant in the years 1970 to 2199")
                 elif value.seconds > event.time.seconds + _LONGEST_LOOK_AHEAD:
                     yield Fault(name, "is over 50 years after the event; leave it out if it is not known")

@@ -16,19 +16,19 @@ from cotakt.v1.storage_pb2 import StoredPromises
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 from cotakt_scheduler.sites.plans import PublishedPlan, is_placed
 
-Signs = tuple[float, float, float]  # A constant, the replay's log odds, and the slack.
-AS_REPLAYED: Signs = (0.0, 1.0, 0.0)
+Features = tuple[float, float, float]  # A constant, the replay's log odds, and the slack.
+AS_REPLAYED: Features = (0.0, 1.0, 0.0)
 FIRST_VARIANCES, DRIFT = (1.0, 0.15, 0.5), 1e-5
-SUREST, MOST_SLACK, LEAST_LEAD = 0.99, 3.0, 60
+MAX_CHANCE, MOST_SLACK, LEAST_LEAD = 0.99, 3.0, 60
 # A task's forecast is kept if it differs this much from its last. They share an outcome, so each counts less.
-NEWS, MOST_FORECASTS, FORECAST_WEIGHT = 1.0, 8, 0.5
+LEAST_DIFFERENCE, MOST_FORECASTS, FORECAST_WEIGHT = 1.0, 8, 0.5
 UNDOABLE = 1000  # The latest outcomes, which a correction can still take back.
 LEAST_INFORMATION = 0.02  # So that a surprise where it was sure does not throw the weights far off.
 
 
 class _Pending(NamedTuple):
     due: int
-    forecasts: list[Signs]
+    forecasts: list[Features]
 
 
 class _Settled(NamedTuple):
@@ -67,15 +67,18 @@ class Calibration:
             task = plan.tasks.get(chance.task)
             if not (task and chance.HasField("replayed_due_time") and chance.task in open_tasks):
                 continue
-            signs = _signs(chance.replayed_due_time, task, plan.summary.plan_time.seconds)
+            features = _features(chance.replayed_due_time, task, plan.summary.plan_time.seconds)
             pending = self._pending.get(chance.task)
             if pending is None or pending.due != task.due_time.seconds:
-                self._pending[chance.task] = _Pending(task.due_time.seconds, [signs])
-            elif len(pending.forecasts) < MOST_FORECASTS and _distance(signs, pending.forecasts[-1]) > NEWS:
-                pending.forecasts.append(signs)
+                self._pending[chance.task] = _Pending(task.due_time.seconds, [features])
+            elif (
+                len(pending.forecasts) < MOST_FORECASTS
+                and _distance(features, pending.forecasts[-1]) > LEAST_DIFFERENCE
+            ):
+                pending.forecasts.append(features)
 
     def settle(self, before: Mapping[str, TaskState | None], after: Mapping[str, TaskState | None]) -> None:
-        """Learns from the tasks that news has finished, and takes back what corrected ones have taught."""
+        """Learns from the tasks that have just finished, and unlearns the outcomes of corrected ones."""
         if not self._pending and not self._settled:
             return
         old, new = ({task.run: task for task in tasks.values() if task} for tasks in (before, after))
@@ -89,7 +92,7 @@ class Calibration:
             if task.is_open:
                 self._pending[task.task.id] = pending
             elif task.stage is TaskStage.FINISHED and task.task.due_time.seconds == pending.due:
-                self._take(task.task.id, run, pending, task.end <= pending.due)
+                self._add_outcome(task.task.id, run, pending, task.end <= pending.due)
 
     def _undo(self, runs: set[str]) -> dict[str, _Pending]:
         """Unlearns some outcomes, and returns their forecasts."""
@@ -101,19 +104,21 @@ class Calibration:
             left.discard(last.run)
         for each in reversed(undone):
             if each.run not in found:
-                self._take(each.task, each.run, each.pending, each.met)
+                self._add_outcome(each.task, each.run, each.pending, each.met)
         return found
 
-    def _take(self, task: str, run: str, pending: _Pending, met: bool) -> None:
+    def _add_outcome(self, task: str, run: str, pending: _Pending, met: bool) -> None:
         self._settled.append(_Settled(task, run, pending, met, self.weights, self._covariance))
-        for signs in pending.forecasts:
-            self._learn(np.array(signs), met)
+        for features in pending.forecasts:
+            self._learn(np.array(features), met)
 
-    def _learn(self, signs: np.ndarray, met: bool) -> None:
-        chance, gain = _logistic(self.weights @ signs), self._covariance @ signs
+    def _learn(self, features: np.ndarray, met: bool) -> None:
+        chance, gain = _logistic(self.weights @ features), self._covariance @ features
         information = FORECAST_WEIGHT * max(chance * (1 - chance), LEAST_INFORMATION)
-        covariance = self._covariance - np.outer(gain, gain) * information / (1 + information * signs @ gain)
-        self.weights = self.weights + covariance @ signs * FORECAST_WEIGHT * (met - chance)
+        covariance = self._covariance - np.outer(gain, gain) * information / (
+            1 + information * features @ gain
+        )
+        self.weights = self.weights + covariance @ features * FORECAST_WEIGHT * (met - chance)
         self._covariance = covariance + DRIFT * np.eye(3)
 
 
@@ -131,25 +136,27 @@ def _written(task: str, pending: _Pending) -> StoredPromises.Pending:
     return StoredPromises.Pending(task=task, due_seconds=pending.due, odds=odds, slacks=slacks)
 
 
-def correct(risk: Risk, tasks: Mapping[str, PlannedTask], now: int, weights: Signs) -> None:
-    """Rewrites the chances of the open tasks that are placed."""
+def correct(risk: Risk, tasks: Mapping[str, PlannedTask], now: int, weights: Features) -> None:
+    """Replace the replay's chances in `risk` by the regression's, for the open tasks that are placed."""
     for chance in risk.chances:
         task = tasks.get(chance.task)
         if task and is_placed(task) and chance.HasField("due_time"):
             chance.replayed_due_time = chance.due_time
             if task.due_time.seconds >= now and weights != AS_REPLAYED:
-                signs = _signs(chance.due_time, task, now)
-                chance.due_time = round(_logistic(sum(map(math.prod, zip(weights, signs, strict=True)))), 3)
+                features = _features(chance.due_time, task, now)
+                chance.due_time = round(
+                    _logistic(sum(map(math.prod, zip(weights, features, strict=True)))), 3
+                )
 
 
-def _signs(replayed: float, task: PlannedTask, now: int) -> Signs:
-    """The slack is measured against how far ahead the planned end is."""
-    chance, end = min(max(replayed, 1 - SUREST), SUREST), task.assignment.end_time.seconds
+def _features(replayed: float, task: PlannedTask, now: int) -> Features:
+    """The regression's features. The slack is relative to how far ahead the planned end is."""
+    chance, end = min(max(replayed, 1 - MAX_CHANCE), MAX_CHANCE), task.assignment.end_time.seconds
     slack = math.asinh(2 * (task.due_time.seconds - end) / max(LEAST_LEAD, end - now))
     return 1.0, math.log(chance / (1 - chance)), min(max(slack, -MOST_SLACK), MOST_SLACK)
 
 
-def _distance(one: Signs, other: Signs) -> float:
+def _distance(one: Features, other: Features) -> float:
     return abs(one[1] - other[1]) + abs(one[2] - other[2])
 
 

@@ -1,4 +1,4 @@
-"""The part of a site that news bears on. Parts share no agent, resource, job or link."""
+"""Finds the connected components of a site that have changed. They share no agent, resource, job or link."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -8,8 +8,10 @@ from cotakt_scheduler.sites.events.index import AGENT, Subject
 from cotakt_scheduler.sites.events.task_state import SKILL, TaskState
 
 
-def tied_to(changed: Iterable[Subject], tasks: Mapping[str, TaskState], config: SiteConfig) -> set[str]:
-    """The tasks that any chain of shared needs leads to."""
+def connected_tasks(
+    changed: Iterable[Subject], tasks: Mapping[str, TaskState], config: SiteConfig
+) -> set[str]:
+    """The tasks connected to the `changed` subjects, by a graph search over shared needs."""
     needed_by: defaultdict[Subject, list[str]] = defaultdict(list)
     for name, task in tasks.items():
         for need in task.needs():

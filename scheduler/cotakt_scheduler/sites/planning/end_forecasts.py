@@ -1,4 +1,4 @@
-"""When work in hand should end."""
+"""Forecasts when running tasks will end, from paces, units done, estimates and stoppages."""
 
 import math
 from collections.abc import Iterable
@@ -38,10 +38,10 @@ class Forecaster(NamedTuple):
         if state.stage is TaskStage.PAUSED:
             stops.append((attempt.paused_at, max(now, attempt.expected_resume)))
         stops += stoppages(state, self.config, self.outages, now)
-        end = _after(now, self._work_left(state, stops, unforeseen), stops)
+        end = _finish_time(now, self._work_left(state, stops, unforeseen), stops)
         if end <= now + MAX_REACH / 2 and (off := self._time_off(state, stops, end)):
             stops += off
-            end = _after(now, self._work_left(state, stops, unforeseen), stops)
+            end = _finish_time(now, self._work_left(state, stops, unforeseen), stops)
         return end if end <= now + MAX_REACH / 2 else math.inf
 
     def _is_unforeseen(self, state: TaskState, span: Span) -> bool:
@@ -71,12 +71,15 @@ class Forecaster(NamedTuple):
         factor = _factor(state, self.config, self.estimator)
         since, needed = attempt.start, state.standard_time() * factor
         if state.units_done > attempt.units_before and (per_unit := state.unit_time(state.mode)):
-            since, needed = attempt.counted_at, state.units_left() * per_unit * _seen(state, stops, factor)
+            since, needed = (
+                attempt.counted_at,
+                state.units_left() * per_unit * _observed_pace(state, stops, factor),
+            )
         left = needed - time_worked([(since, now)], stops)
         if attempt.expected_end:
             foreseen = [span for span in stops if span not in unforeseen]
-            promised = time_worked([(attempt.estimated_at, attempt.expected_end)], foreseen)
-            if (rest := promised - time_worked([(attempt.estimated_at, now)], stops)) > 0:
+            estimated = time_worked([(attempt.estimated_at, attempt.expected_end)], foreseen)
+            if (rest := estimated - time_worked([(attempt.estimated_at, now)], stops)) > 0:
                 return min(rest, MAX_DURATION)
         if left < 0 or attempt.expected_end:
             shares = (_overrun(state, name, self.config, self.estimator) for name in attempt.crew)
@@ -87,8 +90,8 @@ class Forecaster(NamedTuple):
         return min(left, MAX_DURATION)
 
 
-def _after(start: float, work: float, stops: Iterable[Span]) -> float:
-    """When so many seconds of work are done."""
+def _finish_time(start: float, work: float, stops: Iterable[Span]) -> float:
+    """When `work` seconds of work from `start` are done, pausing for the `stops`."""
     for first, last in sorted(stops):
         if first > start and first >= start + work:
             break
@@ -97,7 +100,7 @@ def _after(start: float, work: float, stops: Iterable[Span]) -> float:
     return start + work
 
 
-def _seen(state: TaskState, stops: list[Span], usual: float) -> float:
+def _observed_pace(state: TaskState, stops: list[Span], usual: float) -> float:
     """The present crew's pace by the units reported, drawn towards its usual one while those are few."""
     attempt, mode = state.attempt, state.mode
     assert attempt

@@ -19,7 +19,7 @@ class Offer(NamedTuple):
 
 
 def with_accepted(site_problem: SiteProblem, offers: Iterable[Offer]) -> SiteProblem:
-    """The draft, starting from the newest offer whose override has come since the last plan."""
+    """The problem, warm-started from the newest offer whose override has come since the last plan."""
     for offer in reversed(list(offers)):
         if _is_accepted(offer, site_problem):
             part = site_problem.part and starting_from(site_problem.part, offer.assignments)
@@ -30,10 +30,8 @@ def with_accepted(site_problem: SiteProblem, offers: Iterable[Offer]) -> SitePro
 
 
 def _is_accepted(offer: Offer, site_problem: SiteProblem) -> bool:
-    task, planned = (
-        site_problem.open.get(offer.override.task),
-        site_problem.previous.tasks.get(offer.override.task),
-    )
+    name = offer.override.task
+    task, planned = site_problem.open.get(name), site_problem.previous.tasks.get(name)
     if not task or not (override := task.override) or not planned or planned.override == override:
         return False
     is_same = (override.agents, override.start_time) == (offer.override.agents, offer.override.start_time)

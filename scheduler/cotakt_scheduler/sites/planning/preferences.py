@@ -1,4 +1,4 @@
-"""What planners' approved values and trust add to a draft."""
+"""Applies planners' approved weights, dispatch tree and trust to a site's problem."""
 
 from typing import NamedTuple
 
@@ -8,33 +8,33 @@ from cotakt_scheduler.sites.config import SiteConfig
 from cotakt_scheduler.sites.planner_records import PlannerRecords
 from cotakt_scheduler.sites.values.problem_features import circumstances
 
-HEAVIEST = 1e6  # As for any weight.
-WARINESS = 5  # The stability for a planner who is sure to put tasks back.
+MAX_WEIGHT = 1e6  # As for any weight.
+DISTRUST_STABILITY = 5  # The stability for a planner who is sure to put tasks back.
 USUALLY_MOVED = 0.25  # The share of the tasks that a repair gives another crew.
 
 
-class Steering(NamedTuple):
+class PlannerPreferences(NamedTuple):
     tree: DispatchTree | None = None
     outcomes: tuple[PlannerRecord.Outcome, ...] | None = None  # Of the planner on duty, if there is one.
     unseen: frozenset[str] = frozenset()
 
     def stability(self, config: SiteConfig, problem: Problem) -> float:
-        """The site's own. Where it sets none, a planner who has put tasks back gets steadier plans."""
+        """The site's stability setting. If unset, it rises for a planner who has overridden suggestions."""
         usual, outcomes = config.setting("stability"), self.outcomes or ()
         if config.settings.HasField("stability") or not any(each.override for each in outcomes):
             return usual
         seen = sum(old.task not in self.unseen for old in problem.previous_assignments)
         doubt = 1 - Trust(outcomes).chance(round(USUALLY_MOVED * seen))
-        return usual + WARINESS * doubt * seen / max(1, len(problem.previous_assignments))
+        return usual + DISTRUST_STABILITY * doubt * seen / max(1, len(problem.previous_assignments))
 
 
-UNSTEERED = Steering()
+NO_PREFERENCES = PlannerPreferences()
 
 
-def steer(problem: Problem, planners: PlannerRecords) -> Steering:
-    """Also weighs the problem's objective for the situation that it is in."""
+def apply_preferences(problem: Problem, planners: PlannerRecords) -> PlannerPreferences:
+    """The preferences in force. Scales the problem's weights, in place, for the present circumstances."""
     outcomes = planners.record(planners.on_duty).outcomes if planners.on_duty else None
-    steering = Steering(None, outcomes, frozenset(planners.unseen(problem.start_time.seconds)))
+    steering = PlannerPreferences(None, outcomes, frozenset(planners.unseen(problem.start_time.seconds)))
     if not planners.approvals:
         return steering
     approval, objective = planners.approvals[-1], problem.objective
@@ -42,5 +42,5 @@ def steer(problem: Problem, planners: PlannerRecords) -> Steering:
         holding = circumstances(problem)
         for each in approval.dependences:
             if each.circumstance in holding:
-                setattr(objective, each.term, min(HEAVIEST, each.factor * getattr(objective, each.term)))
+                setattr(objective, each.term, min(MAX_WEIGHT, each.factor * getattr(objective, each.term)))
     return steering._replace(tree=approval.tree) if approval.HasField("tree") else steering

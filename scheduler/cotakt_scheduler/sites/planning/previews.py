@@ -1,4 +1,4 @@
-"""What a change would do, without making it."""
+"""Previews events or a new definition on a copy of the site."""
 
 import copy
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.sites import definitions
 from cotakt_scheduler.sites.config import SiteConfig
 from cotakt_scheduler.sites.events.index import Fact
-from cotakt_scheduler.sites.events.validation import screen
+from cotakt_scheduler.sites.events.validation import validate_events
 from cotakt_scheduler.sites.planning.problem_builder import SiteProblem, build_problem
 from cotakt_scheduler.sites.planning.replanning import Solver, replan
 from cotakt_scheduler.sites.state import SiteState
@@ -20,14 +20,14 @@ _TAKEN = (EventResult.APPLIED, EventResult.DUPLICATE)
 def site_problems(
     state: SiteState, events: Sequence[Event], definition: Problem | None, clock: float
 ) -> tuple[SiteProblem, SiteProblem]:
-    """Without and with the change, at the same moment. Raises InputError."""
+    """The problems without and with the `events` and the `definition`, at one moment. Raises InputError."""
     changed = state.fork()
     if definition is not None:
         try:
             changed.config = SiteConfig(definitions.update(state, Site(definition=definition), clock).site)
         except InputError as error:
             raise InputError(Fault(field.removeprefix("site."), why) for field, why in error.faults) from None
-    results, taken = screen(changed, events, clock)
+    results, taken = validate_events(changed, events, clock)
     if faults := [
         Fault(f"events[{index}]", result.description)
         for index, result in enumerate(results)
@@ -40,7 +40,7 @@ def site_problems(
 
 
 def preview(without: SiteProblem, changed: SiteProblem, solve: Solver) -> PreviewChangeResponse:
-    """The second plan starts from the first, so that what differs is due to the change."""
+    """Plan both. The second plan starts from the first, so that only the change makes them differ."""
     before, problem = replan(without, solve), copy.deepcopy(changed.problem)
     del problem.previous_assignments[:]
     problem.previous_assignments.extend(before.waiting(changed.open))

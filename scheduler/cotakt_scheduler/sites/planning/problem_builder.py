@@ -11,13 +11,13 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.sites.config import SiteConfig
 from cotakt_scheduler.sites.events.index import TASK, Subject
-from cotakt_scheduler.sites.events.precedence import Bridges
+from cotakt_scheduler.sites.events.precedence import LinkBypass
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
-from cotakt_scheduler.sites.planning.calibration import AS_REPLAYED, Signs
-from cotakt_scheduler.sites.planning.components import agents_for, tied_to
+from cotakt_scheduler.sites.planning.calibration import AS_REPLAYED, Features
+from cotakt_scheduler.sites.planning.components import agents_for, connected_tasks
 from cotakt_scheduler.sites.planning.end_forecasts import Forecaster
 from cotakt_scheduler.sites.planning.pins import waive_same_crews
-from cotakt_scheduler.sites.planning.preferences import UNSTEERED, Steering, steer
+from cotakt_scheduler.sites.planning.preferences import NO_PREFERENCES, PlannerPreferences, apply_preferences
 from cotakt_scheduler.sites.planning.stalled_work import Stalled, block_outages, stall
 from cotakt_scheduler.sites.plans import PublishedPlan
 from cotakt_scheduler.sites.state import SiteState
@@ -38,9 +38,9 @@ class SiteProblem:
     down: dict[Subject, Outage]
     previous: PublishedPlan
     warnings: list[str]
-    part: Problem | None = None  # All of the problem that news bears on. The rest can keep its plan.
-    correction: Signs = AS_REPLAYED  # Of the chances of meeting due times.
-    steering: Steering = UNSTEERED
+    part: Problem | None = None  # The components that have changed. The rest can keep its plan.
+    correction: Features = AS_REPLAYED  # The calibration's weights.
+    steering: PlannerPreferences = NO_PREFERENCES
     is_routine: bool = False  # The previous plan may need only new times.
     passed_over: frozenset[str] = frozenset()  # The problem has them as done.
     stalled: Stalled = field(default_factory=dict)
@@ -52,15 +52,15 @@ class SiteProblem:
 
 @collection_paused()
 def build_problem(state: SiteState, now: int, basis: SiteProblem | None = None) -> SiteProblem:
-    """Finished work is in it only where it bears on the plan, so its size follows the open work.
+    """The scheduling problem of the site's open tasks at `now`, with the finished ones that bear on them.
 
-    `basis` is the draft of the last plan that the caller published. With it, parts of the site that have had
-    no news since keep the paces that they were planned with.
+    `basis` is the problem of the last plan that the caller published. With it, components of the site that
+    have not changed since keep the paces that they were planned with.
     """
     problem, warnings = state.config.problem(now), list[str]()
     forecaster = Forecaster(state.config, state.estimator, block_outages(problem, state, now), now)
     closed = {name: task for name in sorted(state.context(now)) if (task := state.task(name))}
-    passed_over, bridges = state.precedence.passed_over(state.open)[0], Bridges(state.precedence.cancelled)
+    passed_over, bypass = state.precedence.passed_over(state.open)[0], LinkBypass(state.precedence.cancelled)
     for name, task in closed.items():
         if task.stage is TaskStage.FINISHED:
             problem.tasks.append(_finished(name, task, state.config, now, task.end))
@@ -68,9 +68,9 @@ def build_problem(state: SiteState, now: int, basis: SiteProblem | None = None) 
     stalled = {}
     # Solvers break ties by position, so this order makes equal tasks first come, first served.
     for name, task in sorted(state.open.items(), key=lambda each: each[1].added):
-        if follower := passed_over.get(name):
-            problem.tasks.append(_finished(name, task, state.config, now, follower.start))
-            warnings.append(_passed_over(task, follower.name, state))
+        if successor := passed_over.get(name):
+            problem.tasks.append(_finished(name, task, state.config, now, successor.start))
+            warnings.append(_passed_over(task, successor.name, state))
             continue
         problem.tasks.append(task.task)
         if task.is_started:
@@ -81,7 +81,7 @@ def build_problem(state: SiteState, now: int, basis: SiteProblem | None = None) 
         else:
             _restrict(problem, task, now)
             if task.links:
-                problem.links.extend(_links(task, bridges, state, closed, passed_over, warnings))
+                problem.links.extend(_links(task, bypass, state, closed, passed_over, warnings))
     overridden = {name for name, task in state.open.items() if task.override and task.override.agents}
     waive_same_crews(problem, {name for name in overridden if not state.open[name].is_started}, state.gone())
     warnings += [
@@ -90,10 +90,10 @@ def build_problem(state: SiteState, now: int, basis: SiteProblem | None = None) 
     ]
     plannable = state.open.keys() - passed_over.keys() if passed_over else state.open
     problem.previous_assignments.extend(state.plan.waiting(plannable))
-    steering = steer(problem, state.planners)
+    steering = apply_preferences(problem, state.planners)
     part, tasks = None, state.open | closed
-    if basis and not stalled and _is_in_parts(state, basis, now):
-        names = tied_to(_changed_subjects(problem, state, basis), tasks, state.config)
+    if basis and not stalled and _is_separable(state, basis, now):
+        names = connected_tasks(_changed_subjects(problem, state, basis), tasks, state.config)
         if len(names) <= _LARGEST_PART * len(tasks):
             _add_paces(part := restricted(problem, names), state)
             replanned = agents_for((tasks[name] for name in names), state.config)
@@ -121,7 +121,7 @@ def build_problem(state: SiteState, now: int, basis: SiteProblem | None = None) 
     )
 
 
-def _is_in_parts(state: SiteState, basis: SiteProblem, now: int) -> bool:
+def _is_separable(state: SiteState, basis: SiteProblem, now: int) -> bool:
     """Whether the plan is the basis's own and valid, and nothing in the objective ties all parts together."""
     definition, plan = state.config.definition, state.plan
     if state.config is not basis.config or plan.version != basis.previous.version + 1:
@@ -152,19 +152,18 @@ def _changed_subjects(problem: Problem, state: SiteState, basis: SiteProblem) ->
             yield TASK, task.id
 
 
-def _passed_over(task: TaskState, follower: str, state: SiteState) -> str:
-    later = quote(known.task.id if (known := state.task(follower)) else follower)
+def _passed_over(task: TaskState, successor: str, state: SiteState) -> str:
+    later = quote(known.task.id if (known := state.task(successor)) else successor)
     fact = "is finished, but its own end was not" if task.attempt else "has begun, but no work on it was"
     cause = f"{later} follows it and {fact} reported"
     return f"{quote(task.task.id)} was passed over: {cause}. Report it finished, cancelled or reopened."
 
 
 def _finished(name: str, state: TaskState, config: SiteConfig, now: int, end: float) -> Task:
-    """No more of it than later work depends on, so that it adds nothing to the cost."""
+    """A finished task with only what later work depends on, so that it adds nothing to the cost."""
     task = Task(id=name, type=state.task.type, location=state.task.location)
-    if (
-        task.location not in config.locations
-    ):  # It has been removed since. Where there are any, one is needed.
+    if task.location not in config.locations:
+        # It has been removed since. Where there are any, one is needed.
         task.location = min(config.locations, default="")
     _set_progress(task, state, config, now, min(now, end))
     task.modes.append(Mode(strain=state.mode.strain))
@@ -186,7 +185,7 @@ def _restrict(problem: Problem, state: TaskState, now: int) -> None:
     if state.units_done:
         task.quantity = state.units_left()
         for mode in task.modes:
-            if state.is_lump(mode):
+            if state.is_batch_time(mode):
                 mode.duration.FromNanoseconds(round(state.standard_time_in(mode) * NANOS))
     if pin := state.override or state.pin:
         task.pinned_agents[:] = pin.agents
@@ -220,13 +219,13 @@ def _exclude(problem: Problem, task: Task, refusers: frozenset[str]) -> None:
 
 def _links(
     task: TaskState,
-    bridges: Bridges,
+    bypass: LinkBypass,
     state: SiteState,
     closed: Mapping[str, TaskState],
     passed_over: Container[str],
     warnings: list[str],
 ) -> Iterator[Link]:
-    for given in bridges.links_into(task):
+    for given in bypass.links_into(task):
         before = state.open.get(given.before) or closed.get(given.before)
         if before is None:
             warnings.append(f"{quote(task.task.id)} follows {quote(given.before)}, which the site lacks.")

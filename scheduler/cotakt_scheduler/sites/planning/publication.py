@@ -19,7 +19,7 @@ _LONGEST_CAUSE = 1000
 
 
 def replan_time(state: SiteState) -> float:
-    """The site's time from which its plan is out of date: at once after news, else after silent lateness."""
+    """When the plan is out of date: at once after an event, else when work is overdue with no report."""
     if state.plan.summary.revision < state.revision or state.plan.summary.failure:
         return -math.inf
     planned = state.plan.summary.plan_time.seconds
@@ -28,10 +28,10 @@ def replan_time(state: SiteState) -> float:
 
 
 def publication(state: SiteState, site_problem: SiteProblem, plan: PublishedPlan) -> StoredEntry | None:
-    """The entry that publishes a plan, or None if something that happened since its draft contradicts it.
+    """The entry that publishes a plan, or None if something that happened since contradicts it.
 
-    News that agrees with it is laid over it, so that a busy site still gets plans. Its revision stays that
-    of the draft, so another follows at once.
+    Events that agree with it are laid over it, so that a busy site still gets plans. Its revision stays
+    that of `site_problem`, so another follows at once.
     """
     if (
         state.config is not site_problem.config
@@ -58,7 +58,7 @@ def publication(state: SiteState, site_problem: SiteProblem, plan: PublishedPlan
 def failure(state: SiteState, now: int, cause: str) -> StoredEntry | None:
     """The entry that tells readers that planning fails. None if they know, or if the plan is still current.
 
-    Waiting tasks keep their places where no news rules those out, so that the floor has something to go by.
+    Waiting tasks keep their places where no event rules those out, so that people have something to go by.
     """
     old, cause = state.plan.summary, textwrap.shorten(cause, _LONGEST_CAUSE, placeholder=" ...")
     if replan_time(state) > now or (old.failure, old.revision) == (cause, state.revision):
@@ -104,7 +104,7 @@ def _entry(state: SiteState, given: ScheduleSummary, tasks: dict[str, PlannedTas
 
 
 def _updated(entry: PlannedTask, was: TaskState, task: TaskState) -> PlannedTask | None:
-    """The entry after news about its task, if that is only that the planned crew is at work on it."""
+    """The entry after its task's new events, or None unless the planned crew is simply at work on it."""
     old, attempt = entry.assignment, task.attempt
     if not attempt or task.task != was.task or not is_placed(entry):
         return None

@@ -1,4 +1,4 @@
-"""Brings a plan up to date with no search, where the news is only that work goes on."""
+"""Brings a plan up to date with no search, where only progress has been reported."""
 
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ class _BrokenRuleError(Exception):
 
 
 def retimed(site_problem: SiteProblem, one_pass: Solver) -> PublishedPlan | None:
-    """The plan at new times, or None if the news calls for a search."""
+    """Recompute start times, keeping crews and order. None if the events call for a search."""
     plan = _if_valid(site_problem, one_pass) if site_problem.is_routine else None
     return plan if plan and gain(plan, site_problem) >= -TOLERATED_LOSS else None
 
@@ -25,7 +25,7 @@ def retimed(site_problem: SiteProblem, one_pass: Solver) -> PublishedPlan | None
 def caught_up(
     found: PublishedPlan, searched: SiteProblem, site_problem: SiteProblem, one_pass: Solver
 ) -> PublishedPlan | None:
-    """What a search found for an earlier draft, if it is still worth publishing for this one."""
+    """Retime the plan `found` for the older problem `searched`. None unless it is still worth publishing."""
     then, now = ({old.task for old in in_window(each.problem, each)} for each in (searched, site_problem))
     problem = starting_from(site_problem.problem, found.waiting(found.tasks.keys() - (now - then)))
     plan = _if_valid(replace(site_problem, problem=problem, part=None), one_pass)
@@ -33,7 +33,7 @@ def caught_up(
 
 
 def _if_valid(site_problem: SiteProblem, one_pass: Solver) -> PublishedPlan | None:
-    """It gives up at the first broken rule, since only a search may decide that the frozen window must go."""
+    """Replan in one pass, or None if a rule breaks: only a search may give up the frozen window."""
 
     def strictly(problem: Problem) -> Schedule:
         if (schedule := one_pass(problem)).violations:

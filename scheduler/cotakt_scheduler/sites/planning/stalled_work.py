@@ -1,4 +1,4 @@
-"""Writes outages into a problem, and what follows where one stops running work with no end in sight."""
+"""Writes outages into a problem, and blocks what is held by tasks that an open-ended outage stops."""
 
 import math
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Whether a quiet site is offered a large change, a small one or none."""
+"""Chooses a large improvement, a small one or none, by how likely the planner is to follow it."""
 
 import copy
 from dataclasses import replace
@@ -6,13 +6,13 @@ from dataclasses import replace
 from cotakt_models.values.terms import spelt_out
 from cotakt_models.values.trust import Proposal, Trust
 from cotakt_scheduler.sites.planner_records import is_moved
-from cotakt_scheduler.sites.planning.preferences import HEAVIEST
+from cotakt_scheduler.sites.planning.preferences import MAX_WEIGHT
 from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
 from cotakt_scheduler.sites.planning.replanning import Solver, gain, is_worth_publishing, replan
 from cotakt_scheduler.sites.plans import PublishedPlan
 
 SMALL_CHANGE = 2  # Tasks. A change of no more needs no smaller one beside it.
-PRICE_OF_A_MOVE = 1.5  # In a small change, each must save this many times what those of the large one do.
+MOVE_PENALTY = 1.5  # In a small change, each must save this many times what those of the large one do.
 
 
 def searches_needed(site_problem: SiteProblem) -> int:
@@ -21,9 +21,9 @@ def searches_needed(site_problem: SiteProblem) -> int:
 
 def suggestion(site_problem: SiteProblem, solve: Solver) -> PublishedPlan | None:
     """A better plan for the same facts, if the planner on duty is likely enough to follow it."""
-    if site_problem.steering.tree or not is_worth_publishing(
-        large := replan(site_problem, solve), site_problem
-    ):
+    if site_problem.steering.tree:
+        return None
+    if not is_worth_publishing(large := replan(site_problem, solve), site_problem):
         return None
     if (
         site_problem.steering.outcomes is None
@@ -32,7 +32,9 @@ def suggestion(site_problem: SiteProblem, solve: Solver) -> PublishedPlan | None
         return large
     plans, proposal = [large], _proposal(large, site_problem)
     if proposal.size > SMALL_CHANGE:
-        small = replan(_priced(site_problem, proposal.gain * large.summary.cost / proposal.size), solve)
+        small = replan(
+            _with_move_penalty(site_problem, proposal.gain * large.summary.cost / proposal.size), solve
+        )
         plans += [small] if is_worth_publishing(small, site_problem) else []
     chosen = Trust(site_problem.steering.outcomes).choose([_proposal(plan, site_problem) for plan in plans])
     return None if chosen is None else plans[chosen]
@@ -46,8 +48,8 @@ def _proposal(plan: PublishedPlan, site_problem: SiteProblem) -> Proposal:
     return Proposal(size, gain(plan, site_problem))
 
 
-def _priced(site_problem: SiteProblem, saving: float) -> SiteProblem:
+def _with_move_penalty(site_problem: SiteProblem, saving: float) -> SiteProblem:
     problem = copy.deepcopy(site_problem.problem)
     problem.objective.CopyFrom(spelt_out(problem.objective))
-    problem.objective.reassignment = min(HEAVIEST, problem.objective.reassignment + PRICE_OF_A_MOVE * saving)
+    problem.objective.reassignment = min(MAX_WEIGHT, problem.objective.reassignment + MOVE_PENALTY * saving)
     return replace(site_problem, problem=problem)

@@ -16,7 +16,7 @@ from cotakt_models.values.trees import crisp
 from cotakt_models.values.trees.decisions import repeats
 from cotakt_models.values.trust import Trust
 from cotakt_scheduler.sites.planner_records import PlannerHistory, PlannerRecords
-from cotakt_scheduler.sites.planning.preferences import HEAVIEST
+from cotakt_scheduler.sites.planning.preferences import MAX_WEIGHT
 from cotakt_scheduler.sites.state import SiteState
 
 SMALL_CHANGE, LARGE_CHANGE = 2, 20
@@ -84,7 +84,7 @@ class LearntValues:
         before, after = np.array([vector(objective), weights]) @ (learnt * self._terms)
         scale = before / after if before and after else (objective.tardiness or 1) / weights[LATE]
         for index in np.flatnonzero(learnt):
-            weight = weights[index] * min(scale, HEAVIEST / weights.max())
+            weight = weights[index] * min(scale, MAX_WEIGHT / weights.max())
             setattr(objective, TERMS[index], descriptions.rounded(weight))
         return objective
 

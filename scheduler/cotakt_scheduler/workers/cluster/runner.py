@@ -4,7 +4,6 @@ import logging
 import pickle
 from collections.abc import Callable, Sequence
 from functools import partial
-from types import TracebackType
 from typing import Any, Self, TypeVar
 
 import ray
@@ -43,7 +42,7 @@ class RayRunner:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *exception: object) -> None:
         for task in list(self._in_hand):
             ray.cancel(task, force=True)
         ray.shutdown()

@@ -189,11 +189,11 @@ def chart_of(open_board, who, plant, **options):
 
 def test_a_lead_asks_drags_confirms_and_undoes(open_board, client, plant):
     page, spot = chart_of(open_board, "lead", plant)
-    desk = page.locator(".desk")
-    desk.get_by_role("button", name="15 min late").click()
-    expect(desk).to_contain_text("J is 15 min late")
+    panel = page.locator(".panel")
+    panel.get_by_role("button", name="15 min late").click()
+    expect(panel).to_contain_text("J is 15 min late")
     page.mouse.click(*spot(0, 45))
-    expect(desk).to_contain_text(
+    expect(panel).to_contain_text(
         "B must follow A, which ends at 06:30."
     )  # The site's time, not the browser's.
 
@@ -204,22 +204,22 @@ def test_a_lead_asks_drags_confirms_and_undoes(open_board, client, plant):
         page.mouse.up()
 
     drag(2)
-    expect(desk).to_contain_text(f"B has no seat for {ODD}")
+    expect(panel).to_contain_text(f"B has no seat for {ODD}")
     drag(1)
-    expect(desk).to_contain_text("45 min late (+30 min)")
+    expect(panel).to_contain_text("45 min late (+30 min)")
     assert table(plan_of(client, plant).tasks)["B"] == (30, 60, "Ann")
     page.get_by_label("Reason").fill(ODD)
     page.get_by_role("button", name="Confirm").click()
-    expect(desk).to_contain_text(f"Fixed to Bob by lead: {ODD}")
+    expect(panel).to_contain_text(f"Fixed to Bob by lead: {ODD}")
     assert table(plan_of(client, plant).tasks)["B"] == (30, 90, "Bob")
     assert not page.locator("main img").count()
     page.get_by_role("button", name="Undo").click()
-    expect(desk).not_to_contain_text("Overrides")
+    expect(panel).not_to_contain_text("Overrides")
 
 
 def test_a_finger_drags_only_the_task_that_it_has_tapped(open_board, window, plant):
     page, spot = chart_of(open_board, "lead", plant)
-    screen, desk = window.new_cdp_session(page), page.locator(".desk")
+    screen, panel = window.new_cdp_session(page), page.locator(".panel")
 
     def touch(*spots):
         for index, (x, y) in enumerate(spots):
@@ -229,11 +229,11 @@ def test_a_finger_drags_only_the_task_that_it_has_tapped(open_board, window, pla
 
     down_to_bob = [spot(row, 45) for row in (0, 0.5, 1, 1)]
     touch(*down_to_bob)
-    expect(desk.get_by_role("heading", level=2)).to_have_text("Needs attention")
+    expect(panel.get_by_role("heading", level=2)).to_have_text("Needs attention")
     touch(spot(0, 45))
-    expect(desk).to_contain_text("B must follow A")
+    expect(panel).to_contain_text("B must follow A")
     touch(*down_to_bob)
-    expect(desk).to_contain_text("B could start at 06:30 with Bob")
+    expect(panel).to_contain_text("B could start at 06:30 with Bob")
 
 
 def test_the_preview_of_an_absence_names_who_is_out_and_moves_the_task_in_hand(open_board, client, plant):
@@ -244,7 +244,7 @@ def test_the_preview_of_an_absence_names_who_is_out_and_moves_the_task_in_hand(o
     page.get_by_role("button", name="Report absence").click()
     page.get_by_label("Until").fill("2027-01-04T09:00")
     page.get_by_role("button", name="Preview").click()
-    expect(page.locator(".desk")).to_contain_text("Ann is out until 09:00. A is broken off.")
+    expect(page.locator(".panel")).to_contain_text("Ann is out until 09:00. A is broken off.")
     expect(page.locator(".chart")).to_have_attribute("data-tasks", "2")
 
 
@@ -258,7 +258,7 @@ def test_the_keyboard_alone_moves_a_task(open_board, client, plant):
     page.get_by_role("button", name="Confirm").wait_for()
     for key in ("Tab", "Tab", "x", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator(".desk")).to_contain_text("Fixed at 06:40 by lead: x")
+    expect(page.locator(".panel")).to_contain_text("Fixed at 06:40 by lead: x")
     expect(page.get_by_role("application")).to_be_focused()
     page.keyboard.press("Tab")
     expect(page.get_by_role("application")).not_to_be_focused()
@@ -273,12 +273,12 @@ def test_an_absence_and_a_rush_order_are_previewed_and_then_explained(open_board
         revision = client.get_site(plant).revision
         page.get_by_role("button", name=opening).click()
         page.get_by_label(label).fill(value)
-        page.locator(".desk select").first.select_option(choice)
+        page.locator(".panel select").first.select_option(choice)
         page.get_by_role("button", name="Preview").click()
-        expect(page.locator(".desk")).to_contain_text(words)
+        expect(page.locator(".panel")).to_contain_text(words)
         assert client.get_site(plant).revision == revision
         page.get_by_role("button", name="Confirm").click()
-        expect(page.locator(".desk")).to_contain_text("until 09:00")
+        expect(page.locator(".panel")).to_contain_text("until 09:00")
     rows = table(plan_of(client, plant).tasks)
     assert rows["K/A"][1] <= rows["K/B"][0]
     page.get_by_label("By job").check()
@@ -293,7 +293,7 @@ def test_a_reader_follows_the_plan_and_can_change_nothing(open_board, client, pl
     page, spot = chart_of(open_board, "reader", plant)
     page.mouse.click(*spot(0, 15))
     report(client, plant, started("A", 0, "Ann"), tick(15))
-    expect(page.locator(".desk")).to_contain_text("Under way, about 50% done")
+    expect(page.locator(".panel")).to_contain_text("Under way, about 50% done")
     assert not page.get_by_role("button", name=re.compile("Report|Add|Preview")).count()
     page.get_by_role("button", name="Sign out").click()
     page.get_by_label("Token").fill("wrong")

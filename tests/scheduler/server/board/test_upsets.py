@@ -48,15 +48,15 @@ def test_a_lead_sees_stalled_work_and_settles_steps_that_were_passed_over(server
     assert "passed over  Cut" in text and "end not known" in text
 
     page = open_board("lead", f"#site={plant}")
-    desk = page.locator(".desk")
-    expect(desk).to_contain_text("Passed over · 2")
-    desk.get_by_role("button", name="Run has no end").click()
-    expect(desk).to_contain_text("Since 06:00, with no known end")
-    desk.get_by_role("button", name="Close").click()
-    desk.get_by_role("button", name="Done: Cut").click()
-    expect(desk).to_contain_text("Passed over · 1")
-    desk.get_by_role("button", name="Plan it: Bend").click()
-    expect(desk).not_to_contain_text("Passed over")
+    panel = page.locator(".panel")
+    expect(panel).to_contain_text("Passed over · 2")
+    panel.get_by_role("button", name="Run has no end").click()
+    expect(panel).to_contain_text("Since 06:00, with no known end")
+    panel.get_by_role("button", name="Close").click()
+    panel.get_by_role("button", name="Done: Cut").click()
+    expect(panel).to_contain_text("Passed over · 1")
+    panel.get_by_role("button", name="Plan it: Bend").click()
+    expect(panel).not_to_contain_text("Passed over")
     rows = table(client.wait_for_schedule(plant, client.get_site(plant).revision).tasks)
     assert rows.keys() == {"Run", "Bend"} and rows["Bend"][2] == "Ann"
 

@@ -22,7 +22,9 @@ VERSION_1 = Path(__file__).parent / "version_1"
 @pytest.fixture
 def store(tmp_path):
     store = open_store(tmp_path / "data", None)
-    store.replace("plant", None, snapshots.dump(definitions.found(site(problem([human("Ann")])), at(0))))
+    store.replace(
+        "plant", None, snapshots.dump(definitions.create_state(site(problem([human("Ann")])), at(0)))
+    )
     return store
 
 

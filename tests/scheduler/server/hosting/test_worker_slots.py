@@ -1,13 +1,13 @@
 import asyncio
 
 from cotakt_scheduler.server.hosting.effort_schedule import EffortSchedule
-from cotakt_scheduler.server.hosting.worker_slots import Repairs, Turns
+from cotakt_scheduler.server.hosting.worker_slots import PriorityLock, RepairSlots
 
 
 def searched(times, *repairs):
     effort = EffortSchedule()
     for _ in range(times):
-        effort.climb()
+        effort.advance()
     for gain, was_routine in repairs:
         effort.note_repair(gain, was_routine)
     return effort
@@ -24,7 +24,7 @@ def test_the_site_that_has_lost_most_is_searched_first():
     }
 
     async def scenario():
-        turns, served = Turns(), []
+        turns, served = PriorityLock(), []
 
         async def search(name):
             async with turns.taken(ladders[name].rank):
@@ -43,11 +43,11 @@ def test_the_site_that_has_lost_most_is_searched_first():
 
 def test_the_longest_search_is_repeated_only_while_it_gains():
     effort = searched(4)
-    assert effort.is_climbed
+    assert effort.is_finished
     effort.note_gain()
-    assert not effort.is_climbed
-    assert effort.climb() == 6
-    assert effort.is_climbed
+    assert not effort.is_finished
+    assert effort.advance() == 6
+    assert effort.is_finished
 
 
 def test_repairs_are_shorter_while_others_wait():
@@ -59,4 +59,4 @@ def test_repairs_are_shorter_while_others_wait():
     async def scenario(repairs):
         return await asyncio.gather(*(repair(repairs) for _ in range(5)))
 
-    assert asyncio.run(scenario(Repairs(1))) == [1, 1 / 4, 1 / 3, 1 / 2, 1]
+    assert asyncio.run(scenario(RepairSlots(1))) == [1, 1 / 4, 1 / 3, 1 / 2, 1]

@@ -83,7 +83,9 @@ def test_events_lost_in_a_failover_are_noticed_and_stored_again(tmp_path, caplog
 
     with replicated(tmp_path) as (primary, _copy, client):
         store, before = open_store(tmp_path, primary.url), rollbacks()
-        store.replace("plant", None, snapshots.dump(definitions.found(site(problem([human("Ann")])), at(0))))
+        store.replace(
+            "plant", None, snapshots.dump(definitions.create_state(site(problem([human("Ann")])), at(0)))
+        )
         (ours := Replica(store, "plant")).report([added(task("A", 10, "Ann"))])
         client.replicaof("NO", "ONE")  # It is cut off, and then promoted.
         assert ours.report([added(task("B", 10, "Ann"))]).results[0].outcome == EventResult.APPLIED

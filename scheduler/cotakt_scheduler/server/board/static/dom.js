@@ -39,7 +39,7 @@ export function toast(message, ...actions) {
   fill(document.getElementById("toasts"), note);
 }
 
-export function complain(error) {
+export function showError(error) {
   if (error.name !== "AbortError") toast(`⚠ ${error.message}`);
 }
 

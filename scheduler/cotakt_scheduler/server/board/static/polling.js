@@ -1,13 +1,13 @@
-// Asks again and again while the page is in view. Unlike an open stream, that outlasts a phone's sleep.
+// Polls the server while the page is in view. Unlike an open stream, that outlasts a phone's sleep.
 
 // `report` gets the error of each turn, or null. Returns a function that asks at once.
 export function poll(ask, milliseconds, report, signal) {
   let wake = () => {}, isWanted = false;
-  const hurry = () => {
+  const pollNow = () => {
     isWanted = true;
     wake();
   };
-  document.addEventListener("visibilitychange", hurry, { signal });
+  document.addEventListener("visibilitychange", pollNow, { signal });
   (async () => {
     for (let isFirst = true; !signal.aborted; isFirst = false) {
       isWanted = false;
@@ -18,5 +18,5 @@ export function poll(ask, milliseconds, report, signal) {
       if (!isWanted) await new Promise((resolve) => setTimeout((wake = resolve), milliseconds));
     }
   })();
-  return hurry;
+  return pollNow;
 }

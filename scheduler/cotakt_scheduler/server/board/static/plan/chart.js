@@ -2,8 +2,8 @@
 
 import { sizedPen } from "../../gantt/marks.js";
 import { h } from "../dom.js";
-import { PAST } from "./floor.js";
-import { AXIS, paint } from "./painting.js";
+import { PAST } from "./model.js";
+import { AXIS, paint } from "./render.js";
 import { MARGIN, layOut } from "./rows.js";
 
 const HELP =
@@ -21,8 +21,8 @@ export class Chart {
   selected = null; // A bar.
   ghost = null; // A bar that is being moved.
 
-  constructor(floor, signal) {
-    this.floor = floor;
+  constructor(model, signal) {
+    this.model = model;
     this.canvas = h("canvas");
     this.extent = h("div.extent", {}, this.canvas);
     this.scroller = h("div.scroller", { tabIndex: 0, role: "application", "aria-label": HELP }, this.extent);
@@ -82,9 +82,9 @@ export class Chart {
 
   // After the tasks, the grouping or the search have changed.
   update() {
-    const { floor } = this, isFirst = !this.origin;
-    const { rows, thickness, height, end } = layOut(floor, this.grouping, this.search, this.scroller.clientHeight - AXIS);
-    Object.assign(this, { rows, thickness, rowsHeight: height, end, broken: new Set(floor.broken.flatMap((each) => each.tasks)) });
+    const { model } = this, isFirst = !this.origin;
+    const { rows, thickness, height, end } = layOut(model, this.grouping, this.search, this.scroller.clientHeight - AXIS);
+    Object.assign(this, { rows, thickness, rowsHeight: height, end, broken: new Set(model.broken.flatMap((each) => each.tasks)) });
     this.bars = Map.groupBy(rows.flatMap((row) => row.bars), (bar) => bar.task.id);
     this.selected &&= this.barOf(this.selected.task.id) ?? null;
     if (this.ghost) this.ghost.row = rows.find((row) => row.label === this.ghost.row.label) ?? this.ghost.row;
@@ -96,7 +96,7 @@ export class Chart {
 
   begin() {
     this.resize();
-    this.origin = this.floor.now - PAST;
+    this.origin = this.model.now - PAST;
     const lengths = [...this.bars.values()].map(([{ task }]) => task.end - task.start).sort((a, b) => a - b);
     this.scale = Math.max(0.002, Math.min(USUAL_WIDTH / (lengths[lengths.length >> 1] || 900), 0.2));
     this.stretch();
@@ -106,23 +106,23 @@ export class Chart {
   }
 
   stretch() {
-    const width = Math.min(WIDEST, (Math.max(this.end, this.floor.now) - this.origin) * this.scale);
+    const width = Math.min(WIDEST, (Math.max(this.end, this.model.now) - this.origin) * this.scale);
     this.extent.style.width = `${width + this.width}px`;
     this.extent.style.height = `${AXIS + this.rowsHeight}px`;
   }
 
   // If the present was in view and time has carried it past the middle, it is brought back.
   keepUp(before) {
-    const middle = (this.width + this.labelWidth) / 2, was = this.x(before), isHeld = this.ghost || this.floor.preview.size;
-    const isCarriedOff = was >= this.labelWidth && was <= middle && this.x(this.floor.now) > middle;
-    if (this.floor.now < this.origin || (isCarriedOff && !isHeld)) this.toNow();
+    const middle = (this.width + this.labelWidth) / 2, was = this.x(before), isHeld = this.ghost || this.model.preview.size;
+    const isCarriedOff = was >= this.labelWidth && was <= middle && this.x(this.model.now) > middle;
+    if (this.model.now < this.origin || (isCarriedOff && !isHeld)) this.toNow();
     this.redraw();
   }
 
   toNow() {
-    this.origin = this.floor.now - PAST;
+    this.origin = this.model.now - PAST;
     this.stretch();
-    this.scrollTo(this.floor.now, this.labelWidth + PRESENT_AT * (this.width - this.labelWidth));
+    this.scrollTo(this.model.now, this.labelWidth + PRESENT_AT * (this.width - this.labelWidth));
   }
 
   scrollTo(instant, x) {
@@ -130,7 +130,7 @@ export class Chart {
     this.redraw();
   }
 
-  zoom(factor, x = this.selected ? this.box(this.selected)[0] : this.x(this.floor.now)) {
+  zoom(factor, x = this.selected ? this.box(this.selected)[0] : this.x(this.model.now)) {
     const at = Math.max(this.labelWidth, Math.min(x, this.width)), instant = this.timeAt(at), span = this.end - this.origin;
     this.scale = Math.max(Math.min(0.002, 200 / span), Math.min(this.scale * factor, 2, WIDEST / span));
     this.stretch();

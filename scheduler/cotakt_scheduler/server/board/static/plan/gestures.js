@@ -2,9 +2,9 @@
 
 const STEP = 300, SLOP = 5;
 
-// `desk` has choose(id), leave() and move(task, {from, to, start}). `announce` speaks to a screen reader.
-export function attachGestures(chart, desk, mayMove, announce) {
-  const gestures = new Gestures(chart, desk, mayMove, announce), { scroller, canvas } = chart;
+// `panel` has choose(id), leave() and move(task, {from, to, start}). `announce` speaks to a screen reader.
+export function attachGestures(chart, panel, mayMove, announce) {
+  const gestures = new Gestures(chart, panel, mayMove, announce), { scroller, canvas } = chart;
   canvas.onpointerdown = (event) => gestures.press(event);
   canvas.onpointermove = (event) => gestures.drag(event);
   canvas.onpointerup = (event) => gestures.release(event);
@@ -16,12 +16,12 @@ export function attachGestures(chart, desk, mayMove, announce) {
 }
 
 class Gestures {
-  constructor(chart, desk, mayMove, announce) {
-    Object.assign(this, { chart, desk, mayMove, announce });
+  constructor(chart, panel, mayMove, announce) {
+    Object.assign(this, { chart, panel, mayMove, announce });
   }
 
   canMove(bar) {
-    return this.mayMove && bar?.task.state === "planned" && !this.chart.floor.preview.size;
+    return this.mayMove && bar?.task.state === "planned" && !this.chart.model.preview.size;
   }
 
   press(event) {
@@ -48,9 +48,9 @@ class Gestures {
   }
 
   hover(bar) {
-    const { canvas, floor } = this.chart, task = bar?.task;
+    const { canvas, model } = this.chart, task = bar?.task;
     canvas.style.cursor = this.canMove(bar) ? "grab" : bar ? "pointer" : "";
-    canvas.title = task ? `${task.id}\n${floor.clock.span(task, floor.now)}\n${task.crew.join(", ")}` : "";
+    canvas.title = task ? `${task.id}\n${model.clock.span(task, model.now)}\n${task.crew.join(", ")}` : "";
   }
 
   release() {
@@ -58,7 +58,7 @@ class Gestures {
     this.held = null;
     if (held?.isDragging) this.drop();
     else if (held?.bar) this.choose(held.bar);
-    else if (held && !this.chart.floor.preview.size) this.desk.leave();
+    else if (held && !this.chart.model.preview.size) this.panel.leave();
   }
 
   cancel() {
@@ -68,9 +68,9 @@ class Gestures {
 
   choose(bar) {
     const { chart } = this, { task } = bar;
-    this.announce(`${task.id}, ${task.state}, ${chart.floor.clock.span(task, chart.floor.now)}, ${task.crew.join(", ")}`);
+    this.announce(`${task.id}, ${task.state}, ${chart.model.clock.span(task, chart.model.now)}, ${task.crew.join(", ")}`);
     chart.selected = bar;
-    if (!chart.floor.preview.size) this.desk.choose(task.id);
+    if (!chart.model.preview.size) this.panel.choose(task.id);
     chart.reveal(bar);
   }
 
@@ -88,7 +88,7 @@ class Gestures {
     const { task, row } = ghost.origin, to = ghost.row.agent?.id, isNewCrew = to && !task.crew.includes(to);
     const start = ghost.task.start === task.start ? undefined : ghost.task.start;
     this.chart.selected = ghost.origin;
-    if (isNewCrew || start) this.desk.move(task, { from: row.agent?.id, to: isNewCrew ? to : undefined, start });
+    if (isNewCrew || start) this.panel.move(task, { from: row.agent?.id, to: isNewCrew ? to : undefined, start });
   }
 
   wheel(event) {
@@ -105,8 +105,8 @@ class Gestures {
       "=": () => chart.zoom(1.5),
       "-": () => chart.zoom(1 / 1.5),
       n: () => chart.toNow(),
-      Enter: () => (chart.ghost ? this.drop() : this.desk.focus()),
-      Escape: () => (chart.ghost ? this.cancel() : this.desk.leave()),
+      Enter: () => (chart.ghost ? this.drop() : this.panel.focus()),
+      Escape: () => (chart.ghost ? this.cancel() : this.panel.leave()),
     };
     if (ctrlKey || metaKey || altKey || !(way || commands[key])) return false;
     if (!way) commands[key]();
@@ -122,12 +122,12 @@ class Gestures {
     const start = across ? STEP * (round(task.start / STEP) + across) : task.start;
     this.showGhost(bar, chart.rows[chart.rows.indexOf(row) + down], start);
     chart.reveal(chart.ghost);
-    this.announce(`To ${chart.ghost.row.label}, at ${chart.floor.time(start)}. Enter previews it.`);
+    this.announce(`To ${chart.ghost.row.label}, at ${chart.model.time(start)}. Enter previews it.`);
   }
 
   step(across, down) {
-    const { rows, selected, floor } = this.chart, busy = rows.filter((row) => row.bars.length);
-    const instant = selected?.task.start ?? floor.now, distance = (bar) => Math.abs(bar.task.start - instant);
+    const { rows, selected, model } = this.chart, busy = rows.filter((row) => row.bars.length);
+    const instant = selected?.task.start ?? model.now, distance = (bar) => Math.abs(bar.task.start - instant);
     const row = busy[selected ? busy.indexOf(selected.row) + down : 0];
     const isAlong = selected && across;
     const bar = isAlong ? row.bars[row.bars.indexOf(selected) + across] : row?.bars.toSorted((a, b) => distance(a) - distance(b))[0];

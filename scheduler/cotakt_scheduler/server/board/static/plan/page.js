@@ -4,51 +4,51 @@ import { sizedPen } from "../../gantt/marks.js";
 import { call } from "../api.js";
 import { button, h } from "../dom.js";
 import { poll } from "../polling.js";
-import { inBrief } from "./attention.js";
+import { riskSummary } from "./attention.js";
 import { Chart } from "./chart.js";
-import { Desk } from "./desk.js";
-import { Floor } from "./floor.js";
+import { Panel } from "./panel.js";
+import { SiteModel } from "./model.js";
 import { attachGestures } from "./gestures.js";
-import { LEGEND } from "./looks.js";
+import { LEGEND } from "./symbols.js";
 import { showAbsence, showRush } from "./reports.js";
 
 export function show(root, context) {
-  const { site, signal } = context, floor = new Floor(), chart = new Chart(floor, signal), desk = new Desk(floor, chart, context);
+  const { site, signal } = context, model = new SiteModel(), chart = new Chart(model, signal), panel = new Panel(model, chart, context);
   const offline = h("p.offline", { role: "alert" }), brief = h("span.brief"), spoken = h("p.unseen", { role: "status" });
-  const tools = toolbar(chart, desk, brief);
+  const tools = toolbar(chart, panel, brief);
   root.classList.add("plan");
-  root.append(offline, tools, chart.element, desk.element, legend(), spoken);
+  root.append(offline, tools, chart.element, panel.element, legend(), spoken);
 
   const update = async (until) => {
-    const isFirst = !floor.clock, before = floor.now, isNew = floor.take(await call("view", { site, ...floor.held }, until));
+    const isFirst = !model.clock, before = model.now, isNew = model.update(await call("view", { site, ...model.held }, until));
     if (isNew) {
       chart.update();
-      brief.textContent = inBrief(floor);
+      brief.textContent = riskSummary(model);
     }
-    if (floor.version && !desk.seen) remember(desk, site, signal);
+    if (model.version && !panel.seen) remember(panel, site, signal);
     if (isFirst) {
       tools.disabled = false;
-      attachGestures(chart, desk, desk.mayChange, (text) => (spoken.textContent = text));
-      return desk.leave();
+      attachGestures(chart, panel, panel.mayChange, (text) => (spoken.textContent = text));
+      return panel.leave();
     }
-    if (floor.now !== before) chart.keepUp(before);
-    if (floor.now !== before || isNew) desk.refresh();
+    if (model.now !== before) chart.keepUp(before);
+    if (model.now !== before || isNew) panel.refresh();
   };
   const report = (error) => {
-    const failure = floor.failure ? `⚠ Planning has failed, so this plan is not valid: ${floor.failure}` : "";
-    offline.textContent = error ? `⚠ ${error.message} ${floor.clock ? `This is the plan as of ${floor.time(floor.now)}.` : ""}` : failure;
+    const failure = model.failure ? `⚠ Planning has failed, so this plan is not valid: ${model.failure}` : "";
+    offline.textContent = error ? `⚠ ${error.message} ${model.clock ? `This is the plan as of ${model.time(model.now)}.` : ""}` : failure;
   };
-  desk.hurry = poll(update, 700, report, signal);
+  panel.pollNow = poll(update, 700, report, signal);
 }
 
 // Asking about a version has the server keep it, however many follow.
-function remember(desk, siteId, signal) {
-  const { version, now } = desk.floor;
-  desk.seen = { version, time: now };
+function remember(panel, siteId, signal) {
+  const { version, now } = panel.model;
+  panel.seen = { version, time: now };
   setTimeout(() => call("Explain", { siteId, version, question: { whyChanged: { version } } }, signal).catch(() => {}), 1000);
 }
 
-function toolbar(chart, desk, brief) {
+function toolbar(chart, panel, brief) {
   const set = (name, value) => {
     chart[name] = value;
     chart.update();
@@ -65,14 +65,14 @@ function toolbar(chart, desk, brief) {
     h("input", { type: "search", placeholder: "Find job, task, agent", "aria-label": "Find", oninput }),
     h("span.zoom", {}, zoom("Zoom out", "−", 1 / 1.5), zoom("Zoom in", "+", 1.5), button("Now", () => chart.toNow())),
     brief,
-    desk.mayChange && h("span.buttons", {}, button("Report absence", () => showAbsence(desk)), button("Add rush order", () => showRush(desk))),
+    panel.mayChange && h("span.buttons", {}, button("Report absence", () => showAbsence(panel)), button("Add rush order", () => showRush(panel))),
   );
 }
 
 function legend() {
-  const item = ([name, look]) => {
+  const item = ([name, draw]) => {
     const canvas = h("canvas");
-    look(sizedPen(canvas, 38, 22), 5, 5, 26, 14);
+    draw(sizedPen(canvas, 38, 22), 5, 5, 26, 14);
     return h("li", {}, canvas, name);
   };
   return h("ul.legend", { "aria-label": "Legend" }, LEGEND.map(item));

@@ -1,9 +1,9 @@
 // A change as it would be, on the chart and in words, with the button that makes it.
 
 import { call } from "../api.js";
-import { complain, form, h, shortList } from "../dom.js";
+import { showError, form, h, shortList } from "../dom.js";
 import { counted, fromStamp, roughly } from "../times.js";
-import { jobOf, latenessOf } from "./floor.js";
+import { jobOf, latenessOf } from "./model.js";
 
 export const VERDICTS = {
   BETTER: ["✓", ".fine"],
@@ -15,46 +15,46 @@ export const VERDICTS = {
 const NOTICEABLE = 300;
 
 // A task of the page, in the place that an `Assignment` gives it.
-export function placed(floor, { task, agents = [], startTime, endTime }) {
-  const was = floor.tasks.get(task), times = { start: startTime && fromStamp(startTime), end: endTime && fromStamp(endTime) };
+export function placed(model, { task, agents = [], startTime, endTime }) {
+  const was = model.tasks.get(task), times = { start: startTime && fromStamp(startTime), end: endTime && fromStamp(endTime) };
   return was ? [{ ...was, ...times, crew: agents, state: was.state === "unplaced" && startTime ? "planned" : was.state }] : [];
 }
 
 // The plan may have moved on since the version that a change was tried on.
-async function tasksOf(desk, version) {
-  const { floor, context, leaving } = desk;
-  if (floor.version === version) return [...floor.tasks.values()];
+async function tasksOf(panel, version) {
+  const { model, context, leaving } = panel;
+  if (model.version === version) return [...model.tasks.values()];
   const { tasks = [] } = await call("GetSchedule", { siteId: context.site, version, pageSize: 10_000 }, leaving.signal);
-  return tasks.flatMap(({ assignment }) => placed(floor, assignment));
+  return tasks.flatMap(({ assignment }) => placed(model, assignment));
 }
 
 // `changed` are the tasks that differ from the `version`. `change()` gives what to send, once the `fields` are filled in.
-export async function offer(desk, { version, changed, subject, fields = [], change, told, back }) {
-  const tasks = [...new Map([...(await tasksOf(desk, version)), ...changed].map((task) => [task.id, task])).values()];
-  const { floor } = desk, before = (task) => floor.tasks.get(task.id);
+export async function offer(panel, { version, changed, subject, fields = [], change, told, back }) {
+  const tasks = [...new Map([...(await tasksOf(panel, version)), ...changed].map((task) => [task.id, task])).values()];
+  const { model } = panel, before = (task) => model.tasks.get(task.id);
   const isRecrewed = (task) => before(task) && `${before(task).crew.toSorted()}` !== `${task.crew.toSorted()}`;
   const isMoved = (task) => !before(task) || Math.abs((before(task).start ?? 0) - (task.start ?? 0)) >= NOTICEABLE;
   const others = tasks.filter((task) => task.id !== subject && before(task) && task.state !== "running");
   const recrewed = others.filter(isRecrewed).length, moved = others.filter((task) => !isRecrewed(task) && isMoved(task)).length;
-  desk.preview(tasks, [subject, ...tasks.filter((task) => isRecrewed(task) || isMoved(task)).map((task) => task.id)]);
-  desk.point(subject);
+  panel.preview(tasks, [subject, ...tasks.filter((task) => isRecrewed(task) || isMoved(task)).map((task) => task.id)]);
+  panel.point(subject);
   const confirm = h("button.primary", {}, "Confirm");
   const send = () => {
     confirm.disabled = true;
-    desk.apply(change(), told).then(() => desk.leave(), complain).finally(() => (confirm.disabled = false));
+    panel.apply(change(), told).then(() => panel.leave(), showError).finally(() => (confirm.disabled = false));
   };
   return [
     h("h3", {}, "Beside the plan in hand"),
     h("p", {}, recrewed + moved ? `Other tasks: ${recrewed} with another crew, and ${moved} more moved by 5 min or over.` : "No other task changes much."),
-    jobsAffected(floor),
+    jobsAffected(model),
     form(send, fields, h("div.buttons", {}, confirm, back)),
   ];
 }
 
-function jobsAffected(floor) {
+function jobsAffected(model) {
   const lateness = (tasks) => new Map([...Map.groupBy(tasks, jobOf)].map(([job, own]) => [job, Math.max(...own.map(latenessOf))]));
-  const was = lateness([...floor.tasks.values()]), unplaced = floor.shown().filter((task) => !task.start && floor.tasks.get(task.id)?.start !== undefined);
-  const jobs = [...lateness(floor.shown())].map(([job, late]) => ({ job, late, more: late - (was.get(job) ?? 0) }));
+  const was = lateness([...model.tasks.values()]), unplaced = model.shown().filter((task) => !task.start && model.tasks.get(task.id)?.start !== undefined);
+  const jobs = [...lateness(model.shown())].map(([job, late]) => ({ job, late, more: late - (was.get(job) ?? 0) }));
   const affected = jobs.filter(({ more }) => Math.abs(more) >= 60).sort((a, b) => b.more - a.more);
   const line = ({ job, late, more }) => {
     const words = !late ? "on time" : `${roughly(late)} late${late === more ? "" : ` (${more > 0 ? "+" : "−"}${roughly(Math.abs(more))})`}`;

@@ -1,14 +1,14 @@
 // The chart's rows, by agent or by job. A row has bars, and more than one track where they overlap.
 
-import { jobOf, limitOf } from "./floor.js";
+import { jobOf, limitOf } from "./model.js";
 
 export const MARGIN = 3;
 const THINNEST = 27, THICKEST = 42;
 
 // Tracks are as thick as lets all rows fit into `room`, within limits.
-export function layOut(floor, grouping, search, room) {
-  const tasks = floor.shown().filter((task) => task.start).sort((a, b) => a.start - b.start);
-  let rows = grouping === "agent" ? byAgent(floor, tasks) : byJob(floor, tasks), top = 0;
+export function layOut(model, grouping, search, room) {
+  const tasks = model.shown().filter((task) => task.start).sort((a, b) => a.start - b.start);
+  let rows = grouping === "agent" ? byAgent(model, tasks) : byJob(model, tasks), top = 0;
   const thickness = Math.max(THINNEST, Math.min(Math.floor(room / rows.length) - 2 * MARGIN, THICKEST));
   if (search) rows = rows.filter((row) => has(row.label, search) || row.tasks.some((task) => matches(task, search)));
   for (const row of rows) {
@@ -17,14 +17,14 @@ export function layOut(floor, grouping, search, room) {
     row.top = top;
     top += row.height = Math.max(1, ends.length) * thickness + 2 * MARGIN;
   }
-  return { rows, thickness, height: top, end: tasks.reduce((end, task) => Math.max(end, task.end), floor.now) };
+  return { rows, thickness, height: top, end: tasks.reduce((end, task) => Math.max(end, task.end), model.now) };
 }
 
 const has = (text, search) => text?.toLowerCase().includes(search);
 export const matches = (task, search) => [task.id, task.job, task.type, ...task.crew].some((text) => has(text, search));
 
-function byAgent(floor, tasks) {
-  const agents = floor.agents.toSorted((a, b) => (a.kind === "robot") - (b.kind === "robot"));
+function byAgent(model, tasks) {
+  const agents = model.agents.toSorted((a, b) => (a.kind === "robot") - (b.kind === "robot"));
   const rows = new Map(agents.map((agent) => [agent.id, { label: agent.id, agent, tasks: [] }]));
   const unattended = { label: "No crew", tasks: tasks.filter((task) => !task.crew.length) };
   for (const task of tasks) for (const id of task.crew) rows.get(id)?.tasks.push(task);
@@ -32,10 +32,10 @@ function byAgent(floor, tasks) {
 }
 
 // By due time, which does not change from plan to plan, so that rows stay where they are.
-function byJob(floor, tasks) {
+function byJob(model, tasks) {
   const rows = [...Map.groupBy(tasks, jobOf)].filter(([, own]) => own.some((task) => task.state !== "done")).map(([job, own]) => {
     const due = Math.max(0, ...own.map(limitOf).filter(Number.isFinite));
-    return { label: job, tasks: own, due, risk: floor.riskOf.get(job) };
+    return { label: job, tasks: own, due, risk: model.riskOf.get(job) };
   });
   const names = new Intl.Collator("en", { numeric: true });
   return rows.sort((a, b) => (a.due || 1e12) - (b.due || 1e12) || names.compare(a.label, b.label));

@@ -8,32 +8,32 @@ const AUTHOR = "cotakt.author", WAITING = "Trying it…";
 const OVERRULED = ["RULE_PINNED_AGENTS", "RULE_PINNED_START"];
 
 // `from` and `to` are agents. Any of the three may be missing.
-export function showMove(desk, task, { from, to, start }) {
-  const where = [to && `to ${to}`, start && `${to ? "at" : "to"} ${desk.floor.time(start)}`].filter(Boolean).join(" ");
+export function showMove(panel, task, { from, to, start }) {
+  const where = [to && `to ${to}`, start && `${to ? "at" : "to"} ${panel.model.time(start)}`].filter(Boolean).join(" ");
   // Moving an overridden task keeps the part of the override that is not being changed.
-  const kept = task.override, time = start ?? (kept?.start >= desk.floor.now ? kept.start : undefined);
+  const kept = task.override, time = start ?? (kept?.start >= panel.model.now ? kept.start : undefined);
   const idea = { task: task.id, agents: to ? [to] : kept?.crew, startTime: time && toStamp(time), overruling: Boolean(kept) };
   const colleagues = to && from ? task.crew.filter((id) => id !== from) : [];
-  showIdea(desk, `Move ${task.id} ${where}`, idea, colleagues);
+  showIdea(panel, `Move ${task.id} ${where}`, idea, colleagues);
 }
 
-export function showSooner(desk, task) {
-  showIdea(desk, `${task.id} sooner`, { task: task.id, sooner: true });
+export function showSooner(panel, task) {
+  showIdea(panel, `${task.id} sooner`, { task: task.id, sooner: true });
 }
 
 // The rest of the crew stays if there is a way with them.
-function showIdea(desk, title, idea, colleagues = []) {
-  const tried = async (whyNot) => trialsOf(await desk.ask({ whyNot }))[0];
-  desk.load(desk.open(title), WAITING, async () => {
+function showIdea(panel, title, idea, colleagues = []) {
+  const tried = async (whyNot) => trialsOf(await panel.ask({ whyNot }))[0];
+  panel.load(panel.open(title), WAITING, async () => {
     const together = colleagues.length ? await tried({ ...idea, agents: [...colleagues, ...idea.agents] }) : {};
-    return outcome(desk, title, together.offer ? together : await tried(idea));
+    return outcome(panel, title, together.offer ? together : await tried(idea));
   });
 }
 
-export function showRivals(desk, task) {
-  desk.load(desk.open(`Who does ${task.id}?`), "Trying the others…", async () => {
-    const answer = await desk.ask({ whyAgent: task.id }), { sentence, untriedCount } = answer, trials = trialsOf(answer);
-    const open = (trial, title = `Move ${task.id} to ${trial.idea.agents[0]}`) => desk.load(desk.open(title), "", () => outcome(desk, title, trial));
+export function showRivals(panel, task) {
+  panel.load(panel.open(`Who does ${task.id}?`), "Trying the others…", async () => {
+    const answer = await panel.ask({ whyAgent: task.id }), { sentence, untriedCount } = answer, trials = trialsOf(answer);
+    const open = (trial, title = `Move ${task.id} to ${trial.idea.agents[0]}`) => panel.load(panel.open(title), "", () => outcome(panel, title, trial));
     const rival = (trial) => {
       const [sign, style] = VERDICTS[trial.verdict];
       const words = h("span", {}, h("b", {}, `${sign} ${trial.idea.agents[0]}`), h("small", {}, trial.sentence));
@@ -47,18 +47,18 @@ export function showRivals(desk, task) {
 
 const trialsOf = ({ trials = [], version }) => trials.map((trial) => ({ ...trial, version: Number(version) }));
 
-async function outcome(desk, title, trial) {
+async function outcome(panel, title, trial) {
   const { idea, violations = [] } = trial, [sign, style] = VERDICTS[trial.verdict];
   const verdict = h(`p.verdict${style}`, { role: "status" }, `${sign} ${trial.sentence}`);
-  const back = button("Back", () => desk.choose(idea.task));
-  if (trial.offer) return [verdict, await overriding(desk, trial, back)];
+  const back = button("Back", () => panel.choose(idea.task));
+  if (trial.offer) return [verdict, await overriding(panel, trial, back)];
   const isOwn = ({ rule, tasks, description }) => tasks.length === 1 && (OVERRULED.includes(rule) || description.includes(" refused "));
-  const overrule = button("Try overruling that", () => showIdea(desk, title, { ...idea, overruling: true }));
+  const overrule = button("Try overruling that", () => showIdea(panel, title, { ...idea, overruling: true }));
   return [verdict, h("div.buttons", {}, !idea.overruling && violations.some(isOwn) && overrule, back)];
 }
 
-function overriding(desk, { offer: override, assignments = [], version }, back) {
-  const { floor, context } = desk, changed = assignments.flatMap((each) => placed(floor, each));
+function overriding(panel, { offer: override, assignments = [], version }, back) {
+  const { model, context } = panel, changed = assignments.flatMap((each) => placed(model, each));
   const reason = h("input", { maxLength: 200 });
   const author = h("input", { maxLength: 100, required: true, value: localStorage.getItem(AUTHOR) ?? "" });
   const change = () => {
@@ -66,5 +66,5 @@ function overriding(desk, { offer: override, assignments = [], version }, back) 
     return { events: [{ taskOverridden: { ...override, reason: reason.value, author: author.value } }] };
   };
   const fields = [!context.session.name && field("Your name", author), field("Reason (optional)", reason)];
-  return offer(desk, { version, changed, subject: override.task, fields, change, told: `${override.task} is overridden.`, back });
+  return offer(panel, { version, changed, subject: override.task, fields, change, told: `${override.task} is overridden.`, back });
 }

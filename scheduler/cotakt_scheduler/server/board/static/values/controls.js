@@ -1,4 +1,4 @@
-import { complain, h } from "../dom.js";
+import { showError, h } from "../dom.js";
 
 export function select(labels, value, properties) {
   const options = Object.entries(labels).map(([key, label]) => h("option", { value: key }, label));
@@ -13,7 +13,7 @@ export function busy(card, work) {
     try {
       await work(...given);
     } catch (error) {
-      complain(error);
+      showError(error);
     } finally {
       card.ariaBusy = "false";
     }

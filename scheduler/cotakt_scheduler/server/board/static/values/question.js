@@ -2,7 +2,7 @@
 
 import { button, field, fill, h } from "../dom.js";
 import { busy, select } from "./controls.js";
-import { CIRCUMSTANCES, TERMS } from "./words.js";
+import { CIRCUMSTANCES, TERMS } from "./labels.js";
 
 const USUALLY_ENOUGH = 10, COLOURS = 5;
 

@@ -4,7 +4,7 @@ import { button, fill, h } from "../dom.js";
 import { counted } from "../times.js";
 import { busy, select } from "./controls.js";
 import { approve, inForce } from "./weights.js";
-import { MEASURES, PICKS, percent } from "./words.js";
+import { MEASURES, PICKS, percent } from "./labels.js";
 
 const cost = (amount) => Math.round(amount).toLocaleString("en");
 

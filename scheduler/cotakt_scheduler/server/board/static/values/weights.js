@@ -2,7 +2,7 @@
 
 import { button, field, fill, form, h, toast } from "../dom.js";
 import { busy } from "./controls.js";
-import { WEIGHTS, percent } from "./words.js";
+import { WEIGHTS, percent } from "./labels.js";
 
 const spelt = (objective = {}) => (Object.keys(objective).length ? objective : { makespan: 1, tardiness: 1 });
 const sentences = (items = []) => items.map(({ description }) => h("li", {}, description));

@@ -1,6 +1,6 @@
 // One task on a worker's page. Only the task in hand and the next one have buttons.
 
-import { complain, h } from "../dom.js";
+import { showError, h } from "../dom.js";
 import { roughly } from "../times.js";
 
 // `act(action, task)` is false for someone who may only look.
@@ -12,7 +12,7 @@ export function cardOf(task, { agent, clock, now, isNext, isFree }, act) {
     const onclick = ({ target, detail }) => {
       if (detail > 1) return; // The second tap of two would land on the button that takes this one's place.
       target.disabled = true;
-      act(name, task.id).catch(complain).finally(() => (target.disabled = false));
+      act(name, task.id).catch(showError).finally(() => (target.disabled = false));
     };
     return h(`button${style}`, { onclick, "aria-label": `${label}: ${task.id}`, "data-key": name + task.id }, label);
   };

@@ -1,12 +1,12 @@
 // A worker's page: the next tasks, what has changed about them, and their own learning curves.
 
 import { call } from "../api.js";
-import { button, complain, field, fill, h, refill, toast } from "../dom.js";
+import { button, showError, field, fill, h, refill, toast } from "../dom.js";
 import { poll } from "../polling.js";
 import { SiteClock, counted } from "../times.js";
 import { cardOf } from "./cards.js";
 import { curvesOf } from "./curves.js";
-import { News } from "./news.js";
+import { ChangeNotices } from "./notices.js";
 
 const TOLD = { start: "is started", finish: "is finished", refuse: "will go to someone else" };
 
@@ -16,14 +16,14 @@ export async function show(root, { site, session, may, parameters, signal }) {
   if (agent === undefined) return fill(root, h("div.sheet", {}, h("p.card", {}, "This site has no agents.")));
   const isOwn = may("work") && agent === session.name, ask = (name, body, until = signal) => call(name, { site, agent, ...body }, until);
   const offline = h("p.offline", { role: "alert" }), time = h("span.time"), current = h("div.tasks"), list = h("div.tasks"), curves = h("div.tasks");
-  const news = new News(ask, JSON.stringify(["cotakt.seen", site, agent]));
+  const notices = new ChangeNotices(ask, JSON.stringify(["cotakt.seen", site, agent]));
   const title = choices.length > 1 ? chooser(choices, agent, parameters) : h("h1", {}, h("bdi", {}, agent));
-  root.append(offline, h("div.sheet.work", {}, h("header", {}, title, time), current, news.element, list, curves));
+  root.append(offline, h("div.sheet.work", {}, h("header", {}, title, time), current, notices.element, list, curves));
 
   let clock, inHand;
   const act = async (action, task) => {
-    const { ids } = await ask("act", { action, task }).finally(hurry);
-    const undo = () => ask("act", { action: "undo", event: ids[0] }).then(hurry, complain);
+    const { ids } = await ask("act", { action, task }).finally(pollNow);
+    const undo = () => ask("act", { action: "undo", event: ids[0] }).then(pollNow, showError);
     toast(`${task} ${TOLD[action]}.`, button("Undo", undo));
   };
   const update = async (until) => {
@@ -41,9 +41,9 @@ export async function show(root, { site, session, may, parameters, signal }) {
     );
     // Only a finished task teaches anything.
     if ((isOwn || may("pace")) && inHand !== (inHand = `${running.map((task) => task.id)}`)) fill(curves, curvesOf((await ask("curves")).curves));
-    news.follow(work).catch(() => {}); // The list does not wait for it, and the next turn tries again.
+    notices.follow(work).catch(() => {}); // The list does not wait for it, and the next turn tries again.
   };
-  const hurry = poll(update, 1500, (error) => (offline.textContent = error ? `⚠ ${error.message}` : ""), signal);
+  const pollNow = poll(update, 1500, (error) => (offline.textContent = error ? `⚠ ${error.message}` : ""), signal);
 }
 
 function chooser(choices, agent, parameters) {

@@ -7,13 +7,13 @@ export const limitOf = (task) => Math.min(task.due ?? Infinity, task.deadline ??
 export const latenessOf = (task) => (task.state === "done" || task.isEndless ? 0 : Math.max(0, (task.end ?? 0) - limitOf(task)));
 export const PAST = 12 * 3600;
 
-export class Floor {
+export class SiteModel {
   tasks = new Map();
   held = {}; // What the server needs in order to send only changes.
   preview = new Map(); // The tasks as some change would have them.
 
   // Returns whether more has changed than the time.
-  take(view) {
+  update(view) {
     this.now = view.now;
     if (!view.tasks) return false;
     const { tasks, done, removed, reset, checksum, revision, ...site } = view;

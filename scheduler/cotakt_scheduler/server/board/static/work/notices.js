@@ -1,11 +1,11 @@
-// Why the next tasks are not those that the worker last saw: one fact at a time, the gentlest first.
+// Why the next tasks are not those that the worker last saw: one fact at a time, the least disruptive first.
 
 import { button, h, refill } from "../dom.js";
 
 const NOTICEABLE = 60;
-const REST = 20; // Times as long as an answer took, before news that is still unread is asked for again.
+const BACKOFF = 20; // Times as long as an answer took, before unread notices are asked for again.
 
-export class News {
+export class ChangeNotices {
   element = h("div.tasks", { "aria-live": "polite" });
   waiting = [];
   read = new Set(); // The facts that have been acknowledged since the version that was last seen.
@@ -18,21 +18,21 @@ export class News {
   async follow({ version, tasks, isPlanned }) {
     const list = { version, tasks: tasks.map(({ id, start, crew, state }) => ({ id, start, crew: `${crew}`, state })) };
     if (!version || this.isAsking || (!isPlanned && this.seen?.version === version)) return;
-    if (!this.seen || this.seen.version > version || !differs(this.seen, list)) return this.settle(list);
+    if (!this.seen || this.seen.version > version || !differs(this.seen, list)) return this.markSeen(list);
     const began = performance.now();
-    if (this.asked && (began < this.restsUntil || !differs(this.asked, list))) return;
+    if (this.asked && (began < this.backoffUntil || !differs(this.asked, list))) return;
     this.isAsking = true;
     const answer = await this.ask("news", { version: this.seen.version }).finally(() => (this.isAsking = false)).catch((error) => {
       if (error.code !== "OUT_OF_RANGE") throw error;
       return { news: [{ fact: "Your tasks have changed since you last looked.", changes: [] }] };
     });
     this.asked = list;
-    this.restsUntil = began + REST * (performance.now() - began);
+    this.backoffUntil = began + BACKOFF * (performance.now() - began);
     this.waiting = answer.news.filter((each) => !this.read.has(JSON.stringify(each)));
     this.show();
   }
 
-  settle(list) {
+  markSeen(list) {
     localStorage.setItem(this.key, JSON.stringify(list));
     Object.assign(this, { seen: list, asked: null, waiting: [], read: new Set() });
     refill(this.element);
@@ -40,7 +40,7 @@ export class News {
 
   show() {
     const [first, ...rest] = this.waiting;
-    if (!first) return this.settle(this.asked);
+    if (!first) return this.markSeen(this.asked);
     const next = () => {
       this.read.add(JSON.stringify(this.waiting.shift()));
       this.show();

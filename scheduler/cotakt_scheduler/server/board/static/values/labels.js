@@ -1,3 +1,5 @@
+// The page's labels for the contract's cost terms and enums.
+
 export const TERMS = {
   makespan: "All done after",
   tardiness: "Late, by priority",

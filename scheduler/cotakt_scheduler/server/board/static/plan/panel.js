@@ -1,18 +1,18 @@
-// The panel beside the chart. It shows one thing at a time, and ends the calls of the thing before.
+// The panel beside the chart. It shows one thing at a time, and aborts the previous one's calls.
 
 import { call } from "../api.js";
-import { button, complain, fill, h, toast } from "../dom.js";
+import { button, showError, fill, h, toast } from "../dom.js";
 import { showAttention } from "./attention.js";
 import { showTask } from "./task.js";
 import { showMove } from "./trials.js";
 
-export class Desk {
-  element = h("aside.desk", { "aria-label": "Details", tabIndex: -1 });
-  refresh = () => {}; // Of what is shown, after a new plan.
-  hurry = () => {}; // Has the page ask for the plan at once.
+export class Panel {
+  element = h("aside.panel", { "aria-label": "Details", tabIndex: -1 });
+  refresh = () => {}; // Redraws what is shown, after a new plan.
+  pollNow = () => {}; // Has the page ask for the plan at once.
 
-  constructor(floor, chart, context) {
-    Object.assign(this, { floor, chart, context, mayChange: context.may("report") });
+  constructor(model, chart, context) {
+    Object.assign(this, { model, chart, context, mayChange: context.may("report") });
     this.element.addEventListener("keydown", (event) => event.key === "Escape" && this.leave());
   }
 
@@ -60,8 +60,8 @@ export class Desk {
 
   // Shows some tasks as a change would have them. Those in `marked` stand out.
   preview(tasks, marked = []) {
-    const { floor, chart } = this, wasShown = floor.preview.size;
-    floor.preview = new Map(tasks.map((task) => [task.id, task]));
+    const { model, chart } = this, wasShown = model.preview.size;
+    model.preview = new Map(tasks.map((task) => [task.id, task]));
     chart.changed = new Set(marked);
     chart.element.classList.toggle("previewing", tasks.length > 0);
     if (wasShown || tasks.length) chart.update();
@@ -90,8 +90,8 @@ export class Desk {
 
   // Makes a change, and offers to take it back.
   async apply(change, told) {
-    const { site } = this.context, send = (body) => call("apply", { site, ...body }).finally(this.hurry);
+    const { site } = this.context, send = (body) => call("apply", { site, ...body }).finally(this.pollNow);
     const { ids } = await send(change), events = ids.map((event) => ({ retracted: { event } }));
-    toast(told, button("Undo", () => send({ events }).then(() => toast("Undone."), complain)));
+    toast(told, button("Undo", () => send({ events }).then(() => toast("Undone."), showError)));
   }
 }

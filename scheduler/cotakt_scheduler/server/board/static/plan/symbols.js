@@ -1,4 +1,4 @@
-// How each thing looks. Every state has a shape or a sign of its own, so nothing depends on colour alone.
+// The chart's symbols. Every state has a shape or a sign of its own, so nothing depends on colour alone.
 
 import { ALARM, FOCUS, INK, fillBox, fillPolygon, marks, pattern } from "../../gantt/marks.js";
 
@@ -32,7 +32,7 @@ export function drawIcon(pen, kind, x, y) {
 }
 
 // Each takes the box that it should fill.
-export const looks = {
+export const symbols = {
   ...marks,
   out: (pen, ...box) => fillBox(pen, OUT, ...box),
   done(pen, x, y, width, height) {
@@ -61,19 +61,19 @@ export const looks = {
   },
 };
 
-const overWork = (look) => (pen, ...box) => {
-  looks.work(pen, ...box);
-  look(pen, ...box);
+const overWork = (draw) => (pen, ...box) => {
+  symbols.work(pen, ...box);
+  draw(pen, ...box);
 };
 
 export const LEGEND = [
-  ["Planned", looks.work],
-  ["Under way", overWork(looks.running)],
-  ["Late", overWork(looks.late)],
-  ["At risk", overWork(looks.unsure)],
-  ["Breaks a rule", overWork(looks.violation)],
-  ["Overridden", overWork(looks.overridden)],
-  ["Break or off", looks.off],
-  ["Out", looks.out],
-  ["Would change", overWork(looks.changed)],
+  ["Planned", symbols.work],
+  ["Under way", overWork(symbols.running)],
+  ["Late", overWork(symbols.late)],
+  ["At risk", overWork(symbols.unsure)],
+  ["Breaks a rule", overWork(symbols.violation)],
+  ["Overridden", overWork(symbols.overridden)],
+  ["Break or off", symbols.off],
+  ["Out", symbols.out],
+  ["Would change", overWork(symbols.changed)],
 ];

@@ -2,23 +2,23 @@
 
 import { ALARM, FOCUS, INK, drawLabel, fillBox } from "../../gantt/marks.js";
 import { roughly } from "../times.js";
-import { jobOf, latenessOf } from "./floor.js";
-import { WARN, drawIcon, hueOf, looks, outline } from "./looks.js";
+import { jobOf, latenessOf } from "./model.js";
+import { WARN, drawIcon, hueOf, symbols, outline } from "./symbols.js";
 import { matches } from "./rows.js";
 
 export const AXIS = 38;
 const LINE = "#e3e7ec", MUTED = "#566170", FONT = "system-ui, sans-serif";
 
 export function paint(pen, chart) {
-  const { width, height, labelWidth, floor } = chart, from = chart.timeAt(labelWidth), to = chart.timeAt(width);
+  const { width, height, labelWidth, model } = chart, from = chart.timeAt(labelWidth), to = chart.timeAt(width);
   const rows = chart.rows.filter((row) => chart.y(row) < height && chart.y(row) + row.height > AXIS);
-  const ticks = floor.clock.ticks(from, to, 70 / chart.scale);
+  const ticks = model.clock.ticks(from, to, 70 / chart.scale);
   fillBox(pen, "#fff", 0, 0, width, height);
-  fillBox(pen, "#f6f7f9", 0, 0, Math.min(width, chart.x(floor.now)), height);
+  fillBox(pen, "#f6f7f9", 0, 0, Math.min(width, chart.x(model.now)), height);
   for (const { instant } of ticks.ticks) fillBox(pen, "#edf0f4", Math.round(chart.x(instant)), 0, 1, height);
   for (const row of rows) paintRow(pen, chart, row, from, to);
   paintChain(pen, chart);
-  fillBox(pen, FOCUS, chart.x(floor.now) - 1, AXIS, 2, height);
+  fillBox(pen, FOCUS, chart.x(model.now) - 1, AXIS, 2, height);
   paintSelection(pen, chart);
   fillBox(pen, "#fff", 0, 0, labelWidth, height);
   for (const row of rows) paintName(pen, chart, row);
@@ -27,35 +27,35 @@ export function paint(pen, chart) {
 }
 
 function paintRow(pen, chart, row, from, to) {
-  const y = chart.y(row), { floor } = chart, out = row.agent?.out;
-  const shade = (look, start, end) => {
+  const y = chart.y(row), { model } = chart, out = row.agent?.out;
+  const shade = (draw, start, end) => {
     const left = chart.x(Math.max(start, from));
-    if (start < to && end > from) look(pen, left, y, chart.x(Math.min(end, to)) - left, row.height);
+    if (start < to && end > from) draw(pen, left, y, chart.x(Math.min(end, to)) - left, row.height);
   };
   for (const bar of row.bars) if (bar.task.start <= to && bar.task.end >= from) paintBar(pen, chart, bar);
   pen.globalAlpha = 0.75; // Work that pauses for a break shows through it.
-  for (const [start, end] of row.agent?.off ?? []) shade(looks.off, start, end);
-  if (out) shade(looks.out, floor.now, out.until ? Math.max(out.until, floor.now + 120) : Infinity);
+  for (const [start, end] of row.agent?.off ?? []) shade(symbols.off, start, end);
+  if (out) shade(symbols.out, model.now, out.until ? Math.max(out.until, model.now + 120) : Infinity);
   pen.globalAlpha = 1;
-  if (row.due) looks.due(pen, chart.x(row.due), y + 1, 0, row.height - 2);
+  if (row.due) symbols.due(pen, chart.x(row.due), y + 1, 0, row.height - 2);
   fillBox(pen, LINE, 0, y + row.height - 1, chart.width, 1);
 }
 
 function paintBar(pen, chart, bar) {
-  const { task } = bar, { floor } = chart, box = chart.box(bar), [x, y, width, height] = box;
+  const { task } = bar, { model } = chart, box = chart.box(bar), [x, y, width, height] = box;
   const isStarted = task.state === "running" || task.state === "paused";
   pen.globalAlpha = isFaint(chart, task) ? 0.4 : 1;
-  if (task.state === "done") looks.done(pen, ...box);
-  else if (task.start === task.end) looks.milestone(pen, ...box);
-  else looks.work(pen, ...box, hueOf(jobOf(task)));
-  if (isStarted) looks.running(pen, ...box, progressOf(task, floor.now));
+  if (task.state === "done") symbols.done(pen, ...box);
+  else if (task.start === task.end) symbols.milestone(pen, ...box);
+  else symbols.work(pen, ...box, hueOf(jobOf(task)));
+  if (isStarted) symbols.running(pen, ...box, progressOf(task, model.now));
   const left = Math.max(x, chart.labelWidth);
   paintLabel(pen, bar, left, y - isStarted, x + width - left, height);
-  if (latenessOf(task)) looks.late(pen, ...box);
-  else if (floor.riskOf.get(jobOf(task))?.task === task.id && !floor.preview.has(task.id)) looks.unsure(pen, ...box);
-  if (chart.broken.has(task.id) && task.state !== "done") looks.violation(pen, ...box);
-  if (task.override) looks.overridden(pen, ...box);
-  if (chart.changed.has(task.id)) looks.changed(pen, ...box);
+  if (latenessOf(task)) symbols.late(pen, ...box);
+  else if (model.riskOf.get(jobOf(task))?.task === task.id && !model.preview.has(task.id)) symbols.unsure(pen, ...box);
+  if (chart.broken.has(task.id) && task.state !== "done") symbols.violation(pen, ...box);
+  if (task.override) symbols.overridden(pen, ...box);
+  if (chart.changed.has(task.id)) symbols.changed(pen, ...box);
   pen.globalAlpha = 1;
 }
 
@@ -77,8 +77,8 @@ export function progressOf(task, now) {
   return Math.max(0, Math.min(1, (now - task.start) / (task.end - task.start || 1)));
 }
 
-function isFaint({ search, selected, chain, changed, floor }, task) {
-  if (floor.preview.size) return !changed.has(task.id);
+function isFaint({ search, selected, chain, changed, model }, task) {
+  if (model.preview.size) return !changed.has(task.id);
   if (search && !matches(task, search)) return true;
   return Boolean(selected) && jobOf(task) !== jobOf(selected.task) && !chain.includes(task.id);
 }
@@ -96,13 +96,13 @@ function paintChain(pen, chart) {
 }
 
 function paintSelection(pen, chart) {
-  const { selected, ghost, floor } = chart;
-  if (selected) looks.selected(pen, ...chart.box(selected));
+  const { selected, ghost, model } = chart;
+  if (selected) symbols.selected(pen, ...chart.box(selected));
   if (!ghost) return;
   const { task } = ghost, box = chart.box(ghost), [x, y] = box;
-  looks.work(pen, ...box, hueOf(jobOf(task)));
+  symbols.work(pen, ...box, hueOf(jobOf(task)));
   outline(pen, INK, 2, [4, 2], ...box);
-  const text = [ghost.row.agent?.id, floor.time(task.start)].filter(Boolean).join(", ");
+  const text = [ghost.row.agent?.id, model.time(task.start)].filter(Boolean).join(", ");
   tag(pen, text, INK, x, y - 22 < AXIS ? y + box[3] + 4 : y - 22);
 }
 
@@ -145,7 +145,7 @@ function shortened(pen, text, room) {
 }
 
 function paintAxis(pen, chart, { ticks, firstPeriod }) {
-  const { width, labelWidth, floor } = chart, now = chart.x(floor.now);
+  const { width, labelWidth, model } = chart, now = chart.x(model.now);
   fillBox(pen, "#fff", 0, 0, width, AXIS);
   fillBox(pen, "#c8cfd8", 0, AXIS - 1, width, 1);
   let period = firstPeriod, room = labelWidth + 110;
@@ -159,5 +159,5 @@ function paintAxis(pen, chart, { ticks, firstPeriod }) {
       room = x + 110;
     }
   }
-  if (now >= labelWidth) tag(pen, floor.time(floor.now), FOCUS, now, 18, true);
+  if (now >= labelWidth) tag(pen, model.time(model.now), FOCUS, now, 18, true);
 }
