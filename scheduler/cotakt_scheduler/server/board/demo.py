@@ -73,12 +73,12 @@ class _DemoPolicy(SitePolicy):
         is_busy = is_staffed or any(work.attempt for work in floor.open.values())
         return max(self._paced_from, self._asked_at + _TICK) if is_busy and floor.open else float("inf")
 
-    def _due(self, floor: Floor) -> float:
-        return min(super()._due(floor), self._next_tick(floor))
+    def _next_replan(self, floor: Floor) -> float:
+        return min(super()._next_replan(floor), self._next_tick(floor))
 
-    def _follow(self, floor: Floor) -> None:
+    def _replan(self, floor: Floor) -> None:
         before = [work.order for work in floor.open.values() if work.order and not work.attempt]
-        super()._follow(floor)
+        super()._replan(floor)
         # What was finished on the board still has to be done here, or its followers would wait for ever.
         planned = {task.assignment.task for task in self._plan.tasks}
         if closed := [order for order in before if order.work.id not in planned]:
