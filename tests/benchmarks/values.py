@@ -81,14 +81,14 @@ def unseen(blueprint, seed):
 
 
 @cache
-def miniatures():
-    return pairwise_questions.miniatures(solve_here)
+def small_problems():
+    return pairwise_questions.small_problems(solve_here)
 
 
 @cache
 def question_pool(blueprint, seed):
     return pairwise_questions.QuestionPool(
-        workday(blueprint, 200, 1000 * seed + 1, units=4), miniatures(), solve_here
+        workday(blueprint, 200, 1000 * seed + 1, units=4), small_problems(), solve_here
     )
 
 

@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 
 
 def live(blueprint, seed, question_pool=None, is_oracle=False, stability=None):
-    """An oracle is given the true weights. With neither it nor an examiner, trust is not kept either."""
+    """An oracle is given the true weights. With neither it nor a question pool, trust is not kept either."""
     month = Month(blueprint, seed, bool(question_pool or is_oracle), stability)
     if question_pool:
         month.answer(question_pool, 10)
@@ -72,7 +72,7 @@ class Month:
     def answer(self, question_pool, count):
         for number in range(count):
             found = LearntValues(self._state)
-            pair = question_pool.ask(found.team.belief(NAME), found.record(NAME).lessons)
+            pair = question_pool.ask(found.group.belief(NAME), found.record(NAME).lessons)
             plans = [pair.first, pair.second]
             better = plans.pop(self._planner.choose(pair.problem, *plans))
             lesson = pairwise_questions.answer(vector(better.terms), vector(plans[0].terms))

@@ -164,10 +164,11 @@ def _learnt(found: GetValuesResponse, planner: str, shared: bool) -> Approval:
 
 
 def _in_force(found: GetValuesResponse) -> Approval:
-    from cotakt_models.values.terms import spelt_out
+    from cotakt_models.objective import with_default
 
     latest = [each for each in found.approvals[-1:] if each.objective == found.objective]
-    return Approval(objective=spelt_out(found.objective), dependences=latest[0].dependences if latest else ())
+    dependences = latest[0].dependences if latest else ()
+    return Approval(objective=with_default(found.objective), dependences=dependences)
 
 
 def _edit(objective: Objective, edit: str) -> None:

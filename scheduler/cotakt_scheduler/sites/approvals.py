@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from cotakt.v1 import Approval, Circumstance, Objective, Problem, Site
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.objective import with_default
 from cotakt_models.validation import find_faults
 from cotakt_models.values.descriptions import dependence_words
 from cotakt_models.values.evidence import CIRCUMSTANCES
-from cotakt_models.values.terms import TERMS, spelt_out
+from cotakt_models.values.terms import TERMS
 from cotakt_models.values.trees.decisions import tree_faults
 from cotakt_scheduler.sites.config import etag_after
 from cotakt_scheduler.sites.planner_records import LONGEST_NAME
@@ -34,7 +35,7 @@ def approve(state: SiteState, given: Approval, approver: str, clock: float) -> S
     approval.approver = approver
     approval.time.FromSeconds(math.floor(clock))
     approval.replaced_objective.CopyFrom(current)
-    approval.objective.CopyFrom(given.objective if given.HasField("objective") else spelt_out(current))
+    approval.objective.CopyFrom(given.objective if given.HasField("objective") else with_default(current))
     for each in approval.dependences:
         each.low, each.high, each.description = 0, 0, f"{dependence_words(each)}."
     return StoredEntry(format=FORMAT, site=_site_with(approval.objective, state), approval=approval)

@@ -80,7 +80,7 @@ class PreferenceLearner:
         """The problems that questions are asked on. Made once for all callers, even if the first gives up."""
         making = self._making
         if not making or (making.done() and (making.cancelled() or making.exception())):
-            making = self._making = asyncio.create_task(self.in_thread(pairwise_questions.miniatures))
+            making = self._making = asyncio.create_task(self.in_thread(pairwise_questions.small_problems))
         return await asyncio.shield(making)
 
     async def _learn(self, site: HostedSite) -> None:

@@ -65,7 +65,7 @@ class ValuesService(ValuesServiceServicer):
         question_pool = await self._learner.question_pool(await self._host.site(request.site_id))
         lessons = learnt.record(planner).lessons
         question = await self._learner.in_thread(
-            lambda _: question_pool.ask(learnt.team.belief(planner), lessons, when, request.skip)
+            lambda _: question_pool.ask(learnt.group.belief(planner), lessons, when, request.skip)
         )
         return v1.AskComparisonResponse(comparison=question)
 

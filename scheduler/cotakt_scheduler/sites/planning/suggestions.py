@@ -3,7 +3,7 @@
 import copy
 from dataclasses import replace
 
-from cotakt_models.values.terms import spelt_out
+from cotakt_models.objective import with_default
 from cotakt_models.values.trust import Proposal, Trust
 from cotakt_scheduler.sites.planner_records import is_moved
 from cotakt_scheduler.sites.planning.preferences import MAX_WEIGHT
@@ -50,6 +50,6 @@ def _proposal(plan: PublishedPlan, site_problem: SiteProblem) -> Proposal:
 
 def _with_move_penalty(site_problem: SiteProblem, saving: float) -> SiteProblem:
     problem = copy.deepcopy(site_problem.problem)
-    problem.objective.CopyFrom(spelt_out(problem.objective))
+    problem.objective.CopyFrom(with_default(problem.objective))
     problem.objective.reassignment = min(MAX_WEIGHT, problem.objective.reassignment + MOVE_PENALTY * saving)
     return replace(site_problem, problem=problem)

@@ -9,9 +9,10 @@ import numpy as np
 from cotakt.v1 import LearnTreeResponse, Lesson, Objective, Values
 from cotakt.v1 import Trust as TrustMessage
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.objective import with_default
 from cotakt_models.values import descriptions
 from cotakt_models.values.planner_group import PlannerGroup
-from cotakt_models.values.terms import LATE, TERMS, Array, spelt_out, vector
+from cotakt_models.values.terms import LATE, TERMS, Array, vector
 from cotakt_models.values.trees import crisp
 from cotakt_models.values.trees.decisions import repeats
 from cotakt_models.values.trust import Trust
@@ -39,21 +40,21 @@ class LearntValues:
         lessons = {name: record.lessons for name, record in self.records.items()}
         if not (group := _groups.get(planners)) or group.lessons != lessons:
             group = _groups[planners] = PlannerGroup(lessons, group)
-        self.team: PlannerGroup = group
+        self.group: PlannerGroup = group
 
     def record(self, planner: str) -> PlannerHistory:
         return self.records.get(planner, PlannerHistory())
 
     def values(self, planner: str) -> Values:
         """The named planner's values or, for an empty name, those that all planners share."""
-        belief, record = self.team.belief(planner), self.record(planner)
+        belief, record = self.group.belief(planner), self.record(planner)
         lessons = record.lessons if planner else [it for each in self.records.values() for it in each.lessons]
         counts = Counter(lesson.source for lesson in lessons)
         return Values(
             planner=planner,
             objective=self._scaled(belief.weights()),
             worths=[
-                each for each in descriptions.worths(belief) if self.team.informed[TERMS.index(each.term)]
+                each for each in descriptions.worths(belief) if self.group.informed[TERMS.index(each.term)]
             ],
             dependences=descriptions.dependences(belief),
             answer_count=counts[Lesson.ANSWER],
@@ -79,7 +80,7 @@ class LearntValues:
 
     def _scaled(self, weights: Array) -> Objective:
         """Scales the weights so that the plan costs what it did, and other terms keep their meaning."""
-        objective, learnt = copy.deepcopy(spelt_out(self.objective)), self.team.informed.copy()
+        objective, learnt = copy.deepcopy(with_default(self.objective)), self.group.informed.copy()
         learnt[LATE] |= learnt.any()  # All are stated against it.
         before, after = np.array([vector(objective), weights]) @ (learnt * self._terms)
         scale = before / after if before and after else (objective.tardiness or 1) / weights[LATE]

@@ -30,7 +30,7 @@ class SmallProblem(NamedTuple):
     plans: list[Schedule]  # For many weights. No two have the same terms.
 
 
-def miniature(number: int, solve: Solve) -> SmallProblem:
+def small_problem(number: int, solve: Solve) -> SmallProblem:
     blueprint, (spread, slack) = _CANDIDATES[number]
     problem = workday(blueprint, SMALL_TASKS, number, spread=spread, slack=slack)
     tried = sample_weights(SMALL_PLANS, seed=number)
@@ -38,9 +38,9 @@ def miniature(number: int, solve: Solve) -> SmallProblem:
     return SmallProblem(problem, list({plan.terms.SerializeToString(): plan for plan in plans}.values()))
 
 
-def miniatures(solve: Solve) -> list[SmallProblem]:
+def small_problems(solve: Solve) -> list[SmallProblem]:
     """The small problems to choose from, each with its plans. They are the same for every site."""
-    return [miniature(number, solve) for number in range(len(_CANDIDATES))]
+    return [small_problem(number, solve) for number in range(len(_CANDIDATES))]
 
 
 class QuestionPool:
