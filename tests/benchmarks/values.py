@@ -258,7 +258,7 @@ def pooled_tree(data):
     """An ordinary tree with the same measures and picks. The fork that gains most is made first."""
 
     def offers(tree, rows):
-        if isinstance(tree, crisp.Fork):
+        if isinstance(tree, crisp.Split):
             passes = tree.test.passes(rows)
             for side, part in ("then", rows.rows(passes)), ("otherwise", rows.rows(~passes)):
                 for gain, grown in offers(getattr(tree, side), part):

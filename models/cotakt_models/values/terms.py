@@ -17,8 +17,3 @@ def vector(message: Terms | Objective) -> Array:
 
 def objective(weights: Array) -> Objective:
     return Objective(**dict(zip(TERMS, weights.tolist(), strict=True)))
-
-
-def spelt_out(given: Objective) -> Objective:
-    """The objective with its default applied."""
-    return given if given.ListFields() else Objective(makespan=1, tardiness=1)
