@@ -16,7 +16,7 @@ dispatch rule. This takes about two minutes.
 """
 AFTER = """
 Cotakt starts out knowing nobody's pace, and its gain comes as it learns. Runs of a day or two may show none,
-and the hospitals gain less: docs/simulation.md has the figures. Next, try
+and the hospitals gain less: docs/benchmarks.md has the figures. Next, try
   {0} simulate ward   # a hospital ward
   {0} demo            # a live shift in the browser"""
 

@@ -1,4 +1,4 @@
-"""The values of fields that a scenario leaves out. docs/simulation.md says where each comes from."""
+"""The values of fields that a scenario leaves out. docs/simulated-world.md says where they come from."""
 
 from datetime import timedelta
 from typing import TypeVar
