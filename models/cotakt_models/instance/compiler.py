@@ -6,10 +6,10 @@ from cotakt.v1 import Link, Problem
 from cotakt_models.instance import tables
 from cotakt_models.instance.calendars import Calendars
 from cotakt_models.instance.clock import Clock
-from cotakt_models.instance.reach import years_needed
-from cotakt_models.instance.site import SiteTables
+from cotakt_models.instance.horizon import years_needed
+from cotakt_models.instance.site_tables import SiteTables
 from cotakt_models.instance.tables import NEVER, Instance, ObjectiveWeights, Table
-from cotakt_models.instance.work import TaskTables
+from cotakt_models.instance.task_tables import TaskTables
 from cotakt_models.objective import with_default
 from cotakt_models.timing.durations import seconds_up
 

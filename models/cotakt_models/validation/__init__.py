@@ -1,4 +1,4 @@
-"""Refuses a problem that breaks the contract, with every fault and its field path."""
+"""Validates a problem, reporting every fault with its field path."""
 
 from collections.abc import Collection
 
@@ -6,10 +6,10 @@ from cotakt.v1 import Problem
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.agents import check_agents
 from cotakt_models.validation.audit import Audit
-from cotakt_models.validation.lengths import check_travel
+from cotakt_models.validation.durations import check_travel
+from cotakt_models.validation.horizon import check_horizon
 from cotakt_models.validation.limits import size_faults
 from cotakt_models.validation.links import check_links
-from cotakt_models.validation.reach import check_reach
 from cotakt_models.validation.settings import check_settings
 from cotakt_models.validation.shifts import check_shift_patterns
 from cotakt_models.validation.site import check_site
@@ -25,7 +25,7 @@ _CHECKS = (
     check_travel,
     check_tasks,
     check_links,
-    check_reach,
+    check_horizon,
 )
 
 
@@ -39,11 +39,11 @@ def find_faults(problem: Problem, unread: Collection[str] = ()) -> list[Fault]:
     """All of the problem's faults.
 
     `unread` holds the paths of values that a file reader had to leave out. Faults that may only follow
-    from those holes are not reported.
+    from their absence are not reported.
     """
     if too_large := size_faults(problem):
         return too_large
     audit = Audit(problem, unread)
     for check in _CHECKS:
         check(audit, problem)
-    return [fault for fault in audit.faults if not audit.holes.cover(fault.field)]
+    return [fault for fault in audit.faults if not audit.unread.affects(fault.field)]

@@ -9,9 +9,9 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from cotakt.v1 import Assignment, Problem, Progress, TimeWindow
 from cotakt_models.errors import Fault
-from cotakt_models.validation.holes import Holes
 from cotakt_models.validation.limits import MAX_DURATION, MAX_FACTOR, MAX_REACH
 from cotakt_models.validation.suggestions import Suggester, quote
+from cotakt_models.validation.unread import UnreadFields
 
 Entry = TypeVar("Entry")
 NANOS = 1_000_000_000
@@ -31,11 +31,11 @@ def is_instant(stamp: Timestamp) -> bool:
 class Ids:
     """The ids of one of the problem's lists."""
 
-    def __init__(self, problem: Problem, name: str, holes: Holes) -> None:
+    def __init__(self, problem: Problem, name: str, unread: UnreadFields) -> None:
         self.name = name
         self.listed: list[str] = [entry.id for entry in getattr(problem, name)]
         self.index = {text: index for index, text in reversed(list(enumerate(self.listed))) if text}
-        self.incomplete = holes.hide_ids(name)
+        self.incomplete = unread.hides_ids(name)
         self.suggester = Suggester(self.index)
 
 
@@ -48,13 +48,13 @@ class Audit:
 
     def __init__(self, problem: Problem, unread: Collection[str]) -> None:
         self.faults: list[Fault] = []
-        self.holes = Holes(unread)
-        self.time_in_turn = 0.0  # The seconds of all tasks at their slowest, and of all shortest gaps.
-        self.agents = Ids(problem, "agents", self.holes)
-        self.tasks = Ids(problem, "tasks", self.holes)
-        self.resources = Ids(problem, "resources", self.holes)
-        self.locations = Ids(problem, "locations", self.holes)
-        self.shift_patterns = Ids(problem, "shift_patterns", self.holes)
+        self.unread = UnreadFields(unread)
+        self.serial_time = 0.0  # The seconds of all tasks at their slowest, and of all shortest gaps.
+        self.agents = Ids(problem, "agents", self.unread)
+        self.tasks = Ids(problem, "tasks", self.unread)
+        self.resources = Ids(problem, "resources", self.unread)
+        self.locations = Ids(problem, "locations", self.unread)
+        self.shift_patterns = Ids(problem, "shift_patterns", self.unread)
         known = problem.HasField("start_time") and is_instant(problem.start_time)
         self.start = problem.start_time if known else None
 
@@ -88,7 +88,7 @@ class Audit:
                 self.refuse(field, f"{quote(text)} is already the id of {ids.name}[{first}]; rename one")
 
     def reference(self, field: str, text: str, ids: Ids) -> bool:
-        """Whether the text is one of the ids."""
+        """Refuses a text that is not one of the ids. Returns whether it is one."""
         if text in ids.index:
             return True
         plural = ids.name.replace("_", " ")
@@ -122,7 +122,7 @@ class Audit:
             self.refuse(field, f"{found}; use one of {', '.join(enum.keys()[1:])}")
 
     def duration(self, field: str, length: Duration) -> float:
-        """Its seconds, or 0 if it is refused."""
+        """Checks a duration. Returns its seconds, or 0 if it is refused."""
         seconds, nanos = length.seconds, length.nanos
         if 0 <= seconds <= MAX_DURATION and not nanos:
             return seconds
@@ -138,7 +138,7 @@ class Audit:
         return 0
 
     def instant(self, field: str, stamp: Timestamp, *, any_past: bool, any_future: bool) -> bool:
-        """Whether it is sound. A far instant is allowed on the side where it can stand for "never"."""
+        """Checks a timestamp, and returns whether it is valid. A side that means "never" may be far off."""
         if not is_instant(stamp):
             numbers = f"seconds {stamp.seconds} and nanos {stamp.nanos}"
             self.refuse(field, f"{numbers} are not an instant in the years 1 to 9999; check the unit")
@@ -150,7 +150,7 @@ class Audit:
         return True
 
     def near_instants(self, work: Assignment | Progress, *, any_future: bool = False) -> bool:
-        """Whether the start and end of some work are sound, where they are given."""
+        """Checks the start and end of some work, where given. Returns whether they are valid."""
         known = len(self.faults)
         if work.HasField("start_time"):
             self.instant("start_time", work.start_time, any_past=False, any_future=any_future)

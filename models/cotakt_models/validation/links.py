@@ -20,7 +20,7 @@ def check_links(audit: Audit, problem: Problem) -> None:
         _check_rule(audit, link)
         if len(audit.faults) > known:
             audit.place(f"links[{index}]", known)
-        unsure = audit.holes and audit.holes.inside(f"links[{index}].kind")
+        unsure = audit.unread and audit.unread.inside(f"links[{index}].kind")
         if before and before != after and link.kind != _UNORDERED and not unsure:
             successors[before].append((after, index))
     _check_order(audit, successors)
@@ -55,7 +55,7 @@ def _check_gaps(audit: Audit, link: Link) -> None:
     shortest, longest = audit.duration("min_gap", link.min_gap), audit.duration("max_gap", link.max_gap)
     if len(audit.faults) > known:
         return
-    audit.time_in_turn += shortest
+    audit.serial_time += shortest
     bounded = link.HasField("max_gap")
     if link.kind == _UNORDERED and (shortest or bounded):
         field = "max_gap" if bounded else "min_gap"

@@ -1,9 +1,9 @@
-"""Checks the ways to do a task, and that one of them is possible."""
+"""Checks a task's modes, and that one of them is possible."""
 
 from cotakt.v1 import Mode, Problem, Role, Task
 from cotakt_models.errors import Fault
 from cotakt_models.validation.audit import Audit
-from cotakt_models.validation.lengths import WorkChecks
+from cotakt_models.validation.durations import WorkingTimeChecks
 from cotakt_models.validation.limits import MAX_DURATION, MAX_MODES, MAX_SEATS, MAX_STRAIN
 from cotakt_models.validation.staffing import SkillIndex, seats_of
 from cotakt_models.validation.suggestions import quote
@@ -14,8 +14,8 @@ class ModeChecks:
 
     def __init__(self, audit: Audit, problem: Problem) -> None:
         self._audit = audit
-        self._staff = SkillIndex(problem)
-        self._work = WorkChecks(audit, problem, self._staff)
+        self._skills = SkillIndex(problem)
+        self._work = WorkingTimeChecks(audit, problem, self._skills)
         self._standards: list[float] = []
         self._capacity = {r.id: r.capacity if r.HasField("capacity") else 1 for r in problem.resources}
         self._shortages: dict[tuple[bytes, ...], Fault | None] = {}
@@ -48,7 +48,7 @@ class ModeChecks:
         """Refuse a sound task if no possible mode has seats for its pinned agents."""
         pinned = task.pinned_agents
         crews = [mode.crew for mode, obstacle in zip(task.modes, obstacles, strict=True) if not obstacle]
-        if not any(self._staff.has_seats_for(crew, pinned) for crew in crews):
+        if not any(self._skills.has_seats_for(crew, pinned) for crew in crews):
             seats = f"no possible mode has a seat for {' and '.join(map(quote, pinned))}"
             cause = f"nobody can ever do {quote(task.id)}: {seats}; check the skills or remove the pin"
             self._audit.refuse("pinned_agents", cause)
@@ -83,7 +83,7 @@ class ModeChecks:
             audit.refuse("crew", f"{seats:,} seats are over the limit of {MAX_SEATS}; split the task")
         if len(audit.faults) > known:
             return None
-        self._shortages[key] = self._staff.shortage(crew)
+        self._shortages[key] = self._skills.shortage(crew)
         return self._shortages[key]
 
     def _check_resources(self, mode: Mode) -> Fault | None:

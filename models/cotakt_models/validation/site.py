@@ -59,7 +59,7 @@ def _route_pairs(route: Route) -> list[Pair]:
 def _check_given_once(
     audit: Audit, name: str, entries: Iterable[Entry], pairs_of: Callable[[Entry], list[Pair]]
 ) -> None:
-    if audit.holes.inside(name):
+    if audit.unread.inside(name):
         return
     first: dict[Pair, int] = {}
     for index, entry in enumerate(entries):

@@ -64,16 +64,16 @@ class SkillIndex:
 
 
 def _all_matched(options: Sequence[Collection[Hashable]]) -> bool:
-    """Whether each list of options can be given one of its own, by augmenting paths."""
+    """Whether each list of options can be given a different one: bipartite matching by augmenting paths."""
     taken_by: dict[Hashable, int] = {}
 
-    def settle(claimant: int, tried: set[Hashable]) -> bool:
+    def augment(claimant: int, tried: set[Hashable]) -> bool:
         for option in options[claimant]:
             if option not in tried:
                 tried.add(option)
-                if option not in taken_by or settle(taken_by[option], tried):
+                if option not in taken_by or augment(taken_by[option], tried):
                     taken_by[option] = claimant
                     return True
         return False
 
-    return all(settle(claimant, set()) for claimant in range(len(options)))
+    return all(augment(claimant, set()) for claimant in range(len(options)))

@@ -37,7 +37,7 @@ class Suggester:
         return self._found[name]
 
     def advice(self, name: str, otherwise: str) -> str:
-        """The next step, as the end of a message."""
+        """The end of an error message: "did you mean" the closest name, or else `otherwise`."""
         closest = self.closest(name)
         return otherwise if closest is None else f"did you mean {quote(closest)}?"
 

@@ -9,8 +9,8 @@ from cotakt_models.validation.modes import ModeChecks
 
 def check_tasks(audit: Audit, problem: Problem) -> None:
     audit.unique(audit.tasks)
-    modes, holes = ModeChecks(audit, problem), audit.holes
-    team_is_known = not (holes.inside("agents") or holes.inside("resources"))
+    modes, unread = ModeChecks(audit, problem), audit.unread
+    site_is_known = not (unread.inside("agents") or unread.inside("resources"))
     for index, task in enumerate(problem.tasks):
         known = len(audit.faults)
         _check_fields(audit, task)
@@ -19,7 +19,7 @@ def check_tasks(audit: Audit, problem: Problem) -> None:
             modes.check_work(task)
         if task.HasField("progress"):
             _check_progress(audit, task)
-        elif team_is_known and not (holes and holes.inside(f"tasks[{index}]")):
+        elif site_is_known and not (unread and unread.inside(f"tasks[{index}]")):
             modes.check_possible(task, obstacles)
             if task.pinned_agents and len(audit.faults) == known:
                 modes.check_pins(task, obstacles)

@@ -12,13 +12,13 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.instance import Instance, compile_problem
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation import validate
-from cotakt_scheduler.solving import practice, risk
-from cotakt_scheduler.solving.attempts import Attempts
-from cotakt_scheduler.solving.models import WeightsLoader
+from cotakt_scheduler.solving import learning_effects, risk
+from cotakt_scheduler.solving.deadline_margins import secure
+from cotakt_scheduler.solving.runner import Attempts
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.threads import Threads
-from cotakt_scheduler.solving.slack import secure
 from cotakt_scheduler.solving.strategies import STRATEGIES
+from cotakt_scheduler.solving.weights import WeightsLoader
 from cotakt_scheduler.support.garbage_collection import collection_paused
 from cotakt_scheduler.support.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, cores, time_limit_fault
 
@@ -77,7 +77,9 @@ def solve(
     with closing(Threads(threads or cores(), repeatable=bool(iteration_limit))) as pool:
         attempts = Attempts(solver, pool, seed % (1 << 31), on_plan, on_progress, WeightsLoader(model))
         if history is not None:
-            return practice.plan_with(attempts, problem, practice.load(history, problem), budget)
+            return learning_effects.plan_with(
+                attempts, problem, learning_effects.load(history, problem), budget
+            )
         assert instance
         return secure(attempts, problem, instance, budget).reported()
 

@@ -8,9 +8,9 @@ from functools import cached_property
 from cotakt.v1 import Conflict, Problem, Rule, Schedule, SolveOptions
 from cotakt_models.instance import Instance, Plan, write_assignments
 from cotakt_scheduler.checker import Checker, Verdict
-from cotakt_scheduler.solving.reasons import explain_losses
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.found import ROUNDING, Found, Rank, SearchResult
+from cotakt_scheduler.solving.unplaced import explain_losses
 from cotakt_scheduler.support.garbage_collection import collection_paused
 
 # All that a best-effort plan may break.

@@ -14,10 +14,10 @@ from cotakt_models.planning.weights import UnusableModelError, Weights
 from cotakt_scheduler.solving.conflicts import find_conflict, quick_conflict
 from cotakt_scheduler.solving.cpsat import model_size, solve_exactly
 from cotakt_scheduler.solving.incumbent import Incumbent
-from cotakt_scheduler.solving.models import WeightsLoader
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.engine import Engine
 from cotakt_scheduler.solving.search.threads import Threads
+from cotakt_scheduler.solving.weights import WeightsLoader
 
 # What a search move is worth, where a budget of moves is spent on CP-SAT.
 SECONDS_PER_MOVE = 2e-6
@@ -229,5 +229,5 @@ def _deadline(budget: Budget) -> float | None:
 
 def _load_or_tools(budget: Budget) -> None:
     began = time.monotonic()
-    importlib.import_module("cotakt_scheduler.solving.cpsat.attempt")
+    importlib.import_module("cotakt_scheduler.solving.cpsat.horizon_run")
     budget.postpone(time.monotonic() - began)

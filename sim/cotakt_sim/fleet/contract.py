@@ -36,7 +36,7 @@ def fleet_faults(scenario: v1.Scenario, unread: Collection[str] = ()) -> list[Fa
     for field, _ in scenario.ListFields():
         if field.name not in ("name", "fleet"):
             audit.refuse(field.name, "is not used in a scenario with a `fleet`; remove one of the two")
-    return [fault for fault in audit.faults if not audit.holes.cover(fault.field)]
+    return [fault for fault in audit.faults if not audit.unread.affects(fault.field)]
 
 
 def _check(audit: Audit, message: Any, prefix: str) -> None:

@@ -60,7 +60,7 @@ def scenario_faults(scenario: Scenario, unread: Collection[str] = ()) -> list[Fa
     _check_known_types(audit, scenario)
     if not unread and _check_size(audit, scenario):
         audit.faults += _site_faults(scenario)
-    return [fault for fault in dict.fromkeys(audit.faults) if not audit.holes.cover(fault.field)]
+    return [fault for fault in dict.fromkeys(audit.faults) if not audit.unread.affects(fault.field)]
 
 
 def _check_numbers(audit: Audit, message: Any) -> None:

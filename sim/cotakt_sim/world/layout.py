@@ -9,7 +9,7 @@ from cotakt.v1 import Agent, Mode, Problem, Task
 from cotakt_models.instance import NONE, compile_problem, timing
 from cotakt_models.instance.calendars import Calendars
 from cotakt_models.instance.clock import Clock
-from cotakt_models.instance.reach import YEAR
+from cotakt_models.instance.horizon import YEAR
 from cotakt_models.timing.durations import seconds_up, standard_time
 from cotakt_models.timing.shifts import MOST_YEARS, REST
 from cotakt_sim.world.things import NEVER, FloorMode, Pattern, Seat, Stock, Windows, Worker

@@ -11,7 +11,7 @@ import simpy.rt
 
 from cotakt.v1 import Scenario, Team
 from cotakt_models.instance import compile_problem
-from cotakt_models.instance.reach import years_needed
+from cotakt_models.instance.horizon import years_needed
 from cotakt_models.instance.timing import nearest_second
 from cotakt_sim.policy import Policy
 from cotakt_sim.scenarios import defaults

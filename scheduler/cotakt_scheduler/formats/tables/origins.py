@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from cotakt_models.errors import Fault
-from cotakt_models.validation.holes import enclosing
+from cotakt_models.validation.unread import enclosing
 from cotakt_scheduler.formats.tables.rows import Row
 
 _FIRST_FIELD = re.compile(r"\.?(\w*)")

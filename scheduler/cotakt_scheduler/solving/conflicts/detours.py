@@ -1,7 +1,7 @@
-"""Set-ups that stay true when tasks are left out.
+"""Lower bounds on set-up times that stay valid when tasks are left out.
 
-Going by way of another task can be quicker than going straight, so a task that is left out of a case must
-still count as a short cut.
+Without the triangle inequality, going by way of another task can be quicker than going straight. So a
+task that is left out of a subproblem must still count as a possible detour.
 """
 
 from collections import defaultdict
@@ -10,50 +10,50 @@ from functools import cached_property
 import numpy as np
 
 from cotakt_models.instance import NEVER, NONE
-from cotakt_scheduler.solving.conflicts.cases import CaseInstance, Whole
+from cotakt_scheduler.solving.conflicts.subproblems import FullProblem, Subinstance
 from cotakt_scheduler.solving.cpsat.budget import ExactBudget
 from cotakt_scheduler.solving.cpsat.setups import SetupKey, Setups, exact_setups, setups_of, with_detours
 
-# An agent with more stops than this is taken to need no set-up at all, which is safe.
-MOST_STOPS = 200
+# An agent with more set-up keys than this is taken to need no set-up at all, which is safe.
+MOST_SETUP_KEYS = 200
 
 
 class Detours:
-    def __init__(self, whole: Whole, budget: ExactBudget) -> None:
-        self._whole, self._budget = whole, budget
+    def __init__(self, full: FullProblem, budget: ExactBudget) -> None:
+        self._full, self._budget = full, budget
         self._exact: dict[int, Setups] = {}
 
-    def setups(self, part: CaseInstance, agent: int, stays: dict[SetupKey, int]) -> Setups | None:
-        if agent in part.unbound_agents:
+    def setups(self, subinstance: Subinstance, agent: int, durations: dict[SetupKey, int]) -> Setups | None:
+        if agent in subinstance.unbound_agents:
             return None
-        kept, visits = set(part.tasks), self._visits[agent]
+        kept, visits = set(subinstance.tasks), self._visits[agent]
         if kept.issuperset(visits):
-            return exact_setups(self._whole.instance, self._budget, agent, stays)
-        detours = dict.fromkeys((stop for stop, _ in visits.values()), NEVER)
-        for task, (stop, stay) in visits.items():
+            return exact_setups(self._full.instance, self._budget, agent, durations)
+        detours = dict.fromkeys((key for key, _ in visits.values()), NEVER)
+        for task, (key, duration) in visits.items():
             if task not in kept:
-                detours[stop] = min(detours[stop], stay)
-        changes = total = nothing = np.zeros((len(stays) + 1,) * 2, np.int64)
-        if len(detours) <= MOST_STOPS:
+                detours[key] = min(detours[key], duration)
+        changes = total = nothing = np.zeros((len(durations) + 1,) * 2, np.int64)
+        if len(detours) <= MOST_SETUP_KEYS:
             if agent not in self._exact:
-                self._exact[agent] = exact_setups(self._whole.instance, self._budget, agent, detours)
+                self._exact[agent] = exact_setups(self._full.instance, self._budget, agent, detours)
             exact = self._exact[agent]
-            rows = [0, *(exact.row[stop] for stop in stays)]
+            rows = [0, *(exact.row[key] for key in durations)]
             changes, total = (
                 with_detours(matrix, detours.values(), self._budget)[np.ix_(rows, rows)]
                 for matrix in (exact.changeover, exact.total)
             )
-        return setups_of(stays, nothing, changes, total, self._budget)
+        return setups_of(durations, nothing, changes, total, self._budget)
 
     @cached_property
     def _visits(self) -> dict[int, dict[int, tuple[SetupKey, int]]]:
-        """By agent and task: where it would go, and the least time it would stay."""
+        """By agent and task: the set-up key, and the least time that the agent would work there."""
         visits: dict[int, dict[int, tuple[SetupKey, int]]] = defaultdict(dict)
-        rows = self._whole.instance.tasks[["type", "location", "started"]].tolist()
+        rows = self._full.instance.tasks[["type", "location", "started"]].tolist()
         for task, (kind, location, started) in enumerate(rows):
             self._budget.check()
-            ways = [] if started else self._whole.catalog.ways(task)
-            for way in sorted(ways, key=lambda way: -way.shortest):
-                for agent in way.lengths if way.longest or location != NONE else ():
-                    visits[agent][task] = SetupKey(location, kind), way.shortest
+            modes = [] if started else self._full.catalog.modes(task)
+            for mode in sorted(modes, key=lambda mode: -mode.shortest):
+                for agent in mode.lengths if mode.longest or location != NONE else ():
+                    visits[agent][task] = SetupKey(location, kind), mode.shortest
         return visits

@@ -1,4 +1,4 @@
-"""Finds tasks that need more of some agents or of a resource, within their windows, than there is."""
+"""Overload checking: finds tasks that need more agent or resource time, within their windows, than exists."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cotakt_models.instance import NEVER, Table
-from cotakt_scheduler.solving.conflicts.cases import CaseInstance
-from cotakt_scheduler.solving.conflicts.propagation import Windows, end_of, start_of
+from cotakt_scheduler.solving.conflicts.propagation import TimeWindows, end_of, start_of
+from cotakt_scheduler.solving.conflicts.subproblems import Subinstance
 from cotakt_scheduler.solving.cpsat.budget import ExactBudget
-from cotakt_scheduler.solving.cpsat.ways import Catalog, ModeOption
+from cotakt_scheduler.solving.cpsat.catalog import Catalog, ModeOption
 
-Team = frozenset[int]
+AgentSet = frozenset[int]
 # Bounds the work on a pool of many thousands of tasks.
 MOST_STARTS = 500
 
@@ -27,70 +27,77 @@ class Supplier(NamedTuple):
 
 
 class CapacityPool(NamedTuple):
-    sources: list[Supplier]
+    suppliers: list[Supplier]
     needs: dict[int, int]  # The least seconds of it that each task takes.
 
 
-def overloaded_tasks(part: CaseInstance, windows: Windows, budget: ExactBudget) -> list[int]:
+def overloaded_tasks(subinstance: Subinstance, windows: TimeWindows, budget: ExactBudget) -> list[int]:
     """The fewest tasks found that overload a pool, or none."""
-    unstarted = [task for task, started in enumerate(windows.fitter.started) if not started]
-    pools = (*_team_pools(part, windows, unstarted, budget), *_resource_pools(part.catalog, unstarted))
+    unstarted = [task for task, started in enumerate(windows.bounds.started) if not started]
+    pools = (
+        *_agent_pools(subinstance, windows, unstarted, budget),
+        *_resource_pools(subinstance.catalog, unstarted),
+    )
     found = [
         tasks
         for pool in pools
         if len(pool.needs) > 1
-        for tasks in _overloads(part.catalog, pool, windows, budget)
+        for tasks in _overloads(subinstance.catalog, pool, windows, budget)
     ]
     return min(found, key=len, default=[])
 
 
-def _team_pools(
-    part: CaseInstance, windows: Windows, tasks: list[int], budget: ExactBudget
+def _agent_pools(
+    subinstance: Subinstance, windows: TimeWindows, tasks: list[int], budget: ExactBudget
 ) -> Iterator[CapacityPool]:
-    """A team is all who can fill a role, all who can do a task in any way, or everyone."""
-    catalog, agents = part.catalog, part.catalog.instance.agents
-    seats = {task: [_seats(windows, task, way) for way in catalog.ways(task)] for task in tasks}
-    teams = {team for ways in seats.values() for _, roles in ways for team, _ in roles}
-    teams |= {Team().union(*(team for _, roles in ways for team, _ in roles)) for ways in seats.values()}
-    teams.add(Team().union(*teams))
-    teams_of: dict[int, list[Team]] = defaultdict(list)
-    for team in sorted(teams, key=sorted):
-        for agent in team if team.isdisjoint(part.unbound_agents) else ():
-            teams_of[agent].append(team)
+    """A pool for all who can fill a role, one for all who can do a task in any mode, and one for all."""
+    catalog, agents = subinstance.catalog, subinstance.catalog.instance.agents
+    seats = {task: [_seats(windows, task, mode) for mode in catalog.modes(task)] for task in tasks}
+    groups = {group for modes in seats.values() for _, roles in modes for group, _ in roles}
+    groups |= {
+        AgentSet().union(*(group for _, roles in modes for group, _ in roles)) for modes in seats.values()
+    }
+    groups.add(AgentSet().union(*groups))
+    groups_of: dict[int, list[AgentSet]] = defaultdict(list)
+    for group in sorted(groups, key=sorted):
+        for agent in group if group.isdisjoint(subinstance.unbound_agents) else ():
+            groups_of[agent].append(group)
 
     @cache
-    def containing(team: Team) -> list[Team]:
+    def containing(group: AgentSet) -> list[AgentSet]:
         budget.check()
-        return [larger for larger in teams_of[min(team, default=-1)] if team <= larger]
+        return [larger for larger in groups_of[min(group, default=-1)] if group <= larger]
 
-    needs: dict[Team, dict[int, int]] = defaultdict(dict)
-    for task, ways in seats.items():
-        for team in dict.fromkeys(larger for members, _ in ways[0][1] for larger in containing(members)):
-            if need := min(_need(way, roles, team) for way, roles in ways):
-                needs[team][task] = need
-    for team, own in needs.items():
+    needs: dict[AgentSet, dict[int, int]] = defaultdict(dict)
+    for task, modes in seats.items():
+        for group in dict.fromkeys(larger for members, _ in modes[0][1] for larger in containing(members)):
+            if need := min(_need(mode, roles, group) for mode, roles in modes):
+                needs[group][task] = need
+    for group, own in needs.items():
         yield CapacityPool(
-            [Supplier(catalog.agent_calendars[a], int(agents["ready"][a]), 1) for a in sorted(team)], own
+            [Supplier(catalog.agent_calendars[a], int(agents["ready"][a]), 1) for a in sorted(group)], own
         )
 
 
-def _seats(windows: Windows, task: int, way: ModeOption) -> tuple[ModeOption, list[tuple[Team, int]]]:
-    return way, [(Team(role.members), len(role.seats)) for role in windows.fitter.roles(task, way)]
+def _seats(
+    windows: TimeWindows, task: int, mode: ModeOption
+) -> tuple[ModeOption, list[tuple[AgentSet, int]]]:
+    return mode, [(AgentSet(role.members), len(role.seats)) for role in windows.bounds.roles(task, mode)]
 
 
-def _need(way: ModeOption, roles: list[tuple[Team, int]], team: Team) -> int:
-    """The seats of pinned agents come after the way's own, and are some of the same seats."""
-    filled = [count if members <= team else 0 for members, count in roles]
-    own = len(way.roles)
-    return way.shortest * max(sum(filled[:own]), sum(filled[own:]))
+def _need(mode: ModeOption, roles: list[tuple[AgentSet, int]], group: AgentSet) -> int:
+    """The seconds that a mode takes from the group. Pinned agents' roles come last, and repeat its seats."""
+    filled = [count if members <= group else 0 for members, count in roles]
+    own = len(mode.roles)
+    return mode.shortest * max(sum(filled[:own]), sum(filled[own:]))
 
 
 def _resource_pools(catalog: Catalog, tasks: list[int]) -> Iterator[CapacityPool]:
     needs: dict[int, dict[int, int]] = defaultdict(dict)
     for task in tasks:
-        ways = catalog.ways(task)
-        for resource, _ in ways[0].claims:
-            if need := min(way.shortest * dict(way.claims).get(resource, 0) for way in ways):
+        modes = catalog.modes(task)
+        for resource, _ in modes[0].claims:
+            if need := min(mode.shortest * dict(mode.claims).get(resource, 0) for mode in modes):
                 needs[resource][task] = need
     for resource, own in needs.items():
         capacity, calendar = catalog.instance.resources[resource].item()
@@ -98,7 +105,7 @@ def _resource_pools(catalog: Catalog, tasks: list[int]) -> Iterator[CapacityPool
 
 
 def _overloads(
-    catalog: Catalog, pool: CapacityPool, windows: Windows, budget: ExactBudget
+    catalog: Catalog, pool: CapacityPool, windows: TimeWindows, budget: ExactBudget
 ) -> Iterator[list[int]]:
     """For each earliest start, the first latest end by which the tasks between them do not fit."""
     tasks = np.array(sorted(pool.needs, key=lambda task: windows.latest[end_of(task)]))
@@ -120,9 +127,9 @@ def _overloads(
 
 
 def _supply(catalog: Catalog, pool: CapacityPool, times: Table) -> Table:
-    """The seconds that the pool has given by each time."""
+    """The seconds of capacity that the pool supplies up to each time."""
     total = np.zeros(len(times))
-    for calendar, ready, capacity in pool.sources:
+    for calendar, ready, capacity in pool.suppliers:
         first, end = catalog.instance.calendars[calendar].item()
         rows = catalog.instance.windows[first:end]
         if len(rows):

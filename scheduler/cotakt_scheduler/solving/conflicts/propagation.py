@@ -1,4 +1,4 @@
-"""The window that releases, links, calendars and limits leave each task, and which tasks narrowed it."""
+"""Propagates releases, links, calendars and limits to time windows, noting which tasks narrow each."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,10 +6,10 @@ from graphlib import TopologicalSorter
 from heapq import heappop, heappush
 
 from cotakt_models.instance import NEVER
-from cotakt_scheduler.solving.conflicts.fitting import Fitter
+from cotakt_scheduler.solving.conflicts.task_bounds import TaskBounds
 from cotakt_scheduler.solving.cpsat.budget import ExactBudget
+from cotakt_scheduler.solving.cpsat.catalog import Catalog
 from cotakt_scheduler.solving.cpsat.precedence import Link
-from cotakt_scheduler.solving.cpsat.ways import Catalog
 
 # Waiting limits can push tasks from one break to the next through a whole year of shifts.
 SPARE_STEPS, STEPS_A_TASK = 10_000, 10
@@ -28,11 +28,11 @@ def anchor_of(link: Link) -> int:
     return start_of(link.before) if link.from_start else end_of(link.before)
 
 
-class Windows:
+class TimeWindows:
     """`earliest` and `latest` are indexed by event: the start or the end of a task."""
 
     def __init__(self, catalog: Catalog, budget: ExactBudget) -> None:
-        self.fitter, self._budget = Fitter(catalog, budget), budget
+        self.bounds, self._budget = TaskBounds(catalog, budget), budget
         tasks = catalog.instance.tasks
         self.earliest: list[int] = tasks["release"].repeat(2).tolist()
         self.latest: list[int] = [
@@ -46,12 +46,12 @@ class Windows:
         graph = {task: [link.before for link in links] for task, links in enumerate(self.incoming)}
         self._order = list(TopologicalSorter(graph).static_order())
         self._delayed_by: dict[int, set[int]] = defaultdict(set)
-        self._hurried_by: dict[int, set[int]] = defaultdict(set)
+        self._limited_by: dict[int, set[int]] = defaultdict(set)
         # The event that is a fixed time before this one. A cycle of these could be pushed for ever.
         self._pusher: dict[int, int | None] = {}
 
-    def push_forward(self) -> int | None:
-        """Raises the earliest times. Returns a task that is left no room, if it meets one."""
+    def forward_pass(self) -> int | None:
+        """Raises the earliest times. Returns a task whose window becomes empty, if there is one."""
         rank = {task: place for place, task in enumerate(self._order)}
         queue, queued = list(range(len(rank))), set(rank)
         for _ in range(SPARE_STEPS + STEPS_A_TASK * len(rank)):
@@ -70,7 +70,7 @@ class Windows:
                     heappush(queue, rank[event // 2])
         return None
 
-    def pull_back(self) -> None:
+    def backward_pass(self) -> None:
         """Lowers the latest times, along links and then along waiting limits."""
         for task in reversed(self._order):
             self._budget.check()
@@ -85,19 +85,19 @@ class Windows:
     def with_causes(self, tasks: Iterable[int]) -> set[int]:
         """These tasks, and all that their windows depend on."""
         tasks = set(tasks)
-        return reachable(tasks, self._delayed_by) | reachable(tasks, self._hurried_by)
+        return reachable(tasks, self._delayed_by) | reachable(tasks, self._limited_by)
 
     def _fit(self, task: int) -> bool:
         first, last = start_of(task), end_of(task)
         old_start, old_end = self.earliest[first], self.earliest[last]
-        start, end = self.earliest[first], self.earliest[last] = self.fitter.fit(task, old_start, old_end)
+        start, end = self.earliest[first], self.earliest[last] = self.bounds.fit(task, old_start, old_end)
         if start > old_start:
-            self._pusher[first] = last if start == old_end - self.fitter.longest(task) else None
+            self._pusher[first] = last if start == old_end - self.bounds.longest(task) else None
         if end > old_end:
-            self._pusher[last] = first if end == start + self.fitter.shortest(task) else None
-        if self.fitter.started[task]:
+            self._pusher[last] = first if end == start + self.bounds.shortest(task) else None
+        if self.bounds.started[task]:
             self.latest[first] = min(self.latest[first], old_start)
-            self.latest[last] = self.latest[first] + self.fitter.shortest(task)
+            self.latest[last] = self.latest[first] + self.bounds.shortest(task)
         return start <= self.latest[first] and end <= self.latest[last] and end < NEVER
 
     def _push_neighbours(self, task: int) -> list[int]:
@@ -120,13 +120,13 @@ class Windows:
         return pusher == event
 
     def _match_latest(self, task: int) -> None:
-        self._pull(start_of(task), end_of(task), -self.fitter.shortest(task))
-        self._pull(end_of(task), start_of(task), self.fitter.longest(task))
+        self._pull(start_of(task), end_of(task), -self.bounds.shortest(task))
+        self._pull(end_of(task), start_of(task), self.bounds.longest(task))
 
     def _pull(self, event: int, source: int, gap: int) -> None:
         if self.latest[source] < NEVER and gap < NEVER and self.latest[source] + gap < self.latest[event]:
             self.latest[event] = self.latest[source] + gap
-            self._hurried_by[event // 2].add(source // 2)
+            self._limited_by[event // 2].add(source // 2)
 
 
 def reachable(tasks: Iterable[int], neighbours: dict[int, set[int]]) -> set[int]:

@@ -31,30 +31,31 @@ def sequence_agents(model: SchedulingModel, setup_source: SetupSource) -> None:
         for agent in task.visited:
             tasks_of[agent].append(task)
     for agent, tasks in model.each(tasks_of.items()):
-        stops = {task: SetupKey(int(task.row.location), int(task.row.type)) for task in tasks}
-        setups = setup_source(agent, _shortest_stays(agent, stops))
+        keys = {task: SetupKey(int(task.row.location), int(task.row.type)) for task in tasks}
+        setups = setup_source(agent, _shortest_durations(agent, keys))
         if setups is None:
             continue
         # An interval of no length may touch the others, but not lie inside one.
-        model.sat.add_no_overlap([task.interval(task.visited[agent], *task.stay(agent)) for task in tasks])
+        model.sat.add_no_overlap(
+            [task.interval(task.visited[agent], *task.duration_bounds(agent)) for task in tasks]
+        )
         visits = [
-            PossibleVisit(t, t.visited[agent], setups.row[stop], agent in t.calls)
-            for t, stop in stops.items()
+            PossibleVisit(t, t.visited[agent], setups.row[key], agent in t.calls) for t, key in keys.items()
         ]
         calendar = model.catalog.agent_calendars[agent]
         route = _Route(model, agent, setups, None if calendar == ALWAYS else clocks(calendar))
         if not setups.triangular or (model.instance.weights.travel and setups.travel.any()):
-            route.follow(visits)
+            route.add_circuit(visits)
         else:
-            route.keep_pairs_apart(visits, orders)
+            route.add_disjunctions(visits, orders)
 
 
-def _shortest_stays(agent: int, stops: dict[TaskVariables, SetupKey]) -> dict[SetupKey, int]:
-    stays: dict[SetupKey, int] = {}
-    for task, stop in stops.items():
-        stay, _ = task.stay(agent)
-        stays[stop] = min(stay, stays.get(stop, stay))
-    return stays
+def _shortest_durations(agent: int, keys: dict[TaskVariables, SetupKey]) -> dict[SetupKey, int]:
+    durations: dict[SetupKey, int] = {}
+    for task, key in keys.items():
+        duration, _ = task.duration_bounds(agent)
+        durations[key] = min(duration, durations.get(key, duration))
+    return durations
 
 
 class _Route:
@@ -68,11 +69,11 @@ class _Route:
         row = model.instance.agents[agent]
         self._ready, self._idled = int(row.ready), int(row.idled)
 
-    def keep_pairs_apart(self, visits: list[PossibleVisit], orders: dict[tuple[int, int], IntVar]) -> None:
-        """Any two of the agent's tasks are a set-up apart. That is exact where set-ups are triangular."""
+    def add_disjunctions(self, visits: list[PossibleVisit], orders: dict[tuple[int, int], IntVar]) -> None:
+        """Keeps any two of the agent's tasks a set-up apart. That is exact under the triangle inequality."""
         model, total = self._model, self._total
         for visit in visits:
-            self._set_out(visit, visit.made)
+            self._add_first_setup(visit, visit.made)
         for one, other in model.each(combinations(visits, 2) if self._setups.total[1:].any() else ()):
             if not total[one.row][other.row] and not total[other.row][one.row]:
                 continue
@@ -87,29 +88,29 @@ class _Route:
             elif not sequences:
                 model.sat.add_bool_or([~one.made, ~other.made])
             for (first, second), condition in zip(sequences, conditions, strict=True):
-                self._go_on(first, second, [first.made, second.made, *condition])
+                self._add_setup(first, second, [first.made, second.made, *condition])
 
-    def follow(self, visits: list[PossibleVisit]) -> None:
-        """The agent's tasks form one path, with a set-up between each and the next."""
+    def add_circuit(self, visits: list[PossibleVisit]) -> None:
+        """Puts the agent's tasks on one circuit, with a set-up between each and the next."""
         model, sat, travel = self._model, self._model.sat, self._setups.travel.tolist()
         idle = sat.new_bool_var("")
         arcs: list[tuple[int, int, LiteralT]] = [(0, 0, idle)]
         for node, visit in model.each(enumerate(visits, start=1)):
             sat.add_implication(idle, ~visit.made)
             is_first = sat.new_bool_var("")
-            self._set_out(visit, is_first)
+            self._add_first_setup(visit, is_first)
             model.journeys.append((travel[0][visit.row], is_first))
             arcs += [(0, node, is_first), (node, 0, sat.new_bool_var("")), (node, node, ~visit.made)]
             for next_node, following in enumerate(visits, start=1):
                 if next_node != node and self._may_precede(visit, following):
                     is_next = sat.new_bool_var("")
-                    self._go_on(visit, following, [is_next])
+                    self._add_setup(visit, following, [is_next])
                     model.journeys.append((travel[visit.row][following.row], is_next))
                     arcs.append((node, next_node, is_next))
         sat.add_circuit(arcs)
 
-    def _set_out(self, visit: PossibleVisit, condition: IntVar) -> None:
-        """The set-up from where the agent is, or from its started work."""
+    def _add_first_setup(self, visit: PossibleVisit, condition: IntVar) -> None:
+        """Adds the set-up from the agent's location, or from its started work, to its first task."""
         sat, task = self._model.sat, visit.task
         if (arrival := self._ready + self._total[0][visit.row]) > task.earliest:
             sat.add(task.start >= arrival).only_enforce_if(condition)
@@ -117,7 +118,7 @@ class _Route:
             done = self._clock.at(max(0, self._ready)) + left
             sat.add(self._clock.at_start(task) >= done).only_enforce_if(condition)
 
-    def _go_on(self, one: PossibleVisit, other: PossibleVisit, conditions: list[LiteralT]) -> None:
+    def _add_setup(self, one: PossibleVisit, other: PossibleVisit, conditions: list[LiteralT]) -> None:
         sat, first, second = self._model.sat, one.task, other.task
         sat.add(second.start >= first.end + self._total[one.row][other.row]).only_enforce_if(conditions)
         if self._clock and (change := self._changeover[one.row][other.row]):

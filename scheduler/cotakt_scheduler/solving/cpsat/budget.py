@@ -1,4 +1,4 @@
-"""When to give up."""
+"""The limits on time and work that CP-SAT and the conflict search share."""
 
 import math
 import threading

@@ -81,11 +81,11 @@ def _spans(model: SchedulingModel, task: TaskVariables, first: int, last: int, o
 def limit_strain(model: SchedulingModel) -> None:
     """The tasks that a person starts in one shift stay within what is left of their limit."""
     for agent, holds in model.holds.items():
-        worker = model.instance.agents[agent]
-        shifts = model.instance.shifts[worker.shifts_from : worker.shifts_to].tolist()
-        holds = [hold for hold in holds if hold.way.strain]
+        facts = model.instance.agents[agent]
+        shifts = model.instance.shifts[facts.shifts_from : facts.shifts_to].tolist()
+        holds = [hold for hold in holds if hold.mode.strain]
         if all(
-            budget >= sum(hold.way.strain for hold in holds) for budget in {budget for _, budget in shifts}
+            budget >= sum(hold.mode.strain for hold in holds) for budget in {budget for _, budget in shifts}
         ):
             continue
         counted: dict[int, list[IntVar]] = defaultdict(list)
@@ -98,7 +98,7 @@ def limit_strain(model: SchedulingModel) -> None:
                         inside
                     )
                     counted[number].append(inside)
-                    load.append(hold.way.strain * inside)
+                    load.append(hold.mode.strain * inside)
             if load:
                 model.sat.add(LinearExpr.sum(load) <= budget)
         for number, hold in enumerate(holds):

@@ -9,16 +9,16 @@ from ortools.sat.python.cp_model import CpModel, IntervalVar, IntVar
 
 from cotakt_models.instance import Instance, Plan, empty_plan
 from cotakt_scheduler.solving.cpsat.budget import ExactBudget, GaveUp
+from cotakt_scheduler.solving.cpsat.catalog import Catalog
 from cotakt_scheduler.solving.cpsat.precedence import LinkOrder
 from cotakt_scheduler.solving.cpsat.size import LARGEST_MODEL
 from cotakt_scheduler.solving.cpsat.variables import Hold, StartedTask, TaskVariables
-from cotakt_scheduler.solving.cpsat.ways import Catalog
 
 Item = TypeVar("Item")
 
 
 class SchedulingModel:
-    """The plans whose unstarted tasks end by `horizon`."""
+    """A CP-SAT model of the plans whose unstarted tasks end by `horizon`."""
 
     def __init__(self, instance: Instance, horizon: int, budget: ExactBudget) -> None:
         self.instance, self.horizon, self.budget = instance, horizon, budget
@@ -43,7 +43,7 @@ class SchedulingModel:
         self.journeys: list[tuple[int, IntVar]] = []
 
     def each(self, items: Iterable[Item]) -> Iterator[Item]:
-        """The items, for as long as building may go on."""
+        """Yields the items, raising GaveUp once the budget is spent or the model is too large."""
         for item in items:
             self.budget.check()
             if len(self.sat.proto.constraints) > 2 * LARGEST_MODEL:

@@ -39,7 +39,7 @@ class Objective:
         self._sat.minimize(LinearExpr.weighted_sum(variables, prices))
 
     def cost(self, values: Sequence[int]) -> Fraction:
-        """At least the cost of the plan that these values describe, and just that at an optimum."""
+        """An upper bound on the cost of the plan with these values, which is exact at an optimum."""
         return sum((price * values[v.index] for price, v, _ in self._terms if values[v.index]), Fraction())
 
     def bound(self, scaled: int) -> Fraction:
@@ -110,7 +110,7 @@ class Objective:
         for hold in self._model.holds.get(agent, ()):
             parts.append(hold.shortest * hold.literal)
             if not hold.is_fixed:
-                extra = self._sat.new_int_var(0, hold.way.longest - hold.shortest, "")
+                extra = self._sat.new_int_var(0, hold.mode.longest - hold.shortest, "")
                 self._sat.add(extra == hold.task.worked - hold.shortest).only_enforce_if(hold.literal)
                 self._sat.add(extra == 0).only_enforce_if(~hold.literal)
                 parts.append(extra)
@@ -121,7 +121,7 @@ class Objective:
     def _price_strain(self, weight: Fraction) -> None:
         for agent, holds in self._model.each(self._model.holds.items()):
             for hold in holds if self._model.instance.agents[agent].human else ():
-                self._add(weight * hold.way.strain / STRAIN_UNITS, hold.literal)
+                self._add(weight * hold.mode.strain / STRAIN_UNITS, hold.literal)
 
     def _price_reassignment(self, weight: Fraction) -> None:
         for task in self._previously_planned():
@@ -140,7 +140,7 @@ class Objective:
             self._add(weight, self._largest_of([task.start - previous, previous - task.start], most), most)
 
     def _price_exploration(self, weight: Fraction) -> None:
-        """Each step down from the most learning on offer is paid unless someone above it is in the crew."""
+        """Prices the learning forgone: each level on offer costs unless someone in the crew reaches it."""
         instance = self._model.instance
         for task in self._model.each(self._model.unstarted):
             learners: defaultdict[Fraction, list[IntVar]] = defaultdict(list)

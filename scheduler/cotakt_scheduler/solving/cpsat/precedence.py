@@ -1,4 +1,4 @@
-"""What the links alone say about order and about the latest ends."""
+"""The transitive closure of the links, and the latest ends that follow from deadlines."""
 
 from graphlib import TopologicalSorter
 from typing import NamedTuple

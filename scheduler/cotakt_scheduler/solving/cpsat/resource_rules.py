@@ -16,11 +16,11 @@ def share_resources(model: SchedulingModel) -> None:
     taken: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
     for task in model.tasks:
         if isinstance(task, StartedTask):
-            for resource, amount in task.way.claims:
+            for resource, amount in task.mode.claims:
                 taken[resource].append((0, task.latest, amount))
             continue
         for hold in task.resource_holds:
-            for resource, amount in hold.way.claims:
+            for resource, amount in hold.mode.claims:
                 claims[resource].append((hold, amount))
     for resource, holds in model.each(claims.items()):
         capacity, calendar = model.instance.resources[resource].item()
@@ -41,7 +41,7 @@ def share_resources(model: SchedulingModel) -> None:
 def _uses(
     model: SchedulingModel, task: TaskVariables, by_amount: dict[int, list[Hold]]
 ) -> Iterator[tuple[IntervalVar, int]]:
-    """One for each amount. Given a variable for both length and amount, OR-Tools 9.15 can prove too much."""
+    """An interval for each amount. With both length and amount variable, OR-Tools 9.15 can prove too much."""
     for amount, holds in by_amount.items():
         held = any_of(model.sat, [hold.literal for hold in holds])
         shortest, longest = min(hold.shortest for hold in holds), max(hold.longest for hold in holds)
@@ -51,7 +51,7 @@ def _uses(
 def _blocked(
     model: SchedulingModel, uses: list[tuple[int, int, int]], capacity: int
 ) -> list[tuple[IntervalVar, int]]:
-    """How much is unavailable when. Started work is a fact, even where it is over the capacity."""
+    """Fixed intervals for the capacity that is unavailable. Started work may exceed the capacity."""
     changes: Counter[int] = Counter()
     for start, end, amount in uses:
         changes[start] += amount

@@ -19,7 +19,7 @@ class SetupKey(NamedTuple):
 
 
 class Setups(NamedTuple):
-    """Matrices of seconds from stop to stop. Row 0 is where the agent sets out from."""
+    """Matrices of seconds between set-up keys. Row 0 is the agent's initial state."""
 
     row: dict[SetupKey, int]
     travel: Table
@@ -29,40 +29,42 @@ class Setups(NamedTuple):
     triangular: bool
 
 
-# Gives an agent's set-ups from the shortest task at each of its stops, or None to let it do all at once.
+# Gives an agent's set-ups from its shortest task with each key, or None to let its tasks overlap.
 SetupSource = Callable[[int, dict[SetupKey, int]], Setups | None]
 
 
-def exact_setups(instance: Instance, budget: ExactBudget, agent: int, stays: dict[SetupKey, int]) -> Setups:
-    worker = instance.agents[agent]
-    stops = [SetupKey(int(worker.location), int(worker.last_type)), *stays]
-    journeys = _matrix([stop.location for stop in stops], partial(travel, instance, agent), budget)
-    changes = _matrix([stop.type for stop in stops], partial(changeover, instance, agent), budget)
-    return setups_of(stays, journeys, changes * (worker.calendar != ALWAYS), journeys + changes, budget)
+def exact_setups(
+    instance: Instance, budget: ExactBudget, agent: int, durations: dict[SetupKey, int]
+) -> Setups:
+    facts = instance.agents[agent]
+    keys = [SetupKey(int(facts.location), int(facts.last_type)), *durations]
+    journeys = _matrix([key.location for key in keys], partial(travel, instance, agent), budget)
+    changes = _matrix([key.type for key in keys], partial(changeover, instance, agent), budget)
+    return setups_of(durations, journeys, changes * (facts.calendar != ALWAYS), journeys + changes, budget)
 
 
 def setups_of(
-    stays: dict[SetupKey, int], journeys: Table, changes: Table, total: Table, budget: ExactBudget
+    durations: dict[SetupKey, int], journeys: Table, changes: Table, total: Table, budget: ExactBudget
 ) -> Setups:
-    row = {stop: number for number, stop in enumerate(stays, start=1)}
+    row = {key: number for number, key in enumerate(durations, start=1)}
     triangular = all(
-        np.array_equal(matrix, with_detours(matrix, stays.values(), budget))
+        np.array_equal(matrix, with_detours(matrix, durations.values(), budget))
         for matrix in (total, changes)
         if matrix.any()
     )
     return Setups(row, journeys, changes, total, triangular)
 
 
-def with_detours(total: Table, stays: Iterable[int], budget: ExactBudget) -> Table:
-    """The least time from one task to another, where any tasks may be done in between."""
-    for row, stay in enumerate(stays, start=1):
+def with_detours(total: Table, durations: Iterable[int], budget: ExactBudget) -> Table:
+    """The least time from one task to another by way of any others (Floyd-Warshall)."""
+    for row, duration in enumerate(durations, start=1):
         budget.check()
-        total = np.minimum(total, total[:, row, None] + stay + total[row])
+        total = np.minimum(total, total[:, row, None] + duration + total[row])
     return total
 
 
 def _matrix(keys: list[int], seconds: Callable[[int, int], int], budget: ExactBudget) -> Table:
-    """Nothing leads back to the first key, so its column is zero."""
+    """The seconds between each two keys. Nothing leads back to the first, so its column is zero."""
     targets, columns = np.unique(keys[1:], return_inverse=True)
 
     @cache

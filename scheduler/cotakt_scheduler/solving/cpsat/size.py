@@ -1,4 +1,4 @@
-"""How large a model would be, without building it."""
+"""Estimates the size of a model without building it."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ LARGEST_MODEL = 600_000
 
 
 def model_size(instance: Instance) -> int:
-    """About the number of literals: who sits where, in what order, and which pauses a task spans."""
+    """About the number of literals: for seats, for the order of tasks, and for strain and pauses."""
     agents, members = instance.agents, instance.members
     tasks = instance.tasks[~instance.tasks["started"]]
     task_of_mode, modes = expand(tasks["modes_from"], tasks["modes_to"])

@@ -43,8 +43,8 @@ def relate_crews(model: SchedulingModel) -> None:
 def keep_certificates(model: SchedulingModel) -> None:
     """A task lies inside one period of each certificate that seats a member of its crew."""
     for task in model.each(model.unstarted):
-        for way, seats in zip(task.ways, task.seats, strict=True):
-            for role, literals in zip(way.roles, seats, strict=True):
+        for mode, seats in zip(task.modes, task.seats, strict=True):
+            for role, literals in zip(mode.roles, seats, strict=True):
                 for agent, calendar in role.members.items():
                     if calendar != ALWAYS:
                         model.sat.add_bool_or([~literals[agent], *_inside_periods(model, task, calendar)])

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from ortools.sat.python.cp_model import CpModel, Domain, IntervalVar, IntVar, LinearExpr
 
 from cotakt_models.instance import ALWAYS, NONE, Plan
-from cotakt_scheduler.solving.cpsat.ways import Catalog, ModeOption
+from cotakt_scheduler.solving.cpsat.catalog import Catalog, ModeOption
 
 
 class Hold(NamedTuple):
-    """A task, done in one way, keeps an agent or its resources busy. Milestones never do."""
+    """A task, in one mode, keeps an agent or its resources busy. Milestones never do."""
 
     task: "TaskVariables"
-    way: ModeOption
+    mode: ModeOption
     literal: IntVar
     shortest: int
     longest: int
@@ -25,7 +25,7 @@ class Hold(NamedTuple):
 
 
 def any_of(model: CpModel, exclusive: Sequence[IntVar]) -> IntVar:
-    """True if one of these is. At most one may be."""
+    """A literal that is true if one of these is. At most one may be."""
     if len(exclusive) == 1:
         return exclusive[0]
     literal = model.new_bool_var("")
@@ -44,17 +44,18 @@ class TaskVariables:
 
     def __init__(self, model: CpModel, catalog: Catalog, number: int, latest: int) -> None:
         self._model = model
-        self.number, self.row, self.ways = number, catalog.instance.tasks[number], catalog.ways(number)
+        self.number, self.row, self.modes = number, catalog.instance.tasks[number], catalog.modes(number)
         self.earliest = int(self.row.release)
         self.latest = max(self.earliest, latest)
         self.start = model.new_int_var(self.earliest, self.latest, "")
         self.end = model.new_int_var(self.earliest, self.latest, "")
         model.add(self.end <= latest)
-        self.modes = [model.new_bool_var("") for _ in self.ways]
-        model.add_exactly_one(self.modes)
+        self.mode_literals = [model.new_bool_var("") for _ in self.modes]
+        model.add_exactly_one(self.mode_literals)
         # By mode and role, and by mode alone: whether each agent has a seat.
         self.seats = [
-            self._fill_seats(way, chosen) for way, chosen in zip(self.ways, self.modes, strict=True)
+            self._fill_seats(mode, chosen)
+            for mode, chosen in zip(self.modes, self.mode_literals, strict=True)
         ]
         self._crews = [self._one_seat_each(roles) for roles in self.seats]
         self.seated = self._one_seat_each(self._crews)
@@ -84,20 +85,20 @@ class TaskVariables:
             return
         model.add_hint(self.start, int(plan.start[self.number]))
         model.add_hint(self.end, int(plan.end[self.number]))
-        model.add_hint(self.modes[mode], True)
+        model.add_hint(self.mode_literals[mode], True)
         crew = plan.crew[self.row.crew_from : self.row.crew_to].tolist()
-        for role, literals in zip(self.ways[mode].roles, self.seats[mode], strict=True):
+        for role, literals in zip(self.modes[mode].roles, self.seats[mode], strict=True):
             for agent in {crew[seat] for seat in role.seats} & literals.keys():
-                if literals[agent] is not self.modes[mode]:
+                if literals[agent] is not self.mode_literals[mode]:
                     model.add_hint(literals[agent], True)
 
     def read(self, values: Sequence[int], plan: Plan) -> None:
         """Writes the task into the plan from the values of all variables."""
-        mode = next(mode for mode, chosen in enumerate(self.modes) if values[chosen.index])
+        mode = next(mode for mode, chosen in enumerate(self.mode_literals) if values[chosen.index])
         plan.mode[self.number] = mode
         plan.start[self.number], plan.end[self.number] = values[self.start.index], values[self.end.index]
         plan.turn[self.number] = 0 if self.turn is None else values[self.turn.index]
-        for role, literals in zip(self.ways[mode].roles, self.seats[mode], strict=True):
+        for role, literals in zip(self.modes[mode].roles, self.seats[mode], strict=True):
             crew = [agent for agent, literal in literals.items() if values[literal.index]]
             plan.crew[[self.row.crew_from + seat for seat in role.seats]] = crew
 
@@ -119,16 +120,16 @@ class TaskVariables:
         model.add(size == self.elapsed).only_enforce_if(literal)
         return model.new_optional_interval_var(start, size, end, literal, "")
 
-    def stay(self, agent: int) -> tuple[int, int]:
+    def duration_bounds(self, agent: int) -> tuple[int, int]:
         """The least and the most that an agent works on it, if it is on their route."""
         holds = self.agent_holds.get(agent, ())
         shortest = 0 if agent in self.calls else min(hold.shortest for hold in holds)
         return shortest, max([hold.longest for hold in holds], default=0)
 
-    def _fill_seats(self, way: ModeOption, chosen: IntVar) -> list[dict[int, IntVar]]:
+    def _fill_seats(self, mode: ModeOption, chosen: IntVar) -> list[dict[int, IntVar]]:
         """The chosen mode has as many members in each role as it has seats, and the others have none."""
         roles = []
-        for role in way.roles:
+        for role in mode.roles:
             if len(role.members) == len(role.seats):
                 roles.append(dict.fromkeys(role.members, chosen))
                 continue
@@ -145,39 +146,43 @@ class TaskVariables:
         return {agent: any_of(self._model, own) for agent, own in literals.items()}
 
     def _time_worked(self) -> IntVar:
-        """The time that the slowest of the crew needs."""
+        """A variable for the working time, which is that of the slowest in the crew."""
         options: list[tuple[int, IntVar]] = []
-        for way, chosen, crew in zip(self.ways, self.modes, self._crews, strict=True):
-            if way.shortest == way.longest:
-                options.append((way.shortest, chosen))
+        for mode, chosen, crew in zip(self.modes, self.mode_literals, self._crews, strict=True):
+            if mode.shortest == mode.longest:
+                options.append((mode.shortest, chosen))
             else:
                 options += [
-                    (max(way.shortest, way.lengths[agent]), literal) for agent, literal in crew.items()
+                    (max(mode.shortest, mode.lengths[agent]), literal) for agent, literal in crew.items()
                 ]
         worked = self._model.new_int_var_from_domain(
             Domain.from_values([length for length, _ in options]), ""
         )
-        if all(way.shortest == way.longest or _is_solo(way) for way in self.ways):
+        if all(mode.shortest == mode.longest or _is_solo(mode) for mode in self.modes):
             self._model.add(worked == sum(length * literal for length, literal in options))
         else:
             self._model.add_max_equality(worked, [length * literal for length, literal in options])
-            self._model.add(worked >= sum(w.shortest * m for w, m in zip(self.ways, self.modes, strict=True)))
+            self._model.add(
+                worked >= sum(w.shortest * m for w, m in zip(self.modes, self.mode_literals, strict=True))
+            )
         return worked
 
     def _add_holds(self) -> None:
-        for way, chosen, crew in zip(self.ways, self.modes, self._crews, strict=True):
-            if way.claims and way.longest:
-                self.resource_holds.append(self._hold(way, chosen, way.shortest, way.longest))
+        for mode, chosen, crew in zip(self.modes, self.mode_literals, self._crews, strict=True):
+            if mode.claims and mode.longest:
+                self.resource_holds.append(self._hold(mode, chosen, mode.shortest, mode.longest))
             for agent, literal in crew.items():
-                shortest = max(way.shortest, way.lengths[agent])
-                if longest := shortest if _is_solo(way) else way.longest:
-                    self.agent_holds[agent].append(self._hold(way, literal, shortest, longest))
+                shortest = max(mode.shortest, mode.lengths[agent])
+                if longest := shortest if _is_solo(mode) else mode.longest:
+                    self.agent_holds[agent].append(self._hold(mode, literal, shortest, longest))
 
     def _callers(self) -> set[int]:
         """The agents that may be seated without being kept busy."""
-        return {a for way in self.ways if not way.shortest for a, length in way.lengths.items() if not length}
+        return {
+            a for mode in self.modes if not mode.shortest for a, length in mode.lengths.items() if not length
+        }
 
-    def _hold(self, way: ModeOption, literal: IntVar, shortest: int, longest: int) -> Hold:
+    def _hold(self, mode: ModeOption, literal: IntVar, shortest: int, longest: int) -> Hold:
         model = self._model
         if shortest == 0:
             # Some crews are so quick that the task becomes a milestone.
@@ -186,24 +191,24 @@ class TaskVariables:
             literal, shortest = all_of(model, [literal, takes_time]), 1
         if shortest == longest:
             model.add(self.worked == shortest).only_enforce_if(literal)
-        return Hold(self, way, literal, shortest, longest)
+        return Hold(self, mode, literal, shortest, longest)
 
 
-def _is_solo(way: ModeOption) -> bool:
-    return len(way.roles) == 1 and len(way.roles[0].seats) == 1
+def _is_solo(mode: ModeOption) -> bool:
+    return len(mode.roles) == 1 and len(mode.roles[0].seats) == 1
 
 
 class StartedTask:
-    """A task that has started, in the same terms. Nothing about it is open."""
+    """A task that has started, as constants with the same names as in `TaskVariables`."""
 
     def __init__(self, model: CpModel, catalog: Catalog, number: int) -> None:
-        self.number, self.row, (self.way,) = number, catalog.instance.tasks[number], catalog.ways(number)
+        self.number, self.row, (self.mode,) = number, catalog.instance.tasks[number], catalog.modes(number)
         self.earliest = int(self.row.release)
-        self.latest = self.earliest + self.way.shortest
+        self.latest = self.earliest + self.mode.shortest
         self.start, self.end = model.new_constant(self.earliest), model.new_constant(self.latest)
-        self.seated = dict.fromkeys(self.way.lengths, model.new_constant(1))
+        self.seated = dict.fromkeys(self.mode.lengths, model.new_constant(1))
 
     def read(self, values: Sequence[int], plan: Plan) -> None:
         plan.mode[self.number], plan.start[self.number], plan.end[self.number] = 0, self.earliest, self.latest
-        for role in self.way.roles:
+        for role in self.mode.roles:
             plan.crew[[self.row.crew_from + seat for seat in role.seats]] = list(role.members)

@@ -1,4 +1,4 @@
-"""The seconds that a calendar has been open, as variables: the clock on which changeovers are measured."""
+"""Variables for a calendar's cumulative working time, in which changeovers are measured."""
 
 from itertools import pairwise
 
@@ -24,7 +24,7 @@ class WorkingClock:
         return self._reading(task, task.start)
 
     def at_end(self, task: TaskVariables) -> LinearExpr:
-        """True if someone on this calendar is in the task's crew."""
+        """The working time up to the task's end. Valid only if someone on this calendar is in its crew."""
         return self._reading(task, task.end) if task.pauses else self.at_start(task) + task.worked
 
     def _reading(self, task: TaskVariables, time: IntVar) -> LinearExpr:

@@ -8,7 +8,7 @@ from cotakt.v1 import Problem, Risk
 from cotakt_models.instance import NEVER, Instance, Plan, Table
 from cotakt_scheduler.solving.kernels.random_numbers import new_rng
 from cotakt_scheduler.solving.risk.replay import replay
-from cotakt_scheduler.solving.risk.script import script_of
+from cotakt_scheduler.solving.risk.state import script_of
 
 # A plan of over 2,000 tasks gets fewer replays, so that they take about as long.
 MOST_SAMPLES, LEAST_SAMPLES, MOST_STEPS = 1000, 200, 2_000_000

@@ -16,7 +16,7 @@ from cotakt_models.instance.timing import (
 )
 from cotakt_scheduler.solving.kernels import borrow, entry, inlined, kernel
 from cotakt_scheduler.solving.kernels.random_numbers import RandomGenerator, between
-from cotakt_scheduler.solving.risk.script import Script
+from cotakt_scheduler.solving.risk.state import Script
 
 Record = Any
 

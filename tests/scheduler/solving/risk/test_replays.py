@@ -14,7 +14,7 @@ from cotakt_scheduler.checker import check
 from cotakt_scheduler.solving.kernels.random_numbers import new_rng
 from cotakt_scheduler.solving.risk import assess
 from cotakt_scheduler.solving.risk.replay import replay
-from cotakt_scheduler.solving.risk.script import script_of
+from cotakt_scheduler.solving.risk.state import script_of
 from cotakt_sim.generators import FACTORY, HOSPITAL, generate
 from tests.support.builder import human, link, mode, problem, skill, task
 from tests.support.spreads import plan_of, with_spreads

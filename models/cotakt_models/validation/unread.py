@@ -1,4 +1,4 @@
-"""The places where a file reader had to leave a value out."""
+"""The fields that a file reader had to leave out."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -13,7 +13,7 @@ def enclosing(path: str) -> Iterator[str]:
     yield path
 
 
-class Holes:
+class UnreadFields:
     """Tells which faults may only follow from a value that could not be read."""
 
     def __init__(self, paths: Collection[str]) -> None:
@@ -27,11 +27,11 @@ class Holes:
         """Whether anything at or under the path is missing."""
         return path in self._around
 
-    def cover(self, path: str) -> bool:
-        """Whether the path lies in a hole or holds one."""
+    def affects(self, path: str) -> bool:
+        """Whether the path is an unread field, lies in one or contains one."""
         return bool(self) and (self.inside(path) or not self._paths.isdisjoint(enclosing(path)))
 
-    def hide_ids(self, name: str) -> bool:
+    def hides_ids(self, name: str) -> bool:
         """Whether an id of a list may be missing, so that no reference to it can be judged."""
         pattern = re.compile(rf"{name}(\[\d+\](\.id)?)?")
         return any(map(pattern.fullmatch, self._paths))

@@ -6,8 +6,8 @@ from itertools import combinations
 from random import Random
 
 from cotakt_models.instance import compile_problem
-from cotakt_scheduler.solving.conflicts.cases import Case, Whole
 from cotakt_scheduler.solving.conflicts.proofs import Prover
+from cotakt_scheduler.solving.conflicts.subproblems import FullProblem, Subproblem
 from cotakt_scheduler.solving.cpsat.budget import ExactBudget
 from tests.support.crowded import set_ups
 from tests.support.exact import exact
@@ -23,9 +23,9 @@ def test_no_pair_from_a_plan_with_no_slack_is_in_conflict():
                 if not task.HasField("progress"):
                     task.pinned_start_time.CopyFrom(starts[task.id])
             prover = Prover(
-                Whole(shop, compile_problem(shop)), ExactBudget(None, threading.Event(), math.inf)
+                FullProblem(shop, compile_problem(shop)), ExactBudget(None, threading.Event(), math.inf)
             )
             for pair in combinations(range(len(shop.tasks)), 2):
-                assert not prover.by_search(Case(pair)), (seed, pair)
+                assert not prover.by_cpsat(Subproblem(pair)), (seed, pair)
                 pairs += 1
     assert pairs > 300

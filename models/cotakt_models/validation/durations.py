@@ -1,4 +1,4 @@
-"""Checks lengths of time that are sound as given, but too long once multiplied or divided."""
+"""Checks working and travel times that exceed the limit once scaled by a factor or a speed."""
 
 import math
 from collections.abc import Sequence
@@ -14,11 +14,11 @@ def years(seconds: float) -> str:
     return f"{seconds / YEAR:,.1f} years" if seconds < 1e6 * YEAR else "over a million years"
 
 
-class WorkChecks:
-    """Holds the time worked, which is a standard time multiplied by a factor, to the limit on durations."""
+class WorkingTimeChecks:
+    """Checks each standard time, multiplied by each agent's factor, against the limit on durations."""
 
-    def __init__(self, audit: Audit, problem: Problem, staff: SkillIndex) -> None:
-        self._audit, self._staff = audit, staff
+    def __init__(self, audit: Audit, problem: Problem, skills: SkillIndex) -> None:
+        self._audit, self._skills = audit, skills
         self._factors: dict[str, list[tuple[float, str]]] = {}  # For each type, the slowest agent first.
         for agent in problem.agents:
             for task_type, factor in agent.duration_factors.items():
@@ -34,7 +34,7 @@ class WorkChecks:
         if paces := task.paces:
             slowest = max(slowest, *(pace.factor for pace in paces))
         longest = slowest * max(standards)
-        self._audit.time_in_turn += longest
+        self._audit.serial_time += longest
         if longest > MAX_DURATION:
             for mode, standard in enumerate(standards):
                 self._check_mode(task, mode, standard)
@@ -55,12 +55,12 @@ class WorkChecks:
         if task.HasField("progress"):
             progress = task.progress
             return progress.mode == mode and agent in progress.agents and not progress.HasField("end_time")
-        return any(agent in self._staff.candidates(role) for role in task.modes[mode].crew)
+        return any(agent in self._skills.candidates(role) for role in task.modes[mode].crew)
 
 
 def check_travel(audit: Audit, problem: Problem) -> None:
-    """Refuses a speed at which the longest way on the site would be over the limit on durations."""
-    farthest = _longest_way(problem)
+    """Refuses a speed at which the site's longest distance takes over the limit on durations."""
+    farthest = _longest_distance(problem)
     for index, agent in enumerate(problem.agents):
         if agent.speed > 0 and (seconds := farthest / agent.speed) > MAX_DURATION:
             cause = f"at {agent.speed:g} m/s, crossing the site's {farthest:,.0f} m takes {years(seconds)}"
@@ -68,7 +68,7 @@ def check_travel(audit: Audit, problem: Problem) -> None:
             audit.refuse(f"agents[{index}].speed", f"{cause}, over the limit of 10 years; {advice}")
 
 
-def _longest_way(problem: Problem) -> float:
+def _longest_distance(problem: Problem) -> float:
     """In metres: the diagonal of the box around all locations, or a longer route."""
     xs = [location.x for location in problem.locations if abs(location.x) <= MAX_METRES] or [0.0]
     ys = [location.y for location in problem.locations if abs(location.y) <= MAX_METRES] or [0.0]

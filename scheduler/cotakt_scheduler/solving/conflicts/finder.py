@@ -1,4 +1,4 @@
-"""Looks for a conflict by the cheapest means first."""
+"""Finds a conflict by the cheapest method that works: propagation, overload checking, then CP-SAT."""
 
 import math
 import threading
@@ -8,15 +8,15 @@ from contextlib import suppress
 
 from cotakt.v1 import Conflict, Problem
 from cotakt_models.instance import Instance
-from cotakt_scheduler.solving.conflicts.cases import Case, Whole
-from cotakt_scheduler.solving.conflicts.describing import Describer
+from cotakt_scheduler.solving.conflicts.deletion_filter import DeletionFilter
+from cotakt_scheduler.solving.conflicts.description import Describer
 from cotakt_scheduler.solving.conflicts.neighbourhoods import SIZES, Neighbourhoods
 from cotakt_scheduler.solving.conflicts.proofs import Proof, Prover
 from cotakt_scheduler.solving.conflicts.propagation import reachable
-from cotakt_scheduler.solving.conflicts.shrinking import Shrinker
+from cotakt_scheduler.solving.conflicts.subproblems import FullProblem, Subproblem
 from cotakt_scheduler.solving.cpsat.budget import ExactBudget, GaveUp
 
-# With no deadline: CP-SAT's deterministic seconds for the search, and as many again for shrinking.
+# With no deadline: CP-SAT's deterministic seconds for the search, and as many again for minimising.
 WORK_WITHOUT_DEADLINE = 1.0
 # CP-SAT confirms the shortfall of a conflict of up to this many tasks that was found without it.
 MOST_TASKS_CONFIRMED = 8
@@ -36,12 +36,12 @@ def quick_conflict(
     or unplaced may be given as `suspects`: it then finds the same, but reads only the tasks linked to them.
     It gives up at the `deadline`, on `time.monotonic`.
     """
-    prover = Prover(Whole(problem, instance), ExactBudget(deadline, stop or threading.Event()))
+    prover = Prover(FullProblem(problem, instance), ExactBudget(deadline, stop or threading.Event()))
     try:
-        case, _ = prover.core(_linked_to(prover.whole, suspects), weigh_loads=False)
+        subproblem, _ = prover.core(_linked_to(prover.full, suspects), check_overloads=False)
     except GaveUp:
         return None
-    return _explain(prover, case, prover.by_reasoning, confirm=False) if case else None
+    return _explain(prover, subproblem, prover.by_propagation, confirm=False) if subproblem else None
 
 
 def find_conflict(
@@ -62,41 +62,43 @@ def find_conflict(
             the whole problem.
     """
     work = WORK_WITHOUT_DEADLINE if deadline is None else math.inf
-    prover = Prover(Whole(problem, instance), ExactBudget(deadline, stop or threading.Event(), work))
-    found: tuple[Case, Proof] | None = (prover.whole.everything, prover.by_search) if proved else None
+    prover = Prover(FullProblem(problem, instance), ExactBudget(deadline, stop or threading.Event(), work))
+    found: tuple[Subproblem, Proof] | None = (prover.full.everything, prover.by_cpsat) if proved else None
     with suppress(GaveUp):
         found = _search(prover, [int(task) for task in suspects], proved) or found
     prover.budget.work = work
     return _explain(prover, *found, confirm=True) if found else None
 
 
-def _search(prover: Prover, suspects: list[int], proved: bool) -> tuple[Case, Proof] | None:
-    everything = prover.whole.everything
-    case, _ = prover.core(_linked_to(prover.whole, suspects), weigh_loads=False)
-    if case is None:
-        case, windows = prover.core(everything)
-    if case:
-        return case, prover.by_reasoning
+def _search(prover: Prover, suspects: list[int], proved: bool) -> tuple[Subproblem, Proof] | None:
+    everything = prover.full.everything
+    subproblem, _ = prover.core(_linked_to(prover.full, suspects), check_overloads=False)
+    if subproblem is None:
+        subproblem, windows = prover.core(everything)
+    if subproblem:
+        return subproblem, prover.by_propagation
     if len(everything.tasks) > SIZES[1]:
-        case = Neighbourhoods(prover, windows).refute(suspects or everything.tasks)
-    if case is None and not proved and len(everything.tasks) <= SIZES[-1]:
-        case = everything if prover.has_no_plan(prover.whole.part(everything)) else None
-    return (case, prover.by_search) if case else None
+        subproblem = Neighbourhoods(prover, windows).refute(suspects or everything.tasks)
+    if subproblem is None and not proved and len(everything.tasks) <= SIZES[-1]:
+        subproblem = everything if prover.has_no_plan(prover.full.subinstance(everything)) else None
+    return (subproblem, prover.by_cpsat) if subproblem else None
 
 
-def _linked_to(whole: Whole, suspects: Sequence[int] | None) -> Case:
+def _linked_to(full: FullProblem, suspects: Sequence[int] | None) -> Subproblem:
     if suspects is None:
-        return whole.everything
+        return full.everything
     neighbours: dict[int, set[int]] = defaultdict(set)
-    for before, after in whole.instance.links[["before", "after"]].tolist():
+    for before, after in full.instance.links[["before", "after"]].tolist():
         neighbours[before].add(after)
         neighbours[after].add(before)
-    return Case(tuple(sorted(reachable(map(int, suspects), neighbours))))
+    return Subproblem(tuple(sorted(reachable(map(int, suspects), neighbours))))
 
 
-def _explain(prover: Prover, case: Case, proof: Proof, *, confirm: bool) -> Conflict:
-    shrinker = Shrinker(prover.whole, case, proof)
-    shrinker.shrink(
-        lambda case: prover.by_search if confirm and len(case.tasks) <= MOST_TASKS_CONFIRMED else None
+def _explain(prover: Prover, subproblem: Subproblem, proof: Proof, *, confirm: bool) -> Conflict:
+    minimiser = DeletionFilter(prover.full, subproblem, proof)
+    minimiser.shrink(
+        lambda subproblem: (
+            prover.by_cpsat if confirm and len(subproblem.tasks) <= MOST_TASKS_CONFIRMED else None
+        )
     )
-    return Describer(prover.whole, shrinker.case).conflict(shrinker.shortfall)
+    return Describer(prover.full, minimiser.subproblem).conflict(minimiser.shortfall)

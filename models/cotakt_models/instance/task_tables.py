@@ -6,7 +6,7 @@ from functools import cache
 
 from cotakt.v1 import Mode, Problem, Task
 from cotakt_models.instance.clock import Clock, Span
-from cotakt_models.instance.site import Row, SiteTables, Visit
+from cotakt_models.instance.site_tables import Row, SiteTables, Visit
 from cotakt_models.instance.tables import NEVER, NONE, append_rows
 from cotakt_models.instance.timing import nearest_second
 from cotakt_models.timing.durations import standard_time, strain_units

@@ -10,8 +10,8 @@ from cotakt.v1 import Problem, Schedule
 from cotakt_models.instance import NEVER, Instance, Table
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.solving import risk
-from cotakt_scheduler.solving.attempts import Attempts, CheckedPlan
 from cotakt_scheduler.solving.kernels import loading_seconds
+from cotakt_scheduler.solving.runner import Attempts, CheckedPlan
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.critical_path import analysed_graph
 

@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 
 from cotakt.v1 import Link, Mode, Problem, Role, Task
 from cotakt_models.validation.audit import Audit
-from cotakt_models.validation.lengths import years
+from cotakt_models.validation.durations import years
 from cotakt_models.validation.limits import MAX_REACH
 from cotakt_models.validation.staffing import SkillIndex, seats_of
 from cotakt_models.validation.suggestions import quote
@@ -15,20 +15,20 @@ from cotakt_models.validation.suggestions import quote
 _TOO_FAR = "over the 100 years that a plan may reach; check the units of durations, quantities and gaps"
 
 
-def check_reach(audit: Audit, problem: Problem) -> None:
+def check_horizon(audit: Audit, problem: Problem) -> None:
     """Refuses each task that a chain of links, or the load on agents or a resource, puts out of reach.
 
     Both are lower bounds, so long work that can run side by side passes. It needs a sound problem.
     """
-    if audit.faults or audit.holes or audit.time_in_turn <= MAX_REACH:
+    if audit.faults or audit.unread or audit.serial_time <= MAX_REACH:
         return
-    demands, least = _Demands(problem), dict[str, float]()
+    workloads, least = _Workloads(problem), dict[str, float]()
     booked: defaultdict[Hashable, float] = defaultdict(float)
     for index, task in enumerate(problem.tasks):
         if task.HasField("progress"):
             continue
-        least[task.id] = work = min(demands.least_work(task, mode) for mode in task.modes)
-        shares = demands.shares(task) if work else {}
+        least[task.id] = work = min(workloads.least_work(task, mode) for mode in task.modes)
+        shares = workloads.shares(task) if work else {}
         if over := [key for key, share in shares.items() if booked[key] + work * share > MAX_REACH]:
             whose = f"resource {quote(over[0])}" if isinstance(over[0], str) else "agents who can do it"
             total = years(booked[over[0]] + work * shares[over[0]])
@@ -62,14 +62,14 @@ def _check_chains(audit: Audit, problem: Problem, least: dict[str, float]) -> No
             starts[task] = -float("inf")  # What follows it is not refused as well.
 
 
-class _Demands:
-    """What a task takes at the least, and of whom."""
+class _Workloads:
+    """Lower bounds on a task's working time, and on its use of agents and resources."""
 
     def __init__(self, problem: Problem) -> None:
-        staff, factors = SkillIndex(problem), {agent.id: agent.duration_factors for agent in problem.agents}
+        skills, factors = SkillIndex(problem), {agent.id: agent.duration_factors for agent in problem.agents}
         self._capacity = {r.id: r.capacity if r.HasField("capacity") else 1 for r in problem.resources}
         self._pool = cache(
-            lambda *roles: frozenset[str]().union(*(staff.candidates(Role.FromString(r)) for r in roles))
+            lambda *roles: frozenset[str]().union(*(skills.candidates(Role.FromString(r)) for r in roles))
         )
         self._fastest = cache(
             lambda pool, task_type: min((factors[agent].get(task_type, 1.0) for agent in pool), default=1.0)

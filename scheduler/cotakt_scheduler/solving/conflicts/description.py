@@ -1,34 +1,34 @@
-"""Puts a case into the user's own ids and words."""
+"""Describes an infeasible subproblem as a `Conflict`, in the user's own ids."""
 
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Conflict, Link, Rule, TimeWindow
 from cotakt_models.instance import NEVER
 from cotakt_models.timing.durations import seconds_up
-from cotakt_scheduler.solving.conflicts.cases import Case, Whole
-from cotakt_scheduler.solving.cpsat.ways import ModeOption
+from cotakt_scheduler.solving.conflicts.subproblems import FullProblem, Subproblem
+from cotakt_scheduler.solving.cpsat.catalog import ModeOption
 from cotakt_scheduler.support.wording import length, listed, local_time
 
 # What the summary spells out. `Conflict.tasks` and `Conflict.demands` are always complete.
-TASKS_TOLD, DEMANDS_TOLD, WINDOWS_TOLD = 6, 10, 2
+TASKS_SHOWN, DEMANDS_SHOWN, WINDOWS_SHOWN = 6, 10, 2
 
 # A sentence and the field that states the demand.
-Told = tuple[str, str]
+Statement = tuple[str, str]
 
 
 class Describer:
-    def __init__(self, whole: Whole, case: Case) -> None:
-        self._whole, self._problem, self._case = whole, whole.problem, case
-        self._zone = ZoneInfo(whole.problem.time_zone or "UTC")
-        self._started = [task for task in case.tasks if whole.instance.tasks[task].started]
-        self._first = max(0, int(whole.instance.tasks["release"][list(case.tasks)].min()))
+    def __init__(self, full: FullProblem, subproblem: Subproblem) -> None:
+        self._full, self._problem, self._subproblem = full, full.problem, subproblem
+        self._zone = ZoneInfo(full.problem.time_zone or "UTC")
+        self._started = [task for task in subproblem.tasks if full.instance.tasks[task].started]
+        self._first = max(0, int(full.instance.tasks["release"][list(subproblem.tasks)].min()))
 
     def conflict(self, shortfall: int | None) -> Conflict:
-        conflict = Conflict(tasks=[self._problem.tasks[task].id for task in self._case.tasks])
+        conflict = Conflict(tasks=[self._problem.tasks[task].id for task in self._subproblem.tasks])
         demands = [(Rule.RULE_PROGRESS, task) for task in self._started] + list(
-            self._whole.demands(self._case)
+            self._full.requirements(self._subproblem)
         )
-        for rule, subject in demands or [(Rule.RULE_CREW, task) for task in self._case.tasks]:
+        for rule, subject in demands or [(Rule.RULE_CREW, task) for task in self._subproblem.tasks]:
             sentence, field = getattr(self, Rule.Name(rule).removeprefix("RULE").lower())(subject)
             conflict.demands.add(rule=rule, description=sentence, field=field)
         if shortfall:
@@ -39,17 +39,17 @@ class Describer:
     def _summary(self, conflict: Conflict) -> list[str]:
         names, demands = conflict.tasks[:], conflict.demands
         sentences = [f"{listed(names)} cannot be planned{' together' if len(names) > 1 else ''}."]
-        unstarted = [task for task in self._case.tasks if task not in self._started]
-        if 0 < len(unstarted) <= TASKS_TOLD:
+        unstarted = [task for task in self._subproblem.tasks if task not in self._started]
+        if 0 < len(unstarted) <= TASKS_SHOWN:
             sentences.append(f"{listed([self._time_needed(task) for task in unstarted])}.")
         # Where the list is cut short, the scarce agent or resource says more than one more deadline.
-        told = sorted(
-            demands, key=lambda d: len(demands) > DEMANDS_TOLD and d.field.startswith(("tasks", "links"))
+        shown = sorted(
+            demands, key=lambda d: len(demands) > DEMANDS_SHOWN and d.field.startswith(("tasks", "links"))
         )
-        sentences += [demand.description for demand in told[:DEMANDS_TOLD]]
-        if len(demands) > DEMANDS_TOLD:
+        sentences += [demand.description for demand in shown[:DEMANDS_SHOWN]]
+        if len(demands) > DEMANDS_SHOWN:
             sentences.append(
-                f"The other demands ({len(demands) - DEMANDS_TOLD}) are listed with the conflict."
+                f"The other demands ({len(demands) - DEMANDS_SHOWN}) are listed with the conflict."
             )
         if conflict.HasField("shortfall"):
             short = length(conflict.shortfall.seconds)
@@ -57,84 +57,84 @@ class Describer:
         return sentences
 
     def _time_needed(self, task: int) -> str:
-        ways = self._whole.catalog.ways(task)
-        shortest, longest = min(way.shortest for way in ways), max(way.longest for way in ways)
-        told = f"{self._problem.tasks[task].id} takes {'at least ' * (shortest < longest)}{length(shortest)}"
-        needed = set.intersection(*(_indispensable(way) for way in ways))
+        modes = self._full.catalog.modes(task)
+        shortest, longest = min(mode.shortest for mode in modes), max(mode.longest for mode in modes)
+        shown = f"{self._problem.tasks[task].id} takes {'at least ' * (shortest < longest)}{length(shortest)}"
+        needed = set.intersection(*(_indispensable(mode) for mode in modes))
         names = [self._problem.agents[agent].id for agent in sorted(needed)]
-        return f"{told} (needing {listed(names)})" if names else told
+        return f"{shown} (needing {listed(names)})" if names else shown
 
     def _time(self, time: int) -> str:
-        return local_time(self._whole.instance.origin + int(time), self._zone)
+        return local_time(self._full.instance.origin + int(time), self._zone)
 
-    def _on_task(self, task: int, fact: str, field: str) -> Told:
+    def _on_task(self, task: int, fact: str, field: str) -> Statement:
         return f"{self._problem.tasks[task].id} {fact}.", f"tasks[{task}].{field}"
 
-    def _on_agent(self, agent: int, fact: str, field: str) -> Told:
+    def _on_agent(self, agent: int, fact: str, field: str) -> Statement:
         return f"{self._problem.agents[agent].id} {fact}.", f"agents[{agent}].{field}".rstrip(".")
 
     def _closed(self, calendar: int) -> str:
-        """The first times outside the calendar, from when the case could begin."""
-        closed = self._whole.catalog.closed_between(calendar, self._first, NEVER)
-        told = [
+        """The calendar's first closed periods after the subproblem's earliest release, in words."""
+        closed = self._full.catalog.closed_between(calendar, self._first, NEVER)
+        shown = [
             f"from {self._time(first)} {'on' if last == NEVER else f'to {self._time(last)}'}"
-            for first, last in closed[:WINDOWS_TOLD]
+            for first, last in closed[:WINDOWS_SHOWN]
         ]
-        return listed(told + ["at later times"] * (len(closed) > WINDOWS_TOLD) or ["at times"])
+        return listed(shown + ["at later times"] * (len(closed) > WINDOWS_SHOWN) or ["at times"])
 
-    def _is_during_case(self, window: TimeWindow) -> bool:
-        instance = self._whole.instance
-        last = int(instance.tasks["deadline"][list(self._case.tasks)].max())
+    def _overlaps_tasks(self, window: TimeWindow) -> bool:
+        instance = self._full.instance
+        last = int(instance.tasks["deadline"][list(self._subproblem.tasks)].max())
         start, end = (stamp.seconds - instance.origin for stamp in (window.start_time, window.end_time))
         return start < last < NEVER and end > self._first
 
     # One method for each rule, named after it.
 
-    def _progress(self, task: int) -> Told:
-        start = int(self._whole.instance.tasks[task].release)
-        end = start + self._whole.catalog.ways(task)[0].shortest
+    def _progress(self, task: int) -> Statement:
+        start = int(self._full.instance.tasks[task].release)
+        end = start + self._full.catalog.modes(task)[0].shortest
         return self._on_task(task, f"started at {self._time(start)}, to end at {self._time(end)}", "progress")
 
-    def _crew(self, task: int) -> Told:
+    def _crew(self, task: int) -> Statement:
         return self._on_task(task, "needs a crew that cannot be found", "modes")
 
-    def _release(self, task: int) -> Told:
+    def _release(self, task: int) -> Statement:
         return self._on_task(
-            task, f"may not start before {self._time(self._whole.release(task))}", "release_time"
+            task, f"may not start before {self._time(self._full.release(task))}", "release_time"
         )
 
-    def _deadline(self, task: int) -> Told:
+    def _deadline(self, task: int) -> Statement:
         return self._on_task(
-            task, f"must end by {self._time(self._whole.instance.tasks[task].deadline)}", "deadline"
+            task, f"must end by {self._time(self._full.instance.tasks[task].deadline)}", "deadline"
         )
 
-    def _pinned_start(self, task: int) -> Told:
-        pin = self._time(self._whole.instance.tasks[task].latest_start)
+    def _pinned_start(self, task: int) -> Statement:
+        pin = self._time(self._full.instance.tasks[task].latest_start)
         return self._on_task(task, f"is pinned to start at {pin}", "pinned_start_time")
 
-    def _pinned_agents(self, task: int) -> Told:
+    def _pinned_agents(self, task: int) -> Statement:
         return self._on_task(
             task, f"is pinned to {listed(self._problem.tasks[task].pinned_agents[:])}", "pinned_agents"
         )
 
-    def _min_gap(self, index: int) -> Told:
+    def _min_gap(self, index: int) -> Statement:
         link = self._problem.links[index]
         gap = seconds_up(link.min_gap)
         when = f"until {length(gap)} after" if gap else "before"
         return f"{link.after} may not start {when} {_anchor(link)}.", f"links[{index}]"
 
-    def _max_gap(self, index: int) -> Told:
+    def _max_gap(self, index: int) -> Statement:
         link = self._problem.links[index]
         when = f"at most {length(link.max_gap.seconds)} after" if link.max_gap.seconds else "as soon as"
         return f"{link.after} must start {when} {_anchor(link)}.", f"links[{index}].max_gap"
 
-    def _linked_crews(self, index: int) -> Told:
+    def _linked_crews(self, index: int) -> Statement:
         link = self._problem.links[index]
         need = "an agent in common" if link.crews == Link.SAME else "different agents"
         return f"{link.before} and {link.after} need {need}.", f"links[{index}].crews"
 
-    def _agent(self, agent: int) -> Told:
-        stated, row = self._problem.agents[agent], self._whole.instance.agents[agent]
+    def _agent(self, agent: int) -> Statement:
+        stated, row = self._problem.agents[agent], self._full.instance.agents[agent]
         changes_over = row.changeover or row.changeovers_from < row.changeovers_to
         setups = ["travel"] * bool(stated.speed and self._problem.locations) + ["changeover"] * bool(
             changes_over
@@ -144,16 +144,16 @@ class Describer:
             fact += f", and is busy until {self._time(row.ready)}"
         return self._on_agent(agent, fact, "")
 
-    def _availability(self, agent: int) -> Told:
+    def _availability(self, agent: int) -> Statement:
         stated = self._problem.agents[agent]
         hours = [name for name in ("availability", "shift_pattern") if getattr(stated, name)]
-        field = "absences" if not hours or any(map(self._is_during_case, stated.absences)) else hours[0]
+        field = "absences" if not hours or any(map(self._overlaps_tasks, stated.absences)) else hours[0]
         return self._on_agent(
-            agent, f"is off {self._closed(self._whole.catalog.agent_calendars[agent])}", field
+            agent, f"is off {self._closed(self._full.catalog.agent_calendars[agent])}", field
         )
 
-    def _certificate(self, agent: int) -> Told:
-        tasks = [self._problem.tasks[task] for task in self._case.tasks]
+    def _certificate(self, agent: int) -> Statement:
+        tasks = [self._problem.tasks[task] for task in self._subproblem.tasks]
         needed = {role.skill for task in tasks for mode in task.modes for role in mode.crew}
         periods = [
             " ".join(
@@ -166,21 +166,21 @@ class Describer:
         ]
         return self._on_agent(agent, f"is certified {listed(periods)}", "certificates")
 
-    def _strain(self, agent: int) -> Told:
+    def _strain(self, agent: int) -> Statement:
         limit = self._problem.agents[agent].strain_limit
         return self._on_agent(agent, f"may take a strain of at most {limit:.12g} in a shift", "strain_limit")
 
-    def _capacity(self, index: int) -> Told:
-        name, capacity = self._problem.resources[index].id, self._whole.instance.resources[index].capacity
+    def _capacity(self, index: int) -> Statement:
+        name, capacity = self._problem.resources[index].id, self._full.instance.resources[index].capacity
         return f"{name} has a capacity of {capacity}.", f"resources[{index}].capacity"
 
-    def _downtime(self, index: int) -> Told:
-        closed = self._closed(int(self._whole.instance.resources[index].calendar))
+    def _downtime(self, index: int) -> Statement:
+        closed = self._closed(int(self._full.instance.resources[index].calendar))
         return f"{self._problem.resources[index].id} is down {closed}.", f"resources[{index}].downtime"
 
 
-def _indispensable(way: ModeOption) -> set[int]:
-    return {agent for role in way.roles if len(role.members) <= len(role.seats) for agent in role.members}
+def _indispensable(mode: ModeOption) -> set[int]:
+    return {agent for role in mode.roles if len(role.members) <= len(role.seats) for agent in role.members}
 
 
 def _anchor(link: Link) -> str:

@@ -12,9 +12,9 @@ from cotakt_models.proficiency import Estimator
 from cotakt_models.proficiency.pacing import Pacer
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.solving import risk
-from cotakt_scheduler.solving.attempts import Attempts, CheckedPlan
+from cotakt_scheduler.solving.deadline_margins import secure
+from cotakt_scheduler.solving.runner import Attempts, CheckedPlan
 from cotakt_scheduler.solving.search.budget import Budget
-from cotakt_scheduler.solving.slack import secure
 from cotakt_scheduler.support.wording import listed
 
 DRAFT_SHARE, MAIN_SHARE = 0.25, 0.85  # Of the budget that is left.

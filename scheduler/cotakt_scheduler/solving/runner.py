@@ -8,11 +8,11 @@ from cotakt.v1 import Problem, Schedule
 from cotakt_models.instance import Instance, Plan
 from cotakt_scheduler.solving import risk
 from cotakt_scheduler.solving.incumbent import Incumbent
-from cotakt_scheduler.solving.models import WeightsLoader
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.found import ROUNDING
 from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_scheduler.solving.strategies import Solve
+from cotakt_scheduler.solving.weights import WeightsLoader
 from cotakt_scheduler.support import overview
 
 

@@ -29,7 +29,7 @@ RULES = (
 )
 STOP_POLL_SECONDS = 0.01
 # A proof is put to a second search, which gets as much work as the first took, within these bounds.
-LEAST_SECOND_LOOK, MOST_SECOND_LOOK = 0.002, 0.05
+LEAST_RECHECK_WORK, MOST_RECHECK_WORK = 0.002, 0.05
 
 OnPlan = Callable[[Plan, Fraction], None]
 
@@ -49,7 +49,7 @@ class HorizonRun:
         self._objective = Objective(self._model)
 
     def start_from(self, plan: Plan, on_plan: OnPlan) -> None:
-        """Hints at the plan. If it is valid, CP-SAT fills in every other variable, and so can adopt it."""
+        """Gives the plan as a hint. A valid one is first completed with the values of all other variables."""
         sat = self._model.sat
         for task in self._model.each(self._model.unstarted):
             task.hint(plan)
@@ -73,16 +73,16 @@ class HorizonRun:
         status = self._run(solver, listener)
         if status in (cp_model.OPTIMAL, cp_model.INFEASIBLE):
             with suppress(GaveUp):
-                solver, status = self._refutation(solver, status, listener) or (solver, status)
+                solver, status = self._recheck(solver, status, listener) or (solver, status)
         if status == cp_model.INFEASIBLE:
             return HorizonResult(True, math.inf)
         bound = self._objective.bound(solver.response_proto.inner_objective_lower_bound)
         return HorizonResult(status == cp_model.OPTIMAL, bound)
 
-    def _refutation(
+    def _recheck(
         self, prover: cp_model.CpSolver, proved: cp_model.CpSolverStatus, listener: "_Listener"
     ) -> tuple[cp_model.CpSolver, cp_model.CpSolverStatus] | None:
-        """A search that found a plan which the proof had ruled out.
+        """Searches again for a plan that the proof ruled out. Returns its solver and status if it finds one.
 
         CP-SAT has given wrong proofs on tiny models. This search leaves out presolve, the linear relaxation
         and the hint, so that it is unlikely to meet the same fault.
@@ -97,7 +97,7 @@ class HorizonRun:
         solver.parameters.num_workers = 1
         solver.parameters.cp_model_presolve = False
         solver.parameters.linearization_level = 0
-        work = min(max(prover.deterministic_time, LEAST_SECOND_LOOK), MOST_SECOND_LOOK)
+        work = min(max(prover.deterministic_time, LEAST_RECHECK_WORK), MOST_RECHECK_WORK)
         status = self._run(solver, listener, work)
         return (solver, status) if status in (cp_model.OPTIMAL, cp_model.FEASIBLE) else None
 

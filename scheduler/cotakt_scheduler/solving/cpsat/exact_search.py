@@ -1,4 +1,4 @@
-"""Solves over growing horizons until the answer holds for all time."""
+"""Runs CP-SAT over growing horizons, until its result also holds beyond the horizon."""
 
 import math
 import threading
@@ -64,22 +64,22 @@ class ExactSearch:
         with suppress(GaveUp):
             self._budget.check()
             if model_size(self._instance) <= LARGEST_MODEL:
-                self._widen(threads, seed, hint)
+                self._grow_horizon(threads, seed, hint)
         bound = float(min(self._bound, self._cost))
         return ExactResult(self._plan, self._bound >= self._cost, bound if bound < math.inf else 0.0)
 
-    def _widen(self, threads: int, seed: int, hint: Plan | None) -> None:
+    def _grow_horizon(self, threads: int, seed: int, hint: Plan | None) -> None:
         # OR-Tools takes a noticeable time to import.
-        from cotakt_scheduler.solving.cpsat.attempt import HorizonRun
+        from cotakt_scheduler.solving.cpsat.horizon_run import HorizonRun
 
         instance = self._instance
         sound = sound_horizon(instance)
         horizon = first_horizon(instance, None if hint is None or NONE in hint.mode else hint)
         while True:
-            attempt = HorizonRun(instance, horizon, self._budget, self._setups)
+            run = HorizonRun(instance, horizon, self._budget, self._setups)
             if start := self._plan or hint:
-                attempt.start_from(start, self._offer)
-            finished, bound = attempt.solve(threads, seed, self._offer)
+                run.start_from(start, self._offer)
+            finished, bound = run.solve(threads, seed, self._offer)
             beyond = math.inf if sound <= horizon < NEVER else cost_beyond(instance, horizon)
             self._bound = max(self._bound, min(bound, beyond))
             if not finished or bound <= beyond or self._bound >= self._cost or horizon >= sound:
@@ -87,7 +87,7 @@ class ExactSearch:
             horizon = min(sound, self._next_horizon(horizon))
 
     def _next_horizon(self, horizon: int) -> int:
-        """With a plan in hand, one that is far enough for a proof."""
+        """A longer horizon. With a plan in hand, one so long that any plan beyond it costs more."""
         if self._plan is None:
             return horizon * HORIZON_GROWTH
         while horizon < NEVER and cost_beyond(self._instance, horizon) < self._cost:

@@ -7,9 +7,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from cotakt_models.instance import Instance
+from cotakt_models.instance.clock import Span
 from cotakt_models.instance.timing import factor, nearest_second
-
-Span = tuple[int, int]
 
 
 class SeatGroup(NamedTuple):
@@ -36,8 +35,9 @@ class Catalog:
     def __init__(self, instance: Instance) -> None:
         self.instance = instance
         self.agent_calendars: list[int] = instance.agents["calendar"].tolist()
-        self.ways = cache(self._read_ways)
+        self.modes = cache(self._read_modes)
         self.windows = cache(self._read_windows)
+        self.longest_window = cache(lambda each: max([b - a for a, b in self.windows(each)], default=0))
         self._roles = cache(self._read_roles)
         self._tasks = instance.tasks[["type", "modes_from", "modes_to", "paces_from", "paces_to", "started"]]
         self._usual_factors: dict[tuple[int, int], float] = {}
@@ -58,9 +58,9 @@ class Catalog:
         ]
         return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
 
-    def _read_ways(self, task: int) -> list[ModeOption]:
+    def _read_modes(self, task: int) -> list[ModeOption]:
         kind, modes_from, modes_to, paces_from, paces_to, started = self._tasks[task].item()
-        ways = []
+        modes = []
         for standard, strain, seats_from, seats_to, claims_from, claims_to in self.instance.modes[
             modes_from:modes_to
         ].tolist():
@@ -75,10 +75,10 @@ class Catalog:
             plain = nearest_second(standard)
             shortest = max([_quickest(role, lengths) for role in roles], default=plain)
             claims = self.instance.claims[claims_from:claims_to].tolist() if claims_from < claims_to else []
-            ways.append(
+            modes.append(
                 ModeOption(roles, lengths, shortest, max(lengths.values(), default=shortest), strain, claims)
             )
-        return ways
+        return modes
 
     def _factor(self, task: int, kind: int, agent: int, has_paces: bool) -> float:
         if has_paces:
@@ -103,5 +103,5 @@ class Catalog:
 
 
 def _quickest(role: SeatGroup, lengths: dict[int, int]) -> int:
-    """The time that the role's quickest members take between them."""
+    """The least time that the role can take: that of the slowest among its quickest members."""
     return max(sorted([lengths[agent] for agent in role.members])[: len(role.seats)], default=0)

@@ -1,0 +1,179 @@
+"""Subproblems: some of a problem's tasks, with some requirements waived and the time limits extended."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cotakt.v1 import Problem, Rule
+from cotakt_models.instance import ALWAYS, NEVER, NONE, Instance, Table
+from cotakt_models.instance.clock import Clock
+from cotakt_models.instance.tables import ObjectiveWeights
+from cotakt_scheduler.solving.cpsat.catalog import Catalog
+
+# The time limits that a shortfall is measured on.
+LIMITS = (Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START)
+UNLIMITED = 2**31 - 1
+
+
+class Requirement(NamedTuple):
+    rule: Rule
+    subject: int  # The index in the problem of the task, link, agent or resource that it is stated on.
+
+
+@dataclass(frozen=True)
+class Subproblem:
+    tasks: tuple[int, ...]  # In order.
+    waived: frozenset[Requirement] = frozenset()
+    extension: int = 0  # Seconds added to each of its time limits.
+
+
+class Subinstance(NamedTuple):
+    """A subproblem compiled to an instance of its own, with no objective and its tasks renumbered."""
+
+    catalog: Catalog
+    tasks: tuple[int, ...]  # Their numbers in the whole problem.
+    unbound_agents: frozenset[int]  # Who may do any number of tasks at once.
+
+
+class FullProblem:
+    """The problem that subproblems are taken from."""
+
+    def __init__(self, problem: Problem, instance: Instance) -> None:
+        self.problem, self.instance, self.catalog = problem, instance, Catalog(instance)
+        self.everything = Subproblem(tuple(range(len(instance.tasks))))
+
+    def subinstance(self, subproblem: Subproblem) -> Subinstance:
+        full, numbers = self.instance, self._numbers(subproblem)
+        instance = full._replace(
+            weights=ObjectiveWeights(*[0.0] * len(ObjectiveWeights._fields)),
+            tasks=full.tasks[list(subproblem.tasks)],
+            links=_among(full.links, numbers),
+            crew_links=_among(full.crew_links, numbers),
+        )
+        for limits in (instance.tasks["deadline"], instance.tasks["latest_start"], instance.links["max_gap"]):
+            limits[:] = (
+                np.minimum(limits + subproblem.extension, NEVER) if subproblem.extension < NEVER else NEVER
+            )
+        if subproblem.waived:
+            self._waive_on_tasks(instance.tasks, subproblem)
+            instance = _waive_on_site(_waive_on_links(instance, subproblem), subproblem)
+        return Subinstance(
+            Catalog(instance), subproblem.tasks, frozenset(_waived(subproblem, Rule.RULE_AGENT))
+        )
+
+    def requirements(self, subproblem: Subproblem) -> list[Requirement]:
+        """The requirements in force in a subproblem. Waiving a link's order removes its waiting limit too."""
+        instance = self.subinstance(Subproblem(subproblem.tasks, subproblem.waived)).catalog.instance
+        modes = [
+            mode
+            for task in subproblem.tasks
+            if not self.instance.tasks[task].started
+            for mode in self.catalog.modes(task)
+        ]
+        certified = {
+            a
+            for mode in modes
+            for role in mode.roles
+            for a, period in role.members.items()
+            if period != ALWAYS
+        }
+        requirements = [requirement for task in subproblem.tasks for requirement in self._on_task(task)]
+        for link in instance.links:
+            requirements.append(Requirement(Rule.RULE_MIN_GAP, int(link.source)))
+            if link.max_gap < NEVER:
+                requirements.append(Requirement(Rule.RULE_MAX_GAP, int(link.source)))
+        requirements += [
+            Requirement(Rule.RULE_LINKED_CREWS, int(link.source)) for link in instance.crew_links
+        ]
+        requirements += [Requirement(Rule.RULE_CERTIFICATE, agent) for agent in sorted(certified)]
+        for agent in sorted({agent for mode in modes for agent in mode.lengths}):
+            requirements += self._on_agent(agent)
+        for resource in sorted({resource for mode in modes for resource, _ in mode.claims}):
+            requirements.append(Requirement(Rule.RULE_CAPACITY, resource))
+            if instance.resources[resource].calendar != ALWAYS:
+                requirements.append(Requirement(Rule.RULE_DOWNTIME, resource))
+        return [requirement for requirement in requirements if requirement not in subproblem.waived]
+
+    def _on_task(self, task: int) -> Iterator[Requirement]:
+        row = self.instance.tasks[task]
+        stated = {
+            Rule.RULE_RELEASE: self.release(task) > 0,
+            Rule.RULE_DEADLINE: row.deadline < NEVER,
+            Rule.RULE_PINNED_START: row.latest_start < NEVER,
+            Rule.RULE_PINNED_AGENTS: row.pinned_from < row.pinned_to,
+        }
+        return (Requirement(rule, task) for rule, applies in stated.items() if applies and not row.started)
+
+    def _on_agent(self, agent: int) -> Iterator[Requirement]:
+        row = self.instance.agents[agent]
+        stated = {
+            Rule.RULE_AGENT: True,
+            Rule.RULE_AVAILABILITY: row.calendar != ALWAYS,
+            Rule.RULE_STRAIN: row.shifts_from < row.shifts_to,
+        }
+        return (Requirement(rule, agent) for rule, applies in stated.items() if applies)
+
+    def release(self, task: int) -> int:
+        """The task's release time without its pinned start, which the instance has folded in."""
+        stated = self.problem.tasks[task]
+        return (
+            max(0, Clock(self.problem.start_time).up(stated.release_time))
+            if stated.HasField("release_time")
+            else 0
+        )
+
+    def _numbers(self, subproblem: Subproblem) -> Table:
+        numbers = np.full(len(self.instance.tasks), NONE)
+        numbers[list(subproblem.tasks)] = np.arange(len(subproblem.tasks))
+        return numbers
+
+    def _waive_on_tasks(self, rows: Table, subproblem: Subproblem) -> None:
+        for task, row in zip(subproblem.tasks, rows, strict=True):
+            if (Rule.RULE_DEADLINE, task) in subproblem.waived:
+                row.deadline = NEVER
+            if (Rule.RULE_PINNED_AGENTS, task) in subproblem.waived:
+                row.pinned_to = row.pinned_from
+            unreleased, unpinned = (
+                (rule, task) in subproblem.waived for rule in (Rule.RULE_RELEASE, Rule.RULE_PINNED_START)
+            )
+            if unpinned:
+                row.latest_start = NEVER
+            if unreleased or unpinned:
+                pin = self.instance.tasks[task].latest_start
+                row.release = max(
+                    0 if unreleased else self.release(task), 0 if unpinned or pin >= NEVER else pin
+                )
+
+
+def _waived(subproblem: Subproblem, rule: Rule) -> list[int]:
+    return [requirement.subject for requirement in subproblem.waived if requirement.rule == rule]
+
+
+def _among(links: Table, numbers: Table) -> Table:
+    kept: Table = links[(numbers[links["before"]] != NONE) & (numbers[links["after"]] != NONE)]
+    kept["before"], kept["after"] = numbers[kept["before"]], numbers[kept["after"]]
+    return kept
+
+
+def _waive_on_links(instance: Instance, subproblem: Subproblem) -> Instance:
+    """Drops waived waiting limits and crew relations, and whole links whose order is waived."""
+    links, crew_links = instance.links, instance.crew_links
+    links["max_gap"][np.isin(links["source"], _waived(subproblem, Rule.RULE_MAX_GAP))] = NEVER
+    return instance._replace(
+        links=links[~np.isin(links["source"], _waived(subproblem, Rule.RULE_MIN_GAP))],
+        crew_links=crew_links[~np.isin(crew_links["source"], _waived(subproblem, Rule.RULE_LINKED_CREWS))],
+    )
+
+
+def _waive_on_site(instance: Instance, subproblem: Subproblem) -> Instance:
+    agents, members, resources = instance.agents.copy(), instance.members.copy(), instance.resources.copy()
+    agents["ready"][_waived(subproblem, Rule.RULE_AGENT)] = 0
+    agents["calendar"][_waived(subproblem, Rule.RULE_AVAILABILITY)] = ALWAYS
+    unlimited = _waived(subproblem, Rule.RULE_STRAIN)
+    agents["shifts_to"][unlimited] = agents["shifts_from"][unlimited]
+    members["calendar"][np.isin(members["key"], _waived(subproblem, Rule.RULE_CERTIFICATE))] = ALWAYS
+    resources["capacity"][_waived(subproblem, Rule.RULE_CAPACITY)] = UNLIMITED
+    resources["calendar"][_waived(subproblem, Rule.RULE_DOWNTIME)] = ALWAYS
+    return instance._replace(agents=agents, members=members, resources=resources)
