@@ -90,7 +90,8 @@ def try_window(
 ) -> tuple[int, int, int]:
     """Tries to start a task as early from `ready` as possible in the first window that all calendars share.
 
-    Returns when that window opens and closes, and the task's end, which is above NEVER if it does not fit.
+    Returns when that window opens and closes, and the task's end. If the task does not fit, its end is above
+    NEVER, and no start before the closing time that is returned would do.
     """
     opens, closes = common_window(instance, crew, ready)
     granted, expires = common_window(instance, permits, max(ready, opens))
@@ -102,9 +103,13 @@ def try_window(
     opens, closes = max(opens, granted), min(closes, expires)
     start = max(ready, opens)
     end = start + work
-    if end > closes:
-        end = end_with_pauses(instance, crew, start, work) if pausable else NEVER + 1
-    return opens, closes, end if end <= expires else NEVER + 1
+    if end <= closes or not pausable:
+        return opens, closes, end if end <= closes else NEVER + 1
+    end = end_with_pauses(instance, crew, start, work)
+    if end <= expires:
+        return opens, closes, end
+    # A later start never ends sooner.
+    return opens, expires if end <= NEVER else NEVER, NEVER + 1
 
 
 @rule
@@ -116,8 +121,6 @@ def earliest_fit(
         opens, closes, end = try_window(instance, crew, permits, ready, work, pausable)
         if end <= NEVER:
             return max(ready, opens), end
-        if pausable and not len(permits):
-            break  # A later start leaves even less working time.
         ready = closes
     return NEVER, NEVER
 

@@ -1,4 +1,4 @@
-"""How long things take and when they can happen. Each rule runs in Python and inside compiled kernels."""
+"""How long work, travel and changeovers take. Each rule runs in Python and inside compiled kernels."""
 
 import math
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import TypeVar, cast
 
 from numba.extending import register_jitable
 
-from cotakt_models.instance.tables import ALWAYS, NEVER, NONE, Instance, Table
+from cotakt_models.instance.tables import NEVER, NONE, Instance, Table
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -20,7 +20,7 @@ def rule(function: Function) -> Function:
 
 @rule
 def nearest_second(seconds: float) -> int:
-    """A half goes down, so that no valid plan can undercut one that is proved optimal."""
+    """Rounds to whole seconds. A half goes down, so that no valid plan undercuts one proved optimal."""
     return math.ceil(min(seconds, NEVER) - 0.5 - 1e-9)
 
 
@@ -36,7 +36,7 @@ def route_key(destination: int, human: bool) -> int:
 
 @rule
 def find(table: Table, first: int, end: int, key: int) -> int:
-    """The row with this key in a range that is sorted by key, or NONE."""
+    """The row from `first` to `end` that has this key, or NONE. The rows are sorted by key."""
     while first < end:
         middle = (first + end) >> 1
         if table[middle].key == key:
@@ -65,6 +65,7 @@ def factor(instance: Instance, task: int, agent: int) -> float:
 
 @rule
 def travel(instance: Instance, agent: int, origin: int, destination: int) -> int:
+    """The seconds that the agent takes between two locations: by their route, or else in a straight line."""
     worker = instance.agents[agent]
     if worker.speed == 0 or origin < 0 or origin == destination:
         return 0
@@ -78,6 +79,7 @@ def travel(instance: Instance, agent: int, origin: int, destination: int) -> int
 
 @rule
 def changeover(instance: Instance, agent: int, from_type: int, to_type: int) -> int:
+    """The seconds that the agent takes to change from one type of task to another."""
     if from_type == NONE:
         return 0
     worker = instance.agents[agent]
@@ -87,44 +89,3 @@ def changeover(instance: Instance, agent: int, from_type: int, to_type: int) -> 
     if row != NONE:
         return int(instance.changeovers[row].duration)
     return 0 if from_type == to_type else int(worker.changeover)
-
-
-@rule
-def window_after(instance: Instance, calendar: int, time: int) -> int:
-    """The row of the calendar's first window that ends after `time`, or the end of its rows."""
-    first, end = int(instance.calendars[calendar].windows_from), int(instance.calendars[calendar].windows_to)
-    while first < end:
-        middle = (first + end) >> 1
-        if instance.windows[middle].end <= time:
-            first = middle + 1
-        else:
-            end = middle
-    return first
-
-
-@rule
-def open_window(instance: Instance, calendar: int, time: int) -> tuple[int, int]:
-    """The calendar's first window that ends after `time`, or (NEVER, NEVER)."""
-    row = window_after(instance, calendar, time)
-    if row == instance.calendars[calendar].windows_to:
-        return NEVER, NEVER
-    return instance.windows[row].start, instance.windows[row].end
-
-
-@rule
-def set_up_by(instance: Instance, agent: int, free: int, way: int, change: int) -> int:
-    """When an agent that is free from `free` can have travelled and changed over. NEVER if it cannot.
-
-    The changeover takes working time and may pause. The travel may happen while the agent is off.
-    """
-    worker, ready = instance.agents[agent], free + way + change
-    if worker.calendar == ALWAYS:
-        return ready
-    time, left = max(free, 0), change - (int(worker.idled) if free < 0 else 0)
-    while left > 0:
-        opens, closes = open_window(instance, int(worker.calendar), time)
-        if opens >= NEVER:
-            return NEVER
-        time = max(time, opens)
-        ready, left, time = max(ready, time + left), left - (closes - time), closes
-    return ready

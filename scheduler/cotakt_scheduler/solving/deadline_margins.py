@@ -1,4 +1,4 @@
-"""Keeps slack before deadlines, by planning for earlier ones until replays show that they are sure enough."""
+"""Meets `deadline_confidence` by planning for earlier deadlines, adjusted by Monte Carlo replays."""
 
 import math
 import time
@@ -11,31 +11,35 @@ from cotakt_models.instance import NEVER, Instance, Table
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.solving import risk
 from cotakt_scheduler.solving.kernels import loading_seconds
-from cotakt_scheduler.solving.runner import Attempts, CheckedPlan
+from cotakt_scheduler.solving.runner import CheckedPlan, SolverRunner
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.critical_path import analysed_graph
 
 FIRST_SHARE = 0.25
 SHARES = (0.3, 0.4, 0.5, 0.6, 1.0)  # Of the budget that is left, for each further round.
-CAUTION = 1.5  # Standard errors of the replays, by which slack is sought beyond the confidence.
+STANDARD_ERRORS = 1.5  # Margins aim this far above the confidence, to allow for sampling error.
 
 
-def secure(
-    attempts: Attempts, problem: Problem, instance: Instance, budget: Budget, guide: CheckedPlan | None = None
+def plan_with_margins(
+    runner: SolverRunner,
+    problem: Problem,
+    instance: Instance,
+    budget: Budget,
+    guide: CheckedPlan | None = None,
 ) -> CheckedPlan:
     """The plan that is nearest to the confidence asked for, and of those the cheapest.
 
     Only runs with the real deadlines decide the status and the bound.
     """
     if not (problem.deadline_confidence and risk.has_spreads(instance) and _has_deadlines(instance)):
-        return attempts.run(problem, instance, budget, guide)
-    best = attempts.run(problem, instance, budget.part(FIRST_SHARE), guide)
+        return runner.run(problem, instance, budget, guide)
+    best = runner.run(problem, instance, budget.part(FIRST_SHARE), guide)
     for share in (0.7, 1.0):
         if best.schedule.status == Schedule.UNKNOWN and not budget.spent:
-            best = attempts.run(problem, instance, budget.part(share), best)
+            best = runner.run(problem, instance, budget.part(share), best)
     if not best.valid or (best.schedule.status == Schedule.OPTIMAL and not best.shortfall):
         return best
-    bound, quiet = best.schedule.lower_bound, replace(attempts, on_plan=None, on_progress=None)
+    bound, quiet = best.schedule.lower_bound, replace(runner, on_plan=None, on_progress=None)
     margins, latest, overhead = _Margins(best), best, 2 * risk.seconds_to_assess(instance)
     for share in SHARES:
         if budget.spent or (budget.moves is None and budget.seconds < overhead):
@@ -47,10 +51,10 @@ def secure(
         settled = not margins.adjust(latest, real) and latest.schedule.status != Schedule.UNKNOWN
         if real and (real.shortfall, real.schedule.cost) < (best.shortfall, best.schedule.cost):
             best = real
-        if settled and (latest.schedule.status != Schedule.FEASIBLE or attempts.solver in ("rule", "gnn")):
+        if settled and (latest.schedule.status != Schedule.FEASIBLE or runner.solver in ("rule", "gnn")):
             break
         overhead = 2 * (time.monotonic() - loading_seconds() - began)
-    return best.bounded(bound)
+    return best.with_bound(bound)
 
 
 class _Margins:
@@ -66,7 +70,7 @@ class _Margins:
         self.adjust(first, first)
 
     def adjust(self, run: CheckedPlan, real: CheckedPlan | None) -> bool:
-        """Learns from a run, and from its plan if that meets the real rules. Returns whether any moved."""
+        """Updates the margins from a run, and from `real`, its plan if that is valid. True if any changed."""
         before, slack = self._margins, self._deadlines - run.plan.end[self._tasks]
         # What a run could not give is not asked for again.
         self._most = np.where(slack < before, np.maximum(slack, before // 2 * (real is None)), self._most)
@@ -75,7 +79,7 @@ class _Margins:
         else:
             # Delay builds up along the plan, so a task that moves forward needs less than it was late by.
             ends = run.plan.end[self._tasks]
-            needed = np.ceil(self._deadlines * (1 - ends / np.maximum(self._sure_ends(real), 1)))
+            needed = np.ceil(self._deadlines * (1 - ends / np.maximum(self._end_quantiles(real), 1)))
             # Once all are sure, slack that was not needed is given back by halves.
             kept = before if real.shortfall else (before + needed.clip(0)) // 2
             wanted = np.maximum(kept, needed).astype(np.int64)
@@ -90,9 +94,9 @@ class _Margins:
             problem.tasks[task].deadline.seconds -= margin
         return problem, self._instance._replace(tasks=tasks)
 
-    def _sure_ends(self, outcome: CheckedPlan) -> Table:
+    def _end_quantiles(self, outcome: CheckedPlan) -> Table:
         confidence, ends = self._problem.deadline_confidence, outcome.assessment.ends
-        level = confidence + CAUTION * math.sqrt(confidence * (1 - confidence) / ends.shape[1])
+        level = confidence + STANDARD_ERRORS * math.sqrt(confidence * (1 - confidence) / ends.shape[1])
         sure: Table = np.quantile(ends, min(level, 1.0), axis=1, method="higher")
         return sure
 

@@ -1,4 +1,4 @@
-"""The one way in."""
+"""`solve`: validates a problem, shares out the time limit and runs the solvers."""
 
 import math
 import os
@@ -13,8 +13,8 @@ from cotakt_models.instance import Instance, compile_problem
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation import validate
 from cotakt_scheduler.solving import learning_effects, risk
-from cotakt_scheduler.solving.deadline_margins import secure
-from cotakt_scheduler.solving.runner import Attempts
+from cotakt_scheduler.solving.deadline_margins import plan_with_margins
+from cotakt_scheduler.solving.runner import SolverRunner
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_scheduler.solving.strategies import STRATEGIES
@@ -75,13 +75,13 @@ def solve(
     deadline -= risk.seconds_to_assess(instance) + _seconds_for_seats(instance) if instance else 0.0
     budget = Budget(deadline, iteration_limit or None, stop or threading.Event())
     with closing(Threads(threads or cores(), repeatable=bool(iteration_limit))) as pool:
-        attempts = Attempts(solver, pool, seed % (1 << 31), on_plan, on_progress, WeightsLoader(model))
+        runner = SolverRunner(solver, pool, seed % (1 << 31), on_plan, on_progress, WeightsLoader(model))
         if history is not None:
-            return learning_effects.plan_with(
-                attempts, problem, learning_effects.load(history, problem), budget
+            return learning_effects.plan_with_history(
+                runner, problem, learning_effects.load_estimator(history, problem), budget
             )
         assert instance
-        return secure(attempts, problem, instance, budget).reported()
+        return plan_with_margins(runner, problem, instance, budget).reported()
 
 
 def _seconds_for_seats(instance: Instance) -> float:

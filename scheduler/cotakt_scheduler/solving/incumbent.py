@@ -1,4 +1,4 @@
-"""The best plan so far and what is proved about it, and the checked schedule that says so."""
+"""The best plan so far with its lower bound, and its conversion to a checked schedule."""
 
 import math
 import time
@@ -14,7 +14,7 @@ from cotakt_scheduler.solving.unplaced import explain_losses
 from cotakt_scheduler.support.garbage_collection import collection_paused
 
 # All that a best-effort plan may break.
-BENDABLE = {Rule.RULE_PLACEMENT, Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START}
+BREAKABLE_RULES = {Rule.RULE_PLACEMENT, Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START}
 # Plans are sent at least this far apart, and sending takes at most this share of the time.
 SENDING_INTERVAL, SENDING_SHARE = 0.05, 0.1
 
@@ -48,6 +48,7 @@ class Incumbent:
         return self.rank.valid and self.rank.cost <= self._lower_bound * (1 + ROUNDING) + ROUNDING
 
     def offer(self, found: Found, solver: SolveOptions.Solver, wins_ties: bool = False) -> None:
+        """Adopts a plan if it is better, and tells the listeners."""
         if found.rank < self.rank or (wins_ties and found.rank == self.rank):
             self._unsent |= found.rank < self.rank
             self._found, self.rank, self._solver = found, found.rank, solver
@@ -60,14 +61,14 @@ class Incumbent:
             self._next_sending = began + max(SENDING_INTERVAL, (time.monotonic() - began) / SENDING_SHARE)
 
     def rearrange(self, change: Callable[[Found], Found]) -> None:
-        """Replaces the plan by one that is no worse. The solver that found it keeps the credit."""
+        """Replaces the plan by one that is no worse, keeping the solver that is reported for it."""
         found = change(self._found)
         if found is not self._found:
             self.offer(found._replace(rank=min(found.rank, self.rank)), self._solver, wins_ties=True)
 
     def priced(self, plan: Plan) -> Found:
-        """A valid plan from a solver that does not rank its own."""
-        return Found(Rank(0.0, 0.0, self._judged(plan, valid=True)[1].cost), lambda: SearchResult(plan))
+        """Ranks a valid plan by the checker's cost, for a solver that does not rank its own."""
+        return Found(Rank(0.0, 0.0, self._checked(plan, valid=True)[1].cost), lambda: SearchResult(plan))
 
     def raise_bound(self, bound: float) -> None:
         self._lower_bound = max(self._lower_bound, bound)
@@ -76,7 +77,7 @@ class Incumbent:
 
     def schedule(self) -> Schedule:
         plan, losses = self._found.result()
-        schedule, verdict = self._judged(plan, self.rank.valid)
+        schedule, verdict = self._checked(plan, self.rank.valid)
         schedule.cost, schedule.solver = verdict.cost, self._solver
         schedule.terms.CopyFrom(verdict.terms)
         schedule.warnings.extend(self.warnings)
@@ -98,11 +99,11 @@ class Incumbent:
         return Checker(self._problem)
 
     @collection_paused()
-    def _judged(self, plan: Plan, valid: bool) -> tuple[Schedule, Verdict]:
+    def _checked(self, plan: Plan, valid: bool) -> tuple[Schedule, Verdict]:
         schedule = Schedule(status=Schedule.FEASIBLE)
         write_assignments(schedule, plan, self._instance, self._problem)
         verdict = self._checker.check(schedule)
         for violation in verdict.violations:
-            if valid or violation.rule not in BENDABLE:
+            if valid or violation.rule not in BREAKABLE_RULES:
                 raise PlanRejectedError(violation.description)
         return schedule, verdict

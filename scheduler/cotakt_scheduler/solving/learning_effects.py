@@ -12,8 +12,8 @@ from cotakt_models.proficiency import Estimator
 from cotakt_models.proficiency.pacing import Pacer
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.solving import risk
-from cotakt_scheduler.solving.deadline_margins import secure
-from cotakt_scheduler.solving.runner import Attempts, CheckedPlan
+from cotakt_scheduler.solving.deadline_margins import plan_with_margins
+from cotakt_scheduler.solving.runner import CheckedPlan, SolverRunner
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.support.wording import listed
 
@@ -24,7 +24,7 @@ FAR_FROM_STANDARD = 1.25
 _log = logging.getLogger("cotakt")
 
 
-def load(history: Estimator | str | PathLike[str], problem: Problem) -> Estimator:
+def load_estimator(history: Estimator | str | PathLike[str], problem: Problem) -> Estimator:
     if isinstance(history, Estimator):
         return history
     from cotakt_scheduler.formats.logs.history import read_history
@@ -34,69 +34,81 @@ def load(history: Estimator | str | PathLike[str], problem: Problem) -> Estimato
     return read_history(history, LogOptions(time_zone=problem.time_zone, robots=robots))
 
 
-def plan_with(attempts: Attempts, problem: Problem, estimator: Estimator, budget: Budget) -> Schedule:
-    """A draft at today's paces, a search at the paces that its practice gives, and a last correction."""
+def plan_with_history(
+    runner: SolverRunner, problem: Problem, estimator: Estimator, budget: Budget
+) -> Schedule:
+    """Iterates towards a plan that agrees with its own paces: a draft, the main search and a correction."""
     pacer = Pacer(problem, estimator)
     began = time.monotonic()
     effective = pacer.effective()
     instance = compile_problem(effective)
     overhead = ROUND_COST * (time.monotonic() - began) + risk.seconds_to_assess(instance)
-    _warn_of_strangers(problem, estimator)
+    _warn_of_unmatched_names(problem, estimator)
     if (factor := pacer.typical_factor()) and not 1 / FAR_FROM_STANDARD < factor < FAR_FROM_STANDARD:
         _log.warning(
             "The history's times are about %.2g of the problem's own. Check that both measure the same work.",
             factor,
         )
 
-    def less(rounds: float, share: float = 1.0) -> Budget:
-        """A share of the budget, after keeping back the overhead of so many rounds."""
+    def budget_after(rounds: float, share: float = 1.0) -> Budget:
+        """A share of the budget, after reserving the overhead of this many rounds."""
         return budget.part(share, most_seconds=max(0.0, budget.seconds - rounds * overhead))
 
     if not pacer.counts_practice:
-        return _reported(secure(_naming(attempts, effective), effective, instance, less(0.5)))
+        return _reported(
+            plan_with_margins(_with_effective(runner, effective), effective, instance, budget_after(0.5))
+        )
     if budget.moves is None and budget.seconds < ROUNDS_NEEDED * overhead:
         _log.warning("The time limit is too short to count the practice that the plan gives.")
-        return _reported(secure(_naming(attempts, effective), effective, instance, less(0.7)))
-    draft = _naming(attempts, effective).run(effective, instance, less(3, DRAFT_SHARE))
+        return _reported(
+            plan_with_margins(_with_effective(runner, effective), effective, instance, budget_after(0.7))
+        )
+    draft = _with_effective(runner, effective).run(effective, instance, budget_after(3, DRAFT_SHARE))
     if budget.stop.is_set():
         return _reported(draft)
     effective = pacer.effective(draft.schedule.assignments)
     instance = compile_problem(effective)
-    main = secure(_naming(attempts, effective), effective, instance, less(2, MAIN_SHARE), draft)
+    main = plan_with_margins(
+        _with_effective(runner, effective), effective, instance, budget_after(2, MAIN_SHARE), draft
+    )
     if pacer.agrees(main.schedule.assignments, draft.schedule.assignments):
         return _reported(main)
-    return _reported(_corrected(replace(attempts, on_plan=None), pacer, main, less, overhead))
+    return _reported(_corrected(replace(runner, on_plan=None), pacer, main, budget_after, overhead))
 
 
 def _corrected(
-    attempts: Attempts, pacer: Pacer, main: CheckedPlan, less: Callable[[float], Budget], overhead: float
+    runner: SolverRunner,
+    pacer: Pacer,
+    main: CheckedPlan,
+    budget_after: Callable[[float], Budget],
+    overhead: float,
 ) -> CheckedPlan:
-    """The search moved tasks, and so practice. Its crews and order get the paces that they really give."""
+    """Recomputes the paces from the main plan's crews and order, then retimes it and searches once more."""
     effective = pacer.effective(main.schedule.assignments)
     instance = compile_problem(effective)
-    kept = attempts.retime(effective, instance, less(0), main)
-    sound, budget = kept.valid and kept.shortfall <= main.shortfall, less(0.5)
+    kept = runner.retime(effective, instance, budget_after(0), main)
+    sound, budget = kept.valid and kept.shortfall <= main.shortfall, budget_after(0.5)
     if budget.stop.is_set() or (sound and budget.moves is None and budget.seconds < overhead):
         return kept
-    last = secure(attempts, effective, instance, budget, kept)
+    last = plan_with_margins(runner, effective, instance, budget, kept)
     if not kept.valid or not last.valid:
         return kept if kept.valid else last
     # A plan that is cheaper only by practice that it does not give is no better.
-    honest = pacer.agrees(last.schedule.assignments, main.schedule.assignments)
-    better = last.shortfall < kept.shortfall or (honest and last.shortfall == kept.shortfall)
-    return last if better else kept.bounded(last.schedule.lower_bound)
+    consistent = pacer.agrees(last.schedule.assignments, main.schedule.assignments)
+    better = last.shortfall < kept.shortfall or (consistent and last.shortfall == kept.shortfall)
+    return last if better else kept.with_bound(last.schedule.lower_bound)
 
 
-def _naming(attempts: Attempts, effective: Problem) -> Attempts:
-    """Plans that are sent on the way say which problem they are for."""
-    if not (on_plan := attempts.on_plan):
-        return attempts
+def _with_effective(runner: SolverRunner, effective: Problem) -> SolverRunner:
+    """A runner whose intermediate plans carry the effective problem."""
+    if not (on_plan := runner.on_plan):
+        return runner
 
     def send(schedule: Schedule) -> None:
         schedule.effective_problem.CopyFrom(effective)
         on_plan(schedule)
 
-    return replace(attempts, on_plan=send)
+    return replace(runner, on_plan=send)
 
 
 def _reported(outcome: CheckedPlan) -> Schedule:
@@ -105,8 +117,8 @@ def _reported(outcome: CheckedPlan) -> Schedule:
     return schedule
 
 
-def _warn_of_strangers(problem: Problem, estimator: Estimator) -> None:
-    """A history whose names are spelt otherwise would be ignored without a sign."""
+def _warn_of_unmatched_names(problem: Problem, estimator: Estimator) -> None:
+    """Warns of agents and types that the history spells otherwise, which would be ignored in silence."""
     agents, types = ({pair[side] for pair in estimator.pairs()} for side in (0, 1))
     if types.isdisjoint(task.type for task in problem.tasks):
         _log.warning("The history has none of the problem's task types, so the standard times are used.")

@@ -1,4 +1,4 @@
-"""One run of the solvers on one problem. A plan with learning or slack takes several."""
+"""Runs the solvers once on one problem. Learning effects and deadline margins take several runs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from cotakt_scheduler.solving.incumbent import Incumbent
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.found import ROUNDING
 from cotakt_scheduler.solving.search.threads import Threads
-from cotakt_scheduler.solving.strategies import Solve
+from cotakt_scheduler.solving.strategies import Strategies
 from cotakt_scheduler.solving.weights import WeightsLoader
 from cotakt_scheduler.support import overview
 
@@ -36,11 +36,11 @@ class CheckedPlan:
 
     @property
     def shortfall(self) -> float:
-        """How far its deadlines are from being as sure as the problem asks."""
+        """By how much its chances of meeting deadlines are below the problem's confidence, summed."""
         wanted = self.problem.deadline_confidence and risk.has_spreads(self.instance)
         return self.assessment.shortfall if wanted else 0.0
 
-    def bounded(self, lower_bound: float) -> "CheckedPlan":
+    def with_bound(self, lower_bound: float) -> "CheckedPlan":
         """Sets the status of a valid plan by what another run proved about the same problem."""
         optimal = self.schedule.cost <= lower_bound * (1 + ROUNDING) + ROUNDING
         self.schedule.status = Schedule.OPTIMAL if optimal else Schedule.FEASIBLE
@@ -48,14 +48,15 @@ class CheckedPlan:
         return self
 
     def reported(self) -> Schedule:
+        """Its schedule, with the risk added if durations vary."""
         if risk.has_spreads(self.instance):
             self.schedule.risk.CopyFrom(self.assessment.risk)
         return self.schedule
 
 
 @dataclass(frozen=True)
-class Attempts:
-    """What all the runs of one solve share."""
+class SolverRunner:
+    """The options that all the runs of one solve share."""
 
     solver: str
     threads: Threads
@@ -67,24 +68,24 @@ class Attempts:
     def run(
         self, problem: Problem, instance: Instance, budget: Budget, guide: CheckedPlan | None = None
     ) -> CheckedPlan:
-        """The search starts from the guide's plan, if that beats the rule's."""
-        return self._run(partial(Solve.run, solver=self.solver), problem, instance, budget, guide)
+        """Runs the chosen solver, starting from the `guide`'s plan if that beats the rule's."""
+        return self._run(partial(Strategies.run, solver=self.solver), problem, instance, budget, guide)
 
     def retime(self, problem: Problem, instance: Instance, budget: Budget, guide: CheckedPlan) -> CheckedPlan:
-        """One pass that keeps the guide's crews and order where they work."""
+        """Recomputes start times, keeping the guide's crews and order where they are still valid."""
         return self._run(lambda *_: None, problem, instance, budget, guide)
 
     def _run(
         self,
-        strategy: Callable[[Solve, Budget], None],
+        strategy: Callable[[Strategies, Budget], None],
         problem: Problem,
         instance: Instance,
         budget: Budget,
         guide: CheckedPlan | None,
     ) -> CheckedPlan:
         best = Incumbent(problem, instance, budget, self.on_plan, self.on_progress)
-        solve = Solve(problem, instance, best, self.threads, self.seed, self.model)
+        strategies = Strategies(problem, instance, best, self.threads, self.seed, self.model)
         if guide:
-            solve.follow(guide.plan, guide.schedule.solver)
-        strategy(solve, budget)
+            strategies.follow(guide.plan, guide.schedule.solver)
+        strategy(strategies, budget)
         return CheckedPlan(problem, instance, best.plan, best.schedule(), self.seed)

@@ -22,14 +22,14 @@ from cotakt_scheduler.solving.weights import WeightsLoader
 # What a search move is worth, where a budget of moves is spent on CP-SAT.
 SECONDS_PER_MOVE = 2e-6
 # CP-SAT is tried for a proof where it has this long for each literal, and for a missing plan with less.
-PROOF_SECONDS, RESCUE_SECONDS = 1e-3, 1e-4
+PROOF_SECONDS, FEASIBILITY_SECONDS = 1e-3, 1e-4
 LEAST_EXACT_SIZE = 150  # A model this small is settled in milliseconds, and is always tried.
 EXACT_SHARE, CONFLICT_SHARE = 0.35, 0.4
 QUICK_SECONDS = 0.1  # For an obvious conflict, even where the time is up.
 NEARLY_VALID = 0.05  # The share of tasks at fault.
 
 
-class Solve:
+class Strategies:
     """One problem's solvers, all reporting to one incumbent."""
 
     def __init__(
@@ -43,37 +43,37 @@ class Solve:
     ) -> None:
         self._problem, self._instance, self._best = problem, instance, best
         self._threads, self._seed, self._model = threads, seed, model
-        self._planner = Engine(instance, threads, seed, partial(best.offer, solver=SolveOptions.SEARCH))
-        best.raise_bound(self._planner.lower_bound)
+        self._engine = Engine(instance, threads, seed, partial(best.offer, solver=SolveOptions.SEARCH))
+        best.raise_bound(self._engine.lower_bound)
 
     def follow(self, guide: Plan, solver: SolveOptions.Solver) -> None:
         """Starts from the plan that a solver found for the same tasks at other paces or deadlines."""
-        self._planner.follow(guide)
-        self._best.offer(self._planner.best, solver)
+        self._engine.follow(guide)
+        self._best.offer(self._engine.best, solver)
 
     def run(self, budget: Budget, solver: str) -> None:
         STRATEGIES[solver](self, budget)
-        self._best.rearrange(self._planner.in_turn)
+        self._best.rearrange(self._engine.in_turn)
 
     def by_rule(self, budget: Budget) -> None:
-        self._planner.dispatch()
-        self._best.offer(self._planner.triage(budget), SolveOptions.RULE)
+        self._engine.dispatch()
+        self._best.offer(self._engine.triage(budget), SolveOptions.RULE)
 
     def by_network(self, budget: Budget) -> None:
         if weights := self._weights():
-            self._planner.follow_previous()
-            self._planner.rollout(weights)
-            self._best.offer(self._planner.triage(budget, weights), SolveOptions.GNN)
+            self._engine.follow_previous()
+            self._engine.rollout(weights)
+            self._best.offer(self._engine.triage(budget, weights), SolveOptions.GNN)
         else:
             self.by_rule(budget)
 
     def by_search(self, budget: Budget) -> None:
-        self._begin(budget)
+        self._construct(budget)
         self._repair_and_search(budget)
 
     def by_cpsat(self, budget: Budget) -> None:
         self.by_rule(budget)
-        if self._planner.misfits:
+        if self._engine.misfits:
             self._find_quick_conflict(budget)
         if self._best.conflict is None:
             _load_or_tools(budget)
@@ -81,8 +81,8 @@ class Solve:
         if self._best.conflict is not None:
             self._polish_best_effort(budget)
 
-    def by_all(self, budget: Budget) -> None:
-        self._begin(budget)
+    def automatically(self, budget: Budget) -> None:
+        self._construct(budget)
         if self._is_undecided:
             self._find_quick_conflict(budget)
         if self._best.conflict is None and not budget.spent:
@@ -90,18 +90,18 @@ class Solve:
             if size * PROOF_SECONDS <= EXACT_SHARE * _seconds(budget):
                 self._try_for_proof(budget)
             elif self._is_undecided:
-                self._decide(budget, size)
+                self._decide_feasibility(budget, size)
         if self._best.conflict is None:
             self._repair_and_search(budget)
         else:
             self._polish_best_effort(budget)
 
-    def _begin(self, budget: Budget) -> None:
-        """The plans that the search may start from."""
-        self._best.offer(self._planner.dispatch(), SolveOptions.RULE)
-        self._planner.search_disrupted(budget.part(1.0 if self._best.rank.valid else 0.5))
-        if not self._model.is_off and self._planner.gains_by_network(budget) and (weights := self._weights()):
-            self._best.offer(self._planner.rollout_beside_rule(weights, budget), SolveOptions.GNN)
+    def _construct(self, budget: Budget) -> None:
+        """Builds the plans that the search may start from."""
+        self._best.offer(self._engine.dispatch(), SolveOptions.RULE)
+        self._engine.search_disrupted(budget.part(1.0 if self._best.rank.valid else 0.5))
+        if not self._model.is_off and self._engine.gains_by_network(budget) and (weights := self._weights()):
+            self._best.offer(self._engine.rollout_beside_rule(weights, budget), SolveOptions.GNN)
 
     def _weights(self) -> Weights | None:
         try:
@@ -115,15 +115,15 @@ class Solve:
         return not self._best.rank.valid and self._best.conflict is None
 
     def _try_for_proof(self, budget: Budget) -> None:
-        """A short search first gives CP-SAT a good plan to beat."""
+        """Runs CP-SAT, after a short search that gives it a good plan to beat."""
         short = budget.part(0.15, most_seconds=0.01 + 5e-4 * len(self._instance.tasks))
-        self._planner.repair(short)
-        self._planner.search(short)
+        self._engine.repair(short)
+        self._engine.search(short)
         if not budget.spent:
             _load_or_tools(budget)
             self._solve_exactly(budget.part(EXACT_SHARE), budget, wins_ties=False)
 
-    def _decide(self, budget: Budget, size: int) -> None:
+    def _decide_feasibility(self, budget: Budget, size: int) -> None:
         """Looks for a valid plan, then for a reason why there is none, and then asks CP-SAT for either."""
         brief = 0.2 + 1e-3 * len(self._instance.tasks)  # So that a long limit does not put off a conflict.
         for seconds in (brief, math.inf) if _seconds(budget) > 5 * brief else (brief,):
@@ -133,7 +133,7 @@ class Solve:
                 self._find_conflict(budget.part(CONFLICT_SHARE, 2 * seconds), proved=False)
             if not self._is_undecided:
                 return
-        if not budget.spent and size * RESCUE_SECONDS <= _seconds(budget):
+        if not budget.spent and size * FEASIBILITY_SECONDS <= _seconds(budget):
             self._solve_exactly(budget.part(EXACT_SHARE), budget, wins_ties=False)
 
     def _repair_and_search(self, budget: Budget) -> None:
@@ -141,17 +141,17 @@ class Solve:
         self._search(budget)
 
     def _search(self, budget: Budget) -> None:
-        """Triage waits until now, since its plans are a poor start for a repair."""
-        self._best.offer(self._planner.triage(budget), SolveOptions.RULE)
-        self._planner.search(budget)
+        """Triages, then searches. Triage comes this late because its plans are a poor start for a repair."""
+        self._best.offer(self._engine.triage(budget), SolveOptions.RULE)
+        self._engine.search(budget)
 
     def _repair(self, budget: Budget) -> None:
-        """A plan that stays far from valid is better served by the search, which weighs what to keep."""
-        self._planner.repair(budget.part(0.25))
+        """Repairs briefly, and goes on only if nearly valid. The search chooses better what to drop."""
+        self._engine.repair(budget.part(0.25))
         if not self._best.rank.valid and len(self._suspects()) <= 5 + NEARLY_VALID * len(
             self._instance.tasks
         ):
-            self._planner.repair(budget)
+            self._engine.repair(budget)
 
     def _solve_exactly(self, budget: Budget, whole: Budget, wins_ties: bool) -> None:
         best, before = self._best, self._best.rank
@@ -169,7 +169,7 @@ class Solve:
             self._find_conflict(whole.part(CONFLICT_SHARE), proved=True)
         best.raise_bound(best.rank.cost if outcome.plan and outcome.proved else outcome.lower_bound)
         if best.rank < before and not whole.spent:
-            self._planner.follow(best.plan)
+            self._engine.follow(best.plan)
 
     def _find_quick_conflict(self, budget: Budget) -> None:
         deadline = (
@@ -193,7 +193,7 @@ class Solve:
 
     def _suspects(self) -> list[int]:
         """The tasks that the best plan leaves out, or places too late. One that can never fit is enough."""
-        if misfits := self._planner.misfits:
+        if misfits := self._engine.misfits:
             return misfits[:1]
         plan, tasks, links = self._best.plan, self._instance.tasks, self._instance.links
         faulty = (plan.mode == NONE) | (plan.end > tasks["deadline"]) | (plan.start > tasks["latest_start"])
@@ -202,20 +202,20 @@ class Solve:
         return [int(task) for task in np.flatnonzero(faulty)]
 
     def _polish_best_effort(self, budget: Budget) -> None:
-        """No proof can end this search, so a small problem is not given the whole of a long limit."""
+        """Improves the plan of an infeasible problem. No proof can end that, so size caps its time."""
         enough = 0.02 + 1e-3 * len(self._instance.tasks) ** 2
         part = budget.part(1.0, most_seconds=enough)
-        if self._planner.misfits:  # The rest may well have a plan that keeps every rule.
-            self._planner.repair(part.part(0.4))
+        if self._engine.misfits:  # The rest may well have a plan that keeps every rule.
+            self._engine.repair(part.part(0.4))
         self._search(part)
 
 
-STRATEGIES: dict[str, Callable[[Solve, Budget], None]] = {
-    "auto": Solve.by_all,
-    "rule": Solve.by_rule,
-    "gnn": Solve.by_network,
-    "search": Solve.by_search,
-    "cpsat": Solve.by_cpsat,
+STRATEGIES: dict[str, Callable[[Strategies, Budget], None]] = {
+    "auto": Strategies.automatically,
+    "rule": Strategies.by_rule,
+    "gnn": Strategies.by_network,
+    "search": Strategies.by_search,
+    "cpsat": Strategies.by_cpsat,
 }
 
 

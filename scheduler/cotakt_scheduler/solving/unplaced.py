@@ -34,7 +34,7 @@ def explain_losses(losses: Iterable[Loss], problem: Problem, instance: Instance)
     for loss in sorted(losses, key=lambda loss: loss.task):
         task, agents = problem.tasks[loss.task].id, [problem.agents[agent].id for agent in loss.agents]
         resources = [] if loss.resource == NONE else [problem.resources[loss.resource].id]
-        nobody_is, everybody = _in_the_way(loss, problem, agents)
+        nobody_is, everybody = _lacking_agents(loss, problem, agents)
         reason = REASONS[loss.obstacle].format(
             other="" if loss.other == NONE else problem.tasks[loss.other].id,
             agents=listed(agents),
@@ -55,7 +55,7 @@ def explain_losses(losses: Iterable[Loss], problem: Problem, instance: Instance)
 
 
 def _work(loss: Loss, instance: Instance) -> str:
-    """It gives the standard time, since the time that someone would need gives away their pace."""
+    """The task's standard time in words. The time that someone would need would reveal their pace."""
     if loss.mode == NONE:
         return ""
     standard = nearest_second(instance.modes["standard"][instance.tasks["modes_from"][loss.task] + loss.mode])
@@ -63,8 +63,8 @@ def _work(loss: Loss, instance: Instance) -> str:
     return length(standard) + " at a stretch" * loss.pausing_helps + pace
 
 
-def _in_the_way(loss: Loss, problem: Problem, agents: list[str]) -> tuple[str, str]:
-    """The agents who fall short, as the subject of a denial and as an object."""
+def _lacking_agents(loss: Loss, problem: Problem, agents: list[str]) -> tuple[str, str]:
+    """The agents who fall short, in two forms: "no agent is" and "every agent"."""
     if agents or loss.seat == NONE:
         return f"{listed(agents)} is not", listed(agents)
     roles = problem.tasks[loss.task].modes[loss.mode].crew

@@ -5,7 +5,7 @@ from cotakt_scheduler.solving.entry import solve
 
 
 def warm_up(*, risk: bool = False) -> None:
-    """The first call ever compiles the engine, which takes up to a minute. `risk` adds the replays."""
+    """Compiles or loads the solvers. The first call ever takes up to a minute. `risk` adds the replays."""
     # No bound shows that three equal tasks on two robots take two turns, so each solver has to run.
     shop = Problem(start_time={}, agents=[Agent(id=name, kind=Agent.ROBOT, skills=["any"]) for name in "ab"])
     for name in "xyz":

@@ -1,4 +1,4 @@
-"""Finds the weights that a solve may plan with."""
+"""Finds the graph network's weights."""
 
 import os
 from functools import lru_cache
@@ -9,7 +9,7 @@ from cotakt_scheduler.support.limits import MODEL_VARIABLE, NO_MODEL
 
 
 class WeightsLoader:
-    """It is read only when a solve wants it, and once for all solves."""
+    """Reads the weights only when a solve needs them, and once for all solves."""
 
     def __init__(self, name: str | os.PathLike[str] | None) -> None:
         self._name = name or os.environ.get(MODEL_VARIABLE) or SHIPPED

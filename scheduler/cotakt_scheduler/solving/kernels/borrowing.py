@@ -41,7 +41,7 @@ class Borrowed(types.Type):
 
 
 class Rows(types.Type):
-    """A borrowed array: contiguous, of one dimension, with indexing and `len` and nothing else."""
+    """A borrowed array: contiguous, of one dimension, with only indexing, `rows[first:end]` and `len`."""
 
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
@@ -112,7 +112,21 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @type_callable(operator.getitem)
 def _type_read(_: Any) -> Any:
-    return lambda rows, index: rows.dtype if isinstance(rows, Rows) else None
+    def result(rows: Any, index: Any) -> Any:
+        if not isinstance(rows, Rows):
+            return None
+        return rows if index == types.slice2_type else rows.dtype
+
+    return result
+
+
+@lower_builtin(operator.getitem, Rows, types.slice2_type)
+def _slice(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Both ends must lie within the rows: they are not clipped."""
+    rows = context.make_helper(builder, signature.args[0], arguments[0])
+    bounds = context.make_helper(builder, signature.args[1], arguments[1])
+    rows.data, rows.length = builder.gep(rows.data, [bounds.start]), builder.sub(bounds.stop, bounds.start)
+    return rows._getvalue()
 
 
 @lower_builtin(operator.getitem, Rows, types.Integer)

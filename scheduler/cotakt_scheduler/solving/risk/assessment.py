@@ -1,4 +1,4 @@
-"""Replays a plan, and sums up how it went."""
+"""Summarises many replays of a plan as a `Risk`."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from cotakt.v1 import Problem, Risk
 from cotakt_models.instance import NEVER, Instance, Plan, Table
 from cotakt_scheduler.solving.kernels.random_numbers import new_rng
 from cotakt_scheduler.solving.risk.replay import replay
-from cotakt_scheduler.solving.risk.state import script_of
+from cotakt_scheduler.solving.risk.state import replay_state
 
 # A plan of over 2,000 tasks gets fewer replays, so that they take about as long.
 MOST_SAMPLES, LEAST_SAMPLES, MOST_STEPS = 1000, 200, 2_000_000
@@ -33,17 +33,17 @@ def seconds_to_assess(instance: Instance) -> float:
 
 
 def assess(problem: Problem, instance: Instance, plan: Plan, seed: int) -> Assessment:
-    """The same seed gives the same result. A task that the plan leaves out has no chance."""
-    script, tasks, samples = script_of(instance, plan), instance.tasks, _samples(instance)
+    """Replays the plan, repeatably for one `seed`. A task that it leaves out has no chance."""
+    state, tasks, samples = replay_state(instance, plan), instance.tasks, _samples(instance)
     confidence = problem.deadline_confidence
     watched = np.flatnonzero((tasks["deadline"] < NEVER) & (confidence > 0))
     last_ends, ends = np.zeros(samples, np.int64), np.zeros((len(watched), samples), np.int64)
-    overtime = replay(script, new_rng(np.random.default_rng(seed)), last_ends, watched, ends)
+    overtime = replay(state, new_rng(np.random.default_rng(seed)), last_ends, watched, ends)
     median, high = np.quantile(np.maximum(0, last_ends + instance.lead), [0.5, 0.9], method="inverted_cdf")
     risk = Risk(
         samples=samples, makespan_median=median, makespan_p90=high, overtime_chance=overtime / samples
     )
-    on_time, in_time = script.steps["on_time"] / samples, script.steps["in_time"] / samples
+    on_time, in_time = state.steps["on_time"] / samples, state.steps["in_time"] / samples
     due, bound = tasks["due"] < NEVER, tasks["deadline"] < NEVER
     for task in np.flatnonzero(due | bound).tolist():
         risk.chances.add(
@@ -51,7 +51,7 @@ def assess(problem: Problem, instance: Instance, plan: Plan, seed: int) -> Asses
             due_time=on_time[task] if due[task] else None,
             deadline=in_time[task] if bound[task] else None,
         )
-    risk.missed_limit_chance, waits = script.missed[0] / samples, script.steps["kept_waiting"]
+    risk.missed_limit_chance, waits = state.missed[0] / samples, state.steps["kept_waiting"]
     worst = np.argsort(-waits, kind="stable")[: min(MOST_NAMED, np.count_nonzero(waits))]
     risk.missed_limit_tasks.extend(problem.tasks[task].id for task in worst.tolist())
     short = np.maximum(0, confidence - in_time[watched])

@@ -1,7 +1,7 @@
-"""Finds the tasks that could not be placed even if there were no other work.
+"""Finds misfits: tasks that could not be placed even if there were no other work.
 
-Each finding is a proof. It lets one agent stand in several roles, and ignores set-ups and how the slowest of
-a crew holds up the others. So it can miss a task, which is then lost in the ordinary way.
+Each finding is a proof, from a relaxation: one agent may fill several roles, and set-ups and the slowest
+of a crew are ignored. So it can miss a task, which the search then leaves out in the ordinary way.
 """
 
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from cotakt_scheduler.solving.search.openings import first_opening, time_left
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 from cotakt_scheduler.solving.search.seats import seats_alike
 
-# What is held against an agent, as bits, and then what else can be in the way.
+# The rules checked for an agent, as bits, and then the other obstacles.
 CERTIFIED, UNSTRAINED, AT_WORK, ALL_RULES, DOWN, APART = 1, 2, 4, 7, 8, 9
 OBSTACLES = {
     CERTIFIED: Obstacle.NEVER_CERTIFIED,
@@ -26,7 +26,7 @@ OBSTACLES = {
     DOWN: Obstacle.DOWNTIME,
     APART: Obstacle.NEVER_TOGETHER,
 }
-GLANCE = 6  # The rounds in which the first members of each role must agree, to spare a look at the others.
+QUICK_ROUNDS = 6  # Rounds with only the first members of each role, before all are tried.
 
 # `work` is the least for any crew. Where `task` is not NONE, each agent's own pace counts too.
 NEED = record(work=TIME, ready=TIME, strain=TIME, standard=REAL, task=INDEX, pausable=FLAG)
@@ -38,9 +38,9 @@ Record = Any
 class Probe(NamedTuple):
     instance: Instance
     graph: PrecedenceGraph
-    need: Record  # That of the mode in hand.
+    need: Record  # That of the mode being examined.
     refuted: Table  # For each crew, a need that it cannot meet: without pauses, and with them.
-    soonest: Table  # The first starts of a role's members, in order.
+    starts: Table  # The first starts of a role's members, in order.
 
 
 def find_misfits(instance: Instance, graph: PrecedenceGraph) -> list[Loss]:
@@ -49,10 +49,10 @@ def find_misfits(instance: Instance, graph: PrecedenceGraph) -> list[Loss]:
     nodes, modes = graph.nodes[: len(instance.tasks)], instance.modes
     findings, refuted = np.zeros(len(nodes), FINDING), np.zeros(2 * len(instance.seats) + 2, NEED)
     refuted["work"] = NEVER
-    soonest = np.zeros((modes["seats_to"] - modes["seats_from"]).max() + 1, TIME)
+    starts = np.zeros((modes["seats_to"] - modes["seats_from"]).max() + 1, TIME)
     # From the shortest on, so that what is refuted for one task settles the longer ones.
     order = np.lexsort((nodes["earliest_start"], nodes["least_work"]))
-    _examine(Probe(instance, graph, np.zeros(1, NEED)[0], refuted, soonest), order, findings)
+    _examine(Probe(instance, graph, np.zeros(1, NEED)[0], refuted, starts), order, findings)
     misfits = np.flatnonzero(findings["obstacle"])
     rows = zip(
         misfits.tolist(),
@@ -87,13 +87,16 @@ def _examine(whole_probe: Probe, order: Table, findings: Table) -> None:
         facts, finding = probe.instance.tasks[task], findings[task]
         if facts.started or _fitting_mode(probe, task, facts.pausable) != NONE:
             continue
-        cure = NONE if facts.pausable else _fitting_mode(probe, task, True)
-        finding.mode, finding.pausing_helps = facts.modes_from if cure == NONE else cure, cure != NONE
+        with_pauses = NONE if facts.pausable else _fitting_mode(probe, task, True)
+        finding.mode, finding.pausing_helps = (
+            facts.modes_from if with_pauses == NONE else with_pauses,
+            with_pauses != NONE,
+        )
         _set_need(probe, task, int(finding.mode), facts.pausable)
         _diagnose(probe, task, finding)
         if len(probe.instance.factors) and not _is_refuted(probe, finding.mode):
             probe.need.task = NONE
-            finding.varies = _meet(probe, task, finding.mode, probe.need.ready, NEVER)
+            finding.varies = _has_common_start(probe, task, finding.mode, probe.need.ready, NEVER)
 
 
 @kernel
@@ -115,7 +118,9 @@ def _fitting_mode(probe: Probe, task: int, pausable: bool) -> int:
                 return mode
         elif _is_refuted(probe, mode):
             continue
-        elif _meet(probe, task, mode, ready, GLANCE) or _meet(probe, task, mode, ready, NEVER):
+        elif _has_common_start(probe, task, mode, ready, QUICK_ROUNDS) or _has_common_start(
+            probe, task, mode, ready, NEVER
+        ):
             return mode
         else:
             _remember(probe, mode)
@@ -132,24 +137,25 @@ def _is_refuted(probe: Probe, mode: int) -> bool:
 
 @kernel
 def _remember(probe: Probe, mode: int) -> None:
-    """Notes a need that the crew alone cannot meet, in the mildest form that still fails."""
+    """Caches a need that the crew alone cannot meet, in the weakest form that still fails."""
     need = probe.need
     need.task = NONE
-    if _meet(probe, NONE, mode, int(need.ready), NEVER):
+    if _has_common_start(probe, NONE, mode, int(need.ready), NEVER):
         return
     known = probe.refuted[2 * probe.instance.modes[mode].seats_from + need.pausable]
     known.work, known.strain = need.work, need.strain
-    known.ready = need.ready if _meet(probe, NONE, mode, 0, NEVER) else 0
+    known.ready = need.ready if _has_common_start(probe, NONE, mode, 0, NEVER) else 0
     need.strain = 0
-    if not _meet(probe, NONE, mode, int(known.ready), NEVER):
+    if not _has_common_start(probe, NONE, mode, int(known.ready), NEVER):
         known.strain = 0
 
 
 @kernel
-def _meet(probe: Probe, task: int, mode: int, time: int, rounds: int) -> bool:
-    """Whether the roles have a start in common: with the resources and pinned agents, if given a task.
+def _has_common_start(probe: Probe, task: int, mode: int, time: int, rounds: int) -> bool:
+    """Whether the roles, and a given task's resources and pinned agents, can all start at one time.
 
-    Each puts the start off in turn, until none does. In a few rounds, only a role's first members are asked.
+    Each delays the start in turn, up to a fixed point. With limited `rounds`, only each role's first members
+    are tried.
     """
     instance, mode_row = probe.instance, probe.instance.modes[mode]
     for _ in range(rounds):
@@ -172,23 +178,23 @@ def _meet(probe: Probe, task: int, mode: int, time: int, rounds: int) -> bool:
 @kernel
 def _role_start(probe: Probe, first: int, end: int, count: int, time: int, rules: int) -> int:
     """The first time by which this many of the members could each have started."""
-    soonest = probe.soonest
+    starts = probe.starts
     for place in range(count):
-        soonest[place] = NEVER
+        starts[place] = NEVER
     for member in range(first, end):
         start, place = _member_start(probe, member, time, rules), count
-        while place and soonest[place - 1] > start:
-            soonest[place] = soonest[place - 1]
+        while place and starts[place - 1] > start:
+            starts[place] = starts[place - 1]
             place -= 1
-        soonest[place] = start
-        if soonest[count - 1] == time:
+        starts[place] = start
+        if starts[count - 1] == time:
             break
-    return int(soonest[count - 1])
+    return int(starts[count - 1])
 
 
 @kernel
 def _member_start(probe: Probe, member: int, time: int, rules: int) -> int:
-    """The first rows of `members` are the agents themselves."""
+    """The first start from `time` that `rules` allow a member. An agent's number is also a member's."""
     instance, graph, need = probe.instance, probe.graph, probe.need
     number, work = int(instance.members[member].key), int(need.work)
     agent = instance.agents[number]
@@ -237,6 +243,6 @@ def _diagnose(probe: Probe, task: int, finding: Record) -> None:
     for row in range(
         mode_row.claims_from, mode_row.claims_from if _is_refuted(probe, mode) else mode_row.claims_to
     ):
-        if not _meet(probe, NONE, mode, _resource_start(probe, row, ready), NEVER):
+        if not _has_common_start(probe, NONE, mode, _resource_start(probe, row, ready), NEVER):
             finding.obstacle, finding.subject = DOWN, instance.claims[row].resource
             return

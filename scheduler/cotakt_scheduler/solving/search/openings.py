@@ -1,7 +1,7 @@
 """Finds the next window that is long enough, without looking at every one on the way."""
 
 from cotakt_models.instance import NEVER, Instance
-from cotakt_models.instance.timing import window_after
+from cotakt_models.instance.fitting import window_after
 from cotakt_scheduler.solving.kernels import inlined, kernel
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 

@@ -14,7 +14,7 @@ from cotakt_scheduler.checker import check
 from cotakt_scheduler.solving.kernels.random_numbers import new_rng
 from cotakt_scheduler.solving.risk import assess
 from cotakt_scheduler.solving.risk.replay import replay
-from cotakt_scheduler.solving.risk.state import script_of
+from cotakt_scheduler.solving.risk.state import replay_state
 from cotakt_sim.generators import FACTORY, HOSPITAL, generate
 from tests.support.builder import human, link, mode, problem, skill, task
 from tests.support.spreads import plan_of, with_spreads
@@ -73,14 +73,14 @@ def test_the_checker_accepts_a_replay_at_other_paces(blueprint, all_rules):
             own.factor *= random.uniform(0.7, 1.3)
     instance = compile_problem(shop)
     plan = plan_of(schedule, shop, instance)
-    script, nothing = script_of(instance, plan), np.zeros(0, np.int64)
-    script.steps["grace"] = 0
+    state, nothing = replay_state(instance, plan), np.zeros(0, np.int64)
+    state.steps["grace"] = 0
     overtime = replay(
-        script, new_rng(np.random.default_rng(0)), np.zeros(1, np.int64), nothing, nothing[:, None]
+        state, new_rng(np.random.default_rng(0)), np.zeros(1, np.int64), nothing, nothing[:, None]
     )
     replayed = Schedule(status=Schedule.FEASIBLE)
     write_assignments(
-        replayed, plan._replace(start=script.steps["start"], end=script.steps["end"]), instance, shop
+        replayed, plan._replace(start=state.steps["start"], end=state.steps["end"]), instance, shop
     )
     broken = {violation.rule for violation in check(shop, replayed).violations}
     assert replayed != schedule

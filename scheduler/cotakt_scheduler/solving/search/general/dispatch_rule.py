@@ -4,7 +4,8 @@ import math
 from typing import NamedTuple
 
 from cotakt_models.instance import DIFFERENT, NEVER, NONE, SAME, Plan
-from cotakt_models.instance.timing import factor, set_up_by
+from cotakt_models.instance.fitting import setup_end
+from cotakt_models.instance.timing import factor
 from cotakt_scheduler.solving.kernels import inlined, kernel
 from cotakt_scheduler.solving.search.general.crews import (
     agent_in,
@@ -216,7 +217,7 @@ def member_score(search: SearchState, rule: Rule, task: int, mode: int, member: 
     if work and is_too_short(instance, search.graph, instance.agents[agent].calendar, unbroken):
         return float(NEVER + work)
     trip, change = setup_after(search, last.number, task)
-    arrival = set_up_by(instance, int(agent), int(search.states[last.task].end), trip, change)
+    arrival = setup_end(instance, int(agent), int(search.states[last.task].end), trip, change)
     start = first_opening(
         instance, search.graph, instance.agents[agent].calendar, max(ready, arrival), unbroken
     )

@@ -1,7 +1,7 @@
 """When a task can run, given capacities, calendars and strain limits."""
 
-from cotakt_models.instance import ALWAYS, NEVER, NONE
-from cotakt_models.instance.timing import open_window
+from cotakt_models.instance import ALWAYS, NEVER, NONE, Table
+from cotakt_models.instance.fitting import try_window
 from cotakt_scheduler.solving.kernels import inlined, kernel
 from cotakt_scheduler.solving.search.general.journal import edit_hold
 from cotakt_scheduler.solving.search.general.state import STRAINED, Record, SearchState
@@ -12,7 +12,7 @@ SHORT_WINDOWS = 4  # After this many, the next that is long enough is looked up.
 
 @inlined
 def room_from(search: SearchState, hold: Record, ready: int, blocker: int) -> tuple[int, int]:
-    """The first time from `ready` at which the earlier holds of a shared lane leave enough of it for good."""
+    """The time from `ready` after which a shared lane always has room, and the task that frees it."""
     holds = search.holds
     spare = max(0, search.instance.resources[hold.lane - len(search.instance.agents)].capacity - hold.amount)
     number, held, first_end, first = hold.before, 0, NEVER, NONE
@@ -31,67 +31,38 @@ def room_from(search: SearchState, hold: Record, ready: int, blocker: int) -> tu
     return ready, blocker
 
 
-@kernel
-def _common_window(
-    search: SearchState, state: Record, time: int, crews: bool, permits: bool
-) -> tuple[int, int]:
-    """The first span that ends after `time` in which the crew is at work, all permits hold, or both.
-
-    A milestone needs only its crew's certificates.
-    """
-    instance = search.instance
-    while True:
-        opens, closes = -NEVER, NEVER
-        for number in range(
-            state.holds_from, state.holds_to if state.work else state.holds_from + state.seats
-        ):
-            hold = search.holds[number]
-            if crews and state.work and hold.lane < len(instance.agents):
-                start, end = open_window(instance, int(instance.agents[hold.lane].calendar), time)
-                opens, closes = max(opens, start), min(closes, end)
-            if permits and hold.permit != ALWAYS:
-                start, end = open_window(instance, int(hold.permit), time)
-                opens, closes = max(opens, start), min(closes, end)
-        if opens < closes or opens >= NEVER:
-            return opens, closes
-        time = opens
-
-
-@kernel
-def _end_with_pauses(search: SearchState, state: Record, start: int) -> int:
-    left, time = state.work, start
-    while time < NEVER:
-        opens, closes = _common_window(search, state, time, True, False)
-        time = max(time, opens)
-        if time + left <= closes:
-            return int(time + left)
-        left, time = left - (closes - time), closes
-    return NEVER + 1
+@inlined
+def _calendars(search: SearchState, state: Record) -> tuple[Table, Table]:
+    """The calendars that restrict the task's crew, and its permits. A milestone needs only certificates."""
+    agents, crew, permits = search.instance.agents, 0, 0
+    for number in range(state.holds_from, state.holds_to if state.work else state.holds_from + state.seats):
+        hold = search.holds[number]
+        if state.work and hold.lane < len(agents) and agents[hold.lane].calendar != ALWAYS:
+            search.crew_calendars[crew], crew = agents[hold.lane].calendar, crew + 1
+        if hold.permit != ALWAYS:
+            search.permits[permits], permits = hold.permit, permits + 1
+    return search.crew_calendars[:crew], search.permits[:permits]
 
 
 @kernel
 def fit(search: SearchState, state: Record, ready: int) -> tuple[int, int]:
     """The first start from `ready` that suits the calendars, and its end. NEVER if there is none."""
-    start, misses = ready, 0
-    while start < NEVER:
-        opens, closes = _common_window(search, state, start, True, True)
-        start = max(start, opens)
-        if start + state.work <= closes and start < NEVER:
+    crew, permits = _calendars(search, state)
+    pausable, misses = search.instance.tasks[state.task].pausable, 0
+    while ready < NEVER:
+        opens, closes, end = try_window(search.instance, crew, permits, ready, state.work, pausable)
+        if end <= closes:
             state.fits_from, state.fits_to = opens, closes - max(state.work, 1)
-            return start, start + state.work
-        if start < NEVER and search.instance.tasks[state.task].pausable:
-            end = _end_with_pauses(search, state, start)
-            _, closes = _common_window(search, state, start, False, True)
-            if end <= closes:
-                return start, end
+        if end <= NEVER:
+            return max(ready, opens), end
         misses += 1
-        start = closes if misses < SHORT_WINDOWS else _past_short_windows(search, state, closes)
+        ready = closes if misses < SHORT_WINDOWS else _past_short_windows(search, state, closes)
     return NEVER, NEVER
 
 
 @kernel
 def _past_short_windows(search: SearchState, state: Record, time: int) -> int:
-    """A time before which some calendar of the task has no window that is long enough."""
+    """Skips ahead from `time` until each calendar has had a window long enough for the task."""
     instance, graph, work = search.instance, search.graph, int(state.work)
     for number in range(state.holds_from, state.holds_to if work else 0):
         hold = search.holds[number]
@@ -113,14 +84,14 @@ def _strain_before(search: SearchState, hold: Record, start: int) -> tuple[int, 
 
 @kernel
 def fit_strain(search: SearchState, state: Record, start: int, end: int) -> tuple[int, int]:
-    """Puts a task off to later shifts until all of its crew can bear it."""
+    """Delays a task to later shifts until it is within the strain limits of all its crew."""
     instance, number = search.instance, state.holds_from
     while number < state.holds_to and start < NEVER and state.work:
         hold = search.holds[number]
         number += 1
         if hold.kind == STRAINED:
-            shift, borne = _strain_before(search, hold, start)
-            if borne + instance.modes[state.mode].strain > instance.shifts[shift].budget:
+            shift, strain = _strain_before(search, hold, start)
+            if strain + instance.modes[state.mode].strain > instance.shifts[shift].budget:
                 if shift + 1 == instance.agents[hold.lane].shifts_to:
                     return NEVER, NEVER
                 start, end = fit(search, state, instance.shifts[shift + 1].start)
@@ -132,13 +103,13 @@ def fit_strain(search: SearchState, state: Record, start: int, end: int) -> tupl
 def bear_strain(search: SearchState, state: Record, number: int) -> bool:
     """Updates the running strain of a hold. Returns whether it changed."""
     hold = search.holds[number]
-    shift, borne = _strain_before(search, hold, state.start)
+    shift, strain = _strain_before(search, hold, state.start)
     if state.work and not state.lost:
-        borne += search.instance.modes[state.mode].strain
-    if hold.shift == shift and hold.carried == borne:
+        strain += search.instance.modes[state.mode].strain
+    if hold.shift == shift and hold.carried == strain:
         return False
     edit_hold(search, number)
-    hold.shift, hold.carried = shift, borne
+    hold.shift, hold.carried = shift, strain
     return True
 
 

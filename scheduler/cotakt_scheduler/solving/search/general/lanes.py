@@ -1,7 +1,8 @@
 """Takes tasks out of their lanes and puts them in, keeping set-ups and workloads current."""
 
 from cotakt_models.instance import ALWAYS, NONE
-from cotakt_models.instance.timing import changeover, set_up_by, travel
+from cotakt_models.instance.fitting import setup_end
+from cotakt_models.instance.timing import changeover, travel
 from cotakt_scheduler.solving.kernels import inlined, kernel
 from cotakt_scheduler.solving.search.general.costs import count_workload
 from cotakt_scheduler.solving.search.general.journal import edit_hold, edit_state
@@ -76,7 +77,7 @@ def arrival(search: SearchState, hold: Record, free: int) -> int:
 
 @kernel
 def _paused_arrival(search: SearchState, hold: Record, free: int) -> int:
-    return set_up_by(search.instance, int(hold.lane), free, int(hold.travel), int(hold.setup - hold.travel))
+    return setup_end(search.instance, int(hold.lane), free, int(hold.travel), int(hold.setup - hold.travel))
 
 
 @kernel

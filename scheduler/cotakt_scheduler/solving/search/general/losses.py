@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from cotakt_models.instance import ALWAYS, NEVER, SAME
-from cotakt_models.instance.timing import set_up_by
+from cotakt_models.instance.fitting import setup_end
 from cotakt_scheduler.solving.search.found import Loss, Obstacle
 from cotakt_scheduler.solving.search.general.state import STRAINED, SearchState
 
@@ -85,7 +85,7 @@ class Diagnosis:
     def _cannot_change_over(self, number: int) -> bool:
         hold = self._search.holds[number]
         free = self._search.states["end"][self._search.holds["task"][hold.before]]
-        return set_up_by(self._instance, hold.lane, free, 0, hold.setup - hold.travel) >= NEVER
+        return setup_end(self._instance, hold.lane, free, 0, hold.setup - hold.travel) >= NEVER
 
     def _crew(self, task: int) -> tuple[int, ...]:
         first = self._nodes[task][0]

@@ -149,6 +149,8 @@ class SearchState(NamedTuple):
     costly: Table
     crew: Table  # The crew being put together.
     last_seats: Table  # Where in it each agent was last put.
+    crew_calendars: Table  # Those of the task being fitted,
+    permits: Table  # and those of its certificates and resources.
     batch: Table  # The tasks of the move being made, and when each should start.
     batch_times: Table
 
@@ -210,6 +212,8 @@ def new_search_state(
         cursors=np.zeros(most_holds, INDEX),
         crew=np.zeros(most_holds, SEAT),
         last_seats=np.zeros(len(instance.agents), INDEX),
+        crew_calendars=np.zeros(most_holds, INDEX),
+        permits=np.zeros(most_holds, INDEX),
         batch=np.zeros(BATCH_SIZE, INDEX),
         batch_times=np.zeros(BATCH_SIZE, TIME),
     )
