@@ -1,4 +1,4 @@
-"""A validated problem as arrays, and a plan for it. `timing` holds the rules that turn them into times."""
+"""A validated problem as arrays, and a plan for it. `timing` and `fitting` hold the rules on time."""
 
 from cotakt_models.instance.compiler import compile_problem
 from cotakt_models.instance.plan import Plan, empty_plan, write_assignments

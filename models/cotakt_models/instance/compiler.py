@@ -15,7 +15,7 @@ from cotakt_models.timing.durations import seconds_up
 
 
 def compile_problem(problem: Problem) -> Instance:
-    """The problem must have passed `validate`."""
+    """Compiles a problem, which must have passed `validate`."""
     instance = _compiled(problem, years=1)
     return instance if (years := years_needed(problem, instance)) == 1 else _compiled(problem, years)
 
@@ -24,19 +24,19 @@ def _compiled(problem: Problem, years: int) -> Instance:
     clock = Clock(problem.start_time)
     calendars = Calendars(problem, clock, years)
     site = SiteTables(problem, calendars)
-    work = TaskTables(problem, site, clock)
-    agents = site.agent_rows(work.history)
+    tasks = TaskTables(problem, site, clock)
+    agents = site.agent_rows(tasks.history)
     resources = site.resource_rows()
-    links, crew_links = _link_tables(problem, work)
+    links, crew_links = _link_tables(problem, tasks)
     return Instance(
         origin=clock.origin,
         lead=float(clock.lead),
         weights=_weights(problem),
-        tasks=np.array(work.tasks, tables.TASK),
-        modes=np.array(work.modes, tables.MODE),
-        seats=np.array(work.seats, tables.SEAT),
+        tasks=np.array(tasks.rows, tables.TASK),
+        modes=np.array(tasks.modes, tables.MODE),
+        seats=np.array(tasks.seats, tables.SEAT),
         members=np.array(site.members, tables.MEMBER),
-        claims=np.array(work.claims, tables.CLAIM),
+        claims=np.array(tasks.claims, tables.CLAIM),
         agents=np.array(agents, tables.AGENT),
         resources=np.array(resources, tables.RESOURCE),
         locations=np.array(site.locations, tables.LOCATION),
@@ -49,8 +49,8 @@ def _compiled(problem: Problem, years: int) -> Instance:
         paces=np.array(site.paces, tables.PACE),
         changeovers=np.array(site.changeovers, tables.CHANGEOVER),
         routes=np.array(site.routes, tables.ROUTE),
-        named_agents=np.array(work.named_agents, tables.INDEX),
-        job_releases=np.array(work.job_releases, tables.REAL),
+        named_agents=np.array(tasks.named_agents, tables.INDEX),
+        job_releases=np.array(tasks.job_releases, tables.REAL),
     )
 
 
@@ -59,15 +59,15 @@ def _weights(problem: Problem) -> ObjectiveWeights:
     return ObjectiveWeights(*(getattr(objective, term) for term in ObjectiveWeights._fields))
 
 
-def _link_tables(problem: Problem, work: TaskTables) -> tuple[Table, Table]:
+def _link_tables(problem: Problem, tasks: TaskTables) -> tuple[Table, Table]:
     timed, crewed = [], []
     for source, link in enumerate(problem.links):
-        before, after = work.number[link.before], work.number[link.after]
-        if link.kind != Link.UNORDERED and after not in work.started:
+        before, after = tasks.number[link.before], tasks.number[link.after]
+        if link.kind != Link.UNORDERED and after not in tasks.started:
             shortest = seconds_up(link.min_gap) if link.HasField("min_gap") else 0
             longest = link.max_gap.seconds if link.HasField("max_gap") else NEVER
             timed.append((shortest, longest, before, after, source, link.kind == Link.START_TO_START))
-        if link.crews and not (before in work.started and after in work.started):
+        if link.crews and not (before in tasks.started and after in tasks.started):
             crewed.append(
                 (before, after, tables.SAME if link.crews == Link.SAME else tables.DIFFERENT, source)
             )

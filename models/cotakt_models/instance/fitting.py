@@ -38,7 +38,7 @@ def open_window(instance: Instance, calendar: int, time: int) -> tuple[int, int]
     return instance.windows.item(row) if row < end else (NEVER, NEVER)
 
 
-@overload(open_window, jit_options=RULE_OPTIONS, strict=False)
+@overload(open_window, jit_options=RULE_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
 def _compile_open_window(*_: Any) -> Any:
     def compiled(instance: Instance, calendar: int, time: int) -> tuple[int, int]:
         row = window_after(instance, calendar, time)

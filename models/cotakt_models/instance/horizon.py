@@ -1,4 +1,4 @@
-"""How many years of shifts a problem can need."""
+"""Estimates for how many years a problem's shift patterns must be expanded."""
 
 import math
 from itertools import chain
@@ -14,24 +14,24 @@ from cotakt_models.timing.shifts import MOST_YEARS, YEAR_DAYS, share_at_work
 
 YEAR = YEAR_DAYS * 86_400
 # Work is given this many times its standard time, for slow crews and for what does not fit into a shift.
-ALLOWANCE = 3
+WORK_MULTIPLIER = 3
 
 
 def years_needed(problem: Problem, instance: Instance) -> int:
-    """Enough for all the work after the last time that anything waits for, and half a year more."""
+    """Enough years for all the work after the latest release, and half a year more."""
     if not (problem.shift_patterns or len(instance.shifts)):
         return 1
     shares = {pattern.id: share_at_work(pattern) for pattern in problem.shift_patterns}
     at_work = np.array([shares.get(agent.shift_pattern) or 1.0 for agent in problem.agents] or [1.0])
-    last = _last_wait(problem, instance)
+    last = _latest_release(problem, instance)
     serial = instance.modes["standard"].sum() / at_work.min() + instance.links["min_gap"].sum()
-    if last + ALLOWANCE * serial <= YEAR / 2:
+    if last + WORK_MULTIPLIER * serial <= YEAR / 2:
         return 1
     return min(MOST_YEARS, math.ceil((last + _busy_time(instance, at_work)) / YEAR + 0.5))
 
 
-def _last_wait(problem: Problem, instance: Instance) -> int:
-    """Times past the longest reach, such as the end of an outage that has none, do not count."""
+def _latest_release(problem: Problem, instance: Instance) -> int:
+    """When the last task, agent or resource becomes available. Times past `MOST_YEARS` do not count."""
     clock = Clock(problem.start_time)
     stated = chain(
         (absence.end_time for agent in problem.agents for absence in agent.absences),
@@ -49,15 +49,15 @@ def _busy_time(instance: Instance, at_work: Table) -> float:
     tasks, modes, seats, links = instance.tasks, instance.modes, instance.seats, instance.links
     choices = tasks["modes_to"] - tasks["modes_from"]
     owner = np.repeat(np.arange(len(tasks)), choices)
-    work = ALLOWANCE * modes["standard"] * ~tasks["started"][owner] / choices[owner]
+    work = WORK_MULTIPLIER * modes["standard"] * ~tasks["started"][owner] / choices[owner]
 
-    by_seat = _spread(work, modes, "seats", len(seats))
+    by_seat = _distribute(work, modes, "seats", len(seats))
     pool_sizes = np.maximum(seats["members_to"] - seats["members_from"], 1)
-    by_member = _spread(by_seat / pool_sizes, seats, "members", len(instance.members))
+    by_member = _distribute(by_seat / pool_sizes, seats, "members", len(instance.members))
     by_agent = np.bincount(instance.members["key"], by_member, len(at_work)) / at_work
 
     claims, usual = instance.claims, float(np.median(at_work))
-    held = _spread(work, modes, "claims", len(claims)) * claims["amount"]
+    held = _distribute(work, modes, "claims", len(claims)) * claims["amount"]
     capacities = np.maximum(instance.resources["capacity"], 1)
     by_resource = np.bincount(claims["resource"], held, len(capacities)) / capacities / usual
 
@@ -68,7 +68,7 @@ def _busy_time(instance: Instance, at_work: Table) -> float:
     return float(max(each.max(initial=0) for each in (by_agent, by_resource, by_chain)))
 
 
-def _spread(amounts: Table, rows: Table, field: str, count: int) -> Table:
-    """Gives each row's amount to all in its range of another table, and sums them there."""
+def _distribute(amounts: Table, rows: Table, field: str, count: int) -> Table:
+    """Adds each row's amount to every row in its range of another table, which has `count` rows."""
     firsts, ends = (np.bincount(rows[f"{field}_{edge}"], amounts, count + 1) for edge in ("from", "to"))
     return np.cumsum(firsts - ends)[:count]

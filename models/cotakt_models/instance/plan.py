@@ -9,7 +9,7 @@ from cotakt_models.instance.tables import INDEX, NONE, TIME, Instance, Table
 
 
 class Plan(NamedTuple):
-    """One entry a task, started ones included, but for `crew`."""
+    """One entry for each task, started ones included, except that `crew` has one for each seat."""
 
     mode: Table  # Counted from the task's first; NONE where it is not placed.
     crew: Table  # The agent in each seat, from the task's `crew_from`; NONE in spare seats.
@@ -35,7 +35,7 @@ def calls(plan: Plan, instance: Instance) -> Table:
 
 
 def write_assignments(schedule: Schedule, plan: Plan, instance: Instance, problem: Problem) -> None:
-    """Adds the plan's placed tasks to the schedule, in the problem's ids."""
+    """Adds the plan's placed tasks to `schedule`, in the ids of `problem`, which `instance` compiles."""
     agent_ids = [agent.id for agent in problem.agents]
     crew = plan.crew.tolist()
     tasks, order = problem.tasks[:], _listing(plan, instance)
@@ -59,7 +59,7 @@ def write_assignments(schedule: Schedule, plan: Plan, instance: Instance, proble
 
 
 def _listing(plan: Plan, instance: Instance) -> Table:
-    """The tasks in the problem's order, but for calls in one second, which are listed as they are made."""
+    """The tasks in the problem's order, except that calls within one second are in the order made."""
     order, tied = np.arange(len(instance.tasks)), np.flatnonzero(calls(plan, instance))
     places = tied[np.argsort(plan.start[tied], kind="stable")]
     order[places] = tied[np.lexsort((plan.turn[tied], plan.start[tied]))]

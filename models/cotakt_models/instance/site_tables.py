@@ -1,4 +1,4 @@
-"""The rows that describe agents, resources and places."""
+"""The rows that describe agents, resources and locations."""
 
 import math
 from bisect import bisect_right
@@ -58,7 +58,7 @@ class SiteTables:
         return append_rows(self.factors, [row[:2] for row in ordered])
 
     def most_learning(self, kind: str, without: Container[str] = ()) -> float:
-        """The most that any agent but these gains from a task of this type."""
+        """The most that any agent not in `without` learns from a task of this type."""
         return next((learning for learning, name in self._learning.get(kind, ()) if name not in without), 0.0)
 
     def resource_rows(self) -> list[Row]:
@@ -101,7 +101,7 @@ class SiteTables:
             yield self.type_number[kind], factors.get(kind, 1.0), *spreads.get(kind, (0.0, 0.0, 0.0))
 
     def _learning_by_type(self) -> dict[str, list[tuple[float, str]]]:
-        """Each agent's, the most first."""
+        """For each type, the agents' learning from it, in descending order."""
         offers = defaultdict(list)
         for agent in self._problem.agents:
             for each in agent.duration_spreads:
@@ -146,7 +146,7 @@ class SiteTables:
 
     def _location_rows(self) -> list[Row]:
         points = [(location.x, location.y) for location in self._problem.locations]
-        ways: list[dict[int, Row]] = [{} for _ in points]
+        routes: list[dict[int, Row]] = [{} for _ in points]
         # Routes for one kind of agent come last, and so replace those for all.
         for route in sorted(self._problem.routes, key=lambda route: route.kind):
             one, other = self.location_number[route.origin], self.location_number[route.destination]
@@ -154,8 +154,8 @@ class SiteTables:
             for origin, destination in [(one, other)] if route.one_way else [(one, other), (other, one)]:
                 for human in [route.kind == Agent.HUMAN] if route.kind else [False, True]:
                     key = route_key(destination, human)
-                    ways[origin][key] = (key, distance, seconds(route.delay))
+                    routes[origin][key] = (key, distance, seconds(route.delay))
         return [
-            (*point, *append_rows(self.routes, sorted(way.values())))
-            for point, way in zip(points, ways, strict=True)
+            (*point, *append_rows(self.routes, sorted(row.values())))
+            for point, row in zip(points, routes, strict=True)
         ]

@@ -59,7 +59,7 @@ TASK = record(
     in_job=FLAG,  # It names its job.
     pausable=FLAG,
     # Started work has one mode, which lasts its real length and seats its real crew. No calendar
-    # applies, and its crew's time is not held: their `ready`, `location` and `last_type` say it all.
+    # applies, and its crew's time is not held: it is in their `ready`, `location` and `last_type`.
     started=FLAG,
 )
 MODE = record(

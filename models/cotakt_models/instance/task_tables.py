@@ -33,7 +33,7 @@ class TaskTables:
         self.claims: list[Row] = []
         self.named_agents: list[int] = []
         self.job_releases: list[float] = []
-        self.tasks = [self._task_row(number, task) for number, task in enumerate(problem.tasks)]
+        self.rows = [self._task_row(number, task) for number, task in enumerate(problem.tasks)]
 
     def _task_row(self, number: int, task: Task) -> Row:
         site, has = self._site, task.HasField
@@ -144,7 +144,7 @@ class TaskTables:
         return self._clock.down(previous.start_time), *self._agents(previous.agents[:]), mode, turn
 
     def _started_work(self, task: Task, quantity: int, location: int, kind: int) -> tuple[int, Row]:
-        """Its start and its one mode. Its crew's history takes note of it."""
+        """The start and the one mode of a started task. Also adds it to its crew's history."""
         progress, mode = task.progress, task.modes[task.progress.mode]
         crew = [self._site.agent_number[name] for name in progress.agents]
         start = self._clock.down(progress.start_time)

@@ -51,9 +51,11 @@ def find(table: Table, first: int, end: int, key: int) -> int:
 @rule
 def pace_row(instance: Instance, task: int, agent: int) -> int:
     """The row of `factors` and `paces` for the agent on this task, or else on its type, or NONE."""
-    facts, worker = instance.tasks[task], instance.agents[agent]
-    row = find(instance.factors, facts.paces_from, facts.paces_to, agent)
-    return find(instance.factors, worker.factors_from, worker.factors_to, facts.type) if row == NONE else row
+    task_row, agent_row = instance.tasks[task], instance.agents[agent]
+    row = find(instance.factors, task_row.paces_from, task_row.paces_to, agent)
+    if row == NONE:
+        return find(instance.factors, agent_row.factors_from, agent_row.factors_to, task_row.type)
+    return row
 
 
 @rule
@@ -66,15 +68,15 @@ def factor(instance: Instance, task: int, agent: int) -> float:
 @rule
 def travel(instance: Instance, agent: int, origin: int, destination: int) -> int:
     """The seconds that the agent takes between two locations: by their route, or else in a straight line."""
-    worker = instance.agents[agent]
-    if worker.speed == 0 or origin < 0 or origin == destination:
+    facts = instance.agents[agent]
+    if facts.speed == 0 or origin < 0 or origin == destination:
         return 0
     here, there = instance.locations[origin], instance.locations[destination]
-    row = find(instance.routes, here.routes_from, here.routes_to, route_key(destination, worker.human))
+    row = find(instance.routes, here.routes_from, here.routes_to, route_key(destination, facts.human))
     if row != NONE:
-        return nearest_second(instance.routes[row].distance / worker.speed + instance.routes[row].delay)
+        return nearest_second(instance.routes[row].distance / facts.speed + instance.routes[row].delay)
     across, along = here.x - there.x, here.y - there.y
-    return nearest_second(math.sqrt(across * across + along * along) / worker.speed)
+    return nearest_second(math.sqrt(across * across + along * along) / facts.speed)
 
 
 @rule
@@ -82,10 +84,10 @@ def changeover(instance: Instance, agent: int, from_type: int, to_type: int) -> 
     """The seconds that the agent takes to change from one type of task to another."""
     if from_type == NONE:
         return 0
-    worker = instance.agents[agent]
+    facts = instance.agents[agent]
     row = find(
-        instance.changeovers, worker.changeovers_from, worker.changeovers_to, type_pair(from_type, to_type)
+        instance.changeovers, facts.changeovers_from, facts.changeovers_to, type_pair(from_type, to_type)
     )
     if row != NONE:
         return int(instance.changeovers[row].duration)
-    return 0 if from_type == to_type else int(worker.changeover)
+    return 0 if from_type == to_type else int(facts.changeover)

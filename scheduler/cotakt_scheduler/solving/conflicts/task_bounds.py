@@ -5,7 +5,7 @@ from operator import itemgetter
 
 from cotakt_models.instance import ALWAYS, NEVER
 from cotakt_models.instance.clock import Span
-from cotakt_models.instance.fitting import earliest_fit
+from cotakt_models.instance.fitting import common_window, earliest_fit
 from cotakt_scheduler.solving.cpsat.budget import ExactBudget
 from cotakt_scheduler.solving.cpsat.catalog import Catalog, ModeOption, SeatGroup
 
@@ -22,6 +22,7 @@ class TaskBounds:
     def __init__(self, catalog: Catalog, budget: ExactBudget) -> None:
         instance = catalog.instance
         self._catalog, self._budget = catalog, budget
+        self._last_windows: dict[tuple[int, int], Span] = {}  # By calendar and certificate.
         self._ready: list[int] = instance.agents["ready"].tolist()
         self._shifts: list[Span] = instance.agents[["shifts_from", "shifts_to"]].tolist()
         self._resources: list[tuple[int, int]] = instance.resources.tolist()
@@ -113,8 +114,12 @@ class TaskBounds:
     def _fit_member(self, member: Member, start: int, pausable: bool) -> Span:
         calendar, period, ready, length = member
         start = max(start, ready)
-        if calendar == period == ALWAYS:
-            return (start, start + length) if start < NEVER else NOWHERE
+        opens, closes = self._last_windows.get((calendar, period), NOWHERE)
+        if opens <= start <= closes - length:  # Most tasks fit in the same window as the one before.
+            return start, start + length
         if not pausable and length > self._catalog.longest_window(calendar):
             return NOWHERE  # Spares a walk through a year of shifts.
-        return earliest_fit(self._catalog.instance, (calendar,), (period,), start, length, pausable)
+        instance = self._catalog.instance
+        start, end = earliest_fit(instance, (calendar,), (period,), start, length, pausable)
+        self._last_windows[calendar, period] = common_window(instance, (calendar, period), start)
+        return start, end
