@@ -1,4 +1,4 @@
-"""How well simulated planners' values are learnt. docs/values.md has the method.
+"""How well simulated planners' values are learnt. docs/benchmarks.md has the method.
 
 Every solve has a limit of moves, so all but the times are the same on any machine. `--seed 0` is the
 benchmark, and the settings were chosen on other seeds.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-# Chosen on measured data: see docs/proficiency.md.
+# Chosen on measured data: see docs/benchmarks.md.
 QUICK_POWER, SLOW_POWER, SLOW_SCALE = 1.25, 0.5, 5.0
 
 # Set by judgement, as the measured data has no dates.
