@@ -13,7 +13,7 @@ from cotakt_models.errors import InputError
 from cotakt_models.subproblems import restricted
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import Checker
-from cotakt_scheduler.checker.facts import Facts
+from cotakt_scheduler.checker.parsed_problem import ParsedProblem
 from cotakt_scheduler.checker.seconds import within
 from cotakt_scheduler.checker.terms import weigh
 
@@ -24,8 +24,8 @@ class Judge:
     def __init__(self, problem, plan):
         self.problem, self.tasks = problem, {task.id: task for task in problem.tasks}
         self.plan = {task.id: as_reported(task) for task in problem.tasks if task.HasField("progress")} | plan
-        self._checker, self._facts = Checker(problem), Facts(problem)
-        self._timing = self._facts.timing
+        self._checker, self._parsed = Checker(problem), ParsedProblem(problem)
+        self._timing = self._parsed.timing
 
     def verdict(self, changes=()):
         plan = self.plan | {each.task: each for each in changes}
@@ -140,9 +140,9 @@ class Judge:
                     crew.setdefault(seat, self._filling(role, was.agents, crew.values()))
                 place = self.moved(idea.task, start)
                 place.mode, place.agents[:] = index, [crew[seat] for seat in sorted(crew)]
-                facts = self._facts.tasks[idea.task]
-                needed = facts.time_needed(
-                    facts.mode(index), [self._facts.agents[name] for name in place.agents]
+                parsed = self._parsed.tasks[idea.task]
+                needed = parsed.time_needed(
+                    parsed.mode(index), [self._parsed.agents[name] for name in place.agents]
                 )
                 place.end_time.seconds = start + round(needed)
                 yield place

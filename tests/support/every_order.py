@@ -8,13 +8,13 @@ import math
 from itertools import pairwise, permutations
 
 from cotakt.v1 import Assignment, Link, Objective, Schedule
+from cotakt_models.timing.windows import end_with_pauses, setup_end
 from cotakt_scheduler.checker import Checker
 from cotakt_scheduler.checker.agent_rules import by_end
-from cotakt_scheduler.checker.facts import Facts, PlacedTask
-from cotakt_scheduler.checker.findings import Findings
-from cotakt_scheduler.checker.seconds import FOREVER, end_of_work, nearest, overlapping, within
+from cotakt_scheduler.checker.parsed_problem import ParsedProblem, PlacedTask
+from cotakt_scheduler.checker.seconds import FOREVER, nearest, overlapping, within
 from cotakt_scheduler.checker.task_rules import check_task
-from cotakt_scheduler.checker.timing import set_up_by
+from cotakt_scheduler.checker.violation_log import ViolationLog
 
 LONGEST_WAIT = 14  # Seconds: how long a task is tried waiting on purpose.
 LOOK_AHEAD = 400  # Seconds from the start.
@@ -34,20 +34,20 @@ def _may_sit(agent, seat):
 
 class _Search:
     def __init__(self, problem, below):
-        self.facts = facts = Facts(problem)
+        self.parsed = parsed = ParsedProblem(problem)
         self.checker, self.best = Checker(problem), below
         self.weights = (
             problem.objective if problem.objective.ListFields() else Objective(makespan=1, tardiness=1)
         )
-        self.placed = dict(facts.started)
+        self.placed = dict(parsed.started)
         self.links = [
-            link for link in facts.links if link[2] != Link.UNORDERED and link[1] not in self.placed
+            link for link in parsed.links if link[2] != Link.UNORDERED and link[1] not in self.placed
         ]
         self.ways = {
-            name: list(self._ways(task)) for name, task in facts.tasks.items() if name not in self.placed
+            name: list(self._ways(task)) for name, task in parsed.tasks.items() if name not in self.placed
         }
         self.last = {}
-        for work in sorted(facts.started.values(), key=by_end):
+        for work in sorted(parsed.started.values(), key=by_end):
             self.last |= dict.fromkeys(work.crew if work.is_visit else (), work)
         self._fits = {}
 
@@ -55,7 +55,7 @@ class _Search:
         """`cost` is the part of the plan's cost that adds up task by task."""
         if not remaining:
             return self._judge(plan)
-        since = plan[-1][0].start if plan else self.facts.now
+        since = plan[-1][0].start if plan else self.parsed.now
         last_end = max([work.end for work in self.placed.values()], default=since)
         for name in remaining:
             rest = [other for other in remaining if other != name]
@@ -70,7 +70,7 @@ class _Search:
                         del self.placed[name]
 
     def _ways(self, task):
-        agents = list(self.facts.agents.values())
+        agents = list(self.parsed.agents.values())
         for index in range(len(task.message.modes)):
             mode = task.mode(index)
             seats = [(named, skill) for named, skill, count in mode.roles for _ in range(count)]
@@ -83,9 +83,9 @@ class _Search:
 
     def _starts(self, name, way, since):
         """The task at its earliest, and later too where that could pay."""
-        facts, task, (_, _, crew, length) = self.facts, self.facts.tasks[name], way
-        first, last, travel = max(since, task.release), facts.now + LOOK_AHEAD, 0
-        may_wait = bool(self.weights.displacement) and name in facts.previous
+        parsed, task, (_, _, crew, length) = self.parsed, self.parsed.tasks[name], way
+        first, last, travel = max(since, task.release), parsed.now + LOOK_AHEAD, 0
+        may_wait = bool(self.weights.displacement) and name in parsed.previous
         for before, after, kind, shortest, longest, _ in self.links:
             if after == name and before in self.placed:
                 anchor = self.placed[before].start if kind == Link.START_TO_START else self.placed[before].end
@@ -101,11 +101,11 @@ class _Search:
             may_wait |= before == name and longest < FOREVER
         for agent in crew if length or task.location else ():
             done = self.last.get(agent)
-            way_there = facts.timing.travel(
+            way_there = parsed.timing.travel(
                 agent.id, done.task.location if done else agent.location, task.location
             )
-            change = facts.timing.changeover(agent.id, done.task.type, task.type) if done else 0
-            first = max(first, set_up_by(agent.windows, done.end if done else facts.now, way_there, change))
+            change = parsed.timing.changeover(agent.id, done.task.type, task.type) if done else 0
+            first = max(first, setup_end(agent.windows, done.end if done else parsed.now, way_there, change))
             travel += way_there
         while first <= last and (work := self._fit(task, way, first)) and work.start <= last:
             if self._has_room(work):
@@ -119,7 +119,7 @@ class _Search:
         """The first start from this one that suits the task by itself, or None."""
         key = task, id(way), start
         if key not in self._fits:
-            starts = range(start, min(task.deadline, self.facts.now + LOOK_AHEAD) + 1)
+            starts = range(start, min(task.deadline, self.parsed.now + LOOK_AHEAD) + 1)
             if task.pinned_start is not None:
                 starts = [task.pinned_start] if task.pinned_start in starts else []
             self._fits[key] = next(filter(None, (self._alone(task, way, at) for at in starts)), None)
@@ -132,9 +132,11 @@ class _Search:
             together = [(start, FOREVER)]
             for agent in crew if task.message.pausable else ():
                 together = [part for span in together for part in within(agent.windows[:20], *span)]
-            work = PlacedTask(start, end_of_work(together, start, length), task, mode, crew, length, False)
-            found = Findings(self.facts.timing.zone)
-            down = [self.facts.downtime.get(name, []) for name, _ in mode.resources] if length else []
+            work = PlacedTask(
+                start, end_with_pauses(together, start, length), task, mode, crew, length, False
+            )
+            found = ViolationLog(self.parsed.timing.zone)
+            down = [self.parsed.downtime.get(name, []) for name, _ in mode.resources] if length else []
             fits = work.end < FOREVER and not any(each[overlapping(each, start, work.end)] for each in down)
             if fits:
                 check_task(work, found)
@@ -145,33 +147,33 @@ class _Search:
         for name, amount in work.mode.resources if work.start < work.end else ():
             for other in self.placed.values():
                 amount += dict(other.mode.resources).get(name, 0) * (other.end > work.start)
-            if amount > self.facts.capacities[name]:
+            if amount > self.parsed.capacities[name]:
                 return False
         return True
 
     def _cost(self, work, travel):
         cost = self._lateness(work.task, work.end) + self.weights.travel * travel
-        if previous := self.facts.previous.get(work.task.id):
+        if previous := self.parsed.previous.get(work.task.id):
             cost += self.weights.displacement * abs(work.start - previous[1])
             cost += self.weights.reassignment * (previous[0] != {agent.id for agent in work.crew})
         return cost
 
     def _lateness(self, task, end):
-        return self.weights.tardiness * task.weight * max(0, end - self.facts.now - task.exact_due)
+        return self.weights.tardiness * task.weight * max(0, end - self.parsed.now - task.exact_due)
 
     def _least_for(self, rest, since, last_end):
         """At least what the makespan and the remaining tasks add."""
         cost = 0.0
         for name in rest:
-            task = self.facts.tasks[name]
+            task = self.parsed.tasks[name]
             end = max(since, task.release) + min([way[3] for way in self.ways[name]], default=FOREVER)
             if end > min(task.deadline, FOREVER):
                 return math.inf
             cost, last_end = cost + self._lateness(task, end), max(last_end, end)
-        return cost + self.weights.makespan * (last_end - self.facts.now)
+        return cost + self.weights.makespan * (last_end - self.parsed.now)
 
     def _judge(self, plan):
-        done = [(work, work.task.message.progress.mode) for work in self.facts.started.values()]
+        done = [(work, work.task.message.progress.mode) for work in self.parsed.started.values()]
         assignments = [
             Assignment(
                 task=work.task.id,

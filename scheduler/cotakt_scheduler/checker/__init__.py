@@ -1,6 +1,8 @@
-"""The plan checker. It reads the messages only and shares no code with the solvers."""
+"""The plan checker. It reads the messages only, and shares no code with anything that makes plans.
 
-from cotakt_scheduler.checker.timing import Timing
+Other rooms import only these three names.
+"""
+
 from cotakt_scheduler.checker.verdict import Checker, Verdict, check
 
-__all__ = ["Checker", "Timing", "Verdict", "check"]
+__all__ = ["Checker", "Verdict", "check"]

@@ -80,13 +80,3 @@ def without(windows: list[Window], holes: Iterable[Window]) -> list[Window]:
             remains = ((cut[0][0], start), (end, cut[-1][1]))
             result[hit] = [(first, last) for first, last in remains if first < last]
     return result
-
-
-def end_of_work(windows: list[Window], start: int, seconds: int) -> int:
-    """When so many seconds of the merged windows have passed since `start`. FOREVER if they never do."""
-    for index in range(bisect_right(windows, start, key=_end), len(windows) if seconds else 0):
-        first, last = max(start, windows[index][0]), windows[index][1]
-        if first + seconds <= last:
-            return first + seconds
-        seconds -= last - first
-    return FOREVER if seconds else start

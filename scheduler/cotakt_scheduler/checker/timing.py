@@ -8,7 +8,6 @@ from cotakt_scheduler.checker.seconds import (
     FOREVER,
     NANOS,
     Window,
-    end_of_work,
     in_nanos,
     inner_seconds,
     merged,
@@ -47,8 +46,8 @@ class Timing:
         self._read_changeovers(problem)
         self._read_routes(problem)
 
-    def reach(self, until: int) -> bool:
-        """Shifts are known for a year at first. Makes them known until then, and says if it had to."""
+    def extend_shifts(self, until: int) -> bool:
+        """Shifts are expanded for a year at first. Extends them to `until`, and says whether it had to."""
         years = min(MOST_YEARS, math.ceil((until - self._start + 2 * 86_400) / (DAYS_A_YEAR * 86_400)))
         if years <= self._years:
             return False
@@ -56,12 +55,12 @@ class Timing:
         return True
 
     def working_windows(self, agent: Agent | str) -> list[Window]:
-        """Its times at work, sorted and apart. An open end is `FOREVER`, or minus that."""
+        """The agent's times at work, as merged windows. An open end is `FOREVER`, or minus that."""
         agent = self._agents[_id(agent)]
         return without(self._rostered(agent), outer_seconds(agent.absences))
 
     def shift_starts(self, agent: Agent | str) -> list[int]:
-        """When each of its shifts begins, as strain limits count them."""
+        """When each of the agent's shifts begins, as strain limits count them."""
         rested = [
             (start, end + REST_BETWEEN_SHIFTS - 1) for start, end in self._rostered(self._agents[_id(agent)])
         ]
@@ -92,7 +91,7 @@ class Timing:
         return listed.get(agent_id, listed.get(EVERYONE, usual)) if listed else usual
 
     def _rostered(self, agent: Agent) -> list[Window]:
-        """Its working time, absences aside."""
+        """The agent's working time before absences."""
         if not agent.shift_pattern:
             return (
                 inner_seconds(in_nanos(agent.availability)) if agent.availability else [(-FOREVER, FOREVER)]
@@ -116,14 +115,9 @@ class Timing:
             ends = (route.origin, route.destination)
             straight = math.dist(self._points[route.origin], self._points[route.destination])
             distance = route.distance if route.HasField("distance") else straight
-            way = (distance, route.delay.ToNanoseconds() / NANOS)
+            journey = (distance, route.delay.ToNanoseconds() / NANOS)
             for direction in [ends] if route.one_way else [ends, (route.destination, route.origin)]:
-                self._routes.setdefault(direction, {})[route.kind] = way
-
-
-def set_up_by(windows: list[Window], free: int, travel: int, changeover: int) -> int:
-    """When an agent with these working times can be ready. Only the changeover needs it at work."""
-    return max(free + travel + changeover, end_of_work(windows, free, changeover))
+                self._routes.setdefault(direction, {})[route.kind] = journey
 
 
 def _id(agent: Agent | str) -> str:

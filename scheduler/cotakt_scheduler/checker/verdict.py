@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from cotakt.v1 import Problem, Schedule, Terms, Violation
-from cotakt_scheduler.checker.agent_rules import check_route, check_strain, work_by_agent
-from cotakt_scheduler.checker.facts import Facts
-from cotakt_scheduler.checker.findings import Findings
-from cotakt_scheduler.checker.form import read_plan
+from cotakt_scheduler.checker.agent_rules import check_route, check_strain, routes_by_agent
+from cotakt_scheduler.checker.form_rules import read_plan
 from cotakt_scheduler.checker.link_rules import check_links
+from cotakt_scheduler.checker.parsed_problem import ParsedProblem
 from cotakt_scheduler.checker.resource_rules import check_resources
 from cotakt_scheduler.checker.task_rules import check_task
 from cotakt_scheduler.checker.terms import measure, weigh
+from cotakt_scheduler.checker.violation_log import ViolationLog
 
 
 @dataclass(frozen=True)
@@ -23,29 +23,30 @@ class Verdict:
 
 
 class Checker:
-    """Judges schedules, however malformed, for one valid problem that does not change meanwhile."""
+    """Checks many schedules, however malformed, for one valid `problem` that does not change meanwhile."""
 
     def __init__(self, problem: Problem) -> None:
-        self._facts = Facts(problem)
+        self._parsed = ParsedProblem(problem)
 
     def check(self, schedule: Schedule) -> Verdict:
-        facts = self._facts
-        found = Findings(facts.timing.zone)
-        plan = read_plan(facts, schedule, found)
-        planned = [work for work in plan.values() if work and not work.started]
-        facts.reach(max([work.end for work in planned], default=0))
-        for work in planned:
-            check_task(work, found)
-        check_links(facts, plan, found)
-        check_resources(facts, planned, found)
-        routes, travel = work_by_agent(facts, planned), 0
+        """The rules that `schedule` breaks, and its cost."""
+        parsed = self._parsed
+        log = ViolationLog(parsed.timing.zone)
+        plan = read_plan(parsed, schedule, log)
+        planned = [placed for placed in plan.values() if placed and not placed.started]
+        parsed.extend_shifts(max([placed.end for placed in planned], default=0))
+        for placed in planned:
+            check_task(placed, log)
+        check_links(parsed, plan, log)
+        check_resources(parsed, planned, log)
+        routes, travel = routes_by_agent(parsed, planned), 0
         for agent, route in routes.items():
-            travel += check_route(facts, agent, route, found)
-            check_strain(agent, route, found)
-        terms = measure(facts, planned, routes, travel)
-        return Verdict(found.violations, terms, weigh(terms, facts.problem.objective))
+            travel += check_route(parsed, agent, route, log)
+            check_strain(agent, route, log)
+        terms = measure(parsed, planned, routes, travel)
+        return Verdict(log.violations, terms, weigh(terms, parsed.objective))
 
 
 def check(problem: Problem, schedule: Schedule) -> Verdict:
-    """Judges one schedule. For several, keep a `Checker`."""
+    """Checks any `schedule` against a valid `problem`. For several schedules, a `Checker` is quicker."""
     return Checker(problem).check(schedule)

@@ -14,7 +14,7 @@ _SCRIPTS = ("clock.js", "marks.js", "chart.js", "page.js")
 
 
 def render(problem: Problem, schedule: Schedule) -> str:
-    """The page for a valid problem and a schedule, valid or best-effort, that a solver made for it."""
+    """The page for a valid `problem` and a `schedule`, valid or best-effort, that a solver made for it."""
     # The board imports some of these as modules. Here they are one script.
     script = '"use strict";\n' + "\n".join(map(_asset, _SCRIPTS)).replace("\nexport ", "\n")
     content = json.dumps(chart_content(problem, schedule), separators=(",", ":"))

@@ -7,22 +7,22 @@ from cotakt.v1 import Problem, Schedule
 from cotakt_models.timing import SiteTiming
 from cotakt_models.timing.windows import Window, merged, within
 from cotakt_scheduler.gantt import rows
-from cotakt_scheduler.gantt.rows import Placed
+from cotakt_scheduler.gantt.rows import ChartTask
 from cotakt_scheduler.support import overview
 from cotakt_scheduler.support.wording import length
 
 # A line of the side panel, and the number of the task that a click on it leads to.
 Note = tuple[str, int | None]
-_SURE = 0.9
+_SURE = 0.9  # A task with a lower chance of being on time is listed as at risk.
 
 
 def chart_content(problem: Problem, schedule: Schedule) -> dict[str, object]:
     tasks = {task.id: task for task in problem.tasks}
     plan = [
-        Placed(number, tasks[each.task], each, each.start_time.seconds, each.end_time.seconds)
+        ChartTask(number, tasks[each.task], each, each.start_time.seconds, each.end_time.seconds)
         for number, each in enumerate(schedule.assignments)
     ]
-    in_order = sorted(plan, key=lambda placed: (placed.start, placed.end))
+    in_order = sorted(plan, key=lambda entry: (entry.start, entry.end))
     now = problem.start_time.seconds
     span = min([now, *(each.start for each in plan)]), max([now, *(each.end for each in plan)])
     timing = SiteTiming(problem, until=span[1])
@@ -33,7 +33,7 @@ def chart_content(problem: Problem, schedule: Schedule) -> dict[str, object]:
         "zone": timing.zone.key,
         "status": overview.STATUS_WORDS[schedule.status],
         "valid": overview.is_valid(schedule),
-        "facts": list(_facts(problem, schedule, late, span[1] - now)),
+        "headline": list(_headline(problem, schedule, late, span[1] - now)),
         "now": now,
         "start": span[0],
         "end": span[1],
@@ -48,9 +48,9 @@ def chart_content(problem: Problem, schedule: Schedule) -> dict[str, object]:
 
 
 def _task(
-    placed: Placed, off: dict[str, list[Window]], late: int, violations: list[str]
+    entry: ChartTask, off: dict[str, list[Window]], late: int, violations: list[str]
 ) -> dict[str, object]:
-    task, crew = placed.task, list(placed.assignment.agents)
+    task, crew = entry.task, list(entry.assignment.agents)
     pausing = crew if task.pausable else []
     return {
         "id": task.id,
@@ -58,14 +58,14 @@ def _task(
         "type": task.type,
         "location": task.location,
         "crew": crew,
-        "resources": placed.resources,
-        "start": placed.start,
-        "end": placed.end,
-        "pauses": merged(pause for name in pausing for pause in within(off[name], placed.start, placed.end)),
+        "resources": entry.resources,
+        "start": entry.start,
+        "end": entry.end,
+        "pauses": merged(pause for name in pausing for pause in within(off[name], entry.start, entry.end)),
         "due": task.due_time.seconds if task.HasField("due_time") else None,
         "deadline": task.deadline.seconds if task.HasField("deadline") else None,
         "late": late,
-        "started": placed.started,
+        "started": entry.started,
         "violations": violations,
     }
 
@@ -78,7 +78,7 @@ def _violations_by_task(schedule: Schedule) -> defaultdict[str, list[str]]:
     return by_task
 
 
-def _facts(
+def _headline(
     problem: Problem, schedule: Schedule, late: dict[str, int], makespan: int
 ) -> Iterator[tuple[str, str]]:
     placed, wanted = len(schedule.assignments), len(problem.tasks)

@@ -9,8 +9,8 @@ from cotakt_models.timing import SiteTiming
 from cotakt_models.timing.windows import Window, rounded_outward, within, without
 
 
-class Placed(NamedTuple):
-    """A task in the plan. `number` is its place in the chart's list of tasks."""
+class ChartTask(NamedTuple):
+    """A task in the plan. `number` is its index in the chart's list of tasks."""
 
     number: int
     task: Task
@@ -55,47 +55,47 @@ def times_off(problem: Problem, timing: SiteTiming, span: Window) -> dict[str, l
 
 
 def agent_rows(
-    problem: Problem, plan: list[Placed], timing: SiteTiming, off: dict[str, list[Window]]
+    problem: Problem, plan: list[ChartTask], timing: SiteTiming, off: dict[str, list[Window]]
 ) -> Iterator[ChartRow]:
-    work = defaultdict(list)
-    for placed in plan:
-        for name in placed.assignment.agents:
-            work[name].append(placed)
+    by_agent = defaultdict(list)
+    for entry in plan:
+        for name in entry.assignment.agents:
+            by_agent[name].append(entry)
     for agent in sorted(problem.agents, key=lambda agent: agent.kind):
         kind = Agent.Kind.Name(agent.kind).lower()
-        bars = list(_agent_bars(agent, work[agent.id], timing))
+        bars = list(_agent_bars(agent, by_agent[agent.id], timing))
         yield ChartRow(id=agent.id, kind=kind, note="" if bars else "idle", bars=bars, off=off[agent.id])
 
 
-def resource_rows(problem: Problem, plan: list[Placed], span: Window) -> Iterator[ChartRow]:
+def resource_rows(problem: Problem, plan: list[ChartTask], span: Window) -> Iterator[ChartRow]:
     bars = defaultdict(list)
-    for placed in plan:
-        for name in placed.resources:
-            bars[name].append(Bar(placed.number))
+    for entry in plan:
+        for name in entry.resources:
+            bars[name].append(Bar(entry.number))
     for resource in problem.resources:
         note = f"holds {resource.capacity}" if resource.capacity > 1 else ""
         downtime = within(rounded_outward(resource.downtime), *span)
         yield ChartRow(id=resource.id, kind="resource", note=note, bars=bars[resource.id], off=downtime)
 
 
-def unattended_rows(plan: list[Placed]) -> Iterator[ChartRow]:
+def unattended_rows(plan: list[ChartTask]) -> Iterator[ChartRow]:
     """A row for the tasks that no other row shows, if there are any."""
     if bars := [Bar(each.number) for each in plan if not each.assignment.agents and not each.resources]:
         yield ChartRow(id="No crew", kind="other", note="", bars=bars, off=[])
 
 
-def _agent_bars(agent: Agent, work: list[Placed], timing: SiteTiming) -> Iterator[Bar]:
-    started = [placed for placed in work if placed.started and placed.is_visit]
+def _agent_bars(agent: Agent, route: list[ChartTask], timing: SiteTiming) -> Iterator[Bar]:
+    started = [entry for entry in route if entry.started and entry.is_visit]
     previous = (
-        max(started, key=lambda placed: (placed.end, placed.start == placed.end, placed.number)).task
+        max(started, key=lambda entry: (entry.end, entry.start == entry.end, entry.number)).task
         if started
         else None
     )
-    for placed in work:
-        if placed.started or not placed.is_visit:
-            yield Bar(placed.number)
+    for entry in route:
+        if entry.started or not entry.is_visit:
+            yield Bar(entry.number)
             continue
         origin = agent.location if previous is None else previous.location
-        changeover = 0 if previous is None else timing.changeover(agent, previous.type, placed.task.type)
-        yield Bar(placed.number, timing.travel(agent, origin, placed.task.location), changeover)
-        previous = placed.task
+        changeover = 0 if previous is None else timing.changeover(agent, previous.type, entry.task.type)
+        yield Bar(entry.number, timing.travel(agent, origin, entry.task.location), changeover)
+        previous = entry.task

@@ -31,7 +31,7 @@ _WORK_FIELDS = ("tasks", "links", "previous_assignments")
 
 
 class SiteConfig:
-    """Never changed: an update makes a new one."""
+    """A site without its tasks, indexed by id. It is immutable: an update makes a new one."""
 
     def __init__(self, site: Site) -> None:
         self.site = Site(id=site.id, definition=site.definition, settings=site.settings, etag=site.etag)
@@ -72,6 +72,7 @@ class SiteConfig:
         self._working_windows = lru_cache(maxsize=4)(self._windows_from)
 
     def setting(self, name: str) -> float:
+        """The value of a numeric setting, or its default. Durations are in seconds."""
         if not self.settings.HasField(name):
             return _RANGES[name][0]
         value = getattr(self.settings, name)
@@ -85,7 +86,7 @@ class SiteConfig:
         return problem
 
     def times_off(self, crew: Sequence[str], start: float, end: float) -> list[Window]:
-        """When, in a span, some of the crew is not at work."""
+        """The times between `start` and `end` at which any agent of the `crew` is not at work."""
         if not (names := self._with_calendar.intersection(crew)):
             return []
         span = (math.floor(start), math.ceil(end))
@@ -99,12 +100,12 @@ class SiteConfig:
 
 
 def etag_after(earlier: str, site: Site) -> str:
-    """Follows from the request alone, so that a repeat of the request can be recognised."""
+    """A hash of the `earlier` etag and the updated `site`, so that a repeated request can be recognised."""
     return hashlib.sha256(earlier.encode() + site.SerializeToString(deterministic=True)).hexdigest()[:20]
 
 
 def check_site(site: Site, now: float) -> None:
-    """Raises InputError, with paths that begin at a request's `site`."""
+    """Validates a `site` at the time `now`. Raises InputError, with paths that begin at `site`."""
     problem = Problem()
     problem.CopyFrom(site.definition)
     if not problem.HasField("start_time") and not site.settings.event_clock:

@@ -1,4 +1,4 @@
-"""Ideas on a live site, planned as the site itself would: with its frozen window and its price of change."""
+"""What-if trials on a live site, planned with its own frozen window and its price of change."""
 
 from dataclasses import dataclass, replace
 
@@ -20,7 +20,7 @@ class TrialContext:
     """All that a trial needs of a site. Later events do not change it."""
 
     site_problem: SiteProblem
-    relaxed: SiteProblem
+    relaxed: SiteProblem  # Without the pins and refusals that the idea overrules.
     part: set[str] | None
 
     def trial_planner(self, solvers: Solvers) -> TrialPlanner:
@@ -34,6 +34,7 @@ class TrialContext:
 
 
 def as_schedule(plan: PublishedPlan) -> Schedule:
+    """The placed tasks, cost and violations of a site's `plan`."""
     placed = [task.assignment for task in plan.tasks.values() if is_placed(task)]
     summary = plan.summary
     schedule = Schedule(
@@ -44,21 +45,21 @@ def as_schedule(plan: PublishedPlan) -> Schedule:
 
 
 def trial_context(state: SiteState, now: int, idea: Question.Idea, basis: SiteProblem | None) -> TrialContext:
-    """It must run where nothing changes the state."""
-    site_problem = build_problem(
-        state, now, None if idea.overruling else basis
-    )  # The same paces on both sides.
-    relaxed = (
-        build_problem(_overruled(state, idea), now)
-        if idea.overruling and idea.task in state.open
-        else site_problem
-    )
-    if idea.overruling and idea.agents and relaxed is not site_problem:
-        _waive_for(relaxed.problem, idea, state)
+    """Captures the site at `now` for trials of an `idea`. Nothing may change `state` meanwhile.
+
+    `basis` is the problem of the last plan, whose unchanged parts are reused.
+    """
+    # An overruled problem is built afresh, so the baseline is too: both must have the same paces.
+    site_problem = relaxed = build_problem(state, now, None if idea.overruling else basis)
+    if idea.overruling and idea.task in state.open:
+        relaxed = build_problem(_overruled(state, idea), now)
+        if idea.agents:
+            _waive_for(relaxed.problem, idea, state)
     return TrialContext(site_problem, relaxed, _part_of(state, now, idea.task))
 
 
 def view_in(site_problem: SiteProblem, plan: PublishedPlan) -> PlanView:
+    """A view of `plan` for `site_problem`, with the site's overrides and refusals."""
     return PlanView(
         site_problem.problem,
         {name: task.assignment for name, task in plan.tasks.items() if is_placed(task)},
@@ -73,7 +74,7 @@ def view_in(site_problem: SiteProblem, plan: PublishedPlan) -> PlanView:
 
 
 def _overruled(state: SiteState, idea: Question.Idea) -> SiteState:
-    """Without what an override would beat. An empty pin lifts the one in the task's definition."""
+    """A fork without the task's pins, override and refusals. An empty pin lifts that in its definition."""
     other, task = state.fork(), state.open[idea.task]
     refusers = task.refused_by.difference(idea.agents)
     other.open[idea.task] = replace(task, pin=TaskPin(), override=None, refused_by=refusers)
@@ -81,7 +82,7 @@ def _overruled(state: SiteState, idea: Question.Idea) -> SiteState:
 
 
 def _waive_for(problem: Problem, idea: Question.Idea, state: SiteState) -> None:
-    """Drops the demands for the same crew that the idea would beat as an override."""
+    """Drops the same-crew links that the idea would overrule as an override."""
     if (task := find_task(problem, idea.task)) and state.config.agents.keys() >= {*idea.agents}:
         task.pinned_agents[:] = idea.agents
         waive_same_crews(problem, [idea.task], state.gone())
@@ -89,6 +90,7 @@ def _waive_for(problem: Problem, idea: Question.Idea, state: SiteState) -> None:
 
 
 def _part_of(state: SiteState, now: int, name: str) -> set[str] | None:
+    """The connected component to plan again for a task, or None if the whole site must be."""
     definition, plan = state.config.definition, state.plan
     if plan.summary.violation_count or definition.objective.imbalance or definition.deadline_confidence:
         return None

@@ -18,7 +18,7 @@ from cotakt_scheduler.support.limits import LAST_SECOND
 
 
 def view_of(state: SiteState, plan: PublishedPlan, since: PublishedPlan | None = None) -> PlanView:
-    """A version, and the problem that it was made for.
+    """A view of the version `plan`, with the problem that it was made for, rebuilt from `state`.
 
     With `since`, it also has the learnt paces, and the work and the outages that have ended since that one.
     """
@@ -57,7 +57,7 @@ def view_of(state: SiteState, plan: PublishedPlan, since: PublishedPlan | None =
 
 
 def view_from(basis: SiteProblem | None, state: SiteState, plan: PublishedPlan) -> PlanView:
-    """The same without `since`, but quicker if the plan is the one just made from that draft."""
+    """Like `view_of`, but reuses the problem `basis` if `plan` has just been made from it."""
     is_own = basis and (basis.previous.version + 1, basis.revision) == (plan.version, state.revision)
     is_plain = basis and not basis.stalled and not basis.passed_over
     if basis and is_own and is_plain and basis.problem.objective == state.config.definition.objective:
@@ -66,10 +66,10 @@ def view_from(basis: SiteProblem | None, state: SiteState, plan: PublishedPlan) 
 
 
 def _as_planned(task: Task, planned: PlannedTask) -> None:
-    work, progress = planned.assignment, task.progress
-    progress.mode, progress.agents[:] = work.mode, work.agents
-    progress.start_time.CopyFrom(work.start_time)
-    progress.end_time.CopyFrom(work.end_time)
+    assignment, progress = planned.assignment, task.progress
+    progress.mode, progress.agents[:] = assignment.mode, assignment.agents
+    progress.start_time.CopyFrom(assignment.start_time)
+    progress.end_time.CopyFrom(assignment.end_time)
 
 
 def _as_finished(task: Task, done: TaskState, state: SiteState) -> None:
@@ -82,18 +82,18 @@ def _as_finished(task: Task, done: TaskState, state: SiteState) -> None:
 
 def _remove(problem: Problem, index: int) -> None:
     name = problem.tasks.pop(index).id
-    for place, link in reversed(list(enumerate(problem.links))):
+    for position, link in reversed(list(enumerate(problem.links))):
         if name in (link.before, link.after):
-            del problem.links[place]
+            del problem.links[position]
 
 
 def _add_finished(problem: Problem, state: SiteState, since: PublishedPlan) -> None:
-    """With their modes, which a draft leaves out, so that the resources that they held are known."""
+    """Adds the tasks finished since a version, with their modes, so that their resources are known."""
     known = {task.id: task for task in problem.tasks}
     for name in since.tasks:
         if name not in state.open and (done := state.task(name)) and done.stage is TaskStage.FINISHED:
-            place = done.task.location if done.task.location in state.config.locations else ""
-            task = known.get(name) or problem.tasks.add(id=name, type=done.task.type, location=place)
+            location = done.task.location if done.task.location in state.config.locations else ""
+            task = known.get(name) or problem.tasks.add(id=name, type=done.task.type, location=location)
             del task.modes[:]
             task.modes.extend(done.task.modes)
             _as_finished(task, done, state)
@@ -110,7 +110,7 @@ def _add_outages(problem: Problem, state: SiteState, since: int) -> None:
 
 
 def _as_of(state: SiteState, summary: ScheduleSummary) -> SiteState:
-    """A copy without the events that came after a plan's draft. It keeps the newest paces."""
+    """A copy of the state without the events that a plan did not know of. It keeps the newest paces."""
     if summary.revision == state.revision:
         return copy.copy(state)
     then, facts = state.fork(), state.event_index.by_id

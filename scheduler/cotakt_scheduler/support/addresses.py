@@ -10,7 +10,7 @@ _HIGHEST_PORT = 65535
 
 
 def listening_address(listen: str, *, guarded: bool = False, option: str = "--listen") -> tuple[str, int]:
-    """Split HOST:PORT, refusing any host that other machines could reach unless it is `guarded`."""
+    """Splits HOST:PORT. Raises InputError, naming `option`, for a non-loopback host unless `guarded`."""
     match = _ADDRESS.fullmatch(listen)
     if not match or int(match["port"]) > _HIGHEST_PORT:
         raise refusal(f"{listen!r} is not HOST:PORT, such as 127.0.0.1:50051 or [::1]:50051", option)

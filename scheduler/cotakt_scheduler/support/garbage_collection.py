@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collection_paused() -> Iterator[None]:
-    """It would go over the growing heap again and again: a quarter of the time at 10,000 tasks."""
+    """Disables the collector, whose passes over a growing heap take a quarter of the time at 10,000 tasks."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -2,7 +2,7 @@
 
 import os
 
-LAST_SECOND = 253_402_300_799
+LAST_SECOND = 253_402_300_799  # The end of the year 9999, the latest that a Timestamp can hold.
 DEFAULT_TIME_LIMIT = 5.0
 LONGEST_TIME_LIMIT = 24 * 3600.0
 MOST_THREADS = 256

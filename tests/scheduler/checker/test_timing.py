@@ -5,7 +5,7 @@ from hypothesis import given
 
 from cotakt.v1 import Agent, Shift
 from cotakt_models.instance import compile_problem
-from cotakt_scheduler.checker import Timing
+from cotakt_scheduler.checker.timing import Timing
 from cotakt_scheduler.solving.cpsat.catalog import Catalog
 from tests.support.builder import SECOND, START, human, problem, robot
 from tests.support.strategies import examples, small_problems

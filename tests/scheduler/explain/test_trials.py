@@ -5,6 +5,7 @@ import pytest
 from cotakt.v1 import Link, Question, Rule, Trial
 from cotakt_models.errors import InputError
 from cotakt_scheduler.explain import files, trials
+from cotakt_scheduler.explain.trial_planner import Solvers, TrialPlanner
 from tests.support.builder import assign, human, link, make, problem, schedule, skill, task
 from tests.support.confirming import Judge
 
@@ -103,3 +104,14 @@ def test_why_this_agent_tries_those_who_are_qualified():
 def test_a_malformed_idea_is_refused(idea, cause):
     with pytest.raises(InputError, match=cause):
         tried(site(), **idea)
+
+
+def test_a_trial_keeps_the_order_of_milestones_in_one_second():
+    calls = [task(name, 0, "Ann", type=name, location="door") for name in "AB"]
+    one_way = [{"from_type": "A", "to_type": "B", "duration": 5}]
+    given = problem([human("Ann")], calls, locations=[{"id": "door"}], changeovers=one_way)
+    baseline = schedule(assign("A", 0, 0, "Ann"), assign("B", 5, 5, "Ann"))
+    view = files.view_of(given, baseline)
+    planner = TrialPlanner(view, view, lambda *_: baseline, Solvers(None, None))
+    plan = planner.checked(given, [assign("B", 0, 0, "Ann"), assign("A", 0, 0, "Ann")])
+    assert ([each.task for each in plan.assignments], plan.violations) == (["B", "A"], [])

@@ -1,4 +1,4 @@
-// The chart: where things are, and drawing the part in view. A canvas keeps 10,000 tasks smooth.
+// Lays out the rows and bars, and draws the part in view. A canvas keeps 10,000 tasks smooth.
 
 const HEADING_HEIGHT = 22, ROW_PADDING = 4, BAR_HEIGHT = 20, MOST_LANES_HEIGHT = 96;
 const MARGIN = 12, TICK_SPACING = 70;
@@ -152,8 +152,8 @@ class Chart {
     const pen = sizedPen(this.canvas, width, height);
     const lines = this.lines.filter((line) => line.top + line.height > top && line.top < top + height);
     const [from, to] = [this.instant(-10), this.instant(width + 10)];
-    for (const line of lines) this.drawGround(pen, line, from, to);
-    this.drawTime(pen);
+    for (const line of lines) this.drawBackground(pen, line, from, to);
+    this.drawTimeAxis(pen);
     for (const { bars = [] } of lines) {
       const shown = bars.filter(({ task, begins }) => task.end >= from && begins <= to);
       for (const layer of [this.drawBar, this.drawFlags]) {
@@ -165,7 +165,7 @@ class Chart {
     }
   }
 
-  drawGround(pen, line, from, to) {
+  drawBackground(pen, line, from, to) {
     const y = line.top - this.view.top;
     if (line.heading) return fillBox(pen, "#e9edf3", 0, y, this.view.width, line.height);
     for (const [start, end] of line.off) {
@@ -175,7 +175,7 @@ class Chart {
     fillBox(pen, "#edf0f4", 0, y + line.height - 1, this.view.width, 1);
   }
 
-  drawTime(pen) {
+  drawTimeAxis(pen) {
     const { width, height } = this.view;
     const axis = sizedPen(this.axis, width, 40);
     const { ticks, firstPeriod } = this.clock.ticks(this.instant(0), this.instant(width), TICK_SPACING / this.scale);

@@ -1,4 +1,4 @@
-// How each thing looks. Every state has a shape of its own, so nothing depends on colour alone.
+// The shapes that the chart draws. Every state has a shape of its own, so nothing depends on colour alone.
 
 export const INK = "#18212c", ALARM = "#c4161c", FOCUS = "#1b66c9";
 const FONT = "11px system-ui, sans-serif";
@@ -15,10 +15,10 @@ export function sizedPen(canvas, width, height) {
   return pen;
 }
 
-export function pattern(ground, ink, lines) {
+export function pattern(background, ink, lines) {
   const tile = Object.assign(document.createElement("canvas"), { width: 6, height: 6 });
   const pen = tile.getContext("2d");
-  pen.fillStyle = ground;
+  pen.fillStyle = background;
   pen.fillRect(0, 0, 6, 6);
   pen.strokeStyle = ink;
   pen.stroke(new Path2D(lines));
@@ -47,7 +47,7 @@ function strokeBox(pen, style, x, y, width, height) {
   pen.strokeRect(x, y, width, height);
 }
 
-// Each takes the box that it should fill.
+// Each takes a canvas context and the box to fill: x, y, width and height.
 export const marks = {
   work(pen, x, y, width, height, hue = 210, rounded = false) {
     if (width < 4) return fillBox(pen, `hsl(${hue} 50% 62%)`, x, y, Math.max(width, 0.7), height);
@@ -75,8 +75,8 @@ export const marks = {
     pen.setLineDash([]);
   },
   milestone(pen, x, y, width, height) {
-    const centre = x + width / 2, middle = y + height / 2, reach = Math.min(6, height / 2);
-    fillPolygon(pen, INK, [centre - reach, middle], [centre, middle - reach], [centre + reach, middle], [centre, middle + reach]);
+    const centre = x + width / 2, middle = y + height / 2, radius = Math.min(6, height / 2);
+    fillPolygon(pen, INK, [centre - radius, middle], [centre, middle - radius], [centre + radius, middle], [centre, middle + radius]);
   },
   late(pen, x, y, width, height) {
     const end = x + width;

@@ -42,14 +42,14 @@ function details({ task, travel, changeover }) {
   const paused = task.pauses.reduce((sum, [start, end]) => sum + end - start, 0);
   const length = (seconds) => seconds && lengthInWords(seconds);
   const moment = (instant) => instant !== null && clock.moment(instant);
-  const facts = definitions([
+  const fields = definitions([
     ["Job", task.job], ["Type", task.type], ["Crew", task.crew.join(", ")], ["Holds", task.resources.join(", ")],
     ["Location", task.location], [task.started ? "Started" : "Start", moment(task.start)], ["End", moment(task.end)],
     ["Work", lengthInWords(task.end - task.start - paused)], ["Paused", length(paused)],
     ["Travel before", length(travel)], ["Changeover", length(changeover)],
     ["Due", moment(task.due)], ["Late by", length(task.late)], ["Deadline", moment(task.deadline)],
   ]);
-  return [element("strong", {}, task.id), element("dl", {}, ...facts), ...task.violations.map((text) => element("p", {}, text))];
+  return [element("strong", {}, task.id), element("dl", {}, ...fields), ...task.violations.map((text) => element("p", {}, text))];
 }
 
 function select(bar) {
@@ -58,10 +58,10 @@ function select(bar) {
     if (bar) tip.replaceChildren(...details(bar));
     chart.draw();
   }
-  placeTip();
+  placeTooltip();
 }
 
-function placeTip() {
+function placeTooltip() {
   const bar = chart.current;
   const [x, y, width, height] = bar ? chart.box(bar, bar.task.start, bar.task.end) : [];
   tip.hidden = !bar || x + width < 0 || x > chart.view.width || y + height < 0 || y > chart.view.height;
@@ -109,7 +109,7 @@ function toggleJob(bar) {
 function zoom(factor, anchorX) {
   const bar = chart.current;
   chart.zoomTo(chart.zoom * factor, anchorX ?? (bar && !tip.hidden ? chart.x(bar.task.start) : undefined));
-  placeTip();
+  placeTooltip();
 }
 
 function neighbour(across, down) {
@@ -173,7 +173,7 @@ function listenToControls() {
   byId("zoom-out").onclick = () => zoom(1 / ZOOM_STEP);
   byId("fit").onclick = () => zoom(0);
   byId("colour").onchange = (event) => { chart.colourBy(event.target.value); chart.draw(); };
-  scroller.onscroll = () => { chart.draw(); placeTip(); };
+  scroller.onscroll = () => { chart.draw(); placeTooltip(); };
   new ResizeObserver(scroller.onscroll).observe(scroller);
 }
 
@@ -194,9 +194,9 @@ function noteElements(entries) {
   return [...shown, more];
 }
 
-function showSurroundings() {
+function showHeaderAndPanels() {
   Object.assign(byId("status"), { textContent: plan.status, className: plan.valid ? "" : "invalid" });
-  byId("facts").append(...definitions(plan.facts));
+  byId("facts").append(...definitions(plan.headline));
   byId("zone").textContent = plan.zone;
   const jobs = [...new Set(plan.tasks.map((task) => task.job))].filter(Boolean);
   byId("jobs").append(...jobs.slice(0, MOST_SUGGESTIONS).map((value) => element("option", { value })));
@@ -211,7 +211,7 @@ function showSurroundings() {
   byId("notes").hidden = !plan.notes.length;
 }
 
-showSurroundings();
+showHeaderAndPanels();
 chart.colourBy(byId("colour").value);
 search();
 listenToKeys();

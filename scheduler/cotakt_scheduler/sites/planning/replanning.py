@@ -1,4 +1,4 @@
-"""From a draft to a plan that stays close to the one before."""
+"""Solves a site's problem for a plan that stays close to the one before."""
 
 import copy
 from collections import Counter
@@ -34,9 +34,10 @@ _STATES = {TaskStage.RUNNING: PlannedTask.RUNNING, TaskStage.PAUSED: PlannedTask
 
 
 def replan(site_problem: SiteProblem, solve: Solver) -> PublishedPlan:
+    """The next plan for `site_problem`, made by `solve`. It has no version number yet."""
     if tree := site_problem.steering.tree:
         solve = partial(planned_by, tree, solve)
-    solved = _solve_part(site_problem, solve) or _solve_steadily(site_problem.problem, site_problem, solve)
+    solved = _solve_part(site_problem, solve) or _solve_frozen(site_problem.problem, site_problem, solve)
     placed = {assignment.task: assignment for assignment in solved.schedule.assignments}
     kept = _kept(site_problem, placed)
     tasks = {
@@ -74,32 +75,32 @@ def _kept(site_problem: SiteProblem, placed: dict[str, Assignment]) -> dict[str,
     return {name: old for name, old in entries if name not in touched and old.assignment == placed.get(name)}
 
 
-def _solve_steadily(problem: Problem, site_problem: SiteProblem, solve: Solver) -> Solved:
-    """The frozen window gives way only where keeping it breaks a rule that the plan kept before."""
+def _solve_frozen(problem: Problem, site_problem: SiteProblem, solve: Solver) -> Solved:
+    """Solves with the frozen window, and without it only if that breaks a rule that the last plan kept."""
     problem = _with_price_of_change(problem, site_problem)
     frozen = with_frozen(problem, site_problem)
     attempt = partial(solve_what_can_be, solve=solve, stalled=site_problem.stalled)
     solved = attempt(frozen or problem)
     if frozen and _breaks_more(solved.violations, site_problem.previous.summary):
         solved = min(solved, attempt(problem), key=lambda each: len(each.violations))
-    return _despite_overrides(solved, problem, site_problem, attempt) if solved.violations else solved
+    return _relax_overrides(solved, problem, site_problem, attempt) if solved.violations else solved
 
 
-def _despite_overrides(
+def _relax_overrides(
     solved: Solved, problem: Problem, site_problem: SiteProblem, attempt: Callable[[Problem], Solved]
 ) -> Solved:
-    """An override that leaves its task with no place gives way, if the task has one without it."""
+    """Solves again without the overrides that leave their tasks unplaced, and takes that if it places any."""
     overridden = {
         task.id for task in problem.tasks if (own := site_problem.open.get(task.id)) and own.override
     }
     if not (lost := overridden - _placed(solved)):
         return solved
-    freed = copy.deepcopy(problem)
-    for task in freed.tasks:
+    relaxed = copy.deepcopy(problem)
+    for task in relaxed.tasks:
         if task.id in lost:
             task.ClearField("pinned_agents")
             task.ClearField("pinned_start_time")
-    other = attempt(freed)
+    other = attempt(relaxed)
     if not (saved := lost & _placed(other)):
         return solved
     for name in sorted(saved):
@@ -117,8 +118,8 @@ def _solve_part(site_problem: SiteProblem, solve: Solver) -> Solved | None:
     if site_problem.part is None:
         return None
     names = {task.id for task in site_problem.part.tasks}
-    kept = [old for old in _standing(site_problem.problem) if old.task not in names]
-    part = _solve_steadily(_ending_after(kept, site_problem.part), site_problem, solve)
+    kept = [old for old in _current_assignments(site_problem.problem) if old.task not in names]
+    part = _solve_frozen(_ending_after(kept, site_problem.part), site_problem, solve)
     if part.set_aside:
         return None
     new = [assignment for assignment in part.schedule.assignments if assignment.task in names]
@@ -137,7 +138,7 @@ def _identity(violation: Violation) -> tuple[object, ...]:
     return violation.rule, *map(frozenset, (violation.tasks, violation.agents, violation.resources))
 
 
-def _standing(problem: Problem) -> Iterator[Assignment]:
+def _current_assignments(problem: Problem) -> Iterator[Assignment]:
     """The previous plan, and the started work as it is now."""
     yield from problem.previous_assignments
     for task in problem.tasks:
@@ -153,11 +154,11 @@ def _standing(problem: Problem) -> Iterator[Assignment]:
 
 
 def _ending_after(kept: list[Assignment], part: Problem) -> Problem:
-    """With a milestone where the other parts end, since nothing is gained by ending before they do."""
+    """Adds a milestone where the other parts end, since nothing is gained by ending before they do."""
     problem, name = copy.deepcopy(part), max((task.id for task in part.tasks), default="") + " and the rest"
     last_end = max([part.start_time.seconds, *(old.end_time.seconds for old in kept)])
-    place = part.locations[0].id if part.locations else ""
-    problem.tasks.add(id=name, location=place, release_time={"seconds": last_end}, modes=[{}])
+    location = part.locations[0].id if part.locations else ""
+    problem.tasks.add(id=name, location=location, release_time={"seconds": last_end}, modes=[{}])
     return problem
 
 
@@ -168,7 +169,7 @@ def _breaks_more(violations: list[Violation], before: ScheduleSummary) -> bool:
 
 
 def is_worth_publishing(plan: PublishedPlan, site_problem: SiteProblem) -> bool:
-    """Whether a plan for the same facts gains enough to trouble people with it."""
+    """Whether `plan` breaks fewer rules than the last one, or as many and saves more than `min_gain`."""
     new, old = plan.summary, site_problem.previous.summary
     if new.violation_count != old.violation_count:
         return new.violation_count < old.violation_count
@@ -176,13 +177,16 @@ def is_worth_publishing(plan: PublishedPlan, site_problem: SiteProblem) -> bool:
 
 
 def gain(plan: PublishedPlan, site_problem: SiteProblem) -> float:
-    """The share of the cost that a plan for the same facts saves."""
+    """The share of the last plan's cost that `plan` saves, given that no event has come between them."""
     new, old = plan.summary, site_problem.previous.summary
     # Costs are counted from the plan's time, so they fall as time passes with no gain at all.
-    objective, passed = _objective(site_problem), new.plan_time.seconds - old.plan_time.seconds
+    objective, passed = (
+        with_default(site_problem.problem.objective),
+        new.plan_time.seconds - old.plan_time.seconds,
+    )
     jobs = len({task.job or name for name, task in plan.tasks.items()})
     waited = passed * (objective.makespan + objective.flow_time * jobs)
-    before = _lasting_cost(old.terms, objective)  # The situation may have changed the weights since.
+    before = _cost_without_change(old.terms, objective)  # The situation may have changed the weights since.
     return 1 - (new.cost + waited) / before if before else -float(new.cost > 0)
 
 
@@ -206,21 +210,12 @@ def passed_over_task(state: TaskState) -> PlannedTask:
     return entry
 
 
-def _objective(site_problem: SiteProblem) -> Objective:
-    """The site's objective, with the default spelt out so that a term can be added to it."""
-    return with_default(site_problem.problem.objective)
-
-
 def _with_price_of_change(given: Problem, site_problem: SiteProblem) -> Problem:
     problem = copy.deepcopy(given)
-    problem.objective.CopyFrom(_objective(site_problem))
+    problem.objective.CopyFrom(with_default(site_problem.problem.objective))
     if not problem.objective.reassignment and (count := len(site_problem.problem.previous_assignments)):
-        price = (
-            site_problem.steering.stability(site_problem.config, site_problem.problem)
-            * site_problem.previous.summary.cost
-            / count
-        )
-        problem.objective.reassignment = min(price, 1e6)
+        stability = site_problem.steering.stability(site_problem.config, site_problem.problem)
+        problem.objective.reassignment = min(stability * site_problem.previous.summary.cost / count, 1e6)
     return problem
 
 
@@ -230,26 +225,26 @@ def _summary(site_problem: SiteProblem, solved: Solved) -> ScheduleSummary:
         revision=site_problem.revision,
         plan_time=site_problem.problem.start_time,
         status=Schedule.UNKNOWN if violations else Schedule.FEASIBLE,
-        cost=_lasting_cost(schedule.terms, _objective(site_problem)),
+        cost=_cost_without_change(schedule.terms, with_default(site_problem.problem.objective)),
         terms=schedule.terms,
         violations=violations[:MOST_LISTED],
         violation_count=len(violations),
         warnings=[*schedule.warnings, *site_problem.warnings][:MOST_LISTED],
-        risk=_least_sure(schedule.risk) if schedule.HasField("risk") else None,
+        risk=_lowest_chances(schedule.risk) if schedule.HasField("risk") else None,
     )
 
 
-def _lasting_cost(given: Terms, objective: Objective) -> float:
+def _cost_without_change(given: Terms, objective: Objective) -> float:
     terms = copy.deepcopy(given)
     terms.reassignment = terms.displacement = 0
     return weighted_cost(terms, objective)
 
 
-def _least_sure(risk: Risk) -> Risk:
-    def sureness(chance: Risk.Chance) -> float:
+def _lowest_chances(risk: Risk) -> Risk:
+    def lowest(chance: Risk.Chance) -> float:
         return min(getattr(chance, name) if chance.HasField(name) else 1 for name in ("due_time", "deadline"))
 
     brief = copy.deepcopy(risk)
     del brief.chances[:]
-    brief.chances.extend(sorted(risk.chances, key=sureness)[:MOST_LISTED])
+    brief.chances.extend(sorted(risk.chances, key=lowest)[:MOST_LISTED])
     return brief

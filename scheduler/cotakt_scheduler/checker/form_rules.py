@@ -1,48 +1,50 @@
-"""Reads a schedule of any shape into work that the other rules can judge."""
+"""Checks that a schedule is well formed, and reads it for the other rules."""
 
 from cotakt.v1 import Assignment, Rule, Schedule
-from cotakt_scheduler.checker.facts import Facts, PlacedTask, TaskFacts
-from cotakt_scheduler.checker.findings import Findings
+from cotakt_scheduler.checker.parsed_problem import ParsedProblem, ParsedTask, PlacedTask
+from cotakt_scheduler.checker.violation_log import ViolationLog
 from cotakt_scheduler.support.wording import listed
 
 # The years 1 to 9999, which a Timestamp can hold.
 FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799
 
 
-def read_plan(facts: Facts, schedule: Schedule, found: Findings) -> dict[str, PlacedTask | None]:
-    """The work by task id: None where its assignment cannot be read, and absent where it has none.
+def read_plan(parsed: ParsedProblem, schedule: Schedule, log: ViolationLog) -> dict[str, PlacedTask | None]:
+    """The placed tasks by id: None where its assignment cannot be read, and absent where it has none.
 
     Started work is a fact, so it is always there as the problem reports it.
     """
     if schedule.status not in (Schedule.OPTIMAL, Schedule.FEASIBLE):
-        found.add(Rule.RULE_FORM, "The status does not claim a valid plan.")
+        log.add(Rule.RULE_FORM, "The status does not claim a valid plan.")
     plan: dict[str, PlacedTask | None] = {}
     for assignment in schedule.assignments[:]:
         name = assignment.task
-        task = facts.tasks.get(name)
+        task = parsed.tasks.get(name)
         if task is None:
-            found.add(Rule.RULE_FORM, f"The problem has no task {name!r}.", [name])
+            log.add(Rule.RULE_FORM, f"The problem has no task {name!r}.", [name])
         elif name in plan:
-            found.add(Rule.RULE_FORM, f"{name} is assigned more than once.", [name])
-        elif name in facts.started:
-            plan[name] = facts.started[name]
-            _check_progress(facts.started[name], assignment, found)
+            log.add(Rule.RULE_FORM, f"{name} is assigned more than once.", [name])
+        elif name in parsed.started:
+            plan[name] = parsed.started[name]
+            _check_progress(parsed.started[name], assignment, log)
         else:
-            plan[name] = _read_work(facts, task, assignment, found)
-    if len(plan) < len(facts.tasks):
-        for name in facts.tasks:
+            plan[name] = _read_assignment(parsed, task, assignment, log)
+    if len(plan) < len(parsed.tasks):
+        for name in parsed.tasks:
             if name not in plan:
-                found.add(Rule.RULE_PLACEMENT, f"{name} is not in the plan.", [name])
-        plan.update(facts.started)
+                log.add(Rule.RULE_PLACEMENT, f"{name} is not in the plan.", [name])
+        plan.update(parsed.started)
     return plan
 
 
-def _read_work(facts: Facts, task: TaskFacts, assignment: Assignment, found: Findings) -> PlacedTask | None:
+def _read_assignment(
+    parsed: ParsedProblem, task: ParsedTask, assignment: Assignment, log: ViolationLog
+) -> PlacedTask | None:
     mode = task.mode(assignment.mode)
     start_time, end_time = assignment.start_time, assignment.end_time
     start, end = start_time.seconds, end_time.seconds
     try:
-        crew = [facts.agents[name] for name in assignment.agents[:]]
+        crew = [parsed.agents[name] for name in assignment.agents[:]]
     except KeyError as unknown:
         fault = f"is given to {unknown}, who is not among the agents"
     else:
@@ -58,20 +60,20 @@ def _read_work(facts: Facts, task: TaskFacts, assignment: Assignment, found: Fin
             fault = "is planned outside the years 1 to 9999"
         else:
             return PlacedTask(start, end, task, mode, crew, task.time_needed(mode, crew), False)
-    found.add(Rule.RULE_FORM, f"{task.id} {fault}.", [task.id])
+    log.add(Rule.RULE_FORM, f"{task.id} {fault}.", [task.id])
     return None
 
 
-def _check_progress(work: PlacedTask, assignment: Assignment, found: Findings) -> None:
+def _check_progress(placed: PlacedTask, assignment: Assignment, log: ViolationLog) -> None:
     """Started work stays as it was reported."""
-    task, crew = work.task, [agent.id for agent in work.crew]
+    task, crew = placed.task, [agent.id for agent in placed.crew]
     mode = task.message.progress.mode
     times = [(time.seconds, time.nanos) for time in (assignment.start_time, assignment.end_time)]
-    if (assignment.mode, assignment.agents[:], times) != (mode, crew, [(work.start, 0), (work.end, 0)]):
-        found.add(
+    if (assignment.mode, assignment.agents[:], times) != (mode, crew, [(placed.start, 0), (placed.end, 0)]):
+        log.add(
             Rule.RULE_PROGRESS,
             f"{task.id} has started and must stay as reported: in mode {mode}, with {listed(crew)}, "
-            f"from {found.time(work.start)} to {found.time(work.end)}.",
+            f"from {log.time(placed.start)} to {log.time(placed.end)}.",
             [task.id],
             agents=crew,
         )

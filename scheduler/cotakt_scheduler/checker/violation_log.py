@@ -10,7 +10,7 @@ from cotakt_scheduler.support.wording import local_time
 LONGEST_EXCESS = 315_576_000_000
 
 
-class Findings:
+class ViolationLog:
     def __init__(self, zone: ZoneInfo) -> None:
         self.violations: list[Violation] = []
         self._zone = zone

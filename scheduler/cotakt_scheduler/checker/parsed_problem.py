@@ -1,4 +1,4 @@
-"""What the rules need from a problem, read from its messages once."""
+"""A problem as plain Python values, read from its messages once for all the rules."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -22,7 +22,7 @@ from cotakt_scheduler.checker.timing import Timing
 STRAIN_SCALE = 1000
 
 
-class AgentFacts:
+class ParsedAgent:
     def __init__(self, agent: Agent, timing: Timing) -> None:
         self.id = agent.id
         self.is_human = agent.kind == Agent.HUMAN
@@ -49,7 +49,7 @@ class AgentFacts:
             vars(self).pop(name, None)
 
 
-class ModeFacts:
+class ParsedMode:
     __slots__ = ("resources", "roles", "seat_count", "standard_time", "strain")
 
     def __init__(self, mode: Mode, task: Task) -> None:
@@ -70,7 +70,7 @@ class ModeFacts:
         self.strain = round(mode.strain * STRAIN_SCALE)
 
 
-class TaskFacts:
+class ParsedTask:
     __slots__ = (
         "_modes",
         "deadline",
@@ -87,35 +87,35 @@ class TaskFacts:
         "type",
     )
 
-    def __init__(self, task: Task, facts: "Facts") -> None:
+    def __init__(self, task: Task, parsed: "ParsedProblem") -> None:
         has = task.HasField
         self.message = task
         self.id, self.type, self.job, self.location = task.id, task.type, task.job, task.location
-        self.release = facts.now
+        self.release = parsed.now
         # The cost counts fractions of a second, so these two are exact, in seconds from `now`.
-        self.exact_release = facts.exact_start
-        self.exact_due = facts.from_now(task.due_time) if has("due_time") else FOREVER
+        self.exact_release = parsed.exact_start
+        self.exact_due = parsed.from_now(task.due_time) if has("due_time") else FOREVER
         if has("release_time"):
-            self.release = max(facts.now, rounded_up(task.release_time))
-            self.exact_release = max(facts.exact_start, facts.from_now(task.release_time))
+            self.release = max(parsed.now, rounded_up(task.release_time))
+            self.exact_release = max(parsed.exact_start, parsed.from_now(task.release_time))
         self.deadline = task.deadline.seconds if has("deadline") else FOREVER
         self.pinned_start = task.pinned_start_time.seconds if has("pinned_start_time") else None
         self.pinned_agents = tuple(task.pinned_agents) if task.pinned_agents else ()
         self.paces = {pace.agent: pace.factor for pace in paces} if (paces := task.paces[:]) else None
-        self._modes: dict[int, ModeFacts] = {}
+        self._modes: dict[int, ParsedMode] = {}
 
     @property
     def weight(self) -> float:
         return self.message.weight if self.message.HasField("weight") else 1.0
 
-    def mode(self, index: int) -> ModeFacts | None:
+    def mode(self, index: int) -> ParsedMode | None:
         """A mode is read when it is first used. None if the task has no such mode."""
         mode = self._modes.get(index)
         if mode is None and 0 <= index < len(modes := self.message.modes):
-            mode = self._modes[index] = ModeFacts(modes[index], self.message)
+            mode = self._modes[index] = ParsedMode(modes[index], self.message)
         return mode
 
-    def time_needed(self, mode: ModeFacts, crew: list[AgentFacts]) -> float:
+    def time_needed(self, mode: ParsedMode, crew: list[ParsedAgent]) -> float:
         """The standard time, times the largest factor in the crew."""
         slowest = 0.0 if crew else 1.0
         for agent in crew:
@@ -130,9 +130,9 @@ class PlacedTask(NamedTuple):
 
     start: int
     end: int
-    task: TaskFacts
-    mode: ModeFacts
-    crew: list[AgentFacts]
+    task: ParsedTask
+    mode: ParsedMode
+    crew: list[ParsedAgent]
     time_needed: float
     started: bool
 
@@ -143,23 +143,23 @@ class PlacedTask(NamedTuple):
 
     @property
     def strain(self) -> int:
-        """On each person in its crew. A milestone strains nobody."""
+        """The strain on each person in its crew. A milestone strains nobody."""
         return self.mode.strain if self.start < self.end else 0
 
 
-class Facts:
+class ParsedProblem:
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+        self.objective = problem.objective
         self.timing = Timing(problem)
         self.now = rounded_up(problem.start_time)
         self.exact_start = self.from_now(problem.start_time)
-        self.agents = {agent.id: AgentFacts(agent, self.timing) for agent in problem.agents}
-        tasks = [TaskFacts(task, self) for task in problem.tasks[:]]
+        self.agents = {agent.id: ParsedAgent(agent, self.timing) for agent in problem.agents}
+        tasks = [ParsedTask(task, self) for task in problem.tasks[:]]
         self.tasks = {task.id: task for task in tasks}
         self.started = {
             task.id: self._started_work(task) for task in tasks if task.message.HasField("progress")
         }
-        self.links = [_link_facts(link) for link in problem.links[:]]
+        self.links = [_parse_link(link) for link in problem.links[:]]
         self.capacities = {r.id: r.capacity if r.HasField("capacity") else 1 for r in problem.resources}
         self.downtime = {r.id: outer_seconds(r.downtime) for r in problem.resources if r.downtime}
         # Each task's earlier crew and start.
@@ -167,17 +167,17 @@ class Facts:
             old.task: (set(old.agents[:]), old.start_time.seconds) for old in problem.previous_assignments[:]
         }
 
-    def reach(self, until: int) -> None:
-        """Makes the agents' shifts known until then."""
-        for agent in self.agents.values() if self.timing.reach(until) else ():
+    def extend_shifts(self, until: int) -> None:
+        """Expands the agents' shifts up to the epoch second `until`."""
+        for agent in self.agents.values() if self.timing.extend_shifts(until) else ():
             agent.forget_shifts()
 
     def from_now(self, time: Timestamp) -> float:
         return time.seconds - self.now + time.nanos / NANOS
 
-    def _started_work(self, task: TaskFacts) -> PlacedTask:
+    def _started_work(self, task: ParsedTask) -> PlacedTask:
         progress = task.message.progress
-        mode = ModeFacts(task.message.modes[progress.mode], task.message)
+        mode = ParsedMode(task.message.modes[progress.mode], task.message)
         crew = [self.agents[name] for name in progress.agents]
         start = progress.start_time.seconds
         if progress.HasField("end_time"):
@@ -188,10 +188,10 @@ class Facts:
 
 
 # (before, after, kind, shortest gap, longest gap, crews)
-LinkFacts = tuple[str, str, int, int, int, int]
+ParsedLink = tuple[str, str, int, int, int, int]
 
 
-def _link_facts(link: Link) -> LinkFacts:
+def _parse_link(link: Link) -> ParsedLink:
     shortest = rounded_up(link.min_gap) if link.HasField("min_gap") else 0
     longest = link.max_gap.seconds if link.HasField("max_gap") else FOREVER
     return link.before, link.after, link.kind, shortest, longest, link.crews
