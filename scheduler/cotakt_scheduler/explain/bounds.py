@@ -4,13 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cotakt.v1 import Link, Rule
-from cotakt_models.timing.windows import (
-    covers,
-    end_with_pauses,
-    intersection,
-    overlapping,
-    setup_end,
-)
+from cotakt_models.timing.windows import covers, end_with_pauses, intersection, overlapping, setup_end
 from cotakt_scheduler.explain.plan_view import PlanView
 from cotakt_scheduler.explain.views import AgentView, Placement
 

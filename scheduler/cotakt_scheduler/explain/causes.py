@@ -4,11 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cotakt.v1 import News, Problem, Rule, Task
-from cotakt_models.timing.windows import (
-    FOREVER,
-    covers,
-    overlapping,
-)
+from cotakt_models.timing.windows import FOREVER, covers, overlapping
 from cotakt_scheduler.explain.plan_view import PlanView
 from cotakt_scheduler.explain.propagation import blocking_tasks
 from cotakt_scheduler.explain.views import Placement

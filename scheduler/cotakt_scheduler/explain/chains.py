@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 
 from cotakt.v1 import Explanation, Hold, Rule
-from cotakt_models.timing.windows import (
-    FOREVER,
-)
+from cotakt_models.timing.windows import FOREVER
 from cotakt_scheduler.explain.bounds import Bound, candidate_starts, lower_bounds, obstacles, setup_times
 from cotakt_scheduler.explain.plan_view import PlanView, unknown_id
 from cotakt_scheduler.explain.views import Placement
@@ -83,13 +81,12 @@ def _chain(view: PlanView, first: Placement) -> list[Hold]:
 
 
 def _reasons(view: PlanView, placed: Placement) -> Iterator[list[Bound]]:
-    """Each full reason for its start. The last bound of one names the task to go on with, if any."""
-    if placed.started or placed.task.pinned_start == placed.start:
-        yield [
-            Bound(placed.end, Rule.RULE_PROGRESS)
-            if placed.started
-            else Bound(placed.start, Rule.RULE_PINNED_START)
-        ]
+    """Each sufficient reason for a task's start. A reason's last bound names the next task, if any."""
+    if placed.started:
+        yield [Bound(placed.end, Rule.RULE_PROGRESS)]
+        return
+    if placed.task.pinned_start == placed.start:
+        yield [Bound(placed.start, Rule.RULE_PINNED_START)]
         return
     bounds = lower_bounds(view, placed)
     # Travel may have been rounded the other way.
@@ -174,7 +171,7 @@ def _awaiting_agent(view: PlanView, placed: Placement, bound: Bound) -> str:
 
 
 def override_phrase(view: PlanView, name: str) -> str:
-    """The end of a sentence about a pin."""
+    """Such as ", by Ann (rush order)", to end a sentence about a pin. Empty if there is no override."""
     if not (override := view.overrides.get(name)):
         return ""
     return f", by {override.author or 'an override'}" + (f" ({override.reason})" if override.reason else "")

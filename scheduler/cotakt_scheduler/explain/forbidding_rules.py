@@ -7,14 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from cotakt.v1 import Link, Question, Rule, Violation
-from cotakt_models.timing.windows import (
-    ALL_TIME,
-    FOREVER,
-    Window,
-    merged,
-    within,
-    without,
-)
+from cotakt_models.timing.windows import ALL_TIME, FOREVER, Window, merged, within, without
 from cotakt_scheduler.explain.bounds import Bound
 from cotakt_scheduler.explain.chains import override_phrase
 from cotakt_scheduler.explain.crew_matching import can_seat

@@ -108,12 +108,8 @@ class PlanView:
                 names[agent][name] = None
 
         def route(agent: AgentView) -> list[Placement]:
-            own = [
-                w
-                for name in names[agent.id]
-                if (w := placements.get(name)) and w.is_visit and agent in w.crew
-            ]
-            return sorted(own, key=_route_order)
+            own = filter(None, map(placements.get, names[agent.id]))
+            return sorted((each for each in own if each.is_visit and agent in each.crew), key=_route_order)
 
         return LazyMapping({*self.agents.values()}, route)
 
@@ -132,11 +128,9 @@ class PlanView:
         placements, names = self.placements, defaultdict(list)
         for name, task in self.task_messages.items():
             assignment = task.progress if name in self.started else self.assignments.get(name)
-            modes = task.modes
-            for resource in (
-                modes[assignment.mode].resources if assignment and assignment.mode < len(modes) else ()
-            ):
-                names[resource].append(name)
+            if assignment and assignment.mode < len(modes := task.modes):
+                for resource in modes[assignment.mode].resources:
+                    names[resource].append(name)
 
         def profile(resource: str) -> ResourceProfile:
             own = [placed for name in names[resource] if (placed := placements.get(name))]
