@@ -97,15 +97,29 @@ def _midnights(horizon: Horizon) -> list[int]:
     return [local_instant(day, 0, horizon.zone) for day in horizon.days()]
 
 
+@lru_cache(maxsize=16)
+def _regular_midnights(horizon: Horizon) -> list[tuple[date, int | None]]:
+    """Each day with its midnight, or with None if the clocks may change during a shift that begins on it."""
+    midnights = _midnights(horizon)
+    return [
+        (day, midnight if later == midnight + 2 * 60 * DAY_MINUTES else None)
+        for day, midnight, later in zip(horizon.days(), midnights, [*midnights[2:], None, None], strict=True)
+    ]
+
+
 @lru_cache(maxsize=256)
 def _pattern_windows(serialised: bytes, horizon: Horizon) -> list[Window]:
-    """Cached since a live site asks for the same all day, at 10 ms a time."""
-    pattern, zone, days = ShiftPattern.FromString(serialised), horizon.zone, horizon.days()
+    """Cached since a live site asks for the same all day."""
+    pattern, zone = ShiftPattern.FromString(serialised), horizon.zone
     days_off = set(map(date.fromisoformat, pattern.days_off))
     windows: list[Window] = []
     for shift in pattern.shifts:
         parts, weekdays = _worked_minutes(shift), set(shift.days)
-        for day in days:
-            if day.isoweekday() in weekdays and day not in days_off:
+        for day, midnight in _regular_midnights(horizon):
+            if day.isoweekday() not in weekdays or day in days_off:
+                continue
+            if midnight is None:
                 windows += [(local_instant(day, a, zone), local_instant(day, b, zone)) for a, b in parts]
+            else:
+                windows += [(midnight + 60 * a, midnight + 60 * b) for a, b in parts]
     return merged(windows)
