@@ -27,7 +27,7 @@ def view_of(state: SiteState, plan: PublishedPlan, since: PublishedPlan | None =
         then.estimator = Estimator()  # The plan has the lengths, and pacing would take most of the time.
     site_problem = build_problem(then, plan.summary.plan_time.seconds)
     problem, running = site_problem.problem, (PlannedTask.RUNNING, PlannedTask.PAUSED)
-    # A plan has its own estimate of when running work ends, and may have later news laid over it.
+    # A plan has its own estimate of when running work ends, and may have later events laid over it.
     for index, task in reversed(list(enumerate(problem.tasks[:]))):
         if planned := plan.tasks.get(task.id):
             if planned.state in running and is_placed(planned):
@@ -37,7 +37,7 @@ def view_of(state: SiteState, plan: PublishedPlan, since: PublishedPlan | None =
                 _as_finished(task, done, then)
             else:
                 _remove(problem, index)
-    problem.objective.CopyFrom(then.config.definition.objective)  # Learnt weights drift, which is no news.
+    problem.objective.CopyFrom(then.config.definition.objective)  # Learnt weights drift, which is no change.
     if since:
         _add_finished(problem, then, since)
         _add_outages(problem, then, since.summary.plan_time.seconds)

@@ -50,7 +50,7 @@ async def preview(host: Host, caller: Caller, arguments: Arguments) -> Json:
         }
 
     without, changed = await (await host.site(name)).run(prepare)
-    return await host.planner.trying(without, plan)
+    return await host.planner.run_trial(without, plan)
 
 
 async def apply(host: Host, caller: Caller, arguments: Arguments) -> Json:

@@ -73,9 +73,9 @@ class SitePlanner:
                 await asyncio.wait_for(site.changed.wait(), _FAULT_SECONDS)
 
     async def preview(self, without: SiteProblem, changed: SiteProblem) -> PreviewChangeResponse:
-        return await self.trying(without, lambda search, exact: preview(without, changed, search))
+        return await self.run_trial(without, lambda search, exact: preview(without, changed, search))
 
-    async def trying(self, site_problem: SiteProblem, work: Callable[[Solver, Solver], Answer]) -> Answer:
+    async def run_trial(self, site_problem: SiteProblem, work: Callable[[Solver, Solver], Answer]) -> Answer:
         """Runs work that stores nothing, with a search of fixed effort and with `auto`."""
         moves = site_problem.config.settings.iteration_limit or _PREVIEW_MOVES
         with (

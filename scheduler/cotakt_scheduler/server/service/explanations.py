@@ -57,7 +57,7 @@ async def _try(host: Host, site: HostedSite, question: Question) -> Explanation:
         return why_not(planner, idea) if question.HasField("why_not") else why_agent(planner, idea.task)
 
     trial_context, offers = await site.run(prepare)
-    answer = await host.planner.trying(trial_context.site_problem, ask)
+    answer = await host.planner.run_trial(trial_context.site_problem, ask)
     answer.version = trial_context.site_problem.previous.version
     offers.extend(Offer(answer.version, t.offer, t.assignments[:]) for t in answer.trials if t.offer.task)
     return answer

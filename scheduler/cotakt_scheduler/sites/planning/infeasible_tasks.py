@@ -21,7 +21,7 @@ class Solved(NamedTuple):
         return [*self.set_aside, *self.schedule.violations]
 
 
-def solve_what_can_be(
+def solve_feasible_part(
     problem: Problem, solve: Callable[[Problem], Schedule], stalled: Mapping[str, str]
 ) -> Solved:
     """Events that are sound alone can add up to a task that nobody can do. It must not stop the rest.

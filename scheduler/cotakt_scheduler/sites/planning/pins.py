@@ -1,4 +1,4 @@
-"""What an override beats, and what it cannot."""
+"""Finds pins and overrides that no plan could follow, and the crew rules that an override waives."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping

@@ -34,13 +34,13 @@ NO_PREFERENCES = PlannerPreferences()
 def apply_preferences(problem: Problem, planners: PlannerRecords) -> PlannerPreferences:
     """The preferences in force. Scales the problem's weights, in place, for the present circumstances."""
     outcomes = planners.record(planners.on_duty).outcomes if planners.on_duty else None
-    steering = PlannerPreferences(None, outcomes, frozenset(planners.unseen(problem.start_time.seconds)))
+    preferences = PlannerPreferences(None, outcomes, frozenset(planners.unseen(problem.start_time.seconds)))
     if not planners.approvals:
-        return steering
+        return preferences
     approval, objective = planners.approvals[-1], problem.objective
     if approval.dependences and approval.objective == objective:
         holding = circumstances(problem)
         for each in approval.dependences:
             if each.circumstance in holding:
                 setattr(objective, each.term, min(MAX_WEIGHT, each.factor * getattr(objective, each.term)))
-    return steering._replace(tree=approval.tree) if approval.HasField("tree") else steering
+    return preferences._replace(tree=approval.tree) if approval.HasField("tree") else preferences

@@ -39,8 +39,8 @@ class SiteProblem:
     previous: PublishedPlan
     warnings: list[str]
     part: Problem | None = None  # The components that have changed. The rest can keep its plan.
-    correction: Features = AS_REPLAYED  # The calibration's weights.
-    steering: PlannerPreferences = NO_PREFERENCES
+    calibration_weights: Features = AS_REPLAYED  # The calibration's weights.
+    preferences: PlannerPreferences = NO_PREFERENCES
     is_routine: bool = False  # The previous plan may need only new times.
     passed_over: frozenset[str] = frozenset()  # The problem has them as done.
     stalled: Stalled = field(default_factory=dict)
@@ -90,7 +90,7 @@ def build_problem(state: SiteState, now: int, basis: SiteProblem | None = None) 
     ]
     plannable = state.open.keys() - passed_over.keys() if passed_over else state.open
     problem.previous_assignments.extend(state.plan.waiting(plannable))
-    steering = apply_preferences(problem, state.planners)
+    preferences = apply_preferences(problem, state.planners)
     part, tasks = None, state.open | closed
     if basis and not stalled and _is_separable(state, basis, now):
         names = connected_tasks(_changed_subjects(problem, state, basis), tasks, state.config)
@@ -114,8 +114,8 @@ def build_problem(state: SiteState, now: int, basis: SiteProblem | None = None) 
         warnings,
         part,
         tuple(state.calibration.weights.tolist()),
-        steering,
-        state.is_routine and not steering.tree,
+        preferences,
+        state.is_routine and not preferences.tree,
         frozenset(passed_over),
         stalled,
     )

@@ -22,7 +22,7 @@ from cotakt_scheduler.checker import check
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 from cotakt_scheduler.sites.planning.calibration import correct
 from cotakt_scheduler.sites.planning.frozen_window import with_frozen
-from cotakt_scheduler.sites.planning.infeasible_tasks import Solved, solve_what_can_be
+from cotakt_scheduler.sites.planning.infeasible_tasks import Solved, solve_feasible_part
 from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
 from cotakt_scheduler.sites.plans import PublishedPlan
 from cotakt_scheduler.sites.values.dispatcher import planned_by
@@ -35,7 +35,7 @@ _STATES = {TaskStage.RUNNING: PlannedTask.RUNNING, TaskStage.PAUSED: PlannedTask
 
 def replan(site_problem: SiteProblem, solve: Solver) -> PublishedPlan:
     """The next plan for `site_problem`, made by `solve`. It has no version number yet."""
-    if tree := site_problem.steering.tree:
+    if tree := site_problem.preferences.tree:
         solve = partial(planned_by, tree, solve)
     solved = _solve_part(site_problem, solve) or _solve_frozen(site_problem.problem, site_problem, solve)
     placed = {assignment.task: assignment for assignment in solved.schedule.assignments}
@@ -44,7 +44,7 @@ def replan(site_problem: SiteProblem, solve: Solver) -> PublishedPlan:
         name: kept.get(name) or _entry(name, site_problem, placed.get(name)) for name in site_problem.open
     }
     _number_calls(tasks[name] for name in placed if name in tasks and name not in kept)
-    correct(solved.schedule.risk, tasks, site_problem.now, site_problem.correction)
+    correct(solved.schedule.risk, tasks, site_problem.now, site_problem.calibration_weights)
     return PublishedPlan(_summary(site_problem, solved), tasks)
 
 
@@ -79,7 +79,7 @@ def _solve_frozen(problem: Problem, site_problem: SiteProblem, solve: Solver) ->
     """Solves with the frozen window, and without it only if that breaks a rule that the last plan kept."""
     problem = _with_price_of_change(problem, site_problem)
     frozen = with_frozen(problem, site_problem)
-    attempt = partial(solve_what_can_be, solve=solve, stalled=site_problem.stalled)
+    attempt = partial(solve_feasible_part, solve=solve, stalled=site_problem.stalled)
     solved = attempt(frozen or problem)
     if frozen and _breaks_more(solved.violations, site_problem.previous.summary):
         solved = min(solved, attempt(problem), key=lambda each: len(each.violations))
@@ -214,7 +214,7 @@ def _with_price_of_change(given: Problem, site_problem: SiteProblem) -> Problem:
     problem = copy.deepcopy(given)
     problem.objective.CopyFrom(with_default(site_problem.problem.objective))
     if not problem.objective.reassignment and (count := len(site_problem.problem.previous_assignments)):
-        stability = site_problem.steering.stability(site_problem.config, site_problem.problem)
+        stability = site_problem.preferences.stability(site_problem.config, site_problem.problem)
         problem.objective.reassignment = min(stability * site_problem.previous.summary.cost / count, 1e6)
     return problem
 

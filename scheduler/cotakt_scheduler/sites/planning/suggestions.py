@@ -16,17 +16,17 @@ MOVE_PENALTY = 1.5  # In a small change, each must save this many times what tho
 
 
 def searches_needed(site_problem: SiteProblem) -> int:
-    return 1 if site_problem.steering.outcomes is None else 2
+    return 1 if site_problem.preferences.outcomes is None else 2
 
 
 def suggestion(site_problem: SiteProblem, solve: Solver) -> PublishedPlan | None:
     """A better plan for the same facts, if the planner on duty is likely enough to follow it."""
-    if site_problem.steering.tree:
+    if site_problem.preferences.tree:
         return None
     if not is_worth_publishing(large := replan(site_problem, solve), site_problem):
         return None
     if (
-        site_problem.steering.outcomes is None
+        site_problem.preferences.outcomes is None
         or large.summary.violation_count < site_problem.previous.summary.violation_count
     ):
         return large
@@ -36,14 +36,17 @@ def suggestion(site_problem: SiteProblem, solve: Solver) -> PublishedPlan | None
             _with_move_penalty(site_problem, proposal.gain * large.summary.cost / proposal.size), solve
         )
         plans += [small] if is_worth_publishing(small, site_problem) else []
-    chosen = Trust(site_problem.steering.outcomes).choose([_proposal(plan, site_problem) for plan in plans])
+    chosen = Trust(site_problem.preferences.outcomes).choose(
+        [_proposal(plan, site_problem) for plan in plans]
+    )
     return None if chosen is None else plans[chosen]
 
 
 def _proposal(plan: PublishedPlan, site_problem: SiteProblem) -> Proposal:
     before, after = site_problem.previous.tasks, plan.tasks
     size = sum(
-        is_moved(before[name], after[name]) for name in (before.keys() & after) - site_problem.steering.unseen
+        is_moved(before[name], after[name])
+        for name in (before.keys() & after) - site_problem.preferences.unseen
     )
     return Proposal(size, gain(plan, site_problem))
 
