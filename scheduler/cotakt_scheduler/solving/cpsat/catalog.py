@@ -37,7 +37,7 @@ class Catalog:
         self.agent_calendars: list[int] = instance.agents["calendar"].tolist()
         self.modes = cache(self._read_modes)
         self.windows = cache(self._read_windows)
-        self.longest_window = cache(lambda each: max([b - a for a, b in self.windows(each)], default=0))
+        self.longest_window = cache(self._longest_window)
         self._roles = cache(self._read_roles)
         self._tasks = instance.tasks[["type", "modes_from", "modes_to", "paces_from", "paces_to", "started"]]
         self._usual_factors: dict[tuple[int, int], float] = {}
@@ -100,6 +100,10 @@ class Catalog:
         first, end = self.instance.calendars[calendar].item()
         windows: list[Span] = self.instance.windows[first:end].tolist()
         return windows
+
+    def _longest_window(self, calendar: int) -> int:
+        windows = self.instance.windows[slice(*self.instance.calendars.item(calendar))]
+        return int((windows["end"] - windows["start"]).max(initial=0))
 
 
 def _quickest(role: SeatGroup, lengths: dict[int, int]) -> int:
