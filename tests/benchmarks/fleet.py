@@ -12,12 +12,12 @@ import numpy as np
 from rich.table import Table
 
 from cotakt_models.fleet import weights
-from cotakt_models.fleet.percepts import Briefing, Inbox, Percept
+from cotakt_models.fleet.percepts import FleetSetup, Inbox, Percept
 from cotakt_scheduler.fleet.runtime.datagrams import OVERHEAD_BYTES
 from cotakt_scheduler.simulation.fleet.episodes import play
 from cotakt_scheduler.simulation.fleet.policies import fallback, learned
 from cotakt_sim.fleet.radio import HEADER_BYTES
-from cotakt_sim.fleet.scenarios import LAYOUTS, Radio, Scenario, draw_shift
+from cotakt_sim.fleet.scenarios import LAYOUTS, Radio, Scenario, generate_shift
 from cotakt_sim.fleet.world import FleetWorld
 from tests.benchmarks.report import console, report
 
@@ -32,7 +32,7 @@ TARGETS = {
 
 
 def outcome(policy, agents, seeds, **radio):
-    shifts = [draw_shift(Scenario(layout, agents), seed) for layout in LAYOUTS for seed in seeds]
+    shifts = [generate_shift(Scenario(layout, agents), seed) for layout in LAYOUTS for seed in seeds]
     return play(FleetWorld([Scenario(agents=agents, radio=Radio(**radio))] * len(shifts), shifts), policy)
 
 
@@ -82,13 +82,13 @@ def compare(policy, others, agents, seeds):
 
 def decision_ms(policy, agents, seed):
     """The 99th percentile for one agent alone, from its percept to its move and bytes, in a working fleet."""
-    world, times = FleetWorld.drawn(Scenario(agents=agents), [seed]), []
+    world, times = FleetWorld.generate(Scenario(agents=agents), [seed]), []
     team = policy(world)
-    alone = type(team)(team.network, Briefing(*(each[:1] for each in world.briefing[:-1]), Radio.byte_budget))
+    alone = type(team)(team.network, FleetSetup(*(each[:1] for each in world.setup[:-1]), Radio.byte_budget))
     for _ in range(400):
         percept = world.perceive()
-        mail = Inbox(*(each[percept.mail.listener == 0] for each in percept.mail))
-        own = Percept(percept.time, *(each[:1] for each in percept[1:-1]), mail)
+        inbox = Inbox(*(each[percept.inbox.listener == 0] for each in percept.inbox))
+        own = Percept(percept.time, *(each[:1] for each in percept[1:-1]), inbox)
         began = time.process_time()
         alone.act(own)
         times.append(time.process_time() - began)

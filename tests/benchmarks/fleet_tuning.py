@@ -21,28 +21,28 @@ CHOICES = {
     "echo": (0, 1, 2, 4),
     "relay": (0, 15, 30, 60),
     "expiry": (6, 12, 24, 48),
-    "loyalty": (0, 1, 2, 4, 8),
+    "switch_margin": (0, 1, 2, 4, 8),
     "margin": (0, 1, 2, 4),
-    "lone": (0, 5, 10, 20),
-    "joining": (0, 3, 6, 12, 24),
+    "partner_wait": (0, 5, 10, 20),
+    "partner_bonus": (0, 3, 6, 12, 24),
     "length_weight": (0, 0.3, 0.6, 1),
     "age_weight": (0, 0.05, 0.15),
     "horizon": (2, 5, 10, 20, 40),
     "drift": (1, 3, 6),
-    "patience": (8, 16, 30, 60, 120),
-    "shunning": (8, 16, 30, 60, 120),
-    "homing": (0, 0.3, 1, 3, 10),
-    "reach": (5, 20, 60),
-    "resting": (0, 60, 120, 240, 480),
+    "max_wait": (8, 16, 30, 60, 120),
+    "avoid_seconds": (8, 16, 30, 60, 120),
+    "post_weight": (0, 0.3, 1, 3, 10),
+    "distance_offset": (5, 20, 60),
+    "max_idle": (0, 60, 120, 240, 480),
     "moves_per_job": (20, 40, 100),
     "travel_weight": (0, 0.15, 0.3, 0.6, 1),
 }
 BASELINES = {
     "auction": (
-        lambda world, *parts: auction.Auction(world.briefing, *parts),
-        (auction.Tuning(), auction.HABITS),
+        lambda world, *parts: auction.Auction(world.setup, *parts),
+        (auction.Tuning(), auction.PATROL),
     ),
-    "nearest": (lambda world, *parts: nearest.Nearest(world.briefing, *parts), (nearest.HABITS,)),
+    "nearest": (lambda world, *parts: nearest.Nearest(world.setup, *parts), (nearest.PATROL,)),
     "central": (Central, (Effort(),)),
 }
 
@@ -51,7 +51,7 @@ def score(make, parts):
     logs = []
     for layout in LAYOUTS:
         for agents, runs in RUNS.items():
-            world = FleetWorld.drawn(Scenario(layout, agents), range(FIRST_SEED, FIRST_SEED + runs))
+            world = FleetWorld.generate(Scenario(layout, agents), range(FIRST_SEED, FIRST_SEED + runs))
             outcome = play(world, lambda world: make(world, *parts))
             logs.append(
                 math.log(outcome.completion_seconds.mean()) + math.log2(1 + outcome.bytes.mean()) / 100

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cotakt_models.fleet.percepts import KINDS, silently
+from cotakt_models.fleet.percepts import KINDS, without_message
 from cotakt_sim.fleet.scenarios import Scenario, Shift
 from cotakt_sim.fleet.world import FleetWorld
 
@@ -21,4 +21,4 @@ def line(places, agents, jobs, **scenario):
 
 def drive(world, targets, ticks):
     for _ in range(ticks):
-        world.step(silently(np.array(targets)))
+        world.step(without_message(np.array(targets)))

@@ -5,69 +5,74 @@ from typing import NamedTuple
 import numpy as np
 
 from cotakt_models.fleet.memory import Memory
-from cotakt_models.fleet.notes import LIFETIME, WITNESS, Mailbox
+from cotakt_models.fleet.messages import LIFETIME, WITNESS, Mailbox
 from cotakt_models.fleet.percepts import AGE, DURATION, HELD, KINDS, NEEDS, NOWHERE, WAITING, Array
 
-PLACE_FEATURES, NOTE_FEATURES, SAID_FEATURES = 28, 11, 8
+PLACE_FEATURES, RECORD_FEATURES, SENT_FEATURES = 28, 11, 8
 _KIND = slice(0, len(KINDS))  # Of the place features.
 _ONE_HOT = np.eye(len(KINDS), dtype=np.float32)
 
 
-class View(NamedTuple):
-    """The places that agents consider. Arrays begin [agent, candidate], and the last three go on [slot]."""
+class CandidateFeatures(NamedTuple):
+    """Features of the places that agents consider.
+
+    Arrays begin [agent, candidate], and the last three go on [slot].
+    """
 
     own: Array
     allowed: Array
     staleness: Array
     sender_kind: Array
-    note_age: Array
+    record_age: Array
     levels: Array
 
 
-class Heard(NamedTuple):
-    """The live notes of a view."""
+class RecordFeatures(NamedTuple):
+    """Features of the received records that have not expired."""
 
-    row: Array  # An index into the view's agents and candidates, flattened.
+    row: Array  # An index into [agent, candidate], flattened.
     slot: Array
     about: Array  # Who sent it and when.
 
 
-def candidates(memory: Memory, mailbox: Mailbox, has_told: Array, count: int) -> Array:
-    """[agent, candidate]: its target, then the nearest places of which it has news, favouring the fresh."""
+def candidates(memory: Memory, mailbox: Mailbox, announced: Array, count: int) -> Array:
+    """[agent, candidate]: its target, then the nearest places with a known job or a recent record."""
     told_since = np.where(mailbox.latest > memory.seen_at, memory.time - mailbox.latest, np.inf)
     rank = memory.distance + np.where(told_since <= LIFETIME, told_since, np.float32(1e6))
-    rank = np.where((memory.sightings[..., DURATION] > 0) | has_told, memory.distance, rank)
+    rank = np.where((memory.sightings[..., DURATION] > 0) | announced, memory.distance, rank)
     rank[memory.has_seat()] *= 0.3
     going = memory.target != NOWHERE
     rank[going, memory.target[going]] = -1
     return np.argsort(rank, axis=1, kind="stable")[:, :count]
 
 
-def look(memory: Memory, mailbox: Mailbox, places: Array) -> View:
-    at = memory.everyone[:, None], places
+def candidate_features(memory: Memory, mailbox: Mailbox, places: Array) -> CandidateFeatures:
+    at = memory.indices[:, None], places
     staleness = memory.time - memory.seen_at[at]
-    sender_kind = memory.briefing.roster[memory.everyone[:, None, None], mailbox.sender[at]]
+    sender_kind = memory.setup.roster[memory.indices[:, None, None], mailbox.sender[at]]
     own, age = _place_features(memory, places, staleness), memory.time - mailbox.sent_at[at]
-    return View(own, memory.allowed()[at], staleness, sender_kind.astype(np.int8), age, mailbox.levels[at])
+    return CandidateFeatures(
+        own, memory.allowed()[at], staleness, sender_kind.astype(np.int8), age, mailbox.levels[at]
+    )
 
 
 def arrival(memory: Memory, places: Array) -> Array:
     """Seconds until each agent could be at each candidate."""
-    distance = memory.distance[memory.everyone[:, None], places]
-    return np.asarray(distance / memory.briefing.speed[:, None] + memory.percept.busy[:, None])
+    distance = memory.distance[memory.indices[:, None], places]
+    return np.asarray(distance / memory.setup.speed[:, None] + memory.percept.busy[:, None])
 
 
 def _place_features(memory: Memory, places: Array, staleness: Array) -> Array:
-    at = memory.everyone[:, None], places
+    at = memory.indices[:, None], places
     job, distance, kind = np.moveaxis(memory.sightings[at], 2, 0), memory.distance[at], memory.kind
     seats, is_target = job[NEEDS].sum(axis=0), places == memory.target[:, None]
-    rivals = job[WAITING.start + kind, memory.everyone]
+    rivals = job[WAITING.start + kind, memory.indices]
     columns = (
         *_ONE_HOT[kind].T[:, :, None],
         *np.minimum(job[NEEDS], 2),
         seats > 0,
         seats > 1,
-        job[kind, memory.everyone] > 0,
+        job[kind, memory.indices] > 0,
         np.minimum(rivals, 2),
         np.minimum(job[WAITING].sum(axis=0) - rivals, 2),
         _squash(job[AGE], 40),
@@ -85,11 +90,11 @@ def _place_features(memory: Memory, places: Array, staleness: Array) -> Array:
         is_target * _squash(memory.waited, 20)[:, None],
         _squash(memory.percept.busy, 20)[:, None],
     )
-    return _side_by_side(columns, places.shape)
+    return _stack_features(columns, places.shape)
 
 
-def heard(view: View) -> Heard:
-    ages = view.note_age.reshape(-1, view.note_age.shape[-1])
+def record_features(view: CandidateFeatures) -> RecordFeatures:
+    ages = view.record_age.reshape(-1, view.record_age.shape[-1])
     row, slot = np.nonzero(ages <= LIFETIME)
     age, kind = ages[row, slot], view.sender_kind.reshape(ages.shape)[row, slot]
     newer = sum(ages[row, other] < age for other in range(1, ages.shape[1]))
@@ -103,25 +108,25 @@ def heard(view: View) -> Heard:
         slot == WITNESS,
         (slot != WITNESS) & (ages[row, WITNESS] < age),
     )
-    return Heard(row, slot, _side_by_side(columns, row.shape))
+    return RecordFeatures(row, slot, _stack_features(columns, row.shape))
 
 
-class Said:
-    """How things stood when each agent last spoke of each place."""
+class SentRecords:
+    """What each agent last sent about each place, and when."""
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._at = np.full(shape, -1000, np.float32)
         self._job, self._arrival = np.zeros((2, *shape), np.float32)
         self._going = np.zeros(shape, bool)
 
-    def is_standing(self, time: float) -> Array:
-        """Where it has spoken of a job or of going, and may need to take that back."""
+    def is_announced(self, time: float) -> Array:
+        """[agent, place]: whether it announced a job or a trip there, in a record that has not expired."""
         return np.asarray(((self._job > 0) | self._going) & (time - self._at < LIFETIME))
 
     def compare(self, memory: Memory, places: Array) -> Array:
-        """[agent, candidate, feature]: what has changed since."""
-        at = memory.everyone[:, None], places
-        job, going, there_at = self._now = _standing(memory, places)
+        """[agent, candidate, feature]: what has changed since its last record about the place."""
+        at = memory.indices[:, None], places
+        job, going, there_at = self._now = _announcement(memory, places)
         age = memory.time - self._at[at]
         told_job, told_going = self._job[at] * (age < LIFETIME), self._going[at] & (age < LIFETIME)
         drift = (there_at - np.maximum(self._arrival[at], memory.time)) * told_going
@@ -129,16 +134,16 @@ class Said:
             *(going, told_going, told_job > 0, told_job != job, told_going != going),
             *(np.exp(-age / 5), _squash(np.minimum(age, LIFETIME), 30), np.clip(drift / 10, -2, 2)),
         )
-        return _side_by_side(columns, places.shape)
+        return _stack_features(columns, places.shape)
 
-    def record(self, agent: Array, candidate: Array, place: Array, time: float) -> None:
+    def update(self, agent: Array, candidate: Array, place: Array, time: float) -> None:
         self._at[agent, place] = time
         for kept, now in zip((self._job, self._going, self._arrival), self._now, strict=True):
             kept[agent, place] = now[agent, candidate]
 
 
-def _standing(memory: Memory, places: Array) -> tuple[Array, Array, Array]:
-    job = memory.sightings[memory.everyone[:, None], places, DURATION]
+def _announcement(memory: Memory, places: Array) -> tuple[Array, Array, Array]:
+    job = memory.sightings[memory.indices[:, None], places, DURATION]
     return job, places == memory.target[:, None], memory.time + arrival(memory, places)
 
 
@@ -147,7 +152,7 @@ def _squash(value: Array, scale: float) -> Array:
     return np.asarray(3 * np.tanh(value / np.float32(3 * scale)))
 
 
-def _side_by_side(columns: tuple[Array | float, ...], shape: tuple[int, ...]) -> Array:
+def _stack_features(columns: tuple[Array | float, ...], shape: tuple[int, ...]) -> Array:
     stacked = np.empty((len(columns), *shape), np.float32)
     for index, column in enumerate(columns):
         stacked[index] = column

@@ -1,4 +1,4 @@
-"""All that passes between an agent and its surroundings.
+"""An agent's inputs and outputs: its setup, its percepts and its actions.
 
 The first axis of every array is a batch of agents that share nothing: one on a robot, many in a simulation.
 """
@@ -22,13 +22,13 @@ HELD = 10  # How long the work under way there has yet to run.
 SIGHTING_COLUMNS = 11
 
 
-class Briefing(NamedTuple):
-    """What each agent is told before the shift."""
+class FleetSetup(NamedTuple):
+    """What each agent knows before the shift: the map, the team and the radio's budget."""
 
     places: Array  # [agent, place, xy], in metres.
     roster: Array  # [agent, teammate]: kinds.
-    posts: Array  # [agent, teammate]: the places around which they make their rounds.
-    number: Array  # Its own place in the roster.
+    posts: Array  # [agent, teammate]: the places around which they patrol.
+    number: Array  # Its own index in the roster.
     speed: Array
     byte_budget: int  # For one tick's message.
 
@@ -56,24 +56,24 @@ class Percept(NamedTuple):
     busy: Array  # Seconds of work left.
     seen: Array  # [agent, place]
     sightings: Array  # [agent, place, column], zero where not seen.
-    mail: Inbox
+    inbox: Inbox
 
 
-class Act(NamedTuple):
+class FleetAction(NamedTuple):
     target: Array  # The place to go to and work at, or NOWHERE to stand still.
     data: Array  # [agent, byte]
     length: Array  # 0 for no message.
 
 
 class FleetPolicy(Protocol):
-    def act(self, percept: Percept) -> Act: ...
+    def act(self, percept: Percept) -> FleetAction: ...
 
 
-def silently(target: Array) -> Act:
-    return Act(target, np.zeros((len(target), 0), np.uint8), np.zeros(len(target), np.int64))
+def without_message(target: Array) -> FleetAction:
+    return FleetAction(target, np.zeros((len(target), 0), np.uint8), np.zeros(len(target), np.int64))
 
 
 def distances(places: Array, position: Array) -> Array:
-    """[agent, place]"""
+    """[agent, place]: straight-line distances from each agent's position."""
     across, along = places[..., 0] - position[:, :1], places[..., 1] - position[:, 1:]
     return np.asarray(np.sqrt(across * across + along * along))

@@ -14,6 +14,7 @@ SHIPPED_SILENT = Path(__file__).with_name("silent.safetensors")
 
 
 def load(path: Path = SHIPPED) -> PolicyNetwork:
+    """Read the weights at `path` into a network. Raises InputError for a file that has none."""
     network = PolicyNetwork()
     try:
         network.load_state_dict(safetensors.torch.load(path.read_bytes()))
@@ -28,4 +29,5 @@ def load(path: Path = SHIPPED) -> PolicyNetwork:
 
 
 def dump(network: PolicyNetwork, training: dict[str, object]) -> bytes:
+    """The bytes of a weights file, with the `training` settings as its metadata."""
     return safetensors.torch.save(network.state_dict(), {"training": json.dumps(training)})

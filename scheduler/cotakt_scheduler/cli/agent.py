@@ -85,14 +85,14 @@ def agent(
         import torch
 
         from cotakt_models.fleet.weights import SHIPPED, load
-        from cotakt_scheduler.fleet.runtime.agent import Agent, Equipment
+        from cotakt_scheduler.fleet.runtime.agent import Agent, AgentParts
 
         torch.set_num_threads(1)
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
         network, uplink = load(weights or SHIPPED), Uplink(client, site, journal, grace)
-        kit = Equipment(name, robot, network, journal, uplink, radio, secret, tick, skew)
+        parts = AgentParts(name, robot, network, journal, uplink, radio, secret, tick, skew)
         loop, stop = (
-            Agent(kit, _definition(uplink, journal), time.time()),
+            Agent(parts, _definition(uplink, journal), time.time()),
             stack.enter_context(stop_on_interrupt()),
         )
         thread = threading.Thread(target=uplink.run, args=(tick, stop))
@@ -111,7 +111,7 @@ def _definition(uplink: "Uplink", journal: "Journal") -> Site:
     """Only the very first start needs the service."""
     known = journal.recall(Site)
     (uplink.try_exchange if known else uplink.exchange)()
-    return uplink.news.site if uplink.news else known or Site()
+    return uplink.update.site if uplink.update else known or Site()
 
 
 def _address(option: str, text: str) -> tuple[str, int]:

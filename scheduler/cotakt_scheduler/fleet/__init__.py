@@ -1,1 +1,1 @@
-"""Working without the server: baselines, training and the runtime of the fleet policy."""
+"""What robots run, so that they keep working without the server."""

@@ -25,7 +25,7 @@ _RANGES: dict[str, tuple[float, float]] = {
 
 
 def fleet_faults(scenario: v1.Scenario, unread: Collection[str] = ()) -> list[Fault]:
-    """`unread` holds the paths of values that a file reader had to leave out."""
+    """The faults of a fleet scenario. `unread` has the paths of values that a file reader left out."""
     audit, fleet = Audit(v1.Problem(), unread), scenario.fleet
     audit.choice("layout", fleet.layout, fleet.Layout, required=True)
     _check(audit, fleet, "")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from cotakt_models.extras import missing_learning
-from cotakt_models.fleet.percepts import KINDS, SIGHTING_COLUMNS, Act, Array
+from cotakt_models.fleet.percepts import KINDS, SIGHTING_COLUMNS, Array, FleetAction
 from cotakt_sim.fleet.scenarios import Scenario
 from cotakt_sim.fleet.world import FleetWorld
 
@@ -29,10 +29,10 @@ class FleetEnvironment(ParallelEnv[str, Observation, dict[str, Any]]):
     render_mode = None
 
     def __init__(self, scenario: Scenario | None = None) -> None:
-        self.scenario, self._chance = scenario or Scenario(), np.random.default_rng(0)
-        self.world = FleetWorld.drawn(self.scenario, [0])
+        self.scenario, self._rng = scenario or Scenario(), np.random.default_rng(0)
+        self.world = FleetWorld.generate(self.scenario, [0])
         self.possible_agents = [
-            f"{KINDS[kind]}_{number}" for number, kind in enumerate(self.world.briefing.kind)
+            f"{KINDS[kind]}_{number}" for number, kind in enumerate(self.world.setup.kind)
         ]
         self.metadata = {"name": "cotakt_fleet_v0", "render_modes": []}
         self.agents: list[str] = []
@@ -48,8 +48,8 @@ class FleetEnvironment(ParallelEnv[str, Observation, dict[str, Any]]):
 
     def reset(self, seed: int | None = None, options: object = None) -> tuple[dict[str, Observation], Infos]:
         if seed is None:
-            seed = int(self._chance.integers(2**31))
-        self._chance, self.world = np.random.default_rng(seed), FleetWorld.drawn(self.scenario, [seed])
+            seed = int(self._rng.integers(2**31))
+        self._rng, self.world = np.random.default_rng(seed), FleetWorld.generate(self.scenario, [seed])
         self.agents = list(self.possible_agents)
         return self._observe(), {name: {} for name in self.agents}
 
@@ -60,7 +60,7 @@ class FleetEnvironment(ParallelEnv[str, Observation, dict[str, Any]]):
         fields = ([actions[name][field] for name in names] for field in ("target", "message", "length"))
         target, message, length = map(np.array, fields)
         before = world.seconds_waited()[0]
-        world.step(Act(target, message.astype(np.uint8), length))
+        world.step(FleetAction(target, message.astype(np.uint8), length))
         self.agents = [] if world.is_over else self.agents
         return (
             self._observe(),
@@ -75,15 +75,15 @@ class FleetEnvironment(ParallelEnv[str, Observation, dict[str, Any]]):
         return np.asarray(self.world.view()[0])
 
     def _observe(self) -> dict[str, Observation]:
-        percept, briefing, count = self.world.perceive(), self.world.briefing, self.world.agents
+        percept, setup, count = self.world.perceive(), self.world.setup, self.world.agents
         messages, lengths = (
-            np.zeros((count, count, briefing.byte_budget), np.uint8),
+            np.zeros((count, count, setup.byte_budget), np.uint8),
             np.zeros((count, count), np.int64),
         )
-        link = percept.mail.listener, percept.mail.sender
-        messages[link], lengths[link] = percept.mail.data, percept.mail.length
+        link = percept.inbox.listener, percept.inbox.sender
+        messages[link], lengths[link] = percept.inbox.data, percept.inbox.length
         everything = {
-            "places": briefing.places.copy(),
+            "places": setup.places.copy(),
             "position": percept.position,
             "busy": percept.busy[:, None],
             "seen": percept.seen.astype(np.int8),
@@ -97,8 +97,8 @@ class FleetEnvironment(ParallelEnv[str, Observation, dict[str, Any]]):
         }
 
     def _observation_space(self) -> spaces.Space[Any]:
-        briefing = self.world.briefing
-        (count, places), budget = briefing.places.shape[:2], briefing.byte_budget
+        setup = self.world.setup
+        (count, places), budget = setup.places.shape[:2], setup.byte_budget
         return spaces.Dict(
             places=spaces.Box(0, np.inf, (places, 2)),
             position=spaces.Box(0, np.inf, (2,)),
@@ -110,9 +110,9 @@ class FleetEnvironment(ParallelEnv[str, Observation, dict[str, Any]]):
         )
 
     def _action_space(self) -> spaces.Space[Any]:
-        briefing = self.world.briefing
+        setup = self.world.setup
         return spaces.Dict(
-            target=spaces.Discrete(briefing.places.shape[1] + 1, start=-1),
-            message=spaces.Box(0, 255, (briefing.byte_budget,), np.uint8),
-            length=spaces.Discrete(briefing.byte_budget + 1),
+            target=spaces.Discrete(setup.places.shape[1] + 1, start=-1),
+            message=spaces.Box(0, 255, (setup.byte_budget,), np.uint8),
+            length=spaces.Discrete(setup.byte_budget + 1),
         )

@@ -1,4 +1,4 @@
-"""The kinds of floor, and the drawing of one shift on them."""
+"""Floor layouts, and the random generation of a shift on one."""
 
 import math
 from dataclasses import dataclass
@@ -30,6 +30,10 @@ class FloorPlan(NamedTuple):
     team: tuple[int, ...]
     seconds_between_jobs: float
     jobs: tuple[JobType, ...]
+
+    def seats(self) -> Array:
+        """[job type, kind]: how many agents of each kind a job needs."""
+        return np.array([np.bincount(job.crew, minlength=len(KINDS)) for job in self.jobs])
 
 
 LAYOUTS = {
@@ -99,36 +103,36 @@ class Shift(NamedTuple):
     duration: Array
 
 
-def draw_shift(scenario: Scenario, seed: int, layout: FloorPlan | None = None) -> Shift:
-    """`layout` takes the place of the one that the scenario names."""
+def generate_shift(scenario: Scenario, seed: int, layout: FloorPlan | None = None) -> Shift:
+    """Generate the places and jobs for `seed`. `layout` replaces the one that `scenario` names."""
     layout, scale = layout or LAYOUTS[scenario.layout], scenario.agents / _TEAM
-    chance = np.random.default_rng([seed, scenario.agents, list(LAYOUTS).index(scenario.layout)])
-    places = _draw_places(layout, scale, chance)
+    rng = np.random.default_rng([seed, scenario.agents, list(LAYOUTS).index(scenario.layout)])
+    places = _generate_places(layout, scale, rng)
     kinds = np.resize(layout.team, scenario.agents)
-    count = chance.poisson(scenario.seconds * scenario.load * scale / layout.seconds_between_jobs)
-    needs = np.array([np.bincount(job.crew, minlength=len(KINDS)) for job in layout.jobs])
+    count = rng.poisson(scenario.seconds * scenario.load * scale / layout.seconds_between_jobs)
+    needs = layout.seats()
     shares = np.array([job.share for job in layout.jobs]) * (
         needs <= np.bincount(kinds, minlength=len(KINDS))
     ).all(axis=1)
-    types = chance.choice(len(shares), count, p=shares / shares.sum())
+    types = rng.choice(len(shares), count, p=shares / shares.sum())
     shortest, longest = np.array([(job.shortest, job.longest) for job in layout.jobs])[types].T
     return Shift(
         seed=seed,
         places=places,
         kinds=kinds,
         posts=spread_posts(places, kinds),
-        appears=np.sort(chance.integers(0, math.ceil(scenario.seconds / TICK), count)),
-        place=chance.integers(0, len(places), count),
+        appears=np.sort(rng.integers(0, math.ceil(scenario.seconds / TICK), count)),
+        place=rng.integers(0, len(places), count),
         needs=needs[types],
-        duration=np.rint(chance.uniform(shortest, longest) / TICK).astype(np.int64),
+        duration=np.rint(rng.uniform(shortest, longest) / TICK).astype(np.int64),
     )
 
 
-def _draw_places(layout: FloorPlan, scale: float, chance: np.random.Generator) -> Array:
+def _generate_places(layout: FloorPlan, scale: float, rng: np.random.Generator) -> Array:
     """Rows of stations or rooms, each a little off the grid."""
     count, rows = round(_PLACES_PER_TEAM * scale), round(layout.rows * math.sqrt(scale))
     columns = math.ceil(count / rows)
-    cells = np.stack(np.divmod(np.arange(count), rows), axis=1) + chance.uniform(0.2, 0.8, (count, 2))
+    cells = np.stack(np.divmod(np.arange(count), rows), axis=1) + rng.uniform(0.2, 0.8, (count, 2))
     size = np.array([layout.width / columns, layout.depth / rows]) * math.sqrt(scale)
     return np.asarray(cells * size, np.float32)
 

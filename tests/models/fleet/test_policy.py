@@ -10,51 +10,53 @@ from hypothesis import strategies as st
 
 from cotakt_models.errors import InputError
 from cotakt_models.fleet import weights
-from cotakt_models.fleet.memory import Habits, Memory
-from cotakt_models.fleet.notes import Mailbox, Notes, pack, unpack
-from cotakt_models.fleet.percepts import NOWHERE, Briefing, Inbox, Percept
+from cotakt_models.fleet.memory import Memory, PatrolSettings
+from cotakt_models.fleet.messages import Mailbox, Records, pack, unpack
+from cotakt_models.fleet.percepts import NOWHERE, FleetSetup, Inbox, Percept
 from cotakt_models.fleet.policy import LearnedPolicy
-from cotakt_sim.fleet.scenarios import Radio, Scenario, draw_shift
+from cotakt_sim.fleet.scenarios import Radio, Scenario, generate_shift
 from cotakt_sim.fleet.world import FleetWorld
 from tests.support.fleet import line
 
 
-def briefing(places):
+def setup(places):
     roster = np.array([[0, 1]] * 2)
-    return Briefing(np.zeros((2, places, 2)), roster, 0 * roster, np.arange(2), np.ones(2), 24)
+    return FleetSetup(np.zeros((2, places, 2)), roster, 0 * roster, np.arange(2), np.ones(2), 24)
 
 
-def mailed(notes, told):
-    data, length = pack(notes, told)
+def mailed(records, told):
+    data, length = pack(records, told)
     return Inbox(np.array([1]), np.array([0]), data[:1], length[:1])
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)
 @given(st.sampled_from([1, 128, 129, 2**15]), st.integers(0, 6), st.integers(0, 99))
 def test_notes_come_back_from_their_bytes(places, count, seed):
-    chance, told = np.random.default_rng(seed), briefing(places)
-    audience, levels = chance.random((count, 4)) < 0.5, chance.integers(8, size=(count, 4))
-    notes = Notes(
+    rng, told = np.random.default_rng(seed), setup(places)
+    audience, levels = rng.random((count, 4)) < 0.5, rng.integers(8, size=(count, 4))
+    records = Records(
         np.zeros(count, int),
-        chance.integers(places, size=count),
-        chance.random(count) < 0.5,
+        rng.integers(places, size=count),
+        rng.random(count) < 0.5,
         audience,
         levels,
     )
-    mail = mailed(notes, told)
-    assert mail.length == count * (3 if places <= 128 else 4)
-    assert all(map(np.array_equal, unpack(mail, told), notes))
+    inbox = mailed(records, told)
+    assert inbox.length == count * (3 if places <= 128 else 4)
+    assert all(map(np.array_equal, unpack(inbox, told), records))
 
 
 def test_an_agent_keeps_only_the_latest_note_addressed_to_it_about_a_real_place():
-    told = briefing(3)
+    told = setup(3)
     mailbox, to_scouts, to_carriers = Mailbox(told), [True, False, False, False], [False, True, False, False]
     audience, levels = (
         np.array([to_scouts, to_carriers, to_carriers, to_carriers]),
         np.arange(4).repeat(4).reshape(4, 4),
     )
     mailbox.receive(
-        mailed(Notes(np.zeros(4, int), np.array([0, 1, 1, 100]), np.arange(4) == 1, audience, levels), told),
+        mailed(
+            Records(np.zeros(4, int), np.array([0, 1, 1, 100]), np.arange(4) == 1, audience, levels), told
+        ),
         10,
     )
     assert np.argwhere(mailbox.sender >= 0).tolist() == [[1, 1, 0], [1, 1, 1]]
@@ -63,11 +65,11 @@ def test_an_agent_keeps_only_the_latest_note_addressed_to_it_about_a_real_place(
 
 def conduct(world, ticks, agent=0):
     """All that one agent did, said and kept in its recurrent state."""
-    mind, record = LearnedPolicy(weights.load(), world.briefing), []
+    policy, record = LearnedPolicy(weights.load(), world.setup), []
     for _ in range(ticks):
-        world.step(act := mind.act(world.perceive()))
+        world.step(act := policy.act(world.perceive()))
         record.append(
-            (act.target[agent], act.data[agent].tobytes(), mind.state[agent].numpy().round(4).tolist())
+            (act.target[agent], act.data[agent].tobytes(), policy.state[agent].numpy().round(4).tolist())
         )
     return record
 
@@ -91,24 +93,24 @@ def test_what_an_agent_can_neither_see_nor_hear_does_not_change_what_it_does():
 
 
 def test_an_agent_alone_with_its_own_percepts_acts_as_it_does_in_the_team():
-    world, network, me = FleetWorld([Scenario()], [draw_shift(Scenario(load=2), 1)]), weights.load(), 4
+    world, network, me = FleetWorld([Scenario()], [generate_shift(Scenario(load=2), 1)]), weights.load(), 4
     own = slice(me, me + 1)
-    team = LearnedPolicy(network, world.briefing)
-    alone = LearnedPolicy(network, Briefing(*(copy.copy(each[own]) for each in world.briefing[:-1]), 24))
+    team = LearnedPolicy(network, world.setup)
+    alone = LearnedPolicy(network, FleetSetup(*(copy.copy(each[own]) for each in world.setup[:-1]), 24))
     heard = 0
     for _ in range(100):
         percept = world.perceive()
-        mail = Inbox(*(each[percept.mail.listener == me] for each in percept.mail))
+        inbox = Inbox(*(each[percept.inbox.listener == me] for each in percept.inbox))
         mine = alone.act(
             Percept(
                 percept.time,
                 *(each[own] for each in percept[1:-1]),
-                mail._replace(listener=0 * mail.listener),
+                inbox._replace(listener=0 * inbox.listener),
             )
         )
         world.step(act := team.act(percept))
         assert all(np.array_equal(one, whole[own]) for one, whole in zip(mine, act, strict=True))
-        heard += len(mail.listener)
+        heard += len(inbox.listener)
     assert heard > 5
 
 
@@ -116,9 +118,9 @@ def test_a_scout_calls_a_carrier_to_a_job_that_only_the_scout_can_see():
     def finished_at(path):
         places = [0, 25, 50, -15, -30]
         world = line(places, [("carrier", 0), ("scout", 1)], [(0, 2, ["carrier"], 10)], radio=Radio(loss=0))
-        mind = LearnedPolicy(weights.load(path), world.briefing)
+        policy = LearnedPolicy(weights.load(path), world.setup)
         while not world.is_over:
-            world.step(mind.act(world.perceive()))
+            world.step(policy.act(world.perceive()))
         return world.time
 
     assert (
@@ -129,11 +131,14 @@ def test_a_scout_calls_a_carrier_to_a_job_that_only_the_scout_can_see():
 @pytest.mark.parametrize(("speaker", "resting_ticks"), [(1, 4), (2, 0)], ids=["scout", "arm"])
 def test_an_idle_agent_keeps_to_its_post_for_a_while_but_only_if_it_hears_a_scout(speaker, resting_ticks):
     world = line([0, 50], [("carrier", 0), ("scout", 0), ("arm", 0)], [])
-    memory, mail = Memory(world.briefing, Habits(resting=10)), Inbox(np.array([0]), np.array([speaker]), 0, 0)
+    memory, inbox = (
+        Memory(world.setup, PatrolSettings(max_idle=10)),
+        Inbox(np.array([0]), np.array([speaker]), 0, 0),
+    )
     headings = []
     for tick in range(6):
-        memory.observe(world.perceive()._replace(time=2.0 * tick, mail=mail))
-        headings.append(memory.go(np.full(3, NOWHERE))[0])
+        memory.observe(world.perceive()._replace(time=2.0 * tick, inbox=inbox))
+        headings.append(memory.set_target(np.full(3, NOWHERE))[0])
     assert headings == [0] * resting_ticks + [1] * (6 - resting_ticks)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cotakt.v1 import Findings, Study
-from cotakt_scheduler.simulation.fleet.inspection import Inspector
+from cotakt_scheduler.simulation.fleet.inspector import Inspector
 from cotakt_scheduler.simulation.reading import read_scenario
 from cotakt_scheduler.simulation.studies import run_study
 from cotakt_sim.fleet.contract import scenario_of
@@ -76,7 +76,7 @@ def test_the_inspector_notices_a_job_started_from_afar():
     drive(world, [1], 1)
     inspector.inspect()
     assert inspector.violations == []
-    world.truth.ends[0, 0] = world.truth.busy_until[0, 0] = 6
+    world.state.ends[0, 0] = world.state.busy_until[0, 0] = 6
     inspector.inspect()
     assert "without a free, qualified crew" in inspector.violations[0]
 

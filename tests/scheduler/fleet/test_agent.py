@@ -9,7 +9,7 @@ from cotakt.v1 import GetScheduleResponse, Link, PlannedTask, ReportEventsRespon
 from cotakt_models.errors import InputError
 from cotakt_models.fleet.network import PolicyNetwork
 from cotakt_scheduler.fleet.runtime import uplink
-from cotakt_scheduler.fleet.runtime.agent import Agent, Equipment
+from cotakt_scheduler.fleet.runtime.agent import Agent, AgentParts
 from cotakt_scheduler.fleet.runtime.body import Job, Sensed, Work
 from cotakt_scheduler.fleet.runtime.journal import Journal
 from tests.support.builder import assign, human, link, make, mode, problem, robot, skill, task
@@ -56,7 +56,7 @@ class Robot:
         self.journal, self.service = Journal(folder / name), Service()
         self.uplink = SwitchedUplink(self.service, "cell", self.journal, grace=6)
         self.agent = Agent(
-            Equipment(name, self, RECKLESS, self.journal, self.uplink, self, b"k" * 32), SITE, at(-1)
+            AgentParts(name, self, RECKLESS, self.journal, self.uplink, self, b"k" * 32), SITE, at(-1)
         )
 
     def sense(self):

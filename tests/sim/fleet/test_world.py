@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
-from cotakt_models.fleet.percepts import DURATION, HELD, WAITING, Act
+from cotakt_models.fleet.percepts import DURATION, HELD, WAITING, FleetAction
 from cotakt_sim.fleet.environment import FleetEnvironment
-from cotakt_sim.fleet.scenarios import LAYOUTS, Radio, Scenario, draw_shift
+from cotakt_sim.fleet.scenarios import LAYOUTS, Radio, Scenario, generate_shift
 from tests.support.fleet import drive, line
 
 
@@ -20,16 +20,16 @@ def test_a_job_waits_for_all_of_its_crew_and_takes_no_other_kind():
     drive(world, [1, 1, -1], 30)
     assert world.outcome().unfinished == [1]
     drive(world, [1, 1, 1], 11)
-    assert world.truth.busy_until.tolist() == [[41, 0, 41]]
+    assert world.state.busy_until.tolist() == [[41, 0, 41]]
 
 
 def test_a_job_is_taken_once_and_a_place_serves_one_at_a_time():
     world = line([0], [("carrier", 0)] * 3, [(0, 0, ["carrier"], 5)] * 2)
     drive(world, [0, 0, 0], 1)
-    assert (world.truth.busy_until > 0).sum() == 1
+    assert (world.state.busy_until > 0).sum() == 1
     assert world.perceive().sightings[2, 0, [HELD, WAITING.start + 1]].tolist() == [8, 1]
     drive(world, [0, 0, 0], 20)
-    assert world.truth.ends.tolist() == [[5, 10]]
+    assert world.state.ends.tolist() == [[5, 10]]
 
 
 def test_each_kind_sees_as_far_as_its_sensors_reach():
@@ -40,8 +40,8 @@ def test_each_kind_sees_as_far_as_its_sensors_reach():
 
 
 def talk(world, length=2):
-    world.step(Act(np.full(3, -1), np.full((3, 30), 7, np.uint8), np.array([length, 0, 0])))
-    return world.perceive().mail
+    world.step(FleetAction(np.full(3, -1), np.full((3, 30), 7, np.uint8), np.array([length, 0, 0])))
+    return world.perceive().inbox
 
 
 def three_in_a_row(**radio):
@@ -66,7 +66,7 @@ def test_the_radio_loses_its_share():
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("agents", [4, 6, 30])
 def test_every_drawn_job_has_a_crew_in_the_team(layout, agents):
-    shift = draw_shift(Scenario(layout, agents), 3)
+    shift = generate_shift(Scenario(layout, agents), 3)
     assert len(shift.needs) > 2 * agents
     assert (shift.needs <= np.bincount(shift.kinds)).all()
 

@@ -2,7 +2,7 @@
 
 One is its topic (1 byte), its sender's number (2), the time in milliseconds (6), the payload, and the first
 12 bytes of an HMAC-SHA256 of all that. A listener takes each sender's times in rising order and only near its
-own clock, so a recording is worthless.
+own clock, so a replayed datagram is ignored.
 """
 
 import enum
@@ -22,7 +22,7 @@ _MOST_AT_ONCE = 4096  # A flood must not hold up the agent's loop.
 
 
 class Topic(enum.IntEnum):
-    NOTES = 1  # The policy's message.
+    POLICY = 1  # The policy's message.
     ASKING = 2  # Are these tasks done?
     DONE = 3
 
@@ -41,41 +41,44 @@ def read_key(path: Path) -> bytes:
     return key
 
 
-class _Complaints:
-    """Robots that cannot hear one another only seem slow, so say why, once for each cause."""
+class _Warnings:
+    """Logs each warning once. Without them, robots that cannot hear one another would only seem slow."""
 
     def __init__(self) -> None:
-        self._made: set[str] = set()
+        self._logged: set[str] = set()
 
-    def make(self, complaint: str) -> None:
-        if complaint not in self._made:
-            self._made.add(complaint)
-            _log.warning(complaint)
+    def warn_once(self, warning: str) -> None:
+        if warning not in self._logged:
+            self._logged.add(warning)
+            _log.warning(warning)
 
 
-class Seal:
-    """`context` is whatever peers must agree on. `skew` is how far their clocks may differ, in seconds."""
+class Authenticator:
+    """Signs and verifies datagrams.
+
+    `context` is whatever peers must agree on. `skew` is how far their clocks may differ, in seconds.
+    """
 
     def __init__(self, key: bytes, context: bytes, me: int, skew: float, now: float) -> None:
         self._key, self._me, self._skew = hmac.digest(key, context, "sha256"), me, skew
-        self._latest, self._complaints = {me: 0}, _Complaints()
+        self._latest, self._warnings = {me: 0}, _Warnings()
         self._earliest = 1000 * (now + skew)  # Anything earlier might have been taken before a restart.
 
-    def close(self, topic: Topic, payload: bytes, now: float) -> bytes:
+    def sign(self, topic: Topic, payload: bytes, now: float) -> bytes:
         stamp = self._latest[self._me] = max(round(1000 * now), self._latest[self._me] + 1)
         body = bytes([topic]) + self._me.to_bytes(2) + stamp.to_bytes(6) + payload
         return body + self._tag(body)
 
-    def open(self, data: bytes, now: float) -> Datagram | None:
+    def verify(self, data: bytes, now: float) -> Datagram | None:
         body, tag = data[:-_TAG_BYTES], data[-_TAG_BYTES:]
         if len(body) < _HEAD_BYTES or not hmac.compare_digest(tag, self._tag(body)):
-            self._complaints.make("Ignoring datagrams made with another key, weights or site definition.")
+            self._warnings.warn_once("Ignoring datagrams made with another key, weights or site definition.")
             return None
         sender, stamp = int.from_bytes(body[1:3]), int.from_bytes(body[3:_HEAD_BYTES])
         if sender == self._me or stamp <= self._latest.get(sender, 0):
             return None
         if abs(stamp / 1000 - now) > self._skew:
-            self._complaints.make("Ignoring datagrams whose time is over --skew from this clock.")
+            self._warnings.warn_once("Ignoring datagrams whose time is over --skew from this clock.")
             return None
         if stamp <= self._earliest:
             return None
@@ -90,7 +93,7 @@ class Transceiver:
     """A UDP socket that never blocks. A peer may be a broadcast address."""
 
     def __init__(self, listen: tuple[str, int], peers: Sequence[tuple[str, int]]) -> None:
-        self._peers, self._complaints = peers, _Complaints()
+        self._peers, self._warnings = peers, _Warnings()
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
         self._socket.setblocking(False)
@@ -109,8 +112,8 @@ class Transceiver:
         for peer in self._peers:
             try:
                 self._socket.sendto(data, peer)
-            except OSError as error:  # As good as lost on the air.
-                self._complaints.make(f"Cannot send to {peer[0]}:{peer[1]}: {error.strerror}.")
+            except OSError as error:  # The policy tolerates lost datagrams.
+                self._warnings.warn_once(f"Cannot send to {peer[0]}:{peer[1]}: {error.strerror}.")
 
     def receive(self) -> Iterator[bytes]:
         for _ in range(_MOST_AT_ONCE):

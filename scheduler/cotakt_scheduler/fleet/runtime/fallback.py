@@ -11,37 +11,37 @@ from cotakt_models.fleet.policy import LearnedPolicy
 from cotakt_scheduler.fleet.runtime.body import Job, Sensed
 from cotakt_scheduler.fleet.runtime.datagrams import Datagram
 from cotakt_scheduler.fleet.runtime.floor import FloorMap
-from cotakt_scheduler.fleet.runtime.following import Intent
 from cotakt_scheduler.fleet.runtime.rules import Crew, Rules, standard_seconds
+from cotakt_scheduler.fleet.runtime.schedule_follower import Intent
 
 
 class Fallback:
-    """For one outage. `pace` is the policy's seconds for each real one."""
+    """Runs the policy for one outage. `time_scale` is the policy's seconds for each real one."""
 
-    def __init__(self, network: PolicyNetwork, floor: FloorMap, pace: float) -> None:
-        self._floor, self._pace, self._ticks = floor, pace, 0
-        self._mind = LearnedPolicy(network, floor.briefing(pace))
+    def __init__(self, network: PolicyNetwork, floor: FloorMap, time_scale: float) -> None:
+        self._floor, self._time_scale, self._ticks = floor, time_scale, 0
+        self._policy = LearnedPolicy(network, floor.setup(time_scale))
         self._numbers = {place: number for number, place in enumerate(floor.places)}
 
     def intend(self, sensed: Sensed, heard: Sequence[Datagram], rules: Rules) -> tuple[Intent, bytes]:
-        """Also returns what to tell the peers."""
-        shown = self._show(sensed, rules)
-        act = self._mind.act(self._percept(sensed, shown, heard, rules.now))
+        """What the agent should do next, and the message for its peers."""
+        visible = self._visible_jobs(sensed, rules)
+        act = self._policy.act(self._percept(sensed, visible, heard, rules.now))
         self._ticks += 1
         message, me = act.data[0, : act.length[0]].tobytes(), self._floor.me.id
         if act.target[0] == NOWHERE:
             return Intent(), message
         place = self._floor.places[act.target[0]]
-        job, crew = shown.get(place, (None, None))
+        job, crew = visible.get(place, (None, None))
         if job is None or crew is None or me not in crew.agents:
             return Intent(place), message
         return Intent(place, job, next(rules.crews(job, job.ready, [me]), None)), message
 
-    def _show(self, sensed: Sensed, rules: Rules) -> dict[str, tuple[Job, Crew]]:
-        """The policy sees one job at each place, with a crew that could do it.
+    def _visible_jobs(self, sensed: Sensed, rules: Rules) -> dict[str, tuple[Job, Crew]]:
+        """Pick the one job at each place that the policy sees, with a crew that could do it.
 
-        That is one that this agent could start with those who stand ready, so that a partner who never comes
-        holds up no other work. Else it is one with somebody waiting, one that it could do, or one for others.
+        First choice is a job that this agent could start with those who stand ready, so that a partner who
+        never comes holds up no other work. Then one with somebody waiting, one that it could do, or another.
         """
         floor, me, ranked = self._floor, self._floor.me.id, []
         other_kinds = {name for name, kind in floor.kinds.items() if kind != floor.kinds[me]}
@@ -59,17 +59,17 @@ class Fallback:
         return {job.task.location: (job, crew) for _, job, crew in reversed(ranked)}
 
     def _percept(
-        self, sensed: Sensed, shown: dict[str, tuple[Job, Crew]], heard: Sequence[Datagram], now: float
+        self, sensed: Sensed, visible: dict[str, tuple[Job, Crew]], heard: Sequence[Datagram], now: float
     ) -> Percept:
         seen = np.zeros((1, len(self._numbers)), bool)
         seen[0, [self._numbers[place] for place in sensed.places if place in self._numbers]] = True
         sightings = np.zeros((*seen.shape, percepts.SIGHTING_COLUMNS), np.float32)
-        for place in shown.keys() & self._numbers.keys():
-            self._describe(*shown[place], now, sightings[0, self._numbers[place]])
+        for place in visible.keys() & self._numbers.keys():
+            self._describe(*visible[place], now, sightings[0, self._numbers[place]])
         work = sensed.work
-        busy = max(TICK, (work.end - now) * self._pace) if work and not work.is_over else 0
+        busy = max(TICK, (work.end - now) * self._time_scale) if work and not work.is_over else 0
         position = np.array([sensed.position])
-        return Percept(self._ticks * TICK, position, np.array([busy]), seen, sightings, self._mail(heard))
+        return Percept(self._ticks * TICK, position, np.array([busy]), seen, sightings, self._inbox(heard))
 
     def _describe(self, job: Job, crew: Crew, now: float, sighting: Array) -> None:
         kinds = self._floor.kinds
@@ -77,13 +77,13 @@ class Fallback:
             sighting[percepts.NEEDS.start + kinds[agent]] += 1
         for agent in (set(job.ready) & kinds.keys()) - {self._floor.me.id}:
             sighting[percepts.WAITING.start + kinds[agent]] += 1
-        sighting[percepts.AGE] = max(0, now - (job.since or now)) * self._pace
+        sighting[percepts.AGE] = max(0, now - (job.since or now)) * self._time_scale
         sighting[percepts.DURATION] = max(
-            TICK, standard_seconds(job.task, job.task.modes[crew.mode]) * self._pace
+            TICK, standard_seconds(job.task, job.task.modes[crew.mode]) * self._time_scale
         )
 
-    def _mail(self, heard: Sequence[Datagram]) -> Inbox:
-        budget = self._mind.briefing.byte_budget
+    def _inbox(self, heard: Sequence[Datagram]) -> Inbox:
+        budget = self._policy.setup.byte_budget
         heard = [
             each for each in heard if each.sender < len(self._floor.agents) and len(each.payload) <= budget
         ]

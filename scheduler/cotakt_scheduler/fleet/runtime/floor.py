@@ -1,4 +1,4 @@
-"""A site's definition in the policy's terms."""
+"""Numbers a site's agents and locations, as the policy's arrays need them."""
 
 import hashlib
 import json
@@ -7,8 +7,8 @@ import numpy as np
 
 from cotakt.v1 import Agent, Problem, Site
 from cotakt_models.errors import Fault, InputError
-from cotakt_models.fleet.notes import MOST_PLACES
-from cotakt_models.fleet.percepts import KINDS, Briefing
+from cotakt_models.fleet.messages import MOST_PLACES
+from cotakt_models.fleet.percepts import KINDS, FleetSetup
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.sites import config
 from cotakt_sim.fleet.scenarios import CARRIER, PERSON, SPEEDS, Radio, spread_posts
@@ -39,18 +39,18 @@ class FloorMap:
         self.kinds = {name: kind_of(each) for name, each in self.agents.items()}
 
     def fingerprint(self) -> bytes:
-        """Robots that number things differently must not hear one another."""
+        """A hash of the numbering. Robots that number things differently must ignore one another."""
         return hashlib.sha256(json.dumps([self.kinds, self.places]).encode()).digest()
 
-    def briefing(self, pace: float) -> Briefing:
-        """`pace` is the policy's seconds for each real one."""
+    def setup(self, time_scale: float) -> FleetSetup:
+        """The policy's setup. `time_scale` is the policy's seconds for each real one."""
         places = np.array([(each.x, each.y) for each in self._locations])
         kinds = np.array(list(self.kinds.values()))
-        return Briefing(
+        return FleetSetup(
             places=places[None],
             roster=kinds[None],
             posts=spread_posts(places, kinds)[None],
             number=np.array([self.number]),
-            speed=np.array([self.me.speed / pace or SPEEDS[kinds[self.number]]]),
+            speed=np.array([self.me.speed / time_scale or SPEEDS[kinds[self.number]]]),
             byte_budget=Radio.byte_budget,
         )

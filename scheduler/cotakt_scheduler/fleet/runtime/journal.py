@@ -35,7 +35,7 @@ def task_of(report: Event) -> str:
 
 
 class Journal:
-    """Safe to share between threads. A second process is refused."""
+    """An SQLite outbox and cache. Threads may share it, and a second process is refused."""
 
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -61,7 +61,7 @@ class Journal:
         return [Event.FromString(data) for (data,) in self._read("SELECT event FROM outbox ORDER BY rowid")]
 
     def sent(self, events: Sequence[Event]) -> None:
-        """They are kept for a week, in case the site is restored from a backup that lacks them."""
+        """Move events out of the outbox. They are kept for a week, in case a restored site lacks them."""
         rows = [(each.id, task_of(each), each.time.seconds, each.SerializeToString()) for each in events]
         with self._lock, self._database:
             self._database.executemany("INSERT OR IGNORE INTO reported VALUES (?, ?, ?, ?)", rows)
@@ -80,10 +80,10 @@ class Journal:
 
     def change_closed(self, added: dict[bytes, float], removed: Iterable[bytes]) -> None:
         self._write("INSERT OR IGNORE INTO closed VALUES (?, ?)", added.items())
-        self._write("DELETE FROM closed WHERE mark = ?", [(mark,) for mark in removed])
+        self._write("DELETE FROM closed WHERE mark = ?", [(task_hash,) for task_hash in removed])
 
     def keep(self, message: Message) -> None:
-        """The latest of each type of message."""
+        """Store a message in place of the last one of its type."""
         self._write(
             "REPLACE INTO kept VALUES (?, ?)", [(type(message).__name__, message.SerializeToString())]
         )

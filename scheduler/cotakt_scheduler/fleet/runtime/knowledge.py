@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from cotakt.v1 import GetScheduleResponse, Link, PlannedTask, TaskOverride
 from cotakt_scheduler.fleet.runtime.journal import KEPT_SECONDS, Journal
 
-MARK_BYTES = 12
+HASH_BYTES = 12
 _DAY = 86_400
 
 
-def mark(task: str) -> bytes:
-    """A task's id at a fixed length."""
-    return hashlib.sha256(task.encode()).digest()[:MARK_BYTES]
+def task_hash(task: str) -> bytes:
+    """A fixed-length hash of a task's id, for datagrams and the journal."""
+    return hashlib.sha256(task.encode()).digest()[:HASH_BYTES]
 
 
 class TaskKnowledge:
@@ -24,14 +24,14 @@ class TaskKnowledge:
 
     def is_closed(self, task: str) -> bool:
         """Finished or cancelled."""
-        return mark(task) in self._closed
+        return task_hash(task) in self._closed
 
-    def closed_among(self, marks: Iterable[bytes]) -> list[bytes]:
-        return [each for each in marks if each in self._closed]
+    def closed_among(self, hashes: Iterable[bytes]) -> list[bytes]:
+        return [each for each in hashes if each in self._closed]
 
     def met_at(self, link: Link, task: str) -> float:
         """A time no earlier than that from which a link's gap runs, or infinity if none is known."""
-        times = [self._closed.get(mark(link.before), math.inf)]
+        times = [self._closed.get(task_hash(link.before), math.inf)]
         if before := self.planned.get(link.before):
             if link.kind == Link.START_TO_START and before.state in (before.RUNNING, before.PAUSED):
                 times.append(before.assignment.start_time.seconds + 1)
@@ -44,10 +44,10 @@ class TaskKnowledge:
         planned = self.planned.get(task)
         return planned.override if planned and planned.HasField("override") else None
 
-    def close(self, marks: Iterable[bytes], now: float, reopened: Sequence[bytes] = ()) -> None:
+    def close(self, hashes: Iterable[bytes], now: float, reopened: Sequence[bytes] = ()) -> None:
         if now > self._tidied_at + _DAY:
             self._forget_old(now)
-        added = {each: now for each in marks if each not in self._closed}
+        added = {each: now for each in hashes if each not in self._closed}
         if added or reopened:
             self._journal.change_closed(added, reopened)
             self._closed |= added
@@ -55,15 +55,18 @@ class TaskKnowledge:
                 del self._closed[each]
 
     def adopt(self, schedule: GetScheduleResponse, is_reconciled: bool, now: float) -> None:
-        """A schedule that accounts for all of this agent's reports also reopens what was wrongly closed."""
+        """Take a new schedule, and close the tasks that it no longer has.
+
+        If it `is_reconciled` with all of this agent's reports, closed tasks that it still has are reopened.
+        """
         if not schedule.summary.status:
             return  # No solve made it, so it may leave open tasks out, as one does after an erasure.
         # A site that was restored or made anew has lost tasks that are not done.
         is_later = schedule.summary.revision >= self.schedule.summary.revision
         before = set(self.planned if is_later else ())
         self._hold(schedule)
-        reopened = self.closed_among(map(mark, self.planned)) if is_reconciled else []
-        self.close(map(mark, before - self.planned.keys()), now, reopened)
+        reopened = self.closed_among(map(task_hash, self.planned)) if is_reconciled else []
+        self.close(map(task_hash, before - self.planned.keys()), now, reopened)
         self._journal.keep(schedule)
 
     def _hold(self, schedule: GetScheduleResponse) -> None:

@@ -28,7 +28,7 @@ def standard_seconds(task: Task, mode: Mode) -> float:
 
 
 class Rules(NamedTuple):
-    """As they stand at one instant."""
+    """The rules, evaluated at the time `now`."""
 
     floor: FloorMap
     knowledge: TaskKnowledge
@@ -36,7 +36,7 @@ class Rules(NamedTuple):
     is_planned: bool = False  # The service's schedule then says what fits into a shift.
 
     def is_due(self, job: Job) -> bool:
-        """Whether anybody may start it."""
+        """Whether a job is released, still open, and held back by no link."""
         task, override = job.task, self.knowledge.override(job.task.id)
         pinned = override.start_time if override else task.pinned_start_time
         earliest = max(nanoseconds(task.release_time), nanoseconds(pinned)) / NANOS
@@ -66,8 +66,8 @@ class Rules(NamedTuple):
         if not fits.size or len(roles) > len(agents):
             return None
         # Any seat filled counts for more than all the required agents together.
-        worth = fits * (len(roles) + np.array([agent.id in required for agent in agents]))
-        chosen = linear_sum_assignment(worth, maximize=True)
+        weights = fits * (len(roles) + np.array([agent.id in required for agent in agents]))
+        chosen = linear_sum_assignment(weights, maximize=True)
         crew = tuple(agents[index].id for index in chosen[1])
         return crew if fits[chosen].all() and required <= set(crew) else None
 

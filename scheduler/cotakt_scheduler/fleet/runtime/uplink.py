@@ -17,7 +17,7 @@ _STARTED = PlannedTask.RUNNING, PlannedTask.PAUSED
 _REFUSAL_PAUSE = 60.0  # Seconds before an invalid report is sent again.
 
 
-class News(NamedTuple):
+class SiteUpdate(NamedTuple):
     site: Site
     schedule: GetScheduleResponse
 
@@ -28,12 +28,12 @@ class Uplink:
         self._answered_at, self._revision = -float("inf"), 0
         self._seen: tuple[int, int] | None = None
         self._refused_at: dict[str, float] = {}
-        self.news: News | None = None
-        self.trouble = "no answer yet"
+        self.update: SiteUpdate | None = None
+        self.last_error = "no answer yet"
 
     @property
     def is_up(self) -> bool:
-        return self.news is not None and time.monotonic() - self._answered_at <= self._grace
+        return self.update is not None and time.monotonic() - self._answered_at <= self._grace
 
     def is_reconciled(self, schedule: GetScheduleResponse) -> bool:
         """Whether a schedule accounts for all that this agent has to report, as of now."""
@@ -48,9 +48,9 @@ class Uplink:
         try:
             self.exchange()
         except grpc.RpcError as error:
-            self.trouble = f"{error.code().name}: {error.details()}"
+            self.last_error = f"{error.code().name}: {error.details()}"
         except InvalidRequestError as error:
-            self.trouble = error.message
+            self.last_error = error.message
 
     def exchange(self) -> None:
         """Report, then fetch the schedule if it has changed. Polling also shows a link that died silently."""
@@ -59,15 +59,15 @@ class Uplink:
         if (summary.version, summary.checksum) != self._seen:
             site, schedule = self._client.get_site(self._site), self._client.get_schedule(self._site)
             self._report_again(site, schedule)
-            self.news = News(site, schedule)
+            self.update = SiteUpdate(site, schedule)
             self._seen = schedule.summary.version, schedule.summary.checksum
-        self._answered_at, self.trouble = time.monotonic(), "no answer"
+        self._answered_at, self.last_error = time.monotonic(), "no answer"
 
     def _report(self) -> None:
         """An invalid report is kept: it may only be ahead of the site's clock, or of its list of agents."""
         now, taken = time.monotonic(), []
-        resting = {name for name, at in self._refused_at.items() if now < at + _REFUSAL_PAUSE}
-        if not (events := [each for each in self._journal.unsent() if each.id not in resting]):
+        paused = {name for name, at in self._refused_at.items() if now < at + _REFUSAL_PAUSE}
+        if not (events := [each for each in self._journal.unsent() if each.id not in paused]):
             return
         answer = self._client.report_events(self._site, events)
         for event, result in zip(events, answer.results, strict=True):
@@ -75,7 +75,7 @@ class Uplink:
                 self._keep(event, result.description, now)
                 continue
             if result.outcome in (EventResult.TOO_OLD, EventResult.CONFLICT):
-                _log.warning("The site refused %s: %s", _spelt(event), result.description)
+                _log.warning("The site refused %s: %s", _one_line(event), result.description)
             taken.append(event)
         self._revision = answer.revision
         self._journal.sent(taken)
@@ -100,9 +100,9 @@ class Uplink:
 
     def _keep(self, event: Event, cause: str, now: float) -> None:
         if event.id not in self._refused_at:
-            _log.warning("The site refused %s: %s. It will be sent again.", _spelt(event), cause)
+            _log.warning("The site refused %s: %s. It will be sent again.", _one_line(event), cause)
         self._refused_at[event.id] = now
 
 
-def _spelt(event: Event) -> str:
+def _one_line(event: Event) -> str:
     return " ".join(str(event).split())

@@ -6,16 +6,17 @@ from cotakt_models.fleet.percepts import FleetPolicy
 from cotakt_scheduler.simulation.fleet.baselines.central import Central
 from cotakt_sim.fleet.world import FleetWorld, ShiftResult
 
-Fallback = Callable[[FleetWorld], FleetPolicy]
+PolicyFactory = Callable[[FleetWorld], FleetPolicy]
 
 
-def play(world: FleetWorld, fallback: Fallback) -> ShiftResult:
+def play(world: FleetWorld, fallback: PolicyFactory) -> ShiftResult:
+    """Run `world` to its end. `fallback` makes the policy for each outage."""
     for _ in ticks(world, fallback):
         pass
     return world.outcome()
 
 
-def ticks(world: FleetWorld, fallback: Fallback) -> Iterator[bool]:
+def ticks(world: FleetWorld, fallback: PolicyFactory) -> Iterator[bool]:
     """Yields after each tick whether the link was down. As on a robot, the fallback starts afresh."""
     policy, was_down = None, False
     while not world.is_over:

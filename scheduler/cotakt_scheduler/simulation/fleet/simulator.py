@@ -35,11 +35,11 @@ class FleetSimulator:
 
     def run(self, trial: Trial, on_progress: ProgressListener) -> RunResult:
         from cotakt_scheduler.simulation.fleet.episodes import ticks
-        from cotakt_scheduler.simulation.fleet.inspection import Inspector
+        from cotakt_scheduler.simulation.fleet.inspector import Inspector
         from cotakt_sim.fleet.world import FleetWorld
 
         fleet = scenario_of(trial.scenario.fleet)
-        world = FleetWorld.drawn(fleet, [trial.seed % 2**32])
+        world = FleetWorld.generate(fleet, [trial.seed % 2**32])
         inspector, minutes_down = Inspector(world), 0.0
         for is_down in ticks(world, policies.fallback(trial.policy)):
             inspector.inspect()

@@ -20,16 +20,16 @@ class Checkpoint:
     best: dict[str, torch.Tensor] = field(default_factory=dict)  # The network's weights then.
 
 
-def save(path: Path, learner: Learner, standing: Checkpoint, recipe: dict[str, object]) -> None:
+def save(path: Path, learner: Learner, run_state: Checkpoint, config: dict[str, object]) -> None:
     tensors = {f"learner/{name}": tensor for name, tensor in learner.state_dict().items()}
-    tensors |= {f"best/{name}": tensor for name, tensor in standing.best.items()}
+    tensors |= {f"best/{name}": tensor for name, tensor in run_state.best.items()}
     for index, moments in learner.optimiser.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": tensor for name, tensor in moments.items()}
-    notes = json.dumps([recipe, standing.rounds_done, standing.best_score])
-    write_bytes(path, safetensors.torch.save(tensors, {"run": notes}))
+    metadata = json.dumps([config, run_state.rounds_done, run_state.best_score])
+    write_bytes(path, safetensors.torch.save(tensors, {"run": metadata}))
 
 
-def restore(path: Path, learner: Learner, recipe: dict[str, object]) -> Checkpoint:
+def restore(path: Path, learner: Learner, config: dict[str, object]) -> Checkpoint:
     groups: dict[str, dict[str, torch.Tensor]] = {"best": {}}
     try:
         with safe_open(path, "pt") as file:
@@ -40,11 +40,11 @@ def restore(path: Path, learner: Learner, recipe: dict[str, object]) -> Checkpoi
         learner.load_state_dict(groups.pop("learner"))
     except (SafetensorError, KeyError, ValueError, RuntimeError):
         raise refusal("is not a checkpoint of this version; delete it to start afresh", str(path)) from None
-    if changed := [name for name in recipe if saved.get(name) != recipe[name]]:
+    if changed := [name for name in config if saved.get(name) != config[name]]:
         raise refusal(
             f"is from a run with another {', '.join(changed)}; delete it to start afresh", str(path)
         )
-    standing = Checkpoint(rounds_done, best_score, groups.pop("best"))
+    run_state = Checkpoint(rounds_done, best_score, groups.pop("best"))
     moments = {int(index): group for index, group in groups.items()}
     learner.optimiser.load_state_dict({**learner.optimiser.state_dict(), "state": moments})
-    return standing
+    return run_state

@@ -1,4 +1,4 @@
-"""Who shows the policy how to dispatch. Neither shows any message."""
+"""The experts whose dispatching the policy imitates. They demonstrate no messages."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,8 +8,8 @@ import numpy as np
 
 from cotakt_models.fleet.memory import Memory
 from cotakt_models.fleet.percepts import KINDS, TICK, Array
-from cotakt_scheduler.training.fleet.advice import Adviser
-from cotakt_sim.fleet.scenarios import LAYOUTS, SCOUT, FloorPlan, Radio, Scenario, Shift, draw_shift
+from cotakt_scheduler.training.fleet.expert import PlannerExpert
+from cotakt_sim.fleet.scenarios import LAYOUTS, SCOUT, FloorPlan, Radio, Scenario, Shift, generate_shift
 from cotakt_sim.fleet.world import FleetWorld
 
 FIRST_TRAINING_SEED = 1_000_000  # Validation, tuning and the benchmark use lower ones.
@@ -21,66 +21,66 @@ Orders = Callable[[Memory], Array]  # From what the team is doing to the place o
 
 class Demonstrator(Protocol):
     name: str
-    can_advise: bool  # Whether its orders still hold where the policy has been driving.
+    can_label: bool  # Whether it can label the states that the policy reaches on its own.
 
-    def stage(self, agents: int, ticks: int, chance: np.random.Generator) -> tuple[FleetWorld, Orders]:
-        """Shifts with about this many agents in all."""
+    def training_shifts(self, agents: int, ticks: int, rng: np.random.Generator) -> tuple[FleetWorld, Orders]:
+        """Training shifts with about this many agents in all, and the expert's orders for them."""
 
     def validation(self, runs: int) -> FleetWorld:
-        """The same shifts each time, none of which `stage` gives."""
+        """The same shifts each time, none of which is used for training."""
 
 
 class CentralDemonstrator:
     """The central planner, on generated floors with six agents."""
 
-    name, can_advise = "central planner", True
+    name, can_label = "central planner", True
     _FIRST_VALIDATION_SEED = 600_000
 
-    def stage(self, agents: int, ticks: int, chance: np.random.Generator) -> tuple[FleetWorld, Orders]:
-        shifts = [_varied_shift(ticks * TICK, chance) for _ in range(max(1, agents // 6))]
-        world = in_varied_conditions(shifts, chance)
-        return world, Adviser(world)
+    def training_shifts(self, agents: int, ticks: int, rng: np.random.Generator) -> tuple[FleetWorld, Orders]:
+        shifts = [_varied_shift(ticks * TICK, rng) for _ in range(max(1, agents // 6))]
+        world = in_varied_conditions(shifts, rng)
+        return world, PlannerExpert(world)
 
     def validation(self, runs: int) -> FleetWorld:
         seeds = range(self._FIRST_VALIDATION_SEED, self._FIRST_VALIDATION_SEED + runs)
-        shifts = [draw_shift(Scenario(layout), seed) for layout in LAYOUTS for seed in seeds]
+        shifts = [generate_shift(Scenario(layout), seed) for layout in LAYOUTS for seed in seeds]
         return FleetWorld([Scenario()] * len(shifts), shifts)
 
 
-def in_varied_conditions(shifts: Sequence[Shift], chance: np.random.Generator) -> FleetWorld:
+def in_varied_conditions(shifts: Sequence[Shift], rng: np.random.Generator) -> FleetWorld:
     usual = Scenario()
     scenarios = [
         replace(
             usual,
-            sensor_ranges=tuple(usual.sensor_ranges * chance.uniform(0.8, 1.2, len(KINDS))),
-            radio=Radio(range=chance.uniform(45, 80), loss=chance.uniform(0, 0.4)),
+            sensor_ranges=tuple(usual.sensor_ranges * rng.uniform(0.8, 1.2, len(KINDS))),
+            radio=Radio(range=rng.uniform(45, 80), loss=rng.uniform(0, 0.4)),
         )
         for _ in shifts
     ]
     return FleetWorld(scenarios, shifts)
 
 
-def _varied_shift(seconds: float, chance: np.random.Generator) -> Shift:
+def _varied_shift(seconds: float, rng: np.random.Generator) -> Shift:
     scenario = Scenario(
-        str(chance.choice(list(LAYOUTS))), seconds=seconds + _BACKLOG, load=chance.uniform(0.9, 1.5)
+        str(rng.choice(list(LAYOUTS))), seconds=seconds + _BACKLOG, load=rng.uniform(0.9, 1.5)
     )
     layout = LAYOUTS[scenario.layout]
-    if chance.random() > _USUAL_SHARE:
-        layout = _restaffed(layout, chance)
-    shift = draw_shift(scenario, int(chance.integers(FIRST_TRAINING_SEED, 2**31)), layout)
+    if rng.random() > _USUAL_SHARE:
+        layout = _restaffed(layout, rng)
+    shift = generate_shift(scenario, int(rng.integers(FIRST_TRAINING_SEED, 2**31)), layout)
     return shift._replace(appears=np.maximum(0, shift.appears - round(_BACKLOG / TICK)))
 
 
-def _restaffed(layout: FloorPlan, chance: np.random.Generator) -> FloorPlan:
+def _restaffed(layout: FloorPlan, rng: np.random.Generator) -> FloorPlan:
     """Another team on a larger floor, with work to match. A large fleet has rivals of every kind."""
-    counts = chance.multinomial(5, chance.dirichlet([0.4, 1.2, 1.0, 1.0])) + (np.arange(len(KINDS)) == SCOUT)
-    needs = np.array([np.bincount(job.crew, minlength=len(KINDS)) for job in layout.jobs])
+    counts = rng.multinomial(5, rng.dirichlet([0.4, 1.2, 1.0, 1.0])) + (np.arange(len(KINDS)) == SCOUT)
+    needs = layout.seats()
     crews = np.array([min(counts[need > 0] // need[need > 0]) for need in needs])
     shares = crews * np.sqrt([job.share for job in layout.jobs])
     shares /= shares.sum()
     seconds = np.array([(job.shortest + job.longest) / 2 + 20 for job in layout.jobs])
     busiest = ((shares * seconds) @ needs / np.maximum(counts, 1)).max()
-    stretch = chance.uniform(1, 1.5)
+    stretch = rng.uniform(1, 1.5)
     return layout._replace(
         width=layout.width * stretch,
         depth=layout.depth * stretch,

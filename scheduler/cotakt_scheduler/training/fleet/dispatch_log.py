@@ -45,7 +45,7 @@ class LoggedJobs(NamedTuple):
 
 
 class DispatchLog:
-    can_advise = False
+    can_label = False
 
     def __init__(self, places: Array, kinds: Array, jobs: LoggedJobs) -> None:
         self._places, self._kinds, self._posts, self._jobs = places, kinds, spread_posts(places, kinds), jobs
@@ -57,14 +57,12 @@ class DispatchLog:
         if self._held_from == jobs.appeared.min():
             raise refusal("nearly all jobs appear at one instant; give `appeared` with its time of day")
 
-    def stage(self, agents: int, ticks: int, chance: np.random.Generator) -> tuple[FleetWorld, Orders]:
+    def training_shifts(self, agents: int, ticks: int, rng: np.random.Generator) -> tuple[FleetWorld, Orders]:
         appeared = self._jobs.appeared
-        starts = chance.choice(appeared[appeared <= self._held_from], max(1, agents // len(self._kinds)))
+        starts = rng.choice(appeared[appeared <= self._held_from], max(1, agents // len(self._kinds)))
         spans = [self._span(start, min(start + ticks * TICK, self._held_from)) for start in starts - TICK]
-        world = in_varied_conditions(
-            [self._shift(span, int(chance.integers(2**31))) for span in spans], chance
-        )
-        sent = np.full((*world.truth.ends.shape, world.agents), np.inf)
+        world = in_varied_conditions([self._shift(span, int(rng.integers(2**31))) for span in spans], rng)
+        sent = np.full((*world.state.ends.shape, world.agents), np.inf)
         for index, span in enumerate(spans):
             sent[index, : len(span.sent)] = span.sent
         return world, lambda _: _orders(world, sent)
@@ -100,15 +98,16 @@ class DispatchLog:
 
 def _orders(world: FleetWorld, sent: Array) -> Array:
     """Each agent's first job that has yet to start, once it has been sent to it."""
-    truth, shift = world.truth, np.arange(world.shifts)[:, None]
-    job = (is_to_do := np.isfinite(sent) & (truth.ends < 0)[..., None]).argmax(axis=1)
+    state, shift = world.state, np.arange(world.shifts)[:, None]
+    job = (is_to_do := np.isfinite(sent) & (state.ends < 0)[..., None]).argmax(axis=1)
     is_sent = is_to_do.any(axis=1) & (sent[shift, job, np.arange(world.agents)] <= world.time)
     return np.where(
-        is_sent & (truth.appears[shift, job] <= world.tick), truth.place[shift, job], NOWHERE
+        is_sent & (state.appears[shift, job] <= world.tick), state.place[shift, job], NOWHERE
     ).ravel()
 
 
 def read_dispatch_log(path: Path) -> DispatchLog:
+    """Read the log at `path`, which has a row for each agent sent to a job. Raises InputError."""
     rows = _read_rows(path)
     job, place, agent = (_first_rows(rows, key) for key in _FACTS)
     if faults := list(islice(_faults(rows), _FAULTS_SHOWN)):

@@ -1,4 +1,4 @@
-"""All that decides a training run."""
+"""The hyperparameters of a training run. Checkpoints and weights store them by these names."""
 
 from dataclasses import dataclass, replace
 
@@ -15,34 +15,34 @@ class FleetSettings:
     # A round plays this many agents for this many ticks, then learns from that.
     agents: int = 288
     ticks: int = 160
-    led_rounds: int = 2  # The demonstrator drives in these, and later only says what it would do.
+    led_rounds: int = 2  # The demonstrator drives in these, and later only labels (DAgger).
     temperature: float = 0.3
     steps: int = 150
-    batch: int = 160  # Stretches of one agent's ticks.
+    batch: int = 160  # Sequences of one agent's ticks, each `stretch` long.
     stretch: int = 2
     learning_rate: float = 4e-3
 
     idle_weight: float = 0.5  # A needless trip costs less than a job that nobody takes.
     information_weight: float = 0.25
-    belief_share: float = 0.15  # The worth of informing a listener, beside that of swaying its choice.
+    belief_share: float = 0.15  # The utility of changing a listener's belief, against that of its choice.
     byte_rate: float = 12.0  # For each agent and minute, in validation.
-    price: float = 0.35  # Of a note, in nats, until validation steers it.
+    price: float = 0.35  # Of a record, in nats, until validation adjusts it.
     first_price_share: float = 0.06
-    babble: float = 0.05  # The chance of a note that is not worth it, at first.
+    babble: float = 0.05  # The probability, at first, of sending a record whatever its price.
 
     # From this share of the rounds on, shifts are longer so that jams build up, and policy gradients join in.
     late_from: float = 0.8
     gradient_weight: float = 0.15
     waiting_weight: float = 3.0  # In the reward, of each open job for each agent.
     discount: float = 0.95
-    trace: float = 0.9
+    trace: float = 0.9  # The lambda of generalised advantage estimation.
     clip: float = 0.2
 
     validations: int = 5  # Spread over the last rounds. The best of them is kept.
     validation_runs: int = 32
 
-    def for_going_on(self) -> "FleetSettings":
-        """With weights that have a language already, which is to be kept."""
+    def for_fine_tuning(self) -> "FleetSettings":
+        """The settings for fine-tuning weights, whose message encoding is to be kept."""
         return replace(
             self,
             led_rounds=0,
@@ -53,8 +53,8 @@ class FleetSettings:
         )
 
     def price_at(self, progress: float, price: float) -> float:
-        """Talk is cheap until notes have come to mean something."""
+        """A record's price, which starts low so that the encoding can be learnt first."""
         return float(price * self.first_price_share ** max(0, 1 - progress / 0.2))
 
-    def babble_at(self, progress: float) -> float:
+    def exploration_at(self, progress: float) -> float:
         return float(self.babble * 0.01 ** min(1, progress / 0.1))

@@ -9,15 +9,15 @@ import torch
 
 from cotakt_models.errors import InputError
 from cotakt_models.fleet import weights
-from cotakt_models.fleet.features import NOTE_FEATURES, PLACE_FEATURES, Heard
-from cotakt_models.fleet.memory import Habits, Memory
-from cotakt_models.fleet.network import SPEECH_FEATURES, PolicyNetwork, spread
-from cotakt_models.fleet.percepts import silently
+from cotakt_models.fleet.features import PLACE_FEATURES, RECORD_FEATURES, RecordFeatures
+from cotakt_models.fleet.memory import Memory, PatrolSettings
+from cotakt_models.fleet.network import ENCODER_FEATURES, PolicyNetwork, dequantise
+from cotakt_models.fleet.percepts import without_message
 from cotakt_scheduler.training.fleet import run
-from cotakt_scheduler.training.fleet.advice import Adviser
 from cotakt_scheduler.training.fleet.demonstrators import CentralDemonstrator
 from cotakt_scheduler.training.fleet.dispatch_log import read_dispatch_log
-from cotakt_scheduler.training.fleet.information import DeafCritic, surprise
+from cotakt_scheduler.training.fleet.expert import PlannerExpert
+from cotakt_scheduler.training.fleet.information import NoMessageBaseline, belief_loss
 from cotakt_scheduler.training.fleet.settings import FleetSettings
 from cotakt_sim.fleet.world import FleetWorld
 from tests.support.fleet import line
@@ -69,19 +69,24 @@ def test_going_on_from_weights_keeps_their_price_of_a_note(tmp_path):
 def information_in(what_the_sender_has):
     """Train notes about a coin that the listener cannot see, and estimate the term on fresh cases."""
     torch.manual_seed(0)
-    network, deaf, count = PolicyNetwork(), DeafCritic(), 256
-    optimiser = torch.optim.Adam([*network.parameters(), *deaf.parameters()], 0.01)
-    heard = Heard(np.arange(count), np.zeros(count), np.zeros((count, NOTE_FEATURES), np.float32))
+    network, baseline, count = PolicyNetwork(), NoMessageBaseline(), 256
+    optimiser = torch.optim.Adam([*network.parameters(), *baseline.parameters()], 0.01)
+    received = RecordFeatures(
+        np.arange(count), np.zeros(count), np.zeros((count, RECORD_FEATURES), np.float32)
+    )
     for _ in range(80):
         seen, hidden, unrelated = torch.randint(2, (3, count, 1))
-        truth, own = 2 * seen + hidden, seen[..., None].float().expand(-1, -1, PLACE_FEATURES)
-        speech = what_the_sender_has(seen, hidden, unrelated).float().expand(-1, SPEECH_FEATURES)
-        understood = network.understand(own, heard, spread(network.compose(speech - 0.5)))
-        hearing, not_hearing = surprise(network.belief(understood), truth), deaf.surprise(own, truth)
+        label, own = 2 * seen + hidden, seen[..., None].float().expand(-1, -1, PLACE_FEATURES)
+        record_inputs = what_the_sender_has(seen, hidden, unrelated).float().expand(-1, ENCODER_FEATURES)
+        embeddings = network.embed(own, received, dequantise(network.encode_record(record_inputs - 0.5)))
+        with_messages, without_messages = (
+            belief_loss(network.belief(embeddings), label),
+            baseline.belief_loss(own, label),
+        )
         optimiser.zero_grad()
-        (hearing + not_hearing).backward()
+        (with_messages + without_messages).backward()
         optimiser.step()
-    return (not_hearing - hearing).item()
+    return (without_messages - with_messages).item()
 
 
 def test_the_information_term_is_not_met_by_copying():
@@ -92,19 +97,19 @@ def test_the_information_term_is_not_met_by_copying():
 
 def test_a_job_whose_crew_does_not_set_out_is_given_to_a_stand_in_too():
     world = line([0, 15, 30, 60], [("carrier", place) for place in (1, 2, 3)], [(0, 0, ["carrier"], 5)])
-    adviser, team = Adviser(world), Memory(world.briefing, Habits())
+    expert, team = PlannerExpert(world), Memory(world.setup, PatrolSettings())
     team.observe(world.perceive())
-    assert [adviser(team).tolist() for _ in range(3)] == [[0, -1, -1], [0, -1, -1], [0, 0, -1]]
-    team.go(np.array([0, 0, -1]))
-    assert adviser(team).tolist() == [0, -1, -1]
+    assert [expert(team).tolist() for _ in range(3)] == [[0, -1, -1], [0, -1, -1], [0, 0, -1]]
+    team.set_target(np.array([0, 0, -1]))
+    assert expert(team).tolist() == [0, -1, -1]
 
 
 def test_a_log_is_replayed_with_its_own_crews_and_can_be_learnt_from(tmp_path):
     log = read_dispatch_log(LOG)
-    world, orders = log.stage(12, 100, np.random.default_rng(0))
-    team = Memory(world.briefing, Habits())
+    world, orders = log.training_shifts(12, 100, np.random.default_rng(0))
+    team = Memory(world.setup, PatrolSettings())
     for _ in range(300):
-        world.step(silently(orders(team)))
+        world.step(without_message(orders(team)))
     assert world.outcome().jobs.min() > 0 and not world.outcome().unfinished.any()
     assert {"cloning", "judging", "seconds"} <= trained(tmp_path / "weights", TINY, log)[1][-1].figures.keys()
 

@@ -10,8 +10,18 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from cotakt_models.fleet.memory import Habits, Memory
-from cotakt_models.fleet.percepts import AGE, DURATION, NOWHERE, TICK, Act, Array, Briefing, Inbox, Percept
+from cotakt_models.fleet.memory import Memory, PatrolSettings
+from cotakt_models.fleet.percepts import (
+    AGE,
+    DURATION,
+    NOWHERE,
+    TICK,
+    Array,
+    FleetAction,
+    FleetSetup,
+    Inbox,
+    Percept,
+)
 from cotakt_models.kernel_cache import cached
 
 _RECORD_BYTES, _BID_FLAG, _NO_PLACE, _NEVER = 4, 128, 255, 2**40
@@ -25,57 +35,59 @@ class Tuning(NamedTuple):
     """Times are in ticks. The defaults are the best that `tests.benchmarks.fleet_tuning` found."""
 
     repeat: float = 16  # Between repeats of its own bid, and of a job in sight.
-    echo: float = 2  # Before a change is said a second time, or 0 for never.
+    echo: float = 2  # Before a change is sent a second time, or 0 for never.
     relay: float = 0  # Metres within which news of a place is passed on.
     expiry: float = 48  # After which a bid that was not repeated lapses.
-    loyalty: float = 2  # What another job must save to be preferred.
+    switch_margin: float = 2  # What another job must save to be preferred.
     margin: float = 2  # By which a bid must beat a standing one.
-    lone: float = 10  # The wait expected for a partner who has not bid.
-    joining: float = 6  # The bonus for a job that a partner has bid for.
+    partner_wait: float = 10  # The wait expected for a partner who has not bid.
+    partner_bonus: float = 6  # The bonus for a job that a partner has bid for.
     length_weight: float = 0.3
     age_weight: float = 0.0
     horizon: float = 10  # How long before its work ends an agent bids for more.
-    drift: float = 6  # By which its arrival must change to be told.
+    drift: float = 6  # By which its arrival must change to be sent again.
 
 
-HABITS = Habits(resting=480)  # Tuned likewise.
+PATROL = PatrolSettings(max_idle=480)  # Tuned likewise.
 
 
 class Auction:
-    def __init__(self, briefing: Briefing, tuning: Tuning | None = None, habits: Habits = HABITS) -> None:
-        self._briefing, self.memory = briefing, Memory(briefing, habits)
+    def __init__(
+        self, setup: FleetSetup, tuning: Tuning | None = None, patrol: PatrolSettings = PATROL
+    ) -> None:
+        self._setup, self.memory = setup, Memory(setup, patrol)
         self._tuning = Tuning(*map(float, tuning or Tuning()))
-        count, self._places = briefing.places.shape[:2]
+        count, self._places = setup.places.shape[:2]
         # An agent's table has a record for each place, then one for each teammate.
-        self._tables = np.zeros((count, self._places + briefing.roster.shape[1], 5), np.int64)
+        self._tables = np.zeros((count, self._places + setup.roster.shape[1], 5), np.int64)
         self._tables[:, self._places :, _WHAT] = _NO_PLACE
         self._tables[..., _STAMP], self._tables[..., _DUE] = -1, _NEVER
 
-    def act(self, percept: Percept) -> Act:
-        briefing, memory, tables, tuning = self._briefing, self.memory, self._tables, self._tuning
+    def act(self, percept: Percept) -> FleetAction:
+        setup, memory, tables, tuning = self._setup, self.memory, self._tables, self._tuning
         now, count = round(percept.time / TICK), len(tables)
         memory.observe(percept)
-        _hear(tables, percept.mail, memory.distance, now, tuning)
-        _look(tables, percept.seen, percept.sightings, now)
-        arrival = (memory.distance / briefing.speed[:, None] + percept.busy[:, None]) / TICK
+        _merge_messages(tables, percept.inbox, memory.distance, now, tuning)
+        _merge_sightings(tables, percept.seen, percept.sightings, now)
+        arrival = memory.arrival() / TICK
         allowed = memory.allowed() & (percept.busy <= tuning.horizon * TICK)[:, None]
         target = np.full(count, NOWHERE)
-        _bid(tables, briefing.roster, briefing.number, np.ceil(arrival), allowed, now, tuning, target)
-        data, length = np.zeros((count, briefing.byte_budget), np.uint8), np.zeros(count, np.int64)
-        _speak(tables, briefing.number, percept.seen, now, tuning, data, length)
-        return Act(memory.go(target), data, length)
+        _bid(tables, setup.roster, setup.number, np.ceil(arrival), allowed, now, tuning, target)
+        data, length = np.zeros((count, setup.byte_budget), np.uint8), np.zeros(count, np.int64)
+        _write_messages(tables, setup.number, percept.seen, now, tuning, data, length)
+        return FleetAction(memory.set_target(target), data, length)
 
 
 @cached
 @njit
-def _hear(tables: Array, mail: Inbox, distance: Array, now: int, tuning: Tuning) -> None:
+def _merge_messages(tables: Array, inbox: Inbox, distance: Array, now: int, tuning: Tuning) -> None:
     places = distance.shape[1]
-    for message in range(len(mail.listener)):
-        agent = mail.listener[message]
-        for at in range(0, mail.length[message], _RECORD_BYTES):
-            flags, what = int(mail.data[message, at + 1]), int(mail.data[message, at + 2])
-            is_bid, detail = flags >= _BID_FLAG, int(mail.data[message, at + 3])
-            index, stamp = int(mail.data[message, at]) + is_bid * places, now - 1 - flags % _BID_FLAG
+    for message in range(len(inbox.listener)):
+        agent = inbox.listener[message]
+        for at in range(0, inbox.length[message], _RECORD_BYTES):
+            flags, what = int(inbox.data[message, at + 1]), int(inbox.data[message, at + 2])
+            is_bid, detail = flags >= _BID_FLAG, int(inbox.data[message, at + 3])
+            index, stamp = int(inbox.data[message, at]) + is_bid * places, now - 1 - flags % _BID_FLAG
             record = tables[agent, index]
             if stamp > record[_STAMP]:
                 place = (record[_WHAT] if what == _NO_PLACE else what) if is_bid else index
@@ -83,7 +95,7 @@ def _hear(tables: Array, mail: Inbox, distance: Array, now: int, tuning: Tuning)
                 if what != record[_WHAT]:
                     record[_DUE] = now if is_near else _NEVER
                 elif not is_bid and record[_DUE] < _NEVER:
-                    record[_DUE] = max(record[_DUE], now + int(tuning.repeat))  # Another has just said it.
+                    record[_DUE] = max(record[_DUE], now + int(tuning.repeat))  # Another has just sent it.
                 record[_WHAT], record[_STAMP] = what, stamp
                 record[_DETAIL] = now - 1 + detail if is_bid else detail % 16
                 record[_APPEARED] = now - detail // 16 * _AGE_STEP
@@ -97,7 +109,7 @@ def _hear(tables: Array, mail: Inbox, distance: Array, now: int, tuning: Tuning)
 
 @cached
 @njit
-def _look(tables: Array, seen: Array, sightings: Array, now: int) -> None:
+def _merge_sightings(tables: Array, seen: Array, sightings: Array, now: int) -> None:
     for agent in range(len(tables)):
         for place in range(seen.shape[1]):
             if seen[agent, place]:
@@ -127,7 +139,7 @@ def _bid(
         for place in range(places):
             if allowed[agent, place] and tables[agent, place, _WHAT] // 3 ** roster[agent, number[agent]] % 3:
                 mine = arrival[agent, place]
-                cost = _price(tables[agent], place, roster[agent], number[agent], mine, now, tuning)
+                cost = _seat_cost(tables[agent], place, roster[agent], number[agent], mine, now, tuning)
                 if cost < best:
                     best, choice = cost, place
         eta = now if choice == _NO_PLACE else now + int(arrival[agent, choice])
@@ -138,7 +150,7 @@ def _bid(
 
 @cached
 @njit
-def _price(
+def _seat_cost(
     table: Array, place: int, roster: Array, me: int, arrival: float, now: int, tuning: Tuning
 ) -> float:
     """What a seat at a place would cost this agent, or infinity if it would be outbid."""
@@ -158,14 +170,20 @@ def _price(
     if ahead >= seats:
         return np.inf
     if partners:
-        arrival = arrival + tuning.lone if partner == np.inf else max(arrival, partner) - tuning.joining
+        arrival = (
+            arrival + tuning.partner_wait
+            if partner == np.inf
+            else max(arrival, partner) - tuning.partner_bonus
+        )
     length, age = job[_DETAIL] * _LENGTH_STEP, now - job[_APPEARED]
-    return float(arrival + tuning.length_weight * length - tuning.age_weight * age - tuning.loyalty * is_mine)
+    return float(
+        arrival + tuning.length_weight * length - tuning.age_weight * age - tuning.switch_margin * is_mine
+    )
 
 
 @cached
 @njit
-def _speak(
+def _write_messages(
     tables: Array, number: Array, seen: Array, now: int, tuning: Tuning, data: Array, length: Array
 ) -> None:
     places = seen.shape[1]

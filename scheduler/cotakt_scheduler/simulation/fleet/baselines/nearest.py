@@ -2,21 +2,23 @@
 
 import numpy as np
 
-from cotakt_models.fleet.memory import Habits, Memory
-from cotakt_models.fleet.percepts import NOWHERE, WAITING, Act, Briefing, Percept, silently
+from cotakt_models.fleet.memory import Memory, PatrolSettings
+from cotakt_models.fleet.percepts import NOWHERE, WAITING, FleetAction, FleetSetup, Percept, without_message
 
 # The best that `tests.benchmarks.fleet_tuning` found.
-HABITS = Habits(patience=60, shunning=60, homing=3, reach=5)
+PATROL = PatrolSettings(max_wait=60, avoid_seconds=60, post_weight=3, distance_offset=5)
 
 
 class Nearest:
-    def __init__(self, briefing: Briefing, habits: Habits = HABITS) -> None:
-        self._memory = Memory(briefing, habits)
+    def __init__(self, setup: FleetSetup, patrol: PatrolSettings = PATROL) -> None:
+        self._memory = Memory(setup, patrol)
 
-    def act(self, percept: Percept) -> Act:
+    def act(self, percept: Percept) -> FleetAction:
         memory = self._memory
         memory.observe(percept)
-        seats = memory.sightings[memory.everyone, :, memory.kind]
-        taken = memory.sightings[memory.everyone, :, WAITING.start + memory.kind]
+        seats = memory.sightings[memory.indices, :, memory.kind]
+        taken = memory.sightings[memory.indices, :, WAITING.start + memory.kind]
         distance = np.where(memory.allowed() & (seats > taken), memory.distance, np.inf)
-        return silently(memory.go(np.where(distance.min(axis=1) < np.inf, distance.argmin(axis=1), NOWHERE)))
+        return without_message(
+            memory.set_target(np.where(distance.min(axis=1) < np.inf, distance.argmin(axis=1), NOWHERE))
+        )

@@ -17,27 +17,27 @@ class Inspector:
         self._remember()
 
     def inspect(self) -> None:
-        truth, then = self._world.truth, self._world.tick - 1
-        reach = np.where(truth.busy_until[0] > then, 0, truth.stride[0])
+        state, then = self._world.state, self._world.tick - 1
+        reach = np.where(state.busy_until[0] > then, 0, state.stride[0])
         for agent in np.flatnonzero(
-            np.linalg.norm(truth.position[0] - self._position, axis=1) > reach + _SLACK
+            np.linalg.norm(state.position[0] - self._position, axis=1) > reach + _SLACK
         ):
             self._note(f"agent {agent} moved too fast, or while at work")
-        newly_busy = (truth.busy_until[0] != self._busy_until) & (self._busy_until <= then)
-        for job in np.flatnonzero(truth.ends[0] != self._ends):
-            place = truth.place[0, job]
-            is_there = np.linalg.norm(truth.position[0] - truth.places[0, place], axis=1) < _SLACK
-            crew = np.bincount(truth.kind[0, newly_busy & is_there], minlength=len(KINDS))
-            if self._ends[job] >= 0 or truth.appears[0, job] > then:
+        newly_busy = (state.busy_until[0] != self._busy_until) & (self._busy_until <= then)
+        for job in np.flatnonzero(state.ends[0] != self._ends):
+            place = state.place[0, job]
+            is_there = np.linalg.norm(state.position[0] - state.places[0, place], axis=1) < _SLACK
+            crew = np.bincount(state.kind[0, newly_busy & is_there], minlength=len(KINDS))
+            if self._ends[job] >= 0 or state.appears[0, job] > then:
                 self._note(f"job {job} was started twice, or before it appeared")
-            if (crew < truth.needs[0, job]).any():
+            if (crew < state.needs[0, job]).any():
                 self._note(f"job {job} was started without a free, qualified crew at its place")
         self._remember()
 
     def _remember(self) -> None:
-        truth = self._world.truth
+        state = self._world.state
         self._position, self._busy_until, self._ends = (
-            each[0].copy() for each in (truth.position, truth.busy_until, truth.ends)
+            each[0].copy() for each in (state.position, state.busy_until, state.ends)
         )
 
     def _note(self, what: str) -> None:

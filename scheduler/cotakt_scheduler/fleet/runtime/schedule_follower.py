@@ -14,7 +14,7 @@ class Intent(NamedTuple):
 
 
 class ScheduleFollower:
-    """For one version of the schedule."""
+    """Picks the agent's next task from one version of the schedule."""
 
     def __init__(self) -> None:
         self._missing: set[str] = set()  # Tasks that were not at their places: others may have taken them.
