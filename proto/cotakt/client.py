@@ -46,7 +46,10 @@ class Client(SiteCalls, ValuesCalls):
         timeout: float | None = None,
         **options: Unpack[Options],
     ) -> Schedule:
-        """Return the best plan found. Look at its `status`: a best-effort plan is not an error."""
+        """Return the best plan for `problem`. Look at its `status`: a best-effort plan is not an error.
+
+        `history` is past work to learn paces from, and `options` are the fields of `Options`.
+        """
         request = SolveRequest(problem=problem, options=_solve_options(**options), history=history)
         with field_violations():
             return self._stub.Solve(request, timeout=timeout, metadata=self._metadata).schedule
@@ -59,7 +62,7 @@ class Client(SiteCalls, ValuesCalls):
         timeout: float | None = None,
         **options: Unpack[Options],
     ) -> Generator[Schedule, None, None]:
-        """Yield better plans as they are found, and the final one last. Closing it ends the solve."""
+        """As `solve`, but yield each better plan, and the final one last. Closing it ends the solve."""
         request = StreamSolveRequest(problem=problem, options=_solve_options(**options), history=history)
         call = self._stub.StreamSolve(request, timeout=timeout, metadata=self._metadata)
         try:
@@ -76,7 +79,7 @@ class Client(SiteCalls, ValuesCalls):
         *,
         timeout: float | None = None,
     ) -> Findings:
-        """Simulate on the server. `on_progress` gets the share done, and ends the study by raising."""
+        """Run `study` on the server. `on_progress` gets the share done, and ends the study by raising."""
         call = self._stub.RunScenario(
             RunScenarioRequest(study=study), timeout=timeout, metadata=self._metadata
         )

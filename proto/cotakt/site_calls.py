@@ -27,25 +27,27 @@ class PlanningError(RuntimeError):
 
 class SiteCalls(Connection):
     def create_site(self, site: v1.Site) -> v1.Site:
+        """Create `site`. The tasks of its definition are its first work."""
         return self._call(
             self._stub.CreateSite, v1.CreateSiteRequest(site=site, request_id=str(uuid.uuid4()))
         ).site
 
     def get_site(self, site_id: str, *, jobs: Iterable[str] = ()) -> v1.Site:
-        """Its definition has only the tasks of `jobs`."""
+        """Fetch a site. Its definition has only the tasks of `jobs`."""
         return self._call(self._stub.GetSite, v1.GetSiteRequest(site_id=site_id, jobs=jobs)).site
 
     def list_sites(self) -> list[v1.Site]:
-        """Without their definitions."""
+        """List the sites, without their definitions."""
         return [
             site for page in self._pages(self._stub.ListSites, v1.ListSitesRequest()) for site in page.sites
         ]
 
     def update_site(self, site: v1.Site) -> v1.Site:
-        """Give the etag that was read. ABORTED means that the site has changed since."""
+        """Update `site`, which has the etag that was read. ABORTED means that it has changed since."""
         return self._call(self._stub.UpdateSite, v1.UpdateSiteRequest(site=site)).site
 
     def delete_site(self, site_id: str, *, etag: str = "") -> None:
+        """Delete a site and all its data. With `etag`, only if it has not changed since."""
         request = v1.DeleteSiteRequest(site_id=site_id, etag=etag)
 
         def delete(request: v1.DeleteSiteRequest, **options: Any) -> None:
@@ -57,7 +59,7 @@ class SiteCalls(Connection):
         self._call(delete, request)
 
     def report_events(self, site_id: str, events: Iterable[v1.Event]) -> v1.ReportEventsResponse:
-        """Any number of events. Read each result: a refused event is not an error."""
+        """Report any number of `events`. Read each result: a refused event is not an error."""
         response = v1.ReportEventsResponse()
         for batch in _batches(events):
             request = v1.ReportEventsRequest(site_id=site_id, events=batch)
@@ -67,7 +69,7 @@ class SiteCalls(Connection):
     def get_schedule(
         self, site_id: str, *, version: int = 0, filter: v1.ScheduleFilter | None = None
     ) -> v1.GetScheduleResponse:
-        """All pages of one version, by default the latest."""
+        """Fetch a schedule's `version`, by default the latest, with all tasks that pass `filter`."""
         request = v1.GetScheduleRequest(site_id=site_id, version=version, filter=filter, page_size=10_000)
         first, *others = self._pages(self._stub.GetSchedule, request)
         first.tasks.extend(task for page in others for task in page.tasks)
@@ -136,24 +138,28 @@ class SiteCalls(Connection):
     def preview_change(
         self, site_id: str, events: Iterable[v1.Event] = (), *, definition: v1.Problem | None = None
     ) -> v1.PreviewChangeResponse:
+        """What `events` or a new `definition` would do to the plan. Nothing changes."""
         request = v1.PreviewChangeRequest(site_id=site_id, events=events, definition=definition)
         return self._call(self._stub.PreviewChange, request)
 
     def explain(self, site_id: str, question: v1.Question, *, version: int = 0) -> v1.Explanation:
+        """Answer `question` about a schedule's `version`, by default the latest."""
         request = v1.ExplainRequest(site_id=site_id, question=question, version=version)
         return self._call(self._stub.Explain, request).explanation
 
     def list_proficiencies(self, site_id: str, *, agent: str = "") -> list[v1.Proficiency]:
+        """The paces that have been learnt, of all agents or of one `agent`."""
         pages = self._pages(
             self._stub.ListProficiencies, v1.ListProficienciesRequest(site_id=site_id, agent=agent)
         )
         return [each for page in pages for each in page.proficiencies]
 
     def export_agent_data(self, site_id: str, agent: str) -> v1.ExportAgentDataResponse:
+        """All that the site holds about `agent`."""
         return self._call(self._stub.ExportAgentData, v1.ExportAgentDataRequest(site_id=site_id, agent=agent))
 
     def erase_agent_data(self, site_id: str, agent: str, *, keep_learning: bool = False) -> None:
-        """Nothing more is learnt of the agent, unless `keep_learning`."""
+        """Erase an agent's paces and history. Nothing more is learnt of them, unless `keep_learning`."""
         request = v1.EraseAgentDataRequest(site_id=site_id, agent=agent, keep_learning=keep_learning)
         self._call(self._stub.EraseAgentData, request)
 
@@ -166,7 +172,7 @@ class SiteCalls(Connection):
 
 
 def _batches(events: Iterable[v1.Event]) -> list[list[v1.Event]]:
-    """At least one, so that a call with no events still gets the revision."""
+    """Split events into requests: at least one, so that a call with none still gets the revision."""
     batches: list[list[v1.Event]] = [[]]
     size = 0
     for event in events:

@@ -16,12 +16,13 @@ class ValuesCalls(Connection):
         return ValuesServiceStub(self._channel)
 
     def get_values(self, site_id: str, *, planner: str = "") -> v1.GetValuesResponse:
-        """With no planner, all that the caller may see."""
+        """The values learnt from `planner`, or with no planner all that the caller may see."""
         return self._call(self._values.GetValues, v1.GetValuesRequest(site_id=site_id, planner=planner))
 
     def ask_comparison(
         self, site_id: str, *, planner: str = "", circumstances: Iterable[v1.Circumstance] = (), skip: int = 0
     ) -> v1.Comparison:
+        """Two plans for the planner to choose between. `skip` passes over that many of the best pairs."""
         request = v1.AskComparisonRequest(
             site_id=site_id, planner=planner, circumstances=circumstances, skip=skip
         )
@@ -36,6 +37,7 @@ class ValuesCalls(Connection):
         planner: str = "",
         circumstances: Iterable[v1.Circumstance] = (),
     ) -> v1.Values:
+        """Learn that the planner prefers the plan `better` to `worse`, in these `circumstances`."""
         answer = v1.TeachValuesRequest.Answer(
             better=better.terms, worse=worse.terms, circumstances=circumstances
         )
@@ -47,7 +49,7 @@ class ValuesCalls(Connection):
     def teach_example(
         self, site_id: str, problem: v1.Problem, schedule: v1.Schedule, *, planner: str = ""
     ) -> v1.Values:
-        """The same example counts once, however often it is taught."""
+        """Learn from a `schedule` that the planner made for `problem`. A repeated example counts once."""
         example = v1.TeachValuesRequest.Example(
             problem=problem, schedule={"assignments": schedule.assignments}
         )
@@ -56,24 +58,28 @@ class ValuesCalls(Connection):
         return self._call(self._values.TeachValues, request).values
 
     def forget_lesson(self, site_id: str, lesson_id: str, *, planner: str = "") -> v1.Values:
+        """Take back the answer, example or override whose id is `lesson_id`."""
         request = v1.ForgetLessonRequest(site_id=site_id, planner=planner, lesson_id=lesson_id)
         return self._call(self._values.ForgetLesson, request).values
 
     def approve_values(
         self, site_id: str, approval: v1.Approval, *, accept_cost: bool = False
     ) -> v1.ApproveValuesResponse:
-        """An approval with no id is given one. A tree that plans much worse needs `accept_cost`."""
+        """Apply `approval`, giving it an id if it has none. A much worse tree needs `accept_cost`."""
         request = v1.ApproveValuesRequest(site_id=site_id, approval=approval, accept_cost=accept_cost)
         request.approval.id = approval.id or str(uuid.uuid4())
         return self._call(self._values.ApproveValues, request)
 
     def undo_approval(self, site_id: str, approval_id: str) -> v1.UndoApprovalResponse:
+        """Take back the latest approval, whose id is `approval_id`."""
         return self._call(
             self._values.UndoApproval, v1.UndoApprovalRequest(site_id=site_id, approval_id=approval_id)
         )
 
     def learn_tree(self, site_id: str, *, planner: str = "") -> v1.LearnTreeResponse:
+        """Fit a dispatch tree to the planner's past schedules."""
         return self._call(self._values.LearnTree, v1.LearnTreeRequest(site_id=site_id, planner=planner))
 
     def try_tree(self, site_id: str, tree: v1.DispatchTree) -> v1.TryTreeResponse:
+        """Plan the site's open work by `tree`, and return the plan with its cost. Nothing changes."""
         return self._call(self._values.TryTree, v1.TryTreeRequest(site_id=site_id, tree=tree))

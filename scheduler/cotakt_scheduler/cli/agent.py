@@ -108,7 +108,7 @@ def agent(
 
 
 def _definition(uplink: "Uplink", journal: "Journal") -> Site:
-    """Only the very first start needs the service."""
+    """The site, from the service or else from the journal. Only the very first start needs the service."""
     known = journal.recall(Site)
     (uplink.try_exchange if known else uplink.exchange)()
     return uplink.update.site if uplink.update else known or Site()

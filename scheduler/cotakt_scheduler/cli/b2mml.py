@@ -10,10 +10,10 @@ import typer
 from cotakt.v1 import Event, GetScheduleResponse, Schedule, Site
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import inputs, terminal
-from cotakt_scheduler.cli.groups import option_group
+from cotakt_scheduler.cli.option_groups import option_group
 from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, B2mmlOptions, End, Per, SegmentOrder
 from cotakt_scheduler.formats.files import refusal, write_bytes
-from cotakt_scheduler.formats.spelling.zones import UnknownZone, is_wall_clock, zone_named
+from cotakt_scheduler.formats.literals.zones import UnknownZone, is_wall_clock, zone_named
 
 if TYPE_CHECKING:
     from cotakt.client import Client
@@ -121,7 +121,7 @@ def export(
 ) -> None:
     """Write a plan as an OperationsSchedule."""
     from cotakt_scheduler.formats.b2mml.orders import open_files, read_orders
-    from cotakt_scheduler.formats.b2mml.plans import spell_schedule
+    from cotakt_scheduler.formats.b2mml.plans import format_schedule
 
     orders = orders or (problem if is_xml(problem) else None)
     options = B2mmlOptions(order=SegmentOrder.NONE, plain_ids=plain_ids)
@@ -130,7 +130,7 @@ def export(
         read_orders(open_files(_sources([orders], out, None), options), options).segments if orders else []
     )
     rules, plan = inputs.read_pair(problem, schedule, zone=(zone := formats.unknown_zone(problem)))
-    write_bytes(out, spell_schedule(plan, rules, answered, wall_clock=zone.is_wall_clock))
+    write_bytes(out, format_schedule(plan, rules, answered, wall_clock=zone.is_wall_clock))
     terminal.say(f"Wrote {out}")
 
 
@@ -177,13 +177,13 @@ def events_for(client: "Client", site: Site, paths: list[Path], options: B2mmlOp
 
 
 def live_plan(site: Site, plan: GetScheduleResponse) -> bytes:
-    from cotakt_scheduler.formats.b2mml.plans import PlanHeader, spell_plan
+    from cotakt_scheduler.formats.b2mml.plans import PlanHeader, format_plan
 
     summary = plan.summary
     heading = PlanHeader(
         site.id, summary.status == Schedule.FEASIBLE, summary.violations, str(summary.version)
     )
-    return spell_plan(heading, plan.tasks, site.definition)
+    return format_plan(heading, plan.tasks, site.definition)
 
 
 def live_zone() -> UnknownZone:

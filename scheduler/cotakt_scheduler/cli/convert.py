@@ -7,7 +7,7 @@ import typer
 
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli import inputs, terminal
-from cotakt_scheduler.formats.spelling.zones import is_wall_clock
+from cotakt_scheduler.formats.literals.zones import is_wall_clock
 
 
 def convert(

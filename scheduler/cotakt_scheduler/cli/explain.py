@@ -16,9 +16,9 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from cotakt.v1 import Explanation, Question, ScheduleFilter, Trial
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.cli import inputs, remote, terminal
-from cotakt_scheduler.cli.groups import option_group
+from cotakt_scheduler.cli.option_groups import option_group
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.formats.spelling.instants import parse_instant
+from cotakt_scheduler.formats.literals.instants import parse_instant
 
 if TYPE_CHECKING:
     from cotakt_scheduler.explain.plan_view import PlanView
@@ -36,7 +36,7 @@ _OPTIONS = {
 
 
 @dataclass
-class Asked:
+class QuestionOptions:
     """The options that both commands have."""
 
     task: Annotated[str, typer.Option(metavar="ID", help="Why does it start when it does?")] = ""
@@ -78,14 +78,14 @@ class Asked:
 
 
 def _asking(command: Callable[..., Explanation]) -> Callable[..., None]:
-    """Gives a command the options of `Asked` in place of its first parameter, and prints its answer."""
+    """Gives a command the `QuestionOptions` in place of its first parameter, and prints its answer."""
 
     @wraps(command)
-    def run(asked: Asked, **given: Any) -> None:
+    def run(asked: QuestionOptions, **given: Any) -> None:
         with _naming_options():
             _say(command(asked, **given), asked.as_json)
 
-    return option_group("asked", Asked)(run)
+    return option_group("asked", QuestionOptions)(run)
 
 
 @contextlib.contextmanager
@@ -101,7 +101,7 @@ def _naming_options() -> Iterator[None]:
 
 @_asking
 def explain(
-    asked: Asked,
+    asked: QuestionOptions,
     problem: Annotated[Path, typer.Argument(metavar="PROBLEM", help="The problem.")],
     schedule: Annotated[Path, typer.Argument(metavar="SCHEDULE", help="A schedule for it.")],
     since: Annotated[
@@ -123,7 +123,7 @@ def explain(
 
 @_asking
 def explain_site(
-    asked: Asked,
+    asked: QuestionOptions,
     context: typer.Context,
     site: remote.SiteArgument,
     since: Annotated[

@@ -10,7 +10,7 @@ import typer
 from cotakt.v1 import Problem, Schedule
 from cotakt_scheduler import formats
 from cotakt_scheduler.cli.terminal import faults_in
-from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
+from cotakt_scheduler.formats.literals.zones import UnknownZone, zone_named
 from cotakt_scheduler.support.limits import MODEL_VARIABLE, NO_MODEL
 
 ModelOption = Annotated[

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cotakt_scheduler.cli import summary, terminal
+from cotakt_scheduler.cli.option_groups import option_group
 from cotakt_scheduler.formats.logs.options import LogOptions
 
 if TYPE_CHECKING:
@@ -53,17 +54,20 @@ Robots = Annotated[
 
 
 def log_options(
-    columns: list[str] | None,
-    unit: str | None,
-    where: list[str] | None,
-    day_first: bool | None,
-    time_zone: str,
-    robots: list[str] | None,
+    columns: Columns = None,
+    unit: Unit = None,
+    where: Where = None,
+    day_first: DayFirst = None,
+    time_zone: TimeZone = "",
+    robots: Robots = None,
 ) -> LogOptions:
     fields = {
         name.lower().replace("-", "_"): headers for name, headers in _pairs(columns, "--column").items()
     }
     return LogOptions(fields, unit, _pairs(where, "--where"), day_first, time_zone, robots or ())
+
+
+with_options = option_group("options", log_options)
 
 
 def read(path: Path, options: LogOptions) -> "WorkLog":

@@ -15,7 +15,7 @@ Pair = tuple[str, str]
 
 
 def trace(source: Path, options: LogOptions, every_row: bool) -> tuple[Estimator, dict[Pair, list[Point]]]:
-    """The estimator, and for a log each job beside what was expected of it."""
+    """Fit a log or read a state. For a log, also return each job with the time predicted for it."""
     if history.is_state(source):
         with terminal.faults_in(source):
             return history.read_history(source), {}

@@ -8,6 +8,7 @@ import typer
 
 from cotakt_scheduler.cli import logs, summary, terminal
 from cotakt_scheduler.formats.files import write_bytes
+from cotakt_scheduler.formats.logs.options import LogOptions
 
 app = typer.Typer(name="proficiency", no_args_is_help=True, help="Learn each agent's pace from a work log.")
 
@@ -16,26 +17,22 @@ EveryRow = Annotated[bool, typer.Option("--list-all", help="List every row that 
 
 
 @app.command()
+@logs.with_options
 def fit(
     log: Log,
+    options: LogOptions,
     out: Annotated[
         Path | None,
         typer.Option(metavar="STATE.json", help="Where to write.", show_default="<stem>.proficiency.json"),
     ] = None,
     every_row: EveryRow = False,
-    columns: logs.Columns = None,
-    unit: logs.Unit = None,
-    where: logs.Where = None,
-    day_first: logs.DayFirst = None,
-    time_zone: logs.TimeZone = "",
-    robots: logs.Robots = None,
 ) -> None:
     """Learn from a log, and write the fitted state for `show` and `solve --history`."""
     from cotakt_scheduler.formats.logs import history
 
     out = out or Path(f"{log.stem}.proficiency.json")
     _check_output(out, log, (".json",), "--out")
-    read = logs.read(log, logs.log_options(columns, unit, where, day_first, time_zone, robots))
+    read = logs.read(log, options)
     estimator, doubts = history.fit(read)
     history.write_state(estimator, out)
     logs.print_account(log, read, doubts, every_row)
@@ -46,8 +43,10 @@ def fit(
 
 
 @app.command()
+@logs.with_options
 def show(
     source: Annotated[Path, typer.Argument(metavar="LOG", help="A work log, or a fitted state.")],
+    options: LogOptions,
     agents: Annotated[
         list[str] | None, typer.Option("--agent", metavar="ID", help="Only this agent.")
     ] = None,
@@ -60,12 +59,6 @@ def show(
         ),
     ] = None,
     every_row: EveryRow = False,
-    columns: logs.Columns = None,
-    unit: logs.Unit = None,
-    where: logs.Where = None,
-    day_first: logs.DayFirst = None,
-    time_zone: logs.TimeZone = "",
-    robots: logs.Robots = None,
 ) -> None:
     """Print each agent's pace, and draw the learning curves with their bands."""
     from cotakt_scheduler.cli import paces
@@ -73,7 +66,6 @@ def show(
 
     out = out or Path(f"{source.stem}.curves.html")
     _check_output(out, source, (".html", ".htm"), "--out")
-    options = logs.log_options(columns, unit, where, day_first, time_zone, robots)
     estimator, points = paces.trace(source, options, every_row)
     outlooks = paces.select(estimator, agents or [], types or [])
     drawn = [paces.curve(pair, outlook, points.get(pair, []), ahead) for pair, outlook in outlooks.items()]
@@ -83,23 +75,19 @@ def show(
 
 
 @app.command()
+@logs.with_options
 def backtest(
     log: Log,
+    options: LogOptions,
     out: Annotated[Path, typer.Option(metavar="OUT.csv", help="Where to write.")],
     every_row: EveryRow = False,
-    columns: logs.Columns = None,
-    unit: logs.Unit = None,
-    where: logs.Where = None,
-    day_first: logs.DayFirst = None,
-    time_zone: logs.TimeZone = "",
-    robots: logs.Robots = None,
 ) -> None:
     """Write the log back with the seconds that earlier rows predict: the median, and a 90% interval."""
     from cotakt_models import proficiency
     from cotakt_scheduler.formats.logs import history
 
     _check_output(out, log, (), "--out")
-    read = logs.read(log, logs.log_options(columns, unit, where, day_first, time_zone, robots))
+    read = logs.read(log, options)
     results = list(proficiency.backtest(read.jobs, proficiency.Estimator(read.families, window=0)))
     history.write_backtest(read, [result[:2] for result in results], out)
     logs.print_account(log, read, [doubt for *_, doubt in sorted(results)], every_row)

@@ -12,9 +12,9 @@ from cotakt_models.validation.settings import zone_fault
 from cotakt_scheduler.cli import b2mml, inputs, remote, terminal
 from cotakt_scheduler.cli.remote import JsonOption, SiteArgument, connected
 from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, B2mmlOptions
-from cotakt_scheduler.formats.documents.files import parse, read_messages
+from cotakt_scheduler.formats.documents.files import decode_messages, parse, read_messages
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
+from cotakt_scheduler.formats.literals.zones import UnknownZone, zone_named
 from cotakt_scheduler.server.service import ServerSettings
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def create(
     time_zone: ZoneOption = "",
 ) -> None:
     """Create a site from a problem file. Its tasks are the site's first work."""
-    chosen = _settings(settings)
+    chosen = _settings(settings)[0] if settings else None
     own_clock = bool(chosen and chosen.event_clock)
     given = Site(id=site, definition=_definition(problem, time_zone, own_clock), settings=chosen)
     with connected(context) as client:
@@ -99,16 +99,14 @@ def update(
     """Replace a site's definition, change some of its settings, or both."""
     if not definition and not settings:
         raise typer.BadParameter("give --definition, --settings or both.")
-    given, changes = Site(id=site), _settings(settings)
+    changes, named = _settings(settings) if settings else (None, [])
+    given = Site(id=site, settings=changes, reset_settings=named)
     with connected(context) as client:
         current = client.get_site(site)
         given.etag = etag or current.etag
         if definition:
             given.definition.CopyFrom(_definition(definition, time_zone or current.definition.time_zone))
             del given.definition.tasks[:], given.definition.links[:]
-        if settings and changes:
-            given.settings.CopyFrom(changes)
-            given.reset_settings.extend(_named_in(settings))
         terminal.say(f"Updated {site}. Its etag is {client.update_site(given).etag}.")
 
 
@@ -262,21 +260,15 @@ def _named(zone_name: str, otherwise: tzinfo) -> tzinfo:
     return zone_named(zone_name, otherwise)
 
 
-def _settings(path: Path | None) -> SiteSettings | None:
-    if path is None:
-        return None
+def _settings(path: Path) -> tuple[SiteSettings, list[str]]:
+    """The settings in a file, and the fields that it names: the message does not show an empty value."""
     with terminal.faults_in(path):
-        found = read_messages(path, SiteSettings)
+        tree: Any = parse(path)
+        found = decode_messages(path, tree, SiteSettings)
     if len(found) != 1:
         raise typer.BadParameter("it must hold one object.", param_hint="--settings")
-    return found[0]
-
-
-def _named_in(path: Path) -> list[str]:
-    """A file can give a setting an empty value, which the message does not show."""
-    tree: Any = parse(path)
-    named = tree[0] if isinstance(tree, list) else tree
-    return [f.name for f in SiteSettings.DESCRIPTOR.fields if {f.name, f.json_name} & named.keys()]
+    keys = (tree[0] if isinstance(tree, list) else tree).keys()
+    return found[0], [f.name for f in SiteSettings.DESCRIPTOR.fields if {f.name, f.json_name} & keys]
 
 
 def _zone(site: Site) -> str:

@@ -19,10 +19,10 @@ from cotakt.v1 import Problem, Schedule
 from cotakt_models.errors import InputError
 from cotakt_models.validation.limits import LEAST_CONFIDENCE, MAX_CONFIDENCE, MAX_WEIGHT
 from cotakt_scheduler.cli import cluster, inputs, logs, progress, summary, terminal
-from cotakt_scheduler.cli.learning import Learning
 from cotakt_scheduler.cli.outputs import Format, Outputs, stem_of
+from cotakt_scheduler.cli.pace_options import PaceOptions
 from cotakt_scheduler.formats import unknown_zone
-from cotakt_scheduler.formats.spelling.zones import UnknownZone
+from cotakt_scheduler.formats.literals.zones import UnknownZone
 from cotakt_scheduler.support import overview
 from cotakt_scheduler.support.limits import DEFAULT_TIME_LIMIT, MOST_THREADS, time_limit_fault
 
@@ -104,10 +104,10 @@ def solve(
     outputs.prepare()
     stems = list(outputs.stems(files, [path for path in (previous, history) if path]))
     options = logs.log_options(columns, unit, where, day_first, time_zone, None)
-    learning = Learning(history, options, confidence, exploration)
+    pace_options = PaceOptions(history, options, confidence, exploration)
     stop = threading.Event()
     batch = _Batch(
-        time_limit, solver, seed, iteration_limit, threads, model, previous, learning, outputs, stop
+        time_limit, solver, seed, iteration_limit, threads, model, previous, pace_options, outputs, stop
     )
     solving = batch.on_cluster(ray, files) if ray else batch.here
     with progress.stop_on_interrupt(stop):
@@ -133,7 +133,7 @@ class _Batch:
     threads: int | None
     model: str | None
     previous: Path | None
-    learning: Learning
+    pace_options: PaceOptions
     outputs: Outputs
     stop: threading.Event
     zones: dict[Path, UnknownZone] = field(default_factory=dict)  # For problems that name none.
@@ -191,7 +191,7 @@ class _Batch:
     def _read(self, source: Path) -> tuple[Problem, Callable[[str], str], Callable[..., Schedule]]:
         self.zones[source] = zone = unknown_zone(source)
         problem, place_of = inputs.read_with_places(source, self.previous, zone)
-        self.learning.adjust(problem)
+        self.pace_options.adjust(problem)
         solve = partial(
             cotakt_scheduler.solve,
             problem,
@@ -199,7 +199,7 @@ class _Batch:
             solver=self.solver.value,
             seed=self.seed,
             iteration_limit=self.iteration_limit,
-            history=self.learning.estimator(problem),
+            history=self.pace_options.estimator(problem),
             model=self.model,
         )
         return problem, place_of, solve

@@ -63,7 +63,7 @@ def fleet(
 
 
 def _refuse_earlier_options(context: typer.Context) -> None:
-    """Those before the word `fleet` are the planner's, and would be ignored."""
+    """Options before the word `fleet` belong to `cotakt train`, and would be ignored."""
     train = context.parent or context
     for name in train.params:
         if (source := train.get_parameter_source(name)) and source.name == "COMMANDLINE":

@@ -15,8 +15,8 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.formats.documents.files import read_document, write_document
 from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_scheduler.formats.job_shops import read_job_shop
-from cotakt_scheduler.formats.reading import Reading
-from cotakt_scheduler.formats.spelling.zones import UnknownZone, is_wall_clock, zone_named
+from cotakt_scheduler.formats.literals.zones import UnknownZone, is_wall_clock, zone_named
+from cotakt_scheduler.formats.result import ReadResult
 
 __all__ = [
     "TEMPLATES",
@@ -40,14 +40,14 @@ _B2MML = ".xml"
 
 
 def read_problem(path: AnyPath, zone: tzinfo | None = None) -> Problem:
-    """Read and validate a problem. `zone` is that of its local times, unless it names one."""
+    """Read and validate the problem at `path`. `zone` is that of its local times, unless it names one."""
     return _read_as(Path(path), Problem, zone)[0]
 
 
 def read_with_places(path: AnyPath, zone: tzinfo | None = None) -> tuple[Problem, Callable[[str], str]]:
-    """A validated problem, and a function that says where a field path is in the file, such as a cell."""
-    problem, reading = _read_as(Path(path), Problem, zone)
-    return problem, lambda field: reading.locate(Fault(field, "")).field
+    """As `read_problem`, with a function that gives a field path's place in the file, such as a cell."""
+    problem, result = _read_as(Path(path), Problem, zone)
+    return problem, lambda field: result.locate(Fault(field, "")).field
 
 
 def read_schedule(path: AnyPath, zone: tzinfo | None = None) -> Schedule:
@@ -56,7 +56,10 @@ def read_schedule(path: AnyPath, zone: tzinfo | None = None) -> Schedule:
 
 
 def write_problem(problem: Problem, path: AnyPath, *, draft: bool = False, wall_clock: bool = False) -> None:
-    """Write a problem, so that it reads back the same. A draft may have gaps for someone to fill."""
+    """Write `problem` to `path`, so that it reads back the same.
+
+    A `draft` may have gaps for someone to fill. `wall_clock` says that it had local times and no zone.
+    """
     _write(problem, Path(path), draft=draft, wall_clock=wall_clock)
 
 
@@ -73,7 +76,10 @@ def write_schedule(
 def convert(
     source: AnyPath, target: AnyPath, problem: Problem | None = None, *, wall_clock: bool = False
 ) -> None:
-    """Write a problem or a schedule, whichever the source holds, in the target's format."""
+    """Write the problem or schedule in `source` to `target`, in the format of that path.
+
+    `problem` and `wall_clock` are as for `write_schedule`.
+    """
     source, target = Path(source), Path(target)
     zone = zone_named(problem and problem.time_zone, unknown_zone(source))
     content = _read(source, Problem, zone).checked(draft=True)
@@ -107,16 +113,16 @@ def write_template(kind: str, path: AnyPath) -> None:
             _write(read_problem(template), path, every_table=True)
 
 
-def _read_as(path: Path, kind: type[Content], zone: tzinfo | None) -> tuple[Content, Reading]:
-    reading = _read(path, kind, zone)
-    if not isinstance(reading.message, kind):
-        found = type(reading.message).__name__.lower()
+def _read_as(path: Path, kind: type[Content], zone: tzinfo | None) -> tuple[Content, ReadResult]:
+    result = _read(path, kind, zone)
+    if not isinstance(result.message, kind):
+        found = type(result.message).__name__.lower()
         raise refusal(f"{path} holds a {found}, where a {kind.__name__.lower()} is needed")
-    reading.checked()
-    return reading.message, reading
+    result.checked()
+    return result.message, result
 
 
-def _read(path: Path, expected: type[Problem | Schedule], zone: tzinfo | None = None) -> Reading:
+def _read(path: Path, expected: type[Problem | Schedule], zone: tzinfo | None = None) -> ReadResult:
     suffix, zone = _suffix(path), zone or unknown_zone(path)
     if suffix in _DOCUMENTS:
         return read_document(path, expected, zone)
@@ -149,9 +155,9 @@ def _write(
         write_document(content, path, wall_clock=wall_clock)
         return
     if suffix == _B2MML and isinstance(content, Schedule):
-        from cotakt_scheduler.formats.b2mml.plans import spell_schedule
+        from cotakt_scheduler.formats.b2mml.plans import format_schedule
 
-        write_bytes(path, spell_schedule(content, problem or Problem(), wall_clock=wall_clock))
+        write_bytes(path, format_schedule(content, problem or Problem(), wall_clock=wall_clock))
         return
     if suffix not in _TABLES:
         raise _unknown_format(path, "write", _DOCUMENTS + _TABLES + (_B2MML,) * isinstance(content, Schedule))

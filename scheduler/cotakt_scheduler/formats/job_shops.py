@@ -12,7 +12,7 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.limits import MAX_DURATION, MAX_ENTRIES, MAX_MODES
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.files import read_text, refusal
-from cotakt_scheduler.formats.reading import Reading
+from cotakt_scheduler.formats.result import ReadResult
 
 START = 1_798_761_600  # 2027-01-01T00:00:00Z
 _WHOLE = re.compile(r"-?[0-9]{1,18}")
@@ -85,7 +85,7 @@ class _Shop:
         return f"M{line.take('a machine', self.machines.start, self.machines.stop - 1)}"
 
 
-def read_job_shop(path: Path) -> Reading:
+def read_job_shop(path: Path) -> ReadResult:
     texts = enumerate(read_text(path).splitlines(), 1)
     lines = [_Line(number, text) for number, text in texts if text.strip()[:1] not in ("", "#")]
     if not lines:
@@ -104,7 +104,7 @@ def read_job_shop(path: Path) -> Reading:
             _add_job(problem, f"J{number}", shop.operations(line))
         except InputError as error:
             faults += error.faults
-    return Reading(problem, faults)
+    return ReadResult(problem, faults)
 
 
 def _duration(line: _Line) -> int:

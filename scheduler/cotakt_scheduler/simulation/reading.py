@@ -14,7 +14,7 @@ from cotakt_scheduler.formats.documents.decoding import Decoder
 from cotakt_scheduler.formats.documents.files import decoder_for, parse
 from cotakt_scheduler.formats.documents.scalars import YamlScalars
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
+from cotakt_scheduler.formats.literals.zones import UnknownZone, zone_named
 from cotakt_scheduler.sites.config import check_site
 from cotakt_sim.fleet.contract import fleet_faults
 from cotakt_sim.scenarios import NAMES, shipped_file

@@ -8,9 +8,9 @@ from cotakt.v1 import Event
 from cotakt_models.errors import InputError
 from cotakt_scheduler import formats
 from cotakt_scheduler.formats.documents.files import read_messages
+from cotakt_scheduler.formats.literals.dates import DateOrder, parse_date
 from cotakt_scheduler.formats.logs.options import LogOptions
 from cotakt_scheduler.formats.logs.reader import read_log
-from cotakt_scheduler.formats.spelling.dates import DateOrder, parse_date
 
 
 def column(*texts, day_first=None):

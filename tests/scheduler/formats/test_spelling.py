@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cotakt_scheduler.formats.spelling.durations import parse_duration
-from cotakt_scheduler.formats.spelling.instants import parse_instant, parse_time_of_day
-from cotakt_scheduler.formats.spelling.numbers import parse_number
+from cotakt_scheduler.formats.literals.durations import parse_duration
+from cotakt_scheduler.formats.literals.instants import parse_instant, parse_time_of_day
+from cotakt_scheduler.formats.literals.numbers import parse_number
 
 BERLIN = ZoneInfo("Europe/Berlin")
 NANOS = 10**9

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.catalogue import nested
-from cotakt_scheduler.formats.b2mml.needs import KINDS
 from cotakt_scheduler.formats.b2mml.nodes import Node
 from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.plans import MODE
+from cotakt_scheduler.formats.b2mml.requirements import KINDS
 from cotakt_scheduler.formats.b2mml.segments import DONE
 from cotakt_scheduler.formats.b2mml.validity import check_deletions, check_named, rank, without_superseded
 from cotakt_scheduler.formats.b2mml.verbs import Action
@@ -64,7 +64,7 @@ def read_actuals(roots: Sequence[Node], options: B2mmlOptions) -> list[Actual]:
 
 
 def _standing(actuals: list[Actual], responses: list[Node]) -> list[Actual]:
-    """A change or a deletion takes the place of earlier reports of its segment."""
+    """The reports still in force: a change or a deletion replaces earlier reports of its segment."""
     if all(response.action is Action.ADD for response in responses):
         return actuals
     latest = defaultdict[object, tuple[float, bool]](lambda: (-math.inf, False))
@@ -87,7 +87,7 @@ def _standing(actuals: list[Actual], responses: list[Node]) -> list[Actual]:
 
 
 def _key(response: Node) -> tuple[str, str, str]:
-    """Many systems number the responses of each performance from 1."""
+    """A report's identity. Many systems number the responses of each performance from 1."""
     return response.name, response.parent.id if response.parent else "", response.id
 
 
@@ -106,7 +106,7 @@ def _actuals_of(response: Node, options: B2mmlOptions) -> list[Actual]:
 
 
 def _state(node: Node) -> str:
-    """Its own, as far as the states of the segment, response and performance around it allow."""
+    """A segment's state, limited by those of the segment, response and performance around it."""
     own, *outer = map(_given_state, node.lineage())
     if own in (*DONE, "aborted", *_NOT_STARTED) or node.is_deleted:
         return own
@@ -162,7 +162,7 @@ def _actual(node: Node, options: B2mmlOptions) -> Actual:
 
 
 def _members(node: Node, kind: str) -> list[str]:
-    """Its own, or else those of the nearest group that names any."""
+    """A segment's people or equipment, or else those of the nearest group that names any."""
     for holder in node.lineage():
         actuals = nested(holder, f"{kind}Actual", f"{kind}ActualChild")
         if names := [name for each in actuals for name in each.texts(KINDS[kind][0])]:

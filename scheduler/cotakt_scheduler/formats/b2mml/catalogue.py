@@ -134,7 +134,7 @@ class Catalogue:
                     each.refuse(f"this may delete {quote(each.id)} or only the properties listed; {advice}")
 
     def _only(self, kind: str, name: str) -> Node | None:
-        """Where none is in effect, one that is not, so that its use can be refused."""
+        """The version in effect. Where none is, another one, so that its use can be refused."""
         if (kind, name) not in self._chosen:
             found = [each for each in self.standing(kind, name) if period_of(each).has(self.instant)]
             for other in found[1:]:

@@ -84,7 +84,7 @@ class DefinedOrder:
                     yield Dependency(link, dependency.place)
 
     def _behind(self, skipped: Node, segment: Segment) -> list[tuple[str, Link]]:
-        """What a segment that is not to be done would have waited for, and how, to keep the order."""
+        """The dependencies of a skipped segment, which its successors inherit to keep the order."""
         found, pending, seen = list[tuple[str, Link]](), [skipped], {skipped.element}
         for node in pending:
             for dependency in node.children("SegmentDependency"):

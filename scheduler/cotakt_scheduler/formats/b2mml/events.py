@@ -9,6 +9,7 @@ from cotakt_models.errors import InputError
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.actuals import PAUSED, PERFORMANCES, RESPONSES, Actual, read_actuals
 from cotakt_scheduler.formats.b2mml.event_ids import event_of, time_sent
+from cotakt_scheduler.formats.b2mml.in_progress import mode_of
 from cotakt_scheduler.formats.b2mml.nodes import Node
 from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.order_events import SiteWork, Stages, order_events
@@ -18,7 +19,6 @@ from cotakt_scheduler.formats.b2mml.segments import (
     REQUESTS,
     SCHEDULES,
 )
-from cotakt_scheduler.formats.b2mml.under_way import mode_of
 from cotakt_scheduler.formats.b2mml.verbs import Action
 from cotakt_scheduler.formats.files import refusal
 

@@ -7,12 +7,12 @@ from cotakt_scheduler.formats.b2mml.catalogue import with_master_data
 from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.orders import open_orders, read_orders
 from cotakt_scheduler.formats.b2mml.plans import read_plan
-from cotakt_scheduler.formats.reading import Reading
+from cotakt_scheduler.formats.result import ReadResult
 
 _ADVICE = "`cotakt b2mml import` takes the options named here"
 
 
-def read_xml(path: Path, zone: tzinfo) -> Reading:
+def read_xml(path: Path, zone: tzinfo) -> ReadResult:
     """A plan that Cotakt wrote, or orders, with the master data in their folder."""
     options = B2mmlOptions(unnamed_zone=zone)
     roots = open_orders(with_master_data([path]), options)

@@ -54,7 +54,7 @@ def gaps(terms: Sequence[Term]) -> Iterator[TimeWindow]:
 
 
 def qualify(agent: Agent, name: str, periods: Iterable[Period]) -> None:
-    """Gives it a class as a skill, or as certificates where that is for some periods only."""
+    """Give an agent a class as a skill, or as certificates where it holds for some periods only."""
     held = [period for period in periods if not period.is_empty]
     if Period() in held:
         agent.skills.extend([name] * (name not in agent.skills))

@@ -14,9 +14,9 @@ from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import fold
 from cotakt_scheduler.formats.b2mml.documents import Element, local_name, parse
 from cotakt_scheduler.formats.b2mml.verbs import Action, action_of, envelopes
-from cotakt_scheduler.formats.spelling.durations import UNITS, parse_duration
-from cotakt_scheduler.formats.spelling.instants import parse_instant
-from cotakt_scheduler.formats.spelling.numbers import parse_number
+from cotakt_scheduler.formats.literals.durations import UNITS, parse_duration
+from cotakt_scheduler.formats.literals.instants import parse_instant
+from cotakt_scheduler.formats.literals.numbers import parse_number
 
 Value = TypeVar("Value")
 TIME_UNITS = UNITS | {"hur": 3600}  # The UN/CEFACT code.

@@ -1,4 +1,4 @@
-"""What a user can say about B2MML files that they do not."""
+"""The user's options for reading B2MML files."""
 
 import enum
 from collections.abc import Mapping
@@ -47,6 +47,6 @@ class B2mmlOptions:
         return self.time_zone or (self.site.time_zone if self.site else "")
 
     def task_id(self, request: str, segment: str) -> str:
-        """Many systems number the segments of each request 0010, 0020 and so on."""
+        """A task's id. Segment ids may repeat: many systems number each request's 0010, 0020 and so on."""
         prefixed = segment.startswith(request) and not segment[len(request) :][:1].isalnum()
         return segment if self.plain_ids or prefixed or not request else f"{request}/{segment}"

@@ -7,9 +7,10 @@ from functools import cache
 from cotakt.v1 import Agent, Event, Link, PlannedTask, Problem, TimeWindow
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.actuals import Actual
-from cotakt_scheduler.formats.b2mml.amending import NOT_IN_PARALLEL, amended, jobs_of
-from cotakt_scheduler.formats.b2mml.endings import has_ended
+from cotakt_scheduler.formats.b2mml.amendments import NOT_IN_PARALLEL, jobs_of, merge_job
+from cotakt_scheduler.formats.b2mml.ended_orders import has_ended
 from cotakt_scheduler.formats.b2mml.event_ids import event_of, time_sent
+from cotakt_scheduler.formats.b2mml.in_progress import check_running, with_followers
 from cotakt_scheduler.formats.b2mml.nodes import Node
 from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.orders import Orders
@@ -20,7 +21,6 @@ from cotakt_scheduler.formats.b2mml.segments import (
     STATES,
     Segment,
 )
-from cotakt_scheduler.formats.b2mml.under_way import check_running, with_followers
 from cotakt_scheduler.formats.files import refusal
 
 Stages = Callable[[], Mapping[str, int]]  # The state of each open task in a site's plan.
@@ -40,7 +40,7 @@ class SiteWork:
         self._stages = stages and cache(stages)
 
     def stage(self, name: str) -> int | None:
-        """That of an open task. The plan is fetched only once it is needed."""
+        """The state of an open task. The plan is fetched only once it is needed."""
         return self._stages().get(name) if self._stages and name in self._tasks else None
 
     def is_finished(self, name: str) -> bool:
@@ -73,7 +73,7 @@ def _definitions(orders: Orders, options: B2mmlOptions, site: SiteWork) -> Itera
     stated, had = jobs_of(orders.problem), site.jobs
     for (request, *others), segments in by_job.values():
         catalogue = orders.catalogue_for(request) if options.order == "defined" else None
-        job = amended(request, segments, stated[request.id], had[request.id], catalogue)
+        job = merge_job(request, segments, stated[request.id], had[request.id], catalogue)
         for segment in (task for each in segments for task in each.tasks()):
             name, time = segment.task_id, time_sent(segment.node)
             definition = job.pop(name, None)

@@ -14,12 +14,13 @@ from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.b2mml.actuals import RESPONSES, read_actuals
 from cotakt_scheduler.formats.b2mml.catalogue import Catalogue, performances_in
 from cotakt_scheduler.formats.b2mml.dependencies import DefinedOrder, Dependency, listed_order
-from cotakt_scheduler.formats.b2mml.endings import end_those_ended_later, has_ended
-from cotakt_scheduler.formats.b2mml.lengths import Lengths
-from cotakt_scheduler.formats.b2mml.needs import KINDS, Workforce, needs_of
+from cotakt_scheduler.formats.b2mml.durations import SegmentDurations
+from cotakt_scheduler.formats.b2mml.ended_orders import end_those_ended_later, has_ended
+from cotakt_scheduler.formats.b2mml.in_progress import Actuals, set_progress
 from cotakt_scheduler.formats.b2mml.nodes import Node, ReaderMessages
 from cotakt_scheduler.formats.b2mml.options import ZONE_ADVICE, B2mmlOptions
 from cotakt_scheduler.formats.b2mml.quantities import produced
+from cotakt_scheduler.formats.b2mml.requirements import KINDS, Workforce, requirements_of
 from cotakt_scheduler.formats.b2mml.segments import (
     DONE,
     ON_HOLD,
@@ -29,13 +30,12 @@ from cotakt_scheduler.formats.b2mml.segments import (
     check_state,
     segments_of,
 )
-from cotakt_scheduler.formats.b2mml.under_way import Actuals, set_progress
 from cotakt_scheduler.formats.b2mml.validity import check_deletions, check_named, without_superseded
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.formats.reading import Reading
-from cotakt_scheduler.formats.spelling.durations import parse_duration
-from cotakt_scheduler.formats.spelling.instants import parse_instant
-from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
+from cotakt_scheduler.formats.literals.durations import parse_duration
+from cotakt_scheduler.formats.literals.instants import parse_instant
+from cotakt_scheduler.formats.literals.zones import UnknownZone, zone_named
+from cotakt_scheduler.formats.result import ReadResult
 
 _ENTRY = re.compile(r"(tasks|links)\[(\d+)\]\.?")
 _UNDER_WAY = ("running", *ON_HOLD)
@@ -43,7 +43,7 @@ _UNDER_WAY = ("running", *ON_HOLD)
 
 @dataclass
 class Orders:
-    reading: Reading
+    reading: ReadResult
     problem: Problem
     requests: list[tuple[Node, list[Segment]]]
     catalogue: Catalogue
@@ -120,16 +120,20 @@ class _Builder:
         for task, gap in self._waits:  # The safe side: what they wait for may have ended just now.
             earliest = self._problem.start_time.ToNanoseconds() + gap
             task.release_time.FromNanoseconds(max(earliest, task.release_time.ToNanoseconds()))
-        for name, need in self._workforce.unstaffed().items():
+        for name, requirement in self._workforce.unstaffed().items():
             advice = (
                 "give the skill to an agent"
                 if self._options.site
                 else "add its members' file, or give --site"
             )
-            self._notes.gaps.append(Fault(need.place, f"the class {quote(name)} has no members; {advice}"))
+            self._notes.gaps.append(
+                Fault(requirement.place, f"the class {quote(name)} has no members; {advice}")
+            )
             self._unread += ["agents", "tasks"]
         notes = self._notes
-        reading = Reading(self._problem, notes.faults, self._unread, self._locate, notes.gaps, notes.warnings)
+        reading = ReadResult(
+            self._problem, notes.faults, self._unread, self._locate, notes.gaps, notes.warnings
+        )
         return Orders(reading, self._problem, requests, self._catalogue)
 
     def _segments_of(self, request: Node) -> list[Segment]:
@@ -155,7 +159,10 @@ class _Builder:
                 task.is_planned = task.is_open or task.state in DONE
         else:
             self._actuals.choose(own, lambda: (tie.link for tie in self._ties(request, segments)))
-        lengths, tasks = Lengths(segments, self._durations, self._options.duration_per), dict[str, Task]()
+        lengths, tasks = (
+            SegmentDurations(segments, self._durations, self._options.duration_per),
+            dict[str, Task](),
+        )
         for segment in (task for task in own if task.is_planned):
             tasks[segment.task_id] = self._add_task(segment, request, lengths.of(segment))
         first = len(self._problem.links)
@@ -206,11 +213,15 @@ class _Builder:
     def _location(self, segment: Segment) -> str:
         if not self._locations:
             return ""
-        needs = [need for kind in KINDS for need in needs_of(segment, kind)]
-        named = [place.text("Location") for need in needs for place in need.children("OperationalLocation")]
+        requirements = [requirement for kind in KINDS for requirement in requirements_of(segment, kind)]
+        named = [
+            place.text("Location")
+            for requirement in requirements
+            for place in requirement.children("OperationalLocation")
+        ]
         scopes = [scope for node in segment.sources for scope in node.outermost("HierarchyScope")]
         named += [scope.text("EquipmentID") for scope in scopes]
-        named += [name for need in needs for name in need.texts("EquipmentID")]
+        named += [name for requirement in requirements for name in requirement.texts("EquipmentID")]
         return next((name for name in named if name in self._locations), next(filter(None, named), ""))
 
     def _tie(self, ties: Iterable[Dependency], tasks: dict[str, Task]) -> None:

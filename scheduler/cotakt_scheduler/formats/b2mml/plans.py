@@ -13,8 +13,8 @@ from cotakt_scheduler.formats.b2mml.nodes import Node
 from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.segments import REQUESTS, Segment
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.formats.reading import Reading
-from cotakt_scheduler.formats.spelling.instants import EPOCH
+from cotakt_scheduler.formats.literals.instants import EPOCH
+from cotakt_scheduler.formats.result import ReadResult
 
 NAMESPACE = "http://www.mesa.org/xml/B2MML"
 TASK, MODE = "cotakt.task", "cotakt.mode"
@@ -36,7 +36,7 @@ class PlanHeader(NamedTuple):
     wall_clock: bool = False  # Whether its times are local ones of an unknown zone.
 
 
-def spell_schedule(
+def format_schedule(
     schedule: Schedule, problem: Problem, orders: Iterable[Segment] = (), *, wall_clock: bool = False
 ) -> bytes:
     """`orders` are the segments that the plan answers, whose references to definitions it then repeats."""
@@ -60,10 +60,10 @@ def spell_schedule(
     ]
     valid = schedule.status in (Schedule.OPTIMAL, Schedule.FEASIBLE)
     heading = PlanHeader(problem.name or "plan", valid, schedule.violations, wall_clock=wall_clock)
-    return spell_plan(heading, planned, problem, orders)
+    return format_plan(heading, planned, problem, orders)
 
 
-def spell_plan(
+def format_plan(
     heading: PlanHeader, tasks: Sequence[PlannedTask], problem: Problem, orders: Iterable[Segment] = ()
 ) -> bytes:
     if not tasks:
@@ -125,11 +125,13 @@ class _SegmentWriter:
         modes = self._modes.get(work.task, ())
         held = modes[work.mode].resources if 0 <= work.mode < len(modes) else {}
         for number, (name, amount) in enumerate(sorted(held.items()), 1):
-            need = _add(_child(element, "EquipmentRequirement"), ID=f"resource-{number}", EquipmentID=name)
-            _add(_child(need, "Quantity"), QuantityString=str(amount))
+            requirement = _add(
+                _child(element, "EquipmentRequirement"), ID=f"resource-{number}", EquipmentID=name
+            )
+            _add(_child(requirement, "Quantity"), QuantityString=str(amount))
 
 
-def read_plan(root: Node) -> Reading | None:
+def read_plan(root: Node) -> ReadResult | None:
     """None unless Cotakt wrote the file."""
     schedule = Schedule(
         status=Schedule.FEASIBLE if root.code("ScheduleState") == "released" else Schedule.UNKNOWN
@@ -149,7 +151,7 @@ def read_plan(root: Node) -> Reading | None:
             )
             work.start_time.FromNanoseconds(start)
             work.end_time.FromNanoseconds(end)
-    return Reading(schedule, root.notes.faults) if nodes else None
+    return ReadResult(schedule, root.notes.faults) if nodes else None
 
 
 def _crew(node: Node) -> list[str]:

@@ -45,7 +45,7 @@ class Amount(NamedTuple):
     unit: str
 
     def over(self, other: "Amount") -> Fraction | None:
-        """How many times the other it is, unless their units do not convert."""
+        """The ratio of this amount to the other, unless their units do not convert."""
         (measure, size), (others, basis) = (
             _UNITS.get(each.unit.lower(), (each.unit.lower(), Fraction(1))) for each in (self, other)
         )
@@ -69,7 +69,7 @@ def produced(holder: Node, names: Sequence[str] = ORDERED) -> Amount | None:
 
 
 class _Amounts(NamedTuple):
-    """The distinct ones among a request's segments of one definition."""
+    """The distinct amounts among a request's segments of one definition."""
 
     scales: set[Fraction]
     ordered: dict[tuple[Fraction, str], Amount]

@@ -1,4 +1,4 @@
-"""Which statements stand once later messages have had their say, and when each is in effect."""
+"""Which statements later messages have not replaced or deleted, and when each is in effect."""
 
 import math
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ class Period(NamedTuple):
         return Period(max(self.start, other.start), min(self.end, other.end))
 
     def has(self, instant: int | None) -> bool:
-        """With no instant to judge by, every period does."""
+        """Whether the period contains an instant. With no instant, every period does."""
         return instant is None or self.start <= instant < self.end
 
     @property

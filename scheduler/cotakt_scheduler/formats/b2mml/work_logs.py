@@ -12,7 +12,7 @@ from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.orders import open_files
 from cotakt_scheduler.formats.b2mml.quantities import REPORTED, Amount, produced
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.formats.spelling.instants import EPOCH
+from cotakt_scheduler.formats.literals.instants import EPOCH
 from cotakt_scheduler.formats.tables.grid import Cell, Grid
 
 _HEADER = ["task id", "agent", "kind", "type", "start", "end", "quantity"]
@@ -43,7 +43,7 @@ def _rows(actual: Actual, robots: Collection[str], units: dict[str, Amount]) -> 
 
 
 def _quantity(actual: Actual, kind: str, units: dict[str, Amount]) -> Cell:
-    """In the unit that its type was first reported in."""
+    """A segment's quantity, in the unit that its type was first reported in."""
     if not (amount := produced(actual.node, REPORTED)):
         return ""
     unit = units.setdefault(kind, amount._replace(number=Fraction(1)))

@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.formats.documents.scalars import JsonScalars
-from cotakt_scheduler.formats.documents.tree import Repeating, Tree, mismatch
+from cotakt_scheduler.formats.documents.tree import DuplicateKeys, Tree, mismatch
 
 # The holder's place and one step from it: cheap to make, and spelt out only for a fault.
 Place = tuple["Place", str | int | tuple[str]] | None
@@ -74,7 +74,7 @@ class Decoder:
                 if field is None:
                     continue
                 name, read_field = field
-                if name in values or (type(node) is Repeating and key in node.repeated):
+                if name in values or (type(node) is DuplicateKeys and key in node.repeated):
                     self._refuse((place, name), "is given twice; keep one")
                 if child is not None:
                     values[name] = read_field(child, (place, name))
@@ -109,7 +109,7 @@ class Decoder:
         if not isinstance(node, dict):
             self._refuse(place, mismatch(node, "an object of names and numbers"))
             return None
-        for key in node.repeated if isinstance(node, Repeating) else ():
+        for key in node.repeated if isinstance(node, DuplicateKeys) else ():
             self._refuse((place, (key,)), "is given twice; keep one")
         values = {}
         for key, child in node.items():

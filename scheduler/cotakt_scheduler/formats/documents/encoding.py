@@ -43,7 +43,7 @@ def _field_writer(field: FieldDescriptor) -> tuple[str, Writer]:
 def _value_writer(field: FieldDescriptor) -> Writer:
     if field.message_type:
         kind = field.message_type.name
-        return (lambda time: _spell_time(kind, time.seconds, time.nanos)) if kind in _TIME_TYPES else encode
+        return (lambda time: _format_time(kind, time.seconds, time.nanos)) if kind in _TIME_TYPES else encode
     if field.enum_type:
         names = {value.number: value.name for value in field.enum_type.values}
         return lambda number: names.get(number, number)
@@ -51,7 +51,7 @@ def _value_writer(field: FieldDescriptor) -> Writer:
 
 
 @lru_cache(maxsize=4096)
-def _spell_time(kind: str, seconds: int, nanos: int) -> str:
+def _format_time(kind: str, seconds: int, nanos: int) -> str:
     text: str = _TIME_TYPES[kind](seconds=seconds, nanos=nanos).ToJsonString()
     return text
 

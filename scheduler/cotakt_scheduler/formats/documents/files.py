@@ -13,19 +13,19 @@ from cotakt.v1 import Problem, Schedule
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.formats.documents.decoding import Decoder
 from cotakt_scheduler.formats.documents.encoding import encode
-from cotakt_scheduler.formats.documents.json_text import parse_json, spell_json
+from cotakt_scheduler.formats.documents.json_text import format_json, parse_json
 from cotakt_scheduler.formats.documents.scalars import JsonScalars, YamlScalars
 from cotakt_scheduler.formats.documents.tree import Tree
 from cotakt_scheduler.formats.files import read_text, refusal, write_bytes
-from cotakt_scheduler.formats.reading import Reading
-from cotakt_scheduler.formats.spelling.dates import DateOrder
-from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
+from cotakt_scheduler.formats.literals.dates import DateOrder
+from cotakt_scheduler.formats.literals.zones import UnknownZone, zone_named
+from cotakt_scheduler.formats.result import ReadResult
 
 Content = TypeVar("Content", bound=Message)
 _DATED_KEYS = ("time", "deadline", "daysoff", "days_off")
 
 
-def read_document(path: Path, expected: type[Problem | Schedule], zone: tzinfo) -> Reading:
+def read_document(path: Path, expected: type[Problem | Schedule], zone: tzinfo) -> ReadResult:
     """Read a file as what its fields show it to be, or else as what is expected."""
     tree = parse(path)
     if not isinstance(tree, dict):
@@ -33,12 +33,19 @@ def read_document(path: Path, expected: type[Problem | Schedule], zone: tzinfo) 
     kind = max(expected, Problem, Schedule, key=lambda kind: _known_fields(tree, kind))
     decoder = decoder_for(path, tree, tree, zone)
     message = kind(**decoder.decode(tree, kind))
-    return Reading(message, decoder.faults, decoder.unread)
+    return ReadResult(message, decoder.faults, decoder.unread)
 
 
 def read_messages(path: Path, kind: type[Content], zone: tzinfo | None = None) -> list[Content]:
     """Read one message of any kind, or a list of them. Raises InputError."""
-    tree, faults, messages = parse(path), [], []
+    return decode_messages(path, parse(path), kind, zone)
+
+
+def decode_messages(
+    path: Path, tree: object, kind: type[Content], zone: tzinfo | None = None
+) -> list[Content]:
+    """As `read_messages`, from the `tree` that `parse` gave for `path`."""
+    faults, messages = [], []
     scalars = _scalars_for(path, tree, zone or UnknownZone("give every time its offset"))
     for index, entry in enumerate(tree if isinstance(tree, list) else [tree]):
         where = f"[{index}]" if isinstance(tree, list) else ""
@@ -78,11 +85,11 @@ def write_document(message: Problem | Schedule, path: Path, *, wall_clock: bool 
         advice = "name a time zone first if it is for a live site"
         logging.getLogger("cotakt").warning("%s has the local times as if they were in UTC; %s", path, advice)
     if _is_json(path):
-        text = spell_json(encode(message))
+        text = format_json(encode(message))
     else:
-        from cotakt_scheduler.formats.documents.yaml_text import spell_yaml
+        from cotakt_scheduler.formats.documents.yaml_text import format_yaml
 
-        text = spell_yaml(encode(message))
+        text = format_yaml(encode(message))
     write_bytes(path, text.encode())
 
 

@@ -5,7 +5,7 @@ import json
 from cotakt_scheduler.formats.documents.tree import Tree, make_object
 from cotakt_scheduler.formats.files import refusal
 
-_spell = json.JSONEncoder(ensure_ascii=False).encode
+_dumps = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def parse_json(text: str) -> object:
@@ -20,13 +20,13 @@ def parse_json(text: str) -> object:
         raise refusal("the JSON has a number of thousands of digits; correct it") from None
 
 
-def spell_json(tree: Tree) -> str:
+def format_json(tree: Tree) -> str:
     """One line for each task, agent or assignment, so that files can be searched and compared."""
     members = []
     for key, value in tree.items():
         if isinstance(value, list):
-            text = "[\n    " + ",\n    ".join(map(_spell, value)) + "\n  ]"
+            text = "[\n    " + ",\n    ".join(map(_dumps, value)) + "\n  ]"
         else:
-            text = _spell(value)
+            text = _dumps(value)
         members.append(f'\n  "{key}": {text}')
     return "{" + ",".join(members) + "\n}\n"

@@ -7,7 +7,7 @@ from decimal import Decimal
 from google.protobuf.descriptor import EnumDescriptor
 
 from cotakt_scheduler.formats.documents.tree import mismatch, time_fields
-from cotakt_scheduler.formats.spelling import dates, durations, instants, numbers, words
+from cotakt_scheduler.formats.literals import dates, durations, instants, numbers, words
 
 _NUMBER = re.compile(r"-?(\d+(\.\d+)?([eE][+-]?\d+)?|Infinity)|NaN", re.ASCII)
 _DURATION = re.compile(r"-?\d{1,20}(\.\d{1,9})?s", re.ASCII)

@@ -9,7 +9,7 @@ from cotakt_models.validation.suggestions import quote
 Tree = dict[str, Any]
 
 
-class Repeating(Tree):
+class DuplicateKeys(Tree):
     """An object that gives some keys more than once."""
 
     repeated: list[str]
@@ -19,7 +19,7 @@ def make_object(pairs: list[tuple[str, Any]]) -> Tree:
     tree = dict(pairs)
     if len(tree) == len(pairs):
         return tree
-    repeating = Repeating(tree)
+    repeating = DuplicateKeys(tree)
     repeating.repeated = [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]
     return repeating
 

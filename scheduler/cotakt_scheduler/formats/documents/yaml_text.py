@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from cotakt_models.errors import InputError
-from cotakt_scheduler.formats.documents.tree import Repeating, Tree, make_object
+from cotakt_scheduler.formats.documents.tree import DuplicateKeys, Tree, make_object
 from cotakt_scheduler.formats.files import refusal
 
 MAX_DEPTH = 32
@@ -112,7 +112,7 @@ class _Builder:
                 pairs.append((key, value))
         tree = make_object(pairs)
         for defaults in merged:
-            if not isinstance(defaults, dict) or isinstance(defaults, Repeating):
+            if not isinstance(defaults, dict) or isinstance(defaults, DuplicateKeys):
                 raise _refusal(start, f"{_MERGE} takes objects that give each key once; correct it")
             tree.update({key: value for key, value in defaults.items() if key not in tree})
         return tree
@@ -144,7 +144,7 @@ def _position(mark: Any) -> str:
     return f"line {mark.line + 1}, column {mark.column + 1}"
 
 
-def spell_yaml(tree: Tree) -> str:
+def format_yaml(tree: Tree) -> str:
     start = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()]
     end = [yaml.DocumentEndEvent(), yaml.StreamEndEvent()]
     events = (event for part in (start, _events(tree, 0), end) for event in part)

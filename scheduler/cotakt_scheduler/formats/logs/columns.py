@@ -6,8 +6,8 @@ from dataclasses import replace
 from cotakt.v1 import Agent
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import Suggester, fold, quote
+from cotakt_scheduler.formats.literals.durations import UNITS
 from cotakt_scheduler.formats.logs.options import LogOptions
-from cotakt_scheduler.formats.spelling.durations import UNITS
 from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, REAL, TEXT, CellKind, choice
 from cotakt_scheduler.formats.tables.grid import Cell
 from cotakt_scheduler.formats.tables.headers import split_unit

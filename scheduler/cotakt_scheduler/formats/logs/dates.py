@@ -1,10 +1,10 @@
-"""Makes a log's dates plain, using what the whole file shows that one cell does not."""
+"""Resolves a log's dates, using evidence from the whole file."""
 
 import re
 from collections.abc import Collection, Iterator
 from datetime import datetime, time
 
-from cotakt_scheduler.formats.tables.grid import Cell, as_broken
+from cotakt_scheduler.formats.tables.grid import Cell, as_unusable
 
 _TIME_ALONE = re.compile(r"\s*\d\d?:\d\d(:[\d.,]+)?\s*([AaPp]\.?[Mm]\.?)?\s*")
 _SURELY_A_DATE = re.compile(r"\d/\d\d?/\d{4}(?!\d)|\d\.\d\d?\.\d{4}(?!\d)|\d:\d\d")
@@ -23,7 +23,7 @@ def on_day(day: Cell, cell: Cell) -> Cell:
     """A time of day joined with its row's date. Anything else stays as it is."""
     if not (isinstance(cell, time) or (isinstance(cell, str) and _TIME_ALONE.fullmatch(cell))):
         return cell
-    if as_broken(day):
+    if as_unusable(day):
         return ""  # The date's own cell is refused.
     day = day.date() if isinstance(day, datetime) else _MIDNIGHT.sub("", str(day).strip())
     return f"{day} {cell}" if day else cell

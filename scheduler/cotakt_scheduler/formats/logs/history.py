@@ -7,13 +7,13 @@ from pathlib import Path
 
 from cotakt_models.proficiency import Doubt, Estimate, Estimator
 from cotakt_models.validation.suggestions import fold
-from cotakt_scheduler.formats.documents.json_text import spell_json
+from cotakt_scheduler.formats.documents.json_text import format_json
 from cotakt_scheduler.formats.files import read_text, refusal, write_bytes
 from cotakt_scheduler.formats.logs.options import LogOptions
 from cotakt_scheduler.formats.logs.reader import WorkLog, read_log
 from cotakt_scheduler.formats.tables.csv_files import write_csv
 from cotakt_scheduler.formats.tables.grid import Cell, Page
-from cotakt_scheduler.formats.tables.names import spell_name
+from cotakt_scheduler.formats.tables.names import format_name
 
 _ADDED = ["predicted", "low", "high"]
 
@@ -23,7 +23,7 @@ def is_state(path: Path) -> bool:
 
 
 def read_history(path: str | PathLike[str], options: LogOptions | None = None) -> Estimator:
-    """What a work log teaches, or what a fitted state holds."""
+    """The estimator that is fitted to a work log, or read from a fitted state."""
     if not is_state(path := Path(path)):
         return fit(read_log(path, options))[0]
     return parse_state(read_text(path))
@@ -44,7 +44,7 @@ def fit(log: WorkLog) -> tuple[Estimator, list[Doubt | None]]:
 
 
 def write_state(estimator: Estimator, path: Path) -> None:
-    write_bytes(path, spell_json(estimator.to_state()).encode())
+    write_bytes(path, format_json(estimator.to_state()).encode())
 
 
 def write_backtest(log: WorkLog, estimates: Iterable[tuple[int, Estimate | None]], path: Path) -> None:
@@ -64,4 +64,4 @@ def _as_text(cell: Cell) -> Cell:
     """A cell that a spreadsheet would run as a formula goes in quotes."""
     if not isinstance(cell, str) or cell[:1].isalnum() or not cell.strip("-+0123456789.,: "):
         return cell
-    return spell_name(cell, guard_formulas=True)
+    return format_name(cell, guard_formulas=True)

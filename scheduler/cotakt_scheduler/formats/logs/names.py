@@ -1,4 +1,4 @@
-"""Gives each agent and type one spelling, so that a slip of the shift key does not split a history."""
+"""Gives each agent and type one spelling, so that a difference of case does not split a history."""
 
 import logging
 from collections import Counter

@@ -1,4 +1,4 @@
-"""What a user can say about a work log that its headers do not."""
+"""The user's options for reading a work log."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field

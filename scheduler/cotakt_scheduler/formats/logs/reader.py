@@ -12,16 +12,16 @@ from cotakt_models.proficiency import Observation
 from cotakt_models.validation.settings import zone_fault
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.files import refusal
+from cotakt_scheduler.formats.literals.dates import SWAPPED, YEAR_UNCLEAR, DateOrder
+from cotakt_scheduler.formats.literals.durations import UNITS
+from cotakt_scheduler.formats.literals.instants import COMES_TWICE, IS_SKIPPED
+from cotakt_scheduler.formats.literals.zones import UnknownZone, zone_named
 from cotakt_scheduler.formats.logs import columns, dates
 from cotakt_scheduler.formats.logs.jobs import assemble
 from cotakt_scheduler.formats.logs.options import LogOptions
 from cotakt_scheduler.formats.logs.sheets import load_table
-from cotakt_scheduler.formats.spelling.dates import SWAPPED, YEAR_UNCLEAR, DateOrder
-from cotakt_scheduler.formats.spelling.durations import UNITS
-from cotakt_scheduler.formats.spelling.instants import COMES_TWICE, IS_SKIPPED
-from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
 from cotakt_scheduler.formats.tables.cells import INSTANT, Context, text_of
-from cotakt_scheduler.formats.tables.grid import Broken, Cell, Grid, as_broken, column_letters
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, UnusableCell, as_unusable, column_letters
 from cotakt_scheduler.formats.tables.headers import is_blank
 from cotakt_scheduler.formats.tables.rows import Row, read_rows
 
@@ -53,7 +53,7 @@ def read_log(path: Path, options: LogOptions | None = None) -> WorkLog:
     grid, top = _load_log(path, options)
     header, where = grid.rows[top], f"{grid.place}, row {top + 1}"
     for position, cell in enumerate(header):
-        if isinstance(cell, Broken):
+        if isinstance(cell, UnusableCell):
             raise refusal(cell.cause, f"{where}, column {column_letters(position)}")
     chosen = columns.choose(header, options, where)
     dated = {chosen[name][0] for name in chosen if columns.FIELDS[name].kind is INSTANT}
@@ -164,6 +164,6 @@ def _with_advice(fault: Fault) -> Fault:
 
 
 def _text(grid: Grid, row: int, position: int) -> str:
-    if broken := as_broken(cell := grid.cell(row, position)):
+    if broken := as_unusable(cell := grid.cell(row, position)):
         raise refusal(broken.cause, f"{grid.where(row + 1)}, column {column_letters(position)}")
     return text_of(cell) if isinstance(cell, float) and abs(cell) < 1e15 else str(cell)

@@ -8,9 +8,9 @@ from pathlib import Path
 from cotakt_models.validation.suggestions import fold
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.tables.csv_files import csv_source
+from cotakt_scheduler.formats.tables.fuzzy_names import is_remark
 from cotakt_scheduler.formats.tables.grid import Grid
 from cotakt_scheduler.formats.tables.headers import header_row, known_headers
-from cotakt_scheduler.formats.tables.resemblance import is_remark
 from cotakt_scheduler.formats.tables.schema import Table
 
 _HEADERS_OF_A_LOG = 3

@@ -8,11 +8,11 @@ from functools import partial
 
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import fold, quote
-from cotakt_scheduler.formats.spelling.dates import DateOrder
+from cotakt_scheduler.formats.literals.dates import DateOrder
 from cotakt_scheduler.formats.tables.cells import Context
+from cotakt_scheduler.formats.tables.fuzzy_names import closest_match, is_remark
 from cotakt_scheduler.formats.tables.grid import Cell, Grid, Source
-from cotakt_scheduler.formats.tables.headers import IF_OWN, Ignore, Leftover, header_row, known_headers
-from cotakt_scheduler.formats.tables.resemblance import is_remark, resembled
+from cotakt_scheduler.formats.tables.headers import IF_OWN, Ignore, UnknownColumn, header_row, known_headers
 from cotakt_scheduler.formats.tables.rows import Row, dated_cells, read_rows
 from cotakt_scheduler.formats.tables.schema import Table
 from cotakt_scheduler.formats.tables.settings import read_settings
@@ -56,7 +56,7 @@ class Book:
         """How messages name a table, if the file has it."""
         return self._sources[table].place if table in self._sources else None
 
-    def rows(self, table: Table, ignore: Ignore = Leftover.warn) -> list[Row] | None:
+    def rows(self, table: Table, ignore: Ignore = UnknownColumn.warn) -> list[Row] | None:
         """A table's rows, or None if it is there but cannot be read."""
         if table not in self._sources:
             return []
@@ -88,7 +88,7 @@ class Book:
             return None
 
     def _note_unknown(self, source: Source, tables: Sequence[Table], ignore: Callable[[Grid], None]) -> None:
-        named = resembled(source.name, {table: (table.name, *table.aliases) for table in tables})
+        named = closest_match(source.name, {table: (table.name, *table.aliases) for table in tables})
         try:
             grid = source.load(lambda cells: max(known_headers(table, cells) for table in tables))
             meant = _meant_tables(named, grid, tables)

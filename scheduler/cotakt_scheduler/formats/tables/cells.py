@@ -12,9 +12,9 @@ from google.protobuf.descriptor import EnumDescriptor
 from cotakt_models.validation.audit import nanoseconds
 from cotakt_models.validation.suggestions import Suggester
 from cotakt_scheduler.formats.documents.tree import time_fields
-from cotakt_scheduler.formats.spelling import dates, durations, instants, numbers, words
+from cotakt_scheduler.formats.literals import dates, durations, instants, numbers, words
 from cotakt_scheduler.formats.tables.grid import Cell, WholeDay
-from cotakt_scheduler.formats.tables.names import NONE, parse_name, spell_name, split_items
+from cotakt_scheduler.formats.tables.names import NONE, format_name, parse_name, split_items
 
 
 class Roster:
@@ -27,7 +27,7 @@ class Roster:
 
 @dataclass(frozen=True)
 class Context:
-    """What it takes, besides a cell itself, to read or write it."""
+    """The settings for reading and writing cells, such as the time zone and the decimal mark."""
 
     zone: tzinfo = UTC
     team: Roster | None = None  # None where the agents could not all be read.
@@ -37,7 +37,7 @@ class Context:
     date_order: dates.DateOrder | None = None
 
     def spell(self, name: str, *, listed: bool = False) -> str:
-        return spell_name(name, listed=listed, guard_formulas=self.guard_formulas)
+        return format_name(name, listed=listed, guard_formulas=self.guard_formulas)
 
 
 class CellKind(NamedTuple):
@@ -154,9 +154,9 @@ WHOLE = CellKind(_read_whole, lambda number, _: number)
 # An index, which people count from 1.
 ORDINAL = CellKind(_read_ordinal, lambda index, _: index + 1)
 FLAG = CellKind(lambda cell, _: words.parse_flag(text_of(cell)), lambda flag, _: "yes" if flag else "no")
-DURATION = CellKind(_read_duration, lambda length, _: durations.spell_duration(nanoseconds(length)))
+DURATION = CellKind(_read_duration, lambda length, _: durations.format_duration(nanoseconds(length)))
 INSTANT = CellKind(
-    _read_instant, lambda stamp, context: instants.spell_instant(nanoseconds(stamp), context.zone)
+    _read_instant, lambda stamp, context: instants.format_instant(nanoseconds(stamp), context.zone)
 )
 END = CellKind(_read_end, _write_end)
 DATE = CellKind(_read_date, lambda text, _: text)

@@ -5,7 +5,7 @@ from datetime import date
 
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.formats.spelling.dates import readings_of, span
+from cotakt_scheduler.formats.literals.dates import readings_of, span
 from cotakt_scheduler.formats.tables.grid import Grid, column_letters
 
 # A workbook stores a repeated text once, so a small one can stand for gigabytes.

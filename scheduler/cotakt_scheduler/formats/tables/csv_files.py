@@ -58,13 +58,13 @@ def write_csv(page: Page, path: Path, *, for_scripts: bool = False) -> None:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
     writer.writerow(page.headers)
-    writer.writerows(map(_spell, cells) for cells in page.rows)
+    writer.writerows(map(_dumps, cells) for cells in page.rows)
     # Without the mark, Excel takes the file for the computer's legacy code page.
     marked = not (for_scripts and text.getvalue().isascii())
     write_bytes(path, text.getvalue().encode("utf-8-sig" if marked else "utf-8"))
 
 
-def _spell(cell: Cell) -> Cell:
+def _dumps(cell: Cell) -> Cell:
     if isinstance(cell, datetime):
         return cell.isoformat(" ", "seconds" if cell.second else "minutes")
     return repr(cell).removesuffix(".0") if isinstance(cell, float) else cell

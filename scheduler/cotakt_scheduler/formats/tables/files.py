@@ -7,8 +7,8 @@ from cotakt.v1 import Problem, Schedule
 from cotakt_models.validation import validate
 from cotakt_models.validation.suggestions import fold
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.formats.reading import Reading
-from cotakt_scheduler.formats.spelling.dates import is_unclear
+from cotakt_scheduler.formats.literals.dates import is_unclear
+from cotakt_scheduler.formats.result import ReadResult
 from cotakt_scheduler.formats.tables import csv_files, layout
 from cotakt_scheduler.formats.tables.book import names_of
 from cotakt_scheduler.formats.tables.grid import Page
@@ -25,7 +25,7 @@ _TABLE_NAMES = {
 _ONE_OF_MANY = "a problem has several tables; name a folder of CSV files, or an .xlsx workbook"
 
 
-def read_tables(path: Path, suffix: str, expected: type[Problem | Schedule], zone: tzinfo) -> Reading:
+def read_tables(path: Path, suffix: str, expected: type[Problem | Schedule], zone: tzinfo) -> ReadResult:
     if suffix == ".csv":
         return _read_lone(path, expected)
     if suffix:
@@ -43,7 +43,7 @@ def read_tables(path: Path, suffix: str, expected: type[Problem | Schedule], zon
     return _with_advice(read_problem_tables(sources, zone), "Settings")
 
 
-def _with_advice(reading: Reading, settings: str) -> Reading:
+def _with_advice(reading: ReadResult, settings: str) -> ReadResult:
     advice = f', or set "date order" in {settings} to day first or month first'
     reading.faults = [
         fault._replace(cause=fault.cause + advice) if is_unclear(fault.cause) else fault
@@ -67,7 +67,7 @@ def write_schedule_tables(schedule: Schedule, problem: Problem, path: Path, suff
         _write_pages(schedule_pages(schedule, problem, guard_formulas=not suffix), path, suffix, False)
 
 
-def _read_lone(path: Path, expected: type[Problem | Schedule]) -> Reading:
+def _read_lone(path: Path, expected: type[Problem | Schedule]) -> ReadResult:
     if expected is Schedule or fold(path.stem) not in _TABLE_NAMES:
         reading = read_lone_work_lists(csv_files.csv_source(path))
         if expected is Schedule or reading.message != Schedule() or not path.is_file():

@@ -11,7 +11,7 @@ Cell = Any
 ERRORS = {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#SPILL!", "#CALC!", "#ERROR!"}
 
 
-class Broken(NamedTuple):
+class UnusableCell(NamedTuple):
     """A cell that holds no usable value, such as `#REF!`."""
 
     cause: str
@@ -20,14 +20,14 @@ class Broken(NamedTuple):
         return "#ERROR!"
 
 
-def error_cell(error: str) -> Broken:
-    return Broken(f"holds the error {error}; correct its formula")
+def error_cell(error: str) -> UnusableCell:
+    return UnusableCell(f"holds the error {error}; correct its formula")
 
 
-def as_broken(cell: Cell) -> Broken | None:
+def as_unusable(cell: Cell) -> UnusableCell | None:
     if isinstance(cell, str):
         return error_cell(cell) if cell in ERRORS else None
-    return cell if isinstance(cell, Broken) else None
+    return cell if isinstance(cell, UnusableCell) else None
 
 
 class WholeDay(date):

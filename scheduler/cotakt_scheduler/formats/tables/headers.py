@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import fold, quote
-from cotakt_scheduler.formats.spelling.durations import UNITS
+from cotakt_scheduler.formats.literals.durations import UNITS
 from cotakt_scheduler.formats.tables.cells import DURATION, END, INSTANT, REAL, TIME_OF_DAY
-from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_broken, column_letters
-from cotakt_scheduler.formats.tables.resemblance import is_remark, resembled
+from cotakt_scheduler.formats.tables.fuzzy_names import closest_match, is_remark
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_unusable, column_letters
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
 TITLE_ROWS = 30
@@ -31,7 +31,7 @@ class Heading(NamedTuple):
     unit: int | None = None
 
 
-class Leftover(NamedTuple):
+class UnknownColumn(NamedTuple):
     """A column or a setting whose name is not known."""
 
     where: str
@@ -42,7 +42,7 @@ class Leftover(NamedTuple):
         _log.warning("%s: %s is not known and is ignored", self.where, quote(self.name))
 
 
-Ignore = Callable[[Leftover], None]
+Ignore = Callable[[UnknownColumn], None]
 
 
 def is_blank(cell: Cell) -> bool:
@@ -71,7 +71,7 @@ def read_headings(
         if is_blank(cell):
             continue
         where = f"{grid.place}, row {row + 1}, column {column_letters(position)}"
-        if broken := as_broken(cell):
+        if broken := as_unusable(cell):
             faults.append(Fault(where, broken.cause))
             continue
         column, unit = split_unit(table, str(cell))
@@ -79,7 +79,9 @@ def read_headings(
             column = None  # Beside "id", a column "task" is the planner's own.
         try:
             if column is None:
-                column = meant_column(table, Leftover(where, str(cell), position), faults, present, ignore)
+                column = meant_column(
+                    table, UnknownColumn(where, str(cell), position), faults, present, ignore
+                )
             if column and column.field in headings:
                 other = column_letters(headings[column.field].position)
                 raise ValueError(f"{quote(str(cell))} repeats column {other}; keep one")
@@ -91,7 +93,7 @@ def read_headings(
 
 
 def meant_column(
-    table: Table, unknown: Leftover, faults: list[Fault], present: set[Column | None], ignore: Ignore
+    table: Table, unknown: UnknownColumn, faults: list[Fault], present: set[Column | None], ignore: Ignore
 ) -> Column | None:
     """The absent column that an unknown name may stand for. Any other name is the planner's own."""
     where, name, _ = unknown
@@ -99,7 +101,7 @@ def meant_column(
         return None
     absent = {each: (each.header, *each.names) for each in table.columns if each not in present}
     numbered = table.by_name.get(fold(name).rstrip(digits)) if fold(name)[-1:].isdigit() else None
-    if column := resembled(name, absent):
+    if column := closest_match(name, absent):
         advice = f"did you mean {quote(column.header)}?"
     elif numbered:
         advice = f"put all its values under {quote(numbered.header)}."

@@ -6,9 +6,9 @@ from typing import Any
 
 from cotakt.v1 import Break, Role, Shift
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.formats.spelling.instants import parse_time_of_day
-from cotakt_scheduler.formats.spelling.numbers import whole_number
-from cotakt_scheduler.formats.spelling.words import parse_choice
+from cotakt_scheduler.formats.literals.instants import parse_time_of_day
+from cotakt_scheduler.formats.literals.numbers import whole_number
+from cotakt_scheduler.formats.literals.words import parse_choice
 from cotakt_scheduler.formats.tables.cells import CellKind, Context, Roster, text_of
 from cotakt_scheduler.formats.tables.grid import Cell
 from cotakt_scheduler.formats.tables.names import NONE, parse_name, split_count, split_items

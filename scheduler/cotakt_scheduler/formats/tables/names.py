@@ -31,7 +31,7 @@ def parse_name(text: str) -> str:
     return name
 
 
-def spell_name(name: str, *, listed: bool = False, guard_formulas: bool = False) -> str:
+def format_name(name: str, *, listed: bool = False, guard_formulas: bool = False) -> str:
     plain = name and name == name.strip() and name.isprintable() and not name.startswith(('"', "<r>"))
     formula = guard_formulas and name.startswith(_FORMULA_STARTS)
     if plain and not (

@@ -8,23 +8,23 @@ from cotakt.v1 import Problem
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.formats.files import refusal
-from cotakt_scheduler.formats.reading import Reading
+from cotakt_scheduler.formats.result import ReadResult
 from cotakt_scheduler.formats.tables import layout
 from cotakt_scheduler.formats.tables.book import Book, warn_of_table
 from cotakt_scheduler.formats.tables.cells import Roster
+from cotakt_scheduler.formats.tables.fuzzy_names import is_remark
 from cotakt_scheduler.formats.tables.grid import Grid, Source
-from cotakt_scheduler.formats.tables.headers import Leftover, header_row, is_blank
-from cotakt_scheduler.formats.tables.leftovers import lost_rule, lost_table
+from cotakt_scheduler.formats.tables.headers import UnknownColumn, header_row, is_blank
 from cotakt_scheduler.formats.tables.origins import Origins
-from cotakt_scheduler.formats.tables.resemblance import is_remark
 from cotakt_scheduler.formats.tables.rows import Row
 from cotakt_scheduler.formats.tables.schema import Table
 from cotakt_scheduler.formats.tables.settings import nest
-from cotakt_scheduler.formats.tables.slips import warn_of_slips
 from cotakt_scheduler.formats.tables.task_rows import Fields, TaskRows
+from cotakt_scheduler.formats.tables.typos import warn_of_typos
+from cotakt_scheduler.formats.tables.unknown_columns import unknown_column_fault, unknown_table_fault
 
 
-def read_problem_tables(sources: Iterable[Source], zone: tzinfo) -> Reading:
+def read_problem_tables(sources: Iterable[Source], zone: tzinfo) -> ReadResult:
     unknown: list[Grid] = []
     book = Book(sources, (layout.SETTINGS, *layout.LISTS), unknown.append, zone)
     if not book.place(layout.TASKS):
@@ -42,9 +42,9 @@ class _Assembly:
         self._book, self._unknown = book, unknown
         self._origins = Origins()
         self._fields: Fields = {}
-        self._leftovers: list[tuple[Table, list[Row], Leftover]] = []
+        self._unknown_columns: list[tuple[Table, list[Row], UnknownColumn]] = []
 
-    def read(self) -> Reading:
+    def read(self) -> ReadResult:
         self._add_settings()
         team = (layout.AGENTS, layout.CERTIFICATES)
         for table in team:
@@ -56,20 +56,20 @@ class _Assembly:
         problem = Problem(**self._fields)
         self._judge_unknown(problem)
         if not self._book.faults:
-            warn_of_slips(problem, self._origins.locate)
-        return Reading(problem, self._book.faults, self._origins.unread, self._origins.locate)
+            warn_of_typos(problem, self._origins.locate)
+        return ReadResult(problem, self._book.faults, self._origins.unread, self._origins.locate)
 
     def _judge_unknown(self, problem: Problem) -> None:
         for grid in self._unknown:
-            if fault := lost_table(grid, problem):
+            if fault := unknown_table_fault(grid, problem):
                 self._book.faults.append(fault)
             else:
                 warn_of_table(grid)
-        for table, rows, leftover in self._leftovers:
-            if fault := lost_rule(table, rows, leftover, problem):
+        for table, rows, unknown in self._unknown_columns:
+            if fault := unknown_column_fault(table, rows, unknown, problem):
                 self._book.faults.append(fault)
             else:
-                leftover.warn()
+                unknown.warn()
 
     def _add_settings(self) -> None:
         place = self._book.place(layout.SETTINGS) or "the Settings table"
@@ -92,9 +92,9 @@ class _Assembly:
 
     def _add_table(self, table: Table) -> None:
         entries = self._fields.setdefault(table.owner or table.field, [])
-        leftovers: list[Leftover] = []
-        rows = self._book.rows(table, leftovers.append)
-        self._leftovers += [(table, rows or [], leftover) for leftover in leftovers]
+        unknowns: list[UnknownColumn] = []
+        rows = self._book.rows(table, unknowns.append)
+        self._unknown_columns += [(table, rows or [], unknown) for unknown in unknowns]
         if rows is None:
             self._origins.unread.append(table.owner or table.field)
         elif table is layout.TASKS:
@@ -112,7 +112,7 @@ class _Assembly:
                 entries.append(row.values)
 
     def _check_crews(self, rows: list[Row]) -> None:
-        """Under a header that is not known, the crews would be lost and all work would need nobody."""
+        """Refuse crews under an unknown header: they would be lost, and all work would need nobody."""
         if self._book.faults or not (rows and self._fields["agents"]):
             return
         if "crew" not in rows[0].headings and _has_other_columns(rows[0]):
@@ -120,7 +120,7 @@ class _Assembly:
             self._book.faults.append(Fault(rows[0].grid.place, cause))
 
     def _check_coordinates(self, rows: list[Row]) -> None:
-        """An empty one would count as 0, and make every journey there wrong."""
+        """Refuse an empty coordinate: it would count as 0, and make every journey there wrong."""
         for field in ("x", "y"):
             empty = [row for row in rows if field not in (*row.values, *row.unread)]
             for row in empty if len(empty) < len(rows) else ():

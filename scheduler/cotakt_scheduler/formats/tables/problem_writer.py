@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cotakt.v1 import Problem
-from cotakt_scheduler.formats.spelling.zones import UnknownZone, zone_named
+from cotakt_scheduler.formats.literals.zones import UnknownZone, zone_named
 from cotakt_scheduler.formats.tables import layout
 from cotakt_scheduler.formats.tables.cells import Context, Roster
 from cotakt_scheduler.formats.tables.grid import Page

@@ -9,15 +9,15 @@ from typing import Any
 
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.formats.spelling.dates import DateOrder
-from cotakt_scheduler.formats.spelling.numbers import decimal_mark
+from cotakt_scheduler.formats.literals.dates import DateOrder
+from cotakt_scheduler.formats.literals.numbers import decimal_mark
 from cotakt_scheduler.formats.tables.cells import DATED, DURATION, END, NAMES, REAL, TEXT, Context
 from cotakt_scheduler.formats.tables.column_checks import half_converted, repeated_text
-from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_broken, column_letters
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_unusable, column_letters
 from cotakt_scheduler.formats.tables.headers import (
     Heading,
     Ignore,
-    Leftover,
+    UnknownColumn,
     header_row,
     is_blank,
     read_headings,
@@ -61,7 +61,7 @@ class Row:
 
 
 def read_rows(
-    table: Table, grid: Grid, context: Context, faults: list[Fault], ignore: Ignore = Leftover.warn
+    table: Table, grid: Grid, context: Context, faults: list[Fault], ignore: Ignore = UnknownColumn.warn
 ) -> list[Row] | None:
     """The rows under the header, or None if the table's columns cannot be made out."""
     if (top := header_row(table, grid)) is None:
@@ -165,7 +165,7 @@ def _is_filled(column: Column, cell: Cell) -> bool:
 
 
 def _read_cell(column: Column, cell: Cell, context: Context) -> Any:
-    if broken := as_broken(cell):
+    if broken := as_unusable(cell):
         raise ValueError(broken.cause)
     if isinstance(cell, str) and not cell.isascii() and column.kind not in _NAMED:
         cell = cell.translate(_FULL_WIDTH)

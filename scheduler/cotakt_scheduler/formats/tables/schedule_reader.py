@@ -9,8 +9,8 @@ from cotakt.v1 import Schedule
 from cotakt_models.errors import Fault
 from cotakt_models.validation.settings import zone_fault
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.formats.reading import Reading
-from cotakt_scheduler.formats.spelling.zones import zone_named
+from cotakt_scheduler.formats.literals.zones import zone_named
+from cotakt_scheduler.formats.result import ReadResult
 from cotakt_scheduler.formats.tables import schedule_layout as layout
 from cotakt_scheduler.formats.tables.book import Book
 from cotakt_scheduler.formats.tables.cells import Context
@@ -21,7 +21,7 @@ from cotakt_scheduler.formats.tables.settings import nest
 Fields = dict[str, Any]
 
 
-def read_schedule_tables(sources: Iterable[Source]) -> Reading:
+def read_schedule_tables(sources: Iterable[Source]) -> ReadResult:
     book = Book(
         sources, (layout.SUMMARY, layout.WORK_LISTS, layout.VIOLATIONS, layout.CONFLICT, layout.CHANCES)
     )
@@ -34,15 +34,15 @@ def read_schedule_tables(sources: Iterable[Source]) -> Reading:
         fields.setdefault("conflict", {})["demands"] = [row.values for row in demands]
     if chances := book.rows(layout.CHANCES):
         fields.setdefault("risk", {})["chances"] = [row.values for row in chances]
-    return Reading(Schedule(**fields), book.faults)
+    return ReadResult(Schedule(**fields), book.faults)
 
 
-def read_lone_work_lists(source: Source) -> Reading:
+def read_lone_work_lists(source: Source) -> ReadResult:
     """Read a single CSV file: once for the zone that its rows name, and then in that zone."""
     table = layout.LONE_WORK_LISTS
     book = Book([source._replace(name=table.name)], (table,))
     if (rows := book.rows(table, ignore=lambda _: None)) is None:
-        return Reading(Schedule(), book.faults)
+        return ReadResult(Schedule(), book.faults)
     named = next((row for row in rows if "time_zone" in row.values), None)
     zone = named.values["time_zone"] if named else ""
     book.faults.clear()
@@ -50,11 +50,11 @@ def read_lone_work_lists(source: Source) -> Reading:
     rows = book.rows(table) or []
     _check_zone(book, zone, named, 'a column "time zone"')
     status = _shared(book, rows, ("status", "time_zone"), "the file").get("status")
-    return Reading(Schedule(status=status, assignments=_assignments(book, rows)), book.faults)
+    return ReadResult(Schedule(status=status, assignments=_assignments(book, rows)), book.faults)
 
 
 def _check_zone(book: Book, zone: str, row: Row | None, remedy: str) -> None:
-    """There is no problem at hand to take the zone from, and UTC would shift every time unnoticed."""
+    """Require a time zone: there is no problem to take it from, and UTC would shift every time."""
     if not (row and zone):
         cause = f"the zone of its times is not given; add {remedy}, such as Europe/Berlin"
         book.faults.append(

@@ -6,8 +6,8 @@ from typing import Any
 
 from cotakt.v1 import Assignment, Problem, Schedule, Task
 from cotakt_models.validation.audit import nanoseconds
-from cotakt_scheduler.formats.spelling.durations import spell_duration
-from cotakt_scheduler.formats.spelling.zones import zone_named
+from cotakt_scheduler.formats.literals.durations import format_duration
+from cotakt_scheduler.formats.literals.zones import zone_named
 from cotakt_scheduler.formats.tables import schedule_layout as layout
 from cotakt_scheduler.formats.tables.cells import Context
 from cotakt_scheduler.formats.tables.grid import Page
@@ -69,7 +69,7 @@ def _seats(assignment: Assignment, task: Task) -> Iterator[Record]:
     late = end - nanoseconds(task.due_time) if task.HasField("due_time") else 0
     record = layout.WORK_LISTS.record(assignment, mode=assignment.mode, span=(start, end))
     record |= {"job": task.job, "type": task.type, "location": task.location}
-    record["late"] = spell_duration(late) if late > 0 else None
+    record["late"] = format_duration(late) if late > 0 else None
     crew = list(assignment.agents)
     for seat, agent in enumerate(crew):
         yield record | {"agent": agent, "seat": seat, "with": ", ".join(crew[:seat] + crew[seat + 1 :])}

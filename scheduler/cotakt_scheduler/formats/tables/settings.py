@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import fold, quote
-from cotakt_scheduler.formats.spelling.dates import DateOrder
-from cotakt_scheduler.formats.spelling.zones import zone_named
+from cotakt_scheduler.formats.literals.dates import DateOrder
+from cotakt_scheduler.formats.literals.zones import zone_named
 from cotakt_scheduler.formats.tables.cells import DATED, Context
-from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_broken, column_letters
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_unusable, column_letters
 from cotakt_scheduler.formats.tables.headers import (
     Heading,
-    Leftover,
+    UnknownColumn,
     header_row,
     is_blank,
     known_headers,
@@ -69,12 +69,14 @@ def _identify(table: Table, grid: Grid, faults: list[Fault]) -> dict[str, tuple[
     found: dict[str, tuple[Row, Cell]] = {}
     for label, cell, row, position in settings:
         where = f"{grid.place}, row {row + 1}, column {column_letters(position)}"
-        if broken := as_broken(label):
+        if broken := as_unusable(label):
             faults.append(Fault(f"{grid.place}, row {row + 1}", broken.cause))
             continue
         name = str(label)
-        unknown = Leftover(where, name, position)
-        column = table.by_name.get(fold(name)) or meant_column(table, unknown, faults, present, Leftover.warn)
+        unknown = UnknownColumn(where, name, position)
+        column = table.by_name.get(fold(name)) or meant_column(
+            table, unknown, faults, present, UnknownColumn.warn
+        )
         if column and column.field in found:
             faults.append(
                 Fault(where, f"{quote(name)} repeats row {found[column.field][0].number}; keep one")

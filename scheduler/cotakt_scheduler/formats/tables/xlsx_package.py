@@ -13,13 +13,13 @@ from xml.sax.saxutils import escape, quoteattr
 from python_calamine import CalamineWorkbook
 
 from cotakt_scheduler.formats.files import MAX_BYTES, read_bytes, refusal
-from cotakt_scheduler.formats.tables.grid import Broken, Cell, WholeDay, error_cell
+from cotakt_scheduler.formats.tables.grid import Cell, UnusableCell, WholeDay, error_cell
 from cotakt_scheduler.formats.tables.xlsx_cells import Content
 
 MAX_SHEETS = 1000
 # Spreadsheets unpack to 5 to 30 times their size.
 FREE_BYTES, MAX_GROWTH = 32 * 2**20, 100
-UNCALCULATED = Broken(
+UNCALCULATED = UnusableCell(
     "holds a formula with no result; recalculate the workbook in a spreadsheet "
     "(Ctrl+Shift+F9 in LibreOffice) and save it"
 )
@@ -122,7 +122,7 @@ class Package:
 def _sheet_of(contents: Sequence[Content]) -> bytes:
     """Each row ends with a filler, so that none comes back short of a blank cell."""
     rows = (
-        f"<row>{''.join(map(_spell, contents[first : first + _ROW_LENGTH]))}{_FILLER}</row>"
+        f"<row>{''.join(map(_dumps, contents[first : first + _ROW_LENGTH]))}{_FILLER}</row>"
         for first in range(0, len(contents), _ROW_LENGTH)
     )
     return f"<worksheet><sheetData>{''.join(rows)}</sheetData></worksheet>".encode()
@@ -133,7 +133,7 @@ def _attributes(style: str, kind: str) -> str:
     return f"s={quoteattr(style)} t={quoteattr(kind)}"
 
 
-def _spell(content: Content) -> str:
+def _dumps(content: Content) -> str:
     if not content.value or content.type == "e":
         return _FILLER
     value = escape(content.value)

@@ -14,8 +14,8 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.fleet.percepts import KINDS, NOWHERE, TICK, Array
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.files import refusal
+from cotakt_scheduler.formats.literals.zones import UnknownZone
 from cotakt_scheduler.formats.logs.sheets import load_table
-from cotakt_scheduler.formats.spelling.zones import UnknownZone
 from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, REAL, TEXT, Context
 from cotakt_scheduler.formats.tables.rows import Row, read_rows
 from cotakt_scheduler.formats.tables.schema import Column, Table

@@ -36,7 +36,7 @@ class _Figures(NamedTuple):
         return cls(text, match[2], match[1], match[3], match[4]) if match else None
 
     def readings(self) -> dict[bool, date]:
-        """By whether the day is first."""
+        """The possible dates, keyed by whether the day is first."""
         both = {
             True: _day(self.year, self.second, self.first),
             False: _day(self.year, self.first, self.second),

@@ -1,4 +1,4 @@
-"""Warns of free names that have no effect as typed, but nearly match one that would.
+"""Warns of likely typos: names that have no effect as typed, but nearly match one that would.
 
 "Day" beside "day" is a valid second shift pattern, so it cannot be refused; but it is seldom meant.
 """
@@ -13,18 +13,18 @@ from cotakt_models.validation.suggestions import Suggester, quote
 _log = logging.getLogger("cotakt")
 
 
-def warn_of_slips(problem: Problem, locate: Callable[[Fault], Fault]) -> None:
+def warn_of_typos(problem: Problem, locate: Callable[[Fault], Fault]) -> None:
     patterns = ((f"shift_patterns[{at}]", pattern.id) for at, pattern in enumerate(problem.shift_patterns))
     roles = (role for task in problem.tasks for mode in task.modes for role in mode.crew)
-    for slip in (
-        *_slips(patterns, {agent.shift_pattern for agent in problem.agents}, "no agent has the pattern"),
-        *_slips(_skills(problem), {role.skill for role in roles}, "no task needs the skill"),
-        *_slips(_types(problem), {task.type for task in problem.tasks}, "no task has the type"),
+    for typo in (
+        *_typos(patterns, {agent.shift_pattern for agent in problem.agents}, "no agent has the pattern"),
+        *_typos(_skills(problem), {role.skill for role in roles}, "no task needs the skill"),
+        *_typos(_types(problem), {task.type for task in problem.tasks}, "no task has the type"),
     ):
-        _log.warning("%s", locate(slip))
+        _log.warning("%s", locate(typo))
 
 
-def _slips(names: Iterable[tuple[str, str]], used: set[str], cause: str) -> Iterator[Fault]:
+def _typos(names: Iterable[tuple[str, str]], used: set[str], cause: str) -> Iterator[Fault]:
     suggester, seen = Suggester(sorted(used - {""})), set(used)
     for path, name in names:
         meant = None if name in seen else suggester.closest(name)

@@ -1,4 +1,4 @@
-"""What `cotakt solve` is told about paces, risk and exploration."""
+"""The options of `cotakt solve` for paces, deadline confidence and exploration."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from cotakt_models.proficiency import Estimator
 
 
-class Learning:
+class PaceOptions:
     def __init__(
         self, history: Path | None, options: LogOptions, confidence: float | None, exploration: float | None
     ) -> None:

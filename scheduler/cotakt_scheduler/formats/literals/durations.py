@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.formats.spelling.numbers import parse_number
+from cotakt_scheduler.formats.literals.numbers import parse_number
 
 UNITS = {
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1),
@@ -60,7 +60,7 @@ def _sum_parts(words: str, mark: str | None) -> Decimal | None:
     return sum((amount * unit for amount, unit in zip(amounts, units, strict=True)), Decimal(0))
 
 
-def spell_duration(nanos: int) -> str:
+def format_duration(nanos: int) -> str:
     """The form that `parse_duration` reads back exactly."""
     minutes, rest = divmod(abs(nanos), 60 * NANOS)
     hours, minutes = divmod(minutes, 60)

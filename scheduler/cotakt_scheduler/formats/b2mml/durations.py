@@ -14,7 +14,7 @@ from cotakt_scheduler.formats.b2mml.quantities import ORDERED, Scales, ordered_f
 from cotakt_scheduler.formats.b2mml.segments import Segment
 
 
-class Lengths:
+class SegmentDurations:
     """`durations` and `per` are the user's, by process segment."""
 
     def __init__(self, segments: list[Segment], durations: Mapping[str, int], per: Mapping[str, Per]) -> None:

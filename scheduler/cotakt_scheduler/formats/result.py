@@ -1,4 +1,4 @@
-"""What every reader hands back."""
+"""The result that every reader returns."""
 
 import logging
 from collections.abc import Callable, Collection
@@ -10,7 +10,7 @@ from cotakt_models.validation import find_faults
 
 
 @dataclass
-class Reading:
+class ReadResult:
     """As much of a file as could be read, and what was wrong with the rest."""
 
     message: Problem | Schedule

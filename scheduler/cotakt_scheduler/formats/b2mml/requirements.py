@@ -1,4 +1,4 @@
-"""Turns a segment's personnel and equipment into the ways to do it."""
+"""Turns a segment's personnel and equipment requirements into a task's modes."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -24,7 +24,7 @@ _MOST_MODES = 1000
 
 
 class Workforce:
-    """With no site, it adds to the problem the people and the equipment that the files name."""
+    """The problem's agents and resources. With no site, it adds those that the files name."""
 
     def __init__(self, problem: Problem, catalogue: Catalogue, from_site: bool) -> None:
         self._problem, self._from_site = problem, from_site
@@ -38,20 +38,20 @@ class Workforce:
         }
         by_kind = sorted(catalogue.stated[MEMBER].items(), key=lambda entry: entry[1][0].name != "Person")
         for name, stated in by_kind:
-            self._take_on(stated[-1], terms_of(catalogue.standing(MEMBER, name), catalogue.instant))
+            self._add_member(stated[-1], terms_of(catalogue.standing(MEMBER, name), catalogue.instant))
 
     def add_crew(self, names: list[str], *, person: bool = True) -> None:
-        """Those who have done some of the work, whether or not they can be given more."""
+        """Add the agents who did some of the work, whether or not they can be given more."""
         for name in (name for name in names if name not in self._agents and not self._from_site):
-            self._enlist(name, person, [])
+            self._add_entry(name, person, [])
             self._agents[name].absences.extend(gaps([]) if name in self._gone else ())
 
-    def _take_on(self, node: Node, terms: list[Term]) -> None:
+    def _add_member(self, node: Node, terms: list[Term]) -> None:
         name = node.id
         if not terms:
             self._gone[name] = node
         elif name:
-            self._enlist(name, node.name == "Person", [])
+            self._add_entry(name, node.name == "Person", [])
         if name in self._agents:
             self._agents[name].absences.extend(gaps(terms))
         if name in self._resources and node.name != "Person":
@@ -68,8 +68,10 @@ class Workforce:
             )
 
     def modes(self, segment: Segment, *, is_open: bool) -> list[Mode]:
-        """Work that has started may name those who are gone."""
-        choices = [self._ways(node, kind, is_open) for kind in KINDS for node in needs_of(segment, kind)]
+        """The modes that meet the requirements. Started work may name agents that are no longer available."""
+        choices = [
+            self._ways(node, kind, is_open) for kind in KINDS for node in requirements_of(segment, kind)
+        ]
         if math.prod(map(len, choices)) > _MOST_MODES:
             segment.node.refuse(
                 f"allows more than {_MOST_MODES:,} crews; name a class in place of its members"
@@ -82,29 +84,31 @@ class Workforce:
         held |= {each.skill for agent in self._agents.values() for each in agent.certificates}
         return {name: node for name, node in self.classes.items() if name not in held}
 
-    def _ways(self, need: Node, kind: str, is_open: bool) -> list[Mode]:
-        members, classes = (need.texts(name) for name in KINDS[kind])
+    def _ways(self, requirement: Node, kind: str, is_open: bool) -> list[Mode]:
+        members, classes = (requirement.texts(name) for name in KINDS[kind])
         names, person = members or classes, kind == "Personnel"
-        count = _count(need, len(names))
+        count = _count(requirement, len(names))
         if not is_open:
             self.add_crew([name for name in members if name in self._gone], person=person)
         elif gone := [name for name in members if name in self._gone]:
             names = members = [name for name in members if name not in self._gone]
             if count > len(members) and len(classes) != 1:
                 cause = f"{quote(gone[0])} is deleted or no longer in effect, at {self._gone[gone[0]].place}"
-                need.refuse(f"{cause}; name another")
+                requirement.refuse(f"{cause}; name another")
                 return [Mode()]
         for name in members:
-            self._enlist(name, person, classes if len(classes) == 1 else [])
+            self._add_entry(name, person, classes if len(classes) == 1 else [])
         if count > len(members) and len(classes) == 1:  # Those who are named, and others of their class.
             named = [self._member(name, person) for name in members]
-            return [_joined([*named, self._any_of(classes[0], count - len(members), need)])]
+            return [_joined([*named, self._any_of(classes[0], count - len(members), requirement)])]
         if count > len(names):
             if len(names) == 1 and names[0] in self._resources and not person:
                 return [Mode(resources={names[0]: count})]
-            need.refuse(f"needs {count} but names {len(names)}; give a single class, or name them all")
+            requirement.refuse(f"needs {count} but names {len(names)}; give a single class, or name them all")
             return [Mode()]
-        each = [self._member(name, person) if members else self._any_of(name, 1, need) for name in names]
+        each = [
+            self._member(name, person) if members else self._any_of(name, 1, requirement) for name in names
+        ]
         return [_joined(chosen) for chosen in islice(combinations(each, count), _MOST_MODES + 1)]
 
     def _member(self, name: str, person: bool) -> Mode:
@@ -112,15 +116,15 @@ class Workforce:
             return Mode(resources={name: 1})
         return Mode(crew=[Role(agent=name)])
 
-    def _any_of(self, name: str, count: int, need: Node) -> Mode:
-        if name in self._resources and not need.name.startswith("Personnel"):
+    def _any_of(self, name: str, count: int, requirement: Node) -> Mode:
+        if name in self._resources and not requirement.name.startswith("Personnel"):
             return Mode(resources={name: count})
         if self._class_terms.get(name) == []:
-            need.refuse(f"the class {quote(name)} is deleted or no longer in effect; name another")
-        self.classes.setdefault(name, need)
+            requirement.refuse(f"the class {quote(name)} is deleted or no longer in effect; name another")
+        self.classes.setdefault(name, requirement)
         return Mode(crew=[Role(skill=name, count=None if count == 1 else count)])
 
-    def _enlist(self, name: str, person: bool, classes: list[str]) -> None:
+    def _add_entry(self, name: str, person: bool, classes: list[str]) -> None:
         if self._from_site or not name:
             return
         if name not in self._agents:
@@ -132,8 +136,8 @@ class Workforce:
                 self._qualify(name, each, [Period()])
 
 
-def needs_of(segment: Segment, kind: str) -> Iterator[Node]:
-    """From the first that has any: the segment, its definition, its process segment, a group around it."""
+def requirements_of(segment: Segment, kind: str) -> Iterator[Node]:
+    """A segment's requirements, or else those of its definition, its process segment or its group."""
     names = [f"{kind}{form}{child}" for form in _FORMS for child in ("", "Child")]
     for source in (source for each in segment.lineage() for source in each.sources):
         if found := [node for node in nested(source, *names) if node.texts(*KINDS[kind])]:
@@ -144,17 +148,17 @@ def needs_of(segment: Segment, kind: str) -> Iterator[Node]:
             return
 
 
-def _count(need: Node, named: int) -> int:
-    """Half a person still takes a whole one."""
-    quantities = [each for each in need.children("Quantity") if each.text("QuantityString")]
+def _count(requirement: Node, named: int) -> int:
+    """A requirement's quantity, rounded up."""
+    quantities = [each for each in requirement.children("Quantity") if each.text("QuantityString")]
     heads = [each for each in quantities if each.code("UnitOfMeasure") not in TIME_UNITS]
     if quantities and not heads:
         given = quote(f"{quantities[0].text('QuantityString')} {quantities[0].text('UnitOfMeasure')}")
-        need.refuse(f"the Quantity {given} is a time; give the number needed at once")
+        requirement.refuse(f"the Quantity {given} is a time; give the number needed at once")
     if not heads or (count := heads[0].number("QuantityString")) is None:
         return named
     if not 0 <= count <= MAX_SEATS:
-        need.refuse(f"the Quantity is {count:g}; give 0 to {MAX_SEATS}")
+        requirement.refuse(f"the Quantity is {count:g}; give 0 to {MAX_SEATS}")
         return named
     return math.ceil(count)
 

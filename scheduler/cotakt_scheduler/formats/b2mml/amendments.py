@@ -1,4 +1,4 @@
-"""Fits a request into what a live site already has of it, since a message may hold only some segments."""
+"""Merges a request into a live site's tasks, since a message may hold only some of its segments."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,10 +26,10 @@ def jobs_of(problem: Problem) -> defaultdict[str, Job]:
     return jobs
 
 
-def amended(
+def merge_job(
     request: Node, segments: Sequence[Segment], stated: Job, held: Job, catalogue: Catalogue | None
 ) -> Job:
-    """The job after the message, which has `stated` some tasks. A catalogue ties new ones to the others."""
+    """Merge the tasks `stated` by a message into those `held` by the site. `catalogue` links new ones."""
     sent = {task.task_id: task for segment in segments for task in segment.tasks()}
     others = {name: definition.__deepcopy__() for name, definition in held.items() if name not in sent}
     job = stated | others
@@ -38,7 +38,7 @@ def amended(
         if held[name].task.HasField("weight") and not job[name].task.HasField("weight"):
             job[name].task.weight = held[name].task.weight  # A lone request has no rank.
     cancelled = {name: held[name] for name in sent.keys() & held.keys() if sent[name].state in CANCELLED}
-    across = [link for name in job.keys() & held.keys() for link in _bridges(held[name], cancelled)]
+    across = [link for name in job.keys() & held.keys() for link in _bypass_links(held[name], cancelled)]
     if catalogue and others and (new := [s for name, s in sent.items() if s.is_open and name not in held]):
         across += _ties(segments, new, [each.task for each in others.values()], catalogue)
     linked = {(link.before, name) for name, definition in job.items() for link in definition.links}
@@ -52,8 +52,8 @@ def amended(
     return job
 
 
-def _bridges(definition: TaskDefinition, cancelled: Job) -> Iterator[Link]:
-    """What follows a cancelled task waits as that would have."""
+def _bypass_links(definition: TaskDefinition, cancelled: Job) -> Iterator[Link]:
+    """Links that bypass cancelled tasks, so that their successors wait for their predecessors."""
     pending, seen = [definition], set[str]()
     for each in pending:
         for link in (link for link in each.links if link.kind != Link.UNORDERED):
@@ -98,7 +98,7 @@ def _tidy(definition: TaskDefinition) -> None:
 
 
 def _move_due_time(request: Node, job: Job, stated: Job, held: Job) -> None:
-    """It belongs to the last tasks of the whole job."""
+    """Move the job's due time to its last tasks."""
     due = request.instant("EndTime") or max(each.task.due_time.ToNanoseconds() for each in held.values())
     last, were_last = _last(job), _last(held)
     for name, definition in job.items():

@@ -1,4 +1,4 @@
-"""Judges whether an unknown name may stand for a known column or table, whose rules it would lose."""
+"""Fuzzy matching of an unknown name against the known columns and tables."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -45,7 +45,7 @@ _OTHER_WORDS = {
 }
 
 
-def resembled(name: str, known: Mapping[Known, Iterable[str]]) -> Known | None:
+def closest_match(name: str, known: Mapping[Known, Iterable[str]]) -> Known | None:
     """What has a name near this one, or near one of its words. Each one's own name comes first."""
     by_name = {fold(other): each for each, names in known.items() for other in names}
     others = {

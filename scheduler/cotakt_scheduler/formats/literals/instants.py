@@ -5,8 +5,8 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.formats.spelling.dates import DateOrder, date_in, parse_date, tidy
-from cotakt_scheduler.formats.spelling.zones import UnknownZone
+from cotakt_scheduler.formats.literals.dates import DateOrder, date_in, parse_date, tidy
+from cotakt_scheduler.formats.literals.zones import UnknownZone
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECOND = timedelta(seconds=1)
@@ -83,7 +83,7 @@ def parse_time_of_day(text: str) -> str:
     return f"{minutes // 60:02}:{minutes % 60:02}"
 
 
-def spell_instant(nanos: int, zone: tzinfo) -> datetime | str:
+def format_instant(nanos: int, zone: tzinfo) -> datetime | str:
     """The time on the zone's clock where that says it all, and otherwise text with an offset."""
     seconds, fraction = divmod(nanos, NANOS)
     moment = EPOCH + timedelta(seconds=seconds)

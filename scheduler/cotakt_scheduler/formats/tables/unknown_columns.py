@@ -1,4 +1,4 @@
-"""Judges by its cells whether an unknown column or table holds rules, whatever it is called."""
+"""Checks the cells of an unknown column or table for rules that would be lost if it were ignored."""
 
 import contextlib
 from collections.abc import Iterator
@@ -8,11 +8,11 @@ from typing import Any
 from cotakt.v1 import Problem
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.formats.spelling.dates import DateOrder
+from cotakt_scheduler.formats.literals.dates import DateOrder
 from cotakt_scheduler.formats.tables.cells import DURATION, END, INSTANT, NAMES, TEXT, CellKind, Context
+from cotakt_scheduler.formats.tables.fuzzy_names import closest_match
 from cotakt_scheduler.formats.tables.grid import Cell, Grid
-from cotakt_scheduler.formats.tables.headers import IF_OWN, Leftover, is_blank
-from cotakt_scheduler.formats.tables.resemblance import resembled
+from cotakt_scheduler.formats.tables.headers import IF_OWN, UnknownColumn, is_blank
 from cotakt_scheduler.formats.tables.rows import Row
 from cotakt_scheduler.formats.tables.schema import Column, Table
 
@@ -30,24 +30,26 @@ _REFERS_TO = {
 }
 
 
-def lost_rule(table: Table, rows: list[Row], leftover: Leftover, problem: Problem) -> Fault | None:
+def unknown_column_fault(
+    table: Table, rows: list[Row], unknown: UnknownColumn, problem: Problem
+) -> Fault | None:
     """The fault, if the column may stand for one that its rows mostly leave empty."""
-    judged = list(islice((row for row in rows if _adds_something(row, leftover.position)), _CELLS_JUDGED))
-    cells = [row.grid.cell(row.number - 1, leftover.position) for row in judged]
+    judged = list(islice((row for row in rows if _adds_something(row, unknown.position)), _CELLS_JUDGED))
+    cells = [row.grid.cell(row.number - 1, unknown.position) for row in judged]
     unused = [
         column
         for column in table.columns
         if not column.required and 2 * sum(column.field in row.values for row in judged) < len(judged)
     ]
-    named = resembled(leftover.name, {column: (column.header, *column.names) for column in unused})
+    named = closest_match(unknown.name, {column: (column.header, *column.names) for column in unused})
     meant = [named] if named else [each for each in unused if 2 * _fitting(cells, each, problem) > len(cells)]
     if not meant:
         return None
     advice = f"if its values are rules, put them under {' or '.join(quote(each.header) for each in meant)}"
-    return Fault(leftover.where, f"{quote(leftover.name)} is not known; {advice}. {IF_OWN}")
+    return Fault(unknown.where, f"{quote(unknown.name)} is not known; {advice}. {IF_OWN}")
 
 
-def lost_table(grid: Grid, problem: Problem) -> Fault | None:
+def unknown_table_fault(grid: Grid, problem: Problem) -> Fault | None:
     """The fault, if a row gives an agent or a resource with a date to come, as a list of holidays does."""
     ids = {entry.id for each in (problem.agents, problem.resources) for entry in each} - _SMALL_NUMBERS
     for cells in grid.rows[:_CELLS_JUDGED]:
