@@ -14,6 +14,8 @@ from numba import config
 from numba.core.caching import FunctionCache
 
 Dispatcher = TypeVar("Dispatcher")
+# Numba unpickles an index before it checks its age, and one from before an upgrade may name a lost class.
+_STALE_INDEX = (AttributeError, ImportError)
 
 
 class KernelCache(FunctionCache):
@@ -21,13 +23,16 @@ class KernelCache(FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with contextlib.suppress(OSError):
-            return super().load_overload(signature, context)
+            try:
+                return super().load_overload(signature, context)
+            except _STALE_INDEX:
+                self.flush()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         try:
             super().save_overload(signature, compiled)
-        except OSError:
+        except (OSError, *_STALE_INDEX):
             _warn_uncached()
 
 

@@ -1,6 +1,7 @@
 """Kernels run from an install that cannot be written to, whatever else cannot."""
 
 import os
+import subprocess
 import sys
 
 import pytest
@@ -43,3 +44,26 @@ def test_kernels_run_with_a_read_only_install_and_home(tmp_path, pytestconfig, t
         else:
             mounts.run("mkdir", "--mode", "777", disk / "cotakt-kernels-0", check=True)
         assert run() == ("42 False", True)
+
+
+FIRST_OF_A_PAIR = """
+from collections import namedtuple
+from numba import njit
+from cotakt_models.kernel_cache import cached
+
+Old = namedtuple("Old", "left right")
+first = cached(njit(lambda pair: pair.left))
+print(first(Old(4, 2)), bool(first.stats.cache_hits))
+"""
+
+
+def test_kernels_cached_before_a_class_was_renamed_are_compiled_again(tmp_path):
+    def run():
+        return subprocess.check_output(
+            [sys.executable, "-c", "import kernel"], cwd=tmp_path, text=True
+        ).strip()
+
+    (script := tmp_path / "kernel.py").write_text(FIRST_OF_A_PAIR)
+    assert run() == "4 False"
+    script.write_text(FIRST_OF_A_PAIR.replace("Old", "Renamed"))
+    assert [run(), run()] == ["4 False", "4 True"]
