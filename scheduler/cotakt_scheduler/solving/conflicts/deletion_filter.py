@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 # Each round of dropping ends once the subproblems it has tried add up to this many tasks.
 EFFORT = 4000
 EXTENSION_GROWTH = 16
+MOST_TASKS_CONFIRMED = 8  # The stronger proof confirms the shortfall of a conflict up to this size.
 
 
 class DeletionFilter:
@@ -25,7 +26,7 @@ class DeletionFilter:
         self.shortfall: int | None = None
         self._full, self._proof = full, proof
 
-    def shrink(self, stronger_proof: Callable[[Subproblem], Proof | None] = lambda _: None) -> None:
+    def shrink(self, stronger_proof: Proof | None) -> None:
         """Removes all that the proof does not need, until done or out of budget.
 
         Tasks go first, while the subproblem is still a relaxation of the problem. Requirements go last, with
@@ -34,14 +35,11 @@ class DeletionFilter:
         with suppress(GaveUp):
             self._drop([self.subproblem.tasks], _without_tasks)
             self._measure(self._proof)
-            if proof := stronger_proof(self.subproblem):
-                self._measure(proof)
+            if stronger_proof and len(self.subproblem.tasks) <= MOST_TASKS_CONFIRMED:
+                self._measure(stronger_proof)
             requirements = self._full.requirements(self.subproblem)
             rules = sorted({requirement.rule for requirement in requirements}, reverse=True)
-            self._drop(
-                [[requirement for requirement in requirements if requirement.rule == rule] for rule in rules],
-                _waiving,
-            )
+            self._drop([[each for each in requirements if each.rule == rule] for rule in rules], _waiving)
 
     def _adopt(self, subproblem: Subproblem, proof: Proof) -> bool:
         if proved := bool(subproblem.tasks) and proof(subproblem):
@@ -66,12 +64,11 @@ class DeletionFilter:
                 self.shortfall = extension + 1 if extension < NEVER else None
             return proved
 
-        if self.subproblem.extension == NEVER or not any(
-            d.rule in LIMITS for d in self._full.requirements(self.subproblem)
-        ):
+        first = self.subproblem
+        if first.extension == NEVER or all(r.rule not in LIMITS for r in self._full.requirements(first)):
             return
-        if not holds(self.subproblem.extension + 1):
-            self.shortfall = self.subproblem.extension + 1
+        if not holds(first.extension + 1):
+            self.shortfall = first.extension + 1
             return
         if holds(NEVER):
             return

@@ -25,9 +25,8 @@ class Describer:
 
     def conflict(self, shortfall: int | None) -> Conflict:
         conflict = Conflict(tasks=[self._problem.tasks[task].id for task in self._subproblem.tasks])
-        demands = [(Rule.RULE_PROGRESS, task) for task in self._started] + list(
-            self._full.requirements(self._subproblem)
-        )
+        demands = [(Rule.RULE_PROGRESS, task) for task in self._started]
+        demands += self._full.requirements(self._subproblem)
         for rule, subject in demands or [(Rule.RULE_CREW, task) for task in self._subproblem.tasks]:
             sentence, field = getattr(self, Rule.Name(rule).removeprefix("RULE").lower())(subject)
             conflict.demands.add(rule=rule, description=sentence, field=field)

@@ -18,8 +18,6 @@ from cotakt_scheduler.solving.cpsat.budget import ExactBudget, GaveUp
 
 # With no deadline: CP-SAT's deterministic seconds for the search, and as many again for minimising.
 WORK_WITHOUT_DEADLINE = 1.0
-# CP-SAT confirms the shortfall of a conflict of up to this many tasks that was found without it.
-MOST_TASKS_CONFIRMED = 8
 
 
 def quick_conflict(
@@ -96,9 +94,5 @@ def _linked_to(full: FullProblem, suspects: Sequence[int] | None) -> Subproblem:
 
 def _explain(prover: Prover, subproblem: Subproblem, proof: Proof, *, confirm: bool) -> Conflict:
     minimiser = DeletionFilter(prover.full, subproblem, proof)
-    minimiser.shrink(
-        lambda subproblem: (
-            prover.by_cpsat if confirm and len(subproblem.tasks) <= MOST_TASKS_CONFIRMED else None
-        )
-    )
+    minimiser.shrink(prover.by_cpsat if confirm else None)
     return Describer(prover.full, minimiser.subproblem).conflict(minimiser.shortfall)

@@ -28,6 +28,10 @@ class Subproblem:
     waived: frozenset[Requirement] = frozenset()
     extension: int = 0  # Seconds added to each of its time limits.
 
+    def exempt(self, rule: Rule) -> list[int]:
+        """The subjects for which the rule is waived."""
+        return [each.subject for each in self.waived if each.rule == rule]
+
 
 class Subinstance(NamedTuple):
     """A subproblem compiled to an instance of its own, with no objective and its tasks renumbered."""
@@ -45,7 +49,9 @@ class FullProblem:
         self.everything = Subproblem(tuple(range(len(instance.tasks))))
 
     def subinstance(self, subproblem: Subproblem) -> Subinstance:
-        full, numbers = self.instance, self._numbers(subproblem)
+        full, extension = self.instance, subproblem.extension
+        numbers = np.full(len(full.tasks), NONE)
+        numbers[list(subproblem.tasks)] = np.arange(len(subproblem.tasks))
         instance = full._replace(
             weights=ObjectiveWeights(*[0.0] * len(ObjectiveWeights._fields)),
             tasks=full.tasks[list(subproblem.tasks)],
@@ -53,40 +59,26 @@ class FullProblem:
             crew_links=_among(full.crew_links, numbers),
         )
         for limits in (instance.tasks["deadline"], instance.tasks["latest_start"], instance.links["max_gap"]):
-            limits[:] = (
-                np.minimum(limits + subproblem.extension, NEVER) if subproblem.extension < NEVER else NEVER
-            )
+            limits[:] = np.minimum(limits + extension, NEVER) if extension < NEVER else NEVER
         if subproblem.waived:
             self._waive_on_tasks(instance.tasks, subproblem)
             instance = _waive_on_site(_waive_on_links(instance, subproblem), subproblem)
-        return Subinstance(
-            Catalog(instance), subproblem.tasks, frozenset(_waived(subproblem, Rule.RULE_AGENT))
-        )
+        return Subinstance(Catalog(instance), subproblem.tasks, frozenset(subproblem.exempt(Rule.RULE_AGENT)))
 
     def requirements(self, subproblem: Subproblem) -> list[Requirement]:
         """The requirements in force in a subproblem. Waiving a link's order removes its waiting limit too."""
         instance = self.subinstance(Subproblem(subproblem.tasks, subproblem.waived)).catalog.instance
-        modes = [
-            mode
-            for task in subproblem.tasks
-            if not self.instance.tasks[task].started
-            for mode in self.catalog.modes(task)
-        ]
-        certified = {
-            a
-            for mode in modes
-            for role in mode.roles
-            for a, period in role.members.items()
-            if period != ALWAYS
-        }
-        requirements = [requirement for task in subproblem.tasks for requirement in self._on_task(task)]
+        unstarted = [task for task in subproblem.tasks if not self.instance.tasks[task].started]
+        modes = [mode for task in unstarted for mode in self.catalog.modes(task)]
+        roles = [role for mode in modes for role in mode.roles]
+        certified = {agent for role in roles for agent, period in role.members.items() if period != ALWAYS}
+        requirements = [each for task in unstarted for each in self._on_task(task)]
         for link in instance.links:
             requirements.append(Requirement(Rule.RULE_MIN_GAP, int(link.source)))
             if link.max_gap < NEVER:
                 requirements.append(Requirement(Rule.RULE_MAX_GAP, int(link.source)))
-        requirements += [
-            Requirement(Rule.RULE_LINKED_CREWS, int(link.source)) for link in instance.crew_links
-        ]
+        for link in instance.crew_links:
+            requirements.append(Requirement(Rule.RULE_LINKED_CREWS, int(link.source)))
         requirements += [Requirement(Rule.RULE_CERTIFICATE, agent) for agent in sorted(certified)]
         for agent in sorted({agent for mode in modes for agent in mode.lengths}):
             requirements += self._on_agent(agent)
@@ -104,7 +96,7 @@ class FullProblem:
             Rule.RULE_PINNED_START: row.latest_start < NEVER,
             Rule.RULE_PINNED_AGENTS: row.pinned_from < row.pinned_to,
         }
-        return (Requirement(rule, task) for rule, applies in stated.items() if applies and not row.started)
+        return (Requirement(rule, task) for rule, applies in stated.items() if applies)
 
     def _on_agent(self, agent: int) -> Iterator[Requirement]:
         row = self.instance.agents[agent]
@@ -117,17 +109,8 @@ class FullProblem:
 
     def release(self, task: int) -> int:
         """The task's release time without its pinned start, which the instance has folded in."""
-        stated = self.problem.tasks[task]
-        return (
-            max(0, Clock(self.problem.start_time).up(stated.release_time))
-            if stated.HasField("release_time")
-            else 0
-        )
-
-    def _numbers(self, subproblem: Subproblem) -> Table:
-        numbers = np.full(len(self.instance.tasks), NONE)
-        numbers[list(subproblem.tasks)] = np.arange(len(subproblem.tasks))
-        return numbers
+        stated, clock = self.problem.tasks[task], Clock(self.problem.start_time)
+        return max(0, clock.up(stated.release_time)) if stated.HasField("release_time") else 0
 
     def _waive_on_tasks(self, rows: Table, subproblem: Subproblem) -> None:
         for task, row in zip(subproblem.tasks, rows, strict=True):
@@ -135,20 +118,12 @@ class FullProblem:
                 row.deadline = NEVER
             if (Rule.RULE_PINNED_AGENTS, task) in subproblem.waived:
                 row.pinned_to = row.pinned_from
-            unreleased, unpinned = (
-                (rule, task) in subproblem.waived for rule in (Rule.RULE_RELEASE, Rule.RULE_PINNED_START)
-            )
-            if unpinned:
+            unreleased = (Rule.RULE_RELEASE, task) in subproblem.waived
+            if unpinned := (Rule.RULE_PINNED_START, task) in subproblem.waived:
                 row.latest_start = NEVER
             if unreleased or unpinned:
-                pin = self.instance.tasks[task].latest_start
-                row.release = max(
-                    0 if unreleased else self.release(task), 0 if unpinned or pin >= NEVER else pin
-                )
-
-
-def _waived(subproblem: Subproblem, rule: Rule) -> list[int]:
-    return [requirement.subject for requirement in subproblem.waived if requirement.rule == rule]
+                pin = NEVER if unpinned else self.instance.tasks[task].latest_start
+                row.release = max(0 if unreleased else self.release(task), pin if pin < NEVER else 0)
 
 
 def _among(links: Table, numbers: Table) -> Table:
@@ -160,20 +135,20 @@ def _among(links: Table, numbers: Table) -> Table:
 def _waive_on_links(instance: Instance, subproblem: Subproblem) -> Instance:
     """Drops waived waiting limits and crew relations, and whole links whose order is waived."""
     links, crew_links = instance.links, instance.crew_links
-    links["max_gap"][np.isin(links["source"], _waived(subproblem, Rule.RULE_MAX_GAP))] = NEVER
+    links["max_gap"][np.isin(links["source"], subproblem.exempt(Rule.RULE_MAX_GAP))] = NEVER
     return instance._replace(
-        links=links[~np.isin(links["source"], _waived(subproblem, Rule.RULE_MIN_GAP))],
-        crew_links=crew_links[~np.isin(crew_links["source"], _waived(subproblem, Rule.RULE_LINKED_CREWS))],
+        links=links[~np.isin(links["source"], subproblem.exempt(Rule.RULE_MIN_GAP))],
+        crew_links=crew_links[~np.isin(crew_links["source"], subproblem.exempt(Rule.RULE_LINKED_CREWS))],
     )
 
 
 def _waive_on_site(instance: Instance, subproblem: Subproblem) -> Instance:
     agents, members, resources = instance.agents.copy(), instance.members.copy(), instance.resources.copy()
-    agents["ready"][_waived(subproblem, Rule.RULE_AGENT)] = 0
-    agents["calendar"][_waived(subproblem, Rule.RULE_AVAILABILITY)] = ALWAYS
-    unlimited = _waived(subproblem, Rule.RULE_STRAIN)
+    agents["ready"][subproblem.exempt(Rule.RULE_AGENT)] = 0
+    agents["calendar"][subproblem.exempt(Rule.RULE_AVAILABILITY)] = ALWAYS
+    unlimited = subproblem.exempt(Rule.RULE_STRAIN)
     agents["shifts_to"][unlimited] = agents["shifts_from"][unlimited]
-    members["calendar"][np.isin(members["key"], _waived(subproblem, Rule.RULE_CERTIFICATE))] = ALWAYS
-    resources["capacity"][_waived(subproblem, Rule.RULE_CAPACITY)] = UNLIMITED
-    resources["calendar"][_waived(subproblem, Rule.RULE_DOWNTIME)] = ALWAYS
+    members["calendar"][np.isin(members["key"], subproblem.exempt(Rule.RULE_CERTIFICATE))] = ALWAYS
+    resources["capacity"][subproblem.exempt(Rule.RULE_CAPACITY)] = UNLIMITED
+    resources["calendar"][subproblem.exempt(Rule.RULE_DOWNTIME)] = ALWAYS
     return instance._replace(agents=agents, members=members, resources=resources)

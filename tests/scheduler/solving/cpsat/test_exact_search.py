@@ -127,7 +127,7 @@ def test_sizing_and_quick_conflicts_do_not_import_or_tools():
     script = """
 import sys
 from cotakt_models.instance import compile_problem
-from cotakt_scheduler import conflicts, cpsat
+from cotakt_scheduler.solving import conflicts, cpsat
 from cotakt_sim.generators import factory
 shop = factory(20, 0)
 shop.tasks[3].deadline.CopyFrom(shop.start_time)
