@@ -16,7 +16,7 @@ class PurgeForbiddenError(Exception):
     """The store does not let its files be rewritten, so trying again cannot help."""
 
 
-class Tail(NamedTuple):
+class LogTail(NamedTuple):
     snapshot: bytes | None  # None where the entries follow on from the reader's position.
     entries: list[bytes]
     head: int
@@ -32,7 +32,7 @@ class Store(Protocol):
 
     def heads(self) -> dict[str, int]: ...
 
-    def read(self, site: str, after: int | None) -> Tail | None:
+    def read(self, site: str, after: int | None) -> LogTail | None:
         """What a reader at this position lacks. None if there is no such site."""
 
     def append(self, site: str, head: int, entry: bytes) -> int | None: ...

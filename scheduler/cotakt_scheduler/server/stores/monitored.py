@@ -8,7 +8,7 @@ import time
 from collections.abc import Collection, Iterator
 
 from cotakt_scheduler.server import metrics
-from cotakt_scheduler.server.stores import Store, StoreError, Tail
+from cotakt_scheduler.server.stores import LogTail, Store, StoreError
 
 _log = logging.getLogger("cotakt")
 _REPEAT_SECONDS = 60.0
@@ -40,7 +40,7 @@ class MonitoredStore:
         with self._monitored():
             return self._store.heads()
 
-    def read(self, site: str, after: int | None) -> Tail | None:
+    def read(self, site: str, after: int | None) -> LogTail | None:
         with self._monitored():
             return self._store.read(site, after)
 

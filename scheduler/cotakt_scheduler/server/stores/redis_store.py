@@ -13,7 +13,13 @@ from typing import Any
 import redis
 
 from cotakt_models.errors import Fault, InputError
-from cotakt_scheduler.server.stores import ENTRIES_KEPT, PurgeForbiddenError, StoreError, Tail, first_position
+from cotakt_scheduler.server.stores import (
+    ENTRIES_KEPT,
+    LogTail,
+    PurgeForbiddenError,
+    StoreError,
+    first_position,
+)
 from cotakt_scheduler.server.stores.redis_link import RedisLink
 
 LAYOUT = b"1"
@@ -108,7 +114,7 @@ class RedisStore:
         with self._link.failures():
             return {site.decode(): int(head) for site, head in self._redis.hgetall(_HEADS).items()}
 
-    def read(self, site: str, after: int | None) -> Tail | None:
+    def read(self, site: str, after: int | None) -> LogTail | None:
         self._link.confirm()
         position, digest = self._newest.get(site, (-1, ""))
         with self._link.failures():
@@ -122,7 +128,7 @@ class RedisStore:
             self._note(site, head, entries[-1])
         elif snapshot:
             self._newest.pop(site, None)
-        return Tail(snapshot or None, entries, head, bool(lost))
+        return LogTail(snapshot or None, entries, head, bool(lost))
 
     def append(self, site: str, head: int, entry: bytes) -> int | None:
         if not self._write(_APPEND, site, head, entry):

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from cotakt_models.errors import Fault, InputError
-from cotakt_scheduler.server.stores import ENTRIES_KEPT, StoreError, Tail, first_position
+from cotakt_scheduler.server.stores import ENTRIES_KEPT, LogTail, StoreError, first_position
 from cotakt_scheduler.server.stores.sqlite_file import Database
 
 LAYOUT = 2
@@ -36,7 +36,7 @@ class SqliteStore:
         with self._file.reading() as db:
             return dict(db.execute("SELECT id, head FROM sites"))
 
-    def read(self, site: str, after: int | None) -> Tail | None:
+    def read(self, site: str, after: int | None) -> LogTail | None:
         with self._file.reading() as db:
             if not (row := db.execute("SELECT base, head FROM sites WHERE id = ?", (site,)).fetchone()):
                 return None
@@ -46,7 +46,7 @@ class SqliteStore:
                 query = f"SELECT data FROM {table} WHERE position = ?"
                 snapshot, after = db.execute(query, (_SNAPSHOT,)).fetchone()[0], base
             query = f"SELECT data FROM {table} WHERE position > ? ORDER BY position"
-            return Tail(snapshot, [data for (data,) in db.execute(query, (after,))], head)
+            return LogTail(snapshot, [data for (data,) in db.execute(query, (after,))], head)
 
     def append(self, site: str, head: int, entry: bytes) -> int | None:
         with self._file.writing() as db:

@@ -8,7 +8,7 @@ import pytest
 import redis
 
 from cotakt_models.errors import InputError
-from cotakt_scheduler.server.stores import ENTRIES_KEPT, StoreError, Tail, open_store
+from cotakt_scheduler.server.stores import ENTRIES_KEPT, LogTail, StoreError, open_store
 from tests.scheduler.redis_servers import DURABLE, running_redis
 from tests.scheduler.servers import wait_until
 
@@ -29,9 +29,9 @@ def test_writes_need_the_current_head(connect):
     assert store.append("a", head, b"\0one") == head + 1
     assert (other.append("a", head, b"late"), other.replace("a", head, b"late")) == (None, None)
     assert not other.delete("a", head)
-    assert other.read("a", None) == Tail(b"first", [b"\0one"], head + 1)
-    assert other.read("a", head) == Tail(None, [b"\0one"], head + 1)
-    assert other.read("a", head + 1) == Tail(None, [], head + 1)
+    assert other.read("a", None) == LogTail(b"first", [b"\0one"], head + 1)
+    assert other.read("a", head) == LogTail(None, [b"\0one"], head + 1)
+    assert other.read("a", head + 1) == LogTail(None, [], head + 1)
     assert other.heads() == {"a": head + 1}
 
 
@@ -55,11 +55,11 @@ def test_a_reader_far_behind_or_of_another_history_gets_the_snapshot(connect):
         head = store.append("a", head, b"%d" % number)
     store.compact("a", head - 1, b"second")
     store.compact("a", head - 2, b"older")
-    assert store.read("a", first) == Tail(b"second", [b"%d" % number], head)
+    assert store.read("a", first) == LogTail(b"second", [b"%d" % number], head)
     assert store.read("a", head - 3)[:2] == (None, [b"%d" % n for n in range(number - 2, number + 1)])
     assert store.replace("a", head, b"erased") == head + 1
     store.compact("a", head, b"from before")
-    assert store.read("a", head) == Tail(b"erased", [], head + 1)
+    assert store.read("a", head) == LogTail(b"erased", [], head + 1)
     assert store.delete("a", head + 1) and store.read("a", head + 1) is None
     store.replace("a", None, b"namesake")
     assert store.read("a", head + 1).snapshot == b"namesake"
@@ -117,7 +117,7 @@ def test_writes_survive_a_killed_redis(tmp_path):
         with pytest.raises(StoreError):
             store.heads()
         server.start()
-        assert store.read("a", None) == Tail(b"first", [b"one"], head)
+        assert store.read("a", None) == LogTail(b"first", [b"one"], head)
 
 
 def test_a_newer_sqlite_layout_is_refused(tmp_path):
