@@ -1,1 +1,1 @@
-"""The graph network that makes first plans: its shape, its torch form and its weights."""
+"""The graph neural network that makes first plans: its architecture, torch modules and weights."""

@@ -22,7 +22,7 @@ class InputGraph(NamedTuple):
 
 
 class AttentionLayer(NamedTuple):
-    """One kind of node attends over some kinds of neighbour."""
+    """One stage of message passing: one kind of node attends over some kinds of neighbour."""
 
     receiver: str
     senders: tuple[tuple[str, str], ...]
@@ -34,7 +34,7 @@ class AttentionLayer(NamedTuple):
 
 _LINKS = AttentionLayer("task", (("task", "precedes"), ("task", "follows")))
 _MODES = AttentionLayer("mode", (("task", "has"),))
-# Each stage sees the last one's result, so one sweep carries demand out to the agents and scarcity back.
+# The attention stages, in order. Each sees the last one's result, so demand reaches the agents and returns.
 SWEEP = (
     AttentionLayer("task", (("mode", "of"),)),
     _LINKS,
@@ -51,13 +51,13 @@ SWEEP = (
     _LINKS,
     _MODES,
 )
-JUDGED = ("mode", "human", "robot")  # The kinds whose embeddings the head reads.
+HEAD_KINDS = ("mode", "human", "robot")  # The kinds whose embeddings the head reads.
 
 
 def shapes(sweep: tuple[AttentionLayer, ...]) -> Iterator[tuple[str, tuple[int, ...]]]:
     """The name and shape of each tensor, as torch has them."""
     layers = {f"embed.{kind}.0": inputs for kind, inputs in INPUTS.items()}
-    layers |= {f"embed.{kind}.2": WIDTH for kind in INPUTS} | {f"offer.{kind}": WIDTH for kind in JUDGED}
+    layers |= {f"embed.{kind}.2": WIDTH for kind in INPUTS} | {f"offer.{kind}": WIDTH for kind in HEAD_KINDS}
     layers |= {"head.first": CHOICE_FEATURES, "head.second": WIDTH}
     for number, stage in enumerate(sweep):
         layers |= {f"stages.{number}.own": WIDTH, f"stages.{number}.update": WIDTH}

@@ -10,9 +10,9 @@ from torch_geometric.nn import GATConv
 from cotakt_models.instance import Table
 from cotakt_models.planning.architecture import (
     CHOICE_FEATURES,
+    HEAD_KINDS,
     HEADS,
     INPUTS,
-    JUDGED,
     LEAK,
     MOST_CORRECTION,
     SWEEP,
@@ -24,7 +24,9 @@ from cotakt_models.planning.architecture import (
 from cotakt_models.planning.weights import Weights
 
 
-class Attending(nn.Module):
+class AttentionStage(nn.Module):
+    """One stage of message passing: graph attention for each relation, and a residual update."""
+
     def __init__(self, stage: AttentionLayer) -> None:
         super().__init__()
         self.stage, self.own, self.update = stage, nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, WIDTH)
@@ -37,30 +39,30 @@ class Attending(nn.Module):
 
     def forward(self, nodes: Mapping[str, Tensor], edges: Mapping[Relation, Tensor]) -> Tensor:
         own = nodes[self.stage.receiver]
-        heard = self.own(own)
+        aggregated = self.own(own)
         for attend, relation in zip(self.attend, self.stage.relations, strict=True):
-            heard = heard + attend((nodes[relation[0]], own), edges[relation])
-        updated: Tensor = own + self.update(heard.relu())
+            aggregated = aggregated + attend((nodes[relation[0]], own), edges[relation])
+        updated: Tensor = own + self.update(aggregated.relu())
         return updated
 
 
 class Head(nn.Module):
-    """How much later than its start a choice should be treated, in typical tasks' lengths."""
+    """The policy head: a correction to a choice's start time, in typical tasks' lengths."""
 
     def __init__(self) -> None:
         super().__init__()
         self.first, self.second = nn.Linear(CHOICE_FEATURES, WIDTH), nn.Linear(WIDTH, WIDTH)
         self.last = nn.Linear(WIDTH + CHOICE_FEATURES, 1, bias=False)
 
-    def forward(self, features: Tensor, offers: Tensor) -> Tensor:
-        hidden = self.second((self.first(features) + offers).relu()).relu()
+    def forward(self, features: Tensor, embeddings: Tensor) -> Tensor:
+        hidden = self.second((self.first(features) + embeddings).relu()).relu()
         deep, direct = self.last.weight[0, :WIDTH], self.last.weight[0, WIDTH:]
         correction: Tensor = hidden @ deep + features @ direct
         return correction.clamp(-MOST_CORRECTION, MOST_CORRECTION)
 
 
 class SchedulingNetwork(nn.Module):
-    """With an empty sweep, no node hears of another."""
+    """The encoder and the head. `sweep` lists the attention stages; with none, no messages pass."""
 
     def __init__(self, sweep: tuple[AttentionLayer, ...]) -> None:
         super().__init__()
@@ -71,8 +73,8 @@ class SchedulingNetwork(nn.Module):
                 for kind, inputs in INPUTS.items()
             }
         )
-        self.stages = nn.ModuleList(map(Attending, sweep))
-        self.offer = nn.ModuleDict({kind: nn.Linear(WIDTH, WIDTH) for kind in JUDGED})
+        self.stages = nn.ModuleList(map(AttentionStage, sweep))
+        self.offer = nn.ModuleDict({kind: nn.Linear(WIDTH, WIDTH) for kind in HEAD_KINDS})
 
     @classmethod
     def of(cls, weights: Weights) -> "SchedulingNetwork":
@@ -81,8 +83,8 @@ class SchedulingNetwork(nn.Module):
         return network
 
     @classmethod
-    def grown(cls, weights: Weights) -> "SchedulingNetwork":
-        """With a sweep that adds nothing yet, so that it starts by planning just as the weights do."""
+    def with_attention(cls, weights: Weights) -> "SchedulingNetwork":
+        """Adds any missing attention stages with zero updates, so that it plans just as `weights` do."""
         network = cls(SWEEP)
         tensors = {
             name: torch.zeros_like(each) for name, each in network.state_dict().items() if ".update." in name
@@ -104,8 +106,8 @@ class SchedulingNetwork(nn.Module):
             offsets = np.stack([firsts[relation[0]], firsts[relation[2]]], axis=1)[:, :, None]
             joined = np.hstack([graph.edges[relation] + offsets[n] for n, graph in enumerate(graphs)])
             edges[relation] = torch.from_numpy(joined).to(device)
-        for stage, attending in zip(self.sweep, self.stages, strict=True):
-            nodes[stage.receiver] = attending(nodes, edges)
+        for stage, module in zip(self.sweep, self.stages, strict=True):
+            nodes[stage.receiver] = module(nodes, edges)
         return {kind: offer(nodes[kind]) for kind, offer in self.offer.items()}
 
 

@@ -31,7 +31,7 @@ class Weights:
 
 
 def load(path: Path) -> Weights:
-    """Raises UnusableModelError."""
+    """Reads and validates the weights file at `path`. Raises UnusableModelError."""
     try:
         if path.stat().st_size > LARGEST_FILE:
             raise UnusableModelError(f"{path} is over the limit of {LARGEST_FILE >> 20} MiB")

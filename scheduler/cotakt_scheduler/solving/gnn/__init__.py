@@ -1,5 +1,6 @@
-"""First plans by the graph network.
+"""First plans by the graph neural network.
 
-The network encodes a problem once. In the constructor that the rule also uses, a small head then corrects
-the start of each legal choice of task, mode and crew, and the choice with the lowest result is made.
+The encoder embeds a problem once. A rollout then builds the plan with the dispatch rule's constructor: the
+policy head adds a correction to the start time of each legal choice of task, mode and crew, and the choice
+with the lowest sum (its key) is made.
 """

@@ -1,16 +1,16 @@
-"""The tasks that will soon want each lane: those that are ready, and those that follow them."""
+"""Tracks the rivals for each lane, the tasks that will soon need it: ready ones and their successors."""
 
 from cotakt_models.instance import NEVER
 from cotakt_scheduler.solving.gnn.policy_state import RIVALS, PolicyState
 from cotakt_scheduler.solving.kernels import kernel
 from cotakt_scheduler.solving.search.general.state import SHARED, SearchState
 
-LEAST_CHANCE = 0.08  # A task with more lanes to choose from than this loses nothing by one of them.
+LEAST_PROBABILITY = 0.08  # A task with more lanes to choose from than this loses nothing by one of them.
 
 
 @kernel
 def expect(search: SearchState, policy: PolicyState, task: int, ready: float) -> None:
-    """Notes when a task should be ready. The first time, it joins the rivals for its lanes."""
+    """Records when a task should be ready. The first time, it becomes a rival for its lanes."""
     instance, graph = search.instance, search.graph
     is_new, policy.arrivals[task] = policy.arrivals[task] < 0, ready
     for mode in range(instance.tasks[task].modes_from, instance.tasks[task].modes_to if is_new else 0):
@@ -31,55 +31,56 @@ def expect_followers(search: SearchState, policy: PolicyState, task: int, end: i
 
 
 @kernel
-def _join(search: SearchState, policy: PolicyState, lane: int, task: int, chance: float) -> None:
-    """Takes the slot of a placed task, or else of the last to come if that is later than this one."""
-    if chance < LEAST_CHANCE or search.lane_kinds[lane] == SHARED:
+def _join(search: SearchState, policy: PolicyState, lane: int, task: int, probability: float) -> None:
+    """Adds a rival to a lane's slots, in place of a placed task or of one that arrives later."""
+    if probability < LEAST_PROBABILITY or search.lane_kinds[lane] == SHARED:
         return
     slot, latest = -1, policy.arrivals[task]
     for row in range(lane * RIVALS, (lane + 1) * RIVALS):
         rival = policy.rivals[row]
-        if rival.chance and rival.task == task:
-            rival.chance += chance
+        if rival.probability and rival.task == task:
+            rival.probability += probability
             return
-        arrival = NEVER if not rival.chance or search.position[rival.task] else policy.arrivals[rival.task]
+        arrival = (
+            NEVER if not rival.probability or search.position[rival.task] else policy.arrivals[rival.task]
+        )
         if arrival > latest:
             slot, latest = row, arrival
     if slot >= 0:
-        policy.rivals[slot].task, policy.rivals[slot].chance = task, chance
+        policy.rivals[slot].task, policy.rivals[slot].probability = task, probability
 
 
 @kernel
 def blocking(
     search: SearchState, policy: PolicyState, task: int
 ) -> tuple[float, float, float, float, float, float]:
-    """What a task that has been tried on does to its rivals, in seconds.
+    """How a task that has been appended delays the rivals for its lanes, in seconds.
 
-    The wait that it adds; the same, weighted by their tails, and by their lateness; how far it pushes the
-    worst one past the makespan; the work that would have fitted in before it; and the time from its end
-    until the next one comes.
+    Returns the wait that it adds; the same weighted by their tails, and by their lateness; how far it pushes
+    the worst one past the makespan; the work that would have fitted in before it; and the idle time after it.
     """
     state, makespan = search.states[task], policy.status.makespan
     wait = long_wait = late_wait = missed = 0.0
-    overrun, lull = -makespan, float(NEVER)
+    overrun, idle_after = -makespan, float(NEVER)
     for number in range(state.holds_from, state.holds_to):
         hold = search.holds[number]
         free = max(0, search.states[search.holds[hold.before].task].end)
         for row in range(hold.lane * RIVALS, (hold.lane + 1) * RIVALS):
             rival = policy.rivals[row]
-            if not rival.chance or search.position[rival.task] or _follows(search, rival.task, task):
+            if not rival.probability or search.position[rival.task] or _follows(search, rival.task, task):
                 continue
             estimate, arrival = policy.forecast.estimates[rival.task], max(free, policy.arrivals[rival.task])
-            lull = min(lull, arrival - state.end)
+            idle_after = min(idle_after, arrival - state.end)
             if arrival < state.end:
-                delay = rival.chance * (state.end - arrival)
+                delay = rival.probability * (state.end - arrival)
                 wait += delay
                 long_wait += delay * (estimate.work + estimate.tail) / max(makespan - arrival, 1.0)
                 late_wait += (
                     delay * estimate.lateness * (state.end > search.graph.nodes[rival.task].due_start)
                 )
                 overrun = max(overrun, arrival + delay + estimate.work + estimate.tail - makespan)
-                missed = max(missed, rival.chance * min(estimate.work, state.start - arrival))
-    return wait, long_wait, late_wait, overrun, missed, lull
+                missed = max(missed, rival.probability * min(estimate.work, state.start - arrival))
+    return wait, long_wait, late_wait, overrun, missed, idle_after
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The constructor's decisions, made by the head."""
+"""Plugs the policy into the greedy constructor: it queues ready tasks, picks one and places it."""
 
 import math
 
@@ -6,17 +6,17 @@ from cotakt_models.instance import NONE
 from cotakt_scheduler.solving.gnn.contention import expect
 from cotakt_scheduler.solving.gnn.load_forecast import shift_demand
 from cotakt_scheduler.solving.gnn.policy_state import PolicyState
-from cotakt_scheduler.solving.gnn.scoring import weigh
+from cotakt_scheduler.solving.gnn.scoring import score_task
 from cotakt_scheduler.solving.kernels import borrow, entry, heap, kernel
 from cotakt_scheduler.solving.search.general import construction, costs, recompute
 from cotakt_scheduler.solving.search.general.construction import Queues
 from cotakt_scheduler.solving.search.general.dispatch_rule import AT_ONCE, append, link_ready, priority, staff
 from cotakt_scheduler.solving.search.general.state import SearchState
 
-UNSEEN = -1e200  # The key of a ready task that has not been weighed.
-# Keys go stale as the plan grows. A task is weighed again while its old key beats the best, and for a
+UNSEEN = -1e200  # The key of a ready task that has not been scored.
+# Keys go stale as the plan grows. A task is scored again while its old key beats the best, and for a
 # while longer if it comes close. The bounds, in choices for one decision, keep the pass linear.
-MARGIN, CLOSE_LOOKS, MOST_LOOKS = 1.25, 32, 120
+MARGIN, CLOSE_CHOICES, MOST_CHOICES = 1.25, 32, 120
 
 
 @kernel
@@ -34,27 +34,28 @@ def _begin_decision(policy: PolicyState) -> None:
     status = policy.status
     status.best_key = status.best_draw = math.inf
     status.best_task = status.best_row = NONE
-    status.weighed, status.decisions = 0, status.decisions + 1
+    status.scored, status.decisions = 0, status.decisions + 1
 
 
 @kernel
 def _best_task(search: SearchState, policy: PolicyState, queues: Queues, position: int) -> int:
-    waiting, weighed, status = queues.candidates, queues.backlog, policy.status
+    """Picks the next task by lazy evaluation: only tasks whose old keys are promising are scored again."""
+    waiting, scored, status = queues.candidates, queues.backlog, policy.status
     if heap.least_key(waiting) <= AT_ONCE:
         return heap.pop(waiting)
     _begin_decision(policy)
     while heap.size(waiting):
         old = heap.least_key(waiting)
-        if not status.taught and status.best_task != NONE and old > UNSEEN:
-            margin = MARGIN if status.weighed < CLOSE_LOOKS else 0.0
-            if old >= status.best_key + margin or status.weighed >= MOST_LOOKS:
+        if not status.imitating and status.best_task != NONE and old > UNSEEN:
+            margin = MARGIN if status.scored < CLOSE_CHOICES else 0.0
+            if old >= status.best_key + margin or status.scored >= MOST_CHOICES:
                 break
         task = heap.pop(waiting)
-        heap.push(weighed, weigh(search, policy, task, position), task)
-        status.weighed = 0 if old == UNSEEN else status.weighed
-    while heap.size(weighed):
-        key = heap.least_key(weighed)
-        task = heap.pop(weighed)
+        heap.push(scored, score_task(search, policy, task, position), task)
+        status.scored = 0 if old == UNSEEN else status.scored
+    while heap.size(scored):
+        key = heap.least_key(scored)
+        task = heap.pop(scored)
         if task != status.best_task:
             heap.push(waiting, key, task)
     return int(status.best_task)
@@ -70,7 +71,7 @@ def _add(search: SearchState, policy: PolicyState, task: int, position: int) -> 
     was_admitted = status.best_task == task
     if not was_admitted:
         _begin_decision(policy)
-        weigh(search, policy, task, position)
+        score_task(search, policy, task, position)
     if status.best_row != NONE:
         policy.log.choices[status.best_row].made = True
     staff(search, policy.context, task, status.best_mode, link_ready(search, task), False, status.best_lead)
@@ -87,7 +88,7 @@ _construct = construction.constructor(_admit, _best_task, _add)
 
 @entry
 def construct(whole_search: SearchState, policy: PolicyState, queues: Queues) -> tuple[float, float, float]:
-    """Fills the walker's empty layout, and returns its rank."""
+    """Runs one rollout into the search state's empty solution, and returns its rank."""
     search = borrow(whole_search)
     _construct(search, borrow(policy), borrow(queues))
     recompute.retotal(search)

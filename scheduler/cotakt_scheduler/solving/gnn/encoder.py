@@ -1,4 +1,4 @@
-"""The network's encoder without torch, which takes seconds to import. A test holds the two together."""
+"""The graph attention encoder in numba, since torch is optional and slow to import. A test compares them."""
 
 import math
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cotakt_models.instance import Table
-from cotakt_models.planning.architecture import HEADS, INPUTS, JUDGED, LEAK, WIDTH, InputGraph
+from cotakt_models.planning.architecture import HEAD_KINDS, HEADS, INPUTS, LEAK, WIDTH, InputGraph
 from cotakt_models.planning.weights import Weights
 from cotakt_scheduler.solving.kernels import borrow, entry
 from cotakt_scheduler.solving.kernels.vectors import add_product
@@ -21,7 +21,7 @@ class _Product(NamedTuple):
 
 
 def encode(weights: Weights, input_graph: InputGraph) -> dict[str, Table]:
-    """What each mode and each agent adds to the head's first layer."""
+    """Embeds a graph. Returns, by kind, what each mode and agent adds to the head's first layer."""
     tensors = weights.tensors
 
     def layer(name: str, inputs: Table) -> Table:
@@ -36,17 +36,17 @@ def encode(weights: Weights, input_graph: InputGraph) -> dict[str, Table]:
     }
     for number, stage in enumerate(weights.sweep):
         own = nodes[stage.receiver]
-        heard = layer(f"stages.{number}.own", own)
+        aggregated = layer(f"stages.{number}.own", own)
         for index, relation in enumerate(stage.relations):
             name = f"stages.{number}.attend.{index}"
-            sent, asked = layer(f"{name}.lin_src", nodes[relation[0]]), layer(f"{name}.lin_dst", own)
+            messages, queries = layer(f"{name}.lin_src", nodes[relation[0]]), layer(f"{name}.lin_dst", own)
             scores = (
-                _scores(sent, tensors[f"{name}.att_src"][0]),
-                _scores(asked, tensors[f"{name}.att_dst"][0]),
+                _scores(messages, tensors[f"{name}.att_src"][0]),
+                _scores(queries, tensors[f"{name}.att_dst"][0]),
             )
-            _attend(heard, sent, *scores, input_graph.edges[relation])
-        own += layer(f"stages.{number}.update", heard.clip(min=0, out=heard))
-    return {kind: layer(f"offer.{kind}", nodes[kind]) for kind in JUDGED}
+            _attend(aggregated, messages, *scores, input_graph.edges[relation])
+        own += layer(f"stages.{number}.update", aggregated.clip(min=0, out=aggregated))
+    return {kind: layer(f"offer.{kind}", nodes[kind]) for kind in HEAD_KINDS}
 
 
 @entry
@@ -70,9 +70,9 @@ def _scores(nodes: Table, attention: Table) -> Table:
 
 
 @entry
-def _attend(heard: Table, sent: Table, of_senders: Table, of_receivers: Table, edges: Table) -> None:
-    """Adds to each receiver the mean of what it is sent, weighted by a softmax of the edges' scores."""
-    appeal, first = np.empty(edges.shape[1], np.float32), 0
+def _attend(aggregated: Table, messages: Table, of_senders: Table, of_receivers: Table, edges: Table) -> None:
+    """Adds to each receiver the mean of its messages, weighted by a softmax of the edges' scores."""
+    attention, first = np.empty(edges.shape[1], np.float32), 0
     while first < edges.shape[1]:
         receiver, end = edges[1, first], first + 1
         while end < edges.shape[1] and edges[1, end] == receiver:
@@ -81,13 +81,13 @@ def _attend(heard: Table, sent: Table, of_senders: Table, of_receivers: Table, e
             highest, total = -math.inf, 0.0
             for edge in range(first, end):
                 score = of_senders[edges[0, edge], head] + of_receivers[receiver, head]
-                appeal[edge] = max(score, LEAK * score)
-                highest = max(highest, appeal[edge])
+                attention[edge] = max(score, LEAK * score)
+                highest = max(highest, attention[edge])
             for edge in range(first, end):
-                appeal[edge] = math.exp(appeal[edge] - highest) if end - first > 1 else 1.0
-                total += appeal[edge]
+                attention[edge] = math.exp(attention[edge] - highest) if end - first > 1 else 1.0
+                total += attention[edge]
             for edge in range(first, end):
-                share, sender = np.float32(appeal[edge] / total), edges[0, edge]
+                share, sender = np.float32(attention[edge] / total), edges[0, edge]
                 for column in range(head * PART, (head + 1) * PART):
-                    heard[receiver, column] += share * sent[sender, column]
+                    aggregated[receiver, column] += share * messages[sender, column]
         first = end

@@ -1,4 +1,4 @@
-"""A problem as a graph. Times are relative to a typical task or the horizon, so no unit or size shows."""
+"""Builds the encoder's heterogeneous graph. Times are scaled by a typical task or the horizon."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ LARGEST = 3.0  # Every input is squashed to within this.
 
 
 def build_graph(instance: Instance, graph: PrecedenceGraph, forecast: LoadForecast) -> InputGraph:
-    """A skill is all who can fill a seat, so edges grow with seats plus agents, not with their product."""
+    """A skill node joins all who can fill a seat, so edges grow with seats plus agents, not their product."""
     tasks, modes, seats, human = instance.tasks, instance.modes, instance.seats, instance.agents["human"]
     owner, mode = expand(tasks["modes_from"], tasks["modes_to"])
     seat_mode, seat = expand(modes["seats_from"], modes["seats_to"])
@@ -33,17 +33,13 @@ def build_graph(instance: Instance, graph: PrecedenceGraph, forecast: LoadForeca
         **_both(("skill", "of", "robot"), "has", skill[~person], row[agent[~person]]),
     }
     demand = np.where(graph.least_work < NEVER, graph.mode_shares * graph.least_work, 0)
-    size, load = (
-        np.bincount(skill, minlength=len(pools)),
-        np.bincount(skill_of[seat], demand[seat_mode], len(pools)),
-    )
+    size = np.bincount(skill, minlength=len(pools))
+    load = np.bincount(skill_of[seat], demand[seat_mode], len(pools))
     at_place = np.bincount(
         tasks["location"][placed], forecast.estimates["work"][placed], len(instance.locations)
     )
-    task_inputs, agent_inputs = (
-        _task_inputs(instance, graph, forecast),
-        _agent_inputs(instance, graph, forecast),
-    )
+    task_inputs = _task_inputs(instance, graph, forecast)
+    agent_inputs = _agent_inputs(instance, graph, forecast)
     inputs = {
         "task": task_inputs,
         "mode": np.hstack([_mode_inputs(instance, graph, forecast, owner), task_inputs[owner]]),
@@ -70,6 +66,7 @@ def _both(relation: Relation, back: str, senders: Table, receivers: Table) -> di
 
 
 def _columns(*columns: Table | float) -> Table:
+    """Stacks features as columns, squashed by a softsign."""
     table = np.stack(np.broadcast_arrays(*columns), axis=1, dtype=np.float32, casting="unsafe")
     squashed: Table = table / (1 + np.abs(table) / np.float32(LARGEST))
     return squashed
@@ -79,7 +76,7 @@ def _task_inputs(instance: Instance, graph: PrecedenceGraph, forecast: LoadForec
     tasks, weights, typical, horizon = instance.tasks, instance.weights, forecast.typical, forecast.horizon
     nodes, estimates = graph.nodes[: len(tasks)], forecast.estimates[: len(tasks)]
     earliest, limited = nodes["earliest_start"], instance.links["before"][instance.links["max_gap"] < NEVER]
-    per_task = graph.lane_count / typical / forecast.stakes  # Of a cost that one choice brings.
+    per_task = graph.lane_count / typical / forecast.cost_scale  # Of a cost that one choice brings.
     return _columns(
         nodes["least_work"] / typical,
         estimates["work"] / typical,
@@ -91,7 +88,7 @@ def _task_inputs(instance: Instance, graph: PrecedenceGraph, forecast: LoadForec
         (horizon - earliest - estimates["work"] - estimates["tail"]) / horizon,
         (nodes["due_start"] - earliest) / typical / 4,
         nodes["due_start"] / horizon,
-        estimates["lateness"] * graph.lane_count / forecast.stakes * 4,
+        estimates["lateness"] * graph.lane_count / forecast.cost_scale * 4,
         np.log(nodes["stake"] + 1e-3),
         (nodes["last_start"] - earliest) / typical / 4,
         nodes["has_limit"],
@@ -104,10 +101,10 @@ def _task_inputs(instance: Instance, graph: PrecedenceGraph, forecast: LoadForec
         1 / (tasks["modes_to"] - tasks["modes_from"]),
         horizon / typical / 16,
         estimates["work"].sum() / graph.lane_count / horizon,
-        weights.makespan / forecast.stakes * 2,
-        weights.flow_time * len(instance.job_releases) / forecast.stakes * 2,
-        weights.travel * graph.lane_count / forecast.stakes * 2,
-        weights.imbalance / forecast.stakes * 2,
+        weights.makespan / forecast.cost_scale * 2,
+        weights.flow_time * len(instance.job_releases) / forecast.cost_scale * 2,
+        weights.travel * graph.lane_count / forecast.cost_scale * 2,
+        weights.imbalance / forecast.cost_scale * 2,
         weights.strain * instance.modes["strain"].mean() / STRAIN_UNITS * per_task,
         weights.reassignment * per_task,
         weights.exploration * tasks["learning"] * per_task,
@@ -129,11 +126,9 @@ def _mode_inputs(instance: Instance, graph: PrecedenceGraph, forecast: LoadForec
 
 
 def _agent_inputs(instance: Instance, graph: PrecedenceGraph, forecast: LoadForecast) -> Table:
-    agents, demand, seats = (
-        instance.agents,
-        forecast.demand[: len(instance.agents)],
-        np.maximum(forecast.paces["count"], 1),
-    )
+    agents = instance.agents
+    demand = forecast.demand[: len(instance.agents)]
+    seats = np.maximum(forecast.paces["count"], 1)
     open_share, first_close = _opening_hours(instance, agents["calendar"], forecast.horizon)
     return _columns(
         demand["usual"] / forecast.horizon * 2,

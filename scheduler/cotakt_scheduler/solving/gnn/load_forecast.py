@@ -1,4 +1,4 @@
-"""What to expect of a problem before any of it is planned, if work goes where it is cheapest."""
+"""Forecasts each lane's load and each task's tail, with work split by the scarcity prices."""
 
 from typing import NamedTuple
 
@@ -10,13 +10,13 @@ from cotakt_models.instance.timing import factor
 from cotakt_scheduler.solving.kernels import borrow, entry, kernel
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, typical_work
 
-SURE = 0.99  # Work with this share of going to a lane cannot go elsewhere.
+CERTAIN = 0.99  # Work with this probability of going to a lane cannot go elsewhere.
 # The seconds of unplaced work that should come to a lane: all, what must, and what is ready.
 DEMAND = record(usual=REAL, bound=REAL, ready=REAL)
 ESTIMATE = record(
     work=REAL,  # Over its modes, by their shares.
     tail=REAL,  # By the same measure.
-    lateness=REAL,  # The cost of a second, for it and the dearest chain that follows it.
+    lateness=REAL,  # The cost of a second, for it and the costliest chain that follows it.
     steps=REAL,  # The tasks in the longest chain that follows it.
 )
 PACE = record(count=REAL, slowness=REAL, spread=REAL)  # Sums over the seats that an agent could take.
@@ -28,7 +28,7 @@ class LoadForecast(NamedTuple):
     paces: Table  # Of each agent.
     typical: float
     horizon: float  # A guess at the makespan.
-    stakes: float  # About what it costs if everything takes a second longer.
+    cost_scale: float  # About what it costs if everything takes a second longer.
 
 
 def forecast_load(instance: Instance, graph: PrecedenceGraph, least_makespan: int) -> LoadForecast:
@@ -38,10 +38,10 @@ def forecast_load(instance: Instance, graph: PrecedenceGraph, least_makespan: in
         np.zeros(len(graph.nodes), ESTIMATE), demand, np.zeros(len(agents), PACE), typical, 0.0, 0.0
     )
     _forecast(instance, graph, forecast)
-    stakes = weights.makespan + graph.nodes["lateness"].sum() + weights.imbalance
-    stakes += (weights.travel + weights.displacement) * graph.lane_count
+    cost_scale = weights.makespan + graph.nodes["lateness"].sum() + weights.imbalance
+    cost_scale += (weights.travel + weights.displacement) * graph.lane_count
     horizon = max(least_makespan, demand["usual"].max(initial=0), typical)
-    return forecast._replace(horizon=float(min(horizon, NEVER)), stakes=float(stakes or 1))
+    return forecast._replace(horizon=float(min(horizon, NEVER)), cost_scale=float(cost_scale or 1))
 
 
 @entry
@@ -82,13 +82,13 @@ def _note_paces(instance: Instance, forecast: LoadForecast, task: int, mode: int
 def shift_demand(
     instance: Instance, graph: PrecedenceGraph, demand: Table, task: int, unplaced: int, ready: int
 ) -> None:
-    """Adds a task's work to the lanes that may get it, or with -1 takes it off."""
+    """Adds a task's expected work to its lanes' demand. `unplaced` and `ready` are signs: 1, 0 or -1."""
     for mode in range(instance.tasks[task].modes_from, instance.tasks[task].modes_to):
         mode_row, share, work = instance.modes[mode], graph.mode_shares[mode], graph.least_work[mode]
         for seat in range(mode_row.seats_from, mode_row.seats_to):
             for member in range(instance.seats[seat].members_from, instance.seats[seat].members_to):
-                chance = share * graph.member_shares[member]
-                _shift(demand, instance.members[member].key, chance, work, unplaced, ready)
+                probability = share * graph.member_shares[member]
+                _shift(demand, instance.members[member].key, probability, work, unplaced, ready)
         for row in range(mode_row.claims_from, mode_row.claims_to):
             claim = instance.claims[row]
             held = work * claim.amount / max(1, instance.resources[claim.resource].capacity)
@@ -96,8 +96,8 @@ def shift_demand(
 
 
 @kernel
-def _shift(demand: Table, lane: int, chance: float, work: float, unplaced: int, ready: int) -> None:
+def _shift(demand: Table, lane: int, probability: float, work: float, unplaced: int, ready: int) -> None:
     if work < NEVER:
-        demand[lane].usual += unplaced * chance * work
-        demand[lane].bound += unplaced * (chance > SURE) * work
-        demand[lane].ready += ready * chance * work
+        demand[lane].usual += unplaced * probability * work
+        demand[lane].bound += unplaced * (probability > CERTAIN) * work
+        demand[lane].ready += ready * probability * work

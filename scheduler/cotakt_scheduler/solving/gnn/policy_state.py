@@ -1,4 +1,4 @@
-"""The state of one pass by the network."""
+"""The policy's state during one rollout."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from cotakt_scheduler.solving.search.general.dispatch_rule import RuleContext
 from cotakt_scheduler.solving.search.general.state import Record
 
 LEADS = 3  # The agents tried for a mode's first open seat.
-RIVALS = 10  # The tasks kept in view for each lane.
+RIVALS = 10  # The tasks tracked for each lane.
 CHOICE = record(
     key=REAL,  # Its start, corrected by the head, in typical tasks' lengths.
     start=TIME,
@@ -26,26 +26,26 @@ CHOICE = record(
     made=FLAG,
 )
 LEAD = record(score=REAL, agent=INDEX)
-RIVAL = record(chance=REAL, task=INDEX)  # The chance that it comes to the lane; 0 in an empty slot.
+RIVAL = record(probability=REAL, task=INDEX)  # That it comes to the lane; 0 in an empty slot.
 STATUS = record(
     temperature=REAL,  # Above 0, choices are drawn by a softmax of their keys.
     makespan=REAL,  # The horizon, or more if the choices made need more.
-    best_key=REAL,  # In the decision in hand,
+    best_key=REAL,  # In the current decision,
     best_draw=REAL,
     best_row=INDEX,  # with its place in the log, or NONE,
     best_task=INDEX,
     best_mode=INDEX,
     best_lead=INDEX,
-    weighed=INDEX,  # and the choices looked at.
+    scored=INDEX,  # and the choices looked at.
     decisions=INDEX,
     logged=INDEX,  # The choices that are kept, to learn from.
     log_room=INDEX,
-    taught=FLAG,  # The brief's guide makes the choices.
+    imitating=FLAG,  # The context's guide makes the choices.
 )
 
 
 class HeadWeights(NamedTuple):
-    """Flat arrays, with a row for each input."""
+    """The head's weights as flat arrays, with a row for each input."""
 
     first: Table
     first_bias: Table
@@ -60,7 +60,7 @@ class HeadWeights(NamedTuple):
 
 
 class Log(NamedTuple):
-    """The choices of the task in hand, after any that are kept."""
+    """Scored choices and their features: those kept for training, then those of the current task."""
 
     choices: Table
     features: Table
@@ -74,8 +74,8 @@ class PolicyState(NamedTuple):
     context: RuleContext  # The rule still fills a crew's other seats.
     forecast: LoadForecast  # Its demand follows the plan.
     head: HeadWeights
-    mode_offers: Table
-    agent_offers: Table  # With a row of zeros first, for no agent.
+    mode_embeddings: Table
+    agent_embeddings: Table  # With a row of zeros first, for no agent.
     log: Log
     status: Record
     arrivals: Table  # When each node should be ready, or -1 while that is far off.

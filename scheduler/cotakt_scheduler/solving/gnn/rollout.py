@@ -1,4 +1,4 @@
-"""One pass by the network, from a problem's arrays to a layout."""
+"""Rollouts of the policy, from a compiled problem to a solution."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 
 
 class Constructor:
-    """All that the network needs to know of one problem, whatever its weights."""
+    """One problem, prepared for rollouts with any weights."""
 
     def __init__(self, instance: Instance, graph: PrecedenceGraph, least_makespan: int) -> None:
         self.instance, self.graph = instance, graph
@@ -27,12 +27,12 @@ class Constructor:
         self.input_graph = build_graph(instance, graph, self.forecast)
         self.most_choices = LEADS * int((instance.tasks["modes_to"] - instance.tasks["modes_from"]).max())
 
-    def policy(self, head: HeadWeights, offers: dict[str, Table], log: Log | None = None) -> PolicyState:
-        """With a log, the pass keeps the choices that it weighs, for as long as there is room."""
-        agents = np.concatenate([offers["human"], offers["robot"]])[self.input_graph.agent_rows]
+    def policy(self, head: HeadWeights, embeddings: dict[str, Table], log: Log | None = None) -> PolicyState:
+        """The state for a rollout. With a `log`, scored choices are kept for as long as there is room."""
+        agents = np.concatenate([embeddings["human"], embeddings["robot"]])[self.input_graph.agent_rows]
         context = RuleContext(Rule(), empty_plan(self.instance), self.forecast.horizon)
         policy = new_policy_state(
-            context, self.forecast, head, offers["mode"], agents, log or Log.with_room(self.most_choices)
+            context, self.forecast, head, embeddings["mode"], agents, log or Log.with_room(self.most_choices)
         )
         policy.status.log_room = len(policy.log.choices) - self.most_choices
         return policy
@@ -40,7 +40,7 @@ class Constructor:
     def passes(
         self, policy: PolicyState, generator: np.random.Generator, halt: Table | None = None
     ) -> Iterator[tuple[Solution, Rank]]:
-        """Endless. Each pass overwrites the layout of the one before, and adds to the pilot's log."""
+        """Yields rollouts without end. Each overwrites the last one's solution, and adds to the log."""
         nodes, empty = self.graph.nodes, empty_solution(self.instance, self.graph)
         search = new_search_state(self.instance, self.graph, empty.copy(), generator)
         while True:
@@ -54,6 +54,6 @@ class Constructor:
             policy.forecast.demand[:] = self.forecast.demand
 
     def greedy_pass(self, weights: Weights, halt: Table | None = None) -> tuple[Solution, Rank]:
-        """If the one flag in `halt` is raised meanwhile, it returns at once with a layout of no use."""
+        """One rollout with no sampling. If the flag in `halt` is raised, it stops with a useless solution."""
         policy = self.policy(HeadWeights.of(weights.tensors), encode(weights, self.input_graph))
         return next(self.passes(policy, np.random.default_rng(0), halt))

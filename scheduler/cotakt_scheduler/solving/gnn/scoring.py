@@ -1,4 +1,4 @@
-"""Lists a task's legal choices, and has the head score them."""
+"""Lists a task's legal choices, and scores them with the policy head."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from cotakt_models.instance import NEVER, NONE
 from cotakt_models.planning.architecture import CHOICE_FEATURES, MOST_CORRECTION, WIDTH
-from cotakt_scheduler.solving.gnn.choice_features import compare, describe
+from cotakt_scheduler.solving.gnn.choice_features import write_features, write_relative_features
 from cotakt_scheduler.solving.gnn.contention import expect_followers
 from cotakt_scheduler.solving.gnn.policy_state import LEADS, PolicyState
 from cotakt_scheduler.solving.kernels import kernel
@@ -19,33 +19,34 @@ from cotakt_scheduler.solving.search.general.dispatch_rule import (
     staff,
     undo_append,
 )
+from cotakt_scheduler.solving.search.general.lanes import free_from
 from cotakt_scheduler.solving.search.general.state import SearchState
 
 # In typical tasks' lengths: how much worse than the best so far a mode's end, or an agent's score, may look.
 MODE_MARGIN, LEAD_MARGIN = 2.0, 1.2
-HOPELESS = 1e12  # Added to the key of a choice that loses the task.
+LOSS_PENALTY = 1e12  # Added to the key of a choice that loses the task.
 
 
 @kernel
-def weigh(search: SearchState, policy: PolicyState, task: int, position: int) -> float:
-    """Returns the lowest key of the task's choices, and notes any that is the best of the decision."""
+def score_task(search: SearchState, policy: PolicyState, task: int, position: int) -> float:
+    """Returns the lowest key of a task's choices, and records the decision's best. Samples by Gumbel-max."""
     status, first = policy.status, policy.status.logged
     end = _list_choices(search, policy, task, position, first)
-    compare(search, policy, task, first, end)
+    write_relative_features(search, policy, task, first, end)
     kept, lowest = end <= status.log_room, math.inf
     for row in range(first, end):
         choice = policy.log.choices[row]
         start = (choice.start + search.graph.bias[task]) / policy.forecast.typical
-        choice.key = start + _correction(policy, row) + HOPELESS * choice.lost
+        choice.key = start + _correction(policy, row) + LOSS_PENALTY * choice.lost
         lowest, draw = min(lowest, choice.key), choice.key
-        if status.taught:
+        if status.imitating:
             draw = _distance_from_guide(search, policy, row)
         elif status.temperature:
             draw += status.temperature * math.log(-math.log(uniform(search.rng)))
         if draw < status.best_draw:
             status.best_draw, status.best_row = draw, row if kept else NONE
             status.best_task, status.best_mode, status.best_lead = task, choice.mode, choice.lead
-    status.best_key, status.weighed = min(status.best_key, lowest), status.weighed + end - first
+    status.best_key, status.scored = min(status.best_key, lowest), status.scored + end - first
     status.logged = end if kept else first
     return lowest
 
@@ -64,7 +65,7 @@ def _list_choices(search: SearchState, policy: PolicyState, task: int, position:
             state, choice = search.states[task], policy.log.choices[row]
             choice.start, choice.end, choice.lost, choice.made = state.start, state.end, state.lost, False
             choice.task, choice.mode, choice.lead, choice.decision = task, mode, lead, policy.status.decisions
-            describe(search, policy, row, ready)
+            write_features(search, policy, row, ready)
             first_end, row = first_end if state.lost else min(first_end, state.end), row + 1
             undo_append(search, task)
     expect_followers(search, policy, task, first_end)
@@ -73,7 +74,7 @@ def _list_choices(search: SearchState, policy: PolicyState, task: int, position:
 
 @kernel
 def _find_leads(search: SearchState, policy: PolicyState, task: int, mode: int, ready: int) -> int:
-    """Lists who looks best, by the rule, for the mode's first seat with a choice. Returns how many."""
+    """Lists the rule's best agents for the mode's first seat with a choice. Returns how many."""
     instance, leads, mode_row = search.instance, policy.leads, search.instance.modes[mode]
     seat = mode_row.seats_from
     while (
@@ -90,7 +91,7 @@ def _find_leads(search: SearchState, policy: PolicyState, task: int, mode: int, 
     count, cut_off = 0, math.inf
     for member in range(instance.seats[seat].members_from, instance.seats[seat].members_to):
         agent = instance.members[member].key
-        if max(ready, search.states[search.holds[search.holds[agent].before].task].end) >= cut_off:
+        if max(ready, free_from(search, agent)) >= cut_off:
             continue
         score = member_score(search, policy.context.rule, task, mode, member, ready)
         if score >= cut_off:
@@ -109,11 +110,14 @@ def _find_leads(search: SearchState, policy: PolicyState, task: int, mode: int, 
 
 @kernel
 def _correction(policy: PolicyState, row: int) -> float:
+    """The head's forward pass for the choice in a log row."""
     head, hidden, features, choice = policy.head, policy.hidden, policy.log.features, policy.log.choices[row]
     mode, agent, zero = choice.mode * WIDTH, (choice.lead + 1) * WIDTH, np.float32(0)
     for unit in range(len(head.first_bias)):
         hidden[unit] = (
-            head.first_bias[unit] + policy.mode_offers[mode + unit] + policy.agent_offers[agent + unit]
+            head.first_bias[unit]
+            + policy.mode_embeddings[mode + unit]
+            + policy.agent_embeddings[agent + unit]
         )
     add_product(hidden, 0, features, row * CHOICE_FEATURES, head.first)
     for unit in range(len(head.first_bias)):
@@ -130,10 +134,10 @@ def _correction(policy: PolicyState, row: int) -> float:
 
 @kernel
 def _distance_from_guide(search: SearchState, policy: PolicyState, row: int) -> float:
-    """Lowest for the guide's next task, in its mode and led by one of its crew."""
+    """The key for imitation: lowest for the guide's next task, in its mode, led by one of its crew."""
     choice, guide = policy.log.choices[row], policy.context.guide
-    facts, stranger = search.instance.tasks[choice.task], True
+    facts, other_lead = search.instance.tasks[choice.task], True
     for seat in range(facts.crew_from, facts.crew_to):
-        stranger &= guide.crew[seat] != choice.lead
+        other_lead &= guide.crew[seat] != choice.lead
     other_mode = choice.mode != facts.modes_from + guide.mode[choice.task]
-    return float(guide.start[choice.task] + 0.5 * other_mode + 0.25 * stranger)
+    return float(guide.start[choice.task] + 0.5 * other_mode + 0.25 * other_lead)

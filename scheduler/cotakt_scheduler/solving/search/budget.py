@@ -44,7 +44,7 @@ class Budget:
 
     @contextmanager
     def alarm(self) -> Iterator[Table]:
-        """One flag, which is raised when the time is up, for a kernel that cannot be run in spells."""
+        """One flag, which is raised when the time is up, for a kernel that cannot be run in epochs."""
         flag = np.zeros(1, bool)
         timer = threading.Timer(min(self.seconds, threading.TIMEOUT_MAX), flag.fill, [True])
         timer.start()

@@ -13,6 +13,7 @@ from cotakt_scheduler.solving.search.seats import seats_alike
 
 
 def analysed_graph(instance: Instance) -> PrecedenceGraph:
+    """The instance's precedence graph, with least durations, time bounds and agents' prices."""
     graph = build_precedence_graph(instance)
     _analyse(instance, graph, np.zeros(len(instance.seats), FACTOR))
     set_prices(instance, graph)

@@ -1,4 +1,4 @@
-"""The engine's front: a first plan, and the search that suits the problem."""
+"""The engine's entry point: makes first plans, and runs the search that suits the problem."""
 
 import time
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ from cotakt_scheduler.solving.search.triage import LAST, steered, triage_graphs
 
 # The more tasks fall to each agent, the further a move reaches, and the more a good first plan is worth.
 TUNING_SHARE_PER_TASK, MOST_TUNING_SHARE = 0.002, 0.3
-# The upset part of a previous plan gets a search of its own, if it is at most this share of the tasks,
+# The disrupted part of a previous plan gets a search of its own, if it is at most this share of the tasks,
 MOST_DISRUPTED = 0.95
 DISRUPTED_MOVES, DISRUPTED_SECONDS = 2000, 2e-3  # and for this long for each of them.
 
@@ -39,6 +39,8 @@ FORGETTING_MOVES, FORGETTING_SECONDS = 2000, 3e-3
 
 
 class Engine:
+    """Plans one `instance` on `threads`. During a search, `report` gets the best plan so far."""
+
     def __init__(self, instance: Instance, threads: Threads, seed: int, report: Report) -> None:
         self._remainder = remainder = Remainder(instance)
         self.misfits, report = remainder.misfits, partial(_report_whole, remainder, report)
@@ -64,7 +66,7 @@ class Engine:
         return self.best
 
     def triage(self, budget: Budget, weights: Weights | None = None) -> Found:
-        """Where the passes so far lose tasks: more that keep tied tasks whole and the important ones in.
+        """If tasks are left out, makes more passes that favour important tasks and keep tied ones together.
 
         They are made by the rule, or with `weights` by the network. With tied tasks, the first is made even
         if the time is up, as the plan may otherwise have little left that is whole.
@@ -79,7 +81,7 @@ class Engine:
         return self.best
 
     def in_turn(self, found: Found) -> Found:
-        """The last plan of a solve, with work served first come, first served where that costs nothing."""
+        """Rearranges a solve's final plan to first come, first served, where that costs nothing."""
         only_change_counts = not any(self._instance.weights._replace(reassignment=0.0, displacement=0.0))
         if only_change_counts and self._followed:  # It asks for the previous plan, order and all.
             return found
@@ -104,12 +106,12 @@ class Engine:
             self._annealing.offer(*self._followed)
 
     def rollout(self, weights: Weights) -> Found:
-        """One greedy pass by the network."""
+        """Makes a plan by one greedy rollout of the network with these weights."""
         self._annealing.offer(*self._rollout(weights))
         return self.best
 
     def rollout_beside_rule(self, weights: Weights, budget: Budget) -> Found:
-        """After `dispatch`. A thread that would idle tunes the rule, and each component keeps its best."""
+        """A rollout after `dispatch`, while a spare thread tunes the rule. Components keep their best."""
         while budget.seconds:  # The alarm may go off early, as time spent on compiling is given back.
             with budget.alarm() as halt:
                 if self._threads.count > 1 and budget.moves is None:
@@ -125,7 +127,7 @@ class Engine:
         return self.best
 
     def gains_by_network(self, budget: Budget) -> bool:
-        """Whether there is time for its pass, and not so much that the search forgets where it began."""
+        """Whether the budget allows a rollout, and is short enough for the first plan to matter."""
         if self._is_solved:
             return False
         tasks = len(self._instance.tasks)
@@ -134,7 +136,7 @@ class Engine:
         )
 
     def search_disrupted(self, budget: Budget) -> None:
-        """Searches from the previous assignments, and only where news has upset them, after `dispatch`."""
+        """After `dispatch`, anneals only the part of the previous plan that changes have disrupted."""
         if not self._followed or budget.spent:
             return
         disrupted = disrupted_nodes(self._instance, self._graph, self._followed[0])

@@ -1,4 +1,4 @@
-"""What a search hands back."""
+"""The results of a search: a plan, its rank, and the reasons why tasks were left out."""
 
 import math
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The tasks as a graph, with what can be told about each before any is planned."""
+"""The precedence graph: tasks, links, and the bounds that are known before any task is planned."""
 
 from typing import NamedTuple
 
@@ -22,10 +22,10 @@ NODE = record(
     after_to=INDEX,
     partners_from=INDEX,
     partners_to=INDEX,
-    holds_from=INDEX,  # In a layout's holds: room for its largest mode.
+    holds_from=INDEX,  # In a solution's holds: room for its largest mode.
     group=INDEX,  # Tasks that waiting limits tie into one block.
     component=INDEX,  # Tasks of different components share no link, agent or resource.
-    lowest=INDEX,  # The positions in a layout's order that it may take.
+    lowest=INDEX,  # The positions in a solution's order that it may take.
     highest=INDEX,
     movable=FLAG,
     started=FLAG,
@@ -34,7 +34,7 @@ NODE = record(
     has_limit=FLAG,  # A waiting limit leads into it.
     has_choice=FLAG,  # Of mode or crew.
     least_work=TIME,
-    waiting=INDEX,  # Scratch for the survey.
+    waiting=INDEX,  # Scratch for the topological sort.
     earliest_start=TIME,  # By links and releases alone.
     tail=TIME,  # The least time from its end to the end of all that follows it.
     due_start=REAL,  # The last start that leaves it and all that follows it on time.
@@ -70,7 +70,7 @@ class PrecedenceGraph(NamedTuple):
 
 
 def build_precedence_graph(instance: Instance) -> PrecedenceGraph:
-    """Lays out the graph. The survey fills in the fields from `least_work` on, here and in the nodes."""
+    """Builds the graph. `analysed_graph` fills in the fields from `least_work` on, in it and its nodes."""
     tasks = instance.tasks
     links = np.concatenate([instance.links, _job_links(instance)], dtype=LINK)
     nodes = np.zeros(len(tasks) + (len(instance.job_releases) if instance.weights.flow_time else 0), NODE)

@@ -1,4 +1,4 @@
-"""Runs a search's walkers side by side."""
+"""Runs searches in parallel on a pool of threads."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# A search limited by moves always has this many walkers, so that its plan does not depend on the cores.
+# A search limited by moves always has this many searches, so that its plan does not depend on the cores.
 REPEATABLE_SEARCHES = 2
 
 

@@ -1,4 +1,4 @@
-"""What it means for the search that tied tasks are left out together."""
+"""The cost of leaving out tasks that waiting limits tie together, and the tasks that go with them."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""How to steer further passes, where not everything fits."""
+"""Priority biases for further dispatch passes, where not every task fits."""
 
 from collections.abc import Iterator
 

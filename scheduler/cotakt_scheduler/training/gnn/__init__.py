@@ -1,1 +1,1 @@
-"""Trains the planner's network: first on the solvers' plans, then on its own."""
+"""Trains the planner's network: by imitation of the solvers' plans, and then by policy gradient."""

@@ -1,4 +1,4 @@
-"""The problems that the network learns from, ready for many passes."""
+"""Training examples: problems compiled once for many rollouts."""
 
 import math
 from collections.abc import Callable
@@ -21,7 +21,7 @@ from cotakt_sim.generators.shops import job_shop
 from cotakt_sim.generators.varied_sites import varied_site
 
 MOST_TASKS, SHOP_SHARE = 100, 0.4
-TEACHER_MOVES = 8_000
+EXPERT_MOVES = 8_000
 
 
 class TrainingExample(Constructor):
@@ -32,11 +32,11 @@ class TrainingExample(Constructor):
         super().__init__(instance, graph, self._makespan)
 
     @cached_property
-    def answer(self) -> Plan:
-        """The plan of the search and, where the problem is small enough for it, of CP-SAT."""
+    def expert_plan(self) -> Plan:
+        """The plan to imitate: that of the search and, where the problem is small enough, of CP-SAT."""
         solved = Problem()
         solved.CopyFrom(self._problem)
-        schedule = solve(solved, iteration_limit=TEACHER_MOVES, threads=1, model=NO_MODEL)
+        schedule = solve(solved, iteration_limit=EXPERT_MOVES, threads=1, model=NO_MODEL)
         solved.ClearField("previous_assignments")
         solved.previous_assignments.extend(schedule.assignments)
         return previous_plan(compile_problem(solved))
@@ -52,12 +52,12 @@ class TrainingExample(Constructor):
     def _score(self, rank: Rank) -> float:
         """The logarithm of a plan's cost, with a high price on the hard limits that it misses."""
         return math.log(
-            1 + rank.cost + self.forecast.stakes * (rank.late + rank.lost * self.forecast.horizon)
+            1 + rank.cost + self.forecast.cost_scale * (rank.late + rank.lost * self.forecast.horizon)
         )
 
 
 def generated(seed: int, index: int) -> Problem:
-    """The problem with this number in the endless series of a seed."""
+    """The generated problem with this index in a seed's series."""
     random = Random(f"lesson {seed} {index}")
     generate: Callable[[int, int], Problem] = job_shop if random.random() < SHOP_SHARE else varied_site
     tasks = random.randint(12, 40) if random.random() < 0.08 else random.randint(60, MOST_TASKS)
@@ -65,4 +65,5 @@ def generated(seed: int, index: int) -> Problem:
 
 
 def cost_over_rule(examples: list[TrainingExample], weights: Weights) -> float:
+    """The geometric mean of the network's cost over the dispatch rule's."""
     return math.exp(fmean(example.score(weights) - example.score_of_rule for example in examples))

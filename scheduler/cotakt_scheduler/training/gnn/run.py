@@ -17,6 +17,7 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.planning.network import SchedulingNetwork
 from cotakt_models.planning.weights import Weights
 from cotakt_scheduler.formats.files import write_bytes
+from cotakt_scheduler.solving.search.general.cooling import geometric
 from cotakt_scheduler.training.gnn.examples import TrainingExample
 from cotakt_scheduler.training.gnn.rollouts import Rollouts
 from cotakt_scheduler.training.gnn.sampling import SamplerPool
@@ -30,13 +31,13 @@ Parts = dict[str, torch.nn.Module | torch.optim.Optimizer]
 class GnnSettings:
     seed: int = 0
     origin: str = ""  # Stands for the problems and first weights, where they are the user's.
-    graph: bool = False  # Whether to pass messages. Weights that pass none gain a sweep.
-    lessons: int = 10_000
-    answered: int = 1200  # The lessons that the solvers plan, to be imitated.
+    graph: bool = False  # Whether to pass messages. Weights that pass none gain the attention stages.
+    lessons: int = 10_000  # The number of examples. Checkpoints store these fields by name.
+    answered: int = 1200  # The examples that the solvers plan, to be imitated.
     imitation_steps: int = 600
     policy_steps: int = 8400
     batch: int = 8
-    samples: int = 10  # Passes on each lesson in a policy step.
+    samples: int = 10  # Rollouts of each example in a policy step.
     first_rate: float = 2e-3
     last_rate: float = 3e-5
     first_temperature: float = 0.12
@@ -49,7 +50,10 @@ class GnnSettings:
 
 
 def phases(seed: int, graph: bool, steps: int | None) -> list[GnnSettings]:
-    """The head learns alone first. Trained together from the start, the sweep's offsets kill its units."""
+    """The head is trained alone first: untrained attention layers would push its ReLU units to zero.
+
+    `graph` says whether the second phase adds message passing. `steps` scales both phases to that total.
+    """
     first = GnnSettings(seed=seed)
     second = GnnSettings(
         seed + 1, graph=graph, imitation_steps=0, policy_steps=4000, first_rate=6e-4, first_temperature=0.08
@@ -73,11 +77,14 @@ def train(
     on_step: Callable[[int, SchedulingNetwork], None],
     start: Weights | None = None,
 ) -> Weights:
-    """Goes on from the checkpoint, if there is one. `problem` gives the lesson with a number."""
+    """Trains from `start` or from random weights, and resumes from `checkpoint` if it exists.
+
+    `problem` gives the example with an index. `on_step` gets the steps done and the averaged network.
+    """
     torch.set_num_threads(1)  # Its tensors are too small to share out, and sums then never change order.
     torch.manual_seed(settings.seed)
     start = start or SchedulingNetwork(()).weights()
-    network = SchedulingNetwork.grown(start) if settings.graph else SchedulingNetwork.of(start)
+    network = SchedulingNetwork.with_attention(start) if settings.graph else SchedulingNetwork.of(start)
     network.to("cuda" if torch.cuda.is_available() else "cpu")
     mean, optimiser = copy.deepcopy(network), torch.optim.Adam(network.parameters(), fused=True)
     parts: Parts = {"network": network, "mean": mean, "optimiser": optimiser}
@@ -94,7 +101,7 @@ def train(
         if imitating:
             loss = rollouts.imitation_loss(IMITATION_TEMPERATURE)
         else:
-            temperature = _between(settings.first_temperature, settings.last_temperature, progress)
+            temperature = geometric(settings.first_temperature, settings.last_temperature, progress)
             loss = rollouts.policy_loss(temperature, settings.samples, [settings.seed, step])
 
         cosine = (1 + math.cos(math.pi * progress)) / 2
@@ -113,10 +120,6 @@ def train(
             _save(checkpoint, settings, step + 1, parts)
         on_step(step + 1, mean)
     return mean.weights()
-
-
-def _between(first: float, last: float, progress: float) -> float:
-    return float(first * (last / first) ** progress)
 
 
 def _save(checkpoint: Path, settings: GnnSettings, step: int, parts: Parts) -> None:

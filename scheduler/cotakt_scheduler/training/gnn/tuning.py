@@ -1,4 +1,4 @@
-"""Fits a model to a user's own problems, and judges it on those that it has not seen."""
+"""Fine-tunes a model on a user's own problems, and evaluates it on held-out ones."""
 
 import hashlib
 import math
@@ -30,7 +30,7 @@ class HeldOutResult:
 
 
 def split(problems: list[Problem], seed: int) -> tuple[list[Problem], list[Problem]]:
-    """Those to learn from and those held out. A copy of a problem never counts as another."""
+    """Splits distinct problems into a training set and a held-out set. Copies count once."""
     distinct = {_content(problem): problem for problem in problems if problem.tasks}
     if len(distinct) < FEWEST_PROBLEMS:
         advice = f"give at least {FEWEST_PROBLEMS}, so that some can be held out"
@@ -56,6 +56,7 @@ def settings_for(problems: list[Problem], start: Weights, seed: int, steps: int 
 
 
 def judge(new: Weights, old: Weights, held_out: list[Problem]) -> HeldOutResult:
+    """Compares the costs of two models' plans on held-out problems, with a paired t interval."""
     changes = np.array(
         [example.score(new) - example.score(old) for example in map(TrainingExample, held_out)]
     )

@@ -51,16 +51,18 @@ def test_the_compiled_encoder_and_head_give_what_torch_does(weights):
     with torch.no_grad():
         together = network([example.input_graph for example in examples])
     apart = [encode(weights, example.input_graph) for example in examples]
-    for kind, offers in together.items():
-        assert np.concatenate([each[kind] for each in apart]) == pytest.approx(offers.numpy(), abs=2e-3)
+    for kind, embeddings in together.items():
+        assert np.concatenate([each[kind] for each in apart]) == pytest.approx(embeddings.numpy(), abs=2e-3)
 
-    for example, offers in zip(examples, apart, strict=True):
-        policy = example.policy(HeadWeights.of(weights.tensors), offers, Log.with_room(20_000))
+    for example, embeddings in zip(examples, apart, strict=True):
+        policy = example.policy(HeadWeights.of(weights.tensors), embeddings, Log.with_room(20_000))
         next(example.passes(policy, np.random.default_rng(0)))
         choices = policy.log.choices[: policy.status.logged]
         features = policy.log.features.reshape(-1, CHOICE_FEATURES)[: len(choices)]
-        agents = np.concatenate([offers["human"], offers["robot"]])[example.input_graph.agent_rows]
-        added = offers["mode"][choices["mode"]] + agents[choices["lead"]] * (choices["lead"] >= 0)[:, None]
+        agents = np.concatenate([embeddings["human"], embeddings["robot"]])[example.input_graph.agent_rows]
+        added = (
+            embeddings["mode"][choices["mode"]] + agents[choices["lead"]] * (choices["lead"] >= 0)[:, None]
+        )
         with torch.no_grad():
             corrections = network.head(torch.from_numpy(features), torch.from_numpy(added)).numpy()
         keys, placed = choices["start"] / example.forecast.typical + corrections, ~choices["lost"]

@@ -137,7 +137,7 @@ def test_a_warm_start_takes_in_a_new_task_and_an_absence():
 
 
 @pytest.mark.parametrize("site", [factory, hospital])
-def test_a_short_search_mends_the_upset_unit_and_leaves_the_others(site):
+def test_a_short_search_replans_the_disrupted_unit_and_leaves_the_others(site):
     shop = site(500, 6)
     before = solve(shop, solver="search", iteration_limit=300_000)
     shop.previous_assignments.extend(before.assignments)
@@ -151,7 +151,7 @@ def test_a_short_search_mends_the_upset_unit_and_leaves_the_others(site):
     assert {name.split("-")[0] for name in changed} == {down.id.split("-")[0]}
 
 
-def test_walkers_split_only_what_is_independent():
+def test_threads_split_only_what_is_independent():
     def regions(shop, searches):
         return len(region_ends(analysed_graph(compile_problem(shop)).nodes, searches))
 

@@ -34,7 +34,7 @@ def by_some_rule(instance, graph, seed):
 
 
 @pytest.mark.parametrize(("site", "makespan"), list(product([factory, hospital], [1, 20])))
-def test_a_splice_is_the_best_of_all_mixtures_and_the_checker_agrees(site, makespan):
+def test_a_merge_is_the_best_of_all_mixtures_and_the_checker_agrees(site, makespan):
     shop = site(200, 1, tasks_per_agent=8)
     shop.objective.makespan, shop.objective.travel = makespan, 0.5
     instance, graph = surveyed(shop)

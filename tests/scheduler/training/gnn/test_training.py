@@ -26,7 +26,7 @@ def trained(settings, folder, threads=1, on_step=lambda *_: None):
     return run.train(settings, small, folder / "run.checkpoint", Threads(threads, True), on_step)
 
 
-def test_lessons_are_valid_problems_of_at_most_100_tasks_and_of_many_kinds():
+def test_examples_are_valid_problems_of_at_most_100_tasks_and_of_many_kinds():
     problems = [generated(0, number) for number in range(80)]
     for problem in problems:
         validate(problem)
@@ -63,10 +63,10 @@ def test_each_stage_improves_plans_for_problems_that_it_has_not_seen(stage, tmp_
     assert cost_over_rule(unseen, trained(replace(idle, **{stage: 40}), tmp_path)) < 0.96 * before
 
 
-def test_a_network_that_gains_a_sweep_starts_by_planning_as_before():
+def test_a_network_that_gains_attention_starts_by_planning_as_before():
     plain, example = SchedulingNetwork(()).weights(), TrainingExample(small(0))
-    grown = SchedulingNetwork.grown(plain).weights()
-    assert grown.sweep and example.score(grown) == example.score(plain)
+    extended = SchedulingNetwork.with_attention(plain).weights()
+    assert extended.sweep and example.score(extended) == example.score(plain)
 
 
 def test_copies_of_a_problem_are_never_on_both_sides_of_the_split():

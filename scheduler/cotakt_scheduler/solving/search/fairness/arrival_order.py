@@ -1,4 +1,4 @@
-"""The order in which work has arrived, and the work that may keep its place out of turn."""
+"""The order in which tasks arrived, and which tasks are too urgent to be delayed for it."""
 
 import numpy as np
 
@@ -6,12 +6,12 @@ from cotakt_models.instance import NEVER, Instance, Table
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 from cotakt_scheduler.solving.search.ranges import component_labels
 
-# A task is pressing once its start uses up more than this share of the time to its latest start.
-PRESSING = 0.5
+# A task is urgent once its start uses up more than this share of the time to its latest start.
+URGENT_SHARE = 0.5
 
 
-def orders(instance: Instance, links: list[Table]) -> Table:
-    """Numbers the sets of tasks that a job or these links join, each by its first task."""
+def job_sets(instance: Instance, links: list[Table]) -> Table:
+    """Labels each set of tasks that a job or these links join with the index of its first task."""
     jobs = instance.tasks["job"]
     edges = [(table["before"], table["after"]) for table in links]
     first_of_job: Table = np.unique(jobs, return_index=True)[1][jobs]
@@ -22,15 +22,13 @@ def orders(instance: Instance, links: list[Table]) -> Table:
     return first[label]
 
 
-def turns(instance: Instance) -> Table:
-    """Each task's place in the queue: by release time, and then as its job and it are listed.
+def arrival_ranks(instance: Instance) -> Table:
+    """Each task's rank by release time, and then by the listed order of its job and itself.
 
     A step with no release time arrived with the first of its job.
     """
-    arrival, order = (
-        instance.tasks["arrival"],
-        orders(instance, [instance.links[~instance.links["from_start"]]]),
-    )
+    arrival = instance.tasks["arrival"]
+    order = job_sets(instance, [instance.links[~instance.links["from_start"]]])
     first = np.full(len(order), np.inf)
     np.minimum.at(first, order, arrival)
     inherited = np.where(first[order] < NEVER, first[order], -instance.lead)
@@ -44,7 +42,7 @@ def latest_starts(graph: PrecedenceGraph) -> Table:
     return np.where(latest < NEVER // 2, latest, NEVER)
 
 
-def hurries(latest: Table, start: Table, new_start: Table) -> Table:
-    """Whether each task would be put off so far that it is pressing."""
-    hurried: Table = (new_start > start) & (new_start > PRESSING * latest)
-    return hurried
+def becomes_urgent(latest: Table, start: Table, new_start: Table) -> Table:
+    """Whether moving each task from `start` to `new_start` delays it so far that it is urgent."""
+    urgent: Table = (new_start > start) & (new_start > URGENT_SHARE * latest)
+    return urgent

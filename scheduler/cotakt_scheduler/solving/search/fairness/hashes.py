@@ -1,7 +1,4 @@
-"""Tells which tasks, and which sets of linked tasks, could take one another's places in any plan.
-
-They are compared by 64-bit hashes, so that all of it is array work.
-"""
+"""Finds interchangeable tasks and sets of linked tasks, by 64-bit hashes that numpy can compare."""
 
 import numpy as np
 
@@ -31,7 +28,7 @@ def _mixed(words: Table) -> Table:
 
 
 def summed(hashes: Table, firsts: Table, ends: Table) -> Table:
-    """The hash of each range of rows, as a set."""
+    """An order-independent hash of each range of rows."""
     running = np.zeros(len(hashes) + 1, np.uint64)
     np.cumsum(hashes, out=running[1:])
     sums: Table = running[ends] - running[firsts]
@@ -39,7 +36,7 @@ def summed(hashes: Table, firsts: Table, ends: Table) -> Table:
 
 
 def task_hashes(instance: Instance) -> Table:
-    """Equal for tasks that need the same of the same agents, and matter as much."""
+    """Hashes that are equal for tasks with the same modes, eligible agents and weight."""
     tasks, agents = instance.tasks, instance.agents
     ignored = set(_WHEN)
     if not (len(instance.factors) or len(instance.changeovers) or agents["changeover"].any()):
@@ -62,9 +59,9 @@ def task_hashes(instance: Instance) -> Table:
 
 
 def set_hashes(instance: Instance, tasks: Table, sets: Table, steps: Table) -> Table:
-    """For each task, that of its set: the hashes of its tasks, in the order of their steps, and their links.
+    """For each task, a hash of its set: of the set's tasks, in the order of their steps, and their links.
 
-    Sets that are linked to other work are alike only if that is the very same work.
+    Sets that are linked to outside tasks are equal only if those are the same tasks.
     """
     count = len(tasks)
     own = hashed(tasks, steps)

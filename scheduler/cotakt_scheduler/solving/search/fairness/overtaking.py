@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cotakt_models.instance import NEVER, Table
 from cotakt_scheduler.solving.kernels import borrow, entry, kernel
-from cotakt_scheduler.solving.search.fairness.arrival_order import PRESSING
+from cotakt_scheduler.solving.search.fairness.arrival_order import URGENT_SHARE
 from cotakt_scheduler.solving.search.found import ROUNDING
 from cotakt_scheduler.solving.search.general.costs import extremes
 from cotakt_scheduler.solving.search.general.dispatch_rule import link_ready
@@ -16,15 +16,15 @@ from cotakt_scheduler.solving.search.general.state import SearchState
 
 
 class Queue(NamedTuple):
-    tasks: Table  # In turn.
-    turn: Table
+    tasks: Table  # In order of arrival.
+    arrival: Table  # Each task's rank in that order.
     latest: Table
     is_linked: Table
 
 
 @entry
-def overtake_in_turn(whole_search: SearchState, whole_queue: Queue, effort: int) -> tuple[int, int]:
-    """The oldest first, until the effort is spent. Returns how many moves were tried and how many kept."""
+def overtake_later_arrivals(whole_search: SearchState, whole_queue: Queue, effort: int) -> tuple[int, int]:
+    """Moves tasks ahead, oldest first, until `effort` is spent. Returns the moves tried and kept."""
     search, queue = borrow(whole_search), borrow(whole_queue)
     until, tried, kept = search.counters.effort + effort, 0, 0
     last_end = extremes(search)[0] if search.instance.weights.makespan else NEVER
@@ -35,7 +35,7 @@ def overtake_in_turn(whole_search: SearchState, whole_queue: Queue, effort: int)
             count = _passable(search, queue, number)
             while count and search.counters.effort < until:
                 tried += 1
-                if _pass(search, queue, number, count, last_end):
+                if _overtake(search, queue, number, count, last_end):
                     kept, count = kept + 1, _passable(search, queue, number)
                 else:
                     count //= 2
@@ -46,7 +46,7 @@ def overtake_in_turn(whole_search: SearchState, whole_queue: Queue, effort: int)
 
 @kernel
 def _passable(search: SearchState, queue: Queue, number: int) -> int:
-    """How many of the holds right before this one in its lane look as if they could make way for it."""
+    """How many of the holds right before this one in its lane it could probably overtake."""
     task, count = int(search.holds[number].task), 0
     node, ready = search.graph.nodes[task], link_ready(search, task)
     lowest = int(node.lowest)
@@ -66,12 +66,14 @@ def _passable(search: SearchState, queue: Queue, number: int) -> int:
 
 @kernel
 def _yields(search: SearchState, queue: Queue, other: int, task: int) -> bool:
-    """Whether the other came later and matters no more. Steps of jobs keep the order of a previous plan."""
+    """Whether `other` arrived later and is no more important. Linked tasks keep their previous order."""
     nodes, tasks = search.graph.nodes, search.instance.tasks
     was_ahead = tasks[other].previous_start < tasks[task].previous_start < NEVER
     if was_ahead and (queue.is_linked[other] or queue.is_linked[task]):
         return False
-    return bool(queue.turn[other] > queue.turn[task] and nodes[other].importance <= nodes[task].importance)
+    return bool(
+        queue.arrival[other] > queue.arrival[task] and nodes[other].importance <= nodes[task].importance
+    )
 
 
 @kernel
@@ -101,8 +103,8 @@ def _holds_lane(search: SearchState, task: int, lane: int) -> bool:
 
 
 @kernel
-def _pass(search: SearchState, queue: Queue, number: int, count: int, last_end: int) -> bool:
-    """Moves a hold's task ahead of so many others, and keeps the move if it is fair and free."""
+def _overtake(search: SearchState, queue: Queue, number: int, count: int, last_end: int) -> bool:
+    """Moves a hold's task ahead of `count` others. Keeps the move if it costs nothing and harms nobody."""
     task, cost = int(search.holds[number].task), search.totals.cost
     start = search.states[task].start
     for _ in range(count):
@@ -123,6 +125,7 @@ def _pass(search: SearchState, queue: Queue, number: int, count: int, last_end: 
 
 @kernel
 def _harms_nobody(search: SearchState, queue: Queue, task: int, last_end: int) -> bool:
+    """Whether the move breaks no limit, and delays only later arrivals that do not become urgent."""
     for row in range(search.counters.saved_states):
         before = search.saved_states[row]
         other, state = int(before.task), search.states[before.task]
@@ -131,6 +134,6 @@ def _harms_nobody(search: SearchState, queue: Queue, task: int, last_end: int) -
         if other < len(search.instance.tasks) and state.end > before.end:
             if state.end > last_end or (other != task and not _yields(search, queue, other, task)):
                 return False
-            if queue.latest[other] < queue.latest[task] and state.start > PRESSING * queue.latest[other]:
+            if queue.latest[other] < queue.latest[task] and state.start > URGENT_SHARE * queue.latest[other]:
                 return False
     return True

@@ -1,4 +1,4 @@
-"""Turns a layout that breaks rules into one that is fit to be followed."""
+"""Turns a solution that breaks rules into a plan that can be followed."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 from cotakt_scheduler.solving.search.ranges import expand
 from cotakt_scheduler.solving.search.ties import taken_along
 
-# The re-timings after which a waiting limit is given up: one that the layout missed, and one that it kept.
+# The re-timings after which a waiting limit is given up: one that the solution missed, and one that it kept.
 ROUNDS_IF_MISSED, ROUNDS_IF_KEPT = 2, 20
 
 
@@ -20,7 +20,7 @@ def best_effort(
 ) -> tuple[Solution, list[Loss]]:
     """Leaves out the lost tasks with all that is tied to them, and starts the rest as early as it can."""
     own_limits = graph._replace(arcs=graph.arcs.copy())
-    search = new_search_state(instance, own_limits, solution.copy(), np.random.default_rng(0))
+    search = new_search_state(instance, own_limits, solution.copy())
     limits, losses = _Limits(search), _leave_out(search)
     if losses or limits.missed().any():
         limits.retime()
@@ -43,7 +43,7 @@ def _leave_out(search: SearchState) -> list[Loss]:
 
 
 class _Limits:
-    """The waiting limits of a walker, which has its own copy of them to ease."""
+    """The waiting limits of a search, which has its own copy of them to ease."""
 
     def __init__(self, search: SearchState) -> None:
         self._search, nodes, self._arcs = search, search.graph.nodes, search.graph.arcs

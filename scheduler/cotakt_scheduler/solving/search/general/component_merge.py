@@ -1,4 +1,4 @@
-"""Puts the better components of two layouts together. They share no lane, so each keeps its times."""
+"""Merges the better components of two solutions. They share no lane, so each keeps its times."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, ty
 
 
 class ComponentRanks(NamedTuple):
-    """A layout's rank, for each component. The cost leaves out the terms that components have in common."""
+    """A solution's rank, for each component. The cost leaves out the terms that components have in common."""
 
     lost: Table
     late: Table
@@ -52,11 +52,9 @@ class ComponentMerger:
 
     def component_ranks(self, solution: Solution) -> ComponentRanks:
         tasks, of_state = len(self._instance.tasks), self._rows.states
-        states, importance, of_task = (
-            solution.states[:tasks],
-            self._nodes["importance"][:tasks],
-            of_state[:tasks],
-        )
+        states = solution.states[:tasks]
+        importance = self._nodes["importance"][:tasks]
+        of_task = of_state[:tasks]
         late = (states["excess"] + self._late_step) * ((states["excess"] > 0) & ~states["lost"])
         cost = np.bincount(of_state, solution.states["cost"] + solution.states["choice_cost"])
         travel = np.bincount(self._rows.holds, solution.holds["travel"], self.count)

@@ -34,15 +34,15 @@ class Cooling:
 
     def cool(self, search: SearchState, progress: float) -> None:
         settings, guidance = search.settings, self._time_slope * (1 - progress**3)
-        settings.temperature = self._slope * settings.typical_work * _between(self._hot, self._cold, progress)
-        settings.softness = settings.typical_work * _between(FIRST_SOFTNESS, LAST_SOFTNESS, progress)
+        settings.temperature = (
+            self._slope * settings.typical_work * geometric(self._hot, self._cold, progress)
+        )
+        settings.softness = settings.typical_work * geometric(FIRST_SOFTNESS, LAST_SOFTNESS, progress)
         settings.work_weight = WORK_WEIGHT * guidance
         settings.end_weight = END_WEIGHT * guidance * search.graph.lane_count / len(search.graph.nodes)
-        settings.pressure, settings.penalty_growth, settings.repair_share = (
-            PRESSURE * self._slope,
-            PENALTY_GROWTH,
-            0.6,
-        )
+        settings.pressure = PRESSURE * self._slope
+        settings.penalty_growth = PENALTY_GROWTH
+        settings.repair_share = 0.6
 
     def repair(self, search: SearchState) -> None:
         """Stays warm, and spends nearly all moves on the faults."""
@@ -53,14 +53,14 @@ class Cooling:
         search.pressure[:] = settings.pressure * search.graph.nodes["importance"]
 
     def give_way(self, search: SearchState, progress: float) -> None:
-        """Cools without insisting on every limit, so that the important tasks are those that keep theirs."""
+        """Cools with no growth in single penalties, so that the important tasks keep their limits."""
         self.cool(search, progress)
         search.settings.penalty_growth = 1.0
-        pressure = _between(1, GIVING_WAY_PRESSURE, progress) * search.settings.pressure
+        pressure = geometric(1, GIVING_WAY_PRESSURE, progress) * search.settings.pressure
         search.pressure[:] = pressure * search.graph.nodes["importance"]
 
 
-def _between(first: float, last: float, progress: float) -> float:
+def geometric(first: float, last: float, progress: float) -> float:
     return float(first * (last / first) ** progress)
 
 

@@ -1,4 +1,4 @@
-"""What a layout costs: exactly, and as the smoothed and penalised energy that the search lowers."""
+"""What a solution costs: exactly, and as the smoothed and penalised energy that the search lowers."""
 
 import math
 

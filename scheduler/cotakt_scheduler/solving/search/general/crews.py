@@ -131,7 +131,7 @@ def crew_work(search: SearchState, task: int, mode: int) -> int:
 
 @kernel
 def assign(search: SearchState, task: int, mode: int) -> None:
-    """Gives a lifted task a mode, and the crew that has been put together for it."""
+    """Gives a removed task a mode, and the crew that has been put together for it."""
     instance, node, mode_row = search.instance, search.graph.nodes[task], search.instance.modes[mode]
     state, seats = edit_state(search, task), seat_count(search, mode)
     state.mode, state.seats, state.work = mode, seats, crew_work(search, task, mode)

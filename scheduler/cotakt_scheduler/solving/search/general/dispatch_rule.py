@@ -1,4 +1,4 @@
-"""The dispatch rule's judgement: the best mode and crew for a task, were it added to the plan now."""
+"""The dispatch rule: a task's priority, and its best mode and crew if it were appended now."""
 
 import math
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from cotakt_scheduler.solving.search.general.crews import (
     take_seat,
 )
 from cotakt_scheduler.solving.search.general.journal import undo
-from cotakt_scheduler.solving.search.general.lanes import insert, setup_after
+from cotakt_scheduler.solving.search.general.lanes import free_from, insert, setup_after
 from cotakt_scheduler.solving.search.general.propagation import anchor, propagate
 from cotakt_scheduler.solving.search.general.state import STRAINED, SearchState
 from cotakt_scheduler.solving.search.openings import first_opening, is_too_short
@@ -28,7 +28,7 @@ from cotakt_scheduler.solving.search.seats import seats_alike
 URGENCY_SPAN, OVERSTRAIN = 40, 8  # In typical tasks' lengths.
 EXCESS = 3  # The weight of a second past a hard limit.
 AT_ONCE = -1e300  # The priority of a job's milestone. Only started work goes before it.
-HOPELESS = 1e13  # Added to the score of a choice that loses the task.
+LOSS_PENALTY = 1e13  # Added to the score of a choice that loses the task.
 MOST_COMPARED = 1021  # Of a larger pool, each task looks at another part. A prime, so that they differ.
 
 
@@ -49,7 +49,7 @@ AS_SOON_AS_POSSIBLE = Rule(urgency=0.0, importance=0.0, waste=0.0, length=0.0)
 
 
 class RuleContext(NamedTuple):
-    """What the rule goes by."""
+    """The rule's weights and inputs for one pass."""
 
     rule: Rule
     guide: Plan  # Choices to repeat, where they still work.
@@ -109,7 +109,7 @@ def choose(search: SearchState, context: RuleContext, task: int, position: int) 
     if context.guide.mode[task] != NONE:
         mode = facts.modes_from + context.guide.mode[task]
         score, pressing = _weigh(search, context, task, mode, True, position)
-        if score < HOPELESS:
+        if score < LOSS_PENALTY:
             return mode, True, pressing
     for mode in range(facts.modes_from, facts.modes_to):
         if ready + context.rule.speed * search.graph.least_work[mode] < best_score:
@@ -123,7 +123,7 @@ def choose(search: SearchState, context: RuleContext, task: int, position: int) 
 def _weigh(
     search: SearchState, context: RuleContext, task: int, mode: int, guided: bool, position: int
 ) -> tuple[float, float]:
-    """Tries a mode on. Returns its score among the task's modes, and the task's priority with it."""
+    """Appends the task in a mode and undoes it. Returns the mode's score, and the task's priority."""
     if not staff(search, context, task, mode, link_ready(search, task), guided, NONE):
         return math.inf, math.inf
     append(search, task, mode, position)
@@ -133,7 +133,7 @@ def _weigh(
         hold = search.holds[number]
         if hold.lane < len(search.instance.agents):
             used += search.graph.prices[hold.lane] * (rule.priced_work * state.work + rule.setup * hold.setup)
-    loss = HOPELESS * state.lost
+    loss = LOSS_PENALTY * state.lost
     score = state.end + (rule.speed - 1) * state.work + used + EXCESS * state.excess + loss
     pressing = priority(search, context, task, state.start, state.work) + loss
     undo_append(search, task)
@@ -190,8 +190,9 @@ def _seat_best(
             break
         member = pool.members_from + offset + step - (size if offset + step >= size else 0)
         agent = search.instance.members[member].key
-        free = search.states[search.holds[search.holds[agent].before].task].end
-        if max(free, ready) < crew[wanted - 1].score and not is_seated(search, mode, agent):
+        if max(free_from(search, agent), ready) < crew[wanted - 1].score and not is_seated(
+            search, mode, agent
+        ):
             score, place = member_score(search, context.rule, task, mode, member, ready), wanted - 1
             if score < crew[place].score:
                 while place and crew[place - 1].score > score:
@@ -231,5 +232,5 @@ def member_score(search: SearchState, rule: Rule, task: int, mode: int, member: 
         score += OVERSTRAIN * typical
     for row in range(node.partners_from, node.partners_to):
         partner = search.graph.partners[row]
-        score += HOPELESS * (partner.relation == DIFFERENT and is_in_crew(search, partner.other, agent))
+        score += LOSS_PENALTY * (partner.relation == DIFFERENT and is_in_crew(search, partner.other, agent))
     return float(score)

@@ -1,4 +1,4 @@
-"""Finds the part of a previous plan that news has disturbed, so that a short search can stay there."""
+"""Finds the part of a previous plan that changes have disrupted, so that a short search can stay there."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from cotakt_scheduler.solving.search.ranges import expand
 # A task counts for no more than this many typical tasks' lengths, even if it is put off by a night.
 WORST_DELAY = 3
 GAIN_SHARE = 0.3  # What an earlier start counts for, against a later one.
-# Those lanes are upset that have at least this share of the worst lane's disturbance.
+# Those lanes are disrupted that have at least this share of the worst lane's disturbance.
 NOTICEABLE = 0.25
 
 

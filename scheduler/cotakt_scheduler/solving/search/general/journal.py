@@ -1,4 +1,4 @@
-"""Every change to a layout is saved first, so that a move can be undone."""
+"""Every change to a solution is saved first, so that a move can be undone."""
 
 from cotakt_scheduler.solving.kernels import inlined, kernel
 from cotakt_scheduler.solving.search.general.state import Record, SearchState

@@ -1,4 +1,4 @@
-"""Takes tasks out of their lanes and puts them in, keeping set-ups and workloads current."""
+"""Removes tasks from their lanes and inserts them, keeping set-ups and workloads current."""
 
 from cotakt_models.instance import ALWAYS, NONE
 from cotakt_models.instance.fitting import setup_end
@@ -16,6 +16,12 @@ SHARED_LOOKAHEAD = 12
 @inlined
 def is_head(search: SearchState, hold: int) -> bool:
     return hold < len(search.lane_kinds)
+
+
+@inlined
+def free_from(search: SearchState, lane: int) -> int:
+    """When the last task in a lane ends."""
+    return int(search.states[search.holds[search.holds[lane].before].task].end)
 
 
 @kernel
@@ -125,7 +131,7 @@ def remove(search: SearchState, task: int) -> None:
 
 @kernel
 def insert(search: SearchState, task: int) -> None:
-    """Puts a lifted task into its lanes, where its position says."""
+    """Inserts a removed task into its lanes, at its position in the order."""
     state = edit_state(search, task)
     for number in range(state.holds_from, state.holds_to):
         hold = edit_hold(search, number)

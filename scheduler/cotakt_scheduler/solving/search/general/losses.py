@@ -11,15 +11,13 @@ from cotakt_scheduler.solving.search.general.state import STRAINED, SearchState
 
 
 class Diagnosis:
-    """It reads the layout once, as plain lists, since thousands of tasks may be lost."""
+    """It reads the solution once, as plain lists, since thousands of tasks may be lost."""
 
     def __init__(self, search: SearchState) -> None:
-        self._search, self._instance, nodes, holds = (
-            search,
-            search.instance,
-            search.graph.nodes,
-            search.holds,
-        )
+        self._search = search
+        self._instance = search.instance
+        nodes = search.graph.nodes
+        holds = search.holds
         self._lost: list[bool] = search.states["lost"].tolist()
         self._others: list[int] = search.graph.arcs["other"].tolist()
         self._links = nodes[["before_from", "before_to", "partners_from", "partners_to"]].tolist()

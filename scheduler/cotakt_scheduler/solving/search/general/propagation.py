@@ -1,4 +1,4 @@
-"""Re-times the tasks that a change reaches, in order, until nothing more moves."""
+"""Propagates a change: recomputes the start times that it affects, in order, until none moves."""
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 

@@ -1,4 +1,4 @@
-"""Works a layout's lanes, times and totals out afresh from its order and choices."""
+"""Recomputes a solution's lanes, times and totals from its order, modes and crews."""
 
 import math
 
@@ -12,7 +12,7 @@ from cotakt_scheduler.solving.search.general.state import SearchState
 
 @kernel
 def refresh(search: SearchState) -> None:
-    """Covers the walker's own positions. Tasks at position 0 are left out of the plan."""
+    """Covers the search's own positions. Tasks at position 0 are left out of the plan."""
     first, last = search.settings.first, search.settings.last
     for place in range(first, last + 1):
         state = search.states[search.order[place]]
@@ -35,7 +35,7 @@ def refresh(search: SearchState) -> None:
 
 @kernel
 def retotal(search: SearchState) -> None:
-    """Sums the whole layout's costs under the current softness and pressure."""
+    """Sums the whole solution's costs under the current softness and pressure."""
     instance, settings, totals = search.instance, search.settings, search.totals
     settings.finish_mark, settings.busiest_mark, settings.idlest_mark = extremes(search)
     totals.cost = totals.penalty = totals.finish = totals.busiest = totals.idlest = 0.0

@@ -17,7 +17,7 @@ TURN_PER_TASK, TURN_OVERHEAD = 50, 500
 
 
 class Repair:
-    """Deals the faulty components out to walkers that each have a layout. The last few go to several."""
+    """Deals the faulty components out to searches that each have a solution. The last few go to several."""
 
     def __init__(
         self, searches: list[SearchState], merger: ComponentMerger, generator: np.random.Generator
@@ -29,14 +29,14 @@ class Repair:
             Cooling(search, 0).repair(search)
 
     def run_epoch(self, faulty: Table, threads: Threads, moves: int, effort: int) -> int:
-        """Each walker has this many moves and this much effort. Returns the moves that they made."""
+        """Each search has this many moves and this much effort. Returns the moves that they made."""
         self._deal(faulty)
         rounds = [self._generator.permutation(np.flatnonzero(hand)).tolist() for hand in self._hands]
         work = partial(self._go_round, moves=moves, effort=effort)
         return sum(moves - left for left in threads.map(work, list(zip(self.searches, rounds, strict=True))))
 
     def _deal(self, faulty: Table) -> None:
-        """A component that changes hands brings along its layout, and the pressure that has built up."""
+        """A component that changes hands brings along its solution, and the pressure that has built up."""
         count, before, self._hands = len(self.searches), self._hands, np.zeros_like(self._hands)
         shares = np.array_split(np.resize(faulty, max(len(faulty), count)), count)
         for search, hand, held, share in zip(self.searches, self._hands, before, shares, strict=True):
@@ -59,7 +59,7 @@ class Repair:
 
 
 def _turn(search: SearchState, moves: int, effort: int) -> int:
-    """Ends as soon as the walker's own positions have no fault. Returns the moves left."""
+    """Ends as soon as the search's own positions have no fault. Returns the moves left."""
     settings = search.settings
     own = np.count_nonzero(search.states["penalty"][search.order[settings.first : settings.last + 1]])
     settings.faults_elsewhere = search.totals.faults - own

@@ -23,10 +23,10 @@ from cotakt_scheduler.solving.search.threads import Threads
 FIRST_CYCLE, CYCLE_GROWTH = 600, 6  # In effort for each task.
 LONGEST_CYCLE = 3  # Times the reference effort.
 HEAT_RANGE = -1.0, 2.0  # Of the logarithm.
-# Walkers meet after each spell. Its effort is enough to outweigh the meeting, which passes over every task.
+# Searches meet after each epoch. Its effort is enough to outweigh the meeting, which passes over every task.
 USUAL_EPOCH, EPOCH_PER_TASK, FEWEST_EPOCHS = 30_000, 60, 12
-WATCHED_RECORDS = 3  # In one spell. A descent sets many, and its last is seen at the spell's end anyway.
-MOST_WATCHED = 300  # Nodes. More are seldom much better within a spell than at its end, and dear to copy.
+WATCHED_RECORDS = 3  # In one epoch. A descent sets many, and its last is seen at the epoch's end anyway.
+MOST_WATCHED = 300  # Nodes. More are seldom much better within an epoch than at its end, and dear to copy.
 
 
 class Annealing:
@@ -55,7 +55,7 @@ class Annealing:
         return self._solution, self._rank
 
     def offer(self, solution: Solution, rank: Rank) -> None:
-        """Takes the layout as the start of the next cycle, if it is the best so far."""
+        """Takes the solution as the start of the next cycle, if it is the best so far."""
         if rank < self._rank:
             self._solution, self._rank = solution.copy(), rank
             self.best = found_in(self._instance, self._graph, self._solution, rank)
@@ -68,7 +68,7 @@ class Annealing:
             self.offer(merged, rank_of(self._instance, self._graph, merged))
 
     def challenge(self, solution: Solution, rank: Rank) -> None:
-        """As `absorb`, but a valid plan that it beats still gets half the teams for the next cycle.
+        """As `absorb`, but a valid plan that it beats still gets half the groups for the next cycle.
 
         A plan that was made in another way can be cheaper at first, and yet harder to improve.
         """
@@ -113,7 +113,7 @@ class Annealing:
         return Repair([group.searches[0] for group in groups], self._merger, self._generator)
 
     def _shares(self, effort: float, budget: Budget) -> tuple[int, int]:
-        """Each walker's moves and effort in a spell."""
+        """Each search's moves and effort in an epoch."""
         searches = self._threads.searches
         return math.ceil((budget.moves or NEVER) / searches), math.ceil(effort / searches)
 
@@ -139,7 +139,7 @@ class Annealing:
             )
             for _ in range(self._threads.searches // len(ends))
         ]
-        entries.anneal(groups[0].searches[0], 0, 0, UNWATCHED)  # Loads it before any spell is timed.
+        entries.anneal(groups[0].searches[0], 0, 0, UNWATCHED)  # Loads it before any epoch is timed.
         return groups
 
     @property
@@ -155,7 +155,7 @@ class Annealing:
         return max(EPOCH_PER_TASK * len(self._aside) * len(self._groups), USUAL_EPOCH * len(self._searches))
 
     def _restart(self, effort_per_task: float, varied: bool) -> list[Cooling]:
-        """Sets each team back to the best plan. Cycles that would only repeat one another vary in heat."""
+        """Sets each group back to the best plan. Cycles that would only repeat one another vary in heat."""
         coolings, rival, self._rival = [], self._rival, None
         for number, group in enumerate(self._groups):
             group.solution.assign(rival if rival and number % 2 else self._solution)
@@ -200,7 +200,7 @@ class Annealing:
     def _search_epoch(
         self, moves: int, effort: int, search: SearchState
     ) -> tuple[int, tuple[Solution, Rank] | None]:
-        """Returns the moves made and, if it has a layout to itself, any best plan that it saw on the way."""
+        """Returns the moves made and, if it has a solution to itself, any best plan that it saw."""
         until, left, to_beat, record = search.counters.effort + effort, moves, self._rank, None
         watched = len(self._groups[0].searches) == 1 and self._in_play <= MOST_WATCHED
         for _ in range(WATCHED_RECORDS if watched else 0):

@@ -1,4 +1,4 @@
-"""Makes layouts, keeps them in time order, and reads plans out of them."""
+"""Makes solutions, keeps them in time order, and reads plans out of them."""
 
 from functools import cache
 
@@ -35,7 +35,7 @@ def previous_plan(instance: Instance) -> Plan:
 
 def dispatched(instance: Instance, graph: PrecedenceGraph, context: RuleContext) -> tuple[Solution, Rank]:
     """One pass of the dispatch rule."""
-    search = new_search_state(instance, graph, empty_solution(instance, graph), np.random.default_rng(0))
+    search = new_search_state(instance, graph, empty_solution(instance, graph))
     nodes, states, guide = graph.nodes, search.states[: len(instance.tasks)], context.guide
     groups, guided = nodes["group"], guide.mode != NONE
     if guided.any():
@@ -51,9 +51,7 @@ def dispatched(instance: Instance, graph: PrecedenceGraph, context: RuleContext)
 
 
 def rank_of(instance: Instance, graph: PrecedenceGraph, solution: Solution) -> Rank:
-    return Rank(
-        *entries.review(new_search_state(instance, graph, solution, np.random.default_rng(0)), False, True)
-    )
+    return Rank(*entries.review(new_search_state(instance, graph, solution), False, True))
 
 
 def sort_by_time(search: SearchState) -> None:
@@ -66,7 +64,7 @@ def sort_by_time(search: SearchState) -> None:
 
 
 def found_in(instance: Instance, graph: PrecedenceGraph, solution: Solution, rank: Rank) -> Found:
-    """The layout must not change afterwards."""
+    """The solution must not change afterwards."""
     return Found(rank, cache(lambda: _result_of(instance, graph, solution)))
 
 

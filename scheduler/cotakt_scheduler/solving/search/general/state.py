@@ -81,7 +81,7 @@ SETTINGS = record(
     penalty_growth=REAL,  # and what it is multiplied by while the excess lasts.
     repair_share=REAL,  # Of the moves, while there are faults.
     faults_elsewhere=TIME,  # A repair ends when no others are left. NONE in a search.
-    first=INDEX,  # The positions that this walker works on.
+    first=INDEX,  # The positions that this search works on.
     last=INDEX,
     in_play=INDEX,  # How many of their tasks are not set aside.
 )
@@ -179,7 +179,7 @@ def empty_solution(instance: Instance, graph: PrecedenceGraph) -> Solution:
 
 
 def new_search_state(
-    instance: Instance, graph: PrecedenceGraph, solution: Solution, generator: np.random.Generator
+    instance: Instance, graph: PrecedenceGraph, solution: Solution, seed: np.random.Generator | int = 0
 ) -> SearchState:
     nodes, modes = graph.nodes, instance.modes
     most_holds = (modes["seats_to"] - modes["seats_from"] + modes["claims_to"] - modes["claims_from"]).max()
@@ -199,7 +199,7 @@ def new_search_state(
         kept_totals=kept_totals,
         settings=settings,
         counters=np.zeros(1, COUNTERS)[0],
-        rng=new_rng(generator),
+        rng=new_rng(np.random.default_rng(seed)),
         saved_states=np.empty(len(solution.states), STATE),
         saved_holds=np.empty(len(solution.holds), HOLD),
         shifts=np.zeros(2 * BATCH_SIZE, SHIFT),

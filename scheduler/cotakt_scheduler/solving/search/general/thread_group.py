@@ -1,4 +1,4 @@
-"""Walkers that share one layout, each keeping to its own components."""
+"""Searches that share one solution, each keeping to its own components."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from cotakt_scheduler.solving.search.general import entries
 from cotakt_scheduler.solving.search.general.state import TOTALS, Solution, confine, new_search_state
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 
-SMALLEST_REGION = 60  # Below this, a walker is better used on a copy of its own.
+SMALLEST_REGION = 60  # Below this, a search is better used on a copy of its own.
 MOST_IMBALANCE = 1.35
 
 
@@ -43,7 +43,7 @@ class ThreadGroup:
             confine(search, before + 1, last)
 
     def review(self) -> None:
-        """Brings the totals up to date with the settings, which are alike. No walker may be running."""
+        """Brings the totals up to date with the settings, which are alike. No search may be running."""
         first, *others = self.searches
         entries.review(first, False, True)
         for search in others:

@@ -1,4 +1,4 @@
-"""A shop's plan as a graph: each task follows one in its job and one on its machine."""
+"""The disjunctive graph of a job shop: each task has a job predecessor and a machine predecessor."""
 
 from typing import Any, NamedTuple
 
@@ -24,8 +24,8 @@ STEP = record(
 PLACE = record(option=INDEX, machine=INDEX, slot=INDEX, position=INDEX)
 MACHINE = record(first=INDEX, end=INDEX, load=INDEX)  # Its slots in `queues`, with a blank on either side.
 MOVE = record(score=TIME, ties=TIME, task=INDEX, option=INDEX, slot=INDEX)
-STATUS = record(iteration=TIME, effort=TIME, makespan=TIME, record=TIME, tenure=REAL, rest=REAL)
-BAN_BITS = 14
+STATUS = record(iteration=TIME, effort=TIME, makespan=TIME, best=TIME, tenure=REAL, switch_tenure=REAL)
+TABU_BITS = 14
 
 
 class DisjunctiveGraph(NamedTuple):
@@ -34,16 +34,16 @@ class DisjunctiveGraph(NamedTuple):
     places: Table
     machines: Table
     queues: Table
-    order: Table  # Each task comes after those that it follows.
+    order: Table  # Topological.
     path: Table  # A critical path, from its end.
-    moved: Table  # Scratch for mending the order.
+    moved: Table  # Scratch for restoring the order.
     marks: Table
-    option_bans: Table  # The iteration until which an option may not be taken again,
-    switch_bans: Table  # a task given any other machine,
-    order_bans: Table  # or one task put before another, hashed.
+    option_tabu: Table  # The iteration until which an option may not be taken again,
+    switch_tabu: Table  # a task given any other machine,
+    order_tabu: Table  # or one task put before another, hashed.
     best_options: Table
     best_starts: Table
-    moves: Table  # The best move that is allowed, and any that is not.
+    moves: Table  # The best move that is allowed, and a random tabu one.
     status: Any
     rng: RandomGenerator
 
@@ -67,9 +67,9 @@ def new_graph(shop: Shop, generator: np.random.Generator) -> DisjunctiveGraph:
         path=np.zeros(count, INDEX),
         moved=np.zeros(count, INDEX),
         marks=np.zeros(count + 1, np.bool_),
-        option_bans=np.zeros(len(shop.options), TIME),
-        switch_bans=np.zeros(count, TIME),
-        order_bans=np.zeros(1 << BAN_BITS, TIME),
+        option_tabu=np.zeros(len(shop.options), TIME),
+        switch_tabu=np.zeros(count, TIME),
+        order_tabu=np.zeros(1 << TABU_BITS, TIME),
         best_options=np.zeros(count, INDEX),
         best_starts=np.zeros(count, INDEX),
         moves=np.zeros(2, MOVE),
@@ -89,13 +89,13 @@ def load(graph: DisjunctiveGraph) -> None:
         graph.places[task].position = position
         option = graph.best_options[task]
         _enqueue(graph, task, option, graph.machines[graph.shop.options[option].machine].end)
-    _measure(graph, 0, len(graph.order) - 1)
+    _update_paths(graph, 0, len(graph.order) - 1)
     keep_as_best(graph)
 
 
 @kernel
 def keep_as_best(graph: DisjunctiveGraph) -> None:
-    graph.status.record = graph.status.makespan
+    graph.status.best = graph.status.makespan
     for task in range(len(graph.order)):
         graph.best_options[task] = graph.places[task].option
         graph.best_starts[task] = graph.steps[task].end - graph.steps[task].work
@@ -115,11 +115,9 @@ def _dequeue(graph: DisjunctiveGraph, task: int) -> None:
 @kernel
 def _enqueue(graph: DisjunctiveGraph, task: int, option: int, slot: int) -> None:
     step, place, queues = graph.steps[task], graph.places[task], graph.queues
-    place.option, place.machine, step.work = (
-        option,
-        graph.shop.options[option].machine,
-        graph.shop.options[option].work,
-    )
+    place.option = option
+    place.machine = graph.shop.options[option].machine
+    step.work = graph.shop.options[option].work
     machine = graph.machines[place.machine]
     machine.end += 1
     machine.load += step.work
@@ -133,7 +131,7 @@ def _enqueue(graph: DisjunctiveGraph, task: int, option: int, slot: int) -> None
 
 @kernel
 def move(graph: DisjunctiveGraph, task: int, option: int, slot: int) -> None:
-    """Puts a task in a slot of an option's machine. That must not close a cycle."""
+    """Moves a task to a slot on an option's machine, and updates the paths. It must not close a cycle."""
     step, none = graph.steps[task], len(graph.order)
     first = last = graph.places[task].position
     _dequeue(graph, task)
@@ -144,12 +142,12 @@ def move(graph: DisjunctiveGraph, task: int, option: int, slot: int) -> None:
     elif step.after != none and graph.places[step.after].position < last:
         first = graph.places[step.after].position
         _restore_order(graph, last, first, -1)
-    _measure(graph, first, last)
+    _update_paths(graph, first, last)
 
 
 @inlined
 def _restore_order(graph: DisjunctiveGraph, origin: int, target: int, direction: int) -> None:
-    """Carries the task at `origin`, and all on the way that depend on it, past `target`."""
+    """Restores the topological order by moving the task at `origin` and its dependants past `target`."""
     order, marks, carried, free = graph.order, graph.marks, 1, origin
     graph.moved[0], marks[order[origin]] = order[origin], True
     for passed in range(1, direction * (target - origin) + 1):
@@ -171,8 +169,8 @@ def _restore_order(graph: DisjunctiveGraph, origin: int, target: int, direction:
 
 
 @kernel
-def _measure(graph: DisjunctiveGraph, first: int, last: int) -> None:
-    """Updates the ends from position `first` on, and the tails from `last` back."""
+def _update_paths(graph: DisjunctiveGraph, first: int, last: int) -> None:
+    """Recomputes longest paths: the ends from position `first` on, and the tails from `last` back."""
     steps, order = graph.steps, graph.order
     for position in range(first, len(order)):
         step = steps[order[position]]
@@ -189,7 +187,7 @@ def _measure(graph: DisjunctiveGraph, first: int, last: int) -> None:
 
 @kernel
 def trace_path(graph: DisjunctiveGraph) -> int:
-    """Writes one of the critical paths, taken at random, and returns its length."""
+    """Writes a random critical path into `graph.path`, and returns its length."""
     steps, task, ties, length = graph.steps, len(graph.order), 0, 0
     for machine in range(len(graph.machines)):
         last = graph.queues[graph.machines[machine].end - 1]

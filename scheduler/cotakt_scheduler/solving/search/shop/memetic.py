@@ -1,4 +1,4 @@
-"""Breeds a few good plans: each child is a blend of two, improved by a run of tabu search."""
+"""Memetic search: each child is a crossover of two plans, improved by a run of tabu search."""
 
 import math
 import time
@@ -18,9 +18,9 @@ from cotakt_scheduler.solving.search.threads import Threads
 
 RUN_EFFORT = 32  # Of one tabu run, for each pair of tasks.
 SHORTEST_RUN, LONGEST_EPOCH = 400_000, 8_000_000  # About 1.5 ms, and 30 ms between looks at the clock.
-FEWEST_RUNS = 16  # With time for fewer, each walker makes one long run.
+FEWEST_RUNS = 16  # With time for fewer, each search makes one long run.
 RUNS_PER_MEMBER, MOST_MEMBERS, MOST_STRETCH = 18, 24, 30
-JOB_SHUFFLE = 0.3  # Founders' jobs are shifted by up to this share of the makespan.
+JOB_SHIFT = 0.3  # In the first members, jobs are shifted by up to this share of the makespan.
 NICHE = 0.5  # At first, a child this near a member competes only with it.
 TENURE_SPREAD = 0.5
 
@@ -45,6 +45,7 @@ class MemeticSearch:
         self._best = Member(NEVER, np.zeros(0), np.zeros(0))
 
     def offer(self, plan: Plan) -> None:
+        """Starts from this complete plan, if its makespan is the best so far."""
         self._keep(Member(int(plan.end.max()), options_of(plan, self._shop, self._instance), plan.start))
 
     def run(self, budget: Budget) -> None:
@@ -59,50 +60,55 @@ class MemeticSearch:
                 self._evolve(size, run_effort * stretch, budget)
 
     def _evolve(self, size: int, run_effort: float, budget: Budget) -> None:
-        """One population's life, from founders to the last child."""
+        """Evolves one steady-state population, starting from perturbed copies of the best plan."""
         members: list[Member] = []
-        founder, lifetime = self._best, size * RUNS_PER_MEMBER
-        for born in range(0, 3 * lifetime // 2, len(self._graphs)):
+        origin, lifetime = self._best, size * RUNS_PER_MEMBER
+        for generation in range(0, 3 * lifetime // 2, len(self._graphs)):
             if budget.spent or self._best.makespan <= self._least_makespan:
                 return
             children = [
-                self._blend(members) if len(members) >= size else self._shuffled(founder, born + index > 0)
+                self._crossover(members)
+                if len(members) >= size
+                else self._perturbed(origin, generation + index > 0)
                 for index in range(len(self._graphs))
             ]
             for child in self._improve(children, run_effort, budget):
                 if len(members) < size:
                     members.append(child)
                 else:
-                    self._admit(child, members, NICHE * (1 - born / lifetime))
+                    self._select(child, members, NICHE * (1 - generation / lifetime))
 
-    def _shuffled(self, member: Member, shuffle: bool) -> Member:
-        shifts = shuffle * JOB_SHUFFLE * member.makespan * self._generator.random(len(self._jobs))
+    def _perturbed(self, member: Member, perturb: bool) -> Member:
+        shifts = perturb * JOB_SHIFT * member.makespan * self._generator.random(len(self._jobs))
         return member._replace(starts=member.starts + shifts[self._jobs])
 
-    def _blend(self, members: list[Member]) -> Member:
-        """The mean of two plans' starts keeps every job in order."""
+    def _crossover(self, members: list[Member]) -> Member:
+        """Uniform crossover of the options. Starts are summed, which keeps every job in order."""
         one, other = (members[index] for index in self._generator.permutation(len(members))[:2])
         options = np.where(self._generator.random(len(self._jobs)) < 0.5, one.options, other.options)
         return Member(NEVER, options, one.starts + other.starts)
 
-    def _admit(self, child: Member, members: list[Member], niche: float) -> None:
+    def _select(self, child: Member, members: list[Member], niche: float) -> None:
+        """Crowding: the child competes with the nearest member if within `niche`, and else with the worst."""
         mean_work = self._shop.options["work"][child.options].mean()
         distances = (
             np.abs(np.array([member.starts for member in members]) - child.starts).mean(axis=1) / mean_work
         )
         distances += (np.array([member.options for member in members]) != child.options).mean(axis=1)
-        rival = int(
+        opponent = int(
             distances.argmin() if distances.min() < niche else np.argmax([m.makespan for m in members])
         )
-        if child.makespan <= members[rival].makespan:
-            del members[rival]
+        if child.makespan <= members[opponent].makespan:
+            del members[opponent]
             members.append(child)
 
     def _improve(self, members: list[Member], effort: float, budget: Budget) -> list[Member]:
-        """A tabu run from each, side by side."""
+        """Runs one tabu search from each member, in parallel."""
         for graph, member in zip(self._graphs, members, strict=True):
             graph.best_options[:], graph.order[:] = member.options, np.argsort(member.starts, kind="stable")
-            graph.status.tenure, graph.status.rest = np.exp(TENURE_SPREAD * self._generator.uniform(-1, 1, 2))
+            graph.status.tenure, graph.status.switch_tenure = np.exp(
+                TENURE_SPREAD * self._generator.uniform(-1, 1, 2)
+            )
         tabu.search(self._graphs[0], False, 0, 0, 0)  # Loads it before any is timed.
         reload = True
         while reload or (effort > 0 and not budget.spent and self._best.makespan > self._least_makespan):
@@ -115,8 +121,7 @@ class MemeticSearch:
                 )
             )
             members = [
-                Member(int(g.status.record), g.best_options.copy(), g.best_starts.copy())
-                for g in self._graphs
+                Member(int(g.status.best), g.best_options.copy(), g.best_starts.copy()) for g in self._graphs
             ]
             self._keep(min(members, key=lambda member: member.makespan))
             self._report(self._found)

@@ -26,6 +26,7 @@ class Shop(NamedTuple):
 
 
 def as_shop(instance: Instance) -> Shop | None:
+    """The instance as a flexible job shop with a makespan objective, or None if it has any other rule."""
     if not (_only_makespan(instance) and _plain_machines(instance) and _plain_chains(instance)):
         return None
     options, tasks, links = _options(instance), instance.tasks, instance.links

@@ -1,1 +1,1 @@
-"""Changes to a layout. Each returns whether it made one, and leaves the re-timing to `propagate`."""
+"""Changes to a solution. Each returns whether it made one, and leaves the re-timing to `propagate`."""

@@ -76,7 +76,7 @@ def _reassign(search: SearchState, task: int, mode: int, position: int) -> None:
 
 @kernel
 def _mode_for(search: SearchState, task: int, joining: int, leaving: int) -> int:
-    """Casts the task with one agent in place of another, in the same mode if it can. Returns the mode."""
+    """Builds the crew with one agent in place of another, in the same mode if it can. Returns the mode."""
     facts, mode = search.instance.tasks[task], search.states[task].mode
     for turn in range(min(MODES_TRIED, facts.modes_to - facts.modes_from) + 1):
         if _build_crew(search, task, mode, joining, leaving):
@@ -100,7 +100,7 @@ def _place_for(search: SearchState, task: int, mode: int, other: int) -> int:
 
 @kernel
 def _bring_partners(search: SearchState, task: int, joining: int, leaving: int) -> None:
-    """Mends the crew links that a change of crew broke, by changing the other side to match."""
+    """Restores the crew links that a change of crew broke, by changing the other side to match."""
     nodes, count, index = search.graph.nodes, 1, 0
     search.batch[0] = task
     while index < count:
