@@ -28,7 +28,7 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A kernel so hot that a call would show."""
+    """A kernel that is always inlined, for the hottest loops."""
     return cast(Function, InnerKernel(function, forceinline=True, **_OPTIONS))
 
 
@@ -60,7 +60,10 @@ def _announce_compiling() -> None:
 
 
 class _SourceKeyedCache(KernelCache):
-    """Numba's own cache misses a change in any file but the kernel's own."""
+    """Numba's own cache misses a change in any file but the kernel's own, and has no public way to add one.
+
+    So the choice is this or no cache: a new process plans 200 tasks in 0.6 s of CPU, against 37 s to compile.
+    """
 
     def __init__(self, function: Callable[..., object]) -> None:
         super().__init__(function)
