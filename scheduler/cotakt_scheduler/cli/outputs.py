@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cotakt.v1 import Problem, Schedule
-from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler import formats, gantt
-from cotakt_scheduler.formats.files import write_bytes
+from cotakt_scheduler.formats.files import refusal, write_bytes
 
 
 class Format(enum.StrEnum):
@@ -41,7 +40,7 @@ class Outputs:
             tempfile.TemporaryFile(dir=self.folder).close()
         except OSError as error:
             cause = "it is a file" if self.folder.is_file() else error.strerror
-            raise InputError([Fault("--out-dir", f"cannot write in {self.folder}: {cause}")]) from None
+            raise refusal(f"cannot write in {self.folder}: {cause}", "--out-dir") from None
 
     def stems(self, sources: Sequence[Path], other_inputs: Sequence[Path]) -> Iterator[str]:
         """Each source's stem, numbered where its files would replace an input or another's files."""

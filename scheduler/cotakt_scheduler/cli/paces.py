@@ -3,11 +3,11 @@
 from collections import defaultdict
 from pathlib import Path
 
-from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimate, Estimator, Outlook, backtest
 from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.cli import logs, terminal
 from cotakt_scheduler.formats.curves import Curve, Point
+from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.logs import history
 from cotakt_scheduler.formats.logs.options import LogOptions
 
@@ -38,7 +38,7 @@ def select(estimator: Estimator, agents: list[str], types: list[str]) -> dict[Pa
         known = sorted({pair[side] for pair in pairs})
         for name in set(wanted).difference(known):
             advice = Suggester(known).advice(name, "leave the option out to see all")
-            raise InputError([Fault(option, f"nothing is known of {quote(name)}; {advice}")])
+            raise refusal(f"nothing is known of {quote(name)}; {advice}", option)
     chosen = [(a, t) for a, t in pairs if (not agents or a in agents) and (not types or t in types)]
     return {pair: outlook for pair in chosen if (outlook := estimator.outlook(*pair))}
 

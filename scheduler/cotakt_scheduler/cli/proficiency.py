@@ -31,7 +31,7 @@ def fit(
     from cotakt_scheduler.formats.logs import history
 
     out = out or Path(f"{log.stem}.proficiency.json")
-    _check_output(out, log, (".json",), "--out")
+    _check_output(out, log, (".json",))
     read = logs.read(log, options)
     estimator, doubts = history.fit(read)
     history.write_state(estimator, out)
@@ -65,7 +65,7 @@ def show(
     from cotakt_scheduler.formats import curves
 
     out = out or Path(f"{source.stem}.curves.html")
-    _check_output(out, source, (".html", ".htm"), "--out")
+    _check_output(out, source, (".html", ".htm"))
     estimator, points = paces.trace(source, options, every_row)
     outlooks = paces.select(estimator, agents or [], types or [])
     drawn = [paces.curve(pair, outlook, points.get(pair, []), ahead) for pair, outlook in outlooks.items()]
@@ -86,7 +86,7 @@ def backtest(
     from cotakt_models import proficiency
     from cotakt_scheduler.formats.logs import history
 
-    _check_output(out, log, (), "--out")
+    _check_output(out, log, ())
     read = logs.read(log, options)
     results = list(proficiency.backtest(read.jobs, proficiency.Estimator(read.families, window=0)))
     history.write_backtest(read, [result[:2] for result in results], out)
@@ -103,10 +103,10 @@ def backtest(
     summary.print_entry("Wrote", str(out))
 
 
-def _check_output(out: Path, source: Path, suffixes: tuple[str, ...], option: str) -> None:
+def _check_output(out: Path, source: Path, suffixes: tuple[str, ...]) -> None:
     if out.exists() and source.exists() and out.samefile(source):
-        raise typer.BadParameter("it is also the input; write to another path.", param_hint=option)
+        raise typer.BadParameter("it is also the input; write to another path.", param_hint="--out")
     if suffixes and out.suffix.lower() not in suffixes:
-        raise typer.BadParameter(f"its name must end in {suffixes[0]}.", param_hint=option)
+        raise typer.BadParameter(f"its name must end in {suffixes[0]}.", param_hint="--out")
     if out.suffix.lower() in (".xlsx", ".xlsm"):
-        raise typer.BadParameter("a CSV file is written; end its name in .csv.", param_hint=option)
+        raise typer.BadParameter("a CSV file is written; end its name in .csv.", param_hint="--out")

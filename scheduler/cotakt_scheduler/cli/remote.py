@@ -16,6 +16,7 @@ from google.protobuf.message import Message
 from cotakt.v1 import PlannedTask, Schedule, ScheduleSummary
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.cli import terminal
+from cotakt_scheduler.formats.files import refusal
 
 if TYPE_CHECKING:
     from cotakt.client import Client
@@ -60,11 +61,11 @@ def connected_to(connection: ServerOptions, **patience: float) -> Iterator["Clie
     server, token, ca_cert, tls = connection
     trusted = ca_cert.read_bytes() if ca_cert else b""
     if ca_cert and b"CERTIFICATE-----" not in trusted:
-        raise InputError([Fault("--ca-cert", f"{ca_cert} holds no PEM certificate")])
+        raise refusal(f"{ca_cert} holds no PEM certificate", "--ca-cert")
     try:
         client = Client(server, token=token, tls=trusted or tls, **patience)
     except ValueError as error:
-        raise InputError([Fault("--server", f"{error} Give --tls or --ca-cert.")]) from None
+        raise refusal(f"{error} Give --tls or --ca-cert.", "--server") from None
     try:
         with client:
             yield client

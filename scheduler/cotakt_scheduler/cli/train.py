@@ -10,10 +10,9 @@ import typer
 from rich.progress import Progress
 
 from cotakt.v1 import Problem
-from cotakt_models.errors import Fault, InputError
 from cotakt_models.extras import require_learning
 from cotakt_scheduler.cli import cluster, inputs, terminal, train_fleet
-from cotakt_scheduler.formats.files import write_bytes
+from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_scheduler.support.limits import MOST_THREADS, MOST_TRAINING_TASKS
 
 if TYPE_CHECKING:
@@ -149,7 +148,7 @@ def _read(file: Path) -> Problem:
         cause = (
             f"has {count:,} tasks; train on at most {MOST_TRAINING_TASKS:,}, such as one area or one shift"
         )
-        raise InputError([Fault(str(file), cause)])
+        raise refusal(cause, str(file))
     return problem
 
 

@@ -15,7 +15,7 @@ from cotakt_scheduler.cli import inputs, summary, terminal
 from cotakt_scheduler.cli.remote import SiteArgument, connected
 from cotakt_scheduler.formats.documents.encoding import encode
 from cotakt_scheduler.formats.documents.files import read_messages
-from cotakt_scheduler.formats.files import write_bytes
+from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_scheduler.support import overview
 
 PlannerOption = Annotated[
@@ -36,7 +36,7 @@ def tree(
     import yaml
 
     if out and (out.exists() or out.suffix.lower() not in (".yaml", ".yml")):
-        raise InputError([Fault("--out", f"{out} must be a new file that ends in .yaml")])
+        raise refusal(f"{out} must be a new file that ends in .yaml", "--out")
     with connected(context) as client:
         found = client.learn_tree(site, planner=planner)
     notes = [
@@ -84,7 +84,7 @@ def dispatch(
     from cotakt_scheduler.sites.values.solves import solve_here
 
     if out and out.resolve() in (problem.resolve(), tree.resolve()):
-        raise InputError([Fault("--out", "is one of the inputs; write to another path")])
+        raise refusal("is one of the inputs; write to another path", "--out")
     (work, place_of), rule, began = inputs.read_with_places(problem, None), read_tree(tree), time.monotonic()
     terminal.show_warnings()
     plan = planned_by(rule, lambda guided: solve_here(guided, REPAIR_MOVES), work)
@@ -102,7 +102,7 @@ def read_tree(path: Path) -> DispatchTree:
         try:
             found = read_messages(path, DispatchTree)
         except (RecursionError, DecodeError):
-            raise InputError([Fault("", f"is nested more than {MOST_DEPTH} deep")]) from None
+            raise refusal(f"is nested more than {MOST_DEPTH} deep") from None
         if faults := tree_faults(found[0], "") if len(found) == 1 else [Fault("", "must hold one tree")]:
             raise InputError(faults)
     return found[0]

@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from cotakt.v1 import Approval, Circumstance, GetValuesResponse, Objective, Values
-from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.cli import inputs, remote, terminal, trees, values_text
 from cotakt_scheduler.cli.remote import JsonOption, SiteArgument, connected
 from cotakt_scheduler.cli.site import YesOption, connect
 from cotakt_scheduler.cli.trees import PlannerOption
+from cotakt_scheduler.formats.files import refusal
 
 app = typer.Typer(name="values", no_args_is_help=True)
 app.callback(help="Learn what each planner values, and have it steer a site.")(connect)
@@ -124,7 +124,7 @@ def undo(context: typer.Context, site: SiteArgument) -> None:
     """Take the latest approval back."""
     with connected(context) as client:
         if not (approvals := client.get_values(site).approvals):
-            raise InputError([Fault("", f"{site} has no approval to undo")])
+            raise refusal(f"{site} has no approval to undo")
         objective = client.undo_approval(site, approvals[-1].id).objective
         terminal.say(f"Undone. The weights are now {values_text.weights(objective)}.")
 
@@ -150,14 +150,12 @@ def _chosen(found: GetValuesResponse, planner: str) -> Values:
         return learnt[0]
     others = ", ".join(each.planner for each in found.planners if each.last_lesson)
     advice = f"give one of {others}" if others else "see `cotakt values show`"
-    raise InputError(
-        [Fault("--planner", f"nothing has been learnt from {planner or found.caller}; {advice}")]
-    )
+    raise refusal(f"nothing has been learnt from {planner or found.caller}; {advice}", "--planner")
 
 
 def _learnt(found: GetValuesResponse, planner: str, shared: bool) -> Approval:
     if shared and not found.HasField("shared"):
-        raise InputError([Fault("--shared", "nothing has been learnt yet")])
+        raise refusal("nothing has been learnt yet", "--shared")
     values = found.shared if shared else _chosen(found, planner)
     values_text.say_values(values)
     return Approval(objective=values.objective, dependences=values.dependences, planner=values.planner)
@@ -175,8 +173,8 @@ def _edit(objective: Objective, edit: str) -> None:
     name, _, weight = edit.partition("=")
     terms = {field.name.replace("_", ""): field.name for field in Objective.DESCRIPTOR.fields}
     if not (term := terms.get("".join(filter(str.isalpha, name.lower())))):
-        raise InputError([Fault("--set", f"{name!r} is no term; use one of {', '.join(terms.values())}")])
+        raise refusal(f"{name!r} is no term; use one of {', '.join(terms.values())}", "--set")
     try:
         setattr(objective, term, float(weight))
     except ValueError:
-        raise InputError([Fault("--set", f"{edit!r} has no number; write it as {term}=0.5")]) from None
+        raise refusal(f"{edit!r} has no number; write it as {term}=0.5", "--set") from None

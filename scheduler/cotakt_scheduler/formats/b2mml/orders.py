@@ -288,7 +288,7 @@ def _durations(options: B2mmlOptions) -> dict[str, int]:
     try:
         return {name: parse_duration(text, ".") for name, text in options.durations.items()}
     except ValueError as error:
-        raise InputError([Fault("--duration", str(error))]) from None
+        raise refusal(str(error), "--duration") from None
 
 
 def _weights(requests: list[Node], options: B2mmlOptions) -> dict[Decimal | None, int]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from cotakt.v1 import Agent
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import Suggester, fold, quote
+from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.formats.literals.durations import UNITS
 from cotakt_scheduler.formats.logs.options import LogOptions
 from cotakt_scheduler.formats.tables.cells import DURATION, INSTANT, REAL, TEXT, CellKind, choice
@@ -100,7 +101,7 @@ def position_of(name: str, header: Sequence[Cell], where: str) -> int:
     if found := exact or [position for position, each in enumerate(names) if fold(each) == fold(name)]:
         return found[0]
     advice = Suggester(names).advice(name, _listed(header))
-    raise InputError([Fault(where, f"there is no column {quote(name)}; {advice}")])
+    raise refusal(f"there is no column {quote(name)}; {advice}", where)
 
 
 def usual_header(name: str, written: str, options: LogOptions) -> str:
