@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cotakt.v1 import Agent, Problem
+from cotakt_models.objective import with_default
 from cotakt_scheduler.cli import logs, terminal
 from cotakt_scheduler.formats.logs.options import LogOptions
 
@@ -25,10 +26,8 @@ class PaceOptions:
         if self._confidence is not None:
             problem.deadline_confidence = self._confidence
         if self._exploration is not None:
-            objective = problem.objective
-            if not any(weight for _, weight in objective.ListFields()):
-                objective.makespan = objective.tardiness = 1
-            objective.exploration = self._exploration
+            problem.objective.CopyFrom(with_default(problem.objective))
+            problem.objective.exploration = self._exploration
 
     def estimator(self, problem: Problem) -> "Estimator | None":
         """A log is fitted once for each set of robots and time zone, which the problem names."""

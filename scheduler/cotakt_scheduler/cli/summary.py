@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Objective, Problem, Schedule, SolveOptions, Terms
+from cotakt_models.objective import with_default
 from cotakt_scheduler.cli.terminal import say
 from cotakt_scheduler.support import overview
 from cotakt_scheduler.support.wording import length, local_time
@@ -72,8 +73,7 @@ def _print_risk(problem: Problem, schedule: Schedule) -> None:
 
 
 def _weighted_terms(terms: Terms, objective: Objective) -> Iterator[str]:
-    weights = {field.name: weight for field, weight in objective.ListFields() if weight > 0}
-    weights = weights or {"makespan": 1, "tardiness": 1}
+    weights = {field.name: weight for field, weight in with_default(objective).ListFields() if weight > 0}
     shares = {name: overview.number(weight * getattr(terms, name)) for name, weight in weights.items()}
     width = max(map(len, shares.values()))
     for name, share in shares.items():

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cotakt.v1 import Approval, Circumstance, GetValuesResponse, Objective, Values
+from cotakt_models.objective import with_default
 from cotakt_scheduler.cli import inputs, remote, terminal, trees, values_text
 from cotakt_scheduler.cli.remote import JsonOption, SiteArgument, connected
 from cotakt_scheduler.cli.site import YesOption, connect
@@ -162,8 +163,6 @@ def _learnt(found: GetValuesResponse, planner: str, shared: bool) -> Approval:
 
 
 def _in_force(found: GetValuesResponse) -> Approval:
-    from cotakt_models.objective import with_default
-
     latest = [each for each in found.approvals[-1:] if each.objective == found.objective]
     dependences = latest[0].dependences if latest else ()
     return Approval(objective=with_default(found.objective), dependences=dependences)

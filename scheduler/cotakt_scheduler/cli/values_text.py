@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from string import ascii_uppercase
 
 from cotakt.v1 import Approval, Comparison, GetValuesResponse, Objective, Problem, Schedule, Values
+from cotakt_models.objective import with_default
 from cotakt_scheduler.cli.terminal import say
 
 _COLUMNS = 30
@@ -18,8 +19,7 @@ _ROWS = {
 
 
 def weights(objective: Objective) -> str:
-    listed = [f"{field.name} {weight:g}" for field, weight in objective.ListFields()]
-    return ", ".join(listed) or "makespan 1, tardiness 1"
+    return ", ".join(f"{field.name} {weight:g}" for field, weight in with_default(objective).ListFields())
 
 
 def say_site(found: GetValuesResponse) -> None:
