@@ -29,12 +29,10 @@ def refuse_model(model: str | None, address: str | None) -> None:
 
 @contextlib.contextmanager
 def runner(address: str, cpus: int = 1) -> Iterator["RayRunner"]:
-    try:
+    with terminal.failing_on(WorkerError):
         cluster.connect(address)
         from cotakt_scheduler.workers.cluster.runner import RayRunner
 
         # Ray prints its news of lost nodes, which must not get into our JSON.
         with contextlib.redirect_stdout(sys.stderr), RayRunner(cpus) as running:
             yield running
-    except WorkerError as error:
-        terminal.fail(error)

@@ -49,10 +49,8 @@ def demo(
     terminal.say(
         "Starting. The first time, the engine is compiled, for about half a minute.", to=terminal.stderr
     )
-    try:
+    with terminal.failing_on(WorkerError, ServerError):
         _serve(scenario, speed, seed, board, browser)
-    except (WorkerError, ServerError) as error:
-        terminal.fail(error)
 
 
 def _serve(scenario: Scenario, speed: float, seed: int, board: str, browser: bool) -> None:

@@ -1,8 +1,7 @@
 """`cotakt explain`, for files, and `cotakt site explain`."""
 
-import contextlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import wraps
@@ -14,7 +13,7 @@ import typer
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from cotakt.v1 import Explanation, Question, ScheduleFilter, Trial
-from cotakt_models.errors import Fault, InputError
+from cotakt_models.errors import Fault
 from cotakt_scheduler.cli import inputs, remote, terminal
 from cotakt_scheduler.cli.option_groups import option_group
 from cotakt_scheduler.formats.files import refusal
@@ -82,21 +81,15 @@ def _asking(command: Callable[..., Explanation]) -> Callable[..., None]:
 
     @wraps(command)
     def run(asked: QuestionOptions, **given: Any) -> None:
-        with _naming_options():
+        with terminal.restating(_naming_option):
             _say(command(asked, **given), asked.as_json)
 
     return option_group("asked", QuestionOptions)(run)
 
 
-@contextlib.contextmanager
-def _naming_options() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(
-            Fault(_OPTIONS.get(re.sub(r"^question\.|\[\d+\]$", "", field), field), cause)
-            for field, cause in error.faults
-        ) from None
+def _naming_option(fault: Fault) -> Fault:
+    path = re.sub(r"^question\.|\[\d+\]$", "", fault.field)
+    return Fault(_OPTIONS.get(path, fault.field), fault.cause)
 
 
 @_asking

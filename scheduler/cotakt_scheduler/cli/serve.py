@@ -108,7 +108,5 @@ def serve(
         os.environ[MODEL_VARIABLE] = model  # For the workers.
     configure_logs()
     logging.getLogger("cotakt").setLevel(logging.INFO)
-    try:
+    with terminal.failing_on(WorkerError, StoreError):
         asyncio.run(server.serve(settings))
-    except (WorkerError, StoreError) as error:
-        terminal.fail(error)

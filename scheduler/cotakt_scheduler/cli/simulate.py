@@ -13,12 +13,13 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Column, Table
 
 from cotakt.v1 import Findings, Scenario, Study, Variation
-from cotakt_models.errors import Fault, InputError
+from cotakt_models.errors import Fault
 from cotakt_scheduler.cli import cluster, remote, terminal
 from cotakt_scheduler.cli.outputs import Outputs, stem_of
 from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_scheduler.simulation import wording
 from cotakt_scheduler.support.limits import cores
+from cotakt_scheduler.workers import WorkerError
 from cotakt_sim.scenarios import NAMES
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ def simulate(
     Exit status: 1 if a run broke a safety rule.
     """
     from cotakt_scheduler.simulation import studies
-    from cotakt_scheduler.simulation.connections import Server
+    from cotakt_scheduler.simulation.connections import Server, ServerError
     from cotakt_scheduler.workers.local_runner import LocalRunner
 
     terminal.show_warnings()
@@ -100,7 +101,7 @@ def simulate(
         raise refusal("a fleet scenario takes no --server, --speed or --events; leave them out")
     if (site or speed) and runs is None:
         study.runs = 1
-    with _in_terms_of_options():
+    with terminal.restating(_naming_option):
         planned = sum(arm.policy != "rule" for arm in studies.arms_of(study)) * len(studies.seeds_of(study))
     if site and (not server or planned != 1):
         raise refusal("needs --server, and one run of one policy that plans", "--site")
@@ -109,7 +110,11 @@ def simulate(
     Outputs(out_dir, (), chart=False).prepare()
     target = Server(server, token, ca_cert, tls, site) if server else None
     running = cluster.runner(ray) if ray else LocalRunner(processes or cores())
-    with _server_errors(), running as runner, _progress(study.scenario.name) as show:
+    with (
+        terminal.failing_on(ServerError, WorkerError),
+        running as runner,
+        _progress(study.scenario.name) as show,
+    ):
         findings = studies.run_study(study, show, runner, target, speed)
     written = _write(findings, out_dir, stem_of(Path(source)), events)
     if as_json:
@@ -150,27 +155,9 @@ def _split(given: str, option: str, example: str) -> tuple[str, str]:
     return field.strip(), value.strip()
 
 
-@contextlib.contextmanager
-def _in_terms_of_options() -> Iterator[None]:
-    def restated(field: str) -> str:
-        first = re.split(r"[.\[]", field)[0]
-        return _OPTIONS.get(first) or f"--set: {field.removeprefix('scenario.')}"
-
-    try:
-        yield
-    except InputError as error:
-        raise InputError(Fault(restated(field), cause) for field, cause in error.faults) from None
-
-
-@contextlib.contextmanager
-def _server_errors() -> Iterator[None]:
-    from cotakt_scheduler.simulation.connections import ServerError
-    from cotakt_scheduler.workers import WorkerError
-
-    try:
-        yield
-    except (ServerError, WorkerError) as error:
-        terminal.fail(error)
+def _naming_option(fault: Fault) -> Fault:
+    first = re.split(r"[.\[]", fault.field)[0]
+    return Fault(_OPTIONS.get(first) or f"--set: {fault.field.removeprefix('scenario.')}", fault.cause)
 
 
 @contextlib.contextmanager

@@ -60,8 +60,8 @@ def restore(
 
 @contextlib.contextmanager
 def _opened(folder: Path, redis: str | None, *, to_read: bool = False) -> Iterator[Store]:
-    try:
-        with contextlib.closing(open_store(folder, redis, to_read=to_read)) as store:
-            yield store
-    except StoreError as error:
-        terminal.fail(error)
+    with (
+        terminal.failing_on(StoreError),
+        contextlib.closing(open_store(folder, redis, to_read=to_read)) as store,
+    ):
+        yield store

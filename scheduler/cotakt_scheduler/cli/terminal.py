@@ -3,9 +3,8 @@
 import contextlib
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NoReturn
 
 import typer
 from rich.console import Console
@@ -35,10 +34,14 @@ def warn(*lines: str) -> None:
     say(*lines, style="yellow", to=stderr)
 
 
-def fail(error: Exception) -> NoReturn:
-    """Ends the command for a fault that is not in its input."""
-    say(f"error: {error}", style="red", to=stderr)
-    raise typer.Exit(1) from None
+@contextlib.contextmanager
+def failing_on(*kinds: type[Exception]) -> Iterator[None]:
+    """End the command on these errors, which are not faults in its input."""
+    try:
+        yield
+    except kinds as error:
+        say(f"error: {error}", style="red", to=stderr)
+        raise typer.Exit(1) from None
 
 
 def refuse(error: InputError | OSError) -> None:
@@ -48,12 +51,17 @@ def refuse(error: InputError | OSError) -> None:
 
 
 @contextlib.contextmanager
-def faults_in(path: Path) -> Iterator[None]:
-    """Name the file in each fault that is found meanwhile."""
+def restating(restate: Callable[[Fault], Fault]) -> Iterator[None]:
+    """Restate each fault that is found meanwhile."""
     try:
         yield
     except InputError as error:
-        raise InputError(_naming(path, fault) for fault in error.faults) from None
+        raise InputError(map(restate, error.faults)) from None
+
+
+def faults_in(path: Path) -> contextlib.AbstractContextManager[None]:
+    """Name the file in each fault that is found meanwhile."""
+    return restating(lambda fault: _naming(path, fault))
 
 
 def _naming(path: Path, fault: Fault) -> Fault:
