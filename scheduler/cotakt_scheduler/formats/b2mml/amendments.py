@@ -7,7 +7,7 @@ from cotakt.v1 import Link, Problem, Task, TaskDefinition
 from cotakt_scheduler.formats.b2mml.catalogue import Catalogue
 from cotakt_scheduler.formats.b2mml.dependencies import DefinedOrder, check_defined
 from cotakt_scheduler.formats.b2mml.nodes import Node
-from cotakt_scheduler.formats.b2mml.segments import CANCELLED, Segment
+from cotakt_scheduler.formats.b2mml.segments import CANCELLED, Segment, tasks_in
 
 Job = dict[str, TaskDefinition]
 NOT_IN_PARALLEL = "a live site cannot keep NotInParallel; replace it with a shared resource"
@@ -30,7 +30,7 @@ def merge_job(
     request: Node, segments: Sequence[Segment], stated: Job, held: Job, catalogue: Catalogue | None
 ) -> Job:
     """Merge the tasks `stated` by a message into those `held` by the site. `catalogue` links new ones."""
-    sent = {task.task_id: task for segment in segments for task in segment.tasks()}
+    sent = {task.task_id: task for task in tasks_in(segments)}
     others = {name: definition.__deepcopy__() for name, definition in held.items() if name not in sent}
     job = stated | others
     for name in stated.keys() & held.keys():

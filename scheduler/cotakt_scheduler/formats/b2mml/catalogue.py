@@ -80,6 +80,10 @@ class Catalogue:
         other.instant, other._segments, other._chosen, other._lapses = instant, {}, {}, {}
         return other
 
+    def for_request(self, request: Node) -> "Catalogue":
+        """The catalogue at the request's start, if that is later."""
+        return self.at(max(filter(None, [self.instant, request.instant("StartTime")]), default=None))
+
     def definition(self, name: str) -> Node | None:
         return self._only(DEFINITION, name)
 

@@ -10,7 +10,7 @@ from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.catalogue import SEGMENTS, Catalogue, nested
 from cotakt_scheduler.formats.b2mml.documents import Element
 from cotakt_scheduler.formats.b2mml.nodes import TIME_UNITS, Node
-from cotakt_scheduler.formats.b2mml.segments import DONE, Segment
+from cotakt_scheduler.formats.b2mml.segments import DONE, Segment, tasks_in
 
 _FROM_END, _FROM_START = Link.FINISH_TO_START, Link.START_TO_START
 # What the gap runs from, and which of its bounds the dependency's factor gives.
@@ -33,7 +33,7 @@ class Dependency(NamedTuple):
 
 
 def listed_order(segments: list[Segment]) -> Iterator[Dependency]:
-    tasks = [task for segment in segments for task in segment.tasks() if task.is_planned]
+    tasks = [task for task in tasks_in(segments) if task.is_planned]
     for before, after in pairwise(tasks):
         yield Dependency(Link(before=before.task_id, after=after.task_id), after.node.place)
 
@@ -102,23 +102,26 @@ class DefinedOrder:
     def _tasks_of(self, node: Node) -> list[str]:
         return list(self._tasks.get(node.element, ()))
 
-    def _targets(self, dependency: Node, segment: Segment) -> Iterator[Node]:
+    def _find(self, name: str, segment: Segment) -> Node | None:
+        """A segment of the same definition, or else a process segment."""
         known = self._catalogue.segments(segment.definition) if segment.definition else {}
+        return known.get(name) or self._catalogue.process(name)
+
+    def _targets(self, dependency: Node, segment: Segment) -> Iterator[Node]:
         if not dependency.texts(*_TARGETS):
             dependency.refuse(
                 "the dependency names no segment; add the SegmentID of the one that comes first"
             )
         for name in dependency.texts(*_TARGETS):
-            if other := known.get(name) or self._catalogue.process(name):
+            if other := self._find(name, segment):
                 yield other
             else:
                 dependency.refuse(f"the dependency is on {quote(name)}, which is not defined; correct its id")
 
     def _check_dependents(self, holder: Node, segment: Segment) -> None:
         """These elements do not say what kind of dependency it is, or which way it runs."""
-        known = self._catalogue.segments(segment.definition) if segment.definition else {}
         for name in holder.texts("DependentOperationsSegmentID", "DependentProcessSegmentID"):
-            other = known.get(name) or self._catalogue.process(name)
+            other = self._find(name, segment)
             if name not in _named(holder) and not (other and holder.id in _named(other)):
                 holder.refuse(
                     f"{quote(name)} is listed as dependent, but no SegmentDependency says how; add one"

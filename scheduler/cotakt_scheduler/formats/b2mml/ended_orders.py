@@ -3,12 +3,7 @@
 from collections import defaultdict
 
 from cotakt_scheduler.formats.b2mml.nodes import Node
-from cotakt_scheduler.formats.b2mml.segments import (
-    CANCELLED,
-    DONE,
-    STATES,
-    Segment,
-)
+from cotakt_scheduler.formats.b2mml.segments import CANCELLED, DONE, STATES, Segment, tasks_in
 from cotakt_scheduler.formats.b2mml.validity import rank
 
 
@@ -20,7 +15,7 @@ def has_ended(request: Node) -> bool:
 
 def end_those_ended_later(requests: list[tuple[Node, list[Segment]]]) -> None:
     """One file may cancel or complete what another orders."""
-    tasks = [(request, task) for request, segments in requests for each in segments for task in each.tasks()]
+    tasks = [(request, task) for request, segments in requests for task in tasks_in(segments)]
     endings = defaultdict[tuple[str, str], list[tuple[Node, str]]](list)
     for request in (request for request, _ in requests if has_ended(request)):
         endings[request.id, ""].append((request, CANCELLED[0]))

@@ -15,10 +15,7 @@ from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.order_events import SiteWork, Stages, order_events
 from cotakt_scheduler.formats.b2mml.orders import open_files, read_orders
 from cotakt_scheduler.formats.b2mml.quantities import REPORTED, produced
-from cotakt_scheduler.formats.b2mml.segments import (
-    REQUESTS,
-    SCHEDULES,
-)
+from cotakt_scheduler.formats.b2mml.segments import REQUESTS, SCHEDULES
 from cotakt_scheduler.formats.b2mml.verbs import Action
 from cotakt_scheduler.formats.files import refusal
 

@@ -14,13 +14,7 @@ from cotakt_scheduler.formats.b2mml.in_progress import check_running, with_follo
 from cotakt_scheduler.formats.b2mml.nodes import Node
 from cotakt_scheduler.formats.b2mml.options import B2mmlOptions
 from cotakt_scheduler.formats.b2mml.orders import Orders
-from cotakt_scheduler.formats.b2mml.segments import (
-    CANCELLED,
-    DONE,
-    ON_HOLD,
-    STATES,
-    Segment,
-)
+from cotakt_scheduler.formats.b2mml.segments import CANCELLED, DONE, ON_HOLD, STATES, Segment, tasks_in
 from cotakt_scheduler.formats.files import refusal
 
 Stages = Callable[[], Mapping[str, int]]  # The state of each open task in a site's plan.
@@ -57,7 +51,7 @@ class SiteWork:
 def order_events(orders: Orders, options: B2mmlOptions, site: SiteWork) -> Iterator[Event]:
     yield from _definitions(orders, options, site)
     for request, segments in orders.requests:
-        tasks = {task.task_id: task for each in segments for task in each.tasks()}
+        tasks = {task.task_id: task for task in tasks_in(segments)}
         _check_completed(request, tasks, site)
         yield from _holds_and_releases(request, tasks, site, orders.problem.links)
     _warn_of_leavers(orders, options)
@@ -72,9 +66,9 @@ def _definitions(orders: Orders, options: B2mmlOptions, site: SiteWork) -> Itera
         by_job[request.id][1].extend(segments)
     stated, had = jobs_of(orders.problem), site.jobs
     for (request, *others), segments in by_job.values():
-        catalogue = orders.catalogue_for(request) if options.order == "defined" else None
+        catalogue = orders.catalogue.for_request(request) if options.order == "defined" else None
         job = merge_job(request, segments, stated[request.id], had[request.id], catalogue)
-        for segment in (task for each in segments for task in each.tasks()):
+        for segment in tasks_in(segments):
             name, time = segment.task_id, time_sent(segment.node)
             definition = job.pop(name, None)
             if segment.is_open and site.is_finished(name):  # Adding it would have it done again.

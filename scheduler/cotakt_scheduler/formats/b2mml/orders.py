@@ -29,6 +29,7 @@ from cotakt_scheduler.formats.b2mml.segments import (
     Segment,
     check_state,
     segments_of,
+    tasks_in,
 )
 from cotakt_scheduler.formats.b2mml.validity import check_deletions, check_named, without_superseded
 from cotakt_scheduler.formats.files import refusal
@@ -48,13 +49,10 @@ class Orders:
     requests: list[tuple[Node, list[Segment]]]
     catalogue: Catalogue
 
-    def catalogue_for(self, request: Node) -> Catalogue:
-        return _catalogue_for(request, self.catalogue)
-
     @property
     def segments(self) -> list[Segment]:
         """One for each task, those that have ended among them."""
-        return [task for _, segments in self.requests for each in segments for task in each.tasks()]
+        return [task for _, segments in self.requests for task in tasks_in(segments)]
 
 
 def open_files(paths: Sequence[Path], options: B2mmlOptions) -> list[Node]:
@@ -87,10 +85,6 @@ def read_orders(roots: Sequence[Node], options: B2mmlOptions, *, with_done: bool
         held = ", ".join(dict.fromkeys(root.name for root in roots))
         raise refusal(f"holds no OperationsRequest or ProductionRequest, only {held}", roots[0].file)
     return _Builder(requests, roots, options, with_done).orders()
-
-
-def _catalogue_for(request: Node, catalogue: Catalogue) -> Catalogue:
-    return catalogue.at(max(filter(None, [catalogue.instant, request.instant("StartTime")]), default=None))
 
 
 class _Builder:
@@ -137,23 +131,23 @@ class _Builder:
         return Orders(reading, self._problem, requests, self._catalogue)
 
     def _segments_of(self, request: Node) -> list[Segment]:
-        segments = segments_of(request, _catalogue_for(request, self._catalogue))
+        segments = segments_of(request, self._catalogue.for_request(request))
         check_state(request)
         if request.is_deleted:
             check_named(request)
         if not segments and not has_ended(request):
             request.refuse(f"the request {quote(request.id)} has no SegmentRequirement; add one")
-        for segment in (task for each in segments for task in each.tasks()):
+        for segment in tasks_in(segments):
             segment.task_id = self._options.task_id(request.id, segment.name)
         return segments
 
     def _ties(self, request: Node, segments: list[Segment]) -> Iterable[Dependency]:
         if self._options.order == "defined":
-            return DefinedOrder(segments, _catalogue_for(request, self._catalogue)).ties()
+            return DefinedOrder(segments, self._catalogue.for_request(request)).ties()
         return listed_order(segments) if self._options.order == "listed" else ()
 
     def _add_request(self, request: Node, segments: list[Segment]) -> None:
-        own = [task for each in segments for task in each.tasks()]
+        own = tasks_in(segments)
         if self._with_done:
             for task in own:
                 task.is_planned = task.is_open or task.state in DONE
@@ -193,7 +187,7 @@ class _Builder:
             self._workforce.add_crew(actual.people)
             set_progress(task, actual, self._problem)
         elif segment.is_open:
-            segment.check(_catalogue_for(request, self._catalogue))
+            segment.check(self._catalogue.for_request(request))
         return task
 
     def _add_modes(self, task: Task, segment: Segment, length: Mode | None) -> None:

@@ -1,6 +1,6 @@
 """A request's segments, each with what its definition and its process segment add."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -88,6 +88,10 @@ class Segment:
 
     def tasks(self) -> list["Segment"]:
         return [each for each in self.walk() if not each.parts]
+
+
+def tasks_in(segments: Iterable[Segment]) -> list[Segment]:
+    return [task for segment in segments for task in segment.tasks()]
 
 
 def check_state(node: Node) -> None:
