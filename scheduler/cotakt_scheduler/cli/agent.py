@@ -91,10 +91,8 @@ def agent(
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
         network, uplink = load(weights or SHIPPED), Uplink(client, site, journal, grace)
         parts = AgentParts(name, robot, network, journal, uplink, radio, secret, tick, skew)
-        loop, stop = (
-            Agent(parts, _definition(uplink, journal), time.time()),
-            stack.enter_context(stop_on_interrupt()),
-        )
+        loop = Agent(parts, _definition(uplink, journal), time.time())
+        stop = stack.enter_context(stop_on_interrupt())
         thread = threading.Thread(target=uplink.run, args=(tick, stop))
         thread.start()
         try:

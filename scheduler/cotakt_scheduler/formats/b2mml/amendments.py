@@ -14,10 +14,8 @@ NOT_IN_PARALLEL = "a live site cannot keep NotInParallel; replace it with a shar
 
 
 def jobs_of(problem: Problem) -> defaultdict[str, Job]:
-    definitions, jobs = (
-        {task.id: TaskDefinition(task=task) for task in problem.tasks},
-        defaultdict[str, Job](dict),
-    )
+    definitions = {task.id: TaskDefinition(task=task) for task in problem.tasks}
+    jobs = defaultdict[str, Job](dict)
     for link in problem.links:
         definitions[link.after].links.append(link)
     for name, definition in definitions.items():

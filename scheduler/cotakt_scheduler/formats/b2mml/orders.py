@@ -153,10 +153,8 @@ class _Builder:
                 task.is_planned = task.is_open or task.state in DONE
         else:
             self._actuals.choose(own, lambda: (tie.link for tie in self._ties(request, segments)))
-        lengths, tasks = (
-            SegmentDurations(segments, self._durations, self._options.duration_per),
-            dict[str, Task](),
-        )
+        lengths = SegmentDurations(segments, self._durations, self._options.duration_per)
+        tasks: dict[str, Task] = {}
         for segment in (task for task in own if task.is_planned):
             tasks[segment.task_id] = self._add_task(segment, request, lengths.of(segment))
         first = len(self._problem.links)

@@ -40,10 +40,8 @@ def format_schedule(
     schedule: Schedule, problem: Problem, orders: Iterable[Segment] = (), *, wall_clock: bool = False
 ) -> bytes:
     """`orders` are the segments that the plan answers, whose references to definitions it then repeats."""
-    placed, tasks = (
-        {each.task: each for each in schedule.assignments},
-        {task.id: task for task in problem.tasks},
-    )
+    placed = {each.task: each for each in schedule.assignments}
+    tasks = {task.id: task for task in problem.tasks}
     if strangers := [name for name in placed if name not in tasks]:
         raise refusal(
             f"B2MML needs the plan's problem, with the task {strangers[0]!r}; give it with --problem"

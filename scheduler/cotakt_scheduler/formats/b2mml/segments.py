@@ -34,10 +34,8 @@ class Segment:
 
     @property
     def type(self) -> str:
-        own, defined = (
-            self.node.text("ProcessSegmentID"),
-            self.defined and self.defined.text("ProcessSegmentID"),
-        )
+        own = self.node.text("ProcessSegmentID")
+        defined = self.defined and self.defined.text("ProcessSegmentID")
         return own or defined or self.node.text("OperationsSegmentID", "ProductSegmentID")
 
     @property

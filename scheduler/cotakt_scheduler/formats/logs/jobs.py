@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 
 from cotakt.v1 import Agent
@@ -177,6 +177,4 @@ def _seconds(fields: dict[str, Any] | None) -> float | None:
 
 
 def _is_midnight(time: float, zone: tzinfo) -> bool:
-    return (
-        0 < time < LATEST and datetime.fromtimestamp(time, UTC).astimezone(zone).time() == datetime.min.time()
-    )
+    return 0 < time < LATEST and datetime.fromtimestamp(time, zone).time() == datetime.min.time()

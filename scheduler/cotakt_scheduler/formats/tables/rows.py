@@ -115,12 +115,8 @@ def _check_titles(above: list[Row], rows: list[Row], context: Context, faults: l
     """Sorting a whole sheet moves rows above the header, where they would pass for its title."""
     for row in (row for row in above if _has_content(row.grid.rows[row.number - 1], row.headings)):
         for field, heading in row.headings.items():
-            row.read(
-                field,
-                row.grid.cell(row.number - 1, heading.position),
-                replace(context, unit=heading.unit),
-                [],
-            )
+            cell = row.grid.cell(row.number - 1, heading.position)
+            row.read(field, cell, replace(context, unit=heading.unit), [])
         usual = (field for field in row.headings if rows and all(field in other.values for other in rows))
         if len(row.values) > 1 and not row.unread and all(field in row.values for field in usual):
             cause = "reads like the table's rows but is above its header; move it below, or delete it"
