@@ -21,7 +21,7 @@ from cotakt_scheduler.formats.logs.jobs import assemble
 from cotakt_scheduler.formats.logs.options import LogOptions
 from cotakt_scheduler.formats.logs.sheets import load_table
 from cotakt_scheduler.formats.tables.cells import INSTANT, Context, text_of
-from cotakt_scheduler.formats.tables.grid import Cell, Grid, UnusableCell, as_unusable, column_letters
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, UnusableCell, as_unusable
 from cotakt_scheduler.formats.tables.headers import is_blank
 from cotakt_scheduler.formats.tables.rows import Row, read_rows
 
@@ -51,10 +51,10 @@ def read_log(path: Path, options: LogOptions | None = None) -> WorkLog:
     options = options or LogOptions()
     _check(options)
     grid, top = _load_log(path, options)
-    header, where = grid.rows[top], f"{grid.place}, row {top + 1}"
+    header, where = grid.rows[top], grid.where(top + 1)
     for position, cell in enumerate(header):
         if isinstance(cell, UnusableCell):
-            raise refusal(cell.cause, f"{where}, column {column_letters(position)}")
+            raise refusal(cell.cause, grid.where_cell(top + 1, position))
     chosen = columns.choose(header, options, where)
     dated = {chosen[name][0] for name in chosen if columns.FIELDS[name].kind is INSTANT}
     order = DateOrder(partial(dates.dates_in, grid.rows[top + 1 :], dated), options.day_first)
@@ -165,5 +165,5 @@ def _with_advice(fault: Fault) -> Fault:
 
 def _text(grid: Grid, row: int, position: int) -> str:
     if broken := as_unusable(cell := grid.cell(row, position)):
-        raise refusal(broken.cause, f"{grid.where(row + 1)}, column {column_letters(position)}")
+        raise refusal(broken.cause, grid.where_cell(row + 1, position))
     return text_of(cell) if isinstance(cell, float) and abs(cell) < 1e15 else str(cell)

@@ -49,6 +49,9 @@ class Grid:
         before, place = max((each for each in self.sequels if each[0] < number), default=(0, self.place))
         return f"{place}, row {number - before}"
 
+    def where_cell(self, number: int, position: int) -> str:
+        return f"{self.where(number)}, column {column_letters(position)}"
+
     def cell(self, row: int, column: int) -> Cell:
         """Rows may differ in length."""
         cells = self.rows[row]

@@ -70,7 +70,7 @@ def read_headings(
     for position, cell in enumerate(grid.rows[row]):
         if is_blank(cell):
             continue
-        where = f"{grid.place}, row {row + 1}, column {column_letters(position)}"
+        where = grid.where_cell(row + 1, position)
         if broken := as_unusable(cell):
             faults.append(Fault(where, broken.cause))
             continue

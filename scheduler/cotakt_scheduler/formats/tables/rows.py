@@ -13,7 +13,7 @@ from cotakt_scheduler.formats.literals.dates import DateOrder
 from cotakt_scheduler.formats.literals.numbers import decimal_mark
 from cotakt_scheduler.formats.tables.cells import DATED, DURATION, END, NAMES, REAL, TEXT, Context
 from cotakt_scheduler.formats.tables.column_checks import half_converted, repeated_text
-from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_unusable, column_letters
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_unusable
 from cotakt_scheduler.formats.tables.headers import (
     Heading,
     Ignore,
@@ -43,10 +43,9 @@ class Row:
     unread: list[str]
 
     def where(self, field: str = "") -> str:
-        place = self.grid.where(self.number)
         if not (heading := self.headings.get(field)):
-            return place
-        return f"{place}, column {column_letters(heading.position)} ({heading.column.header})"
+            return self.grid.where(self.number)
+        return f"{self.grid.where_cell(self.number, heading.position)} ({heading.column.header})"
 
     def read(self, field: str, cell: Cell, context: Context, faults: list[Fault]) -> None:
         column = self.headings[field].column
@@ -69,7 +68,7 @@ def read_rows(
     headings = read_headings(table, grid, top, faults, ignore)
     if missing := [column for column in table.columns if column.required and column.field not in headings]:
         names = ", ".join(quote(column.header) for column in missing)
-        faults.append(Fault(f"{grid.place}, row {top + 1}", f"the header has no column {names}; add it"))
+        faults.append(Fault(grid.where(top + 1), f"the header has no column {names}; add it"))
         return None
     header = grid.rows[top]
     rows = [
@@ -187,7 +186,7 @@ def check_unheaded(grid: Grid, top: int, faults: list[Fault]) -> None:
         for position in range(len(cells)) if len(cells) > len(headed) or last >= len(headed) else ():
             if position in headed or position in warned or is_blank(cells[position]):
                 continue
-            where = f"{grid.where(number)}, column {column_letters(position)}"
+            where = grid.where_cell(number, position)
             if grid.delimiter and position > last:
                 advice = f"put quotes round each cell that has a {quote(grid.delimiter)} in it"
                 faults.append(Fault(where, f"{quote(cells[position])} is past the last header; {advice}"))

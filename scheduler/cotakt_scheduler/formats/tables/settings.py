@@ -10,7 +10,7 @@ from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.formats.literals.dates import DateOrder
 from cotakt_scheduler.formats.literals.zones import zone_named
 from cotakt_scheduler.formats.tables.cells import DATED, Context
-from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_unusable, column_letters
+from cotakt_scheduler.formats.tables.grid import Cell, Grid, as_unusable
 from cotakt_scheduler.formats.tables.headers import (
     Heading,
     UnknownColumn,
@@ -68,9 +68,9 @@ def _identify(table: Table, grid: Grid, faults: list[Fault]) -> dict[str, tuple[
     present = {table.by_name.get(fold(str(setting.name))) for setting in settings}
     found: dict[str, tuple[Row, Cell]] = {}
     for label, cell, row, position in settings:
-        where = f"{grid.place}, row {row + 1}, column {column_letters(position)}"
+        where = grid.where_cell(row + 1, position)
         if broken := as_unusable(label):
-            faults.append(Fault(f"{grid.place}, row {row + 1}", broken.cause))
+            faults.append(Fault(grid.where(row + 1), broken.cause))
             continue
         name = str(label)
         unknown = UnknownColumn(where, name, position)
