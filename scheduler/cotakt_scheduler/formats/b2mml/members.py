@@ -10,9 +10,10 @@ from cotakt_scheduler.formats.b2mml.nodes import Node
 from cotakt_scheduler.formats.b2mml.validity import EFFECTIVE, Period, period_of
 from cotakt_scheduler.formats.b2mml.verbs import Action
 from cotakt_scheduler.formats.documents.tree import time_fields
+from cotakt_scheduler.support.limits import LAST_SECOND
 
 _CLASS_IDS = ("PersonnelClassID", "EquipmentClassID", "PhysicalAssetClassID")
-_FIRST, _LAST = -62_135_596_800 * NANOS, 253_402_300_799 * NANOS  # They stand for "always" and "never".
+_FIRST, _LAST = -62_135_596_800 * NANOS, LAST_SECOND * NANOS  # They stand for "always" and "never".
 
 
 class Term(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations, islice, product
 
 from cotakt.v1 import Agent, Mode, Problem, Role
+from cotakt_models.dispatch import skill_holders
 from cotakt_models.validation.limits import MAX_SEATS
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.catalogue import CLASS, MEMBER, Catalogue, nested
@@ -80,8 +81,7 @@ class Workforce:
         return [_joined(ways) for ways in product(*choices)]
 
     def unstaffed(self) -> dict[str, Node]:
-        held = {skill for agent in self._agents.values() for skill in agent.skills}
-        held |= {each.skill for agent in self._agents.values() for each in agent.certificates}
+        held = skill_holders(self._problem)
         return {name: node for name, node in self.classes.items() if name not in held}
 
     def _ways(self, requirement: Node, kind: str, is_open: bool) -> list[Mode]:

@@ -18,6 +18,7 @@ _MONTHS = {
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _DATE = re.compile(r"(\d+|[a-z]+)(?:st|nd|rd|th)?[-/., ]+(\d+|[a-z]+)(?:st|nd|rd|th)?[-/., ]+(\d+)\.?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/., ])[-/., ]*(\d\d?)[-/., ]+(\d{4}|\d\d)(?![\d:])")
+_MIDNIGHT = re.compile(r"[ T](0?0:00(:00)?|12:00(:00)? AM)$")
 _LONGEST_TEXT = 100
 
 
@@ -156,6 +157,11 @@ def readings_of(text: str) -> list[date]:
 def is_unclear(cause: str) -> bool:
     """Whether giving the order of dates would mend a fault."""
     return SWAPPED in cause or YEAR_UNCLEAR in cause
+
+
+def without_midnight(text: str) -> str:
+    """A date without the time 00:00 that a spreadsheet may add."""
+    return _MIDNIGHT.sub("", text.strip())
 
 
 def tidy(text: str) -> str:

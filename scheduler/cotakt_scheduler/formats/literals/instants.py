@@ -7,10 +7,11 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.literals.dates import DateOrder, date_in, parse_date, tidy
 from cotakt_scheduler.formats.literals.zones import UnknownZone
+from cotakt_scheduler.support.limits import LAST_SECOND
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECOND = timedelta(seconds=1)
-_YEARS = range((datetime.min.replace(tzinfo=UTC) - EPOCH) // _SECOND, 253_402_300_800)
+_YEARS = range((datetime.min.replace(tzinfo=UTC) - EPOCH) // _SECOND, LAST_SECOND + 1)
 _REAL_YEARS = range(1950, 9999)  # Others stand for "always" or "never".
 COMES_TWICE, IS_SKIPPED = "as the clocks go back", "as the clocks skip it"
 _TIME = r"(\d{1,2})(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?|(?= ?[ap]\.?m))(?: ?([ap])\.?m\.?)?"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterator
 from datetime import datetime, time
 
+from cotakt_scheduler.formats.literals.dates import without_midnight
 from cotakt_scheduler.formats.tables.grid import Cell, as_unusable
 
 _TIME_ALONE = re.compile(r"\s*\d\d?:\d\d(:[\d.,]+)?\s*([AaPp]\.?[Mm]\.?)?\s*")
 _SURELY_A_DATE = re.compile(r"\d/\d\d?/\d{4}(?!\d)|\d\.\d\d?\.\d{4}(?!\d)|\d:\d\d")
-_MIDNIGHT = re.compile(r"[ T](0?0:00(:00)?|12:00(:00)? AM)$")
 
 
 def dates_in(rows: list[list[Cell]], positions: Collection[int]) -> Iterator[str]:
@@ -25,5 +25,5 @@ def on_day(day: Cell, cell: Cell) -> Cell:
         return cell
     if as_unusable(day):
         return ""  # The date's own cell is refused.
-    day = day.date() if isinstance(day, datetime) else _MIDNIGHT.sub("", str(day).strip())
+    day = day.date() if isinstance(day, datetime) else without_midnight(str(day))
     return f"{day} {cell}" if day else cell

@@ -1,6 +1,5 @@
 """The kinds of cell. Each is read into a message field's value, and written from one."""
 
-import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -126,8 +125,7 @@ def _write_end(stamp: Any, context: Context) -> Cell:
 
 
 def _read_date(cell: Cell, context: Context) -> str:
-    text = re.sub(r"[ T](0?0:00(:00)?|12:00(:00)? AM)$", "", str(cell).strip())
-    return dates.parse_date(text, context.date_order).isoformat()
+    return dates.parse_date(dates.without_midnight(str(cell)), context.date_order).isoformat()
 
 
 def _read_time_of_day(cell: Cell, context: Context) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cotakt.v1 import Problem
+from cotakt_models.dispatch import skill_holders
 from cotakt_scheduler.formats.literals.zones import UnknownZone, zone_named
 from cotakt_scheduler.formats.tables import layout
 from cotakt_scheduler.formats.tables.cells import Context, Roster
@@ -28,9 +29,7 @@ _NOTES = (
 
 def problem_pages(problem: Problem, *, guard_formulas: bool) -> list[Page]:
     """Every table, even an empty one, and the guide."""
-    skills = {skill for agent in problem.agents for skill in agent.skills}
-    skills |= {certificate.skill for agent in problem.agents for certificate in agent.certificates}
-    team = Roster([agent.id for agent in problem.agents], skills)
+    team = Roster([agent.id for agent in problem.agents], skill_holders(problem))
     context = Context(zone_named(problem.time_zone, UnknownZone()), team, guard_formulas=guard_formulas)
     after = _predecessors(problem)
     pages = [settings_page(layout.SETTINGS, _settings(problem), context)]
