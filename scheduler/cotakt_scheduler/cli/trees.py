@@ -85,12 +85,14 @@ def dispatch(
 
     if out and out.resolve() in (problem.resolve(), tree.resolve()):
         raise refusal("is one of the inputs; write to another path", "--out")
-    (work, place_of), rule, began = inputs.read_with_places(problem, None), read_tree(tree), time.monotonic()
+    zone = formats.unknown_zone(problem)
+    work, place_of = inputs.read_with_places(problem, None, zone)
+    rule, began = read_tree(tree), time.monotonic()
     terminal.show_warnings()
     plan = planned_by(rule, lambda guided: solve_here(guided, REPAIR_MOVES), work)
     summary.print_summary(str(problem), work, plan, time.monotonic() - began, place_of)
     if out:
-        formats.write_schedule(plan, out, work)
+        formats.write_schedule(plan, out, work, wall_clock=zone.is_wall_clock)
     if not overview.is_valid(plan):
         raise typer.Exit(terminal.NO_VALID_PLAN)
 

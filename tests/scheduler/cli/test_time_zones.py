@@ -65,6 +65,12 @@ def test_local_times_alone_come_back_as_written(cotakt):
     assert formats.read_problem("p.json") == formats.read_problem("p.yaml")
 
 
+def test_a_plan_by_a_tree_keeps_local_times_as_written(cotakt):
+    files = saved("p.yaml", LOCAL), saved("tree.yaml", "take: shortest")
+    assert cotakt("values", "dispatch", *files, "--out", "plan.xml").status == 0
+    assert "<EarliestStartTime>2026-03-01T06:00:00<" in Path("plan.xml").read_text()
+
+
 def test_a_schedule_is_in_its_problems_zone(cotakt):
     saved("plan.yaml", PLAN)
     in_time = BERLIN.replace("type: fit", "deadline: 2026-03-01 07:00")
