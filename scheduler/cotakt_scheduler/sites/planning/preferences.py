@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from cotakt.v1 import DispatchTree, PlannerRecord, Problem
+from cotakt_models.validation.limits import MAX_WEIGHT
 from cotakt_models.values.trust import Trust
 from cotakt_scheduler.sites.config import SiteConfig
 from cotakt_scheduler.sites.planner_records import PlannerRecords
 from cotakt_scheduler.sites.values.problem_features import circumstances
 
-MAX_WEIGHT = 1e6  # As for any weight.
 DISTRUST_STABILITY = 5  # The stability for a planner who is sure to put tasks back.
 USUALLY_MOVED = 0.25  # The share of the tasks that a repair gives another crew.
 

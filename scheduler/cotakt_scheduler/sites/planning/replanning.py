@@ -18,6 +18,7 @@ from cotakt.v1 import (
     Violation,
 )
 from cotakt_models.objective import weighted_cost, with_default
+from cotakt_models.validation.limits import MAX_WEIGHT
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 from cotakt_scheduler.sites.planning.calibration import correct
@@ -215,7 +216,8 @@ def _with_price_of_change(given: Problem, site_problem: SiteProblem) -> Problem:
     problem.objective.CopyFrom(with_default(site_problem.problem.objective))
     if not problem.objective.reassignment and (count := len(site_problem.problem.previous_assignments)):
         stability = site_problem.preferences.stability(site_problem.config, site_problem.problem)
-        problem.objective.reassignment = min(stability * site_problem.previous.summary.cost / count, 1e6)
+        price = stability * site_problem.previous.summary.cost / count
+        problem.objective.reassignment = min(price, MAX_WEIGHT)
     return problem
 
 

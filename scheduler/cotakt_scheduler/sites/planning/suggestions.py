@@ -4,9 +4,9 @@ import copy
 from dataclasses import replace
 
 from cotakt_models.objective import with_default
+from cotakt_models.validation.limits import MAX_WEIGHT
 from cotakt_models.values.trust import Proposal, Trust
 from cotakt_scheduler.sites.planner_records import is_moved
-from cotakt_scheduler.sites.planning.preferences import MAX_WEIGHT
 from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
 from cotakt_scheduler.sites.planning.replanning import Solver, gain, is_worth_publishing, replan
 from cotakt_scheduler.sites.plans import PublishedPlan

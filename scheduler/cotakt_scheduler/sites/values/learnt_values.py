@@ -10,6 +10,7 @@ from cotakt.v1 import LearnTreeResponse, Lesson, Objective, Values
 from cotakt.v1 import Trust as TrustMessage
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.objective import with_default
+from cotakt_models.validation.limits import MAX_WEIGHT
 from cotakt_models.values import descriptions
 from cotakt_models.values.planner_group import PlannerGroup
 from cotakt_models.values.terms import LATE, TERMS, Array, vector
@@ -17,7 +18,6 @@ from cotakt_models.values.trees import crisp
 from cotakt_models.values.trees.decisions import repeats
 from cotakt_models.values.trust import Trust
 from cotakt_scheduler.sites.planner_records import PlannerHistory, PlannerRecords
-from cotakt_scheduler.sites.planning.preferences import MAX_WEIGHT
 from cotakt_scheduler.sites.state import SiteState
 
 SMALL_CHANGE, LARGE_CHANGE = 2, 20
