@@ -1,5 +1,6 @@
 """Finds pins and overrides that no plan could follow, and the crew rules that an override waives."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
@@ -13,6 +14,16 @@ from cotakt_scheduler.sites.config import DAY, SiteConfig
 from cotakt_scheduler.sites.events.task_state import TaskState
 
 _SEARCHED = 400 * DAY  # Longer than shift patterns reach.
+
+
+def without_pins(given: Problem, names: Collection[str]) -> Problem:
+    """A copy in which these tasks have no pinned agents or start."""
+    problem = copy.deepcopy(given)
+    for task in problem.tasks:
+        if task.id in names:
+            task.ClearField("pinned_agents")
+            task.ClearField("pinned_start_time")
+    return problem
 
 
 def waive_same_crews(problem: Problem, overridden: Collection[str], gone: Collection[str]) -> None:

@@ -24,6 +24,7 @@ from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 from cotakt_scheduler.sites.planning.calibration import correct
 from cotakt_scheduler.sites.planning.frozen_window import with_frozen
 from cotakt_scheduler.sites.planning.infeasible_tasks import Solved, solve_feasible_part
+from cotakt_scheduler.sites.planning.pins import without_pins
 from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
 from cotakt_scheduler.sites.plans import PublishedPlan
 from cotakt_scheduler.sites.values.dispatcher import planned_by
@@ -96,12 +97,7 @@ def _relax_overrides(
     }
     if not (lost := overridden - _placed(solved)):
         return solved
-    relaxed = copy.deepcopy(problem)
-    for task in relaxed.tasks:
-        if task.id in lost:
-            task.ClearField("pinned_agents")
-            task.ClearField("pinned_start_time")
-    other = attempt(relaxed)
+    other = attempt(without_pins(problem, lost))
     if not (saved := lost & _placed(other)):
         return solved
     for name in sorted(saved):

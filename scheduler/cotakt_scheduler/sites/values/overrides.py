@@ -3,11 +3,12 @@
 import copy
 from collections.abc import Iterator
 
-from cotakt.v1 import Assignment, Lesson, PlannerRecord, Problem, Schedule
+from cotakt.v1 import Assignment, Lesson, PlannerRecord, Schedule
 from cotakt_models.errors import InputError
 from cotakt_models.values.evidence import preference
 from cotakt_models.values.terms import vector
 from cotakt_scheduler.sites.planner_records import override_id
+from cotakt_scheduler.sites.planning.pins import without_pins
 from cotakt_scheduler.sites.planning.problem_builder import build_problem
 from cotakt_scheduler.sites.plans import PublishedPlan
 from cotakt_scheduler.sites.state import SiteState
@@ -51,24 +52,16 @@ class Overrides:
         # Overrides that have come since that plan are left out of both sides.
         newer = {each.task for _, each, _ in self._pending if each.version >= plan.version}
         try:
-            before = follow(guide, self._without_pins(newer), solve)
+            before = follow(guide, without_pins(self._problem, newer), solve)
             for work in guide:
                 if work.task == name and waiting[name].HasField("pinned_start_time"):
                     _move(work, waiting[name].pinned_start_time.seconds)
-            after = follow(guide, self._without_pins(newer - {name}), solve)
+            after = follow(guide, without_pins(self._problem, newer - {name}), solve)
         except InputError:  # Events have made some task impossible.
             return None
         if len(after.violations) != len(before.violations) or not _differ(before, after):
             return None  # It was about a rule, or about nothing that a term shows.
         return preference(vector(after.terms), vector(before.terms), min(1, SMALL_TASKS / len(waiting)))
-
-    def _without_pins(self, names: set[str]) -> Problem:
-        problem = copy.deepcopy(self._problem)
-        for task in problem.tasks:
-            if task.id in names:
-                task.ClearField("pinned_agents")
-                task.ClearField("pinned_start_time")
-        return problem
 
 
 def _undoes_recent_move(pending: PlannerRecord.Pending, state: SiteState) -> bool:
