@@ -65,11 +65,7 @@ def view_in(site_problem: SiteProblem, plan: PublishedPlan) -> PlanView:
         {name: task.assignment for name, task in plan.tasks.items() if is_placed(task)},
         plan.summary.violations[:],
         {name: task.override for name, task in site_problem.open.items() if task.override},
-        {
-            name: task.refused_by.difference(task.override.agents if task.override else ())
-            for name, task in site_problem.open.items()
-            if task.refused_by
-        },
+        {name: task.barred_agents for name, task in site_problem.open.items() if task.refused_by},
     )
 
 

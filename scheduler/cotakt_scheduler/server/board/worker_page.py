@@ -116,10 +116,7 @@ def _is_theirs(task: TaskState, agent: str, state: SiteState) -> bool:
     if task.is_started:
         return agent in task.crew
     planned = state.plan.tasks.get(task.task.id)
-    is_overruled = task.override and agent in task.override.agents
-    return bool(
-        planned and agent in planned.assignment.agents and (agent not in task.refused_by or is_overruled)
-    )
+    return bool(planned and agent in planned.assignment.agents and agent not in task.barred_agents)
 
 
 def _awaited(task: TaskState, state: SiteState) -> list[str]:

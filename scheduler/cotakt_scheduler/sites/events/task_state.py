@@ -122,6 +122,11 @@ class TaskState:
         return self.attempt.crew if self.attempt else ()
 
     @property
+    def barred_agents(self) -> frozenset[str]:
+        """Those who have refused it, unless an override gives it to them."""
+        return self.refused_by.difference(self.override.agents if self.override else ())
+
+    @property
     def mode(self) -> Mode:
         return self.task.modes[self.attempt.mode if self.attempt else 0]
 

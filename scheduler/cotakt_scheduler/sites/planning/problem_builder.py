@@ -194,7 +194,7 @@ def _restrict(problem: Problem, state: TaskState, now: int) -> None:
             task.pinned_start_time.seconds = pin.start_time.seconds
     if task.HasField("pinned_start_time") and task.pinned_start_time.seconds < now:
         task.ClearField("pinned_start_time")
-    if refusers := state.refused_by.difference(state.override.agents if state.override else ()):
+    if refusers := state.barred_agents:
         task.pinned_agents[:] = [name for name in task.pinned_agents if name not in refusers]
         _exclude(problem, task, refusers)
 
