@@ -87,13 +87,10 @@ def _waive_for(problem: Problem, idea: Question.Idea, state: SiteState) -> None:
 
 def _part_of(state: SiteState, now: int, name: str) -> set[str] | None:
     """The connected component to plan again for a task, or None if the whole site must be."""
-    definition, plan = state.config.definition, state.plan
-    if plan.summary.violation_count or definition.objective.imbalance or definition.deadline_confidence:
-        return None
-    if plan.summary.revision < state.revision:
+    if not state.is_separable or state.plan.summary.revision < state.revision:
         return None
     known = state.open | {each: task for each in state.context(now) if (task := state.task(each))}
     # Where time has passed a planned start, that part has to be planned again too.
-    overdue = [old.task for old in plan.waiting(state.open) if old.start_time.seconds < now]
+    overdue = [old.task for old in state.plan.waiting(state.open) if old.start_time.seconds < now]
     names = connected_tasks([(TASK, each) for each in (name, *overdue)], known, state.config)
     return names if len(names) < len(known) else None

@@ -69,6 +69,12 @@ class SiteState:
             return False
         return self.revision - summary.revision <= self._routine_revisions
 
+    @property
+    def is_separable(self) -> bool:
+        """Whether the plan is valid, and nothing in the objective ties all parts of the site together."""
+        definition, violations = self.config.definition, self.plan.summary.violation_count
+        return not (violations or definition.objective.imbalance or definition.deadline_confidence)
+
     def version(self, number: int) -> PublishedPlan | None:
         return self.versions.get(number)
 

@@ -92,7 +92,7 @@ def build_problem(state: SiteState, now: int, basis: SiteProblem | None = None) 
     problem.previous_assignments.extend(state.plan.waiting(plannable))
     preferences = apply_preferences(problem, state.planners)
     part, tasks = None, state.open | closed
-    if basis and not stalled and _is_separable(state, basis, now):
+    if basis and not stalled and _can_keep_parts(state, basis, now):
         names = connected_tasks(_changed_subjects(problem, state, basis), tasks, state.config)
         if len(names) <= _LARGEST_PART * len(tasks):
             _add_paces(part := restricted(problem, names), state)
@@ -121,16 +121,13 @@ def build_problem(state: SiteState, now: int, basis: SiteProblem | None = None) 
     )
 
 
-def _is_separable(state: SiteState, basis: SiteProblem, now: int) -> bool:
-    """Whether the plan is the basis's own and valid, and nothing in the objective ties all parts together."""
-    definition, plan = state.config.definition, state.plan
-    if state.config is not basis.config or plan.version != basis.previous.version + 1:
+def _can_keep_parts(state: SiteState, basis: SiteProblem, now: int) -> bool:
+    """Whether the plan is the basis's own, and its unchanged parts can stay as they are."""
+    if state.config is not basis.config or state.plan.version != basis.previous.version + 1:
         return False
     if state.config.settings.event_clock and now < basis.now:  # All work may start sooner than was thought.
         return False
-    return not (
-        plan.summary.violation_count or definition.objective.imbalance or definition.deadline_confidence
-    )
+    return state.is_separable
 
 
 def _changed_subjects(problem: Problem, state: SiteState, basis: SiteProblem) -> Iterator[Subject]:
