@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cotakt.v1 import Approval, Lesson, PlannedTask, PlannerRecord, ScheduleChange
 from cotakt.v1.storage_pb2 import StoredValues
 from cotakt_scheduler.sites.config import SiteConfig
-from cotakt_scheduler.sites.events.index import EVENT, EventIndex, Fact
+from cotakt_scheduler.sites.events.index import EventIndex, Fact
 from cotakt_scheduler.sites.events.task_state import TaskState
 from cotakt_scheduler.sites.plans import PublishedPlan
 
@@ -133,7 +133,7 @@ class PlannerRecords:
             name = fact.subject[1]
             if fact.kind == "retracted":
                 self._retract(name)
-            elif name not in plan.tasks or (EVENT, fact.id) in event_index.by_subject:
+            elif name not in plan.tasks or event_index.is_retracted(fact):
                 continue
             elif fact.kind == "task_overridden" and _overrules(fact, tasks.get(name), plan.tasks[name]):
                 self._note_override(fact, plan.version, config)

@@ -8,7 +8,7 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.config import etag_after
-from cotakt_scheduler.sites.events.index import AGENT, DEFINING, TASK, Fact
+from cotakt_scheduler.sites.events.index import AGENT, DEFINING, PINNING, TASK, Fact
 from cotakt_scheduler.sites.events.observations import proficiencies
 from cotakt_scheduler.sites.events.retention import run_groups
 from cotakt_scheduler.sites.planner_records import PlannerRecords
@@ -18,7 +18,7 @@ from cotakt_scheduler.sites.snapshots import stored_site
 from cotakt_scheduler.sites.state import SiteState
 
 _TIMING = ("task_started", "task_paused", "task_resumed", "task_progressed", "task_failed")
-_CHOOSING = ("task_pinned", "task_overridden", "task_refused")
+_CHOOSING = (*PINNING, "task_refused")
 
 
 def export(state: SiteState, agent: str, clock: float) -> ExportAgentDataResponse:

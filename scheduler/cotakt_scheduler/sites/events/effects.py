@@ -8,7 +8,7 @@ from functools import cached_property
 from cotakt.v1 import EventResult, Link, TaskOverride
 from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.sites.events.index import AGENT, DEFINING, EVENT, TASK, Fact, Subject
+from cotakt_scheduler.sites.events.index import AGENT, DEFINING, EVENT, PINNING, TASK, Fact, Subject
 from cotakt_scheduler.sites.events.outages import down_spans
 from cotakt_scheduler.sites.events.task_runs import facts_after, split_runs
 from cotakt_scheduler.sites.events.task_state import STARTED, TaskStage, TaskState, is_binding, why_closed
@@ -16,7 +16,7 @@ from cotakt_scheduler.sites.state import SiteState
 
 Effect = tuple[EventResult.Outcome, str]
 _NORMAL_ORDER = ["task_added", "task_started", "task_finished"]
-_DECISIONS = (*DEFINING, "task_pinned", "task_overridden", "task_refused", "task_reopened")
+_DECISIONS = (*DEFINING, *PINNING, "task_refused", "task_reopened")
 _SUPERSEDED = "an event with a later time replaces it; check the clock, or send it again with the time now"
 
 
@@ -133,7 +133,7 @@ class Effects:
             yield why_closed(task)
         elif task.is_rerun and fact.time < task.added.time <= was.added.time:
             yield "the task was closed and added again later than this; send it again with the time now"
-        elif task.is_started and was.is_started and fact.kind in ("task_pinned", "task_overridden"):
+        elif task.is_started and was.is_started and fact.kind in PINNING:
             yield from [STARTED] if is_binding(detail) else []
         else:
             yield from self._conflicts(fact, task)

@@ -10,6 +10,7 @@ from cotakt_models.validation.audit import nanoseconds
 TASK, AGENT, RESOURCE, EVENT, CLOCK = "task", "agent", "resource", "event", "clock"
 DEFINING = ("task_added", "task_changed")
 CLOSING = ("task_finished", "task_cancelled")
+PINNING = ("task_pinned", "task_overridden")
 Subject = tuple[str, str]  # One of the kinds above, and an id.
 _RANKS = {field.name: field.number for field in Event.DESCRIPTOR.fields}
 

@@ -55,7 +55,7 @@ class SuccessorIndex:
             for before in self._predecessors[name]:
                 self._successors.setdefault(before, {})[name] = successor
             for link in task.links if task.stage is TaskStage.FINISHED else ():
-                if link.kind not in (Link.UNORDERED, Link.START_TO_START):
+                if awaits_end(link):
                     self._successors[link.before][name] = successor._replace(closes=True)
 
     def passed_over(
@@ -139,6 +139,11 @@ class LinkBypass:
                 link = _join(first, self._cancelled[second.before], second)
                 if link.kind != Link.UNORDERED or link.crews:
                     yield link
+
+
+def awaits_end(link: Link) -> bool:
+    """Whether the link's second task waits for the end of its first."""
+    return link.kind not in (Link.UNORDERED, Link.START_TO_START)
 
 
 def _join(first: Link, middle: TaskState, second: Link) -> Link:

@@ -8,7 +8,16 @@ from typing import Any, NamedTuple
 
 from cotakt.v1 import Link, Mode, Task, TaskOverride, TaskPin
 from cotakt_models.validation.audit import NANOS, nanoseconds
-from cotakt_scheduler.sites.events.index import AGENT, CLOSING, DEFINING, RESOURCE, TASK, Fact, Subject
+from cotakt_scheduler.sites.events.index import (
+    AGENT,
+    CLOSING,
+    DEFINING,
+    PINNING,
+    RESOURCE,
+    TASK,
+    Fact,
+    Subject,
+)
 
 SKILL, JOB = "skill", "job"
 STARTED = "the task has started; report a hand-over as another start, or report it failed first"
@@ -234,7 +243,7 @@ def _why_ineffective(state: TaskState, kind: str, detail: Any) -> str:
     )
     if needs_start and not state.attempt:
         return "the task had not started by then; report its start"
-    if kind in ("task_pinned", "task_overridden") and state.attempt and is_binding(detail):
+    if kind in PINNING and state.attempt and is_binding(detail):
         return STARTED
     return ""
 

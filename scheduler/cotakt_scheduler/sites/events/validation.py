@@ -12,7 +12,16 @@ from cotakt_models.validation.audit import NANOS, is_instant, nanoseconds
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.sites.config import SiteConfig
 from cotakt_scheduler.sites.events.effects import Effects
-from cotakt_scheduler.sites.events.index import CLOSING, DEFINING, EVENT, TASK, Fact, Subject, subject_of
+from cotakt_scheduler.sites.events.index import (
+    CLOSING,
+    DEFINING,
+    EVENT,
+    PINNING,
+    TASK,
+    Fact,
+    Subject,
+    subject_of,
+)
 from cotakt_scheduler.sites.events.task_state import TaskStage, is_binding
 from cotakt_scheduler.sites.planning.pins import obstacles
 from cotakt_scheduler.sites.state import SiteState
@@ -21,7 +30,6 @@ MOST_OPEN_TASKS, MOST_EVENTS_OF_A_TASK = 50_000, 2000
 LONGEST_ID, MOST_SKEW, LARGEST_EVENT = 200, 300, 2**20
 LAST_EVENT_SECOND = 7_258_118_400  # The year 2200. Much later, nanoseconds no longer fit 64 bits.
 _LONGEST_LOOK_AHEAD = 50 * 366 * 86_400
-_PINNING = ("task_pinned", "task_overridden")
 _ENTRY = re.compile(r"(tasks|links)\[(\d+)\]\.?(.*)", re.DOTALL)
 
 
@@ -53,7 +61,7 @@ def _impossible_pins(
     """The ids of the pins and overrides that no plan could follow, each with the reason."""
     for fact in facts:
         if (
-            fact.kind in _PINNING
+            fact.kind in PINNING
             and (task := effects.task(fact.subject[1]))
             and task.stage is TaskStage.WAITING
         ):

@@ -7,6 +7,7 @@ from collections.abc import Container
 from cotakt.v1 import Assignment, Link, Problem
 from cotakt_scheduler.sites.config import SiteConfig
 from cotakt_scheduler.sites.events.index import AGENT, RESOURCE, TASK, Subject
+from cotakt_scheduler.sites.events.precedence import awaits_end
 from cotakt_scheduler.sites.events.task_state import TaskState
 from cotakt_scheduler.sites.planning.problem_builder import SiteProblem
 
@@ -67,9 +68,8 @@ def _is_shared(subject: Subject, site_problem: SiteProblem) -> bool:
 
 def _awaited(old: Assignment, state: TaskState) -> list[Subject]:
     """The tasks whose end it waits for, and the resources that it needs."""
-    others = (Link.UNORDERED, Link.START_TO_START)
     resources = state.task.modes[old.mode].resources if old.mode < len(state.task.modes) else ()
-    tasks = [(TASK, link.before) for link in state.links if link.kind not in others]
+    tasks = [(TASK, link.before) for link in state.links if awaits_end(link)]
     return [*tasks, *((RESOURCE, name) for name in resources)]
 
 

@@ -8,6 +8,7 @@ from cotakt.v1 import Link, Problem, Rule, Schedule, Violation
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.subproblems import restricted
 from cotakt_models.ties import Ties
+from cotakt_scheduler.sites.events.precedence import awaits_end
 
 _ENTRY = re.compile(r"(?:problem\.)?(tasks|links)\[(\d+)\]")
 
@@ -32,7 +33,7 @@ def solve_feasible_part(
     causes = {
         link.after: f"it follows {link.before}, which has no end"
         for link in (problem.links if stalled else ())
-        if link.before in stalled and link.kind not in (Link.UNORDERED, Link.START_TO_START)
+        if link.before in stalled and awaits_end(link)
     }
     while True:
         if causes:
