@@ -34,6 +34,9 @@ class OverloadedError(Exception):
 class StoppingError(Exception):
     """The executor takes no more work."""
 
+    def __str__(self) -> str:
+        return "The server is shutting down."
+
 
 class WorkerError(Exception):
     """A worker crashed, hung, could not start, or met a fault of its own."""

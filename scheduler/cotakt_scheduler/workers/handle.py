@@ -50,7 +50,7 @@ class WorkerHandle(ABC):
                 case messages.Refused(faults):
                     raise InputError(faults)
                 case messages.Stopped():
-                    raise StoppingError("The server is shutting down.")
+                    raise StoppingError
                 case messages.Failed(cause):
                     raise WorkerError(f"The solver failed with {cause}. The server's log has the details.")
 

@@ -52,7 +52,7 @@ class PooledExecutor:
 
     async def solve(self, job: WorkerJob, on_plan: PlanListener | None = None) -> bytes:
         if self._draining:
-            raise StoppingError("The server is shutting down.")
+            raise StoppingError
         if self._taken >= self._capacity:
             raise OverloadedError(f"The server has {self._taken} solves in hand, its limit. Try again later.")
         self._taken += 1

@@ -60,12 +60,12 @@ class Host:
         for task in tasks:
             task.cancel()
         for site in self._sites.values():
-            site.end(_stopping())
+            site.end(StoppingError())
         await asyncio.gather(*tasks, return_exceptions=True)
 
     async def site(self, name: str) -> HostedSite:
         if self._stopped:
-            raise _stopping()
+            raise StoppingError
         if name not in self._sites:
             async with self._loading:
                 if name not in self._sites:
@@ -87,7 +87,7 @@ class Host:
 
     async def create(self, site: Site, request_id: str) -> Site:
         if self._stopped:
-            raise _stopping()
+            raise StoppingError
         created = await asyncio.to_thread(self._create, site, request_id)
         if self._loops:
             with contextlib.suppress(StoreError):  # It is created, and the next poll takes it up.
@@ -158,7 +158,3 @@ class Host:
             _log.info("Planning %s.", name, extra={"site": name})
             self._planning[name] = asyncio.create_task(self.planner.keep_planned(self._sites[name]))
         metrics.PLANNED_SITES.set(len(self._planning))
-
-
-def _stopping() -> StoppingError:
-    return StoppingError("The server is shutting down.")
