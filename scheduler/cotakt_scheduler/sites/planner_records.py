@@ -176,9 +176,8 @@ def is_moved(old: PlannedTask, new: PlannedTask) -> bool:
 
 
 def _follows(fact: Fact, planned: PlannedTask) -> bool:
-    return fact.kind == "task_started" and set(fact.event.task_started.agents) == set(
-        planned.assignment.agents
-    )
+    crew = set(planned.assignment.agents)
+    return fact.kind == "task_started" and set(fact.event.task_started.agents) == crew
 
 
 def _overrules(fact: Fact, task: TaskState | None, planned: PlannedTask) -> bool:

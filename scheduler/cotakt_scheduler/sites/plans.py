@@ -57,16 +57,12 @@ class PublishedPlan:
     @cached_property
     def next_milestone(self) -> float:
         """The first instant at which a task should start or end."""
-        return min(
-            (
-                (
-                    task.assignment.start_time if task.state == task.PLANNED else task.assignment.end_time
-                ).seconds
-                for task in self.tasks.values()
-                if is_placed(task)
-            ),
-            default=math.inf,
+        times = (
+            task.assignment.start_time if task.state == task.PLANNED else task.assignment.end_time
+            for task in self.tasks.values()
+            if is_placed(task)
         )
+        return min((time.seconds for time in times), default=math.inf)
 
 
 def is_placed(task: PlannedTask) -> bool:

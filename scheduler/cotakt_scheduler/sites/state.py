@@ -351,5 +351,6 @@ def _last_work(spans: dict[str, Span]) -> set[str]:
 
 
 def _held_to_the_end(task: TaskState | None) -> list[Subject]:
-    finished = task and task.stage is TaskStage.FINISHED
-    return task.held_in(task.attempt.stints[-1]) if task and finished and task.attempt else []
+    if task and task.stage is TaskStage.FINISHED and task.attempt:
+        return task.held_in(task.attempt.stints[-1])
+    return []

@@ -60,15 +60,9 @@ def _impossible_pins(
 ) -> Iterator[tuple[str, str]]:
     """The ids of the pins and overrides that no plan could follow, each with the reason."""
     for fact in facts:
-        if (
-            fact.kind in PINNING
-            and (task := effects.task(fact.subject[1]))
-            and task.stage is TaskStage.WAITING
-        ):
-            pin = getattr(fact.event, fact.kind)
-            for field, cause in (
-                obstacles(pin, task, config, max(now, fact.time // NANOS)) if is_binding(pin) else ()
-            ):
+        task = effects.task(fact.subject[1]) if fact.kind in PINNING else None
+        if task and task.stage is TaskStage.WAITING and is_binding(pin := getattr(fact.event, fact.kind)):
+            for field, cause in obstacles(pin, task, config, max(now, fact.time // NANOS)):
                 yield fact.id, str(Fault(f"{fact.kind}.{field}", cause))
 
 
@@ -143,9 +137,8 @@ def _is_repeat(event: Event, known: Event) -> bool:
 
     A sender that knows the site to have a task may repeat its addition as a change, or the reverse.
     """
-    if (kind := event.WhichOneof("kind") or "") in DEFINING and (
-        own := known.WhichOneof("kind") or ""
-    ) in DEFINING:
+    kind, own = event.WhichOneof("kind") or "", known.WhichOneof("kind") or ""
+    if kind in DEFINING and own in DEFINING:
         return (known.time, getattr(known, own)) == (event.time, getattr(event, kind))
     if known.HasField("task_overridden"):
         known.task_overridden.author = event.task_overridden.author

@@ -144,9 +144,8 @@ def correct(risk: Risk, tasks: Mapping[str, PlannedTask], now: int, weights: Fea
             chance.replayed_due_time = chance.due_time
             if task.due_time.seconds >= now and weights != AS_REPLAYED:
                 features = _features(chance.due_time, task, now)
-                chance.due_time = round(
-                    _logistic(sum(map(math.prod, zip(weights, features, strict=True)))), 3
-                )
+                odds = sum(map(math.prod, zip(weights, features, strict=True)))
+                chance.due_time = round(_logistic(odds), 3)
 
 
 def _features(replayed: float, task: PlannedTask, now: int) -> Features:

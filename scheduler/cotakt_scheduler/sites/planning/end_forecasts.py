@@ -71,10 +71,8 @@ class Forecaster(NamedTuple):
         factor = _factor(state, self.config, self.estimator)
         since, needed = attempt.start, state.standard_time() * factor
         if state.units_done > attempt.units_before and (per_unit := state.unit_time(state.mode)):
-            since, needed = (
-                attempt.counted_at,
-                state.units_left() * per_unit * _observed_pace(state, stops, factor),
-            )
+            since = attempt.counted_at
+            needed = state.units_left() * per_unit * _observed_pace(state, stops, factor)
         left = needed - time_worked([(since, now)], stops)
         if attempt.expected_end:
             foreseen = [span for span in stops if span not in unforeseen]
@@ -83,9 +81,8 @@ class Forecaster(NamedTuple):
                 return min(rest, MAX_DURATION)
         if left < 0 or attempt.expected_end:
             shares = (_overrun(state, name, self.config, self.estimator) for name in attempt.crew)
-            allowance = max(shares, default=_LEAST_OVERRUN) * min(
-                time_worked([(attempt.start, now)], stops), needed
-            )
+            worked = time_worked([(attempt.start, now)], stops)
+            allowance = max(shares, default=_LEAST_OVERRUN) * min(worked, needed)
             left = max(left, self.config.setting("overrun_grace"), allowance)
         return min(left, MAX_DURATION)
 

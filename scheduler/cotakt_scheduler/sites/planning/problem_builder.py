@@ -39,7 +39,7 @@ class SiteProblem:
     previous: PublishedPlan
     warnings: list[str]
     part: Problem | None = None  # The components that have changed. The rest can keep its plan.
-    calibration_weights: Features = AS_REPLAYED  # The calibration's weights.
+    calibration_weights: Features = AS_REPLAYED
     preferences: PlannerPreferences = NO_PREFERENCES
     is_routine: bool = False  # The previous plan may need only new times.
     passed_over: frozenset[str] = frozenset()  # The problem has them as done.

@@ -177,10 +177,8 @@ def gain(plan: PublishedPlan, site_problem: SiteProblem) -> float:
     """The share of the last plan's cost that `plan` saves, given that no event has come between them."""
     new, old = plan.summary, site_problem.previous.summary
     # Costs are counted from the plan's time, so they fall as time passes with no gain at all.
-    objective, passed = (
-        with_default(site_problem.problem.objective),
-        new.plan_time.seconds - old.plan_time.seconds,
-    )
+    passed = new.plan_time.seconds - old.plan_time.seconds
+    objective = with_default(site_problem.problem.objective)
     jobs = len({task.job or name for name, task in plan.tasks.items()})
     waited = passed * (objective.makespan + objective.flow_time * jobs)
     before = _cost_without_change(old.terms, objective)  # The situation may have changed the weights since.

@@ -25,20 +25,15 @@ def suggestion(site_problem: SiteProblem, solve: Solver) -> PublishedPlan | None
         return None
     if not is_worth_publishing(large := replan(site_problem, solve), site_problem):
         return None
-    if (
-        site_problem.preferences.outcomes is None
-        or large.summary.violation_count < site_problem.previous.summary.violation_count
-    ):
+    outcomes = site_problem.preferences.outcomes
+    if outcomes is None or large.summary.violation_count < site_problem.previous.summary.violation_count:
         return large
     plans, proposal = [large], _proposal(large, site_problem)
     if proposal.size > SMALL_CHANGE:
-        small = replan(
-            _with_move_penalty(site_problem, proposal.gain * large.summary.cost / proposal.size), solve
-        )
+        saving = proposal.gain * large.summary.cost / proposal.size
+        small = replan(_with_move_penalty(site_problem, saving), solve)
         plans += [small] if is_worth_publishing(small, site_problem) else []
-    chosen = Trust(site_problem.preferences.outcomes).choose(
-        [_proposal(plan, site_problem) for plan in plans]
-    )
+    chosen = Trust(outcomes).choose([_proposal(plan, site_problem) for plan in plans])
     return None if chosen is None else plans[chosen]
 
 

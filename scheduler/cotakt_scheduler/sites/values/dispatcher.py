@@ -138,9 +138,7 @@ class _ListScheduler:
 
 
 def _next_turn(agent: DispatchAgent) -> int:
-    turn = (
-        agent.earliest_start(max(agent.free, min(entry.ready for entry in agent.queue)))
-        if agent.queue
-        else FOREVER
-    )
+    if not agent.queue:
+        return FOREVER
+    turn = agent.earliest_start(max(agent.free, min(entry.ready for entry in agent.queue)))
     return turn if turn < _LATEST else FOREVER

@@ -31,11 +31,8 @@ class LearntValues:
 
     def __init__(self, state: SiteState) -> None:
         planners = state.planners
-        self.records, self.approvals, self.on_duty = (
-            dict(planners.records),
-            planners.approvals,
-            planners.on_duty,
-        )
+        self.records = dict(planners.records)
+        self.approvals, self.on_duty = planners.approvals, planners.on_duty
         self.objective, self._terms = state.config.definition.objective, vector(state.plan.summary.terms)
         lessons = {name: record.lessons for name, record in self.records.items()}
         if not (group := _groups.get(planners)) or group.lessons != lessons:
