@@ -94,9 +94,8 @@ class ReplanLoop:
 
         def repaired(site_problem: SiteProblem) -> _Candidate:
             solve.deduct(time.monotonic() - began)
-            return _Candidate(
-                site_problem, (may_retime and retimed(site_problem, one_pass)) or replan(site_problem, solve)
-            )
+            plan = retimed(site_problem, one_pass) if may_retime else None
+            return _Candidate(site_problem, plan or replan(site_problem, solve))
 
         async with self._slots.repairs.place() as share:
             seconds, moves = share * config.setting("repair_time"), config.settings.iteration_limit
@@ -113,9 +112,8 @@ class ReplanLoop:
         metrics.PLANS.labels("repaired" if found else "stale").inc()
         self._first_discard = math.inf if found else min(self._first_discard, time.monotonic())
         if found:
-            self._effort.note_repair(
-                gain(found.plan, found.site_problem), may_retime and found.site_problem.is_routine
-            )
+            was_routine = may_retime and found.site_problem.is_routine
+            self._effort.note_repair(gain(found.plan, found.site_problem), was_routine)
 
     async def _search(self) -> _Candidate | None:
         await asyncio.sleep(_QUIET_SECONDS)

@@ -111,9 +111,8 @@ class Replica:
     def erase(self, agent: str, *, keep_learning: bool = False) -> None:
         for _ in range(_MOST_RACES):
             head = self.catch_up()
-            if self._store.replace(
-                self.name, head, privacy.erased(self.state, agent, keep_learning=keep_learning)
-            ):
+            snapshot = privacy.erased(self.state, agent, keep_learning=keep_learning)
+            if self._store.replace(self.name, head, snapshot):
                 self.catch_up()
                 return
         raise _contended()

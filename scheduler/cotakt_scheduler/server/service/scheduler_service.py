@@ -5,13 +5,7 @@ import math
 import time
 from collections.abc import AsyncIterator, Callable
 
-from cotakt.v1 import (
-    RunScenarioRequest,
-    Schedule,
-    SolveRequest,
-    SolveResponse,
-    StreamSolveResponse,
-)
+from cotakt.v1 import RunScenarioRequest, Schedule, SolveRequest, SolveResponse, StreamSolveResponse
 from cotakt_scheduler.server.concurrency import ConcurrencyLimit
 from cotakt_scheduler.server.hosting.host import Host
 from cotakt_scheduler.server.service import ServerSettings

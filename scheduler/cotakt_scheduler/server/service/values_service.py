@@ -85,11 +85,8 @@ class ValuesService(ValuesServiceServicer):
         def entry(state: SiteState) -> StoredEntry | None:
             if cause := state.planners.refusal(planner, state.config):
                 raise InputError([Fault("planner", cause)])
-            return (
-                None
-                if state.planners.record(planner).has(lesson.id)
-                else StoredEntry(format=FORMAT, lesson=lesson)
-            )
+            is_repeat = state.planners.record(planner).has(lesson.id)
+            return None if is_repeat else StoredEntry(format=FORMAT, lesson=lesson)
 
         await site.run(lambda replica: replica.decide(entry))
         return v1.TeachValuesResponse(values=await self._values(site, planner, caller))

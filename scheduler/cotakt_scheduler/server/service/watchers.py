@@ -56,7 +56,6 @@ class Watchers:
         if plan is not self._plan or len(self._shared) >= _MOST_SHARED:
             self._plan, self._shared = plan, {}
         if (key := (held, wanted.SerializeToString())) not in self._shared:
-            self._shared[key] = WatchScheduleResponse(
-                change=plan.change_from(held, wanted)
-            ).SerializeToString()
+            response = WatchScheduleResponse(change=plan.change_from(held, wanted))
+            self._shared[key] = response.SerializeToString()
         return self._shared[key]
