@@ -49,11 +49,13 @@ class InvalidRequestError(ValueError):
 
 
 class Connection:
-    """Args:
-    token: For a server with tokens. Without TLS it is sent only to a loopback address.
-    tls: True to trust the public roots, or the PEM certificate to trust.
-    call_seconds: The deadline of each try of a call about sites.
-    retry_seconds: How long such a call is tried again while the server is away or overloaded.
+    """A channel to the server at `address`.
+
+    Args:
+        token: For a server with tokens. Without TLS it is sent only to a loopback address.
+        tls: True to trust the public roots, or the PEM certificate to trust.
+        call_seconds: The deadline of each try of a call about sites.
+        retry_seconds: How long such a call is tried again while the server is away or overloaded.
     """
 
     def __init__(
