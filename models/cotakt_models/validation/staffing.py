@@ -33,7 +33,7 @@ class SkillIndex:
                 return self._role_shortage(f"crew[{index}]", role, held)
         seats = self._seats(crew)
         # A seat with as many candidates as there are seats can always be filled last.
-        if _all_matched([candidates for candidates in seats if len(candidates) < len(seats)]):
+        if all_matched([candidates for candidates in seats if len(candidates) < len(seats)]):
             return None
         cause = f"no {len(seats)} different agents can fill its seats, and one agent fills one seat"
         return Fault("crew", f"{cause}; add an agent or drop a seat")
@@ -44,7 +44,7 @@ class SkillIndex:
         If the crew can be filled at all, it can then be filled with them in it (Mendelsohn and Dulmage).
         """
         seats = self._seats(crew)
-        return len(agents) <= len(seats) and _all_matched(
+        return len(agents) <= len(seats) and all_matched(
             [[seat for seat, candidates in enumerate(seats) if agent in candidates] for agent in agents]
         )
 
@@ -63,7 +63,7 @@ class SkillIndex:
         return Fault(f"{path}.count", f"{cause}; lower the count or give the skill to more agents")
 
 
-def _all_matched(options: Sequence[Collection[Hashable]]) -> bool:
+def all_matched(options: Sequence[Collection[Hashable]]) -> bool:
     """Whether each list of options can be given a different one: bipartite matching by augmenting paths."""
     taken_by: dict[Hashable, int] = {}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cotakt_models.validation.staffing import all_matched
 from cotakt_scheduler.explain.plan_view import PlanView
 from cotakt_scheduler.explain.views import AgentView, Seat, TaskView
 
@@ -13,16 +14,5 @@ def qualified(view: PlanView, task: TaskView) -> list[AgentView]:
 
 
 def can_seat(crew: Sequence[AgentView], seats: list[Seat]) -> bool:
-    """Whether each agent can have a seat of their own: bipartite matching by augmenting paths."""
-    taken: dict[int, AgentView] = {}
-
-    def seat(agent: AgentView, tried: set[int]) -> bool:
-        for index, each in enumerate(seats):
-            if index not in tried and agent.can_fill(each):
-                tried.add(index)
-                if index not in taken or seat(taken[index], tried):
-                    taken[index] = agent
-                    return True
-        return False
-
-    return all(seat(agent, set()) for agent in crew)
+    """Whether each agent can have a seat of their own."""
+    return all_matched([[n for n, seat in enumerate(seats) if agent.can_fill(seat)] for agent in crew])
