@@ -10,7 +10,7 @@ from cotakt.v1 import Assignment, Mode, Pace, Problem, Task
 from cotakt_models.proficiency.estimator import Estimator
 from cotakt_models.proficiency.outlook import Outlook
 from cotakt_models.proficiency.roles import Crew, PaceRoles, Seat, crew_of
-from cotakt_models.validation.audit import NANOS, nanoseconds
+from cotakt_models.timing.durations import standard_time
 from cotakt_models.validation.limits import MAX_DURATION, MAX_FACTOR, MAX_LEARNING, MAX_SPREAD
 
 Practice = Mapping[str, int]  # By agent, the tasks of one type that a plan has given it so far.
@@ -70,7 +70,7 @@ class Pacer:
         self, problem: Problem, estimator: Estimator, *, spreads: bool = True, unlearnt: Container[str] = ()
     ) -> None:
         self._problem, self._spreads = problem, spreads
-        self._roles = PaceRoles(problem.agents, estimator, problem.start_time.seconds, unlearnt)
+        self._roles = PaceRoles(problem, estimator, unlearnt)
         self._tasks: defaultdict[str, list[Task]] = defaultdict(list)  # By type, those not yet started.
         known = estimator.types()
         for task in problem.tasks:
@@ -216,5 +216,5 @@ def _is_close(one: Pace, other: Pace) -> bool:
 def _size(task: Task, mode: Mode) -> tuple[float, float]:
     """The standard time, and that per unit."""
     quantity = task.quantity if task.HasField("quantity") else 1
-    standard = (nanoseconds(mode.duration) + quantity * nanoseconds(mode.unit_duration)) / NANOS
+    standard = standard_time(mode, quantity)
     return standard, standard / max(quantity, 1)

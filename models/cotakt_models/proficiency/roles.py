@@ -1,13 +1,14 @@
 """Whose record sets the pace of a crew, and who only goes along with it."""
 
-from collections import defaultdict
 from collections.abc import Collection, Container, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from cotakt.v1 import Agent, Mode
+from cotakt.v1 import Agent, Mode, Problem
+from cotakt_models.dispatch import skill_holders
 from cotakt_models.proficiency.estimator import Estimator
 from cotakt_models.proficiency.outlook import Outlook
+from cotakt_models.validation.staffing import seats_of
 
 Seat = tuple[str, str]  # An agent's id, or else a skill.
 Crew = tuple[Seat, ...]
@@ -27,16 +28,11 @@ class PaceRoles:
     Where there are none, the first seat stands for the crew. Those who fill only other seats follow.
     """
 
-    def __init__(
-        self, agents: Iterable[Agent], estimator: Estimator, now: float, unlearnt: Container[str] = ()
-    ) -> None:
+    def __init__(self, problem: Problem, estimator: Estimator, unlearnt: Container[str]) -> None:
         """`unlearnt` are the agents that get no learnt pace, not even their team's."""
-        self._agents = {agent.id: agent for agent in agents}
-        self._estimator, self._now, self._unlearnt = estimator, now, unlearnt
-        self._holders: defaultdict[str, list[str]] = defaultdict(list)
-        for agent in self._agents.values():
-            for skill in {*agent.skills, *(certificate.skill for certificate in agent.certificates)}:
-                self._holders[skill].append(agent.id)
+        self._agents = {agent.id: agent for agent in problem.agents}
+        self._estimator, self._now, self._unlearnt = estimator, problem.start_time.seconds, unlearnt
+        self._holders = skill_holders(problem)
         self._known = cache(self._find_known)
 
     def pool(self, seat: Seat) -> Collection[str]:
@@ -71,4 +67,4 @@ class PaceRoles:
 
 
 def crew_of(mode: Mode) -> Crew:
-    return tuple([(role.agent, role.skill) for role in mode.crew if role.count or not role.HasField("count")])
+    return tuple([(role.agent, role.skill) for role in mode.crew if seats_of(role)])
