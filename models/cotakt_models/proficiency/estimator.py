@@ -89,11 +89,9 @@ class Estimator:
     def outlook(
         self, agent: str, kind: str, *, now: float | None = None, robot: bool = False
     ) -> Outlook | None:
-        """What to expect of an agent on a type of task, or None if no agent of its kind has done one.
+        """What to expect of an agent on the task type `kind`, or None if no agent of its kind has done one.
 
         Args:
-            agent: The agent's id.
-            kind: The type of task.
             now: In seconds since 1970. With it, time away from the type counts.
             robot: Whether the agent is a robot. It matters only for one that is new to the type.
         """
@@ -127,7 +125,7 @@ class Estimator:
     def erase(self, agent: str) -> None:
         """Remove an agent's tracks, their part in each team's curve, and the recent jobs that name them."""
         recent = self._undo_while(lambda _: True)
-        self._model = self._model.without([agent])
+        self._model = self._model.without(agent)
         self._apply([entry for entry in recent if agent not in entry.job.crew])
 
     def to_state(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The hierarchical model of a site: each agent's filter, each team's prior, and how a job updates them."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -128,10 +128,9 @@ class SiteModel:
         other.teams, other._totals = dict(self.teams), self._totals
         return other
 
-    def without(self, agents: Iterable[str]) -> "SiteModel":
-        """A copy, with the teams fitted anew so that nothing of these agents is left in them."""
-        gone = set(agents)
-        return SiteModel(self.families, {a: dict(own) for a, own in self.tracks.items() if a not in gone})
+    def without(self, agent: str) -> "SiteModel":
+        """A copy, with the teams fitted anew so that nothing of this agent is left in them."""
+        return SiteModel(self.families, {a: dict(own) for a, own in self.tracks.items() if a != agent})
 
     def _outlook(
         self,

@@ -25,9 +25,7 @@ class Track(NamedTuple):
     noise: float  # The deviation of the errors one job ahead once practised, by its own errors alone.
     site_noise: float  # That of the whole site, at its last job.
     skew: float  # From the mean to the median, in units of noise.
-    aptitude: (
-        float  # How much slower than the team other types made it look. The filter sees times less this.
-    )
+    aptitude: float  # How much slower than the team other types made it look. Times are filtered less this.
     practice: float
     means: Array = np.zeros((2 * MODELS, 4))
     covariance: Array = FIRST_COVARIANCE
