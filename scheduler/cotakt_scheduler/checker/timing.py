@@ -26,10 +26,7 @@ LONGEST_TRAVEL = 3e11
 
 
 class Timing:
-    """The calendars, travel and changeovers of a valid problem, in whole (epoch) seconds.
-
-    An agent is given as its message or its id.
-    """
+    """The calendars, travel and changeovers of a valid problem, in whole (epoch) seconds."""
 
     def __init__(self, problem: Problem) -> None:
         self.zone = ZoneInfo(problem.time_zone or "UTC")
@@ -56,14 +53,13 @@ class Timing:
 
     def working_windows(self, agent: Agent | str) -> list[Window]:
         """The agent's times at work, as merged windows. An open end is `FOREVER`, or minus that."""
-        agent = self._agents[_id(agent)]
+        agent = self._agents[agent] if isinstance(agent, str) else agent
         return without(self._rostered(agent), outer_seconds(agent.absences))
 
-    def shift_starts(self, agent: Agent | str) -> list[int]:
+    def shift_starts(self, agent_id: str) -> list[int]:
         """When each of the agent's shifts begins, as strain limits count them."""
-        rested = [
-            (start, end + REST_BETWEEN_SHIFTS - 1) for start, end in self._rostered(self._agents[_id(agent)])
-        ]
+        rostered = self._rostered(self._agents[agent_id])
+        rested = [(start, end + REST_BETWEEN_SHIFTS - 1) for start, end in rostered]
         starts = []
         for start, rested_at in merged(rested):
             starts.append(start)
@@ -71,8 +67,8 @@ class Timing:
                 starts += [at for at in midnights_of(self.zone, self._start, self._years) if start < at < end]
         return starts
 
-    def travel(self, agent: Agent | str, origin_id: str, destination_id: str) -> int:
-        return nearest(self.exact_travel(_id(agent), origin_id, destination_id))
+    def travel(self, agent_id: str, origin_id: str, destination_id: str) -> int:
+        return nearest(self.exact_travel(agent_id, origin_id, destination_id))
 
     def exact_travel(self, agent_id: str, origin_id: str, destination_id: str) -> float:
         mover = self._movers.get(agent_id)
@@ -84,8 +80,7 @@ class Timing:
         distance, delay = route or (math.dist(self._points[origin_id], self._points[destination_id]), 0.0)
         return min(distance / speed + delay, LONGEST_TRAVEL)
 
-    def changeover(self, agent: Agent | str, from_type: str, to_type: str) -> int:
-        agent_id = _id(agent)
+    def changeover(self, agent_id: str, from_type: str, to_type: str) -> int:
         usual = 0 if from_type == to_type else self._usual_changeovers[agent_id]
         listed = self._changeovers.get((from_type, to_type))
         return listed.get(agent_id, listed.get(EVERYONE, usual)) if listed else usual
@@ -118,7 +113,3 @@ class Timing:
             journey = (distance, route.delay.ToNanoseconds() / NANOS)
             for direction in [ends] if route.one_way else [ends, (route.destination, route.origin)]:
                 self._routes.setdefault(direction, {})[route.kind] = journey
-
-
-def _id(agent: Agent | str) -> str:
-    return agent if isinstance(agent, str) else agent.id
