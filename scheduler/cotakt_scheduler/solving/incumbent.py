@@ -23,6 +23,10 @@ class PlanRejectedError(RuntimeError):
     """A solver made a plan that the checker does not accept. This is a fault in Cotakt."""
 
 
+def meets_bound(cost: float, lower_bound: float) -> bool:
+    return cost <= lower_bound * (1 + ROUNDING) + ROUNDING
+
+
 class Incumbent:
     def __init__(
         self,
@@ -45,7 +49,7 @@ class Incumbent:
 
     @property
     def is_optimal(self) -> bool:
-        return self.rank.valid and self.rank.cost <= self._lower_bound * (1 + ROUNDING) + ROUNDING
+        return self.rank.valid and meets_bound(self.rank.cost, self._lower_bound)
 
     def offer(self, found: Found, solver: SolveOptions.Solver, wins_ties: bool = False) -> None:
         """Adopts a plan if it is better, and tells the listeners."""

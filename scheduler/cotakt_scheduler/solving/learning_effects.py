@@ -54,16 +54,13 @@ def plan_with_history(
         """A share of the budget, after reserving the overhead of this many rounds."""
         return budget.part(share, most_seconds=max(0.0, budget.seconds - rounds * overhead))
 
+    first_runner = _with_effective(runner, effective)
     if not pacer.counts_practice:
-        return _reported(
-            plan_with_margins(_with_effective(runner, effective), effective, instance, budget_after(0.5))
-        )
+        return _reported(plan_with_margins(first_runner, effective, instance, budget_after(0.5)))
     if budget.moves is None and budget.seconds < ROUNDS_NEEDED * overhead:
         _log.warning("The time limit is too short to count the practice that the plan gives.")
-        return _reported(
-            plan_with_margins(_with_effective(runner, effective), effective, instance, budget_after(0.7))
-        )
-    draft = _with_effective(runner, effective).run(effective, instance, budget_after(3, DRAFT_SHARE))
+        return _reported(plan_with_margins(first_runner, effective, instance, budget_after(0.7)))
+    draft = first_runner.run(effective, instance, budget_after(3, DRAFT_SHARE))
     if budget.stop.is_set():
         return _reported(draft)
     effective = pacer.effective(draft.schedule.assignments)

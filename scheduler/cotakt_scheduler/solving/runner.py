@@ -7,9 +7,8 @@ from functools import cached_property, partial
 from cotakt.v1 import Problem, Schedule
 from cotakt_models.instance import Instance, Plan
 from cotakt_scheduler.solving import risk
-from cotakt_scheduler.solving.incumbent import Incumbent
+from cotakt_scheduler.solving.incumbent import Incumbent, meets_bound
 from cotakt_scheduler.solving.search.budget import Budget
-from cotakt_scheduler.solving.search.found import ROUNDING
 from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_scheduler.solving.strategies import Strategies
 from cotakt_scheduler.solving.weights import WeightsLoader
@@ -42,7 +41,7 @@ class CheckedPlan:
 
     def with_bound(self, lower_bound: float) -> "CheckedPlan":
         """Sets the status of a valid plan by what another run proved about the same problem."""
-        optimal = self.schedule.cost <= lower_bound * (1 + ROUNDING) + ROUNDING
+        optimal = meets_bound(self.schedule.cost, lower_bound)
         self.schedule.status = Schedule.OPTIMAL if optimal else Schedule.FEASIBLE
         self.schedule.lower_bound = self.schedule.cost if optimal else lower_bound
         return self

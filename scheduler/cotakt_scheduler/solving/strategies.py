@@ -148,9 +148,8 @@ class Strategies:
     def _repair(self, budget: Budget) -> None:
         """Repairs briefly, and goes on only if nearly valid. The search chooses better what to drop."""
         self._engine.repair(budget.part(0.25))
-        if not self._best.rank.valid and len(self._suspects()) <= 5 + NEARLY_VALID * len(
-            self._instance.tasks
-        ):
+        most_at_fault = 5 + NEARLY_VALID * len(self._instance.tasks)
+        if not self._best.rank.valid and len(self._suspects()) <= most_at_fault:
             self._engine.repair(budget)
 
     def _solve_exactly(self, budget: Budget, whole: Budget, wins_ties: bool) -> None:
