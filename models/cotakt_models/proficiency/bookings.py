@@ -76,7 +76,7 @@ class Bookings:
 
 def booked_as_one(jobs: Sequence[Observation]) -> list[int]:
     """Of jobs that have an end but no start: those that share an agent, the end and the time worked."""
-    counts = Counter((agent, job.time, job.worked) for job in jobs for agent in job.crew)
+    counts = Counter((agent, job.time, job.worked) for job in jobs for agent in set(job.crew))
     return [
         n
         for n, job in enumerate(jobs)

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cotakt_models.proficiency.bookings import MUCH_LONGER, SHARED, Bookings
+from cotakt_models.proficiency import Observation
+from cotakt_models.proficiency.bookings import MUCH_LONGER, SHARED, Bookings, booked_as_one
 
 
 @pytest.mark.parametrize(
@@ -56,3 +57,9 @@ def test_changes_in_any_order_give_what_comparing_all_pairs_does(changes):
             > SHARED * (end - start)
         }
     )
+
+
+def test_a_job_that_names_an_agent_twice_is_not_booked_with_itself():
+    job = Observation(("ana", "ana"), "weld", 60, time=1000)
+    assert booked_as_one([job]) == []
+    assert booked_as_one([job, job._replace(crew=("ana",))]) == [0, 1]
