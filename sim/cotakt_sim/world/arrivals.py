@@ -9,6 +9,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Arrivals, JobKind, Link, Scenario, Step, Task
+from cotakt_models.timing.durations import seconds_up
 from cotakt_models.timing.shifts import DAY_MINUTES, local_instant, minutes_of
 from cotakt_sim.scenarios.expansion import pattern_task, scale_of, share_of
 from cotakt_sim.world.layout import SiteLayout
@@ -49,7 +50,7 @@ class Demand:
         return [works[name] for name in sorter.static_order()]
 
     def _work_of(self, task: Task) -> FloorTask:
-        released = task.release_time.seconds + (task.release_time.nanos > 0)
+        released = seconds_up(task.release_time)
         return FloorTask(
             task.id,
             task.job,

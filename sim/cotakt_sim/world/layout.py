@@ -10,8 +10,10 @@ from cotakt_models.instance import NONE, compile_problem, timing
 from cotakt_models.instance.calendars import Calendars
 from cotakt_models.instance.clock import Clock
 from cotakt_models.instance.horizon import YEAR
-from cotakt_models.timing.durations import seconds_up, standard_time
+from cotakt_models.timing import SiteTiming
+from cotakt_models.timing.durations import standard_time
 from cotakt_models.timing.shifts import MOST_YEARS, REST
+from cotakt_models.validation.staffing import seats_of
 from cotakt_sim.world.things import NEVER, FloorMode, Pattern, Seat, Stock, Windows, Worker
 
 
@@ -33,11 +35,7 @@ class SiteLayout:
         }
         self._instance = compile_problem(site) if site.locations else None
         self._places = {location.id: number for number, location in enumerate(site.locations)}
-        self._changeovers = {
-            (name, entry.from_type, entry.to_type): seconds_up(entry.duration)
-            for entry in site.changeovers
-            for name in entry.agents or [""]
-        }
+        self._timing = SiteTiming(site)
         self.way_to = lru_cache(maxsize=1 << 18)(self._setup_times)
         self._travel = cache(self._travel_between)
         self.has_factors = any(agent.duration_factors for agent in site.agents)
@@ -69,11 +67,7 @@ class SiteLayout:
         )
 
     def _mode(self, number: int, given: Mode, quantity: int, started: bool) -> FloorMode:
-        seats = [
-            self._seat(role.agent, role.skill)
-            for role in given.crew
-            for _ in range(role.count if role.HasField("count") else 1)
-        ]
+        seats = [self._seat(role.agent, role.skill) for role in given.crew for _ in range(seats_of(role))]
         standard = standard_time(given, quantity)
         claims = [(self.stocks[name], held) for name, held in sorted(given.resources.items()) if held]
         can_lapse = any(stock.has_downtime for stock, _ in claims) or any(seat.certified for seat in seats)
@@ -137,17 +131,11 @@ class SiteLayout:
         self, worker: Worker, origin: str, last_type: str | None, place: str, kind: str
     ) -> tuple[int, int]:
         """The seconds of travel and of changeover."""
-        return self._travel(worker, origin, place), self._changeover(worker, last_type, kind)
+        changeover = 0 if last_type is None else self._timing.changeover(worker.agent, last_type, kind)
+        return self._travel(worker, origin, place), changeover
 
     def _travel_between(self, worker: Worker, origin: str, destination: str) -> int:
         if self._instance is None:
             return 0
         here, there = self._places.get(origin, NONE), self._places[destination]
         return int(timing.travel(self._instance, worker.bit.bit_length() - 1, here, there))
-
-    def _changeover(self, worker: Worker, before: str | None, after: str) -> int:
-        if before is None:
-            return 0
-        usual = 0 if before == after else seconds_up(worker.agent.changeover)
-        listed = self._changeovers
-        return listed.get((worker.name, before, after), listed.get(("", before, after), usual))

@@ -13,6 +13,7 @@ from cotakt.v1 import Scenario, Team
 from cotakt_models.instance import compile_problem
 from cotakt_models.instance.horizon import years_needed
 from cotakt_models.instance.timing import nearest_second
+from cotakt_models.timing.durations import seconds_up
 from cotakt_sim.policy import Policy
 from cotakt_sim.scenarios import defaults
 from cotakt_sim.scenarios.expansion import DAY, members, site_of
@@ -170,7 +171,7 @@ class World:
         usual = mode.standard * max(map(work.stated_factor, crew), default=1)
         end = max(self.floor.now, start + nearest_second(usual))
         if progress.HasField("end_time"):
-            end = progress.end_time.seconds + (progress.end_time.nanos > 0)
+            end = seconds_up(progress.end_time)
         claims, attended = mode.claims if start < end else (), start < end or bool(work.location)
         mode = replace(mode, standard=end - start, claims=claims, attended=attended)
         return Order(work, mode, crew, end - start, start)

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
 from cotakt.v1 import Agent, Link, Task, TaskDefinition
+from cotakt_models.timing.durations import seconds_up
 
 NEVER = 1 << 60
 Windows = Sequence[tuple[int, int]]
@@ -155,9 +156,7 @@ class FloorTask:
 
 def tie(before: FloorTask, after: FloorTask, link: Link) -> None:
     """Links two tasks, and counts the link among those that `after` waits for."""
-    made = FloorLink(
-        before, after, link.min_gap.seconds + (link.min_gap.nanos > 0), link.kind == Link.START_TO_START, link
-    )
+    made = FloorLink(before, after, seconds_up(link.min_gap), link.kind == Link.START_TO_START, link)
     after.ties.append(made)
     if link.kind != Link.UNORDERED:
         before.followers.append(made)
