@@ -3,13 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
+from cotakt_models.timing.windows import total_length
 from cotakt_sim.world.things import NEVER, Worker, open_until
 
 
-def common_windows(crew: Sequence[Worker], time: int) -> Iterator[tuple[int, int]]:
-    """The spans from this time on in which all of the crew are at work."""
-    while time < NEVER:
-        opens, closes = time, NEVER
+def common_windows(crew: Sequence[Worker], time: int, until: int = NEVER) -> Iterator[tuple[int, int]]:
+    """The spans between `time` and `until` in which all of the crew are at work."""
+    while time < until:
+        opens, closes = time, until
         for worker in crew:
             index = bisect_right(worker.hours, time, key=lambda window: window[1])
             if index == len(worker.hours):
@@ -47,9 +48,4 @@ def end_of_changeover(worker: Worker, start: int, seconds: int) -> int:
 
 def time_at_work(crew: Sequence[Worker], start: int, end: int) -> int:
     """The seconds from `start` to `end` in which all of the crew are at work."""
-    total = 0
-    for opens, closes in common_windows(crew, start):
-        if opens >= end:
-            break
-        total += min(closes, end) - opens
-    return total
+    return total_length(common_windows(crew, start, end))

@@ -1,7 +1,7 @@
 """A day of a run, as it was first planned and as it went."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -41,14 +41,10 @@ def timeline(world: World) -> str:
     )
 
 
-def _worked_spans(attempt: Execution) -> Iterator[tuple[int, int]]:
+def _worked_spans(attempt: Execution) -> Iterable[tuple[int, int]]:
     if attempt.end - attempt.start == attempt.worked:
-        yield attempt.start, attempt.end
-        return
-    for opens, closes in common_windows(attempt.order.crew, attempt.start):
-        if opens >= attempt.end:
-            return
-        yield opens, min(closes, attempt.end)
+        return [(attempt.start, attempt.end)]
+    return common_windows(attempt.order.crew, attempt.start, attempt.end)
 
 
 class _Rows:
@@ -58,9 +54,7 @@ class _Rows:
         self.marks: list[str] = []
         for worker, top in self._tops.items():
             self.marks.append(text(self._left - 6, top + 16, shortened(worker.name), "end"))
-            for opens, closes in common_windows([worker], first):
-                if opens >= last:
-                    break
+            for opens, closes in common_windows([worker], first, last):
                 self._bar("hours", (worker,), opens, closes, 0, ROW - 2)
 
     def x(self, time: float) -> float:
