@@ -5,7 +5,8 @@ from functools import cache
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Break, Shift, ShiftPattern
-from cotakt_models.timing.windows import Window
+from cotakt_models.timing.shifts import Horizon, pattern_windows
+from cotakt_models.timing.windows import Window, within
 
 ZONE = "Europe/Berlin"
 FIRST_DAY = datetime(2027, 2, 1, tzinfo=ZoneInfo(ZONE))
@@ -31,13 +32,9 @@ def shift_pattern(name: str) -> ShiftPattern:
 @cache
 def windows(name: str) -> list[Window]:
     """The pattern's working time in epoch seconds."""
-    days = (FIRST_DAY + timedelta(days=number) for number in range(DAYS))
-    return [
-        (int((day + timedelta(minutes=first)).timestamp()), int((day + timedelta(minutes=last)).timestamp()))
-        for day in days
-        if day.isoweekday() in WORKING_DAYS and day != DAY_OFF
-        for first, last in ((OPENING, BREAK_STARTS[name]), (BREAK_STARTS[name] + BREAK, CLOSING))
-    ]
+    horizon = Horizon(ZoneInfo(ZONE), FIRST_DAY.date(), years=1)
+    end = int((FIRST_DAY + timedelta(days=DAYS)).timestamp())
+    return within(pattern_windows(shift_pattern(name), horizon), START, end)
 
 
 def after_working(seconds: float) -> int:
