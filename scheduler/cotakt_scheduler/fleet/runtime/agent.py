@@ -103,10 +103,8 @@ class Agent:
         parts.journal.keep(site)
         weights_hash = hashlib.sha256(weights.dump(parts.network, {})).digest()
         if (context := weights_hash + self._floor.fingerprint() + site.id.encode()) != self._context:
-            self._context, self._authenticator = (
-                context,
-                Authenticator(parts.key, context, self._floor.number, parts.skew, now),
-            )
+            self._context = context
+            self._authenticator = Authenticator(parts.key, context, self._floor.number, parts.skew, now)
 
     def _take_update(self, now: float) -> None:
         if (update := self._parts.uplink.update) is None or update is self._update:

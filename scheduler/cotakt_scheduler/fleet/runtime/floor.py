@@ -6,10 +6,10 @@ import json
 import numpy as np
 
 from cotakt.v1 import Agent, Problem, Site
-from cotakt_models.errors import Fault, InputError
 from cotakt_models.fleet.messages import MOST_PLACES
 from cotakt_models.fleet.percepts import KINDS, FleetSetup
 from cotakt_models.validation.suggestions import quote
+from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.sites import config
 from cotakt_sim.fleet.scenarios import CARRIER, PERSON, SPEEDS, Radio, spread_posts
 
@@ -28,11 +28,9 @@ class FloorMap:
         self.agents = {each.id: each for each in sorted(definition.agents, key=lambda each: each.id)}
         self._locations = sorted(definition.locations, key=lambda each: each.id)
         if agent not in self.agents:
-            raise InputError(
-                [Fault("AGENT", f"the site has no agent {quote(agent)}; add it to the definition")]
-            )
+            raise refusal(f"the site has no agent {quote(agent)}; add it to the definition", "AGENT")
         if not 0 < len(self._locations) <= MOST_PLACES:
-            raise InputError([Fault("SITE", f"must have 1 to {MOST_PLACES:,} locations for robots to go to")])
+            raise refusal(f"must have 1 to {MOST_PLACES:,} locations for robots to go to", "SITE")
         self.me, self.number = self.agents[agent], list(self.agents).index(agent)
         self.places = [each.id for each in self._locations]
         self.times_off = config.SiteConfig(Site(definition=definition)).times_off

@@ -7,7 +7,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from cotakt.v1 import Agent, Link, Mode, Role, Task
+from cotakt_models.timing.durations import standard_time
 from cotakt_models.validation.audit import NANOS, nanoseconds
+from cotakt_models.validation.staffing import seats_of
 from cotakt_scheduler.fleet.runtime.body import Job
 from cotakt_scheduler.fleet.runtime.floor import FloorMap
 from cotakt_scheduler.fleet.runtime.knowledge import TaskKnowledge
@@ -18,13 +20,8 @@ class Crew(NamedTuple):
     agents: tuple[str, ...]  # In the order of the seats.
 
 
-def seats(mode: Mode) -> list[Role]:
-    return [role for role in mode.crew for _ in range(role.count if role.HasField("count") else 1)]
-
-
 def standard_seconds(task: Task, mode: Mode) -> float:
-    quantity = task.quantity if task.HasField("quantity") else 1
-    return (nanoseconds(mode.duration) + quantity * nanoseconds(mode.unit_duration)) / NANOS
+    return standard_time(mode, task.quantity if task.HasField("quantity") else 1)
 
 
 class Rules(NamedTuple):
@@ -61,7 +58,7 @@ class Rules(NamedTuple):
     def _seat(
         self, task: Task, mode: Mode, agents: Sequence[Agent], required: set[str]
     ) -> tuple[str, ...] | None:
-        roles = seats(mode)
+        roles = [role for role in mode.crew for _ in range(seats_of(role))]
         fits = np.array([[self._fits(agent, role, task, mode) for agent in agents] for role in roles], bool)
         if not fits.size or len(roles) > len(agents):
             return None

@@ -13,11 +13,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cotakt.v1 import Problem
-from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.fleet.runtime.body import Job, Sensed, Work
 from cotakt_scheduler.fleet.runtime.floor import kind_of
 from cotakt_scheduler.fleet.runtime.rules import standard_seconds
+from cotakt_scheduler.formats.files import refusal
 from cotakt_sim.fleet.scenarios import Scenario
 
 _SCHEMA = """
@@ -31,9 +31,7 @@ class SimulatedBody:
     def __init__(self, problem: Problem, agent: str, path: Path) -> None:
         me = next((each for each in problem.agents if each.id == agent), None)
         if me is None or not problem.locations:
-            raise InputError(
-                [Fault("--simulate", f"the problem needs locations and the agent {quote(agent)}")]
-            )
+            raise refusal(f"the problem needs locations and the agent {quote(agent)}", "--simulate")
         self._problem, self._me, self._tasks = problem, me, {task.id: task for task in problem.tasks}
         self._places = {each.id: complex(each.x, each.y) for each in problem.locations}
         self._position, self._moved_at = self._places[me.location or problem.locations[0].id], time.time()
@@ -70,7 +68,7 @@ class SimulatedBody:
 
     def head_for(self, place: str | None, task: str | None) -> None:
         if place is not None and place not in self._places:
-            raise InputError([Fault("--simulate", f"the problem lacks the site's location {quote(place)}")])
+            raise refusal(f"the problem lacks the site's location {quote(place)}", "--simulate")
         self._drive()
         with self._database:
             self._database.execute("BEGIN IMMEDIATE")
@@ -86,12 +84,9 @@ class SimulatedBody:
         with self._database:
             self._database.execute("BEGIN IMMEDIATE")
             history, ready, now = self.history(), self._ready(), time.time()
-            is_there = all(work.task != task for work in history)
-            if (
-                is_there
-                and all(ready.get(each) == task for each in crew)
-                and self._can_hold(dict(way.resources), history)
-            ):
+            is_unclaimed = all(work.task != task for work in history)
+            is_crew_ready = all(ready.get(each) == task for each in crew)
+            if is_unclaimed and is_crew_ready and self._can_hold(dict(way.resources), history):
                 end = now + standard_seconds(self._tasks[task], way)
                 self._database.execute(
                     "INSERT INTO work VALUES (?, ?, ?, ?, ?)", (task, mode, json.dumps(crew), now, end)
