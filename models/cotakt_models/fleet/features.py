@@ -56,12 +56,6 @@ def candidate_features(memory: Memory, mailbox: Mailbox, places: Array) -> Candi
     )
 
 
-def arrival(memory: Memory, places: Array) -> Array:
-    """Seconds until each agent could be at each candidate."""
-    distance = memory.distance[memory.indices[:, None], places]
-    return np.asarray(distance / memory.setup.speed[:, None] + memory.percept.busy[:, None])
-
-
 def _place_features(memory: Memory, places: Array, staleness: Array) -> Array:
     at = memory.indices[:, None], places
     job, distance, kind = np.moveaxis(memory.sightings[at], 2, 0), memory.distance[at], memory.kind
@@ -80,7 +74,7 @@ def _place_features(memory: Memory, places: Array, staleness: Array) -> Array:
         _squash(np.maximum(job[HELD] - staleness, 0), 30),
         _squash(distance, 30),
         np.exp(-distance / 6),
-        _squash(arrival(memory, places), 25),
+        _squash(memory.arrival()[at], 25),
         *np.moveaxis(np.tanh((memory.rival_posts[at] - distance[..., None]) / 25), 2, 0),
         np.exp(-memory.rival_posts[at][..., 0] / 40),
         staleness == 0,
@@ -143,8 +137,9 @@ class SentRecords:
 
 
 def _announcement(memory: Memory, places: Array) -> tuple[Array, Array, Array]:
-    job = memory.sightings[memory.indices[:, None], places, DURATION]
-    return job, places == memory.target[:, None], memory.time + arrival(memory, places)
+    at = memory.indices[:, None], places
+    job = memory.sightings[..., DURATION][at]
+    return job, places == memory.target[:, None], memory.time + memory.arrival()[at]
 
 
 def _squash(value: Array, scale: float) -> Array:
