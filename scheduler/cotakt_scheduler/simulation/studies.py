@@ -12,7 +12,7 @@ from cotakt_scheduler.simulation.confidence_intervals import estimates
 from cotakt_scheduler.simulation.connections import Server
 from cotakt_scheduler.simulation.fleet.policies import LEARNED_POLICIES
 from cotakt_scheduler.simulation.fleet.simulator import FleetSimulator
-from cotakt_scheduler.simulation.reading import faults_of, with_value
+from cotakt_scheduler.simulation.reading import faults_of, validated, with_value
 from cotakt_scheduler.simulation.report import render
 from cotakt_scheduler.simulation.shop_floor import ShopFloor
 from cotakt_scheduler.simulation.trials import ProgressListener, RunResult, Simulator, Trial
@@ -62,8 +62,8 @@ def run_study(
         lambda share: on_progress(share * PREPARING_SHARE),
     )
     trials = [
-        Trial(scenario, arm.policy, seed, first, first and study.events, server, speed)
-        for seed, first in zip(seeds, [True] + [False] * len(seeds), strict=False)
+        Trial(scenario, arm.policy, seed, seed == seeds[0], seed == seeds[0] and study.events, server, speed)
+        for seed in seeds
         for arm, (scenario, _) in zip(arms, prepared, strict=True)
     ]
     results: list[RunResult] = runner(
@@ -127,11 +127,8 @@ def _own_faults(study: Study, simulator: Simulator) -> Iterator[Fault]:
 
 def _variant(study: Study, value: str) -> Scenario:
     try:
-        scenario = with_value(study.scenario, study.variation.field, value)
-        if faults := faults_of(scenario):
-            raise InputError(faults)
+        return validated(with_value(study.scenario, study.variation.field, value))
     except InputError as error:
         raise InputError(
             Fault("variation", f"with {quote(value)}, {fault}") for fault in error.faults
         ) from None
-    return scenario
