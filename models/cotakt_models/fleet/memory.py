@@ -25,9 +25,7 @@ class PatrolSettings(NamedTuple):
     max_wait: float = 120.0  # Seconds to wait for a partner. It ends deadlocks.
     avoid_seconds: float = 16.0  # Seconds to keep away after that.
     post_weight: float = 1.0  # How strongly a patrol keeps near the post.
-    distance_offset: float = (
-        20.0  # Metres added to each distance: more favours the stalest place over the nearest.
-    )
+    distance_offset: float = 20.0  # Metres added to each distance: more favours stale places over near ones.
     max_idle: float = 120.0  # Seconds with no job, or no word from a scout, after which it leaves its post.
 
 

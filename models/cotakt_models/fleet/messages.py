@@ -35,12 +35,10 @@ def record_bytes(setup: FleetSetup) -> int:
 def pack(records: Records, setup: FleetSetup) -> tuple[Array, Array]:
     """Each agent's bytes, and their number. The records are sorted by sender and fit the budget."""
     size, count = record_bytes(setup), len(setup.number)
-    words = (records.place.astype(np.int64) << _PLACE_SHIFT) + (
-        records.in_sight.astype(np.int64) << _SIGHT_SHIFT
-    )
-    words += (records.audience << _AUDIENCE_SHIFTS).sum(axis=1) + (records.levels << _VALUE_SHIFTS).sum(
-        axis=1
-    )
+    words = records.place.astype(np.int64) << _PLACE_SHIFT
+    words += records.in_sight.astype(np.int64) << _SIGHT_SHIFT
+    words += (records.audience << _AUDIENCE_SHIFTS).sum(axis=1)
+    words += (records.levels << _VALUE_SHIFTS).sum(axis=1)
     turn = np.arange(len(words)) - np.searchsorted(records.owner, records.owner)
     data = np.zeros((count, setup.byte_budget), np.uint8)
     for byte in range(size):

@@ -79,9 +79,8 @@ class LearnedPolicy:
     def set_target(self, output: PolicyOutput, choice: Array) -> Array:
         """Take the candidate at index `choice`, or past the last no job. Returns where to head for."""
         indices = self.memory.indices
-        options = np.column_stack(
-            [np.where(output.view.allowed, output.places, NOWHERE), 0 * indices + NOWHERE]
-        )
+        places = np.where(output.view.allowed, output.places, NOWHERE)
+        options = np.column_stack([places, np.full_like(indices, NOWHERE)])
         return self.memory.set_target(options[indices, choice])
 
     def propose_records(self, output: PolicyOutput) -> RecordProposals:

@@ -12,7 +12,7 @@ from cotakt_models.values.terms import Array
 CIRCUMSTANCES = Circumstance.values()[1:]
 # One planner's examples share their faults, so past this many they count as the square root of their number.
 INDEPENDENT_EXAMPLES = 8
-_MOST_LOG_ODDS = 40  # Log odds.
+_MOST_LOG_ODDS = 40
 _BALANCING_ROUNDS = 3
 
 

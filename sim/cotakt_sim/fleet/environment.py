@@ -76,10 +76,8 @@ class FleetEnvironment(ParallelEnv[str, Observation, dict[str, Any]]):
 
     def _observe(self) -> dict[str, Observation]:
         percept, setup, count = self.world.perceive(), self.world.setup, self.world.agents
-        messages, lengths = (
-            np.zeros((count, count, setup.byte_budget), np.uint8),
-            np.zeros((count, count), np.int64),
-        )
+        messages = np.zeros((count, count, setup.byte_budget), np.uint8)
+        lengths = np.zeros((count, count), np.int64)
         link = percept.inbox.listener, percept.inbox.sender
         messages[link], lengths[link] = percept.inbox.data, percept.inbox.length
         everything = {

@@ -111,9 +111,8 @@ def generate_shift(scenario: Scenario, seed: int, layout: FloorPlan | None = Non
     kinds = np.resize(layout.team, scenario.agents)
     count = rng.poisson(scenario.seconds * scenario.load * scale / layout.seconds_between_jobs)
     needs = layout.seats()
-    shares = np.array([job.share for job in layout.jobs]) * (
-        needs <= np.bincount(kinds, minlength=len(KINDS))
-    ).all(axis=1)
+    can_staff = (needs <= np.bincount(kinds, minlength=len(KINDS))).all(axis=1)
+    shares = np.array([job.share for job in layout.jobs]) * can_staff
     types = rng.choice(len(shares), count, p=shares / shares.sum())
     shortest, longest = np.array([(job.shortest, job.longest) for job in layout.jobs])[types].T
     return Shift(

@@ -70,29 +70,21 @@ class Demand:
             for number, arrivals in enumerate(kind.arrivals)
             for each in self._times(arrivals, stream(self._seed, "arrivals", kind.id, number))
         )
-        random, places, notice = (
-            stream(self._seed, "jobs", kind.id),
-            list(kind.locations),
-            kind.notice.seconds,
-        )
+        random = stream(self._seed, "jobs", kind.id)
+        places, notice = list(kind.locations) or [""], kind.notice.seconds
         usual_weight = kind.weight if kind.HasField("weight") else 1.0
         for number, arrival in enumerate(times, 1):
             weight, due_factor = (RUSH_WEIGHT, RUSH_TIME) if random.random() < kind.rush else (1.0, 1.0)
             job = _Job(
-                f"{kind.id}-{number}",
-                arrival,
-                usual_weight * weight,
-                due_factor,
-                random.choice(places or [""]),
+                f"{kind.id}-{number}", arrival, usual_weight * weight, due_factor, random.choice(places)
             )
             if works := self._works(job, steps, random):
                 yield Batch(max(self._layout.start, arrival - notice), works)
 
     def _works(self, job: "_Job", steps: list["_StepTemplate"], random: Random) -> list[FloorTask]:
         works: list[FloorTask] = []
-        ends: list[
-            list[tuple[FloorTask, int]]
-        ] = []  # For each step, what stands for it, with that one's step.
+        # By step: its task, or if it was skipped the tasks before it, each with the index of its step.
+        ends: list[list[tuple[FloorTask, int]]] = []
         for index, step in enumerate(steps):
             earlier = list(dict.fromkeys([end for other in step.after for end in ends[other]]))
             if step.share < 1 and random.random() >= step.share:

@@ -32,9 +32,8 @@ def start_calendars(host: CalendarListener, seed: int | str) -> None:
     floor, alike = host.floor, defaultdict(list)
     for worker, model in host.bodies.items():
         alike[id(worker.hours)].append(worker)
-        if turns := [
-            at for at in worker.strain_starts if at > floor.now and open_until(worker.hours, at - 1)
-        ]:
+        turns = [at for at in worker.strain_starts if at > floor.now and open_until(worker.hours, at - 1)]
+        if turns:
             host.env.process(_daily_strain_resets(host, worker, turns))
         if isinstance(model, Person):
             host.env.process(_absences(host, worker, model, stream(seed, "absence", worker.name).random))
@@ -56,9 +55,8 @@ def _hours(host: CalendarListener, windows: Windows, workers: Sequence[Worker]) 
         for worker in workers:
             if (end := open_until(worker.shifts, opens)) != worker.shift[1]:
                 worker.shift = opens, end
-            if (begun := bisect_right(worker.strain_starts, opens)) and (
-                since := worker.strain_starts[begun - 1]
-            ) > worker.strain_since:
+            begun = bisect_right(worker.strain_starts, opens)
+            if begun and (since := worker.strain_starts[begun - 1]) > worker.strain_since:
                 worker.borne, worker.strain_since = 0.0, since
             worker.since, worker.until = opens, closes
             host.refresh(worker)

@@ -162,8 +162,10 @@ def _roundest(above: float, up_to: float) -> float:
 
 
 def _pruned(tree: Node, data: Data, price: float) -> Node:
-    if isinstance(tree, int) or not len(data.planners):
-        return tree if isinstance(tree, int) else _pruned(tree.then, data, price)
+    if isinstance(tree, int):
+        return tree
+    if not len(data.planners):
+        return _pruned(tree.then, data, price)
     then, otherwise = (_pruned(*side, price) for side in _sides(tree, data))
     offers = [int(data.agreeing.sum(axis=0).argmax())] if price else []
     return max(

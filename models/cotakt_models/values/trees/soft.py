@@ -88,10 +88,8 @@ def flows(lefts: Array, leaf_values: Array) -> tuple[Array, Array]:
     reach[:, 1], value[:, LEAVES:] = 1, leaf_values
     for first in (2**depth for depth in range(DEPTH)):
         here, left = reach[:, first : 2 * first], lefts[:, first : 2 * first]
-        reach[:, 2 * first : 4 * first : 2], reach[:, 2 * first + 1 : 4 * first : 2] = (
-            here * left,
-            here * (1 - left),
-        )
+        reach[:, 2 * first : 4 * first : 2] = here * left
+        reach[:, 2 * first + 1 : 4 * first : 2] = here * (1 - left)
     for first in (2**depth for depth in reversed(range(DEPTH))):
         below, left = value[:, 2 * first : 4 * first], lefts[:, first : 2 * first]
         value[:, first : 2 * first] = left * below[:, 0::2] + (1 - left) * below[:, 1::2]

@@ -19,9 +19,8 @@ class Inspector:
     def inspect(self) -> None:
         state, then = self._world.state, self._world.tick - 1
         reach = np.where(state.busy_until[0] > then, 0, state.stride[0])
-        for agent in np.flatnonzero(
-            np.linalg.norm(state.position[0] - self._position, axis=1) > reach + _SLACK
-        ):
+        moved = np.linalg.norm(state.position[0] - self._position, axis=1)
+        for agent in np.flatnonzero(moved > reach + _SLACK):
             self._note(f"agent {agent} moved too fast, or while at work")
         newly_busy = (state.busy_until[0] != self._busy_until) & (self._busy_until <= then)
         for job in np.flatnonzero(state.ends[0] != self._ends):

@@ -68,9 +68,8 @@ def demonstrations(demonstrator: Demonstrator, settings: FleetSettings) -> Tenso
 class Adversary(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.judge = mlp(
-            _STATE_FEATURES + _ACTION_FEATURES, 32, 1
-        )  # The discriminator. Checkpoints have this name.
+        # The discriminator. Checkpoints have this name.
+        self.judge = mlp(_STATE_FEATURES + _ACTION_FEATURES, 32, 1)
         self.critic = mlp(_STATE_FEATURES + 1, 32, 1)  # The state's value.
 
     def discriminator_loss(self, expert_pairs: Tensor, own: Tensor) -> Tensor:

@@ -76,9 +76,8 @@ class DispatchLog:
         )
 
     def _span(self, start: float, end: float) -> LoggedJobs:
-        jobs = LoggedJobs(
-            *(each[(start <= self._jobs.appeared) & (self._jobs.appeared < end)] for each in self._jobs)
-        )
+        inside = (start <= self._jobs.appeared) & (self._jobs.appeared < end)
+        jobs = LoggedJobs(*(each[inside] for each in self._jobs))
         return jobs._replace(appeared=jobs.appeared - start, sent=jobs.sent - start)
 
     def _shift(self, jobs: LoggedJobs, seed: int) -> Shift:

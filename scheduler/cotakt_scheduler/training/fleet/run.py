@@ -73,10 +73,8 @@ def _play_and_learn(
     settings = learner.settings
     progress, rng = number / settings.rounds, np.random.default_rng([settings.seed, number])
     learner.set_rate(settings.learning_rate * min(1, 0.02 + 1.4 * (1 - progress)))
-    price, exploration = (
-        settings.price_at(progress, learner.network.price.item()),
-        settings.exploration_at(progress),
-    )
+    price = settings.price_at(progress, learner.network.price.item())
+    exploration = settings.exploration_at(progress)
     is_late = progress >= settings.late_from
     is_adversarial = is_late and expert_pairs is not None
     if is_late:
