@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from cotakt.v1 import Agent, Link, Mode, Problem, Task
+from cotakt_models.defaults import capacity_of, quantity_of, seats_of
 from cotakt_models.timing import SiteTiming
 from cotakt_models.timing.windows import Window
 
@@ -51,9 +52,7 @@ class ResourceBookings:
     """When a problem's resources have room for more work, after what is booked on them."""
 
     def __init__(self, problem: Problem) -> None:
-        self._capacities = {
-            each.id: each.capacity if each.HasField("capacity") else 1 for each in problem.resources
-        }
+        self._capacities = {each.id: capacity_of(each) for each in problem.resources}
         self._latest = defaultdict[str, list[tuple[int, int]]](list)  # Ends and amounts, sorted.
 
     def room_from(self, mode: Mode, time: int) -> int:
@@ -79,7 +78,7 @@ def ready_after(link: Link, start: int, end: int) -> int:
 
 def standard_seconds(task: Task, mode: Mode) -> int:
     """The task's length in a mode, before the crew's factors and without fractions of a second."""
-    quantity = task.quantity if task.HasField("quantity") else 1
+    quantity = quantity_of(task)
     return mode.duration.seconds + quantity * mode.unit_duration.seconds
 
 
@@ -97,5 +96,5 @@ def seat_candidates(mode: Mode, holders: dict[str, list[str]]) -> list[list[str]
     return [
         [role.agent] if role.agent else holders.get(role.skill, [])
         for role in mode.crew
-        for _ in range(role.count if role.HasField("count") else 1)
+        for _ in range(seats_of(role))
     ]

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from cotakt.v1 import Agent, Certificate, Problem
+from cotakt_models.defaults import capacity_of
 from cotakt_models.instance.calendars import Calendars
 from cotakt_models.instance.clock import Span
 from cotakt_models.instance.tables import ALWAYS, NONE, append_rows
@@ -63,7 +64,7 @@ class SiteTables:
 
     def resource_rows(self) -> list[Row]:
         return [
-            (resource.capacity if resource.HasField("capacity") else 1, self._calendars.of_resource(resource))
+            (capacity_of(resource), self._calendars.of_resource(resource))
             for resource in self._problem.resources
         ]
 

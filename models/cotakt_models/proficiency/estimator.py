@@ -182,4 +182,6 @@ def _place(job: Observation) -> tuple[float, int]:
 def in_order(jobs: list[Observation], key: Callable[[Observation], Any]) -> Iterable[int]:
     if any(job.time is None and not job.flaw() for job in jobs):
         return range(len(jobs))
-    return sorted(range(len(jobs)), key=lambda index: key(jobs[index]._replace(time=jobs[index].time or 0.0)))
+    # A flawed job's time may be NaN, which would upset the order of the others.
+    timed = [job if job.time and math.isfinite(job.time) else job._replace(time=0.0) for job in jobs]
+    return sorted(range(len(jobs)), key=lambda index: key(timed[index]))

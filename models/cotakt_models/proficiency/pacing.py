@@ -7,6 +7,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from cotakt.v1 import Assignment, Mode, Pace, Problem, Task
+from cotakt_models.defaults import quantity_of
 from cotakt_models.proficiency.estimator import Estimator
 from cotakt_models.proficiency.outlook import Outlook
 from cotakt_models.proficiency.roles import Crew, PaceRoles, Seat, crew_of
@@ -215,6 +216,6 @@ def _is_close(one: Pace, other: Pace) -> bool:
 
 def _size(task: Task, mode: Mode) -> tuple[float, float]:
     """The standard time, and that per unit."""
-    quantity = task.quantity if task.HasField("quantity") else 1
+    quantity = quantity_of(task)
     standard = standard_time(mode, quantity)
     return standard, standard / max(quantity, 1)

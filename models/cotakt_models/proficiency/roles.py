@@ -5,10 +5,10 @@ from functools import cache
 from typing import NamedTuple
 
 from cotakt.v1 import Agent, Mode, Problem
+from cotakt_models.defaults import seats_of
 from cotakt_models.dispatch import skill_holders
 from cotakt_models.proficiency.estimator import Estimator
 from cotakt_models.proficiency.outlook import Outlook
-from cotakt_models.validation.staffing import seats_of
 
 Seat = tuple[str, str]  # An agent's id, or else a skill.
 Crew = tuple[Seat, ...]

@@ -6,10 +6,11 @@ from functools import cache
 from graphlib import TopologicalSorter
 
 from cotakt.v1 import Link, Mode, Problem, Role, Task
+from cotakt_models.defaults import capacity_of, quantity_of, seats_of
 from cotakt_models.validation.audit import Audit
 from cotakt_models.validation.durations import years
 from cotakt_models.validation.limits import MAX_REACH
-from cotakt_models.validation.staffing import SkillIndex, seats_of
+from cotakt_models.validation.staffing import SkillIndex
 from cotakt_models.validation.suggestions import quote
 
 _TOO_FAR = "over the 100 years that a plan may reach; check the units of durations, quantities and gaps"
@@ -67,7 +68,7 @@ class _Workloads:
 
     def __init__(self, problem: Problem) -> None:
         skills, factors = SkillIndex(problem), {agent.id: agent.duration_factors for agent in problem.agents}
-        self._capacity = {r.id: r.capacity if r.HasField("capacity") else 1 for r in problem.resources}
+        self._capacity = {r.id: capacity_of(r) for r in problem.resources}
         self._pool = cache(
             lambda *roles: frozenset[str]().union(*(skills.candidates(Role.FromString(r)) for r in roles))
         )
@@ -76,7 +77,7 @@ class _Workloads:
         )
 
     def least_work(self, task: Task, mode: Mode) -> float:
-        quantity = task.quantity if task.HasField("quantity") else 1
+        quantity = quantity_of(task)
         standard = mode.duration.seconds + quantity * (mode.unit_duration.ToNanoseconds() / 1e9)
         return standard * max(self._least_factors(task, mode), default=1.0)
 

@@ -1,11 +1,12 @@
 """Checks a task's modes, and that one of them is possible."""
 
 from cotakt.v1 import Mode, Problem, Role, Task
+from cotakt_models.defaults import capacity_of, quantity_of, seats_of
 from cotakt_models.errors import Fault
 from cotakt_models.validation.audit import Audit
 from cotakt_models.validation.durations import WorkingTimeChecks
 from cotakt_models.validation.limits import MAX_DURATION, MAX_MODES, MAX_SEATS, MAX_STRAIN
-from cotakt_models.validation.staffing import SkillIndex, seats_of
+from cotakt_models.validation.staffing import SkillIndex
 from cotakt_models.validation.suggestions import quote
 
 
@@ -17,7 +18,7 @@ class ModeChecks:
         self._skills = SkillIndex(problem)
         self._work = WorkingTimeChecks(audit, problem, self._skills)
         self._standards: list[float] = []
-        self._capacity = {r.id: r.capacity if r.HasField("capacity") else 1 for r in problem.resources}
+        self._capacity = {r.id: capacity_of(r) for r in problem.resources}
         self._shortages: dict[tuple[bytes, ...], Fault | None] = {}
 
     def check(self, task: Task) -> list[Fault | None]:
@@ -65,7 +66,7 @@ class ModeChecks:
         audit = self._audit
         seconds = audit.duration("duration", mode.duration)
         if mode.HasField("unit_duration"):
-            quantity = task.quantity if task.HasField("quantity") else 1
+            quantity = quantity_of(task)
             seconds += quantity * audit.duration("unit_duration", mode.unit_duration)
             if seconds > MAX_DURATION:
                 cause = f"{quantity:,} units take {seconds:.12g}s, over the limit of 10 years"

@@ -4,12 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
 
 from cotakt.v1 import Problem, Role
+from cotakt_models.defaults import seats_of
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import Suggester, quote
-
-
-def seats_of(role: Role) -> int:
-    return role.count if role.HasField("count") else 1
 
 
 class SkillIndex:

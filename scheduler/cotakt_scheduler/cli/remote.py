@@ -17,6 +17,7 @@ from cotakt.v1 import PlannedTask, Schedule, ScheduleSummary
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.cli import terminal
 from cotakt_scheduler.formats.files import refusal
+from cotakt_scheduler.support.wording import counted
 
 if TYPE_CHECKING:
     from cotakt.client import Client
@@ -84,7 +85,9 @@ def say_json(value: Message | list[Any], indent: int | None = 2) -> None:
 
 
 def say_summary(summary: ScheduleSummary, zone: str, title: str = "") -> None:
-    verdict = "valid" if summary.status == Schedule.FEASIBLE else f"{summary.violation_count} violations"
+    verdict = (
+        "valid" if summary.status == Schedule.FEASIBLE else counted(summary.violation_count, "violation")
+    )
     if not summary.status:
         terminal.say("No plan has been made yet.")
         return

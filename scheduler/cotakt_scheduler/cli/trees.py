@@ -17,6 +17,7 @@ from cotakt_scheduler.formats.documents.encoding import encode
 from cotakt_scheduler.formats.documents.files import read_messages
 from cotakt_scheduler.formats.files import refusal, write_bytes
 from cotakt_scheduler.support import overview
+from cotakt_scheduler.support.wording import counted
 
 PlannerOption = Annotated[
     str, typer.Option(metavar="NAME", help="Default: the name of your token.", show_default=False)
@@ -67,7 +68,7 @@ def say_price(found: TryTreeResponse) -> None:
     if not plan.assignments and not plan.violations:
         terminal.warn("The site has no open work, so what the tree would cost is not known.")
         return
-    verdict = f"{len(plan.violations)} violations" if plan.violations else "valid"
+    verdict = counted(len(plan.violations), "violation") if plan.violations else "valid"
     ratio = f", which is {plan.cost / current:,.2f} times as much" if current else ""
     terminal.say(f"The current plan: cost {current:,.0f}")
     terminal.say(f"By the tree: {verdict}, cost {plan.cost:,.0f}{ratio}")

@@ -4,21 +4,21 @@ import copy
 from dataclasses import replace
 
 import cotakt_scheduler
-from cotakt.v1 import Problem, Question, Rule, Schedule
+from cotakt.v1 import Problem, Question, Schedule
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.explain.plan_view import PlanView
 from cotakt_scheduler.explain.trial_planner import Solver, Solvers, TrialPlanner, find_task, repriced
+from cotakt_scheduler.support.limits import BREAKABLE_RULES
 
 MOVES = 20_000
-_BEST_EFFORT_RULES = (Rule.RULE_PLACEMENT, Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START)
 
 
 def view_of(problem: Problem, schedule: Schedule) -> PlanView:
     """Raises InputError unless `schedule` is a valid or best-effort plan for `problem`, which is valid."""
     problem = schedule.effective_problem if schedule.HasField("effective_problem") else problem
     found = check(problem, Schedule(status=Schedule.FEASIBLE, assignments=schedule.assignments)).violations
-    if broken := [each for each in found if each.rule not in _BEST_EFFORT_RULES]:
+    if broken := [each for each in found if each.rule not in BREAKABLE_RULES]:
         cause = f"is not a plan for this problem: {broken[0].description} See `cotakt check`."
         raise InputError([Fault("", cause)])
     return PlanView(

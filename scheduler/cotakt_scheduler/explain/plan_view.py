@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cached_property
 
 from cotakt.v1 import Assignment, Problem, Task, TaskOverride, Violation
+from cotakt_models.defaults import capacity_of
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.timing import SiteTiming
 from cotakt_models.timing.durations import round_half_down, seconds_up
@@ -48,7 +49,7 @@ class PlanView:
 
     @cached_property
     def capacities(self) -> dict[str, int]:
-        return {each.id: each.capacity if each.HasField("capacity") else 1 for each in self.problem.resources}
+        return {each.id: capacity_of(each) for each in self.problem.resources}
 
     @cached_property
     def downtime(self) -> dict[str, list[Window]]:

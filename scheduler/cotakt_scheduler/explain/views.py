@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cotakt.v1 import Agent, Link, Task
+from cotakt_models.defaults import quantity_of, seats_of
 from cotakt_models.timing import SiteTiming
 from cotakt_models.timing.durations import seconds_up, standard_time, strain_units
 from cotakt_models.timing.site import certified_windows
@@ -43,18 +44,14 @@ class ModeView:
     def __init__(self, task: Task, index: int) -> None:
         mode = task.modes[index]
         self.index, self.message = index, mode
-        self.standard_time = standard_time(mode, task.quantity if task.HasField("quantity") else 1)
+        self.standard_time = standard_time(mode, quantity_of(task))
         self.strain = strain_units(mode.strain)
         held = mode.resources
         self.resources = [(name, held[name]) for name in held if held[name]] if held else []
 
     @cached_property
     def seats(self) -> list[Seat]:
-        return [
-            (role.agent, role.skill)
-            for role in self.message.crew[:]
-            for _ in range(role.count if role.HasField("count") else 1)
-        ]
+        return [(role.agent, role.skill) for role in self.message.crew[:] for _ in range(seats_of(role))]
 
 
 class TaskView:

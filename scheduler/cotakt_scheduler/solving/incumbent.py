@@ -12,9 +12,8 @@ from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.found import ROUNDING, Found, Rank, SearchResult
 from cotakt_scheduler.solving.unplaced import explain_losses
 from cotakt_scheduler.support.garbage_collection import collection_paused
+from cotakt_scheduler.support.limits import BREAKABLE_RULES
 
-# All that a best-effort plan may break.
-BREAKABLE_RULES = {Rule.RULE_PLACEMENT, Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START}
 # Plans are sent at least this far apart, and sending takes at most this share of the time.
 SENDING_INTERVAL, SENDING_SHARE = 0.05, 0.1
 

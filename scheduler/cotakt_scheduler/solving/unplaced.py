@@ -5,9 +5,9 @@ from functools import cache, partial
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Problem, Rule, Violation
+from cotakt_models.defaults import seats_of
 from cotakt_models.instance import NONE, Instance
 from cotakt_models.instance.timing import nearest_second
-from cotakt_models.validation.staffing import seats_of
 from cotakt_scheduler.solving.search.found import Loss, Obstacle
 from cotakt_scheduler.support.wording import length, listed, local_time
 

@@ -2,12 +2,16 @@
 
 import os
 
+from cotakt.v1 import Rule
+
 LAST_SECOND = 253_402_300_799  # The end of the year 9999, the latest that a Timestamp can hold.
 DEFAULT_TIME_LIMIT = 5.0
 LONGEST_TIME_LIMIT = 24 * 3600.0
 MOST_THREADS = 256
 MOST_TRAINING_TASKS = 2000
 MODEL_VARIABLE, NO_MODEL = "COTAKT_MODEL", "none"
+# All that a best-effort plan may break.
+BREAKABLE_RULES = {Rule.RULE_PLACEMENT, Rule.RULE_DEADLINE, Rule.RULE_MAX_GAP, Rule.RULE_PINNED_START}
 
 
 def time_limit_fault(seconds: float) -> str | None:

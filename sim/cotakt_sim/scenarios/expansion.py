@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from cotakt.v1 import Agent, Arrivals, JobKind, Problem, Scenario, Step, Task, Team
+from cotakt_models.defaults import capacity_of
 
 DAY = 86_400
 
@@ -26,7 +27,7 @@ def site_of(scenario: Scenario) -> Problem:
     site = Problem()
     site.CopyFrom(scenario.site)
     for resource in site.resources if scale_of(scenario) > 1 else ():
-        capacity = resource.capacity if resource.HasField("capacity") else 1
+        capacity = capacity_of(resource)
         resource.capacity = min(capacity * scale_of(scenario), 2**31 - 1)
     site.agents.extend(_member(name, team, site.start_time.seconds) for name, team in members(scenario))
     return site

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Arrivals, JobKind, Link, Scenario, Step, Task
+from cotakt_models.defaults import weight_of
 from cotakt_models.timing.durations import seconds_up
 from cotakt_models.timing.shifts import DAY_MINUTES, local_instant, minutes_of
 from cotakt_sim.scenarios.expansion import pattern_task, scale_of, share_of
@@ -59,7 +60,7 @@ class Demand:
             self._layout.pattern(task),
             max(self._layout.start, released),
             task.due_time.seconds if task.HasField("due_time") else NEVER,
-            task.weight if task.HasField("weight") else 1.0,
+            weight_of(task),
             ready_at=max(released, task.pinned_start_time.seconds),
         )
 

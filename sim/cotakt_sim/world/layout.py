@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from cotakt.v1 import Agent, Mode, Problem, Task
+from cotakt_models.defaults import capacity_of, quantity_of, seats_of
 from cotakt_models.instance import NONE, compile_problem, timing
 from cotakt_models.instance.calendars import Calendars
 from cotakt_models.instance.clock import Clock
@@ -13,7 +14,6 @@ from cotakt_models.instance.horizon import YEAR
 from cotakt_models.timing import SiteTiming
 from cotakt_models.timing.durations import standard_time
 from cotakt_models.timing.shifts import MOST_YEARS, REST
-from cotakt_models.validation.staffing import seats_of
 from cotakt_sim.world.things import NEVER, FloorMode, Pattern, Seat, Stock, Windows, Worker
 
 
@@ -27,7 +27,7 @@ class SiteLayout:
         self.workers = {agent.id: self._worker(agent, number) for number, agent in enumerate(site.agents)}
         self.stocks = {
             each.id: Stock(
-                each.capacity if each.HasField("capacity") else 1,
+                capacity_of(each),
                 self._windows(self._calendars.of_resource(each)),
                 bool(each.downtime),
             )
@@ -52,7 +52,7 @@ class SiteLayout:
         )
 
     def pattern(self, task: Task) -> Pattern:
-        quantity = task.quantity if task.HasField("quantity") else 1
+        quantity = quantity_of(task)
         started = task.HasField("progress")
         modes = tuple(self._mode(number, mode, quantity, started) for number, mode in enumerate(task.modes))
         bits = 0

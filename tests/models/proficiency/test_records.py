@@ -131,3 +131,8 @@ Estimator.from_state(json.loads({state!r})).outlook("ana", "fit").estimate()
 assert not {{"filterpy", "matplotlib", "numba"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_job_whose_time_is_no_number_leaves_the_others_in_order():
+    log = [job("ana", 10, time=time) for time in (300.0, math.nan, 100.0, 200.0)]
+    assert [index for index, *_ in backtest(log, Estimator(window=0))] == [1, 2, 3, 0]

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from cotakt.v1 import Agent, Link, Mode, Role, Task
+from cotakt_models.defaults import quantity_of, seats_of
 from cotakt_models.timing.durations import standard_time
 from cotakt_models.validation.audit import NANOS, nanoseconds
-from cotakt_models.validation.staffing import seats_of
 from cotakt_scheduler.fleet.runtime.body import Job
 from cotakt_scheduler.fleet.runtime.floor import FloorMap
 from cotakt_scheduler.fleet.runtime.knowledge import TaskKnowledge
@@ -21,7 +21,7 @@ class Crew(NamedTuple):
 
 
 def standard_seconds(task: Task, mode: Mode) -> float:
-    return standard_time(mode, task.quantity if task.HasField("quantity") else 1)
+    return standard_time(mode, quantity_of(task))
 
 
 class Rules(NamedTuple):

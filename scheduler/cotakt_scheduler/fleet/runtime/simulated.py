@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cotakt.v1 import Problem
+from cotakt_models.defaults import capacity_of
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.fleet.runtime.body import Job, Sensed, Work
 from cotakt_scheduler.fleet.runtime.floor import kind_of
@@ -97,10 +98,7 @@ class SimulatedBody:
         held = Counter(wanted)
         for work in history:
             held.update({} if work.is_over else dict(self._tasks[work.task].modes[work.mode].resources))
-        return all(
-            held[each.id] <= (each.capacity if each.HasField("capacity") else 1)
-            for each in self._problem.resources
-        )
+        return all(held[each.id] <= capacity_of(each) for each in self._problem.resources)
 
     def _ready(self) -> dict[str, str | None]:
         return dict(self._database.execute("SELECT agent, task FROM ready"))

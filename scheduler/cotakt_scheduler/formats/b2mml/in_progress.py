@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from cotakt.v1 import Link, Mode, Problem, Task
+from cotakt_models.defaults import seats_of
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.formats.b2mml.actuals import Actual
@@ -89,7 +90,7 @@ def mode_of(actual: Actual, modes: Sequence[Mode]) -> int:
     def misfit(index: int) -> tuple[int, int]:
         crew, resources = modes[index].crew, modes[index].resources
         absent = sum(role.agent not in used for role in crew if role.agent)
-        seats = sum(role.count if role.HasField("count") else 1 for role in crew)
+        seats = sum(seats_of(role) for role in crew)
         return absent, abs(len(used - set(resources)) - seats)
 
     return min(range(len(modes)), key=misfit, default=0)

@@ -87,8 +87,8 @@ class Api:
 def _failure(name: str, error: Exception) -> tuple[StatusCode, dict[str, Any]]:
     if isinstance(error, InputError):
         code, message = StatusCode.INVALID_ARGUMENT, "; ".join(map(str, error.faults[:_MOST_FAULTS]))
-    elif type(error) in CODES:
-        code, message = CODES[type(error)], str(error)
+    elif known := [code for kind, code in CODES.items() if isinstance(error, kind)]:
+        code, message = known[0], str(error)
     else:
         _log.exception("%s failed.", name, extra={"method": name})
         code, message = StatusCode.INTERNAL, INTERNAL_FAILURE

@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from cotakt.v1 import Link, Mode, Task, TaskOverride, TaskPin
+from cotakt_models.defaults import quantity_of
 from cotakt_models.validation.audit import NANOS, nanoseconds
 from cotakt_scheduler.sites.events.index import (
     AGENT,
@@ -116,7 +117,7 @@ class TaskState:
 
     @property
     def quantity(self) -> int:
-        return self.task.quantity if self.task.HasField("quantity") else 1
+        return quantity_of(self.task)
 
     @property
     def is_started(self) -> bool:

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from cotakt.v1 import Link, Problem, Task, TaskOverride, TaskPin
+from cotakt_models.defaults import seats_of
 from cotakt_models.errors import Fault
 from cotakt_models.timing.windows import FOREVER, Window, merged, within, without
 from cotakt_models.validation.audit import NANOS, nanoseconds
-from cotakt_models.validation.staffing import SkillIndex, seats_of
+from cotakt_models.validation.staffing import SkillIndex
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.sites.config import DAY, SiteConfig
 from cotakt_scheduler.sites.events.task_state import TaskState

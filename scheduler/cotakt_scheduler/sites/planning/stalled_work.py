@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 
 from cotakt.v1 import Problem
+from cotakt_models.defaults import capacity_of
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.sites.events.index import AGENT, RESOURCE, Subject
 from cotakt_scheduler.sites.events.outages import Outages
@@ -50,7 +51,7 @@ def stall(problem: Problem, task: TaskState, state: SiteState, now: int) -> str:
     blocked = {subject: LAST_SECOND for subject in held if subject[0] == AGENT}
     for resource in problem.resources:
         if (RESOURCE, resource.id) in held:
-            capacity = resource.capacity if resource.HasField("capacity") else 1
+            capacity = capacity_of(resource)
             if (free := capacity - task.mode.resources[resource.id]) > 0:
                 resource.capacity = free
             else:

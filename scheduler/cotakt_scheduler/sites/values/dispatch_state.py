@@ -11,6 +11,7 @@ from datetime import datetime
 from graphlib import CycleError, TopologicalSorter
 
 from cotakt.v1 import Agent, Assignment, Link, Mode, Problem, Task
+from cotakt_models.defaults import weight_of
 from cotakt_models.dispatch import (
     AgentTimeline,
     Tail,
@@ -133,7 +134,7 @@ class DispatchState:
         ready = max(now, task.release_time.seconds, task.pinned_start_time.seconds)
         seats = [seat_candidates(mode, holders) for mode in task.modes]
         modes = sorted(zip(task.modes, seats, strict=True), key=lambda it: standard_seconds(task, it[0]))
-        weight = task.weight if task.HasField("weight") else 1
+        weight = weight_of(task)
         entry = DispatchTask(task, seats, ready, Tail(standard_seconds(task, modes[0][0]), due, weight))
         for mode, own_seats in modes if standard_seconds(task, modes[-1][0]) or task.location else ():
             for name in (name for seat in own_seats for name in seat if name in self.agents):
