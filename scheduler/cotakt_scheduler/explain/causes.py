@@ -122,15 +122,25 @@ def _is_redefined(old: PlanView, new: PlanView, name: str) -> bool:
         ]
         return modes, [getattr(task, field) for field in _DEFINITION]
 
-    def links(view: PlanView) -> object:
-        """Those from tasks that are gone do not count: that is news of those tasks."""
-        into = [link[:5] for link in view.links[name] if link.after == name]
-        return {link for link in into if link[0] in old.tasks and link[0] in new.tasks}
+    if definition(old.tasks[name].message) != definition(new.tasks[name].message):
+        return True
+    was, now = ({link[:5] for link in view.links[name] if link.after == name} for view in (old, new))
+    # A link from a task that came or went, or one that passes over such a task, is news of that task.
+    sources = {link[0] for link in was ^ now if link[0] in old.tasks and link[0] in new.tasks}
+    return bool(sources and sources - _linked_across(old, new, name) - _linked_across(new, old, name))
 
-    return (definition(old.tasks[name].message), links(old)) != (
-        definition(new.tasks[name].message),
-        links(new),
-    )
+
+def _linked_across(view: PlanView, other: PlanView, name: str) -> set[str]:
+    """The tasks that links in `view` join to this one by way of tasks that the `other` problem lacks."""
+    reached, queue = set[str](), [name]
+    for current in queue:
+        for link in view.links[current]:
+            neighbour = link.after if link.before == current else link.before
+            is_missing = neighbour not in other.tasks
+            if neighbour not in reached and (is_missing or current != name):
+                reached.add(neighbour)
+                queue += [neighbour] if is_missing else []
+    return reached
 
 
 def is_site_redefined(old: PlanView, new: PlanView) -> bool:

@@ -148,3 +148,9 @@ def test_a_milestone_that_was_due_at_once_is_told_as_cancelled():
         past_versions.view_of(local.state, local.plan(0), seen),
     )
     assert [news.kind for news in why_changed(old, new, Question.Outlook(), True).news] == [News.CANCELLED]
+
+
+def test_the_order_that_is_kept_across_a_cancelled_step_is_no_change_of_details():
+    answer = after([event("task_cancelled", 0, task="B")])
+    assert [news.kind for news in answer.news] == [News.CANCELLED]
+    assert {change.task for change in answer.news[0].changes} == {"B", "C"}
