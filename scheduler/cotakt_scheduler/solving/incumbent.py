@@ -58,7 +58,13 @@ class Incumbent:
             self.raise_bound(0.0)
             if self._on_progress:
                 self._on_progress(found.rank.cost, found.rank.valid)
-        if self._on_plan and self._unsent and (began := time.monotonic()) >= self._next_sending:
+        if self._unsent and time.monotonic() >= self._next_sending:
+            self.send()
+
+    def send(self) -> None:
+        """Gives the listener the best plan now, with all that is proved about it."""
+        if self._on_plan:
+            began = time.monotonic()
             self._on_plan(self.schedule())
             self._unsent = False
             self._next_sending = began + max(SENDING_INTERVAL, (time.monotonic() - began) / SENDING_SHARE)

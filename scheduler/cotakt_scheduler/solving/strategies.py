@@ -202,6 +202,7 @@ class Strategies:
 
     def _polish_best_effort(self, budget: Budget) -> None:
         """Improves the plan of an infeasible problem. No proof can end that, so size caps its time."""
+        self._best.send()  # The conflict is news, even if no better plan follows.
         enough = 0.02 + 1e-3 * len(self._instance.tasks) ** 2
         part = budget.part(1.0, most_seconds=enough)
         if self._engine.misfits:  # The rest may well have a plan that keeps every rule.

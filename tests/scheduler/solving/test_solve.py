@@ -100,3 +100,10 @@ def test_a_plan_that_the_checker_rejects_never_leaves(monkeypatch):
     monkeypatch.setattr(solutions, "_plan_of", all_at_once)
     with pytest.raises(PlanRejectedError):
         solve(problem([robot("R")], [task("A", 10, "R"), task("B", 10, "R")]), solver="rule")
+
+
+def test_a_conflict_is_streamed_though_no_better_plan_follows():
+    plans = []
+    shop = problem(tasks=[task("A", 10), task("B", 10, deadline=15)], links=[link("A", "B")])
+    solve(shop, iteration_limit=100, on_plan=plans.append)
+    assert plans[-1].status == Schedule.INFEASIBLE and set(plans[-1].conflict.tasks) == {"A", "B"}
