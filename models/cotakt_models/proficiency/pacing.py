@@ -4,7 +4,7 @@ import math
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from cotakt.v1 import Assignment, Mode, Pace, Problem, Task
 from cotakt_models.defaults import quantity_of
@@ -102,17 +102,10 @@ class Pacer:
         problem = Problem()
         problem.CopyFrom(self._problem)
         self.write(problem)
-        if plan and self.counts_practice:
+        if practised := list(self._practised(plan)):
             tasks = {task.id: task for task in problem.tasks}
-            count = sum(
-                len(self._learners(task_type)) * len(self._tasks[task_type]) for task_type in self._leaders
-            )
-            for task_type, assignment, practice in self._walk(plan):
-                task, learners = tasks[assignment.task], self._learners(task_type)
-                stated = {pace.agent for pace in task.paces}
-                for name in assignment.agents if count > MOST_TASK_PACES else practice:
-                    if name in practice and name not in stated:
-                        task.paces.append(learners[name].pace(practice[name]))
+            for task, pace in practised:
+                tasks[task].paces.append(pace)
         return problem
 
     def write(self, problem: Problem) -> None:
@@ -140,15 +133,28 @@ class Pacer:
 
     def agrees(self, plan: Sequence[Assignment], assumed: Sequence[Assignment]) -> bool:
         """Whether the plan's crews have the paces that they were given in `effective(assumed)`."""
-        problem = self.effective(assumed)
-        given = {(task.id, pace.agent): pace for task in problem.tasks for pace in task.paces}
-        stated = {(task.id, pace.agent) for task in self._problem.tasks for pace in task.paces}
+        given = {(task, pace.agent): pace for task, pace in self._practised(assumed)}
         return all(
             _is_close(each.pace(practice.get(name, 0)), given.get((assignment.task, name)) or each.pace(0))
             for task_type, assignment, practice in self._walk(plan)
             for name in assignment.agents
-            if (each := self._learners(task_type).get(name)) and (assignment.task, name) not in stated
+            if (each := self._learners(task_type).get(name)) and (assignment.task, name) not in self._stated
         )
+
+    @cached_property
+    def _stated(self) -> set[tuple[str, str]]:
+        """Each task and agent for which the problem itself states a pace."""
+        return {(task.id, pace.agent) for task in self._problem.tasks for pace in task.paces}
+
+    def _practised(self, plan: Sequence[Assignment]) -> Iterator[tuple[str, Pace]]:
+        """The paces that a plan's practice gives, each with the id of its task."""
+        if not plan or not self.counts_practice:
+            return
+        count = sum(len(self._learners(each)) * len(self._tasks[each]) for each in self._leaders)
+        for task_type, assignment, practice in self._walk(plan):
+            for name in assignment.agents if count > MOST_TASK_PACES else practice:
+                if name in practice and (assignment.task, name) not in self._stated:
+                    yield assignment.task, self._learners(task_type)[name].pace(practice[name])
 
     def _walk(self, plan: Iterable[Assignment]) -> Iterator[tuple[str, Assignment, Practice]]:
         """The tasks that have learners by start, each with its type and the practice on that so far."""
