@@ -11,6 +11,7 @@ from cotakt_models.orders.routings import Routing, routings_of
 from cotakt_models.orders.tables import has_orders, without_tables
 from cotakt_models.validation.staffing import skills_of
 
+FAILURE_FIELDS = "time_between_failures", "time_to_repair"
 MOST_MACHINES = 1000
 
 
@@ -126,8 +127,8 @@ def add_machines(plain: Problem, problem: Problem) -> dict[str, int]:
             if name not in agents:
                 rows[f"agents[{len(plain.agents)}]"] = row
                 agents[name] = plain.agents.add(id=name, kind=Agent.EQUIPMENT, setter=centre.setter, **shared)
-                if centre.HasField("changeover"):
-                    agents[name].changeover.CopyFrom(centre.changeover)
+                for field in filter(centre.HasField, ("changeover", *FAILURE_FIELDS)):
+                    getattr(agents[name], field).CopyFrom(getattr(centre, field))
             if centre.id not in skills_of(agents[name]):
                 agents[name].skills.append(centre.id)
     return rows

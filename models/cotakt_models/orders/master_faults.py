@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from cotakt.v1 import Agent, BillLine, Item, RoutingStep, WorkCentre
-from cotakt_models.orders.catalogue import MOST_MACHINES, Catalogue
+from cotakt_models.orders.catalogue import FAILURE_FIELDS, MOST_MACHINES, Catalogue
 from cotakt_models.orders.routings import Operation, Routing
 from cotakt_models.validation.audit import Audit, Ids
 from cotakt_models.validation.limits import MAX_AMOUNT, MAX_SEATS, MAX_SKIP_COST, MAX_WEIGHT
@@ -132,6 +132,8 @@ class MasterChecks:
                 audit.refuse("machines", f"{quote(name)} is not a resource that works in batches; rename it")
         for field in ("changeover",) * centre.HasField("changeover") + ("setter",) * bool(centre.setter):
             audit.refuse(field, "is not for a centre that works in batches; use the steps' set-up time")
+        for field in filter(centre.HasField, FAILURE_FIELDS):
+            audit.refuse(field, "is not for a centre that works in batches; leave it out")
 
     @cached_property
     def _unbatched(self) -> set[str]:

@@ -8,6 +8,8 @@ from cotakt_models.validation.limits import MAX_AMOUNT, MAX_FACTOR, MAX_LEARNING
 from cotakt_models.validation.staffing import skills_of
 from cotakt_models.validation.suggestions import Suggester, quote
 
+_LEAST_BETWEEN_FAILURES = 60
+
 
 def check_agents(audit: Audit, problem: Problem) -> None:
     audit.unique("agents", problem.agents)
@@ -35,9 +37,30 @@ def check_agent(audit: Audit, agent: Agent) -> None:
         audit.refuse("min_rest", "is set for a robot or equipment; only people have one")
     if agent.HasField("last_break_time"):
         audit.instant("last_break_time", agent.last_break_time, any_past=True, any_future=False)
+    _check_failures(audit, agent)
     check_paces(audit, agent)
     _check_skills(audit, agent)
     _check_strain_limit(audit, agent)
+
+
+def _check_failures(audit: Audit, agent: Agent) -> None:
+    stated = [field for field in ("time_between_failures", "time_to_repair") if agent.HasField(field)]
+    if not stated:
+        return
+    known = len(audit.faults)
+    between = audit.duration("time_between_failures", agent.time_between_failures)
+    repair = audit.duration("time_to_repair", agent.time_to_repair)
+    if len(audit.faults) > known:
+        return
+    if agent.kind == Agent.HUMAN:
+        audit.refuse(stated[0], "is set for a person; only robots and equipment fail")
+    elif "time_between_failures" not in stated:
+        audit.refuse("time_between_failures", "is missing; say how long it works between two failures")
+    elif between < _LEAST_BETWEEN_FAILURES:
+        advice = "check its unit, or leave it out if it never fails"
+        audit.refuse("time_between_failures", f"{between:g}s is under a minute; {advice}")
+    elif not repair:
+        audit.refuse("time_to_repair", "is missing or 0; say how long a failure lasts on average")
 
 
 def _check_overtime(audit: Audit, overtime: Overtime) -> None:

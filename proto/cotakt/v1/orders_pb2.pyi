@@ -52,7 +52,7 @@ class BillLine(_message.Message):
     def __init__(self, item: _Optional[str] = ..., component: _Optional[str] = ..., quantity: _Optional[float] = ..., step: _Optional[str] = ...) -> None: ...
 
 class WorkCentre(_message.Message):
-    __slots__ = ("id", "name", "machines", "count", "shift_pattern", "location", "hourly_cost", "changeover", "setter", "batch_capacity")
+    __slots__ = ("id", "name", "machines", "count", "shift_pattern", "location", "hourly_cost", "changeover", "setter", "batch_capacity", "time_between_failures", "time_to_repair")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     MACHINES_FIELD_NUMBER: _ClassVar[int]
@@ -63,6 +63,8 @@ class WorkCentre(_message.Message):
     CHANGEOVER_FIELD_NUMBER: _ClassVar[int]
     SETTER_FIELD_NUMBER: _ClassVar[int]
     BATCH_CAPACITY_FIELD_NUMBER: _ClassVar[int]
+    TIME_BETWEEN_FAILURES_FIELD_NUMBER: _ClassVar[int]
+    TIME_TO_REPAIR_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     machines: _containers.RepeatedScalarFieldContainer[str]
@@ -73,7 +75,9 @@ class WorkCentre(_message.Message):
     changeover: _duration_pb2.Duration
     setter: str
     batch_capacity: int
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., machines: _Optional[_Iterable[str]] = ..., count: _Optional[int] = ..., shift_pattern: _Optional[str] = ..., location: _Optional[str] = ..., hourly_cost: _Optional[float] = ..., changeover: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., setter: _Optional[str] = ..., batch_capacity: _Optional[int] = ...) -> None: ...
+    time_between_failures: _duration_pb2.Duration
+    time_to_repair: _duration_pb2.Duration
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., machines: _Optional[_Iterable[str]] = ..., count: _Optional[int] = ..., shift_pattern: _Optional[str] = ..., location: _Optional[str] = ..., hourly_cost: _Optional[float] = ..., changeover: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., setter: _Optional[str] = ..., batch_capacity: _Optional[int] = ..., time_between_failures: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., time_to_repair: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class RoutingStep(_message.Message):
     __slots__ = ("routing", "id", "name", "work_centre", "setup_time", "duration", "run_time", "run_quantity", "crew", "setup_skill", "resources", "cost", "unit_cost", "type", "location", "after", "parallel", "overlap", "queue_time", "wait_time", "max_wait", "wait_pattern", "transfer_quantity", "keep", "blocking", "continuity", "scrap_rate", "scrap_quantity", "units_per_place", "pausable", "interruptible", "handover")

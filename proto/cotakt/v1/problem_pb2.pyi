@@ -13,7 +13,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Problem(_message.Message):
-    __slots__ = ("name", "start_time", "agents", "tasks", "links", "resources", "locations", "objective", "time_zone", "shift_patterns", "changeovers", "routes", "previous_assignments", "deadline_confidence", "holds", "materials", "jobs", "previous_holds", "lifts", "routes_only", "orders", "items", "steps", "bill_lines", "work_centres", "stock", "receipts", "step_reports", "reworks", "splits", "repeat_horizon")
+    __slots__ = ("name", "start_time", "agents", "tasks", "links", "resources", "locations", "objective", "time_zone", "shift_patterns", "changeovers", "routes", "previous_assignments", "deadline_confidence", "holds", "materials", "jobs", "previous_holds", "lifts", "routes_only", "plain_plan", "orders", "items", "steps", "bill_lines", "work_centres", "stock", "receipts", "step_reports", "reworks", "splits", "repeat_horizon")
     NAME_FIELD_NUMBER: _ClassVar[int]
     START_TIME_FIELD_NUMBER: _ClassVar[int]
     AGENTS_FIELD_NUMBER: _ClassVar[int]
@@ -34,6 +34,7 @@ class Problem(_message.Message):
     PREVIOUS_HOLDS_FIELD_NUMBER: _ClassVar[int]
     LIFTS_FIELD_NUMBER: _ClassVar[int]
     ROUTES_ONLY_FIELD_NUMBER: _ClassVar[int]
+    PLAIN_PLAN_FIELD_NUMBER: _ClassVar[int]
     ORDERS_FIELD_NUMBER: _ClassVar[int]
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
@@ -65,6 +66,7 @@ class Problem(_message.Message):
     previous_holds: _containers.RepeatedCompositeFieldContainer[HoldAssignment]
     lifts: _containers.RepeatedCompositeFieldContainer[Lift]
     routes_only: bool
+    plain_plan: bool
     orders: _containers.RepeatedCompositeFieldContainer[_orders_pb2.Order]
     items: _containers.RepeatedCompositeFieldContainer[_orders_pb2.Item]
     steps: _containers.RepeatedCompositeFieldContainer[_orders_pb2.RoutingStep]
@@ -76,10 +78,10 @@ class Problem(_message.Message):
     reworks: _containers.RepeatedCompositeFieldContainer[_orders_pb2.Rework]
     splits: _containers.RepeatedCompositeFieldContainer[_orders_pb2.Split]
     repeat_horizon: _duration_pb2.Duration
-    def __init__(self, name: _Optional[str] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., tasks: _Optional[_Iterable[_Union[Task, _Mapping]]] = ..., links: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., resources: _Optional[_Iterable[_Union[Resource, _Mapping]]] = ..., locations: _Optional[_Iterable[_Union[Location, _Mapping]]] = ..., objective: _Optional[_Union[Objective, _Mapping]] = ..., time_zone: _Optional[str] = ..., shift_patterns: _Optional[_Iterable[_Union[ShiftPattern, _Mapping]]] = ..., changeovers: _Optional[_Iterable[_Union[Changeover, _Mapping]]] = ..., routes: _Optional[_Iterable[_Union[Route, _Mapping]]] = ..., previous_assignments: _Optional[_Iterable[_Union[Assignment, _Mapping]]] = ..., deadline_confidence: _Optional[float] = ..., holds: _Optional[_Iterable[_Union[Hold, _Mapping]]] = ..., materials: _Optional[_Iterable[_Union[Material, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[Job, _Mapping]]] = ..., previous_holds: _Optional[_Iterable[_Union[HoldAssignment, _Mapping]]] = ..., lifts: _Optional[_Iterable[_Union[Lift, _Mapping]]] = ..., routes_only: _Optional[bool] = ..., orders: _Optional[_Iterable[_Union[_orders_pb2.Order, _Mapping]]] = ..., items: _Optional[_Iterable[_Union[_orders_pb2.Item, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[_orders_pb2.RoutingStep, _Mapping]]] = ..., bill_lines: _Optional[_Iterable[_Union[_orders_pb2.BillLine, _Mapping]]] = ..., work_centres: _Optional[_Iterable[_Union[_orders_pb2.WorkCentre, _Mapping]]] = ..., stock: _Optional[_Iterable[_Union[_orders_pb2.Stock, _Mapping]]] = ..., receipts: _Optional[_Iterable[_Union[_orders_pb2.Receipt, _Mapping]]] = ..., step_reports: _Optional[_Iterable[_Union[_orders_pb2.StepReport, _Mapping]]] = ..., reworks: _Optional[_Iterable[_Union[_orders_pb2.Rework, _Mapping]]] = ..., splits: _Optional[_Iterable[_Union[_orders_pb2.Split, _Mapping]]] = ..., repeat_horizon: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., agents: _Optional[_Iterable[_Union[Agent, _Mapping]]] = ..., tasks: _Optional[_Iterable[_Union[Task, _Mapping]]] = ..., links: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., resources: _Optional[_Iterable[_Union[Resource, _Mapping]]] = ..., locations: _Optional[_Iterable[_Union[Location, _Mapping]]] = ..., objective: _Optional[_Union[Objective, _Mapping]] = ..., time_zone: _Optional[str] = ..., shift_patterns: _Optional[_Iterable[_Union[ShiftPattern, _Mapping]]] = ..., changeovers: _Optional[_Iterable[_Union[Changeover, _Mapping]]] = ..., routes: _Optional[_Iterable[_Union[Route, _Mapping]]] = ..., previous_assignments: _Optional[_Iterable[_Union[Assignment, _Mapping]]] = ..., deadline_confidence: _Optional[float] = ..., holds: _Optional[_Iterable[_Union[Hold, _Mapping]]] = ..., materials: _Optional[_Iterable[_Union[Material, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[Job, _Mapping]]] = ..., previous_holds: _Optional[_Iterable[_Union[HoldAssignment, _Mapping]]] = ..., lifts: _Optional[_Iterable[_Union[Lift, _Mapping]]] = ..., routes_only: _Optional[bool] = ..., plain_plan: _Optional[bool] = ..., orders: _Optional[_Iterable[_Union[_orders_pb2.Order, _Mapping]]] = ..., items: _Optional[_Iterable[_Union[_orders_pb2.Item, _Mapping]]] = ..., steps: _Optional[_Iterable[_Union[_orders_pb2.RoutingStep, _Mapping]]] = ..., bill_lines: _Optional[_Iterable[_Union[_orders_pb2.BillLine, _Mapping]]] = ..., work_centres: _Optional[_Iterable[_Union[_orders_pb2.WorkCentre, _Mapping]]] = ..., stock: _Optional[_Iterable[_Union[_orders_pb2.Stock, _Mapping]]] = ..., receipts: _Optional[_Iterable[_Union[_orders_pb2.Receipt, _Mapping]]] = ..., step_reports: _Optional[_Iterable[_Union[_orders_pb2.StepReport, _Mapping]]] = ..., reworks: _Optional[_Iterable[_Union[_orders_pb2.Rework, _Mapping]]] = ..., splits: _Optional[_Iterable[_Union[_orders_pb2.Split, _Mapping]]] = ..., repeat_horizon: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class Agent(_message.Message):
-    __slots__ = ("id", "kind", "skills", "availability", "duration_factors", "location", "speed", "changeover", "shift_pattern", "absences", "certificates", "strain_limit", "duration_spreads", "capacity", "hourly_cost", "overtime", "setter", "battery", "min_rest", "last_break_time")
+    __slots__ = ("id", "kind", "skills", "availability", "duration_factors", "location", "speed", "changeover", "shift_pattern", "absences", "certificates", "strain_limit", "duration_spreads", "capacity", "hourly_cost", "overtime", "setter", "battery", "min_rest", "last_break_time", "time_between_failures", "time_to_repair")
     class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         KIND_UNSPECIFIED: _ClassVar[Agent.Kind]
@@ -117,6 +119,8 @@ class Agent(_message.Message):
     BATTERY_FIELD_NUMBER: _ClassVar[int]
     MIN_REST_FIELD_NUMBER: _ClassVar[int]
     LAST_BREAK_TIME_FIELD_NUMBER: _ClassVar[int]
+    TIME_BETWEEN_FAILURES_FIELD_NUMBER: _ClassVar[int]
+    TIME_TO_REPAIR_FIELD_NUMBER: _ClassVar[int]
     id: str
     kind: Agent.Kind
     skills: _containers.RepeatedScalarFieldContainer[str]
@@ -137,7 +141,9 @@ class Agent(_message.Message):
     battery: Battery
     min_rest: _duration_pb2.Duration
     last_break_time: _timestamp_pb2.Timestamp
-    def __init__(self, id: _Optional[str] = ..., kind: _Optional[_Union[Agent.Kind, str]] = ..., skills: _Optional[_Iterable[str]] = ..., availability: _Optional[_Iterable[_Union[TimeWindow, _Mapping]]] = ..., duration_factors: _Optional[_Mapping[str, float]] = ..., location: _Optional[str] = ..., speed: _Optional[float] = ..., changeover: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., shift_pattern: _Optional[str] = ..., absences: _Optional[_Iterable[_Union[TimeWindow, _Mapping]]] = ..., certificates: _Optional[_Iterable[_Union[Certificate, _Mapping]]] = ..., strain_limit: _Optional[float] = ..., duration_spreads: _Optional[_Iterable[_Union[DurationSpread, _Mapping]]] = ..., capacity: _Optional[int] = ..., hourly_cost: _Optional[float] = ..., overtime: _Optional[_Union[Overtime, _Mapping]] = ..., setter: _Optional[str] = ..., battery: _Optional[_Union[Battery, _Mapping]] = ..., min_rest: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., last_break_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    time_between_failures: _duration_pb2.Duration
+    time_to_repair: _duration_pb2.Duration
+    def __init__(self, id: _Optional[str] = ..., kind: _Optional[_Union[Agent.Kind, str]] = ..., skills: _Optional[_Iterable[str]] = ..., availability: _Optional[_Iterable[_Union[TimeWindow, _Mapping]]] = ..., duration_factors: _Optional[_Mapping[str, float]] = ..., location: _Optional[str] = ..., speed: _Optional[float] = ..., changeover: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., shift_pattern: _Optional[str] = ..., absences: _Optional[_Iterable[_Union[TimeWindow, _Mapping]]] = ..., certificates: _Optional[_Iterable[_Union[Certificate, _Mapping]]] = ..., strain_limit: _Optional[float] = ..., duration_spreads: _Optional[_Iterable[_Union[DurationSpread, _Mapping]]] = ..., capacity: _Optional[int] = ..., hourly_cost: _Optional[float] = ..., overtime: _Optional[_Union[Overtime, _Mapping]] = ..., setter: _Optional[str] = ..., battery: _Optional[_Union[Battery, _Mapping]] = ..., min_rest: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., last_break_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., time_between_failures: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., time_to_repair: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class Overtime(_message.Message):
     __slots__ = ("availability", "shift_pattern", "hourly_premium")

@@ -115,18 +115,20 @@ class Schedule(_message.Message):
     def __init__(self, status: _Optional[_Union[Schedule.Status, str]] = ..., assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., cost: _Optional[float] = ..., terms: _Optional[_Union[Terms, _Mapping]] = ..., lower_bound: _Optional[float] = ..., solver: _Optional[_Union[SolveOptions.Solver, str]] = ..., violations: _Optional[_Iterable[_Union[Violation, _Mapping]]] = ..., conflict: _Optional[_Union[Conflict, _Mapping]] = ..., risk: _Optional[_Union[Risk, _Mapping]] = ..., effective_problem: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., warnings: _Optional[_Iterable[str]] = ..., holds: _Optional[_Iterable[_Union[_problem_pb2.HoldAssignment, _Mapping]]] = ..., skipped_jobs: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Risk(_message.Message):
-    __slots__ = ("samples", "makespan_median", "makespan_p90", "chances", "unsure_tasks", "overtime_chance", "missed_limit_chance", "missed_limit_tasks")
+    __slots__ = ("samples", "makespan_median", "makespan_p90", "chances", "unsure_tasks", "overtime_chance", "missed_limit_chance", "missed_limit_tasks", "expected_cost")
     class Chance(_message.Message):
-        __slots__ = ("task", "due_time", "deadline", "replayed_due_time")
+        __slots__ = ("task", "due_time", "deadline", "replayed_due_time", "replayed_deadline")
         TASK_FIELD_NUMBER: _ClassVar[int]
         DUE_TIME_FIELD_NUMBER: _ClassVar[int]
         DEADLINE_FIELD_NUMBER: _ClassVar[int]
         REPLAYED_DUE_TIME_FIELD_NUMBER: _ClassVar[int]
+        REPLAYED_DEADLINE_FIELD_NUMBER: _ClassVar[int]
         task: str
         due_time: float
         deadline: float
         replayed_due_time: float
-        def __init__(self, task: _Optional[str] = ..., due_time: _Optional[float] = ..., deadline: _Optional[float] = ..., replayed_due_time: _Optional[float] = ...) -> None: ...
+        replayed_deadline: float
+        def __init__(self, task: _Optional[str] = ..., due_time: _Optional[float] = ..., deadline: _Optional[float] = ..., replayed_due_time: _Optional[float] = ..., replayed_deadline: _Optional[float] = ...) -> None: ...
     SAMPLES_FIELD_NUMBER: _ClassVar[int]
     MAKESPAN_MEDIAN_FIELD_NUMBER: _ClassVar[int]
     MAKESPAN_P90_FIELD_NUMBER: _ClassVar[int]
@@ -135,6 +137,7 @@ class Risk(_message.Message):
     OVERTIME_CHANCE_FIELD_NUMBER: _ClassVar[int]
     MISSED_LIMIT_CHANCE_FIELD_NUMBER: _ClassVar[int]
     MISSED_LIMIT_TASKS_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_COST_FIELD_NUMBER: _ClassVar[int]
     samples: int
     makespan_median: float
     makespan_p90: float
@@ -143,7 +146,8 @@ class Risk(_message.Message):
     overtime_chance: float
     missed_limit_chance: float
     missed_limit_tasks: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, samples: _Optional[int] = ..., makespan_median: _Optional[float] = ..., makespan_p90: _Optional[float] = ..., chances: _Optional[_Iterable[_Union[Risk.Chance, _Mapping]]] = ..., unsure_tasks: _Optional[_Iterable[str]] = ..., overtime_chance: _Optional[float] = ..., missed_limit_chance: _Optional[float] = ..., missed_limit_tasks: _Optional[_Iterable[str]] = ...) -> None: ...
+    expected_cost: float
+    def __init__(self, samples: _Optional[int] = ..., makespan_median: _Optional[float] = ..., makespan_p90: _Optional[float] = ..., chances: _Optional[_Iterable[_Union[Risk.Chance, _Mapping]]] = ..., unsure_tasks: _Optional[_Iterable[str]] = ..., overtime_chance: _Optional[float] = ..., missed_limit_chance: _Optional[float] = ..., missed_limit_tasks: _Optional[_Iterable[str]] = ..., expected_cost: _Optional[float] = ...) -> None: ...
 
 class Terms(_message.Message):
     __slots__ = ("makespan", "tardiness", "flow_time", "travel", "imbalance", "strain", "reassignment", "displacement", "exploration", "earliness", "skipping", "money", "continuity")

@@ -51,7 +51,7 @@ class StoredPaces(_message.Message):
     def __init__(self, type: _Optional[str] = ..., leaders: _Optional[_Iterable[_Union[_problem_pb2.Pace, _Mapping]]] = ..., follower_factor: _Optional[float] = ...) -> None: ...
 
 class StoredOffer(_message.Message):
-    __slots__ = ("id", "create_time", "expire_time", "proposal", "assumed", "revision", "event_count", "etag", "version", "change", "moved_tasks", "reassigned_tasks", "reassigned_holds", "review")
+    __slots__ = ("id", "create_time", "expire_time", "proposal", "assumed", "revision", "event_count", "etag", "version", "change", "moved_tasks", "reassigned_tasks", "reassigned_holds", "review", "promise")
     ID_FIELD_NUMBER: _ClassVar[int]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
     EXPIRE_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -66,6 +66,7 @@ class StoredOffer(_message.Message):
     REASSIGNED_TASKS_FIELD_NUMBER: _ClassVar[int]
     REASSIGNED_HOLDS_FIELD_NUMBER: _ClassVar[int]
     REVIEW_FIELD_NUMBER: _ClassVar[int]
+    PROMISE_FIELD_NUMBER: _ClassVar[int]
     id: str
     create_time: int
     expire_time: int
@@ -80,7 +81,8 @@ class StoredOffer(_message.Message):
     reassigned_tasks: _containers.RepeatedScalarFieldContainer[str]
     reassigned_holds: _containers.RepeatedScalarFieldContainer[str]
     review: _quote_pb2.PlanProposal
-    def __init__(self, id: _Optional[str] = ..., create_time: _Optional[int] = ..., expire_time: _Optional[int] = ..., proposal: _Optional[bool] = ..., assumed: _Optional[_Union[StoredEntry, _Mapping]] = ..., revision: _Optional[int] = ..., event_count: _Optional[int] = ..., etag: _Optional[str] = ..., version: _Optional[int] = ..., change: _Optional[_Union[_site_pb2.ScheduleChange, _Mapping]] = ..., moved_tasks: _Optional[_Iterable[str]] = ..., reassigned_tasks: _Optional[_Iterable[str]] = ..., reassigned_holds: _Optional[_Iterable[str]] = ..., review: _Optional[_Union[_quote_pb2.PlanProposal, _Mapping]] = ...) -> None: ...
+    promise: StoredPromises.Pending
+    def __init__(self, id: _Optional[str] = ..., create_time: _Optional[int] = ..., expire_time: _Optional[int] = ..., proposal: _Optional[bool] = ..., assumed: _Optional[_Union[StoredEntry, _Mapping]] = ..., revision: _Optional[int] = ..., event_count: _Optional[int] = ..., etag: _Optional[str] = ..., version: _Optional[int] = ..., change: _Optional[_Union[_site_pb2.ScheduleChange, _Mapping]] = ..., moved_tasks: _Optional[_Iterable[str]] = ..., reassigned_tasks: _Optional[_Iterable[str]] = ..., reassigned_holds: _Optional[_Iterable[str]] = ..., review: _Optional[_Union[_quote_pb2.PlanProposal, _Mapping]] = ..., promise: _Optional[_Union[StoredPromises.Pending, _Mapping]] = ...) -> None: ...
 
 class StoredBooking(_message.Message):
     __slots__ = ("offer", "revision", "version", "event_ids", "exact")
@@ -293,18 +295,26 @@ class StoredValues(_message.Message):
     def __init__(self, planners: _Optional[_Iterable[_Union[_values_pb2.PlannerRecord, _Mapping]]] = ..., approvals: _Optional[_Iterable[_Union[_values_pb2.Approval, _Mapping]]] = ..., on_duty: _Optional[str] = ..., suggested_tasks: _Optional[_Iterable[str]] = ..., fresh_tasks: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class StoredPromises(_message.Message):
-    __slots__ = ("weights", "covariance", "pending", "settled")
+    __slots__ = ("weights", "covariance", "pending", "settled", "unfitted")
     class Pending(_message.Message):
-        __slots__ = ("task", "due_seconds", "odds", "slacks")
+        __slots__ = ("task", "due_seconds", "odds", "slacks", "leads", "waits", "deadline", "quoted")
         TASK_FIELD_NUMBER: _ClassVar[int]
         DUE_SECONDS_FIELD_NUMBER: _ClassVar[int]
         ODDS_FIELD_NUMBER: _ClassVar[int]
         SLACKS_FIELD_NUMBER: _ClassVar[int]
+        LEADS_FIELD_NUMBER: _ClassVar[int]
+        WAITS_FIELD_NUMBER: _ClassVar[int]
+        DEADLINE_FIELD_NUMBER: _ClassVar[int]
+        QUOTED_FIELD_NUMBER: _ClassVar[int]
         task: str
         due_seconds: int
         odds: _containers.RepeatedScalarFieldContainer[float]
         slacks: _containers.RepeatedScalarFieldContainer[float]
-        def __init__(self, task: _Optional[str] = ..., due_seconds: _Optional[int] = ..., odds: _Optional[_Iterable[float]] = ..., slacks: _Optional[_Iterable[float]] = ...) -> None: ...
+        leads: _containers.RepeatedScalarFieldContainer[float]
+        waits: _containers.RepeatedScalarFieldContainer[float]
+        deadline: bool
+        quoted: bool
+        def __init__(self, task: _Optional[str] = ..., due_seconds: _Optional[int] = ..., odds: _Optional[_Iterable[float]] = ..., slacks: _Optional[_Iterable[float]] = ..., leads: _Optional[_Iterable[float]] = ..., waits: _Optional[_Iterable[float]] = ..., deadline: _Optional[bool] = ..., quoted: _Optional[bool] = ...) -> None: ...
     class Settled(_message.Message):
         __slots__ = ("pending", "met", "weights", "covariance", "run")
         PENDING_FIELD_NUMBER: _ClassVar[int]
@@ -322,11 +332,13 @@ class StoredPromises(_message.Message):
     COVARIANCE_FIELD_NUMBER: _ClassVar[int]
     PENDING_FIELD_NUMBER: _ClassVar[int]
     SETTLED_FIELD_NUMBER: _ClassVar[int]
+    UNFITTED_FIELD_NUMBER: _ClassVar[int]
     weights: _containers.RepeatedScalarFieldContainer[float]
     covariance: _containers.RepeatedScalarFieldContainer[float]
     pending: _containers.RepeatedCompositeFieldContainer[StoredPromises.Pending]
     settled: _containers.RepeatedCompositeFieldContainer[StoredPromises.Settled]
-    def __init__(self, weights: _Optional[_Iterable[float]] = ..., covariance: _Optional[_Iterable[float]] = ..., pending: _Optional[_Iterable[_Union[StoredPromises.Pending, _Mapping]]] = ..., settled: _Optional[_Iterable[_Union[StoredPromises.Settled, _Mapping]]] = ...) -> None: ...
+    unfitted: int
+    def __init__(self, weights: _Optional[_Iterable[float]] = ..., covariance: _Optional[_Iterable[float]] = ..., pending: _Optional[_Iterable[_Union[StoredPromises.Pending, _Mapping]]] = ..., settled: _Optional[_Iterable[_Union[StoredPromises.Settled, _Mapping]]] = ..., unfitted: _Optional[int] = ...) -> None: ...
 
 class StoredBackup(_message.Message):
     __slots__ = ("format", "sites")

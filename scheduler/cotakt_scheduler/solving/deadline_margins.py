@@ -8,10 +8,9 @@ import numpy as np
 
 from cotakt.v1 import Problem, Schedule
 from cotakt_models.instance import NEVER, Instance, Table
-from cotakt_scheduler.checker import check
 from cotakt_scheduler.solving import risk
 from cotakt_scheduler.solving.kernels import loading_seconds
-from cotakt_scheduler.solving.runner import CheckedPlan, SolverRunner
+from cotakt_scheduler.solving.runner import GREEDY_SOLVERS, CheckedPlan, SolverRunner
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.critical_path import analysed_graph
 
@@ -31,30 +30,48 @@ def plan_with_margins(
 
     Only runs with the real deadlines decide the status and the bound.
     """
-    if not (problem.deadline_confidence and risk.has_spreads(instance) and _has_deadlines(instance)):
+    if not asks_for_margins(problem, instance):
         return runner.run(problem, instance, budget, guide)
-    best = runner.run(problem, instance, budget.part(FIRST_SHARE), guide)
-    for share in (0.7, 1.0):
-        if best.schedule.status == Schedule.UNKNOWN and not budget.spent:
-            best = runner.run(problem, instance, budget.part(share), best)
+    best = draft(runner, problem, instance, budget, FIRST_SHARE, guide)
     if not best.valid or (best.schedule.status == Schedule.OPTIMAL and not best.shortfall):
         return best
     bound, quiet = best.schedule.lower_bound, replace(runner, on_plan=None, on_progress=None)
-    margins, latest, overhead = _Margins(best), best, 2 * risk.seconds_to_assess(instance)
+    margins, latest, overhead = _Margins(best), best, 2 * risk.seconds_to_assess(problem, instance)
     for share in SHARES:
         if budget.spent or (budget.moves is None and budget.seconds < overhead):
             break
         part = budget.part(share)
         latest = quiet.run(*margins.tightened(), part, latest)
         began = time.monotonic() - loading_seconds()
-        real = _with_real_deadlines(latest, best)
+        real = best.with_plan_of(latest)
         settled = not margins.adjust(latest, real) and latest.schedule.status != Schedule.UNKNOWN
         if real and (real.shortfall, real.schedule.cost) < (best.shortfall, best.schedule.cost):
             best = real
-        if settled and (latest.schedule.status != Schedule.FEASIBLE or runner.solver in ("rule", "gnn")):
+        if settled and (latest.schedule.status != Schedule.FEASIBLE or runner.solver in GREEDY_SOLVERS):
             break
         overhead = 2 * (time.monotonic() - loading_seconds() - began)
     return best.with_bound(bound)
+
+
+def asks_for_margins(problem: Problem, instance: Instance) -> bool:
+    has_deadlines = problem.deadline_confidence and (instance.tasks["deadline"] < NEVER).any()
+    return bool(has_deadlines and risk.is_uncertain(problem, instance))
+
+
+def draft(
+    runner: SolverRunner,
+    problem: Problem,
+    instance: Instance,
+    budget: Budget,
+    share: float,
+    guide: CheckedPlan | None,
+) -> CheckedPlan:
+    """A plan in a share of the budget, or in as much more as it takes to find a valid one."""
+    best = runner.run(problem, instance, budget.part(share), guide)
+    for further in (0.7, 1.0):
+        if best.schedule.status == Schedule.UNKNOWN and not budget.spent:
+            best = runner.run(problem, instance, budget.part(further), best)
+    return best
 
 
 class _Margins:
@@ -112,23 +129,3 @@ class _Margins:
         level = confidence + STANDARD_ERRORS * math.sqrt(confidence * (1 - confidence) / ends.shape[1])
         sure: Table = np.quantile(ends, min(level, 1.0), axis=1, method="higher")
         return sure
-
-
-def _has_deadlines(instance: Instance) -> bool:
-    return bool((instance.tasks["deadline"] < NEVER).any())
-
-
-def _with_real_deadlines(run: CheckedPlan, real: CheckedPlan) -> CheckedPlan | None:
-    """The run's plan as one for the real problem, if it is valid there."""
-    schedule = Schedule(
-        status=Schedule.FEASIBLE,
-        assignments=run.schedule.assignments,
-        holds=run.schedule.holds,
-        skipped_jobs=run.schedule.skipped_jobs,
-        solver=run.schedule.solver,
-    )
-    if (verdict := check(real.problem, schedule)).violations:
-        return None
-    schedule.cost = verdict.cost
-    schedule.terms.CopyFrom(verdict.terms)
-    return replace(real, plan=run.plan, schedule=schedule)

@@ -76,7 +76,7 @@ def solve(
 
     seconds = time_limit or (math.inf if iteration_limit else DEFAULT_TIME_LIMIT)
     deadline = (started or began) + seconds - FINISHING_SHARE * (time.monotonic() - began)
-    deadline -= risk.seconds_to_assess(instance) + _seconds_for_seats(instance) if instance else 0.0
+    deadline -= risk.seconds_to_assess(problem, instance) + _seconds_for_seats(instance) if instance else 0.0
     budget = Budget(deadline, iteration_limit or None, stop or threading.Event())
     with closing(Threads(threads or cores(), repeatable=bool(iteration_limit))) as pool:
         runner = SolverRunner(solver, pool, seed % (1 << 31), on_plan, on_progress, WeightsLoader(model))

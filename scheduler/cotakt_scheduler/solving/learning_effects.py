@@ -42,7 +42,7 @@ def plan_with_history(
     began = time.monotonic()
     effective = pacer.effective()
     instance = compile_problem(effective)
-    overhead = ROUND_COST * (time.monotonic() - began) + risk.seconds_to_assess(instance)
+    overhead = ROUND_COST * (time.monotonic() - began) + risk.seconds_to_assess(effective, instance)
     _warn_of_unmatched_names(problem, estimator)
     if (factor := pacer.typical_factor()) and not 1 / FAR_FROM_STANDARD < factor < FAR_FROM_STANDARD:
         _log.warning(

@@ -1,11 +1,12 @@
 """Runs the solvers once on one problem. Learning effects and deadline margins take several runs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from cotakt.v1 import Problem, Schedule
 from cotakt_models.instance import Instance, Plan
+from cotakt_scheduler.checker import check
 from cotakt_scheduler.solving import risk
 from cotakt_scheduler.solving.incumbent import Incumbent, meets_bound
 from cotakt_scheduler.solving.search.budget import Budget
@@ -13,6 +14,8 @@ from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_scheduler.solving.strategies import Strategies
 from cotakt_scheduler.solving.weights import WeightsLoader
 from cotakt_scheduler.support import overview
+
+GREEDY_SOLVERS = "rule", "gnn"  # They make one pass, whatever their budget.
 
 
 @dataclass
@@ -31,12 +34,12 @@ class CheckedPlan:
 
     @cached_property
     def assessment(self) -> risk.Assessment:
-        return risk.assess(self.problem, self.instance, self.plan, self.seed)
+        return risk.assess(self.problem, self.instance, self.plan, self.seed, self.schedule.cost)
 
     @property
     def shortfall(self) -> float:
         """By how much its chances of meeting deadlines are below the problem's confidence, summed."""
-        wanted = self.problem.deadline_confidence and risk.has_spreads(self.instance)
+        wanted = self.problem.deadline_confidence and risk.is_uncertain(self.problem, self.instance)
         return self.assessment.shortfall if wanted else 0.0
 
     def with_bound(self, lower_bound: float) -> "CheckedPlan":
@@ -46,9 +49,25 @@ class CheckedPlan:
         self.schedule.lower_bound = self.schedule.cost if optimal else lower_bound
         return self
 
+    def with_plan_of(self, run: "CheckedPlan") -> "CheckedPlan | None":
+        """The plan of a run on a changed copy of this problem, if it is valid here. It has no bound."""
+        schedule = Schedule(
+            status=Schedule.FEASIBLE,
+            assignments=run.schedule.assignments,
+            holds=run.schedule.holds,
+            skipped_jobs=run.schedule.skipped_jobs,
+            solver=run.schedule.solver,
+            warnings=self.schedule.warnings,
+        )
+        if (verdict := check(self.problem, schedule)).violations:
+            return None
+        schedule.cost = verdict.cost
+        schedule.terms.CopyFrom(verdict.terms)
+        return replace(self, plan=run.plan, schedule=schedule)
+
     def reported(self) -> Schedule:
-        """Its schedule, with the risk added if durations vary."""
-        if risk.has_spreads(self.instance):
+        """Its schedule, with the risk added if durations vary or machines fail."""
+        if risk.is_uncertain(self.problem, self.instance):
             self.schedule.risk.CopyFrom(self.assessment.risk)
         return self.schedule
 

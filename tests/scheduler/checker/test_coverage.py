@@ -12,7 +12,10 @@ from tests.support.strategies import floor_problem
 NO_RULE = {
     "Problem.name",
     "Problem.deadline_confidence",
+    "Problem.plain_plan",
     "Problem.previous_holds",
+    "Agent.time_between_failures",
+    "Agent.time_to_repair",
     "Pace.spread",
     "Pace.shared_spread",
     "DurationSpread.spread",

@@ -88,6 +88,7 @@ SETTINGS = Table(
         Column(
             "deadline confidence", "deadline_confidence", REAL, "How sure deadlines should be: 0.5 to 0.99."
         ),
+        _exact("plain plan", "plain_plan", FLAG, "yes to plan as if no time varied and no machine failed."),
     ),
     aliases=("Problem",),
 )
@@ -114,6 +115,10 @@ AGENTS = Table(
         _exact("setter", "setter", TEXT, "The skill of whoever must do its changeovers with it."),
         _exact("min rest", "min_rest", DURATION, "The least time off between two shifts worked.", "rest"),
         _exact("last break", "last_break_time", INSTANT, "Floating breaks up to then have been taken."),
+        _exact(
+            "time between failures", "time_between_failures", DURATION, "A machine's mean, at work.", "mtbf"
+        ),
+        _exact("time to repair", "time_to_repair", DURATION, "The mean time that a failure loses.", "mttr"),
     ),
 )
 MODE_COLUMNS = (

@@ -330,6 +330,8 @@ WORK_CENTRES = Table(
         _column("setter", TEXT, "The skill that a changeover needs."),
         _column("batch_capacity", WHOLE, "For an oven or the like: the places in one batch."),
         _column("location", TEXT, "Needed if there are locations."),
+        _column("time_between_failures", DURATION, "Each machine's mean, at work.", "mtbf"),
+        _column("time_to_repair", DURATION, "The mean time that a failure loses.", "mttr"),
     ),
     aliases=_names("Work centers, Rooms"),
     passed_over=_names(_RECORDS),

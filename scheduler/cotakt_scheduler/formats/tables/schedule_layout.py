@@ -51,6 +51,7 @@ SUMMARY = Table(
         Column("conflict tasks", "conflict.tasks", NAMES),
         Column("shortfall", "conflict.shortfall", DURATION),
         Column("replays", "risk.samples", WHOLE),
+        Column("expected cost", "risk.expected_cost", REAL),
         Column("median makespan (s)", "risk.makespan_median", REAL),
         Column("90th percentile makespan (s)", "risk.makespan_p90", REAL),
         Column("overtime chance", "risk.overtime_chance", REAL),

@@ -1,20 +1,23 @@
 """Summarises many replays of a plan as a `Risk`."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from cotakt.v1 import Problem, Risk
+from cotakt.v1 import Agent, Problem, Risk
 from cotakt_models.instance import NEVER, NONE, Instance, Plan, Table
 from cotakt_scheduler.solving.kernels.random_numbers import new_rng
+from cotakt_scheduler.solving.risk.pricing import Outcomes, costly_tasks, outcomes
 from cotakt_scheduler.solving.risk.replay import replay
-from cotakt_scheduler.solving.risk.state import replay_state
+from cotakt_scheduler.solving.risk.state import ReplayState, replay_state
 from cotakt_scheduler.solving.search.ranges import expand
 
 # A plan of over 2,000 tasks gets fewer replays, so that they take about as long.
 MOST_SAMPLES, LEAST_SAMPLES, MOST_STEPS = 1000, 200, 2_000_000
 SECONDS_PER_STEP = 1e-7
 MOST_NAMED = 10
+TRIAL_SHARE = 0.4  # Of the replays. With the same draws for each plan, fewer are enough to choose.
 
 
 class Assessment(NamedTuple):
@@ -29,21 +32,51 @@ def has_spreads(instance: Instance) -> bool:
     return bool(instance.paces["spread"].any())
 
 
-def seconds_to_assess(instance: Instance) -> float:
-    return SECONDS_PER_STEP * _samples(instance) * len(instance.tasks) if has_spreads(instance) else 0.0
+def is_uncertain(problem: Problem, instance: Instance) -> bool:
+    """Whether replays can differ from the plan."""
+    return has_spreads(instance) or any(agent.HasField("time_between_failures") for agent in problem.agents)
 
 
-def assess(problem: Problem, instance: Instance, plan: Plan, seed: int) -> Assessment:
-    """Replays the plan, repeatably for one `seed`. A task that it fails to place has no chance."""
-    state, tasks, samples = replay_state(instance, plan), instance.tasks, _samples(instance)
+def failures_of(agent: Agent) -> tuple[float, float]:
+    """Its mean seconds between failures and of a repair. Both are 0 if it never fails."""
+    return agent.time_between_failures.ToNanoseconds() / 1e9, agent.time_to_repair.ToNanoseconds() / 1e9
+
+
+def seconds_to_assess(problem: Problem, instance: Instance) -> float:
+    return SECONDS_PER_STEP * _samples(instance) * len(instance.tasks) * is_uncertain(problem, instance)
+
+
+def trial(problem: Problem, instance: Instance, plan: Plan, cost: float, seed: int) -> Outcomes:
+    """Replays a plan that costs `cost`, to compare it with others. No `assess` has the same draws."""
+    state, samples = _state(problem.agents, instance, plan), round(TRIAL_SHARE * _samples(instance))
+    tasks = costly_tasks(instance, plan)
+    last_ends, ends, _ = _replayed(state, tasks, samples, np.random.default_rng(seed).spawn(1)[0])
+    return outcomes(instance, plan, cost, state, last_ends, tasks, ends)
+
+
+def assess(
+    problem: Problem, instance: Instance, plan: Plan, seed: int, cost: float | None = None
+) -> Assessment:
+    """Replays the plan, repeatably for one `seed`. A task that it fails to place has no chance.
+
+    Given the plan's `cost`, the risk has its expected cost.
+    """
+    state, tasks, samples = _state(problem.agents, instance, plan), instance.tasks, _samples(instance)
     confidence = problem.deadline_confidence
     watched = np.flatnonzero((tasks["deadline"] < NEVER) & (confidence > 0))
-    last_ends, ends = np.zeros(samples, np.int64), np.zeros((len(watched), samples), np.int64)
-    overtime = replay(state, new_rng(np.random.default_rng(seed)), last_ends, watched, ends)
+    costly = watched[:0] if cost is None else costly_tasks(instance, plan)
+    last_ends, ends, overtime = _replayed(
+        state, np.append(watched, costly), samples, np.random.default_rng(seed)
+    )
+    ends, costly_ends = np.split(ends, [len(watched)])
     median, high = np.quantile(np.maximum(0, last_ends + instance.lead), [0.5, 0.9], method="inverted_cdf")
     risk = Risk(
         samples=samples, makespan_median=median, makespan_p90=high, overtime_chance=overtime / samples
     )
+    if cost is not None:
+        risk.expected_cost = outcomes(
+            instance, plan, cost, state, last_ends, costly, costly_ends
+        ).costs.mean()
     on_time, in_time = (state.steps[field][state.tails] / samples for field in ("on_time", "in_time"))
     kept = ~plan.skipped[tasks["job"]]
     due, bound = kept & (tasks["due"] < NEVER), kept & (tasks["deadline"] < NEVER)
@@ -63,6 +96,7 @@ def assess(problem: Problem, instance: Instance, plan: Plan, seed: int) -> Asses
 
 
 def sampled_ends(
+    agents: Iterable[Agent],
     instance: Instance,
     plan: Plan,
     tasks: Table,
@@ -75,12 +109,27 @@ def sampled_ends(
     Tasks that are marked as `repaired` pass delays on, but never wait for a later window than planned.
     Work with no known spread varies as that of agents of the same kind typically does.
     """
-    ends, state = np.zeros((len(tasks), samples), np.int64), replay_state(instance, plan)
+    state = _state(agents, instance, plan)
     state.steps["repaired"] = np.broadcast_to(repaired, len(instance.tasks))[state.steps["owner"]]
     is_filled = state.seats["agent"] != NONE
     state.seats["own"][is_filled] = _typical_spreads(instance)[state.seats["agent"][is_filled]]
-    replay(state, new_rng(generator), np.zeros(samples, np.int64), tasks, ends)
-    return ends
+    return _replayed(state, tasks, samples, generator)[1]
+
+
+def _state(agents: Iterable[Agent], instance: Instance, plan: Plan) -> ReplayState:
+    failures = np.zeros((len(instance.agents), 2))
+    for number, agent in enumerate(agents):
+        if agent.HasField("time_between_failures"):
+            failures[number] = failures_of(agent)
+    return replay_state(instance, plan, failures)
+
+
+def _replayed(
+    state: ReplayState, tasks: Table, samples: int, generator: np.random.Generator
+) -> tuple[Table, Table, int]:
+    """Each replay's last end, the ends of these tasks in each, and how many replays needed overtime."""
+    last_ends, ends = np.zeros(samples, np.int64), np.zeros((len(tasks), samples), np.int64)
+    return last_ends, ends, replay(state, new_rng(generator), last_ends, tasks, ends)
 
 
 def _typical_spreads(instance: Instance) -> Table:

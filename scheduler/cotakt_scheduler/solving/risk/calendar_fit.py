@@ -1,7 +1,7 @@
 """Fits one step of a replay into calendars, strain limits, breaks and rest."""
 
 from cotakt_models.instance import NEVER, Table
-from cotakt_models.instance.fitting import common_window, try_window
+from cotakt_models.instance.fitting import common_window, end_with_pauses, try_window
 from cotakt_scheduler.solving.kernels import inlined, kernel
 from cotakt_scheduler.solving.risk.state import Record, ReplayState
 from cotakt_scheduler.solving.risk.time_off import clear_of_time_off
@@ -29,6 +29,13 @@ def fit(state: ReplayState, step: Record, ready: int, work: int) -> tuple[int, i
             ready = clear_of_time_off(state, step, start, end)
         if ready == start or ready >= NEVER:
             return ready, end
+
+
+@kernel
+def after_repairs(state: ReplayState, step: Record, end: int) -> int:
+    """When a step ends that would have ended at `end` with no failure. It pauses while its crew is off."""
+    later = end_with_pauses(state.instance, calendars_of(state, step), end, int(step.repair))
+    return later if later < NEVER else min(end + int(step.repair), NEVER)
 
 
 @kernel

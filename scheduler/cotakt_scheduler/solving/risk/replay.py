@@ -1,13 +1,21 @@
-"""Monte Carlo replay of a plan with random durations, keeping its crews and order."""
+"""Monte Carlo replay of a plan with random durations and failures, keeping its crews and order."""
 
 from cotakt_models.instance import NEVER, NONE, Table
 from cotakt_models.instance.fitting import end_with_pauses, setup_end, working_time
 from cotakt_models.instance.tables import RIDE
 from cotakt_models.instance.timing import nearest_second
 from cotakt_scheduler.solving.kernels import borrow, entry, inlined, kernel
-from cotakt_scheduler.solving.kernels.random_numbers import RandomGenerator
-from cotakt_scheduler.solving.risk.calendar_fit import calendars_of, fit, strain_at
-from cotakt_scheduler.solving.risk.drawing import crew_factor, drawn_work, normal, note_work
+from cotakt_scheduler.solving.kernels.random_numbers import RandomGenerator, between
+from cotakt_scheduler.solving.risk.calendar_fit import after_repairs, calendars_of, fit, strain_at
+from cotakt_scheduler.solving.risk.drawing import (
+    DIFFICULTY,
+    PACE,
+    crew_factor,
+    drawn_repairs,
+    drawn_work,
+    normal,
+    note_work,
+)
 from cotakt_scheduler.solving.risk.gaps import after_links, keep_open, waits_too_long
 from cotakt_scheduler.solving.risk.preparing import prepare
 from cotakt_scheduler.solving.risk.state import Record, ReplayState
@@ -22,7 +30,8 @@ def replay(owned: ReplayState, rng: RandomGenerator, makespans: Table, watched: 
     overtime = 0
     # The first pass has the planned durations, and finds the tasks that the plan holds back.
     for sample in range(-1, len(makespans)):
-        last_end, fitted = _replay_once(state, rng, sample < 0)
+        state.luck[0] = between(rng, 0, 1 << 30)
+        last_end, fitted = _replay_once(state, sample < 0)
         if sample >= 0:
             makespans[sample] = last_end
             overtime += not fitted
@@ -32,9 +41,12 @@ def replay(owned: ReplayState, rng: RandomGenerator, makespans: Table, watched: 
 
 
 @kernel
-def _finish_running(state: ReplayState, step: Record, rng: RandomGenerator) -> None:
+def _finish_running(state: ReplayState, step: Record) -> None:
     """Draws the end of running work, and frees its crew then."""
-    work = max(1, nearest_second(step.left * crew_factor(state, step, normal(state, rng), False)))
+    difficulty = normal(state, DIFFICULTY, int(step.owner))
+    work = max(1, nearest_second(step.left * crew_factor(state, step, difficulty, False)))
+    if step.fails:
+        work += drawn_repairs(state, step, float(work))
     end = end_with_pauses(state.instance, calendars_of(state, step), 0, work) if step.pauses else NEVER
     step.end = end if end < NEVER else min(step.planned_end + work - step.left, NEVER)
     for number in range(step.seats_from, step.seats_to):
@@ -46,22 +58,22 @@ def _finish_running(state: ReplayState, step: Record, rng: RandomGenerator) -> N
 
 
 @kernel
-def _replay_once(state: ReplayState, rng: RandomGenerator, as_planned: bool) -> tuple[int, bool]:
+def _replay_once(state: ReplayState, as_planned: bool) -> tuple[int, bool]:
     """Times every task in order. Returns the last end, and whether no overtime was needed."""
     instance, last_end, fitted, missed = state.instance, -NEVER, True, False
-    _reset(state, rng)
+    _reset(state)
     ready = next_group = 0
     for position in range(len(state.order)):
         task = state.order[position]
         step, facts = state.steps[task], instance.tasks[task]
         if position == next_group:
             next_group += step.group_size
-            ready, in_hours = _group_ready(state, position, next_group, rng, as_planned)
+            ready, in_hours = _group_ready(state, position, next_group, as_planned)
             fitted = fitted and in_hours
         if step.started:
             step.start, step.end = step.planned_start, step.planned_end
             if step.left and not as_planned:
-                _finish_running(state, step, rng)
+                _finish_running(state, step)
         else:
             fitted = _time(state, step, ready, as_planned) and fitted
         if as_planned and step.start < step.planned_start:
@@ -95,6 +107,9 @@ def _time(state: ReplayState, step: Record, ready: int, as_planned: bool) -> boo
         step.start, step.end = fit(state, step, ready, step.work)
         if step.start >= NEVER:
             step.start, step.end, fits = ready, min(ready + step.work, NEVER), False
+            step.unfitted += not as_planned
+        if step.repair:
+            step.end = after_repairs(state, step, int(step.end))
         if step.repaired:
             _spare_wait(step, ready, as_planned)
     step.end = max(step.end, step.least_end if step.batch == NONE else state.steps[step.batch].batch_end)
@@ -122,13 +137,11 @@ def _spare_wait(step: Record, ready: int, as_planned: bool) -> None:
     if as_planned:
         step.idle = max(0, step.planned_end - step.planned_start - step.work)
     step.start = min(step.start, max(ready, step.planned_start))
-    step.end = min(step.end, max(ready, step.planned_start) + step.work + step.idle)
+    step.end = min(step.end, max(ready, step.planned_start) + step.work + step.repair + step.idle)
 
 
 @inlined
-def _group_ready(
-    state: ReplayState, first: int, end: int, rng: RandomGenerator, as_planned: bool
-) -> tuple[int, bool]:
+def _group_ready(state: ReplayState, first: int, end: int, as_planned: bool) -> tuple[int, bool]:
     """Draws the work of a group. Returns when all of it is ready, and whether set-ups fit in working time."""
     ready, fitted = 0, True
     for position in range(first, end):
@@ -137,7 +150,7 @@ def _group_ready(
             ready = max(ready, after_links(state, step))
             if step.call or step.planned_start < step.planned_end:
                 ready, in_hours = _crew_ready(state, step, ready)
-                step.work = 0 if step.call else drawn_work(state, step, rng, as_planned)
+                step.work = 0 if step.call else drawn_work(state, step, as_planned)
                 fitted = fitted and in_hours
             ready = _pools_ready(state, step, ready)
     if end > first + 1:
@@ -155,7 +168,10 @@ def _end_batches(state: ReplayState, first: int, end: int, start: int) -> None:
         step = state.steps[state.order[position]]
         if step.batch != NONE:
             head, own = state.steps[step.batch], fit(state, step, start, step.work)[1]
-            head.batch_end = max(head.batch_end, step.least_end, own if own < NEVER else start + step.work)
+            own = own if own < NEVER else start + step.work
+            if step.repair:
+                own = after_repairs(state, step, own)
+            head.batch_end = max(head.batch_end, step.least_end, own)
 
 
 @kernel
@@ -175,7 +191,7 @@ def _common_start(state: ReplayState, first: int, end: int, ready: int) -> int:
 
 
 @inlined
-def _reset(state: ReplayState, rng: RandomGenerator) -> None:
+def _reset(state: ReplayState) -> None:
     for agent in range(len(state.agents)):
         agent_state, facts = state.agents[agent], state.instance.agents[agent]
         agent_state.free, agent_state.shift, agent_state.strain = facts.ready, facts.shifts_from, 0
@@ -188,7 +204,7 @@ def _reset(state: ReplayState, rng: RandomGenerator) -> None:
     for pool in range(len(state.pools)):
         state.pools[pool].last = state.pools[pool].first
     for effect in range(len(state.effects)):
-        state.effects[effect] = normal(state, rng)
+        state.effects[effect].draw = normal(state, PACE, int(state.effects[effect].key))
 
 
 @inlined

@@ -18,7 +18,8 @@ from cotakt_scheduler.solving.search.ranges import expand, group_by
 
 # Nobody puts a task off until after a break, or to the next day, because it would run a little over.
 LONGEST_GRACE, GRACE_SHARE = 300, 0.25
-QUANTILES = 4096
+QUANTILE_BITS = 12
+QUANTILES = 1 << QUANTILE_BITS
 Record = Any
 
 # A task, or one of its parts, set-ups, charges or rides.
@@ -36,7 +37,9 @@ STEP = record(
     left=TIME,  # Of running work: the seconds still to be worked, as planned.
     work=TIME,  # The seconds that it is worked in this replay.
     idle=TIME,  # The seconds for which it pauses in the plan.
+    repair=TIME,  # The seconds that failures add in this replay.
     planned_work=TIME,
+    extra_work=TIME,  # Beyond the plan, summed over the replays so far.
     least_end=TIME,  # By the links into its end.
     batch_end=TIME,  # Of the batch that it stands for.
     undone=REAL,  # The standard seconds of its task that are left after it.
@@ -64,12 +67,14 @@ STEP = record(
     on_time=INDEX,  # Replays so far that met its due time,
     in_time=INDEX,  # and its deadline.
     kept_waiting=INDEX,  # Replays so far in which it missed a waiting limit, its pinned start or a reserve.
+    unfitted=INDEX,  # And those in which it fitted into no working time.
     kind=np.int8,  # Of activity, or 0 for a whole task.
     is_continued=FLAG,  # It is a part, and not the last.
     pausable=FLAG,  # Or it could be done in parts.
     overtime=FLAG,
     has_time_off=FLAG,  # One of its crew has floating breaks or a least rest.
     drains=FLAG,  # One of its crew has a battery.
+    fails=FLAG,  # It ends its task, and one of its crew may fail.
     pauses=FLAG,  # It is running, and stops while its crew is off.
     repaired=FLAG,  # A replan would spare it a wait for its next window.
     started=FLAG,
@@ -95,6 +100,8 @@ AGENT_STATE = record(
     travelled=TIME,  # Of the journey in hand, up to its last ride.
     level=REAL,
     drained=REAL,  # Since its last charge, beyond the plan.
+    between_failures=REAL,  # The mean seconds of work, or 0 if it never fails.
+    repair=REAL,  # The mean seconds.
     shift=INDEX,
     next_break=INDEX,
     location=INDEX,
@@ -102,6 +109,7 @@ AGENT_STATE = record(
     last_task=INDEX,
     rides=INDEX,  # Of the journey in hand.
 )
+EFFECT = record(key=TIME, draw=REAL)  # The key is the same in every plan. The draw is standard normal.
 # What is known so far to return to a pool is `returns[first:last]`, in order of time.
 POOL_STATE = record(first=INDEX, last=INDEX)
 RETURN = record(time=TIME, amount=TIME)
@@ -123,12 +131,14 @@ class ReplayState(NamedTuple):
     loans: Table
     pools: Table
     returns: Table
-    effects: Table  # This replay's standard normal draw for each random effect.
+    effects: Table
+    luck: Table  # One random number, from which all the draws of this replay follow.
     missed: Table  # One count: the replays so far in which any task was kept waiting.
     quantiles: Table  # Of the standard normal: picking one is quicker than drawing it.
 
 
-def replay_state(instance: Instance, plan: Plan) -> ReplayState:
+def replay_state(instance: Instance, plan: Plan, failures: Table | None = None) -> ReplayState:
+    """`failures` has a row for each agent: its mean seconds between failures, and those of a repair."""
     pieces = unfolded(instance, plan)
     instance, plan = pieces.instance, pieces.plan
     tasks, placed = instance.tasks, plan.mode != NONE
@@ -146,9 +156,15 @@ def replay_state(instance: Instance, plan: Plan) -> ReplayState:
     seats = np.zeros(len(plan.crew), SEAT_STATE)
     owner, filled = expand(steps["seats_from"], steps["seats_to"])
     pairs = plan.crew[filled].astype(np.int64) * (1 << 31) + tasks["type"][owner]
-    effects, seats["effect"][filled] = np.unique(pairs, return_inverse=True)
+    keys, seats["effect"][filled] = np.unique(pairs, return_inverse=True)
+    effects, agents = np.zeros(len(keys), EFFECT), np.zeros(len(instance.agents), AGENT_STATE)
+    effects["key"] = keys
+    if failures is not None:
+        agents["between_failures"], agents["repair"] = failures.T
     seats["agent"] = plan.crew
     _describe(steps, pieces, modes, owner, plan.crew[filled])
+    steps["fails"][owner[agents["between_failures"][plan.crew[filled]] > 0]] = True
+    steps["fails"] &= (steps["kind"] <= PART) & ~steps["is_continued"]
     calendars = _by_task(steps, "calendars", *_calendars(pieces, modes, owner, plan.crew[filled]))
 
     roles = instance.seats[modes["seats_from"][owner] + filled - steps["seats_from"][owner]]
@@ -179,12 +195,13 @@ def replay_state(instance: Instance, plan: Plan) -> ReplayState:
         np.zeros(2 * len(seats) + claim_count + len(hold_permits), INDEX),
         _by_task(steps, "links", links["after"], links),
         _by_task(steps, "overtaken", overtaken["before"], overtaken),
-        np.zeros(len(instance.agents), AGENT_STATE),
+        agents,
         _by_task(steps, "needs", needs["task"], needs),
         loans,
         pool_states,
         np.zeros(len(loans), RETURN),
-        np.zeros(len(effects)),
+        effects,
+        np.zeros(1, np.int64),
         np.zeros(1, np.int64),
         _quantiles(),
     )
