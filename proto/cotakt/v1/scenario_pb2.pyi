@@ -14,7 +14,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Scenario(_message.Message):
-    __slots__ = ("name", "site", "teams", "jobs", "days", "scale", "people", "robots", "reporting", "settings", "rule", "fleet", "equipment")
+    __slots__ = ("name", "site", "teams", "jobs", "days", "scale", "people", "robots", "reporting", "settings", "rule", "fleet", "equipment", "informed_rule", "missed_limit_cost")
     NAME_FIELD_NUMBER: _ClassVar[int]
     SITE_FIELD_NUMBER: _ClassVar[int]
     TEAMS_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +28,8 @@ class Scenario(_message.Message):
     RULE_FIELD_NUMBER: _ClassVar[int]
     FLEET_FIELD_NUMBER: _ClassVar[int]
     EQUIPMENT_FIELD_NUMBER: _ClassVar[int]
+    INFORMED_RULE_FIELD_NUMBER: _ClassVar[int]
+    MISSED_LIMIT_COST_FIELD_NUMBER: _ClassVar[int]
     name: str
     site: _problem_pb2.Problem
     teams: _containers.RepeatedCompositeFieldContainer[Team]
@@ -41,7 +43,9 @@ class Scenario(_message.Message):
     rule: DispatchRule
     fleet: _fleet_pb2.Fleet
     equipment: Robots
-    def __init__(self, name: _Optional[str] = ..., site: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., teams: _Optional[_Iterable[_Union[Team, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[JobKind, _Mapping]]] = ..., days: _Optional[int] = ..., scale: _Optional[int] = ..., people: _Optional[_Union[People, _Mapping]] = ..., robots: _Optional[_Union[Robots, _Mapping]] = ..., reporting: _Optional[_Union[Reporting, _Mapping]] = ..., settings: _Optional[_Union[_site_pb2.SiteSettings, _Mapping]] = ..., rule: _Optional[_Union[DispatchRule, _Mapping]] = ..., fleet: _Optional[_Union[_fleet_pb2.Fleet, _Mapping]] = ..., equipment: _Optional[_Union[Robots, _Mapping]] = ...) -> None: ...
+    informed_rule: DispatchRule
+    missed_limit_cost: float
+    def __init__(self, name: _Optional[str] = ..., site: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., teams: _Optional[_Iterable[_Union[Team, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[JobKind, _Mapping]]] = ..., days: _Optional[int] = ..., scale: _Optional[int] = ..., people: _Optional[_Union[People, _Mapping]] = ..., robots: _Optional[_Union[Robots, _Mapping]] = ..., reporting: _Optional[_Union[Reporting, _Mapping]] = ..., settings: _Optional[_Union[_site_pb2.SiteSettings, _Mapping]] = ..., rule: _Optional[_Union[DispatchRule, _Mapping]] = ..., fleet: _Optional[_Union[_fleet_pb2.Fleet, _Mapping]] = ..., equipment: _Optional[_Union[Robots, _Mapping]] = ..., informed_rule: _Optional[_Union[DispatchRule, _Mapping]] = ..., missed_limit_cost: _Optional[float] = ...) -> None: ...
 
 class Team(_message.Message):
     __slots__ = ("id", "count", "each", "joins_after", "people", "robots")
@@ -163,7 +167,7 @@ class Arrivals(_message.Message):
     def __init__(self, start: _Optional[str] = ..., end: _Optional[str] = ..., count: _Optional[float] = ..., exact: _Optional[bool] = ..., days: _Optional[_Iterable[_Union[_problem_pb2.Shift.Day, str]]] = ..., after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class Step(_message.Message):
-    __slots__ = ("id", "type", "modes", "location", "due", "share", "after", "then_wait", "crews", "pausable", "rework", "spread", "interruptible")
+    __slots__ = ("id", "type", "modes", "location", "due", "share", "after", "then_wait", "crews", "pausable", "rework", "spread", "interruptible", "deadline")
     ID_FIELD_NUMBER: _ClassVar[int]
     TYPE_FIELD_NUMBER: _ClassVar[int]
     MODES_FIELD_NUMBER: _ClassVar[int]
@@ -177,6 +181,7 @@ class Step(_message.Message):
     REWORK_FIELD_NUMBER: _ClassVar[int]
     SPREAD_FIELD_NUMBER: _ClassVar[int]
     INTERRUPTIBLE_FIELD_NUMBER: _ClassVar[int]
+    DEADLINE_FIELD_NUMBER: _ClassVar[int]
     id: str
     type: str
     modes: _containers.RepeatedCompositeFieldContainer[_problem_pb2.Mode]
@@ -190,10 +195,11 @@ class Step(_message.Message):
     rework: float
     spread: float
     interruptible: bool
-    def __init__(self, id: _Optional[str] = ..., type: _Optional[str] = ..., modes: _Optional[_Iterable[_Union[_problem_pb2.Mode, _Mapping]]] = ..., location: _Optional[str] = ..., due: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., share: _Optional[float] = ..., after: _Optional[_Iterable[str]] = ..., then_wait: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., crews: _Optional[_Union[_problem_pb2.Link.Crews, str]] = ..., pausable: _Optional[bool] = ..., rework: _Optional[float] = ..., spread: _Optional[float] = ..., interruptible: _Optional[bool] = ...) -> None: ...
+    deadline: _duration_pb2.Duration
+    def __init__(self, id: _Optional[str] = ..., type: _Optional[str] = ..., modes: _Optional[_Iterable[_Union[_problem_pb2.Mode, _Mapping]]] = ..., location: _Optional[str] = ..., due: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., share: _Optional[float] = ..., after: _Optional[_Iterable[str]] = ..., then_wait: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., crews: _Optional[_Union[_problem_pb2.Link.Crews, str]] = ..., pausable: _Optional[bool] = ..., rework: _Optional[float] = ..., spread: _Optional[float] = ..., interruptible: _Optional[bool] = ..., deadline: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class DispatchRule(_message.Message):
-    __slots__ = ("priority", "crew", "way", "margin")
+    __slots__ = ("priority", "crew", "way", "margin", "deadline_margin", "tolerance", "patience")
     class Priority(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         PRIORITY_UNSPECIFIED: _ClassVar[DispatchRule.Priority]
@@ -221,11 +227,13 @@ class DispatchRule(_message.Message):
         SPECIALIST: _ClassVar[DispatchRule.Crew]
         MOST_PRACTISED: _ClassVar[DispatchRule.Crew]
         LONGEST_FREE: _ClassVar[DispatchRule.Crew]
+        FASTEST: _ClassVar[DispatchRule.Crew]
     CREW_UNSPECIFIED: DispatchRule.Crew
     NEAREST: DispatchRule.Crew
     SPECIALIST: DispatchRule.Crew
     MOST_PRACTISED: DispatchRule.Crew
     LONGEST_FREE: DispatchRule.Crew
+    FASTEST: DispatchRule.Crew
     class Way(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         WAY_UNSPECIFIED: _ClassVar[DispatchRule.Way]
@@ -242,8 +250,14 @@ class DispatchRule(_message.Message):
     CREW_FIELD_NUMBER: _ClassVar[int]
     WAY_FIELD_NUMBER: _ClassVar[int]
     MARGIN_FIELD_NUMBER: _ClassVar[int]
+    DEADLINE_MARGIN_FIELD_NUMBER: _ClassVar[int]
+    TOLERANCE_FIELD_NUMBER: _ClassVar[int]
+    PATIENCE_FIELD_NUMBER: _ClassVar[int]
     priority: DispatchRule.Priority
     crew: DispatchRule.Crew
     way: DispatchRule.Way
     margin: float
-    def __init__(self, priority: _Optional[_Union[DispatchRule.Priority, str]] = ..., crew: _Optional[_Union[DispatchRule.Crew, str]] = ..., way: _Optional[_Union[DispatchRule.Way, str]] = ..., margin: _Optional[float] = ...) -> None: ...
+    deadline_margin: float
+    tolerance: float
+    patience: float
+    def __init__(self, priority: _Optional[_Union[DispatchRule.Priority, str]] = ..., crew: _Optional[_Union[DispatchRule.Crew, str]] = ..., way: _Optional[_Union[DispatchRule.Way, str]] = ..., margin: _Optional[float] = ..., deadline_margin: _Optional[float] = ..., tolerance: _Optional[float] = ..., patience: _Optional[float] = ...) -> None: ...

@@ -24,6 +24,8 @@ class TemplateKind(enum.StrEnum):
     WARD = "ward"
     MACHINING_CELL = "machining-cell"
     THEATRE_DAY = "theatre-day"
+    MACHINING_PLANT = "machining-plant"
+    THEATRE_WEEK = "theatre-week"
     FACTORY_FLEET = "factory-fleet"
     HOSPITAL_FLEET = "hospital-fleet"
     FACTORY_OUTAGE = "factory-outage"

@@ -40,8 +40,8 @@ def simulate(
         typer.Option(
             "--policy",
             metavar="NAME",
-            help="rule, static, replan, adaptive or oracle; for a fleet scenario fleet, silent, auction, "
-            "nearest, halt or central. Repeat it to compare them with the first.",
+            help="rule, informed-rule, static, replan, adaptive or oracle; for a fleet scenario fleet, "
+            "silent, auction, nearest, halt or central. Repeat it to compare them with the first.",
             show_default="rule and adaptive",
         ),
     ] = None,

@@ -2,12 +2,13 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cotakt.v1 import Activity, Agent, Objective
 from cotakt_models.objective import with_default
 from cotakt_models.timing.windows import Window, intersection, merged, total_length, within
+from cotakt_scheduler.simulation.forecasts import Forecast
 from cotakt_scheduler.simulation.prices import money_by_task, seat_changes
 from cotakt_scheduler.simulation.safety import Inspection
 from cotakt_sim.scenarios.expansion import DAY
@@ -17,6 +18,7 @@ from cotakt_sim.world.working_time import time_at_work
 
 HOUR, WEEK = 3600, 7 * DAY
 PROMISED = (0.85, 0.95)  # The chances that count as a promise of 90%.
+PROMISED_BAND = 9
 
 MEASURES = {
     "cost": "Cost (weighted hours)",
@@ -53,7 +55,7 @@ MEASURES = {
 class JobRecord(NamedTuple):
     release: int
     end: int
-    cost: float  # In the terms that belong to jobs: all but makespan and imbalance.
+    cost: float  # In the terms that belong to jobs: all but makespan, imbalance and missed limits.
     done: bool
     skipped: bool = False  # Its cost is then that of skipping it.
 
@@ -119,22 +121,25 @@ def jobs_of(world: World) -> list[JobRecord]:
     return jobs
 
 
-def cost_of(world: World, jobs: list[JobRecord], imbalance: float) -> float:
+def cost_of(world: World, jobs: list[JobRecord], inspection: Inspection | None) -> float:
+    """The `inspection` may be left out if no limit can be missed, and imbalance has no weight."""
     objective = objective_of(world)
     makespan = max([job.end for job in jobs], default=world.start) - world.start
-    return (
-        sum(job.cost for job in jobs) + objective.makespan * makespan + objective.imbalance * imbalance
-    ) / HOUR
+    cost = sum(job.cost for job in jobs) + objective.makespan * makespan
+    if inspection:
+        cost += objective.imbalance * inspection.terms.imbalance
+        cost += world.missed_limit_cost * inspection.limits_missed
+    return cost / HOUR
 
 
-def measure(world: World, inspection: Inspection, promises: Mapping[str, float]) -> dict[str, float]:
-    """A measure that does not apply is left out. `promises` has the chance that each task was given."""
+def measure(world: World, inspection: Inspection, forecasts: Sequence[Forecast] = ()) -> dict[str, float]:
+    """A measure that does not apply is left out."""
     jobs, done = jobs_of(world), [work for work in world.works if work.done]
     wanted = wanted_works(world)
     seconds = max(1, max([job.end for job in jobs], default=0) - world.start)
     days = max(1, seconds / DAY)
     measures = {
-        "cost": cost_of(world, jobs, inspection.terms.imbalance),
+        "cost": cost_of(world, jobs, inspection),
         "makespan": seconds / HOUR,
         "throughput": sum(job.done for job in jobs) / days,
         "overtime": _overtime(world) / 60 / days,
@@ -149,7 +154,7 @@ def measure(world: World, inspection: Inspection, promises: Mapping[str, float])
     if later := [job.cost for job in jobs if job.release >= world.start + WEEK]:
         measures["cost_after_first_week"] = sum(later) / HOUR
     late = {work.id: end_of(world, work) - work.due for work in wanted if work.due < NEVER}
-    promised = [name for name in promises if name in late]
+    promised = [each for each in forecasts if not each.is_deadline and each.band == PROMISED_BAND]
     attempts = [work.attempt for work in done if work.attempt and work.attempt.worked]
     people, robots, equipment = utilisation(world)
     means: dict[str, list[float]] = {
@@ -165,8 +170,8 @@ def measure(world: World, inspection: Inspection, promises: Mapping[str, float])
         "robot_utilisation": list(robots.values()),
         "equipment_utilisation": list(equipment.values()),
         "unfairness": [max(people.values()) - min(people.values())] if people else [],
-        "promised": [100 * promises[name] for name in promised],
-        "promises_kept": [100 * (late[name] <= 0) for name in promised],
+        "promised": [100 * each.chance for each in promised],
+        "promises_kept": [100 * each.was_met for each in promised],
         "promises": [len(promised)] if promised else [],
     }
     return measures | {name: statistics.fmean(values) for name, values in means.items() if values}

@@ -6,18 +6,17 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from cotakt.v1 import DispatchRule, Scenario
+from cotakt.v1 import DispatchRule
 from cotakt_models.dispatch import Tail
 from cotakt_models.objective import with_default
 from cotakt_scheduler.simulation import rule_fitting
 from cotakt_scheduler.simulation.deadlock import Banker, candidates, returns_of, within_holds
 from cotakt_scheduler.simulation.rationing import Rationing
 from cotakt_scheduler.simulation.rule_choices import held_until, is_better_skipped
-from cotakt_scheduler.simulation.trials import ProgressListener
-from cotakt_scheduler.support.garbage_collection import collection_paused
+from cotakt_scheduler.simulation.rule_limits import HardLimits
+from cotakt_scheduler.simulation.rule_paces import StatedPaces, is_wasteful, quicker_agent
 from cotakt_sim.world.floor import Floor
 from cotakt_sim.world.mail import Mail
-from cotakt_sim.world.running import World
 from cotakt_sim.world.things import NEVER, Execution, FloorMode, FloorTask, Order, Pattern, Worker
 
 LOOK_AHEAD = 2.0  # In mean task lengths: the slack over which the apparent tardiness cost fades.
@@ -46,8 +45,11 @@ _CREW_KEYS: dict[int, Callable[[Floor, FloorTask, Worker], float]] = {
 
 
 class RulePolicy:
-    def __init__(self, rule: DispatchRule) -> None:
-        self._priority, self._margin, self._crew_key = rule.priority, rule.margin, _CREW_KEYS[rule.crew]
+    def __init__(self, rule: DispatchRule, paces: StatedPaces | None = None) -> None:
+        self._paces, self._limits = paces or StatedPaces(), HardLimits(rule)
+        self._priority, self._margin = rule.priority, rule.margin
+        self._crew_key = self._time_needed if rule.crew == DispatchRule.FASTEST else _CREW_KEYS[rule.crew]
+        self._tolerance, self._patience = rule.tolerance, rule.patience
         self._fewest_people = rule.way in (DispatchRule.LEANEST, DispatchRule.ONLY_LEANEST)
         self._best_mode_only = rule.way in (DispatchRule.ONLY_QUICKEST, DispatchRule.ONLY_LEANEST)
         self._tails: dict[FloorTask, Tail] = {}
@@ -67,6 +69,7 @@ class RulePolicy:
         elif self._changes == floor.changes and floor.now < self._wake:
             return self._wake
         self._changes, self._wake = floor.changes, math.inf
+        self._paces.update(floor, mail)
         if len(self._ranks) < len(floor.known):
             self._rank_new(floor.known[len(self._ranks) :])
         free = floor.idle & ~floor.spoken_for | floor.nobody
@@ -77,6 +80,8 @@ class RulePolicy:
             able = self._worth_starting(floor, able)
         if len(able) > 1:
             able.sort(key=self._rank_at(floor.now))
+        if pressing := self._limits.pressing(able, floor.now):
+            able = list(dict.fromkeys([*pressing, *able]))
         if floor.divisible:
             able = _with_begun_work(floor, able)
         if floor.is_coupled and able:
@@ -84,18 +89,44 @@ class RulePolicy:
             self._banker = Banker(floor, self._owed)
             if floor.occupancy.running or floor.next_orders:
                 self._idle_since = math.inf
-        for work in able:
-            if work.pattern.bits & free and (order := self._order(floor, work, free)):
-                floor.assign(order)
-                free &= ~floor.spoken_for
-                if order.way.batches:
-                    rule_fitting.load_with_batch(floor, order)
-                if self._banker:
-                    self._banker.accept(order)
-                    self._owed, self._idle_since = [*self._owed, *returns_of(order)], math.inf
-                elif order.way.claims and not (work.attempt and work.attempt.using.way.claims):
-                    self._reserved.append(order)
+        if able:
+            self._dispatch(floor, able, free, pressing)
         return self._wake
+
+    def _dispatch(self, floor: Floor, able: list[FloorTask], free: int, pressing: list[FloorTask]) -> None:
+        """Gives out the tasks in turn. A wasteful one is offered again after others of its weight or more."""
+        turns, put_back, awaited = able[::-1], set(pressing), 0
+        while turns:
+            work = turns.pop()
+            if not (work.pattern.bits & free and (order := self._order(floor, work, free))):
+                continue
+            may_yield = self._tolerance and turns and not (work in put_back or work.attempt)
+            if may_yield and is_wasteful(order, floor.now, self._paces, self._tolerance):
+                put_back.add(work)
+                turns.insert(self._later_turn(work, turns), work)
+            elif self._patience and (
+                other := quicker_agent(order, floor.now, self._paces, self._patience, awaited)
+            ):
+                awaited |= other.bit
+            else:
+                self._give(floor, order)
+                free &= ~floor.spoken_for
+
+    def _later_turn(self, work: FloorTask, turns: list[FloorTask]) -> int:
+        """Its place among `turns`, which are taken from the end: before the first that weighs less."""
+        weight = self._tails[work].weight
+        lighter = (n + 1 for n, each in enumerate(turns) if self._tails[each].weight < weight)
+        return max(lighter, default=0)
+
+    def _give(self, floor: Floor, order: Order) -> None:
+        floor.assign(order)
+        if order.way.batches:
+            rule_fitting.load_with_batch(floor, order)
+        if self._banker:
+            self._banker.accept(order)
+            self._owed, self._idle_since = [*self._owed, *returns_of(order)], math.inf
+        elif order.way.claims and not ((begun := order.work.attempt) and begun.using.way.claims):
+            self._reserved.append(order)
 
     def _worth_starting(self, floor: Floor, works: list[FloorTask]) -> list[FloorTask]:
         """Skips the jobs that no longer pay, and holds back the tasks that would be early."""
@@ -122,8 +153,9 @@ class RulePolicy:
             if (modes := self._modes.get(work.pattern)) is None:
                 modes = sorted(work.pattern.ways, key=_people_time if self._fewest_people else _time)
                 self._modes[work.pattern] = modes
-            due = float(min(work.due, work.pattern.deadline))
-            tails[work] = tail = Tail(modes[0].standard, due, work.weight or 1e-9)
+            length = modes[0].standard * self._paces.usual(work, modes[0])
+            tails[work] = tail = Tail(length, float(min(work.due, work.deadline)), work.weight or 1e-9)
+            self._limits.add(work, length)
             for tie in work.followers:
                 tail.add_follower(tails[tie.after], tie.gap, gap_is_work=True)
             self._ranks[work] = rank(work, tail)
@@ -151,7 +183,7 @@ class RulePolicy:
                 for crew in self._crews(floor, work, mode, free if mode.attended else -1):
                     factor, setup = 0.0 if crew else 1.0, 0
                     for worker in crew:
-                        factor = max(factor, work.stated_factor(worker))
+                        factor = max(factor, self._paces.factor(work, worker))
                         setup = max(setup, floor.setup(worker, work))
                     order = Order(work, mode, crew, mode.standard * factor, floor.now + setup)
                     if floor.has_rules:
@@ -251,12 +283,16 @@ class RulePolicy:
         return (crew for crew in islice(_seatings(choices), MOST_CREWS_TRIED) if crew is not None)
 
     def _sort_candidates(self, workers: list[Worker], floor: Floor, work: FloorTask) -> None:
-        """Those who are pinned come first, and stated paces settle ties."""
-        if work.pattern.paces or floor.layout.has_factors:
-            workers.sort(key=work.stated_factor)
+        """Those who are pinned come first, and paces settle ties."""
+        if self._paces.differ(floor, work):
+            workers.sort(key=partial(self._paces.factor, work))
         workers.sort(key=partial(self._crew_key, floor, work))
         if pinned := work.pattern.pinned:
             workers.sort(key=lambda worker: worker.name not in pinned)
+
+    def _time_needed(self, floor: Floor, work: FloorTask, worker: Worker) -> float:
+        standard = self._modes[work.pattern][0].standard
+        return floor.setup(worker, work) + standard * self._paces.factor(work, worker)
 
     def _is_acceptable(self, order: Order, now: int) -> bool:
         """Whether the order keeps pins and links between crews, and leaves the margin before a shift ends."""
@@ -269,20 +305,6 @@ class RulePolicy:
             if order.start + self._margin * order.seconds > ends and not is_early:
                 return False
         return not work.partners or all(_leaves_a_crew(order, *partner) for partner in work.partners)
-
-
-def ruled_world(
-    scenario: Scenario,
-    rule: DispatchRule,
-    seed: int | str,
-    on_progress: ProgressListener,
-    speed: float | None = None,
-) -> World:
-    """Runs the scenario with this seed under the rule, and returns the finished world."""
-    with collection_paused():
-        world = World(scenario, seed, speed)
-        world.run(RulePolicy(rule), on_progress)
-    return world
 
 
 def _is_waiting(order: Order) -> bool:

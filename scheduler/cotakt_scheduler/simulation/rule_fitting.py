@@ -120,7 +120,7 @@ def _overtime_pays(floor: Floor, order: Order, tail: Tail) -> bool:
         [each.hours for each in replace(order, overtime=flag).calendars()] for flag in (False, True)
     )
     (_, usual), (start, end) = (earliest_fit(each, order.start, seconds, may_stop) for each in (own, offered))
-    if usual <= end or usual > min(work.pattern.deadline, NEVER - 1):
+    if usual <= end or usual > min(work.deadline, NEVER - 1):
         return end < usual
     worked, latest = intersection(offered, start, end), tail.latest_start + tail.length
     premium = sum(

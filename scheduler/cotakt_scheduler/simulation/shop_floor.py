@@ -1,4 +1,4 @@
-"""The simulator of factories and hospitals, and its five policies."""
+"""The simulator of factories and hospitals, and its policies."""
 
 import copy
 import math
@@ -6,10 +6,11 @@ import math
 from cotakt.v1 import Proficiency, Scenario, Site
 from cotakt_scheduler.simulation import tuning
 from cotakt_scheduler.simulation.connections import connected
+from cotakt_scheduler.simulation.forecasts import ForecastLog
+from cotakt_scheduler.simulation.informed_rule import LearntPaces, ruled_world
 from cotakt_scheduler.simulation.learnt_paces import Snapshot, describe_paces
 from cotakt_scheduler.simulation.measures import MEASURES, measure, wanted_works
 from cotakt_scheduler.simulation.report.run_sections import run_sections
-from cotakt_scheduler.simulation.rule import ruled_world
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.site_policies import Oracle, SitePolicy, Static
 from cotakt_scheduler.simulation.trials import ProgressListener, RunResult, Trial
@@ -19,10 +20,11 @@ from cotakt_sim.world.running import World
 MOVES = 8000  # Of each plan, unless the scenario says. A served site's repair has many times more.
 STATIC_EFFORT = 3  # It plans less often, so it may search longer.
 SNAPSHOTS = 40
+RULES = ("rule", "informed-rule")
 
 
 class ShopFloor:
-    policies = ("rule", "static", "replan", "adaptive", "oracle")
+    policies = ("rule", "static", "replan", "adaptive", "oracle", "informed-rule")
     defaults = ("rule", "adaptive")
     measures = MEASURES
 
@@ -30,23 +32,26 @@ class ShopFloor:
         return expected_tasks(scenario)
 
     def prepare(self, scenario: Scenario, policy: str, on_progress: ProgressListener) -> tuple[Scenario, str]:
-        if policy != "rule":
+        if policy not in RULES:
             return scenario, ""
-        tuned = copy.deepcopy(scenario)
-        tuned.rule.CopyFrom(tuning.tuned_rule(scenario, on_progress))
-        return tuned, tuning.describe(tuned.rule)
+        tuned, informed = copy.deepcopy(scenario), policy == "informed-rule"
+        rule = tuned.informed_rule if informed else tuned.rule
+        rule.CopyFrom(tuning.tuned_rule(scenario, on_progress, informed=informed))
+        return tuned, tuning.describe(rule)
 
     def run(self, trial: Trial, on_progress: ProgressListener) -> RunResult:
-        snapshots, policy = list[Snapshot](), None
-        if trial.policy == "rule":
-            world = ruled_world(trial.scenario, trial.scenario.rule, trial.seed, on_progress, trial.speed)
+        scenario, snapshots, log, policy = trial.scenario, list[Snapshot](), ForecastLog(), None
+        if trial.policy in RULES:
+            paces = LearntPaces(scenario.settings) if trial.policy == "informed-rule" else None
+            rule = scenario.informed_rule if paces else scenario.rule
+            world = ruled_world(scenario, rule, trial.seed, on_progress, trial.speed, paces)
         else:
-            world = World(trial.scenario, trial.seed, trial.speed)
-            policy = run_with_site(world, trial, snapshots, on_progress)
-        inspection = inspect(world)
-        measures = measure(world, inspection, policy.promises if policy else {})
+            world = World(scenario, trial.seed, trial.speed)
+            policy = run_with_site(world, trial, snapshots, on_progress, log)
+        inspection, forecasts = inspect(world), log.outcomes(world)
+        measures = measure(world, inspection, forecasts)
         undone = [work.id for work in wanted_works(world) if not work.done]
-        result = RunResult(measures, inspection.violations, undone)
+        result = RunResult(measures, inspection.violations, undone, forecasts=forecasts)
         if policy:
             result.measures["plans"] = policy.plans
         if trial.detailed:
@@ -68,10 +73,15 @@ def site_for(world: World, trial: Trial) -> Site:
 
 
 def run_with_site(
-    world: World, trial: Trial, snapshots: list[Snapshot], on_progress: ProgressListener
+    world: World,
+    trial: Trial,
+    snapshots: list[Snapshot],
+    on_progress: ProgressListener,
+    log: ForecastLog | None = None,
 ) -> SitePolicy:
     with connected(site_for(world, trial), trial.server) as site:
         prompt = trial.speed is not None
+        site = log.listening(site, world.floor) if log else site
         if trial.policy == "oracle":
             policy: SitePolicy = Oracle(site, prompt, world.true_factor)
         else:

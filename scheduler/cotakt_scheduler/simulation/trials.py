@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from cotakt.v1 import Event, Scenario
 from cotakt_scheduler.simulation.connections import Server
+from cotakt_scheduler.simulation.forecasts import Forecast
 
 ProgressListener = Callable[[float], None]  # Gets the share that is done. It ends a run by raising.
 
@@ -30,6 +31,7 @@ class RunResult:
     learnt: list[str] = field(default_factory=list)
     sections: dict[str, str] = field(default_factory=dict)  # HTML, by heading.
     events: list[Event] = field(default_factory=list)
+    forecasts: list[Forecast] = field(default_factory=list)
 
 
 class Simulator(Protocol):

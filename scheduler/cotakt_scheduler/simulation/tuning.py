@@ -2,60 +2,92 @@
 
 import copy
 import math
+from collections.abc import Callable
 from typing import Any
 
+from google.protobuf.json_format import MessageToDict
+
 from cotakt.v1 import DispatchRule, Scenario
+from cotakt_scheduler.simulation.informed_rule import LearntPaces, RecordedPaces, ruled_world
 from cotakt_scheduler.simulation.measures import cost_of, jobs_of
-from cotakt_scheduler.simulation.rule import ruled_world
+from cotakt_scheduler.simulation.rule_limits import DEADLINE_MARGIN
+from cotakt_scheduler.simulation.rule_paces import StatedPaces
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.trials import ProgressListener
 from cotakt_sim.scenarios.expansion import expected_tasks
+from cotakt_sim.world.things import NEVER
 
 TASKS_PER_TRY, MOST_WORLDS = 4000, 8
+_MAIN_PARTS = {"priority", "crew", "way", "margin"}
 
 
-def tuned_rule(scenario: Scenario, on_progress: ProgressListener, worlds: int | None = None) -> DispatchRule:
-    """Tunes the parts that the scenario's rule leaves open, by coordinate descent over `worlds` runs."""
-    scenario, best = _small_enough(scenario), copy.deepcopy(scenario.rule)
+def tuned_rule(
+    scenario: Scenario,
+    on_progress: ProgressListener,
+    worlds: int | None = None,
+    *,
+    informed: bool = False,
+    passes: int = 1,
+) -> DispatchRule:
+    """Tunes the parts that the scenario's rule leaves open, by coordinate descent over `worlds` runs.
+
+    For the `informed` rule, paces are learnt once in each world, and every try there is given those.
+    """
+    best = copy.deepcopy(scenario.informed_rule if informed else scenario.rule)
+    scenario = _small_enough(scenario)
+    if not (choices := _open_choices(scenario, best, informed)):
+        return best
     worlds = worlds or min(MOST_WORLDS, math.ceil(TASKS_PER_TRY / max(1, expected_tasks(scenario))))
-    choices = _open_choices(scenario)
     for part, values in choices.items():
         setattr(best, part, values[0])
     costs: dict[bytes, float] = {}
-    tries = 1 + sum(len(values) - 1 for values in choices.values())
+    tries = 1 + passes * sum(len(values) - 1 for values in choices.values())
+
+    def listener(share: float) -> None:
+        on_progress(len(costs) / tries)
+
+    seeds = [f"tuning {number}" for number in range(worlds)]
+    paces = {seed: _learnt(scenario, best, seed, listener) if informed else StatedPaces for seed in seeds}
 
     def cost(rule: DispatchRule) -> float:
         if (key := rule.SerializeToString()) not in costs:
-            done = len(costs) / tries
-            costs[key] = sum(_cost(scenario, rule, n, lambda _: on_progress(done)) for n in range(worlds))
+            costs[key] = sum(_cost(scenario, rule, seed, paces[seed](), listener) for seed in seeds)
         return costs[key]
 
-    for part, values in choices.items():
+    for part, values in passes * list(choices.items()):
         if len(values) > 1:
             best = min((_with(best, part, value) for value in values), key=cost)
     return best
 
 
 def describe(rule: DispatchRule) -> str:
-    parts = (
-        f"priority: {DispatchRule.Priority.Name(rule.priority)}",
-        f"crew: {DispatchRule.Crew.Name(rule.crew)}",
-        f"way: {DispatchRule.Way.Name(rule.way)}",
-        f"margin: {rule.margin:g}",
-    )
+    """As it is written in a scenario file."""
+    parts = [f"{name}: {value}".removesuffix(".0") for name, value in MessageToDict(rule).items()]
     return f"{{{', '.join(parts)}}}"
 
 
-def _open_choices(scenario: Scenario) -> dict[str, list[Any]]:
-    """The values to try for each open part, the likeliest first. One that cannot matter has one value."""
-    steps = [*scenario.site.tasks, *(step for kind in scenario.jobs for step in kind.steps)]
+def _open_choices(scenario: Scenario, rule: DispatchRule, informed: bool) -> dict[str, list[Any]]:
+    """The values to try for each open part, the likeliest first. One that cannot matter is not varied."""
+    given = {field.name for field, _ in rule.ListFields()}
+    if given >= _MAIN_PARTS:
+        return {}
+    site = scenario.site
+    steps: list[Any] = [*site.tasks, *(step for kind in scenario.jobs for step in kind.steps)]
+    agents = [*site.agents, *(team.each for team in scenario.teams)]
+    has_paces = informed or any(a.duration_factors for a in agents) or any(t.paces for t in site.tasks)
+    crews = DispatchRule.Crew.values()[1:]
     choices: dict[str, list[Any]] = {
-        "margin": [1.5, 0, 1, 2.5] if any(step.pausable for step in steps) else [0],  # type: ignore[attr-defined]
-        "way": DispatchRule.Way.values()[1 : None if any(len(step.modes) > 1 for step in steps) else 2],  # type: ignore[attr-defined]
-        "crew": DispatchRule.Crew.values()[1:],
+        "margin": [1.5, 0, 1, 2.5] if any(step.pausable for step in steps) else [0],
+        "way": DispatchRule.Way.values()[1 : None if any(len(step.modes) > 1 for step in steps) else 2],
+        "crew": crews[::-1] if has_paces else [each for each in crews if each != DispatchRule.FASTEST],
         "priority": DispatchRule.Priority.values()[:0:-1],
     }
-    given = {field.name for field, _ in scenario.rule.ListFields()}
+    if any(step.HasField("deadline") for step in steps):
+        choices["deadline_margin"] = [DEADLINE_MARGIN, 0, 1.4, 3]
+    if has_paces or site.locations or site.changeovers or any(a.HasField("changeover") for a in agents):
+        choices["tolerance"] = [0, 0.05, 0.2, 0.6]
+    if has_paces:
+        choices["patience"] = [0, 0.8, 1, 1.2]
     return {part: values for part, values in choices.items() if part not in given}
 
 
@@ -73,7 +105,21 @@ def _small_enough(scenario: Scenario) -> Scenario:
     return shorter
 
 
-def _cost(scenario: Scenario, rule: DispatchRule, number: int, on_progress: ProgressListener) -> float:
-    world = ruled_world(scenario, rule, f"tuning {number}", on_progress)
-    imbalance = inspect(world).terms.imbalance if scenario.site.objective.imbalance else 0.0
-    return cost_of(world, jobs_of(world), imbalance)
+def _learnt(
+    scenario: Scenario, rule: DispatchRule, seed: str, on_progress: ProgressListener
+) -> Callable[[], StatedPaces]:
+    paces = LearntPaces(scenario.settings)
+    ruled_world(scenario, rule, seed, on_progress, paces=paces)
+    revisions = paces.revisions
+    return lambda: RecordedPaces(revisions)
+
+
+def _cost(
+    scenario: Scenario, rule: DispatchRule, seed: str, paces: StatedPaces, on_progress: ProgressListener
+) -> float:
+    world = ruled_world(scenario, rule, seed, on_progress, paces=paces)
+    floor, site = world.floor, scenario.site
+    has_limits = (
+        site.tasks or floor.has_rules or floor.is_coupled or any(w.deadline < NEVER for w in world.works)
+    )
+    return cost_of(world, jobs_of(world), inspect(world) if has_limits or site.objective.imbalance else None)

@@ -8,6 +8,7 @@ from cotakt.v1 import Findings
 
 _MEANINGS = {
     "rule": "a supervisor who sees the whole floor and follows a dispatch rule, tuned to this scenario",
+    "informed-rule": "that supervisor, given the paces that Cotakt learns from the reports",
     "static": "a plan made once for each task, on standard times",
     "replan": "Cotakt with learning switched off",
     "adaptive": "Cotakt, which replans on each report and learns everyone's pace from scratch",
@@ -106,13 +107,13 @@ def verdicts(findings: Findings) -> Iterator[str]:
 
 
 def _unequal_limits(findings: Findings, *arms: Findings.Arm) -> Iterator[str]:
-    """A policy can lower its cost by missing deadlines and waiting limits, which have no price."""
+    """The price of a missed limit is a matter of judgement, so a difference in them is pointed out."""
     if all("limits_missed" in arm.estimates for arm in arms):
         fewer, more = sorted(arms, key=lambda arm: arm.estimates["limits_missed"].value.mean)
         least, most = (arm.estimates["limits_missed"].value.mean for arm in (fewer, more))
         if most >= least + 1:
             yield (
-                f"The cost leaves out hard time limits: {arm_name(findings, more)} missed {number(most)} "
+                f"The cost includes hard time limits: {arm_name(findings, more)} missed {number(most)} "
                 f"in a run, and {arm_name(findings, fewer)} {number(least)}."
             )
 

@@ -5,7 +5,8 @@ from importlib.resources.abc import Traversable
 
 SHIPPED = ("assembly-cell", "seasonal-plant", "emergency-department", "ward")
 FLEETS = ("factory-fleet", "hospital-fleet", "factory-outage", "hospital-outage")
-WITH_HOLDS = ("machining-cell", "theatre-day")
+WITH_HOLDS = ("machining-cell", "theatre-day", "machining-plant", "theatre-week")
+BENCHMARKED = (*SHIPPED, "machining-plant", "theatre-week")
 NAMES = (*SHIPPED, *WITH_HOLDS, *FLEETS)
 
 

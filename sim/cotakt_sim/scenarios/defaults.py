@@ -28,6 +28,7 @@ ROBOTS = Robots(
 )
 EQUIPMENT = Robots(repair=ROBOTS.repair, charge=ROBOTS.charge)
 REPORTING = Reporting(late=0.03, delay=timedelta(minutes=10), repeated=0.02, missing=0.01)
+MISSED_LIMIT_COST = 4 * 3600.0
 
 
 def overlaid(*layers: Traits) -> Traits:

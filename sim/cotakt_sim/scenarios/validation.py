@@ -39,8 +39,9 @@ _RANGES: dict[str, tuple[float, float]] = {
     "halving_repetitions": (0.1, 10_000),
     "forgetting": (DAY, math.inf),
     **dict.fromkeys(("weight", "early_weight"), (0, MAX_WEIGHT)),
-    "skip_cost": (0, MAX_SKIP_COST),
-    "margin": (0, 10),
+    **dict.fromkeys(("skip_cost", "missed_limit_cost"), (0, MAX_SKIP_COST)),
+    **dict.fromkeys(("margin", "patience"), (0, 10)),
+    **dict.fromkeys(("deadline_margin", "tolerance"), (0, 100)),
 }
 _LEAST_BREAKDOWN_INTERVAL, _MOST_STEPS, _MOST_DRAWN = 600, 200, 10 * MOST_TASKS
 _STARTS = range(31_536_000, 7_000_000_000)  # The years that a live site takes, with room to run.
@@ -51,7 +52,7 @@ def scenario_faults(scenario: Scenario, unread: Collection[str] = ()) -> list[Fa
     """`unread` holds the paths of values that a file reader had to leave out."""
     audit = Audit(Problem(locations=scenario.site.locations), unread)
     _check_numbers(audit, scenario)
-    for name in ("people", "robots", "equipment", "reporting", "rule"):
+    for name in ("people", "robots", "equipment", "reporting", "rule", "informed_rule"):
         _check_part(audit, scenario, name)
     audit.each("teams", scenario.teams, _check_team)
     audit.each("jobs", scenario.jobs, _check_kind)

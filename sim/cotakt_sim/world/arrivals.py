@@ -87,6 +87,7 @@ class Demand:
             weight_of(task),
             ready_at=max(released, task.pinned_start_time.seconds),
             early_weight=early_weight_of(task),
+            deadline=task.deadline.seconds if task.HasField("deadline") else NEVER,
         )
 
     def _jobs(self, kind: JobKind) -> Iterator[Batch]:
@@ -130,6 +131,8 @@ class Demand:
             work = FloorTask(
                 name, job.id, step.type, place, step.pattern, job.arrival, due, job.weight, job.arrival
             )
+            if step.deadline is not None:
+                work.deadline = job.arrival + step.deadline
             for before, other in earlier:
                 tie(before, work, step.links[other])
             size = math.exp(step.spread * random.gauss()) if step.spread else 1.0
@@ -147,6 +150,7 @@ class Demand:
             step.location,
             self._layout.pattern(pattern_task(kind, step), {hold.id: hold for hold in kind.holds}),
             step.due.seconds if step.HasField("due") else None,
+            step.deadline.seconds if step.HasField("deadline") else None,
             share_of(step),
             step.spread,
             step.rework,
@@ -184,6 +188,7 @@ class _StepTemplate(NamedTuple):
     location: str
     pattern: Pattern
     due: int | None
+    deadline: int | None
     share: float
     spread: float
     rework: float

@@ -87,13 +87,12 @@ class SiteLayout:
             bits |= 0 if mode.seats and mode.attended else -1
             for seat in mode.seats:
                 bits |= seat.bits
-        deadline = task.deadline.seconds if task.HasField("deadline") else NEVER
         paces = {pace.agent: pace.factor for pace in task.paces}
         is_divisible = any(mode.is_divisible for mode in modes)
         self.has_rules |= is_divisible
         parts = task.interruptible, most_parts_of(task), is_divisible
         return Pattern(
-            task, modes, bits, task.pausable, started, deadline, paces, frozenset(task.pinned_agents), *parts
+            task, modes, bits, task.pausable, started, paces, frozenset(task.pinned_agents), *parts
         )
 
     def add_hold(

@@ -65,6 +65,8 @@ class World:
         self.usual = self._endings.usual
         self.finished = 0
         self._reporting = defaults.overlaid(defaults.REPORTING, scenario.reporting)
+        is_priced = scenario.HasField("missed_limit_cost")
+        self.missed_limit_cost = scenario.missed_limit_cost if is_priced else defaults.MISSED_LIMIT_COST
         self._alarms: set[float] = set()
         self._busy_until = self._demand.batches[-1].time if self.works else self.start
         self.floor.is_coupled |= bool(scenario.site.holds) or any(kind.holds for kind in scenario.jobs)

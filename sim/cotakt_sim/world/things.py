@@ -153,7 +153,6 @@ class Pattern:
     bits: int  # All who could have a seat, or every bit if some way needs nobody.
     pausable: bool
     started: bool  # Before the run began.
-    deadline: int
     paces: dict[str, float]
     pinned: frozenset[str]
     interruptible: bool
@@ -257,6 +256,7 @@ class FloorTask:
     attempts: int = 0
     done: bool = False
     early_weight: float = 1.0
+    deadline: int = NEVER
     optional: OptionalJob | None = None
     begins: tuple[FloorHold, ...] = ()
     ends: tuple[FloorHold, ...] = ()
@@ -278,6 +278,8 @@ class FloorTask:
             task.release_time.seconds = self.release
             if self.due < NEVER:
                 task.due_time.seconds = self.due
+            if self.deadline < NEVER:
+                task.deadline.seconds = self.deadline
             for role in (
                 [role for mode in task.modes for role in mode.crew if role.hold] if self.seats else ()
             ):

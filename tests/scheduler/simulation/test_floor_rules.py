@@ -53,7 +53,7 @@ def judged(world):
     """The measures of a run in which the checker finds nothing wrong."""
     inspection = inspect(world)
     assert inspection.violations == []
-    return measure(world, inspection, {})
+    return measure(world, inspection)
 
 
 def minutes(time):
@@ -93,7 +93,7 @@ def test_no_run_without_noise_breaks_a_rule(rule):
             world = run(exact(site))
             inspection = inspect(world)
             assert inspection.violations == [], (seed, run.__name__)
-            measures = measure(world, inspection, {})
+            measures = measure(world, inspection)
             done[run] += measures["tasks"]
             attempts = [each for each in world.attempts if not each.failed]
             for attempt in [each for each in attempts if not each.order.work.pattern.started]:

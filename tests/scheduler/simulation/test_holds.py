@@ -27,7 +27,7 @@ from tests.support.builder import (
 )
 from tests.support.scenarios import RULE, exact, ruled, shipped, story
 
-POLICIES = ShopFloor.policies
+POLICIES = ShopFloor.policies[:5]
 
 
 def run(scenario, policy, seed=0):
@@ -168,13 +168,13 @@ def test_the_shipped_scenarios_with_holds_run_to_their_end(name, policy):
     assert measures["tasks"] > 15 and 0 < measures["equipment_utilisation"] <= 100
 
 
-@pytest.mark.parametrize("name", ["machining-cell", "theatre-day"])
+@pytest.mark.parametrize("name", ["machining-cell", "theatre-day", "machining-plant", "theatre-week"])
 def test_the_rule_keeps_clear_of_deadlock_when_overloaded(name):
     for seed in range(2):
         world = ruled(
             shipped(name, days=2, jobs__0__arrivals__0__count=12, site__materials__0__stock=1e4), seed
         )
-        measures = measure(world, inspect(world), {})
+        measures = measure(world, inspect(world))
         assert (measures["violations"], measures["unfinished"]) == (0, 0)
 
 

@@ -143,7 +143,7 @@ class Decoder:
 
     def _scalar_parser(self, field: FieldDescriptor) -> Callable[[object], Any] | None:
         scalars = self._scalars
-        if field.message_type and field.name in _ENDS:
+        if field.message_type and field.message_type.name == "Timestamp" and field.name in _ENDS:
             return scalars.end
         if field.message_type:
             return {"Duration": scalars.duration, "Timestamp": scalars.instant}.get(field.message_type.name)
