@@ -1,12 +1,29 @@
+import contextlib
+import gc
 import os
+import sys
 
 import pytest
 
 from cotakt_scheduler.checker import IncrementalChecker
+from tests.scheduler import forking
 from tests.support.full_check import compared_check
 
 # A kernel that reads past an array then fails its test, where it might have passed by luck.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+# The libraries load a million objects and little garbage, and by default the collector keeps going over them.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_template():
+    """Elsewhere than on Linux, system libraries do not bear a fork."""
+    with forking.template() if sys.platform == "linux" else contextlib.nullcontext():
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -62,7 +62,7 @@ def test_the_shipped_network_plans():
 
 def test_a_server_plans_and_simulates_but_refuses_the_learned_policy(tmp_path):
     scenario = {"fleet": {"layout": "FACTORY", "length": {"seconds": 60}}}
-    with running_server(tmp_path, "--workers", 1) as server:
+    with running_server(tmp_path, "--workers", 1, cold=True) as server:
         client = server.until_serving().client
         assert len(client.solve(two_steps(), solver="gnn").assignments) == 2
         assert client.run_scenario(Study(scenario=scenario, policies=["nearest"], runs=1)).arms

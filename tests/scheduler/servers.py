@@ -12,6 +12,7 @@ import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from cotakt.client import Client
+from tests.scheduler.forking import Fork, can_fork
 
 COMMAND = [sys.executable, "-m", "cotakt_scheduler"]
 Health = health_pb2.HealthCheckResponse
@@ -66,10 +67,16 @@ class Server:
 
 
 @contextlib.contextmanager
-def running_server(folder, *options, launcher=()):
+def running_server(folder, *options, launcher=(), cold=False):
+    """In a test, it and its workers are forks of a warm process, unless it is `cold` or has a `launcher`."""
     log = folder / "server.log"
-    command = [*launcher, *COMMAND, "serve", "--listen", "127.0.0.1:0", *map(str, options)]
-    with log.open("w") as output, subprocess.Popen(command, stderr=output, cwd=folder) as process:
+    arguments = ["serve", "--listen", "127.0.0.1:0", *map(str, options)]
+    with log.open("w") as output:
+        if cold or launcher or not can_fork():
+            process = subprocess.Popen([*launcher, *COMMAND, *arguments], stderr=output, cwd=folder)
+        else:
+            process = Fork([COMMAND[-1], *arguments], [0, 1, output.fileno()], folder)
+    with process:
         try:
             server = Server(process, log)
             with server.channel, server.client:

@@ -1,6 +1,7 @@
 """Loads all that a solve may need, so that the first real one is as quick as the rest."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from cotakt.v1 import Agent, Objective, Problem
 from cotakt_models.indexed import IndexedProblem
@@ -12,6 +13,7 @@ from cotakt_scheduler.solving.search.timetable.bottleneck.pool import FEWEST_JOB
 SEARCH_MOVES = 2500  # For each task: enough for every operator to get a turn.
 
 
+@cache
 def warm_up(*, risk: bool = False) -> None:
     """Compiles or loads the solvers. The first call ever takes a few minutes. `risk` adds the replays."""
     # No bound shows that three equal tasks on two robots take two turns, so each solver has to run.

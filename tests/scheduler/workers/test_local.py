@@ -13,6 +13,7 @@ import pytest
 from cotakt.v1 import Schedule, SolveRequest
 from cotakt_scheduler.workers import WorkerError, WorkerJob
 from cotakt_scheduler.workers.local import LocalExecutor
+from tests.scheduler.forking import forked_workers
 from tests.scheduler.servers import is_running
 from tests.scheduler.shops import two_steps
 
@@ -39,7 +40,8 @@ def test_a_hung_worker_is_killed_after_its_limit_or_a_cancellation(caplog):
         while any(map(is_running, hung)):
             await asyncio.sleep(0.05)
 
-    run(scenario, LocalExecutor(workers=1, max_queued=1, overrun_seconds=0.1))
+    with forked_workers():
+        run(scenario, LocalExecutor(workers=1, max_queued=1, overrun_seconds=0.1))
 
 
 def test_a_worker_that_cannot_start_is_an_error(monkeypatch):

@@ -24,6 +24,7 @@ from cotakt_scheduler.workers import ReplanJob, WorkerError, WorkerJob, messages
 from cotakt_scheduler.workers.local import LocalExecutor
 from cotakt_scheduler.workers.process import WorkerProcess
 from cotakt_sim.generators import factory
+from tests.scheduler.forking import forked_workers
 from tests.scheduler.servers import until
 from tests.scheduler.shops import job_shop, two_steps
 from tests.support.builder import human, problem, task
@@ -61,7 +62,7 @@ class Workers:
 
 @pytest.fixture(scope="module")
 def workers():
-    with asyncio.Runner() as runner:
+    with forked_workers(), asyncio.Runner() as runner:
         yield (running := Workers(runner))
         runner.run(running.executor.close())
 

@@ -24,7 +24,7 @@ def probes(server):
 
 def test_it_is_healthy_from_warm_until_sigterm_and_then_drains(tmp_path):
     with running_server(
-        tmp_path, "--workers", "1", "--drain-seconds", "1", "--metrics", "127.0.0.1:0"
+        tmp_path, "--workers", "1", "--drain-seconds", "1", "--metrics", "127.0.0.1:0", cold=True
     ) as server:
         assert (server.health(), probes(server)) == (Health.NOT_SERVING, (200, 503))
         assert server.until_serving().health("cotakt.v1.SchedulerService") == Health.SERVING
