@@ -209,7 +209,7 @@ def test_holds_levels_and_skipped_jobs_have_their_places(open_chart):
         == 0
         < colour(page, "hip-implant", offset + 200, 0.6)[3]
     )
-    page.fill("#find", "hip-1")
+    page.locator("#find").press_sequentially("hip-1")
     page.check("#only")
     assert page.locator("#labels bdi").all_inner_texts()[-2:] == ["theatre-1", "recovery-beds"]
     page.locator("#scroller").press("ArrowDown")

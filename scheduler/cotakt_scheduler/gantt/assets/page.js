@@ -141,7 +141,7 @@ function listenToPointer() {
 
 function listenToControls() {
   find.oninput = byId("only").onchange = byId("group").onchange = () => search();
-  find.onkeydown = (event) => event.key === "Enter" && goTo(firstBar((task) => chart.matches?.has(task)));
+  find.addEventListener("keydown", (event) => event.key === "Enter" && goTo(firstBar((task) => chart.matches?.has(task))));
   byId("zoom-in").onclick = () => zoom(ZOOM_STEP);
   byId("zoom-out").onclick = () => zoom(1 / ZOOM_STEP);
   byId("fit").onclick = () => zoom(0);

@@ -25,8 +25,7 @@ def press(page, *names):
 
 
 def choose(page, task):
-    page.get_by_label("Find").fill(task)
-    page.keyboard.press("Enter")
+    page.get_by_label("Find").press_sequentially(f"{task}\n")  # Unlike `fill`, real keys can be swallowed.
     page.get_by_label("Find").fill("")
 
 

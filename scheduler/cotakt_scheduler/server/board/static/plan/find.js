@@ -13,7 +13,7 @@ export class Finder {
   constructor(panel) {
     this.panel = panel;
     this.input.oninput = () => this.search();
-    this.input.onkeydown = (event) => event.key === "Enter" && this.step(event.shiftKey ? -1 : 1);
+    this.input.addEventListener("keydown", (event) => event.key === "Enter" && this.step(event.shiftKey ? -1 : 1));
   }
 
   // Open work by its start, then what has no start, and last what is done.

@@ -30,7 +30,7 @@ class LoadPage {
     const legend = h("span.keys", {}, key(".work", "Work"), key(".setup", "Set-up"), key(".other", "Waiting, travel or charging"), "▲ 90% or more · + with overtime");
     root.classList.add("planning", "split");
     root.append(this.live.offline, h("div.bar", {}, this.find, this.order, this.pages, legend), this.list, this.side);
-    root.onkeydown = (event) => event.key === "Escape" && this.choose(null, 0);
+    root.addEventListener("keydown", (event) => event.key === "Escape" && this.choose(null, 0));
   }
 
   choose(centre, day) {

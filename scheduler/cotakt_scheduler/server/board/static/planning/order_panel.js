@@ -18,7 +18,7 @@ export class OrderPanel {
   // `onChoice` is called when another order, or none, is chosen.
   constructor(live, context, onChoice) {
     Object.assign(this, { live, context, onChoice });
-    this.element.onkeydown = (event) => event.key === "Escape" && this.open(null);
+    this.element.addEventListener("keydown", (event) => event.key === "Escape" && this.open(null));
     this.frame(context.parameters.get("job"));
   }
 
