@@ -115,15 +115,18 @@ class SiteCalls(Connection):
         after_checksum: int = 0,
         filter: v1.ScheduleFilter | None = None,
         timeout: float | None = None,
+        on_proposal: Callable[[str], object] | None = None,
     ) -> Generator[v1.ScheduleChange, None, None]:
         """Yield each change, resuming where it left off if the connection breaks.
 
         The first is a reset, unless the version and the checksum of a summary are given. Raises
-        TimeoutError once `timeout` seconds have passed.
+        TimeoutError once `timeout` seconds have passed. Between changes, `on_proposal` is called with the id
+        of each new proposal, and with "" once none waits any more.
         """
         request = v1.WatchScheduleRequest(
             site_id=site_id, after_version=after_version, after_checksum=after_checksum, filter=filter
         )
+        request.with_proposals, proposal = on_proposal is not None, ""
         pauses, began = self._pauses(), time.monotonic()
         while True:
             if (left := timeout and began + timeout - time.monotonic()) is not None and left <= 0:
@@ -134,9 +137,12 @@ class SiteCalls(Connection):
                     if call.initial_metadata():  # The server's sign that the watch has begun.
                         pauses = self._pauses()
                     for response in call:
-                        request.after_version = response.change.summary.version
-                        request.after_checksum = response.change.summary.checksum
-                        yield response.change
+                        if response.HasField("change"):
+                            request.after_version = response.change.summary.version
+                            request.after_checksum = response.change.summary.checksum
+                            yield response.change
+                        elif on_proposal and response.proposal_id != proposal:
+                            on_proposal(proposal := response.proposal_id)
             except grpc.RpcError as error:
                 if error.code() != grpc.StatusCode.DEADLINE_EXCEEDED or left is None:
                     wait_or_raise(error, pauses)

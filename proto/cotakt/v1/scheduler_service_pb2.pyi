@@ -193,22 +193,26 @@ class GetScheduleResponse(_message.Message):
     def __init__(self, summary: _Optional[_Union[_site_pb2.ScheduleSummary, _Mapping]] = ..., tasks: _Optional[_Iterable[_Union[_site_pb2.PlannedTask, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., holds: _Optional[_Iterable[_Union[_site_pb2.PlannedHold, _Mapping]]] = ...) -> None: ...
 
 class WatchScheduleRequest(_message.Message):
-    __slots__ = ("site_id", "after_version", "filter", "after_checksum")
+    __slots__ = ("site_id", "after_version", "filter", "after_checksum", "with_proposals")
     SITE_ID_FIELD_NUMBER: _ClassVar[int]
     AFTER_VERSION_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     AFTER_CHECKSUM_FIELD_NUMBER: _ClassVar[int]
+    WITH_PROPOSALS_FIELD_NUMBER: _ClassVar[int]
     site_id: str
     after_version: int
     filter: _site_pb2.ScheduleFilter
     after_checksum: int
-    def __init__(self, site_id: _Optional[str] = ..., after_version: _Optional[int] = ..., filter: _Optional[_Union[_site_pb2.ScheduleFilter, _Mapping]] = ..., after_checksum: _Optional[int] = ...) -> None: ...
+    with_proposals: bool
+    def __init__(self, site_id: _Optional[str] = ..., after_version: _Optional[int] = ..., filter: _Optional[_Union[_site_pb2.ScheduleFilter, _Mapping]] = ..., after_checksum: _Optional[int] = ..., with_proposals: _Optional[bool] = ...) -> None: ...
 
 class WatchScheduleResponse(_message.Message):
-    __slots__ = ("change",)
+    __slots__ = ("change", "proposal_id")
     CHANGE_FIELD_NUMBER: _ClassVar[int]
+    PROPOSAL_ID_FIELD_NUMBER: _ClassVar[int]
     change: _site_pb2.ScheduleChange
-    def __init__(self, change: _Optional[_Union[_site_pb2.ScheduleChange, _Mapping]] = ...) -> None: ...
+    proposal_id: str
+    def __init__(self, change: _Optional[_Union[_site_pb2.ScheduleChange, _Mapping]] = ..., proposal_id: _Optional[str] = ...) -> None: ...
 
 class PreviewChangeRequest(_message.Message):
     __slots__ = ("site_id", "events", "definition")

@@ -3,6 +3,7 @@ from cotakt.v1 import quote_pb2 as _quote_pb2
 from cotakt.v1 import site_pb2 as _site_pb2
 from cotakt.v1 import values_pb2 as _values_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Iterable as _Iterable, Mapping as _Mapping
@@ -11,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class StoredEntry(_message.Message):
-    __slots__ = ("format", "events", "site", "change", "lesson", "approval", "undo", "offers", "withdrawn_offers", "booking", "followed_offer", "rejection", "paces")
+    __slots__ = ("format", "events", "site", "change", "lesson", "approval", "undo", "offers", "withdrawn_offers", "booking", "followed_offer", "rejection", "decision", "paces")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     SITE_FIELD_NUMBER: _ClassVar[int]
@@ -24,6 +25,7 @@ class StoredEntry(_message.Message):
     BOOKING_FIELD_NUMBER: _ClassVar[int]
     FOLLOWED_OFFER_FIELD_NUMBER: _ClassVar[int]
     REJECTION_FIELD_NUMBER: _ClassVar[int]
+    DECISION_FIELD_NUMBER: _ClassVar[int]
     PACES_FIELD_NUMBER: _ClassVar[int]
     format: int
     events: _containers.RepeatedScalarFieldContainer[bytes]
@@ -37,8 +39,64 @@ class StoredEntry(_message.Message):
     booking: StoredBooking
     followed_offer: str
     rejection: StoredRejection
+    decision: StoredDecision
     paces: _containers.RepeatedCompositeFieldContainer[StoredPaces]
-    def __init__(self, format: _Optional[int] = ..., events: _Optional[_Iterable[bytes]] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., change: _Optional[_Union[_site_pb2.ScheduleChange, _Mapping]] = ..., lesson: _Optional[_Union[_values_pb2.Lesson, _Mapping]] = ..., approval: _Optional[_Union[_values_pb2.Approval, _Mapping]] = ..., undo: _Optional[bool] = ..., offers: _Optional[_Iterable[_Union[StoredOffer, _Mapping]]] = ..., withdrawn_offers: _Optional[_Iterable[str]] = ..., booking: _Optional[_Union[StoredBooking, _Mapping]] = ..., followed_offer: _Optional[str] = ..., rejection: _Optional[_Union[StoredRejection, _Mapping]] = ..., paces: _Optional[_Iterable[_Union[StoredPaces, _Mapping]]] = ...) -> None: ...
+    def __init__(self, format: _Optional[int] = ..., events: _Optional[_Iterable[bytes]] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., change: _Optional[_Union[_site_pb2.ScheduleChange, _Mapping]] = ..., lesson: _Optional[_Union[_values_pb2.Lesson, _Mapping]] = ..., approval: _Optional[_Union[_values_pb2.Approval, _Mapping]] = ..., undo: _Optional[bool] = ..., offers: _Optional[_Iterable[_Union[StoredOffer, _Mapping]]] = ..., withdrawn_offers: _Optional[_Iterable[str]] = ..., booking: _Optional[_Union[StoredBooking, _Mapping]] = ..., followed_offer: _Optional[str] = ..., rejection: _Optional[_Union[StoredRejection, _Mapping]] = ..., decision: _Optional[_Union[StoredDecision, _Mapping]] = ..., paces: _Optional[_Iterable[_Union[StoredPaces, _Mapping]]] = ...) -> None: ...
+
+class StoredDecision(_message.Message):
+    __slots__ = ("kind", "number", "event_count", "time", "author", "undoes", "parts", "before", "after", "approval", "task_count", "displaced_tasks")
+    class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        KIND_UNSPECIFIED: _ClassVar[StoredDecision.Kind]
+        UPDATED: _ClassVar[StoredDecision.Kind]
+        WEIGHTS_APPROVED: _ClassVar[StoredDecision.Kind]
+        TREE_APPROVED: _ClassVar[StoredDecision.Kind]
+        APPROVAL_UNDONE: _ClassVar[StoredDecision.Kind]
+        PLAN_APPROVED: _ClassVar[StoredDecision.Kind]
+        PLAN_REJECTED: _ClassVar[StoredDecision.Kind]
+        PLAN_RESTORED: _ClassVar[StoredDecision.Kind]
+    KIND_UNSPECIFIED: StoredDecision.Kind
+    UPDATED: StoredDecision.Kind
+    WEIGHTS_APPROVED: StoredDecision.Kind
+    TREE_APPROVED: StoredDecision.Kind
+    APPROVAL_UNDONE: StoredDecision.Kind
+    PLAN_APPROVED: StoredDecision.Kind
+    PLAN_REJECTED: StoredDecision.Kind
+    PLAN_RESTORED: StoredDecision.Kind
+    class Part(_message.Message):
+        __slots__ = ("section", "field", "id")
+        SECTION_FIELD_NUMBER: _ClassVar[int]
+        FIELD_FIELD_NUMBER: _ClassVar[int]
+        ID_FIELD_NUMBER: _ClassVar[int]
+        section: str
+        field: str
+        id: str
+        def __init__(self, section: _Optional[str] = ..., field: _Optional[str] = ..., id: _Optional[str] = ...) -> None: ...
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    EVENT_COUNT_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    AUTHOR_FIELD_NUMBER: _ClassVar[int]
+    UNDOES_FIELD_NUMBER: _ClassVar[int]
+    PARTS_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    APPROVAL_FIELD_NUMBER: _ClassVar[int]
+    TASK_COUNT_FIELD_NUMBER: _ClassVar[int]
+    DISPLACED_TASKS_FIELD_NUMBER: _ClassVar[int]
+    kind: StoredDecision.Kind
+    number: int
+    event_count: int
+    time: int
+    author: str
+    undoes: int
+    parts: _containers.RepeatedCompositeFieldContainer[StoredDecision.Part]
+    before: _site_pb2.Site
+    after: _site_pb2.Site
+    approval: str
+    task_count: int
+    displaced_tasks: _containers.RepeatedCompositeFieldContainer[_site_pb2.PlannedTask]
+    def __init__(self, kind: _Optional[_Union[StoredDecision.Kind, str]] = ..., number: _Optional[int] = ..., event_count: _Optional[int] = ..., time: _Optional[int] = ..., author: _Optional[str] = ..., undoes: _Optional[int] = ..., parts: _Optional[_Iterable[_Union[StoredDecision.Part, _Mapping]]] = ..., before: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., after: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., approval: _Optional[str] = ..., task_count: _Optional[int] = ..., displaced_tasks: _Optional[_Iterable[_Union[_site_pb2.PlannedTask, _Mapping]]] = ...) -> None: ...
 
 class StoredPaces(_message.Message):
     __slots__ = ("type", "leaders", "follower_factor")
@@ -173,7 +231,7 @@ class StoredDisplacements(_message.Message):
     def __init__(self, planned: _Optional[_Iterable[_Union[StoredDisplacements.Displacement, _Mapping]]] = ..., unplanned: _Optional[_Iterable[_Union[StoredDisplacements.Displacement, _Mapping]]] = ..., undone: _Optional[_Mapping[str, int]] = ...) -> None: ...
 
 class StoredSite(_message.Message):
-    __slots__ = ("format", "site", "events", "scrubbed_events", "changes", "proficiency", "promises", "values", "format_1_event_count", "planned_holders", "materials", "offers", "displacements", "paces", "assumed_activities", "battery_levels")
+    __slots__ = ("format", "site", "events", "scrubbed_events", "changes", "proficiency", "promises", "values", "format_1_event_count", "planned_holders", "materials", "offers", "displacements", "decisions", "paces", "assumed_activities", "battery_levels")
     class PlannedHoldersEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -194,6 +252,7 @@ class StoredSite(_message.Message):
     MATERIALS_FIELD_NUMBER: _ClassVar[int]
     OFFERS_FIELD_NUMBER: _ClassVar[int]
     DISPLACEMENTS_FIELD_NUMBER: _ClassVar[int]
+    DECISIONS_FIELD_NUMBER: _ClassVar[int]
     PACES_FIELD_NUMBER: _ClassVar[int]
     ASSUMED_ACTIVITIES_FIELD_NUMBER: _ClassVar[int]
     BATTERY_LEVELS_FIELD_NUMBER: _ClassVar[int]
@@ -210,10 +269,11 @@ class StoredSite(_message.Message):
     materials: _containers.RepeatedCompositeFieldContainer[StoredMaterial]
     offers: StoredOffers
     displacements: StoredDisplacements
+    decisions: _containers.RepeatedCompositeFieldContainer[StoredDecision]
     paces: _containers.RepeatedCompositeFieldContainer[StoredPaces]
     assumed_activities: _containers.RepeatedCompositeFieldContainer[StoredActivity]
     battery_levels: _containers.RepeatedCompositeFieldContainer[StoredLevel]
-    def __init__(self, format: _Optional[int] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., events: _Optional[_Iterable[bytes]] = ..., scrubbed_events: _Optional[_Iterable[str]] = ..., changes: _Optional[_Iterable[_Union[_site_pb2.ScheduleChange, _Mapping]]] = ..., proficiency: _Optional[str] = ..., promises: _Optional[_Union[StoredPromises, _Mapping]] = ..., values: _Optional[_Union[StoredValues, _Mapping]] = ..., format_1_event_count: _Optional[int] = ..., planned_holders: _Optional[_Mapping[str, str]] = ..., materials: _Optional[_Iterable[_Union[StoredMaterial, _Mapping]]] = ..., offers: _Optional[_Union[StoredOffers, _Mapping]] = ..., displacements: _Optional[_Union[StoredDisplacements, _Mapping]] = ..., paces: _Optional[_Iterable[_Union[StoredPaces, _Mapping]]] = ..., assumed_activities: _Optional[_Iterable[_Union[StoredActivity, _Mapping]]] = ..., battery_levels: _Optional[_Iterable[_Union[StoredLevel, _Mapping]]] = ...) -> None: ...
+    def __init__(self, format: _Optional[int] = ..., site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., events: _Optional[_Iterable[bytes]] = ..., scrubbed_events: _Optional[_Iterable[str]] = ..., changes: _Optional[_Iterable[_Union[_site_pb2.ScheduleChange, _Mapping]]] = ..., proficiency: _Optional[str] = ..., promises: _Optional[_Union[StoredPromises, _Mapping]] = ..., values: _Optional[_Union[StoredValues, _Mapping]] = ..., format_1_event_count: _Optional[int] = ..., planned_holders: _Optional[_Mapping[str, str]] = ..., materials: _Optional[_Iterable[_Union[StoredMaterial, _Mapping]]] = ..., offers: _Optional[_Union[StoredOffers, _Mapping]] = ..., displacements: _Optional[_Union[StoredDisplacements, _Mapping]] = ..., decisions: _Optional[_Iterable[_Union[StoredDecision, _Mapping]]] = ..., paces: _Optional[_Iterable[_Union[StoredPaces, _Mapping]]] = ..., assumed_activities: _Optional[_Iterable[_Union[StoredActivity, _Mapping]]] = ..., battery_levels: _Optional[_Iterable[_Union[StoredLevel, _Mapping]]] = ...) -> None: ...
 
 class StoredActivity(_message.Message):
     __slots__ = ("activity", "task", "type", "location")

@@ -189,7 +189,7 @@ def schedule(
         if not (found.tasks or found.holds):
             _warn_of_unknown_names(wanted, current)
         if current.proposal_id:
-            terminal.warn(f"A better plan waits for approval. See `cotakt site proposal {site}`.")
+            terminal.warn(_waiting(site))
     if found.summary.failure:
         raise typer.Exit(terminal.NO_VALID_PLAN)
 
@@ -219,11 +219,15 @@ def watch(
     as_json: JsonOption = False,
 ) -> None:
     """Print the schedule and then each change, until Ctrl-C. It waits out a restart of the server."""
+
+    def say_proposal(proposal_id: str) -> None:
+        terminal.warn(_waiting(site) if proposal_id else "No plan waits for approval any more.")
+
     with connected(context) as client:
         zone = zone_of(client.get_site(site))
     with remote.connected_to(context.obj, retry_seconds=_RESTART_SECONDS) as client:
         for change in client.watch_schedule(
-            site, filter=ScheduleFilter(agent=agent, job=job, resource=resource)
+            site, filter=ScheduleFilter(agent=agent, job=job, resource=resource), on_proposal=say_proposal
         ):
             if as_json:
                 remote.say_json(change, indent=None)
@@ -233,6 +237,10 @@ def watch(
             remote.say_holds(change.holds, zone)
             terminal.say(*(f"  removed: {name}" for name in change.removed_tasks))
             terminal.say(*(f"  released: {name}" for name in change.removed_holds))
+
+
+def _waiting(site: str) -> str:
+    return f"A better plan waits for approval. See `cotakt site proposal {site}`."
 
 
 @app.command()

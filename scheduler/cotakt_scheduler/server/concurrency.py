@@ -1,7 +1,9 @@
-"""Caps how much of one kind of work the server has in hand."""
+"""Caps how much of one kind of work the server has in hand, and runs work side by side."""
 
+import asyncio
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
+from typing import Any
 
 from cotakt_scheduler.workers import OverloadedError
 
@@ -22,3 +24,14 @@ class ConcurrencyLimit:
             yield
         finally:
             self.count -= 1
+
+
+async def until_one_ends(*works: Coroutine[Any, Any, None]) -> None:
+    """Cancels the others then. Unlike a `TaskGroup`, it raises an error as it is."""
+    tasks = [asyncio.create_task(work) for work in works]
+    try:
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.gather(*ended)
+    finally:
+        for task in tasks:
+            task.cancel()

@@ -104,6 +104,8 @@ def erased(state: SiteState, agent: str, *, keep_learning: bool = False) -> byte
     # Offers and old places are parts of earlier schedules.
     stored.offers.CopyFrom(StoredOffers(bookings=state.offers.bookings.values()))
     stored.ClearField("displacements")
+    del stored.decisions[:]
+    stored.decisions.extend(state.decisions.without(agent).kept)
     state.assumptions.without(agent).write(stored)
     del stored.paces[:]  # The others' too, since the team's curve had the agent's part.
     stored.changes.append(rest.change_from(None))

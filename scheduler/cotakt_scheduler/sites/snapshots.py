@@ -10,6 +10,7 @@ from cotakt.v1 import ScheduleChange
 from cotakt.v1.storage_pb2 import StoredBackup, StoredEntry, StoredSite
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.proficiency import Estimator
+from cotakt_scheduler.sites.decision_log import DecisionLog
 from cotakt_scheduler.sites.displacements import Displacements
 from cotakt_scheduler.sites.events.assumptions import Assumptions
 from cotakt_scheduler.sites.events.holds import HoldIndex
@@ -53,6 +54,7 @@ def stored_site(state: SiteState) -> StoredSite:
         paces=[state.paces[kind] for kind in sorted(state.paces)],
         offers=state.offers.stored(),
         displacements=state.displacements.stored(),
+        decisions=state.decisions.kept,
     )
     state.assumptions.write(stored)
     return stored
@@ -77,7 +79,7 @@ def load(data: bytes, memory: int = MEMORY) -> SiteState:
     state.calibration, state.planners = Calibration(stored.promises), PlannerRecords(stored.values)
     state.paces = {each.type: copy.deepcopy(each) for each in stored.paces}
     state.offers, state.displacements = OfferBook.of(stored.offers), Displacements.of(stored.displacements)
-    state.assumptions = Assumptions.of(stored)
+    state.assumptions, state.decisions = Assumptions.of(stored), DecisionLog.of(stored.decisions)
     for change in stored.changes:
         upgrade(change, stored.format, state)
         state.versions = state.versions.after(change)

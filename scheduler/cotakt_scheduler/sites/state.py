@@ -19,6 +19,7 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.agent_history import AgentHistory
 from cotakt_scheduler.sites.battery_levels import defined_level
 from cotakt_scheduler.sites.config import DAY, SiteConfig
+from cotakt_scheduler.sites.decision_log import DecisionLog
 from cotakt_scheduler.sites.displacements import Displacements
 from cotakt_scheduler.sites.events.activity_reports import (
     AgentReports,
@@ -82,6 +83,7 @@ class SiteState:
         self.down: dict[Subject, Outage] = {}
         self.outages: dict[Subject, tuple[Span, ...]] = {}
         self.versions, self.offers, self.displacements = Versions(), OfferBook(), Displacements()
+        self.decisions = DecisionLog()
         self.paces: Mapping[str, StoredPaces] = {}  # By type, the learnt ones that the plan was made with.
         # By revision, the event count and the config then. It is not stored, so a snapshot has none.
         self.marks: dict[int, tuple[int, SiteConfig]] = {}
@@ -122,6 +124,8 @@ class SiteState:
         if entry.HasField("lesson"):
             self.planners.teach(entry.lesson)
             return
+        if entry.HasField("decision"):
+            self.decisions = self.decisions.after(entry.decision, self.event_count)
         is_of_plans = entry.HasField("change") or entry.offers or entry.withdrawn_offers
         if entry.events or entry.HasField("site") or not is_of_plans:
             self._revise(entry)

@@ -18,11 +18,12 @@ from grpc import StatusCode
 from cotakt_models.errors import InputError
 from cotakt_scheduler.server import metrics
 from cotakt_scheduler.server.board.arguments import Arguments
-from cotakt_scheduler.server.board.calls import CALLS, POLLED
+from cotakt_scheduler.server.board.calls import CALLS, POLLED, UPLOADS
 from cotakt_scheduler.server.board.origin_check import check_origin
+from cotakt_scheduler.server.board.planning import uploads
 from cotakt_scheduler.server.board.repeats import RecentAnswers
 from cotakt_scheduler.server.hosting.host import Host
-from cotakt_scheduler.server.service.access import Access, Caller
+from cotakt_scheduler.server.service.access import Access, AccessRole, Caller
 from cotakt_scheduler.server.service.middleware import CallInterceptor, too_large
 from cotakt_scheduler.server.service.statuses import CODES, INTERNAL_FAILURE
 
@@ -83,6 +84,9 @@ class Api:
     async def _answer_once(self, name: str, request: web.Request) -> str:
         check_origin(request, has_tokens=self._has_tokens)
         caller = self._access.identify(request.headers.get("Authorization", ""))
+        if name in UPLOADS:
+            caller.require(AccessRole.MANAGE)
+            request = request.clone(client_max_size=uploads.LARGEST_CALL)
         try:
             body = await request.read()
         except web.HTTPRequestEntityTooLarge:

@@ -21,6 +21,9 @@ async def session(host: Host, caller: Caller, arguments: Arguments) -> object:
 # These change nothing and are asked all the time, so their answers are not kept for a repeat.
 POLLED = frozenset(["session", "view", "history", "work", "news", "curves", "status", "orders", "load"])
 
+# These carry a file, so a manager's may be larger than other calls.
+UPLOADS = frozenset(["check_file", "create_site"])
+
 # Each checks the caller's roles itself, and returns anything that JSON can hold.
 CALLS: dict[str, Callable[[Host, Caller, Arguments], Awaitable[object]]] = {
     "session": session,

@@ -10,7 +10,7 @@ from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.explain.comparison import compare
 from cotakt_scheduler.server.board.arguments import Arguments
-from cotakt_scheduler.server.board.history import corrections
+from cotakt_scheduler.server.board.history import corrections, decisions, reversals
 from cotakt_scheduler.server.board.history.sentences import summary
 from cotakt_scheduler.server.board.history.steps import step_id
 from cotakt_scheduler.server.board.plan_page import Json, task_row
@@ -34,17 +34,20 @@ async def preview(host: Host, caller: Caller, arguments: Arguments) -> Json:
     For an undo or a correction, `since` tells what has been reported of the same things after the step.
     """
     caller.require(AccessRole.READ, name := arguments.text("site"))
-    caller.require(AccessRole.REPORT, name)
-
+    is_decision = decisions.is_decision(step := arguments.text("undo"))
+    caller.require(AccessRole.MANAGE if is_decision else AccessRole.REPORT, name)
     notes: Json = {}
 
     def entry_for(state: SiteState) -> StoredEntry:
+        if is_decision:
+            return reversals.undoing_entry(state, step, caller)
         events = _events(state, caller, arguments)
         _check(validate_events(state, events, time.time())[0])
         notes["since"] = _since(state, arguments)
         return previews.assumed(state, events, None, time.time())
 
-    found = await host.planner.preview(await host.site(name), entry_for)
+    plan = reversals.previewed if is_decision else previews.preview
+    found = await host.planner.preview(await host.site(name), entry_for, plan)
     return notes | await asyncio.to_thread(_described, found)
 
 
@@ -77,6 +80,8 @@ async def apply(host: Host, caller: Caller, arguments: Arguments) -> Json:
     That is refused if it would go over something that came after the page's `revision`, or after the step
     to `undo`. The answer has the ids of the events, and that of their `step`.
     """
+    if decisions.is_decision(arguments.text("undo")):
+        return await _undo_decision(host, caller, arguments)
     caller.require(AccessRole.REPORT, name := arguments.text("site"))
     site = await host.site(name)
 
@@ -102,6 +107,25 @@ async def apply(host: Host, caller: Caller, arguments: Arguments) -> Json:
     else:
         ids = await site.run(reported)
     return {"ids": ids, "step": step_id(min(ids, default=""))}
+
+
+async def _undo_decision(host: Host, caller: Caller, arguments: Arguments) -> Json:
+    caller.require(AccessRole.MANAGE, name := arguments.text("site"))
+    step, author = arguments.text("undo"), caller.name or arguments.text("author")
+
+    def entry_for(state: SiteState) -> StoredEntry:
+        if (entry := reversals.undoing_entry(state, step, caller)).decision.displaced_tasks:
+            raise InputError([Fault("", "Preview that, and confirm the plan that it gives.")])
+        return entry
+
+    def undone(replica: Replica) -> Json:
+        replica.decide(entry_for, author)
+        decision = replica.state.decisions.kept[-1]
+        return {"ids": [], "step": decisions.step_of(decision.number) if decision.parts else ""}
+
+    answer = await (await host.site(name)).run(undone)
+    caller.log_use("board/apply", name)
+    return answer
 
 
 def report_all(replica: Replica, events: list[Event]) -> Json:

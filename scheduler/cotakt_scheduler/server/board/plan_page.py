@@ -34,14 +34,15 @@ async def view(host: Host, caller: Caller, arguments: Arguments) -> Json:
     site = await host.site(name)
     version, checksum, revision = map(arguments.number, ("version", "checksum", "revision"))
     state, summary = site.replica.state, site.plan.summary
+    always = {"now": state.now(time.time()), "decided": state.decisions.last_number}
     if version and (version, checksum, revision) == (summary.version, summary.checksum, state.revision):
-        return {"now": state.now(time.time())}
+        return always
     held = await asyncio.to_thread(state.version, version) if version else None
     held = held if held and held.summary.checksum == checksum else None
     # What people really took is pace data, which a schedule does not hold.
     sees_past = caller.may(AccessRole.PACE, name)
     answer, plan, tasks = await site.run(lambda replica: _site_view(replica.state, held, revision, sees_past))
-    return answer | await asyncio.to_thread(_plan, plan, held, tasks)
+    return always | answer | await asyncio.to_thread(_plan, plan, held, tasks)
 
 
 def task_row(task: PlannedTask, state: TaskState | None) -> Json:

@@ -23,6 +23,7 @@ async def open_board(settings: ServerSettings, guarded: bool, api: Api) -> tuple
     app = web.Application(client_max_size=_LARGEST_CALL)
     app.router.add_post("/api/{name}", api.handle)
     app.router.add_get("/", _index)
+    app.router.add_get("/service_worker.js", _service_worker)
     app.router.add_static("/static", _STATIC)
     app.router.add_static("/gantt", Path(gantt.__file__).with_name("assets"))
     app.on_response_prepare.append(add_headers)
@@ -36,6 +37,11 @@ async def open_board(settings: ServerSettings, guarded: bool, api: Api) -> tuple
 
 async def _index(request: web.Request) -> web.FileResponse:
     return web.FileResponse(_STATIC / "index.html")
+
+
+async def _service_worker(request: web.Request) -> web.FileResponse:
+    """It controls only what lies below its own path."""
+    return web.FileResponse(_STATIC / "service_worker.js")
 
 
 async def _listen(runner: web.AppRunner, settings: ServerSettings, guarded: bool) -> str:

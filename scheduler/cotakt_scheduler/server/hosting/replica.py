@@ -16,6 +16,7 @@ from cotakt_scheduler.server.hosting.seen_versions import SeenVersions
 from cotakt_scheduler.server.stores import Store, StoreError
 from cotakt_scheduler.sites import definitions, privacy, snapshots
 from cotakt_scheduler.sites.config import etag_after
+from cotakt_scheduler.sites.decision_log import decision_in
 from cotakt_scheduler.sites.events.validation import validate_events
 from cotakt_scheduler.sites.planning.commits import Commit
 from cotakt_scheduler.sites.planning.offered_changes import as_offered
@@ -93,7 +94,7 @@ class Replica:
             metrics.EVENTS.labels(EventResult.Outcome.Name(outcome).lower()).inc(count)
         return response
 
-    def update(self, given: Site, *, sees_paces: bool) -> Site:
+    def update(self, given: Site, *, sees_paces: bool, author: str = "") -> Site:
         def decide() -> tuple[StoredEntry | None, None]:
             if (etag := self.state.config.site.etag) == etag_after(given.etag, given):
                 return None, None
@@ -106,12 +107,12 @@ class Replica:
                 privacy.keep_paces(entry.site.definition.agents[:], self.state)
             return entry, None
 
-        self._write(decide)
+        self._write(decide, author)
         return self.state.describe()
 
-    def decide(self, entry_for: Callable[[SiteState], StoredEntry | None]) -> None:
+    def decide(self, entry_for: Callable[[SiteState], StoredEntry | None], author: str = "") -> None:
         """Stores the entry, if any, that the newest state calls for."""
-        self._write(lambda: (entry_for(self.state), None))
+        self._write(lambda: (entry_for(self.state), None), author)
 
     def offer(self, offers: Sequence[StoredOffer]) -> list[Offer]:
         """Stores the offers in one write. Raises StoreError, also if the site was replaced meanwhile."""
@@ -125,7 +126,7 @@ class Replica:
 
     def commit(self, commit: Commit) -> CommitOfferResponse | None:
         """None if the commit has to `check` its offer against the site as it now is."""
-        return self._write(lambda: commit.decide(self.state, time.time(), self._basis))
+        return self._write(lambda: commit.decide(self.state, time.time(), self._basis), commit.author)
 
     def publish(self, site_problem: SiteProblem, plan: PublishedPlan) -> bool:
         published = self._write(
@@ -179,13 +180,14 @@ class Replica:
             self._lost += events
             raise
 
-    def _write(self, decide: Callable[[], tuple[StoredEntry | None, Answer]]) -> Answer:
+    def _write(self, decide: Callable[[], tuple[StoredEntry | None, Answer]], author: str = "") -> Answer:
         for _ in range(_MOST_RACES):
             head = self.catch_up()
             entry, answer = decide()
             if entry is None:
                 return answer
             entry = as_offered(self.state, entry, time.time())
+            self._sign(entry, author)
             if position := self._store.append(self.name, head, data := entry.SerializeToString()):
                 self.head = None
                 self._apply(self.state, entry, len(data))
@@ -195,6 +197,13 @@ class Replica:
                     self.take_snapshot()
                 return answer
         raise _contended()
+
+    def _sign(self, entry: StoredEntry, author: str) -> None:
+        """Notes what the entry decides, if anything, for the history."""
+        state = self.state
+        if decision := decision_in(entry, state.config.site, state.planners.approvals, state.offers):
+            entry.decision.MergeFrom(decision)
+            entry.decision.author, entry.decision.time = author or decision.author, self.now()
 
     def _apply(self, state: SiteState, entry: StoredEntry, size: int) -> None:
         state.apply(entry)

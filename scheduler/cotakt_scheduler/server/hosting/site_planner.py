@@ -93,7 +93,10 @@ class SitePlanner:
             return await self._slots.in_thread(lambda: work(Solvers(search, exact, replanner)))
 
     async def preview(
-        self, site: HostedSite, entry_for: Callable[[SiteState], StoredEntry]
+        self,
+        site: HostedSite,
+        entry_for: Callable[[SiteState], StoredEntry],
+        plan: Callable[[previews.Change, Replanner], previews.Preview] = previews.preview,
     ) -> previews.Preview:
         """Plans the change that `entry_for` makes in the newest state, and stores the offer if it can."""
 
@@ -101,7 +104,7 @@ class SitePlanner:
             replica.catch_up()
             return previews.site_problems(replica.state, entry_for(replica.state), time.time(), replica.basis)
 
-        found = await self.run_trial(site, partial(previews.preview, await site.run(prepare)))
+        found = await self.run_trial(site, partial(plan, await site.run(prepare)))
         if offer := found.offer:
             with contextlib.suppress(StoreError):  # What a change would do is still worth knowing.
                 return found._replace(stored=(await site.run(lambda replica: replica.offer([offer])))[0])

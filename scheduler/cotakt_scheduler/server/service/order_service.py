@@ -40,7 +40,7 @@ class OrderMethods(SchedulerServiceServicer):
             return found.entry and _signed(found.entry, caller.name)
 
         site = await self._host.site(request.site_id)
-        await site.run(lambda replica: replica.decide(entry_for))
+        await site.run(lambda replica: replica.decide(entry_for, caller.name))
         return responses[-1]
 
     @rpc(AccessRole.READ)

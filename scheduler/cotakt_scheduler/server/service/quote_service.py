@@ -58,5 +58,7 @@ class QuoteMethods(SchedulerServiceServicer):
         self, request: v1.RejectProposalRequest, caller: Caller
     ) -> v1.RejectProposalResponse:
         site, name = await self._host.site(request.site_id), request.proposal_id
-        await site.run(lambda r: r.decide(lambda state: proposals.rejection(state, name, time.time())))
+        await site.run(
+            lambda r: r.decide(lambda state: proposals.rejection(state, name, time.time()), caller.name)
+        )
         return v1.RejectProposalResponse()

@@ -4,13 +4,14 @@ import asyncio
 import contextlib
 import time
 import weakref
+from collections.abc import AsyncIterator
 
 from cotakt import v1
 from cotakt.v1.scheduler_service_pb2_grpc import SchedulerServiceServicer
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.server import metrics
-from cotakt_scheduler.server.concurrency import ConcurrencyLimit
+from cotakt_scheduler.server.concurrency import ConcurrencyLimit, until_one_ends
 from cotakt_scheduler.server.hosting import NoSuchSiteError
 from cotakt_scheduler.server.hosting.host import Host
 from cotakt_scheduler.server.hosting.hosted_site import HostedSite
@@ -75,7 +76,9 @@ class SiteMethods(SchedulerServiceServicer):
     async def UpdateSite(self, request: v1.UpdateSiteRequest, caller: Caller) -> v1.UpdateSiteResponse:
         site = await self._host.site(request.site.id)
         sees_paces = caller.may(AccessRole.PACE, site.name)
-        updated = await site.run(lambda replica: replica.update(request.site, sees_paces=sees_paces))
+        updated = await site.run(
+            lambda replica: replica.update(request.site, sees_paces=sees_paces, author=caller.name)
+        )
         return v1.UpdateSiteResponse(site=_shown(updated, caller))
 
     @rpc(AccessRole.MANAGE)
@@ -120,11 +123,19 @@ class SiteMethods(SchedulerServiceServicer):
                 held = None
             await context.send_initial_metadata([("cotakt-version", str(site.plan.version))])
             watchers = self._watchers_of.get(site) or self._watchers_of.setdefault(site, Watchers(site))
-            with watchers.watcher(request.filter, held) as watcher:
-                while response := await watchers.response(watcher):
+            writing = asyncio.Lock()  # gRPC takes one write at a time.
+
+            async def send(responses: AsyncIterator[bytes]) -> None:
+                async for response in responses:
                     # The token may have been revoked since the call began.
                     caller_of(context, self._access).require(AccessRole.READ, site.name)
-                    await context.write(response)
+                    async with writing:
+                        await context.write(response)
+
+            with watchers.watcher(request.filter, held) as watcher:
+                if not request.with_proposals:
+                    return await send(watchers.responses(watcher))
+                await until_one_ends(send(watchers.responses(watcher)), send(watchers.proposal_responses()))
 
     @rpc(AccessRole.REPORT)
     async def PreviewChange(

@@ -129,7 +129,8 @@ class ValuesService(ValuesServiceServicer):
 
         def approve(replica: Replica) -> v1.ApproveValuesResponse:
             replica.decide(
-                lambda state: approvals.approve(state, given, caller.name, time.time(), request.etag)
+                lambda state: approvals.approve(state, given, caller.name, time.time(), request.etag),
+                caller.name,
             )
             return approved(replica)
 
@@ -152,7 +153,7 @@ class ValuesService(ValuesServiceServicer):
     @rpc(AccessRole.MANAGE)
     async def UndoApproval(self, request: v1.UndoApprovalRequest, caller: Caller) -> v1.UndoApprovalResponse:
         def undo(replica: Replica) -> v1.UndoApprovalResponse:
-            replica.decide(lambda state: approvals.undo(state, request.approval_id))
+            replica.decide(lambda state: approvals.undo(state, request.approval_id), caller.name)
             state = replica.state
             return v1.UndoApprovalResponse(
                 objective=state.config.definition.objective, revision=state.revision

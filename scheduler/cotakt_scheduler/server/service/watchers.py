@@ -8,12 +8,13 @@ filled gRPC's buffers, so a crowd takes turns within a share of the processor's 
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 
 from cotakt.v1 import ScheduleChange, ScheduleFilter, WatchScheduleResponse
 from cotakt_scheduler.server.hosting.hosted_site import HostedSite
 from cotakt_scheduler.sites.plan_differences import PlanDifference
 from cotakt_scheduler.sites.plan_filters import is_selective
+from cotakt_scheduler.sites.planning import proposals
 from cotakt_scheduler.sites.plans import NO_PLAN, PublishedPlan
 
 # A new watcher's first changes have a queue of their own, since its caller is often waiting for just one.
@@ -21,6 +22,7 @@ _FIRST_CHANGES, _FIRST_SHARE, _CONCERNED_SHARE, _OTHER_SHARE = 3, 0.3, 0.1, 0.03
 _BURST_SECONDS, _WRITE_SECONDS = 0.1, 0.00015  # The latter is what gRPC takes to send one message.
 _FEW_WATCHERS = 8  # So many are never made to wait.
 _MOST_SHARED_BYTES = 16 * 2**20
+_PROPOSAL_SECONDS = 0.5  # A proposal can lapse with time alone, so it is polled for.
 
 
 class Watcher:
@@ -96,6 +98,7 @@ class Watchers:
         self._site, self._responses = site, _Responses(NO_PLAN)
         self._following: asyncio.Task[None] | None = None
         self._ending: Exception | None = None
+        self._proposal, self._proposal_due = "", 0.0
         self._all: set[Watcher] = set()
         self._current: dict[Watcher, None] = {}  # They have the newest plan, and wait for the next.
         self._first, self._concerned, self._others = (
@@ -126,6 +129,21 @@ class Watchers:
         watcher.response = asyncio.Future()
         self._place(watcher)
         return await watcher.response
+
+    async def responses(self, watcher: Watcher) -> AsyncIterator[bytes]:
+        while True:
+            yield await self.response(watcher)
+
+    async def proposal_responses(self) -> AsyncIterator[bytes]:
+        """Which proposal waits, at first and whenever that changes. The site is asked once for all."""
+        told, site = None, self._site
+        while True:
+            if told is None or time.monotonic() >= self._proposal_due:
+                self._proposal_due = time.monotonic() + _PROPOSAL_SECONDS
+                self._proposal = await site.run(lambda it: proposals.waiting_id(it.state, time.time()))
+            if told != self._proposal:
+                yield WatchScheduleResponse(proposal_id=(told := self._proposal)).SerializeToString()
+            await asyncio.sleep(_PROPOSAL_SECONDS)
 
     async def _follow(self) -> None:
         try:

@@ -11,9 +11,8 @@ from cotakt_models.orders.tables import MASTER_TABLES, lot_id
 from cotakt_models.timing.durations import seconds_up
 from cotakt_models.timing.levels import as_amount
 from cotakt_scheduler.sites.orders.book import merged
+from cotakt_scheduler.sites.site_parts import key_of
 from cotakt_scheduler.sites.state import SiteState
-
-_KEYS = {"steps": "routing", "bill_lines": "item"}  # What the rows of a table go together by, if not an id.
 
 
 class Settled(NamedTuple):
@@ -26,7 +25,7 @@ def in_master_data(definition: Problem, export: Problem) -> Iterator[Difference]
     for table in MASTER_TABLES:
         if not (rows := getattr(export, table)) or rows == getattr(definition, table):
             continue
-        old, new = (_grouped(each, _KEYS.get(table, "id")) for each in (getattr(definition, table), rows))
+        old, new = (_grouped(each, key_of(table)) for each in (getattr(definition, table), rows))
         for name in dict.fromkeys([*new, *old]):
             before, after = old.get(name, []), new.get(name, [])
             if table == "bill_lines":  # Their order means nothing.
@@ -42,7 +41,7 @@ def in_master_data(definition: Problem, export: Problem) -> Iterator[Difference]
                     else Difference.REMOVED
                 )
                 pairs = zip(before, after, strict=True) if len(before) == len(after) else ()
-                fields = dict.fromkeys(name for pair in pairs for name in _differing(*pair))
+                fields = dict.fromkeys(name for pair in pairs for name in differing_fields(*pair))
                 yield Difference(kind=kind, table=table, id=name, fields=fields)
 
 
@@ -57,7 +56,7 @@ def in_orders(state: SiteState, export: Problem, keep_missing: bool) -> Iterator
         if not (given := order).HasField("held"):
             (given := copy.deepcopy(order)).held = entry.order.held
         if given != entry.order and not book.is_finished(order.id, state.open):
-            difference.kind, difference.fields[:] = Difference.CHANGED, _differing(entry.order, given)
+            difference.kind, difference.fields[:] = Difference.CHANGED, differing_fields(entry.order, given)
             yield Settled(difference, Event(order_changed=order))
     listed = {order.id for order in export.orders}
     for name in book.unfinished(state.open) if listed and not keep_missing else ():
@@ -132,7 +131,7 @@ def in_stock(state: SiteState, export: Problem) -> Iterator[Settled]:
 
 
 def _difference(table: str, row: int, name: str, old: Any, new: Any) -> Difference:
-    kind, fields = (Difference.ADDED, []) if old is None else (Difference.CHANGED, _differing(old, new))
+    kind, fields = (Difference.ADDED, []) if old is None else (Difference.CHANGED, differing_fields(old, new))
     return Difference(kind=kind, table=table, id=name, fields=fields, path=f"{table}[{row}]")
 
 
@@ -143,6 +142,6 @@ def _grouped(rows: Iterable[Any], key: str) -> dict[str, list[Any]]:
     return groups
 
 
-def _differing(old: Any, new: Any) -> Sequence[str]:
+def differing_fields(old: Any, new: Any) -> Sequence[str]:
     before, after = dict(old.ListFields()), dict(new.ListFields())
     return [field.name for field in old.DESCRIPTOR.fields if before.get(field) != after.get(field)]

@@ -74,7 +74,7 @@ class Commit:
             raise InputError(
                 [Fault("offer_id", "is required; give the id of the offer that a preview returned")]
             )
-        self._offer_id, self._events, self._author = offer_id, events, author
+        self._offer_id, self._events, self.author = offer_id, events, author
         self._approval = approval
         self._stage: tuple[object, ...] = ()  # Of the state that is to be checked, or was.
         self._unchecked: tuple[OfferNews, previews.Change] | None = None
@@ -136,7 +136,7 @@ class Commit:
 
     def _facts(self, offer: KeptOffer) -> list[Fact]:
         events = copy.deepcopy(list(self._events)) or [fact.event for fact in offer.facts]
-        signed([event for event in events if not event.id.startswith(FOLLOWING)], self._author)
+        signed([event for event in events if not event.id.startswith(FOLLOWING)], self.author)
         facts = [Fact.of(event.SerializeToString()) for event in events]
         if self._events and not any(map(is_following, facts)):
             facts += filter(is_following, offer.facts)
@@ -164,14 +164,14 @@ class Commit:
                 for _, cause in error.faults
             ) from None
         if self._approval:
-            entry.MergeFrom(approvals.approve(state, self._approval, self._author, clock) or StoredEntry())
+            entry.MergeFrom(approvals.approve(state, self._approval, self.author, clock) or StoredEntry())
             if not (assumed.HasField("approval") and approve_the_same(assumed.approval, entry.approval)):
                 cause = "has another tree, objective or dependences than the offer; try it with these"
                 raise InputError([Fault("approval", cause)])
         elif assumed.HasField("approval"):
             approval = copy.deepcopy(assumed.approval)
             approval.id = approval.id or offer.stored.id
-            if not (approving := approvals.approve(state, approval, self._author, clock)):
+            if not (approving := approvals.approve(state, approval, self.author, clock)):
                 raise OfferRefusedError([Objection(Ground.SITE_CHANGED, "", "The approval has been made.")])
             entry.MergeFrom(approving)
         return entry

@@ -30,7 +30,6 @@ _PLAIN = {
     "agent_changed": "The details of {} are changed",
     "resource_changed": "The details of {} are changed",
     "lifts_changed": "The lifts are changed",
-    "order_changed": "The order {} is changed",
     "order_held": "The order {} is put on hold",
     "order_released": "The order {} is released",
     "order_split": "The order {} is split",
@@ -40,8 +39,11 @@ _PLAIN = {
 
 
 def summary(facts: Sequence[Fact], zone: tzinfo) -> str:
-    """The first few of `sentences`, and how many more there are."""
-    told = sentences(facts, zone)
+    return shortened(sentences(facts, zone))
+
+
+def shortened(told: Sequence[str]) -> str:
+    """The first few sentences, and how many more there are."""
     rest = [f"And {counted(len(told) - _MOST_TOLD, 'more change')}."] * (len(told) > _MOST_TOLD)
     return " ".join([*told[:_MOST_TOLD], *rest])
 
@@ -49,11 +51,11 @@ def summary(facts: Sequence[Fact], zone: tzinfo) -> str:
 def sentences(facts: Sequence[Fact], zone: tzinfo) -> list[str]:
     """One for each fact, but one for all the new tasks of a job."""
     jobs: dict[str, list[Event]] = {}
-    others = []
+    others, is_counted = [], any(fact.kind == "step_reported" for fact in facts)
     for fact in facts:
         if (event := fact.event).HasField("task_added"):
             jobs.setdefault(event.task_added.task.job or fact.subject[1], []).append(event)
-        else:
+        elif not (is_counted and fact.kind == "task_progressed"):  # A count's total says nothing new.
             others.append(_clause(fact, event, zone))
     return [f"{clause}." for clause in (*(_added(job, own, zone) for job, own in jobs.items()), *others)]
 
@@ -100,9 +102,10 @@ def _clause(fact: Fact, event: Event, zone: tzinfo) -> str:
         case "activity_started" | "activity_finished":
             kind = "set-up" if detail.kind == Activity.SETUP else Activity.Kind.Name(detail.kind).lower()
             return f"A {kind} of {name} is {fact.kind.removeprefix('activity_')}"
-        case "order_added":
-            what = f", for {number(detail.quantity or 1)} of {detail.item or detail.routing}"
-            return f"The order {name} is added{what}{_at(', due', detail.due_time, zone)}"
+        case "order_added" | "order_changed":
+            what = f"{number(detail.quantity or 1)} of {detail.item or detail.routing}"
+            how = "added, for" if fact.kind == "order_added" else "changed to"
+            return f"The order {name} is {how} {what}{_at(', due', detail.due_time, zone)}"
         case "step_reported":
             counts = {"good": "good_quantity", "scrapped": "scrap_quantity"}
             made = [

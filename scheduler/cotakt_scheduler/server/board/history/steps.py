@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -94,12 +94,14 @@ class Step:
         return (each for each in later if (each.time, each.kind) == (fact.time, fact.kind))
 
 
-def newest_steps(index: EventIndex) -> Iterator[Step]:
-    told: Iterable[Fact] = filter(_is_told, reversed(index.by_id.values()))
-    for name, facts in itertools.groupby(told, lambda fact: step_id(fact.id)):
-        step = Step(name, [*facts][::-1], index)
+def newest_steps(index: EventIndex) -> Iterator[tuple[int, Step]]:
+    """Each after the number of remembered events that have arrived since."""
+    told = (each for each in enumerate(reversed(index.by_id.values())) if _is_told(each[1]))
+    for name, own in itertools.groupby(told, lambda each: step_id(each[1].id)):
+        ages, facts = zip(*own, strict=True)
+        step = Step(name, [*reversed(facts)], index)
         if step.reports or step.taken_back:
-            yield step
+            yield ages[0], step
 
 
 def _is_told(fact: Fact) -> bool:

@@ -21,6 +21,8 @@ from cotakt_scheduler.sites import definitions
 
 _SUFFIXES = (".xlsx", ".xlsm", ".json", ".yaml", ".yml")
 _MOST_FAULTS = 500
+_LARGEST_MB = 64
+LARGEST_CALL = _LARGEST_MB * 2**20 * 4 // 3 + 2**16  # The file is in base64.
 _PLACE = re.compile(
     r"sheet (?P<sheet>.+?)(?:, row (?P<row>\d+)(?:, column (?P<column>[A-Z]+))?(?P<rest>.*))?"
 )

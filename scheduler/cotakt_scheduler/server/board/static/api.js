@@ -1,6 +1,6 @@
 // Calls to the server. The token is kept by this origin alone, and is never in an address or a cookie.
 
-const TOKEN = "cotakt.token";
+const TOKEN = "cotakt.token", KEPT = "cotakt.kept.";
 const PAUSES = [300, 1500]; // Milliseconds between the tries at a call.
 const PASSING = ["UNAVAILABLE", "RESOURCE_EXHAUSTED"];
 const DOUBT = 120_000; // For so long, making an unanswered change again counts as a repeat of it.
@@ -14,12 +14,20 @@ export class CallError extends Error {
 }
 
 export function signIn(token, remember) {
+  signOut();
   (remember ? localStorage : sessionStorage).setItem(TOKEN, token);
 }
 
 export function signOut() {
-  for (const storage of [localStorage, sessionStorage]) storage.removeItem(TOKEN);
+  for (const storage of [localStorage, sessionStorage]) {
+    for (const key of Object.keys(storage).filter((each) => each === TOKEN || each.startsWith(KEPT))) storage.removeItem(key);
+  }
 }
+
+// What a page needs in order to open with no network. It lies beside the token, and goes with it.
+const beside = () => (sessionStorage.getItem(TOKEN) === null ? localStorage : sessionStorage);
+export const kept = (name) => JSON.parse(beside().getItem(KEPT + name));
+export const keep = (name, value) => beside().setItem(KEPT + name, JSON.stringify(value));
 
 export const token = () => sessionStorage.getItem(TOKEN) ?? localStorage.getItem(TOKEN);
 

@@ -1,13 +1,14 @@
 // Signing in, the tabs, and the address: #page=plan&site=ID.
 
-import { call, signIn, signOut, token } from "./api.js";
+import { attempt, call, kept, newId, signIn, signOut, token } from "./api.js";
 import { button, field, fill, form, h } from "./dom.js";
 import { PAGES } from "./pages.js";
-import { poll } from "./polling.js";
+import { Proposals } from "./proposals.js";
 
 const top = document.getElementById("top"), page = document.getElementById("page");
 const brand = () => h("span.brand", {}, h("img", { src: "static/icon.svg", alt: "" }), h("b", {}, "Cotakt"));
 const address = (parameters) => `#${new URLSearchParams(parameters)}`;
+const PATIENCE = 3000;
 const sheets = new Map();
 let leaving = new AbortController();
 
@@ -15,13 +16,23 @@ async function route() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   try {
-    await open(await call("session", {}, signal), signal);
+    await open(await sessionOf(signal), signal);
   } catch (error) {
     if (signal.aborted) return;
     if (error.code === "UNAUTHENTICATED") askForToken();
     else fill(page, notice("The board cannot be shown", error.message, button("Try again", route)));
     if (error.isPassing) setTimeout(() => signal.aborted || route(), 2000);
   }
+}
+
+// A worker's page opens with no network too, as it last was. Its session then `isKept`.
+async function sessionOf(signal) {
+  const last = kept(location.hash)?.session;
+  if (!last) return call("session", {}, signal);
+  return attempt("session", {}, { id: newId(), signal, timeout: PATIENCE }).catch((error) => {
+    if (!error.isPassing) throw error;
+    return { ...last, isKept: true };
+  });
 }
 
 async function open(session, signal) {
@@ -34,18 +45,13 @@ async function open(session, signal) {
   if (!chosen) return fill(page, notice("Nothing to show", 'This token needs the role "read" or "work".'));
   if (!chosen.isSiteless && !session.sites.includes(site)) return awaitSite(site, may, signal);
   document.title = [chosen.title, !chosen.isSiteless && site, "Cotakt"].filter(Boolean).join(" · ");
-  if (may("read") && chosen.id !== "work" && session.sites.includes(site)) flagProposals(site, signal);
+  const proposals = new Proposals(site), showsProposal = chosen.id === "proposal" || parameters.has("proposal");
+  if (may("read") && chosen.id !== "work" && session.sites.includes(site)) proposals.follow(top.querySelector("[data-page=proposal]"), showsProposal, signal);
   const [module] = await Promise.all([chosen.load(), chosen.style && loadStyle(chosen.style)]);
   if (signal.aborted) return;
   const root = h("div.root");
   fill(page, root);
-  await module.show(root, { site, session, may, parameters, signal });
-}
-
-function flagProposals(site, signal) {
-  const flag = h("b.flag", { hidden: true, role: "img", "aria-label": "One is waiting" }, "1");
-  top.querySelector("[data-page=proposal]").append(flag);
-  poll(async (until) => (flag.hidden = !(await call("status", { site }, until)).proposal), 3000, () => {}, signal);
+  await module.show(root, { site, session, may, parameters, proposals, signal });
 }
 
 function awaitSite(site, may, signal) {

@@ -2,8 +2,8 @@
 // `alsoNeeds`. One that `isSiteless` is shown even if there is no site.
 //
 // A page is a module that exports `show(root, context)`, which may be async. It fills `root`. `context` has
-// the `site`'s id, the `session` ({name, roles, sites}), `may(role)`, the address's `parameters`, and a
-// `signal` that aborts when the page is left. `style` names a sheet that is loaded with it.
+// the `site`'s id, the `session` ({name, roles, sites}), `may(role)`, the address's `parameters`, the
+// site's `proposals`, and a `signal` that aborts when the page is left. `style` names a sheet that is loaded with it.
 const PLANNING = { roles: ["read"], style: "planning/planning.css" };
 
 export const PAGES = [

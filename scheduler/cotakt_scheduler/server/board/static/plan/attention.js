@@ -20,15 +20,16 @@ export function showAttention(panel) {
     const overridden = [...model.tasks.values()].filter((task) => task.override);
     const passedOver = [...model.tasks.values()].filter((task) => task.state === "passed_over");
     const refused = [...model.tasks.values()].filter((task) => task.refusedBy && task.state === "unplaced");
-    const skipped = skippedJobs(model.tasks.values());
+    const skipped = skippedJobs(model.tasks.values()), broken = model.broken.filter(({ tasks }) => !refused.some(({ id }) => id === tasks[0]));
     const isNew = panel.seen && panel.seen.version !== model.version;
     refill(
       body,
       !model.risks.length && !model.brokenCount && h("p.good", {}, model.version ? `✓ Every ${skipped.length ? "planned " : ""}job is on time.` : "The first plan is on its way."),
+      panel.context.proposals.id && h("p.verdict.fine", {}, "A better plan waits for approval. ", h("a", { href: panel.context.proposals.address }, "Review it")),
       section("Jobs that cannot finish", model.risks.filter((risk) => risk.isStranded), strandedJob),
       section("Out", subjects.filter((each) => each.out), outage),
       section("Refused, and nobody else can", refused, refusalOf),
-      section("Broken rules", model.broken, brokenRule, model.brokenCount),
+      section("Broken rules", broken, brokenRule, model.brokenCount - model.broken.length + broken.length),
       section("Passed over", passedOver, passedOverStep),
       section("Jobs at risk", model.risks.filter((risk) => !risk.isStranded), jobAtRisk),
       section("Skipped jobs", skipped, skippedJob),
@@ -127,9 +128,10 @@ export function overrideInWords(model, { override: { author, reason, crew, start
 }
 
 export function riskSummary(model) {
+  if (!model.version) return "No plan yet";
   const open = [...model.tasks.values()].filter((task) => task.state !== "done" && task.state !== "skipped");
   const skipped = skippedJobs(model.tasks.values()).length;
-  const running = open.filter((task) => task.state === "running").length, late = model.risks.filter((risk) => risk.late).length;
+  const running = open.filter((task) => task.state === "running" || task.state === "paused").length, late = model.risks.filter((risk) => risk.late).length;
   const stranded = model.risks.filter((risk) => risk.isStranded).length;
   const jobs = [stranded && `${counted(stranded, "job")} cannot finish`, (late || !stranded) && `${counted(late, "job")} late`, skipped && `${skipped} skipped`];
   return [counted(open.length, "task"), `${running} under way`, ...jobs.filter(Boolean)].join(" · ");

@@ -19,7 +19,7 @@ export function showHistory(panel, search = "") {
   const asked = () => ({ count, search: find.value.trim(), ...(changesOnly.checked && { changesOnly: true }) });
   const filters = [field("Search the history", find), seesWork && h("label", {}, changesOnly, " Leave out reports of work")];
   fill(body, h("div.filters", {}, panel.mayChange && nameField(panel.context), filters), list);
-  panel.refresh = panel.follow(list, () => JSON.stringify([model.held.revision, asked()]), async () => {
+  panel.refresh = panel.follow(list, () => JSON.stringify([model.held.revision, model.decided, asked()]), async () => {
     const { steps, hasMore } = await panel.call("history", asked()), back = () => showHistory(panel, find.value);
     if (!steps.length) return h("p.muted", {}, find.value.trim() ? "Nothing matches." : "Nothing has been reported yet.");
     return [h("ol.items.history", {}, steps.map((step) => entry(panel, step, back))), hasMore && button("Show older", older, ".link")];
@@ -30,11 +30,11 @@ export function showHistory(panel, search = "") {
 const byline = ({ model }, { author, time }) => [author || "Someone unnamed", time && model.time(time)].filter(Boolean).join(", ");
 
 function entry(panel, step, back) {
-  const { id, text, undoneBy, fields, isCorrection } = step, isUndone = undoneBy !== undefined;
+  const { id, text, undoneBy, fields, isCorrection, needs } = step, isUndone = undoneBy !== undefined;
   const action = (label, show) => h("button", { onclick: () => show(panel, step, back), "aria-label": `${label}: ${text}`, "data-key": `${label} ${id}` }, label);
   const words = h("span", {}, h(isUndone ? "s" : "span", {}, text), h("small", {}, byline(panel, step), isUndone && ` · taken back${undoneBy && ` by ${undoneBy}`}`));
   const actions = [action("Undo", showUndo), fields.length > 0 && action("Correct", showCorrection), isCorrection && action("Remove", showRemoval)];
-  return h("li", {}, h("div.entry", {}, words, panel.mayChange && !isUndone && h("div.buttons", {}, actions)));
+  return h("li", {}, h("div.entry", {}, words, panel.context.may(needs) && !isUndone && h("div.buttons", {}, actions)));
 }
 
 function showUndo(panel, step, back = () => panel.leave()) {

@@ -4,6 +4,12 @@ import { SiteClock } from "../times.js";
 import { differences } from "./names.js";
 
 export const jobOf = (task) => task.job || task.id;
+// An order's steps all have its item as their type, so the step's own id goes first.
+export function nameOf({ id, job, type }) {
+  const step = id.startsWith(`${job}/`) ? id.slice(job.length + 1) : "";
+  return !type ? step || id : step && !step.includes(type) && !type.includes(step) ? `${step} ${type}` : type;
+}
+
 export const limitOf = (task) => Math.min(task.due ?? Infinity, task.deadline ?? Infinity);
 export const latenessOf = (task) => (task.state === "done" || task.isEndless ? 0 : Math.max(0, (task.end ?? 0) - limitOf(task)));
 export const skippedJobs = (tasks) => [...new Set([...tasks].filter((task) => task.state === "skipped").map(jobOf))];
@@ -30,7 +36,7 @@ export class SiteModel {
 
   // Returns whether more has changed than the time.
   update(view) {
-    this.now = view.now;
+    Object.assign(this, { now: view.now, decided: view.decided });
     if (!view.tasks) return false;
     const { tasks, done, removed, holds, removedHolds, reset, checksum, revision, ...site } = view;
     Object.assign(this, site, { held: { version: view.version, checksum, revision } });

@@ -23,7 +23,7 @@ export function show(root, context) {
   root.append(offline, tools, chart.element, panel.element, legend(), spoken);
 
   const update = async (until) => {
-    const isFirst = !model.clock, before = model.now, isNew = model.update(await call("view", { site, ...model.held }, until));
+    const isFirst = !model.clock, { now: before, decided } = model, isNew = model.update(await call("view", { site, ...model.held }, until));
     if (isNew) {
       chart.update();
       finder.refresh();
@@ -37,12 +37,13 @@ export function show(root, context) {
       return showWanted(panel);
     }
     if (model.now !== before) chart.keepUp(before);
-    if (model.now !== before || isNew) panel.refresh();
+    if (model.now !== before || model.decided !== decided || isNew) panel.refresh();
   };
   const report = (error) => {
     const failure = model.failure ? `⚠ Planning has failed, so this plan is not valid: ${model.failure}` : "";
     offline.textContent = error ? `⚠ ${error.message} ${model.clock ? `This is the plan as of ${model.time(model.now)}.` : ""}` : failure;
   };
+  context.proposals.addEventListener("change", () => model.clock && panel.refresh());
   panel.pollNow = poll(update, 700, report, signal);
 }
 

@@ -118,6 +118,6 @@ export class Panel {
     const { context, model } = this, send = (sent) => change("apply", { site: context.site, author: authorOf(context), ...sent }).finally(this.pollNow);
     const { step } = await send(body.offerId ? body : { revision: model.held.revision, ...body });
     const refused = (error) => (error.isPassing ? showError(error) : toast(`⚠ ${error.message}`, button("Open the history", () => showHistory(this))));
-    toast(told, button("Undo", () => send({ undo: step }).then(() => toast("Undone."), refused)));
+    toast(told, step && button("Undo", () => send({ undo: step }).then(() => toast("Undone."), refused)));
   }
 }

@@ -41,6 +41,8 @@ export async function offer(panel, { version, changed, removed = [], holds, subj
   const isMoved = (task) => !before(task) || Math.abs((before(task).start ?? 0) - (task.start ?? 0)) >= NOTICEABLE;
   const others = tasks.filter((task) => task.id !== subject && before(task) && task.start && !task.isRemoved && task.state !== "running");
   const recrewed = others.filter(isRecrewed).length, moved = others.filter((task) => !isRecrewed(task) && isMoved(task)).length;
+  const changes = [recrewed && `${counted(recrewed, "other task")} would get another crew`, moved && `${counted(moved, "other task")} would move by 5 min or more`].filter(Boolean);
+  const otherHolders = holds.map((each) => ({ was: model.holds.get(each.id)?.agent, ...each })).filter(({ was, agent }) => was && agent && was !== agent);
   panel.preview(tasks, [subject, ...tasks.filter((task) => isRecrewed(task) || isMoved(task)).map((task) => task.id)]);
   panel.point(subject);
   const confirm = h("button.primary", {}, "Confirm"), refusal = h("div");
@@ -59,15 +61,15 @@ export async function offer(panel, { version, changed, removed = [], holds, subj
   };
   return [
     h("h3", {}, "Beside the plan in hand"),
-    h("p", {}, recrewed + moved ? `Other tasks: ${recrewed} with another crew, and ${moved} more moved by 5 min or over.` : "No other task changes much."),
+    h("p", {}, changes.length ? `${changes.join(", and ")}.` : "No other task changes much."),
     jobsAffected(model),
-    holds.length > 0 && shortList("ul.items", holds, 5, holdLine),
+    otherHolders.length > 0 && shortList("ul.items", otherHolders, 5, holdLine),
     form(send, fields, refusal, h("div.buttons", {}, confirm, back)),
   ];
 }
 
 function holdLine({ id, agent, was }) {
-  return h("li", {}, h("div.entry", {}, h("bdi", {}, `Hold ${id}`), h("b", {}, was ? `${was} → ${agent}` : agent)));
+  return h("li", {}, h("div.entry", {}, h("bdi", {}, `Hold ${id}`), h("b", {}, `${was} → ${agent}`)));
 }
 
 function jobsAffected(model) {

@@ -2,7 +2,7 @@
 
 import { ALARM, FOCUS, INK, drawLabel, fillBox } from "../../gantt/marks.js";
 import { roughly } from "../times.js";
-import { ACTIVITIES, jobOf, latenessOf } from "./model.js";
+import { ACTIVITIES, jobOf, latenessOf, nameOf } from "./model.js";
 import { shortened } from "./names.js";
 import { WARN, drawIcon, hueOf, symbols, outline } from "./symbols.js";
 import { matches } from "./rows.js";
@@ -86,8 +86,8 @@ function paintActivity(pen, chart, bar) {
 
 function paintLabel(pen, model, { task, row }, x, y, width, height) {
   if (width < 18) return;
-  const sign = { done: "✓ ", paused: "‖ " }[task.state] ?? "", name = task.type || task.id;
-  const short = (text) => (width < 50 ? text : shortened(pen, text, width - 8, model.differsAt(text)));
+  const sign = { done: "✓ ", paused: "‖ " }[task.state] ?? "", name = nameOf(task);
+  const short = (text) => (width < 50 || (task.type && text === sign + name) ? text : shortened(pen, text, width - 8, model.differsAt(text)));
   const isSupplier = row.agent || row.resource, detail = isSupplier || !task.crew.length ? task.job : task.crew.join(", ");
   if (height < 30 || !detail) return drawLabel(pen, [sign + (isSupplier || !detail ? task.id : `${name} · ${detail}`), short(sign + name)], x, y, width, height);
   drawLabel(pen, [short(sign + name)], x, y + height / 2 - 13, width, 13);

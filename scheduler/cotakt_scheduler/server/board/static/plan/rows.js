@@ -41,7 +41,8 @@ function giveTracks(row) {
 }
 
 // `search` is folded.
-const has = (text, search) => Boolean(text) && folded(text).includes(search);
+// The words may come in any order.
+const has = (text, search) => Boolean(text) && search.split(" ").every((word) => folded(text).includes(word));
 export const matches = (task, search) => [task.id, task.job, task.type, ...task.crew].some((text) => has(text, search));
 
 function byAgent(model, whole, tasks) {

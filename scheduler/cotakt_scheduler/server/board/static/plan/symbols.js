@@ -11,11 +11,12 @@ const ICONS = {
   equipment: new Path2D("M1 2h4v6h10v7H1zM3.5 10.5v2h2v-2zm4 0v2h5v-2zM7 2h7v3h-2.5v2h-2V5H7z"),
 };
 
-// Reds are left to alarms.
+const hues = new Map();
+
+// Each job that comes into view is far in hue from the last few. Reds are left to alarms.
 export function hueOf(job) {
-  let hash = 0;
-  for (const letter of job) hash = (hash * 31 + letter.codePointAt(0)) % 100003;
-  return 35 + ((hash * 0.618034) % 1) * 275;
+  if (!hues.has(job)) hues.set(job, 35 + ((0.65 + hues.size * 0.618034) % 1) * 275);
+  return hues.get(job);
 }
 
 export function outline(pen, style, width, dashes, ...box) {

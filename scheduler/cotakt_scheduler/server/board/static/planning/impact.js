@@ -24,7 +24,7 @@ function fate({ endTime, endTimeBefore, lateness, latenessBefore }) {
   const late = seconds(lateness), was = seconds(latenessBefore);
   if (!endTime) return h("b.alarm", {}, "▼ left out");
   if (!endTimeBefore) return h(late ? "b.warn" : "b.good", {}, late ? `planned again, ${lengthOf(late)} late` : "✓ planned again");
-  if (late === was) return null;
+  if (late === was || (late && was && lengthOf(late) === lengthOf(was))) return null;
   if (!late) return h("b.good", {}, `✓ on time, not ${lengthOf(was)} late`);
   return h(late > was ? "b.alarm" : "b.good", {}, `${late > was ? "▼" : "✓"} ${lengthOf(late)} late${was ? `, not ${lengthOf(was)}` : ""}`);
 }

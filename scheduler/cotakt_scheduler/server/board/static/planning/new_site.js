@@ -5,8 +5,8 @@ import { actionButton, button, field, fill, form, h } from "../dom.js";
 import { SiteClock, counted } from "../times.js";
 import { address, alarm, facts, table } from "./live.js";
 
-const LARGEST = 3_100_000; // Bytes. In base64, that is just within the limit of a call.
-const TEMPLATES = ["plant", "theatre", "factory", "hospital"], PATIENCE = { timeout: 120_000 };
+const LARGEST_MB = 64;
+const TEMPLATES = ["plant", "theatre", "factory", "hospital"], PATIENCE = { timeout: 600_000 };
 const NOUNS = { orders: "order", tasks: "task", items: "item", work_centres: "work centre", agents: "agent", resources: "resource" };
 
 export function show(root, { signal }) {
@@ -46,7 +46,7 @@ export function show(root, { signal }) {
 }
 
 function encoded(file) {
-  if (file.size > LARGEST) throw new Error(`${file.name} is over 3 MB. Make the site with \`cotakt site create\`.`);
+  if (file.size > LARGEST_MB * 2 ** 20) throw new Error(`${file.name} is over ${LARGEST_MB} MB. Make the site with \`cotakt site create\`.`);
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(reader.result.split(",")[1] ?? "");

@@ -37,7 +37,8 @@ export function cardOf(task, view, { isNext, isFree }, act) {
   const { agent, clock, now } = view, isRunning = task.state === "running", others = task.crew.filter((id) => id !== agent);
   const { counts } = task, isCounted = counts?.good > 0 || counts?.scrap > 0;
   const units = counts && (isCounted ? `${counts.good} of ${counts.of} good${counts.scrap ? `, ${counts.scrap} scrap` : ""}` : `${counts.of} units`);
-  const facts = [task.location && `At ${task.location}`, others.length && `with ${others.join(", ")}`, units];
+  const kind = task.type && !task.id.includes(task.type) && task.type;
+  const facts = [kind, task.location && `At ${task.location}`, others.length && `with ${others.join(", ")}`, units];
   const busy = task.isPaused || isNext ? Object.entries(task.busy ?? {}).map(([name, other]) => `Waits for ${name}, who is busy with ${other}`) : [];
   const obstacles = isNext ? obstaclesOf(task, view) : [];
   const mayBegin = (isRunning || isFree) && !busy.length;

@@ -15,8 +15,8 @@ export class ChangeNotices {
   }
 
   // The server is asked only when the list differs from the one seen, and from the one last asked about.
-  async follow({ version, tasks, isPlanned }) {
-    const list = { version, tasks: tasks.map(({ id, start, crew, state }) => ({ id, start, crew: `${crew}`, state })) };
+  async follow({ version, tasks, refused, isPlanned }) {
+    const list = { version, refused: refused.map(({ id }) => id), tasks: tasks.map(({ id, start, crew, state }) => ({ id, start, crew: `${crew}`, state })) };
     if (!version || this.isAsking || (!isPlanned && this.seen?.version === version)) return;
     if (!this.seen || this.seen.version > version || !differs(this.seen, list)) return this.markSeen(list);
     const began = performance.now();
@@ -57,10 +57,11 @@ export class ChangeNotices {
   }
 }
 
-// A task that joins the end of the list is no change, and nor is one that the worker has started.
+// A task that joins the end of the list is no change, and nor is one that the worker has started or refused.
 function differs(old, fresh) {
   const waiting = (list) => list.tasks.filter((task) => task.state === "planned");
-  const before = waiting(old).filter((task) => !fresh.tasks.some(({ id, state }) => id === task.id && state === "running"));
+  const isOwnDoing = (task) => fresh.refused.includes(task.id) || fresh.tasks.some(({ id, state }) => id === task.id && state === "running");
+  const before = waiting(old).filter((task) => !isOwnDoing(task));
   const after = waiting(fresh), isSame = (task, other) => other?.id === task.id && other.crew === task.crew && Math.abs(other.start - task.start) < NOTICEABLE;
   return !before.every((task, index) => isSame(task, after[index])) || (after.length > before.length && waiting(old).length < 5);
 }

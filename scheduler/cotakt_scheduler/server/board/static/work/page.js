@@ -1,12 +1,13 @@
 // A worker's page: the next tasks, their reports, what has changed, and their own learning curves.
 
-import { call } from "../api.js";
+import { call, keep, kept, token } from "../api.js";
 import { field, fill, h, refill, showError } from "../dom.js";
 import { poll } from "../polling.js";
 import { SiteClock, counted } from "../times.js";
 import { breakOf, cardOf, refusalOf } from "./cards.js";
 import { curvesOf } from "./curves.js";
 import { ChangeNotices } from "./notices.js";
+import { keepFiles } from "./offline.js";
 import { Outbox } from "./outbox.js";
 import { withPending } from "./pending.js";
 import { askAbout } from "./questions.js";
@@ -16,11 +17,13 @@ import { guardTaps } from "./taps.js";
 
 export async function show(root, context) {
   const { site, session, may, parameters, signal } = context;
-  const choices = may("read") ? (await call("agents", { site }, signal)).agents : [session.name];
+  const last = kept(location.hash), everyone = async () => (session.isKept ? last.choices : (await call("agents", { site }, signal)).agents);
+  const choices = may("read") ? await everyone() : [session.name];
   const agent = [parameters.get("agent"), session.name].find((id) => choices.includes(id)) ?? choices[0];
   if (agent === undefined) return fill(root, h("div.sheet", {}, h("p.card", {}, "This site has no agents.")));
   const title = choices.length > 1 ? chooser(choices, agent, parameters) : h("h1", {}, h("bdi", {}, agent));
-  new WorkPage(root, context, agent, title);
+  new WorkPage(root, context, agent, title, choices, last);
+  if (!session.isKept) keepFiles().catch(() => {}); // Without them, only a reload needs the server.
 }
 
 class WorkPage {
@@ -31,21 +34,27 @@ class WorkPage {
   later = h("div.tasks");
   curves = h("div.tasks");
 
-  constructor(root, { site, session, may, signal }, agent, title) {
+  // `last` is what this page kept when it was last open.
+  constructor(root, { site, session, may, signal }, agent, title, choices, last) {
     const isOwn = may("work") && agent === session.name;
     Object.assign(this, { site, agent, signal, seesCurves: isOwn || may("pace"), serverTime: new ServerTime(signal) });
+    const address = location.hash, own = token(), stated = { ...session, isKept: undefined };
+    this.keep = () => this.work && !signal.aborted && token() === own && keep(address, { session: stated, choices, work: this.work, offset: this.serverTime.offset });
+    this.last = last;
     this.act = (isOwn || may("report")) && ((...given) => this.report(...given).catch(showError));
     this.notices = new ChangeNotices((name, body) => this.ask(name, body), JSON.stringify(["cotakt.seen", session.name, site, agent]));
     const parts = [this.current, this.receipts, this.notices.element, this.later, this.curves];
     this.sheet = h("div.sheet.work", {}, h("header", {}, title, this.time), parts);
     root.append(this.offline, this.sheet);
     guardTaps(root);
+    addEventListener("pagehide", this.keep, { signal });
     const follow = (isNews) => {
       this.draw();
       if (isNews) pollNow();
     };
     this.outbox = new Outbox(session.name, follow, signal);
     const pollNow = poll((until) => this.update(until), 1500, (error) => this.showConnection(error), signal);
+    if (session.isKept) this.showConnection({ message: "The server cannot be reached.", isPassing: true });
     this.outbox.send();
   }
 
@@ -56,8 +65,8 @@ class WorkPage {
   async update(until) {
     const asked = performance.now(), work = await this.ask("work", {}, until);
     this.serverTime.learn(work.clock, asked);
-    if (this.clock?.zone !== work.zone) this.clock = new SiteClock(work.zone);
-    this.work = work;
+    this.take(work);
+    this.keep();
     this.draw();
     this.notices.follow(work).catch(() => {}); // The list does not wait for it, and the next turn tries again.
     // Only a finished task teaches anything.
@@ -67,8 +76,17 @@ class WorkPage {
     this.inHand = inHand;
   }
 
+  take(work) {
+    if (this.clock?.zone !== work.zone) this.clock = new SiteClock(work.zone);
+    this.work = work;
+  }
+
   showConnection(error) {
-    const since = this.work && error?.isPassing && ` This list is from ${this.clock.time(this.work.now)}. Your reports are kept, and sent later.`;
+    if (error?.isPassing && !this.work && this.last) {
+      this.serverTime.offset = this.last.offset;
+      this.take(this.last.work);
+    }
+    const since = this.work && error?.isPassing && ` This list is from ${this.clock.time(this.work.now, this.view.now)}. Your reports are kept, and sent later.`;
     this.offline.textContent = error ? `⚠ ${error.message}${since || ""}` : "";
     this.draw();
   }
@@ -100,7 +118,8 @@ class WorkPage {
     const first = running.length || 1, cardAt = (start, card) => ({ start, card });
     const rest = [
       ...tasks.map((task, index) => cardAt(task.start, cards[index])).slice(first),
-      ...coming.map((each) => cardAt(each.start - 0.5, breakOf(each, view, act))),
+      // A break beyond the list would make the tasks before it look like the last.
+      ...coming.filter((each) => !later || !tasks.length || each.start <= tasks.at(-1).end).map((each) => cardAt(each.start - 0.5, breakOf(each, view, act))),
     ];
     this.rows = tasks;
     this.time.textContent = this.clock.time(view.now);

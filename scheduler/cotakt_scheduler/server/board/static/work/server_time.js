@@ -17,6 +17,15 @@ export class ServerTime {
     return this.known + (this.wasHidden ? Math.max(steady, Date.now() - this.calendar) : steady);
   }
 
+  // How far it is ahead of the device's calendar clock, which is all that outlasts a reload.
+  get offset() {
+    return this.now - Date.now();
+  }
+
+  set offset(milliseconds) {
+    this.set(Date.now() + milliseconds);
+  }
+
   // The server read `seconds` some time after `asked`, by the steady clock. A slow answer says little.
   learn(seconds, asked) {
     const earliest = 1000 * seconds, latest = earliest + performance.now() - asked;
