@@ -1,8 +1,10 @@
 """One server with tokens for all of the board's tests, and one browser for each module."""
 
 import itertools
+from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from cotakt.client import Client
 from cotakt_scheduler.server.service.access import AccessRole, issue
@@ -17,6 +19,8 @@ ROLES = {
     "Ann": [AccessRole.WORK],
 }
 NUMBERS = itertools.count()
+PAGE_CLOCK = Path(__file__).with_name("page_clock.js")
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")
@@ -58,31 +62,45 @@ def browser():
 @pytest.fixture(scope="module")
 def window(browser):
     """Shared, since opening one takes longer than most tests. A token lasts only as long as its tab."""
-    with browser.new_context(timezone_id="Asia/Tokyo") as context:
-        context.new_page()
+    with browser.new_context(timezone_id="Asia/Tokyo", service_workers="block") as context:
+        context.add_init_script(path=PAGE_CLOCK)
         yield context
 
 
 @pytest.fixture
 def open_board(window, server):
-    """Signs in at an address such as "#page=plan", and fails the test on any error or outside request."""
+    """Opens an address such as "#page=plan", and fails the test on any error or outside request.
+
+    The tab stays open for the next test, since a new one has to start a process and compile the scripts.
+    """
     pages, complaints = [], []
 
+    def note(request):
+        return request.url.startswith(server.url) or complaints.append(request.url)
+
     def opened(who, address="", size=(1100, 600)):
-        page = window.new_page()
+        page = next((each for each in window.pages if each not in pages), None) or window.new_page()
         page.set_viewport_size({"width": size[0], "height": size[1]})
         pages.append(page)
         page.set_default_timeout(60_000)
-        page.on("pageerror", complaints.append)
-        page.on(
-            "request", lambda request: request.url.startswith(server.url) or complaints.append(request.url)
-        )
+        page.on("pageerror", complain)
+        page.on("request", note)
+        if page.url != blank:
+            page.goto(blank)
+        page.evaluate("(token) => sessionStorage.setItem('cotakt.token', token)", server.tokens[who])
         page.goto(server.url + address)
-        page.get_by_label("Token").fill(server.tokens.get(who, who))
-        page.keyboard.press("Enter")
         return page
 
+    def complain(error):
+        complaints.append(error)
+
+    blank = f"{server.url}static/base.css"  # It has the board's origin, and runs nothing.
     yield opened
+    window.set_offline(False)
     for page in pages:
-        page.close()
+        page.unroute_all(behavior="ignoreErrors")
+        page.remove_listener("pageerror", complain)
+        page.remove_listener("request", note)
+        page.goto(blank)
+        page.evaluate("() => { localStorage.clear(); sessionStorage.clear(); }")
     assert not complaints

@@ -20,7 +20,6 @@ from tests.support.builder import human, link, problem, skill, task
 from tests.support.events import added, event, finished, started, table, tick
 from tests.support.shifts import KINDS, Shift
 
-expect.set_options(timeout=60_000)
 FIT, ODD = skill("fit"), "<img src=x onerror=alert(1)>"
 WORK = problem(
     [human("Ann", "fit", "sign"), human("Bob", "fit", duration_factors={"fit": 2}), human(ODD)],

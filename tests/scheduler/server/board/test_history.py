@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cotakt.client import Client
-from cotakt.v1 import Event, EventResult
+from cotakt.v1 import Approval, Event, EventResult
 from cotakt_scheduler.server.board.history.sentences import sentences
 from cotakt_scheduler.sites.events.amendments import outdated
 from cotakt_scheduler.sites.events.index import Fact
@@ -14,7 +14,6 @@ from tests.support import orders
 from tests.support.builder import human, problem, skill, task
 from tests.support.events import at, event, finished, started, tick
 
-expect.set_options(timeout=60_000)
 FIT = skill("fit")
 WORK = problem(
     [human("Ann", "fit", "sign"), human("Bob", "fit", duration_factors={"fit": 2})],
@@ -177,7 +176,9 @@ def test_an_order_and_a_copy_are_each_corrected_and_undone_as_one_step(server, c
     plant = create(orders.plant(orders.order("A", "gear", 3), items=[{"id": "gear"}], tasks=plain))
     client.sync_orders(plant, orders.plant(orders.order("A", "gear", 5), items=[{"id": "gear"}]))
     board, before = Board(server, plant), plan_of(client, plant)
-    assert [(each["author"], each["text"]) for each in board.steps()] == [("all", "The order A is changed.")]
+    assert [(each["author"], each["text"]) for each in board.steps()] == [
+        ("all", "The order A is changed to 5 of gear.")
+    ]
     for job, source in ("R", {"item": "gear", "quantity": 4}), ("K", {"like": "J"}):
         added = board.commit(job=job, due=int(at(100)), **source)
         corrected = board.commit(correct=added, values={"due_time": int(at(200))})
@@ -230,9 +231,65 @@ def test_an_added_absence_is_remembered_until_long_after_its_end():
 def test_every_kind_of_event_has_a_sentence():
     kinds = {field.name for field in Event.DESCRIPTOR.oneofs_by_name["kind"].fields} - {"tick", "retracted"}
     facts = [Fact.of(Event(**{kind: {}}).SerializeToString()) for kind in kinds]
-    assert len(sentences(facts, None)) == len(kinds)
+    assert all(len(sentences([fact], None)) == 1 for fact in facts)
 
 
 def test_the_stock_that_a_site_was_made_with_is_nobodys_step(server, create):
     stock = {"items": [{"id": "gear"}], "stock": [{"item": "gear", "quantity": 9}]}
     assert Board(server, create(orders.plant(orders.order("A", "gear", 3), **stock))).steps() == []
+
+
+def test_an_update_is_listed_among_the_events_and_undone_without_what_came_after(
+    open_board, client, plant, board
+):
+    def update(change):
+        change(given := client.get_site(plant))
+        client.update_site(given)
+
+    def first_update(given):
+        given.definition.agents[0].skills.remove("fit")
+        given.definition.agents.add(id="Zoë", kind="HUMAN")
+        given.settings.approval_threshold = 7
+
+    board.apply(events=[{"wentDown": {"resource": "Crane"}}])
+    update(first_update)
+    board.apply(events=[{"cameBack": {"resource": "Crane"}}])
+    update(lambda given: given.definition.agents[1].skills.append("paint"))
+    told = (
+        "The agent Ann is changed: skills. The agent Zoë is added. The setting approval_threshold is changed."
+    )
+    steps = board.steps("reader")
+    assert [(each["author"], each["text"]) for each in steps[1:3]] == [
+        ("lead", "Crane is back."),
+        ("all", told),
+    ]
+    assert board.call("lead", "apply", undo=steps[2]["id"])[0] == 403
+    assert plan_of(client, plant)["Weld"][2] == "Bob"
+    page, panel = open_plan(open_board, "all", plant)
+    press(page, "History", "Undo: The agent Ann", "Confirm")
+    expect(panel.locator("li")).to_contain_text(
+        [f"Undone: {told}", "Bob", "back", "taken back by all", "out"]
+    )
+    now = client.get_site(plant)
+    assert [each.skills for each in now.definition.agents] == [["fit", "sign"], ["fit", "paint"]]
+    assert not now.settings.HasField("approval_threshold")
+    board.apply("all", undo=board.steps()[0]["id"])
+    assert client.get_site(plant).settings.approval_threshold == 7
+    update(lambda given: given.definition.agents[1].skills.append("glue"))
+    assert "Bob has been changed again" in board.call("all", "apply", undo=steps[0]["id"])[1]["message"]
+    for name in "Zoë", "all":
+        client.erase_agent_data(plant, name)
+    steps = [each for each in board.steps() if each["author"] != "lead"]
+    assert {(each["author"], each["needs"]) for each in steps} == {("", None)} and "Zoë" not in str(steps)
+
+
+def test_approvals_of_values_are_undone_from_the_last(client, plant, board):
+    for weight in 2, 3:
+        client.approve_values(plant, Approval(objective={"flow_time": weight}))
+    last, first = board.steps()
+    assert (last["author"], last["text"]) == ("all", "New weights are approved.")
+    assert "undo that one first" in board.call("all", "preview", undo=first["id"])[1]["message"]
+    assert board.call("all", "preview", undo=last["id"])[0] == 200
+    board.apply("all", undo=last["id"])
+    assert client.get_values(plant).objective.flow_time == 2
+    assert [each.get("undoneBy") for each in board.steps()] == [None, "all", None]

@@ -22,8 +22,6 @@ from tests.support.builder import (
 )
 from tests.support.events import event, finished, held, started, table, tick
 
-expect.set_options(timeout=60_000)
-
 
 def patient(name, **first):
     admit = task(f"{name}-in", mode(10, "Ann", consumes={"kit": 1}), job=name, **first)

@@ -9,7 +9,6 @@ from tests.scheduler.server.board.leading import choose, open_plan, plan_of, pre
 from tests.support.builder import human, link, problem, skill, task
 from tests.support.events import at, event, finished, started, tick
 
-expect.set_options(timeout=60_000)
 FIT, CHECK, DAY = skill("fit"), skill("check"), 24 * 60
 FITTERS = [human(name, "fit") for name in ("Ann", "Bob", "Cy")]
 # Notes the text of the last frame that is drawn.
@@ -165,6 +164,7 @@ def test_find_goes_to_an_order_days_ahead_and_long_names_differ(open_board, crea
         ("nothing", "Nothing matches"),
         ("technician", "2 tasks, from 06:00"),
         ("MARIA", "1 task, from Thu 7 Jan 06:00"),
+        ("maria technician", "1 task, from Thu 7 Jan 06:00"),
         ("buhl", "1 task, from Thu 7 Jan 06:00"),
     ]:
         page.get_by_label("Find").fill(search)

@@ -8,8 +8,6 @@ from tests.support.builder import equipment, human, link, mode, problem, task
 from tests.support.events import finished, started, tick
 from tests.support.live_floor import OPERATOR, rows
 
-expect.set_options(timeout=60_000)
-
 AGENTS = [
     equipment("M", changeover=30, setter="set"),
     human("Sam", "set"),

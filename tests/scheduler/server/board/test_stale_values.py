@@ -14,11 +14,6 @@ LIFT = problem([human("Ann"), robot("R")], [task("A", mode(10, "Ann", strain=20)
 PLANS = [v1.Schedule(terms={"strain": 1}), v1.Schedule(terms={"travel": 9})]
 
 
-@pytest.fixture(autouse=True)
-def patience():
-    expect.set_options(timeout=60_000)
-
-
 def approve(client, site, **weights):
     return client.approve_values(site, v1.Approval(objective=weights)).approval
 
@@ -91,21 +86,19 @@ def test_a_page_left_open_keeps_a_colleagues_weights(create, client, open_board)
     assert client.get_values(site).objective == theirs.objective
 
 
-def test_a_double_click_undoes_one_approval(create, client, open_board, request):
+def test_a_double_click_undoes_one_approval(create, client, open_board):
     site = create(LIFT)
     for weight in (1, 2, 3):
         approve(client, site, travel=weight)
     page = open_board("all", f"#page=values&site={site}")
-    page.clock.install()
-    request.addfinalizer(page.clock.resume)  # The clock is that of the shared window.
     undo = page.get_by_role("button", name="Undo the approval")
     undo.wait_for()
-    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 5"))
+    page.evaluate("holdPauses()")
     undo.click()
     expect(page.get_by_role("row", name="Travel 2")).to_be_visible()
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
     undo.click(force=True)
-    page.clock.run_for(1500)
+    page.evaluate("endPauses()")
     undo.dispatch_event("click", {"detail": 2})
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
     assert len(client.get_values(site).approvals) == 2

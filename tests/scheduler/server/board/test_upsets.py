@@ -18,7 +18,6 @@ from tests.scheduler.servers import running_server, wait_until
 from tests.support.builder import human, link, problem, robot, skill, task
 from tests.support.events import added, at, event, finished, site, started, table
 
-expect.set_options(timeout=60_000)
 TEN_YEARS = 10 * 365 * 24 * 60
 TOO_LONG = task("Huge", TEN_YEARS, "R", paces=[{"agent": "R", "factor": 1000}])
 

@@ -158,7 +158,6 @@ def test_a_tree_is_approved_with_the_plan_that_was_priced_or_not_at_all(create, 
 
 def test_the_page_teaches_approves_and_undoes(create, client, open_board):
     site, name = create(LIFT, frozen_window=0), "<b>Kim</b>"
-    expect.set_options(timeout=60_000)
     page = open_board("all", f"#page=values&site={site}&planner={name}")
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_role("button", name="Plan A is better")).to_be_focused()

@@ -6,11 +6,17 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.scheduler.server.board.calling import post
+from tests.scheduler.server.board.conftest import PAGE_CLOCK
+from tests.scheduler.servers import wait_until
 from tests.support.builder import human, link, problem, skill, task
 from tests.support.events import finished, started
 
-expect.set_options(timeout=60_000)
 PHONE, FIT = (360, 700), skill("fit")
+IS_STORED = "async () => (await navigator.serviceWorker.ready) && Boolean(await caches.match('/'))"
+IS_FINISH_AT = """(y) => {
+  const box = document.querySelector("[data-key=finishA]")?.getBoundingClientRect();
+  return box?.top < y && y < box.bottom;
+}"""
 SHOP = problem(
     [human("Ann", "fit"), human("Bob")],
     [task("A", 1, FIT, type="fit", job="J", quantity=10), task("B", 1, FIT, type="fit", job="J")],
@@ -18,22 +24,21 @@ SHOP = problem(
 )
 
 
+@pytest.fixture(scope="module")
+def window(browser):
+    """A phone, with a touch screen."""
+    with browser.new_context(has_touch=True, is_mobile=True) as context:
+        context.add_init_script(path=PAGE_CLOCK)
+        yield context
+
+
 @pytest.fixture
-def phone(open_board, window):
-    """Opens a page on a device that has no reports on it."""
-    pages = []
-
-    def opened(site, who="Ann"):
-        pages.append(open_board(who, f"#page=work&site={site}&agent=Ann", size=PHONE))
-        return pages[-1]
-
-    yield opened
-    window.set_offline(False)
-    pages[0].evaluate("localStorage.clear()")
+def phone(open_board):
+    return lambda site: open_board("Ann", f"#page=work&site={site}&agent=Ann", size=PHONE)
 
 
 def tap(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+    page.get_by_role("button", name=name, exact=True).and_(page.locator(":not(.settling)")).tap()
 
 
 def count(client, site):
@@ -46,38 +51,43 @@ def test_work_goes_on_with_no_network_and_keeps_its_times_whatever_the_phone_thi
     quick = [task(name, 0.05, FIT, type="fit") for name in "AB"]
     site = create(problem(SHOP.agents, quick, SHOP.links), event_clock=False)
     page = phone(site)
+    page.evaluate("setClock(1)")
     tap(page, "Start: A")
     expect(page.locator(".receipts")).to_contain_text("Saved")
+    wait_until(lambda: page.evaluate(IS_STORED))
     before = count(client, site)
+    page.route("**/api/*", lambda route: route.abort())
     window.set_offline(True)
     page.evaluate("() => { const now = Date.now; Date.now = () => now() + 5 * 3600e3; }")
     early = time.time()
     tap(page, "Finish: A")
     late = time.time()
+    page.evaluate("() => { Date.now = () => new Date().getTime(); }")
+    assert page.reload().from_service_worker
+    expect(page.locator(".offline")).to_contain_text("This list is from")
+    expect(page.locator(".unsent")).to_contain_text("Finished A")
+    page.evaluate("setClock(1, 1000)")
     tap(page, "Start: B")
     expect(page.locator(".unsent")).to_have_count(2)
-    expect(page.locator(".offline")).to_contain_text("Your reports are kept")
-    page.route("**/api/*", lambda route: route.abort())
-    window.set_offline(False)
-    page.reload()
-    expect(page.get_by_text("The server cannot be reached")).to_be_visible()
     assert count(client, site) == before
     page.unroute("**/api/*")
+    window.set_offline(False)
     expect(page.locator(".sent")).to_contain_text("Started B")
     assert count(client, site) == before + 2
     (done,) = post(server.url, "view", {"site": site}, server.tokens["all"])[1]["done"]
     assert early - 3 <= done["end"] <= late
     expect(page.locator(".curve circle")).to_have_count(1)
+    tap(page, "Sign out")
+    assert not page.evaluate("sessionStorage.length")
 
 
 def test_a_hung_call_a_lost_reply_and_a_second_tab_store_a_report_once(client, create, phone):
     site = create(SHOP)
     page, other, before = phone(site), phone(site), count(client, site)
     hung = []
-    for each in (page, other):  # A fake clock would stay with the window, which other tests share.
-        each.evaluate(
-            "() => { const set = setTimeout; window.setTimeout = (f, ms) => set(f, Math.min(ms, 2000)); }"
-        )
+    page.evaluate(
+        "() => { const set = setTimeout; window.setTimeout = (f, ms) => set(f, Math.min(ms, 2000)); }"
+    )
     page.route("**/api/act", lambda route: hung.append(route))
     other.route("**/api/act", lambda route: (route.fetch(), route.abort()))
     other.get_by_role("button", name="Start: A").wait_for()
@@ -121,11 +131,14 @@ def test_a_second_tap_does_nothing_and_counts_and_refusals_are_asked_about(clien
     site = create(SHOP)
     page, before = phone(site), count(client, site)
     start = page.get_by_role("button", name="Start: A")
-    # Both taps are timed in the page, so a slow machine cannot draw them apart.
-    start.evaluate("""(first) => new Promise((resolve) => {
-      first.click();
-      setTimeout(() => resolve(document.querySelector("[data-key=finishA]").click()), 450);
-    })""")
+    box = wait_until(start.bounding_box)
+    page.evaluate("setClock(0)")  # So that a slow machine cannot draw the taps apart.
+    page.touchscreen.tap(*(spot := (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)))
+    page.wait_for_function(IS_FINISH_AT, arg=spot[1])
+    page.evaluate("setClock(0, 450)")
+    page.touchscreen.tap(*spot)
+    expect(page.locator(".receipts")).not_to_contain_text("Finished")
+    page.evaluate("setClock(6)")
     expect(page.locator(".sent")).to_contain_text("Started A")
     assert count(client, site) == before + 1
     tap(page, "Count: A")
