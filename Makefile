@@ -1,22 +1,24 @@
 # Each target sets up .venv by itself. Choose its interpreter with `make PYTHON=python3.12 ...`.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
 PROTO_OUT ?= proto
 WARM = NUMBA_BOUNDSCHECK=1 $(BIN)/python -c "from cotakt_scheduler.solving import warmup; warmup.$(1)"
+# Python then compiles what is imported, once. Left to pip, it would compile far more.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test compiled lint proto proto-current bench constraints
 
 demo: .venv/.product
 	$(BIN)/python examples/demo.py build/demo
 
+# The tests fill both cores, so the libraries' own threads would only spin.
 test: compiled
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # Once and on two cores, rather than in each process that the tests start.
 compiled: .venv/.dev
-	$(BIN)/python -m compileall -q proto models sim scheduler
-	$(call WARM,warm_up_floors()) & $(call WARM,warm_up(risk=True)) && wait $$!
+	$(call WARM,warm_up_timetables()) & $(call WARM,warm_up_orders(risk=True)) && wait $$!
 
 lint: .venv/.dev proto-current
 	$(BIN)/ruff check .

@@ -15,6 +15,11 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 gc.set_threshold(50_000)
 
 
+def pytest_collection_modifyitems(items):
+    """The files on the models are many and quick. Coming last, they let parallel runs end together."""
+    items.sort(key=lambda item: item.nodeid.startswith("tests/models/"))
+
+
 def pytest_collection_finish():
     gc.freeze()
 

@@ -9,6 +9,7 @@ from cotakt_models.replans import Replan, Step
 from cotakt_scheduler.solving.entry import solve
 from cotakt_scheduler.solving.resident import ResidentSolver
 from cotakt_scheduler.solving.search.timetable.bottleneck.pool import FEWEST_JOBS
+from cotakt_scheduler.support.garbage_collection import collection_seldom
 
 SEARCH_MOVES = 2500  # For each task: enough for every operator to get a turn.
 
@@ -16,6 +17,13 @@ SEARCH_MOVES = 2500  # For each task: enough for every operator to get a turn.
 @cache
 def warm_up(*, risk: bool = False) -> None:
     """Compiles or loads the solvers. The first call ever takes a few minutes. `risk` adds the replays."""
+    warm_up_orders(risk=risk)
+    warm_up_timetables()
+
+
+@collection_seldom()
+def warm_up_orders(*, risk: bool = False) -> None:
+    """The solvers that order tasks or jobs. They share little with the rest, so both can compile at once."""
     # No bound shows that three equal tasks on two robots take two turns, so each solver has to run.
     shop = Problem(start_time={}, agents=[Agent(id=name, kind=Agent.ROBOT, skills=["any"]) for name in "ab"])
     for name in "xyz":
@@ -27,19 +35,21 @@ def warm_up(*, risk: bool = False) -> None:
     shop.agents[0].availability.add(start_time={}, end_time={"seconds": 60})
     shop.tasks[0].deadline.seconds = shop.tasks[1].deadline.seconds = shop.tasks[2].deadline.seconds = 15
     solve(shop, iteration_limit=100)
-    for problem in _one_of_each_structure():
-        solve(problem, solver="search", iteration_limit=SEARCH_MOVES * len(problem.tasks), model="none")
-    warm_up_floors()
+    _search(_lines_and_shops())
 
 
-def warm_up_floors() -> None:
-    """The last part of `warm_up`, which another process can compile meanwhile."""
-    in_parts = _line(Objective(flow_time=1))
-    in_parts.tasks[0].interruptible = True
-    solve(in_parts, solver="search", iteration_limit=SEARCH_MOVES * len(in_parts.tasks), model="none")
+@collection_seldom()
+def warm_up_timetables() -> None:
+    """The solvers that work on a timetable, which live sites do too."""
+    _search(_lines_with_job_rules())
     solve(_queue_at_a_bottleneck(), solver="search", iteration_limit=SEARCH_MOVES, model="none")
     _quote_an_order()
     _shift_parts()
+
+
+def _search(problems: Iterator[Problem]) -> None:
+    for problem in problems:
+        solve(problem, solver="search", iteration_limit=SEARCH_MOVES * len(problem.tasks), model="none")
 
 
 def _queue_at_a_bottleneck() -> Problem:
@@ -65,22 +75,28 @@ def _shift_parts() -> None:
     solver(solver(line, request).applied(line), request)
 
 
-def _one_of_each_structure() -> Iterator[Problem]:
+def _lines_and_shops() -> Iterator[Problem]:
     yield _line(Objective(makespan=1))
     yield _line(Objective(flow_time=1))
     yield _line(Objective(makespan=1), machines=2)
     yield _line(Objective(flow_time=1), machines=2)
-    yield _line(Objective(earliness=1, tardiness=1), stages=1)
     partly_tied = _line(Objective(flow_time=1), stages=3)
     for link in partly_tied.links[:3]:
         link.max_gap.seconds = 0
     yield partly_tied
-    no_wait, held = _line(Objective(makespan=1)), _line(Objective(makespan=1))
+    no_wait = _line(Objective(makespan=1))
     for link in no_wait.links:
         link.max_gap.seconds = 0
     yield no_wait
+
+
+def _lines_with_job_rules() -> Iterator[Problem]:
+    in_parts, held = _line(Objective(flow_time=1)), _line(Objective(makespan=1))
+    in_parts.tasks[0].interruptible = True
+    yield in_parts
     held.holds.add(id="fixture", resource=held.resources.add(id="fixture").id, first="0.0", last="0.1")
     yield held
+    yield _line(Objective(earliness=1, tardiness=1), stages=1)
 
 
 def _line(objective: Objective, stages: int = 2, machines: int = 1) -> Problem:

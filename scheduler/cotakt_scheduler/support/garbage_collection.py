@@ -1,4 +1,4 @@
-"""Keeps the garbage collector out of passes that make many objects and no cycles."""
+"""Keeps the garbage collector out of passes that make many objects and few cycles."""
 
 import gc
 from collections.abc import Iterator
@@ -15,3 +15,14 @@ def collection_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@contextmanager
+def collection_seldom() -> Iterator[None]:
+    """For loading and compiling code, which leaves too many cycles to go without the collector."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

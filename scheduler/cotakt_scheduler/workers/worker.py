@@ -123,8 +123,9 @@ def _serve_calls(inbox: Inbox, outbox: _Outbox) -> None:
 def _serve_jobs(inbox: Inbox, outbox: _Outbox) -> None:
     configure_logs()
     # Imported only now, so that a worker also follows its parent's death while it loads.
-    from cotakt_scheduler.solving import warm_up
-    from cotakt_scheduler.workers.resident_sites import ResidentSites
+    with collection_paused():
+        from cotakt_scheduler.solving import warm_up
+        from cotakt_scheduler.workers.resident_sites import ResidentSites
 
     def obey(order: messages.Order, stop: threading.Event) -> None:
         match order:
