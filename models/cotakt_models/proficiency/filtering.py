@@ -22,6 +22,9 @@ from cotakt_models.proficiency.track import Track
 
 # A surprise is a standardised innovation: the error in standard deviations.
 HUBER_SLOW, HUBER_FAST = 1.8, 3.0  # A larger one moves the estimate no further. Mishaps mostly add time.
+# A type's first job is judged by this spread about its standard. Rare bad standards inflate the prior's.
+FIRST_SPREAD = 0.2
+SLOW_ELSEWHERE = 0.05  # An aptitude that bears out a slow time.
 UPSET, UPSET_STEP = 1.5, 0.37  # A surprise beyond the first puts the form in doubt for the next job.
 RUN_CAP, RUN_SLACK, RUN_ALARM = 2.5, 1.0, 3.0  # A change of pace takes at least three in a row.
 RUN_LASTING = 0.5  # The share of such a change that is put down to drift, and not to form.
@@ -66,7 +69,7 @@ def advance(outlook: Outlook, forecast: Forecast, log_time: float, share: float,
         track, forecast = outlook.track, outlook.forecast()
         surprise, rising, falling = error / math.sqrt(forecast.variance), 0.0, 0.0
 
-    weight = share / max(1.0, surprise / HUBER_SLOW, -surprise / HUBER_FAST)
+    weight = share * _huber_weight(outlook, forecast, surprise)
     upset = share * (size - UPSET) if size > UPSET else 0.0
     revision = error * forecast.own_variance / (forecast.variance + forecast.noise**2 * (1 / weight - 1))
     return Track(
@@ -88,6 +91,22 @@ def advance(outlook: Outlook, forecast: Forecast, log_time: float, share: float,
         falling,
         track.alone or share == 1,
     )
+
+
+def _huber_weight(outlook: Outlook, forecast: Forecast, surprise: float) -> float:
+    """What a time counts as, from 0 to 1. The job's noise is divided by it.
+
+    Where the pace is less sure than the noise, more noise hardly holds it back, and one mishap would set it.
+    So that doubt is scaled too, unless the agent's last time, or their other work, points the same way.
+    """
+    if outlook.relative and not outlook.team.jobs:
+        surprise *= max(1.0, math.sqrt(forecast.variance) / math.hypot(forecast.noise, FIRST_SPREAD))
+    track, ratio = outlook.track, max(1.0, surprise / HUBER_SLOW, -surprise / HUBER_FAST)
+    is_borne_out = track.rising or track.aptitude > SLOW_ELSEWHERE if surprise > 0 else track.falling
+    if ratio == 1 or is_borne_out or not outlook.is_grounded:
+        return 1 / ratio
+    doubt = (forecast.own_variance + forecast.team_variance) / (1 + track.weight)
+    return 1 / (ratio + (ratio**2 - 1) * doubt / forecast.noise**2)
 
 
 def with_change(outlook: Outlook, error: float, lasting: float) -> Outlook:

@@ -15,6 +15,7 @@ Z90 = NormalDist().inv_cdf(0.95)
 ABSENCE_SPREAD = 0.15  # What a very long absence adds to the doubt about the pace.
 UNLIKE_SPREAD = 0.2  # Between people who are not alike, in log time.
 MOST_COLLEAGUES = 3.0  # People differ in noise, so more of them say little more about one.
+GROUNDED = 3  # A team's jobs that stand in for a standard time.
 MOST_LOG = 100.0
 LATER_JOBS = 20  # Over which the worth of practice is averaged.
 
@@ -64,6 +65,11 @@ class Outlook(NamedTuple):
     def relative(self) -> bool:
         """Whether estimates are multiples of the standard time, or seconds per unit."""
         return self.team.relative
+
+    @property
+    def is_grounded(self) -> bool:
+        """Whether there is a standard time, or enough work, to judge a time by."""
+        return self.relative or self.team.jobs >= GROUNDED
 
     @property
     def is_learning(self) -> bool:

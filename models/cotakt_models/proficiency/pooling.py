@@ -27,7 +27,9 @@ GAINS, GAIN_SPREADS = (0.5, 0.7), (0.6, 0.6)  # Quick and slow, where there is a
 STANDARD_PRACTICE = 20.0  # When people on a curve reach a standard time.
 ANY_TIME, ANY_SPREAD = 4.0, 5.0  # With no standard time, a unit may take anything.
 SITE_TRUST = 2.0  # The site's noise counts as this many of a team's jobs.
-LEAST_REPEATS = 0.5  # First jobs alone cannot show a curve. This is the least weight of later ones.
+# First jobs alone cannot show a curve. This is the least weight of later ones, without a standard time and
+# with one. There a slow start looks like a curve, and would make everyone with no record a beginner.
+LEAST_REPEATS = {False: 0.5, True: 2.0}
 LIKE_THE_SITE = 0.9  # The chance that a team has the hypothesis that is usual on its site.
 
 HYPOTHESES = (MODELS, len(MEMBER_SPREADS), len(STANDARD_SPREADS))
@@ -99,7 +101,7 @@ def fit(robot: bool, relative: bool, members: Collection[Track]) -> TeamFit:
     noises = usual * np.sqrt(scales)
     misfit = count * np.log(scales) + np.linalg.slogdet(precisions)[1] - _FIRST_VOLUMES[relative]
     misfit += volumes[..., None] + FORM_VARIANCE[:, None, None] * (noises / USUAL_FORM) ** 2
-    if sum([track.weight * (1 - 1 / track.jobs) for track in tracks]) < LEAST_REPEATS:
+    if sum([track.weight * (1 - 1 / track.jobs) for track in tracks]) < LEAST_REPEATS[relative]:
         misfit[CURVED] = np.maximum(misfit[CURVED], misfit[~CURVED])
     chances = _CHANCES[robot]
     misfit[chances == 0] = np.inf

@@ -14,8 +14,7 @@ RUN, RUN_RATIO = 3, 2.0  # So many odd times in a row, this close to each other,
 def doubt_about(forecast: Forecast, outlook: Outlook, log_time: float, worked: float) -> Doubt | None:
     """Why a time is too far from its forecast to learn from, if it is."""
     error = log_time - forecast.mean
-    grounded = outlook.relative or outlook.team.jobs >= RUN
-    if worked > LEFT_OPEN_SECONDS and error > math.log(LEFT_OPEN_RATIO) and grounded:
+    if worked > LEFT_OPEN_SECONDS and error > math.log(LEFT_OPEN_RATIO) and outlook.is_grounded:
         return Doubt.LEFT_OPEN
     # The tails of Student's t are long while the noise is little known.
     surprise = OUTLIER_SURPRISE * (1 + OUTLIER_SURPRISE / outlook.freedom)

@@ -111,3 +111,37 @@ def test_loading_a_machine_shows_the_operators_pace_and_its_runs_show_its_own(pa
     loads = jobs("ana+press", [20 * pace] * 30, standard=STANDARD, robots=("press",))
     runs = jobs("press", [200] * 30, noise=0.01, standard=10 * STANDARD, robots=("press",))
     assert factors(taught(*zip(loads, runs, strict=True))) == approx([pace, 1], rel=0.03)
+
+
+def quiet_site(noise):
+    series = (
+        jobs(name, [20] * 4, kind, noise, ord(name), standard=STANDARD) for name in "abc" for kind in "xy"
+    )
+    return [each for one in series for each in one]
+
+
+@pytest.mark.parametrize("noise", [0, 0.02, 0.15])
+@pytest.mark.parametrize("crew", ["a", "a+nurse+room"])
+@pytest.mark.parametrize("earlier", [[], ["b"] * 3, ["a", "b"] * 2])
+def test_one_overrun_moves_a_pace_by_little_and_a_colleagues_by_less(noise, crew, earlier):
+    def case(surgeon, length):
+        return job(surgeon + crew[1:], length, standard=STANDARD, robots=("room",))
+
+    estimator = taught(quiet_site(noise), [case(name, 20) for name in earlier], [case("a", 36)])
+    own, colleagues = (estimator.outlook(name, "fit").estimate().median for name in "ab")
+    assert own < 1.25 and colleagues < 1.12
+
+
+@pytest.mark.parametrize("robots", [(), ("a",)])
+def test_a_sites_very_first_overrun_is_believed_only_once_it_is_repeated(robots):
+    slow = job("a", 36, standard=STANDARD, robots=robots)
+    once, thrice, undone = taught([slow]), taught([slow] * 3), taught([slow, slow._replace(worked=STANDARD)])
+    assert 1.1 < factors(once)[0] < 1.35
+    assert factors(thrice) == approx([1.8], rel=0.05)
+    assert factors(undone) == approx([1], abs=0.12)
+
+
+@pytest.mark.parametrize("times", [(36, 36), (36, 30), (44, 32), (36, 34, 30)])
+def test_one_persons_slow_start_does_not_make_beginners_of_the_others(times):
+    estimator = taught([job("a", each, standard=STANDARD) for each in times])
+    assert 1 < estimator.outlook("b", "fit").estimate().median < factors(estimator)[0]
