@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,7 @@ from cotakt_sim.scenarios.expansion import expected_tasks
 from cotakt_sim.world.things import NEVER
 
 TASKS_PER_TRY, MOST_WORLDS = 4000, 8
+HOPELESS, LEAST_WORLDS = 1.3, 3  # A try is given up at this multiple of the best cost, after so many worlds.
 _MAIN_PARTS = {"priority", "crew", "way", "margin"}
 
 
@@ -40,23 +42,25 @@ def tuned_rule(
     worlds = worlds or min(MOST_WORLDS, math.ceil(TASKS_PER_TRY / max(1, expected_tasks(scenario))))
     for part, values in choices.items():
         setattr(best, part, values[0])
-    costs: dict[bytes, float] = {}
+    costs = defaultdict[bytes, list[float]](list)  # Of each try, by world.
     tries = 1 + passes * sum(len(values) - 1 for values in choices.values())
 
     def listener(share: float) -> None:
-        on_progress(len(costs) / tries)
+        on_progress(min(1, len(costs) / tries))
 
     seeds = [f"tuning {number}" for number in range(worlds)]
     paces = {seed: _learnt(scenario, best, seed, listener) if informed else StatedPaces for seed in seeds}
 
-    def cost(rule: DispatchRule) -> float:
-        if (key := rule.SerializeToString()) not in costs:
-            costs[key] = sum(_cost(scenario, rule, seed, paces[seed](), listener) for seed in seeds)
-        return costs[key]
+    def cost(rule: DispatchRule, count: int) -> float:
+        """Over the first worlds."""
+        own = costs[rule.SerializeToString()]
+        own += [_cost(scenario, rule, seed, paces[seed](), listener) for seed in seeds[len(own) : count]]
+        return sum(own[:count])
 
     for part, values in passes * list(choices.items()):
-        if len(values) > 1:
-            best = min((_with(best, part, value) for value in values), key=cost)
+        for rule in (_with(best, part, value) for value in values if value != getattr(best, part)):
+            is_close = all(cost(rule, n) <= HOPELESS * cost(best, n) for n in range(LEAST_WORLDS, worlds))
+            best = rule if is_close and cost(rule, worlds) < cost(best, worlds) else best
     return best
 
 

@@ -7,7 +7,7 @@ scale: 1  # multiplies the teams, the resources and the arrivals
 site:  # as in a problem file
   startTime: 2027-04-05 06:00
   timeZone: America/Chicago
-  objective: {tardiness: 1, flowTime: 0.1, exploration: 1}  # exploration values what people learn
+  objective: {tardiness: 1, flowTime: 0.1}  # the cost of a second late, and of a second in the plant
   deadlineConfidence: 0.9  # so that plans say how sure each due time is
   shiftPatterns:
     - id: early
