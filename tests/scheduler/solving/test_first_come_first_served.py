@@ -35,7 +35,8 @@ def arriving(lengths=(10,) * 6, **fields):
 def starts(shop, solver, names=ARRIVALS):
     schedule = solve(shop, solver=solver, iteration_limit=3000)
     assert not check(shop, schedule).violations
-    return [spans(schedule)[name][0] for name in names]
+    found = spans(schedule)
+    return [found[name][0] for name in names]
 
 
 @every_solver

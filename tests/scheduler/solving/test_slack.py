@@ -19,9 +19,9 @@ PACE = [{"agent": "Ann", "factor": 1, "spread": SPREAD}]
 SOLVERS = ["auto", "search", "cpsat"]
 
 
-def queue(deadline, **fields):
+def queue(deadline, others=9, **fields):
     """The other tasks are due at once, so the cheapest plan leaves the urgent one to the last moment."""
-    tasks = [task(f"t{n}", 10, "Ann", paces=PACE, due_time=0) for n in range(9)]
+    tasks = [task(f"t{n}", 10, "Ann", paces=PACE, due_time=0) for n in range(others)]
     tasks.append(task("urgent", 10, "Ann", paces=PACE, deadline=deadline))
     return problem([human("Ann")], tasks, objective={"tardiness": 1}, **fields)
 
@@ -80,13 +80,13 @@ def test_a_percentage_is_refused():
 
 def test_slack_is_kept_beside_holds_and_skipped_jobs():
     shop = queue(
-        81, deadline_confidence=0.9, holds=[hold("H", "urgent", "urgent", agent="bed")], jobs=[job("J", 1)]
+        51, 5, deadline_confidence=0.9, holds=[hold("H", "urgent", "urgent", agent="bed")], jobs=[job("J", 1)]
     )
     shop.agents.append(equipment("bed"))
     shop.tasks.append(task("extra", 10, "Ann", job="J", deadline=10, paces=PACE))
     sure = solve(shop, iteration_limit=20_000)
     assert sure.skipped_jobs == ["J"] and len(sure.holds) == 1
-    assert chance(sure, 81) >= 0.9
+    assert chance(sure, 51) >= 0.9
     assert not sure.risk.unsure_tasks and not check(shop, sure).violations
 
 

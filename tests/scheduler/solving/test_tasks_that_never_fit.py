@@ -116,6 +116,11 @@ def test_whatever_is_called_a_misfit_has_no_plan_even_alone(monkeypatch):
     while len(alone) < 40:
         shop = small_problem(dice, 4)
         del shop.links[:]
+        for agent in shop.agents:  # With the hours and the work as drawn, hardly a task is a misfit.
+            del agent.availability[2:]
+        for way in (way for each in shop.tasks if not each.HasField("progress") for way in each.modes):
+            way.duration.seconds *= dice.choice([1, 4, 10])
+            way.strain *= dice.choice([1, 2])
         started = {each.id for each in shop.tasks if each.HasField("progress")}
         alone += [
             restricted(shop, started | {shop.tasks[task].id})

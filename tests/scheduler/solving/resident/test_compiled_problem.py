@@ -1,5 +1,6 @@
 """A problem that is kept compiled through any news means what a new compilation does."""
 
+from functools import cache
 from itertools import product
 
 import pytest
@@ -21,6 +22,7 @@ def meaning(instance):
     for kind in instance.tasks["type"].tolist():
         types.setdefault(kind, len(types))
 
+    @cache
     def spelt(table, first=0, end=None):
         rows = getattr(instance, table)[first:end]
         if not rows.dtype.names:
