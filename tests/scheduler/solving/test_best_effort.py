@@ -64,7 +64,8 @@ def test_an_overloaded_day_of_1000_tasks_bends_no_safety_rule_and_favours_weight
     schedule = solve(shop, solver="search", iteration_limit=400_000)
     assert schedule.status == Schedule.UNKNOWN
     assert {violation.rule for violation in check(shop, schedule).violations} <= MAY_BEND
-    assert (lost := set(reasons(schedule))) == {each.id for each in shop.tasks} - set(spans(schedule))
+    lost = set(reasons(schedule))
+    assert lost == {each.id for each in shop.tasks} - set(spans(schedule))
     left_out = Counter(each.weight for each in shop.tasks if each.id in lost)
     assert left_out[1] > 50
     assert left_out[10] < 0.05 * left_out[1]
