@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 from pytest import approx
 
-from cotakt.v1 import Schedule
+from cotakt.v1 import Agent, Schedule
 from cotakt_models.indexed import PlannedActivity
 from cotakt_models.instance import NONE, compile_problem, empty_plan, write_assignments
 from cotakt_models.instance.activities import activity_rows, enter_lists
@@ -16,6 +16,26 @@ from cotakt_scheduler.solving.kernels.random_numbers import new_rng
 from cotakt_scheduler.solving.risk import assess
 from cotakt_scheduler.solving.risk.replay import replay
 from cotakt_scheduler.solving.risk.state import replay_state
+
+# A spread and its shared part.
+SKILLED, NEWCOMER, MACHINE = (0.2, 0.08), (0.45, 0.35), (0.05, 0.0)
+NEWCOMERS = 0.2
+
+
+def uncertain(problem, seed):
+    """One person in five is a newcomer, and machines fail every 20 to 80 hours of work, for 2 hours."""
+    random, types = Random(seed), sorted({task.type for task in problem.tasks})
+    for agent in problem.agents:
+        spread, shared = MACHINE
+        if agent.kind == Agent.HUMAN:
+            spread, shared = NEWCOMER if random.random() < NEWCOMERS else SKILLED
+        else:
+            agent.time_between_failures.seconds = random.randint(20, 80) * 3600
+            agent.time_to_repair.seconds = 2 * 3600
+        del agent.duration_spreads[:]
+        for kind in types:
+            agent.duration_spreads.add(type=kind, spread=spread, shared_spread=shared)
+    return problem
 
 
 def with_spreads(problem, schedule, spread, shared=0.0):
@@ -82,7 +102,7 @@ def replayed_at_other_paces(shop, schedule):
     instance = compile_problem(shop)
     plan = plan_of(schedule, shop, instance)
     state, nothing = replay_state(instance, plan), np.zeros(0, np.int64)
-    state.steps["grace"] = 0
+    state.steps["grace"], state.steps["gives_way"] = 0, False
     overtime = replay(
         state, new_rng(np.random.default_rng(0)), np.zeros(1, np.int64), nothing, nothing[:, None]
     )

@@ -166,12 +166,8 @@ def sampled_ends(passes: Passes, plan: Plan, order: Table) -> list[int]:
         left_out |= passes.situation.waiting & ~_shares_agents(passes, plan, order)
     plan = plan._replace(mode=np.where(left_out, NONE, plan.mode))
     samples = max(LEAST_SAMPLES, min(SAMPLES, MOST_STEPS // int(np.count_nonzero(plan.mode != NONE))))
-    # In a fixed order, each task that just misses a shift costs all behind it a night. Searches undo that.
-    repaired = ~order & passes.situation.request.is_searched
     agents = passes.situation.problem.agents.values()
-    ends = risk.sampled_ends(
-        agents, instance, plan, np.flatnonzero(order), samples, passes.generator, repaired
-    )
+    ends = risk.sampled_ends(agents, instance, plan, np.flatnonzero(order), samples, passes.generator)
     sampled: list[int] = (np.sort(ends.max(axis=0)) + instance.origin).tolist()
     return sampled
 

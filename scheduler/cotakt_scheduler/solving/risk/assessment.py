@@ -102,15 +102,12 @@ def sampled_ends(
     tasks: Table,
     samples: int,
     generator: np.random.Generator,
-    repaired: Table | bool = False,
 ) -> Table:
     """For each of these tasks, its end in each replay.
 
-    Tasks that are marked as `repaired` pass delays on, but never wait for a later window than planned.
     Work with no known spread varies as that of agents of the same kind typically does.
     """
     state = _state(agents, instance, plan)
-    state.steps["repaired"] = np.broadcast_to(repaired, len(instance.tasks))[state.steps["owner"]]
     is_filled = state.seats["agent"] != NONE
     state.seats["own"][is_filled] = _typical_spreads(instance)[state.seats["agent"][is_filled]]
     return _replayed(state, tasks, samples, generator)[1]

@@ -8,14 +8,18 @@ from cotakt_scheduler.solving.risk.state import Record, ReplayState
 
 @inlined
 def after_links(state: ReplayState, step: Record) -> int:
-    """The earliest start. It also sets the least end."""
-    ready, step.least_end = int(step.release), 0
+    """The earliest start. It also sets the least end, and when it is really ready."""
+    ready, step.least_end, step.real_ready = int(step.release), 0, 0
     for row in range(step.links_from, step.links_to):
         link = state.links[row]
+        before, earliest = state.steps[link.before], _earliest(state, link)
         if link.to_end:
-            step.least_end = max(step.least_end, _earliest(state, link))
+            step.least_end = max(step.least_end, earliest)
         else:
-            ready = max(ready, _earliest(state, link))
+            ready = max(ready, earliest)
+        if before.real_end > before.end:
+            real = _after_gap(state, link, int(before.real_start if link.from_start else before.real_end))
+            step.real_ready = max(step.real_ready, real - (step.planned_work if link.to_end else 0))
     return ready
 
 
@@ -39,9 +43,9 @@ def keep_open(state: ReplayState, step: Record, counts: bool) -> bool:
         other, facts, end = state.steps[link.after], state.instance.tasks[link.after], _earliest(state, link)
         if end > other.end:
             if counts:
-                other.on_time -= other.end <= facts.due < end
-                other.in_time -= other.end <= facts.deadline < end
-            other.end = end
+                other.on_time -= other.real_end <= facts.due < end
+                other.in_time -= other.real_end <= facts.deadline < end
+            other.end, other.real_end = end, max(end, other.real_end)
             for number in range(other.seats_from, other.seats_to):
                 agent = state.agents[state.seats[number].agent]
                 agent.free, agent.engaged = max(agent.free, end), max(agent.engaged, end)
@@ -52,7 +56,11 @@ def keep_open(state: ReplayState, step: Record, counts: bool) -> bool:
 @inlined
 def _earliest(state: ReplayState, link: Record) -> int:
     before = state.steps[link.before]
-    anchor = int(before.start if link.from_start else before.end)
+    return _after_gap(state, link, int(before.start if link.from_start else before.end))
+
+
+@inlined
+def _after_gap(state: ReplayState, link: Record, anchor: int) -> int:
     if link.calendar == ALWAYS:
         return int(anchor + link.min_gap)
     end = end_with_pauses(state.instance, (int(link.calendar),), anchor, int(link.min_gap))
@@ -62,8 +70,8 @@ def _earliest(state: ReplayState, link: Record) -> int:
 @kernel
 def _is_exceeded(state: ReplayState, link: Record) -> bool:
     before, after = state.steps[link.before], state.steps[link.after]
-    anchor = int(before.start if link.from_start else before.end)
-    target = int(after.end if link.to_end else after.start)
+    anchor = int(before.real_start if link.from_start else before.real_end)
+    target = int(after.real_end if link.to_end else after.real_start)
     if target - anchor <= link.max_gap or link.calendar == ALWAYS:
         return bool(target - anchor > link.max_gap)
     return bool(working_time(state.instance, (int(link.calendar),), anchor, target) > link.max_gap)

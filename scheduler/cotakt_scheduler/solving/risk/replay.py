@@ -1,8 +1,8 @@
-"""Monte Carlo replay of a plan with random durations and failures, keeping its crews and order."""
+"""Monte Carlo replay of a plan with random durations and failures, keeping its crews and mostly its order."""
 
 from cotakt_models.instance import NEVER, NONE, Table
 from cotakt_models.instance.fitting import end_with_pauses, setup_end, working_time
-from cotakt_models.instance.tables import RIDE
+from cotakt_models.instance.tables import RIDE, SETUP
 from cotakt_models.instance.timing import nearest_second
 from cotakt_scheduler.solving.kernels import borrow, entry, inlined, kernel
 from cotakt_scheduler.solving.kernels.random_numbers import RandomGenerator, between
@@ -17,6 +17,7 @@ from cotakt_scheduler.solving.risk.drawing import (
     note_work,
 )
 from cotakt_scheduler.solving.risk.gaps import after_links, keep_open, waits_too_long
+from cotakt_scheduler.solving.risk.giving_way import add_to_backlogs, end_of_turn, start_of_turn
 from cotakt_scheduler.solving.risk.preparing import prepare
 from cotakt_scheduler.solving.risk.state import Record, ReplayState
 from cotakt_scheduler.solving.risk.time_off import note_time_off
@@ -36,7 +37,7 @@ def replay(owned: ReplayState, rng: RandomGenerator, makespans: Table, watched: 
             makespans[sample] = last_end
             overtime += not fitted
             for row in range(len(watched)):
-                ends[row, sample] = state.steps[state.tails[watched[row]]].end
+                ends[row, sample] = state.steps[state.tails[watched[row]]].real_end
     return overtime
 
 
@@ -78,6 +79,8 @@ def _replay_once(state: ReplayState, as_planned: bool) -> tuple[int, bool]:
             fitted = _time(state, step, ready, as_planned) and fitted
         if as_planned and step.start < step.planned_start:
             step.release, step.start, step.end = step.planned_start, step.planned_start, step.planned_end
+        if as_planned or step.started:
+            step.real_start, step.real_end = step.start, step.end
         is_flat = False
         if not step.started:
             is_flat = note_work(state, step, as_planned)
@@ -86,33 +89,51 @@ def _replay_once(state: ReplayState, as_planned: bool) -> tuple[int, bool]:
         if step.overtaken_from < step.overtaken_to and keep_open(state, step, not as_planned):
             missed = missed or not as_planned
         if not as_planned:
-            step.on_time += step.end <= facts.due
-            step.in_time += step.end <= facts.deadline
-            if is_flat or step.start > facts.latest_start or waits_too_long(state, step):
+            step.on_time += step.real_end <= facts.due
+            step.in_time += step.real_end <= facts.deadline
+            if is_flat or step.real_start > facts.latest_start or waits_too_long(state, step):
                 step.kept_waiting, missed = step.kept_waiting + 1, True
-        last_end = max(last_end, step.end)
+        last_end = max(last_end, step.real_end)
     state.missed[0] += missed
     return last_end, fitted
 
 
 @inlined
 def _time(state: ReplayState, step: Record, ready: int, as_planned: bool) -> bool:
-    """Sets its start and end. Returns whether it fits into working time."""
+    """Sets its turn and its real time. Returns whether it fits into working time."""
     fits = True
-    if not step.work:
-        step.start = step.end = ready if step.earlier == NONE else state.steps[step.earlier].end
-    elif step.is_continued:
-        _time_part(state, step, ready)
+    if step.work and not step.is_continued:
+        if as_planned:
+            step.idle = max(0, step.planned_end - step.planned_start - step.work)
+        fits = _time_whole(state, step, ready)
+        step.start = start_of_turn(step, ready, int(step.real_start))
+        step.end = end_of_turn(step, ready, int(step.real_end))
+        if step.real_ready > ready:
+            fits = _time_whole(state, step, int(step.real_ready))
+        step.unfitted += not (fits or as_planned)
+        if step.real_end > step.end:
+            add_to_backlogs(state, step)
     else:
-        step.start, step.end = fit(state, step, ready, step.work)
-        if step.start >= NEVER:
-            step.start, step.end, fits = ready, min(ready + step.work, NEVER), False
-            step.unfitted += not as_planned
-        if step.repair:
-            step.end = after_repairs(state, step, int(step.end))
-        if step.repaired:
-            _spare_wait(step, ready, as_planned)
+        if step.work:
+            _time_part(state, step, ready)
+        else:
+            step.start = step.end = ready if step.earlier == NONE else state.steps[step.earlier].end
+        step.real_start = max(step.start, step.real_ready)
+        step.real_end = step.end + step.real_start - step.start
     step.end = max(step.end, step.least_end if step.batch == NONE else state.steps[step.batch].batch_end)
+    step.real_end = max(step.real_end, step.end)
+    return fits
+
+
+@inlined
+def _time_whole(state: ReplayState, step: Record, ready: int) -> bool:
+    """Sets the real time of a task or its last part. If it fits into no working time, it runs at once."""
+    step.real_start, step.real_end = fit(state, step, ready, step.work)
+    fits = bool(step.real_start < NEVER)
+    if not fits:
+        step.real_start, step.real_end = ready, min(ready + step.work, NEVER)
+    if step.repair:
+        step.real_end = after_repairs(state, step, int(step.real_end))
     return fits
 
 
@@ -132,15 +153,6 @@ def _time_part(state: ReplayState, step: Record, ready: int) -> None:
 
 
 @inlined
-def _spare_wait(step: Record, ready: int, as_planned: bool) -> None:
-    """Keeps the delay that the task inherits and its own, but none that calendars would add to them."""
-    if as_planned:
-        step.idle = max(0, step.planned_end - step.planned_start - step.work)
-    step.start = min(step.start, max(ready, step.planned_start))
-    step.end = min(step.end, max(ready, step.planned_start) + step.work + step.repair + step.idle)
-
-
-@inlined
 def _group_ready(state: ReplayState, first: int, end: int, as_planned: bool) -> tuple[int, bool]:
     """Draws the work of a group. Returns when all of it is ready, and whether set-ups fit in working time."""
     ready, fitted = 0, True
@@ -154,7 +166,7 @@ def _group_ready(state: ReplayState, first: int, end: int, as_planned: bool) -> 
                 fitted = fitted and in_hours
             ready = _pools_ready(state, step, ready)
     if end > first + 1:
-        ready = _common_start(state, first, end, ready)
+        ready = start_of_turn(state.steps[state.order[first]], ready, _common_start(state, first, end, ready))
         _end_batches(state, first, end, ready)
     return ready, fitted
 
@@ -171,7 +183,7 @@ def _end_batches(state: ReplayState, first: int, end: int, start: int) -> None:
             own = own if own < NEVER else start + step.work
             if step.repair:
                 own = after_repairs(state, step, own)
-            head.batch_end = max(head.batch_end, step.least_end, own)
+            head.batch_end = max(head.batch_end, step.least_end, end_of_turn(step, start, own))
 
 
 @kernel
@@ -196,6 +208,7 @@ def _reset(state: ReplayState) -> None:
         agent_state, facts = state.agents[agent], state.instance.agents[agent]
         agent_state.free, agent_state.shift, agent_state.strain = facts.ready, facts.shifts_from, 0
         agent_state.engaged, agent_state.next_break, agent_state.drained = -NEVER, facts.breaks_from, 0.0
+        agent_state.caught_up = agent_state.catches_up_from = 0
         agent_state.unrested, agent_state.rested, agent_state.level = (
             facts.unrested,
             facts.rested,
@@ -216,6 +229,9 @@ def _crew_ready(state: ReplayState, step: Record, ready: int) -> tuple[int, bool
         agent = state.agents[seat.agent]
         if step.kind != RIDE:
             ready = max(ready, agent.engaged)
+        if step.kind <= SETUP:
+            step.real_ready = max(step.real_ready, agent.caught_up)
+            ready = max(ready, agent.caught_up if step.planned_start >= agent.catches_up_from else 0)
         if seat.is_setter:  # Its own travel goes on as if the set-up were not there.
             ready = max(ready, state.instance.agents[seat.agent].ready if agent.engaged == -NEVER else 0)
             continue
@@ -223,7 +239,9 @@ def _crew_ready(state: ReplayState, step: Record, ready: int) -> tuple[int, bool
         arrival = free + seat.travel + seat.changeover
         if seat.changeover and (step.overtime or not (step.opens <= free and arrival <= step.closes)):
             paused = setup_end(state.instance, int(seat.agent), free, int(seat.travel), int(seat.changeover))
-            arrival, in_hours = paused if paused < NEVER else arrival, in_hours and paused < NEVER
+            if paused < NEVER:
+                arrival, step.real_ready = start_of_turn(step, arrival, paused), max(step.real_ready, paused)
+            in_hours = in_hours and paused < NEVER
         ready = max(ready, arrival)
     return ready, in_hours
 
@@ -270,5 +288,5 @@ def _occupy(state: ReplayState, step: Record) -> None:
         if step.kind != RIDE:
             agent.engaged = step.end
         if mode.strain and not step.call:
-            agent.shift, strain = strain_at(state, seat.agent, step.start)
+            agent.shift, strain = strain_at(state, seat.agent, step.real_start)
             agent.strain = strain + mode.strain

@@ -34,6 +34,9 @@ STEP = record(
     grace=TIME,  # How far it may run into its crew's time off.
     start=TIME,
     end=TIME,
+    real_ready=TIME,  # Its times with the waits that its turn leaves out: see `giving_way`.
+    real_start=TIME,
+    real_end=TIME,
     left=TIME,  # Of running work: the seconds still to be worked, as planned.
     work=TIME,  # The seconds that it is worked in this replay.
     idle=TIME,  # The seconds for which it pauses in the plan.
@@ -76,7 +79,7 @@ STEP = record(
     drains=FLAG,  # One of its crew has a battery.
     fails=FLAG,  # It ends its task, and one of its crew may fail.
     pauses=FLAG,  # It is running, and stops while its crew is off.
-    repaired=FLAG,  # A replan would spare it a wait for its next window.
+    gives_way=FLAG,  # If it waits for a later window, other jobs go ahead.
     started=FLAG,
     call=FLAG,  # It has no length, but its crew must reach it.
 )
@@ -94,6 +97,8 @@ SEAT_STATE = record(
 AGENT_STATE = record(
     free=TIME,  # When it sets out for its next step.
     engaged=TIME,  # The end of its last step but a ride, set-ups for others included.
+    caught_up=TIME,  # When it has done the work that it has put off,
+    catches_up_from=TIME,  # and when the window opens in which that is.
     unrested=TIME,  # No work may start from this time
     rested=TIME,  # until this one.
     strain=TIME,
@@ -144,7 +149,7 @@ def replay_state(instance: Instance, plan: Plan, failures: Table | None = None) 
     tasks, placed = instance.tasks, plan.mode != NONE
     steps = np.zeros(len(tasks), STEP)
     steps["planned_start"], steps["planned_end"], steps["started"] = plan.start, plan.end, tasks["started"]
-    steps["call"] = calls(plan, instance)
+    steps["call"], steps["gives_way"] = calls(plan, instance), True
     steps["mode"] = tasks["modes_from"] + np.maximum(plan.mode, 0)
     modes = instance.modes[steps["mode"]]
     steps["grace"] = np.minimum(LONGEST_GRACE, modes["standard"] * GRACE_SHARE) * (pieces.kinds == 0)

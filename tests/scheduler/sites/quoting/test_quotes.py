@@ -105,21 +105,22 @@ def test_a_large_plan_is_reordered_only_on_request():
     assert safe_end(most_moved_tasks=2000) == 120 < safe_end()
 
 
-@pytest.mark.parametrize(("improve_time", "days"), [(2, (0, 0.1)), (0, (2, 9))])
-def test_other_work_that_overruns_its_shift_costs_the_order_days_only_where_no_search_mends_it(
-    improve_time, days
-):
+@pytest.mark.parametrize(("who", "days"), [("Ann", (2, 9)), ("Bo", (0, 0.1))])
+def test_work_that_overruns_its_shift_costs_days_to_an_order_for_its_crew_but_not_for_its_bench(who, days):
     """Two tasks fill each of ten days, and the order has the eleventh."""
     hours = [(1440 * day, 1440 * day + 480) for day in range(40)]
-    ann = human("Ann", "weld", availability=hours, duration_spreads=[{"type": "", "spread": 0.1}])
-    tasks = [task(f"J{n}", 240, WELD, job=f"J{n}", due_time=hours[n // 2][1]) for n in range(20)]
-    definition = site(problem([ann], tasks))
-    definition.settings.ClearField("iteration_limit")
-    definition.settings.improve_time.FromSeconds(improve_time)
-    option = LocalSite(definition, at(0)).quote(order(), at(0)).options[0]
+    people = [
+        human(name, *["weld"] * (name == who), availability=hours, duration_spreads=[{"spread": 0.1}])
+        for name in ("Ann", "Bo")
+    ]
+    at_bench = mode(240, "Ann", resources={"bench": 1})
+    tasks = [task(f"J{n}", at_bench, job=f"J{n}", due_time=hours[n // 2][1]) for n in range(20)]
+    asked = order()
+    asked.work.tasks[0].modes[0].resources["bench"] = 1
+    local = LocalSite(site(problem(people, tasks, resources=[{"id": "bench"}])), at(0))
+    option = local.quote(asked, at(0)).options[0]
     assert minutes(option.end_time) == 14_430
     assert days[0] < (minutes(option.sure_time) - 14_430) / 1440 < days[1]
-    assert option.chance == pytest.approx(0.5 if improve_time else 0, abs=0.1)
 
 
 @pytest.mark.parametrize(("kind", "chance"), [(human, 0.5), (robot, 1)])
