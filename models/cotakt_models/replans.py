@@ -50,7 +50,6 @@ class Replan(NamedTuple):
     with_risk: bool = False
     order: frozenset[str] = frozenset()  # For QUOTE: the new tasks.
     most_moved: int = MOST_MOVED  # For QUOTE: a plan that moves more is given only to meet a due time.
-    is_searched: bool = False  # For QUOTE: whether searches will go on mending the plan.
 
 
 class Replanned(NamedTuple):

@@ -56,7 +56,7 @@ from cotakt_scheduler.sites.forgetting import forgettable
 from cotakt_scheduler.sites.offer_book import OfferBook
 from cotakt_scheduler.sites.orders.book import OrderBook
 from cotakt_scheduler.sites.planner_records import PlannerRecords
-from cotakt_scheduler.sites.planning.calibration import Calibration
+from cotakt_scheduler.sites.planning.calibration import Calibration, Promise
 from cotakt_scheduler.sites.plans import PublishedPlan
 from cotakt_scheduler.sites.versions import Versions
 
@@ -129,6 +129,8 @@ class SiteState:
         is_of_plans = entry.HasField("change") or entry.offers or entry.withdrawn_offers
         if entry.events or entry.HasField("site") or not is_of_plans:
             self._revise(entry)
+        if (booked := self.offers.kept.get(entry.booking.offer)) and booked.stored.HasField("promise"):
+            self.calibration.expect(Promise.read(booked.stored.promise))
         self.offers = self.offers.after(entry, self.revision)
         if entry.HasField("change"):
             self._publish(entry.change)

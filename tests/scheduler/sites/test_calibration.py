@@ -1,21 +1,26 @@
 """A site corrects its chances of being on time by its own record."""
 
-from random import Random
+from functools import partial
 
 import pytest
 
+from cotakt.v1 import NewOrder
+from cotakt.v1.storage_pb2 import StoredPromises
 from cotakt_scheduler.sites import snapshots
 from cotakt_scheduler.sites.local import LocalSite
+from cotakt_scheduler.sites.planning.calibration import Calibration
+from cotakt_scheduler.sites.planning.chance_model import FIRST_WEIGHTS
 from tests.support.builder import human, problem, task
 from tests.support.events import added, at, event, finished, site, started
 
 PACE = [{"agent": "Ann", "factor": 1, "spread": 0.1}]
 
 
-def forecast(local, number):
+def forecast(local, number, limit="due_time"):
     """Adds a task that replays find on time nine times in ten."""
     now = 100 * number
-    local.report([added(task(f"t{number}", 30, "Ann", due_time=now + 34, paces=PACE), now)], at(now))
+    local.replan(at(now))
+    local.report([added(task(f"t{number}", 30, "Ann", paces=PACE, **{limit: now + 34}), now)], at(now))
     return next(each for each in local.plan(at(now)).summary.risk.chances if each.task == f"t{number}")
 
 
@@ -23,22 +28,58 @@ def new_site():
     return LocalSite(site(problem([human("Ann")]), iteration_limit=10), at(0))
 
 
-def work(local, numbers, share_on_time):
-    random = Random(0)
+def work(local, numbers, share_on_time, promise=forecast):
     for number in numbers:
-        forecast(local, number)
-        name, now, wait = f"t{number}", 100 * number, 0 if random.random() < share_on_time else 20
-        local.report([started(name, now + wait, "Ann"), finished(name, now + wait + 30)], at(now))
+        promise(local, number)
+        name, now, wait = f"t{number}", 100 * number, 0 if number % 4 < 4 * share_on_time else 20
+        local.report([started(name, now + wait, "Ann"), finished(name, now + wait + 29)], at(now))
+        local.report([event("tick", now + 99)], at(now))
 
 
-@pytest.mark.parametrize("share", [0.5, 1])
-def test_the_chance_starts_as_the_replays_and_ends_as_the_record(share):
-    first, local = forecast(new_site(), 0), new_site()
-    work(local, range(80), share)
-    last = forecast(local, 80)
-    assert first.due_time == first.replayed_due_time == pytest.approx(0.9, abs=0.03)
-    assert last.replayed_due_time == first.due_time and last.due_time == pytest.approx(share, abs=0.12)
-    assert abs(last.due_time - share) < abs(first.due_time - share) * 0.6
+@pytest.mark.parametrize(("limit", "share"), [("due_time", 0.5), ("due_time", 1), ("deadline", 0.25)])
+def test_the_chance_starts_as_the_replays_and_ends_as_the_record(limit, share):
+    first, local = forecast(new_site(), 0, limit), new_site()
+    work(local, range(48), share, partial(forecast, limit=limit))
+    last, replayed = forecast(local, 48, limit), getattr(first, f"replayed_{limit}")
+    assert getattr(first, limit) == replayed == pytest.approx(0.9, abs=0.03)
+    assert getattr(last, f"replayed_{limit}") == pytest.approx(replayed, abs=0.03)
+    assert getattr(last, limit) == pytest.approx(share, abs=0.07)
+
+
+def quoted(local, number):
+    """Books a task for its planned end, which replays meet every second time."""
+    local.plan(at(100 * number))
+    order = NewOrder(work={"tasks": [task(f"t{number}", 30, "Ann", paces=PACE)]})
+    option = local.quote(order, at(100 * number)).options[0]
+    local.commit(option.offer.id, at(100 * number))
+    return option
+
+
+@pytest.mark.parametrize("share", [0.75, 1])
+def test_the_chance_of_a_quote_and_its_sure_time_follow_the_quotes_that_were_booked(share):
+    first, local = quoted(new_site(), 0), new_site()
+    work(local, range(40), share, quoted)
+    local.state = snapshots.load(snapshots.dump(local.state))
+    last = quoted(local, 40)
+    assert first.chance == pytest.approx(0.5, abs=0.07) and last.chance == pytest.approx(share, abs=0.08)
+    assert first.sure_time != first.end_time and (last.sure_time == last.end_time) == (share == 1)
+
+
+def test_work_that_is_overdue_counts_before_it_is_done():
+    local = new_site()
+    for number in range(1, 5):
+        local.report([added(task(f"slow{number}", 1, "Ann", due_time=90, paces=PACE), 0)], at(0))
+    local.plan(at(0))
+    local.report([started("slow1", 0, "Ann"), finished("slow1", 1), event("tick", 99)], at(0))
+    local.plan(at(99))
+    assert local.state.calibration.weights[0] < FIRST_WEIGHTS[0]
+
+
+def test_a_record_from_before_deadlines_were_calibrated_is_learnt_from():
+    local, pending = new_site(), {"task": "old", "due_seconds": 1, "odds": [2.2], "slacks": [0.26]}
+    settled = [{"pending": pending, "met": False, "run": f"old{n}"} for n in range(50)]
+    local.state.calibration = Calibration(StoredPromises(weights=[-3, 1, 0], settled=settled))
+    assert forecast(local, 0).due_time < 0.3
 
 
 def test_a_cancelled_task_or_a_moved_due_time_teaches_nothing():
@@ -73,4 +114,4 @@ def test_a_finish_that_is_corrected_teaches_as_if_it_had_been_right_at_first():
     corrected.state = snapshots.load(snapshots.dump(corrected.state))
     corrected.report([event("retracted", 200, event=finished("t0", 90).id)], at(0))
     corrected.report([finished("t0", 30)], at(0))
-    assert corrected.state.calibration.weights == pytest.approx(right.state.calibration.weights, abs=0.01)
+    assert forecast(corrected, 3).due_time == pytest.approx(forecast(right, 3).due_time, abs=0.01)

@@ -1,170 +1,176 @@
-"""Corrects the chances of meeting due times by how the site's own forecasts have turned out.
+"""Corrects the chances of meeting due times, deadlines and quotes by how the site's own forecasts turned out.
 
-A replay knows nothing of new work, rework, absence or replanning. So the published chance is a logistic
-regression on the replay's chance and on the plan's slack, which each finished task moves by a Kalman step.
+A replay knows nothing of new work, rework, absence or replanning. So the site keeps a record of its forecasts
+and their outcomes, and fits `chance_model` to it.
 """
 
-import math
 from collections import deque
-from collections.abc import Container, Mapping
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 from typing import NamedTuple
-
-import numpy as np
 
 from cotakt.v1 import PlannedTask, Risk
 from cotakt.v1.storage_pb2 import StoredPromises
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
+from cotakt_scheduler.sites.planning.chance_model import (
+    AS_REPLAYED,
+    FIRST_WEIGHTS,
+    Forecast,
+    Weights,
+    chances,
+    fitted,
+)
 from cotakt_scheduler.sites.plans import PublishedPlan, is_placed
 
-Features = tuple[float, float, float]  # A constant, the replay's log odds, and the slack.
-AS_REPLAYED: Features = (0.0, 1.0, 0.0)
-FIRST_VARIANCES, DRIFT = (1.0, 0.15, 0.5), 1e-5
-MAX_CHANCE, MOST_SLACK, LEAST_LEAD = 0.99, 3.0, 60
-# A task's forecast is kept if it differs this much from its last. They share an outcome, so each counts less.
-LEAST_DIFFERENCE, MOST_FORECASTS, FORECAST_WEIGHT = 1.0, 8, 0.5
-UNDOABLE = 1000  # The latest outcomes, which a correction can still take back.
-LEAST_INFORMATION = 0.02  # So that a surprise where it was sure does not throw the weights far off.
+LIMITS = "due_time", "deadline"  # Fields of both a task and its chance.
+LEAST_DIFFERENCE, MOST_FORECASTS = 1.0, 8  # A task's forecast is kept if it differs this much from its last.
+REMEMBERED = 1000  # The latest outcomes. Older ones may be of another way of working.
+REFIT_SHARE = 0.04  # The weights are fitted again once so much of the record is new.
 
 
-class _Pending(NamedTuple):
-    due: int
-    forecasts: list[Features]
+class Promise(NamedTuple):
+    """A task's due time or deadline, and the forecasts that were made for it."""
 
-
-class _Settled(NamedTuple):
     task: str
+    limit: str
+    time: int
+    forecasts: tuple[Forecast, ...]
+
+    @classmethod
+    def read(cls, stored: StoredPromises.Pending) -> "Promise":
+        rows = zip_longest(stored.odds, stored.slacks, stored.leads, stored.waits, fillvalue=0.0)
+        forecasts = (Forecast(*row, stored.deadline, stored.quoted and not n) for n, row in enumerate(rows))
+        return cls(stored.task, LIMITS[stored.deadline], stored.due_seconds, tuple(forecasts))
+
+    def stored(self) -> StoredPromises.Pending:
+        odds, slacks, leads, waits, deadline, quoted = zip(*self.forecasts, strict=True)
+        return StoredPromises.Pending(
+            task=self.task,
+            due_seconds=self.time,
+            odds=odds,
+            slacks=slacks,
+            leads=leads,
+            waits=waits,
+            deadline=deadline[0],
+            quoted=quoted[0],
+        )
+
+    def stands(self, task: TaskState) -> bool:
+        return bool(getattr(task.task, self.limit).seconds == self.time)
+
+
+class _Outcome(NamedTuple):
+    promise: Promise
     run: str
-    pending: _Pending
     met: bool
-    weights: np.ndarray  # With the covariance, as they were before.
-    covariance: np.ndarray
 
 
 class Calibration:
     def __init__(self, stored: StoredPromises | None = None) -> None:
-        self.weights, self._covariance = np.array(AS_REPLAYED), np.diag(FIRST_VARIANCES)
-        self._pending: dict[str, _Pending] = {}
-        self._settled = deque[_Settled](maxlen=UNDOABLE)
-        if stored and stored.weights:
-            self.weights, self._covariance = _arrays(stored)
-            self._pending = {each.task: _read(each) for each in stored.pending}
-            self._settled.extend(
-                _Settled(each.pending.task, each.run, _read(each.pending), each.met, *_arrays(each))
-                for each in stored.settled
-            )
+        stored = stored or StoredPromises()
+        self._pending = {each[:2]: each for each in map(Promise.read, stored.pending)}
+        outcomes = (_Outcome(Promise.read(each.pending), each.run, each.met) for each in stored.settled)
+        self._settled = deque(outcomes, maxlen=REMEMBERED)
+        self.weights: Weights = tuple(stored.weights)
+        self._unfitted = stored.unfitted
+        if len(self.weights) != len(FIRST_WEIGHTS):
+            self.weights, self._unfitted = FIRST_WEIGHTS, len(self._settled)
 
     def __copy__(self) -> "Calibration":
         """One that can `settle` by itself."""
         other = Calibration()
-        other.weights, other._covariance = self.weights.copy(), self._covariance.copy()
+        other.weights, other._unfitted = self.weights, self._unfitted
         other._pending, other._settled = dict(self._pending), self._settled.copy()
         return other
 
     def stored(self) -> StoredPromises:
-        stored = StoredPromises(weights=self.weights.tolist(), covariance=self._covariance.ravel().tolist())
-        stored.pending.extend(_written(name, pending) for name, pending in sorted(self._pending.items()))
-        for task, run, pending, met, weights, covariance in self._settled:
-            before = {"weights": weights.tolist(), "covariance": covariance.ravel().tolist()}
-            stored.settled.add(pending=_written(task, pending), run=run, met=met, **before)
+        stored = StoredPromises(weights=self.weights, unfitted=self._unfitted)
+        stored.pending.extend(promise.stored() for _, promise in sorted(self._pending.items()))
+        for promise, run, met in self._settled:
+            stored.settled.add(pending=promise.stored(), run=run, met=met)
         return stored
 
-    def note(self, plan: PublishedPlan, open_tasks: Container[str]) -> None:
-        """Keeps the forecasts of a plan that was published."""
-        for chance in plan.summary.risk.chances:
-            task = plan.by_id.get(chance.task)
-            if not (task and chance.HasField("replayed_due_time") and chance.task in open_tasks):
-                continue
-            features = _features(chance.replayed_due_time, task, plan.summary.plan_time.seconds)
-            pending = self._pending.get(chance.task)
-            if pending is None or pending.due != task.due_time.seconds:
-                self._pending[chance.task] = _Pending(task.due_time.seconds, [features])
-            elif (
-                len(pending.forecasts) < MOST_FORECASTS
-                and _distance(features, pending.forecasts[-1]) > LEAST_DIFFERENCE
-            ):
-                pending.forecasts.append(features)
+    def expect(self, promise: Promise) -> None:
+        """Keeps a forecast, unless it says little that the last one for its time did not."""
+        known = self._pending.get(promise[:2])
+        if known and known.time == promise.time:
+            last, (new,) = known.forecasts[-1], promise.forecasts
+            difference = abs(new.odds - last.odds) + abs(new.slack - last.slack)
+            if len(known.forecasts) >= MOST_FORECASTS or difference <= LEAST_DIFFERENCE:
+                return
+            promise = known._replace(forecasts=(*known.forecasts, new))
+        self._pending[promise[:2]] = promise
+
+    def note(self, plan: PublishedPlan, open_tasks: Mapping[str, TaskState]) -> None:
+        """Keeps the forecasts of a plan that was published, and learns from the outcomes since the last."""
+        now = plan.summary.plan_time.seconds
+        for _, promise in _promises(plan.summary.risk, "replayed_", plan.by_id, open_tasks, now):
+            self.expect(promise)
+        if self._unfitted > REFIT_SHARE * len(self._settled):
+            self._fit(plan, open_tasks, now)
 
     def settle(self, before: Mapping[str, TaskState | None], after: Mapping[str, TaskState | None]) -> None:
-        """Learns from the tasks that have just finished, and unlearns the outcomes of corrected ones."""
+        """Records the outcomes of tasks that have just finished, and takes back those of corrected ones."""
         if not self._pending and not self._settled:
             return
         old, new = ({task.run: task for task in tasks.values() if task} for tasks in (before, after))
-        corrected = {run for run, task in old.items() if task.stage is TaskStage.FINISHED}
-        forecasts = self._undo({run for run in corrected if old[run] != new.get(run)})
-        for run, task in old.items():
-            if task.is_open and (pending := self._pending.pop(task.task.id, None)):
-                forecasts[run] = pending
-        for run in sorted(forecasts.keys() & new.keys()):
-            task, pending = new[run], forecasts[run]
-            if task.is_open:
-                self._pending[task.task.id] = pending
-            elif task.stage is TaskStage.FINISHED and task.task.due_time.seconds == pending.due:
-                self._add_outcome(task.task.id, run, pending, task.end <= pending.due)
-
-    def _undo(self, runs: set[str]) -> dict[str, _Pending]:
-        """Unlearns some outcomes, and returns their forecasts."""
-        found = {each.run: each.pending for each in self._settled if each.run in runs} if runs else {}
-        left, undone = set(found), []
-        while left:
-            undone.append(last := self._settled.pop())
-            self.weights, self._covariance = last.weights, last.covariance
-            left.discard(last.run)
-        for each in reversed(undone):
-            if each.run not in found:
-                self._add_outcome(each.task, each.run, each.pending, each.met)
-        return found
-
-    def _add_outcome(self, task: str, run: str, pending: _Pending, met: bool) -> None:
-        self._settled.append(_Settled(task, run, pending, met, self.weights, self._covariance))
-        for features in pending.forecasts:
-            self._learn(np.array(features), met)
-
-    def _learn(self, features: np.ndarray, met: bool) -> None:
-        chance, gain = _logistic(self.weights @ features), self._covariance @ features
-        information = FORECAST_WEIGHT * max(chance * (1 - chance), LEAST_INFORMATION)
-        covariance = self._covariance - np.outer(gain, gain) * information / (
-            1 + information * features @ gain
+        corrected = {run for run, it in old.items() if it.stage is TaskStage.FINISHED and it != new.get(run)}
+        promises = (
+            [(each.run, each.promise) for each in self._settled if each.run in corrected] if corrected else []
         )
-        self.weights = self.weights + covariance @ features * FORECAST_WEIGHT * (met - chance)
-        self._covariance = covariance + DRIFT * np.eye(3)
+        if promises:
+            self._settled = deque((each for each in self._settled if each.run not in corrected), REMEMBERED)
+            self._unfitted = REMEMBERED
+        for run, task in old.items():
+            for limit in LIMITS if task.is_open else ():
+                if promise := self._pending.pop((task.task.id, limit), None):
+                    promises.append((run, promise))
+        for run, promise in sorted(promises):
+            if (state := new.get(run)) and state.is_open:
+                self._pending[promise[:2]] = promise
+            elif state and state.stage is TaskStage.FINISHED and promise.stands(state):
+                self._settled.append(_Outcome(promise, run, state.end <= promise.time))
+                self._unfitted = min(self._unfitted + 1, REMEMBERED)
+
+    def _fit(self, plan: PublishedPlan, open_tasks: Mapping[str, TaskState], now: int) -> None:
+        """To the promises whose times have passed, done or not: work that is done first is mostly on time."""
+        record = [(each.promise, each.met) for each in self._settled if each.promise.time < now]
+        self._unfitted = 0
+        for _, promise in sorted(self._pending.items()):
+            task, entry = open_tasks.get(promise.task), plan.by_id.get(promise.task)
+            if promise.time < now and task and entry and is_placed(entry) and promise.stands(task):
+                record.append((promise, False))
+        forecasts = [each for promise, _ in record for each in promise.forecasts]
+        self.weights = fitted(forecasts, [met for promise, met in record for _ in promise.forecasts])
 
 
-def _arrays(stored: StoredPromises | StoredPromises.Settled) -> tuple[np.ndarray, np.ndarray]:
-    return np.array(stored.weights), np.reshape(stored.covariance, (3, 3))
+def correct(
+    risk: Risk, entries: Mapping[str, PlannedTask], tasks: Mapping[str, TaskState], now: int, weights: Weights
+) -> None:
+    """Replaces the replays' chances in `risk` by the regression's, for the open tasks that are placed."""
+    found = list(_promises(risk, "", entries, tasks, now))
+    corrected = chances([promise.forecasts[0] for _, promise in found], weights)
+    for (chance, promise), new in zip(found, corrected, strict=True):
+        setattr(chance, f"replayed_{promise.limit}", getattr(chance, promise.limit))
+        if weights != AS_REPLAYED:
+            setattr(chance, promise.limit, new)
 
 
-def _read(stored: StoredPromises.Pending) -> _Pending:
-    pairs = zip(stored.odds, stored.slacks, strict=True)
-    return _Pending(stored.due_seconds, [(1.0, odds, slack) for odds, slack in pairs])
-
-
-def _written(task: str, pending: _Pending) -> StoredPromises.Pending:
-    _, odds, slacks = zip(*pending.forecasts, strict=True)
-    return StoredPromises.Pending(task=task, due_seconds=pending.due, odds=odds, slacks=slacks)
-
-
-def correct(risk: Risk, tasks: Mapping[str, PlannedTask], now: int, weights: Features) -> None:
-    """Replace the replay's chances in `risk` by the regression's, for the open tasks that are placed."""
+def _promises(
+    risk: Risk, prefix: str, entries: Mapping[str, PlannedTask], tasks: Mapping[str, TaskState], now: int
+) -> Iterator[tuple[Risk.Chance, Promise]]:
+    """Those whose times are still ahead, each with the forecast from its chance's field with this prefix."""
     for chance in risk.chances:
-        task = tasks.get(chance.task)
-        if task and is_placed(task) and chance.HasField("due_time"):
-            chance.replayed_due_time = chance.due_time
-            if task.due_time.seconds >= now and weights != AS_REPLAYED:
-                features = _features(chance.due_time, task, now)
-                odds = sum(map(math.prod, zip(weights, features, strict=True)))
-                chance.due_time = round(_logistic(odds), 3)
-
-
-def _features(replayed: float, task: PlannedTask, now: int) -> Features:
-    """The regression's features. The slack is relative to how far ahead the planned end is."""
-    chance, end = min(max(replayed, 1 - MAX_CHANCE), MAX_CHANCE), task.assignment.end_time.seconds
-    slack = math.asinh(2 * (task.due_time.seconds - end) / max(LEAST_LEAD, end - now))
-    return 1.0, math.log(chance / (1 - chance)), min(max(slack, -MOST_SLACK), MOST_SLACK)
-
-
-def _distance(one: Features, other: Features) -> float:
-    return abs(one[1] - other[1]) + abs(one[2] - other[2])
-
-
-def _logistic(odds: float) -> float:
-    return (1 + math.tanh(odds / 2)) / 2
+        entry, task = entries.get(chance.task), tasks.get(chance.task)
+        if not (entry and task and is_placed(entry)):
+            continue
+        start, end = entry.assignment.start_time.seconds, entry.assignment.end_time.seconds
+        for limit in LIMITS:
+            if (
+                chance.HasField(field := prefix + limit)
+                and (time := getattr(task.task, limit).seconds) >= now
+            ):  # type: ignore[arg-type]
+                forecast = Forecast.of(
+                    getattr(chance, field), time, start, end, now, is_deadline=limit == "deadline"
+                )
+                yield chance, Promise(chance.task, limit, time, (forecast,))

@@ -44,7 +44,7 @@ def next_plan(site_problem: SiteProblem, answer: Replanned) -> PublishedPlan:
     plan = previous.edited(_summary(site_problem, answer), tasks, holds, moves)
     if answer.risk:
         risk = copy.deepcopy(answer.risk)
-        correct(risk, plan.by_id, site_problem.now, site_problem.calibration_weights)
+        correct(risk, plan.by_id, site_problem.open, site_problem.now, site_problem.calibration_weights)
         plan.summary.risk.CopyFrom(_lowest_chances(risk))
     return plan
 

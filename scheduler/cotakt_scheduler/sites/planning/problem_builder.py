@@ -15,7 +15,7 @@ from cotakt_scheduler.sites.events.index import Subject
 from cotakt_scheduler.sites.events.task_state import TaskState
 from cotakt_scheduler.sites.live_holds import LiveHold
 from cotakt_scheduler.sites.planning.agent_states import AgentStates
-from cotakt_scheduler.sites.planning.calibration import Features
+from cotakt_scheduler.sites.planning.chance_model import Weights
 from cotakt_scheduler.sites.planning.held_work import hold_warnings
 from cotakt_scheduler.sites.planning.learnt_paces import LearntPaces
 from cotakt_scheduler.sites.planning.moment import Moment
@@ -59,7 +59,7 @@ class SiteProblem:
     warnings: list[str]
     news: frozenset[str]  # Since the previous plan: the kinds of event, and "definition" for an update.
     touched: frozenset[str]  # The tasks that have had events since then.
-    calibration_weights: Features
+    calibration_weights: Weights
     preferences: PlannerPreferences
     passed_over: frozenset[str]  # The problem has them as done.
     stalled: Stalled
@@ -159,7 +159,7 @@ def build_problem(state: SiteState, now: int, basis: SiteProblem | None = None) 
         [*warnings, *_warnings(parts, state)],
         frozenset(state.news),
         frozenset(state.touched),
-        tuple(state.calibration.weights.tolist()),
+        state.calibration.weights,
         preferences_of(state.planners, now),
         frozenset(moment.passed_over),
         stalled,

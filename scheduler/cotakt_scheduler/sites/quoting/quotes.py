@@ -1,7 +1,5 @@
 """Answers an inquiry about a new order with dates, each of which can be booked."""
 
-import math
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple, Self
@@ -23,7 +21,8 @@ from cotakt_scheduler.sites.planning.replanning import replanned, request_for
 from cotakt_scheduler.sites.planning.suggestions import gain
 from cotakt_scheduler.sites.plans import PublishedPlan
 from cotakt_scheduler.sites.quoting import orders
-from cotakt_scheduler.sites.quoting.sentences import SURE_SHARE, description
+from cotakt_scheduler.sites.quoting.promised_dates import OrderDates
+from cotakt_scheduler.sites.quoting.sentences import description
 from cotakt_scheduler.sites.state import SiteState
 
 
@@ -63,7 +62,7 @@ def quoted(asked: Inquiry, replanner: Replanner) -> Quoted:
     tasks = {each.task.id: each.task for each in orders.definitions_of(asked.events)}
     most_moved = asked.order.most_moved_tasks if asked.order.HasField("most_moved_tasks") else MOST_MOVED
     request = request_for(changed, Step.QUOTE)._replace(
-        order=frozenset(tasks), most_moved=max(most_moved, MOST_MOVED), is_searched=changed.config.is_searched
+        order=frozenset(tasks), most_moved=max(most_moved, MOST_MOVED)
     )
     answer = replanned(changed, replanner, request)
     fits = [_Fit.of(each, changed, tasks) for each in (answer, *answer.alternatives)]
@@ -142,13 +141,15 @@ def _obstacles(
 
 
 def _option(fit: _Fit, asked: Inquiry, changed: SiteProblem) -> tuple[QuoteOption, StoredOffer]:
-    definitions, option = orders.definitions_of(asked.events), _dates(fit.end, fit.answer.order_ends)
+    dates = OrderDates(fit.places, fit.answer.order_ends, changed.now, changed.calibration_weights)
+    definitions, option = orders.definitions_of(asked.events), dates.option()
     last = orders.last_tasks(definitions)
     stated = max(task.due_time.seconds for task in last)
     chosen = {NewOrder.SURE: option.sure_time.seconds, NewOrder.DUE: stated}.get(asked.order.promise, 0)
     promises = orders.promise_events(asked.events, max(fit.end, chosen))
     plan = _promised_plan(changed, fit.answer, promises, fit.places)
-    option.promised_time.seconds = max(plan.by_id[task.id].due_time.seconds for task in last)
+    due_times = {task.id: plan.by_id[task.id].due_time.seconds for task in last}
+    option.promised_time.seconds = max(due_times.values())
     option.on_time, option.added_cost = fit.is_on_time, _added_cost(plan, changed, fit.places)
     option.summary.CopyFrom(plan.summary)
     option.impact.CopyFrom(impact_of(changed.previous, plan))
@@ -156,16 +157,10 @@ def _option(fit: _Fit, asked: Inquiry, changed: SiteProblem) -> tuple[QuoteOptio
     holds = filter(None, (plan.holds_by_id.get(hold.id) for each in definitions for hold in each.holds))
     option.holds.extend(sorted(holds, key=lambda hold: (hold.start_time.seconds, hold.id)))
     change = asked.change
-    return option, offered(change.without, plan, entry=change.entry, events=promises, before=changed.previous)
-
-
-def _dates(end: int, replayed_ends: Sequence[int]) -> QuoteOption:
-    option = QuoteOption(end_time={"seconds": end})
-    if count := len(replayed_ends):
-        option.chance = bisect_right(replayed_ends, end) / count
-        sure = replayed_ends[math.ceil(SURE_SHARE * count) - 1]
-        option.sure_time.seconds = end if sure <= end else 60 * math.ceil(sure / 60)
-    return option
+    offer = offered(change.without, plan, entry=change.entry, events=promises, before=changed.previous)
+    if promise := dates.promise(due_times):
+        offer.promise.CopyFrom(promise.stored())
+    return option, offer
 
 
 def _promised_plan(

@@ -1,0 +1,67 @@
+"""A logistic regression from what a plan and its replays say of a due time or deadline to its chance."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Weights = tuple[float, ...]
+
+MAX_REPLAYED, MOST_SLACK, LEAST_LEAD, USUAL_LEAD = 0.99, 3.0, 60, 2 * 3600
+# Of a constant, the log odds, the slack, the lead and the wait, and of each again for deadlines and quotes.
+_SHARED_VARIANCES, _OWN_VARIANCES = (1.0, 0.15, 0.5, 0.1, 0.5), (0.5, 0.02, 0.1, 0.05, 0.1)
+_VARIANCES = np.array(_SHARED_VARIANCES + 2 * _OWN_VARIANCES)
+AS_REPLAYED: Weights = (0.0, 1.0, *[0.0] * (len(_VARIANCES) - 2))
+FIRST_WEIGHTS = AS_REPLAYED
+FORECAST_WEIGHT = 0.5  # The forecasts for one task share an outcome, so each counts for less.
+_MOST_STEPS, _LONGEST_STEP, _CONVERGED = 50, 1.0, 1e-6
+
+
+class Forecast(NamedTuple):
+    odds: float  # The logarithm of the replays' odds.
+    slack: float  # From the planned end to the limit, as a share of the lead, on a compressed scale.
+    lead: float  # The logarithm of how far ahead the planned end is, as a share of `USUAL_LEAD`.
+    wait: float  # The share of the lead that comes before the planned start.
+    is_deadline: bool = False
+    is_quoted: bool = False
+
+    @classmethod
+    def of(cls, replayed: float, limit: float, start: int, end: int, now: int, **kind: bool) -> Self:
+        """For work that is planned from `start` to `end`, and meets its `limit` in that share of replays."""
+        chance, lead = min(max(replayed, 1 - MAX_REPLAYED), MAX_REPLAYED), max(LEAST_LEAD, end - now)
+        slack = min(max(math.asinh(2 * (limit - end) / lead), -MOST_SLACK), MOST_SLACK)
+        wait = max(0, start - now) / lead
+        return cls(math.log(chance / (1 - chance)), slack, math.log(lead / USUAL_LEAD), wait, **kind)
+
+
+def chances(forecasts: Sequence[Forecast], weights: Weights) -> list[float]:
+    found: list[float] = _logistic(_features(forecasts) @ weights).round(3).tolist()
+    return found
+
+
+def fitted(forecasts: Sequence[Forecast], met: Sequence[bool]) -> Weights:
+    """The likeliest weights under a normal prior, by Newton's method."""
+    features, prior, outcomes = _features(forecasts), np.array(AS_REPLAYED), np.array(met, float)
+    weights = prior.copy()
+    for _ in range(_MOST_STEPS):
+        chance = _logistic(features @ weights)
+        slope = FORECAST_WEIGHT * (outcomes - chance) @ features - (weights - prior) / _VARIANCES
+        curvature = FORECAST_WEIGHT * (features.T * chance * (1 - chance)) @ features
+        step = np.linalg.solve(curvature + np.diag(1 / _VARIANCES), slope)
+        weights += step / max(1.0, (length := np.linalg.norm(step)) / _LONGEST_STEP)
+        if length < _CONVERGED:
+            break
+    return tuple(weights.round(6).tolist())
+
+
+def _features(forecasts: Sequence[Forecast]) -> Array:
+    odds, slack, lead, wait, is_deadline, is_quoted = np.reshape(forecasts, (-1, len(Forecast._fields))).T
+    shared = np.array([np.ones(len(odds)), odds, slack, lead, wait])
+    return np.concatenate([shared, shared * is_deadline, shared * is_quoted]).T
+
+
+def _logistic(odds: Array) -> Array:
+    return (1 + np.tanh(odds / 2)) / 2
