@@ -1,4 +1,4 @@
-"""How well and how fast pace is learnt: `python -m tests.benchmarks.proficiency --data DIR`.
+"""How well pace is learnt, and what hedging saves: `python -m tests.benchmarks.proficiency --data DIR`.
 
 The estimator has one set of defaults. Each baseline is tuned for each file, on the first half of its people.
 """
@@ -13,6 +13,7 @@ from rich.table import Table
 from cotakt_models.proficiency import Estimator, Observation, backtest, repeated
 from cotakt_scheduler.formats.logs.options import LogOptions
 from cotakt_scheduler.formats.logs.reader import read_log
+from tests.benchmarks.hedged_plans import hedging_figures
 from tests.benchmarks.pace_baselines import BASELINES
 from tests.benchmarks.plan_risk import risk_milliseconds
 from tests.benchmarks.report import console, report
@@ -28,6 +29,7 @@ TARGETS = {
     "coverage": (0.86, 0.94),
     "updates_per_s": (10_000, None),
     "risk_1000_ms": (None, 100),
+    "hedged_cost_worst": (None, 1),
 }
 
 
@@ -107,6 +109,7 @@ def main():
     if not (folder := next((each for each in folders if (each / "typing.csv").is_file()), None)):
         parser.error(f"{data} has no benchmarks/durations/typing.csv")
     figures = {"updates_per_s": updates_per_second(), "risk_1000_ms": risk_milliseconds()}
+    figures |= hedging_figures(seeds=2)
     for name in LOGS:
         figures |= accuracy(name, folder / f"{name}.csv")
     coverages = figures["laparoscopy_coverage"], figures["typing_coverage"]

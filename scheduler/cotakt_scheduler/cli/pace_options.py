@@ -1,4 +1,4 @@
-"""The options of `cotakt solve` for paces, deadline confidence and exploration."""
+"""The options of `cotakt solve` for paces, slack and exploration."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -16,14 +16,21 @@ if TYPE_CHECKING:
 
 class PaceOptions:
     def __init__(
-        self, history: Path | None, options: LogOptions, confidence: float | None, exploration: float | None
+        self,
+        history: Path | None,
+        options: LogOptions,
+        confidence: float | None,
+        exploration: float | None,
+        plain: bool,
     ) -> None:
         self._history, self._options = history, options
-        self._confidence, self._exploration = confidence, exploration
+        self._confidence, self._exploration, self._plain = confidence, exploration, plain
         self._fitted: dict[tuple[frozenset[str], str], Estimator] = {}
 
     def adjust(self, problem: Problem) -> None:
         """Put the options in place of the problem's own settings."""
+        if self._plain:
+            problem.plain_plan = True
         if self._confidence is not None:
             problem.deadline_confidence = self._confidence
         if self._exploration is not None:

@@ -87,6 +87,9 @@ def solve(
             metavar="SHARE", min=LEAST_CONFIDENCE, max=MAX_CONFIDENCE, help="How sure deadlines should be."
         ),
     ] = None,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Seek the lowest planned cost, whatever varies or fails.")
+    ] = False,
     exploration: Annotated[
         float | None,
         typer.Option(
@@ -106,7 +109,7 @@ def solve(
     outputs.prepare()
     stems = list(outputs.stems(files, [path for path in (previous, history) if path]))
     options = logs.log_options(columns, unit, where, day_first, time_zone, None)
-    pace_options = PaceOptions(history, options, confidence, exploration)
+    pace_options = PaceOptions(history, options, confidence, exploration, plain)
     stop = threading.Event()
     batch = _Batch(
         time_limit, solver, seed, iteration_limit, threads, model, previous, pace_options, outputs, stop

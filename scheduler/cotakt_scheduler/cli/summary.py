@@ -88,6 +88,8 @@ def _print_risk(problem: Problem, schedule: Schedule) -> None:
         return
     risk = schedule.risk
     lines = [f"makespan {overview.likely_makespan(risk)}, over {risk.samples:,} replays"]
+    if risk.HasField("expected_cost"):
+        lines.append(f"expected cost {overview.number(risk.expected_cost)}")
     for field, name in (("deadline", "deadline"), ("due_time", "due time")):
         if chances := overview.chances(risk, field):
             task = min(chances, key=lambda task: chances[task])

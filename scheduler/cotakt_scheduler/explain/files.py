@@ -155,7 +155,9 @@ def _local() -> Solvers:
         return ResidentSolver()
 
     def solve(solver: str, problem: Problem, moves: int = MOVES, seed: int = 0) -> Schedule:
-        return cotakt_scheduler.solve(problem, solver=solver, iteration_limit=moves, seed=seed)
+        plain = Problem(plain_plan=True)  # Answers compare planned costs.
+        plain.MergeFrom(problem)
+        return cotakt_scheduler.solve(plain, solver=solver, iteration_limit=moves, seed=seed)
 
     return Solvers(
         partial(solve, "search"),

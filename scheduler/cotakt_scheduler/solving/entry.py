@@ -14,7 +14,7 @@ from cotakt_models.orders import Expansion, has_orders
 from cotakt_models.proficiency import Estimator
 from cotakt_models.validation import valid_expansion
 from cotakt_scheduler.solving import learning_effects, risk
-from cotakt_scheduler.solving.deadline_margins import plan_with_margins
+from cotakt_scheduler.solving.hedging import plan_with_hedges
 from cotakt_scheduler.solving.runner import SolverRunner
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.threads import Threads
@@ -84,7 +84,7 @@ def solve(
             estimator = learning_effects.load_estimator(history, problem)
             return _in_terms_of(given, learning_effects.plan_with_history(runner, problem, estimator, budget))
         assert instance
-        return _in_terms_of(given, plan_with_margins(runner, problem, instance, budget).reported())
+        return _in_terms_of(given, plan_with_hedges(runner, problem, instance, budget).reported())
 
 
 def _seconds_for_seats(instance: Instance) -> float:

@@ -12,7 +12,7 @@ from cotakt_models.proficiency import Estimator
 from cotakt_models.proficiency.pacing import Pacer
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.solving import risk
-from cotakt_scheduler.solving.deadline_margins import plan_with_margins
+from cotakt_scheduler.solving.hedging import hedges, plan_with_hedges
 from cotakt_scheduler.solving.runner import CheckedPlan, SolverRunner
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.support.wording import listed
@@ -56,17 +56,18 @@ def plan_with_history(
 
     first_runner = _with_effective(runner, effective)
     if not pacer.counts_practice:
-        return _reported(plan_with_margins(first_runner, effective, instance, budget_after(0.5)))
+        return _reported(plan_with_hedges(first_runner, effective, instance, budget_after(0.5)))
     if budget.moves is None and budget.seconds < ROUNDS_NEEDED * overhead:
         _log.warning("The time limit is too short to count the practice that the plan gives.")
-        return _reported(plan_with_margins(first_runner, effective, instance, budget_after(0.7)))
+        return _reported(plan_with_hedges(first_runner, effective, instance, budget_after(0.7)))
     draft = first_runner.run(effective, instance, budget_after(3, DRAFT_SHARE))
     if budget.stop.is_set():
         return _reported(draft)
     effective = pacer.effective(draft.schedule.assignments)
     instance = compile_problem(effective)
-    main = plan_with_margins(
-        _with_effective(runner, effective), effective, instance, budget_after(2, MAIN_SHARE), draft
+    share = 1.0 if hedges(runner, effective, instance) else MAIN_SHARE
+    main = plan_with_hedges(
+        _with_effective(runner, effective), effective, instance, budget_after(2, share), draft
     )
     if pacer.agrees(main.schedule.assignments, draft.schedule.assignments):
         return _reported(main)
@@ -85,9 +86,11 @@ def _corrected(
     instance = compile_problem(effective)
     kept = runner.retime(effective, instance, budget_after(0), main)
     sound, budget = kept.valid and kept.shortfall <= main.shortfall, budget_after(0.5)
-    if budget.stop.is_set() or (sound and budget.moves is None and budget.seconds < overhead):
+    # A short search would only give up the slack that the main one has found worth keeping.
+    is_final = hedges(runner, effective, instance) or (budget.moves is None and budget.seconds < overhead)
+    if budget.stop.is_set() or (sound and is_final):
         return kept
-    last = plan_with_margins(runner, effective, instance, budget, kept)
+    last = plan_with_hedges(runner, effective, instance, budget, kept)
     if not kept.valid or not last.valid:
         return kept if kept.valid else last
     # A plan that is cheaper only by practice that it does not give is no better.

@@ -1,4 +1,4 @@
-"""Runs the solvers once on one problem. Learning effects and deadline margins take several runs."""
+"""Runs the solvers once on one problem. Learning effects, hedging and margins take several runs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -142,6 +142,7 @@ def test_learnt_seconds_scale_with_quantity_and_a_learnt_ratio_with_the_standard
 def test_exploring_gives_a_newcomer_work_but_never_at_the_cost_of_a_deadline(history):
     def share(weight, deadline=None):
         one = shop(["Ann", "New"], 2, objective={"makespan": 1, "exploration": weight})
+        one.plain_plan = deadline is None  # Otherwise caution about the newcomer outweighs what is learnt.
         for each in one.tasks if deadline else ():
             each.deadline.seconds = one.start_time.seconds + 60 * deadline
         return len(lengths(planned(one, history), "New"))

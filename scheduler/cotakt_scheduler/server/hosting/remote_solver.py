@@ -47,7 +47,7 @@ class _Remote:
 
 
 class RemoteSolver(_Remote):
-    """Solves whole problems with a fixed number of moves."""
+    """Solves whole problems with a fixed number of moves, for callers that compare planned costs."""
 
     def __init__(
         self, executor: Executor, moves: int, solver: SolveOptions.Solver = SolveOptions.SEARCH
@@ -58,7 +58,7 @@ class RemoteSolver(_Remote):
     def __call__(self, problem: Problem, moves: int = 0, seed: int = 0) -> Schedule:
         request = SolveRequest(problem=problem, options=self._options)
         request.options.iteration_limit = moves or self._options.iteration_limit
-        request.options.seed = seed
+        request.options.seed, request.problem.plain_plan = seed, True
         job = WorkerJob(request.SerializeToString(), time.monotonic(), math.inf)
         return Schedule.FromString(self._wait_for(lambda: self._executor.solve(job)))
 

@@ -20,7 +20,9 @@ Solve = Callable[[Problem, int], Schedule]  # With this many moves. Raises Input
 
 
 def solve_here(problem: Problem, moves: int) -> Schedule:
-    return cotakt_scheduler.solve(problem, solver="search", iteration_limit=moves, threads=1)
+    plain = Problem(plain_plan=True)  # Planners compare plans by their planned terms.
+    plain.MergeFrom(problem)
+    return cotakt_scheduler.solve(plain, solver="search", iteration_limit=moves, threads=1)
 
 
 def solve_with_weights(weights: Array, problem: Problem, solve: Solve, moves: int) -> Schedule:
