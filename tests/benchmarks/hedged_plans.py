@@ -16,7 +16,7 @@ KINDS = {
     "plant": lambda seed: busy_plant(200, seed),
     "theatres": lambda seed: theatre_week(200, seed),
     "factory": lambda seed: factory(200, seed),
-    "deadlines": lambda seed: factory(200, seed, all_rules=True),
+    "deadlines": lambda seed: factory(200, seed, deadline_share=0.1),
 }
 FIRST_SEED, FRESH_DRAWS, MOVES = 1000, 77, 200_000
 

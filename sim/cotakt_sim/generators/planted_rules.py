@@ -57,6 +57,7 @@ class RulePlanter:
 
     def paces(self, share: float) -> None:
         """Makes someone who is not in the task's crew unusually quick or slow at it."""
+        self._problem.plain_plan = True  # Its plans are compared by their planned costs.
         people: dict[str, list[str]] = defaultdict(list)
         for agent in self._problem.agents:
             for skill in agent.skills if agent.kind == Agent.HUMAN else ():

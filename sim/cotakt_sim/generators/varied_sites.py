@@ -156,3 +156,4 @@ def _add_learnt_paces(problem: Problem, random: Random) -> None:
                     agent=person.id, factor=factor, spread=0.08 + 0.3 * novice, learning=20 * novice**3
                 )
     problem.objective.exploration = random.choice([0, 0, 0.3, 2])
+    problem.plain_plan = True  # Its plans are compared by their planned costs.
