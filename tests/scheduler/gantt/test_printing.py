@@ -70,3 +70,11 @@ def test_another_view_is_printed_whole(open_chart, view, cells, count):
     on_paper(page)
     assert page.locator("#printout").locator(cells).count() == count
     assert not page.locator("figure").count()
+
+
+def test_a_long_name_is_printed_whole(open_chart):
+    problem, schedule = plan(2, 1, 60)
+    problem.agents.add(id="Zoë Gonçalves-Albuquerque de Sá (senior)", kind=Agent.HUMAN)
+    on_paper(page := open_chart(problem, schedule))
+    name = page.locator("#printout .labels bdi", has_text="Zoë").first
+    assert name.evaluate("(name) => name.scrollHeight <= name.clientHeight + 1")

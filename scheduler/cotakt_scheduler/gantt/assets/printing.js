@@ -3,6 +3,7 @@
 // Pixels that fit both A4 and Letter, lying on their sides.
 const PAPER_WIDTH = 970, PAPER_LABEL_WIDTH = 150, BAND_HEIGHT = 620, HEADER_HEIGHT = 110, PRINT_DENSITY = 2;
 const READABLE_BAR = 48, LEAST_ZOOM = 1.5, MOST_BANDS = 60, LOAD_COLUMNS = 5;
+const NAME_LINE = 16, NAME_LINE_HEIGHT = 13, MOST_NAME_LINES = 6; // Characters that fit on a line of a row's name, and its pixels.
 const SHORT_CELL = 16; // Characters that stay on one line, such as a time. A very long word may break anywhere.
 const PERIODS = [MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE, ...[1, 2, 3, 4, 6, 8, 12, 18].map((hours) => hours * HOUR), ...[1, 2, 4, 7, 14, 28].map((days) => days * DAY)];
 
@@ -71,7 +72,9 @@ function readablePeriods(rows) {
 function printedChart() {
   const whole = new Chart(plan, clock, {});
   whole.arrange(null, "");
+  const nameHeight = ({ id }) => NAME_LINE_HEIGHT * Math.min(Math.ceil(id.length / NAME_LINE), MOST_NAME_LINES) + 4;
   const rows = whole.lines.filter((line) => !line.heading), periods = readablePeriods(rows);
+  for (const row of rows) row.height = Math.max(row.height, nameHeight(row));
   const figures = (title, shown, period, taken) => inBands(shown, taken).map((lines, index) =>
     new Band(lines, period).figure(`${title}: ${period.map((instant) => clock.brief(instant)).join(" to ")}${index ? ", more rows" : ""}`));
   const usedIn = ([from, to]) => rows.filter((row) => [...row.bars, ...row.holds].some(({ start, begins = start, end }) => begins <= to && end >= from));

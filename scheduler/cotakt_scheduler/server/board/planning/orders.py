@@ -4,6 +4,7 @@ import asyncio
 import copy
 import time
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from google.protobuf.json_format import MessageToDict
 
@@ -11,6 +12,7 @@ from cotakt.v1 import Event, Order, PlannedTask, Problem, Schedule, TaskDefiniti
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.orders.repeats import is_repeated, series_of
+from cotakt_models.replans import Replanner
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.reports.orders import OrderLine, order_list
 from cotakt_scheduler.server.board.arguments import Arguments
@@ -27,11 +29,15 @@ from cotakt_scheduler.sites.events.task_state import TaskState
 from cotakt_scheduler.sites.events.validation import LAST_EVENT_SECOND
 from cotakt_scheduler.sites.planning import previews
 from cotakt_scheduler.sites.planning.impact import impact_of
+from cotakt_scheduler.sites.planning.offers import offered
+from cotakt_scheduler.sites.planning.replanning import after_plan
+from cotakt_scheduler.sites.planning.suggestions import suggestion
 from cotakt_scheduler.sites.plans import PublishedPlan, is_placed
 from cotakt_scheduler.sites.quoting.orders import last_tasks
 from cotakt_scheduler.sites.state import SiteState
 
 _UNDER_WAY = (PlannedTask.RUNNING, PlannedTask.PAUSED)
+_SEARCH_SECONDS = 2.0
 
 
 async def orders(host: Host, caller: Caller, arguments: Arguments) -> Json:
@@ -99,8 +105,22 @@ async def preview(host: Host, caller: Caller, arguments: Arguments) -> Json:
         except InputError as error:
             raise InputError(Fault("", cause) for _, cause in error.faults) from None
 
-    found = await host.planner.preview(await host.site(name), entry_for)
+    found = await host.planner.preview(await host.site(name), entry_for, partial(_searched, job))
     return await asyncio.to_thread(_described, found, job)
+
+
+def _searched(job: str, change: previews.Change, replanner: Replanner) -> previews.Preview:
+    """A repair changes as little as it can, so one that leaves the job late is followed by a search."""
+    found = previews.preview(change, replanner)
+    config, own = change.changed.config, (each for each in found.after.by_id.values() if each.job == job)
+    if not any(0 < each.due_time.seconds < each.assignment.end_time.seconds for each in own):
+        return found
+    seconds, moves = min(config.setting("improve_time"), _SEARCH_SECONDS), config.settings.iteration_limit
+    repaired = after_plan(change.changed, found.after)
+    if not (seconds and (better := suggestion(repaired, replanner, seconds, moves=moves).plan)):
+        return found
+    offer = offered(change.without, better, entry=change.entry, before=found.before)
+    return found._replace(after=better, offer=offer)
 
 
 def _described(found: previews.Preview, job: str) -> Json:

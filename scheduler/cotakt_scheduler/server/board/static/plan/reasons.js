@@ -54,7 +54,7 @@ export function showLateness(panel, job) {
 function shares(spent) {
   const seconds = (each) => parseFloat(each.duration), max = spent.reduce((sum, each) => sum + seconds(each), 0);
   const share = (each) => h("li", {}, each.phrase, h("progress", { max, value: seconds(each), "aria-hidden": "true" }));
-  return spent.length > 1 && [h("h3", {}, "Where the time goes"), h("ul.items.shares", {}, spent.map(share))];
+  return spent.length > 1 && [h("h3", {}, "Where the time goes"), h("ul.items.shares", {}, spent.filter((each) => !each.phrase.startsWith("0 s")).map(share))];
 }
 
 export function showChanges(panel) {

@@ -130,7 +130,7 @@ export class OrderPanel {
     if (!order) return h("p", {}, "None of its steps would be planned yet.");
     return [
       h("p", {}, order.end && `It would end ${this.live.date(order.end)}.`, order.end && h("br"), standingOf(order)),
-      order.late > 0 && h("p.muted", {}, "This plan changes little. The searches that follow may bring the order forward, at others' expense."),
+      order.late > 0 && h("p.muted", {}, "Later searches may still bring it forward. To insist, move its tasks on the chart."),
     ];
   }
 }
