@@ -16,6 +16,7 @@ from cotakt_scheduler.solving.search.critical_path import analysed_graph
 
 FIRST_SHARE = 0.25
 SHARES = (0.3, 0.4, 0.5, 0.6, 1.0)  # Of the budget that is left, for each further round.
+ROUND_MOVES = 50  # For each task. With fewer, a round is mostly checks and replays.
 STANDARD_ERRORS = 1.5  # Margins aim this far above the confidence, to allow for sampling error.
 
 
@@ -37,7 +38,8 @@ def plan_with_margins(
         return best
     bound, quiet = best.schedule.lower_bound, replace(runner, on_plan=None, on_progress=None)
     margins, latest, overhead = _Margins(best), best, 2 * risk.seconds_to_assess(problem, instance)
-    for share in SHARES:
+    rounds = len(SHARES) if budget.moves is None else budget.moves // (ROUND_MOVES * len(instance.tasks))
+    for share in SHARES[-max(2, rounds) :]:
         if budget.spent or (budget.moves is None and budget.seconds < overhead):
             break
         part = budget.part(share)
