@@ -37,13 +37,13 @@ def work(local, numbers, share_on_time, promise=forecast):
 
 
 @pytest.mark.parametrize(("limit", "share"), [("due_time", 0.5), ("due_time", 1), ("deadline", 0.25)])
-def test_the_chance_starts_as_the_replays_and_ends_as_the_record(limit, share):
+def test_the_chance_starts_below_the_replays_and_ends_as_the_record(limit, share):
     first, local = forecast(new_site(), 0, limit), new_site()
     work(local, range(48), share, partial(forecast, limit=limit))
     last, replayed = forecast(local, 48, limit), getattr(first, f"replayed_{limit}")
-    assert getattr(first, limit) == replayed == pytest.approx(0.9, abs=0.03)
+    assert 0.6 < getattr(first, limit) < replayed == pytest.approx(0.9, abs=0.03)
     assert getattr(last, f"replayed_{limit}") == pytest.approx(replayed, abs=0.03)
-    assert getattr(last, limit) == pytest.approx(share, abs=0.07)
+    assert getattr(last, limit) == pytest.approx(share, abs=0.1)
 
 
 def quoted(local, number):
@@ -61,8 +61,9 @@ def test_the_chance_of_a_quote_and_its_sure_time_follow_the_quotes_that_were_boo
     work(local, range(40), share, quoted)
     local.state = snapshots.load(snapshots.dump(local.state))
     last = quoted(local, 40)
-    assert first.chance == pytest.approx(0.5, abs=0.07) and last.chance == pytest.approx(share, abs=0.08)
-    assert first.sure_time != first.end_time and (last.sure_time == last.end_time) == (share == 1)
+    assert first.chance == pytest.approx(0.5, abs=0.07) and last.chance == pytest.approx(share, abs=0.12)
+    margins = [each.sure_time.seconds - each.end_time.seconds for each in (first, last)]
+    assert margins[0] > 0 and (share < 1 or margins[1] < margins[0] / 2)
 
 
 def test_work_that_is_overdue_counts_before_it_is_done():
@@ -90,8 +91,8 @@ def test_a_cancelled_task_or_a_moved_due_time_teaches_nothing():
     local.report(
         [event("task_changed", 101, task=task("t1", 30, "Ann", due_time=500)), finished("t1", 190)], 0
     )
-    chance = forecast(local, 2)
-    assert chance.due_time == chance.replayed_due_time
+    forecast(local, 2)
+    assert local.state.calibration.weights == FIRST_WEIGHTS and not local.state.calibration.stored().settled
 
 
 def test_a_snapshot_keeps_the_record_and_the_open_forecasts():

@@ -13,7 +13,6 @@ from cotakt.v1 import PlannedTask, Risk
 from cotakt.v1.storage_pb2 import StoredPromises
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 from cotakt_scheduler.sites.planning.chance_model import (
-    AS_REPLAYED,
     FIRST_WEIGHTS,
     Forecast,
     Weights,
@@ -152,8 +151,7 @@ def correct(
     corrected = chances([promise.forecasts[0] for _, promise in found], weights)
     for (chance, promise), new in zip(found, corrected, strict=True):
         setattr(chance, f"replayed_{promise.limit}", getattr(chance, promise.limit))
-        if weights != AS_REPLAYED:
-            setattr(chance, promise.limit, new)
+        setattr(chance, promise.limit, new)
 
 
 def _promises(

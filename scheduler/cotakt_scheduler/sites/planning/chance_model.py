@@ -11,12 +11,16 @@ Array = NDArray[np.float64]
 Weights = tuple[float, ...]
 
 MAX_REPLAYED, MOST_SLACK, LEAST_LEAD, USUAL_LEAD = 0.99, 3.0, 60, 2 * 3600
-# Of a constant, the log odds, the slack, the lead and the wait, and of each again for deadlines and quotes.
-_SHARED_VARIANCES, _OWN_VARIANCES = (1.0, 0.15, 0.5, 0.1, 0.5), (0.5, 0.02, 0.1, 0.05, 0.1)
-_VARIANCES = np.array(_SHARED_VARIANCES + 2 * _OWN_VARIANCES)
-AS_REPLAYED: Weights = (0.0, 1.0, *[0.0] * (len(_VARIANCES) - 2))
-FIRST_WEIGHTS = AS_REPLAYED
-FORECAST_WEIGHT = 0.5  # The forecasts for one task share an outcome, so each counts for less.
+# The features are a constant, the log odds, the slack, the lead and the wait. Deadlines and quotes each add
+# weights of their own to those. The usual ones are near a fit to the first days of the shipped scenarios, in
+# which new work and rework made the slack a better guide than the replays.
+_USUAL, _OF_DEADLINES, _AS_REPLAYED = np.array(
+    [(0.3, 0.2, 1.8, 0.2, -1.1), (0.9, 0, 0, 0, 0), (0, 1, 0, 0, 0)]
+)
+_VARIANCES = np.array([(1.0, 0.15, 0.5, 0.1, 0.5), *[(0.5, 0.02, 0.1, 0.05, 0.1)] * 2]).ravel()
+# Quotes reach further ahead than those scenarios, so they start as replayed. So many forecasts halve that.
+_QUOTES_HALF_LIFE = 60
+FORECAST_WEIGHT = 0.25  # The forecasts for one task share its outcome, and a bad day spoils many tasks.
 _MOST_STEPS, _LONGEST_STEP, _CONVERGED = 50, 1.0, 1e-6
 
 
@@ -44,7 +48,9 @@ def chances(forecasts: Sequence[Forecast], weights: Weights) -> list[float]:
 
 def fitted(forecasts: Sequence[Forecast], met: Sequence[bool]) -> Weights:
     """The likeliest weights under a normal prior, by Newton's method."""
-    features, prior, outcomes = _features(forecasts), np.array(AS_REPLAYED), np.array(met, float)
+    features, outcomes = _features(forecasts), np.array(met, float)
+    of_quotes = (_AS_REPLAYED - _USUAL) * 0.5 ** (len(met) / _QUOTES_HALF_LIFE)
+    prior = np.concatenate([_USUAL, _OF_DEADLINES, of_quotes])
     weights = prior.copy()
     for _ in range(_MOST_STEPS):
         chance = _logistic(features @ weights)
@@ -65,3 +71,6 @@ def _features(forecasts: Sequence[Forecast]) -> Array:
 
 def _logistic(odds: Array) -> Array:
     return (1 + np.tanh(odds / 2)) / 2
+
+
+FIRST_WEIGHTS = fitted((), ())

@@ -9,7 +9,7 @@ import numpy as np
 from cotakt.v1 import QuoteOption
 from cotakt_models.indexed import Placement
 from cotakt_scheduler.sites.planning.calibration import Promise
-from cotakt_scheduler.sites.planning.chance_model import AS_REPLAYED, Forecast, Weights, chances
+from cotakt_scheduler.sites.planning.chance_model import Forecast, Weights, chances
 from cotakt_scheduler.sites.quoting.sentences import SURE_SHARE
 
 # Beside the replays' ends, these multiples of the time until the planned end are tried for a sure time.
@@ -29,7 +29,7 @@ class OrderDates(NamedTuple):
         if self.replayed_ends:
             times = np.append(self.replayed_ends, self.now + (end - self.now) * _LEADS)
             tried = [end, *(60 * np.unique(np.ceil(times[times > end] / 60)).astype(int)).tolist()]
-            found = self._chances(tried)
+            found = chances([self._forecast(time) for time in tried], self.weights)
             sure = min(SURE_SHARE, max(found))
             option.chance = found[0]
             option.sure_time.seconds = next(time for time, it in zip(tried, found, strict=True) if it >= sure)
@@ -46,14 +46,7 @@ class OrderDates(NamedTuple):
     def _last_task(self) -> str:
         return max(self.places, key=lambda name: (self.places[name].end, self.places[name].start))
 
-    def _chances(self, times: Sequence[int]) -> list[float]:
-        if self.weights == AS_REPLAYED:
-            return [self._replayed(time) for time in times]
-        return chances([self._forecast(time) for time in times], self.weights)
-
-    def _replayed(self, time: int) -> float:
-        return bisect_right(self.replayed_ends, time) / len(self.replayed_ends)
-
     def _forecast(self, time: int) -> Forecast:
         place = self.places[self._last_task]
-        return Forecast.of(self._replayed(time), time, place.start, place.end, self.now, is_quoted=True)
+        replayed = bisect_right(self.replayed_ends, time) / len(self.replayed_ends)
+        return Forecast.of(replayed, time, place.start, place.end, self.now, is_quoted=True)
