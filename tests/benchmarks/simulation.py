@@ -7,6 +7,7 @@ import argparse
 import json
 import statistics
 import time
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -26,9 +27,9 @@ from tests.benchmarks.report import console, report
 
 TUNED_RULES = Path(__file__).with_name("simulation_rules.json")
 TUNING_WORLDS, TUNING_PASSES = 8, 2
-FIRST_SEED, SAMPLE_MINUTES = 1000, 13.5
+FIRST_SEED, SAMPLE_MINUTES = 1000, 13
 MARGIN, LEAST_RUNS, MOST_RUNS = 0.1, 10, 400  # Of a full run. Fewer runs can have a narrow interval by luck.
-FIRST_DAYS, SHORT_RUNS = (("days", "2"),), 2  # So many short runs are made for each whole one.
+FIRST_DAYS = (("days", "2"),)
 EXPLORATION = "site.objective.exploration"
 POLICIES = ("rule", "informed-rule", "replan", "adaptive")
 RATIOS = {
@@ -80,16 +81,35 @@ def comparisons(name, scenario, options):
 
 def run_rounds(runs, arms, compared, options):
     """Adds a seed at a time: up to `--runs`, while a sample has time left, or while intervals are wide."""
-    began, rounds = time.monotonic(), 0
-    while arms:
+    began, rounds, wanted = time.monotonic(), 0, arms
+    while wanted:
         rounds += 1
-        runs.extend({arm: rounds * (SHORT_RUNS if arm.changes == FIRST_DAYS else 1) for arm in arms})
-        minutes = (time.monotonic() - began) / 60
-        console.print(f"Round {rounds} ended after {minutes:.1f} minutes.")
+        runs.extend(dict.fromkeys(wanted, rounds))
+        seconds = time.monotonic() - began
+        console.print(f"Round {rounds} ended after {seconds / 60:.1f} minutes.")
         if options.full:
-            arms = [arm for each in compared if each.is_open(runs) for arm in (each.arm, each.baseline)]
-        elif rounds == options.runs or (not options.runs and minutes * (1 + 1.15 / rounds) > options.minutes):
+            wanted = [arm for each in compared if each.is_open(runs) for arm in (each.arm, each.baseline)]
+        elif options.runs:
+            wanted = arms if rounds < options.runs else []
+        elif rounds < MOST_RUNS:
+            wanted = affordable(runs, wanted, seconds, 60 * options.minutes, options.processes)
+        else:
             return
+
+
+def affordable(runs, arms, spent, allowed, processes):
+    """The arms for which a further round has time. Compared ones stay together, the quickest first."""
+    groups = defaultdict(list)
+    for arm in dict.fromkeys(arms):
+        groups[arm.scenario, arm.changes == FIRST_DAYS].append(arm)
+    # Seconds on the clock for one of a run, which allows for start-up, idle processes and other load.
+    pace = spent / sum(sum(runs.values(arm, "seconds")) for arm in runs.results)
+    chosen = []
+    for group in sorted(groups.values(), key=lambda group: sum(runs.mean(arm, "seconds") for arm in group)):
+        seconds = [runs.mean(arm, "seconds") for arm in (*chosen, *group)]
+        if spent + pace * max(sum(seconds), processes * max(seconds)) <= allowed:
+            chosen += group
+    return chosen
 
 
 def tasks_per_second(scenario):

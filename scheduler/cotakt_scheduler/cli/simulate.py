@@ -83,6 +83,7 @@ def simulate(
     """
     from cotakt_scheduler.simulation import studies
     from cotakt_scheduler.simulation.connections import Server, ServerError
+    from cotakt_scheduler.simulation.shop_floor import RULES
     from cotakt_scheduler.workers.local_runner import LocalRunner
 
     terminal.show_warnings()
@@ -102,7 +103,9 @@ def simulate(
     if (site or speed) and runs is None:
         study.runs = 1
     with terminal.restating(_naming_option):
-        planned = sum(arm.policy != "rule" for arm in studies.arms_of(study)) * len(studies.seeds_of(study))
+        planned = sum(arm.policy not in RULES for arm in studies.arms_of(study)) * len(
+            studies.seeds_of(study)
+        )
     if site and (not server or planned != 1):
         raise refusal("needs --server, and one run of one policy that plans", "--site")
     if ray and (server or processes):

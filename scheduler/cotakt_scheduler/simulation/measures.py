@@ -17,8 +17,7 @@ from cotakt_sim.world.things import NEVER, Execution, FloorTask, Worker
 from cotakt_sim.world.working_time import time_at_work
 
 HOUR, WEEK = 3600, 7 * DAY
-PROMISED = (0.85, 0.95)  # The chances that count as a promise of 90%.
-PROMISED_BAND = 9
+PROMISED_BAND = 9  # Chances from 85% to 95% count as a promise of 90%.
 
 MEASURES = {
     "cost": "Cost (weighted hours)",

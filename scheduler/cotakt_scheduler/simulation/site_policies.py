@@ -4,10 +4,9 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from cotakt.v1 import Event, PlannedTask, ScheduleSummary
+from cotakt.v1 import Event, PlannedTask
 from cotakt_models.proficiency.outlook import LATER_JOBS
 from cotakt_scheduler.simulation.connections import SiteConnection
-from cotakt_scheduler.simulation.measures import PROMISED
 from cotakt_scheduler.simulation.planned_orders import detailed
 from cotakt_scheduler.sites.plans import is_placed
 from cotakt_sim.scenarios.expansion import DAY
@@ -37,7 +36,6 @@ class SitePolicy:
         self._planned_ends: dict[FloorTask, int] = {}
         self._holders: dict[str, str] = {}
         self.plans = 0
-        self.promises: dict[str, float] = {}  # By task, the first chance of about 90% that a plan gave it.
 
     def direct(self, floor: Floor, mail: Mail) -> float:
         for event in mail.collect(floor.now):
@@ -82,12 +80,12 @@ class SitePolicy:
 
     def _replan(self, floor: Floor) -> None:
         events = [*self._unsent, *self._additions(floor), self._event(floor, tick={})]
-        summary, tasks, holds = self._site.exchange(events, floor.now)
+        _, tasks, holds = self._site.exchange(events, floor.now)
         # The floor skips no step, so one that the site takes as done is asked for again.
         passed = [floor.open.get(task.assignment.task) for task in tasks if task.state == task.PASSED_OVER]
         if skipped := [work.id for work in passed if work and not work.attempt]:
             events = [self._event(floor, task_reopened={"task": name}) for name in skipped]
-            summary, tasks, holds = self._site.exchange(events, floor.now)
+            _, tasks, holds = self._site.exchange(events, floor.now)
         self._poll_interval = POLL_SECONDS if self._unsent else 2 * self._poll_interval
         self._unsent, self._unsent_kinds, self._asked_at, self.plans = [], set(), floor.now, self.plans + 1
         self._planned_ends, self._holders = {}, {hold.id: hold.agent for hold in holds if hold.agent}
@@ -95,7 +93,6 @@ class SitePolicy:
         floor.skipped = set(filter(None, left_out))
         planned = [(order, task) for task in tasks if (order := self._order(floor, task))]
         floor.replace_orders(detailed(floor, planned) if floor.has_rules else [order for order, _ in planned])
-        self._note_promises(summary, floor)
 
     def _order(self, floor: Floor, task: PlannedTask) -> Order | None:
         planned = task.assignment
@@ -116,11 +113,6 @@ class SitePolicy:
         if work.pattern.pausable:
             order.seconds = time_at_work(order.calendars(), start, end)
         return order
-
-    def _note_promises(self, summary: ScheduleSummary, floor: Floor) -> None:
-        for chance in summary.risk.chances:
-            if PROMISED[0] <= chance.due_time <= PROMISED[1] and chance.task in floor.open:
-                self.promises.setdefault(chance.task, chance.due_time)
 
 
 class Static(SitePolicy):

@@ -21,6 +21,8 @@ from tests.support.builder import human, link, mode, problem, skill, task
 from tests.support.scenarios import RULE, exact, ruled, shipped, story
 from tests.support.strategies import examples, small_problems
 
+PACED_RULE = DispatchRule(priority="TRIAGE", crew="FASTEST", way="QUICKEST", tolerance=0.05, patience=1.2)
+
 
 def run(scenario, policy, seed=0, **options):
     return ShopFloor().run(Trial(scenario, policy, seed, **options), lambda share: None)
@@ -46,10 +48,12 @@ def test_planning_policies_finish_safely_though_reports_are_bad(name, policy):
 
 
 @pytest.mark.parametrize("blueprint", [FACTORY, HOSPITAL])
-@pytest.mark.parametrize("policy", ["rule", "static", "adaptive"])
+@pytest.mark.parametrize("policy", ["rule", "informed-rule", "static", "adaptive"])
 def test_a_problem_with_every_rule_is_carried_out_safely(blueprint, policy):
     site = generate(blueprint, 30, 1, all_rules=True).problem
-    outcome = run(Scenario(site=site, rule=RULE, settings={"iteration_limit": 100}), policy)
+    outcome = run(
+        Scenario(site=site, rule=RULE, informed_rule=PACED_RULE, settings={"iteration_limit": 100}), policy
+    )
     assert not outcome.violations and outcome.measures["tasks"] >= 25
 
 
@@ -58,6 +62,13 @@ def test_a_problem_with_every_rule_is_carried_out_safely(blueprint, policy):
 def test_the_rule_is_safe_on_any_problem(site):
     if not find_faults(site):
         assert not run(Scenario(site=site, rule=RULE), "rule", detailed=True).violations
+
+
+@examples(40)
+@given(small_problems(most_tasks=4))
+def test_the_informed_rule_is_safe_on_any_problem(site):
+    if not find_faults(site):
+        assert not run(Scenario(site=site, informed_rule=PACED_RULE), "informed-rule").violations
 
 
 @examples(40)
