@@ -31,6 +31,34 @@ class Frozen(NamedTuple):
     holders: frozenset[str] = frozenset()  # Holds that keep their previous agents.
 
 
+class Stream(NamedTuple):
+    """Urgent tasks that are expected to arrive with no notice, and to need one skill."""
+
+    skill: str
+    rate: float  # In each second.
+    weight: float
+    slack: float  # The seconds for which each can wait, and still be on time.
+
+
+class Outlook(NamedTuple):
+    """What a site expects besides the work in its problem."""
+
+    streams: tuple[Stream, ...] = ()
+    # By machine, the mean seconds between failures and of a repair. They replace the stated ones.
+    failures: Mapping[str, tuple[float, float]] = {}
+
+
+class Hazard(enum.Enum):
+    """Why a plan is expected to cost more than it does at its planned times."""
+
+    BACKLOG = enum.auto()  # Work that is put off gets in the way of new work.
+    LATENESS = enum.auto()  # A task ends shortly before its due time or deadline.
+    SHIFT_END = enum.auto()  # A task ends shortly before its crew goes home.
+    BUSY_CREW = enum.auto()  # A task waits for running work, which may overrun.
+    UNSURE_PACE = enum.auto()  # A task's crew has a pace that varies or is little known, or may break down.
+    URGENT_WORK = enum.auto()  # A task keeps someone who may be needed at short notice.
+
+
 class Replan(NamedTuple):
     """The same problem and request give the same answer, unless a search is limited by `seconds`."""
 
@@ -48,6 +76,8 @@ class Replan(NamedTuple):
     frees_time: bool = True  # Whether the news may have left gaps, which the next tasks should move up into.
     touched: frozenset[str] = frozenset()  # The tasks that the news is about.
     with_risk: bool = False
+    outlook: Outlook | None = None  # With one, a search lowers the expected cost and not the planned one.
+    with_hazards: bool = False  # Whether to answer with `hazards`, if there is an outlook.
     order: frozenset[str] = frozenset()  # For QUOTE: the new tasks.
     most_moved: int = MOST_MOVED  # For QUOTE: a plan that moves more is given only to meet a due time.
 
@@ -62,6 +92,9 @@ class Replanned(NamedTuple):
     violations: Sequence[Violation]
     warnings: Sequence[str] = ()
     risk: Risk | None = None
+    hazards: Mapping[
+        Hazard, float
+    ] = {}  # What each is expected to cost, beyond what it does in the previous.
     # For QUOTE: when the order ends in each replay, sorted. Empty if no pace has a spread.
     order_ends: Sequence[int] = ()
     alternatives: Sequence["Replanned"] = ()  # Each ends the order earlier than the one before.

@@ -261,7 +261,7 @@ class Holdup(_message.Message):
     def __init__(self, sentence: _Optional[str] = ..., task: _Optional[str] = ..., rule: _Optional[_Union[_schedule_pb2.Rule, str]] = ..., until_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., other_task: _Optional[str] = ..., agent: _Optional[str] = ..., resource: _Optional[str] = ..., hold: _Optional[str] = ..., material: _Optional[str] = ..., avoids_earliness: _Optional[bool] = ...) -> None: ...
 
 class Trial(_message.Message):
-    __slots__ = ("sentence", "idea", "verdict", "violations", "cost", "baseline_cost", "terms", "assignments", "baseline_assignments", "offer", "holds", "baseline_holds", "skipped_jobs", "baseline_skipped_jobs", "plan_offer")
+    __slots__ = ("sentence", "idea", "verdict", "violations", "cost", "baseline_cost", "terms", "assignments", "baseline_assignments", "offer", "holds", "baseline_holds", "skipped_jobs", "baseline_skipped_jobs", "plan_offer", "risk_cost")
     class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         VERDICT_UNSPECIFIED: _ClassVar[Trial.Verdict]
@@ -300,6 +300,7 @@ class Trial(_message.Message):
     SKIPPED_JOBS_FIELD_NUMBER: _ClassVar[int]
     BASELINE_SKIPPED_JOBS_FIELD_NUMBER: _ClassVar[int]
     PLAN_OFFER_FIELD_NUMBER: _ClassVar[int]
+    RISK_COST_FIELD_NUMBER: _ClassVar[int]
     sentence: str
     idea: Question.Idea
     verdict: Trial.Verdict
@@ -315,7 +316,8 @@ class Trial(_message.Message):
     skipped_jobs: _containers.RepeatedScalarFieldContainer[str]
     baseline_skipped_jobs: _containers.RepeatedScalarFieldContainer[str]
     plan_offer: _offer_pb2.Offer
-    def __init__(self, sentence: _Optional[str] = ..., idea: _Optional[_Union[Question.Idea, _Mapping]] = ..., verdict: _Optional[_Union[Trial.Verdict, str]] = ..., violations: _Optional[_Iterable[_Union[_schedule_pb2.Violation, _Mapping]]] = ..., cost: _Optional[float] = ..., baseline_cost: _Optional[float] = ..., terms: _Optional[_Iterable[_Union[Trial.Term, _Mapping]]] = ..., assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., baseline_assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., offer: _Optional[_Union[_event_pb2.TaskOverride, _Mapping]] = ..., holds: _Optional[_Iterable[_Union[_problem_pb2.HoldAssignment, _Mapping]]] = ..., baseline_holds: _Optional[_Iterable[_Union[_problem_pb2.HoldAssignment, _Mapping]]] = ..., skipped_jobs: _Optional[_Iterable[str]] = ..., baseline_skipped_jobs: _Optional[_Iterable[str]] = ..., plan_offer: _Optional[_Union[_offer_pb2.Offer, _Mapping]] = ...) -> None: ...
+    risk_cost: float
+    def __init__(self, sentence: _Optional[str] = ..., idea: _Optional[_Union[Question.Idea, _Mapping]] = ..., verdict: _Optional[_Union[Trial.Verdict, str]] = ..., violations: _Optional[_Iterable[_Union[_schedule_pb2.Violation, _Mapping]]] = ..., cost: _Optional[float] = ..., baseline_cost: _Optional[float] = ..., terms: _Optional[_Iterable[_Union[Trial.Term, _Mapping]]] = ..., assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., baseline_assignments: _Optional[_Iterable[_Union[_problem_pb2.Assignment, _Mapping]]] = ..., offer: _Optional[_Union[_event_pb2.TaskOverride, _Mapping]] = ..., holds: _Optional[_Iterable[_Union[_problem_pb2.HoldAssignment, _Mapping]]] = ..., baseline_holds: _Optional[_Iterable[_Union[_problem_pb2.HoldAssignment, _Mapping]]] = ..., skipped_jobs: _Optional[_Iterable[str]] = ..., baseline_skipped_jobs: _Optional[_Iterable[str]] = ..., plan_offer: _Optional[_Union[_offer_pb2.Offer, _Mapping]] = ..., risk_cost: _Optional[float] = ...) -> None: ...
 
 class News(_message.Message):
     __slots__ = ("sentence", "kind", "agent", "resource", "tasks", "changes", "needed_time", "material")

@@ -47,7 +47,7 @@ class Site(_message.Message):
     def __init__(self, id: _Optional[str] = ..., definition: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., settings: _Optional[_Union[SiteSettings, _Mapping]] = ..., etag: _Optional[str] = ..., revision: _Optional[int] = ..., event_count: _Optional[int] = ..., open_task_count: _Optional[int] = ..., schedule_version: _Optional[int] = ..., horizon_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reset_settings: _Optional[_Iterable[str]] = ..., materials: _Optional[_Iterable[_Union[_problem_pb2.Material, _Mapping]]] = ..., proposal_id: _Optional[str] = ..., replaced_events: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SiteSettings(_message.Message):
-    __slots__ = ("frozen_window", "overrun_grace", "repair_time", "improve_time", "min_gain", "stability", "learning_disabled", "learning_disabled_agents", "event_clock", "iteration_limit", "approval_threshold")
+    __slots__ = ("frozen_window", "overrun_grace", "repair_time", "improve_time", "min_gain", "stability", "learning_disabled", "learning_disabled_agents", "event_clock", "iteration_limit", "approval_threshold", "history_start_time")
     FROZEN_WINDOW_FIELD_NUMBER: _ClassVar[int]
     OVERRUN_GRACE_FIELD_NUMBER: _ClassVar[int]
     REPAIR_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -59,6 +59,7 @@ class SiteSettings(_message.Message):
     EVENT_CLOCK_FIELD_NUMBER: _ClassVar[int]
     ITERATION_LIMIT_FIELD_NUMBER: _ClassVar[int]
     APPROVAL_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    HISTORY_START_TIME_FIELD_NUMBER: _ClassVar[int]
     frozen_window: _duration_pb2.Duration
     overrun_grace: _duration_pb2.Duration
     repair_time: _duration_pb2.Duration
@@ -70,7 +71,8 @@ class SiteSettings(_message.Message):
     event_clock: bool
     iteration_limit: int
     approval_threshold: int
-    def __init__(self, frozen_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., overrun_grace: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., repair_time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., improve_time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., min_gain: _Optional[float] = ..., stability: _Optional[float] = ..., learning_disabled: _Optional[bool] = ..., learning_disabled_agents: _Optional[_Iterable[str]] = ..., event_clock: _Optional[bool] = ..., iteration_limit: _Optional[int] = ..., approval_threshold: _Optional[int] = ...) -> None: ...
+    history_start_time: _timestamp_pb2.Timestamp
+    def __init__(self, frozen_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., overrun_grace: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., repair_time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., improve_time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., min_gain: _Optional[float] = ..., stability: _Optional[float] = ..., learning_disabled: _Optional[bool] = ..., learning_disabled_agents: _Optional[_Iterable[str]] = ..., event_clock: _Optional[bool] = ..., iteration_limit: _Optional[int] = ..., approval_threshold: _Optional[int] = ..., history_start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class PlannedTask(_message.Message):
     __slots__ = ("assignment", "state", "job", "type", "location", "remaining_quantity", "due_time", "override", "turn", "not_before_time", "resources", "exact_remaining_quantity", "divisible", "under_way")
@@ -143,7 +145,7 @@ class PlannedHold(_message.Message):
     def __init__(self, id: _Optional[str] = ..., agent: _Optional[str] = ..., resource: _Optional[str] = ..., amount: _Optional[int] = ..., task: _Optional[str] = ..., job: _Optional[str] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., under_way: _Optional[bool] = ...) -> None: ...
 
 class ScheduleSummary(_message.Message):
-    __slots__ = ("version", "revision", "plan_time", "status", "cost", "terms", "violations", "violation_count", "warnings", "risk", "checksum", "failure", "skipped_jobs", "skipped_job_count")
+    __slots__ = ("version", "revision", "plan_time", "status", "cost", "terms", "violations", "violation_count", "warnings", "risk", "checksum", "failure", "skipped_jobs", "skipped_job_count", "risk_saving")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     PLAN_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -158,6 +160,7 @@ class ScheduleSummary(_message.Message):
     FAILURE_FIELD_NUMBER: _ClassVar[int]
     SKIPPED_JOBS_FIELD_NUMBER: _ClassVar[int]
     SKIPPED_JOB_COUNT_FIELD_NUMBER: _ClassVar[int]
+    RISK_SAVING_FIELD_NUMBER: _ClassVar[int]
     version: int
     revision: int
     plan_time: _timestamp_pb2.Timestamp
@@ -172,7 +175,8 @@ class ScheduleSummary(_message.Message):
     failure: str
     skipped_jobs: _containers.RepeatedScalarFieldContainer[str]
     skipped_job_count: int
-    def __init__(self, version: _Optional[int] = ..., revision: _Optional[int] = ..., plan_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., status: _Optional[_Union[_schedule_pb2.Schedule.Status, str]] = ..., cost: _Optional[float] = ..., terms: _Optional[_Union[_schedule_pb2.Terms, _Mapping]] = ..., violations: _Optional[_Iterable[_Union[_schedule_pb2.Violation, _Mapping]]] = ..., violation_count: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ..., risk: _Optional[_Union[_schedule_pb2.Risk, _Mapping]] = ..., checksum: _Optional[int] = ..., failure: _Optional[str] = ..., skipped_jobs: _Optional[_Iterable[str]] = ..., skipped_job_count: _Optional[int] = ...) -> None: ...
+    risk_saving: float
+    def __init__(self, version: _Optional[int] = ..., revision: _Optional[int] = ..., plan_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., status: _Optional[_Union[_schedule_pb2.Schedule.Status, str]] = ..., cost: _Optional[float] = ..., terms: _Optional[_Union[_schedule_pb2.Terms, _Mapping]] = ..., violations: _Optional[_Iterable[_Union[_schedule_pb2.Violation, _Mapping]]] = ..., violation_count: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ..., risk: _Optional[_Union[_schedule_pb2.Risk, _Mapping]] = ..., checksum: _Optional[int] = ..., failure: _Optional[str] = ..., skipped_jobs: _Optional[_Iterable[str]] = ..., skipped_job_count: _Optional[int] = ..., risk_saving: _Optional[float] = ...) -> None: ...
 
 class ScheduleFilter(_message.Message):
     __slots__ = ("agent", "job", "start_time", "end_time", "resource")

@@ -2,7 +2,7 @@
 
 from cotakt.v1 import Objective, Rule, Schedule, Terms, Trial, Violation
 from cotakt_models.objective import weighted_cost
-from cotakt_models.replans import Replanned
+from cotakt_models.replans import Hazard, Replanned
 from cotakt_scheduler.support.overview import number, term_in_words
 from cotakt_scheduler.support.wording import listed, roughly
 
@@ -16,6 +16,14 @@ _TERMS = {
     "travel": "travel",
     "imbalance": "imbalance of workloads",
     "displacement": "shifting of starts",
+}
+_HAZARDS = {
+    Hazard.BACKLOG: "leaves more work in the way of what comes next",
+    Hazard.LATENESS: "leaves less slack before due times",
+    Hazard.SHIFT_END: "leaves less slack before the end of a shift",
+    Hazard.BUSY_CREW: "relies on running work that may overrun",
+    Hazard.UNSURE_PACE: "relies on a less certain pace",
+    Hazard.URGENT_WORK: "takes someone who is kept free for urgent work",
 }
 
 
@@ -47,6 +55,23 @@ def compare(baseline: Schedule, tried: Schedule, objective: Objective) -> Trial:
     if new:
         trial.sentence += f" It breaks other rules than the plan without it: {new[0].description}"
     return trial
+
+
+def add_risk(trial: Trial, baseline: Replanned, tried: Replanned) -> None:
+    """Says why a site passes over an idea that costs no more at the planned times."""
+    extra = {each: tried.hazards.get(each, 0.0) - baseline.hazards.get(each, 0.0) for each in Hazard}
+    trial.risk_cost = sum(extra.values())
+    if is_too_risky(trial):
+        worst = max(extra, key=extra.__getitem__)
+        trial.sentence += f" But it {_HAZARDS[worst]}, so it is expected to cost more in the end."
+
+
+def is_too_risky(trial: Trial) -> bool:
+    """Whether it is as good at the planned times, and worse once its risk counts."""
+    is_as_good = (
+        trial.verdict in (Trial.BETTER, Trial.EQUAL) and trial.cost <= (1 + _EQUAL) * trial.baseline_cost
+    )
+    return is_as_good and trial.cost + trial.risk_cost > (1 + _EQUAL) * trial.baseline_cost
 
 
 def _other_skips(baseline: Schedule, tried: Schedule) -> str:

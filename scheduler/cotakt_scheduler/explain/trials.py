@@ -7,7 +7,7 @@ from cotakt.v1 import Explanation, Question, Trial, Violation
 from cotakt_models.timing.windows import Window, total_length, within
 from cotakt_scheduler.explain.attempts import plan_with
 from cotakt_scheduler.explain.chains import not_planned
-from cotakt_scheduler.explain.comparison import compare
+from cotakt_scheduler.explain.comparison import add_risk, compare, is_too_risky
 from cotakt_scheduler.explain.crew_matching import qualified
 from cotakt_scheduler.explain.earliest_starts import EarliestStarts
 from cotakt_scheduler.explain.forbidding_rules import forbidding_rules
@@ -51,7 +51,10 @@ def why_agent(planner: TrialPlanner, name: str) -> Explanation:
             forbidden.append(_forbidden(idea, rules))
         elif len(tried) < MOST_TRIED:
             tried.append(_tried(planner, idea))
-    trials = sorted(tried, key=lambda trial: (trial.verdict, trial.cost)) + forbidden[:MOST_FORBIDDEN]
+    trials = (
+        sorted(tried, key=lambda trial: (trial.verdict, is_too_risky(trial), trial.cost))
+        + forbidden[:MOST_FORBIDDEN]
+    )
     untried = len(others) - len(tried) - len(forbidden)
     crew = f"{name} goes to {listed(placed.crew_ids)}." if placed.crew else f"{name} is planned with no crew."
     if later := sorted({name for part in placed.parts for name in part.crew_ids} - {*placed.crew_ids}):
@@ -74,6 +77,8 @@ def _others(trials: list[Trial], untried: int) -> str:
     if trials[0].verdict == Trial.FORBIDDEN and not untried:
         return "A rule forbids everyone else."
     left = f" Not tried: {counted(untried, 'other')}." if untried else ""
+    if is_too_risky(best := trials[0]):
+        return f"Of the others that were tried, {best.idea.agents[0]} comes closest. {best.sentence}{left}"
     if outcome := _OUTCOMES.get(trials[0].verdict):
         return f"Of the others that were tried, {trials[0].idea.agents[0]} {outcome}.{left}"
     return f"No plan was found with the others that were tried.{left}"
@@ -91,6 +96,7 @@ def _tried(planner: TrialPlanner, idea: Question.Idea) -> Trial:
         return _forbidden(idea, tried, together=len(tried) > 1)
     view, baseline, changes = planner.view, planner.baseline.changes(), tried.changes()
     trial = compare(baseline, changes, view.problem.objective)
+    add_risk(trial, planner.baseline.answer, tried.answer)
     trial.MergeFrom(
         Trial(
             idea=idea,

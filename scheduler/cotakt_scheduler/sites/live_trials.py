@@ -90,7 +90,9 @@ class _SitePlanner(TrialPlanner):
         """The published plan, at its cost now, or else its repair."""
         site_problem = self._context.site_problem
         request = request_for(site_problem, Step.KEEP if self._context.is_current else Step.REPAIR)
-        answer = replanned(site_problem, self._replanner, request._replace(with_risk=False))
+        answer = replanned(
+            site_problem, self._replanner, request._replace(with_risk=False, with_hazards=True)
+        )
         return Tried(site_problem.indexed, answer)
 
     def plan(self, problem: IndexedProblem, step: Step, guide: Guide) -> Tried:
@@ -99,7 +101,7 @@ class _SitePlanner(TrialPlanner):
             guide = Guide({**before.placements, **guide.placements}, {**before.holders, **guide.holders})
         # The site's own step and guide would restore what an undo frees, which the baseline has done.
         request = request_for(fork, step)._replace(
-            step=step, guide=guide.placements, guide_holders=guide.holders
+            step=step, guide=guide.placements, guide_holders=guide.holders, with_hazards=True
         )
         if step is Step.RETIME:  # It shows how soon a task could be, were nothing frozen.
             request = request._replace(frozen=Frozen())

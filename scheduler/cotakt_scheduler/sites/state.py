@@ -25,6 +25,7 @@ from cotakt_scheduler.sites.events.activity_reports import (
     AgentReports,
     fold_reports,
 )
+from cotakt_scheduler.sites.events.arrivals import ArrivalIndex
 from cotakt_scheduler.sites.events.assumptions import Assumptions
 from cotakt_scheduler.sites.events.finished_work import FinishedWork
 from cotakt_scheduler.sites.events.holds import HoldIndex
@@ -79,7 +80,7 @@ class SiteState:
         self.unknown: set[str] = set()  # The ids that events name, and that nothing defines.
         self.precedence = SuccessorIndex()
         self.holds, self.jobs, self.ledger = HoldIndex(), JobIndex(), Ledger()
-        self.orders = OrderBook()
+        self.orders, self.arrivals = OrderBook(), ArrivalIndex()
         self.down: dict[Subject, Outage] = {}
         self.outages: dict[Subject, tuple[Span, ...]] = {}
         self.versions, self.offers, self.displacements = Versions(), OfferBook(), Displacements()
@@ -272,7 +273,7 @@ class SiteState:
         other.event_index, other.open, other.down = event_index, self.open.copy(), dict(self.down)
         other.outages, other.precedence = dict(self.outages), self.precedence.fork()
         other.holds, other.jobs, other.ledger = self.holds.fork(), self.jobs.fork(), self.ledger.fork()
-        other.orders = self.orders.fork()
+        other.orders, other.arrivals = self.orders.fork(), self.arrivals.fork()
         other.news, other.touched = dict(self.news), dict(self.touched)
         other.earlier, other.unknown = self.earlier.fork(), set(self.unknown)
         other.finished, other.journal = self.finished.fork(), self.journal.copy()
@@ -303,7 +304,7 @@ class SiteState:
 
     def _replace(self, name: str, old: TaskState | None, new: TaskState | None) -> None:
         self.precedence.note(name, new)
-        for index in self.holds, self.jobs, self.ledger, self.orders:
+        for index in self.holds, self.jobs, self.ledger, self.orders, self.arrivals:
             index.note_task(name, new)
         self.open.pop(name, None)
         self.finished.note_task(name, old, new)
@@ -423,6 +424,7 @@ class SiteState:
             self.jobs.note_task(name, None)
             self.orders.note_task(name, None)
             self.work_log.note_task(name, None)
+            self.arrivals.note_task(name, None)
         self.holds.tidy()
         self.ledger.forget(counted, gone, self.event_index)
         self._fold_jobs(subjects)

@@ -48,7 +48,8 @@ def test_a_negative_threshold_is_refused():
 
 def test_a_proposal_says_what_it_changes_and_approving_it_publishes_just_that(local):
     proposal, before = local.proposal(NOW), table(local.state.plan.tasks.values())
-    assert proposal.gain == pytest.approx(1 - 240 / (420 + 360))
+    assert proposal.summary.risk_saving > 0
+    assert proposal.gain == pytest.approx(1 - 240 / (420 + 360 + proposal.summary.risk_saving / 60))
     assert (proposal.impact.reassigned_task_count, proposal.impact.newly_on_time_job_count) == (3, 3)
     assert {
         (each.agent, each.gained_task_count, each.lost_task_count) for each in proposal.impact.agents

@@ -154,6 +154,7 @@ def _summary(site_problem: SiteProblem, answer: Replanned) -> ScheduleSummary:
         status=Schedule.UNKNOWN if answer.violations else Schedule.FEASIBLE,
         cost=weighted_cost(answer.terms, with_default(site_problem.indexed.objective)),
         terms=answer.terms,
+        risk_saving=-sum(answer.hazards.values()),
         violations=answer.violations[:MOST_LISTED],
         violation_count=len(answer.violations),
         warnings=[*answer.warnings, *site_problem.warnings][:MOST_LISTED],

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cotakt.v1 import Activity, Outage, Problem
 from cotakt_models.indexed import IndexedProblem, Placement, site_of
 from cotakt_models.mappings import patched
+from cotakt_models.replans import Outlook
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.sites.config import SiteConfig
 from cotakt_scheduler.sites.displacements import Guide
@@ -19,6 +20,7 @@ from cotakt_scheduler.sites.planning.chance_model import Weights
 from cotakt_scheduler.sites.planning.held_work import hold_warnings
 from cotakt_scheduler.sites.planning.learnt_paces import LearntPaces
 from cotakt_scheduler.sites.planning.moment import Moment
+from cotakt_scheduler.sites.planning.outlook import outlook_of
 from cotakt_scheduler.sites.planning.past_work import site_with_ready_types
 from cotakt_scheduler.sites.planning.preferences import PlannerPreferences, objective_at, preferences_of
 from cotakt_scheduler.sites.planning.problem_parts import ProblemParts
@@ -66,6 +68,7 @@ class SiteProblem:
     holds: Mapping[str, LiveHold]
     ruled_out: Mapping[str, str]  # By waiting task, why no plan can have it.
     wants_risk: bool
+    outlook: Outlook | None
     guide: Guide  # The places that an undo gives back, or that were shown for what has been reported.
     remainders: Mapping[str, Remainder]  # By started task that the problem has as one that waits.
     stand_ins: frozenset[str]  # The started tasks that are none of the site's.
@@ -167,6 +170,7 @@ def build_problem(state: SiteState, now: int, basis: SiteProblem | None = None) 
         dict(sorted((name, each.ruled_out) for name, each in tasks.notable.items() if each.ruled_out)),
         # Learnt spreads are there for quotes, and alone do not make every plan wait for its risk.
         wants_risk=bool(site.deadline_confidence or config.states_spreads or tasks.with_spreads),
+        outlook=outlook_of(state, now),
         guide=state.offers.guide().over(state.displacements.guide()),
         remainders=remainders,
         stand_ins=stand_ins,

@@ -51,6 +51,7 @@ def request_for(site_problem: SiteProblem, step: Step = Step.REPAIR) -> Replan:
         frees_time=not site_problem.news <= _TAKING_TIME,
         touched=site_problem.touched,
         with_risk=site_problem.wants_risk,
+        outlook=site_problem.outlook,
     )
 
 

@@ -38,6 +38,7 @@ def suggestion(
         seconds=seconds if outcomes is None else seconds / 2,
         moves=moves,
         seed=seed,
+        with_hazards=True,
         most_reassigned=_allowance(site_problem),
         were_soon=_were_soon(site_problem),
     )
@@ -60,7 +61,7 @@ def suggestion(
 def caught_up(found: PublishedPlan, site_problem: SiteProblem, replanner: Replanner) -> PublishedPlan | None:
     """Retimes a plan that was found for older facts. None unless it is still worth publishing."""
     request = _starting_from(found, request_for(site_problem, Step.RETIME), site_problem)
-    plan = replan(site_problem, replanner, request)
+    plan = replan(site_problem, replanner, request._replace(with_hazards=True))
     return plan if is_worth_publishing(plan, site_problem) else None
 
 
@@ -90,7 +91,7 @@ def is_worth_publishing(plan: PublishedPlan, site_problem: SiteProblem) -> bool:
 
 
 def gain(plan: PublishedPlan, site_problem: SiteProblem) -> float:
-    """The share of the last plan's cost that `plan` saves, given that no event has come between them."""
+    """The share of the last plan's cost that `plan` should save, if no event has come between them."""
     new, old = plan.summary, site_problem.previous.summary
     # Costs are counted from the plan's time, so they fall as time passes with no gain at all.
     passed, objective = (
@@ -103,7 +104,10 @@ def gain(plan: PublishedPlan, site_problem: SiteProblem) -> float:
         waited += passed * objective.flow_time * len(jobs)
     before = weighted_cost(old.terms, objective) - objective.reassignment * old.terms.reassignment
     before -= objective.displacement * old.terms.displacement
-    return 1 - (new.cost + waited) / before if before else -float(new.cost > 0)
+    saved = before - new.cost - waited + new.risk_saving
+    # A plan with nothing late may cost nothing, and still be worth making safer.
+    scale = before + max(0.0, new.risk_saving)
+    return saved / scale if scale else -float(saved < 0)
 
 
 def _allowance(site_problem: SiteProblem) -> int | None:

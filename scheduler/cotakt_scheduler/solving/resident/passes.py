@@ -40,6 +40,9 @@ class Attempt(NamedTuple):
     broken: int  # How many of those were sound in the guide.
     moved: int  # The tasks of the guide that start at another time.
 
+    def costing_more(self, cost: float) -> "Attempt":
+        return self._replace(rank=self.rank._replace(cost=self.rank.cost + cost))
+
     def beats(self, other: "Attempt") -> bool:
         """A rule that was kept is never traded for one that was not."""
         lost, late, cost = self.rank

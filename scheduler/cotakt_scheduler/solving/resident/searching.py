@@ -1,4 +1,4 @@
-"""Runs the whole engine on a site's problem, with the prices of change."""
+"""Runs the whole engine on a site's problem, with the prices of change and any hedges."""
 
 import math
 import threading
@@ -7,9 +7,10 @@ from contextlib import closing
 
 import numpy as np
 
-from cotakt.v1 import Schedule, SolveOptions
+from cotakt.v1 import Rule, Schedule, SolveOptions
 from cotakt_models.instance import Instance, Plan
 from cotakt_scheduler.solving.deadline_margins import plan_with_margins
+from cotakt_scheduler.solving.resident.hedging import HedgedRunner, Hedges
 from cotakt_scheduler.solving.resident.situation import Situation, pin_crews
 from cotakt_scheduler.solving.runner import CheckedPlan, SolverRunner
 from cotakt_scheduler.solving.search.budget import Budget
@@ -17,6 +18,7 @@ from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_scheduler.solving.weights import WeightsLoader
 
 FREE_SHARE = 0.6  # Of the budget, before the tasks that start soon are held to their limit.
+PLAIN_SHARE = 0.3  # Of the budget for a first plan, before it is hedged.
 FINISHING_SECONDS = 1e-5  # For each task.
 
 
@@ -24,11 +26,15 @@ def searched(
     situation: Situation,
     instance: Instance,
     start: Plan | None,
+    hedges: Hedges | None,
     threads: int,
     stop: threading.Event,
     began: float,
 ) -> CheckedPlan:
-    """Searches until the request's time from `began`, or its moves, are used up."""
+    """Searches until the request's time from `began`, or its moves, are used up.
+
+    `hedges` are only for a `start` that has all tasks, since they change the weights that say what to drop.
+    """
     request, problem = situation.request, situation.problem.whole
     deadline = began + request.seconds - FINISHING_SECONDS * len(instance.tasks)
     budget = Budget(
@@ -36,7 +42,16 @@ def searched(
     )
     guide = start and CheckedPlan(problem, instance, start, Schedule(solver=SolveOptions.SEARCH), 0)
     with closing(Threads(threads, repeatable=bool(request.moves))) as pool:
-        runner = SolverRunner("search", pool, request.seed % (1 << 31), None, None, WeightsLoader(None))
+        options = "search", pool, request.seed % (1 << 31), None, None, WeightsLoader(None)
+        runner = SolverRunner(*options)
+        if hedges and not guide:  # The rules that make a first plan go by the real due times.
+            guide = runner.run(problem, instance, budget.part(PLAIN_SHARE))
+            if budget.spent:
+                return guide
+            hedges = (
+                None if Rule.RULE_PLACEMENT in {each.rule for each in guide.schedule.violations} else hedges
+            )
+        runner = HedgedRunner(*options, hedges) if hedges else runner
         previous, most, is_soon = situation.previous, request.most_reassigned, situation.soon
         if most is None or most >= is_soon.sum():
             return plan_with_margins(runner, problem, instance, budget, guide)

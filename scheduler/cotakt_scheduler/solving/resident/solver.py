@@ -2,6 +2,7 @@
 
 import threading
 import time
+from functools import cached_property
 
 import numpy as np
 
@@ -9,12 +10,13 @@ from cotakt.v1 import Rule
 from cotakt_models.indexed import IndexedProblem, patched
 from cotakt_models.instance import NONE, Plan
 from cotakt_models.instance.horizon import years_needed
-from cotakt_models.replans import Replan, Replanned, Step
+from cotakt_models.replans import Hazard, Replan, Replanned, Step
 from cotakt_scheduler.checker import IncrementalChecker
 from cotakt_scheduler.solving import risk
 from cotakt_scheduler.solving.resident import quoting
 from cotakt_scheduler.solving.resident.answers import answer
 from cotakt_scheduler.solving.resident.compiled_problem import CompiledProblem
+from cotakt_scheduler.solving.resident.hedging import Hedges, hedges_for
 from cotakt_scheduler.solving.resident.passes import Attempt, Passes, best_of
 from cotakt_scheduler.solving.resident.repair import Repair
 from cotakt_scheduler.solving.resident.restoring import restored
@@ -128,6 +130,9 @@ class _Replanning:
         is_wide = is_new.sum() > MOST_INSERTED * situation.waiting.sum() or request.moves
         is_wide = (is_wide and not repair.is_harmless) or best.broken or is_new[best.faulty].any()
         if situation.waiting.any() and (is_wide or self._is_unsure(best.plan)):
+            if request.moves:  # No search follows in the background, so this one has the prices of those.
+                passes.price_changes()
+                best = passes.repeat(best.plan)
             return self._search(best)
         return self._answer(best)
 
@@ -150,19 +155,41 @@ class _Replanning:
     def _search(self, start: Attempt | None) -> Replanned:
         situation, passes = self._situation, self._passes
         instance = passes.instance if start else situation.instance
-        found = searched(situation, instance, start and start.plan, self._threads, self._stop, self._began)
-        if start and not self._is_better(found, start):
+        plan, hedges = start and start.plan, None if start and start.rank.lost else self._hedges
+        found = searched(situation, instance, plan, hedges, self._threads, self._stop, self._began)
+        if start and not self._is_better(found, start, hedges):
             return self._answer(start)
         losses = [each for each in found.schedule.violations if each.rule == Rule.RULE_PLACEMENT]
         change = answer(situation, self._checker, found.plan, found.valid, losses)
-        return change._replace(warnings=found.schedule.warnings[:])
+        return change._replace(warnings=found.schedule.warnings[:], hazards=self._hazards(found.plan))
 
-    def _is_better(self, found: CheckedPlan, start: Attempt) -> bool:
+    @cached_property
+    def _hedges(self) -> Hedges | None:
+        situation, outlook = self._situation, self._request.outlook
+        if outlook is None:
+            return None
+        return hedges_for(
+            situation.problem, situation.instance, self._passes.graph, situation.previous, outlook
+        )
+
+    def _hazards(self, plan: Plan) -> dict[Hazard, float]:
+        if not (self._request.with_hazards and self._hedges):
+            return {}
+        instance = self._situation.instance
+        new, old = (self._hedges.costs(instance, each) for each in (plan, self._situation.previous))
+        return {hazard: new[hazard] - old[hazard] for hazard in Hazard}
+
+    def _is_better(self, found: CheckedPlan, start: Attempt, hedges: Hedges | None) -> bool:
         attempt = self._passes.repeat(found.plan)
         if found.valid and not start.rank.valid:
             return True
         if found.valid and self._is_unsure(start.plan):
             return True
+        if hedges:
+            attempt, start = (
+                each.costing_more(sum(hedges.costs(self._situation.instance, each.plan).values()))
+                for each in (attempt, start)
+            )
         return attempt.beats(start)
 
     def _quote(self) -> Replanned:
@@ -176,4 +203,5 @@ class _Replanning:
     def _answer(self, attempt: Attempt) -> Replanned:
         situation, losses = self._situation, self._passes.losses(attempt.plan) if attempt.rank.lost else []
         reasons = list(explain_losses(losses, situation.problem.whole, situation.instance)) if losses else []
-        return answer(situation, self._checker, attempt.plan, attempt.rank.valid, reasons)
+        change = answer(situation, self._checker, attempt.plan, attempt.rank.valid, reasons)
+        return change._replace(hazards=self._hazards(attempt.plan))
