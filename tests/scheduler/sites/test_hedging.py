@@ -63,7 +63,8 @@ def failing_machine():
 )
 def test_a_site_pays_a_little_to_avoid_a_large_risk_unless_it_asks_for_plain_plans(case, name, plain, hedged):
     assert rows(opened(*case(), plain=True))[name] == plain
-    assert rows(local := opened(*case()))[name] == hedged
+    local = opened(*case())
+    assert rows(local)[name] == hedged
     plan = local.plan(at(0))
     works = schedule(*(each.assignment for each in plan.tasks.values()))
     verdict = check(build_problem(local.state, int(at(0))).problem, works)
@@ -108,7 +109,8 @@ def washer(local):
 
 def test_the_only_nurse_is_kept_free_once_urgent_calls_are_known_to_come():
     assert washer(ward(learning_disabled=True)) == "Nia"
-    assert washer(local := ward()) == "Abe"
+    local = ward()
+    assert washer(local) == "Abe"
     context = live_trials.trial_context(local.state, at(0), Question(why_agent="wash"), "Kim", None)
     answer, _ = context.answer(local.replanner, None)
     assert "kept free for urgent work" in answer.sentence

@@ -28,7 +28,9 @@ STEPS = 16
 
 def follower(name):
     """Its plan has been searched, and so has no slack that would hide a loss. Its repairs do not search."""
-    local = LocalSite(site(SITES[name](), learning_disabled=True), 0)
+    definition = SITES[name]()
+    definition.plain_plan = True
+    local = LocalSite(site(definition, learning_disabled=True), 0)
     local.improve(0, moves=10_000)
     return Follower(local)
 
