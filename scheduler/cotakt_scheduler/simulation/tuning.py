@@ -20,7 +20,6 @@ from cotakt_sim.world.things import NEVER
 
 TASKS_PER_TRY, MOST_WORLDS = 4000, 8
 HOPELESS, LEAST_WORLDS = 1.3, 3  # A try is given up at this multiple of the best cost, after so many worlds.
-_MAIN_PARTS = {"priority", "crew", "way", "margin"}
 
 
 def tuned_rule(
@@ -37,11 +36,12 @@ def tuned_rule(
     """
     best = copy.deepcopy(scenario.informed_rule if informed else scenario.rule)
     scenario = _small_enough(scenario)
-    if not (choices := _open_choices(scenario, best, informed)):
-        return best
+    choices = _open_choices(scenario, best, informed)
     worlds = worlds or min(MOST_WORLDS, math.ceil(TASKS_PER_TRY / max(1, expected_tasks(scenario))))
     for part, values in choices.items():
         setattr(best, part, values[0])
+    if all(len(values) == 1 for values in choices.values()):
+        return best
     costs = defaultdict[bytes, list[float]](list)  # Of each try, by world.
     tries = 1 + passes * sum(len(values) - 1 for values in choices.values())
 
@@ -71,10 +71,11 @@ def describe(rule: DispatchRule) -> str:
 
 
 def _open_choices(scenario: Scenario, rule: DispatchRule, informed: bool) -> dict[str, list[Any]]:
-    """The values to try for each open part, the likeliest first. One that cannot matter is not varied."""
+    """The values to try for each open part, the likeliest first. One that cannot matter is not varied.
+
+    The finer parts are tuned only along with one of the main four.
+    """
     given = {field.name for field, _ in rule.ListFields()}
-    if given >= _MAIN_PARTS:
-        return {}
     site = scenario.site
     steps: list[Any] = [*site.tasks, *(step for kind in scenario.jobs for step in kind.steps)]
     agents = [*site.agents, *(team.each for team in scenario.teams)]
@@ -86,6 +87,8 @@ def _open_choices(scenario: Scenario, rule: DispatchRule, informed: bool) -> dic
         "crew": crews[::-1] if has_paces else [each for each in crews if each != DispatchRule.FASTEST],
         "priority": DispatchRule.Priority.values()[:0:-1],
     }
+    if all(part in given or len(values) == 1 for part, values in choices.items()):
+        return {part: values for part, values in choices.items() if part not in given}
     if any(step.HasField("deadline") for step in steps):
         choices["deadline_margin"] = [DEADLINE_MARGIN, 0, 1.4, 3]
     if has_paces or site.locations or site.changeovers or any(a.HasField("changeover") for a in agents):
