@@ -121,13 +121,12 @@ class _Race:
         return self._best.plan.with_bound(self._bound)
 
     def _consider(self, plan: CheckedPlan | None, caution: Caution, found: CheckedPlan) -> None:
-        if not (plan and plan.valid) or not self._beats_best(
-            candidate := self._replayed(plan, caution, found)
-        ):
+        candidate = self._replayed(plan, caution, found) if plan and plan.valid else None
+        if not (candidate and self._beats_best(candidate)):
             return
         self._best, listeners = candidate, self._listeners
         if listeners.on_progress:
-            listeners.on_progress(plan.schedule.cost, True)
+            listeners.on_progress(candidate.plan.schedule.cost, True)
         if listeners.on_plan:
             listeners.on_plan(copy.deepcopy(self.winner().schedule))
 

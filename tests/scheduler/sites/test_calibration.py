@@ -9,7 +9,7 @@ from cotakt.v1.storage_pb2 import StoredPromises
 from cotakt_scheduler.sites import snapshots
 from cotakt_scheduler.sites.local import LocalSite
 from cotakt_scheduler.sites.planning.calibration import Calibration
-from cotakt_scheduler.sites.planning.chance_model import FIRST_WEIGHTS
+from cotakt_scheduler.sites.planning.chance_model import FIRST_WEIGHTS, Forecast, chances
 from tests.support.builder import human, problem, task
 from tests.support.events import added, at, event, finished, site, started
 
@@ -116,3 +116,13 @@ def test_a_finish_that_is_corrected_teaches_as_if_it_had_been_right_at_first():
     corrected.report([event("retracted", 200, event=finished("t0", 90).id)], at(0))
     corrected.report([finished("t0", 30)], at(0))
     assert forecast(corrected, 3).due_time == pytest.approx(forecast(right, 3).due_time, abs=0.01)
+
+
+def test_a_full_record_counts_work_that_was_done_long_before_its_time():
+    pending = {"task": "early", "odds": [0], "slacks": [0], "leads": [0], "waits": [0]}
+    late, early = ({"pending": pending | {"due_seconds": t}, "met": t > 1} for t in (1, 2**32))
+    local = new_site()
+    local.state.calibration = Calibration(StoredPromises(settled=[late, *[early] * 9] * 100))
+    local.replan(at(0))
+    [chance] = chances([Forecast(0, 0, 0, 0)], local.state.calibration.weights)
+    assert chance == pytest.approx(0.9, abs=0.02)

@@ -7,7 +7,7 @@ and their outcomes, and fits `chance_model` to it.
 from collections import deque
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cotakt.v1 import PlannedTask, Risk
 from cotakt.v1.storage_pb2 import StoredPromises
@@ -21,9 +21,15 @@ from cotakt_scheduler.sites.planning.chance_model import (
 )
 from cotakt_scheduler.sites.plans import PublishedPlan, is_placed
 
-LIMITS = "due_time", "deadline"  # Fields of both a task and its chance.
+LIMITS: tuple[Literal["due_time", "deadline"], ...] = "due_time", "deadline"  # Of a task and its chance.
+_REPLAYED: dict[str, Literal["replayed_due_time", "replayed_deadline"]] = {
+    "due_time": "replayed_due_time",
+    "deadline": "replayed_deadline",
+}
 LEAST_DIFFERENCE, MOST_FORECASTS = 1.0, 8  # A task's forecast is kept if it differs this much from its last.
 REMEMBERED = 1000  # The latest outcomes. Older ones may be of another way of working.
+# Work that is on time is done first. So a shorter record counts the times that have passed, done or not.
+YOUNG_RECORD = 500
 REFIT_SHARE = 0.04  # The weights are fitted again once so much of the record is new.
 
 
@@ -91,9 +97,9 @@ class Calibration:
 
     def expect(self, promise: Promise) -> None:
         """Keeps a forecast, unless it says little that the last one for its time did not."""
-        known = self._pending.get(promise[:2])
-        if known and known.time == promise.time:
-            last, (new,) = known.forecasts[-1], promise.forecasts
+        known, (new,) = self._pending.get(promise[:2]), promise.forecasts
+        if known and known.time == promise.time and not new.is_quoted:
+            last = known.forecasts[-1]
             difference = abs(new.odds - last.odds) + abs(new.slack - last.slack)
             if len(known.forecasts) >= MOST_FORECASTS or difference <= LEAST_DIFFERENCE:
                 return
@@ -103,7 +109,7 @@ class Calibration:
     def note(self, plan: PublishedPlan, open_tasks: Mapping[str, TaskState]) -> None:
         """Keeps the forecasts of a plan that was published, and learns from the outcomes since the last."""
         now = plan.summary.plan_time.seconds
-        for _, promise in _promises(plan.summary.risk, "replayed_", plan.by_id, open_tasks, now):
+        for _, promise in _promises(plan.summary.risk, plan.by_id, open_tasks, now):
             self.expect(promise)
         if self._unfitted > REFIT_SHARE * len(self._settled):
             self._fit(plan, open_tasks, now)
@@ -132,13 +138,13 @@ class Calibration:
                 self._unfitted = min(self._unfitted + 1, REMEMBERED)
 
     def _fit(self, plan: PublishedPlan, open_tasks: Mapping[str, TaskState], now: int) -> None:
-        """To the promises whose times have passed, done or not: work that is done first is mostly on time."""
-        record = [(each.promise, each.met) for each in self._settled if each.promise.time < now]
-        self._unfitted = 0
-        for _, promise in sorted(self._pending.items()):
-            task, entry = open_tasks.get(promise.task), plan.by_id.get(promise.task)
-            if promise.time < now and task and entry and is_placed(entry) and promise.stands(task):
-                record.append((promise, False))
+        record, self._unfitted = [(each.promise, each.met) for each in self._settled], 0
+        if len(record) < YOUNG_RECORD:
+            record = [(promise, met) for promise, met in record if promise.time < now]
+            for _, promise in sorted(self._pending.items()):
+                task, entry = open_tasks.get(promise.task), plan.by_id.get(promise.task)
+                if promise.time < now and task and entry and is_placed(entry) and promise.stands(task):
+                    record.append((promise, False))
         forecasts = [each for promise, _ in record for each in promise.forecasts]
         self.weights = fitted(forecasts, [met for promise, met in record for _ in promise.forecasts])
 
@@ -147,28 +153,27 @@ def correct(
     risk: Risk, entries: Mapping[str, PlannedTask], tasks: Mapping[str, TaskState], now: int, weights: Weights
 ) -> None:
     """Replaces the replays' chances in `risk` by the regression's, for the open tasks that are placed."""
-    found = list(_promises(risk, "", entries, tasks, now))
+    for chance in risk.chances:
+        for limit in filter(chance.HasField, LIMITS):
+            setattr(chance, _REPLAYED[limit], getattr(chance, limit))
+    found = list(_promises(risk, entries, tasks, now))
     corrected = chances([promise.forecasts[0] for _, promise in found], weights)
     for (chance, promise), new in zip(found, corrected, strict=True):
-        setattr(chance, f"replayed_{promise.limit}", getattr(chance, promise.limit))
         setattr(chance, promise.limit, new)
 
 
 def _promises(
-    risk: Risk, prefix: str, entries: Mapping[str, PlannedTask], tasks: Mapping[str, TaskState], now: int
+    risk: Risk, entries: Mapping[str, PlannedTask], tasks: Mapping[str, TaskState], now: int
 ) -> Iterator[tuple[Risk.Chance, Promise]]:
-    """Those whose times are still ahead, each with the forecast from its chance's field with this prefix."""
+    """Those whose times are still ahead, each with the forecast from the replays."""
     for chance in risk.chances:
         entry, task = entries.get(chance.task), tasks.get(chance.task)
         if not (entry and task and is_placed(entry)):
             continue
         start, end = entry.assignment.start_time.seconds, entry.assignment.end_time.seconds
         for limit in LIMITS:
-            if (
-                chance.HasField(field := prefix + limit)
-                and (time := getattr(task.task, limit).seconds) >= now
-            ):  # type: ignore[arg-type]
-                forecast = Forecast.of(
-                    getattr(chance, field), time, start, end, now, is_deadline=limit == "deadline"
-                )
+            time, field = getattr(task.task, limit).seconds, _REPLAYED[limit]
+            if chance.HasField(field) and time >= now:
+                replayed = getattr(chance, field)
+                forecast = Forecast.of(replayed, time, start, end, now, is_deadline=limit == "deadline")
                 yield chance, Promise(chance.task, limit, time, (forecast,))

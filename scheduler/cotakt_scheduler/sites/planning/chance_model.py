@@ -66,11 +66,13 @@ def fitted(forecasts: Sequence[Forecast], met: Sequence[bool]) -> Weights:
 def _features(forecasts: Sequence[Forecast]) -> Array:
     odds, slack, lead, wait, is_deadline, is_quoted = np.reshape(forecasts, (-1, len(Forecast._fields))).T
     shared = np.array([np.ones(len(odds)), odds, slack, lead, wait])
-    return np.concatenate([shared, shared * is_deadline, shared * is_quoted]).T
+    features: Array = np.concatenate([shared, shared * is_deadline, shared * is_quoted]).T
+    return features
 
 
 def _logistic(odds: Array) -> Array:
-    return (1 + np.tanh(odds / 2)) / 2
+    chance: Array = (1 + np.tanh(odds / 2)) / 2
+    return chance
 
 
 FIRST_WEIGHTS = fitted((), ())
