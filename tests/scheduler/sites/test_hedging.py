@@ -119,6 +119,16 @@ def test_the_only_nurse_is_kept_free_once_urgent_calls_are_known_to_come():
     assert trial.risk_cost > trial.baseline_cost - trial.cost
 
 
+def test_a_repair_with_no_search_keeps_her_free_too():
+    local = ward(iteration_limit=0)
+    report(
+        local,
+        added(task("later", 10, "Abe", release_time=300), 120),
+        added(task("last", 10, "Abe", release_time=400), 120),
+    )
+    assert washer(local) == "Abe"
+
+
 def test_arrivals_survive_a_snapshot_follow_retractions_and_can_be_erased():
     local, now = ward(), int(at(121))
     [stream] = outlook_of(local.state, now).streams

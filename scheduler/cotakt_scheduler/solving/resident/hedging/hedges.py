@@ -45,6 +45,14 @@ class Hedges(NamedTuple):
             costs[hazard] += float(own[cheapest].sum())
         return costs
 
+    def priced(self, instance: Instance, tasks: Table) -> Instance:
+        """With only the prices of the marked tasks, and so with no further tasks."""
+        prices, own = self.prices, tasks[self.prices.task]
+        by_hazard = {hazard: costs[own] for hazard, costs in prices.by_hazard.items()}
+        return _with_prices(
+            instance, Prices(prices.task[own], prices.agent[own], prices.pace[own], by_hazard)
+        )
+
     def applied(self, instance: Instance) -> Instance:
         """With these costs in its objective. Its tasks keep their numbers, and milestones follow them."""
         margins = np.concatenate(list(self.margins.values()), dtype=MARGIN)
