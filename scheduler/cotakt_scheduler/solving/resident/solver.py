@@ -1,6 +1,5 @@
 """Answers a live site's requests, widening from one pass to the whole engine only as needed."""
 
-import copy
 import threading
 import time
 from functools import cached_property
@@ -9,7 +8,7 @@ import numpy as np
 
 from cotakt.v1 import Rule
 from cotakt_models.indexed import IndexedProblem, patched
-from cotakt_models.instance import NONE, Plan, Table
+from cotakt_models.instance import NONE, Plan
 from cotakt_models.instance.horizon import years_needed
 from cotakt_models.replans import Hazard, Replan, Replanned, Step
 from cotakt_scheduler.checker import IncrementalChecker
@@ -18,8 +17,9 @@ from cotakt_scheduler.solving.resident import quoting
 from cotakt_scheduler.solving.resident.answers import answer
 from cotakt_scheduler.solving.resident.compiled_problem import CompiledProblem
 from cotakt_scheduler.solving.resident.hedging import Hedges, hedges_for
+from cotakt_scheduler.solving.resident.new_crews import starting_next, with_safer_crews
 from cotakt_scheduler.solving.resident.passes import Attempt, Passes, best_of
-from cotakt_scheduler.solving.resident.repair import LEAST_PRICE, Repair
+from cotakt_scheduler.solving.resident.repair import Repair
 from cotakt_scheduler.solving.resident.restoring import restored
 from cotakt_scheduler.solving.resident.searching import searched
 from cotakt_scheduler.solving.resident.situation import Situation
@@ -30,8 +30,6 @@ from cotakt_scheduler.support.garbage_collection import collection_paused
 from cotakt_scheduler.support.limits import cores
 
 MOST_INSERTED = 0.5  # Of the waiting tasks. With more that are new, a repair is a first plan.
-NEXT = 1800  # Seconds. New work that can start within this time gets its crew by expected cost at once,
-MOST_PRICED = 2000  # on a site of up to so many tasks. A larger one's repair would take much longer for it.
 
 
 class ResidentSolver:
@@ -127,30 +125,19 @@ class _Replanning:
         is_new = situation.waiting & (situation.guide.mode == NONE) & situation.marked(request.touched)
         if not (situation.guide.mode != NONE).any() and situation.waiting.any():
             return self._search(None)
-        repairing = (
-            self._for_new_work(is_new) if request.step is Step.REPAIR and not request.moves else passes
-        )
-        best = (repair := Repair(repairing)).run()
+        best = (repair := Repair(passes)).run()
         if request.step is not Step.REPAIR:
             return self._search(best) if best.broken else self._answer(best)
         is_wide = is_new.sum() > MOST_INSERTED * situation.waiting.sum() or request.moves
         is_wide = (is_wide and not repair.is_harmless) or best.broken or is_new[best.faulty].any()
         if situation.waiting.any() and (is_wide or self._is_unsure(best.plan)):
-            if request.moves or repairing is not passes:
-                # With moves, no search follows in the background, so this one has the prices of those.
-                passes.price_changes(0.0 if request.moves else LEAST_PRICE)
+            if request.moves:  # No search follows in the background, so this one has the prices of those.
+                passes.price_changes()
                 best = passes.repeat(best.plan)
             return self._search(best)
+        if len(tasks := starting_next(passes, best.plan)) and self._hedges:
+            best = with_safer_crews(passes, best, self._hedges, tasks)
         return self._answer(best)
-
-    def _for_new_work(self, is_new: Table) -> Passes:
-        """Passes that know the risks of crews for new work that may be frozen before any search sees it."""
-        is_next = is_new & self._passes.nodes["has_choice"] & (self._passes.nodes["earliest_start"] < NEXT)
-        if len(is_new) > MOST_PRICED or not is_next.any() or not self._hedges:
-            return self._passes
-        situation = copy.copy(self._situation)
-        situation.instance = self._hedges.priced(situation.instance, is_next)
-        return Passes(situation)
 
     def _is_unsure(self, plan: Plan) -> bool:
         """Whether its deadlines are less sure than the problem asks."""
@@ -202,9 +189,9 @@ class _Replanning:
         if found.valid and self._is_unsure(start.plan):
             return True
         if hedges:
+            instance = self._situation.instance
             attempt, start = (
-                each.costing_more(sum(hedges.costs(self._situation.instance, each.plan).values()))
-                for each in (attempt, start)
+                each.costing_more(hedges.total(instance, each.plan)) for each in (attempt, start)
             )
         return attempt.beats(start)
 

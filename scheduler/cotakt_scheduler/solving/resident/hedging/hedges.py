@@ -45,13 +45,8 @@ class Hedges(NamedTuple):
             costs[hazard] += float(own[cheapest].sum())
         return costs
 
-    def priced(self, instance: Instance, tasks: Table) -> Instance:
-        """With only the prices of the marked tasks, and so with no further tasks."""
-        prices, own = self.prices, tasks[self.prices.task]
-        by_hazard = {hazard: costs[own] for hazard, costs in prices.by_hazard.items()}
-        return _with_prices(
-            instance, Prices(prices.task[own], prices.agent[own], prices.pace[own], by_hazard)
-        )
+    def total(self, instance: Instance, plan: Plan) -> float:
+        return sum(self.costs(instance, plan).values())
 
     def applied(self, instance: Instance) -> Instance:
         """With these costs in its objective. Its tasks keep their numbers, and milestones follow them."""
@@ -86,8 +81,8 @@ def _with_margins(instance: Instance, margins: Table) -> Instance:
         tasks["weight"] *= tasks["due"] >= NEVER
         instance = instance._replace(weights=instance.weights._replace(tardiness=1.0))
     keys, same = np.unique(margins[["task", "due"]], return_inverse=True)
-    task, due, weight = keys["task"], keys["due"], np.bincount(same, margins["rate"])
-    weight = weight / instance.weights.tardiness
+    task, due = keys["task"], keys["due"]
+    weight = np.bincount(same, margins["rate"]) / instance.weights.tardiness
     is_free = np.minimum(np.minimum(tasks["due"], tasks["deadline"]), tasks["latest_start"]) >= NEVER
     is_free[instance.links["after"][instance.links["max_gap"] < NEVER]] = False
     is_own = is_free[task] & (np.diff(task, prepend=NONE) > 0)
