@@ -16,6 +16,7 @@ from cotakt_scheduler.solving.search.ranges import expand
 # A plan of over 2,000 tasks gets fewer replays, so that they take about as long.
 MOST_SAMPLES, LEAST_SAMPLES, MOST_STEPS = 1000, 200, 2_000_000
 SECONDS_PER_STEP = 1e-7
+STEPS_WITH_ACTIVITIES = 3  # A task takes as long as so many where there are parts, set-ups or rides.
 MOST_NAMED = 10
 TRIAL_SHARE = 0.4  # Of the replays. With the same draws for each plan, fewer are enough to choose.
 
@@ -43,7 +44,8 @@ def failures_of(agent: Agent) -> tuple[float, float]:
 
 
 def seconds_to_assess(problem: Problem, instance: Instance) -> float:
-    return SECONDS_PER_STEP * _samples(instance) * len(instance.tasks) * is_uncertain(problem, instance)
+    steps = len(instance.tasks) * (STEPS_WITH_ACTIVITIES if len(instance.previous_activities) else 1)
+    return SECONDS_PER_STEP * _samples(instance) * steps * is_uncertain(problem, instance)
 
 
 def trial(problem: Problem, instance: Instance, plan: Plan, cost: float, seed: int) -> Outcomes:
