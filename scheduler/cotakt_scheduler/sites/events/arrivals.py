@@ -70,7 +70,8 @@ def _arrived(state: TaskState) -> _Arrived | None:
     if state.links or not task.HasField("due_time") or state.stage is TaskStage.CANCELLED:
         return None
     slack = max(0.0, task.due_time.seconds - time - state.standard_time_in(task.modes[0], 0))
-    if slack > MOST_SLACK or not weight_of(task):
+    # What is overdue when it is added is a backlog that was entered late, and says nothing of the next hours.
+    if slack > MOST_SLACK or task.due_time.seconds < time or not weight_of(task):
         return None
     skills = tuple([role.skill for role in seat_roles(task.modes[0]) if role.skill])
     return _Arrived(time, skills, weight_of(task), slack)

@@ -10,10 +10,11 @@ import numpy as np
 from cotakt.v1 import Rule, Schedule, SolveOptions
 from cotakt_models.instance import Instance, Plan
 from cotakt_scheduler.solving.deadline_margins import plan_with_margins
-from cotakt_scheduler.solving.resident.hedging import HedgedRunner, Hedges
+from cotakt_scheduler.solving.resident.hedging import HedgedRunner, Hedges, hedges_for
 from cotakt_scheduler.solving.resident.situation import Situation, pin_crews
 from cotakt_scheduler.solving.runner import CheckedPlan, SolverRunner
 from cotakt_scheduler.solving.search.budget import Budget
+from cotakt_scheduler.solving.search.critical_path import analysed_graph
 from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_scheduler.solving.weights import WeightsLoader
 
@@ -48,9 +49,7 @@ def searched(
             guide = runner.run(problem, instance, budget.part(PLAIN_SHARE))
             if budget.spent:
                 return guide
-            hedges = (
-                None if Rule.RULE_PLACEMENT in {each.rule for each in guide.schedule.violations} else hedges
-            )
+            hedges = _hedges_for(situation, guide)
         runner = HedgedRunner(*options, hedges) if hedges else runner
         previous, most, is_soon = situation.previous, request.most_reassigned, situation.soon
         if most is None or most >= is_soon.sum():
@@ -67,3 +66,11 @@ def searched(
         is_open = instance.tasks["pinned_from"] == instance.tasks["pinned_to"]
         pin_crews(instance, spare[is_open[spare]][most - len(free) :])
         return plan_with_margins(runner, problem, instance, budget, guide)
+
+
+def _hedges_for(situation: Situation, first: CheckedPlan) -> Hedges | None:
+    """They depend on when tasks start, which only a first plan shows."""
+    outlook, rules = situation.request.outlook, {each.rule for each in first.schedule.violations}
+    if outlook is None or Rule.RULE_PLACEMENT in rules:
+        return None
+    return hedges_for(situation.problem, first.instance, analysed_graph(first.instance), first.plan, outlook)

@@ -114,7 +114,7 @@ def _with_milestones(instance: Instance, after: Table, dues: Table, weights: Tab
 def _extended(instance: Instance, **rows: Table) -> Instance:
     had = instance._asdict()
     longer = {name: np.concatenate([had[name], more], dtype=had[name].dtype) for name, more in rows.items()}
-    return Instance(**(had | longer))
+    return Instance._make((had | longer).values())
 
 
 def with_milestones(plan: Plan, hedged: Instance) -> Plan:

@@ -1,6 +1,6 @@
 """Estimates what each hazard adds to the cost of the next tasks, by when they end and who does them.
 
-The constants were fitted in closed-loop simulation, where the plan is made again after each event.
+The constants suit a plan that is made again after each event, so they are milder than a replay would suggest.
 """
 
 import numpy as np
@@ -146,7 +146,8 @@ class _Pricing:
         overrun, running = np.zeros(len(ready)), self._with_failures(running)
         np.maximum.at(overrun, running.agent, OVERRUN * running.spread * running.work.clip(None, SAME_DAY))
         waits = (ready + overrun)[crews.agent] - self._nodes["earliest_start"][crews.task]
-        return np.clip(waits, 0, overrun[crews.agent])
+        seconds: Table = np.clip(waits, 0, overrun[crews.agent])
+        return seconds
 
     def _own_overruns(self, delay_rates: Table) -> Table:
         """A log-normal time is longer than its median on average, and a wide one is more often too long."""
@@ -179,12 +180,13 @@ class _Pricing:
         """The lateness of urgent work that arrives during a task, and finds all other able agents busy."""
         crews, costs = self._crews, np.zeros(len(self._crews.task))
         start = self._nodes["earliest_start"][crews.task].clip(0)
+        skills = [{*it.skills, *(c.skill for c in it.certificates)} for it in self._problem.agents.values()]
         for stream in self._outlook.streams:
-            is_able = np.array([stream.skill in each.skills for each in self._problem.agents.values()])
-            at_work = (self._shifts.start[is_able] <= start[:, None]) & (
-                start[:, None] < self._shifts.end[is_able]
+            is_able = np.array([stream.skill in own for own in skills])
+            come, gone = (
+                np.searchsorted(np.sort(each[is_able]), start, "right") for each in self._shifts[:2]
             )
-            chance = is_able[crews.agent] * BUSY ** (at_work.sum(1) - 1).clip(0)
+            chance = is_able[crews.agent] * BUSY ** (come - gone - 1).clip(0)
             rate = stream.rate * stream.weight * self._instance.weights.tardiness
             costs += chance * rate * (crews.work - stream.slack).clip(0) ** 2 / 2
         return costs
