@@ -1,7 +1,7 @@
 """Works out a task's booking: the lanes that its crew and mode use, and when they are all free."""
 
 from cotakt_models.instance import ALWAYS, NEVER, NONE
-from cotakt_models.instance.timing import find, working_calendar
+from cotakt_models.instance.timing import factor, find, nearest_second, working_calendar
 from cotakt_scheduler.solving.kernels import inlined, outlined
 from cotakt_scheduler.solving.search.seating import (
     choice_cost,
@@ -47,7 +47,7 @@ def open_crew(table: Timetable, task: int, mode: int) -> bool:
 def set_use(table: Timetable, use: Record, task: int, lane: int, hold: int, kind: int) -> None:
     use.lane, use.hold, use.kind, use.permit, use.keep, use.span = lane, hold, kind, ALWAYS, 0, 0
     use.opens, use.floats = hold != NONE and table.model.holds[hold].first == task, False
-    use.stay = 0
+    use.stay = use.slower = 0
     if use.opens and table.model.lanes[lane].exclusive:
         use.span = table.model.holds[hold].span
 
@@ -58,12 +58,24 @@ def set_seat(table: Timetable, use: Record, task: int, seat: Record, agent: int,
     kind = WORK if work or facts.location != NONE else POINT if lane.holdable else UNLISTED
     set_use(table, use, task, agent, seat.hold, kind)
     if seat.members_from == facts.kept_pool and lane.exclusive and kind == WORK:
-        use.keep = facts.keep
+        _keep(table, use, facts.keep, facts.kept_for)
     if seat.members_from == facts.stay_pool:
         use.stay = facts.stay
     if use.opens and kind == WORK:
         use.stay = max(use.stay, table.model.holds[seat.hold].stay)
-        use.keep = max(use.keep, table.model.holds[seat.hold].keep * lane.exclusive)
+        if lane.exclusive:
+            _keep(table, use, table.model.holds[seat.hold].keep, table.model.holds[seat.hold].kept_for)
+
+
+@inlined
+def _keep(table: Timetable, use: Record, least: int, task: int) -> None:
+    """The agent must stay free for the work that follows, at its own pace."""
+    slower = 0
+    if task != NONE:
+        standard = table.instance.modes[table.instance.tasks[task].modes_from].standard
+        own = nearest_second(standard * factor(table.instance, task, int(use.lane)))
+        slower = max(0, own - table.graph.nodes[task].least_work)
+    use.keep, use.slower = max(use.keep, least + slower), max(use.slower, slower)
 
 
 @inlined

@@ -29,8 +29,9 @@ def use_score(table: Timetable, use: Record, task: int, start: int, work: int) -
         return 0.0
     trip, change = added_setups(table, use, use.cursor, task)
     idle = min(start - max(0, table.visits[use.cursor].end), LONGEST_IDLE * table.model.typical_work)
-    used = settings.work_weight * work + settings.setup_weight * (trip + change) + settings.idle_weight * idle
-    score = table.model.lanes[use.lane].price * used + weights.travel * trip / settings.slope
+    used = settings.work_weight * (work + use.slower) + settings.setup_weight * (trip + change)
+    score = table.model.lanes[use.lane].price * (used + settings.idle_weight * idle) + use.slower
+    score += weights.travel * trip / settings.slope
     if weights.imbalance and table.instance.agents[use.lane].human:
         score += weights.imbalance * table.workloads[use.lane].amount / settings.slope / len(table.workloads)
     return float(score)

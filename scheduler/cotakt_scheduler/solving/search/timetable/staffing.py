@@ -22,6 +22,7 @@ from cotakt_scheduler.solving.search.timetable.state import POINT, Timetable
 from cotakt_scheduler.solving.search.timetable.supplies import supplies_from
 
 MOST_ROUNDS = 6  # Of choosing each seat anew, from the time at which the others were found to be free.
+MOST_CREWS = 4  # That are tried for a whole task, where each fits much later than its offers said.
 FIRST_CREWS = 4  # That are tried for a task in parts, before the last one waits until it can be finished.
 
 
@@ -121,9 +122,31 @@ def draft_guided(table: Timetable, task: int, mode: int, ready: int) -> bool:
 
 @outlined
 def draft_best(table: Timetable, task: int, mode: int, ready: int, noise: float) -> bool:
-    """Drafts and fits the task with the crew that looks best. Chance adds up to `noise` to a score."""
-    start = _staff(table, task, mode, ready, noise, False)
-    return start < NEVER and fit(table, start)
+    """Drafts and fits the task with the crew that looks best. Chance adds up to `noise` to a score.
+
+    Each member offers a time at its own pace, and the crew works at the slowest. So a gap can be just too
+    short, and would draw one task after another to the end of that agent's work. The crew is then chosen
+    again from after that gap.
+    """
+    draft, since, best, soonest = table.drafts[0], ready, ready, NEVER
+    for turn in range(MOST_CREWS):
+        if not _staff_and_fit(table, task, mode, ready, since, noise):
+            break
+        if draft.start <= soonest:
+            best, soonest = since, draft.start
+        since = draft.offered + (int(max(1, draft.work)) << 2 * turn)
+        is_last = turn == MOST_CREWS - 1 or not table.model.facts[task].has_choice
+        if is_last or since >= soonest or draft.start <= draft.offered + table.model.typical_work:
+            if draft.start == soonest:
+                return True
+            break
+    return soonest < NEVER and _staff_and_fit(table, task, mode, ready, best, noise)
+
+
+@outlined
+def _staff_and_fit(table: Timetable, task: int, mode: int, ready: int, since: int, noise: float) -> bool:
+    start = _staff(table, task, mode, since, noise, False)
+    return start < NEVER and fit(table, start if start > since else ready)
 
 
 @outlined
@@ -166,6 +189,7 @@ def _staff(table: Timetable, task: int, mode: int, ready: int, noise: float, spl
             soonest = _resources_from(table, soonest)
         if soonest <= agreed or soonest >= NEVER:
             break
+    draft.offered = soonest
     if not add_holders(table, min(soonest, NEVER), False, noise):
         return NEVER
     for seat in range(draft.seats if table.model.has_trade_offs and soonest < NEVER else 0):

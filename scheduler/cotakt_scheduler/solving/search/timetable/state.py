@@ -79,6 +79,7 @@ DRAFT = record(
     end=TIME,
     work=TIME,
     ready=TIME,
+    offered=TIME,  # The start that the offers of its crew led to expect.
     choice_cost=REAL,  # Of its mode and crew, without money.
     spent=REAL,  # What its money adds to the cost.
     overtime=TIME,  # The seconds of it, summed over the crew.
@@ -96,6 +97,7 @@ DRAFT = record(
 )
 USE = record(
     keep=TIME,
+    slower=TIME,  # How much of `keep` a quicker agent would save.
     span=TIME,
     stay=TIME,
     lane=INDEX,

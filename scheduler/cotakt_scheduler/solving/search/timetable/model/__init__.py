@@ -42,6 +42,7 @@ FACTS = record(
     mates_to=INDEX,
     visits_from=INDEX,
     kept_pool=INDEX,  # The first row of a seat's members.
+    kept_for=INDEX,  # The task that `keep` is for, if its length depends on the agent alone. Else NONE.
     stay_pool=INDEX,
     group=INDEX,
     step=INDEX,  # Its row in `Groups.tasks`.

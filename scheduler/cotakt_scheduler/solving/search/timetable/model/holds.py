@@ -18,6 +18,7 @@ HOLD_FACTS = record(
     stay=TIME,  # and how much of that follows closely, with no break.
     first=INDEX,
     last=INDEX,
+    kept_for=INDEX,  # The longest task in `keep` whose length depends on the agent alone, or NONE.
     closer=INDEX,  # The last of its tasks to be placed. NONE if all have started.
     lane=INDEX,  # Of a resource of capacity 1,
     bank=INDEX,  # or of a shared one.
@@ -47,6 +48,11 @@ def hold_facts(
     follows = nodes["tail"][first] > nodes["tail"][last]
     inside = pairs.always & (pairs.task != first[pairs.hold])
     holds["keep"] = np.bincount(pairs.hold[inside], nodes["least_work"][pairs.task[inside]], len(holds))
+    paced = np.flatnonzero(inside & _are_paced(instance)[pairs.task])
+    paced = paced[np.argsort(nodes["least_work"][pairs.task[paced]], kind="stable")[::-1]]
+    kept, longest = np.unique(pairs.hold[paced], return_index=True)
+    holds["kept_for"] = NONE
+    holds["kept_for"][kept] = pairs.task[paced[longest]]
     _note_stays(instance, graph, SeatPairs(*(column[inside] for column in pairs)), holds)
     holds["span"] = nodes["least_work"][first] * follows + nodes["least_work"][last] * ~stated["until_start"]
 
@@ -74,6 +80,13 @@ def hold_facts(
     return holds, hold.astype(INDEX)
 
 
+def _are_paced(instance: Instance) -> Table:
+    """Whether each task has one standard time in all its modes, which agents' paces may change."""
+    standard, firsts = instance.modes["standard"], instance.tasks["modes_from"]
+    is_fixed: Table = np.minimum.reduceat(standard, firsts) == np.maximum.reduceat(standard, firsts)
+    return is_fixed & (len(instance.factors) > 0)
+
+
 def _note_stays(instance: Instance, graph: PrecedenceGraph, pairs: SeatPairs, holds: Table) -> None:
     close, count = _close_links(instance, graph), len(instance.tasks)
     keys = holds["first"][pairs.hold].astype(TIME) * count + pairs.task
@@ -92,7 +105,7 @@ def _close_links(instance: Instance, graph: PrecedenceGraph) -> Table:
 def reserve_time(instance: Instance, graph: PrecedenceGraph, facts: Table) -> None:
     """Fills in `keep`, so that a load goes only into a gap that has room for the run after it."""
     links, count, least = instance.links, len(facts), graph.nodes["least_work"]
-    facts["kept_pool"] = NONE
+    facts["kept_pool"] = facts["kept_for"] = NONE
     same = instance.crew_links[instance.crew_links["relation"] == SAME]
     tied = links[(links["max_gap"] == 0) & _are_plain(links)]
     keys = [table["before"].astype(TIME) * count + table["after"] for table in (tied, same)]
@@ -104,6 +117,7 @@ def reserve_time(instance: Instance, graph: PrecedenceGraph, facts: Table) -> No
         least[tied["after"]],
         seats["members_from"],
     )
+    facts["kept_for"][tied["before"]] = np.where(_are_paced(instance)[tied["after"]], tied["after"], NONE)
 
 
 def reserve_hours(instance: Instance, graph: PrecedenceGraph, facts: Table) -> None:
