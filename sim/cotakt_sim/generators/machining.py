@@ -56,7 +56,7 @@ class WorksOrder(NamedTuple):
     day: int  # The working day on which it is released.
 
 
-def machining_plant(size: int = 1, seed: int = 0, *, load: float = 0.8) -> Problem:
+def machining_plant(size: int = 1, seed: int = 0, *, load: float = 0.8, period: int = 0) -> Problem:
     """Two weeks of orders, at about 700 tasks and 19 agents for each unit of `size`.
 
     An operator loads a machine, which then runs alone, and one hold keeps the machine for both. About one
@@ -64,6 +64,7 @@ def machining_plant(size: int = 1, seed: int = 0, *, load: float = 0.8) -> Probl
 
     Args:
         load: The share of the busiest machines' two shifts that loading and running take.
+        period: Each has other orders, for the same products and machines.
     """
     if size < 1 or not 0.1 <= load <= 2:
         raise ValueError("size must be at least 1, and load 0.1 to 2")
@@ -76,16 +77,17 @@ def machining_plant(size: int = 1, seed: int = 0, *, load: float = 0.8) -> Probl
     )
     products = [_product(f"P{number + 1}", random) for number in range(PRODUCTS + 2 * (size - 1))]
     demand = [random.lognormvariate(0, 0.5) for _ in products]
-    days = sorted(max(0, random.randrange(-2, ORDER_DAYS - 1)) for _ in range(ORDERS * size))
+    customers = Random(f"orders {size} {seed} {period}") if period else random
+    days = sorted(max(0, customers.randrange(-2, ORDER_DAYS - 1)) for _ in range(ORDERS * size))
     orders = [
-        WorksOrder(f"order-{number}", random.choices(products, demand)[0], random.randint(4, 30), day)
+        WorksOrder(f"order-{number}", customers.choices(products, demand)[0], customers.randint(4, 30), day)
         for number, day in enumerate(days, 1)
     ]
     _add_agents(problem, size, products, random)
     _add_changeovers(problem, products)
     scales = _unit_seconds(orders, size, load, random)
     for order in orders:
-        _add_order(problem, order, scales, random)
+        _add_order(problem, order, scales, customers)
     _add_castings(problem, orders)
     return problem
 
