@@ -1,38 +1,48 @@
-"""The graph network's first plans: `make bench NAME=gnn`. One greedy pass with no search, unless stated."""
+"""What the graph networks gain: `make bench NAME=gnn`."""
 
 import argparse
 import csv
+import math
+import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 from statistics import fmean, geometric_mean, median
 
 from cotakt.v1 import SolveOptions
+from cotakt_models.instance import compile_problem
+from cotakt_models.planning.weights import SHIPPED, load
 from cotakt_scheduler import solve
 from cotakt_scheduler.formats import read_problem
 from cotakt_scheduler.solving import warm_up
-from cotakt_sim.generators import factory, hospital
+from cotakt_scheduler.solving.search.engine import Engine
+from cotakt_scheduler.solving.search.threads import Threads
+from cotakt_sim.generators import machining_plant
 from tests.benchmarks.engine import data_folder, shops
 from tests.benchmarks.report import console, run_parts
+from tests.benchmarks.tuned_rules import tuned_rule_rank
 
-# What `cotakt train --no-graph` makes: the same head, problems and steps, with no message passing.
+# What `cotakt train --no-graph` makes: the same layers, problems and steps, with no message passing.
 NO_GRAPH = Path(__file__).with_name("no_graph.safetensors")
 SETS = {"brandimarte": 10, "hurink_edata": None, "hurink_rdata": None, "hurink_vdata": None}
 TARGETS = {
+    "speedup": (4, None),
+    "cost_vs_no_graph": (None, 0.97),
+    "cost_vs_tuned_rule": (None, 0.95),
     "classic_gap": (None, 4.8),
-    "cost_vs_tuned_rule": (None, 0.97),
-    "cost_vs_no_graph": (None, 0.98),
-    "auto_gain": (3, None),
-    "plan_1000_ms": (None, 150),
-    "plan_10000_ms": (None, 2000),
+    "tuned_cost_ratio": (None, 1),
 }
-PLOT_SIZES, PLOT_SECONDS = (20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000), 1
+FEWEST_TASKS = 1000
+SHORTEST, LONGEST = 0.25, 8  # Seconds. A speedup beyond either is given as that.
+TIE = 1e-3
+SEEN_PERIODS, HELD_OUT_PERIODS = 20, 60
 
 
 def cost(problem, **options):
     schedule = solve(problem, **options)
-    assert not schedule.violations and not schedule.warnings, (problem.name, options)
+    assert not schedule.warnings, (problem.name, options)
     assert options.get("solver") != "gnn" or schedule.solver == SolveOptions.GNN
-    return schedule.cost
+    return math.inf if schedule.violations else schedule.cost
 
 
 def classic(options):
@@ -55,97 +65,134 @@ def classic(options):
 
 
 def large_problems(options):
-    with (options.data / "problems" / "reference.csv").open() as table:
-        rows = [row for row in csv.DictReader(table) if row["tuned_rule_cost"] and int(row["tasks"]) >= 1000]
-    for row in rows:
-        yield (
-            read_problem(options.data / "problems" / f"{row['problem']}.json"),
-            float(row["tuned_rule_cost"]),
+    """Yields each one's kind, name and problem, and the cost of a tuned rule if its table gives one."""
+
+    def rows(table):
+        with (options.data / table).open() as file:
+            return [row for row in csv.DictReader(file) if int(row["tasks"]) >= FEWEST_TASKS]
+
+    listed = [("plants", path, "") for path in sorted((options.data / "plants").glob("*.json.gz"))]
+    for row in rows("problems/reference.csv"):
+        listed.append(("sites", options.data / "problems" / f"{row['problem']}.json", row["tuned_rule_cost"]))
+    for row in rows("families/best.csv"):
+        listed.append(
+            ("families", options.data / "families" / row["family"] / f"{row['problem']}.json.gz", "")
+        )
+    for kind, path, tuned in listed:
+        if kind in (options.kind or [kind]):
+            yield (
+                kind,
+                f"{path.parent.name}/{path.name.split('.')[0]}",
+                read_problem(path),
+                float(tuned or math.inf),
+            )
+
+
+def by_kind(name, values, mean):
+    """The figure over all problems, and over each kind."""
+    whole = {name: mean([value for own in values.values() for value in own])}
+    return whole | {f"{name}_{kind}": mean(own) for kind, own in values.items()}
+
+
+def time_to_reach(problem, wanted, seeds):
+    """How long `auto` needs with no network, interpolated between solves, and its log excess at 1 s."""
+
+    def excess(seconds):
+        runs = range(seeds if seconds <= 2 else 1)
+        return math.log(
+            fmean(cost(problem, time_limit=seconds, seed=seed, model="none") for seed in runs) / wanted
         )
 
+    seconds, first = 1, excess(1)
+    factor, last = 2 if first > 0 else 0.5, first
+    while abs(first) > TIE and SHORTEST < seconds < LONGEST:
+        following = excess(seconds * factor)
+        if (following > 0) != (first > 0):
+            return seconds * factor ** (
+                last / (last - following) if math.isfinite(last - following) else 1
+            ), first
+        seconds, last = seconds * factor, following
+    return seconds, first
 
-def teams(options):
-    ratios, milliseconds = [], {1000: [], 10_000: []}
-    for problem, tuned in large_problems(options):
-        times = []
-        for _ in range(5):
-            began = time.perf_counter()
-            ours = cost(problem, solver="gnn")
-            times.append(1000 * (time.perf_counter() - began))
-        milliseconds[round(len(problem.tasks), -3)].append(median(times))
-        others = tuned, cost(problem, solver="gnn", model=NO_GRAPH), cost(problem, solver="rule")
-        ratios.append([ours / other for other in others])
+
+def speedup(options):
+    speedups, ratios = defaultdict(list), defaultdict(list)
+    for kind, name, problem, _ in large_problems(options):
+        seeds = options.seeds if kind != "families" else 1
+        with_it = fmean(cost(problem, time_limit=1, seed=seed) for seed in range(seeds))
+        seconds, excess = time_to_reach(problem, with_it, seeds)
+        speedups[kind].append(seconds)
+        ratios[kind].append(math.exp(-excess))
         console.print(
-            f"{problem.name:16} {ours:8.0f}, over",
-            *(f"{each:.3f}" for each in ratios[-1]),
-            f"{median(times):.0f} ms",
+            f"{name:45} {with_it:12.0f}, {ratios[kind][-1]:.3f} of that without: {seconds:.2f} times"
         )
-    names = "cost_vs_tuned_rule", "cost_vs_no_graph", "cost_vs_rule"
-    figures = {
-        name: geometric_mean(column) for name, column in zip(names, zip(*ratios, strict=True), strict=True)
-    }
-    return figures | {f"plan_{size}_ms": max(times) for size, times in milliseconds.items()}
+    return by_kind("speedup", speedups, median) | by_kind("cost_vs_no_network", ratios, geometric_mean)
 
 
-def auto(options):
-    ratios = []
-    for problem, _ in large_problems(options):
-        seconds, seeds = (0.5, range(8)) if len(problem.tasks) < 2000 else (5, range(3))
-        pairs = [
-            [cost(problem, time_limit=seconds, seed=seed, model=model) for model in (None, "none")]
-            for seed in seeds
+def greedy(options):
+    """One pass is the dispatch network's, or one round of the plan network on the rule's plan."""
+    shipped, no_graph, ratios = load(SHIPPED), load(NO_GRAPH), defaultdict(lambda: defaultdict(list))
+    for kind, name, problem, listed in large_problems(options):
+        instance = compile_problem(problem)
+
+        def planned(*arguments, instance=instance):
+            return Engine(instance, Threads(1, False), 0, lambda _: None).rollout(*arguments).rank
+
+        one, whole, plain = planned(shipped, 1), planned(shipped), planned(no_graph)
+        tuned = tuned_rule_rank(instance)
+        tuned = min(tuned, tuned._replace(lost=0, late=0, cost=listed)) if listed < math.inf else tuned
+        pairs = {
+            "cost_vs_tuned_rule": (one, tuned),
+            "gnn_vs_tuned_rule": (whole, tuned),
+            "cost_vs_no_graph": (whole, plain),
+        }
+        for figure, (ours, other) in pairs.items():
+            ratios[figure][kind].append(ours.cost / other.cost)
+        marks = [
+            f"{ours.cost / other.cost:.3f}" + " (breaks a rule)" * (not ours.valid)
+            for ours, other in pairs.values()
         ]
-        with_it, without = map(geometric_mean, zip(*pairs, strict=True))
-        ratios.append(with_it / without)
-        console.print(
-            f"{problem.name:16} {seconds:g} s: {with_it:8.0f} with the model, {without:8.0f} without"
-        )
-    return {"auto_gain": 100 * (1 - geometric_mean(ratios))}
-
-
-def sizes(options):
-    """Draws build/bench/gnn.png, from generated sites in which neighbouring units share agents."""
-    from matplotlib import pyplot
-
-    planners = {
-        "rule": "rule",
-        "GNN": "gnn",
-        f"search, {PLOT_SECONDS} s": "search",
-        f"CP-SAT, {10 * PLOT_SECONDS} s": "cpsat",
+        console.print(f"{name:45}", *marks)
+    return {
+        name: value
+        for figure, own in ratios.items()
+        for name, value in by_kind(figure, own, geometric_mean).items()
     }
-    curves = {label: {} for label in planners}
-    for size in PLOT_SIZES:
-        problems = [site(size, seed, shared=True) for site in (factory, hospital) for seed in (101, 102)]
-        rules = [solve(problem, solver="rule").cost for problem in problems]
-        for label, solver in planners.items():
-            if solver != "cpsat" or size <= 500:
-                seconds = PLOT_SECONDS * (10 if solver == "cpsat" else 1)
-                costs = [solve(problem, solver=solver, time_limit=seconds).cost for problem in problems]
-                curves[label][size] = geometric_mean(
-                    ours / rule for ours, rule in zip(costs, rules, strict=True)
-                )
-        console.print(
-            f"{size:6}", *(f"{label} {curve[size]:.3f}" for label, curve in curves.items() if size in curve)
-        )
-    figure, axes = pyplot.subplots(figsize=(7, 3.6), layout="constrained")
-    for (label, curve), marker in zip(curves.items(), "os^D", strict=True):
-        axes.semilogx(list(curve), list(curve.values()), marker=marker, label=label)
-    axes.set(
-        xlabel="tasks",
-        ylabel="cost over the rule's",
-        xticks=PLOT_SIZES,
-        xticklabels=[f"{n:,}" for n in PLOT_SIZES],
-    )
-    axes.minorticks_off()
-    axes.grid(alpha=0.3)
-    figure.legend(loc="outside upper center", ncols=4, frameon=False)
-    Path("build/bench").mkdir(parents=True, exist_ok=True)
-    figure.savefig("build/bench/gnn.png", dpi=110)
-    return {}
+
+
+def fine_tuning(options):
+    """`cotakt train --on` one plant's order books, judged on others that it has not seen."""
+    from cotakt_scheduler.training.gnn import tuning
+
+    periods = [
+        machining_plant(1, 1000, load=0.9, period=n + 1) for n in range(SEEN_PERIODS + HELD_OUT_PERIODS)
+    ]
+    weights, began = load(SHIPPED), time.monotonic()
+    with tempfile.TemporaryDirectory() as folder:
+        for number, stage in enumerate(tuning.stages_for(periods[:SEEN_PERIODS], weights, 0, None)):
+            weights = stage.train(weights, Path(folder, str(number)), Threads(1, True), lambda *_: None)
+    seconds, result = time.monotonic() - began, tuning.judge(weights, load(SHIPPED), periods[SEEN_PERIODS:])
+    return {
+        "tuned_cost_ratio": result.ratio,
+        "tuned_low": result.low,
+        "tuned_high": result.high,
+        "tuning_s": seconds,
+    }
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=data_folder, default="../shared", help="holds benchmarks and problems")
+    parser.add_argument("--data", type=data_folder, default="../shared", help="default: ../shared")
+    parser.add_argument(
+        "--kind", action="append", choices=["plants", "sites", "families"], help="may be repeated"
+    )
+    parser.add_argument(
+        "--seeds", type=int, default=3, help="for short solves of plants and sites; default: 3"
+    )
     warm_up()
-    run_parts("gnn", {"classic": classic, "teams": teams, "auto": auto, "sizes": sizes}, TARGETS, parser)
+    run_parts(
+        "gnn",
+        {"speedup": speedup, "greedy": greedy, "classic": classic, "tuning": fine_tuning},
+        TARGETS,
+        parser,
+    )

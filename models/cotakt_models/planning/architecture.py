@@ -1,11 +1,10 @@
-"""What the torch network and the compiled one must agree on. Raise FORMAT whenever any of it changes."""
+"""The shape of the dispatch network, which its torch and compiled forms must agree on."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from cotakt_models.instance import Table
 
-FORMAT = "cotakt-planner-1"
 WIDTH, HEADS = 32, 2
 LEAK = 0.2  # The slope of attention scores below zero.
 INPUTS = {"task": 30, "mode": 38, "skill": 4, "human": 11, "robot": 11, "resource": 4, "place": 2}

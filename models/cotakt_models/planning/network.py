@@ -1,4 +1,4 @@
-"""The network in torch, for training. Planning runs the same weights in compiled code."""
+"""The dispatch network in torch, for training. Planning runs the same weights in compiled code."""
 
 from collections.abc import Mapping, Sequence
 
@@ -21,7 +21,7 @@ from cotakt_models.planning.architecture import (
     InputGraph,
     Relation,
 )
-from cotakt_models.planning.weights import Weights
+from cotakt_models.planning.weights import Tensors, sweep_of
 
 
 class AttentionStage(nn.Module):
@@ -77,24 +77,21 @@ class SchedulingNetwork(nn.Module):
         self.offer = nn.ModuleDict({kind: nn.Linear(WIDTH, WIDTH) for kind in HEAD_KINDS})
 
     @classmethod
-    def of(cls, weights: Weights) -> "SchedulingNetwork":
-        network = cls(weights.sweep)
-        network.load_state_dict({name: torch.tensor(array) for name, array in weights.tensors.items()})
+    def of(cls, weights: Tensors) -> "SchedulingNetwork":
+        network = cls(sweep_of(weights))
+        network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
         return network
 
     @classmethod
-    def with_attention(cls, weights: Weights) -> "SchedulingNetwork":
+    def with_attention(cls, weights: Tensors) -> "SchedulingNetwork":
         """Adds any missing attention stages with zero updates, so that it plans just as `weights` do."""
         network = cls(SWEEP)
         tensors = {
             name: torch.zeros_like(each) for name, each in network.state_dict().items() if ".update." in name
         }
-        tensors |= {name: torch.tensor(array) for name, array in weights.tensors.items()}
+        tensors |= {name: torch.tensor(array) for name, array in weights.items()}
         network.load_state_dict(tensors, strict=False)
         return network
-
-    def weights(self) -> Weights:
-        return Weights(arrays_of(self))
 
     def forward(self, graphs: Sequence[InputGraph]) -> dict[str, Tensor]:
         """What each mode and each agent adds to the head's first layer, for one graph after another."""

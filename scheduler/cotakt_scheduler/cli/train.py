@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,14 +16,14 @@ from cotakt_scheduler.support.limits import MOST_THREADS, MOST_TRAINING_TASKS
 
 if TYPE_CHECKING:
     from cotakt_models.planning.weights import Weights
-    from cotakt_scheduler.training.gnn.run import GnnSettings
     from cotakt_scheduler.training.gnn.sampling import SamplerPool
+    from cotakt_scheduler.training.gnn.stages import Stage
     from cotakt_scheduler.training.gnn.tuning import HeldOutResult
 
 app = typer.Typer(name="train")
 app.command()(train_fleet.fleet)
 _Where = AbstractContextManager["SamplerPool"]
-_REPORTS, _WATCHED = 15, 60
+_REPORTS, _FEWEST_BETWEEN_REPORTS = 5, 100
 
 
 @app.callback(invoke_without_command=True)
@@ -40,7 +39,7 @@ def train(
         ),
     ] = None,
     steps: Annotated[
-        int | None, typer.Option(metavar="N", min=1, max=10**6, show_default="13,000; 500 with --on")
+        int | None, typer.Option(metavar="N", min=1, max=10**6, show_default="21,000; 500 with --on")
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, max=2**32)] = 0,
     graph: Annotated[
@@ -49,7 +48,7 @@ def train(
     threads: Annotated[int, typer.Option(metavar="N", min=1, max=MOST_THREADS, help="For the passes.")] = 2,
     ray: cluster.RayOption = None,
 ) -> None:
-    """Train the network that makes first plans. Run it again to resume after a stop."""
+    """Train the networks that make first plans. Run it again to resume after a stop."""
     if context.invoked_subcommand:
         return
     require_learning("`cotakt train`", "torch", "torch_geometric")
@@ -73,12 +72,10 @@ def _on_threads(count: int) -> _Where:
 
 
 def _from_scratch(out: Path, steps: int | None, seed: int, graph: bool, where: _Where) -> None:
-    from cotakt_scheduler.training.gnn.examples import generated
-    from cotakt_scheduler.training.gnn.run import phases
+    from cotakt_models.planning.weights import Weights
+    from cotakt_scheduler.training.gnn.stages import from_scratch
 
-    plan = phases(seed, graph, steps)
-    unseen = [generated(seed, plan[0].lessons + number) for number in range(_WATCHED)]
-    _run(plan, generated, unseen, out, where, None)
+    _run(from_scratch(seed, graph, steps), Weights({}, {}), out, where)
 
 
 def _fine_tune(problems: list[Problem], out: Path, steps: int | None, seed: int, where: _Where) -> None:
@@ -87,47 +84,40 @@ def _fine_tune(problems: list[Problem], out: Path, steps: int | None, seed: int,
 
     shipped, (seen, held_out) = load(SHIPPED), tuning.split(problems, seed)
     terminal.say(f"Learning from {len(seen)} problems, and holding out {len(held_out)}.")
-    settings = tuning.settings_for(seen, shipped, seed, steps)
-    tuned = _run([settings], lambda _, number: seen[number], seen[:_WATCHED], out, where, shipped)
+    tuned = _run(tuning.stages_for(seen, shipped, seed, steps), shipped, out, where)
     terminal.say(_in_words(tuning.judge(tuned, shipped, held_out)))
 
 
-def _run(
-    phases: list["GnnSettings"],
-    problem: Callable[[int, int], Problem],
-    watched: list[Problem],
-    out: Path,
-    where: _Where,
-    weights: "Weights | None",
-) -> "Weights":
-    """`problem` gives the lesson for a seed and a number. Each phase keeps its checkpoint until the end."""
-    from cotakt_models.planning.network import SchedulingNetwork
-    from cotakt_scheduler.training.gnn import examples, run
-
-    checkpoints = [out.with_suffix(f".{number + 1}.checkpoint") for number in range(len(phases))]
-    shown, total = list(map(examples.TrainingExample, watched)), sum(phase.steps for phase in phases)
+def _run(stages: list["Stage"], weights: "Weights", out: Path, where: _Where) -> "Weights":
+    """Each stage keeps its checkpoint until the end."""
+    checkpoints = [out.with_suffix(f".{number + 1}.checkpoint") for number in range(len(stages))]
     out.parent.mkdir(parents=True, exist_ok=True)
     if checkpoints[0].exists():
         terminal.say(f"Resuming from {checkpoints[0]}.")
     with where as pool, Progress(console=terminal.stderr, transient=True) as bar:
-        task, before = bar.add_task("Training", total=total), 0
-
-        def show(step: int, network: SchedulingNetwork) -> None:
-            bar.update(task, completed=(done := before + step))
-            if done % -(-total // _REPORTS) == 0:
-                ratio = examples.cost_over_rule(shown, network.weights())
-                terminal.say(
-                    f"Step {done:,} of {total:,}: {ratio:.3f} of the rule's cost", to=terminal.stderr
-                )
-
-        for phase, checkpoint in zip(phases, checkpoints, strict=True):
-            weights = run.train(phase, partial(problem, phase.seed), checkpoint, pool, show, weights)
-            before += phase.steps
-    assert weights
+        for number, (stage, checkpoint) in enumerate(zip(stages, checkpoints, strict=True), 1):
+            weights = stage.train(
+                weights, checkpoint, pool, _reporter(stage, f"Stage {number} of {len(stages)}", bar)
+            )
     write_bytes(out, weights.to_bytes())
     for checkpoint in checkpoints:
-        checkpoint.unlink()
+        checkpoint.unlink(missing_ok=True)
     return weights
+
+
+def _reporter(stage: "Stage", name: str, bar: Progress) -> Callable[[int, Callable[[], "Weights"]], None]:
+    total = stage.settings.steps
+    task = bar.add_task(name, total=total)
+
+    def show(step: int, weights: Callable[[], "Weights"]) -> None:
+        bar.update(task, completed=step)
+        if step % max(_FEWEST_BETWEEN_REPORTS, total // _REPORTS) == 0 or step == total:
+            ratio = stage.cost_over_rule(weights())
+            terminal.say(
+                f"{name}, step {step:,} of {total:,}: {ratio:.3f} of the rule's cost", to=terminal.stderr
+            )
+
+    return show
 
 
 def _files(path: Path) -> list[Path]:

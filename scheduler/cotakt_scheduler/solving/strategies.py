@@ -102,16 +102,21 @@ class Strategies:
     def _construct(self, budget: Budget) -> None:
         """Builds the plans that the search may start from."""
         self._best.offer(self._engine.dispatch(), SolveOptions.RULE)
-        self._best.offer(self._engine.insert_jobs(budget), SolveOptions.SEARCH)
+        self._best.offer(self._engine.insert_jobs(budget, self._weights_if_on), SolveOptions.SEARCH)
         self._engine.search_disrupted(budget.part(1.0 if self._best.rank.valid else 0.5))
-        if not self._model.is_off and self._engine.gains_by_network(budget) and (weights := self._weights()):
+        if self._engine.gains_by_network(budget) and (weights := self._weights_if_on()):
             self._best.offer(self._engine.rollout_beside_rule(weights, budget), SolveOptions.GNN)
+
+    def _weights_if_on(self) -> Weights | None:
+        return None if self._model.is_off else self._weights()
 
     def _weights(self) -> Weights | None:
         try:
             return self._model.weights()
         except UnusableModelError as error:
-            self._best.warnings.append(f"The rule made the first plan in place of the model: {error}.")
+            warning = f"The rule made the first plan in place of the model: {error}."
+            if warning not in self._best.warnings:
+                self._best.warnings.append(warning)
             return None
 
     @property

@@ -3,27 +3,31 @@ import sys
 from pathlib import Path
 
 from cotakt_models.planning.architecture import SWEEP
-from cotakt_models.planning.weights import SHIPPED, load
+from cotakt_models.planning.weights import SHIPPED, load, sweep_of
 from cotakt_scheduler.formats import write_problem
 from cotakt_sim.generators import factory
+from cotakt_sim.generators.varied_work import day_surgery
 
 
 def test_fine_tuning_judges_on_held_out_problems_and_its_weights_can_be_planned_with(cotakt):
     for number in range(8):
-        write_problem(factory(20, number), f"days/{number}.json")
+        write_problem((factory, day_surgery)[number % 2](20, number), f"days/{number}.json")
     cotakt("solve", "days/0.json", "--solver", "rule", "--out-dir", "days")
     status, out, err = cotakt("train", "--on", "days", "--steps", "2", "--out", "new/mine.safetensors")
     assert status == 0
-    assert "Learning from 6 problems" in out and "On 2 held-out problems" in out and "Step 2 of 2" in err
+    assert "Learning from 6 problems" in out and "On 2 held-out problems" in out and "step 2 of 2" in err
     assert [path.name for path in Path("new").iterdir()] == ["mine.safetensors"]
-    assert load(Path("new/mine.safetensors")).to_bytes() != load(SHIPPED).to_bytes()
+    tuned, shipped = load(Path("new/mine.safetensors")), load(SHIPPED)
+    for new, old in (tuned.dispatch, shipped.dispatch), (tuned.plan, shipped.plan):
+        assert any((new[name] != old[name]).any() for name in old)
     status, out, _ = cotakt("solve", "days/1.json", "--solver", "gnn", "--model", "new/mine.safetensors")
     assert (status, "gnn" in out, "Warning" in out) == (0, True, False)
 
 
 def test_training_from_scratch_writes_a_model(cotakt):
     assert cotakt("train", "--steps", "1").status == 0
-    assert load(Path("planner.safetensors")).sweep == SWEEP
+    weights = load(Path("planner.safetensors"))
+    assert sweep_of(weights.dispatch) == SWEEP and weights.passes_messages
     assert not list(Path().glob("*.checkpoint"))
 
 

@@ -1,40 +1,29 @@
 """The graph attention encoder in numba, since torch is optional and slow to import. A test compares them."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from cotakt_models.instance import Table
 from cotakt_models.planning.architecture import HEAD_KINDS, HEADS, INPUTS, LEAK, WIDTH, InputGraph
-from cotakt_models.planning.weights import Weights
-from cotakt_scheduler.solving.kernels import borrow, entry
-from cotakt_scheduler.solving.kernels.vectors import add_product
+from cotakt_models.planning.weights import Tensors, sweep_of
+from cotakt_scheduler.solving.gnn.layers import dense
+from cotakt_scheduler.solving.kernels import entry
 
 PART = WIDTH // HEADS
 
 
-class _Product(NamedTuple):
-    totals: Table
-    inputs: Table
-    matrix: Table
-
-
-def encode(weights: Weights, input_graph: InputGraph) -> dict[str, Table]:
+def encode(tensors: Tensors, input_graph: InputGraph) -> dict[str, Table]:
     """Embeds a graph. Returns, by kind, what each mode and agent adds to the head's first layer."""
-    tensors = weights.tensors
 
     def layer(name: str, inputs: Table) -> Table:
-        totals = np.empty((len(inputs), WIDTH), np.float32)
-        totals[:] = tensors.get(f"{name}.bias", 0)
-        _multiply(_Product(totals.ravel(), inputs.ravel(), tensors[f"{name}.weight"].T.ravel()))
-        return totals
+        return dense(inputs, tensors[f"{name}.weight"].T, tensors.get(f"{name}.bias", 0))
 
     nodes = {
         kind: layer(f"embed.{kind}.2", layer(f"embed.{kind}.0", input_graph.inputs[kind]).clip(min=0))
         for kind in INPUTS
     }
-    for number, stage in enumerate(weights.sweep):
+    for number, stage in enumerate(sweep_of(tensors)):
         own = nodes[stage.receiver]
         aggregated = layer(f"stages.{number}.own", own)
         for index, relation in enumerate(stage.relations):
@@ -47,14 +36,6 @@ def encode(weights: Weights, input_graph: InputGraph) -> dict[str, Table]:
             _attend(aggregated, messages, *scores, input_graph.edges[relation])
         own += layer(f"stages.{number}.update", aggregated.clip(min=0, out=aggregated))
     return {kind: layer(f"offer.{kind}", nodes[kind]) for kind in HEAD_KINDS}
-
-
-@entry
-def _multiply(whole: _Product) -> None:
-    product = borrow(whole)
-    count = len(product.matrix) // WIDTH
-    for row in range(len(product.totals) // WIDTH):
-        add_product(product.totals, row * WIDTH, product.inputs, row * count, product.matrix)
 
 
 @entry

@@ -55,5 +55,5 @@ class Constructor:
 
     def greedy_pass(self, weights: Weights, halt: Table | None = None) -> tuple[Solution, Rank]:
         """One rollout with no sampling. If the flag in `halt` is raised, it stops with a useless solution."""
-        policy = self.policy(HeadWeights.of(weights.tensors), encode(weights, self.input_graph))
+        policy = self.policy(HeadWeights.of(weights.dispatch), encode(weights.dispatch, self.input_graph))
         return next(self.passes(policy, np.random.default_rng(0), halt))

@@ -1,23 +1,20 @@
 """The engine's entry point: makes first plans, and searches with the operators that suit the problem."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
 import numpy as np
 
-from cotakt_models.instance import NEVER, NONE, Instance, Plan
+from cotakt_models.instance import NONE, Instance, Plan
 from cotakt_models.instance.completion import has_floor_rules
 from cotakt_models.planning.weights import Weights
-from cotakt_scheduler.solving.gnn.rollout import Constructor
 from cotakt_scheduler.solving.search.bounds import least_makespan, lower_bound
 from cotakt_scheduler.solving.search.budget import Budget
-from cotakt_scheduler.solving.search.critical_path import analysed_graph
 from cotakt_scheduler.solving.search.found import NO_PLAN, Found, Report
 from cotakt_scheduler.solving.search.general.planner import OrderPlanner
-from cotakt_scheduler.solving.search.general.solutions import plan_of
 from cotakt_scheduler.solving.search.portfolio import Candidate, Maker, Portfolio
 from cotakt_scheduler.solving.search.relaxation import OnCopy, relaxed, relaxed_plan
-from cotakt_scheduler.solving.search.remainder import Remainder, emptied, has_job_rules, required_part
+from cotakt_scheduler.solving.search.remainder import Remainder, has_job_rules, has_tied_tasks, required_part
 from cotakt_scheduler.solving.search.sequence import SequenceSearch, as_line
 from cotakt_scheduler.solving.search.shop.memetic import MemeticSearch
 from cotakt_scheduler.solving.search.shop.structure import as_shop
@@ -32,6 +29,9 @@ TIMETABLE_RACE_MOVES = 500  # Where only a timetable knows the rules.
 # The annealing on orders is seldom beaten in less time than the second, unless tasks are tied.
 SHORTEST_RACE, SHORTEST_RACE_UNTIED = 0.15, 1.5
 MOST_LEFT_TO_ORDERS = 40  # Tasks. With so few, that annealing wins in the end but may lose a race.
+# The plan network is for problems of this many tasks, with too small a budget to forget their first plan.
+FEWEST_REVISED, FORGETTING_MOVES, FORGETTING_SECONDS = 150, 5000, 8e-3
+GREEDY_ROUNDS = 8  # Of the solver `gnn`.
 CLEAR_LEAD = 0.05  # Of the cost.
 MOST_RELAXED = 0.2  # Holds for each task. With more, a problem without them is another problem.
 
@@ -43,12 +43,12 @@ class Engine:
         self._remainder = remainder = Remainder(instance)
         self._instance, self._graph, self.misfits = remainder.instance, remainder.graph, remainder.misfits
         self._threads, self._seed = threads, seed
-        self._required = required = required_part(self._instance, self._graph)
+        required = required_part(self._instance, self._graph)
         self._makespan = least_makespan(*required)
         self.lower_bound = lower_bound(*required, self._makespan)
         # Bound methods would tie the planners into a cycle, which keeps the arrays until it is collected.
         self._leader = leader = _Leader(remainder, report)
-        self._by_order = None
+        self._by_order, self._has_tied_tasks = None, has_tied_tasks(self._instance)
         if not has_job_rules(instance):
             self._by_order = OrderPlanner(
                 self._instance, self._graph, self._makespan, threads, seed, leader.report
@@ -62,8 +62,11 @@ class Engine:
         """One pass of the rule. Previous assignments get a pass of their own, and the better plan is kept."""
         return self._kept((self._by_order or self._timetable).dispatch())
 
-    def insert_jobs(self, budget: Budget) -> Found:
-        """After `dispatch`, makes plans by inserting whole jobs, where one task at a time does badly."""
+    def insert_jobs(self, budget: Budget, weights: Callable[[], Weights | None] = lambda: None) -> Found:
+        """After `dispatch`, makes plans by inserting whole jobs, where one task at a time does badly.
+
+        `weights` is called only if the plan network is of use.
+        """
         instance, tasks = self._instance, len(self._instance.tasks)
         if (
             self._is_solved
@@ -76,10 +79,14 @@ class Engine:
         if (is_fresh and self._has_tied_tasks) or (has_jobs and self._may_race(budget)):
             if self._by_order:  # Otherwise the timetable has made the first plan already.
                 self._timetable.dispatch()
-            found = self._timetable.tune(budget)
-            if found.rank.valid or self._by_order is None:
-                self._leader.keep(found)
+            is_short = not budget.allows(tasks * FORGETTING_MOVES, tasks * FORGETTING_SECONDS)
+            is_guided = is_fresh and is_short and tasks >= FEWEST_REVISED
+            self._keep_inserted(self._timetable.tune(budget, weights() if is_guided else None))
         return self.best
+
+    def _keep_inserted(self, found: Found) -> None:
+        if found.rank.valid or self._by_order is None:
+            self._leader.keep(found)
 
     def triage(self, budget: Budget, weights: Weights | None = None) -> Found:
         """If tasks are left out, makes more passes, by rule or network, that favour important ones."""
@@ -99,17 +106,14 @@ class Engine:
         """One pass that repeats a plan's choices where they work."""
         self._leader.keep((self._by_order or self._timetable).follow(guide))
 
-    def rollout(self, weights: Weights) -> Found:
-        """Makes a plan by one greedy rollout of the network with these weights."""
+    def rollout(self, weights: Weights, rounds: int = GREEDY_ROUNDS) -> Found:
+        """Plans by the networks alone: a rollout of the dispatch network, or rounds of the plan network."""
         if self._by_order:
-            return self._kept(self._by_order.rollout(weights))
-        # The network knows none of the rules on jobs, so its plan only gives the order of insertion.
-        # It also needs a crew for every task, which a job that is optional only in name may lack.
-        instance, graph = self._required
-        if (left_out := self._timetable.left_out()).any():
-            graph = analysed_graph(instance := emptied(instance, left_out))
-        solution, _ = Constructor(instance, graph, self._makespan).greedy_pass(weights)
-        return self._kept(self._timetable.insert_like(plan_of(instance, graph, solution)))
+            self._leader.keep(self._by_order.rollout(weights))
+        if self._has_tied_tasks and weights.plan:
+            self._timetable.dispatch()
+            self._keep_inserted(self._timetable.revise(weights, rounds))
+        return self.best
 
     def gains_by_network(self, budget: Budget) -> bool:
         """Whether the budget allows a rollout, and is short enough for the first plan to matter."""
@@ -153,10 +157,6 @@ class Engine:
         """Whether the tasks that can be placed have a plan that none can beat."""
         rank = self._leader.found.rank
         return rank.valid and rank.cost <= self.lower_bound
-
-    @property
-    def _has_tied_tasks(self) -> bool:
-        return self._by_order is None or bool(np.any(self._instance.links["max_gap"] < NEVER))
 
     @cached_property
     def _timetable(self) -> TimetablePlanner:

@@ -21,6 +21,11 @@ def has_job_rules(instance: Instance) -> bool:
     return bool(has_jobs or is_early or has_floor_rules(instance) or _has_crewless_task(instance))
 
 
+def has_tied_tasks(instance: Instance) -> bool:
+    """Whether it is best planned by inserting whole jobs."""
+    return has_job_rules(instance) or bool(np.any(instance.links["max_gap"] < NEVER))
+
+
 def _has_crewless_task(instance: Instance) -> bool:
     """A job that is optional only in name may have a task with a seat that nobody can fill, in every mode."""
     seats, modes = instance.seats, instance.modes

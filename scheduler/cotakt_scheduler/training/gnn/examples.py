@@ -1,21 +1,16 @@
-"""Training examples: problems compiled once for many rollouts."""
+"""Examples for the dispatch network: problems compiled once for many rollouts."""
 
-import math
 from collections.abc import Callable
 from functools import cached_property
 from random import Random
-from statistics import fmean
 
 from cotakt.v1 import Problem
-from cotakt_models.instance import Plan, compile_problem, empty_plan
-from cotakt_models.planning.weights import Weights
+from cotakt_models.instance import Plan, compile_problem
 from cotakt_scheduler.solving import solve
 from cotakt_scheduler.solving.gnn.rollout import Constructor
 from cotakt_scheduler.solving.search.bounds import least_makespan
 from cotakt_scheduler.solving.search.critical_path import analysed_graph
-from cotakt_scheduler.solving.search.found import Rank
-from cotakt_scheduler.solving.search.general.dispatch_rule import Rule, RuleContext
-from cotakt_scheduler.solving.search.general.solutions import dispatched, previous_plan
+from cotakt_scheduler.solving.search.general.solutions import previous_plan
 from cotakt_scheduler.support.limits import NO_MODEL
 from cotakt_sim.generators.shops import job_shop
 from cotakt_sim.generators.varied_sites import varied_site
@@ -28,8 +23,8 @@ class TrainingExample(Constructor):
     def __init__(self, problem: Problem) -> None:
         instance = compile_problem(problem)
         graph = analysed_graph(instance)
-        self._problem, self._makespan = problem, least_makespan(instance, graph)
-        super().__init__(instance, graph, self._makespan)
+        self._problem = problem
+        super().__init__(instance, graph, least_makespan(instance, graph))
 
     @cached_property
     def expert_plan(self) -> Plan:
@@ -41,20 +36,6 @@ class TrainingExample(Constructor):
         solved.previous_assignments.extend(schedule.assignments)
         return previous_plan(compile_problem(solved))
 
-    @cached_property
-    def score_of_rule(self) -> float:
-        context = RuleContext(Rule(), empty_plan(self.instance), float(self._makespan))
-        return self._score(dispatched(self.instance, self.graph, context)[1])
-
-    def score(self, weights: Weights) -> float:
-        return self._score(self.greedy_pass(weights)[1])
-
-    def _score(self, rank: Rank) -> float:
-        """The logarithm of a plan's cost, with a high price on the hard limits that it misses."""
-        return math.log(
-            1 + rank.cost + self.forecast.cost_scale * (rank.late + rank.lost * self.forecast.horizon)
-        )
-
 
 def generated(seed: int, index: int) -> Problem:
     """The generated problem with this index in a seed's series."""
@@ -62,8 +43,3 @@ def generated(seed: int, index: int) -> Problem:
     generate: Callable[[int, int], Problem] = job_shop if random.random() < SHOP_SHARE else varied_site
     tasks = random.randint(12, 40) if random.random() < 0.08 else random.randint(60, MOST_TASKS)
     return generate(tasks, random.getrandbits(48))
-
-
-def cost_over_rule(examples: list[TrainingExample], weights: Weights) -> float:
-    """The geometric mean of the network's cost over the dispatch rule's."""
-    return math.exp(fmean(example.score(weights) - example.score_of_rule for example in examples))

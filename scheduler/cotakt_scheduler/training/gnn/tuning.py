@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from random import Random
 
 import numpy as np
@@ -10,9 +10,14 @@ from scipy.stats import t as student
 
 from cotakt.v1 import Problem
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.instance import compile_problem
 from cotakt_models.planning.weights import Weights
-from cotakt_scheduler.training.gnn.examples import TrainingExample
+from cotakt_scheduler.solving.search.remainder import has_job_rules, has_tied_tasks
+from cotakt_scheduler.training.gnn.descent import Phase
+from cotakt_scheduler.training.gnn.judging import score
+from cotakt_scheduler.training.gnn.plan_run import PlanSettings
 from cotakt_scheduler.training.gnn.run import GnnSettings
+from cotakt_scheduler.training.gnn.stages import Stage
 
 FEWEST_PROBLEMS, HELD_OUT = 8, 0.25
 STEPS, RATE, TEMPERATURE = 500, 3e-4, 0.06
@@ -31,7 +36,11 @@ class HeldOutResult:
 
 def split(problems: list[Problem], seed: int) -> tuple[list[Problem], list[Problem]]:
     """Splits distinct problems into a training set and a held-out set. Copies count once."""
-    distinct = {_content(problem): problem for problem in problems if problem.tasks}
+    distinct = {
+        _content(problem): problem
+        for problem in problems
+        if not all(task.HasField("progress") for task in problem.tasks)
+    }
     if len(distinct) < FEWEST_PROBLEMS:
         advice = f"give at least {FEWEST_PROBLEMS}, so that some can be held out"
         raise InputError([Fault("--on", f"has {len(distinct)} different problems; {advice}")])
@@ -41,25 +50,27 @@ def split(problems: list[Problem], seed: int) -> tuple[list[Problem], list[Probl
     return shuffled[held:], shuffled[:held]
 
 
-def settings_for(problems: list[Problem], start: Weights, seed: int, steps: int | None) -> GnnSettings:
+def stages_for(problems: list[Problem], start: Weights, seed: int, steps: int | None) -> list[Stage]:
+    """Each network learns from the problems that it would plan."""
     origin = hashlib.sha256(b"".join([*map(_content, problems), start.to_bytes()])).hexdigest()
-    return GnnSettings(
-        seed=seed,
-        origin=origin,
-        graph=True,
-        lessons=len(problems),
-        imitation_steps=0,
-        policy_steps=steps or STEPS,
-        first_rate=RATE,
-        first_temperature=TEMPERATURE,
+    shared = asdict(
+        Phase(seed, origin, True, imitation_steps=0, policy_steps=steps or STEPS, first_rate=RATE)
     )
+    instances = list(map(compile_problem, problems))
+    plain = [each for each, own in zip(problems, instances, strict=True) if not has_job_rules(own)]
+    tied = [each for each, own in zip(problems, instances, strict=True) if has_tied_tasks(own)]
+    stages = [
+        Stage(
+            GnnSettings(**shared | {"lessons": len(plain)}, first_temperature=TEMPERATURE), plain.__getitem__
+        ),
+        Stage(PlanSettings(**shared | {"lessons": len(tied)}), tied.__getitem__),
+    ]
+    return [stage for stage in stages if stage.settings.lessons]
 
 
 def judge(new: Weights, old: Weights, held_out: list[Problem]) -> HeldOutResult:
     """Compares the costs of two models' plans on held-out problems, with a paired t interval."""
-    changes = np.array(
-        [example.score(new) - example.score(old) for example in map(TrainingExample, held_out)]
-    )
+    changes = np.array([score(each, new) - score(each, old) for each in map(compile_problem, held_out)])
     mean, count = changes.mean(), len(changes)
     margin = student.ppf(0.975, count - 1) * changes.std(ddof=1) / math.sqrt(count)
     ratio, low, high = np.exp([mean, mean - margin, mean + margin]).tolist()

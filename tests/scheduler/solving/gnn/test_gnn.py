@@ -1,4 +1,4 @@
-"""The network's pass: the same as torch's, legal whatever the weights, and blind to units and size."""
+"""The dispatch network: the same as torch's, legal whatever the weights, and blind to units and size."""
 
 import math
 import pickle
@@ -13,9 +13,9 @@ from safetensors.numpy import save_file
 
 from cotakt.v1 import Problem, SolveOptions
 from cotakt_models.instance import compile_problem
-from cotakt_models.planning.architecture import CHOICE_FEATURES, FORMAT, SWEEP, shapes
-from cotakt_models.planning.network import SchedulingNetwork
-from cotakt_models.planning.weights import SHIPPED, Weights, load
+from cotakt_models.planning.architecture import CHOICE_FEATURES, SWEEP, shapes
+from cotakt_models.planning.network import SchedulingNetwork, arrays_of
+from cotakt_models.planning.weights import FORMAT, SHIPPED, Weights, load
 from cotakt_scheduler import solve
 from cotakt_scheduler.checker import check
 from cotakt_scheduler.solving.gnn.encoder import encode
@@ -25,7 +25,8 @@ from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.engine import Engine
 from cotakt_scheduler.solving.search.general.rule_tuner import Tuner
 from cotakt_scheduler.solving.search.threads import Threads
-from cotakt_scheduler.training.gnn.examples import TrainingExample, cost_over_rule
+from cotakt_scheduler.training.gnn.examples import TrainingExample
+from cotakt_scheduler.training.gnn.judging import cost_over_rule
 from cotakt_sim.generators import factory, hospital
 from cotakt_sim.generators.shops import job_shop
 from cotakt_sim.generators.varied_sites import varied_site
@@ -37,13 +38,12 @@ PROBLEMS = [job_shop(60, 1), factory(60, 1, all_rules=True), hospital(60, 2), va
 
 def noise(seed, scale):
     generator = np.random.default_rng(seed)
-    return Weights(
-        {name: generator.normal(0, scale, shape).astype(np.float32) for name, shape in shapes(SWEEP)}
-    )
+    return {name: generator.normal(0, scale, shape).astype(np.float32) for name, shape in shapes(SWEEP)}
 
 
 @pytest.mark.parametrize(
-    "weights", [lambda: load(SHIPPED), lambda: noise(0, 0.12), lambda: SchedulingNetwork(()).weights()]
+    "weights",
+    [lambda: load(SHIPPED).dispatch, lambda: noise(0, 0.12), lambda: arrays_of(SchedulingNetwork(()))],
 )
 def test_the_compiled_encoder_and_head_give_what_torch_does(weights):
     weights, examples = weights(), list(map(TrainingExample, PROBLEMS))
@@ -55,7 +55,7 @@ def test_the_compiled_encoder_and_head_give_what_torch_does(weights):
         assert np.concatenate([each[kind] for each in apart]) == pytest.approx(embeddings.numpy(), abs=2e-3)
 
     for example, embeddings in zip(examples, apart, strict=True):
-        policy = example.policy(HeadWeights.of(weights.tensors), embeddings, Log.with_room(20_000))
+        policy = example.policy(HeadWeights.of(weights), embeddings, Log.with_room(20_000))
         next(example.passes(policy, np.random.default_rng(0)))
         choices = policy.log.choices[: policy.status.logged]
         features = policy.log.features.reshape(-1, CHOICE_FEATURES)[: len(choices)]
@@ -72,7 +72,9 @@ def test_the_compiled_encoder_and_head_give_what_torch_does(weights):
 
 @pytest.mark.parametrize("scale", [0, 1, 1e30])
 def test_any_weights_give_a_legal_plan(scale, tmp_path):
-    (path := tmp_path / "noise.safetensors").write_bytes(noise(1, scale).to_bytes())
+    (path := tmp_path / "noise.safetensors").write_bytes(
+        Weights(noise(1, scale), load(SHIPPED).plan).to_bytes()
+    )
     for problem in [*(small_problem(Random(seed), most_tasks=5) for seed in range(60)), *PROBLEMS]:
         schedule = solve(problem, solver="gnn", model=path)
         assert (schedule.solver, schedule.warnings) == (SolveOptions.GNN, [])
@@ -82,10 +84,10 @@ def test_any_weights_give_a_legal_plan(scale, tmp_path):
 
 def test_the_shipped_model_beats_the_rule_on_problems_larger_than_it_was_trained_on():
     weights = load(SHIPPED)
-    assert cost_over_rule([TrainingExample(job_shop(250, seed)) for seed in range(12)], weights) < 1
+    assert cost_over_rule([compile_problem(job_shop(250, seed)) for seed in range(12)], weights) < 1
     assert (
         cost_over_rule(
-            [TrainingExample(site(600, seed)) for site in (factory, hospital) for seed in range(3)], weights
+            [compile_problem(site(600, seed)) for site in (factory, hospital) for seed in range(3)], weights
         )
         < 0.9
     )
@@ -144,12 +146,20 @@ SPOILT = {
 
 @pytest.mark.parametrize("cause", SPOILT)
 def test_a_model_that_cannot_be_used_gives_way_to_the_rule_and_the_result_says_so(cause, tmp_path):
-    SPOILT[cause](path := tmp_path / "model.safetensors", load(SHIPPED).tensors)
+    SPOILT[cause](path := tmp_path / "model.safetensors", load(SHIPPED).dispatch | load(SHIPPED).plan)
     shop = factory(60, 1)
     schedule = solve(shop, solver="gnn", model=path)
     assert (schedule.solver, schedule.cost) == (SolveOptions.RULE, solve(shop, solver="rule").cost)
     assert [cause in warning and str(path) in warning for warning in schedule.warnings] == [True]
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_file_of_the_first_format_plans_with_its_own_weights_and_the_shipped_plan_network(tmp_path):
+    save_file(noise(2, 0.1), old := tmp_path / "old.safetensors", {"format": "cotakt-planner-1"})
+    (new := tmp_path / "new.safetensors").write_bytes(Weights(noise(2, 0.1), load(SHIPPED).plan).to_bytes())
+    assert load(old).to_bytes() == new.read_bytes()
+    schedule = solve(shop := job_shop(100, 1), solver="gnn", model=old)
+    assert not schedule.warnings and schedule.cost != solve(shop, solver="gnn").cost
 
 
 def test_a_short_search_starts_from_the_model_unless_it_is_turned_off(monkeypatch):

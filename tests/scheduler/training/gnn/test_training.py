@@ -5,12 +5,14 @@ from dataclasses import replace
 import pytest
 
 from cotakt_models.errors import InputError
-from cotakt_models.planning.network import SchedulingNetwork
-from cotakt_models.planning.weights import SHIPPED, load
+from cotakt_models.instance import compile_problem
+from cotakt_models.planning.network import SchedulingNetwork, arrays_of
+from cotakt_models.planning.weights import SHIPPED, Weights, load
 from cotakt_models.validation import validate
 from cotakt_scheduler.solving.search.threads import Threads
-from cotakt_scheduler.training.gnn import run, tuning
-from cotakt_scheduler.training.gnn.examples import TrainingExample, cost_over_rule, generated
+from cotakt_scheduler.training.gnn import descent, run, tuning
+from cotakt_scheduler.training.gnn.examples import generated
+from cotakt_scheduler.training.gnn.judging import cost_over_rule, score
 from cotakt_sim.generators.shops import job_shop
 
 BRIEF = run.GnnSettings(
@@ -23,7 +25,7 @@ def small(number):
 
 
 def trained(settings, folder, threads=1, on_step=lambda *_: None):
-    return run.train(settings, small, folder / "run.checkpoint", Threads(threads, True), on_step)
+    return Weights(run.train(settings, small, folder / "run.checkpoint", Threads(threads, True), on_step), {})
 
 
 def test_examples_are_valid_problems_of_at_most_100_tasks_and_of_many_kinds():
@@ -37,7 +39,7 @@ def test_examples_are_valid_problems_of_at_most_100_tasks_and_of_many_kinds():
 
 
 def test_a_run_that_is_stopped_and_resumed_on_other_threads_ends_with_the_same_weights(tmp_path, monkeypatch):
-    monkeypatch.setattr(run, "CHECKPOINT_STEPS", 3)
+    monkeypatch.setattr(descent, "CHECKPOINT_STEPS", 3)
     steps = []
 
     def stop_once(step, _):
@@ -57,16 +59,17 @@ def test_a_run_that_is_stopped_and_resumed_on_other_threads_ends_with_the_same_w
 
 @pytest.mark.parametrize("stage", ["imitation_steps", "policy_steps"])
 def test_each_stage_improves_plans_for_problems_that_it_has_not_seen(stage, tmp_path):
-    unseen = [TrainingExample(small(number)) for number in range(100, 160)]
+    unseen = [compile_problem(small(number)) for number in range(100, 160)]
     idle = run.GnnSettings(lessons=40, answered=40, imitation_steps=0, policy_steps=0, averaging=0.8)
     before = cost_over_rule(unseen, trained(idle, tmp_path))
     assert cost_over_rule(unseen, trained(replace(idle, **{stage: 40}), tmp_path)) < 0.96 * before
 
 
 def test_a_network_that_gains_attention_starts_by_planning_as_before():
-    plain, example = SchedulingNetwork(()).weights(), TrainingExample(small(0))
-    extended = SchedulingNetwork.with_attention(plain).weights()
-    assert extended.sweep and example.score(extended) == example.score(plain)
+    plain, shop = arrays_of(SchedulingNetwork(())), compile_problem(small(0))
+    extended = arrays_of(SchedulingNetwork.with_attention(plain))
+    assert len(extended) > len(plain)
+    assert score(shop, Weights(extended, {})) == score(shop, Weights(plain, {}))
 
 
 def test_copies_of_a_problem_are_never_on_both_sides_of_the_split():

@@ -5,10 +5,13 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
-from cotakt_models.instance import NONE, Plan, Table
+from cotakt_models.instance import NONE, Plan
 from cotakt_models.instance.completion import has_floor_rules
 from cotakt_models.instance.plan import stated_modes
 from cotakt_models.instance.tables import PART
+from cotakt_models.planning.weights import Weights
+from cotakt_scheduler.solving.gnn.guided_search import GuidedSearch
+from cotakt_scheduler.solving.gnn.rebuilding import Rebuilder
 from cotakt_scheduler.solving.search.budget import Budget
 from cotakt_scheduler.solving.search.found import NO_PLAN, Found, Rank, Report, SearchResult
 from cotakt_scheduler.solving.search.general.solutions import previous_plan
@@ -19,7 +22,7 @@ from cotakt_scheduler.solving.search.remainder import Remainder
 from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_scheduler.solving.search.timetable.bottleneck.loading import BottleneckLoader
 from cotakt_scheduler.solving.search.timetable.bottleneck.pool import BusiestPool, busiest_pool
-from cotakt_scheduler.solving.search.timetable.choosing import BEST, EXACT, FIXED
+from cotakt_scheduler.solving.search.timetable.choosing import EXACT, FIXED
 from cotakt_scheduler.solving.search.timetable.construction import TRADE_OFF_WEIGHTS, Builder, InsertionRule
 from cotakt_scheduler.solving.search.timetable.genetic import GeneticSearch
 from cotakt_scheduler.solving.search.timetable.list_annealing import ListAnnealing
@@ -36,6 +39,9 @@ MOST_TUNING_ROUNDS, PRIORITY_ROUNDS = 30, 100
 LOADING_ROUNDS, LOADING_SHARE, RULE_SHARE = 100, 0.6, 0.05
 PASS_SECONDS = 5e-5  # For each task.
 TUNING_SHARE = 0.3  # Without one.
+NETWORK_SHARE, GREEDY_ROUNDS, MOST_NETWORK_ROUNDS = 0.45, 3, 100
+# The part of the rules' share after which the network goes on, if its cost is within NEAR of theirs.
+FIRST_HEAT, NEAR = 0.4, 0.02
 MOST_RACED = 10  # Bundles. With more, other searches keep up with refitting only on the makespan.
 Repairer = type[RuinAndRecreate | RefittingSearch | ListAnnealing]
 REPAIR_SHARES = {RuinAndRecreate: 0.85, RefittingSearch: 0.3, ListAnnealing: 1.0}  # Of what is left.
@@ -84,11 +90,17 @@ class TimetablePlanner:
         """A pass does every job. With optional ones, a second skips those that do not pay."""
         return (False, True) if self.model.has_optional else (False,)
 
-    def new_builder(self) -> Builder:
+    def _scaled_table(self) -> Timetable:
         table, plan = self.new_table(), previous_plan(self.instance)
         plan.end[:] = self._graph.nodes["earliest_start"][: len(plan.end)]
         self.scale(table, plan)
-        return Builder(table, self.horizon)
+        return table
+
+    def new_builder(self) -> Builder:
+        return Builder(self._scaled_table(), self.horizon)
+
+    def new_rebuilder(self) -> Rebuilder:
+        return Rebuilder(self._scaled_table(), self.horizon)
 
     def new_table(self) -> Timetable:
         return new_timetable(self.instance, self._graph, self.model, self.generator)
@@ -113,14 +125,29 @@ class TimetablePlanner:
             self.found(*self._builder.by_rule(self._rule, selective))
         return self.best
 
-    def left_out(self) -> Table:
-        """Whether a pass of the rule finds no place for each task."""
-        lost: Table = self._builder.by_rule(self._rule)[0].mode == NONE
-        return lost
+    def revise(self, weights: Weights, rounds: int) -> Found:
+        """The plan network's rounds, with no chance and no clock."""
+        if len(self.model.groups.rows):
+            search = GuidedSearch(self, weights, self._selections, 1, rounds)
+            for _ in range(rounds):
+                search.advance()
+        return self.best
 
-    def tune(self, budget: Budget) -> Found:
-        """Spends a share of the budget on better first plans."""
-        budget = budget.part(LOADING_SHARE if self._bottleneck else TUNING_SHARE)
+    def tune(self, budget: Budget, weights: Weights | None = None) -> Found:
+        """Spends a share of the budget on better first plans. With `weights`, the network races the rules."""
+        share = LOADING_SHARE if self._bottleneck else TUNING_SHARE
+        if not (weights and len(self.model.groups.rows)):
+            return self._tune_rules(budget.part(share))
+        search = GuidedSearch(self, weights, self._selections, self.threads.searches, GREEDY_ROUNDS)
+        search.run(budget.part(NETWORK_SHARE), GREEDY_ROUNDS + 1)
+        heat = 1.0 if self._bottleneck else FIRST_HEAT  # Loaders cannot carry on where they stopped.
+        best = self._tune_rules(budget.part(share * heat)).rank
+        if search.rank <= best._replace(cost=best.cost + NEAR * abs(best.cost)):
+            search.run(budget.part(NETWORK_SHARE), MOST_NETWORK_ROUNDS)
+            return self.best
+        return self._tune_rules(budget.part(share * (1 - heat)))
+
+    def _tune_rules(self, budget: Budget) -> Found:
         if self._bottleneck:
             self._load_bottleneck(self._bottleneck, budget.part(1 - RULE_SHARE))
             tasks, rest = len(self.instance.tasks), budget.part(RULE_SHARE)
@@ -181,13 +208,6 @@ class TimetablePlanner:
         if self.best is not NO_PLAN and guide is self.best.result().plan:
             return self.best
         return min((self.found(*self._builder.along(guide, manner)) for manner in (EXACT, FIXED)), key=_rank)
-
-    def insert_like(self, guide: Plan) -> Found:
-        """Inserts the groups in the order of a plan that may break any rule."""
-        guide.mode[np.isfinite(self.instance.skip_costs)[self.instance.tasks["job"]]] = NONE
-        for selective in self._selections:
-            self.found(*self._builder.along(guide, BEST, selective))
-        return self.best
 
     def in_turn(self, found: Found) -> Found:
         """Inserts the jobs strictly by weight and arrival, and drops needless parts and overtime.
