@@ -66,6 +66,11 @@ class SiteCalls(Connection):
         """Fetch a site. Its definition has only the tasks of `jobs`."""
         return self._call(self._stub.GetSite, v1.GetSiteRequest(site_id=site_id, jobs=jobs)).site
 
+    def get_waits(self, site_id: str, tasks: Iterable[str]) -> dict[str, str]:
+        """By task, what keeps it from starting now, in words. That is empty if nothing does."""
+        request = v1.GetSiteRequest(site_id=site_id, starting_tasks=tasks)
+        return dict(self._call(self._stub.GetSite, request).waits)
+
     def list_sites(self) -> list[v1.Site]:
         """List the sites, without their definitions."""
         return [

@@ -13,7 +13,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Event(_message.Message):
-    __slots__ = ("id", "time", "author", "task_added", "task_changed", "task_pinned", "task_overridden", "task_refused", "task_started", "task_paused", "task_resumed", "task_progressed", "task_failed", "task_cancelled", "task_finished", "went_down", "came_back", "retracted", "tick", "task_reopened", "hold_assigned", "job_changed", "material_expected", "material_delivered", "material_counted", "material_removed", "activity_started", "activity_finished", "battery_read", "break_started", "agent_changed", "resource_changed", "lifts_changed", "order_added", "order_changed", "order_held", "order_released", "order_split", "step_reported", "rework_reported", "order_cancelled")
+    __slots__ = ("id", "time", "author", "task_added", "task_changed", "task_pinned", "task_overridden", "task_refused", "task_started", "task_paused", "task_resumed", "task_progressed", "task_failed", "task_cancelled", "task_finished", "went_down", "came_back", "retracted", "tick", "task_reopened", "hold_assigned", "job_changed", "material_expected", "material_delivered", "material_counted", "material_removed", "activity_started", "activity_finished", "battery_read", "break_started", "agent_changed", "resource_changed", "lifts_changed", "order_added", "order_changed", "order_held", "order_released", "order_split", "step_reported", "rework_reported", "order_cancelled", "position_read")
     ID_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     AUTHOR_FIELD_NUMBER: _ClassVar[int]
@@ -55,6 +55,7 @@ class Event(_message.Message):
     STEP_REPORTED_FIELD_NUMBER: _ClassVar[int]
     REWORK_REPORTED_FIELD_NUMBER: _ClassVar[int]
     ORDER_CANCELLED_FIELD_NUMBER: _ClassVar[int]
+    POSITION_READ_FIELD_NUMBER: _ClassVar[int]
     id: str
     time: _timestamp_pb2.Timestamp
     author: str
@@ -96,7 +97,8 @@ class Event(_message.Message):
     step_reported: _orders_pb2.StepReport
     rework_reported: _orders_pb2.Rework
     order_cancelled: OrderReference
-    def __init__(self, id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., author: _Optional[str] = ..., task_added: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_changed: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_pinned: _Optional[_Union[TaskPin, _Mapping]] = ..., task_overridden: _Optional[_Union[TaskOverride, _Mapping]] = ..., task_refused: _Optional[_Union[TaskRefusal, _Mapping]] = ..., task_started: _Optional[_Union[TaskStart, _Mapping]] = ..., task_paused: _Optional[_Union[TaskPause, _Mapping]] = ..., task_resumed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_progressed: _Optional[_Union[TaskProgress, _Mapping]] = ..., task_failed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_cancelled: _Optional[_Union[TaskReference, _Mapping]] = ..., task_finished: _Optional[_Union[TaskReference, _Mapping]] = ..., went_down: _Optional[_Union[Outage, _Mapping]] = ..., came_back: _Optional[_Union[Outage, _Mapping]] = ..., retracted: _Optional[_Union[Retraction, _Mapping]] = ..., tick: _Optional[_Union[Tick, _Mapping]] = ..., task_reopened: _Optional[_Union[TaskReference, _Mapping]] = ..., hold_assigned: _Optional[_Union[HoldChoice, _Mapping]] = ..., job_changed: _Optional[_Union[_problem_pb2.Job, _Mapping]] = ..., material_expected: _Optional[_Union[MaterialOrders, _Mapping]] = ..., material_delivered: _Optional[_Union[MaterialAmount, _Mapping]] = ..., material_counted: _Optional[_Union[MaterialAmount, _Mapping]] = ..., material_removed: _Optional[_Union[MaterialReference, _Mapping]] = ..., activity_started: _Optional[_Union[ActivityReport, _Mapping]] = ..., activity_finished: _Optional[_Union[ActivityReport, _Mapping]] = ..., battery_read: _Optional[_Union[BatteryReading, _Mapping]] = ..., break_started: _Optional[_Union[BreakStart, _Mapping]] = ..., agent_changed: _Optional[_Union[AgentChange, _Mapping]] = ..., resource_changed: _Optional[_Union[ResourceChange, _Mapping]] = ..., lifts_changed: _Optional[_Union[LiftsChange, _Mapping]] = ..., order_added: _Optional[_Union[_orders_pb2.Order, _Mapping]] = ..., order_changed: _Optional[_Union[_orders_pb2.Order, _Mapping]] = ..., order_held: _Optional[_Union[OrderReference, _Mapping]] = ..., order_released: _Optional[_Union[OrderReference, _Mapping]] = ..., order_split: _Optional[_Union[_orders_pb2.Split, _Mapping]] = ..., step_reported: _Optional[_Union[_orders_pb2.StepReport, _Mapping]] = ..., rework_reported: _Optional[_Union[_orders_pb2.Rework, _Mapping]] = ..., order_cancelled: _Optional[_Union[OrderReference, _Mapping]] = ...) -> None: ...
+    position_read: PositionReading
+    def __init__(self, id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., author: _Optional[str] = ..., task_added: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_changed: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_pinned: _Optional[_Union[TaskPin, _Mapping]] = ..., task_overridden: _Optional[_Union[TaskOverride, _Mapping]] = ..., task_refused: _Optional[_Union[TaskRefusal, _Mapping]] = ..., task_started: _Optional[_Union[TaskStart, _Mapping]] = ..., task_paused: _Optional[_Union[TaskPause, _Mapping]] = ..., task_resumed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_progressed: _Optional[_Union[TaskProgress, _Mapping]] = ..., task_failed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_cancelled: _Optional[_Union[TaskReference, _Mapping]] = ..., task_finished: _Optional[_Union[TaskReference, _Mapping]] = ..., went_down: _Optional[_Union[Outage, _Mapping]] = ..., came_back: _Optional[_Union[Outage, _Mapping]] = ..., retracted: _Optional[_Union[Retraction, _Mapping]] = ..., tick: _Optional[_Union[Tick, _Mapping]] = ..., task_reopened: _Optional[_Union[TaskReference, _Mapping]] = ..., hold_assigned: _Optional[_Union[HoldChoice, _Mapping]] = ..., job_changed: _Optional[_Union[_problem_pb2.Job, _Mapping]] = ..., material_expected: _Optional[_Union[MaterialOrders, _Mapping]] = ..., material_delivered: _Optional[_Union[MaterialAmount, _Mapping]] = ..., material_counted: _Optional[_Union[MaterialAmount, _Mapping]] = ..., material_removed: _Optional[_Union[MaterialReference, _Mapping]] = ..., activity_started: _Optional[_Union[ActivityReport, _Mapping]] = ..., activity_finished: _Optional[_Union[ActivityReport, _Mapping]] = ..., battery_read: _Optional[_Union[BatteryReading, _Mapping]] = ..., break_started: _Optional[_Union[BreakStart, _Mapping]] = ..., agent_changed: _Optional[_Union[AgentChange, _Mapping]] = ..., resource_changed: _Optional[_Union[ResourceChange, _Mapping]] = ..., lifts_changed: _Optional[_Union[LiftsChange, _Mapping]] = ..., order_added: _Optional[_Union[_orders_pb2.Order, _Mapping]] = ..., order_changed: _Optional[_Union[_orders_pb2.Order, _Mapping]] = ..., order_held: _Optional[_Union[OrderReference, _Mapping]] = ..., order_released: _Optional[_Union[OrderReference, _Mapping]] = ..., order_split: _Optional[_Union[_orders_pb2.Split, _Mapping]] = ..., step_reported: _Optional[_Union[_orders_pb2.StepReport, _Mapping]] = ..., rework_reported: _Optional[_Union[_orders_pb2.Rework, _Mapping]] = ..., order_cancelled: _Optional[_Union[OrderReference, _Mapping]] = ..., position_read: _Optional[_Union[PositionReading, _Mapping]] = ...) -> None: ...
 
 class TaskDefinition(_message.Message):
     __slots__ = ("task", "links", "holds")
@@ -177,12 +179,14 @@ class TaskOverride(_message.Message):
     def __init__(self, task: _Optional[str] = ..., agents: _Optional[_Iterable[str]] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., author: _Optional[str] = ...) -> None: ...
 
 class TaskRefusal(_message.Message):
-    __slots__ = ("task", "agent")
+    __slots__ = ("task", "agent", "reason")
     TASK_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
     task: str
     agent: str
-    def __init__(self, task: _Optional[str] = ..., agent: _Optional[str] = ...) -> None: ...
+    reason: str
+    def __init__(self, task: _Optional[str] = ..., agent: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class TaskStart(_message.Message):
     __slots__ = ("task", "agents", "mode", "overtime")
@@ -217,14 +221,16 @@ class TaskProgress(_message.Message):
     def __init__(self, task: _Optional[str] = ..., units_done: _Optional[float] = ..., whole_units_done: _Optional[int] = ..., expected_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Outage(_message.Message):
-    __slots__ = ("agent", "resource", "expected_end_time")
+    __slots__ = ("agent", "resource", "expected_end_time", "reason")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     RESOURCE_FIELD_NUMBER: _ClassVar[int]
     EXPECTED_END_TIME_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
     agent: str
     resource: str
     expected_end_time: _timestamp_pb2.Timestamp
-    def __init__(self, agent: _Optional[str] = ..., resource: _Optional[str] = ..., expected_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    reason: str
+    def __init__(self, agent: _Optional[str] = ..., resource: _Optional[str] = ..., expected_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class ActivityReport(_message.Message):
     __slots__ = ("kind", "agents", "task", "resource", "expected_end_time", "location")
@@ -249,6 +255,14 @@ class BatteryReading(_message.Message):
     agent: str
     level: float
     def __init__(self, agent: _Optional[str] = ..., level: _Optional[float] = ...) -> None: ...
+
+class PositionReading(_message.Message):
+    __slots__ = ("agent", "location")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    LOCATION_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    location: str
+    def __init__(self, agent: _Optional[str] = ..., location: _Optional[str] = ...) -> None: ...
 
 class BreakStart(_message.Message):
     __slots__ = ("agent", "expected_end_time")

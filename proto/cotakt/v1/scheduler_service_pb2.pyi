@@ -95,18 +95,29 @@ class CreateSiteResponse(_message.Message):
     def __init__(self, site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ...) -> None: ...
 
 class GetSiteRequest(_message.Message):
-    __slots__ = ("site_id", "jobs")
+    __slots__ = ("site_id", "jobs", "starting_tasks")
     SITE_ID_FIELD_NUMBER: _ClassVar[int]
     JOBS_FIELD_NUMBER: _ClassVar[int]
+    STARTING_TASKS_FIELD_NUMBER: _ClassVar[int]
     site_id: str
     jobs: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, site_id: _Optional[str] = ..., jobs: _Optional[_Iterable[str]] = ...) -> None: ...
+    starting_tasks: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, site_id: _Optional[str] = ..., jobs: _Optional[_Iterable[str]] = ..., starting_tasks: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetSiteResponse(_message.Message):
-    __slots__ = ("site",)
+    __slots__ = ("site", "waits")
+    class WaitsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     SITE_FIELD_NUMBER: _ClassVar[int]
+    WAITS_FIELD_NUMBER: _ClassVar[int]
     site: _site_pb2.Site
-    def __init__(self, site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ...) -> None: ...
+    waits: _containers.ScalarMap[str, str]
+    def __init__(self, site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., waits: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class ListSitesRequest(_message.Message):
     __slots__ = ("page_size", "page_token")

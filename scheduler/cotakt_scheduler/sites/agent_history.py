@@ -8,7 +8,7 @@ from cotakt.v1 import Activity
 from cotakt_models.indexed import Placement, PlannedActivity
 from cotakt_scheduler.sites.battery_levels import BatteryHistory
 from cotakt_scheduler.sites.config import SiteConfig
-from cotakt_scheduler.sites.events.activity_reports import AgentReports, BegunActivity
+from cotakt_scheduler.sites.events.activity_reports import POSITION, AgentReports, BegunActivity
 from cotakt_scheduler.sites.events.assumptions import Assumptions
 from cotakt_scheduler.sites.events.index import AGENT, RESOURCE
 from cotakt_scheduler.sites.events.outages import Outages
@@ -95,7 +95,8 @@ class AgentHistory(NamedTuple):
 
     def _may_have_begun(self, planned: PlannedActivity, task: TaskState) -> bool:
         reported = self.reports.get(planned.agents[0], _NO_REPORTS).activities
-        if any(each.kind == planned.kind for each in reported):
+        telling = (planned.kind,) if planned.kind == Activity.SETUP else (planned.kind, POSITION)
+        if any(each.kind in telling for each in reported):
             return False
         if task.attempt and task.attempt.start <= planned.start and not task.is_divisible:
             return False

@@ -25,7 +25,7 @@ ROUTINE = frozenset(
         "step_reported",
         "tick",
     }
-    | {"activity_started", "activity_finished", "battery_read", "break_started"}
+    | {"activity_started", "activity_finished", "battery_read", "position_read", "break_started"}
 )
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +26,19 @@ class Wait(NamedTuple):
     until: int
     cause: str  # "release", "gap", "lot", "set-up" or "pin".
     after: str = ""  # The task that a gap or a first lot counts from.
+
+
+def waits(state: SiteState, tasks: Iterable[str], clock: float) -> dict[str, str]:
+    """By task, what keeps it from starting now as planned, in words. That is empty if nothing does."""
+    readiness, found = Readiness(state), {}
+    for name in tasks:
+        task, planned = state.open.get(name), state.plan.by_id.get(name)
+        if not task or not planned or not planned.assignment.HasField("start_time"):
+            found[name] = "a place in the plan"
+            continue
+        wait = readiness.wait(task, planned, state.now(math.floor(clock)))
+        found[name] = ", ".join([*readiness.awaited(task, planned), *([f"its {wait.cause}"] if wait else [])])
+    return found
 
 
 class Readiness:

@@ -165,8 +165,19 @@ def test_a_reported_break_is_not_cut_short_or_taken_twice():
         (activity("finished", 1, kind=Activity.SETUP, agents=["Tug"]), "task"),
         (event("battery_read", 1, agent="Tug", level=float("nan")), "level"),
         (event("break_started", 1, agent="Nobody"), "agent"),
+        (event("position_read", 1, agent="Tug"), "location"),
     ],
 )
 def test_a_malformed_report_is_refused_by_its_field(news, field):
     (result,) = tug_site().report([news], at(0))
     assert result.outcome == EventResult.INVALID and field in result.description
+
+
+def test_travel_is_planned_from_a_reported_position_until_later_work():
+    places = [{"id": "near"}, {"id": "middle", "x": 600}, {"id": "far", "x": 1800}]
+    tasks = [task("A", 10, "Tug", location="near"), task("B", 10, "Tug", location="middle")]
+    local = live(problem([robot("Tug", location="near", speed=1)], tasks, [link("A", "B")], locations=places))
+    plan = valid(local, event("position_read", 1, agent="Tug", location="far"))
+    assert planned(plan, "A") == ([], [], 31)
+    assert planned(valid(local, started("A", 31, "Tug"), finished("A", 41)), "B") == ([], [], 51)
+    assert planned(valid(local, event("position_read", 42, agent="Tug", location="far")), "B")[2] == 62

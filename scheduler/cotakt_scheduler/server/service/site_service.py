@@ -28,6 +28,7 @@ from cotakt_scheduler.sites.events.index import signed
 from cotakt_scheduler.sites.events.observations import proficiencies
 from cotakt_scheduler.sites.planning import previews, proposals
 from cotakt_scheduler.sites.planning.commits import Commit
+from cotakt_scheduler.sites.readiness import waits
 from cotakt_scheduler.sites.state import SiteState
 
 MOST_EVENTS = 1000
@@ -54,12 +55,15 @@ class SiteMethods(SchedulerServiceServicer):
         try:
             await site.run(Replica.catch_up)
         except StoreError:  # The last schedule is still served, and its reader needs the definition.
-            if request.jobs:
+            if request.jobs or request.starting_tasks:
                 raise
         described = await site.run(
             lambda replica: _described(with_jobs(replica.state, set(request.jobs)), replica)
         )
-        return v1.GetSiteResponse(site=_shown(described, caller))
+        response, starting = v1.GetSiteResponse(site=_shown(described, caller)), {*request.starting_tasks}
+        if starting:
+            response.waits.update(await site.run(lambda replica: waits(replica.state, starting, time.time())))
+        return response
 
     @rpc(AccessRole.READ)
     async def ListSites(self, request: v1.ListSitesRequest, caller: Caller) -> v1.ListSitesResponse:

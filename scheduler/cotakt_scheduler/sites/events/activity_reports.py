@@ -1,4 +1,4 @@
-"""An agent's set-ups, charges, rides, breaks and battery readings, folded from its own events."""
+"""An agent's set-ups, charges, rides, breaks, positions and battery readings, folded from its own events."""
 
 import math
 from collections import Counter
@@ -10,6 +10,7 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.events.index import Fact
 
 ACTIVITIES_KEPT = 24  # For each agent: more than a battery's level is ever worked out from.
+POSITION = Activity.KIND_UNSPECIFIED  # A reported position is kept as an activity of no length.
 
 
 class BegunActivity(NamedTuple):
@@ -43,6 +44,9 @@ def fold_reports(facts: Sequence[Fact]) -> AgentReports:
         time, detail = fact.time / NANOS, getattr(fact.event, fact.kind)
         if fact.kind == "battery_read":
             reading = time, detail.level
+        elif fact.kind == "position_read":
+            seen = BegunActivity(time, time, POSITION, (detail.agent,), location=detail.location)
+            _start(activities, seen)
         elif fact.kind == "break_started":
             last_break = time, detail.expected_end_time.seconds
         else:

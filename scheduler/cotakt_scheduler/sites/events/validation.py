@@ -251,6 +251,8 @@ def _detail_faults(config: SiteConfig, detail: Any, event: Event) -> Iterator[Fa
         yield Fault("agent", "is required")
     if detail.DESCRIPTOR.name == "HoldChoice" and not detail.hold:
         yield Fault("hold", "is required")
+    if detail.DESCRIPTOR.name == "PositionReading" and not detail.location:
+        yield Fault("location", "is required")
     if isinstance(detail, ActivityReport):
         yield from _activity_faults(detail, is_start=event.HasField("activity_started"))
     for field, value in detail.ListFields():

@@ -10,11 +10,11 @@ from cotakt_models.proficiency.observations import Span, spans_worked
 from cotakt_models.timing.shifts import FloatingBreak
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.sites.config import DAY
-from cotakt_scheduler.sites.events.activity_reports import AgentReports, BegunActivity
+from cotakt_scheduler.sites.events.activity_reports import POSITION, AgentReports, BegunActivity
 from cotakt_scheduler.sites.planning.moment import Moment
 from cotakt_scheduler.sites.planning.past_work import past_work, ready_for, unused
 
-_NOUNS = {Activity.SETUP: "set-up", Activity.CHARGE: "charge", Activity.RIDE: "ride"}
+_NOUNS = {Activity.SETUP: "set-up", Activity.CHARGE: "charge", Activity.RIDE: "ride", POSITION: "position"}
 
 
 class AgentStates:
@@ -82,7 +82,7 @@ class AgentStates:
         location = next((place for _, place in sorted(places, reverse=True) if place), home)
         label = f"{last.agents[0]} ({_NOUNS[last.kind]})"
         self._add(label, crew, (last.start, last.end), location, kind, last.resource)
-        if last.end > self._moment.now:
+        if last.end > self._moment.now and last.kind != POSITION:
             self.under_way.setdefault(last.task or self._next_task(last), []).append(last.message())
 
     def _has_worked_since(self, agent: str, time: float) -> bool:

@@ -77,7 +77,7 @@ def _clause(fact: Fact, event: Event, zone: tzinfo) -> str:
         case "task_pinned" | "task_overridden":
             return f"{name} is no longer fixed"
         case "task_refused":
-            return f"{detail.agent} cannot do {name}"
+            return f"{detail.agent} cannot do {name}" + f": {detail.reason}" * bool(detail.reason)
         case "task_started":
             return f"{name} is started" + f" by {listed(detail.agents)}" * bool(detail.agents)
         case "task_progressed":
@@ -85,7 +85,10 @@ def _clause(fact: Fact, event: Event, zone: tzinfo) -> str:
             done = "has a new estimate" if units is None else f"has {number(units)} done"
             return f"{name} {done}{_at(', and should end', detail.expected_end_time, zone)}"
         case "went_down":
-            return f"{name} is out{_at(' until', detail.expected_end_time, zone) or ' until further notice'}"
+            until = _at(" until", detail.expected_end_time, zone) or " until further notice"
+            return f"{name} is out{until}" + f": {detail.reason}" * bool(detail.reason)
+        case "position_read":
+            return f"{name} is at {detail.location}"
         case "agent_changed" | "resource_changed" if only_adds_time_off(event):
             spans = [
                 _at("from", w.start_time, zone) + _at(" until", w.end_time, zone) for w in time_off_in(event)

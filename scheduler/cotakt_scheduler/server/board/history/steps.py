@@ -21,7 +21,7 @@ _ERASED = 2 * 10**9  # What an erasure leaves of an event has a time before this
 # Reports of work, whose times show people's paces.
 WORK_REPORTS = frozenset(
     {"task_started", "task_paused", "task_resumed", "task_progressed", "task_finished", "step_reported"}
-    | {"activity_started", "activity_finished", "break_started", "battery_read"}
+    | {"activity_started", "activity_finished", "break_started", "battery_read", "position_read"}
 )
 
 
