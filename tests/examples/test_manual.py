@@ -69,7 +69,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def clone(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("node", "java"))
+    shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("node*", "java"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("cotakt_scheduler.solving.entry.DEFAULT_TIME_LIMIT", 0.3)  # Any plan will do.
 

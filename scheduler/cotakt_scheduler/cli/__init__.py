@@ -11,6 +11,7 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler.cli import (
     agent,
     b2mml,
+    bridge,
     check,
     convert,
     demo,
@@ -37,6 +38,7 @@ _PANELS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Simulate and learn": [demo.demo, simulate.simulate, proficiency.app, train.app],
     "Run live sites": [
         serve.serve,
+        bridge.bridge,
         agent.agent,
         token.token,
         storage.backup,
