@@ -1,5 +1,7 @@
 """The bridge and a real site on a simulated clock, with robots that fail in every way."""
 
+from collections import Counter
+
 import pytest
 
 from cotakt.v1 import Activity, PlannedTask
@@ -79,9 +81,9 @@ def test_lost_messages_restarts_and_outages_lose_nothing_and_repeat_nothing(seed
     assert sorted(done) == sorted(
         each for own in errands.values() for each in zip(("pick", "drop"), own, strict=True)
     )
-    assert sorted(ward.work()) == sorted(
-        each.replace("a-", f"{job}-") for job in errands for each in DELIVERED
-    )
+    reports = Counter(ward.work())  # An attempt fails if its release is lost again and again.
+    for task in (f"{job}-{kind}" for job in errands for kind in ("pick", "drop")):
+        assert reports[f"finished {task}"] == reports[f"started {task}"] - reports[f"failed {task}"] == 1
 
 
 def test_a_replan_replaces_the_horizon_of_the_same_order():
