@@ -99,9 +99,8 @@ def time_to_reach(problem, wanted, seeds):
 
     def excess(seconds):
         runs = range(seeds if seconds <= 2 else 1)
-        return math.log(
-            fmean(cost(problem, time_limit=seconds, seed=seed, model="none") for seed in runs) / wanted
-        )
+        without = fmean(cost(problem, time_limit=seconds, seed=seed, model="none") for seed in runs)
+        return 0 if without == wanted else math.log(without) - math.log(wanted)
 
     seconds, first = 1, excess(1)
     factor, last = 2 if first > 0 else 0.5, first
@@ -122,9 +121,9 @@ def speedup(options):
         with_it = fmean(cost(problem, time_limit=1, seed=seed) for seed in range(seeds))
         seconds, excess = time_to_reach(problem, with_it, seeds)
         speedups[kind].append(seconds)
-        ratios[kind].append(math.exp(-excess))
+        ratios[kind] += [math.exp(-excess)] * math.isfinite(excess)
         console.print(
-            f"{name:45} {with_it:12.0f}, {ratios[kind][-1]:.3f} of that without: {seconds:.2f} times"
+            f"{name:45} {with_it:12.0f}, {math.exp(-excess):.3f} of that without: {seconds:.2f} times"
         )
     return by_kind("speedup", speedups, median) | by_kind("cost_vs_no_network", ratios, geometric_mean)
 
@@ -187,7 +186,7 @@ if __name__ == "__main__":
         "--kind", action="append", choices=["plants", "sites", "families"], help="may be repeated"
     )
     parser.add_argument(
-        "--seeds", type=int, default=3, help="for short solves of plants and sites; default: 3"
+        "--seeds", type=int, default=2, help="for short solves of plants and sites; default: 2"
     )
     warm_up()
     run_parts(

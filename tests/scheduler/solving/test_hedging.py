@@ -75,7 +75,7 @@ def test_a_plan_that_is_best_either_way_stays_optimal():
 
 
 def test_a_plant_gains_and_has_one_plan_on_any_number_of_threads():
-    shop, streamed = uncertain(busy_plant(60, 0), 0), []
+    shop, streamed = uncertain(busy_plant(60, 1), 0), []
     alone = solve(shop, iteration_limit=MOVES, solver="search", threads=1, on_plan=streamed.append)
     plain, hedged = both(shop, solver="search", threads=2)
     assert alone == hedged and streamed[-1].assignments == hedged.assignments

@@ -27,7 +27,8 @@ from cotakt_scheduler.sites.state import SiteState
 from cotakt_scheduler.support.impact_wording import impact_sentence
 from cotakt_scheduler.support.wording import counted
 
-_CLEARLY_MORE = 1.5  # Times the gain of a rejected proposal.
+_CLEARLY_MORE = 1.5  # Times the gain of a rejected proposal,
+_SOMEWHAT_MORE = 1.1  # and of one that waits.
 
 
 class ProposalGoneError(Exception):
@@ -50,7 +51,7 @@ def screened(state: SiteState, site_problem: SiteProblem, plan: PublishedPlan, c
     # In units of cost, since the same saving is a growing share of a plan that is being worked off.
     surplus = (saved - state.config.setting("min_gain")) * before.summary.cost
     # Otherwise each search would replace the proposal that a planner is reading.
-    if (rival := waiting(state, clock)) and (broken, -surplus) >= _rank(rival.stored.review):
+    if (rival := waiting(state, clock)) and (broken, -surplus / _SOMEWHAT_MORE) >= _rank(rival.stored.review):
         return Screening(False)
     entry = withdrawal([each.stored.id for each in _proposals(state)])
     changed = changed_tasks(before, plan)

@@ -79,10 +79,19 @@ class Engine:
         if (is_fresh and self._has_tied_tasks) or (has_jobs and self._may_race(budget)):
             if self._by_order:  # Otherwise the timetable has made the first plan already.
                 self._timetable.dispatch()
-            is_short = not budget.allows(tasks * FORGETTING_MOVES, tasks * FORGETTING_SECONDS)
-            is_guided = is_fresh and is_short and tasks >= FEWEST_REVISED
+            is_guided = is_fresh and self._gains_by_plan_network(budget)
             self._keep_inserted(self._timetable.tune(budget, weights() if is_guided else None))
         return self.best
+
+    def _gains_by_plan_network(self, budget: Budget) -> bool:
+        """A plan that breaks rules needs the time for a repair."""
+        tasks, inserted = len(self._instance.tasks), self._timetable.best.rank
+        if tasks < FEWEST_REVISED or budget.allows(tasks * FORGETTING_MOVES, tasks * FORGETTING_SECONDS):
+            return False
+        is_promising = inserted <= self._leader.found.rank
+        return inserted.valid and (
+            is_promising or budget.allows(tasks * TIMETABLE_RACE_MOVES, tasks * RACE_SECONDS)
+        )
 
     def _keep_inserted(self, found: Found) -> None:
         if found.rank.valid or self._by_order is None:

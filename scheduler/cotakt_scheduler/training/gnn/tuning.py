@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from random import Random
 
 import numpy as np
@@ -53,18 +53,13 @@ def split(problems: list[Problem], seed: int) -> tuple[list[Problem], list[Probl
 def stages_for(problems: list[Problem], start: Weights, seed: int, steps: int | None) -> list[Stage]:
     """Each network learns from the problems that it would plan."""
     origin = hashlib.sha256(b"".join([*map(_content, problems), start.to_bytes()])).hexdigest()
-    shared = asdict(
-        Phase(seed, origin, True, imitation_steps=0, policy_steps=steps or STEPS, first_rate=RATE)
-    )
+    phase = Phase(seed, origin, True, imitation_steps=0, policy_steps=steps or STEPS, first_rate=RATE)
     instances = list(map(compile_problem, problems))
     plain = [each for each, own in zip(problems, instances, strict=True) if not has_job_rules(own)]
     tied = [each for each, own in zip(problems, instances, strict=True) if has_tied_tasks(own)]
-    stages = [
-        Stage(
-            GnnSettings(**shared | {"lessons": len(plain)}, first_temperature=TEMPERATURE), plain.__getitem__
-        ),
-        Stage(PlanSettings(**shared | {"lessons": len(tied)}), tied.__getitem__),
-    ]
+    for_dispatch = GnnSettings(**asdict(replace(phase, lessons=len(plain))), first_temperature=TEMPERATURE)
+    for_plans = PlanSettings(**asdict(replace(phase, lessons=len(tied))))
+    stages = [Stage(for_dispatch, plain.__getitem__), Stage(for_plans, tied.__getitem__)]
     return [stage for stage in stages if stage.settings.lessons]
 
 

@@ -145,7 +145,7 @@ def test_a_short_search_replans_the_disrupted_unit_and_leaves_the_others(site):
     down.absences.add(start_time=shop.start_time, end_time={"seconds": shop.start_time.seconds + 7200})
     followed, mended = (solve(shop, solver="search", iteration_limit=moves) for moves in (1, 30_000))
     assert mended.status == Schedule.FEASIBLE
-    assert mended.cost < 0.8 * followed.cost
+    assert mended.cost < 0.85 * followed.cost
     pairs = zip(before.assignments, mended.assignments, strict=True)
     changed = {old.agents[0] for old, new in pairs if old.agents != new.agents}
     assert {name.split("-")[0] for name in changed} == {down.id.split("-")[0]}

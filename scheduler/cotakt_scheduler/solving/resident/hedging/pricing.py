@@ -116,10 +116,12 @@ class _Pricing:
     def _before_limits(self) -> list[Table]:
         """Expected lateness, as a second slope that begins ahead of each due time and deadline."""
         nodes, deadline_rate = self._nodes, DEADLINE_RATE * np.maximum(self._late_rates, self.job_rate)
+        # Late work pays for each second in full, and a margin on top would buy needless overtime.
+        is_on_time = self._starts + nodes["least_work"] <= nodes["due"]
         return [
             self._margins(np.where(limit < NEVER, limit * (1 - self.doubt), NEVER), rate * (limit > 0))
             for limit, rate in (
-                (nodes["due"], DUE_RATE * nodes["lateness"]),
+                (nodes["due"], DUE_RATE * nodes["lateness"] * is_on_time),
                 (nodes["deadline"], deadline_rate),
             )
         ]

@@ -30,8 +30,8 @@ TUNING_SHARE_PER_TASK, MOST_TUNING_SHARE = 0.002, 0.3
 MOST_DISRUPTED = 0.95
 DISRUPTED_MOVES, DISRUPTED_SECONDS = 2000, 2e-3  # and for this long for each of them.
 
-# For each task: the least that leaves time for the network's pass, and what makes a first plan pointless.
-NETWORK_MOVES, NETWORK_SECONDS = 20, 6e-5
+# For each task: the least that leaves time to search after the network, and what makes a first plan moot.
+NETWORK_MOVES, NETWORK_SECONDS = 20, 1.2e-4
 FORGETTING_MOVES, FORGETTING_SECONDS = 2000, 3e-3
 
 
