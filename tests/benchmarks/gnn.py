@@ -118,6 +118,7 @@ def speedup(options):
     speedups, ratios = defaultdict(list), defaultdict(list)
     for kind, name, problem, _ in large_problems(options):
         seeds = options.seeds if kind != "families" else 1
+        cost(problem, solver="rule")  # The first solve of a problem is slower.
         with_it = fmean(cost(problem, time_limit=1, seed=seed) for seed in range(seeds))
         seconds, excess = time_to_reach(problem, with_it, seeds)
         speedups[kind].append(seconds)
@@ -186,7 +187,7 @@ if __name__ == "__main__":
         "--kind", action="append", choices=["plants", "sites", "families"], help="may be repeated"
     )
     parser.add_argument(
-        "--seeds", type=int, default=2, help="for short solves of plants and sites; default: 2"
+        "--seeds", type=int, default=4, help="for short solves of plants and sites; default: 4"
     )
     warm_up()
     run_parts(

@@ -84,14 +84,11 @@ class Engine:
         return self.best
 
     def _gains_by_plan_network(self, budget: Budget) -> bool:
-        """A plan that breaks rules needs the time for a repair."""
+        """Only where insertion leads with a valid plan. One that breaks rules needs the time for a repair."""
         tasks, inserted = len(self._instance.tasks), self._timetable.best.rank
         if tasks < FEWEST_REVISED or budget.allows(tasks * FORGETTING_MOVES, tasks * FORGETTING_SECONDS):
             return False
-        is_promising = inserted <= self._leader.found.rank
-        return inserted.valid and (
-            is_promising or budget.allows(tasks * TIMETABLE_RACE_MOVES, tasks * RACE_SECONDS)
-        )
+        return inserted.valid and inserted <= self._leader.found.rank
 
     def _keep_inserted(self, found: Found) -> None:
         if found.rank.valid or self._by_order is None:
