@@ -23,6 +23,8 @@ from cotakt_scheduler.solving.search.timetable.planner import TimetablePlanner
 
 # For each task, the least budget at which a plan by insertion is worth making beside the rule's,
 INSERTION_MOVES, INSERTION_SECONDS = 50, 2e-5
+# at which one is tried where no tasks are tied,
+PROBE_MOVES, PROBE_SECONDS = 200, 8e-5
 # and at which several operators are worth trying.
 RACE_MOVES, RACE_SECONDS = 2000, 2e-4
 TIMETABLE_RACE_MOVES = 500  # Where only a timetable knows the rules.
@@ -67,28 +69,36 @@ class Engine:
 
         `weights` is called only if the plan network is of use.
         """
-        instance, tasks = self._instance, len(self._instance.tasks)
+        tasks = len(self._instance.tasks)
         if (
             self._is_solved
             or self._fast_candidates
             or not budget.allows(tasks * INSERTION_MOVES, tasks * INSERTION_SECONDS)
         ):
             return self.best
-        is_fresh = np.mean(instance.tasks["previous_mode"] == NONE) > 0.5
-        has_jobs = len(instance.job_releases) < tasks
-        if (is_fresh and self._has_tied_tasks) or (has_jobs and self._may_race(budget)):
-            if self._by_order:  # Otherwise the timetable has made the first plan already.
-                self._timetable.dispatch()
-            is_guided = is_fresh and self._gains_by_plan_network(budget)
+        is_fresh = np.mean(self._instance.tasks["previous_mode"] == NONE) > 0.5
+        is_wanted = (is_fresh and self._has_tied_tasks) or (self._has_jobs and self._may_race(budget))
+        may_lead = (
+            is_fresh and self._has_many_jobs and budget.allows(tasks * PROBE_MOVES, tasks * PROBE_SECONDS)
+        )
+        if not (is_wanted or may_lead):
+            return self.best
+        # A plan that breaks rules needs the time for a repair, and gets no network.
+        inserted = (self._timetable.dispatch() if self._by_order else self._timetable.best).rank
+        leads = inserted.valid and inserted <= self._leader.found.rank
+        if is_wanted or leads:
+            is_short = not budget.allows(tasks * FORGETTING_MOVES, tasks * FORGETTING_SECONDS)
+            is_guided = leads and is_fresh and is_short and tasks >= FEWEST_REVISED
             self._keep_inserted(self._timetable.tune(budget, weights() if is_guided else None))
         return self.best
 
-    def _gains_by_plan_network(self, budget: Budget) -> bool:
-        """Only where insertion leads with a valid plan. One that breaks rules needs the time for a repair."""
-        tasks, inserted = len(self._instance.tasks), self._timetable.best.rank
-        if tasks < FEWEST_REVISED or budget.allows(tasks * FORGETTING_MOVES, tasks * FORGETTING_SECONDS):
-            return False
-        return inserted.valid and inserted <= self._leader.found.rank
+    @property
+    def _has_jobs(self) -> bool:
+        return len(self._instance.job_releases) < len(self._instance.tasks)
+
+    @property
+    def _has_many_jobs(self) -> bool:
+        return self._has_jobs and len(self._instance.tasks) >= FEWEST_REVISED and not self._fast_candidates
 
     def _keep_inserted(self, found: Found) -> None:
         if found.rank.valid or self._by_order is None:
@@ -116,7 +126,7 @@ class Engine:
         """Plans by the networks alone: a rollout of the dispatch network, or rounds of the plan network."""
         if self._by_order:
             self._leader.keep(self._by_order.rollout(weights))
-        if self._has_tied_tasks and weights.plan:
+        if weights.plan and (self._has_tied_tasks or self._has_many_jobs):
             self._timetable.dispatch()
             self._keep_inserted(self._timetable.revise(weights, rounds))
         return self.best
