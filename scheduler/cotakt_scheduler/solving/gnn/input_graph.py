@@ -5,6 +5,7 @@ import numpy as np
 from cotakt_models.instance import NEVER, NONE, STRAIN_UNITS, Instance, Table
 from cotakt_models.planning.architecture import InputGraph, Relation
 from cotakt_scheduler.solving.gnn.load_forecast import LoadForecast
+from cotakt_scheduler.solving.gnn.pools import seat_pools
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 from cotakt_scheduler.solving.search.ranges import expand
 
@@ -13,14 +14,12 @@ LARGEST = 3.0  # Every input is squashed to within this.
 
 def build_graph(instance: Instance, graph: PrecedenceGraph, forecast: LoadForecast) -> InputGraph:
     """A skill node joins all who can fill a seat, so edges grow with seats plus agents, not their product."""
-    tasks, modes, seats, human = instance.tasks, instance.modes, instance.seats, instance.agents["human"]
+    tasks, modes, human = instance.tasks, instance.modes, instance.agents["human"]
     owner, mode = expand(tasks["modes_from"], tasks["modes_to"])
     seat_mode, seat = expand(modes["seats_from"], modes["seats_to"])
     claim_mode, claim = expand(modes["claims_from"], modes["claims_to"])
-    ranges = seats["members_to"].astype(np.int64) << 32 | seats["members_from"]
-    pools, skill_of = np.unique(ranges, return_inverse=True)
-    skill, member = expand(pools & 0xFFFFFFFF, pools >> 32)
-    agent, placed = instance.members["key"][member], np.flatnonzero(tasks["location"] != NONE)
+    pools, skill_of, skill, agent = seat_pools(instance)
+    placed = np.flatnonzero(tasks["location"] != NONE)
     row = np.where(human, np.cumsum(human), np.cumsum(~human)) - 1
     person = human[agent]
 
@@ -34,8 +33,8 @@ def build_graph(instance: Instance, graph: PrecedenceGraph, forecast: LoadForeca
         **_both(("skill", "of", "robot"), "has", skill[~person], row[agent[~person]]),
     }
     demand = np.where(graph.least_work < NEVER, graph.mode_shares * graph.least_work, 0)
-    size = np.bincount(skill, minlength=len(pools))
-    load = np.bincount(skill_of[seat], demand[seat_mode], len(pools))
+    size = np.bincount(skill, minlength=pools)
+    load = np.bincount(skill_of[seat], demand[seat_mode], pools)
     at_place = np.bincount(
         tasks["location"][placed], forecast.estimates["work"][placed], len(instance.locations)
     )
@@ -48,7 +47,7 @@ def build_graph(instance: Instance, graph: PrecedenceGraph, forecast: LoadForeca
             1 / np.maximum(size, 1),
             np.log1p(size),
             load / np.maximum(size, 1) / forecast.horizon,
-            np.bincount(skill, graph.prices[agent], len(pools)) / np.maximum(size, 1),
+            np.bincount(skill, graph.prices[agent], pools) / np.maximum(size, 1),
         ),
         "human": agent_inputs[human],
         "robot": agent_inputs[~human],

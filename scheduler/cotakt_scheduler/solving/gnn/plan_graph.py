@@ -10,6 +10,7 @@ from cotakt_models.instance import Table
 from cotakt_models.planning.plan_network import Edges, PlanGraph, Relation
 from cotakt_scheduler.solving.gnn.plan_features import PlanFeatures, columns
 from cotakt_scheduler.solving.gnn.plan_times import PlanTimes, Targets
+from cotakt_scheduler.solving.gnn.pools import seat_pools
 from cotakt_scheduler.solving.search.ranges import expand
 from cotakt_scheduler.solving.search.timetable.state import Timetable
 
@@ -22,15 +23,13 @@ class PlanReader:
 
     def __init__(self, table: Timetable) -> None:
         self.targets = targets = Targets(table)
-        instance, seats, holds = table.instance, table.instance.seats, table.instance.holds
-        ranges = seats["members_to"].astype(np.int64) << 32 | seats["members_from"]
-        pools, self._pool_of = np.unique(ranges, return_inverse=True)
-        pool, member = expand(pools & 0xFFFFFFFF, pools >> 32)
-        agent, self._first_resource = instance.members["key"][member], len(pools)
+        instance, holds = table.instance, table.instance.holds
+        pools, self._pool_of, pool, agent = seat_pools(instance)
+        self._first_resource = pools
         shares = targets.clock.open_shares().clip(0.05)
         self._open_share = shares[instance.agents["calendar"]]
         resources = instance.resources["capacity"] * shares[instance.resources["calendar"]]
-        self._size = np.append(np.bincount(pool, self._open_share[agent], len(pools)), resources).clip(0.05)
+        self._size = np.append(np.bincount(pool, self._open_share[agent], pools), resources).clip(0.05)
         self._skills = np.bincount(agent, None, len(instance.agents))
         jobs, agents, ends = (
             np.arange(targets.job_count),

@@ -4,7 +4,7 @@ import numpy as np
 
 from cotakt_models.instance import NEVER, NONE, Table
 from cotakt_scheduler.solving.gnn.working_clock import WorkingClock
-from cotakt_scheduler.solving.search.timetable.state import Timetable
+from cotakt_scheduler.solving.search.timetable.state import WORK, Timetable
 
 
 def reduced(combine: np.ufunc, owners: Table, values: Table, initial: Table) -> Table:
@@ -92,7 +92,7 @@ class PlanTimes:
         )
         own, ahead = visits[linked], visits["before"][linked]
         self.visit_task, self.visit_lane = own["task"].astype(np.int64), own["lane"].astype(np.int64)
-        self.visit_setup = (own["travel"] + own["change"]) * (own["kind"] == 0)
+        self.visit_setup = (own["travel"] + own["change"]) * (own["kind"] == WORK)
         self.visit_gap = (
             targets.clock(own["start"]) - targets.clock(visits["end"][ahead].clip(0)) - self.visit_setup
         ).clip(0)
