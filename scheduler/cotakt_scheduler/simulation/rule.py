@@ -35,6 +35,8 @@ _PRIORITIES: dict[int, Callable[[FloorTask, Tail], Any]] = {
     DispatchRule.MOST_WORK_LEFT: lambda work, tail: -tail.work_left,
     DispatchRule.TRIAGE: lambda work, tail: (-tail.weight, tail.latest_start),
     DispatchRule.TARDINESS_COST: lambda work, tail: math.log(max(tail.length, 1) / tail.weight),
+    DispatchRule.LONGEST_WAITING: lambda work, tail: 0,
+    DispatchRule.WEIGHT_THEN_WAITING: lambda work, tail: -tail.weight,
 }
 _CREW_KEYS: dict[int, Callable[[Floor, FloorTask, Worker], float]] = {
     DispatchRule.NEAREST: lambda floor, work, worker: floor.setup(worker, work),
@@ -164,6 +166,8 @@ class RulePolicy:
 
     def _rank_at(self, now: int) -> Callable[[FloorTask], Any]:
         ranks, tails = self._ranks, self._tails
+        if self._priority in (DispatchRule.LONGEST_WAITING, DispatchRule.WEIGHT_THEN_WAITING):
+            return lambda work: (ranks[work], work.ready_at)
         if self._priority != DispatchRule.TARDINESS_COST:
             return ranks.__getitem__
         scale = LOOK_AHEAD * self._total_length / len(ranks) or 1.0

@@ -85,7 +85,7 @@ def _open_choices(scenario: Scenario, rule: DispatchRule, informed: bool) -> dic
         "margin": [1.5, 0, 1, 2.5] if any(step.pausable for step in steps) else [0],
         "way": DispatchRule.Way.values()[1 : None if any(len(step.modes) > 1 for step in steps) else 2],
         "crew": crews[::-1] if has_paces else [each for each in crews if each != DispatchRule.FASTEST],
-        "priority": DispatchRule.Priority.values()[:0:-1],
+        "priority": list(range(DispatchRule.TARDINESS_COST, 0, -1)),
     }
     if all(part in given or len(values) == 1 for part, values in choices.items()):
         return {part: values for part, values in choices.items() if part not in given}
