@@ -1,0 +1,66 @@
+"""A sequential single-item auction on insertion costs, in which owners also offer their jobs again."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from cotakt_models.fleet.bidding import View
+from cotakt_models.fleet.routes import Insertion, Job
+
+_KNEE, _HIGHEST = 200.0, 30_000.0  # Prices are sent on a scale that is linear to about the first.
+_STEP = math.log1p(_HIGHEST / _KNEE) / 255
+
+
+class Tuning(NamedTuple):
+    """In seconds, but for the first two. `python -m tests.benchmarks.fleet_tuning` finds the defaults."""
+
+    busy_weight: float = 0.3  # The price of each second for which a job keeps the robot from later ones.
+    delay_weight: float = 1.0  # Of the cost that falls on the robot's other jobs.
+    margin: float = 10.0  # By which a bid must beat the owner.
+    interval: float = 60.0  # Between two offers of one job.
+    least_wait: float = 30.0  # A job that would start sooner than this is not offered,
+    lookahead: float = 300.0  # nor one that is released later than this.
+
+
+def price_byte(price: float) -> int:
+    return min(255, round(math.log1p(max(0.0, price) / _KNEE) / _STEP))
+
+
+def price_of(byte: int) -> float:
+    return _KNEE * math.expm1(byte * _STEP)
+
+
+class Auction:
+    def __init__(self, tuning: Tuning | None = None) -> None:
+        self.tuning = tuning or Tuning()
+        self._offered: dict[str, float] = {}
+
+    def offers(self, view: View) -> Sequence[str]:
+        """The job that would wait longest, of those that are not begun and not lately offered."""
+        tuning, now, waits = self.tuning, view.now, {}
+        self._offered = {job: at for job, at in self._offered.items() if now - at < tuning.interval}
+        for stop, visit in zip(view.stops, view.router.timed(view.start, view.stops), strict=True):
+            if stop.task.id == stop.job.tasks[0].id and stop.job.id not in self._offered:
+                steps = view.router.steps(stop.job)
+                release = steps.by_task[stop.task.id].release
+                if not (steps.on_board[1] or steps.objection) and release - now <= tuning.lookahead:
+                    waits[stop.job.id] = visit.start - max(now, release)
+        if not waits or waits[job := max(waits, key=waits.__getitem__)] < tuning.least_wait:
+            return ()
+        self._offered[job] = now
+        return [job]
+
+    def bid(self, view: View, job: Job) -> bytes | None:
+        found = view.router.insertion(view.start, view.stops, job, view.now)
+        return bytes([price_byte(self.price(found))]) if found else None
+
+    def award(self, view: View, job: Job, bids: Mapping[str, bytes], must_go: bool) -> str:
+        self._offered[job.id] = view.now
+        prices = {name: price_of(bid[0]) + self.tuning.margin for name, bid in sorted(bids.items()) if bid}
+        if prices and not must_go and (own := view.router.insertion(view.start, view.stops, job, view.now)):
+            prices = {view.me: self.price(own), **prices}
+        return min(prices, key=prices.__getitem__, default=view.me)
+
+    def price(self, found: Insertion) -> float:
+        busy, tuning = found.end.busy - found.without.busy, self.tuning
+        return found.cost + (tuning.delay_weight - 1) * found.delay + tuning.busy_weight * busy
