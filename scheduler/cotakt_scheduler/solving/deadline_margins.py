@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from cotakt.v1 import Problem, Schedule
-from cotakt_models.instance import NEVER, Instance, Table
+from cotakt_models.instance import NEVER, Instance, Plan, Table
 from cotakt_scheduler.solving import risk
 from cotakt_scheduler.solving.kernels import loading_seconds
 from cotakt_scheduler.solving.runner import GREEDY_SOLVERS, CheckedPlan, SolverRunner
@@ -38,6 +38,7 @@ def plan_with_margins(
         return best
     bound, quiet = best.schedule.lower_bound, replace(runner, on_plan=None, on_progress=None)
     margins, latest, overhead = _Margins(best), best, 2 * risk.seconds_to_assess(problem, instance)
+    known = [best]
     rounds = len(SHARES) if budget.moves is None else budget.moves // (ROUND_MOVES * len(instance.tasks))
     for share in SHARES[-max(2, rounds) :]:
         if budget.spent or (budget.moves is None and budget.seconds < overhead):
@@ -45,11 +46,14 @@ def plan_with_margins(
         part = budget.part(share)
         latest = quiet.run(*margins.tightened(), part, latest)
         began = time.monotonic() - loading_seconds()
-        real = best.with_plan_of(latest)
-        settled = not margins.adjust(latest, real) and latest.schedule.status != Schedule.UNKNOWN
+        # A round often ends where an earlier one did, and then has nothing new to check or replay.
+        real = next((each for each in known if _are_alike(each.plan, latest.plan)), None)
+        if not real and (real := best.with_plan_of(latest)):
+            known.append(real)
+        settled = not margins.adjust(latest, real) and latest.outline.status != Schedule.UNKNOWN
         if real and (real.shortfall, real.schedule.cost) < (best.shortfall, best.schedule.cost):
             best = real
-        if settled and (latest.schedule.status != Schedule.FEASIBLE or runner.solver in GREEDY_SOLVERS):
+        if settled and (latest.outline.status != Schedule.FEASIBLE or runner.solver in GREEDY_SOLVERS):
             break
         overhead = 2 * (time.monotonic() - loading_seconds() - began)
     return best.with_bound(bound)
@@ -71,9 +75,13 @@ def draft(
     """A plan in a share of the budget, or in as much more as it takes to find a valid one."""
     best = runner.run(problem, instance, budget.part(share), guide)
     for further in (0.7, 1.0):
-        if best.schedule.status == Schedule.UNKNOWN and not budget.spent:
+        if best.outline.status == Schedule.UNKNOWN and not budget.spent:
             best = runner.run(problem, instance, budget.part(further), best)
     return best
+
+
+def _are_alike(plan: Plan, other: Plan) -> bool:
+    return all(map(np.array_equal, plan, other))
 
 
 class _Margins:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, partial
 
 from cotakt.v1 import Conflict, Problem, Rule, Schedule, SolveOptions
 from cotakt_models.instance import Instance, Plan, write_assignments
@@ -45,7 +45,7 @@ class Incumbent:
         self._problem, self._instance, self._budget = problem, instance, budget
         self._on_plan, self._on_progress = on_plan, on_progress
         self._lower_bound, self._unsent, self._next_sending = 0.0, False, 0.0
-        self.rank = Rank(math.inf, math.inf, math.inf)
+        self.rank, self.checker = Rank(math.inf, math.inf, math.inf), cache(partial(Checker, problem))
         self.conflict: Conflict | None = None
         self.warnings: list[str] = []
 
@@ -61,7 +61,7 @@ class Incumbent:
         """Adopts a plan if it is better, and tells the listeners."""
         if found.rank < self.rank or (wins_ties and found.rank == self.rank):
             self._unsent |= found.rank < self.rank
-            self._found, self.rank, self._solver = found, found.rank, solver
+            self._found, self.rank, self.solver = found, found.rank, solver
             self.raise_bound(0.0)
             if self._on_progress:
                 self._on_progress(found.rank.cost, found.rank.valid)
@@ -80,7 +80,7 @@ class Incumbent:
         """Replaces the plan by one that is no worse, keeping the solver that is reported for it."""
         found = change(self._found)
         if found is not self._found:
-            self.offer(found._replace(rank=min(found.rank, self.rank)), self._solver, wins_ties=True)
+            self.offer(found._replace(rank=min(found.rank, self.rank)), self.solver, wins_ties=True)
 
     def priced(self, plan: Plan) -> Found:
         """Ranks a valid plan by the checker's cost, for a solver that does not rank its own."""
@@ -94,7 +94,7 @@ class Incumbent:
     def schedule(self) -> Schedule:
         plan, losses = self._found.result()
         schedule, verdict = self._checked(plan, self.rank.valid)
-        schedule.cost, schedule.solver = verdict.cost, self._solver
+        schedule.cost, schedule.solver = verdict.cost, self.solver
         schedule.terms.CopyFrom(verdict.terms)
         schedule.warnings.extend(self.warnings)
         if not verdict.violations:
@@ -110,14 +110,10 @@ class Incumbent:
             schedule.conflict.CopyFrom(self.conflict)
         return schedule
 
-    @cached_property
-    def _checker(self) -> Checker:
-        return Checker(self._problem)
-
     @collection_paused()
     def _checked(self, plan: Plan, valid: bool) -> tuple[Schedule, Verdict]:
         schedule = Schedule(status=Schedule.FEASIBLE)
         write_assignments(schedule, plan, self._instance, self._problem)
-        verdict = self._checker.check(schedule)
+        verdict = self.checker().check(schedule)
         require_accepted(verdict, valid)
         return schedule, verdict

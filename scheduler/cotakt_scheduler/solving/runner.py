@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from typing import Self
 
 from cotakt.v1 import Problem, Schedule
-from cotakt_models.instance import Instance, Plan
-from cotakt_scheduler.checker import check
+from cotakt_models.instance import Instance, Plan, write_assignments
+from cotakt_scheduler.checker import Checker
 from cotakt_scheduler.solving import risk
 from cotakt_scheduler.solving.incumbent import Incumbent, meets_bound
 from cotakt_scheduler.solving.search.budget import Budget
@@ -14,23 +15,45 @@ from cotakt_scheduler.solving.search.threads import Threads
 from cotakt_scheduler.solving.strategies import Strategies
 from cotakt_scheduler.solving.weights import WeightsLoader
 from cotakt_scheduler.support import overview
+from cotakt_scheduler.support.garbage_collection import collection_paused
 
 GREEDY_SOLVERS = "rule", "gnn"  # They make one pass, whatever their budget.
 
 
 @dataclass
 class CheckedPlan:
-    """A checked plan, and the problem that it is for."""
+    """A plan, and the problem that it is for. It is checked when its `schedule` is first asked for."""
 
     problem: Problem
     instance: Instance
     plan: Plan
-    schedule: Schedule
+    outline: Schedule  # Has at least its status, solver, warnings and violations.
     seed: int
+    checker: Callable[[], Checker]
+    checked: Callable[[], Schedule]
+
+    @classmethod
+    def of(cls, best: Incumbent, problem: Problem, instance: Instance, seed: int) -> Self:
+        """One that breaks rules is checked at once, since only that settles its status."""
+        checked, status = cache(best.schedule), Schedule.OPTIMAL if best.is_optimal else Schedule.FEASIBLE
+        outline = Schedule(status=status, solver=best.solver, warnings=best.warnings)
+        return cls(
+            problem,
+            instance,
+            best.plan,
+            outline if best.rank.valid else checked(),
+            seed,
+            best.checker,
+            checked,
+        )
+
+    @property
+    def schedule(self) -> Schedule:
+        return self.checked()
 
     @property
     def valid(self) -> bool:
-        return overview.is_valid(self.schedule)
+        return overview.is_valid(self.outline)
 
     @cached_property
     def assessment(self) -> risk.Assessment:
@@ -45,25 +68,22 @@ class CheckedPlan:
     def with_bound(self, lower_bound: float) -> "CheckedPlan":
         """Sets the status of a valid plan by what another run proved about the same problem."""
         optimal = meets_bound(self.schedule.cost, lower_bound)
-        self.schedule.status = Schedule.OPTIMAL if optimal else Schedule.FEASIBLE
+        self.outline.status = self.schedule.status = Schedule.OPTIMAL if optimal else Schedule.FEASIBLE
         self.schedule.lower_bound = self.schedule.cost if optimal else lower_bound
         return self
 
+    @collection_paused()
     def with_plan_of(self, run: "CheckedPlan") -> "CheckedPlan | None":
         """The plan of a run on a changed copy of this problem, if it is valid here. It has no bound."""
         schedule = Schedule(
-            status=Schedule.FEASIBLE,
-            assignments=run.schedule.assignments,
-            holds=run.schedule.holds,
-            skipped_jobs=run.schedule.skipped_jobs,
-            solver=run.schedule.solver,
-            warnings=self.schedule.warnings,
+            status=Schedule.FEASIBLE, solver=run.outline.solver, warnings=self.schedule.warnings
         )
-        if (verdict := check(self.problem, schedule)).violations:
+        write_assignments(schedule, run.plan, run.instance, run.problem)
+        if (verdict := self.checker().check(schedule)).violations:
             return None
         schedule.cost = verdict.cost
         schedule.terms.CopyFrom(verdict.terms)
-        return replace(self, plan=run.plan, schedule=schedule)
+        return replace(self, plan=run.plan, outline=schedule, checked=lambda: schedule)
 
     def reported(self) -> Schedule:
         """Its schedule, with the risk added if durations vary or machines fail."""
@@ -104,6 +124,6 @@ class SolverRunner:
         best = Incumbent(problem, instance, budget, self.on_plan, self.on_progress)
         strategies = Strategies(problem, instance, best, self.threads, self.seed, self.model)
         if guide:
-            strategies.follow(guide.plan, guide.schedule.solver)
+            strategies.follow(guide.plan, guide.outline.solver)
         strategy(strategies, budget)
-        return CheckedPlan(problem, instance, best.plan, best.schedule(), self.seed)
+        return CheckedPlan.of(best, problem, instance, self.seed)

@@ -10,7 +10,6 @@ from cotakt_models.instance import NEVER, NONE, Plan, Table
 from cotakt_models.instance.plan import activities_by_task, calls, stated_modes
 from cotakt_models.replans import Replanned
 from cotakt_scheduler.checker import IncrementalChecker
-from cotakt_scheduler.solving import risk
 from cotakt_scheduler.solving.incumbent import require_accepted
 from cotakt_scheduler.solving.resident.compiled_problem import LAST_TURN
 from cotakt_scheduler.solving.resident.situation import Situation
@@ -33,8 +32,6 @@ def answer(
     verdict = checker.check(problem, after.previous, after.previous_holders, skipped)
     require_accepted(verdict, is_valid)
     violations = [*losses, *(each for each in verdict.violations if each.rule != Rule.RULE_PLACEMENT)]
-    if situation.request.with_risk and risk.has_spreads(instance):
-        change = change._replace(risk=risk.assess(problem.whole, instance, plan, situation.request.seed).risk)
     return change._replace(terms=verdict.terms, violations=violations)
 
 

@@ -4,11 +4,13 @@ import math
 import threading
 import time
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 
 from cotakt.v1 import Rule, Schedule, SolveOptions
 from cotakt_models.instance import Instance, Plan
+from cotakt_scheduler.checker import Checker
 from cotakt_scheduler.solving.deadline_margins import plan_with_margins
 from cotakt_scheduler.solving.resident.hedging import HedgedRunner, Hedges, hedges_for
 from cotakt_scheduler.solving.resident.situation import Situation, pin_crews
@@ -41,7 +43,8 @@ def searched(
     budget = Budget(
         math.inf if request.moves else max(deadline, time.monotonic()), request.moves or None, stop
     )
-    guide = start and CheckedPlan(problem, instance, start, Schedule(solver=SolveOptions.SEARCH), 0)
+    outline = Schedule(solver=SolveOptions.SEARCH)
+    guide = start and CheckedPlan(problem, instance, start, outline, 0, partial(Checker, problem), Schedule)
     with closing(Threads(threads, repeatable=bool(request.moves))) as pool:
         options = "search", pool, request.seed % (1 << 31), None, None, WeightsLoader(None)
         runner = SolverRunner(*options)
@@ -70,7 +73,7 @@ def searched(
 
 def _hedges_for(situation: Situation, first: CheckedPlan) -> Hedges | None:
     """They depend on when tasks start, which only a first plan shows."""
-    outlook, rules = situation.request.outlook, {each.rule for each in first.schedule.violations}
+    outlook, rules = situation.request.outlook, {each.rule for each in first.outline.violations}
     if outlook is None or Rule.RULE_PLACEMENT in rules:
         return None
     return hedges_for(situation.problem, first.instance, analysed_graph(first.instance), first.plan, outlook)

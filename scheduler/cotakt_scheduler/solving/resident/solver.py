@@ -2,17 +2,19 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from cotakt.v1 import Rule
+from cotakt.v1 import Rule, Violation
 from cotakt_models.indexed import IndexedProblem, patched
-from cotakt_models.instance import NONE, Plan
+from cotakt_models.instance import NEVER, NONE, Plan
 from cotakt_models.instance.horizon import years_needed
 from cotakt_models.replans import Hazard, Replan, Replanned, Step
 from cotakt_scheduler.checker import IncrementalChecker
 from cotakt_scheduler.solving import risk
+from cotakt_scheduler.solving.deadline_margins import asks_for_margins
 from cotakt_scheduler.solving.resident import quoting
 from cotakt_scheduler.solving.resident.answers import answer
 from cotakt_scheduler.solving.resident.compiled_problem import CompiledProblem
@@ -84,6 +86,7 @@ class _Replanning:
         self._situation, self._checker, self._request = situation, checker, situation.request
         self._threads, self._stop, self._began = threads, stop, began
         self._passes = Passes(situation)
+        self._assessed: tuple[Plan, risk.Assessment] | None = None  # The last plan that was replayed.
 
     def run(self) -> Replanned:
         situation, passes, step = self._situation, self._passes, self._request.step
@@ -142,9 +145,14 @@ class _Replanning:
     def _is_unsure(self, plan: Plan) -> bool:
         """Whether its deadlines are less sure than the problem asks."""
         problem, instance = self._situation.problem, self._situation.instance
-        if not (problem.site.deadline_confidence and risk.has_spreads(instance)):
-            return False
-        return risk.assess(problem.whole, instance, plan, self._request.seed).shortfall > 0
+        has_deadlines = problem.site.deadline_confidence and (instance.tasks["deadline"] < NEVER).any()
+        return bool(has_deadlines and risk.has_spreads(instance) and self._assessment(plan).shortfall > 0)
+
+    def _assessment(self, plan: Plan) -> risk.Assessment:
+        if not (self._assessed and self._assessed[0] is plan):
+            problem, instance = self._situation.problem.whole, self._situation.instance
+            self._assessed = plan, risk.assess(problem, instance, plan, self._request.seed)
+        return self._assessed[1]
 
     def _improve(self) -> Replanned:
         situation, passes = self._situation, self._passes
@@ -162,9 +170,11 @@ class _Replanning:
         found = searched(situation, instance, plan, hedges, self._threads, self._stop, self._began)
         if start and not self._is_better(found, start, hedges):
             return self._answer(start)
-        losses = [each for each in found.schedule.violations if each.rule == Rule.RULE_PLACEMENT]
-        change = answer(situation, self._checker, found.plan, found.valid, losses)
-        return change._replace(warnings=found.schedule.warnings[:], hazards=self._hazards(found.plan))
+        if found.valid and asks_for_margins(found.problem, instance):  # The search has replayed it.
+            found.assessment.risk.ClearField("expected_cost")
+            self._assessed = found.plan, found.assessment
+        losses = [each for each in found.outline.violations if each.rule == Rule.RULE_PLACEMENT]
+        return self._checked(found.plan, found.valid, losses)._replace(warnings=found.outline.warnings[:])
 
     @cached_property
     def _hedges(self) -> Hedges | None:
@@ -183,17 +193,15 @@ class _Replanning:
         return {hazard: new[hazard] - old[hazard] for hazard in Hazard}
 
     def _is_better(self, found: CheckedPlan, start: Attempt, hedges: Hedges | None) -> bool:
-        attempt = self._passes.repeat(found.plan)
         if found.valid and not start.rank.valid:
             return True
-        if found.valid and self._is_unsure(start.plan):
-            return True
+        attempt = self._passes.repeat(found.plan)
         if hedges:
             instance = self._situation.instance
             attempt, start = (
                 each.costing_more(hedges.total(instance, each.plan)) for each in (attempt, start)
             )
-        return attempt.beats(start)
+        return attempt.beats(start) or (found.valid and self._is_unsure(start.plan))
 
     def _quote(self) -> Replanned:
         order = self._situation.marked(self._request.order) & self._situation.waiting
@@ -206,5 +214,10 @@ class _Replanning:
     def _answer(self, attempt: Attempt) -> Replanned:
         situation, losses = self._situation, self._passes.losses(attempt.plan) if attempt.rank.lost else []
         reasons = list(explain_losses(losses, situation.problem.whole, situation.instance)) if losses else []
-        change = answer(situation, self._checker, attempt.plan, attempt.rank.valid, reasons)
-        return change._replace(hazards=self._hazards(attempt.plan))
+        return self._checked(attempt.plan, attempt.rank.valid, reasons)
+
+    def _checked(self, plan: Plan, is_valid: bool, losses: Sequence[Violation]) -> Replanned:
+        change = answer(self._situation, self._checker, plan, is_valid, losses)
+        if self._request.with_risk and risk.has_spreads(self._situation.instance):
+            change = change._replace(risk=self._assessment(plan).risk)
+        return change._replace(hazards=self._hazards(plan))

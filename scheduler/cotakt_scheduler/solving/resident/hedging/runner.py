@@ -29,10 +29,10 @@ class HedgedRunner(SolverRunner):
         hedged, best = self.hedges.applied(instance), Incumbent(problem, instance, budget, None, None)
         strategies = Strategies(problem, hedged, best, self.threads, self.seed, self.model)
         if guide:
-            strategies.follow(with_milestones(guide.plan, hedged), guide.schedule.solver)
+            strategies.follow(with_milestones(guide.plan, hedged), guide.outline.solver)
         strategy(strategies, budget)
         best.rearrange(partial(_without_milestones, instance))
-        return CheckedPlan(problem, instance, best.plan, best.schedule(), self.seed)
+        return CheckedPlan.of(best, problem, instance, self.seed)
 
 
 def _without_milestones(instance: Instance, found: Found) -> Found:

@@ -35,15 +35,14 @@ class Cooling:
 
     def cool(self, search: SearchState, progress: float) -> None:
         settings, guidance = search.settings, self._time_slope * (1 - progress**3)
-        settings.temperature = (
-            self._slope * settings.typical_work * geometric(self._hot, self._cold, progress)
-        )
-        settings.softness = settings.typical_work * geometric(FIRST_SOFTNESS, LAST_SOFTNESS, progress)
-        settings.work_weight = WORK_WEIGHT * guidance
-        settings.end_weight = END_WEIGHT * guidance * search.graph.lane_count / len(search.graph.nodes)
-        settings.pressure = PRESSURE * self._slope
-        settings.penalty_growth = PENALTY_GROWTH
-        settings.repair_share = 0.6
+        work = settings["typical_work"]  # By key, a field takes a quarter of the time.
+        settings["temperature"] = self._slope * work * geometric(self._hot, self._cold, progress)
+        settings["softness"] = work * geometric(FIRST_SOFTNESS, LAST_SOFTNESS, progress)
+        settings["work_weight"] = WORK_WEIGHT * guidance
+        settings["end_weight"] = END_WEIGHT * guidance * search.graph.lane_count / len(search.graph.nodes)
+        settings["pressure"] = PRESSURE * self._slope
+        settings["penalty_growth"] = PENALTY_GROWTH
+        settings["repair_share"] = 0.6
 
     def repair(self, search: SearchState) -> None:
         """Stays warm, and spends nearly all moves on the faults."""

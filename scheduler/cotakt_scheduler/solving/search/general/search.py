@@ -24,7 +24,7 @@ FIRST_CYCLE, CYCLE_GROWTH = 600, 6  # In effort for each task.
 LONGEST_CYCLE = 3  # Times the reference effort.
 HEAT_RANGE = -1.0, 2.0  # Of the logarithm.
 # Searches meet after each epoch. Its effort is enough to outweigh the meeting, which passes over every task.
-USUAL_EPOCH, EPOCH_PER_TASK, FEWEST_EPOCHS = 30_000, 60, 12
+SHORTEST_EPOCH, USUAL_EPOCH, EPOCH_PER_TASK, FEWEST_EPOCHS = 6000, 30_000, 60, 12
 WATCHED_RECORDS = 3  # In one epoch. A descent sets many, and its last is seen at the epoch's end anyway.
 MOST_WATCHED = 300  # Nodes. More are seldom much better within an epoch than at its end, and dear to copy.
 
@@ -167,10 +167,10 @@ class Annealing:
     def _cycle(self, coolings: list[Cooling], effort: float, budget: Budget) -> None:
         """Cools from hot to cold over this much effort, or over the budget if that ends sooner."""
         progress = 0.0
+        shortest = max(10 * len(self._aside) * len(self._groups), SHORTEST_EPOCH * len(self._searches))
         while progress < 1 and not budget.spent:
             left = max(1.0, min(effort, self._throughput.effort_left(budget)))
-            step = max(left / (1 - progress) / FEWEST_EPOCHS, 10 * len(self._aside) * len(self._groups))
-            step = min(step, left, self._longest_epoch)
+            step = min(max(left / (1 - progress) / FEWEST_EPOCHS, shortest), left, self._longest_epoch)
             progress = 1.0 if step == left else progress + (1 - progress) * step / left
             effort -= step
             for group, cooling in zip(self._groups, coolings, strict=True):
@@ -190,26 +190,27 @@ class Annealing:
         for group in self._groups:
             group.review()
         results = self._threads.map(partial(self._search_epoch, *self._shares(effort, budget)), searches)
-        for _, record in results:
+        for _, record, _ in results:
             if record:
                 self.offer(*record)
-        for group in self._groups:
-            self.offer(group.solution, group.rank())
-        self._account(effort, sum(made for made, _ in results), began, budget)
+        for group, (_, _, rank) in zip(self._groups, results, strict=False):
+            self.offer(group.solution, rank or group.rank())
+        self._account(effort, sum(made for made, _, _ in results), began, budget)
 
     def _search_epoch(
         self, moves: int, effort: int, search: SearchState
-    ) -> tuple[int, tuple[Solution, Rank] | None]:
-        """Returns the moves made and, if it has a solution to itself, any best plan that it saw."""
-        until, left, to_beat, record = search.counters.effort + effort, moves, self._rank, None
-        watched = len(self._groups[0].searches) == 1 and self._in_play <= MOST_WATCHED
-        for _ in range(WATCHED_RECORDS if watched else 0):
+    ) -> tuple[int, tuple[Solution, Rank] | None, Rank | None]:
+        """Returns the moves made and, if it has a solution to itself, any best plan seen and its rank now."""
+        until, left, to_beat, record = search.counters["effort"] + effort, moves, self._rank, None
+        is_alone = len(self._groups[0].searches) == 1
+        for _ in range(WATCHED_RECORDS if is_alone and self._in_play <= MOST_WATCHED else 0):
             left = entries.anneal(search, left, until, (*to_beat,))
-            if left == 0 or search.counters.effort >= until:
+            if left == 0 or search.counters["effort"] >= until:
                 break
             if (rank := Rank(*entries.review(search, True, True))) < to_beat:
                 to_beat, record = rank, (search.solution.copy(), rank)
-        left = entries.anneal(search, left, until, UNWATCHED)
+        else:
+            left = entries.anneal(search, left, until, UNWATCHED)
         sort_by_time(search)
-        entries.review(search, True, False)
-        return moves - left, record
+        rank = Rank(*entries.review(search, True, is_alone))
+        return moves - left, record, rank if is_alone else None

@@ -56,8 +56,8 @@ def rank_of(instance: Instance, graph: PrecedenceGraph, solution: Solution) -> R
 
 def sort_by_time(search: SearchState) -> None:
     """Moves look for their places by start time, and lose their way as the order drifts from it."""
-    nodes, first = search.graph.nodes, search.settings.first
-    order = search.order[first : search.settings.last + 1]
+    nodes, first = search.graph.nodes, search.settings["first"]
+    order = search.order[first : search.settings["last"] + 1]
     starts = np.where(order < len(search.instance.tasks), search.states["start"][order], 2 * NEVER)
     order[:] = order[np.lexsort((starts, nodes["component"][order]))]
     search.position[order] = np.arange(first, first + len(order))

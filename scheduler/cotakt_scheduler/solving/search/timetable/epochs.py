@@ -17,7 +17,7 @@ from cotakt_scheduler.solving.search.timetable.construction import Builder
 from cotakt_scheduler.solving.search.timetable.records import BestPlan
 from cotakt_scheduler.solving.search.timetable.state import Timetable
 
-LONGEST_EPOCH, FEWEST_EPOCHS = 250_000, 12  # About 20 ms.
+SHORTEST_EPOCH, LONGEST_EPOCH, FEWEST_EPOCHS = 6000, 250_000, 12  # From under 1 ms to about 20 ms.
 MEETINGS = 20  # In a cycle.
 EFFORT_PER_SECOND = 1e7
 EFFORT_PER_MOVE = 20  # Where a budget is in moves: about what one of the annealing on orders takes.
@@ -70,10 +70,12 @@ class EpochSearch(ABC, Generic[Search]):
 
     def run(self, budget: Budget, whole: Budget | None = None) -> None:
         self.begin(self.best.result().plan, self._effort_left(budget))
+        self.advance(self.searches[0], 0)  # Loads the kernel on this thread, whose budget allows for that.
         progress, meetings = 0.0, 1
         while not (budget.spent or (self.until_valid and self.best.rank.valid)):
             left = max(1.0, self._effort_left(budget))
-            step = math.ceil(min(left, LONGEST_EPOCH, left / max(1e-9, 1 - progress) / FEWEST_EPOCHS))
+            usual = max(SHORTEST_EPOCH, left / max(1e-9, 1 - progress) / FEWEST_EPOCHS)
+            step = math.ceil(min(left, usual, LONGEST_EPOCH))
             progress += (1 - progress) * min(1.0, step / left)
             if int(progress * self.meetings) > meetings:
                 meetings = int(progress * self.meetings)
@@ -97,12 +99,12 @@ class EpochSearch(ABC, Generic[Search]):
         return min(NEVER, self._throughput.effort_left(budget))
 
     def _run_epoch(self, effort: int) -> int:
-        before = sum(int(search.table.counters.effort) for search in self.searches)
-        self.advance(self.searches[0], 0)  # Loads the kernel on this thread, whose budget allows for that.
+        before = self._effort_spent()
         self._source.threads.map(lambda search: self.advance(search, effort), self.searches)
-        return (sum(int(search.table.counters.effort) for search in self.searches) - before) // len(
-            self.searches
-        )
+        return (self._effort_spent() - before) // len(self.searches)
+
+    def _effort_spent(self) -> int:
+        return sum(int(search.table.counters["effort"]) for search in self.searches)
 
     @abstractmethod
     def begin(self, plan: Plan, effort: float) -> None:
