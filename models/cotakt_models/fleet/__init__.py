@@ -1,1 +1,3 @@
-"""The policy that a robot follows without the server. Only `network` and its users import torch."""
+"""How robots share out work while the service is away: routes, the auction, and the learned policy."""
+
+FALLBACKS = ("fleet", "auction", "plan")  # The values of `SiteSettings.fallback`.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from cotakt_models.fleet.bidding import View
 from cotakt_models.fleet.routes import Insertion, Job
 
-_KNEE, _HIGHEST = 200.0, 30_000.0  # Prices are sent on a scale that is linear to about the first.
-_STEP = math.log1p(_HIGHEST / _KNEE) / 255
+_KNEE, _HIGHEST = 200.0, 1e7  # Prices are sent on a scale that is linear to about the first.
+_STEP = math.log1p(_HIGHEST / _KNEE) / 0x7FFF
 
 
 class Tuning(NamedTuple):
@@ -22,12 +22,15 @@ class Tuning(NamedTuple):
     lookahead: float = 300.0  # nor one that is released later than this.
 
 
-def price_byte(price: float) -> int:
-    return min(255, round(math.log1p(max(0.0, price) / _KNEE) / _STEP))
+def price_bytes(price: float) -> bytes:
+    """Two bytes, for a price that may be negative."""
+    level = math.copysign(math.log1p(min(abs(price), _HIGHEST) / _KNEE), price) / _STEP
+    return round(level).to_bytes(2, signed=True)
 
 
-def price_of(byte: int) -> float:
-    return _KNEE * math.expm1(byte * _STEP)
+def price_of(bid: bytes) -> float:
+    level = int.from_bytes(bid[:2], signed=True) * _STEP
+    return math.copysign(_KNEE * math.expm1(abs(level)), level)
 
 
 class Auction:
@@ -52,11 +55,11 @@ class Auction:
 
     def bid(self, view: View, job: Job) -> bytes | None:
         found = view.router.insertion(view.start, view.stops, job, view.now)
-        return bytes([price_byte(self.price(found))]) if found else None
+        return price_bytes(self.price(found)) if found else None
 
     def award(self, view: View, job: Job, bids: Mapping[str, bytes], must_go: bool) -> str:
         self._offered[job.id] = view.now
-        prices = {name: price_of(bid[0]) + self.tuning.margin for name, bid in sorted(bids.items()) if bid}
+        prices = {name: price_of(bid) + self.tuning.margin for name, bid in sorted(bids.items()) if bid}
         if prices and not must_go and (own := view.router.insertion(view.start, view.stops, job, view.now)):
             prices = {view.me: self.price(own), **prices}
         return min(prices, key=prices.__getitem__, default=view.me)

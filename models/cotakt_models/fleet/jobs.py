@@ -60,6 +60,7 @@ class Steps(NamedTuple):
     job: Job
     by_task: dict[str, Step]
     on_board: tuple[int, int]  # As `Step.takes`.
+    skill: str  # The first that it asks for, if any.
     objection: str
 
 
@@ -96,7 +97,9 @@ def steps_of(job: Job, agent: Agent, hours: list[Window]) -> Steps:
             any(gap.before == task.id for _, gap in gaps),
         )
     on_board = _load([hold for hold in job.holds if hold.first not in names and hold.last in names])
-    return Steps(job, steps, on_board, next(filter(None, objections), ""))
+    asked = [*job.holds, *(role for task in job.tasks[:1] for mode in task.modes for role in mode.crew)]
+    skill = next((each.skill for each in asked if each.skill), "")
+    return Steps(job, steps, on_board, skill, next(filter(None, objections), ""))
 
 
 def _gap(link: Link) -> Gap | None:

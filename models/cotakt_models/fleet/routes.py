@@ -44,6 +44,7 @@ class Visit(NamedTuple):
     charge: tuple[str, float] | None  # Before the stop: the charger, and the level to reach.
     late: float
     fault: str  # Why it cannot be done.
+    battery: float  # After it.
 
 
 class Progress(NamedTuple):
@@ -89,22 +90,30 @@ class Router:
         weights = with_default(definition.objective)
         flow = weights.flow_time + weights.makespan
         scale = max(flow, weights.tardiness, weights.travel) or 1.0
-        self._flow, self._tardiness = max(flow / scale, _LEAST_FLOW_WEIGHT), weights.tardiness / scale
+        self.flow_weight, self.tardiness_weight = (
+            max(flow / scale, _LEAST_FLOW_WEIGHT),
+            weights.tardiness / scale,
+        )
         self._travel, self._money = weights.travel / scale, weights.money / scale
         battery, places = own.battery, {each.id: each.location for each in definition.resources}
         self.full = battery.capacity  # 0 if it has no battery.
         self._reserve, self._drain = battery.reserve, battery.travel_per_hour / HOUR
         self._chargers = [(name, places[name]) for name in battery.chargers if name in places]
         self._way_back = cache(self._energy_to_a_charger)
-        self._steps: dict[str, Steps] = {}
+        self._steps: dict[tuple[str, int], Steps] = {}
 
     def steps(self, job: Job) -> Steps:
-        known = self._steps.get(job.id)
+        known = self._steps.get(key := (job.id, len(job.tasks)))
         if known is None or (known.job is not job and known.job != job):
             if len(self._steps) > _MOST_JOBS:
                 self._steps.clear()
-            known = self._steps[job.id] = steps_of(job, self.agent, self._hours)
+            known = self._steps[key] = steps_of(job, self.agent, self._hours)
         return known
+
+    def _cost(self, step: Step, end: float, since: float) -> float:
+        """What a stop that ends then costs in waiting and lateness, if its job's wait counts from `since`."""
+        late = max(0.0, end - max(since, step.due))
+        return self.flow_weight * step.is_last * (end - since) + self.tardiness_weight * step.weight * late
 
     def objection(self, job: Job) -> str:
         """Why this robot may never do the job, or "" if it may."""
@@ -123,7 +132,8 @@ class Router:
             before, state = state, self._after(state, step, start.time)
             late = max(0.0, state.time - step.due)
             leave = max(before.time, state.time - (state.busy - before.busy))
-            visits.append(Visit(step.mode, leave, state.start, state.time, state.charge, late, state.fault))
+            times = leave, state.start, state.time
+            visits.append(Visit(step.mode, *times, state.charge, late, state.fault, state.battery))
         return visits
 
     def insertion(
@@ -154,12 +164,11 @@ class Router:
         at, then, at_head, at_tail, end = best
         new = [Stop(job, task) for task in job.tasks]
         route = [*others[:at], new[0], *others[at:then], *new[1:], *others[then:]]
-        accrued = sum(self._tardiness * each.weight * max(0.0, now - each.due) for each in (head, *tail))
-        cost = end.cost - states[limit].cost - accrued - self._flow * max(0.0, head.release - now)
-        alone = self._flow * (at_tail.time - max(now, head.release))
-        alone += (
-            self._tardiness * (tail or [head])[-1].weight * _later(at_tail.time, (tail or [head])[-1], now)
+        accrued = sum(
+            self.tardiness_weight * each.weight * max(0.0, now - each.due) for each in (head, *tail)
         )
+        cost = end.cost - states[limit].cost - accrued - self.flow_weight * max(0.0, head.release - now)
+        alone = self._cost((tail or [head])[-1], at_tail.time, max(now, head.release))
         return Insertion(route, cost, cost - alone, at_head, at_tail, end, states[limit])
 
     def _places(
@@ -253,9 +262,9 @@ class Router:
             return state._replace(fault=fault, **changed)  # type: ignore[arg-type]
         cost += self._travel * travel + self._money * step.money
         if step.is_last:
-            cost += self._flow * (end - now)
+            cost += self.flow_weight * (end - now)
         if end > step.due:
-            cost += self._tardiness * step.weight * (end - step.due)
+            cost += self.tardiness_weight * step.weight * (end - step.due)
         if end > step.deadline or start > latest:
             fault = "it would miss its deadline" if start <= latest else "it would wait too long"
             cost += _FAULTY
@@ -284,11 +293,6 @@ class Router:
     def _energy_to_a_charger(self, place: str) -> float:
         ways = [self.travel(place, dock) for _, dock in self._chargers]
         return self._drain * min([each for each in ways if each < math.inf], default=0.0)
-
-
-def _later(time: float, step: Step, now: float) -> float:
-    """The seconds of lateness that are still to come."""
-    return max(0.0, time - max(step.due, now))
 
 
 @lru_cache(maxsize=8)

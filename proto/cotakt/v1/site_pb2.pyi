@@ -47,7 +47,7 @@ class Site(_message.Message):
     def __init__(self, id: _Optional[str] = ..., definition: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., settings: _Optional[_Union[SiteSettings, _Mapping]] = ..., etag: _Optional[str] = ..., revision: _Optional[int] = ..., event_count: _Optional[int] = ..., open_task_count: _Optional[int] = ..., schedule_version: _Optional[int] = ..., horizon_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reset_settings: _Optional[_Iterable[str]] = ..., materials: _Optional[_Iterable[_Union[_problem_pb2.Material, _Mapping]]] = ..., proposal_id: _Optional[str] = ..., replaced_events: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SiteSettings(_message.Message):
-    __slots__ = ("frozen_window", "overrun_grace", "repair_time", "improve_time", "min_gain", "stability", "learning_disabled", "learning_disabled_agents", "event_clock", "iteration_limit", "approval_threshold", "history_start_time")
+    __slots__ = ("frozen_window", "overrun_grace", "repair_time", "improve_time", "min_gain", "stability", "learning_disabled", "learning_disabled_agents", "event_clock", "iteration_limit", "approval_threshold", "history_start_time", "fallback")
     FROZEN_WINDOW_FIELD_NUMBER: _ClassVar[int]
     OVERRUN_GRACE_FIELD_NUMBER: _ClassVar[int]
     REPAIR_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -60,6 +60,7 @@ class SiteSettings(_message.Message):
     ITERATION_LIMIT_FIELD_NUMBER: _ClassVar[int]
     APPROVAL_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     HISTORY_START_TIME_FIELD_NUMBER: _ClassVar[int]
+    FALLBACK_FIELD_NUMBER: _ClassVar[int]
     frozen_window: _duration_pb2.Duration
     overrun_grace: _duration_pb2.Duration
     repair_time: _duration_pb2.Duration
@@ -72,7 +73,8 @@ class SiteSettings(_message.Message):
     iteration_limit: int
     approval_threshold: int
     history_start_time: _timestamp_pb2.Timestamp
-    def __init__(self, frozen_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., overrun_grace: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., repair_time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., improve_time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., min_gain: _Optional[float] = ..., stability: _Optional[float] = ..., learning_disabled: _Optional[bool] = ..., learning_disabled_agents: _Optional[_Iterable[str]] = ..., event_clock: _Optional[bool] = ..., iteration_limit: _Optional[int] = ..., approval_threshold: _Optional[int] = ..., history_start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    fallback: str
+    def __init__(self, frozen_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., overrun_grace: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., repair_time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., improve_time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., min_gain: _Optional[float] = ..., stability: _Optional[float] = ..., learning_disabled: _Optional[bool] = ..., learning_disabled_agents: _Optional[_Iterable[str]] = ..., event_clock: _Optional[bool] = ..., iteration_limit: _Optional[int] = ..., approval_threshold: _Optional[int] = ..., history_start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., fallback: _Optional[str] = ...) -> None: ...
 
 class PlannedTask(_message.Message):
     __slots__ = ("assignment", "state", "job", "type", "location", "remaining_quantity", "due_time", "override", "turn", "not_before_time", "resources", "exact_remaining_quantity", "divisible", "under_way")

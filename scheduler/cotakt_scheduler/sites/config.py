@@ -9,6 +9,7 @@ from functools import cache, cached_property, lru_cache
 
 from cotakt.v1 import Agent, Problem, Site
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.fleet import FALLBACKS
 from cotakt_models.orders.catalogue import Catalogue, with_machines
 from cotakt_models.orders.tables import WORK_TABLES
 from cotakt_models.timing import SiteTiming
@@ -222,6 +223,8 @@ def _own_faults(site: Site) -> Iterator[Fault]:
         yield Fault("settings.iteration_limit", "must not be negative")
     if site.settings.approval_threshold < 0:
         yield Fault("settings.approval_threshold", "must not be negative; reset it to have no plan wait")
+    if site.settings.fallback not in ("", *FALLBACKS):
+        yield Fault("settings.fallback", f"is unknown; use one of {', '.join(FALLBACKS)}")
     config = SiteConfig(site)
     for name, (_, low, high) in _RANGES.items():
         if not low <= (value := config.setting(name)) <= high:

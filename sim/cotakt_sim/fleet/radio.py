@@ -1,56 +1,60 @@
-"""A broadcast radio with a range, loss, delay and a byte budget."""
+"""The radio between robots: its range, losses and delay, and each sender's budget of bytes."""
 
 import math
-from collections import deque
-from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
 
-import numpy as np
+from cotakt.v1 import Problem
 
-from cotakt_models.fleet.percepts import TICK, Array, FleetAction, Inbox
-from cotakt_sim.fleet.scenarios import Radio
+TICK = 2.0  # The seconds for which `Radio.byte_budget` is given.
+BURST = 10  # A sender can save up the budget of this many ticks.
+LONGEST_WAIT = 10.0  # A message that would wait longer than this for the budget is dropped.
+THROUGH_FLOORS = 0.5  # The share of the range that is left on another floor.
 
-HEADER_BYTES = 2  # Each message also carries its sender and its length.
+
+class Radio(NamedTuple):
+    """As `Fleet.Radio`, with the delay in seconds."""
+
+    range: float = 60.0
+    loss: float = 0.1
+    delay: float = 1.0
+    byte_budget: float = 24
 
 
-class RadioChannel:
-    """Carries the messages of several shifts. A shift's losses depend on its own seed alone."""
+class Position(NamedTuple):
+    x: float
+    y: float
+    floor: str
 
-    def __init__(self, radios: Sequence[Radio], seeds: Sequence[int], agents: int) -> None:
-        self._agents, self.budget = agents, radios[0].byte_budget
-        self._range = np.array([radio.range for radio in radios])
-        self._loss = np.array([radio.loss for radio in radios])
-        self._rngs = [np.random.default_rng([seed, 1]) for seed in seeds]
-        none = np.zeros(0, np.int64)
-        silence = Inbox(none, none, np.zeros((0, self.budget), np.uint8), none)
-        delay = max(1, math.ceil(radios[0].delay / TICK))
-        self._in_flight = deque([silence] * delay, maxlen=delay)
-        self.bytes = np.zeros(len(seeds), np.int64)
-        self.messages = np.zeros(len(seeds), np.int64)
+    def distance(self, other: "Position") -> float:
+        """For the radio, to which another floor is further away."""
+        metres = math.hypot(self.x - other.x, self.y - other.y)
+        return metres if self.floor == other.floor else metres / THROUGH_FLOORS
 
-    @property
-    def arrivals(self) -> Inbox:
-        return self._in_flight[0]
 
-    def within_range(self, position: Array, shift: Array, sender: Array) -> Array:
-        """[message, listener]"""
-        apart = np.linalg.norm(position[shift] - position[shift, sender][:, None], axis=2)
-        return np.asarray((apart <= self._range[shift, None]) & (np.arange(self._agents) != sender[:, None]))
+NOWHERE = Position(0.0, 0.0, "")
 
-    def send(self, act: FleetAction, position: Array, counted: Array) -> None:
-        """Take one tick's messages. Only the shifts that are `counted` are charged for them."""
-        if (longest := act.length.max()) > self.budget:
-            raise ValueError(f"A message of {longest} bytes is over the radio's budget of {self.budget}.")
-        speakers = np.flatnonzero(act.length)
-        shift, sender = np.divmod(speakers, self._agents)
-        np.add.at(self.bytes, shift, (act.length[speakers] + HEADER_BYTES) * counted[shift])
-        np.add.at(self.messages, shift, counted[shift])
-        uniform = np.array([self._rngs[each].random(self._agents) for each in shift])
-        heard = uniform.reshape(-1, self._agents) >= self._loss[shift, None]
-        message, listener = np.nonzero(heard & self.within_range(position, shift, sender))
-        speaker = speakers[message]
-        data = np.zeros((len(message), self.budget), np.uint8)
-        width = min(self.budget, act.data.shape[1])
-        data[:, :width] = act.data[speaker, :width] * (np.arange(width) < act.length[speaker, None])
-        self._in_flight.append(
-            Inbox(shift[message] * self._agents + listener, sender[message], data, act.length[speaker])
-        )
+
+def positions_of(site: Problem) -> dict[str, Position]:
+    return {"": NOWHERE} | {each.id: Position(each.x, each.y, each.floor) for each in site.locations}
+
+
+def is_heard(radio: Radio, sender: Position, listener: Position, random: Random) -> bool:
+    return sender.distance(listener) <= radio.range and random.random() >= radio.loss
+
+
+class Transmitter:
+    """One robot's budget, as a token bucket. Messages wait for it in their order."""
+
+    def __init__(self, radio: Radio) -> None:
+        self._rate, self._paid_until = radio.byte_budget / TICK, -math.inf
+        self.bytes = self.messages = 0
+
+    def send(self, now: float, size: int) -> float | None:
+        """When the message leaves, or None if it is dropped. One that is too long for the bucket runs a debt."""
+        since = max(self._paid_until, now - BURST * TICK)
+        if not self._rate or since - now > LONGEST_WAIT:
+            return None
+        self._paid_until = since + size / self._rate
+        self.bytes, self.messages = self.bytes + size, self.messages + 1
+        return max(now, since)
