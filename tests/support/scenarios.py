@@ -58,3 +58,40 @@ def story(world):
         )
         for attempt in world.attempts
     ]
+
+
+def written(text, folder, **changes):
+    """A scenario from YAML, as a user's file."""
+    (path := folder / "scenario.yaml").write_text(text)
+    scenario = read_scenario(path)
+    for field, value in changes.items():
+        scenario = with_value(scenario, field.replace("__", "."), str(value))
+    return validated(scenario)
+
+
+# A patient keeps a bay through an assessment that sends them one of three ways, and may come round again.
+CLINIC = """
+plain: true
+days: 2
+rule: {priority: LONGEST_WAITING, crew: LONGEST_FREE, way: QUICKEST}
+site: {startTime: 2027-03-01 08:00, timeZone: Europe/London, objective: {tardiness: 1, flowTime: 1}}
+teams:
+  - {id: nurse, count: 2, each: {kind: HUMAN, skills: [nurse]}}
+  - {id: doctor, count: 2, each: {kind: HUMAN, skills: [doctor]}}
+  - {id: bay, count: 4, each: {kind: EQUIPMENT, skills: [bay]}, turnover: {mean: 10 min}}
+jobs:
+  - id: patient
+    arrivals: [{start: 08:00, end: 16:00, count: 10}]
+    holds: [{id: bay, skill: bay, first: admit, last: discharge}]
+    steps:
+      - {id: admit, modes: [{duration: 5 min, crew: [{skill: nurse}]}]}
+      - id: assess
+        time: {shape: GAMMA, mean: 15 min, deviation: 5 min}
+        modes: [{duration: 12 min, crew: [{skill: doctor}]}]
+        then: [{step: bloods, share: 0.4}, {step: treat, share: 0.35}, {step: discharge}]
+      - id: bloods
+        modes: [{duration: 5 min, crew: [{skill: nurse}]}]
+        then: [{step: assess, wait: {quantiles: [20 min, 40 min]}}]
+      - {id: treat, modes: [{duration: 20 min, crew: [{skill: nurse}, {hold: bay}]}]}
+      - {id: discharge, due: 2 h, modes: [{duration: 5 min, crew: [{skill: nurse}]}]}
+"""

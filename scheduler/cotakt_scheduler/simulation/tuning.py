@@ -15,6 +15,7 @@ from cotakt_scheduler.simulation.rule_limits import DEADLINE_MARGIN
 from cotakt_scheduler.simulation.rule_paces import StatedPaces
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.trials import ProgressListener
+from cotakt_sim.scenarios.days import days_of
 from cotakt_sim.scenarios.expansion import expected_tasks
 from cotakt_sim.world.things import NEVER
 
@@ -107,8 +108,8 @@ def _with(rule: DispatchRule, part: str, value: float) -> DispatchRule:
 def _small_enough(scenario: Scenario) -> Scenario:
     """A long scenario is tuned on its first days."""
     shorter, tasks = copy.deepcopy(scenario), expected_tasks(scenario)
-    if scenario.days > 1 and tasks > 2 * TASKS_PER_TRY:
-        shorter.days = math.ceil(scenario.days * 2 * TASKS_PER_TRY / tasks)
+    if (days := days_of(scenario)) > 1 and tasks > 2 * TASKS_PER_TRY:
+        shorter.days = math.ceil(days * 2 * TASKS_PER_TRY / tasks)
     return shorter
 
 

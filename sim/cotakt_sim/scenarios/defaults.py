@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import TypeVar
 
-from cotakt.v1 import People, Reporting, Robots
+from cotakt.v1 import People, Reporting, Robots, Scenario, Team
 
 Traits = TypeVar("Traits", People, Robots, Reporting)
 
@@ -29,6 +29,21 @@ ROBOTS = Robots(
 EQUIPMENT = Robots(repair=ROBOTS.repair, charge=ROBOTS.charge)
 REPORTING = Reporting(late=0.03, delay=timedelta(minutes=10), repeated=0.02, missing=0.01)
 MISSED_LIMIT_COST = 4 * 3600.0
+PLAIN_PEOPLE = People(talent_spread=0, first_time=1, noise=0, day_spread=0, mishaps=0, fatigue=0, absence=0)
+PLAIN_REPORTING = Reporting(late=0, repeated=0, missing=0)
+
+
+def people_of(scenario: Scenario, team: Team) -> People:
+    return overlaid(PEOPLE, PLAIN_PEOPLE if scenario.plain else People(), scenario.people, team.people)
+
+
+def robots_of(scenario: Scenario, team: Team, is_equipment: bool) -> Robots:
+    usual = EQUIPMENT if is_equipment or scenario.plain else ROBOTS
+    return overlaid(usual, scenario.equipment if is_equipment else scenario.robots, team.robots)
+
+
+def reporting_of(scenario: Scenario) -> Reporting:
+    return overlaid(REPORTING, PLAIN_REPORTING if scenario.plain else Reporting(), scenario.reporting)
 
 
 def overlaid(*layers: Traits) -> Traits:

@@ -1,9 +1,12 @@
 """A scenario's teams and steps as the agents and tasks of a problem."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from cotakt.v1 import Agent, Arrivals, JobKind, Problem, Scenario, Step, Task, Team
 from cotakt_models.defaults import capacity_of
+from cotakt_sim.scenarios.days import cases_within, dates_of, days_of, plans_on
+from cotakt_sim.scenarios.routes import Routes
 
 DAY = 86_400
 
@@ -47,25 +50,46 @@ def pattern_task(kind: JobKind, step: Step) -> Task:
     return task
 
 
-def share_of(step: Step) -> float:
-    return step.share if step.HasField("share") else 1.0
-
-
 def expected_jobs(scenario: Scenario, kind: JobKind) -> float:
     """About how many jobs of a kind a run has."""
-    days = scenario.days or 1
+    return _drawn_jobs(scenario, kind) + len(cases_within(scenario, kind)) * scale_of(scenario)
 
-    def jobs(arrivals: Arrivals) -> float:
-        weekdays = len(set(arrivals.days)) / 7 if arrivals.days and days >= 7 else 1
-        return arrivals.count * max(0, days - arrivals.after.seconds // DAY) * weekdays
 
-    return sum(map(jobs, kind.arrivals)) * scale_of(scenario)
+def expected_steps(scenario: Scenario, kind: JobKind) -> list[float]:
+    """About how many tasks of each of its steps a run has."""
+    cases, scale = cases_within(scenario, kind), scale_of(scenario)
+    drawn = _drawn_jobs(scenario, kind) + sum(not case.steps for case in cases) * scale
+    given = Counter(visit.step for case in cases for visit in case.steps)
+    return [
+        drawn * visits + given[step.id] * scale
+        for step, visits in zip(kind.steps, Routes(kind).visits, strict=True)
+    ]
 
 
 def expected_tasks(scenario: Scenario) -> float:
     """About how many tasks a run has."""
-    arriving = sum(expected_jobs(scenario, kind) * sum(map(share_of, kind.steps)) for kind in scenario.jobs)
-    return len(scenario.site.tasks) + arriving
+    return len(scenario.site.tasks) + sum(sum(expected_steps(scenario, kind)) for kind in scenario.jobs)
+
+
+def count_of(arrivals: Arrivals) -> float:
+    return arrivals.count + sum(arrivals.counts)
+
+
+def _drawn_jobs(scenario: Scenario, kind: JobKind) -> float:
+    days = days_of(scenario)
+
+    def jobs(arrivals: Arrivals) -> float:
+        weekdays = len(set(arrivals.days)) / 7 if arrivals.days and days >= 7 else 1
+        return count_of(arrivals) * max(0, days - arrivals.after.seconds // DAY) * weekdays
+
+    weekdays = Counter(day.isoweekday() for day in dates_of(scenario)) if scenario.lists else {}
+    booked = sum(
+        count * chance * sum(each.job == kind.id for each in plan.bookings)
+        for listed in scenario.lists
+        for weekday, count in weekdays.items()
+        for plan, chance in zip(*plans_on(listed, weekday), strict=True)
+    )
+    return (sum(map(jobs, kind.arrivals)) + booked) * scale_of(scenario)
 
 
 def _member(name: str, team: Team, start: int) -> Agent:

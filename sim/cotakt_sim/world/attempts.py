@@ -1,6 +1,6 @@
 """Begins and ends the attempts at tasks, and books them to their crews and resources."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Protocol
 
 from cotakt_sim.world import fitting
@@ -24,6 +24,8 @@ class Host(CalendarListener, Protocol):
     finished: int
 
     def unblock(self, work: FloorTask, time: int, from_start: bool) -> None: ...
+
+    def turn_over(self, workers: Iterable[Worker], attempt: Execution) -> None: ...
 
 
 class Attempts:
@@ -103,6 +105,7 @@ class Attempts:
         self._log.append((start, "task_started", attempt))
         if floor.is_coupled:
             self._host.holding.start(attempt)
+            self._host.turn_over((), attempt)
             if work.begins or work.ends:
                 floor.changes += 1
                 self._env.timeout(0)  # The policy has had its turn at this instant.
@@ -139,6 +142,7 @@ class Attempts:
                 self._book_work(worker, attempt, worked, end, last is order)
             if worker.attempt is attempt:
                 self._free_worker(worker, attempt)
+        self._host.turn_over(last.crew if order.way.standard else (), attempt)
 
     def _end_stint(self, worker: Worker, attempt: Execution, worked: int, leaves: bool) -> None:
         self._book_work(worker, attempt, worked, self._floor.now, attempt.since == attempt.start)

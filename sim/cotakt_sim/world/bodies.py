@@ -9,23 +9,18 @@ from cotakt_sim.world.things import Worker
 
 
 def performance_models(
-    scenario: Scenario, layout: SiteLayout, seed: int | str
+    scenario: Scenario, layout: SiteLayout, seed: int | str, people_seed: int | str | None = None
 ) -> dict[Worker, PerformanceModel]:
     teams, bodies = dict(members(scenario)), dict[Worker, PerformanceModel]()
     for name, worker in layout.workers.items():
         team = teams.get(name, Team())
+        worker.team, worker.has_turnover = team.id, team.HasField("turnover")
         if worker.robot:
-            is_equipment = worker.agent.kind == Agent.EQUIPMENT
-            usual = (
-                (defaults.EQUIPMENT, scenario.equipment)
-                if is_equipment
-                else (defaults.ROBOTS, scenario.robots)
-            )
-            bodies[worker] = Robot(defaults.overlaid(*usual, team.robots))
+            bodies[worker] = Robot(defaults.robots_of(scenario, team, worker.agent.kind == Agent.EQUIPMENT))
             continue
-        traits = defaults.overlaid(defaults.PEOPLE, scenario.people, team.people)
+        traits = defaults.people_of(scenario, team)
         if team.people.HasField("experience"):  # A newcomer is new to every type.
             for kind in scenario.people.experience_by_type.keys() - team.people.experience_by_type.keys():
                 traits.experience_by_type[kind] = min(traits.experience_by_type[kind], team.people.experience)
-        bodies[worker] = Person(name, traits, seed, layout.start)
+        bodies[worker] = Person(name, traits, seed, layout.start, people_seed)
     return bodies

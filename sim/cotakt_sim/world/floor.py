@@ -88,7 +88,7 @@ class Floor:
                 and order.way is attempt.order.way
             ):
                 self.assign(order)
-            elif not attempt:
+            elif not attempt and not order.work.pattern.is_wait:
                 self.assign(order)
                 for shared in dict.fromkeys(_shared_by(order)) if self.is_coupled else ():
                     self._turns.setdefault(shared, deque()).append(order)

@@ -14,6 +14,7 @@ class Holding:
         """`given` has the work that is under way at the start."""
         self._floor, self._occupancy, self._log = floor, floor.occupancy, log
         self.tenures: list[Tenure] = []
+        self.freed: list[Worker] = []  # Those with a turnover whose holds have just ended.
         self._current: dict[FloorHold, Tenure] = {}
         self._previous = {each.id: each.agent for each in given.previous_holds}
         self._seated = {hold: agent for task in given.tasks for _, hold, agent in started_seats(task)}
@@ -34,7 +35,7 @@ class Holding:
 
     def exchange(self, orders: Iterable[Order]) -> list[Order]:
         """The most of these that can start at one instant, each using what the others' starts free."""
-        group = list(orders)
+        group = [each for each in orders if not any(w.has_turnover for w in each.holders.values())]
         while len(group) > 1 and any(hold.until_start for order in group for hold in order.work.ends):
             trial = self._occupancy.copy()
             for order in group:
@@ -73,4 +74,6 @@ class Holding:
         for hold in holds:
             tenure = self._current.pop(hold)
             tenure.last, tenure.end, hold.is_over = last, time, is_over
+            if tenure.holder and tenure.holder.has_turnover and is_over:
+                self.freed.append(tenure.holder)
             self._floor.changes += 1

@@ -1,6 +1,7 @@
 """The links whose bounds depend on when running work will end: transfer lots, and finish to finish."""
 
 import math
+from collections.abc import Iterable
 
 from cotakt.v1 import Link
 from cotakt_models.defaults import quantity_of
@@ -22,6 +23,25 @@ def tie(before: FloorTask, after: FloorTask, link: Link, hours: Windows | None =
     if link.crews:
         before.partners.append((after, link.crews == Link.SAME))
         after.partners.append((before, link.crews == Link.SAME))
+
+
+def relink(after: FloorTask, links: Iterable[tuple[FloorTask, Link]]) -> None:
+    """Replaces the links into a task that has not begun, whose earlier tasks may have."""
+    for old in after.ties:
+        old.before.followers.remove(old)
+        if old.link.crews:
+            old.before.partners = [each for each in old.before.partners if each[0] is not after]
+            after.partners = [each for each in after.partners if each[0] is not old.before]
+    after.ties, after.unmet = [], 0
+    for before, link in links:
+        tie(before, after, link)
+        if (attempt := before.attempt) and before.done and not after.ties[-1].from_start:
+            after.ready_at, after.unmet = (
+                max(after.ready_at, after.ties[-1].over(attempt.end)),
+                after.unmet - 1,
+            )
+        elif before.attempts and after.ties[-1].from_start:
+            after.unmet -= 1
 
 
 _FROM_START, _TO_END, _UNORDERED = Link.START_TO_START, Link.FINISH_TO_FINISH, Link.UNORDERED

@@ -17,7 +17,7 @@ from cotakt.v1 import (
     TaskStart,
 )
 from cotakt_sim.world.random_streams import stream
-from cotakt_sim.world.things import Execution, FloorTask, Order, Worker
+from cotakt_sim.world.things import Execution, FloorLink, FloorTask, Order, Worker
 
 NOTICED_AFTER = 1800  # Seconds until someone enters an end that was not reported.
 
@@ -27,9 +27,14 @@ class Outage(NamedTuple):
     expected_end: int  # 0 when it comes back.
 
 
+class Relinked(NamedTuple):
+    work: FloorTask
+    ties: list[FloorLink]
+
+
 Report = HoldChoice | Job | MaterialAmount | TaskStart | TaskPause | ActivityReport | BatteryReading
 LogEntry = tuple[
-    int, str, FloorTask | Execution | Outage | Report
+    int, str, FloorTask | Execution | Outage | Relinked | Report
 ]  # When, the field of `Event`, and to what.
 
 
@@ -59,7 +64,7 @@ class Mail:
     def _reports(self, number: int, entry: LogEntry) -> Iterator[tuple[int, Event]]:
         time, kind, subject = entry
         event = _event(f"sim-{number}", entry)
-        if not isinstance(subject, Execution) or subject.order.work.pattern.started:
+        if not isinstance(subject, Execution) or (told := subject.order.work.pattern).started or told.is_wait:
             yield time, event
             return
         work, faults = subject.order.work, self._reporting
@@ -97,7 +102,9 @@ def _event(name: str, entry: LogEntry) -> Event:
     event = Event(id=name, time={"seconds": time})
     detail = getattr(event, kind)
     if isinstance(subject, FloorTask):
-        detail.CopyFrom(subject.announcement())
+        detail.CopyFrom(subject.announcement(subject.first_ties))
+    elif isinstance(subject, Relinked):
+        detail.CopyFrom(subject.work.announcement(subject.ties))
     elif isinstance(subject, Report):
         detail.CopyFrom(subject)
     elif isinstance(subject, Outage):

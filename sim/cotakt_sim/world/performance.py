@@ -25,8 +25,12 @@ class _Skill:
 
 
 class Person:
-    def __init__(self, name: str, traits: People, seed: int | str, start: int) -> None:
-        self.traits, self._key, self._start = traits, (seed, name), start
+    def __init__(
+        self, name: str, traits: People, seed: int | str, start: int, own_seed: int | str | None = None
+    ) -> None:
+        """With `own_seed`, `seed` decides only their good and bad days."""
+        self.traits, self._start = traits, start
+        self._key, self._day_key = (seed if own_seed is None else own_seed, name), (seed, name)
         random = stream(*self._key)
         self._talent = random.gauss()
         self._noise = traits.noise * math.exp(NOISE_SPREAD * random.gauss())
@@ -49,7 +53,7 @@ class Person:
         """One task's time over the usual."""
         if (day := now // DAY) != self._day:
             self._day = day
-            self._day_factor = math.exp(self.traits.day_spread * stream(*self._key, day).gauss())
+            self._day_factor = math.exp(self.traits.day_spread * stream(*self._day_key, day).gauss())
         fatigue = (1 + self._fatigue * self._fatigue_level_at(now)) / (1 + self._fatigue / 2)
         mishap = 2 - draws.mishap / self._mishaps / 2 if draws.mishap < self._mishaps else 1.0
         return self._day_factor * fatigue * mishap * math.exp(self._noise * draws.noise)

@@ -1,7 +1,7 @@
 """The discrete-event simulation of one run of a scenario."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from operator import attrgetter
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import simpy
 import simpy.rt
 
-from cotakt.v1 import Job, Material, MaterialAmount, Scenario
+from cotakt.v1 import Job, Link, Material, MaterialAmount, Scenario
 from cotakt_models.instance import compile_problem
 from cotakt_models.instance.horizon import years_needed
 from cotakt_models.instance.timing import nearest_second
@@ -17,6 +17,7 @@ from cotakt_models.materials import units_given
 from cotakt_models.timing.durations import seconds_up
 from cotakt_sim.policy import Policy
 from cotakt_sim.scenarios import defaults
+from cotakt_sim.scenarios.distributions import mean_of, sampler
 from cotakt_sim.scenarios.expansion import DAY, site_of
 from cotakt_sim.world.arrivals import Demand
 from cotakt_sim.world.attempts import Attempts
@@ -25,11 +26,15 @@ from cotakt_sim.world.calendar_processes import Process, start_calendars
 from cotakt_sim.world.floor import Floor
 from cotakt_sim.world.holding import Holding
 from cotakt_sim.world.layout import SiteLayout
-from cotakt_sim.world.mail import LogEntry, Mail, Outage
+from cotakt_sim.world.links import relink
+from cotakt_sim.world.mail import LogEntry, Mail, Outage, Relinked
+from cotakt_sim.world.pathways import Pathway
 from cotakt_sim.world.preparing import Preparing
+from cotakt_sim.world.random_streams import stream
 from cotakt_sim.world.things import NEVER, Execution, FloorTask, Order, Worker
 
 _START = attrgetter("start")
+_IN_ORDER = Link(kind=Link.START_TO_START)
 STALL_SECONDS = 14 * DAY  # A run is given up after this long with nothing finished and nothing to wait for.
 MOST_AWAITED_ATTEMPTS = 20  # Later ones are not waited for: breakdowns may spoil a long task for ever.
 
@@ -37,15 +42,22 @@ MOST_AWAITED_ATTEMPTS = 20  # Later ones are not waited for: breakdowns may spoi
 class World:
     """A valid scenario and a seed give the same work, people and mishaps, whoever directs them.
 
-    With a `speed`, that many simulated seconds pass in a real one.
+    With a `speed`, that many simulated seconds pass in a real one. With a `people_seed`, that alone decides
+    people's talents and experience. `works` gains the tasks of each branch once it is decided.
     """
 
-    def __init__(self, scenario: Scenario, seed: int | str, speed: float | None = None) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int | str,
+        speed: float | None = None,
+        people_seed: int | str | None = None,
+    ) -> None:
         site = site_of(scenario)
         years = years_needed(site, compile_problem(site)) if site.tasks else 1
         for field in "tasks", "links", "holds", "jobs", "previous_assignments", "previous_holds":
             site.ClearField(field)
-        self.layout, self._seed = SiteLayout(site, years), seed
+        self.scenario, self.layout, self._seed = scenario, SiteLayout(site, years), seed
         self._demand = Demand(scenario, self.layout, seed)
         self.floor, self.start = Floor(self.layout), self.layout.start
         self.env = (
@@ -53,7 +65,7 @@ class World:
             if speed
             else simpy.Environment(self.start)
         )
-        self.bodies = performance_models(scenario, self.layout, seed)
+        self.bodies = performance_models(scenario, self.layout, seed, people_seed)
         self.works = [work for batch in self._demand.batches for work in batch.works]
         self.log: list[LogEntry] = []
         self.attempts: list[Execution] = []  # By start.
@@ -64,7 +76,13 @@ class World:
         self._endings, self._parts = self._work.endings, self._work.parts
         self.usual = self._endings.usual
         self.finished = 0
-        self._reporting = defaults.overlaid(defaults.REPORTING, scenario.reporting)
+        self._reporting = defaults.reporting_of(scenario)
+        self._types: set[str] = set()  # Of the tasks so far.
+        self._turnovers = {
+            team.id: (sampler(team.turnover), mean_of(team.turnover))
+            for team in scenario.teams
+            if team.HasField("turnover")
+        }
         is_priced = scenario.HasField("missed_limit_cost")
         self.missed_limit_cost = scenario.missed_limit_cost if is_priced else defaults.MISSED_LIMIT_COST
         self._alarms: set[float] = set()
@@ -87,7 +105,15 @@ class World:
 
         `on_progress` gets the share that is done, and ends the run by raising.
         """
-        env, floor, mail = self.env, self.floor, self.mail()
+        mail, total = self.mail(), len(self._demand.task_draws)
+        for _ in self.instants(policy, mail):
+            if on_progress:
+                on_progress(self.finished / total)
+        return mail
+
+    def instants(self, policy: Policy, mail: Mail) -> Iterator[None]:
+        """As `run`, pausing after each instant at which something happened."""
+        env, floor = self.env, self.floor
         start_calendars(self, self._seed)
         env.process(self._arrivals())
         for material in self.layout.site.materials:
@@ -117,15 +143,13 @@ class World:
                 self._start_orders()
             if floor.divisible:
                 self._wake_at(self._parts.next_stop())
-            if on_progress:
-                on_progress(self.finished / len(self.works))
+            yield
         self._skip_what_never_began()
         if self._has_work():
             floor.now = self._busy_until + STALL_SECONDS
         for attempt in {work.attempt for work in self.works if work.attempt and not work.done}:
             attempt.end, attempt.failed = floor.now, True
             attempt.worked = sum(each.worked for each in attempt.stints)
-        return mail
 
     def _has_work(self) -> bool:
         return self.finished + len(self.floor.skipped) < len(self.works)
@@ -173,6 +197,17 @@ class World:
         self.log.append((now, "went_down", Outage(worker, now + expected)))
         self._after(seconds, self._come_back, worker)
 
+    def turn_over(self, workers: Iterable[Worker], attempt: Execution) -> None:
+        """Begins the turnovers of these workers and of those whose holds have just ended, if free."""
+        if not self._turnovers or attempt.failed or (attempt.end and attempt.end < self.floor.now):
+            return
+        freed, self.holding.freed = dict.fromkeys([*workers, *self.holding.freed]), []
+        for number, worker in enumerate(each for each in freed if each.has_turnover):
+            if not (worker.attempt or self.floor.occupancy.is_held(worker)):
+                draw, mean = self._turnovers[worker.team]
+                if seconds := round(draw(stream(self._seed, "turnover", attempt.order.work.id, number))):
+                    self.outage(worker, seconds, max(1, round(mean)))
+
     def break_off(self, attempt: Execution) -> None:
         """Fails work in hand on the word of whoever directs the floor, who therefore gets no report of it."""
         logged = len(self.log)
@@ -195,22 +230,37 @@ class World:
             self.env.timeout(math.ceil(time) - self.floor.now)
 
     def _arrivals(self) -> Process:
-        floor, met = self.floor, set[str]()
-        for time, works in self._demand.batches:
+        for time, works, _, behind in self._demand.batches:
             yield self.env.timeout(time - self.env.now)
-            floor.known += works
+            for before, work in behind:
+                relink(work, [*((tie.before, tie.link) for tie in work.ties), (before, _IN_ORDER)])
+            self._announce(works)
             for work in works:
-                floor.open[work.id] = work
-                self.log.append((time, "task_added", work))
-                if (job := work.optional) and work is job.works[0]:
-                    self.log.append((time, "job_changed", Job(id=job.id, skip_cost=job.skip_cost)))
-                if work.type not in met:
-                    met.add(work.type)
-                    for worker, model in self.bodies.items():
-                        worker.practice[work.type] = model.experience(work.type)
                 if not work.unmet:
                     self._release(work)
             self._resume_started([work for work in works if work.pattern.started])
+
+    def _announce(self, works: list[FloorTask]) -> None:
+        floor = self.floor
+        floor.known += works
+        for work in works:
+            floor.open[work.id] = work
+            self.log.append((floor.now, "task_added", work))
+            if (job := work.optional) and work is job.works[0]:
+                self.log.append((floor.now, "job_changed", Job(id=job.id, skip_cost=job.skip_cost)))
+            if work.type not in self._types:
+                self._types.add(work.type)
+                for worker, model in self.bodies.items():
+                    worker.practice[work.type] = model.experience(work.type)
+
+    def _take_branch(self, pathway: Pathway) -> None:
+        new, relinked = pathway.advance()
+        self.works += new
+        self._announce(new)
+        self.log += [(self.floor.now, "task_changed", Relinked(work, work.ties)) for work in relinked]
+        for work in (*new, *relinked):
+            if not work.unmet:
+                self._release(work)
 
     def _resume_started(self, started: list[FloorTask]) -> None:
         """Takes on the tasks that the problem gives as started. They end when it says."""
@@ -242,13 +292,22 @@ class World:
         if (time := work.ready_at) > self.floor.now:
             self._busy_until = max(self._busy_until, time)
             self._after(time - self.floor.now, self._release, work)
+        elif work.pattern.is_wait:
+            (mode,), work.ready_at = work.pattern.ways, self.floor.now
+            self.floor.assign(order := Order(work, mode, (), mode.standard, self.floor.now))
+            self._start(order)
         elif not work.attempt:
             work.ready_at = self.floor.now
             self.floor.ready[work] = None
             self.floor.changes += 1
 
     def unblock(self, work: FloorTask, time: int, from_start: bool) -> None:
-        for tie in work.followers:
+        followers = work.followers
+        if not from_start and (pathway := self._demand.decided_by.get(work)):
+            followers = list(followers)
+            self._take_branch(pathway)  # Links that it makes or replaces allow for this end.
+            followers = [tie for tie in followers if tie in work.followers]
+        for tie in followers:
             if tie.from_start == from_start and not tie.to_end and not (after := tie.after).attempts:
                 after.ready_at, after.unmet = max(after.ready_at, tie.over(time)), after.unmet - 1
                 if not after.unmet:

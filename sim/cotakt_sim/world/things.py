@@ -77,6 +77,8 @@ class Worker:
     leg: "Leg | None" = None
     strayed: int = 0  # The seconds of travel since its last task that led to none.
     last_attempt: "Execution | None" = None
+    team: str = ""
+    has_turnover: bool = False
 
     @property
     def place(self) -> str:
@@ -158,6 +160,7 @@ class Pattern:
     interruptible: bool
     most_parts: int
     is_divisible: bool  # In some mode.
+    is_wait: bool = False  # Then it needs nobody, and the world starts it as soon as it can.
 
     @property
     def may_stop(self) -> bool:
@@ -262,6 +265,9 @@ class FloorTask:
     ends: tuple[FloorHold, ...] = ()
     seats: Mapping[str, FloorHold] = field(default_factory=lambda: _EMPTY)  # By `Seat.hold`.
     taken: Mapping[Supply, int] = field(default_factory=lambda: _EMPTY)  # It stays with a task that fails.
+    kind: str = ""  # Of its job, and the id of its step. A task of the site has neither.
+    step: str = ""
+    first_ties: list[FloorLink] | None = None  # Those that it was announced with, if they have changed.
 
     def needs(self, mode: FloorMode) -> list[tuple[Supply, int]]:
         """What a start in this mode takes, beyond what earlier attempts took."""
@@ -286,10 +292,10 @@ class FloorTask:
                 role.hold = self.seats[role.hold].id
         return task
 
-    def announcement(self) -> TaskDefinition:
-        """The task with its incoming links and its holds, as a `task_added` event gives them to a site."""
+    def announcement(self, ties: Sequence[FloorLink] | None = None) -> TaskDefinition:
+        """The task with its holds and its incoming links, or `ties`, as an event gives them to a site."""
         told = TaskDefinition(task=self.definition())
-        for tie in self.ties:
+        for tie in self.ties if ties is None else ties:
             told.links.add(before=tie.before.id).MergeFrom(tie.link)
         told.holds.extend(hold.definition() for hold in self.begins)
         if self.pattern.started:  # A site takes only tasks that could be planned, which this need not be.
