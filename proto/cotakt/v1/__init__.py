@@ -164,7 +164,7 @@ from cotakt.v1.site_pb2 import (
     Site,
     SiteSettings,
 )
-from cotakt.v1.study_pb2 import Findings, Study, Variation
+from cotakt.v1.study_pb2 import FieldChange, Findings, Staffing, StaffingFindings, Study, Variation
 from cotakt.v1.values_pb2 import (
     Approval,
     Circumstance,
@@ -246,6 +246,7 @@ __all__ = [
     "Explanation",
     "ExportAgentDataRequest",
     "ExportAgentDataResponse",
+    "FieldChange",
     "Findings",
     "FinishedWork",
     "Fleet",
@@ -346,6 +347,8 @@ __all__ = [
     "SolveRequest",
     "SolveResponse",
     "Split",
+    "Staffing",
+    "StaffingFindings",
     "Step",
     "StepReport",
     "Stock",

@@ -24,9 +24,10 @@ _sym_db = _symbol_database.Default()
 
 from cotakt.v1 import event_pb2 as cotakt_dot_v1_dot_event__pb2
 from cotakt.v1 import scenario_pb2 as cotakt_dot_v1_dot_scenario__pb2
+from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63otakt/v1/study.proto\x12\tcotakt.v1\x1a\x15\x63otakt/v1/event.proto\x1a\x18\x63otakt/v1/scenario.proto\"\xb3\x01\n\x05Study\x12%\n\x08scenario\x18\x01 \x01(\x0b\x32\x13.cotakt.v1.Scenario\x12\x10\n\x08policies\x18\x02 \x03(\t\x12\x11\n\x04runs\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x0c\n\x04seed\x18\x04 \x01(\x05\x12\'\n\tvariation\x18\x05 \x01(\x0b\x32\x14.cotakt.v1.Variation\x12\x0e\n\x06report\x18\x06 \x01(\x08\x12\x0e\n\x06\x65vents\x18\x07 \x01(\x08\x42\x07\n\x05_runs\"*\n\tVariation\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\t\"\xa9\x05\n\x08\x46indings\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05seeds\x18\x02 \x03(\x05\x12\r\n\x05\x66ield\x18\x03 \x01(\t\x12-\n\x08measures\x18\x04 \x03(\x0b\x32\x1b.cotakt.v1.Findings.Measure\x12%\n\x04\x61rms\x18\x05 \x03(\x0b\x32\x17.cotakt.v1.Findings.Arm\x12\x0e\n\x06report\x18\x06 \x01(\t\x1a&\n\x07Measure\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x1aN\n\x08Interval\x12\x0c\n\x04mean\x18\x01 \x01(\x01\x12\x10\n\x03low\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04high\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x06\n\x04_lowB\x07\n\x05_high\x1aw\n\x08\x45stimate\x12\x0c\n\x04runs\x18\x01 \x03(\x01\x12+\n\x05value\x18\x02 \x01(\x0b\x32\x1c.cotakt.v1.Findings.Interval\x12\x30\n\ndifference\x18\x03 \x01(\x0b\x32\x1c.cotakt.v1.Findings.Interval\x1a\x99\x02\n\x03\x41rm\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12\x39\n\testimates\x18\x03 \x03(\x0b\x32&.cotakt.v1.Findings.Arm.EstimatesEntry\x12\x12\n\nviolations\x18\x04 \x03(\t\x12\x0c\n\x04note\x18\x05 \x01(\t\x12 \n\x06\x65vents\x18\x06 \x03(\x0b\x32\x10.cotakt.v1.Event\x12\x0e\n\x06learnt\x18\x07 \x03(\t\x12\x14\n\x0cundone_tasks\x18\x08 \x03(\t\x1aN\n\x0e\x45stimatesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12+\n\x05value\x18\x02 \x01(\x0b\x32\x1c.cotakt.v1.Findings.Estimate:\x02\x38\x01\x42\x31\n\rcom.cotakt.v1P\x01Z\x12\x63otakt/v1;cotaktv1\xaa\x02\tCotakt.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63otakt/v1/study.proto\x12\tcotakt.v1\x1a\x15\x63otakt/v1/event.proto\x1a\x18\x63otakt/v1/scenario.proto\x1a\x1egoogle/protobuf/duration.proto\"\xa3\x03\n\x05Study\x12%\n\x08scenario\x18\x01 \x01(\x0b\x32\x13.cotakt.v1.Scenario\x12\x10\n\x08policies\x18\x02 \x03(\t\x12\x11\n\x04runs\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x0c\n\x04seed\x18\x04 \x01(\x05\x12\'\n\tvariation\x18\x05 \x01(\x0b\x32\x14.cotakt.v1.Variation\x12\x0e\n\x06report\x18\x06 \x01(\x08\x12\x0e\n\x06\x65vents\x18\x07 \x01(\x08\x12\x15\n\x08max_runs\x18\x08 \x01(\x05H\x01\x88\x01\x01\x12-\n\ntime_limit\x18\t \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x0f\n\x07measure\x18\n \x01(\t\x12%\n\x08staffing\x18\x0b \x01(\x0b\x32\x13.cotakt.v1.Staffing\x12\'\n\x07\x63hanges\x18\x0c \x03(\x0b\x32\x16.cotakt.v1.FieldChange\x12\x17\n\nconfidence\x18\r \x01(\x01H\x02\x88\x01\x01\x12\x12\n\neach_shift\x18\x0e \x01(\x08\x42\x07\n\x05_runsB\x0b\n\t_max_runsB\r\n\x0b_confidence\"+\n\x0b\x46ieldChange\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\"\x8d\x01\n\x08Staffing\x12,\n\x05teams\x18\x01 \x03(\x0b\x32\x1d.cotakt.v1.Staffing.TeamSizes\x1aS\n\tTeamSizes\x12\x0c\n\x04team\x18\x01 \x01(\t\x12\x12\n\x05least\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04most\x18\x03 \x01(\x05H\x01\x88\x01\x01\x42\x08\n\x06_leastB\x07\n\x05_most\"*\n\tVariation\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\t\"\xe7\n\n\x08\x46indings\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05seeds\x18\x02 \x03(\x05\x12\r\n\x05\x66ield\x18\x03 \x01(\t\x12-\n\x08measures\x18\x04 \x03(\x0b\x32\x1b.cotakt.v1.Findings.Measure\x12%\n\x04\x61rms\x18\x05 \x03(\x0b\x32\x17.cotakt.v1.Findings.Arm\x12\x0e\n\x06report\x18\x06 \x01(\t\x12\x10\n\x08question\x18\x07 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x08 \x03(\t\x12*\n\x06\x65nding\x18\t \x01(\x0e\x32\x1a.cotakt.v1.Findings.Ending\x12\x12\n\nconfidence\x18\n \x01(\x01\x12\r\n\x05looks\x18\x0b \x01(\x05\x12\x0f\n\x07measure\x18\x0c \x01(\t\x12\x0e\n\x06period\x18\r \x01(\t\x12\x0f\n\x07\x63hanges\x18\x0e \x03(\t\x12\x33\n\x0b\x61ssumptions\x18\x0f \x03(\x0b\x32\x1e.cotakt.v1.Findings.Assumption\x12-\n\x08staffing\x18\x10 \x01(\x0b\x32\x1b.cotakt.v1.StaffingFindings\x1a\xe2\x01\n\x07Measure\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\x12\n\x05least\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04most\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x33\n\x04part\x18\x05 \x03(\x0b\x32%.cotakt.v1.Findings.Measure.PartEntry\x12\x13\n\x06target\x18\x06 \x01(\x01H\x02\x88\x01\x01\x1a+\n\tPartEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06_leastB\x07\n\x05_mostB\t\n\x07_target\x1aN\n\x08Interval\x12\x0c\n\x04mean\x18\x01 \x01(\x01\x12\x10\n\x03low\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04high\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x06\n\x04_lowB\x07\n\x05_high\x1a\xae\x01\n\x08\x45stimate\x12\x0c\n\x04runs\x18\x01 \x03(\x01\x12+\n\x05value\x18\x02 \x01(\x0b\x32\x1c.cotakt.v1.Findings.Interval\x12\x30\n\ndifference\x18\x03 \x01(\x0b\x32\x1c.cotakt.v1.Findings.Interval\x12\x35\n\x0frelative_change\x18\x04 \x01(\x0b\x32\x1c.cotakt.v1.Findings.Interval\x1a\xa8\x02\n\x03\x41rm\x12\x0e\n\x06policy\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12\x39\n\testimates\x18\x03 \x03(\x0b\x32&.cotakt.v1.Findings.Arm.EstimatesEntry\x12\x12\n\nviolations\x18\x04 \x03(\t\x12\x0c\n\x04note\x18\x05 \x01(\t\x12 \n\x06\x65vents\x18\x06 \x03(\x0b\x32\x10.cotakt.v1.Event\x12\x0e\n\x06learnt\x18\x07 \x03(\t\x12\x14\n\x0cundone_tasks\x18\x08 \x03(\t\x12\r\n\x05label\x18\t \x01(\t\x1aN\n\x0e\x45stimatesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12+\n\x05value\x18\x02 \x01(\x0b\x32\x1c.cotakt.v1.Findings.Estimate:\x02\x38\x01\x1aL\n\nAssumption\x12\r\n\x05topic\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\r\n\x05\x66ield\x18\x03 \x01(\t\x12\x12\n\nis_default\x18\x04 \x01(\x08\"c\n\x06\x45nding\x12\x16\n\x12\x45NDING_UNSPECIFIED\x10\x00\x12\r\n\tRUNS_MADE\x10\x01\x12\x10\n\x0c\x41NSWER_CLEAR\x10\x02\x12\x10\n\x0c\x42UDGET_SPENT\x10\x03\x12\x0e\n\nTIME_SPENT\x10\x04\"\x93\x07\n\x10StaffingFindings\x12,\n\x05teams\x18\x01 \x03(\x0b\x32\x1d.cotakt.v1.Staffing.TeamSizes\x12\x33\n\x07options\x18\x02 \x03(\x0b\x32\".cotakt.v1.StaffingFindings.Option\x12\x13\n\x06\x63hosen\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x0coption_count\x18\x04 \x01(\x05\x12\x12\n\nopen_count\x18\x05 \x01(\x05\x12\x14\n\x0cmissed_level\x18\x06 \x01(\t\x12;\n\x0brelaxations\x18\x07 \x03(\x0b\x32&.cotakt.v1.StaffingFindings.Relaxation\x12;\n\x0bwith_plenty\x18\x08 \x01(\x0b\x32&.cotakt.v1.StaffingFindings.Relaxation\x1a\x84\x03\n\x06Option\x12>\n\x06\x63ounts\x18\x01 \x03(\x0b\x32..cotakt.v1.StaffingFindings.Option.CountsEntry\x12\r\n\x05label\x18\x02 \x01(\t\x12\x12\n\x05wages\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0c\n\x04runs\x18\x04 \x01(\x05\x12\x34\n\x07verdict\x18\x05 \x01(\x0e\x32#.cotakt.v1.StaffingFindings.Verdict\x12>\n\x06levels\x18\x06 \x03(\x0b\x32..cotakt.v1.StaffingFindings.Option.LevelsEntry\x12\r\n\x05\x66\x61ult\x18\x07 \x01(\t\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\x1aK\n\x0bLevelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12+\n\x05value\x18\x02 \x01(\x0b\x32\x1c.cotakt.v1.Findings.Interval:\x02\x38\x01\x42\x08\n\x06_wages\x1at\n\nRelaxation\x12\r\n\x05label\x18\x01 \x01(\t\x12+\n\x05level\x18\x02 \x01(\x0b\x32\x1c.cotakt.v1.Findings.Interval\x12*\n\x04gain\x18\x03 \x01(\x0b\x32\x1c.cotakt.v1.Findings.Interval\"E\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\t\n\x05MEETS\x10\x01\x12\n\n\x06MISSES\x10\x02\x12\n\n\x06UNSURE\x10\x03\x42\t\n\x07_chosenB1\n\rcom.cotakt.v1P\x01Z\x12\x63otakt/v1;cotaktv1\xaa\x02\tCotakt.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,22 +35,52 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cotakt.v1.study_pb2', _glob
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\rcom.cotakt.v1P\001Z\022cotakt/v1;cotaktv1\252\002\tCotakt.V1'
+  _globals['_FINDINGS_MEASURE_PARTENTRY']._loaded_options = None
+  _globals['_FINDINGS_MEASURE_PARTENTRY']._serialized_options = b'8\001'
   _globals['_FINDINGS_ARM_ESTIMATESENTRY']._loaded_options = None
   _globals['_FINDINGS_ARM_ESTIMATESENTRY']._serialized_options = b'8\001'
-  _globals['_STUDY']._serialized_start=86
-  _globals['_STUDY']._serialized_end=265
-  _globals['_VARIATION']._serialized_start=267
-  _globals['_VARIATION']._serialized_end=309
-  _globals['_FINDINGS']._serialized_start=312
-  _globals['_FINDINGS']._serialized_end=993
-  _globals['_FINDINGS_MEASURE']._serialized_start=470
-  _globals['_FINDINGS_MEASURE']._serialized_end=508
-  _globals['_FINDINGS_INTERVAL']._serialized_start=510
-  _globals['_FINDINGS_INTERVAL']._serialized_end=588
-  _globals['_FINDINGS_ESTIMATE']._serialized_start=590
-  _globals['_FINDINGS_ESTIMATE']._serialized_end=709
-  _globals['_FINDINGS_ARM']._serialized_start=712
-  _globals['_FINDINGS_ARM']._serialized_end=993
-  _globals['_FINDINGS_ARM_ESTIMATESENTRY']._serialized_start=915
-  _globals['_FINDINGS_ARM_ESTIMATESENTRY']._serialized_end=993
+  _globals['_STAFFINGFINDINGS_OPTION_COUNTSENTRY']._loaded_options = None
+  _globals['_STAFFINGFINDINGS_OPTION_COUNTSENTRY']._serialized_options = b'8\001'
+  _globals['_STAFFINGFINDINGS_OPTION_LEVELSENTRY']._loaded_options = None
+  _globals['_STAFFINGFINDINGS_OPTION_LEVELSENTRY']._serialized_options = b'8\001'
+  _globals['_STUDY']._serialized_start=118
+  _globals['_STUDY']._serialized_end=537
+  _globals['_FIELDCHANGE']._serialized_start=539
+  _globals['_FIELDCHANGE']._serialized_end=582
+  _globals['_STAFFING']._serialized_start=585
+  _globals['_STAFFING']._serialized_end=726
+  _globals['_STAFFING_TEAMSIZES']._serialized_start=643
+  _globals['_STAFFING_TEAMSIZES']._serialized_end=726
+  _globals['_VARIATION']._serialized_start=728
+  _globals['_VARIATION']._serialized_end=770
+  _globals['_FINDINGS']._serialized_start=773
+  _globals['_FINDINGS']._serialized_end=2156
+  _globals['_FINDINGS_MEASURE']._serialized_start=1195
+  _globals['_FINDINGS_MEASURE']._serialized_end=1421
+  _globals['_FINDINGS_MEASURE_PARTENTRY']._serialized_start=1348
+  _globals['_FINDINGS_MEASURE_PARTENTRY']._serialized_end=1391
+  _globals['_FINDINGS_INTERVAL']._serialized_start=1423
+  _globals['_FINDINGS_INTERVAL']._serialized_end=1501
+  _globals['_FINDINGS_ESTIMATE']._serialized_start=1504
+  _globals['_FINDINGS_ESTIMATE']._serialized_end=1678
+  _globals['_FINDINGS_ARM']._serialized_start=1681
+  _globals['_FINDINGS_ARM']._serialized_end=1977
+  _globals['_FINDINGS_ARM_ESTIMATESENTRY']._serialized_start=1899
+  _globals['_FINDINGS_ARM_ESTIMATESENTRY']._serialized_end=1977
+  _globals['_FINDINGS_ASSUMPTION']._serialized_start=1979
+  _globals['_FINDINGS_ASSUMPTION']._serialized_end=2055
+  _globals['_FINDINGS_ENDING']._serialized_start=2057
+  _globals['_FINDINGS_ENDING']._serialized_end=2156
+  _globals['_STAFFINGFINDINGS']._serialized_start=2159
+  _globals['_STAFFINGFINDINGS']._serialized_end=3074
+  _globals['_STAFFINGFINDINGS_OPTION']._serialized_start=2486
+  _globals['_STAFFINGFINDINGS_OPTION']._serialized_end=2874
+  _globals['_STAFFINGFINDINGS_OPTION_COUNTSENTRY']._serialized_start=2742
+  _globals['_STAFFINGFINDINGS_OPTION_COUNTSENTRY']._serialized_end=2787
+  _globals['_STAFFINGFINDINGS_OPTION_LEVELSENTRY']._serialized_start=2789
+  _globals['_STAFFINGFINDINGS_OPTION_LEVELSENTRY']._serialized_end=2864
+  _globals['_STAFFINGFINDINGS_RELAXATION']._serialized_start=2876
+  _globals['_STAFFINGFINDINGS_RELAXATION']._serialized_end=2992
+  _globals['_STAFFINGFINDINGS_VERDICT']._serialized_start=2994
+  _globals['_STAFFINGFINDINGS_VERDICT']._serialized_end=3063
 # @@protoc_insertion_point(module_scope)

@@ -1,31 +1,23 @@
 """`cotakt simulate`"""
 
-import contextlib
 import re
-import shlex
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-from google.protobuf.json_format import MessageToJson
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-from rich.table import Column, Table
 
-from cotakt.v1 import Findings, Scenario, Study, Variation
+from cotakt.v1 import Study
 from cotakt_models.errors import Fault
 from cotakt_scheduler.cli import cluster, remote, terminal
+from cotakt_scheduler.cli.findings import present, progress
 from cotakt_scheduler.cli.outputs import Outputs, stem_of
-from cotakt_scheduler.formats.files import refusal, write_bytes
-from cotakt_scheduler.simulation import wording
+from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.support.limits import cores
 from cotakt_scheduler.workers import WorkerError
 from cotakt_sim.scenarios import NAMES
 
-if TYPE_CHECKING:
-    from cotakt_scheduler.simulation.trials import ProgressListener
-
-_OPTIONS = {"policies": "--policy", "variation": "--vary", "runs": "--runs", "seed": "--seed"}
+_OPTIONS = {"policies": "--policy", "variation": "--vary", "staffing": "--least", "changes": "--set"}
+_QUESTION, _BUDGET = "The question", "How many runs"
 
 
 def simulate(
@@ -45,19 +37,81 @@ def simulate(
             show_default="rule and adaptive",
         ),
     ] = None,
-    runs: Annotated[int | None, typer.Option(metavar="N", help="Of each policy.", show_default="3")] = None,
+    runs: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Exactly this many of each.",
+            show_default="until clear",
+            rich_help_panel=_BUDGET,
+        ),
+    ] = None,
+    max_runs: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Add runs until the answer is clear, up to this many of each.",
+            show_default="3, or more where runs are quick",
+            rich_help_panel=_BUDGET,
+        ),
+    ] = None,
+    time_limit: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Or for about this long, such as 10min.", rich_help_panel=_BUDGET),
+    ] = None,
+    confidence: Annotated[
+        float | None,
+        typer.Option(metavar="SHARE", help="Of the intervals.", show_default="0.95", rich_help_panel=_BUDGET),
+    ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=-(2**31), max=2**31 - 1, help="The first run's.")] = 0,
     as_json: remote.JsonOption = False,
     vary: Annotated[
         str | None,
-        typer.Option(metavar="FIELD=A,B", help="Compare values of a field, such as teams.cobot.count=1,2."),
+        typer.Option(
+            metavar="FIELD=A,B",
+            help="Compare values of a field, such as teams.cobot.count=1,2.",
+            rich_help_panel=_QUESTION,
+        ),
     ] = None,
+    measure: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="Compare by this, such as on_time.",
+            show_default="cost",
+            rich_help_panel=_QUESTION,
+        ),
+    ] = "",
+    least: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TEAM[=A..B]",
+            help="Find the least or cheapest sizes of these teams that meet the service levels.",
+            rich_help_panel=_QUESTION,
+        ),
+    ] = None,
+    meet: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="LEVEL",
+            help='A service level, such as "95% on time" or "90% of major start treat within 60 min".',
+            show_default="the scenario's",
+            rich_help_panel=_QUESTION,
+        ),
+    ] = None,
+    each_shift: Annotated[
+        bool,
+        typer.Option("--each-shift", help="Meet the levels in each shift, too.", rich_help_panel=_QUESTION),
+    ] = False,
     changes: Annotated[
         list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Change a field, such as days=1.")
     ] = None,
     out_dir: Annotated[Path, typer.Option(metavar="DIR", help="For DIR/<stem>.report.html.")] = Path(),
     events: Annotated[
-        bool, typer.Option("--events", help="Also write each first run's DIR/<stem>.<policy>.events.json.")
+        bool,
+        typer.Option(
+            "--events", help="Also write each first run's DIR/<stem>.<policy>[.<value>].events.json."
+        ),
     ] = False,
     processes: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=256, help="Runs at once.", show_default="the cores")
@@ -77,36 +131,49 @@ def simulate(
     ca_cert: remote.CaCertOption = None,
     tls: remote.TlsOption = False,
 ) -> None:
-    """Simulate a factory or a hospital, and compare policies or the values of a field.
+    """Simulate a factory or a hospital: compare policies or values, or find the least staff it needs.
 
-    Exit status: 1 if a run broke a safety rule.
+    Exit status: 1 if a run broke a safety rule or left tasks undone.
     """
+    from cotakt_scheduler.cli import study_options
     from cotakt_scheduler.simulation import studies
+    from cotakt_scheduler.simulation.arms import arms_of
     from cotakt_scheduler.simulation.connections import Server, ServerError
+    from cotakt_scheduler.simulation.reading import read_scenario
     from cotakt_scheduler.simulation.shop_floor import RULES
     from cotakt_scheduler.workers.local_runner import LocalRunner
 
     terminal.show_warnings()
+    with terminal.faults_in(Path(source)):
+        scenario = read_scenario(source)
+    study_options.aim_at(scenario, meet or [])
     study = Study(
-        scenario=_scenario(source, changes or []),
+        scenario=scenario,
+        changes=map(study_options.change, changes or []),
         policies=[name.strip().lower() for given in policies or () for name in given.split(",")],
-        runs=None if runs is None else max(-1, min(runs, 2**31 - 1)),
+        runs=_as_int32(runs),
+        max_runs=_as_int32(max_runs),
+        confidence=confidence,
         seed=seed,
-        variation=_variation(vary),
+        variation=study_options.variation(vary),
+        measure=measure,
+        staffing=study_options.staffing(least or []),
+        each_shift=each_shift,
         report=True,
         events=events,
     )
+    if time_limit is not None:
+        study.time_limit.FromNanoseconds(study_options.nanoseconds(time_limit, "--time-limit", unit=1))
     if speed is not None and not speed > 0:
         raise refusal("must be a number above 0", "--speed")
     if study.scenario.HasField("fleet") and (server or speed or events):
         raise refusal("a fleet scenario takes no --server, --speed or --events; leave them out")
-    if (site or speed) and runs is None:
+    if (site or speed) and runs is None and max_runs is None and time_limit is None:
         study.runs = 1
     with terminal.restating(_naming_option):
-        planned = sum(arm.policy not in RULES for arm in studies.arms_of(study)) * len(
-            studies.seeds_of(study)
-        )
-    if site and (not server or planned != 1):
+        arms = arms_of(study)
+        planned = sum(arm.policy not in RULES for arm in arms) * studies.looks_of(study, arms).runs[-1]
+    if site and (not server or planned != 1 or least):
         raise refusal("needs --server, and one run of one policy that plans", "--site")
     if ray and (server or processes):
         raise refusal("runs on the cluster's cores, so it takes no --server or --processes", "--ray")
@@ -115,103 +182,27 @@ def simulate(
     running = cluster.runner(ray) if ray else LocalRunner(processes or cores())
     with (
         terminal.failing_on(ServerError, WorkerError),
+        terminal.restating(_naming_option),
         running as runner,
-        _progress(study.scenario.name) as show,
+        progress(study.scenario.name) as show,
     ):
         findings = studies.run_study(study, show, runner, target, speed)
-    written = _write(findings, out_dir, stem_of(Path(source)), events)
-    if as_json:
-        print(MessageToJson(findings, always_print_fields_with_no_presence=True))
-    else:
-        _say(findings, written)
-    broken = [
-        f"{wording.arm_name(findings, arm)}: {each}" for arm in findings.arms for each in arm.violations
-    ]
-    terminal.say(*(f"Safety rule broken by {each}" for each in broken), style="red", to=terminal.stderr)
-    terminal.say(*(undone := wording.undone(findings)), style="red", to=terminal.stderr)
-    raise typer.Exit(bool(broken or undone))
+    present(findings, out_dir, stem_of(Path(source)), as_json, events)
 
 
-def _scenario(source: str, changes: list[str]) -> Scenario:
-    from cotakt_scheduler.simulation.reading import read_scenario, with_value
-
-    with terminal.faults_in(Path(source)):
-        scenario = read_scenario(source)
-    for change in changes:
-        field, value = _split(change, "--set", "days=5")
-        with terminal.faults_in(Path("--set")):
-            scenario = with_value(scenario, field, value)
-    return scenario
-
-
-def _variation(given: str | None) -> Variation | None:
-    if given is None:
-        return None
-    field, values = _split(given, "--vary", "scale=1,2")
-    return Variation(field=field, values=[value.strip() for value in values.split(",")])
-
-
-def _split(given: str, option: str, example: str) -> tuple[str, str]:
-    field, _, value = given.partition("=")
-    if not field.strip() or not value.strip():
-        raise refusal(f"needs a field and a value, as in {example}", option)
-    return field.strip(), value.strip()
+def _as_int32(count: int | None) -> int | None:
+    """The study refuses what is out of range."""
+    return None if count is None else max(-1, min(count, 2**31 - 1))
 
 
 def _naming_option(fault: Fault) -> Fault:
     first = re.split(r"[.\[]", fault.field)[0]
-    return Fault(_OPTIONS.get(first) or f"--set: {fault.field.removeprefix('scenario.')}", fault.cause)
-
-
-@contextlib.contextmanager
-def _progress(name: str) -> Iterator["ProgressListener"]:
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-    shown, quiet = 0.0, not terminal.stderr.is_interactive
-    with Progress(
-        *columns, TimeRemainingColumn(), console=terminal.stderr, transient=True, disable=quiet
-    ) as bar:
-        task = bar.add_task(terminal.printable(name), total=1)
-
-        def show(share: float) -> None:
-            nonlocal shown
-            if share > shown + 0.001:
-                bar.update(task, completed=(shown := share))
-
-        yield show
-
-
-def _write(findings: Findings, folder: Path, stem: str, events: bool) -> list[Path]:
-    """Moves the report and the events out of the findings."""
-    from cotakt_scheduler.simulation.event_files import write_events
-
-    paths = [folder / f"{stem}.report.html"]
-    write_bytes(paths[0], findings.report.encode())
-    findings.ClearField("report")
-    values = list(dict.fromkeys(arm.value for arm in findings.arms))
-    for arm in findings.arms if events else ():
-        number = f"-{values.index(arm.value) + 1}" if findings.field else ""
-        paths.append(folder / f"{stem}.{arm.policy}{number}.events.json")
-        write_events(arm.events, paths[-1])
-        arm.ClearField("events")
-    return paths
-
-
-def _say(findings: Findings, written: list[Path]) -> None:
-    (_, *heads), *rows = wording.table(findings, changes=len(findings.arms) == 2)  # More would not fit.
-    columns = (Column(terminal.printable(head), justify="right", overflow="fold") for head in heads)
-    table = Table("", *columns, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*map(terminal.printable, row))
-    terminal.say(findings.name, style="bold")
-    terminal.say(wording.heading(findings))
-    terminal.stdout.print(table, soft_wrap=False)
-    terminal.say("", *wording.key(findings), *wording.notes(findings))
-    for arm in findings.arms:
-        if arm.learnt:
-            name = wording.arm_name(findings, arm)
-            terminal.say(
-                "", f"What {name} learnt with seed {findings.seeds[0]}:", *(f"  {s}" for s in arm.learnt)
-            )
-    terminal.say("")
-    terminal.say(*wording.verdicts(findings), style="bold")
-    terminal.say(f"Wrote {', '.join(shlex.quote(str(path)) for path in written)}.")
+    cause = fault.cause.replace(
+        "give the scenario a milestone with a `share`", 'give one, as in --meet "95% on time"'
+    )
+    if first == "scenario":
+        field = fault.field.removeprefix("scenario.")
+        return Fault("--meet" if field.startswith("measuring.milestones") else f"--set: {field}", cause)
+    if first in Study.DESCRIPTOR.fields_by_name:
+        return Fault(_OPTIONS.get(first, f"--{first.replace('_', '-')}"), cause)
+    return fault

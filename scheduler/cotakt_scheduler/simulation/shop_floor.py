@@ -14,6 +14,7 @@ from cotakt_scheduler.simulation.report.run_sections import run_sections
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.site_policies import Oracle, SitePolicy, Static
 from cotakt_scheduler.simulation.trials import ProgressListener, RunResult, Trial
+from cotakt_scheduler.simulation.wages import wages
 from cotakt_sim.scenarios.expansion import DAY, expected_tasks
 from cotakt_sim.world.running import World
 
@@ -26,7 +27,7 @@ RULES = ("rule", "informed-rule")
 class ShopFloor:
     policies = ("rule", "static", "replan", "adaptive", "oracle", "informed-rule")
     defaults = ("rule", "adaptive")
-    measures = MEASURES
+    measures = MEASURES | {"wages": "Wages"}
 
     def size(self, scenario: Scenario) -> float:
         return expected_tasks(scenario)
@@ -52,6 +53,9 @@ class ShopFloor:
         measures = measure(world, inspection, forecasts)
         undone = [work.id for work in wanted_works(world) if not work.done]
         result = RunResult(measures, inspection.violations, undone, forecasts=forecasts)
+        result.period = world.start, max(world.start, world.floor.now)
+        if (paid := wages(scenario, *result.period)) is not None:
+            result.measures["wages"] = paid
         if policy:
             result.measures["plans"] = policy.plans
         if trial.detailed:

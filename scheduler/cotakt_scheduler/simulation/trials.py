@@ -32,6 +32,7 @@ class RunResult:
     sections: dict[str, str] = field(default_factory=dict)  # HTML, by heading.
     events: list[Event] = field(default_factory=list)
     forecasts: list[Forecast] = field(default_factory=list)
+    period: tuple[int, int] | None = None  # The epoch seconds between which it was measured.
 
 
 class Simulator(Protocol):

@@ -1,125 +1,183 @@
-"""Findings in words, for the terminal and the report alike."""
+"""Figures and tables of findings as text, for the terminal and the report alike."""
 
 import math
-import operator
-from collections.abc import Iterator
+import re
+from collections.abc import Sequence
 
-from cotakt.v1 import Findings
+from cotakt.v1 import Findings, StaffingFindings
+from cotakt_scheduler.simulation.arm_names import policy_name
+from cotakt_scheduler.support.wording import counted
 
+MONEY = ("wages", "money")
+WIDEST_RELATIVE = 9.0  # A change that may be more than tenfold is given in the measure's own unit.
 _MEANINGS = {
-    "rule": "a supervisor who sees the whole floor and follows a dispatch rule, tuned to this scenario",
+    "rule": "a supervisor who sees the whole floor and gives the most urgent task to whoever is free",
     "informed-rule": "that supervisor, given the paces that Cotakt learns from the reports",
     "static": "a plan made once for each task, on standard times",
-    "replan": "Cotakt with learning switched off",
-    "adaptive": "Cotakt, which replans on each report and learns everyone's pace from scratch",
-    "oracle": "Cotakt, told everyone's true pace",
+    "replan": "a live site that replans on each report, on standard times",
+    "adaptive": "a live site that replans on each report and learns everyone's pace from scratch",
+    "oracle": "a live site that is told everyone's true pace",
 }
-_COST = "Cost is the site's objective, such as weighted lateness, on what really happened. Lower is better."
+_COST = "Cost is not money but the site's objective, such as weighted hours of lateness. Lower is better."
+_VERDICTS = {
+    StaffingFindings.MEETS: "meets",
+    StaffingFindings.MISSES: "misses",
+    StaffingFindings.UNSURE: "unsure",
+}
 
 
-def arm_name(findings: Findings, arm: Findings.Arm) -> str:
-    return f"{arm.policy}, {findings.field.rpartition('.')[2]} {arm.value}" if findings.field else arm.policy
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def number(value: float, like: float | None = None) -> str:
+    """Formats to about three significant figures, or with the decimals that `like` would get."""
+    like = value if like is None else like
+    decimals = 0 if float(like).is_integer() else max(0, min(2, 2 - math.floor(math.log10(abs(like)))))
+    return f"{value:z,.{decimals}f}"
+
+
+def with_interval(interval: Findings.Interval, unit: str = "", *, signed: bool = False) -> str:
+    """Such as "97.1 (91.0 to 99.2)". Bounds that are the mean's are left out."""
+    values = [interval.mean, interval.low, interval.high] if interval.HasField("low") else [interval.mean]
+    like = max(abs(interval.mean), (values[-1] - values[len(values) // 2]) / 2)
+    like = max(like, 10.5) if signed and like >= 1 else like  # A change needs fewer figures.
+    like += 1e-9 * (len(set(values)) > 1)  # So that a whole mean does not round its bounds away.
+    mean, *bounds = (("+" if signed and each > 0 else "") + number(each, like) + unit for each in values)
+    return f"{mean} ({bounds[0]} to {bounds[1]})" if set(bounds) - {mean} else mean
+
+
+def percentages(change: Findings.Interval, sign: str = "+") -> str:
+    """Such as "-23% (-33% to -12%)". A fall that is not total is never rounded to one."""
+    values = [change.mean, change.low, change.high] if change.HasField("low") else [change.mean]
+    decimals = int(max(map(abs, values)) < 0.05)
+    mean, *bounds = (
+        re.sub(r"^\+(0(\.0)?%)$", r"\1", f"{max(each, -0.99):{sign}z,.{decimals}%}") for each in values
+    )
+    return f"{mean} ({bounds[0]} to {bounds[1]})" if set(bounds) - {mean} else mean
+
+
+def is_relative(estimate: Findings.Estimate, measure: Findings.Measure) -> bool:
+    """Whether its change reads best as a percentage."""
+    is_known = estimate.HasField("relative_change") and estimate.relative_change.high <= WIDEST_RELATIVE
+    return is_known and measure.name not in MONEY
+
+
+def change(estimate: Findings.Estimate | None, measure: Findings.Measure) -> str:
+    """From the first arm. Empty if there is none."""
+    if not estimate or not (estimate.difference.mean or estimate.difference.low):
+        return ""
+    if is_relative(estimate, measure):
+        return percentages(estimate.relative_change)
+    value, bracket, bounds = with_interval(estimate.difference, signed=True).partition(" (")
+    return value + " points" * measure.HasField("most") + bracket + bounds
+
+
+def name_and_unit(measure: Findings.Measure) -> tuple[str, str]:
+    """As in a sentence: such as "time in the system" and "min a job"."""
+    match = re.fullmatch(r"(.*) \(([^()]*)\)", measure.label, re.DOTALL)
+    name, unit = match.groups() if match else (measure.label, "")
+    return name[:1].lower() + name[1:] + place(measure), unit
+
+
+def full_label(measure: Findings.Measure) -> str:
+    """With the part of the site that it is for."""
+    return measure.label + place(measure)
+
+
+def place(measure: Findings.Measure) -> str:
+    """Such as " in the shift night"."""
+    return "".join(f" in the {kind} {name}" for kind, name in sorted(measure.part.items()))
+
+
+def table(
+    arms: Sequence[Findings.Arm], measures: Sequence[Findings.Measure], *, changes: bool
+) -> list[list[str]]:
+    """The header, and a row for each measure. With `changes`, later arms have theirs from the first too."""
+    rows = [[""], *([full_label(measure)] for measure in measures)]
+    for index, arm in enumerate(arms):
+        own = [arm.estimates.get(measure.name) for measure in measures]
+        columns = [[capitalised(arm.label), *(with_interval(each.value) if each else "" for each in own)]]
+        if changes and index:
+            columns.append(["Change", *map(change, own, measures)])
+        for row, *cells in zip(rows, *columns, strict=True):
+            row += cells
+    return rows
+
+
+def weakest(option: StaffingFindings.Option, findings: Findings) -> Findings.Measure | None:
+    """The service level that has the least room above its target."""
+    levels = [each for each in findings.measures if each.name in option.levels]
+    return min(levels, key=lambda each: option.levels[each.name].mean - each.target, default=None)
+
+
+def options_table(findings: Findings, shown: Sequence[StaffingFindings.Option]) -> list[list[str]]:
+    """The header, and a row for each option of a search for staffing."""
+    teams, priced = [each.team for each in findings.staffing.teams], shown[0].HasField("wages")
+    levels = [each for each in findings.measures if each.HasField("target")]
+    which = len(levels) > 1
+    level = "Weakest level (%)" if which else "Service level (%)"
+    rows = [[*teams, *["Wages"] * priced, level, *["Which"] * which, "Runs", "Verdict"]]
+    for option in shown:
+        measure = weakest(option, findings)
+        cells = [with_interval(option.levels[measure.name]) if measure else "cannot do the work"]
+        if which:
+            cells.append(_short_name(measure, levels) if measure else "")
+        money = [number(round(option.wages))] * priced
+        counts = [str(option.counts[team]) for team in teams]
+        rows.append([*counts, *money, *cells, str(option.runs), _VERDICTS[option.verdict]])
+    return rows
+
+
+def near_options(found: StaffingFindings, count: int) -> list[StaffingFindings.Option]:
+    """Those whose costs are nearest to the chosen one's, most of them cheaper."""
+    centre = found.chosen if found.HasField("chosen") else len(found.options)
+    first = max(0, min(centre - count * 3 // 4, len(found.options) - count))
+    return list(found.options[first : first + count])
+
+
+def heading(findings: Findings) -> str:
+    first, last, count = findings.seeds[0], findings.seeds[-1], len(findings.seeds)
+    if count == 1:
+        return f"Simulated: one run, with seed {first}."
+    intervals = f"{100 * findings.confidence:g}% confidence intervals are in brackets"
+    return f"Simulated: means of {counted(count, 'run')}, with seeds {first} to {last}. {intervals}."
+
+
+def key(findings: Findings) -> list[str]:
+    """The legend: what each policy is, and what the cost means."""
+    policies = [name for name in dict.fromkeys(arm.policy for arm in findings.arms) if name in _MEANINGS]
+    lines = [
+        f'{capitalised(policy_name(name))} (the policy "{name}") is {_MEANINGS[name]}.' for name in policies
+    ]
+    return lines + [_COST] * any(each.name == "cost" for each in findings.measures)
+
+
+def notes(findings: Findings) -> list[str]:
+    """How the policies were set up."""
+    noted = [arm for arm in findings.arms if arm.note]
+    if len({(arm.policy, arm.note) for arm in noted}) == 1:
+        return [f"{capitalised(policy_name(noted[0].policy))} was set to {noted[0].note}"]
+    return [f"With {arm.label}, the rule was set to {arm.note}" for arm in noted]
 
 
 def undone(findings: Findings) -> list[str]:
     """A sentence for each arm that gave up with tasks left."""
     return [
-        f"{arm_name(findings, arm)} never did these tasks: {', '.join(arm.undone_tasks)}. "
+        f"With {arm.label}, the site never did these tasks: {', '.join(arm.undone_tasks)}. "
         "Its costs are too low, as they count as ending when the run was given up."
         for arm in findings.arms
         if arm.undone_tasks
     ]
 
 
-def heading(findings: Findings) -> str:
-    first, last, count = findings.seeds[0], findings.seeds[-1], len(findings.seeds)
-    if count == 1:
-        return f"Simulated: one run of each, with seed {first}."
-    return f"Simulated: means of {count} runs, with seeds {first} to {last}, and 95% confidence intervals."
+def broken(findings: Findings) -> list[str]:
+    return [
+        f"Safety rule broken with {arm.label}: {each}" for arm in findings.arms for each in arm.violations
+    ]
 
 
-def key(findings: Findings) -> list[str]:
-    """The legend: what each policy is, and what the cost means."""
-    policies = dict.fromkeys(arm.policy for arm in findings.arms)
-    lines = [f"{name} is {_MEANINGS[name]}." for name in policies if name in _MEANINGS]
-    return lines + [_COST] * (findings.measures[0].name == "cost")
-
-
-def notes(findings: Findings) -> list[str]:
-    return [f"{arm_name(findings, arm)} was set to {arm.note}" for arm in findings.arms if arm.note]
-
-
-def number(value: float, like: float | None = None) -> str:
-    """Formats to about three significant figures, or with the decimals that `like` would get."""
-    like = value if like is None else like
-    decimals = 0 if float(like).is_integer() else max(0, min(3, 2 - math.floor(math.log10(abs(like)))))
-    return f"{value:,.{decimals}f}"
-
-
-def with_margin(interval: Findings.Interval) -> str:
-    half = interval.high - interval.mean if interval.HasField("high") else 0
-    like = max(abs(interval.mean), half) + 1e-9 * bool(half)
-    return number(interval.mean, like) + (f" ± {number(half, like)}" if half else "")
-
-
-def table(findings: Findings, changes: bool = True) -> list[list[str]]:
-    """The header, and a row for each measure. With `changes`, later arms have theirs from the first too."""
-    rows = [[""], *([measure.label] for measure in findings.measures)]
-    for index, arm in enumerate(findings.arms):
-        own = [arm.estimates.get(measure.name) for measure in findings.measures]
-        columns = [[arm_name(findings, arm), *(with_margin(each.value) if each else "" for each in own)]]
-        if changes and index:
-            columns.append(["change", *map(_change, own)])
-        for row, *cells in zip(rows, *columns, strict=True):
-            row += cells
-    return rows
-
-
-def _change(estimate: Findings.Estimate | None) -> str:
-    if (
-        not estimate
-        or not estimate.HasField("difference")
-        or (text := with_margin(estimate.difference)) == "0"
-    ):
-        return ""
-    return text if text.startswith("-") else f"+{text}"
-
-
-def verdicts(findings: Findings) -> Iterator[str]:
-    """How each arm differs from the first, in the foremost measure."""
-    measure, first = findings.measures[0], findings.arms[0]
-    what = measure.label.partition(" (")[0].lower()
-    for arm in findings.arms[1:]:
-        if measure.name not in arm.estimates or not arm.estimates[measure.name].HasField("difference"):
-            continue
-        change, base = arm.estimates[measure.name].difference, first.estimates[measure.name].value.mean
-        mean, low, high = (
-            f"{v / abs(base):+.0%}" if base else number(v) for v in (change.mean, change.low, change.high)
-        )
-        text = f"{arm_name(findings, arm)} against {arm_name(findings, first)}: {what} {mean}"
-        if not change.HasField("low"):
-            yield f"{text}, in a single run."
-        else:
-            unsure = " More runs are needed to tell them apart." if change.low < 0 < change.high else ""
-            tally = _tally(arm.estimates[measure.name], first.estimates[measure.name], len(findings.seeds))
-            yield f"{text} ({low} to {high}){tally}.{unsure}"
-        yield from _unequal_limits(findings, first, arm)
-
-
-def _unequal_limits(findings: Findings, *arms: Findings.Arm) -> Iterator[str]:
-    """The price of a missed limit is a matter of judgement, so a difference in them is pointed out."""
-    if all("limits_missed" in arm.estimates for arm in arms):
-        fewer, more = sorted(arms, key=lambda arm: arm.estimates["limits_missed"].value.mean)
-        least, most = (arm.estimates["limits_missed"].value.mean for arm in (fewer, more))
-        if most >= least + 1:
-            yield (
-                f"The cost includes hard time limits: {arm_name(findings, more)} missed {number(most)} "
-                f"in a run, and {arm_name(findings, fewer)} {number(least)}."
-            )
-
-
-def _tally(own: Findings.Estimate, first: Findings.Estimate, runs: int) -> str:
-    """In how many runs an arm was lower, since one bad run can outweigh all others in a mean."""
-    if not len(own.runs) == len(first.runs) == runs:
-        return ""
-    return f", and lower in {sum(map(operator.lt, own.runs, first.runs))} of {runs} runs"
+def _short_name(level: Findings.Measure, levels: Sequence[Findings.Measure]) -> str:
+    milestone = level.name.rpartition("milestone/")[2].rpartition("/")[0]
+    is_one = len({each.label for each in levels}) == 1
+    return ", ".join([milestone] * (not is_one) + list(level.part.values())) or "all shifts"

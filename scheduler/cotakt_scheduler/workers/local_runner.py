@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, Self
 
-from cotakt_scheduler.simulation.studies import Call, one_by_one
+from cotakt_scheduler.simulation.replications import Call, one_by_one
 from cotakt_scheduler.simulation.trials import ProgressListener
 from cotakt_scheduler.workers import WorkerError, WorkerLostError, messages
 from cotakt_scheduler.workers.handle import WorkerHandle

@@ -1,5 +1,6 @@
 """Turns a request in wire form into a study."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -8,10 +9,14 @@ from cotakt.v1 import Findings, RunScenarioRequest, RunScenarioResponse, Study
 from cotakt_models.errors import Fault, InputError
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.simulation import studies
+from cotakt_scheduler.simulation.arms import arms_of, simulator_of
+from cotakt_scheduler.simulation.replications import Limits
+from cotakt_scheduler.simulation.stopping import LEAST_TASKS_OF_A_RUN
 from cotakt_scheduler.workers import WorkerJob, messages
 from cotakt_scheduler.workers.request import unknown_fields
 
-MOST_TASKS, LEAST_TASKS_OF_A_RUN, MOST_HELD_TASKS = 2_000_000, 100, 200_000
+MOST_TASKS, MOST_HELD_TASKS = 2_000_000, 200_000
+_SHARE_FOR_RUNS = 0.8  # Of the time left: a study that adds runs ends with what it has before the limit.
 _PROGRESS_SECONDS = 0.2
 
 
@@ -39,8 +44,9 @@ def simulate_job(
             send(_reply(share))
 
     try:
-        _check_size(request.study)
-        return _reply(1.0, studies.run_study(request.study, on_progress))
+        _check_size(study := request.study)
+        seconds = math.inf if study.HasField("runs") else _SHARE_FOR_RUNS * (job.due - time.monotonic())
+        return _reply(1.0, studies.run_study(study, on_progress, limits=Limits(MOST_TASKS, seconds)))
     except InputError as error:
         raise InputError(
             Fault(f"study.{field}".rstrip("."), cause) for field, cause in error.faults
@@ -50,10 +56,11 @@ def simulate_job(
 
 
 def _check_size(study: Study) -> None:
-    size = studies.simulator_of(study.scenario).size
-    sizes = [max(LEAST_TASKS_OF_A_RUN, size(arm.scenario)) for arm in studies.arms_of(study)]
-    tasks = sum(sizes)
-    if (total := tasks * len(studies.seeds_of(study))) > MOST_TASKS:
+    """The runs that must be made count. Any further ones are made only as far as the limit allows."""
+    arms = arms_of(study)
+    sizes = [max(LEAST_TASKS_OF_A_RUN, simulator_of(arm.scenario).size(arm.scenario)) for arm in arms]
+    tasks = sum(sizes) * (2 if study.HasField("staffing") else 1)  # The present teams, and the largest.
+    if (total := tasks * studies.looks_of(study, arms).runs[0]) > MOST_TASKS:
         raise refusal(f"has about {total:,.0f} tasks in all, over the limit of {MOST_TASKS:,}; split it")
     if (held := tasks if study.events else max(sizes)) > MOST_HELD_TASKS:
         raise refusal(

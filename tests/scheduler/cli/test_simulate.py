@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -19,7 +20,11 @@ QUICK += ["--set", "rule.priority=triage"]
 def test_a_copied_scenario_runs_and_its_events_replay_into_a_site(cotakt):
     assert cotakt("init", "ward", "mine.yaml").status == 0 and cotakt("init", "ward", "mine.yaml").status == 2
     outcome = cotakt("simulate", "mine.yaml", *QUICK, "--events", "--out-dir", "out")
-    assert outcome.status == 0 and "Due times met" in outcome.out and "±" in outcome.out
+    assert (
+        outcome.status == 0
+        and "Due times met" in outcome.out
+        and re.search(r"\d \([\d.]+ to [\d.]+\)", outcome.out)
+    )
     assert "Ward with delivery robots" in Path("out/mine.report.html").read_text()
     site = LocalSite(
         Site(id="s", definition=site_of(read_scenario("ward")), settings={"event_clock": True}), 0
@@ -42,9 +47,19 @@ def test_a_problem_file_gives_json_that_the_seed_decides(cotakt):
 
 
 def test_values_of_a_field_are_compared(cotakt):
-    outcome = cotakt("simulate", "ward", *QUICK, "--vary", "scale=1,2")
-    assert "rule, scale 2 against rule, scale 1: cost" in outcome.out and "priority: TRIAGE" in outcome.out
-    assert "rule is a supervisor" in outcome.out and "adaptive is" not in outcome.out
+    outcome = cotakt(
+        "simulate", "ward", *QUICK, "--vary", "teams.courier.count=1,2", "--runs", "2", "--events"
+    )
+    assert "What would change with a second courier, compared with 1 courier?" in outcome.out
+    assert (
+        "priority: TRIAGE" in outcome.out
+        and "is a supervisor" in outcome.out
+        and "adaptive" not in outcome.out
+    )
+    assert sorted(path.name for path in Path().glob("*.events.json")) == [
+        "ward.rule.courier-count-1.events.json",
+        "ward.rule.courier-count-2.events.json",
+    ]
 
 
 def test_a_run_that_breaks_a_safety_rule_fails(cotakt, monkeypatch):

@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 from cotakt.v1 import Activity, Findings, Link, Rule, Scenario
+from cotakt_scheduler.simulation.answers import answer
 from cotakt_scheduler.simulation.measures import measure
 from cotakt_scheduler.simulation.reading import validated
 from cotakt_scheduler.simulation.report.run_sections import run_sections
 from cotakt_scheduler.simulation.safety import inspect
-from cotakt_scheduler.simulation.wording import verdicts
 from cotakt_sim.generators import busy_plant, theatre_week
 from cotakt_sim.scenarios.validation import scenario_faults
 from cotakt_sim.world.running import World
@@ -214,12 +214,10 @@ def test_a_cost_that_was_lowered_by_missing_limits_is_not_left_to_mislead():
     def arm(policy, cost, missed):
         estimates = {"cost": {"value": {"mean": cost}}, "limits_missed": {"value": {"mean": missed}}}
         estimates["cost"]["difference"] = {"mean": cost - 10}
-        return {"policy": policy, "estimates": estimates}
+        return {"label": policy, "estimates": estimates}
 
     measures = [{"name": "cost", "label": "Cost"}]
-    unequal = Findings(measures=measures, arms=[arm("rule", 10, 27), arm("adaptive", 90, 3)])
-    assert "rule missed 27 in a run, and adaptive 3." in list(verdicts(unequal))[-1]
-    assert (
-        len(list(verdicts(Findings(measures=measures, arms=[arm("rule", 10, 3), arm("adaptive", 9, 3)]))))
-        == 1
-    )
+    unequal = Findings(measures=measures, measure="cost", arms=[arm("rule", 10, 27), arm("adaptive", 90, 3)])
+    assert "missed 27 with rule and 3 with adaptive." in list(answer(unequal))[-1]
+    unequal.arms[0].estimates["limits_missed"].value.mean = 3
+    assert len(list(answer(unequal))) == 1

@@ -7,11 +7,9 @@ import grpc
 import pytest
 
 from cotakt.client import InvalidRequestError
-from cotakt.v1 import Findings, Study
-from cotakt_scheduler.simulation.confidence_intervals import estimates
+from cotakt.v1 import Study
 from cotakt_scheduler.simulation.connections import Server
 from cotakt_scheduler.simulation.studies import run_study
-from cotakt_scheduler.simulation.wording import table, verdicts
 from cotakt_scheduler.workers import WorkerLostError
 from cotakt_scheduler.workers.local_runner import LocalRunner
 from tests.scheduler.gantt.conftest import browser  # noqa: F401
@@ -37,30 +35,6 @@ def study():
 @pytest.fixture(scope="module")
 def findings(study):
     return run_study(study)
-
-
-def test_intervals_are_students_and_differences_are_paired():
-    (estimate,) = estimates([{"m": 11}, {"m": 22}, {"m": 33}], [{"m": 10}, {"m": 20}, {"m": 30}]).values()
-    assert (estimate.value.mean, estimate.value.high) == pytest.approx(
-        (22, 22 + 4.3027 * 11 / 3**0.5), abs=0.01
-    )
-    assert (estimate.difference.low, estimate.difference.high) == pytest.approx((-0.484, 4.484), abs=0.001)
-    assert not estimates([{"m": 1}], None)["m"].value.HasField("low")
-
-
-def test_the_table_gives_each_measures_change_from_the_first_arm():
-    first, second = [{"m": 10, "n": 1}, {"m": 90, "n": 1}], [{"m": 12, "n": 1}, {"m": 92, "n": 1}]
-    arms = [
-        {"policy": "a", "estimates": estimates(first, None)},
-        {"policy": "b", "estimates": estimates(second, first)},
-    ]
-    findings = Findings(arms=arms, seeds=[0, 1], measures=[{"name": name, "label": name} for name in "mn"])
-    assert table(findings) == [
-        ["", "a", "b", "change"],
-        ["m", "50 ± 508", "52 ± 508", "+2"],
-        ["n", "1", "1", ""],
-    ]
-    assert list(verdicts(findings)) == ["b against a: m +4% (+4% to +4%), and lower in 0 of 2 runs."]
 
 
 def test_values_are_compared_alike_on_any_number_of_processes():
@@ -136,7 +110,7 @@ def test_the_report_shows_it_all_with_no_network_and_keeps_names_as_text(browser
     page.goto(path.as_uri())
     assert page.inner_text("h1") == "<b>Cell</b>" and not page.query_selector("b, i")
     for words in (
-        "adaptive against rule",
+        "What would change with Cotakt, compared with the dispatch rule?",
         "Planned against actual",
         "Throughput",
         "fairness",

@@ -1,68 +1,91 @@
-"""A study's findings as one page of HTML that needs no network and no script."""
+"""A study's findings as one page of HTML, with the answer first and the detail last."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
-from importlib import resources
-from string import Template
+from itertools import groupby
 
 from cotakt.v1 import Findings
-from cotakt_scheduler.simulation import wording
-from cotakt_scheduler.simulation.report.charts import IntervalBar, bars, figure
+from cotakt_scheduler.simulation import answers, wording
+from cotakt_scheduler.simulation.report.measure_sections import measure_sections, other_measures
+from cotakt_scheduler.simulation.report.page import callout, items, page, paragraph, section, table
+from cotakt_scheduler.simulation.report.staffing_sections import staffing_sections
 
-MOST_CHARTED = 12
+_MOST_OPEN = 2  # With more arms, their runs are folded away, and left out of print.
+_SIMULATED = (
+    "These figures come from a simulation, not from the real site. They are as good as the assumptions "
+    "listed below, and the intervals allow for chance alone."
+)
 
 
 def render(findings: Findings, sections: Sequence[Mapping[str, str]]) -> str:
     """`sections` has each arm's HTML about its first run, by heading."""
-    names = [wording.arm_name(findings, arm) for arm in findings.arms]
-    broken = [
-        f"{name}: {each}" for name, arm in zip(names, findings.arms, strict=True) for each in arm.violations
+    runs = (
+        _run(arm, own, is_open=len(findings.arms) <= _MOST_OPEN)
+        for arm, own in zip(findings.arms, sections, strict=True)
+    )
+    inside = section(f"Inside one run, with seed {findings.seeds[0]}", *runs)
+    body = [
+        paragraph(findings.question, "question"),
+        callout(findings.answer),
+        callout(wording.broken(findings) + wording.undone(findings), "warning"),
+        paragraph(f"{_SIMULATED} {answers.ending(findings)}".strip(), "aside"),
+        *measure_sections(findings, after_money=staffing_sections(findings)),
+        _basis(findings),
+        other_measures(findings),
+        f'<div class="appendix">{inside}</div>' if inside else "",
     ]
-    page = (resources.files(__name__) / "page.html").read_text(encoding="utf-8")
-    return Template(page).substitute(
-        title=escape(findings.name or "Simulation"),
-        heading=escape(wording.heading(findings) + (f" Varied: {findings.field}." if findings.field else "")),
-        verdicts=_items([*wording.undone(findings), *wording.verdicts(findings)]),
-        key="".join(f"<p>{escape(line)}</p>" for line in wording.key(findings)),
-        safety=f'<div class="broken">Safety rules were broken.{_items(broken)}</div>'
-        if broken
-        else '<p class="safe">Every run was checked, and none broke a safety rule.</p>',
-        charts="".join(_chart(findings, names, measure) for measure in findings.measures[:MOST_CHARTED]),
-        table=_table(findings),
-        notes=_items(wording.notes(findings)),
-        seed=findings.seeds[0],
-        runs="".join(
-            _run(name, arm, own, is_open=len(names) <= 2 or bool(arm.learnt))
-            for name, arm, own in zip(names, findings.arms, sections, strict=True)
-        ),
+    period = f" Period: {findings.period}." if findings.period else ""
+    return page(findings.name or "Simulation", wording.heading(findings) + period, "".join(body))
+
+
+def _basis(findings: Findings) -> str:
+    changes = list(map(wording.capitalised, findings.changes)) or ["None."]
+    if findings.field:
+        values = ", ".join(dict.fromkeys(arm.value for arm in findings.arms))
+        changes = [*changes[: len(findings.changes)], f"Compared: {findings.field} at {values}"]
+    checked = [] if wording.broken(findings) else ["Every run was checked, and none broke a safety rule."]
+    parts = {
+        "Period": items([findings.period] if findings.period else []),
+        "Changes to the scenario": items(changes),
+        "Assumptions": _assumptions(findings),
+        "Method": items([*wording.key(findings), *wording.notes(findings), *_method(findings), *checked]),
+    }
+    return section("What this rests on", *(section(name, own, level=3) for name, own in parts.items()))
+
+
+def _assumptions(findings: Findings) -> str:
+    rows: list[list[str]] = []
+    for topic, own in groupby(findings.assumptions, lambda each: each.topic):
+        rows += [
+            [topic],
+            *([each.text, "default" if each.is_default else "given", each.field] for each in own),
+        ]
+    note = 'A "default" is one that the scenario did not ask for. Each field says where to change it.'
+    return (
+        paragraph(note, "note") + table(["Assumption", "Source", "Field"], rows, words=True) if rows else ""
     )
 
 
-def _items(lines: Sequence[str]) -> str:
-    return f"<ul>{''.join(f'<li>{escape(line)}</li>' for line in lines)}</ul>" if lines else ""
+def _method(findings: Findings) -> list[str]:
+    lines = []
+    if len(findings.arms) > 1:
+        lines.append(
+            "Changes are taken run by run, on the same work, people and luck, so are surer than the means."
+        )
+    if len(findings.seeds) > 1:
+        lines.append("A figure with no interval was the same in every run.")
+    if findings.looks > 1:
+        lines.append(
+            f"The study could have stopped at any of {findings.looks} looks at its runs. "
+            "The intervals are widened to allow for that."
+        )
+    if findings.staffing.options:
+        lines.append("Those of the service levels are also widened for the number of options that were run.")
+    return lines
 
 
-def _chart(findings: Findings, names: list[str], measure: Findings.Measure) -> str:
-    rows = []
-    for colour, (name, arm) in enumerate(zip(names, findings.arms, strict=True)):
-        if estimate := arm.estimates.get(measure.name):
-            value = estimate.value
-            bounds = (value.low, value.high) if value.HasField("low") else None
-            rows.append(IntervalBar(name, value.mean, wording.with_margin(value), colour, bounds))
-    return figure(measure.label, bars(rows))
-
-
-def _table(findings: Findings) -> str:
-    (_, *names), *body = wording.table(findings)
-    head = "".join(f'<th scope="col">{escape(name)}</th>' for name in names)
-    rows = ""
-    for label, *cells in body:
-        values = "".join(f"<td>{escape(cell)}</td>" for cell in cells)
-        rows += f'<tr><th scope="row">{escape(label)}</th>{values}</tr>'
-    return f"<table><thead><tr><td></td>{head}</tr></thead><tbody>{rows}</tbody></table>"
-
-
-def _run(name: str, arm: Findings.Arm, sections: Mapping[str, str], is_open: bool) -> str:
-    parts = "".join(f"<h3>{escape(heading)}</h3>{content}" for heading, content in sections.items())
-    learnt = f"<h3>What was learnt</h3>{_items(arm.learnt)}" if arm.learnt else ""
-    return f"<details{' open' * is_open}><summary>{escape(name)}</summary>{parts}{learnt}</details>"
+def _run(arm: Findings.Arm, sections: Mapping[str, str], is_open: bool) -> str:
+    parts = "".join(section(heading, content, level=3) for heading, content in sections.items())
+    parts += section("What was learnt", items(arm.learnt), level=3)
+    summary = f"<summary>With {escape(arm.label)}</summary>"
+    return f"<details{' open' * is_open}>{summary}{parts}</details>" if parts else ""

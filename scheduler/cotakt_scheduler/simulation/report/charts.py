@@ -63,17 +63,24 @@ def bars(rows: Sequence[IntervalBar]) -> str:
 
 
 class Plot:
-    """A chart whose axes start at zero."""
+    """A chart whose axes start at zero, or at `least`."""
 
-    def __init__(self, most_x: float, most_y: float, x_label: str) -> None:
-        self._most_x, self._most_y = most_x or 1.0, most_y * 1.05 or 1.0
+    def __init__(self, most_x: float, most_y: float, x_label: str, least: Point = (0, 0)) -> None:
+        self._least_x, self._least_y = least
+        self._width, self._height = most_x - self._least_x or 1.0, (most_y - self._least_y) * 1.05 or 1.0
         self._marks = [text((LEFT + WIDTH) / 2, HEIGHT - 3, x_label, "middle")]
-        for level in _ticks(self._most_y):
+        for level in _ticks(self._least_y, self._height):
             y = self._place(0, level)[1]
             self._marks += [f'<path class="rule" d="M{LEFT},{y:.1f}H{WIDTH - RIGHT}"/>']
-            self._marks += [text(LEFT - 4, y + 4, f"{level:,g}", "end")]
-        for level in _ticks(self._most_x, whole=True):
-            self._marks.append(text(self._place(level, 0)[0], HEIGHT - BOTTOM + 14, f"{level:,g}", "middle"))
+            self._marks += [text(LEFT - 4, y + 4, f"{level:,.10g}", "end")]
+        for level in _ticks(self._least_x, self._width, whole=True):
+            x = self._place(level, 0)[0]
+            self._marks.append(text(x, HEIGHT - BOTTOM + 14, f"{level:,.10g}", "middle"))
+
+    def mark(self, style: str, point: Point, tip: str) -> None:
+        x, y = self._place(*point)
+        title = f"<title>{escape(tip)}</title>"
+        self._marks.append(f'<circle class="{style}" cx="{x:.1f}" cy="{y:.1f}" r="3.5">{title}</circle>')
 
     def line(self, style: str, points: Iterable[Point], element: str = "polyline") -> None:
         self._marks.append(f'<{element} class="{style}" points="{" ".join(map(self._spelt, points))}"/>')
@@ -91,14 +98,15 @@ class Plot:
         return svg(self._marks)
 
     def _place(self, x: float, y: float) -> Point:
-        across, up = min(1.0, x / self._most_x), min(1.0, y / self._most_y)
+        across, up = min(1.0, (x - self._least_x) / self._width), min(1.0, (y - self._least_y) / self._height)
         return LEFT + across * (WIDTH - LEFT - RIGHT), HEIGHT - BOTTOM - up * (HEIGHT - BOTTOM - TOP)
 
     def _spelt(self, point: Point) -> str:
         return "{:.1f},{:.1f}".format(*self._place(*point))
 
 
-def _ticks(most: float, whole: bool = False) -> list[float]:
-    power = 10.0 ** math.floor(math.log10(most / 5))
-    step = max(whole, next(power * each for each in (1, 2, 5, 10) if most / (power * each) <= 5.5))
-    return [round(index * step, 9) for index in range(int(most / step) + 1)]
+def _ticks(least: float, span: float, whole: bool = False) -> list[float]:
+    power = 10.0 ** math.floor(math.log10(span / 5))
+    step = max(whole, next(power * each for each in (1, 2, 5, 10) if span / (power * each) <= 5.5))
+    indices = range(math.ceil(least / step), math.floor((least + span) / step) + 1)
+    return [round(index * step, 9) for index in indices]

@@ -1,0 +1,135 @@
+"""A study's progress and findings in the terminal, and the files that it writes."""
+
+import contextlib
+import itertools
+import re
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+from google.protobuf.json_format import MessageToJson
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Column, Table
+
+from cotakt.v1 import Findings
+from cotakt_scheduler.cli import terminal
+from cotakt_scheduler.formats.files import write_bytes
+
+_LONGEST_TAG, _OPTIONS_SHOWN, _LEAST_COLUMN = 100, 12, 10
+_MORE = {Findings.BUDGET_SPENT: "--max-runs", Findings.TIME_SPENT: "--time-limit"}
+
+
+@contextlib.contextmanager
+def progress(name: str) -> Iterator[Callable[[float], None]]:
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    shown, quiet = 0.0, not terminal.stderr.is_interactive
+    with Progress(
+        *columns, TimeElapsedColumn(), console=terminal.stderr, transient=True, disable=quiet
+    ) as bar:
+        task = bar.add_task(terminal.printable(name), total=1)
+
+        def show(share: float) -> None:
+            nonlocal shown
+            if share > shown + 0.001:
+                bar.update(task, completed=(shown := share))
+
+        yield show
+
+
+def present(
+    findings: Findings, out_dir: Path, stem: str, as_json: bool = False, events: bool = False
+) -> NoReturn:
+    """Writes the report and the events, prints the rest, and ends the command."""
+    from cotakt_scheduler.simulation import wording
+
+    written = _write(findings, out_dir, stem, events)
+    if as_json:
+        print(MessageToJson(findings, always_print_fields_with_no_presence=True))
+    else:
+        _say(findings)
+        terminal.say(f"Wrote {', '.join(shlex.quote(str(path)) for path in written)}.")
+    terminal.say(
+        *(faults := wording.broken(findings) + wording.undone(findings)), style="red", to=terminal.stderr
+    )
+    raise typer.Exit(bool(faults))
+
+
+def file_tags(findings: Findings) -> Iterator[str]:
+    """For each arm, such as "rule.cobot-count-2". They are safe in file names, and all differ."""
+    steps = [step for step in findings.field.split(".") if step not in ("site", "teams", "jobs", "each")]
+    taken = set()
+    for arm in findings.arms:
+        words = "-".join([*steps, arm.value])
+        value = re.sub(r"[^\w.+]+", "-", words).encode()[-_LONGEST_TAG:].decode(errors="ignore").strip("-.")
+        tag = f"{arm.policy}.{value}" if value else arm.policy
+        numbered = itertools.chain([tag], (f"{tag}~{number}" for number in itertools.count(2)))
+        tag = next(each for each in numbered if each.casefold() not in taken)
+        taken.add(tag.casefold())
+        yield tag
+
+
+def _write(findings: Findings, folder: Path, stem: str, events: bool) -> list[Path]:
+    """Moves the report and the events out of the findings."""
+    from cotakt_scheduler.simulation.event_files import write_events
+
+    paths = [folder / f"{stem}.report.html"]
+    write_bytes(paths[0], findings.report.encode())
+    findings.ClearField("report")
+    for arm, tag in zip(findings.arms, file_tags(findings), strict=True) if events else ():
+        paths.append(folder / f"{stem}.{tag}.events.json")
+        write_events(arm.events, paths[-1])
+        arm.ClearField("events")
+    return paths
+
+
+def _say(findings: Findings) -> None:
+    from cotakt_scheduler.simulation import answers, wording
+
+    terminal.say(findings.name, style="bold")
+    terminal.say(wording.heading(findings))
+    measures = [each for each in findings.measures if not each.part]
+    _say_measures(wording.table(findings.arms, measures, changes=len(findings.arms) == 2))
+    if findings.staffing.options:
+        terminal.say("")
+        _say_table(wording.options_table(findings, wording.near_options(findings.staffing, _OPTIONS_SHOWN)))
+    terminal.say("", *wording.key(findings), *wording.notes(findings))
+    for arm in findings.arms:
+        if arm.learnt:
+            heading = f"What was learnt with {arm.label} and seed {findings.seeds[0]}:"
+            terminal.say("", heading, *(f"  {each}" for each in arm.learnt))
+    terminal.say("", findings.question)
+    terminal.say(*findings.answer, style="bold")
+    if ending := answers.ending(findings):
+        more = _MORE.get(findings.ending)
+        terminal.say(f"{ending} To go on for longer, give a larger {more}." if more else ending)
+
+
+def _say_measures(rows: list[list[str]]) -> None:
+    """In a narrow terminal, a change keeps its interval and the means lose theirs. Many arms take turns."""
+
+    def width(table: Sequence[Sequence[str]]) -> int:
+        columns = zip(*table[1:], strict=True)
+        return sum(2 + max(_LEAST_COLUMN, *map(len, column)) for column in columns) - 2
+
+    if rows[0][-1] == "Change":
+        bare = [[label, *(each.partition(" (")[0] for each in means), last] for label, *means, last in rows]
+        _say_table(rows if width(rows) <= terminal.stdout.width else [rows[0], *bare[1:]])
+        return
+    first, count = 1, len(rows[0])
+    while first < count:
+        parts = [[[row[0], *row[first:last]] for row in rows] for last in range(count, first, -1)]
+        part = next((each for each in parts if width(each) <= terminal.stdout.width), parts[-1])
+        terminal.say(*[""] * (first > 1))
+        _say_table(part)
+        first += len(part[0]) - 1
+
+
+def _say_table(rows: Sequence[Sequence[str]]) -> None:
+    heads = [terminal.printable(head) for head in rows[0]]
+    columns = (Column(head, justify="right" if head else "left", overflow="fold") for head in heads)
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in rows[1:]:
+        table.add_row(*map(terminal.printable, row))
+    terminal.stdout.print(table, soft_wrap=False)

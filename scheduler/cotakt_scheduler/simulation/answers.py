@@ -1,0 +1,145 @@
+"""A study's question and its answer, in sentences."""
+
+from collections.abc import Iterator, Sequence
+
+from cotakt.v1 import Findings, Milestone, StaffingFindings
+from cotakt_scheduler.simulation import service_levels, staffing_answers, stopping
+from cotakt_scheduler.simulation.wording import (
+    MONEY,
+    capitalised,
+    change,
+    is_relative,
+    name_and_unit,
+    number,
+    percentages,
+    with_interval,
+)
+from cotakt_scheduler.support.wording import counted, listed
+
+_ALSO_TOLD = ("wages", "on_time", "flow_time")  # Beside the deciding measure.
+_MOST_TOLD_IN_FULL = 2  # Arms.
+
+
+def goals(milestones: Sequence[Milestone], each_shift: bool) -> str:
+    """Such as "90% of jobs are done on time, in each shift". Empty if there are none."""
+    return " and ".join(map(service_levels.goal, milestones)) + ", in each shift" * each_shift
+
+
+def question(findings: Findings, aim: str) -> str:
+    """`aim` has the service levels in words."""
+    first, *others = (arm.label for arm in findings.arms)
+    if findings.HasField("staffing"):
+        return staffing_answers.question(findings.staffing, aim)
+    asked = f"How does the site do with {first}?"
+    if others:
+        choices = " or ".join(filter(None, [", ".join(others[:-1]), others[-1]]))
+        asked = f"What would change with {choices}, compared with {first}?"
+    return f"{asked} The aim is that {aim}." if aim else asked
+
+
+def answer(findings: Findings) -> Iterator[str]:
+    """The main sentence comes first."""
+    measures = {each.name: each for each in findings.measures}
+    first, *others = findings.arms
+    if findings.HasField("staffing"):
+        yield from staffing_answers.answer(findings)
+        return
+    deciding = measures[findings.measure]
+    also = [measures[name] for name in _ALSO_TOLD if name in measures and name != findings.measure]
+    if not others:
+        yield from _levels(findings)
+        told = [each for each in (*also[::-1], deciding) if each.name in first.estimates]
+        yield f"With {first.label}: {'; '.join(_level_of(first, each) for each in told)}."
+        return
+    for arm in others:
+        yield _effect(capitalised(arm.label), first, arm, deciding)
+        if len(findings.arms) <= _MOST_TOLD_IN_FULL:
+            yield from (_effect("It", first, arm, each) for each in also if _has_changed(arm, each))
+        yield from _unequal_limits(first, arm) if deciding.name == "cost" else ()
+    yield from _levels(findings)
+
+
+def ending(findings: Findings) -> str:
+    """Why the study stopped. Empty if its runs were fixed."""
+    runs = counted(len(findings.seeds), "run") + " of each" * (len(findings.arms) > 1)
+    if options := findings.staffing.options:
+        runs = f"{counted(sum(each.runs for each in options), 'run')} of {counted(len(options), 'option')}"
+    return {
+        Findings.ANSWER_CLEAR: f"The study stopped because the answer was clear, after {runs}.",
+        Findings.BUDGET_SPENT: f"The study spent its budget of runs before all was clear, after {runs}.",
+        Findings.TIME_SPENT: f"The study reached its time limit before all was clear, after {runs}.",
+    }.get(findings.ending, "")
+
+
+def _has_changed(arm: Findings.Arm, measure: Findings.Measure) -> bool:
+    return bool(change(arm.estimates.get(measure.name), measure))
+
+
+def _level_of(arm: Findings.Arm, measure: Findings.Measure) -> str:
+    (name, unit), value = name_and_unit(measure), arm.estimates[measure.name].value
+    if unit.startswith("%"):
+        return f"{name} {with_interval(value, '%')}"
+    mean, bracket, bounds = with_interval(value).partition(" (")
+    return f"{name} {mean} {unit}".rstrip() + bracket + bounds
+
+
+def _effect(subject: str, first: Findings.Arm, arm: Findings.Arm, measure: Findings.Measure) -> str:
+    (name, unit), own = name_and_unit(measure), arm.estimates.get(measure.name)
+    if not own or not own.HasField("difference"):
+        return f"{subject} cannot be compared with {first.label} on {name}: no seed has it for both."
+    if not _has_changed(arm, measure):
+        return f"{subject} made no difference to {name} in any run."
+    before, after = first.estimates[measure.name].value.mean, own.value.mean
+    like = max(abs(before), abs(after))
+    before_text, after_text = (number(each, like) + "%" * unit.startswith("%") for each in (before, after))
+    span = f"from {before_text} to {after_text} {'' if unit.startswith('%') else unit}".rstrip()
+    verb = "lower" if own.difference.mean < 0 else "raise"
+    if not own.difference.HasField("low"):
+        return f"{subject} would {verb} {name} by {_size(own, measure)}, {span}, going by a single run."
+    if stopping.differs(own) and (measure.name in MONEY or not stopping.is_negligible(own, measure)):
+        return f"{subject} would {verb} {name} by {_size(own, measure)}, {span}."
+    if stopping.is_negligible(own, measure):
+        return f"{subject} would make little difference to {name}: {change(own, measure)}."
+    return f"{subject} may raise or lower {name}: these runs show {change(own, measure)}, {span}."
+
+
+def _size(estimate: Findings.Estimate, measure: Findings.Measure) -> str:
+    """Of a change whose direction is said in words."""
+    relative = is_relative(estimate, measure)
+    signed = estimate.relative_change if relative else estimate.difference
+    if signed.low < 0 < signed.high:  # Only the other kind of interval is sure of the direction.
+        return number(abs(signed.mean))
+    size = Findings.Interval(mean=abs(signed.mean))
+    if signed.HasField("low"):
+        size.low, size.high = sorted([abs(signed.low), abs(signed.high)])
+    if relative:
+        size.high = min(size.high, 0.99) if signed.mean < 0 else size.high
+        return percentages(size if signed.HasField("low") else Findings.Interval(mean=size.mean), sign="")
+    value, bracket, bounds = with_interval(size).partition(" (")
+    return value + " points" * measure.HasField("most") + bracket + bounds
+
+
+def _levels(findings: Findings) -> Iterator[str]:
+    """For each arm, the service level that it does worst on."""
+    levels = [each for each in findings.measures if each.HasField("target")]
+    for arm in findings.arms:
+        own = [(each, arm.estimates[each.name].value) for each in levels if each.name in arm.estimates]
+        verdicts = {stopping.verdict(value, each.target) for each, value in own}
+        if not own:
+            continue
+        if StaffingFindings.MISSES in verdicts:
+            state = "is missed"
+        else:
+            state = "is met" if verdicts == {StaffingFindings.MEETS} else "may or may not be met"
+        measure, value = min(own, key=lambda pair: pair[1].mean - pair[0].target)
+        yield f"With {arm.label}, the aim {state}: {staffing_answers.reached(measure, value)}."
+
+
+def _unequal_limits(*arms: Findings.Arm) -> Iterator[str]:
+    """The price of a missed limit is a matter of judgement, so a difference in them is pointed out."""
+    if all("limits_missed" in arm.estimates for arm in arms):
+        fewer, more = sorted(arms, key=lambda arm: arm.estimates["limits_missed"].value.mean)
+        least, most = (arm.estimates["limits_missed"].value.mean for arm in (fewer, more))
+        if most >= least + 1:
+            counts = listed([f"{number(most)} with {more.label}", f"{number(least)} with {fewer.label}"])
+            yield f"The cost includes hard time limits, of which a run missed {counts}."

@@ -1,0 +1,99 @@
+"""The runs of a study's arms as findings: each measure's mean and change, with intervals."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+
+from cotakt.v1 import Findings, Scenario, Study
+from cotakt_models.errors import Fault, InputError
+from cotakt_models.validation.suggestions import Suggester, quote
+from cotakt_scheduler.simulation import service_levels
+from cotakt_scheduler.simulation.confidence_intervals import (
+    NOT_NEGATIVE,
+    Range,
+    difference,
+    interval,
+    relative_change,
+)
+from cotakt_scheduler.simulation.replications import Arm
+from cotakt_scheduler.simulation.stopping import Looks
+from cotakt_scheduler.simulation.trials import RunResult, Simulator
+
+MOST_LISTED = 20  # Violations, and tasks that were never done.
+
+
+def findings_of(
+    study: Study, arms: Sequence[Arm], simulator: Simulator, looks: Looks, level_tail: float | None = None
+) -> Findings:
+    """`level_tail` is for the service levels, if they need a smaller one. Raises InputError."""
+    findings = Findings(
+        name=arms[0].scenario.name,
+        seeds=range(study.seed, study.seed + max(arm.runs for arm in arms)),
+        field=study.variation.field,
+        confidence=looks.confidence,
+        looks=len(looks.runs),
+    )
+    names = dict.fromkeys(name for arm in arms for result in arm.results for name in result.measures)
+    findings.measures.extend(_measures(simulator, arms[0].scenario, names, study.each_shift))
+    findings.measure = _deciding(study, [each.name for each in findings.measures])
+    for arm in arms:
+        first, baseline = arm.results[0], () if arm is arms[0] else arms[0].results
+        own = findings.arms.add(
+            policy=arm.policy,
+            value=arm.value,
+            label=arm.label,
+            violations=[each for result in arm.results for each in result.violations][:MOST_LISTED],
+            undone_tasks=[*dict.fromkeys(name for each in arm.results for name in each.undone)][:MOST_LISTED],
+            note=arm.note,
+            events=first.events,
+            learnt=first.learnt,
+        )
+        for measure in findings.measures:
+            tail = level_tail if level_tail and measure.HasField("target") else looks.tail
+            if found := estimate(measure, arm.results, baseline, looks.tail, tail):
+                own.estimates[measure.name].CopyFrom(found)
+    return findings
+
+
+def estimate(
+    measure: Findings.Measure,
+    results: Sequence[RunResult],
+    baseline: Sequence[RunResult],
+    tail: float,
+    level_tail: float,
+) -> Findings.Estimate | None:
+    """With the paired change from `baseline`, whose runs have the same seeds. None if no run has it."""
+    name = measure.name
+    if not (values := [each.measures[name] for each in results if name in each.measures]):
+        return None
+    possible = Range(
+        measure.least if measure.HasField("least") else -math.inf,
+        measure.most if measure.HasField("most") else math.inf,
+    )
+    pooled = service_levels.pooled(results, name, level_tail)
+    found = Findings.Estimate(runs=values, value=pooled or interval(values, possible, tail))
+    pairs = [pair for pair in zip(results, baseline, strict=False) if all(name in e.measures for e in pair)]
+    if pairs:
+        own, theirs = ([each.measures[name] for each in runs] for runs in zip(*pairs, strict=True))
+        change = service_levels.pooled_difference(pairs, name, tail)
+        found.difference.CopyFrom(change or difference(own, theirs, possible, tail))
+        if possible == NOT_NEGATIVE and (relative := relative_change(own, theirs, tail)):
+            found.relative_change.CopyFrom(relative)
+    return found
+
+
+def _measures(
+    simulator: Simulator, scenario: Scenario, names: Collection[str], each_shift: bool
+) -> Iterator[Findings.Measure]:
+    targets = service_levels.targets(scenario, names, each_shift)
+    for name, label in simulator.measures.items():
+        if name in names:
+            most = 100 if "(%" in label or "(points" in label else None
+            yield Findings.Measure(name=name, label=label, least=0, most=most, target=targets.get(name))
+
+
+def _deciding(study: Study, names: Sequence[str]) -> str:
+    if study.measure and study.measure not in names:
+        known = [name for name in names if "/" not in name]
+        advice = Suggester(names).advice(study.measure, f"use one of {', '.join(known)}")
+        raise InputError([Fault("measure", f"the runs have no measure {quote(study.measure)}; {advice}")])
+    return study.measure or names[0]

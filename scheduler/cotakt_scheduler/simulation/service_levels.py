@@ -1,0 +1,87 @@
+"""A scenario's service levels: the share of jobs that reach a milestone in time."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from cotakt.v1 import Findings, Milestone, Scenario
+from cotakt_scheduler.simulation import confidence_intervals
+from cotakt_scheduler.simulation.confidence_intervals import PERCENTAGE
+from cotakt_scheduler.simulation.trials import RunResult
+from cotakt_scheduler.support.wording import length, listed
+from cotakt_sim.scenarios.expansion import DAY
+
+_SUFFIX = "service_level"
+
+
+def aimed_at(scenario: Scenario) -> list[Milestone]:
+    return [each for each in scenario.measuring.milestones if each.HasField("share")]
+
+
+def name_of(milestone: Milestone) -> str:
+    return f"milestone/{milestone.id}/{_SUFFIX}"
+
+
+def targets(scenario: Scenario, names: Iterable[str], each_shift: bool) -> dict[str, float]:
+    """The percentage aimed at, for those of the measures that have one."""
+    prefix = "(shift/.*/)?" if each_shift else ""
+    return {
+        name: round(100 * milestone.share, 9)
+        for name in names
+        if name.endswith(_SUFFIX)
+        for milestone in aimed_at(scenario)
+        if re.fullmatch(prefix + re.escape(name_of(milestone)), name, re.DOTALL)
+    }
+
+
+def count_names(name: str) -> tuple[str, str]:
+    """Of the measures that would say how many met a percentage, and of how many."""
+    stem = name.removesuffix(f"/{_SUFFIX}")
+    return f"{stem}/met", f"{stem}/of"
+
+
+def pooled(results: Sequence[RunResult], name: str, tail: float) -> Findings.Interval | None:
+    """A percentage over all the jobs of the runs. None if the runs did not count any."""
+    met, of = _counts(results, name)
+    if not any(of):
+        return None
+    start, end = results[0].period or (0, 0)
+    return confidence_intervals.share(met, of, max(1, (end - start) / DAY), tail)
+
+
+def pooled_difference(
+    pairs: Sequence[tuple[RunResult, RunResult]], name: str, tail: float
+) -> Findings.Interval | None:
+    """The first runs' pooled percentage less that of the second runs. None if either counted no jobs."""
+    own, baseline = (_counts(runs, name) for runs in zip(*pairs, strict=True))
+    if not (any(own[1]) and any(baseline[1])):
+        return None
+    return confidence_intervals.difference(_linearised(*own), _linearised(*baseline), PERCENTAGE, tail)
+
+
+def goal(milestone: Milestone) -> str:
+    """Such as '90% of jobs start "treat" within 1 h'."""
+    return f"{100 * milestone.share:g}% of {' '.join(_parts(milestone))}"
+
+
+def label(milestone: Milestone) -> str:
+    jobs, reach = _parts(milestone)
+    return f"{'Jobs' if jobs == 'jobs' else f'The {jobs}'} that {reach} (%)"
+
+
+def _counts(results: Sequence[RunResult], name: str) -> tuple[list[float], list[float]]:
+    met, of = ([each.measures.get(count, 0) for each in results] for count in count_names(name))
+    return met, of
+
+
+def _linearised(met: Sequence[float], of: Sequence[float]) -> list[float]:
+    """A value for each run, such that their mean and its variance are those of the pooled percentage."""
+    share, mean = sum(met) / sum(of), sum(of) / len(of)
+    return [100 * (share + (ours - share * whole) / mean) for ours, whole in zip(met, of, strict=True)]
+
+
+def _parts(milestone: Milestone) -> tuple[str, str]:
+    jobs = f"{listed(milestone.jobs)} jobs" if milestone.jobs else "jobs"
+    activities = " or ".join(f'"{each}"' for each in milestone.activities)
+    reach = f"{'finish' if milestone.at_end else 'start'} {activities}" if activities else "are done"
+    when = f"within {length(milestone.within.seconds)}" if milestone.HasField("within") else "on time"
+    return jobs, f"{reach} {when}"

@@ -1,0 +1,1 @@
+"""The search for the least staff or robots that meet service levels."""
