@@ -71,6 +71,11 @@ class SiteCalls(Connection):
         request = v1.GetSiteRequest(site_id=site_id, starting_tasks=tasks)
         return dict(self._call(self._stub.GetSite, request).waits)
 
+    def get_brief(self, site_id: str, robot: str, *, sent_events: Iterable[str] = ()) -> v1.RobotBrief:
+        """What `robot` needs to follow the plan, and to work on without the server."""
+        request = v1.GetSiteRequest(site_id=site_id, robot=robot, sent_events=sent_events)
+        return self._call(self._stub.GetSite, request).brief
+
     def list_sites(self) -> list[v1.Site]:
         """List the sites, without their definitions."""
         return [

@@ -2,6 +2,7 @@ import datetime
 
 from cotakt.v1 import orders_pb2 as _orders_pb2
 from cotakt.v1 import problem_pb2 as _problem_pb2
+from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -13,7 +14,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Event(_message.Message):
-    __slots__ = ("id", "time", "author", "task_added", "task_changed", "task_pinned", "task_overridden", "task_refused", "task_started", "task_paused", "task_resumed", "task_progressed", "task_failed", "task_cancelled", "task_finished", "went_down", "came_back", "retracted", "tick", "task_reopened", "hold_assigned", "job_changed", "material_expected", "material_delivered", "material_counted", "material_removed", "activity_started", "activity_finished", "battery_read", "break_started", "agent_changed", "resource_changed", "lifts_changed", "order_added", "order_changed", "order_held", "order_released", "order_split", "step_reported", "rework_reported", "order_cancelled", "position_read")
+    __slots__ = ("id", "time", "author", "task_added", "task_changed", "task_pinned", "task_overridden", "task_refused", "task_started", "task_paused", "task_resumed", "task_progressed", "task_failed", "task_cancelled", "task_finished", "went_down", "came_back", "retracted", "tick", "task_reopened", "hold_assigned", "job_changed", "material_expected", "material_delivered", "material_counted", "material_removed", "activity_started", "activity_finished", "battery_read", "break_started", "agent_changed", "resource_changed", "lifts_changed", "order_added", "order_changed", "order_held", "order_released", "order_split", "step_reported", "rework_reported", "order_cancelled", "position_read", "task_reserved", "lease_renewed")
     ID_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     AUTHOR_FIELD_NUMBER: _ClassVar[int]
@@ -56,6 +57,8 @@ class Event(_message.Message):
     REWORK_REPORTED_FIELD_NUMBER: _ClassVar[int]
     ORDER_CANCELLED_FIELD_NUMBER: _ClassVar[int]
     POSITION_READ_FIELD_NUMBER: _ClassVar[int]
+    TASK_RESERVED_FIELD_NUMBER: _ClassVar[int]
+    LEASE_RENEWED_FIELD_NUMBER: _ClassVar[int]
     id: str
     time: _timestamp_pb2.Timestamp
     author: str
@@ -98,7 +101,9 @@ class Event(_message.Message):
     rework_reported: _orders_pb2.Rework
     order_cancelled: OrderReference
     position_read: PositionReading
-    def __init__(self, id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., author: _Optional[str] = ..., task_added: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_changed: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_pinned: _Optional[_Union[TaskPin, _Mapping]] = ..., task_overridden: _Optional[_Union[TaskOverride, _Mapping]] = ..., task_refused: _Optional[_Union[TaskRefusal, _Mapping]] = ..., task_started: _Optional[_Union[TaskStart, _Mapping]] = ..., task_paused: _Optional[_Union[TaskPause, _Mapping]] = ..., task_resumed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_progressed: _Optional[_Union[TaskProgress, _Mapping]] = ..., task_failed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_cancelled: _Optional[_Union[TaskReference, _Mapping]] = ..., task_finished: _Optional[_Union[TaskReference, _Mapping]] = ..., went_down: _Optional[_Union[Outage, _Mapping]] = ..., came_back: _Optional[_Union[Outage, _Mapping]] = ..., retracted: _Optional[_Union[Retraction, _Mapping]] = ..., tick: _Optional[_Union[Tick, _Mapping]] = ..., task_reopened: _Optional[_Union[TaskReference, _Mapping]] = ..., hold_assigned: _Optional[_Union[HoldChoice, _Mapping]] = ..., job_changed: _Optional[_Union[_problem_pb2.Job, _Mapping]] = ..., material_expected: _Optional[_Union[MaterialOrders, _Mapping]] = ..., material_delivered: _Optional[_Union[MaterialAmount, _Mapping]] = ..., material_counted: _Optional[_Union[MaterialAmount, _Mapping]] = ..., material_removed: _Optional[_Union[MaterialReference, _Mapping]] = ..., activity_started: _Optional[_Union[ActivityReport, _Mapping]] = ..., activity_finished: _Optional[_Union[ActivityReport, _Mapping]] = ..., battery_read: _Optional[_Union[BatteryReading, _Mapping]] = ..., break_started: _Optional[_Union[BreakStart, _Mapping]] = ..., agent_changed: _Optional[_Union[AgentChange, _Mapping]] = ..., resource_changed: _Optional[_Union[ResourceChange, _Mapping]] = ..., lifts_changed: _Optional[_Union[LiftsChange, _Mapping]] = ..., order_added: _Optional[_Union[_orders_pb2.Order, _Mapping]] = ..., order_changed: _Optional[_Union[_orders_pb2.Order, _Mapping]] = ..., order_held: _Optional[_Union[OrderReference, _Mapping]] = ..., order_released: _Optional[_Union[OrderReference, _Mapping]] = ..., order_split: _Optional[_Union[_orders_pb2.Split, _Mapping]] = ..., step_reported: _Optional[_Union[_orders_pb2.StepReport, _Mapping]] = ..., rework_reported: _Optional[_Union[_orders_pb2.Rework, _Mapping]] = ..., order_cancelled: _Optional[_Union[OrderReference, _Mapping]] = ..., position_read: _Optional[_Union[PositionReading, _Mapping]] = ...) -> None: ...
+    task_reserved: TaskReservation
+    lease_renewed: Lease
+    def __init__(self, id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., author: _Optional[str] = ..., task_added: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_changed: _Optional[_Union[TaskDefinition, _Mapping]] = ..., task_pinned: _Optional[_Union[TaskPin, _Mapping]] = ..., task_overridden: _Optional[_Union[TaskOverride, _Mapping]] = ..., task_refused: _Optional[_Union[TaskRefusal, _Mapping]] = ..., task_started: _Optional[_Union[TaskStart, _Mapping]] = ..., task_paused: _Optional[_Union[TaskPause, _Mapping]] = ..., task_resumed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_progressed: _Optional[_Union[TaskProgress, _Mapping]] = ..., task_failed: _Optional[_Union[TaskReference, _Mapping]] = ..., task_cancelled: _Optional[_Union[TaskReference, _Mapping]] = ..., task_finished: _Optional[_Union[TaskReference, _Mapping]] = ..., went_down: _Optional[_Union[Outage, _Mapping]] = ..., came_back: _Optional[_Union[Outage, _Mapping]] = ..., retracted: _Optional[_Union[Retraction, _Mapping]] = ..., tick: _Optional[_Union[Tick, _Mapping]] = ..., task_reopened: _Optional[_Union[TaskReference, _Mapping]] = ..., hold_assigned: _Optional[_Union[HoldChoice, _Mapping]] = ..., job_changed: _Optional[_Union[_problem_pb2.Job, _Mapping]] = ..., material_expected: _Optional[_Union[MaterialOrders, _Mapping]] = ..., material_delivered: _Optional[_Union[MaterialAmount, _Mapping]] = ..., material_counted: _Optional[_Union[MaterialAmount, _Mapping]] = ..., material_removed: _Optional[_Union[MaterialReference, _Mapping]] = ..., activity_started: _Optional[_Union[ActivityReport, _Mapping]] = ..., activity_finished: _Optional[_Union[ActivityReport, _Mapping]] = ..., battery_read: _Optional[_Union[BatteryReading, _Mapping]] = ..., break_started: _Optional[_Union[BreakStart, _Mapping]] = ..., agent_changed: _Optional[_Union[AgentChange, _Mapping]] = ..., resource_changed: _Optional[_Union[ResourceChange, _Mapping]] = ..., lifts_changed: _Optional[_Union[LiftsChange, _Mapping]] = ..., order_added: _Optional[_Union[_orders_pb2.Order, _Mapping]] = ..., order_changed: _Optional[_Union[_orders_pb2.Order, _Mapping]] = ..., order_held: _Optional[_Union[OrderReference, _Mapping]] = ..., order_released: _Optional[_Union[OrderReference, _Mapping]] = ..., order_split: _Optional[_Union[_orders_pb2.Split, _Mapping]] = ..., step_reported: _Optional[_Union[_orders_pb2.StepReport, _Mapping]] = ..., rework_reported: _Optional[_Union[_orders_pb2.Rework, _Mapping]] = ..., order_cancelled: _Optional[_Union[OrderReference, _Mapping]] = ..., position_read: _Optional[_Union[PositionReading, _Mapping]] = ..., task_reserved: _Optional[_Union[TaskReservation, _Mapping]] = ..., lease_renewed: _Optional[_Union[Lease, _Mapping]] = ...) -> None: ...
 
 class TaskDefinition(_message.Message):
     __slots__ = ("task", "links", "holds")
@@ -221,16 +226,38 @@ class TaskProgress(_message.Message):
     def __init__(self, task: _Optional[str] = ..., units_done: _Optional[float] = ..., whole_units_done: _Optional[int] = ..., expected_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Outage(_message.Message):
-    __slots__ = ("agent", "resource", "expected_end_time", "reason")
+    __slots__ = ("agent", "resource", "expected_end_time", "reason", "source")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     RESOURCE_FIELD_NUMBER: _ClassVar[int]
     EXPECTED_END_TIME_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
     agent: str
     resource: str
     expected_end_time: _timestamp_pb2.Timestamp
     reason: str
-    def __init__(self, agent: _Optional[str] = ..., resource: _Optional[str] = ..., expected_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ...) -> None: ...
+    source: str
+    def __init__(self, agent: _Optional[str] = ..., resource: _Optional[str] = ..., expected_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., source: _Optional[str] = ...) -> None: ...
+
+class TaskReservation(_message.Message):
+    __slots__ = ("task", "agent", "turn", "claim")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    TURN_FIELD_NUMBER: _ClassVar[int]
+    CLAIM_FIELD_NUMBER: _ClassVar[int]
+    task: str
+    agent: str
+    turn: int
+    claim: bool
+    def __init__(self, task: _Optional[str] = ..., agent: _Optional[str] = ..., turn: _Optional[int] = ..., claim: _Optional[bool] = ...) -> None: ...
+
+class Lease(_message.Message):
+    __slots__ = ("agent", "duration")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    DURATION_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    duration: _duration_pb2.Duration
+    def __init__(self, agent: _Optional[str] = ..., duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class ActivityReport(_message.Message):
     __slots__ = ("kind", "agents", "task", "resource", "expected_end_time", "location")

@@ -6,6 +6,7 @@ from cotakt.v1 import offer_pb2 as _offer_pb2
 from cotakt.v1 import order_book_pb2 as _order_book_pb2
 from cotakt.v1 import problem_pb2 as _problem_pb2
 from cotakt.v1 import quote_pb2 as _quote_pb2
+from cotakt.v1 import robot_pb2 as _robot_pb2
 from cotakt.v1 import schedule_pb2 as _schedule_pb2
 from cotakt.v1 import site_pb2 as _site_pb2
 from cotakt.v1 import study_pb2 as _study_pb2
@@ -95,17 +96,21 @@ class CreateSiteResponse(_message.Message):
     def __init__(self, site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ...) -> None: ...
 
 class GetSiteRequest(_message.Message):
-    __slots__ = ("site_id", "jobs", "starting_tasks")
+    __slots__ = ("site_id", "jobs", "starting_tasks", "robot", "sent_events")
     SITE_ID_FIELD_NUMBER: _ClassVar[int]
     JOBS_FIELD_NUMBER: _ClassVar[int]
     STARTING_TASKS_FIELD_NUMBER: _ClassVar[int]
+    ROBOT_FIELD_NUMBER: _ClassVar[int]
+    SENT_EVENTS_FIELD_NUMBER: _ClassVar[int]
     site_id: str
     jobs: _containers.RepeatedScalarFieldContainer[str]
     starting_tasks: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, site_id: _Optional[str] = ..., jobs: _Optional[_Iterable[str]] = ..., starting_tasks: _Optional[_Iterable[str]] = ...) -> None: ...
+    robot: str
+    sent_events: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, site_id: _Optional[str] = ..., jobs: _Optional[_Iterable[str]] = ..., starting_tasks: _Optional[_Iterable[str]] = ..., robot: _Optional[str] = ..., sent_events: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetSiteResponse(_message.Message):
-    __slots__ = ("site", "waits")
+    __slots__ = ("site", "waits", "brief")
     class WaitsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -115,9 +120,11 @@ class GetSiteResponse(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     SITE_FIELD_NUMBER: _ClassVar[int]
     WAITS_FIELD_NUMBER: _ClassVar[int]
+    BRIEF_FIELD_NUMBER: _ClassVar[int]
     site: _site_pb2.Site
     waits: _containers.ScalarMap[str, str]
-    def __init__(self, site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., waits: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    brief: _robot_pb2.RobotBrief
+    def __init__(self, site: _Optional[_Union[_site_pb2.Site, _Mapping]] = ..., waits: _Optional[_Mapping[str, str]] = ..., brief: _Optional[_Union[_robot_pb2.RobotBrief, _Mapping]] = ...) -> None: ...
 
 class ListSitesRequest(_message.Message):
     __slots__ = ("page_size", "page_token")

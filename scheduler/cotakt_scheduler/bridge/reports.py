@@ -5,6 +5,7 @@ import math
 
 from cotakt.v1 import Agent, Event, EventResult, ReportEventsResponse
 from cotakt_scheduler.bridge.states import one_line
+from cotakt_scheduler.sites.events.outages import ROBOT
 
 log = logging.getLogger("cotakt.bridge")
 _BATTERY_STEP, _BATTERY_SECONDS, _POSITION_SECONDS = 2.0, 10.0, 1.0  # Each reading makes the site replan.
@@ -43,11 +44,11 @@ class Reports:
         if trouble == self.trouble or now < self._down_at + pause:
             return
         if trouble:
-            self._add("", now, {"went_down": {"agent": self._name, "reason": trouble}})
+            self._add("", now, {"went_down": {"agent": self._name, "reason": trouble, "source": ROBOT}})
             self._down_at = now
             log.warning("%s is out: %s", self._name, trouble)
         else:
-            self._add("", now, {"came_back": {"agent": self._name}})
+            self._add("", now, {"came_back": {"agent": self._name, "source": ROBOT}})
             log.info("%s is available", self._name)
         self.trouble = trouble
 

@@ -26,6 +26,7 @@ ROUTINE = frozenset(
         "tick",
     }
     | {"activity_started", "activity_finished", "battery_read", "position_read", "break_started"}
+    | {"task_reserved", "lease_renewed"}
 )
 
 

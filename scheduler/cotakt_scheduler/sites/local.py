@@ -20,6 +20,7 @@ from cotakt.v1.storage_pb2 import StoredEntry, StoredOffer
 from cotakt_models.replans import Replanner
 from cotakt_scheduler.sites import definitions, first_plans
 from cotakt_scheduler.sites.events.validation import validate_events
+from cotakt_scheduler.sites.leases import lapses
 from cotakt_scheduler.sites.orders.sync import synchronised
 from cotakt_scheduler.sites.orders.upkeep import next_repeats
 from cotakt_scheduler.sites.planning import previews, proposals
@@ -137,12 +138,12 @@ class LocalSite:
 
     def plan(self, clock: float) -> PublishedPlan:
         """The current plan, repaired first if events have come or work is overdue with no report."""
-        self._add_repeats(clock)
+        self._keep_up(clock)
         return self.state.plan if replan_time(self.state) > self.state.now(clock) else self.replan(clock)
 
     def replan(self, clock: float) -> PublishedPlan:
         """Repair the plan, even if nothing has changed."""
-        self._add_repeats(clock)
+        self._keep_up(clock)
         site_problem = self._problem(clock)
         return self._publish(site_problem, repaired(site_problem, self.replanner))
 
@@ -163,7 +164,9 @@ class LocalSite:
             self.state.apply(entry)
         return self._publish(site_problem, plan) if may_publish else self.state.plan
 
-    def _add_repeats(self, clock: float) -> None:
+    def _keep_up(self, clock: float) -> None:
+        if entry := lapses(self.state, clock):
+            self.state.apply(entry)
         if self.state.orders.recurring and (entry := next_repeats(self.state, clock)):
             self.state.apply(entry)
 

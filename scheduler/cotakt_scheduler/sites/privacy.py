@@ -22,7 +22,7 @@ from cotakt_scheduler.sites.snapshots import load, stored_site
 from cotakt_scheduler.sites.state import SiteState
 
 _TIMING = ("task_started", "task_paused", "task_resumed", "task_progressed", "task_failed")
-_CHOOSING = (*PINNING, "task_refused")
+_CHOOSING = (*PINNING, "task_refused", "task_reserved")
 
 
 def export(state: SiteState, agent: str, clock: float) -> ExportAgentDataResponse:

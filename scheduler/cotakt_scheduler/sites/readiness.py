@@ -52,6 +52,8 @@ class Readiness:
         if task.is_started:
             return []
         found = [*self._tasks(task)]
+        if task.reservation and (owner := task.reservation.agent) and owner not in planned.assignment.agents:
+            found.append(f"{owner} to hand it over")
         if planned.assignment.mode < len(task.task.modes):
             found += [*self._materials(task, planned), *self._held(task, planned)]
             found += self._resources(task, planned)

@@ -45,7 +45,7 @@ from cotakt_scheduler.sites.events.index import (
 from cotakt_scheduler.sites.events.jobs import JobIndex
 from cotakt_scheduler.sites.events.journal import Journal
 from cotakt_scheduler.sites.events.observations import bookings, observation
-from cotakt_scheduler.sites.events.outages import down_spans
+from cotakt_scheduler.sites.events.outages import down_spans, longest_outage
 from cotakt_scheduler.sites.events.precedence import SuccessorIndex
 from cotakt_scheduler.sites.events.retention import group_of, oldest_beyond
 from cotakt_scheduler.sites.events.stock import Ledger
@@ -354,7 +354,7 @@ class SiteState:
         """Notes whether it is down now, and returns when it has been."""
         spans = down_spans(facts := self.event_index.standing(subject))
         if spans and spans[-1][1] == math.inf:
-            self.down[subject] = next(f for f in reversed(facts) if f.kind == "went_down").event.went_down
+            self.down[subject] = longest_outage(facts)
         else:
             self.down.pop(subject, None)
         return spans

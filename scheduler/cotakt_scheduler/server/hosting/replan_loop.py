@@ -13,6 +13,7 @@ from cotakt_scheduler.server.hosting.remote_solver import RemoteReplanner
 from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.hosting.site_searches import Candidate, SiteSearches, is_routine
 from cotakt_scheduler.server.hosting.worker_slots import WorkerSlots
+from cotakt_scheduler.sites.leases import lapses, next_lapse
 from cotakt_scheduler.sites.orders.upkeep import next_repeats
 from cotakt_scheduler.sites.planning import proposals
 from cotakt_scheduler.sites.planning.large_repairs import repaired
@@ -24,6 +25,8 @@ from cotakt_scheduler.sites.state import SiteState
 
 _LONGEST_SLEEP, _LARGE_TASKS = 30.0, 1000
 _PATIENCE_SECONDS = 1.0  # How long plans may keep being overtaken by events.
+_RECONNECTING_SECONDS = 20.0  # After a start, robots get this long to renew their leases.
+_LEASES_EVERY = 5.0
 
 
 class ReplanLoop:
@@ -32,6 +35,7 @@ class ReplanLoop:
         self._searches, self._key = SiteSearches(site, slots), site.key
         self._first_discard, self._is_loaded = math.inf, False
         self._revision = site.plan.summary.revision  # Of the last plan that it has made or seen.
+        self._leases_from = time.monotonic() + _RECONNECTING_SECONDS
 
     async def run(self) -> None:
         try:
@@ -51,6 +55,7 @@ class ReplanLoop:
             searches.note_booking()
         if site.replica.state.orders.recurring:
             await site.run(_add_repeats)
+        until_lapse = await self._end_leases()
         has_news = site.plan.summary.revision < site.replica.state.revision
         seconds = 0.0 if has_news else await site.run(_seconds_until_replan)
         if seconds <= 0:
@@ -64,7 +69,17 @@ class ReplanLoop:
                 await self._load()
             searches.begin()
             if seconds > 0:
-                await self._wait(min(seconds, _LONGEST_SLEEP))
+                await self._wait(min(seconds, until_lapse, _LONGEST_SLEEP))
+
+    async def _end_leases(self) -> float:
+        """Returns the seconds until it is to be called again."""
+        state = self._site.replica.state
+        if not state.agent_reports:
+            return math.inf
+        if (seconds := self._leases_from - time.monotonic()) <= 0:
+            seconds = await self._site.run(_end_leases)
+            self._leases_from = time.monotonic() + min(seconds, _LEASES_EVERY)
+        return min(seconds, _LEASES_EVERY)
 
     async def _load(self) -> None:
         """Has a worker compile a large site, as after a restart, so that its next report need not wait."""
@@ -155,6 +170,12 @@ def _published(replica: Replica, found: Candidate) -> Candidate | None:
 def _add_repeats(replica: Replica) -> None:
     if next_repeats(replica.state, time.time()):  # Most often there are none, and the store is not read.
         replica.decide(lambda state: next_repeats(state, time.time()))
+
+
+def _end_leases(replica: Replica) -> float:
+    if lapses(replica.state, time.time()):
+        replica.decide(lambda state: lapses(state, time.time()))
+    return max(0.1, next_lapse(replica.state) - replica.state.now(time.time()))
 
 
 def _site_problem(replica: Replica) -> SiteProblem:

@@ -10,6 +10,7 @@ from cotakt import v1
 from cotakt.v1.scheduler_service_pb2_grpc import SchedulerServiceServicer
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.server import metrics
 from cotakt_scheduler.server.concurrency import ConcurrencyLimit, until_one_ends
 from cotakt_scheduler.server.hosting import NoSuchSiteError
@@ -24,6 +25,7 @@ from cotakt_scheduler.server.service.statuses import Context
 from cotakt_scheduler.server.service.watchers import Watchers
 from cotakt_scheduler.server.stores import PurgeForbiddenError, StoreError
 from cotakt_scheduler.sites import privacy
+from cotakt_scheduler.sites.briefs import brief_for
 from cotakt_scheduler.sites.events.index import signed
 from cotakt_scheduler.sites.events.observations import proficiencies
 from cotakt_scheduler.sites.planning import previews, proposals
@@ -55,8 +57,10 @@ class SiteMethods(SchedulerServiceServicer):
         try:
             await site.run(Replica.catch_up)
         except StoreError:  # The last schedule is still served, and its reader needs the definition.
-            if request.jobs or request.starting_tasks:
+            if request.jobs or request.starting_tasks or request.robot:
                 raise
+        if request.robot:
+            return v1.GetSiteResponse(brief=await site.run(lambda replica: _brief(replica.state, request)))
         described = await site.run(
             lambda replica: _described(with_jobs(replica.state, set(request.jobs)), replica)
         )
@@ -212,6 +216,12 @@ async def commit_offer(host: Host, request: v1.CommitOfferRequest, caller: Calle
 def _described(site: v1.Site, replica: Replica) -> v1.Site:
     site.proposal_id = proposals.waiting_id(replica.state, time.time())
     return site
+
+
+def _brief(state: SiteState, request: v1.GetSiteRequest) -> v1.RobotBrief:
+    if request.robot not in state.config.agents:
+        raise InputError([Fault("robot", f"the site has no agent {quote(request.robot)}")])
+    return brief_for(state, request.robot, time.time(), request.sent_events)
 
 
 def _shown(site: v1.Site, caller: Caller) -> v1.Site:

@@ -35,15 +35,18 @@ class AgentReports(NamedTuple):
     activities: Sequence[BegunActivity] = ()  # By start.
     reading: tuple[float, float] | None = None  # The time and the level of the last one.
     last_break: tuple[float, float] | None = None  # When it began, and its expected end or 0.
+    lease: Fact | None = None  # The last one.
 
 
 def fold_reports(facts: Sequence[Fact]) -> AgentReports:
     """The facts are one agent's, in order."""
-    activities, reading, last_break = list[BegunActivity](), None, None
+    activities, reading, last_break, lease = list[BegunActivity](), None, None, None
     for fact in latest_reports(facts):
         time, detail = fact.time / NANOS, getattr(fact.event, fact.kind)
         if fact.kind == "battery_read":
             reading = time, detail.level
+        elif fact.kind == "lease_renewed":
+            lease = fact
         elif fact.kind == "position_read":
             seen = BegunActivity(time, time, POSITION, (detail.agent,), location=detail.location)
             _start(activities, seen)
@@ -53,7 +56,7 @@ def fold_reports(facts: Sequence[Fact]) -> AgentReports:
             about = detail.kind, tuple(detail.agents), detail.task, detail.resource, detail.location
             given = BegunActivity(time, math.inf, *about, expected_end=detail.expected_end_time.seconds)
             (_start if fact.kind == "activity_started" else _finish)(activities, given)
-    return AgentReports(activities, reading, last_break)
+    return AgentReports(activities, reading, last_break, lease)
 
 
 def latest_reports(facts: Sequence[Fact]) -> list[Fact]:

@@ -21,7 +21,7 @@ from cotakt_scheduler.sites.events.index import (
     Fact,
     Subject,
 )
-from cotakt_scheduler.sites.events.outages import down_spans
+from cotakt_scheduler.sites.events.outages import down_spans, longest_outage, standing_outages
 from cotakt_scheduler.sites.events.task_runs import facts_after, split_runs
 from cotakt_scheduler.sites.events.task_state import (
     STARTED,
@@ -63,7 +63,7 @@ class Effects:
             if not (target := self._index.by_id.get(name) or self._known.get(name)):
                 return EventResult.HELD, f"the site has no event {quote(name)} yet"
             return _on_retraction(target)
-        if fact.kind == "came_back" and self._is_too_early(fact):
+        if fact.kind == "came_back" and not fact.event.came_back.source and self._is_too_early(fact):
             return EventResult.HELD, f"{quote(name)} went down no earlier than this, so it is still down"
         if kind == ACTIVITY:
             return self._on_activity(fact)
@@ -220,10 +220,8 @@ class Effects:
     def _against_override(self, override: TaskOverride, task: TaskState) -> Iterator[str]:
         for name in override.agents:
             facts = self._standing(self._facts_of((AGENT, name)))
-            if (spans := down_spans(facts)) and spans[-1][1] == math.inf:
-                last = max(fact for fact in facts if fact.kind == "went_down")
-                if not last.event.went_down.expected_end_time.seconds:
-                    yield f"{quote(name)} is down until further notice"
+            if standing_outages(facts) and not longest_outage(facts).expected_end_time.seconds:
+                yield f"{quote(name)} is down until further notice"
         for link in task.links:
             if link.crews == Link.DIFFERENT and (other := self.task(link.before)):
                 for name in sorted(set(other.crew).intersection(override.agents)):

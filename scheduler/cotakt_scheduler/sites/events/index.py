@@ -61,7 +61,7 @@ def subject_of(event: Event) -> Subject:
         return CLOCK, ""
     if kind.startswith("activity_"):
         return ACTIVITY, next(iter(detail.agents), "")
-    if kind in ("battery_read", "position_read", "break_started"):
+    if kind in ("battery_read", "position_read", "break_started", "lease_renewed"):
         return ACTIVITY, detail.agent
     if kind == "lifts_changed":
         return AMENDMENT, "lifts"

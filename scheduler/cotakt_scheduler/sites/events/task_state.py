@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from cotakt.v1 import Hold, Link, Mode, Task, TaskOverride, TaskPin
+from cotakt.v1 import Hold, Link, Mode, Task, TaskOverride, TaskPin, TaskReservation
 from cotakt_models.defaults import quantity_of, units_done_of
 from cotakt_models.materials import units_given, units_taken
 from cotakt_models.parts import is_divisible
@@ -133,6 +133,7 @@ class TaskState:
     pin: TaskPin | None = None
     override: TaskOverride | None = None
     refused_by: frozenset[str] = frozenset()
+    reservation: TaskReservation | None = None
     is_reopened: bool = False
     is_booked: bool = field(default=False, compare=False)  # Work on it has been reported, if only in vain.
     holds: Sequence[Hold] = ()  # Those that begin with it.
@@ -373,6 +374,8 @@ def _step(state: TaskState, kind: str, detail: Any, time: float) -> None:
             state.refused_by |= {detail.agent}
             if detail.agent in state.crew:
                 _abandon(state, time)
+        case "task_reserved":
+            state.reservation = max(state.reservation or detail, detail, key=lambda r: (r.turn, r.agent))
         case "task_reopened":
             state.is_reopened = True
         case "hold_assigned":

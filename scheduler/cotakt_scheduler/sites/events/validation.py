@@ -13,7 +13,7 @@ from cotakt_models.validation.audit import NANOS, Audit, is_instant, nanoseconds
 from cotakt_models.validation.limits import MAX_AMOUNT, MAX_QUANTITY, MAX_SKIP_COST
 from cotakt_models.validation.materials import check_material
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.sites.config import SiteConfig
+from cotakt_scheduler.sites.config import DAY, SiteConfig
 from cotakt_scheduler.sites.events.amendments import amendment_faults, changed_by
 from cotakt_scheduler.sites.events.definition_faults import definition_faults
 from cotakt_scheduler.sites.events.effects import Effects
@@ -33,6 +33,7 @@ from cotakt_scheduler.sites.events.index import (
     subject_of,
 )
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState, is_binding
+from cotakt_scheduler.sites.leases import refused_claims
 from cotakt_scheduler.sites.live_holds import plain_role
 from cotakt_scheduler.sites.orders.book import is_following
 from cotakt_scheduler.sites.orders.following import Following
@@ -63,6 +64,7 @@ def validate_events(
     effects = Effects(state, batch.taken.values())
     refused = dict(_impossible_pins(batch.taken.values(), effects, state, now))
     refused |= dict(_held_ids(batch.taken.values(), effects, state))
+    refused |= dict(refused_claims(batch.taken.values(), state))
     following = Following(state, [fact for fact in batch.taken.values() if fact.id not in refused], now)
     if refused := refused | following.refused:
         batch.taken = {name: fact for name, fact in batch.taken.items() if name not in refused}
@@ -253,6 +255,10 @@ def _detail_faults(config: SiteConfig, detail: Any, event: Event) -> Iterator[Fa
         yield Fault("hold", "is required")
     if detail.DESCRIPTOR.name == "PositionReading" and not detail.location:
         yield Fault("location", "is required")
+    if detail.DESCRIPTOR.name == "TaskReservation" and not 0 < detail.turn <= 10**9:
+        yield Fault("turn", "is out of range; use 1 to 1,000,000,000")
+    if detail.DESCRIPTOR.name == "Lease" and not 0 <= nanoseconds(detail.duration) <= DAY * NANOS:
+        yield Fault("duration", "is out of range; use 0 to 24 hours")
     if isinstance(detail, ActivityReport):
         yield from _activity_faults(detail, is_start=event.HasField("activity_started"))
     for field, value in detail.ListFields():

@@ -272,7 +272,12 @@ def _by_subject(facts: Sequence[Fact], state: SiteState) -> dict[Subject, list[F
     retracted = {fact.subject[1] for fact in facts if fact.subject[0] == EVENT}
     for fact in facts:
         kind, name = fact.subject
-        if kind != CLOCK and fact.id not in retracted and not (kind == EVENT and name in ids):
+        if (
+            kind != CLOCK
+            and fact.kind != "task_reserved"
+            and fact.id not in retracted
+            and not (kind == EVENT and name in ids)
+        ):
             about = state.event_index.by_id.get(name, fact) if kind == EVENT else fact
             grouped.setdefault(about.subject, []).append(fact)
     return grouped

@@ -19,7 +19,9 @@ from cotakt_scheduler.sites.planning.work_in_hand import with_work_in_hand
 from cotakt_scheduler.sites.plans import PublishedPlan
 from cotakt_scheduler.sites.values.dispatcher import planned_by
 
-_TAKING_TIME = frozenset({"task_added", "order_added", "went_down", "job_changed", "tick"})  # Frees none.
+_TAKING_TIME = frozenset(  # Frees none.
+    {"task_added", "order_added", "went_down", "job_changed", "tick", "task_reserved", "lease_renewed"}
+)
 
 
 def request_for(site_problem: SiteProblem, step: Step = Step.REPAIR) -> Replan:

@@ -10,6 +10,7 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.sites.config import SiteConfig
 from cotakt_scheduler.sites.events.index import AGENT, JOB, MATERIAL, TASK
+from cotakt_scheduler.sites.events.outages import LINK
 from cotakt_scheduler.sites.events.precedence import LinkBypass
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 from cotakt_scheduler.sites.live_holds import drop_unknown_bars
@@ -101,13 +102,22 @@ class _Writer:
                 task.pinned_start_time.seconds = pin.start_time.seconds
         if task.HasField("pinned_start_time") and self._inputs.is_past(task.pinned_start_time.seconds):
             task.ClearField("pinned_start_time")
-        cause = fit_to_holds(task, state, holds)
+        cause = fit_to_holds(task, state, holds) or self._reserved_away()
         if state.refused_by and (refusers := state.barred_agents):
             task.pinned_agents[:] = [name for name in task.pinned_agents if name not in refusers]
             for role in [role for mode in task.modes for role in mode.crew if not role.hold]:
                 bar(role, refusers, self._moment.config)
         linked, is_overridden = self._linked(task, self._links()), state.override and state.override.agents
         return StatedTask(linked, tuple(self._warnings), is_overridden=bool(is_overridden), ruled_out=cause)
+
+    def _reserved_away(self) -> str:
+        """A robot that is cut off may be doing what it has reserved, or may have done it."""
+        if not (owner := self._state.reservation and self._state.reservation.agent):
+            return ""
+        self._inputs.read(AGENT, owner)
+        if (outage := self._moment.state.down.get((AGENT, owner))) and outage.source == LINK:
+            return f"{quote(owner)} has reserved it, and is cut off; see `cotakt fleet release --help`"
+        return ""
 
     def running(self, holds: Mapping[str, StatedHold], forecaster: Forecaster) -> StatedTask:
         state, task = self._state, self._copy()

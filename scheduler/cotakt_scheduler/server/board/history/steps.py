@@ -18,6 +18,7 @@ _FROM_DEFINITION = re.compile(
     r"cotakt/(?:added|assigned|counted|expected|finished|first|job|progressed|started)/"
 )
 _ERASED = 2 * 10**9  # What an erasure leaves of an event has a time before this.
+_BETWEEN_ROBOTS = ("task_reserved", "lease_renewed")
 # Reports of work, whose times show people's paces.
 WORK_REPORTS = frozenset(
     {"task_started", "task_paused", "task_resumed", "task_progressed", "task_finished", "step_reported"}
@@ -106,5 +107,5 @@ def newest_steps(index: EventIndex) -> Iterator[tuple[int, Step]]:
 
 def _is_told(fact: Fact) -> bool:
     """Whether somebody reported it, and not the site itself."""
-    is_own = is_following(fact) or _FROM_DEFINITION.match(fact.id)
+    is_own = is_following(fact) or _FROM_DEFINITION.match(fact.id) or fact.kind in _BETWEEN_ROBOTS
     return not is_own and fact.subject[0] != CLOCK and fact.time >= _ERASED
