@@ -1,1 +1,1 @@
-"""What robots run, so that they keep working without the server."""
+"""What runs on a robot. `Controller` decides, with no I/O of its own, and `runtime` connects it."""
