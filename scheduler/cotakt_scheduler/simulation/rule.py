@@ -308,7 +308,7 @@ class RulePolicy:
             is_early = now == began or order.start <= began + EARLY_IN_SHIFT
             if order.start + self._margin * order.seconds > ends and not is_early:
                 return False
-        return not work.partners or all(_leaves_a_crew(order, *partner) for partner in work.partners)
+        return not work.partners or all(leaves_a_crew(order, *partner) for partner in work.partners)
 
 
 def _is_waiting(order: Order) -> bool:
@@ -363,7 +363,7 @@ def _seatings(
     yield None
 
 
-def _leaves_a_crew(order: Order, other: FloorTask, shared: bool) -> bool:
+def leaves_a_crew(order: Order, other: FloorTask, shared: bool) -> bool:
     """Whether a linked task can still be given a crew that keeps the link."""
     if other.attempt:
         return True

@@ -9,7 +9,8 @@ from cotakt_scheduler.simulation.connections import connected
 from cotakt_scheduler.simulation.forecasts import ForecastLog
 from cotakt_scheduler.simulation.informed_rule import LearntPaces, ruled_world
 from cotakt_scheduler.simulation.learnt_paces import Snapshot, describe_paces
-from cotakt_scheduler.simulation.measures import MEASURES, measure, wanted_works
+from cotakt_scheduler.simulation.measure_names import MEASURES
+from cotakt_scheduler.simulation.measures import measure, wanted_works
 from cotakt_scheduler.simulation.report.run_sections import run_sections
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.site_policies import Oracle, SitePolicy, Static

@@ -35,6 +35,26 @@ def end_of_days(scenario: Scenario) -> int:
     return local_instant(last, DAY_MINUTES, zone_of(scenario))
 
 
+def end_of_arrivals(scenario: Scenario) -> int:
+    """That midnight, or the end of a span that runs past it."""
+    last, spans = dates_of(scenario)[-1], [each for kind in scenario.jobs for each in kind.arrivals]
+    ends = [sum(span_of(each)) for each in spans if not each.days or last.isoweekday() in each.days]
+    return local_instant(last, max([DAY_MINUTES, *ends]), zone_of(scenario))
+
+
+def misses_first_arrivals(scenario: Scenario) -> bool:
+    """Whether jobs may arrive earlier in the day than the scenario starts."""
+    times = [each.start for kind in scenario.jobs for each in kind.arrivals]
+    times += [each.time for listed in scenario.lists for plan in listed.plans for each in plan.bookings]
+    start, zone = scenario.site.start_time.seconds, zone_of(scenario)
+    minutes = [*map(minutes_of, times)]
+    for moment in (
+        datetime.fromtimestamp(each.time.seconds, zone) for kind in scenario.jobs for each in kind.cases
+    ):
+        minutes.append(60 * moment.hour + moment.minute)
+    return local_instant(date_of(scenario, start), min(minutes, default=DAY_MINUTES), zone) < start
+
+
 def span_of(arrivals: Arrivals) -> tuple[int, int]:
     """When it opens, in minutes from midnight, and its length in minutes."""
     opens = minutes_of(arrivals.start)

@@ -26,7 +26,7 @@ ROBOTS = Robots(
     repair=timedelta(minutes=45),
     charge=timedelta(minutes=45),
 )
-EQUIPMENT = Robots(repair=ROBOTS.repair, charge=ROBOTS.charge)
+EQUIPMENT = Robots(noise=0, breakdown_interval=timedelta(0), repair=ROBOTS.repair, charge=ROBOTS.charge)
 REPORTING = Reporting(late=0.03, delay=timedelta(minutes=10), repeated=0.02, missing=0.01)
 MISSED_LIMIT_COST = 4 * 3600.0
 PLAIN_PEOPLE = People(talent_spread=0, first_time=1, noise=0, day_spread=0, mishaps=0, fatigue=0, absence=0)

@@ -1,7 +1,7 @@
 """The discrete-event simulation of one run of a scenario."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from operator import attrgetter
 from typing import Any
@@ -105,15 +105,7 @@ class World:
 
         `on_progress` gets the share that is done, and ends the run by raising.
         """
-        mail, total = self.mail(), len(self._demand.task_draws)
-        for _ in self.instants(policy, mail):
-            if on_progress:
-                on_progress(self.finished / total)
-        return mail
-
-    def instants(self, policy: Policy, mail: Mail) -> Iterator[None]:
-        """As `run`, pausing after each instant at which something happened."""
-        env, floor = self.env, self.floor
+        env, floor, mail = self.env, self.floor, self.mail()
         start_calendars(self, self._seed)
         env.process(self._arrivals())
         for material in self.layout.site.materials:
@@ -143,13 +135,15 @@ class World:
                 self._start_orders()
             if floor.divisible:
                 self._wake_at(self._parts.next_stop())
-            yield
+            if on_progress:
+                on_progress(self.finished / len(self._demand.task_draws))
         self._skip_what_never_began()
         if self._has_work():
             floor.now = self._busy_until + STALL_SECONDS
         for attempt in {work.attempt for work in self.works if work.attempt and not work.done}:
             attempt.end, attempt.failed = floor.now, True
             attempt.worked = sum(each.worked for each in attempt.stints)
+        return mail
 
     def _has_work(self) -> bool:
         return self.finished + len(self.floor.skipped) < len(self.works)
