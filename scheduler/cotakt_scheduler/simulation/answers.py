@@ -1,10 +1,12 @@
 """A study's question and its answer, in sentences."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from cotakt.v1 import Findings, Milestone, StaffingFindings
 from cotakt_scheduler.simulation import service_levels, staffing_answers, stopping
 from cotakt_scheduler.simulation.wording import (
+    LARGEST_FALL,
     MONEY,
     capitalised,
     change,
@@ -13,6 +15,7 @@ from cotakt_scheduler.simulation.wording import (
     number,
     percentages,
     with_interval,
+    with_points,
 )
 from cotakt_scheduler.support.wording import counted, listed
 
@@ -108,15 +111,14 @@ def _size(estimate: Findings.Estimate, measure: Findings.Measure) -> str:
     relative = is_relative(estimate, measure)
     signed = estimate.relative_change if relative else estimate.difference
     if signed.low < 0 < signed.high:  # Only the other kind of interval is sure of the direction.
-        return number(abs(signed.mean))
-    size = Findings.Interval(mean=abs(signed.mean))
+        return with_points(number(abs(signed.mean)), measure) if not relative else f"{abs(signed.mean):.0%}"
+    most = LARGEST_FALL if relative and signed.mean < 0 else math.inf
+    size = Findings.Interval(mean=min(most, abs(signed.mean)))
     if signed.HasField("low"):
-        size.low, size.high = sorted([abs(signed.low), abs(signed.high)])
+        size.low, size.high = sorted(min(most, abs(each)) for each in (signed.low, signed.high))
     if relative:
-        size.high = min(size.high, 0.99) if signed.mean < 0 else size.high
-        return percentages(size if signed.HasField("low") else Findings.Interval(mean=size.mean), sign="")
-    value, bracket, bounds = with_interval(size).partition(" (")
-    return value + " points" * measure.HasField("most") + bracket + bounds
+        return percentages(size, sign="")
+    return with_points(with_interval(size), measure)
 
 
 def _levels(findings: Findings) -> Iterator[str]:

@@ -34,12 +34,19 @@ def interval(values: Sequence[float], possible: Range = ANY, tail: float = TAIL)
 
 
 def difference(
-    own: Sequence[float], baseline: Sequence[float], possible: Range = ANY, tail: float = TAIL
+    own: Sequence[float],
+    baseline: Sequence[float],
+    possible: Range = ANY,
+    tail: float = TAIL,
+    base: Interval | None = None,
 ) -> Interval:
-    """Student's paired interval, less the changes that would take every likely baseline out of range."""
+    """Student's paired interval, less the changes that would take every likely baseline out of range.
+
+    `base` is the baseline's interval, if that is not `interval`'s.
+    """
     change = interval([ours - theirs for ours, theirs in zip(own, baseline, strict=True)], tail=tail)
     if change.HasField("low"):
-        base = interval(baseline, possible, tail)
+        base = base or interval(baseline, possible, tail)
         if base.low == base.high:  # The change is then that of the arm's own interval.
             ours = interval(own, possible, tail)
             change.low, change.high = ours.low - base.mean, ours.high - base.mean
@@ -90,7 +97,9 @@ def share(met: Sequence[float], of: Sequence[float], days: float, tail: float = 
 def _margin(values: Sequence[float], tail: float) -> float:
     from scipy.special import stdtrit
 
-    return float(-stdtrit(len(values) - 1, tail)) * statistics.stdev(values) / math.sqrt(len(values))
+    count, mean = len(values), statistics.fmean(values)
+    squares = math.fsum((each - mean) ** 2 for each in values) if min(values) < max(values) else 0
+    return float(-stdtrit(count - 1, tail)) * math.sqrt(squares / (count - 1) / count)
 
 
 def _scored(mean: float, margin: float, possible: Range) -> Interval:

@@ -52,10 +52,11 @@ def pooled_difference(
     pairs: Sequence[tuple[RunResult, RunResult]], name: str, tail: float
 ) -> Findings.Interval | None:
     """The first runs' pooled percentage less that of the second runs. None if either counted no jobs."""
-    own, baseline = (_counts(runs, name) for runs in zip(*pairs, strict=True))
-    if not (any(own[1]) and any(baseline[1])):
+    ours, theirs = zip(*pairs, strict=True)
+    if not (pooled(ours, name, tail) and (base := pooled(theirs, name, tail))):
         return None
-    return confidence_intervals.difference(_linearised(*own), _linearised(*baseline), PERCENTAGE, tail)
+    own, baseline = (_linearised(*_counts(runs, name)) for runs in (ours, theirs))
+    return confidence_intervals.difference(own, baseline, PERCENTAGE, tail, base)
 
 
 def goal(milestone: Milestone) -> str:

@@ -10,6 +10,7 @@ from cotakt_scheduler.support.wording import counted
 
 MONEY = ("wages", "money")
 WIDEST_RELATIVE = 9.0  # A change that may be more than tenfold is given in the measure's own unit.
+LARGEST_FALL = 0.99  # A fall that is not total is never rounded to one.
 _MEANINGS = {
     "rule": "a supervisor who sees the whole floor and gives the most urgent task to whoever is free",
     "informed-rule": "that supervisor, given the paces that Cotakt learns from the reports",
@@ -48,11 +49,12 @@ def with_interval(interval: Findings.Interval, unit: str = "", *, signed: bool =
 
 
 def percentages(change: Findings.Interval, sign: str = "+") -> str:
-    """Such as "-23% (-33% to -12%)". A fall that is not total is never rounded to one."""
+    """Such as "-23% (-33% to -12%)"."""
     values = [change.mean, change.low, change.high] if change.HasField("low") else [change.mean]
     decimals = int(max(map(abs, values)) < 0.05)
     mean, *bounds = (
-        re.sub(r"^\+(0(\.0)?%)$", r"\1", f"{max(each, -0.99):{sign}z,.{decimals}%}") for each in values
+        re.sub(r"^\+(0(\.0)?%)$", r"\1", f"{max(each, -LARGEST_FALL):{sign}z,.{decimals}%}")
+        for each in values
     )
     return f"{mean} ({bounds[0]} to {bounds[1]})" if set(bounds) - {mean} else mean
 
@@ -69,7 +71,12 @@ def change(estimate: Findings.Estimate | None, measure: Findings.Measure) -> str
         return ""
     if is_relative(estimate, measure):
         return percentages(estimate.relative_change)
-    value, bracket, bounds = with_interval(estimate.difference, signed=True).partition(" (")
+    return with_points(with_interval(estimate.difference, signed=True), measure)
+
+
+def with_points(figure: str, measure: Findings.Measure) -> str:
+    """A change of a percentage is in points."""
+    value, bracket, bounds = figure.partition(" (")
     return value + " points" * measure.HasField("most") + bracket + bounds
 
 

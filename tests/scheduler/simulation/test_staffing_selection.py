@@ -1,0 +1,88 @@
+"""The search over options, on made-up runs whose true service levels are known."""
+
+import itertools
+import math
+from collections import defaultdict
+from random import Random
+
+import pytest
+
+from cotakt_scheduler.simulation.confidence_intervals import share
+from cotakt_scheduler.simulation.staffing.grid import Grid
+from cotakt_scheduler.simulation.staffing.selection import Level, Selection
+from cotakt_scheduler.simulation.stopping import Looks, halvings
+
+JOBS, TARGET = 1000, 90
+
+
+class Runs:
+    """Part of each run's luck is common to all options, as with common random numbers."""
+
+    def __init__(self, truth, seed, spread=0.0, budget=math.inf):
+        self._truth, self._seed, self._spread, self._budget = truth, seed, spread, budget
+        self._random, self._met = Random(seed), defaultdict(list)
+
+    def extend(self, options, runs):
+        for counts in options:
+            for number in range(self.runs(counts), runs):
+                if sum(map(len, self._met.values())) >= self._budget:
+                    return False
+                luck = 0.8 * Random(f"{self._seed} {number}").gauss() + 0.6 * self._random.gauss()
+                missed = (1 - self._truth(counts)) * math.exp(self._spread * luck - self._spread**2 / 2)
+                self._met[counts].append(JOBS * (1 - min(1, missed)))
+        return True
+
+    def runs(self, counts):
+        return len(self._met[counts])
+
+    def levels(self, counts, tail):
+        met = self._met[counts]
+        return {"level": Level(share(met, [JOBS] * len(met), 100, tail), TARGET)} if met else {}
+
+
+def selected(grid, runs, most=40):
+    looks = Looks(halvings(most))
+    runs.extend([grid.largest], looks.runs[0])
+    selection = Selection(grid, runs, looks, grid.largest)
+    selection.run()
+    return selection
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_cheapest_option_is_found_among_a_fraction_of_them(seed):
+    random, sizes = Random(seed), [range(1, 8), range(0, 6), range(2, 9)]
+    needs, prices = [random.uniform(1, 4) for _ in sizes], [random.choice([20, 35, 90]) for _ in sizes]
+
+    def is_enough(counts):
+        return sum(math.exp(need - count) for need, count in zip(needs, counts, strict=True)) < 1
+
+    grid = Grid(sizes, prices)
+    selection = selected(grid, Runs(lambda counts: 0.97 if is_enough(counts) else 0.8, seed))
+    assert grid.cost(selection.chosen) == min(map(grid.cost, filter(is_enough, itertools.product(*sizes))))
+    assert is_enough(selection.chosen) and not selection.open_count and len(selection.tried) < len(grid) / 7
+
+
+def test_runs_go_to_the_close_call_and_an_option_that_stays_one_is_not_chosen():
+    levels = {1: 0.3, 2: 0.6, 3: 0.9, 4: 0.97, 5: 0.99, 6: 0.995}
+    runs = Runs(lambda counts: levels[counts[0]], seed=1, spread=0.3)
+    selection = selected(Grid([range(1, 7)], [1]), runs, most=80)
+    assert selection.chosen == (4,) and selection.open_count
+    assert runs.runs((3,)) == 80 and runs.runs((4,)) <= 20 and runs.runs((2,)) <= 10
+
+
+def test_a_search_that_is_cut_short_keeps_to_what_is_sure():
+    runs = Runs(lambda counts: 0.99 if min(counts) > 2 else 0.5, seed=0, budget=17)
+    selection = selected(Grid([range(1, 9)] * 2, [1, 1]), runs)
+    assert min(selection.chosen) > 2 and selection.open_count
+
+
+def test_answers_that_are_called_clear_are_wrong_less_often_than_is_stated():
+    """Five options cost the same and miss by a hair, which is the worst case."""
+    levels = {5: 0.8, 6: 0.899, 7: 0.95}
+    grid = Grid([range(1, 6)] * 2, [1, 1])
+
+    def truth(counts):
+        return levels.get(sum(counts), 0.99 if sum(counts) > 7 else 0.5)
+
+    chosen = [selected(grid, Runs(truth, seed, spread=0.4), most=20).chosen for seed in range(100)]
+    assert sum(sum(each) < 7 for each in chosen) <= 5 and sum(sum(each) == 7 for each in chosen) > 80
