@@ -46,6 +46,7 @@ class Outlook(NamedTuple):
     streams: tuple[Stream, ...] = ()
     # By machine, the mean seconds between failures and of a repair. They replace the stated ones.
     failures: Mapping[str, tuple[float, float]] = {}
+    has_arrivals: bool = False  # Whether work that is due within `SOON` arrives at this time of day.
 
 
 class Hazard(enum.Enum):

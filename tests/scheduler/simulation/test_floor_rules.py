@@ -67,9 +67,7 @@ def events_of(world, *kinds):
 
 @pytest.mark.parametrize("case", SOLVABLE.values(), ids=SOLVABLE)
 def test_a_live_site_reaches_the_cost_on_paper(case):
-    scenario = exact(case.problem)
-    scenario.site.plain_plan = True  # The site is not told that nothing varies.
-    measures = judged(planned(scenario))
+    measures = judged(planned(exact(case.problem)))
     assert (measures["unfinished"], measures["limits_missed"]) == (0, 0)
     assert measures["cost"] * 3600 == pytest.approx(case.cost * case.unit)
 

@@ -8,7 +8,7 @@ from cotakt_scheduler.sites import live_trials, snapshots
 from cotakt_scheduler.sites.local import LocalSite
 from cotakt_scheduler.sites.planning.outlook import outlook_of
 from cotakt_scheduler.sites.planning.problem_builder import build_problem
-from tests.support.builder import equipment, human, problem, schedule, skill, task
+from tests.support.builder import equipment, human, link, problem, schedule, skill, task
 from tests.support.events import added, at, event, finished, report, site, started, table, tick
 
 FIT, NURSE, CARE = skill("fit"), skill("nurse"), skill("care")
@@ -156,3 +156,26 @@ def test_failures_are_learnt_of_machines_and_never_of_people():
     assert outlook_of(local.state, int(at(600))).failures == {"old": (240 * 60, 60 * 60)}
     plan = report(local, tick(600), added(task("mill", 60, FIT, type="mill", due_time=680), 600))
     assert table(plan.by_id.values())["mill"] == (600, 663, "new")
+
+
+@pytest.mark.parametrize(("plain", "start"), [(True, 70), (False, 55)])
+def test_nobody_stands_idle_for_running_work_that_is_likely_to_overrun(plain, start):
+    """On paper Ann is done in five minutes, and it pays for Bob to wait."""
+    tasks = [task("long", 60, "Ann"), task("after", 10, "Bob", weight=3, due_time=70)]
+    staff, links = [human("Ann"), human("Bob")], [link("long", "after")]
+    local = LocalSite(site(problem(staff, tasks, links, objective=COSTS, plain_plan=plain)), at(0))
+    local.plan(at(0))
+    plan = report(local, started("long", 0, "Ann"), added(task("ready", 12, "Bob", due_time=75), 55))
+    found = table(plan.by_id.values())
+    assert found["ready"] == (start, start + 12, "Bob")
+    assert (found["long"][1], found["after"][0]) == (60, 60 if plain else 67)  # No time is padded.
+
+
+@pytest.mark.parametrize(("learning_disabled", "expected"), [(True, "Doc"), (False, "Abe")])
+def test_the_one_whom_a_queue_needs_is_spared_while_work_keeps_arriving(learning_disabled, expected):
+    staff = [human("Doc", "doctor", "care"), human("Abe", "care", duration_factors={"wash": 1.1})]
+    local = opened(staff, learning_disabled=learning_disabled, learning_disabled_agents=["Doc", "Abe"])
+    reviews = [task(f"r{n}", 20, skill("doctor"), release_time=90 + 25 * n, due_time=400) for n in range(2)]
+    report(local, *(added(each, 10) for each in reviews))
+    plan = report(local, added(task("wash", 30, CARE, type="wash"), 30))
+    assert table(plan.by_id.values())["wash"][2] == expected

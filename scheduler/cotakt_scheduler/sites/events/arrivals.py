@@ -1,4 +1,4 @@
-"""Learns what urgent work arrives, and at what times of day, from the tasks that a site remembers."""
+"""Learns what work arrives at short notice, and at what times of day, from the tasks that a site keeps."""
 
 import copy
 import math
@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple, Self
 
 from cotakt_models.defaults import weight_of
-from cotakt_models.replans import Stream
+from cotakt_models.replans import SOON, Outlook, Stream
 from cotakt_models.timing.seats import seat_roles
 from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.config import DAY
@@ -19,7 +19,7 @@ MOST_SLACK = 3600  # Work that could wait longer than this when it was added is 
 
 class _Arrived(NamedTuple):
     time: int
-    skills: tuple[str, ...]  # Of the seats in its first mode.
+    skills: tuple[str, ...]  # Of the seats in its first mode. Empty unless it is urgent.
     weight: float
     slack: float  # How long it could wait for its crew.
 
@@ -29,7 +29,7 @@ class ArrivalIndex:
 
     def __init__(self) -> None:
         self._by_task: dict[str, _Arrived] = {}
-        self._forecast: tuple[int, float, tuple[Stream, ...]] | None = None
+        self._forecast: tuple[int, float, Outlook] | None = None
 
     def fork(self) -> Self:
         other = copy.copy(self)
@@ -44,37 +44,39 @@ class ArrivalIndex:
         if has != had and self._forecast and any(it and it.time < self._forecast[0] for it in (had, has)):
             self._forecast = None
 
-    def expected(self, now: int, since: float) -> tuple[Stream, ...]:
+    def expected(self, now: int, since: float) -> Outlook:
         """The rates of the next hours: those of the last hours, and of the same hours on earlier days.
 
         Only what arrived after `since` counts, and only the days on which anything did.
         """
         now -= now % PERIOD
         if not self._forecast or self._forecast[:2] != (now, since):
-            self._forecast = now, since, self._streams(now, max(since, now - MOST_DAYS * DAY))
+            self._forecast = now, since, self._outlook(now, max(since, now - MOST_DAYS * DAY))
         return self._forecast[2]
 
-    def _streams(self, now: int, since: float) -> tuple[Stream, ...]:
-        by_skill, days = defaultdict[str, list[_Arrived]](list), {0}
+    def _outlook(self, now: int, since: float) -> Outlook:
+        by_skill, days, has_arrivals = defaultdict[str, list[_Arrived]](list), {0}, False
         for each in self._by_task.values():
             if since < each.time < now:
                 days.add(round((now - each.time) / DAY))
                 if (each.time - now) % DAY < WINDOW or each.time >= now - WINDOW:
+                    has_arrivals = True
                     for skill in each.skills:
                         by_skill[skill].append(each)
-        return tuple(_stream(skill, own, WINDOW * len(days)) for skill, own in sorted(by_skill.items()))
+        streams = tuple(_stream(skill, own, WINDOW * len(days)) for skill, own in sorted(by_skill.items()))
+        return Outlook(streams, has_arrivals=has_arrivals)
 
 
 def _arrived(state: TaskState) -> _Arrived | None:
     task, time = state.task, state.added.time // NANOS
-    if state.links or not task.HasField("due_time") or state.stage is TaskStage.CANCELLED:
+    if not task.HasField("due_time") or state.stage is TaskStage.CANCELLED:
         return None
     slack = max(0.0, task.due_time.seconds - time - state.standard_time_in(task.modes[0], 0))
     # What is overdue when it is added is a backlog that was entered late, and says nothing of the next hours.
-    if slack > MOST_SLACK or task.due_time.seconds < time or not weight_of(task):
+    if slack > SOON or task.due_time.seconds < time or not weight_of(task):
         return None
-    skills = tuple([role.skill for role in seat_roles(task.modes[0]) if role.skill])
-    return _Arrived(time, skills, weight_of(task), slack)
+    roles = seat_roles(task.modes[0]) if slack <= MOST_SLACK and not state.links else ()
+    return _Arrived(time, tuple([role.skill for role in roles if role.skill]), weight_of(task), slack)
 
 
 def _stream(skill: str, arrivals: list[_Arrived], watched: int) -> Stream:

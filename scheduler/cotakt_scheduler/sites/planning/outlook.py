@@ -20,9 +20,8 @@ def outlook_of(state: SiteState, now: int) -> Outlook | None:
     if config.settings.learning_disabled:
         return Outlook()
     since = max(config.start, state.event_index.horizon // NANOS, config.settings.history_start_time.seconds)
-    return Outlook(
-        state.arrivals.expected(now, since), _failures(state, max(since, now - MOST_DAYS * DAY), now)
-    )
+    failures = _failures(state, max(since, now - MOST_DAYS * DAY), now)
+    return state.arrivals.expected(now, since)._replace(failures=failures)
 
 
 def _failures(state: SiteState, since: float, now: int) -> dict[str, tuple[float, float]]:

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from cotakt_models.instance import Plan, Table
+from cotakt_scheduler.solving.resident.expectation import Expectation
 from cotakt_scheduler.solving.resident.hedging import Hedges
 from cotakt_scheduler.solving.resident.hedging.candidates import shifts
 from cotakt_scheduler.solving.resident.passes import Attempt, Passes
@@ -19,15 +20,13 @@ def starting_next(passes: Passes, plan: Plan) -> Table:
     return np.flatnonzero(passes.tasks_of(passes.is_new) & passes.nodes["has_choice"] & (plan.start < NEXT))
 
 
-def with_safer_crews(passes: Passes, best: Attempt, hedges: Hedges, tasks: Table) -> Attempt:
+def with_safer_crews(passes: Passes, best: Attempt, expectation: Expectation, tasks: Table) -> Attempt:
     """Keeps each change that lowers the expected cost, and moves no more of the other work."""
-    instance = passes.situation.instance
-    for seat, agent in islice(_cheaper_agents(passes, best.plan, hedges, tasks), MOST_TRIED):
+    for seat, agent in islice(_cheaper_agents(passes, best.plan, expectation.hedges, tasks), MOST_TRIED):
         guide = best.plan.copy()
         guide.crew[seat] = agent
         tried = passes.place(guide, passes.keys(guide), passes.manners(guide))
-        new, old = (each.costing_more(hedges.total(instance, each.plan)) for each in (tried, best))
-        if tried.moved <= best.moved and new.beats(old):
+        if tried.moved <= best.moved and expectation.prefers(tried, best):
             best = tried
     return best
 

@@ -18,14 +18,14 @@ from cotakt_scheduler.solving.deadline_margins import asks_for_margins
 from cotakt_scheduler.solving.resident import quoting
 from cotakt_scheduler.solving.resident.answers import answer
 from cotakt_scheduler.solving.resident.compiled_problem import CompiledProblem
-from cotakt_scheduler.solving.resident.hedging import Hedges, hedges_for
+from cotakt_scheduler.solving.resident.expectation import Expectation
+from cotakt_scheduler.solving.resident.hedging import hedges_for
 from cotakt_scheduler.solving.resident.new_crews import starting_next, with_safer_crews
 from cotakt_scheduler.solving.resident.passes import Attempt, Passes, best_of
 from cotakt_scheduler.solving.resident.repair import Repair
 from cotakt_scheduler.solving.resident.restoring import restored
 from cotakt_scheduler.solving.resident.searching import searched
 from cotakt_scheduler.solving.resident.situation import Situation
-from cotakt_scheduler.solving.runner import CheckedPlan
 from cotakt_scheduler.solving.search.timetable.choosing import EXACT, FIXED
 from cotakt_scheduler.solving.unplaced import explain_losses
 from cotakt_scheduler.support.garbage_collection import collection_paused
@@ -138,8 +138,8 @@ class _Replanning:
                 passes.price_changes()
                 best = passes.repeat(best.plan)
             return self._search(best)
-        if len(tasks := starting_next(passes, best.plan)) and self._hedges:
-            best = with_safer_crews(passes, best, self._hedges, tasks)
+        if len(tasks := starting_next(passes, best.plan)) and self._expectation:
+            best = with_safer_crews(passes, best, self._expectation, tasks)
         return self._answer(best)
 
     def _is_unsure(self, plan: Plan) -> bool:
@@ -165,43 +165,40 @@ class _Replanning:
 
     def _search(self, start: Attempt | None) -> Replanned:
         situation, passes = self._situation, self._passes
-        instance = passes.instance if start else situation.instance
-        plan, hedges = start and start.plan, None if start and start.rank.lost else self._hedges
+        expectation = None if start and start.rank.lost else self._expectation
+        given = (passes.instance, start.plan) if start else (situation.instance, None)
+        delayed = expectation.delayed(start.plan) if start and expectation else None
+        instance, plan = delayed or given
+        hedges = expectation.hedges if expectation else None
         found = searched(situation, instance, plan, hedges, self._threads, self._stop, self._began)
-        if start and not self._is_better(found, start, hedges):
-            return self._answer(start)
-        if found.valid and asks_for_margins(found.problem, instance):  # The search has replayed it.
+        plan, is_valid = found.plan, found.valid
+        if start:
+            attempt = passes.repeat(plan, FIXED if delayed else EXACT)
+            if delayed:
+                attempt = attempt if attempt.rank.valid else passes.repeat(plan)
+                plan, is_valid = attempt.plan, attempt.rank.valid
+            is_better = expectation.prefers(attempt, start) if expectation else attempt.beats(start)
+            if not (is_better or (is_valid and (not start.rank.valid or self._is_unsure(start.plan)))):
+                return self._answer(start)
+        if is_valid and not delayed and asks_for_margins(found.problem, instance):  # It has been replayed.
             found.assessment.risk.ClearField("expected_cost")
-            self._assessed = found.plan, found.assessment
+            self._assessed = plan, found.assessment
         losses = [each for each in found.outline.violations if each.rule == Rule.RULE_PLACEMENT]
-        return self._checked(found.plan, found.valid, losses)._replace(warnings=found.outline.warnings[:])
+        return self._checked(plan, is_valid, losses)._replace(warnings=found.outline.warnings[:])
 
     @cached_property
-    def _hedges(self) -> Hedges | None:
-        situation, outlook = self._situation, self._request.outlook
+    def _expectation(self) -> Expectation | None:
+        situation, passes, outlook = self._situation, self._passes, self._request.outlook
         if outlook is None:
             return None
-        return hedges_for(
-            situation.problem, situation.instance, self._passes.graph, situation.previous, outlook
-        )
+        hedges = hedges_for(situation.problem, situation.instance, passes.graph, situation.previous, outlook)
+        return Expectation(passes, hedges) if hedges else None
 
     def _hazards(self, plan: Plan) -> dict[Hazard, float]:
-        if not (self._request.with_hazards and self._hedges):
+        if not (self._request.with_hazards and self._expectation):
             return {}
-        instance = self._situation.instance
-        new, old = (self._hedges.costs(instance, each) for each in (plan, self._situation.previous))
+        new, old = map(self._expectation.costs, (plan, self._situation.previous))
         return {hazard: new[hazard] - old[hazard] for hazard in Hazard}
-
-    def _is_better(self, found: CheckedPlan, start: Attempt, hedges: Hedges | None) -> bool:
-        if found.valid and not start.rank.valid:
-            return True
-        attempt = self._passes.repeat(found.plan)
-        if hedges:
-            instance = self._situation.instance
-            attempt, start = (
-                each.costing_more(hedges.total(instance, each.plan)) for each in (attempt, start)
-            )
-        return attempt.beats(start) or (found.valid and self._is_unsure(start.plan))
 
     def _quote(self) -> Replanned:
         order = self._situation.marked(self._request.order) & self._situation.waiting

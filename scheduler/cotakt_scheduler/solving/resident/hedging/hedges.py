@@ -10,7 +10,7 @@ from cotakt_models.instance.tables import INDEX, REAL, record
 from cotakt_models.replans import Hazard
 from cotakt_scheduler.solving.search.ranges import expand
 
-# Each second by which the task ends after `due` costs the `rate`.
+# Each second by which the task ends after `due` costs the `rate`. One below 0 takes back another margin's.
 MARGIN = record(due=REAL, rate=REAL, task=INDEX)
 
 
@@ -30,6 +30,7 @@ class Prices(NamedTuple):
 class Hedges(NamedTuple):
     margins: Mapping[Hazard, Table]
     prices: Prices
+    overruns: Table  # By task, the seconds by which running work is expected to outlast its forecast.
 
     def costs(self, instance: Instance, plan: Plan) -> dict[Hazard, float]:
         """What each hazard is expected to add to the plan's cost."""
@@ -44,9 +45,6 @@ class Hedges(NamedTuple):
         for hazard, own in prices.by_hazard.items():
             costs[hazard] += float(own[cheapest].sum())
         return costs
-
-    def total(self, instance: Instance, plan: Plan) -> float:
-        return sum(self.costs(instance, plan).values())
 
     def applied(self, instance: Instance) -> Instance:
         """With these costs in its objective. Its tasks keep their numbers, and milestones follow them."""
@@ -80,6 +78,10 @@ def _with_margins(instance: Instance, margins: Table) -> Instance:
     if not instance.weights.tardiness:
         tasks["weight"] *= tasks["due"] >= NEVER
         instance = instance._replace(weights=instance.weights._replace(tardiness=1.0))
+    reliefs, margins = margins[margins["rate"] < 0], margins[margins["rate"] > 0]
+    reliefs = reliefs[reliefs["due"] == tasks["due"][reliefs["task"]]]  # A search can be told of no others.
+    np.add.at(tasks["weight"], reliefs["task"], reliefs["rate"] / instance.weights.tardiness)
+    tasks["weight"] = tasks["weight"].clip(0)
     keys, same = np.unique(margins[["task", "due"]], return_inverse=True)
     task, due = keys["task"], keys["due"]
     weight = np.bincount(same, margins["rate"]) / instance.weights.tardiness

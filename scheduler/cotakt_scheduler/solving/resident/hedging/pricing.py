@@ -4,7 +4,7 @@ The constants suit a plan that is made again after each event, so they are milde
 """
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import log_ndtr, ndtr
 
 from cotakt_models.indexed import IndexedProblem
 from cotakt_models.instance import NEVER, NONE, Instance, Plan, Table
@@ -18,14 +18,18 @@ MOST_HEDGED = 200  # Waiting tasks. Later ones will be planned again long before
 # A task's end is in doubt by this many times the typical spread of the time until then, up to the most.
 DOUBT, MOST_DOUBT = 2.0, 0.5
 BACKLOG_RATE = 0.06  # What a typical task costs while it is not done, against a typical job that is late.
-DUE_RATE, DEADLINE_RATE = 0.6, 3.0  # Of a second within a margin, against one past the due time.
+DUE_RATE, DEADLINE_RATE = 0.4, 3.0  # Of a second within a margin, against one past the due time.
 CLOSING_RATE, LEAST_CLOSING_MARGIN = 0.3, 600  # The chance of a night's wait for what ends at closing time.
 SAME_DAY = 6 * 3600  # Seconds. A shift that starts within this time counts as today's.
 OVERRUN = 1.5  # Spreads by which running work may overrun.
+MEAN_OVERRUN_SHARE = 0.7  # Waiting work will overrun too, and is not lengthened.
 # Unfinished work that waits for its crew's next shift: the weight of that, how much fatter than log-normal
 # the tail is, and the seconds for which people stay on.
 LEFT_OVER_RATE, TAIL, STAYING_ON = 0.5, 1.5, 600
 BUSY = 0.6  # The chance that a colleague is not free for urgent work.
+# While work keeps arriving: the seconds for which the queue stands for what is to come, the share of its
+# delay cost that an agent's time is worth, and the chance that a delay makes a task late.
+QUEUE_HORIZON, QUEUE_SHARE, QUEUE_LATE = 2 * 3600, 0.15, 0.3
 
 
 def hedges_for(
@@ -56,6 +60,8 @@ class _Pricing:
         self._starts, self._shifts = starts, shifts(instance)
         self._crews = crews = self._with_failures(candidates(instance, tasks))
         self._soonest = nodes["earliest_start"] + nodes["least_work"]
+        running = np.flatnonzero(instance.tasks["started"] & (self._soonest > 0))
+        self._running = self._with_failures(candidates(instance, running))
         # Work whose earliness has a cost is meant to wait, and so is all that leads up to it.
         jobs, rows = instance.tasks["job"], instance.tasks
         is_early = (rows["due"] < NEVER) & (rows["early_weight"] * instance.weights.earliness > 0)
@@ -76,7 +82,7 @@ class _Pricing:
             Hazard.BUSY_CREW: delay_rates * self._wait_for_overruns(),
             Hazard.UNSURE_PACE: self._own_overruns(delay_rates),
             Hazard.SHIFT_END: self._left_over(),
-            Hazard.URGENT_WORK: self._urgent_waits(),
+            Hazard.URGENT_WORK: self._urgent_waits() + self._opportunity_costs(),
         }
         # A crew costs what its cheapest member does, so a helper must not hide a person's price.
         for prices in by_hazard.values():
@@ -88,7 +94,7 @@ class _Pricing:
             Hazard.LATENESS: np.concatenate(self._before_limits(), dtype=MARGIN),
             Hazard.SHIFT_END: self._before_closing(),
         }
-        return Hedges(margins, Prices(crews.task, crews.agent, crews.pace, by_hazard))
+        return Hedges(margins, Prices(crews.task, crews.agent, crews.pace, by_hazard), self._overruns())
 
     def _with_failures(self, crews: Candidates) -> Candidates:
         """Adds to the spreads the variance of the time that failures take, as a compound Poisson sum."""
@@ -114,20 +120,22 @@ class _Pricing:
         return rates
 
     def _before_limits(self) -> list[Table]:
-        """Expected lateness, as a second slope that begins ahead of each due time and deadline."""
+        """Expected lateness. A share of its slope begins ahead of the due time, and the rest at it."""
         nodes, deadline_rate = self._nodes, DEADLINE_RATE * np.maximum(self._late_rates, self.job_rate)
-        # Late work pays for each second in full, and a margin on top would buy needless overtime.
-        is_on_time = self._starts + nodes["least_work"] <= nodes["due"]
-        return [
+        early, sure = (
             self._margins(np.where(limit < NEVER, limit * (1 - self.doubt), NEVER), rate * (limit > 0))
             for limit, rate in (
-                (nodes["due"], DUE_RATE * nodes["lateness"] * is_on_time),
+                (nodes["due"], DUE_RATE * nodes["lateness"] * (self._soonest < nodes["due"])),
                 (nodes["deadline"], deadline_rate),
             )
-        ]
+        )
+        return [early, _ended(early, nodes["due"]), sure]
 
     def _before_closing(self) -> Table:
-        """What ends just before the last of its possible crews goes home may have to wait for the morning."""
+        """What ends just before the last of its possible crews goes home may have to wait for the morning.
+
+        It need not if one of them offers overtime.
+        """
         nodes, crews, hours = self._nodes, self._crews, self._shifts
         task, agent = crews.task[~crews.is_helper], crews.agent[~crews.is_helper]
         is_today = hours.start[agent] < SAME_DAY
@@ -138,14 +146,25 @@ class _Pricing:
         night += nodes["lateness"] * (opens - np.maximum(nodes["due"], closes)).clip(0)
         margin = LEAST_CLOSING_MARGIN + self.doubt * closes
         is_at_stake = (self._starts < closes) & (closes < opens) & (opens < NEVER)
-        return self._margins(closes - margin, CLOSING_RATE * night / margin * is_at_stake)
+        agents = self._instance.agents[agent]
+        is_at_stake[task[is_today & (agents["with_overtime"] != agents["calendar"])]] = False
+        margins = self._margins(closes - margin, CLOSING_RATE * night / margin * is_at_stake)
+        return np.concatenate([margins, _ended(margins, closes)], dtype=MARGIN)
+
+    def _overruns(self) -> Table:
+        """The mean of a log-normal time that has lasted this long already, less its median."""
+        running, seconds = self._running, np.zeros(len(self._nodes), np.int64)
+        spread, elapsed = (TAIL * running.spread).clip(1e-3), -self._instance.tasks["release"][running.task]
+        score = np.log(elapsed.clip(1) / running.work.clip(1)) / spread
+        excess = np.expm1(spread**2 / 2 + log_ndtr(spread - score) - log_ndtr(-score)) * (running.spread > 0)
+        excess *= MEAN_OVERRUN_SHARE * running.work.clip(None, SAME_DAY)
+        np.maximum.at(seconds, running.task, excess.astype(np.int64))
+        return seconds
 
     def _wait_for_overruns(self) -> Table:
         """The seconds that a task may have to wait beyond the plan, for an agent who has work in hand."""
-        instance, crews = self._instance, self._crews
-        tasks, ready = instance.tasks, instance.agents["ready"]
-        running = candidates(instance, np.flatnonzero(tasks["started"] & (self._soonest > 0)))
-        overrun, running = np.zeros(len(ready)), self._with_failures(running)
+        crews, running, ready = self._crews, self._running, self._instance.agents["ready"]
+        overrun = np.zeros(len(ready))
         np.maximum.at(overrun, running.agent, OVERRUN * running.spread * running.work.clip(None, SAME_DAY))
         waits = (ready + overrun)[crews.agent] - self._nodes["earliest_start"][crews.task]
         seconds: Table = np.clip(waits, 0, overrun[crews.agent])
@@ -178,6 +197,20 @@ class _Pricing:
         costs: Table = LEFT_OVER_RATE * chance * (hours.next_start[crews.agent] - ends) * rates
         return costs
 
+    def _opportunity_costs(self) -> Table:
+        """An agent's time is worth a share of the delay cost of the queue that it serves, by its speed."""
+        crews = self._crews
+        if not self._outlook.has_arrivals:
+            return np.zeros(len(crews.task))
+        is_next, speed = self._starts[crews.task] < QUEUE_HORIZON, 1 / crews.work.clip(1)
+        serves = (self._shifts.start < QUEUE_HORIZON / 4)[crews.agent] & ~crews.is_helper
+        share = speed / (np.bincount(crews.task, speed * serves)[crews.task] + speed * ~serves)
+        rates = (self._flow + QUEUE_LATE * self._late_rates[crews.task]) * is_next
+        costs: Table = (
+            QUEUE_SHARE * np.bincount(crews.agent, rates * share)[crews.agent] * crews.work * is_next
+        )
+        return costs
+
     def _urgent_waits(self) -> Table:
         """The lateness of urgent work that arrives during a task, and finds all other able agents busy."""
         crews, costs = self._crews, np.zeros(len(self._crews.task))
@@ -192,3 +225,10 @@ class _Pricing:
             rate = stream.rate * stream.weight * self._instance.weights.tardiness
             costs += chance * rate * (crews.work - stream.slack).clip(0) ** 2 / 2
         return costs
+
+
+def _ended(margins: Table, times: Table) -> Table:
+    """Takes these margins back from their tasks' `times` on, when the plan itself counts the loss."""
+    reliefs = margins.copy()
+    reliefs["due"], reliefs["rate"] = np.maximum(times[margins["task"]], margins["due"]), -margins["rate"]
+    return reliefs
