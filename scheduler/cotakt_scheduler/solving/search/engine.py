@@ -77,9 +77,13 @@ class Engine:
         ):
             return self.best
         is_fresh = np.mean(self._instance.tasks["previous_mode"] == NONE) > 0.5
-        is_wanted = (is_fresh and self._has_tied_tasks) or (self._has_jobs and self._may_race(budget))
+        is_wanted = (is_fresh and self._has_tied_tasks) or (
+            _has_jobs(self._instance) and self._may_race(budget)
+        )
         may_lead = (
-            is_fresh and self._has_many_jobs and budget.allows(tasks * PROBE_MOVES, tasks * PROBE_SECONDS)
+            is_fresh
+            and _has_many_jobs(self._instance)
+            and budget.allows(tasks * PROBE_MOVES, tasks * PROBE_SECONDS)
         )
         if not (is_wanted or may_lead):
             return self.best
@@ -91,14 +95,6 @@ class Engine:
             is_guided = leads and is_fresh and is_short and tasks >= FEWEST_REVISED
             self._keep_inserted(self._timetable.tune(budget, weights() if is_guided else None))
         return self.best
-
-    @property
-    def _has_jobs(self) -> bool:
-        return len(self._instance.job_releases) < len(self._instance.tasks)
-
-    @property
-    def _has_many_jobs(self) -> bool:
-        return self._has_jobs and len(self._instance.tasks) >= FEWEST_REVISED and not self._fast_candidates
 
     def _keep_inserted(self, found: Found) -> None:
         if found.rank.valid or self._by_order is None:
@@ -126,7 +122,7 @@ class Engine:
         """Plans by the networks alone: a rollout of the dispatch network, or rounds of the plan network."""
         if self._by_order:
             self._leader.keep(self._by_order.rollout(weights))
-        if weights.plan and (self._has_tied_tasks or self._has_many_jobs):
+        if weights.plan and is_planned_by_jobs(self._instance):
             self._timetable.dispatch()
             self._keep_inserted(self._timetable.revise(weights, rounds))
         return self.best
@@ -207,6 +203,20 @@ class Engine:
     def _fast_candidates(self) -> list[Candidate]:
         operators = _fast_operators(self._instance, self._makespan, self._threads, self._seed)
         return [Candidate(name, make, needs_all_tasks=True) for name, make in operators]
+
+
+def is_planned_by_jobs(instance: Instance) -> bool:
+    """Whether it is one for the plan network."""
+    is_shop = as_line(instance) or as_shop(instance)
+    return has_tied_tasks(instance) or (_has_many_jobs(instance) and not is_shop)
+
+
+def _has_jobs(instance: Instance) -> bool:
+    return len(instance.job_releases) < len(instance.tasks)
+
+
+def _has_many_jobs(instance: Instance) -> bool:
+    return _has_jobs(instance) and len(instance.tasks) >= FEWEST_REVISED
 
 
 def _fast_operators(

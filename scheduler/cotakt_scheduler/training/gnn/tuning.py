@@ -12,7 +12,8 @@ from cotakt.v1 import Problem
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.instance import compile_problem
 from cotakt_models.planning.weights import Weights
-from cotakt_scheduler.solving.search.remainder import has_job_rules, has_tied_tasks
+from cotakt_scheduler.solving.search.engine import is_planned_by_jobs
+from cotakt_scheduler.solving.search.remainder import has_job_rules
 from cotakt_scheduler.training.gnn.descent import Phase
 from cotakt_scheduler.training.gnn.judging import score
 from cotakt_scheduler.training.gnn.plan_run import PlanSettings
@@ -56,10 +57,10 @@ def stages_for(problems: list[Problem], start: Weights, seed: int, steps: int | 
     phase = Phase(seed, origin, True, imitation_steps=0, policy_steps=steps or STEPS, first_rate=RATE)
     instances = list(map(compile_problem, problems))
     plain = [each for each, own in zip(problems, instances, strict=True) if not has_job_rules(own)]
-    tied = [each for each, own in zip(problems, instances, strict=True) if has_tied_tasks(own)]
+    in_jobs = [each for each, own in zip(problems, instances, strict=True) if is_planned_by_jobs(own)]
     for_dispatch = GnnSettings(**asdict(replace(phase, lessons=len(plain))), first_temperature=TEMPERATURE)
-    for_plans = PlanSettings(**asdict(replace(phase, lessons=len(tied))))
-    stages = [Stage(for_dispatch, plain.__getitem__), Stage(for_plans, tied.__getitem__)]
+    for_plans = PlanSettings(**asdict(replace(phase, lessons=len(in_jobs))))
+    stages = [Stage(for_dispatch, plain.__getitem__), Stage(for_plans, in_jobs.__getitem__)]
     return [stage for stage in stages if stage.settings.lessons]
 
 

@@ -30,9 +30,9 @@ TUNING_SHARE_PER_TASK, MOST_TUNING_SHARE = 0.002, 0.3
 MOST_DISRUPTED = 0.95
 DISRUPTED_MOVES, DISRUPTED_SECONDS = 2000, 2e-3  # and for this long for each of them.
 
-# For each task: the least that leaves time to search after the network, and what makes a first plan moot.
+# For each task: the least that leaves time to search after the network, and the most at which it still gains.
 NETWORK_MOVES, NETWORK_SECONDS = 20, 1.2e-4
-FORGETTING_MOVES, FORGETTING_SECONDS = 2000, 3e-3
+MOST_NETWORK_MOVES, MOST_NETWORK_SECONDS = 200, 4e-4
 
 
 class OrderPlanner:
@@ -136,10 +136,12 @@ class OrderPlanner:
         return self.best
 
     def gains_by_network(self, budget: Budget) -> bool:
-        """Whether the budget allows a rollout, and is short enough for the first plan to matter."""
+        """Whether most work is new, and the budget allows a rollout but leaves little for a search."""
         tasks = len(self._instance.tasks)
-        return budget.allows(tasks * NETWORK_MOVES, tasks * NETWORK_SECONDS) and not budget.allows(
-            tasks * FORGETTING_MOVES, tasks * FORGETTING_SECONDS
+        return (
+            np.mean(self._instance.tasks["previous_mode"] == NONE) > 0.5
+            and budget.allows(tasks * NETWORK_MOVES, tasks * NETWORK_SECONDS)
+            and not budget.allows(tasks * MOST_NETWORK_MOVES, tasks * MOST_NETWORK_SECONDS)
         )
 
     def search_disrupted(self, budget: Budget) -> Found:

@@ -39,7 +39,7 @@ MOST_TUNING_ROUNDS, PRIORITY_ROUNDS = 30, 100
 LOADING_ROUNDS, LOADING_SHARE, RULE_SHARE = 100, 0.6, 0.05
 PASS_SECONDS = 5e-5  # For each task.
 TUNING_SHARE = 0.3  # Without one.
-NETWORK_SHARE, GREEDY_ROUNDS, MOST_NETWORK_ROUNDS = 0.45, 3, 100
+NETWORK_SHARE, FIRST_ROUNDS, MOST_NETWORK_ROUNDS = 0.45, 3, 100
 # The part of the rules' share after which the network goes on, if its cost is within NEAR of theirs.
 FIRST_HEAT, NEAR = 0.4, 0.02
 MOST_RACED = 10  # Bundles. With more, other searches keep up with refitting only on the makespan.
@@ -138,8 +138,8 @@ class TimetablePlanner:
         share = LOADING_SHARE if self._bottleneck else TUNING_SHARE
         if not (weights and len(self.model.groups.rows)):
             return self._tune_rules(budget.part(share))
-        search = GuidedSearch(self, weights, self._selections, self.threads.searches, GREEDY_ROUNDS)
-        search.run(budget.part(NETWORK_SHARE), GREEDY_ROUNDS + 1)
+        search = GuidedSearch(self, weights, self._selections, self.threads.searches, FIRST_ROUNDS)
+        search.run(budget.part(NETWORK_SHARE), FIRST_ROUNDS + 1)
         heat = 1.0 if self._bottleneck else FIRST_HEAT  # Loaders cannot carry on where they stopped.
         best = self._tune_rules(budget.part(share * heat)).rank
         if search.rank <= best._replace(cost=best.cost + NEAR * abs(best.cost)):
