@@ -18,6 +18,7 @@ from cotakt_scheduler.support.addresses import is_loopback
 
 log = logging.getLogger("cotakt.bridge")
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
+_TOPICS = {"connection": 1, "factsheet": 0, "state": 0}  # With their qualities of service.
 _KEEP_ALIVE, _FIRST_ANSWER = 15, 30
 
 
@@ -92,9 +93,7 @@ class Broker:
         self, options: BrokerOptions, name: str, prefixes: Iterable[str], news: threading.Event
     ) -> None:
         self._host, self._port, tls = options.address()
-        self._topics = {
-            f"{each}/{last}": qos for each in prefixes for last, qos in (("connection", 1), ("state", 0))
-        }
+        self._topics = {f"{each}/{last}": qos for each in prefixes for last, qos in _TOPICS.items()}
         self._news, self._lock, self._inbox = news, threading.Lock(), dict[str, Received]()
         self._answered, self._failure, self._is_closing = threading.Event(), "", False
         self.connections = 0  # How often it has subscribed.
@@ -142,7 +141,8 @@ class Broker:
             client.subscribe(list(self._topics.items()))
 
     def _on_subscribe(self, _client: Any, _data: Any, _id: int, codes: list[Any], _properties: Any) -> None:
-        if refused := [topic for topic, code in zip(self._topics, codes, strict=False) if code.is_failure]:
+        refused = [topic for topic, code in zip(self._topics, codes, strict=False) if code.is_failure]
+        if refused := [topic for topic in refused if not topic.endswith("/factsheet")]:
             self._fail(f"it refuses a subscription to {refused[0]}")
         else:
             log.info("Connected to the broker at %s:%d", self._host, self._port)
@@ -153,7 +153,11 @@ class Broker:
 
     def _on_disconnect(self, _client: Any, _data: Any, _flags: Any, _code: Any, _properties: Any) -> None:
         if not self._is_closing and not self._failure:
-            hint = "does another bridge serve this site?" if self.connections else "does it need mqtts://?"
+            hint = (
+                "does another bridge or agent have the same client id?"
+                if self.connections
+                else "does it need mqtts://?"
+            )
             self._fail(f"the connection was closed; {hint}")
 
     def _fail(self, failure: str) -> None:

@@ -13,7 +13,7 @@ from cotakt_scheduler.bridge.orders import ActionId, OrderWriter, order_id, orde
 from cotakt_scheduler.bridge.outcomes import Outcomes, Released
 from cotakt_scheduler.bridge.plans import Plan
 from cotakt_scheduler.bridge.reports import Reports
-from cotakt_scheduler.bridge.settings import Settings
+from cotakt_scheduler.bridge.settings import CHARGE, Settings
 from cotakt_scheduler.bridge.states import State, one_line
 from cotakt_scheduler.bridge.steps import EARLY, Step, Steps
 
@@ -45,10 +45,11 @@ class _View(NamedTuple):
 
 
 class Driver:
-    def __init__(self, name: str, link: Link, surroundings: Surroundings) -> None:
+    def __init__(self, name: str, link: Link, surroundings: Surroundings, *, is_quiet: bool = False) -> None:
+        """`is_quiet` leaves the log of its events to whoever takes them."""
         self._name, self.link, self._around = name, link, surroundings
         self._plan, self._settings = surroundings.plan, surroundings.settings
-        self.reports = Reports(name)
+        self.reports = Reports(name, is_quiet)
         self._outcomes = Outcomes(name, self._settings, self._plan, self.reports)
         self.charger = ""  # The one that it is on, or has been told to use.
         self._mismatch = ""  # A trouble that shows only by comparing the robot with the plan.
@@ -61,9 +62,13 @@ class Driver:
     def define(self, agent: Agent, layout: Layout) -> None:
         """Before the first step, and when the site's definition changes."""
         self._agent, self.layout = agent, layout
-        self._steps = Steps(agent, self._plan, self._settings, layout)
+        self._steps = Steps(agent, self._plan, self._settings, layout, self.link)
         self._writer = OrderWriter(self._settings.robots[self._name], self._settings, layout)
         self._view: _View | None = None
+
+    @property
+    def last_failure(self) -> str:
+        return one_line(self._outcomes.last_failure)
 
     def forget(self) -> None:
         """For a site that may have lost events."""
@@ -216,7 +221,9 @@ class Driver:
             self.link.tidy(state, now)
             return
         path, goal = self.layout.path(place.location, step.goal.location), step.goal
-        if path is None:
+        if step.charge and self.link.factsheet and (why := self.link.factsheet.lack(CHARGE, ())):
+            self._set_back(f"it cannot charge: {why}", now, at_once=True)
+        elif path is None:
             why = f"no route leads from {quote(place.location)} to {quote(goal.location)}"
             self._set_back(why, now, at_once=True)
         elif not path and place.distance <= self._settings.tolerance_metres and not goal.action_type:

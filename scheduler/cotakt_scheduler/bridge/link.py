@@ -11,7 +11,15 @@ from typing import NamedTuple
 from cotakt_models.validation.suggestions import fold, quote
 from cotakt_scheduler.bridge.orders import Json, digest, instant_action
 from cotakt_scheduler.bridge.settings import RobotSettings, Settings
-from cotakt_scheduler.bridge.states import Connection, Error, Message, State, one_line, read_message
+from cotakt_scheduler.bridge.states import (
+    Connection,
+    Error,
+    Factsheet,
+    Message,
+    State,
+    one_line,
+    read_message,
+)
 
 Publish = Callable[[str, bytes], None]
 log = logging.getLogger("cotakt.bridge")
@@ -40,6 +48,8 @@ class Link:
     ) -> None:
         self._name, self._robot, self._settings, self._publish = name, robot, settings, publish
         self.state: State | None = None
+        self.factsheet: Factsheet | None = None
+        self._wants_factsheet = robot.version != "2.0.0"  # Which has no way to ask for it.
         self.unanswered = 0  # Orders and instant actions in a row that had no effect.
         self._is_fresh = self._hibernates = False
         self._headers = Counter[str]()
@@ -55,6 +65,8 @@ class Link:
         try:
             if topic == "connection" and payload:
                 self._on_connection(self._own(read_message(Connection, payload)), is_retained, now)
+            elif topic == "factsheet":
+                self.factsheet = self._own(read_message(Factsheet, payload)) if payload else None
             elif topic == "state" and not is_retained:
                 self._on_state(self._own(read_message(State, payload)), now)
         except ValueError as error:
@@ -91,6 +103,10 @@ class Link:
         if is_wanted and is_due and not self._hibernates and (not self.state or self.state.is_automatic):
             self._asked_at = now
             self._instant("stateRequest", now)
+        if self._wants_factsheet and self._is_fresh and self.state and self.state.is_automatic:
+            self._wants_factsheet = False
+            if not self.factsheet:  # The broker has kept none.
+                self._instant("factsheetRequest", now)
         return self.state if self._is_fresh and not self._awaited and not self.loss(now) else None
 
     def next_update(self, state: State) -> int:

@@ -37,6 +37,7 @@ class Outcomes:
     def __init__(self, name: str, settings: Settings, plan: Plan, reports: Reports) -> None:
         self._name, self._settings, self._plan, self._reports = name, settings, plan, reports
         self._failed, self._failures, self._retry_at = "", 0, 0.0  # Of the last task that failed.
+        self.last_failure = ""
 
     def is_alone(self, task: PlannedTask) -> bool:
         """Work that the robot shares is started and finished by the others in its crew."""
@@ -59,7 +60,7 @@ class Outcomes:
         self._reports.once(f"{key}/finished", now, f"has finished {name}", task_finished={"task": name})
 
     def fail(self, task: PlannedTask, key: object, why: str, now: float) -> None:
-        name = task.assignment.task
+        name, self.last_failure = task.assignment.task, why
         if self._reports.once(
             f"{key}/failed", now, f"has failed at {name}: {why}", task_failed={"task": name}
         ):

@@ -15,7 +15,8 @@ _REMEMBERED = 100
 class Reports:
     """An event about work has an id that a restarted bridge gives it too, so the site takes it once."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, is_quiet: bool = False) -> None:
+        self._is_quiet = is_quiet
         self._name, self.unsent = name, list[Event]()
         self._nanos = 0
         self.forget()
@@ -35,7 +36,7 @@ class Reports:
         self._told = dict.fromkeys([*self._told, event_id][-_REMEMBERED:])
         self._add(event_id, now, kind)
         if words:
-            log.info("%s: %s", self._name, one_line(words))
+            self._say(logging.INFO, f"{self._name}: {one_line(words)}")
         return True
 
     def availability(self, trouble: str, now: float, pause: float) -> None:
@@ -46,10 +47,10 @@ class Reports:
         if trouble:
             self._add("", now, {"went_down": {"agent": self._name, "reason": trouble, "source": ROBOT}})
             self._down_at = now
-            log.warning("%s is out: %s", self._name, trouble)
+            self._say(logging.WARNING, f"{self._name} is out: {trouble}")
         else:
             self._add("", now, {"came_back": {"agent": self._name, "source": ROBOT}})
-            log.info("%s is available", self._name)
+            self._say(logging.INFO, f"{self._name} is available")
         self.trouble = trouble
 
     def battery(self, agent: Agent, per_cent: float, now: float) -> None:
@@ -80,6 +81,9 @@ class Reports:
                 kind = event.WhichOneof("kind")
                 log.error("%s: the site refused %s: %s", self._name, kind, one_line(result.description))
         self.unsent, self.revision = [], response.revision
+
+    def _say(self, level: int, line: str) -> None:
+        log.log(logging.DEBUG if self._is_quiet else level, "%s", line)
 
     def _add(self, event_id: str, now: float, kind: dict[str, object]) -> None:
         self._nanos = max(self._nanos + 1000, int(now * 1e6) * 1000)  # They take effect in this order.

@@ -103,6 +103,9 @@ class Settings(_Section):
     def action_type(self, task_type: str) -> str:
         return action.action_type if (action := self.action_for(task_type)) else ""
 
+    def parameters_at(self, action: ActionSettings, location: str) -> dict[str, JsonValue]:
+        return action.parameters | self.stations.get(location, Station()).parameters
+
     def map_of(self, floor: str) -> str:
         return self.maps.get(floor, floor or self.default_map)
 

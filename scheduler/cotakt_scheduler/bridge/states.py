@@ -1,10 +1,12 @@
 """What the bridge reads of robots' messages, in one form for all versions. Other fields are ignored."""
 
+from collections.abc import Container
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
+from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.bridge.settings import faults_of
 
 LARGEST_MESSAGE, LONGEST_LIST, LONGEST_ID, LONGEST_REASON = 2**20, 2000, 1000, 300
@@ -143,7 +145,41 @@ class State(Header):
         return "it is paused" if self.paused else ""
 
 
-Message = TypeVar("Message", State, Connection)
+class Parameter(_Message):
+    key: Id
+    is_optional: bool | None = None
+
+
+class SupportedAction(_Message):
+    action_type: Id
+    action_scopes: Listed[Id] = []
+    action_parameters: Listed[Parameter] = []
+
+
+class Features(_Message):
+    actions: Listed[SupportedAction] = Field(
+        [], validation_alias=AliasChoices("agvActions", "mobileRobotActions")
+    )
+
+
+class Factsheet(Header):
+    protocol_features: Features | None = None
+
+    def lack(self, action_type: str, keys: Container[str]) -> str:
+        """Why a node cannot have the action with these parameters. One that lists no actions bars none."""
+        listed = self.protocol_features.actions if self.protocol_features else []
+        own = [each for each in listed if each.action_type == action_type]
+        if not (usable := [each for each in own if "NODE" in (each.action_scopes or ["NODE"])]):
+            return f"its factsheet has no action {quote(action_type)}{' for nodes' * bool(own)}" * bool(
+                listed
+            )
+        wanted = [[p.key for p in each.action_parameters if p.is_optional is False] for each in usable]
+        if missing := min(([key for key in each if key not in keys] for each in wanted), key=len):
+            return f"its factsheet asks for the parameter {quote(missing[0])} of {quote(action_type)}"
+        return ""
+
+
+Message = TypeVar("Message", State, Connection, Factsheet)
 
 
 def read_message(kind: type[Message], payload: bytes) -> Message:

@@ -6,14 +6,26 @@ from typing import NamedTuple
 from cotakt.v1 import Activity, Agent, PlannedTask
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.bridge.layout import Layout
+from cotakt_scheduler.bridge.link import Link
 from cotakt_scheduler.bridge.orders import Goal, digest
 from cotakt_scheduler.bridge.plans import Plan, is_started
 from cotakt_scheduler.bridge.settings import CHARGE, PICK, Settings
-from cotakt_scheduler.bridge.states import State
+from cotakt_scheduler.bridge.states import Factsheet, State
 
 EARLY = 2  # Seconds. Plans round up, and the site has the last word on whether a task may start.
+NO_HOLD = "a pick must begin a hold on the robot that lasts until its drop"
 _LEAST_REST = 60  # Seconds at home, for less than which a robot does not go there.
 _LONGEST_WAIT = 300  # Seconds at a station. An overdue predecessor moves a start again and again.
+
+
+def lack(settings: Settings, factsheet: Factsheet | None, kind: str, location: str, is_alone: bool) -> str:
+    """Why a robot has no way to do a task of this type."""
+    if action := settings.action_for(kind):
+        return (
+            factsheet.lack(action.action_type, settings.parameters_at(action, location)) if factsheet else ""
+        )
+    is_possible = kind in settings.stays or not is_alone
+    return "" if is_possible else f"the robots file has no action for tasks of the type {quote(kind)}"
 
 
 class Step(NamedTuple):
@@ -28,6 +40,7 @@ class Steps(NamedTuple):
     plan: Plan
     settings: Settings
     layout: Layout
+    link: Link
 
     def next(self, here: str, state: State, now: float) -> Step | None:
         """The next task or charge once it is time to leave for it, or else the way home."""
@@ -57,15 +70,21 @@ class Steps(NamedTuple):
         return min(missing / battery.charge_per_hour * 3600, 86_400) if battery.charge_per_hour else 0
 
     def objection(self, task: PlannedTask) -> str:
-        """Why the robot cannot be given a task."""
-        kind, work = self.settings.action_type(task.type), task.assignment
-        if is_started(task):
+        """Why the robot cannot be given a task. It picks up nothing that it could not drop."""
+        name, tasks = task.assignment.task, [task]
+        if is_started(task) or not name:  # An entry with no id is a charge alone.
             return ""
-        if kind == PICK and not any(hold.task == work.task for hold in self.plan.holds[self.agent.id]):
-            return "a pick must begin a hold on the robot that lasts until its drop"
-        if not kind and task.type not in self.settings.stays and len(work.agents) == 1:
-            return f"the robots file has no action for tasks of the type {quote(task.type)}"
-        return ""
+        if self.settings.action_type(task.type) == PICK:
+            if not any(hold.task == name for hold in self.plan.holds[self.agent.id]):
+                return NO_HOLD
+            tasks += [each for each in self.plan.agendas[self.agent.id] if task.job and each.job == task.job]
+        lacks = (
+            lack(
+                self.settings, self.link.factsheet, each.type, each.location, len(each.assignment.agents) == 1
+            )
+            for each in tasks
+        )
+        return next(filter(None, lacks), "")
 
     def _travel(self, origin: str, destination: str) -> int:
         return self.layout.travel(origin, destination, self.agent.speed)
@@ -87,9 +106,8 @@ class Steps(NamedTuple):
     def _work(self, task: PlannedTask) -> Step:
         goal, work = Goal(task.location), task.assignment
         if action := self.settings.action_for(task.type):
-            station = self.settings.stations.get(task.location)
             known = {"$task": work.task, "$job": task.job, "$location": task.location}
-            given = action.parameters | (station.parameters if station else {})
+            given = self.settings.parameters_at(action, task.location)
             values = [(key, known.get(v, v) if isinstance(v, str) else v) for key, v in given.items()]
             goal = Goal(task.location, action.action_type, values, digest(work.task))
         return Step(goal, work.start_time.seconds, task)

@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import logging
 import pkgutil
-import socket
 import threading
 import time
 from pathlib import Path
@@ -12,134 +11,154 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cotakt.v1 import Site
-from cotakt_models.extras import require_learning
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.cli import inputs, remote, terminal
+from cotakt_scheduler.cli import bridge, inputs, remote, terminal
+from cotakt_scheduler.cli.fleet import ADDRESS, KeyOption, PeersOption, address
 from cotakt_scheduler.cli.progress import stop_on_interrupt
 from cotakt_scheduler.formats.files import refusal
 from cotakt_scheduler.server.service import ServerSettings
 
 if TYPE_CHECKING:
-    from cotakt_scheduler.fleet.runtime.body import Body
-    from cotakt_scheduler.fleet.runtime.journal import Journal
-    from cotakt_scheduler.fleet.runtime.uplink import Uplink
-
-_ADDRESS = "HOST:PORT"
+    from cotakt_scheduler.bridge.broker import BrokerOptions
+    from cotakt_scheduler.fleet.runtime.body import Robot
 
 
 def agent(
     site: remote.SiteArgument,
     name: Annotated[str, typer.Argument(metavar="AGENT", help="This agent's id in the site.")],
-    key: Annotated[Path, typer.Option(metavar="FILE", help="The secret that the fleet shares.")],
-    listen: Annotated[str, typer.Option(metavar=_ADDRESS, help="Where peers' datagrams arrive.")],
-    peer: Annotated[
-        list[str], typer.Option(metavar=_ADDRESS, help="A peer or a broadcast address. Repeat for more.")
-    ],
+    key: KeyOption,
+    listen: Annotated[str, typer.Option(metavar=ADDRESS, help="Where peers' datagrams arrive.")],
+    peer: PeersOption,
+    robots: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="For a VDA 5050 robot: the robots file, with --broker."),
+    ] = None,
     body: Annotated[
-        str | None,
-        typer.Option(metavar="MODULE:NAME", help="Called with the agent's id, for the robot's `Body`."),
+        str | None, typer.Option(metavar="MODULE:NAME", help="For another robot: called with the agent's id.")
     ] = None,
     simulate: Annotated[
-        Path | None,
-        typer.Option(metavar="PROBLEM", help="In place of --body: a simulated floor with these tasks."),
+        Path | None, typer.Option(metavar="PROBLEM", help="For a simulated robot, on this problem's map.")
     ] = None,
     state_dir: Annotated[Path, typer.Option(metavar="DIR", help="For what must outlast a restart.")] = Path(
         "cotakt-data"
     ),
+    reserve: Annotated[
+        float, typer.Option(min=10, max=604_800, help="Seconds of planned work that it may do unaided.")
+    ] = 3600,
+    lease: Annotated[
+        float,
+        typer.Option(min=1, max=86_400, help="Seconds of silence after which the site plans without it."),
+    ] = 60,
     weights: Annotated[Path | None, typer.Option(metavar="FILE", help="From `cotakt train fleet`.")] = None,
-    tick: Annotated[float, typer.Option(min=0.01, max=60, help="Seconds between decisions.")] = 2.0,
+    tick: Annotated[float, typer.Option(min=0.01, max=60, help="Seconds between calls to the server.")] = 2.0,
     grace: Annotated[
         float, typer.Option(min=0.1, max=3600, help="Seconds of silence that mean a lost link.")
     ] = 6.0,
     skew: Annotated[float, typer.Option(min=0.1, max=3600, help="Seconds by which clocks may differ.")] = 5.0,
-    server: Annotated[str, typer.Option(metavar=_ADDRESS, envvar="COTAKT_SERVER")] = ServerSettings.listen,
+    broker: bridge.BrokerOption = "",
+    username: bridge.UsernameOption = None,
+    password_file: bridge.PasswordOption = None,
+    broker_ca_cert: bridge.BrokerCaCertOption = None,
+    broker_cert: bridge.BrokerCertOption = None,
+    broker_key: bridge.BrokerKeyOption = None,
+    allow_plain: bridge.AllowPlainOption = False,
+    server: Annotated[str, typer.Option(metavar=ADDRESS, envvar="COTAKT_SERVER")] = ServerSettings.listen,
     token: remote.TokenOption = None,
     ca_cert: remote.CaCertOption = None,
     tls: remote.TlsOption = False,
 ) -> None:
-    """Run on a robot: follow a site's schedule, and work on with peers while the service is away."""
-    require_learning("`cotakt agent`", "torch")
-    from cotakt_scheduler.fleet.runtime.datagrams import Transceiver, read_key
+    """Run on or beside a robot: follow a site's plan, and work on with peers while the server is away."""
+    from cotakt_models.fleet.bidders import bidder_for
+    from cotakt_scheduler.fleet.commands import Options
+    from cotakt_scheduler.fleet.runtime.agent import Agent, AgentParts
+    from cotakt_scheduler.fleet.runtime.datagrams import Authenticator, Transceiver, read_key
     from cotakt_scheduler.fleet.runtime.journal import Journal
-    from cotakt_scheduler.fleet.runtime.uplink import Uplink
+    from cotakt_scheduler.fleet.runtime.simulated import SimulatedRobot
 
-    if (body is None) == (simulate is None):
-        raise typer.BadParameter("give either --body or --simulate.")
-    if grace <= 2 * tick:
-        raise typer.BadParameter("--grace must be over twice --tick.")
-    secret, peers = read_key(key), [_address("--peer", each) for each in peer]
-    connection = remote.ServerOptions(server, token, ca_cert, tls)
+    if [robots, body, simulate].count(None) != 2:
+        raise typer.BadParameter("give one of --robots, --body and --simulate.")
+    if robots and not broker:
+        raise typer.BadParameter("--robots needs --broker.")
+    if grace <= 2 * tick or lease <= 3 * tick:
+        raise typer.BadParameter("--grace must be over twice --tick, and --lease over three times.")
+    authenticator, peers = (
+        Authenticator(read_key(key), site, skew),
+        [address("--peer", each) for each in peer],
+    )
+    if weights:
+        bidder_for("fleet", weights)
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
     with contextlib.ExitStack() as stack:
-        radio = stack.enter_context(contextlib.closing(Transceiver(_address("--listen", listen), peers)))
+        radio = stack.enter_context(contextlib.closing(Transceiver(address("--listen", listen), peers)))
         journal = stack.enter_context(
             contextlib.closing(Journal(_state_file(state_dir, "agent", site, name)))
         )
+        connection = remote.ServerOptions(server, token, ca_cert, tls)
         client = stack.enter_context(remote.connected_to(connection, call_seconds=grace, retry_seconds=0))
-        robot = (
-            _load_body(body, name)
-            if body
-            else _simulated_body(simulate, name, _state_file(state_dir, "floor", site))
+        robot: Robot
+        if robots:
+            files = password_file, broker_ca_cert, broker_cert, broker_key
+            robot = _vehicle(
+                stack, site, name, robots, bridge.broker_options(broker, username, *files, allow_plain)
+            )
+        elif simulate:
+            robot = SimulatedRobot(
+                inputs.read_problem(simulate), name, _state_file(state_dir, "simulated", site)
+            )
+        else:
+            robot = _load_body(body or "", name)
+        options = Options(grace=grace, lease=lease, reserve=reserve)
+        parts = AgentParts(
+            site,
+            name,
+            robot,
+            journal,
+            client,
+            radio,
+            authenticator,
+            lambda n: bidder_for(n, weights),
+            options,
+            tick,
         )
-
-        import torch
-
-        from cotakt_models.fleet.weights import SHIPPED, load
-        from cotakt_scheduler.fleet.runtime.agent import Agent, AgentParts
-
-        torch.set_num_threads(1)
-        logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-        network, uplink = load(weights or SHIPPED), Uplink(client, site, journal, grace)
-        parts = AgentParts(name, robot, network, journal, uplink, radio, secret, tick, skew)
-        loop = Agent(parts, _definition(uplink, journal), time.time())
-        stop = stack.enter_context(stop_on_interrupt())
-        thread = threading.Thread(target=uplink.run, args=(tick, stop))
-        thread.start()
-        try:
-            loop.run(stop)
-        finally:
-            stop.set()
-            thread.join()
-            uplink.try_exchange()
-            if unsent := len(journal.unsent()):
-                terminal.warn(f"Reports that the site lacks, kept for the next start: {unsent}.")
-
-
-def _definition(uplink: "Uplink", journal: "Journal") -> Site:
-    """The site, from the service or else from the journal. Only the very first start needs the service."""
-    known = journal.recall(Site)
-    (uplink.try_exchange if known else uplink.exchange)()
-    return uplink.update.site if uplink.update else known or Site()
-
-
-def _address(option: str, text: str) -> tuple[str, int]:
-    """Names are looked up now, as an outage may take the name server too."""
-    host, _, port = text.rpartition(":")
-    if not (host and port.isdecimal() and int(port) < 2**16):
-        raise refusal(f"{quote(text)} is not {_ADDRESS}", option)
-    try:
-        return socket.gethostbyname(host), int(port)
-    except (OSError, UnicodeError):
-        raise refusal(f"{quote(host)} has no IPv4 address", option) from None
+        if unsent := Agent(parts).run(stack.enter_context(stop_on_interrupt())):
+            terminal.warn(f"Reports that the site lacks, kept for the next start: {unsent}.")
 
 
 def _state_file(folder: Path, purpose: str, *ids: str) -> Path:
     return folder / f"{purpose}-{hashlib.sha256(repr(ids).encode()).hexdigest()[:16]}.sqlite3"
 
 
-def _load_body(reference: str, name: str) -> "Body":
+def _vehicle(
+    stack: contextlib.ExitStack, site: str, name: str, path: Path, options: "BrokerOptions"
+) -> "Robot":
+    from cotakt_scheduler.bridge.broker import Broker, BrokerError
+    from cotakt_scheduler.bridge.settings import read_settings
+    from cotakt_scheduler.bridge.vehicle import Vehicle
+
+    with terminal.faults_in(path):
+        if name not in (settings := read_settings(path)).robots:
+            raise refusal(f"has no robot {quote(name)}", "robots")
+    broker = Broker(options, f"cotakt-{site}-{name}", [settings.robots[name].prefix], threading.Event())
+    stack.callback(broker.close)
+    with terminal.failing_on(BrokerError):
+        broker.open()
+    return Vehicle(site, name, settings, broker, time.time())
+
+
+def _load_body(reference: str, name: str) -> "Robot":
+    from cotakt_scheduler.fleet.runtime.tickets import TicketRobot
+
     try:
         make = pkgutil.resolve_name(reference)
     except (ImportError, AttributeError, ValueError) as error:
         raise refusal(f"cannot load {quote(reference)} ({error}); is it on PYTHONPATH?", "--body") from None
     if not callable(make):
         raise refusal(f"{quote(reference)} is not a function or a class; give MODULE:NAME", "--body")
-    robot: Body = make(name)
+    if hasattr(made := make(name), "sense"):
+        return TicketRobot(made)
+    if lacking := [
+        each for each in ("joins", "define", "objection", "status", "obey") if not hasattr(made, each)
+    ]:
+        raise refusal(f"what {quote(reference)} returns has no {quote(lacking[0])}", "--body")
+    robot: Robot = made
     return robot
-
-
-def _simulated_body(problem: Path | None, name: str, floor: Path) -> "Body":
-    from cotakt_scheduler.fleet.runtime.simulated import SimulatedBody
-
-    assert problem is not None
-    return SimulatedBody(inputs.read_problem(problem), name, floor)

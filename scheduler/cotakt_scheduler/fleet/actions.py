@@ -59,6 +59,12 @@ class Actions:
         if self.current and not self._key:
             self.current = self.current._replace(is_withdrawn=True)
 
+    def refuse(self, mark: int, why: str, now: float) -> None:
+        name = self._ledger.tasks[mark].task.id
+        self._notes.append(f"Refused {name}: {why}.")
+        self._keep_refused({*self.refused, mark})
+        self._link.post("", now, task_refused={"task": name, "agent": self._ledger.me, "reason": why})
+
     def track(self, status: Status, now: float) -> None:
         if not (action := self.current) or status.action != action.id:
             return
@@ -75,7 +81,7 @@ class Actions:
     def follow_plan(self, status: Status | None, now: float) -> None:
         """For a settled brief. It has the last word on an action whose fate a person has reported."""
         ledger, action, me = self._ledger, self.current, self._ledger.me
-        self._refuse(
+        self._keep_refused(
             {m for m in self.refused if m in ledger.tasks and not _is_planned_for(ledger.tasks[m], me)}
         )
         if action and action.task:
@@ -87,8 +93,7 @@ class Actions:
                 self.withdraw()
         for task in () if self.current else filter(is_started, ledger.brief.tasks):
             work = task.planned.assignment
-            is_own = work.agents == [me] or (self._options.joins and me in work.agents)
-            if is_own and not ledger.is_over(task.mark):
+            if me in work.agents and not ledger.is_over(task.mark):
                 found = Action("", task.task, work.mode, tuple(work.agents), location=task.task.location)
                 self.give(found._replace(start=now, end=now, is_resumed=True), task, now, is_running=True)
                 return
@@ -137,12 +142,11 @@ class Actions:
             self._ledger.take_in_hand(0)
             is_free = mark in self._ledger.tasks and not self._ledger.job_of(mark).is_begun
             if self._failures[mark] >= self._options.attempts and is_free:
-                self._notes.append(f"Refused {name}, after {self._failures.pop(mark)} attempts.")
-                self._refuse({*self.refused, mark})
-                self._link.post("", now, task_refused={"task": name, "agent": self._ledger.me, "reason": why})
+                del self._failures[mark]
+                self.refuse(mark, why, now)
                 self.retry_at = now
 
-    def _refuse(self, marks: set[int]) -> None:
+    def _keep_refused(self, marks: set[int]) -> None:
         if marks != self.refused:
             self.refused, self._store["refused"] = marks, json.dumps(sorted(marks)).encode()
 

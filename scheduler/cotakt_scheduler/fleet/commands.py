@@ -1,6 +1,7 @@
 """What passes between a robot's controller and its body. Times are in seconds since 1970."""
 
 import enum
+from collections.abc import Callable
 from typing import NamedTuple
 
 from cotakt.v1 import Task
@@ -20,6 +21,7 @@ class Options(NamedTuple):
     charges: bool = True  # False for a body that charges by itself.
     joins: bool = False  # Whether the body waits for a crew and claims the task on the floor.
     patience: float = 60.0  # How long such a body may wait.
+    objection: Callable[[Task], str] = lambda _: ""  # Why the body cannot do a task.
 
 
 class Outcome(enum.Enum):

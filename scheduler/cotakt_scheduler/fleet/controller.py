@@ -13,7 +13,7 @@ from cotakt_models.errors import InputError
 from cotakt_models.fleet.bidding import Bidder, View
 from cotakt_models.fleet.routes import Start, Stop
 from cotakt_scheduler.fleet.actions import Actions
-from cotakt_scheduler.fleet.commands import Command, Options, Status
+from cotakt_scheduler.fleet.commands import Action, Command, Options, Status
 from cotakt_scheduler.fleet.dispatch import Dispatcher, Situation
 from cotakt_scheduler.fleet.ledger import ACCEPTED, DONE, Ledger, Store
 from cotakt_scheduler.fleet.negotiation import Negotiation
@@ -111,6 +111,8 @@ class Controller:
         before, self._status, is_up = self._status, status, self._note_link(now)
         if not before or before.trouble != status.trouble:
             self.negotiation.review_at = now
+        if not before and not is_up:  # A person may have released its tasks while it was switched off.
+            self._peers.tell(sorted(self.ledger.owned[self.ledger.me]))
         self._track(status, is_up, now)
         answers = self._hear(heard, clock)
         wake = self.negotiation.award(self._hindrances, is_up, now)
@@ -131,7 +133,14 @@ class Controller:
         messages, due = self._peers.speak(not self._is_able(), action.charger if action else "", is_up, now)
         wake = min(wake, due, self.link.answered_at + self._options.grace + _INSTANT if is_up else math.inf)
         wake = max(wake, now + _INSTANT) - self.link.offset
-        return Output(choice.command, choice.stop, messages, wake, self._take_notes(), answers)
+        return Output(
+            _shifted(choice.command, -self.link.offset),
+            choice.stop,
+            messages,
+            wake,
+            self._take_notes(),
+            answers,
+        )
 
     def _note_link(self, now: float) -> bool:
         if (is_up := self.link.is_up(now)) != self._was_up:
@@ -222,3 +231,12 @@ class Controller:
     def _take_notes(self) -> list[str]:
         notes, self._notes[:] = self._notes[:], []
         return notes
+
+
+def _shifted(command: Command, seconds: float) -> Command:
+    def shifted(action: Action | None) -> Action | None:
+        return action and action._replace(start=action.start + seconds, end=action.end + seconds)
+
+    if not seconds:
+        return command
+    return command._replace(action=shifted(command.action), upcoming=shifted(command.upcoming))

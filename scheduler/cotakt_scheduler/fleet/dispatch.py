@@ -13,7 +13,6 @@ from cotakt_scheduler.fleet.commands import Action, Command, Options, Status
 from cotakt_scheduler.fleet.ledger import Ledger
 from cotakt_scheduler.fleet.peers import Peers
 from cotakt_scheduler.fleet.route import Route
-from cotakt_scheduler.fleet.site_link import is_started
 from cotakt_scheduler.fleet.tied_tasks import TiedTasks
 
 _CHARGE_MARGIN = 0.05  # A plan charges no more than it needs, so any error would send the robot back.
@@ -116,11 +115,17 @@ class Dispatcher:
                     self._say(f"{tied.job.id} is passed over: {cause}.")
                     awaited, wake = [*awaited, *(each for _, each in before)], now + self._options.review
                     continue
-            is_refused = tied.marks[0] in self._actions.refused
-            if tied.is_begun or tied.is_shared or (route.is_own(tied) and not is_refused):
+            if tied.is_begun or ((tied.is_shared or route.is_own(tied)) and not self._is_refused(tied, now)):
                 choice = self._go(mark, tied, start, situation)
                 return choice._replace(awaited=(*choice.awaited, *awaited), wake=min(wake, choice.wake))
         return Choice(Command(), wake=wake, awaited=tuple(awaited))
+
+    def _is_refused(self, tied: TiedTasks, now: float) -> bool:
+        """The body's objection to any task refuses the job, so that it takes no load that it cannot drop."""
+        objections = filter(None, map(self._options.objection, tied.job.tasks))
+        if self._actions.refused.isdisjoint(tied.marks) and (why := next(objections, "")):
+            self._actions.refuse(tied.marks[0], why, now)
+        return not self._actions.refused.isdisjoint(tied.marks)
 
     def _bar(self, tied: TiedTasks) -> str:
         """Why the robot may not begin the job without the site."""
@@ -140,12 +145,12 @@ class Dispatcher:
         status, _, is_up, is_current, called = situation
         task, now, router = self._ledger.tasks[mark], start.time, self._route.router
         (stop,) = self._route.stops([mark])
-        (visit,) = router.timed(start, [stop])
+        (visit,) = router.timed(start if self._options.charges else start._replace(battery=None), [stop])
         work, place = task.planned.assignment, task.task.location
         is_planned = (is_up or tied.is_shared) and self._ledger.me in work.agents
         if visit.fault.startswith(_STOPPING) and not (is_up and is_planned):
             return Choice(Command(), stop, now + self._options.review, f"{task.task.id}: {visit.fault}")
-        if charge := self._charge(task, visit, start, is_up and is_planned):
+        if charge := self._charge(task, visit, start, is_up):
             is_taken = self._peers.users_of(charge.charger, now) >= self._room(charge.charger)
             return self._towards(charge, task, stop, start, status, "a free charger" * is_taken)
         travel = router.travel(start.location, place)
@@ -166,7 +171,7 @@ class Dispatcher:
     def _site_wait(self, task: OpenTask, tied: TiedTasks, is_current: bool) -> str:
         """Work that is shared with others, and that the body cannot claim, is started and ended by them."""
         if tied.is_shared and not self._options.joins:
-            return "the end of the work" if is_started(task) else "its crew"
+            return "its crew"
         return "" if not task.needs_site else task.wait if is_current else "the server"
 
     def _towards(
@@ -187,18 +192,18 @@ class Dispatcher:
         self._said.clear()
         return Choice(Command())
 
-    def _charge(self, task: OpenTask, visit: Visit, start: Start, is_planned: bool) -> Action | None:
+    def _charge(self, task: OpenTask, visit: Visit, start: Start, is_up: bool) -> Action | None:
         """The plan's, or else one that the battery needs."""
         router, level = self._route.router, start.battery
         if level is None or not self._options.charges or not router.full:
             return None
-        battery, found, at = router.agent.battery, visit.charge, visit.leave
-        for each in task.planned.assignment.activities if is_planned else ():
+        battery, found, at = router.agent.battery, visit.charge, start.time
+        for each in task.planned.assignment.activities:
             is_own = each.kind == Activity.CHARGE and each.agents[0] == self._ledger.me
-            if is_own and self._actions.charged_for != task.mark:
+            if is_own and each.resource in battery.chargers and self._actions.charged_for != task.mark:
                 gain = (each.end_time.seconds - each.start_time.seconds) * battery.charge_per_hour / HOUR
                 target = min(router.full, level + gain + _CHARGE_MARGIN * router.full)
-                found, at = (each.resource, target), each.start_time.seconds
+                found, at = (each.resource, target), each.start_time.seconds if is_up else start.time
         if not found:
             return None
         place = next(each.location for each in router.definition.resources if each.id == found[0])

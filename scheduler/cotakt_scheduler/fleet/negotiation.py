@@ -112,7 +112,8 @@ class Negotiation:
             tied.checksum == call.checksum or message.revision <= ledger.revision_of(first)
         )
         if tied and is_whole and is_current and self.bidder:
-            if (content := self.bidder.bid(self._view(), tied.job)) is not None:
+            is_possible = not any(map(self._options.objection, tied.job.tasks))
+            if is_possible and (content := self.bidder.bid(self._view(), tied.job)) is not None:
                 self._peers.draft.bids.add(marks=[first], content=content)
         elif not any(each.mark == first for each in message.tasks):
             self._asked = {mark: each for mark, each in self._asked.items() if now <= each[0]}

@@ -57,7 +57,8 @@ class Route:
         """Inserts the jobs that the robot has come to own."""
         ledger = self._ledger
         self.marks = [mark for mark in self._order if self._is_to_do(mark)]
-        for mark in sorted(ledger.owned[ledger.me].difference(self.marks)):
+        new = [ledger.tasks[mark] for mark in ledger.owned[ledger.me].difference(self.marks)]
+        for *_, mark in sorted((each.added_time.ToNanoseconds(), each.task.id, each.mark) for each in new):
             if mark not in self.marks and self._is_to_do(mark) and self.is_own(tied := ledger.job_of(mark)):
                 self._insert(tied, start, now)
         self._version = ledger.version

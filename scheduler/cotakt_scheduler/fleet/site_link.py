@@ -87,9 +87,10 @@ class SiteLink:
     def reports(self, now: float) -> list[Event]:
         """All that is to be sent now. It does no harm to lose it, or to send it twice."""
         events = [*self._reservations(now), *self.outbox.due(now), *self._readings.values()]
-        if cut_off := self._outages.get(LINK):
-            back = {"agent": self._me, "source": LINK}
-            events.append(self.event("", max(now, cut_off.time.seconds + 1), came_back=back))
+        cut_off = self._outages.get(LINK)
+        if cut_off or -math.inf < self._renewed_at < now - self._options.lease:
+            since = cut_off.time.seconds + 1 if cut_off else now
+            events.append(self.event("", max(now, since), came_back={"agent": self._me, "source": LINK}))
         if cut_off or now >= self._renewed_at + self._options.lease / 3:
             events.append(self.lease(self._options.lease, now))
         return events

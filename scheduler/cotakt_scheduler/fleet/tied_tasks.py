@@ -44,13 +44,13 @@ class TiedTasks(NamedTuple):
         cls, tasks: Sequence[OpenTask], is_behind: Callable[[int], bool], is_waiting: Callable[[str], bool]
     ) -> Self:
         """`is_behind` says if a task is over or in hand. `is_waiting` says by id if one is still to begin."""
-        left = _in_order([each for each in tasks if not is_behind(each.mark)])
+        tasks = _in_order(list(tasks))
+        left = [each for each in tasks if not is_behind(each.mark)]
         holds = {hold.id: hold for each in left for hold in each.holds}
         links = [
             link for each in left for link in each.links if not is_behind(each.predecessors[link.before])
         ]
-        first = min(tasks, key=lambda each: (each.added_time.seconds, each.added_time.nanos, each.task.id))
-        job = Job(first.task.id, tuple(each.task for each in left), tuple(holds.values()), tuple(links))
+        job = Job(tasks[0].task.id, tuple(each.task for each in left), tuple(holds.values()), tuple(links))
         is_begun = len(left) < len(tasks) or any(not is_waiting(hold.first) for hold in holds.values())
         shared, names = any(map(is_shared, tasks)), {each.task.id for each in tasks}
         causes = [f"{quote(each.task.id)}: {each.needs_site}" for each in left if each.needs_site]

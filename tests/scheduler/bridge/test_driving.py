@@ -364,3 +364,46 @@ def test_a_task_that_is_added_again_is_done_again():
         ward.restart()
         ward.finish()
     assert ward.vehicles["tug-2"].done == [("detectObject", "lab")] * 2
+
+
+def test_an_outage_that_a_person_has_reported_outlasts_the_bridge_and_the_robots_own(ward, tug):
+    ward.report(went_down={"agent": "tug-2", "reason": "it is being cleaned"})
+    ward.restart()
+    for tug.mode in "AUTOMATIC", "MANUAL", "AUTOMATIC":
+        ward.run(10)
+        assert ward.is_out("tug-2") and not ward.work()
+    ward.report(came_back={"agent": "tug-2"})
+    ward.finish()
+
+
+PICKING = {"actionType": "pick", "actionScopes": ["NODE"]}
+DROPPING = PICKING | {"actionType": "drop"}
+
+
+@pytest.mark.parametrize(
+    ("name", "actions", "reason"),
+    [
+        ("tug-2", [PICKING], 'its factsheet has no action "drop"'),
+        (
+            "tug-3",
+            [DROPPING, PICKING | {"actionScopes": ["EDGE"]}],
+            'its factsheet has no action "pick" for nodes',
+        ),
+        (
+            "tug-3",
+            [PICKING, DROPPING | {"actionParameters": [{"key": "height", "isOptional": False}]}],
+            'its factsheet asks for the parameter "height" of "drop"',
+        ),
+        ("tug-2", [PICKING, DROPPING | {"actionParameters": [{"key": "height", "isOptional": True}]}], None),
+        ("tug-2", [], None),
+    ],
+)
+def test_a_robot_refuses_a_pick_if_its_factsheet_lacks_an_action_of_the_job(name, actions, reason):
+    ward = Ward(name)
+    ward.run(3)
+    tug, field = ward.vehicles[name], "mobileRobotActions" if name == "tug-3" else "agvActions"
+    assert instant_types(tug).count("factsheetRequest") == 1
+    ward.say(name, "factsheet", tug.header(ward.now) | {"protocolFeatures": {field: actions}})
+    ward.deliver("a")
+    ward.until(ward.work)
+    assert [each.reason for each in ward.of_kind("task_refused")] == [reason] * bool(reason)

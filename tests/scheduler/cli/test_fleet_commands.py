@@ -56,7 +56,7 @@ def test_a_floor_with_no_jobs_or_no_radio_can_be_run(policy):
         ("train fleet --log steps.json --out steps.json", "not one that is read"),
         ("train --out x.safetensors fleet --log key", "--out does not apply"),
         ("agent cell arm-1 --key short --body x:y", "must hold at least 32 bytes"),
-        ("agent cell arm-1 --key key", "either --body or --simulate"),
+        ("agent cell arm-1 --key key", "one of --robots, --body and --simulate"),
         ("agent cell arm-1 --key key --body no_such:thing", "cannot load"),
         ("agent cell arm-1 --key key --body x:y --peer 7600", "is not HOST:PORT"),
         (f"agent cell arm-9 --key key --simulate {CELL}", 'the agent "arm-9"'),

@@ -15,6 +15,7 @@ from cotakt_scheduler.sites.local import LocalSite
 START, TICK = 1_800_000_000, 2.0
 PLACES = {"dock": (0, 0), "store": (10, 0), "lab": (0, 10), "lift-0": (10, 10)}
 UPSTAIRS = {"lift-1": (10, 10), "ward": (20, 10), "theatre": (10, 20)}
+SETTINGS = {"iteration_limit": 5}
 STATIONS = ["store", "lab", "ward", "theatre"]
 
 
@@ -50,14 +51,22 @@ class Robot:
         self.floor, self.agent, self.name, self.skew = floor, agent, agent.id, skew
         self.disk, self.inbox, self.loads, self.notes = {}, [], set(), []
         self.status = Status(agent.location, agent.battery.level if agent.HasField("battery") else None)
-        self.command, self.action, self.busy_until, self.wake = Command(), None, 0.0, 0.0
+        self.command, self.action, self.busy_until = Command(), None, 0.0
         self.fails, self.is_on, self.is_linked, self.group = (lambda task: False), True, True, 0
+        self.body = None
+        self.restart()
+
+    def attach(self, body):
+        """Starts the agent anew, with one of the product's bodies in place of this one."""
+        self.body = body
+        body.define(self.floor.site.state.config.definition)
         self.restart()
 
     def restart(self):
-        bidder = self.floor.bidder and self.floor.bidder()
-        self.controller = Controller(self.name, bidder, self.disk, self.clock, self.floor.options)
-        self.inbox, self.wake = [], 0.0
+        bidder, options = self.floor.bidder and self.floor.bidder(), self.floor.options
+        options = options._replace(objection=self.body.objection) if self.body else options
+        self.controller = Controller(self.name, bidder, self.disk, self.clock, options)
+        self.inbox = []
 
     @property
     def clock(self):
@@ -66,12 +75,17 @@ class Robot:
     def decide(self, crashes=None):
         """`crashes` is "before" or "after" the disk has the step's changes. Nothing else comes of it."""
         before = dict(self.disk) if crashes == "before" else None
-        output, self.inbox = self.controller.step(self.clock, self.status, self.inbox), []
+        if not (status := self.body.status(self.clock) if self.body else self.status):
+            return
+        output, self.inbox = self.controller.step(self.clock, status, self.inbox), []
         if crashes:
             self.disk = before or self.disk
             self.restart()
             return
-        self.command, self.wake = output.command, output.wake
+        if self.body:
+            self.body.obey(output.command, self.clock)
+        else:
+            self.command = output.command
         self.notes += output.notes
         for message in output.messages:
             self.floor.broadcast(self, message)
@@ -122,9 +136,9 @@ class Floor:
             Options(**options),
         )
         problem.start_time.seconds = START
-        self.site = LocalSite(Site(id="clinic", definition=problem, settings={"iteration_limit": 20}), START)
+        self.site = LocalSite(Site(id="clinic", definition=problem, settings=SETTINGS), START)
         self.timing, self.is_up, self.loss, self.delay = SiteTiming(problem), True, 0.0, 0.0
-        self.done, self.starts, self.events, self.in_flight, self.sent = [], [], [], [], 0
+        self.done, self.starts, self.events, self.in_flight = [], [], [], []
         skews = [*skews, *[0] * len(problem.agents)]
         agents = [each for each in problem.agents if each.kind == each.ROBOT]
         self.robots = {each.id: Robot(self, each, skew) for each, skew in zip(agents, skews, strict=False)}
@@ -134,7 +148,6 @@ class Floor:
 
     def broadcast(self, sender, message):
         """It may be lost, and may come late, out of order and twice."""
-        self.sent += len(message)
         for robot in self.robots.values():
             if robot is not sender and robot.group == sender.group and self.random.random() >= self.loss:
                 self.in_flight.append((self.now, robot, message))
@@ -158,6 +171,11 @@ class Floor:
 
     def backup(self):
         return snapshots.dump(self.site.state)
+
+    def recreate(self):
+        self.site = LocalSite(
+            Site(id="clinic", definition=self.site.state.config.definition, settings=SETTINGS), self.now
+        )
 
     def restore(self, backup):
         self.site = LocalSite(self.site.state.config.site, START)

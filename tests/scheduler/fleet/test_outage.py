@@ -1,26 +1,29 @@
 """Real agent processes and a real server on loopback, with the server killed in mid-shift."""
 
 import contextlib
+import json
 import os
 import socket
+import sqlite3
 import subprocess
 import time
 from collections import Counter
 
-from cotakt.v1 import Event, Link, Site
-from cotakt_scheduler.fleet.runtime.simulated import SimulatedBody
+from google.protobuf.json_format import MessageToJson
+
+from cotakt.v1 import Event, Site
 from cotakt_scheduler.formats import write_problem
 from tests.scheduler.proxies import listening_proxy
 from tests.scheduler.servers import COMMAND, running_server, wait_until
 from tests.support.builder import SECOND, link, problem, robot, skill, task
 
-SKILLS = {"scout-1": "scout", "carrier-1": "carry", "carrier-2": "carry", "arm-1": "arm"}
+SKILLS = {"scout-1": "scout", "carrier-1": "carry", "arm-1": "arm"}
 STEPS = {"fetch": ["carry"], "load": ["carry", "arm"], "inspect": ["scout"]}
-UNITS = 5
+UNITS = 3
 
 
 def shift():
-    """Twenty times as fast as life. The last task is tied to others' crews, so it needs the service."""
+    """Twenty times as fast as life. The last task takes a resource, so it needs the service."""
     places = [{"id": f"p{number}", "x": 14 * (number % 4), "y": 16 * (number // 4)} for number in range(8)]
     agents = [robot(name, able, speed=30, location="p1") for name, able in SKILLS.items()]
     tasks = [
@@ -33,10 +36,12 @@ def shift():
         for unit in range(UNITS)
         for one, other in (("fetch", "load"), ("load", "inspect"))
     ]
-    links += [link(f"inspect-{unit}", "sign-off", crews=Link.SAME) for unit in range(UNITS)]
+    links += [link(f"inspect-{unit}", "sign-off") for unit in range(UNITS)]
     definition = problem(
         agents, [*tasks, task("sign-off", SECOND, skill("scout"), location="p0")], links, locations=places
     )
+    definition.resources.add(id="desk")
+    definition.tasks[-1].modes[0].resources["desk"] = 1
     definition.start_time.FromSeconds(int(time.time()))
     return definition
 
@@ -54,7 +59,7 @@ def running_agents(folder, server, environment):
     (folder / "key").write_text("0123456789abcdef" * 4)
     addresses, processes = free_ports(len(SKILLS)), []
     common = ["--server", server, "--key", "key", "--simulate", "shift.json", "--state-dir", "robots"]
-    common += ["--tick", "0.1", "--grace", "1.5", "--skew", "2", *(f"--peer={each}" for each in addresses)]
+    common += ["--tick", "0.2", "--grace", "1.5", "--skew", "2", *(f"--peer={each}" for each in addresses)]
     try:
         for name, address in zip(SKILLS, addresses, strict=True):
             with (folder / f"{name}.log").open("w") as log:
@@ -66,7 +71,7 @@ def running_agents(folder, server, environment):
             assert all(process.poll() is None for process in processes), logs
             return all(log.count(words) >= times for log in logs)
 
-        yield all_say
+        yield all_say, [f"--peer={each}" for each in addresses]
         for process in processes:
             process.terminate()
         assert [process.wait(60) for process in processes] == [0] * len(SKILLS)
@@ -76,48 +81,60 @@ def running_agents(folder, server, environment):
             process.wait()
 
 
+def history(folder):
+    """By the floor's own record: the task, crew, start and end of each piece of work."""
+    with contextlib.closing(sqlite3.connect(next(folder.glob("robots/simulated-*.sqlite3")))) as floor:
+        return floor.execute("SELECT DISTINCT task, crew, start, end FROM work").fetchall()
+
+
 def test_a_fleet_works_through_an_outage_and_the_site_reconciles(tmp_path):
+    def cotakt(*arguments):
+        return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False)
+
     definition = shift()
     write_problem(definition, tmp_path / "shift.json")
+    urgent = task("urgent", SECOND, skill("carry"), location="p7")
+    (tmp_path / "urgent.json").write_text(f"[{MessageToJson(added(urgent, definition))}]")
     with contextlib.ExitStack() as stack:
         first = stack.enter_context(running_server(tmp_path, "--workers", 1)).until_serving()
-        empty = problem(definition.agents, locations=definition.locations)
+        empty = problem(definition.agents, locations=definition.locations, resources=definition.resources)
         first.client.create_site(Site(id="cell", definition=empty, settings={"improve_time": {}}))
         proxy = stack.enter_context(listening_proxy())
-        all_say = stack.enter_context(running_agents(tmp_path, first.address, proxy.environment(os.environ)))
-        wait_until(lambda: all_say("Following"))
-        floor = SimulatedBody(definition, "arm-1", next(tmp_path.glob("robots/floor-*.sqlite3")))
+        all_say, peers = stack.enter_context(
+            running_agents(tmp_path, first.address, proxy.environment(os.environ))
+        )
+        submit = ["fleet", "submit", "cell", tmp_path / "urgent.json", "--key", tmp_path / "key", *peers]
+        wait_until(lambda: all_say("") and len(first.client.get_brief("cell", "arm-1").fleet) == len(SKILLS))
         first.client.report_events("cell", [added(each, definition) for each in definition.tasks])
 
-        wait_until(lambda: all_say("Following") and len(floor.history()) >= 3)
+        wait_until(lambda: all_say("") and len(history(tmp_path)) >= 2)
         first.process.kill()
-        wait_until(lambda: all_say("peers alone"))
-        done_before = len(floor.history())
-        wait_until(
-            lambda: all_say("peers alone") and len(floor.history()) >= min(max(done_before + 4, 12), 15)
-        )
-        assert "sign-off" not in [work.task for work in floor.history()]
+        wait_until(lambda: all_say("without the server"))
+        assert [cotakt(*submit).returncode for _ in range(2)] == [0, 0]
+        wait_until(lambda: all_say("") and len(history(tmp_path)) >= len(definition.tasks))
+        assert "sign-off" not in [name for name, *_ in history(tmp_path)]
 
         second = stack.enter_context(running_server(tmp_path, "--workers", 1, "--listen", first.address))
         client = second.until_serving().client
-        wait_until(lambda: all_say("Following", 2) and client.get_site("cell").open_task_count == 0)
-        events = {
-            event.id: event for name in SKILLS for event in client.export_agent_data("cell", name).events
-        }
-        history = floor.history()
+        wait_until(lambda: all_say("Following") and client.get_site("cell").open_task_count == 0)
+        wait_until(lambda: client.get_site("cell", jobs=[""]).definition.tasks[-1].id == "urgent")
+        events = {e.id: e for name in SKILLS for e in client.export_agent_data("cell", name).events}
+        refused = cotakt("fleet", "release", "cell", "arm-1", "--server", first.address)
+        assert refused.returncode == 2 and "is not cut off" in refused.stderr
 
     assert not proxy.requests
-    names = Counter(each.id for each in definition.tasks)
+    tasks, work = [*definition.tasks, urgent], {name: rest for name, *rest in history(tmp_path)}
+    names = Counter(each.id for each in tasks)
+    assert Counter(name for name, *_ in history(tmp_path)) == names
     for kind in ("task_started", "task_finished"):
         assert Counter(getattr(each, kind).task for each in events.values() if each.HasField(kind)) == names
-    work = {each.task: each for each in history}
-    starts = [each.task_started for each in events.values() if each.HasField("task_started")]
-    assert {start.task: tuple(start.agents) for start in starts} == {
-        name: each.crew for name, each in work.items()
+    crews = {
+        e.task_started.task: e.task_started.agents for e in events.values() if e.HasField("task_started")
     }
-    for each in definition.tasks:
-        assert [SKILLS[agent] for agent in work[each.id].crew] == [role.skill for role in each.modes[0].crew]
-    assert all(work[each.before].end <= work[each.after].start for each in definition.links)
+    for each in tasks:
+        assert crews[each.id] == json.loads(work[each.id][0])
+        assert [SKILLS[agent] for agent in crews[each.id]] == [role.skill for role in each.modes[0].crew]
+    assert all(work[each.before][2] <= work[each.after][1] for each in definition.links)
 
 
 def added(task, definition):

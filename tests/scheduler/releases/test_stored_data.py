@@ -8,20 +8,22 @@ which `cell.backup` still has running, and was stopped during "park".
 
 import contextlib
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
-from cotakt.v1 import DispatchTree, EventResult, GetScheduleResponse, PlannedTask, Schedule, Site
+from cotakt.v1 import DispatchTree, EventResult, PlannedTask, Schedule
 from cotakt_scheduler.cli.agent import _state_file
+from cotakt_scheduler.fleet.commands import Status
+from cotakt_scheduler.fleet.controller import Controller
 from cotakt_scheduler.fleet.runtime.journal import Journal
-from cotakt_scheduler.fleet.runtime.knowledge import TaskKnowledge
 from cotakt_scheduler.fleet.runtime.uplink import Uplink
 from cotakt_scheduler.formats.logs.history import read_history
 from cotakt_scheduler.server.hosting import backups
 from cotakt_scheduler.server.stores import open_store
 from tests.scheduler.redis_servers import running_redis
-from tests.scheduler.servers import running_server
+from tests.scheduler.servers import running_server, wait_until
 from tests.support.builder import skill, task
 from tests.support.events import added, event, finished, started, table
 
@@ -131,7 +133,8 @@ def test_a_robot_sends_the_reports_in_its_journal(tmp_path):
     shutil.copytree(STORED / "robot", tmp_path / "robot")
     restore(tmp_path, None, "robot/cell.backup")
     with contextlib.closing(Journal(_state_file(tmp_path / "robot", "agent", "cell", "tug"))) as journal:
-        unsent = journal.unsent()
+        controller = Controller("tug", None, journal, time.time())
+        unsent = controller.link.outbox.unsent
         assert [(kind := each.WhichOneof("kind"), getattr(each, kind).task) for each in unsent] == [
             ("task_started", "fetch"),
             ("task_finished", "fetch"),
@@ -139,15 +142,15 @@ def test_a_robot_sends_the_reports_in_its_journal(tmp_path):
             ("task_finished", "deliver"),
             ("task_started", "park"),
         ]
-        assert [agent.id for agent in journal.recall(Site).definition.agents] == ["tug"]
-        assert table(journal.recall(GetScheduleResponse).tasks).keys() == {"fetch", "deliver", "park"}
-        knowledge = TaskKnowledge(journal, unsent[-1].time.seconds)
-        assert [knowledge.is_closed(name) for name in ("fetch", "deliver", "park")] == [True, True, False]
+        assert [agent.id for agent in controller.ledger.brief.definition.agents] == ["tug"]
 
         with running_server(tmp_path, "--workers", 1) as server:
             client = server.client
-            Uplink(client, "cell", journal, grace=6).exchange()
-            assert journal.unsent() == []
+            uplink = Uplink(client, "cell", "tug", lambda: contextlib.nullcontext(controller))
+            wait_until(lambda: uplink.try_exchange() and controller.link.is_settled)
+            assert controller.link.outbox.unsent == []
+            action = controller.step(time.time(), Status("dock")).command.action
+            assert (action.task.id, action.is_resumed) == ("park", True)
             (left,) = client.wait_for_schedule("cell", client.get_site("cell").revision).tasks
         assert (left.assignment.task, left.state) == ("park", PlannedTask.RUNNING)
 

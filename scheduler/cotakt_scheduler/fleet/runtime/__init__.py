@@ -1,1 +1,1 @@
-"""`cotakt agent`: what runs on a robot. `agent.py` is its loop, and `body.py` what the robot provides."""
+"""Connects a robot's controller to its body, its disk, the radio and the server."""

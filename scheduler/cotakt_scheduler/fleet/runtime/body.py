@@ -3,7 +3,28 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
-from cotakt.v1 import Link, Task
+from cotakt.v1 import Link, Problem, Task
+from cotakt_scheduler.fleet.commands import Action, Command, Status
+
+__all__ = ["Action", "Body", "Command", "Job", "Robot", "Sensed", "Status", "Work"]
+
+
+class Robot(Protocol):
+    """Each method returns at once. Steering and collision avoidance are the robot's own."""
+
+    joins: bool  # Whether it waits for the rest of a crew by itself. If not, someone else reports the start.
+
+    def define(self, definition: Problem) -> None:
+        """Takes the site's map and robots, at the start and whenever they change."""
+
+    def objection(self, task: Task) -> str:
+        """Why the robot cannot do the task, or "" if it can."""
+
+    def status(self, now: float) -> Status | None:
+        """None until the robot has been heard from."""
+
+    def obey(self, command: Command, now: float) -> None:
+        """Follows each `status`. A command stands until the next, and is mostly the same as the last."""
 
 
 class Job(NamedTuple):
@@ -33,7 +54,7 @@ class Sensed(NamedTuple):
 
 
 class Body(Protocol):
-    """Each method returns at once. Steering and collision avoidance are the robot's own."""
+    """In place of a `Robot`: one that senses tasks' tickets, and claims them where they lie."""
 
     def sense(self) -> Sensed: ...
 

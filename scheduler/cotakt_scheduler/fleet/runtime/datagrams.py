@@ -1,36 +1,22 @@
-"""Authenticated datagrams between peers. They are not encrypted.
+"""Authenticated datagrams between robots. They are not encrypted.
 
-One is its topic (1 byte), its sender's number (2), the time in milliseconds (6), the payload, and the first
-12 bytes of an HMAC-SHA256 of all that. A listener takes each sender's times in rising order and only near its
-own clock, so a replayed datagram is ignored.
+One is the time in milliseconds (6 bytes), the payload, and the first 12 bytes of an HMAC-SHA256 of both. A
+listener takes each only once, and only near its own clock, so a replayed datagram is ignored.
 """
 
-import enum
 import hmac
 import logging
 import socket
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from cotakt_scheduler.formats.files import read_bytes, refusal
 
 _log = logging.getLogger("cotakt")
-_HEAD_BYTES, _TAG_BYTES, _SHORTEST_KEY = 9, 12, 32
-OVERHEAD_BYTES, LONGEST_PAYLOAD = _HEAD_BYTES + _TAG_BYTES, 1200
+_HEAD_BYTES, _TAG_BYTES, _SHORTEST_KEY = 6, 12, 32
+OVERHEAD_BYTES, LONGEST_PAYLOAD = _HEAD_BYTES + _TAG_BYTES, 60_000
 _MOST_AT_ONCE = 4096  # A flood must not hold up the agent's loop.
-
-
-class Topic(enum.IntEnum):
-    POLICY = 1  # The policy's message.
-    ASKING = 2  # Are these tasks done?
-    DONE = 3
-
-
-class Datagram(NamedTuple):
-    topic: int
-    sender: int
-    payload: bytes
+Address = tuple[str, int]
 
 
 def read_key(path: Path) -> bytes:
@@ -54,36 +40,34 @@ class _Warnings:
 
 
 class Authenticator:
-    """Signs and verifies datagrams.
+    """Signs and verifies the datagrams of one site. `skew` is how far clocks may differ, in seconds."""
 
-    `context` is whatever peers must agree on. `skew` is how far their clocks may differ, in seconds.
-    """
+    def __init__(self, key: bytes, site: str, skew: float) -> None:
+        self._key, self._skew = hmac.digest(key, f"cotakt fleet 2/{site}".encode(), "sha256"), skew
+        self._seen: dict[bytes, float] = {}  # By tag, until when it would pass as fresh.
+        self._stamp, self._warnings = 0, _Warnings()
 
-    def __init__(self, key: bytes, context: bytes, me: int, skew: float, now: float) -> None:
-        self._key, self._me, self._skew = hmac.digest(key, context, "sha256"), me, skew
-        self._latest, self._warnings = {me: 0}, _Warnings()
-        self._earliest = 1000 * (now + skew)  # Anything earlier might have been taken before a restart.
-
-    def sign(self, topic: Topic, payload: bytes, now: float) -> bytes:
-        stamp = self._latest[self._me] = max(round(1000 * now), self._latest[self._me] + 1)
-        body = bytes([topic]) + self._me.to_bytes(2) + stamp.to_bytes(6) + payload
+    def sign(self, payload: bytes, now: float) -> bytes:
+        stamp = round(1000 * now)
+        self._stamp = self._stamp + 1 if self._stamp - 1000 < stamp <= self._stamp else stamp
+        body = self._stamp.to_bytes(_HEAD_BYTES) + payload
         return body + self._tag(body)
 
-    def verify(self, data: bytes, now: float) -> Datagram | None:
+    def verify(self, data: bytes, now: float) -> bytes | None:
+        """The payload, unless the datagram is to be ignored."""
         body, tag = data[:-_TAG_BYTES], data[-_TAG_BYTES:]
         if len(body) < _HEAD_BYTES or not hmac.compare_digest(tag, self._tag(body)):
-            self._warnings.warn_once("Ignoring datagrams made with another key, weights or site definition.")
+            self._warnings.warn_once("Ignoring datagrams made with another key, site id or release.")
             return None
-        sender, stamp = int.from_bytes(body[1:3]), int.from_bytes(body[3:_HEAD_BYTES])
-        if sender == self._me or stamp <= self._latest.get(sender, 0):
-            return None
-        if abs(stamp / 1000 - now) > self._skew:
+        if abs((stamp := int.from_bytes(body[:_HEAD_BYTES]) / 1000) - now) > self._skew:
             self._warnings.warn_once("Ignoring datagrams whose time is over --skew from this clock.")
             return None
-        if stamp <= self._earliest:
+        if tag in self._seen:
             return None
-        self._latest[sender] = stamp
-        return Datagram(body[0], sender, body[_HEAD_BYTES:])
+        while self._seen and self._seen[oldest := next(iter(self._seen))] < now:
+            del self._seen[oldest]
+        self._seen[tag] = stamp + self._skew
+        return body[_HEAD_BYTES:]
 
     def _tag(self, body: bytes) -> bytes:
         return hmac.digest(self._key, body, "sha256")[:_TAG_BYTES]
@@ -92,7 +76,7 @@ class Authenticator:
 class Transceiver:
     """A UDP socket that never blocks. A peer may be a broadcast address."""
 
-    def __init__(self, listen: tuple[str, int], peers: Sequence[tuple[str, int]]) -> None:
+    def __init__(self, listen: Address, peers: Sequence[Address]) -> None:
         self._peers, self._warnings = peers, _Warnings()
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
@@ -108,16 +92,16 @@ class Transceiver:
     def close(self) -> None:
         self._socket.close()
 
-    def send(self, data: bytes) -> None:
-        for peer in self._peers:
+    def send(self, data: bytes, to: Address | None = None) -> None:
+        for peer in [to] if to else self._peers:
             try:
                 self._socket.sendto(data, peer)
-            except OSError as error:  # The policy tolerates lost datagrams.
+            except OSError as error:  # The protocol tolerates lost datagrams.
                 self._warnings.warn_once(f"Cannot send to {peer[0]}:{peer[1]}: {error.strerror}.")
 
-    def receive(self) -> Iterator[bytes]:
+    def receive(self) -> Iterator[tuple[bytes, Address]]:
         for _ in range(_MOST_AT_ONCE):
             try:
-                yield self._socket.recv(OVERHEAD_BYTES + LONGEST_PAYLOAD)
+                yield self._socket.recvfrom(OVERHEAD_BYTES + LONGEST_PAYLOAD)
             except OSError:
                 return

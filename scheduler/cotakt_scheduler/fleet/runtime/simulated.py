@@ -1,111 +1,95 @@
-"""A body for trying agents out: a floor in an SQLite file, shared by processes on one machine, in real time.
-
-A task lies at its location from its release until it is claimed. The floor checks only what a real one
-would, so qualifications and links are kept by the agents or not at all.
-"""
+"""A robot for trying agents out, in real time. Those on one machine share a floor in an SQLite file."""
 
 import json
-import math
 import sqlite3
-import time
-from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 
-from cotakt.v1 import Problem
-from cotakt_models.defaults import capacity_of
+from cotakt.v1 import Problem, Task
+from cotakt_models.fleet.jobs import HOUR
+from cotakt_models.timing import SiteTiming
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.fleet.runtime.body import Job, Sensed, Work
-from cotakt_scheduler.fleet.runtime.floor import kind_of
-from cotakt_scheduler.fleet.runtime.rules import standard_seconds
+from cotakt_scheduler.fleet.commands import Action, Command, Outcome, Status
 from cotakt_scheduler.formats.files import refusal
-from cotakt_sim.fleet.scenarios import Scenario
 
 _SCHEMA = """
     PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS ready (agent TEXT PRIMARY KEY, task TEXT);
-    CREATE TABLE IF NOT EXISTS work (task TEXT, mode INTEGER, crew TEXT, start REAL, end REAL);
+    CREATE TABLE IF NOT EXISTS ready (agent TEXT PRIMARY KEY, task TEXT, action TEXT);
+    CREATE TABLE IF NOT EXISTS work (
+        agent TEXT, action TEXT, task TEXT, crew TEXT, start REAL, end REAL, PRIMARY KEY (agent, action));
 """
 
 
-class SimulatedBody:
+class SimulatedRobot:
+    """It makes each journey whole, and does whatever it is told once its crew is there."""
+
+    joins = True
+
     def __init__(self, problem: Problem, agent: str, path: Path) -> None:
         me = next((each for each in problem.agents if each.id == agent), None)
         if me is None or not problem.locations:
             raise refusal(f"the problem needs locations and the agent {quote(agent)}", "--simulate")
-        self._problem, self._me, self._tasks = problem, me, {task.id: task for task in problem.tasks}
-        self._places = {each.id: complex(each.x, each.y) for each in problem.locations}
-        self._position, self._moved_at = self._places[me.location or problem.locations[0].id], time.time()
-        self._heading: str | None = None
+        self._me, self._timing, self._places = (
+            me,
+            SiteTiming(problem),
+            {each.id for each in problem.locations},
+        )
+        level = me.battery.level if me.battery.HasField("level") else me.battery.capacity
+        self._status = Status(
+            me.location or problem.locations[0].id, level if me.HasField("battery") else None
+        )
+        self._action: Action | None = None
         self._database = sqlite3.connect(path, timeout=30, isolation_level=None)
         self._database.executescript(_SCHEMA)
 
-    def history(self) -> list[Work]:
-        """All the work ever claimed on this floor."""
-        now, rows = time.time(), self._database.execute("SELECT * FROM work ORDER BY rowid").fetchall()
-        return [
-            Work(task, mode, tuple(json.loads(crew)), start, end, end <= now)
-            for task, mode, crew, start, end in rows
-        ]
+    def define(self, definition: Problem) -> None:
+        """It keeps to the problem that it was given."""
 
-    def sense(self) -> Sensed:
-        self._drive()
-        history, ready, sight = self.history(), self._ready(), Scenario.sensor_ranges[kind_of(self._me)]
-        places = {name for name, place in self._places.items() if abs(place - self._position) <= sight}
-        taken, links = {work.task for work in history}, self._problem.links
-        jobs = [
-            Job(
-                task,
-                [link for link in links if link.after == name],
-                [each for each in ready if ready[each] == name],
-                since,
-            )
-            for name, task in self._tasks.items()
-            if task.location in places and name not in taken
-            if (since := max(task.release_time.seconds, self._problem.start_time.seconds)) <= self._moved_at
-        ]
-        mine = next((work for work in reversed(history) if self._me.id in work.crew), None)
-        return Sensed((self._position.real, self._position.imag), places, jobs, mine)
+    def objection(self, task: Task) -> str:
+        return "" if task.location in self._places else f"the simulated floor lacks {quote(task.location)}"
 
-    def head_for(self, place: str | None, task: str | None) -> None:
-        if place is not None and place not in self._places:
-            raise refusal(f"the problem lacks the site's location {quote(place)}", "--simulate")
-        self._drive()
-        with self._database:
-            self._database.execute("BEGIN IMMEDIATE")
-            is_busy = any(self._me.id in work.crew and not work.is_over for work in self.history())
-            self._heading = None if is_busy else place
-            is_there = self._heading is not None and self._position == self._places[self._heading]
-            self._database.execute(
-                "REPLACE INTO ready VALUES (?, ?)", (self._me.id, task if is_there else None)
-            )
+    def status(self, now: float) -> Status:
+        status, action = self._status._replace(is_moving=now < self._status.arrival), self._action
+        if action and (span := self._span(action)):
+            is_new = (status.action, status.outcome) != (action.id, Outcome.DONE)
+            outcome = Outcome.DONE if now >= span[1] else Outcome.RUNNING
+            status = status._replace(action=action.id, outcome=outcome, start=span[0], end=span[1])
+            if is_new and outcome is Outcome.DONE and status.battery is not None:
+                used = (span[1] - span[0]) * self._me.battery.work_per_hour / HOUR
+                used += action.task.modes[action.mode].energy if action.task else 0
+                status = status._replace(battery=status.battery - used if action.task else action.level)
+        elif action and action.is_withdrawn:
+            status = status._replace(action=action.id, outcome=Outcome.DECLINED)
+        self._status = status
+        return status
 
-    def claim(self, task: str, mode: int, crew: Sequence[str]) -> None:
-        way = self._tasks[task].modes[mode]
-        with self._database:
-            self._database.execute("BEGIN IMMEDIATE")
-            history, ready, now = self.history(), self._ready(), time.time()
-            is_unclaimed = all(work.task != task for work in history)
-            is_crew_ready = all(ready.get(each) == task for each in crew)
-            if is_unclaimed and is_crew_ready and self._can_hold(dict(way.resources), history):
-                end = now + standard_seconds(self._tasks[task], way)
-                self._database.execute(
-                    "INSERT INTO work VALUES (?, ?, ?, ?, ?)", (task, mode, json.dumps(crew), now, end)
-                )
-                self._database.execute("DELETE FROM ready WHERE task = ?", (task,))
+    def obey(self, command: Command, now: float) -> None:
+        status, action, last, self._action = self._status, command.action, self._action, command.action
+        is_ready = action and not action.is_withdrawn and command.location == status.location
+        if action and is_ready and not status.is_moving and status.action != action.id:
+            self._stand_ready(action, now)
+        elif last:
+            self._database.execute("DELETE FROM ready WHERE agent = ?", (self._me.id,))
+        if command.location not in ("", status.location) and not status.is_moving:
+            seconds = self._timing.travel(self._me, status.location, command.location)
+            level = status.battery and status.battery - seconds * self._me.battery.travel_per_hour / HOUR
+            self._status = status._replace(location=command.location, arrival=now + seconds, battery=level)
 
-    def _can_hold(self, wanted: dict[str, int], history: list[Work]) -> bool:
-        held = Counter(wanted)
-        for work in history:
-            held.update({} if work.is_over else dict(self._tasks[work.task].modes[work.mode].resources))
-        return all(held[each.id] <= capacity_of(each) for each in self._problem.resources)
+    def _span(self, action: Action) -> tuple[float, float] | None:
+        query = "SELECT start, end FROM work WHERE agent = ? AND action = ?"
+        span: tuple[float, float] | None = self._database.execute(query, (self._me.id, action.id)).fetchone()
+        return span
 
-    def _ready(self) -> dict[str, str | None]:
-        return dict(self._database.execute("SELECT agent, task FROM ready"))
-
-    def _drive(self) -> None:
-        before, self._moved_at = self._moved_at, time.time()
-        if self._heading is not None:
-            stride = (self._moved_at - before) * self._me.speed if self._me.speed else math.inf
-            way = (goal := self._places[self._heading]) - self._position
-            self._position = goal if abs(way) <= stride else self._position + way * stride / abs(way)
+    def _stand_ready(self, action: Action, now: float) -> None:
+        """The last of a crew to be ready starts them all."""
+        database, me, task = self._database, self._me.id, action.task.id if action.task else ""
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            if self._span(action):
+                return
+            database.execute("REPLACE INTO ready VALUES (?, ?, ?)", (me, task, action.id))
+            ready = dict(database.execute("SELECT agent, action FROM ready WHERE task = ?", (task,)))
+            if ready.keys() >= set(crew := action.crew or (me,)):
+                work = task, json.dumps(crew), now, now + action.end - action.start
+                rows = [(name, ready[name], *work) for name in crew]
+                database.executemany("INSERT INTO work VALUES (?, ?, ?, ?, ?, ?)", rows)
+                database.executemany("DELETE FROM ready WHERE agent = ?", [(name,) for name in crew])
