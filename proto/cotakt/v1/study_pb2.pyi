@@ -13,7 +13,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Study(_message.Message):
-    __slots__ = ("scenario", "policies", "runs", "seed", "variation", "report", "events", "max_runs", "time_limit", "measure", "staffing", "changes", "confidence", "each_shift")
+    __slots__ = ("scenario", "policies", "runs", "seed", "variation", "report", "events", "max_runs", "time_limit", "measure", "staffing", "changes", "confidence", "each_shift", "work_log")
     SCENARIO_FIELD_NUMBER: _ClassVar[int]
     POLICIES_FIELD_NUMBER: _ClassVar[int]
     RUNS_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +28,7 @@ class Study(_message.Message):
     CHANGES_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     EACH_SHIFT_FIELD_NUMBER: _ClassVar[int]
+    WORK_LOG_FIELD_NUMBER: _ClassVar[int]
     scenario: _scenario_pb2.Scenario
     policies: _containers.RepeatedScalarFieldContainer[str]
     runs: int
@@ -42,7 +43,8 @@ class Study(_message.Message):
     changes: _containers.RepeatedCompositeFieldContainer[FieldChange]
     confidence: float
     each_shift: bool
-    def __init__(self, scenario: _Optional[_Union[_scenario_pb2.Scenario, _Mapping]] = ..., policies: _Optional[_Iterable[str]] = ..., runs: _Optional[int] = ..., seed: _Optional[int] = ..., variation: _Optional[_Union[Variation, _Mapping]] = ..., report: _Optional[bool] = ..., events: _Optional[bool] = ..., max_runs: _Optional[int] = ..., time_limit: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., measure: _Optional[str] = ..., staffing: _Optional[_Union[Staffing, _Mapping]] = ..., changes: _Optional[_Iterable[_Union[FieldChange, _Mapping]]] = ..., confidence: _Optional[float] = ..., each_shift: _Optional[bool] = ...) -> None: ...
+    work_log: bool
+    def __init__(self, scenario: _Optional[_Union[_scenario_pb2.Scenario, _Mapping]] = ..., policies: _Optional[_Iterable[str]] = ..., runs: _Optional[int] = ..., seed: _Optional[int] = ..., variation: _Optional[_Union[Variation, _Mapping]] = ..., report: _Optional[bool] = ..., events: _Optional[bool] = ..., max_runs: _Optional[int] = ..., time_limit: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., measure: _Optional[str] = ..., staffing: _Optional[_Union[Staffing, _Mapping]] = ..., changes: _Optional[_Iterable[_Union[FieldChange, _Mapping]]] = ..., confidence: _Optional[float] = ..., each_shift: _Optional[bool] = ..., work_log: _Optional[bool] = ...) -> None: ...
 
 class FieldChange(_message.Message):
     __slots__ = ("field", "value")
@@ -132,7 +134,7 @@ class Findings(_message.Message):
         relative_change: Findings.Interval
         def __init__(self, runs: _Optional[_Iterable[float]] = ..., value: _Optional[_Union[Findings.Interval, _Mapping]] = ..., difference: _Optional[_Union[Findings.Interval, _Mapping]] = ..., relative_change: _Optional[_Union[Findings.Interval, _Mapping]] = ...) -> None: ...
     class Arm(_message.Message):
-        __slots__ = ("policy", "value", "estimates", "violations", "note", "events", "learnt", "undone_tasks", "label")
+        __slots__ = ("policy", "value", "estimates", "violations", "note", "events", "learnt", "undone_tasks", "label", "undone_causes", "work_log")
         class EstimatesEntry(_message.Message):
             __slots__ = ("key", "value")
             KEY_FIELD_NUMBER: _ClassVar[int]
@@ -149,6 +151,8 @@ class Findings(_message.Message):
         LEARNT_FIELD_NUMBER: _ClassVar[int]
         UNDONE_TASKS_FIELD_NUMBER: _ClassVar[int]
         LABEL_FIELD_NUMBER: _ClassVar[int]
+        UNDONE_CAUSES_FIELD_NUMBER: _ClassVar[int]
+        WORK_LOG_FIELD_NUMBER: _ClassVar[int]
         policy: str
         value: str
         estimates: _containers.MessageMap[str, Findings.Estimate]
@@ -158,7 +162,9 @@ class Findings(_message.Message):
         learnt: _containers.RepeatedScalarFieldContainer[str]
         undone_tasks: _containers.RepeatedScalarFieldContainer[str]
         label: str
-        def __init__(self, policy: _Optional[str] = ..., value: _Optional[str] = ..., estimates: _Optional[_Mapping[str, Findings.Estimate]] = ..., violations: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., learnt: _Optional[_Iterable[str]] = ..., undone_tasks: _Optional[_Iterable[str]] = ..., label: _Optional[str] = ...) -> None: ...
+        undone_causes: _containers.RepeatedScalarFieldContainer[str]
+        work_log: str
+        def __init__(self, policy: _Optional[str] = ..., value: _Optional[str] = ..., estimates: _Optional[_Mapping[str, Findings.Estimate]] = ..., violations: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., learnt: _Optional[_Iterable[str]] = ..., undone_tasks: _Optional[_Iterable[str]] = ..., label: _Optional[str] = ..., undone_causes: _Optional[_Iterable[str]] = ..., work_log: _Optional[str] = ...) -> None: ...
     class Assumption(_message.Message):
         __slots__ = ("topic", "text", "field", "is_default")
         TOPIC_FIELD_NUMBER: _ClassVar[int]

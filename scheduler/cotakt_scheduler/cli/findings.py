@@ -71,16 +71,21 @@ def file_tags(findings: Findings) -> Iterator[str]:
 
 
 def _write(findings: Findings, folder: Path, stem: str, events: bool) -> list[Path]:
-    """Moves the report and the events out of the findings."""
+    """Moves the report, the events and the work logs out of the findings."""
     from cotakt_scheduler.simulation.event_files import write_events
 
     paths = [folder / f"{stem}.report.html"]
     write_bytes(paths[0], findings.report.encode())
     findings.ClearField("report")
-    for arm, tag in zip(findings.arms, file_tags(findings), strict=True) if events else ():
-        paths.append(folder / f"{stem}.{tag}.events.json")
-        write_events(arm.events, paths[-1])
+    for arm, tag in zip(findings.arms, file_tags(findings), strict=True):
+        if events:
+            paths.append(folder / f"{stem}.{tag}.events.json")
+            write_events(arm.events, paths[-1])
+        if arm.work_log:
+            paths.append(folder / f"{stem}.{tag}.log.csv")
+            write_bytes(paths[-1], arm.work_log.encode())
         arm.ClearField("events")
+        arm.ClearField("work_log")
     return paths
 
 

@@ -113,6 +113,9 @@ def simulate(
             "--events", help="Also write each first run's DIR/<stem>.<policy>[.<value>].events.json."
         ),
     ] = False,
+    log: Annotated[
+        bool, typer.Option("--log", help="Likewise its work log, as DIR/<stem>.<policy>[.<value>].log.csv.")
+    ] = False,
     processes: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=256, help="Runs at once.", show_default="the cores")
     ] = None,
@@ -161,6 +164,7 @@ def simulate(
         each_shift=each_shift,
         report=True,
         events=events,
+        work_log=log,
     )
     if time_limit is not None:
         study.time_limit.FromNanoseconds(study_options.nanoseconds(time_limit, "--time-limit", unit=1))

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from cotakt.v1 import Findings, Scenario
 from cotakt_scheduler.simulation.replications import Arm
 from cotakt_scheduler.support.wording import roughly
+from cotakt_sim.scenarios.assumptions import assumptions
+from cotakt_sim.scenarios.days import zone_of
 
 _STUDY = "This study"
 
@@ -14,11 +15,14 @@ _STUDY = "This study"
 def add_basis(findings: Findings, first: Arm) -> None:
     if period := first.results[0].period:
         findings.period = _period(first.scenario, *period)
+        findings.assumptions.extend(
+            Findings.Assumption(**each._asdict()) for each in assumptions(first.scenario)
+        )
     findings.assumptions.extend(_own_assumptions(findings))
 
 
 def _period(scenario: Scenario, start: int, end: int) -> str:
-    zone = ZoneInfo(scenario.site.time_zone or "UTC")
+    zone = zone_of(scenario)
     first, last = (
         f"{moment:%a} {moment.day} {moment:%b %Y, %H:%M}"
         for moment in (datetime.fromtimestamp(each, zone) for each in (start, end))

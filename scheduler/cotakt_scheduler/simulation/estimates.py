@@ -1,6 +1,7 @@
 """The runs of a study's arms as findings: each measure's mean and change, with intervals."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from cotakt.v1 import Findings, Scenario, Study
@@ -14,9 +15,11 @@ from cotakt_scheduler.simulation.confidence_intervals import (
     interval,
     relative_change,
 )
+from cotakt_scheduler.simulation.measure_names import MEASURES, described, in_order
 from cotakt_scheduler.simulation.replications import Arm
 from cotakt_scheduler.simulation.stopping import Looks
 from cotakt_scheduler.simulation.trials import RunResult, Simulator
+from cotakt_scheduler.support.wording import counted
 
 MOST_LISTED = 20  # Violations, and tasks that were never done.
 
@@ -46,10 +49,14 @@ def findings_of(
             note=arm.note,
             events=first.events,
             learnt=first.learnt,
+            undone_causes=_causes(arm.results),
+            work_log=first.work_log,
         )
         for measure in findings.measures:
             tail = level_tail if level_tail and measure.HasField("target") else looks.tail
             if found := estimate(measure, arm.results, baseline, looks.tail, tail):
+                if measure.part and not measure.HasField("target") and measure.name != findings.measure:
+                    del found.runs[:]  # A site has hundreds of these.
                 own.estimates[measure.name].CopyFrom(found)
     return findings
 
@@ -85,10 +92,31 @@ def _measures(
     simulator: Simulator, scenario: Scenario, names: Collection[str], each_shift: bool
 ) -> Iterator[Findings.Measure]:
     targets = service_levels.targets(scenario, names, each_shift)
-    for name, label in simulator.measures.items():
-        if name in names:
-            most = 100 if "(%" in label or "(points" in label else None
-            yield Findings.Measure(name=name, label=label, least=0, most=most, target=targets.get(name))
+    milestones, own = {each.id: each for each in scenario.measuring.milestones}, simulator.measures
+    counts = {count for name in names for count in service_levels.count_names(name)}
+    first = [] if own is MEASURES else [name for name in own if name in names]
+    for name in dict.fromkeys([*first, *in_order(names)]):
+        known = described(name)
+        label, part = own.get(name, known.label), dict(known.groups)
+        if milestone := milestones.get(part.pop("milestone", "")):
+            label = service_levels.label(milestone, name, label)
+        if label and name not in counts:
+            most = known.high if name in MEASURES or name not in own else 100 if "(%" in label else math.inf
+            yield Findings.Measure(
+                name=name,
+                label=label,
+                least=0,
+                most=most if math.isfinite(most) else None,
+                part=part,
+                target=targets.get(name),
+            )
+
+
+def _causes(results: Sequence[RunResult]) -> list[str]:
+    counts = Counter[str]()
+    for result in results:
+        counts.update(result.causes)
+    return [f"{counted(count, 'task')}, because {cause}" for cause, count in counts.items()][:MOST_LISTED]
 
 
 def _deciding(study: Study, names: Sequence[str]) -> str:

@@ -34,6 +34,7 @@ _PLAIN = {
     "cost": _less("Cost (weighted hours)", "h"),
     "cost_in_window": _less("Cost of the jobs in the window", "h"),
     "cost_after_first_week": _less("Cost after the first week", "h"),
+    "wages": _less("Wages"),
     "money": _less("Money spent"),
     "money_per_job": _less("Money spent on a job"),
     "service_level": _percent("Service level (%)", False),

@@ -123,8 +123,8 @@ class Replications:
 
     def _trial(self, arm: Arm, number: int) -> Trial:
         detailed, seed = arm.is_shown and not number, self.study.seed + number
-        events = detailed and self.study.events
-        return Trial(arm.scenario, arm.policy, seed, detailed, events, self.server, self.speed)
+        events, log = detailed and self.study.events, detailed and self.study.work_log
+        return Trial(arm.scenario, arm.policy, seed, detailed, events, self.server, self.speed, log)
 
     def _tell(self, runs: float) -> None:
         share = runs / self.expected

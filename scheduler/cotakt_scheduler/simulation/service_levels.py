@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from cotakt.v1 import Findings, Milestone, Scenario
 from cotakt_scheduler.simulation import confidence_intervals
 from cotakt_scheduler.simulation.confidence_intervals import PERCENTAGE
+from cotakt_scheduler.simulation.measure_names import prefix
 from cotakt_scheduler.simulation.trials import RunResult
 from cotakt_scheduler.support.wording import length, listed
 from cotakt_sim.scenarios.expansion import DAY
@@ -18,19 +19,14 @@ def aimed_at(scenario: Scenario) -> list[Milestone]:
 
 
 def name_of(milestone: Milestone) -> str:
-    return f"milestone/{milestone.id}/{_SUFFIX}"
+    return prefix("milestone", milestone.id) + _SUFFIX
 
 
 def targets(scenario: Scenario, names: Iterable[str], each_shift: bool) -> dict[str, float]:
     """The percentage aimed at, for those of the measures that have one."""
-    prefix = "(shift/.*/)?" if each_shift else ""
-    return {
-        name: round(100 * milestone.share, 9)
-        for name in names
-        if name.endswith(_SUFFIX)
-        for milestone in aimed_at(scenario)
-        if re.fullmatch(prefix + re.escape(name_of(milestone)), name, re.DOTALL)
-    }
+    aims = {name_of(each): round(100 * each.share, 9) for each in aimed_at(scenario)}
+    wholes = {name: re.sub("^shift/[^/]*/", "", name) if each_shift else name for name in names}
+    return {name: aims[whole] for name, whole in wholes.items() if whole in aims}
 
 
 def count_names(name: str) -> tuple[str, str]:
@@ -64,9 +60,13 @@ def goal(milestone: Milestone) -> str:
     return f"{100 * milestone.share:g}% of {' '.join(_parts(milestone))}"
 
 
-def label(milestone: Milestone) -> str:
-    jobs, reach = _parts(milestone)
-    return f"{'Jobs' if jobs == 'jobs' else f'The {jobs}'} that {reach} (%)"
+def label(milestone: Milestone, name: str, plain: str) -> str:
+    """Of one of its measures, whose label is otherwise `plain`. Empty if it only repeats the flow time."""
+    jobs, reach, when = _parts(milestone)
+    if name.endswith(_SUFFIX):
+        return f"{'Jobs' if jobs == 'jobs' else f'The {jobs}'} that {reach} {when} (%)"
+    is_flow_time = not (milestone.activities or milestone.jobs)
+    return "" if is_flow_time else plain.replace("Time from arrival", f"Time until {jobs} {reach}", 1)
 
 
 def _counts(results: Sequence[RunResult], name: str) -> tuple[list[float], list[float]]:
@@ -80,9 +80,9 @@ def _linearised(met: Sequence[float], of: Sequence[float]) -> list[float]:
     return [100 * (share + (ours - share * whole) / mean) for ours, whole in zip(met, of, strict=True)]
 
 
-def _parts(milestone: Milestone) -> tuple[str, str]:
+def _parts(milestone: Milestone) -> tuple[str, str, str]:
     jobs = f"{listed(milestone.jobs)} jobs" if milestone.jobs else "jobs"
     activities = " or ".join(f'"{each}"' for each in milestone.activities)
     reach = f"{'finish' if milestone.at_end else 'start'} {activities}" if activities else "are done"
     when = f"within {length(milestone.within.seconds)}" if milestone.HasField("within") else "on time"
-    return jobs, f"{reach} {when}"
+    return jobs, reach, when

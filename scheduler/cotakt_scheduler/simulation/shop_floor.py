@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections import Counter
 
 from cotakt.v1 import Proficiency, Scenario, Site
 from cotakt_scheduler.simulation import tuning
@@ -10,12 +11,17 @@ from cotakt_scheduler.simulation.forecasts import ForecastLog
 from cotakt_scheduler.simulation.informed_rule import LearntPaces, ruled_world
 from cotakt_scheduler.simulation.learnt_paces import Snapshot, describe_paces
 from cotakt_scheduler.simulation.measure_names import MEASURES
-from cotakt_scheduler.simulation.measures import measure, wanted_works
+from cotakt_scheduler.simulation.measures import measure
+from cotakt_scheduler.simulation.periods import period_of
 from cotakt_scheduler.simulation.report.run_sections import run_sections
+from cotakt_scheduler.simulation.run_log import work_log
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.site_policies import Oracle, SitePolicy, Static
 from cotakt_scheduler.simulation.trials import ProgressListener, RunResult, Trial
+from cotakt_scheduler.simulation.undone import undone_causes
 from cotakt_scheduler.simulation.wages import wages
+from cotakt_scheduler.simulation.work_log import work_log_text
+from cotakt_sim.scenarios.days import zone_of
 from cotakt_sim.scenarios.expansion import DAY, expected_tasks
 from cotakt_sim.world.running import World
 
@@ -28,7 +34,7 @@ RULES = ("rule", "informed-rule")
 class ShopFloor:
     policies = ("rule", "static", "replan", "adaptive", "oracle", "informed-rule")
     defaults = ("rule", "adaptive")
-    measures = MEASURES | {"wages": "Wages"}
+    measures = MEASURES
 
     def size(self, scenario: Scenario) -> float:
         return expected_tasks(scenario)
@@ -52,9 +58,9 @@ class ShopFloor:
             policy = run_with_site(world, trial, snapshots, on_progress, log)
         inspection, forecasts = inspect(world), log.outcomes(world)
         measures = measure(world, inspection, forecasts)
-        undone = [work.id for work in wanted_works(world) if not work.done]
-        result = RunResult(measures, inspection.violations, undone, forecasts=forecasts)
-        result.period = world.start, max(world.start, world.floor.now)
+        undone, period = undone_causes(world), period_of(world)
+        result = RunResult(measures, inspection.violations, list(undone), forecasts=forecasts)
+        result.period, result.causes = (period.start, period.end), Counter(undone.values())
         if (paid := wages(scenario, *result.period)) is not None:
             result.measures["wages"] = paid
         if policy:
@@ -63,6 +69,8 @@ class ShopFloor:
             result.learnt, result.sections = describe_paces(world, snapshots), run_sections(world, snapshots)
         if trial.with_events:
             result.events = world.mail().collect(math.inf)
+        if trial.with_log:
+            result.work_log = work_log_text(work_log(world), zone_of(scenario))
         return result
 
 

@@ -1,5 +1,6 @@
 """The interface between a simulator and the study that runs its replications."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -21,6 +22,7 @@ class Trial(NamedTuple):
     with_events: bool = False
     server: Server | None = None
     speed: float | None = None  # Simulated seconds in a real one. None: as fast as can be.
+    with_log: bool = False
 
 
 @dataclass
@@ -33,6 +35,8 @@ class RunResult:
     events: list[Event] = field(default_factory=list)
     forecasts: list[Forecast] = field(default_factory=list)
     period: tuple[int, int] | None = None  # The epoch seconds between which it was measured.
+    causes: Counter[str] = field(default_factory=Counter)  # Of the undone tasks, to follow "because".
+    work_log: str = ""  # CSV.
 
 
 class Simulator(Protocol):

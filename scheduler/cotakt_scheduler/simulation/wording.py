@@ -6,11 +6,13 @@ from collections.abc import Sequence
 
 from cotakt.v1 import Findings, StaffingFindings
 from cotakt_scheduler.simulation.arm_names import policy_name
+from cotakt_scheduler.simulation.measure_names import described
 from cotakt_scheduler.support.wording import counted
 
-MONEY = ("wages", "money")
+MONEY = ("wages", "money", "money_per_job")
 WIDEST_RELATIVE = 9.0  # A change that may be more than tenfold is given in the measure's own unit.
 LARGEST_FALL = 0.99  # A fall that is not total is never rounded to one.
+_MOST_CAUSES = 5
 _MEANINGS = {
     "rule": "a supervisor who sees the whole floor and gives the most urgent task to whoever is free",
     "informed-rule": "that supervisor, given the paces that Cotakt learns from the reports",
@@ -172,7 +174,8 @@ def undone(findings: Findings) -> list[str]:
     """A sentence for each arm that gave up with tasks left."""
     return [
         f"With {arm.label}, the site never did these tasks: {', '.join(arm.undone_tasks)}. "
-        "Its costs are too low, as they count as ending when the run was given up."
+        + "".join(f"{each}. " for each in arm.undone_causes[:_MOST_CAUSES])
+        + "Its costs are too low, as they count as ending when the run was given up."
         for arm in findings.arms
         if arm.undone_tasks
     ]
@@ -185,6 +188,6 @@ def broken(findings: Findings) -> list[str]:
 
 
 def _short_name(level: Findings.Measure, levels: Sequence[Findings.Measure]) -> str:
-    milestone = level.name.rpartition("milestone/")[2].rpartition("/")[0]
+    milestone = dict(described(level.name).groups)["milestone"]
     is_one = len({each.label for each in levels}) == 1
     return ", ".join([milestone] * (not is_one) + list(level.part.values())) or "all shifts"

@@ -62,7 +62,7 @@ def _check_size(study: Study) -> None:
     tasks = sum(sizes) * (2 if study.HasField("staffing") else 1)  # The present teams, and the largest.
     if (total := tasks * studies.looks_of(study, arms).runs[0]) > MOST_TASKS:
         raise refusal(f"has about {total:,.0f} tasks in all, over the limit of {MOST_TASKS:,}; split it")
-    if (held := tasks if study.events else max(sizes)) > MOST_HELD_TASKS:
+    if (held := tasks if study.events or study.work_log else max(sizes)) > MOST_HELD_TASKS:
         raise refusal(
             f"holds about {held:,.0f} tasks at once, over the limit of {MOST_HELD_TASKS:,}; split it"
         )

@@ -131,7 +131,7 @@ def test_a_path_that_leads_to_no_value_is_refused(field, cause):
 
 
 def test_the_manuals_scenario_runs(tmp_path):
-    manual = (Path(__file__).parents[3] / "docs/simulation.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/scenarios.md").read_text()
     (tmp_path / "small.yaml").write_text(manual.partition("```yaml")[2].partition("```")[0])
     scenario = read_scenario(tmp_path / "small.yaml")
     scenario.rule.CopyFrom(RULE)

@@ -11,7 +11,7 @@ from cotakt_scheduler.simulation.report.page import MOST_COLUMNS, grid, paragrap
 Measures = Sequence[Findings.Measure]
 _MOST_CHARTED = 4
 _MAIN = re.compile(
-    r"milestone/.*|on_time|lateness|throughput|(flow_time|time_to_start|waiting)(_p\d+)?", re.DOTALL
+    r"milestone/.*|(jobs_)?on_time|lateness|throughput|(flow_time|time_to_start|waiting)(_p\d+)?", re.DOTALL
 )
 _CHARTED = ("on_time", "flow_time", "people_utilisation", "throughput", "waiting")
 _PARTS = {  # By the kind of part: its heading, and the ends of the names of its measures, the foremost first.
@@ -28,9 +28,8 @@ _MONEY_NOTES = {
 
 def measure_sections(findings: Findings, after_money: str) -> Iterator[str]:
     money = [each for each in findings.measures if each.name in wording.MONEY]
-    notes = [_MONEY_NOTES[each.name] for each in money] + ["The two overlap, so do not add them."] * (
-        len(money) > 1
-    )
+    notes = [_MONEY_NOTES[each.name] for each in money if each.name in _MONEY_NOTES]
+    notes += ["The two overlap, so do not add them."] * (len(notes) > 1)
     note = f"{' '.join(notes)} Amounts are in the currency of the scenario's rates."
     if money:
         yield section("Money", paragraph(note, "note"), _tables(findings, money))

@@ -8,10 +8,11 @@ from functools import partial
 from cotakt.v1 import Agent, Resource, Scenario, StaffingFindings, Team
 from cotakt_models.defaults import capacity_of
 from cotakt_models.errors import InputError
-from cotakt_scheduler.simulation import arm_names, confidence_intervals
+from cotakt_scheduler.simulation import arm_names
+from cotakt_scheduler.simulation.measure_names import prefix
 from cotakt_scheduler.simulation.reading import validated
 from cotakt_scheduler.simulation.replications import Arm, Replications
-from cotakt_scheduler.simulation.service_levels import pooled
+from cotakt_scheduler.simulation.service_levels import pooled, pooled_difference
 from cotakt_sim.scenarios.expansion import size_of
 
 MOST_EASED, PLENTY = 10, 4  # Teams, and resources, that are tried; and the multiple that is plenty.
@@ -36,22 +37,17 @@ def add_relaxations(
 
 
 def _relaxation(arm: Arm, base: Arm, name: str, tail: float) -> StaffingFindings.Relaxation | None:
-    pairs = [
-        (ours.measures[name], theirs.measures[name])
-        for ours, theirs in zip(arm.results, base.results, strict=False)
-        if name in ours.measures and name in theirs.measures
-    ]
-    if not pairs:
+    pairs = list(zip(arm.results, base.results, strict=False))
+    if not pairs or not (gain := pooled_difference(pairs, name, tail)):
         return None
-    own, baseline = zip(*pairs, strict=True)
-    gain = confidence_intervals.difference(own, baseline, confidence_intervals.PERCENTAGE, tail)
     return StaffingFindings.Relaxation(label=arm.label, level=pooled(arm.results, name, tail), gain=gain)
 
 
 def _easings(arm: Arm) -> Iterator[tuple[str, Easing]]:
     scenario, measures = arm.scenario, arm.results[0].measures
     teams = sorted(
-        enumerate(scenario.teams), key=lambda each: -measures.get(f"team/{each[1].id}/utilisation", 0)
+        enumerate(scenario.teams),
+        key=lambda each: -measures.get(prefix("team", each[1].id) + "utilisation", 0),
     )
     for index, team in teams[:MOST_EASED]:
         label = arm_names.members(team, max(1, 2 * size_of(team)))

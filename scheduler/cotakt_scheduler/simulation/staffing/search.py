@@ -123,7 +123,7 @@ class StaffingSearch:
     def _fault(self, counts: Counts) -> str:
         results = self._arm(counts).results
         if results and all(each.undone for each in results):
-            return f"every run leaves work undone, such as {next(iter(results[0].undone))}"
+            return f"every run leaves a task undone, because {next(iter(results[0].causes))}"
         return self._faults.get(counts, "")
 
     def _value(self, counts: Counts) -> str:
