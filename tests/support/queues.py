@@ -19,7 +19,7 @@ def erlang_c(servers, per_day):
     return 100 * (1 - waits * math.exp(-(servers - load) * WITHIN / MINUTES))
 
 
-def call_centre(share, per_day, days=3, count=5, **changes):
+def call_centre(share, per_day, days=3, count=5):
     step = {
         "id": "answer",
         "modes": [{"duration": {"seconds": 60 * MINUTES}, "crew": [{"skill": "calls"}]}],
@@ -41,4 +41,13 @@ def call_centre(share, per_day, days=3, count=5, **changes):
         "rule": {"priority": "FIRST_COME", "crew": "LONGEST_FREE", "way": "QUICKEST", "margin": 0},
         "measuring": {"warm_up": {"seconds": 6 * 3600}, "milestones": [milestone]},
     }
-    return validated(Scenario(**fields | changes))
+    return validated(Scenario(**fields))
+
+
+def punctual(share=0.5):
+    """Four calls of a fixed length come together each day at nine, so two clerks answer half in time."""
+    scenario = call_centre(share, 1, days=20, count=1)
+    del scenario.jobs[0].arrivals[:]
+    scenario.jobs[0].arrivals.add(start="09:00", count=4, exact=True)
+    scenario.jobs[0].steps[0].ClearField("time")
+    return scenario

@@ -9,6 +9,7 @@ from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.simulation import arm_names
 from cotakt_scheduler.simulation.fleet.policies import LEARNED_POLICIES
 from cotakt_scheduler.simulation.fleet.simulator import FleetSimulator
+from cotakt_scheduler.simulation.measure_names import described
 from cotakt_scheduler.simulation.reading import validated, with_value
 from cotakt_scheduler.simulation.replications import Arm
 from cotakt_scheduler.simulation.service_levels import aimed_at
@@ -49,7 +50,7 @@ def arms_of(study: Study, variants: Mapping[str, Scenario] | None = None) -> lis
         scenario, faults = validated(scenario), []
     except InputError as error:
         faults = [Fault(f"scenario.{field}".rstrip("."), cause) for field, cause in error.faults]
-    faults = faults or list(_level_faults(study, scenario))
+    faults = faults or [*_level_faults(study, scenario), *_measure_faults(study.measure, simulator)]
     if faults := [*faults, *_policy_faults(study, simulator), *_own_faults(study)]:
         raise InputError(faults)
     defaults = (
@@ -98,6 +99,13 @@ def _own_faults(study: Study) -> Iterator[Fault]:
         yield Fault("variation.values", f"has {len(study.variation.values)} values; give 1 to {MOST_VALUES}")
     if study.HasField("variation") and study.HasField("staffing"):
         yield Fault("variation", "cannot be combined with a search for staffing; make a study for each value")
+
+
+def _measure_faults(name: str, simulator: Simulator) -> Iterator[Fault]:
+    """Whether the runs have a measure that exists shows only once they are made."""
+    if name and name not in simulator.measures and described(name).label == name:
+        advice = Suggester(simulator.measures).advice(name, f"use one of {', '.join(simulator.measures)}")
+        yield Fault("measure", f"there is no measure {quote(name)}; {advice}")
 
 
 def _level_faults(study: Study, scenario: Scenario) -> Iterator[Fault]:

@@ -23,7 +23,7 @@ def answer(findings: Findings) -> Iterator[str]:
         yield "The budget allowed no option to be run."
     elif found.open_count:
         yield "No option is sure to meet the aim."
-        yield from _close_call(findings, "The most promising is")
+        yield from _close_call(findings, "The likeliest is")
     else:
         largest = found.options[-1]
         yield f"No option meets the aim. Even with {largest.label}, {_state(findings, largest)}."
@@ -86,7 +86,8 @@ def _close_call(findings: Findings, opening: str) -> Iterator[str]:
     found = findings.staffing
     cheaper = found.options[: found.chosen] if found.HasField("chosen") else found.options
     if unsure := [each for each in cheaper if each.verdict == StaffingFindings.UNSURE and each.levels]:
-        best = max(unsure, key=lambda each: _room(findings, each))
+        likely = (each for each in unsure if _room(findings, each) >= 0)
+        best = next(likely, None) or max(unsure, key=lambda each: _room(findings, each))
         yield f"{opening} {best.label}: there {_state(findings, best)}, which is too close to call."
     else:
         yield f"The search ended with {counted(found.open_count, 'option')} not yet ruled out."

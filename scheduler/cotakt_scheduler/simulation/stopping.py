@@ -13,7 +13,7 @@ RUNS, MOST_RUNS, LEAST_OF_A_LOOK, CONFIDENCE = 3, 1000, 5, 0.95
 NEGLIGIBLE_SHARE, NEGLIGIBLE_POINTS = 0.05, 1.0
 LEAST_TASKS_OF_A_RUN = 100  # Setting up a run takes about as long as so many tasks.
 QUICK_TASKS, MOST_QUICK_RUNS = 60_000, 80  # The default budget of a comparison: about ten seconds.
-OPTION_TASKS, OPTION_RUNS = 250_000, (40, 640)  # That of each option of a staffing.
+OPTION_TASKS, OPTION_RUNS = 100_000, (40, 640)  # That of each option of a staffing.
 PLANNED_OPTION_RUNS = 20  # Or under a policy that plans.
 
 

@@ -5,13 +5,15 @@ from pathlib import Path
 import pytest
 from google.protobuf.json_format import MessageToJson
 
-from cotakt.v1 import Event, EventResult, Site
+from cotakt.v1 import Event, EventResult, Findings, Site
+from cotakt_scheduler.cli.findings import file_tags
 from cotakt_scheduler.formats.documents.files import read_messages
 from cotakt_scheduler.simulation.reading import read_scenario
 from cotakt_scheduler.simulation.rule import RulePolicy
 from cotakt_scheduler.sites.local import LocalSite
 from cotakt_sim.scenarios.expansion import site_of
 from tests.support.builder import human, problem, task
+from tests.support.queues import punctual
 
 QUICK = ["--policy", "rule", "--set", "days=1", "--set", "rule.way=quickest", "--processes", "1"]
 QUICK += ["--set", "rule.priority=triage"]
@@ -62,6 +64,26 @@ def test_values_of_a_field_are_compared(cotakt):
     ]
 
 
+def test_the_least_staff_for_a_level_in_words_is_found_and_its_log_written(cotakt):
+    Path("desk.json").write_text(MessageToJson(punctual()))
+    level = "70% of call start answer within 25 min"
+    options = ["--least", "clerk=1..4", "--meet", level, "--set", "days=10", "--log", "--processes", "1"]
+    outcome = cotakt("simulate", "desk.json", *options)
+    assert outcome.status == 0 and "The least staffing that meets the aim is 2 clerks." in outcome.out
+    assert "because the answer was clear" in outcome.out
+    assert len(Path("desk.rule.clerk-2.log.csv").read_text().splitlines()) == 41
+    assert "10 days of arrivals (days was 20)" in Path("desk.report.html").read_text()
+
+
+def test_any_values_name_files_that_differ_and_stay_in_their_folder():
+    values = ["../a", "A", "a", "ü" * 200, "0.5", ""]
+    tags = list(
+        file_tags(Findings(field="name", arms=[{"policy": "rule", "value": each} for each in values]))
+    )
+    assert tags[1:3] == ["rule.name-A", "rule.name-a~2"] and tags[4] == "rule.name-0.5"
+    assert len(set(tags)) == len(tags) and all("/" not in tag and len(tag.encode()) < 120 for tag in tags)
+
+
 def test_a_run_that_breaks_a_safety_rule_fails(cotakt, monkeypatch):
     def anyone(self, floor, work, way, free):
         idle = [worker for worker in floor.workers.values() if worker.bit & free]
@@ -82,6 +104,23 @@ def test_a_run_that_breaks_a_safety_rule_fails(cotakt, monkeypatch):
         (["ward", "--set", "days"], "--set: needs a field and a value"),
         (["ward", "--set", "days=0"], "--set: days: 0 is out of range"),
         (["ward", "--vary", "teams.courier.count=1,-1"], '--vary: with "-1", teams[5].count'),
+        (["ward", "--set", "dais=2"], '--set: dais: unknown field "dais"; did you mean "days"?'),
+        (["ward", "--runs", "3", "--max-runs", "9"], "--runs: fixes the number of runs"),
+        (["ward", "--time-limit", "soon"], '--time-limit: "soon" is not a length of time'),
+        (["ward", "--confidence", "95"], "--confidence: is 95; give 0.5 to 0.999"),
+        (
+            ["ward", "--measure", "on-time"],
+            '--measure: there is no measure "on-time"; did you mean "on_time"?',
+        ),
+        (
+            ["ward", "--least", "courier"],
+            '--least: needs a service level; give one, as in --meet "95% on time"',
+        ),
+        (["ward", "--least", "courier=3..1", "--meet", "90% on time"], "--least: the least size"),
+        (["ward", "--least", "courier=few"], '--least: "few" is no range'),
+        (["ward", "--meet", "most on time"], "--meet: cannot read"),
+        (["ward", "--meet", "90% within 60"], "--meet: 60 has no unit"),
+        (["ward", "--meet", "90% of calls on time"], '--meet: there is no kind of job "calls"; did you mean'),
         (["ward", "--site", "mine"], "--site: needs --server"),
         (["factory-outage", "--events"], "a fleet scenario takes no --server"),
         (["ward", "--speed", "nan"], "--speed"),
@@ -99,7 +138,7 @@ def test_tasks_that_are_never_done_are_named_and_fail_the_command(cotakt):
     )
     Path("tight.json").write_text(MessageToJson(shop))
     outcome = cotakt("simulate", "tight.json", "--policy", "rule", "--runs", "1", "--processes", "1")
-    assert outcome.status == 1 and "long" in outcome.err
+    assert outcome.status == 1 and "long" in outcome.err and "1 task, because" in outcome.err
     assert "never did these tasks" in Path("tight.report.html").read_text()
 
 

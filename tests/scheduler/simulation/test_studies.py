@@ -7,13 +7,16 @@ import grpc
 import pytest
 
 from cotakt.client import InvalidRequestError
-from cotakt.v1 import Study
+from cotakt.v1 import Findings, Study
+from cotakt_scheduler.simulation.arms import arms_of
 from cotakt_scheduler.simulation.connections import Server
 from cotakt_scheduler.simulation.studies import run_study
+from cotakt_scheduler.simulation.wages import wages
 from cotakt_scheduler.workers import WorkerLostError
 from cotakt_scheduler.workers.local_runner import LocalRunner
 from tests.scheduler.gantt.conftest import browser  # noqa: F401
 from tests.scheduler.servers import running_server, wait_until
+from tests.support.queues import call_centre, punctual
 from tests.support.scenarios import shipped
 
 
@@ -35,6 +38,62 @@ def study():
 @pytest.fixture(scope="module")
 def findings(study):
     return run_study(study)
+
+
+def varied(field, *values, **fields):
+    variation = {"field": field, "values": list(map(str, values))}
+    return run_study(
+        Study(
+            scenario=call_centre(None, 40, days=1, count=1), policies=["rule"], variation=variation, **fields
+        )
+    )
+
+
+def test_runs_are_added_until_the_answer_is_clear():
+    findings = varied("teams.clerk.count", 1, 2, measure="flow_time")
+    assert findings.ending == Findings.ANSWER_CLEAR and 3 < len(findings.seeds) < 80 and findings.looks == 5
+    assert findings.answer[0].startswith("A second clerk would lower time in the system by")
+    fixed = varied("teams.clerk.count", 1, 2, measure="flow_time", runs=len(findings.seeds))
+    looked, plain = (each.arms[1].estimates["flow_time"] for each in (findings, fixed))
+    assert fixed.ending == Findings.RUNS_MADE and looked.runs == plain.runs
+    assert looked.relative_change.low < plain.relative_change.low
+
+
+def test_a_change_that_makes_no_difference_is_clear_at_once():
+    findings = varied("missedLimitCost", 1, 2)
+    assert len(findings.seeds) == 5 and "made no difference to cost in any run" in findings.answer[0]
+
+
+@pytest.mark.parametrize(
+    ("budget", "runs", "ending"),
+    [({"max_runs": 10}, 10, Findings.BUDGET_SPENT), ({"time_limit": {"nanos": 1}}, 2, Findings.TIME_SPENT)],
+)
+def test_a_close_comparison_spends_its_budget_and_says_so(budget, runs, ending):
+    findings = varied("jobs.call.arrivals.0.count", 40, 41, measure="waiting_p90", report=True, **budget)
+    assert (len(findings.seeds), findings.ending) == (runs, ending)
+    assert "may raise or lower" in findings.answer[0] and "before all was clear" in findings.report
+
+
+@pytest.mark.parametrize(
+    ("field", "values", "names"),
+    [
+        ("teams.cobot.count", "1 2 0 4", ["1 cobot", "a second cobot", "no cobot", "3 more cobots"]),
+        ("teams.0.count", "3 2", ["3 early-fitters", "one early-fitter fewer"]),
+        ("teams.cart.robots.battery", "2h", ["battery 2h for cart robots"]),
+        ("people.absence", "0.1", ["10% absence"]),
+        ("site.resources.fixture.capacity", "6", ["a capacity of 6 for fixture"]),
+    ],
+)
+def test_arms_are_named_in_words(field, values, names):
+    study = Study(scenario=shipped("assembly-cell"), variation={"field": field, "values": values.split()})
+    assert [arm.label for arm in arms_of(study)] == names
+
+
+def test_wages_are_for_rostered_hours_and_a_robot_counts_while_people_work():
+    scenario = shipped("assembly-cell", teams__0__each__hourlyCost=30, teams__cobot__each__hourlyCost=5)
+    start = scenario.site.start_time.seconds
+    assert wages(scenario, start, start + 7 * 86_400) == 5 * (3 * 30 * 8 + 5 * 12)
+    assert wages(shipped("assembly-cell"), start, start + 1) is None
 
 
 def test_values_are_compared_alike_on_any_number_of_processes():
@@ -63,6 +122,12 @@ def test_the_server_finds_the_same_and_streams_progress(server, study, findings)
     shares = []
     assert server.client.run_scenario(study, shares.append) == findings
     assert shares == sorted(shares) and shares[0] < shares[-1] == 1
+
+
+def test_the_server_finds_the_same_staffing(server):
+    study, shares = Study(scenario=punctual(0.6), staffing={"teams": [{"team": "clerk"}]}, max_runs=3), []
+    findings = server.client.run_scenario(study, shares.append)
+    assert findings == run_study(study) and findings.arms[1].value == "clerk=3" and shares == sorted(shares)
 
 
 @pytest.mark.parametrize(
@@ -111,6 +176,10 @@ def test_the_report_shows_it_all_with_no_network_and_keeps_names_as_text(browser
     assert page.inner_text("h1") == "<b>Cell</b>" and not page.query_selector("b, i")
     for words in (
         "What would change with Cotakt, compared with the dispatch rule?",
+        "They miss 3% of their shifts",
+        "By shift of arrival",
+        "By pathway",
+        "90th percentile",
         "Planned against actual",
         "Throughput",
         "fairness",
@@ -119,6 +188,9 @@ def test_the_report_shows_it_all_with_no_network_and_keeps_names_as_text(browser
         assert words in page.inner_text("body")
     assert page.locator("rect.actual").count() > 20 and page.locator("polyline.learnt").count() > 3
     assert page.evaluate("document.documentElement.scrollWidth") <= 400 and requests == [path.as_uri()]
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 688, "height": 1000})  # A4 within its margins.
+    assert page.evaluate("document.documentElement.scrollWidth") <= 688
 
 
 def test_a_run_in_which_nothing_arrives_costs_nothing():

@@ -37,6 +37,11 @@ class Grid:
         """Whether its failure would rule out any of these options."""
         return bool(mask[self._up_to(counts)].any())
 
+    def next_larger(self, counts: Counts) -> list[Counts]:
+        """The options with one more in one team."""
+        larger = ((*counts[:axis], count + 1, *counts[axis + 1 :]) for axis, count in enumerate(counts))
+        return [each for each in larger if each in self]
+
     def next_option(
         self, tried: Sequence[Counts], passed: Collection[Counts], failed: Collection[Counts]
     ) -> Counts | None:

@@ -61,7 +61,7 @@ class StaffingSearch:
                 levels={name: level.value for name, level in judged.levels.items()},
                 fault=self._fault(counts),
             )
-        shown = selection.chosen or grid.largest
+        shown = selection.shown
         if (judged_shown := selection.judged.get(shown)) and (levels := judged_shown.levels):
             self.level_tail = selection.tail / len(levels)
             if judged_shown.verdict == MISSES:

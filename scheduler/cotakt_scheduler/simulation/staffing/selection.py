@@ -15,7 +15,10 @@ from cotakt_scheduler.simulation.stopping import Looks, verdict
 
 MOST_TRIED = 400
 _LOOKS_OF_A_PROBE = 3  # After so many, a close call that is dearer than the best is given up.
+_SPARE_BUDGETS = 3  # Beyond first looks, a search makes the most runs of so many options, and of one a team.
 MEETS, MISSES, UNSURE = StaffingFindings.MEETS, StaffingFindings.MISSES, StaffingFindings.UNSURE
+
+Step = tuple[list[Counts], int]  # Options, and the runs that they are to have.
 
 
 class Level(NamedTuple):
@@ -60,32 +63,74 @@ class Selection:
         return min(self._with(MEETS), key=self._grid.cost, default=None)
 
     @property
+    def shown(self) -> Counts:
+        """The option to report on: the choice, or else the likeliest, or else the largest."""
+        return self.chosen or min(self._passed(), key=self._grid.cost, default=self._grid.largest)
+
+    @property
     def open_count(self) -> int:
         """How many options might meet the levels for less than the chosen one."""
         return int(self._grid.open(self.chosen, self._with(MISSES)).sum())
 
-    def _next_step(self) -> tuple[list[Counts], int] | None:
-        """The options to run, and the runs that they are to have."""
+    def _next_step(self) -> Step | None:
         self._judge()
-        grid, most = self._grid, self._looks.runs[-1]
-        unsure = {each: self.judged[each] for each in self._with(UNSURE)}
-        hopeful = [each for each, own in unsure.items() if own.seems_to_meet and own.runs < most]
-        passed = [*self._with(MEETS), *hopeful]
+        grid, looks, passed = self._grid, self._looks, self._passed()
         best = min(passed, key=grid.cost, default=None)
-        doubtful = [each for each in unsure if each not in hopeful and self._is_worth_settling(each, best)]
-        new = grid.next_option(self.tried, passed, [*self._with(MISSES), *doubtful])
-        if new is not None and len(self.tried) < MOST_TRIED:
-            self.tried.append(new)
-            return [new], self._looks.runs[0]
-        still_open = grid.open(best, self._with(MISSES))
-        needed = [each for each in doubtful if unsure[each].runs < most and grid.rules_out(each, still_open)]
-        needed = [each for each in needed if not any(covers(other, each) for other in {*needed} - {each})]
-        if needed := needed + [each for each in hopeful if each == best]:
-            fewest = min(unsure[each].runs for each in needed)
-            return [each for each in needed if unsure[each].runs == fewest], self._looks.after(fewest)
-        pair = [self._present, best or grid.largest]
+        doubtful = [
+            each for each in self._with(UNSURE) if each not in passed and self._is_worth_settling(each, best)
+        ]
+        added = sum(max(0, each.runs - looks.runs[0]) for each in self.judged.values())
+        if added < (_SPARE_BUDGETS + len(grid.largest)) * looks.runs[-1]:
+            new = grid.next_option(self.tried, passed, [*self._with(MISSES), *doubtful])
+            if step := self._first_look(new) or self._confirming(best) or self._ruling_out(best, doubtful):
+                return step
+        pair = [self._present, self.shown]
         runs = {self._sampler.runs(each) for each in pair}
         return (pair, max(runs)) if len(runs) > 1 and min(runs) else None
+
+    def _passed(self) -> list[Counts]:
+        return [each for each in self.tried if self.judged[each].seems_to_meet]
+
+    def _first_look(self, counts: Counts | None) -> Step | None:
+        if counts is None or len(self.tried) >= MOST_TRIED:
+            return None
+        self.tried.append(counts)
+        return [counts], self._looks.runs[0]
+
+    def _next_look(self, options: Sequence[Counts]) -> Step | None:
+        """For those with the fewest runs."""
+        runs = {each: self.judged[each].runs for each in options}
+        if (fewest := min(runs.values(), default=self._looks.runs[-1])) >= self._looks.runs[-1]:
+            return None
+        return [each for each in options if runs[each] == fewest], self._looks.after(fewest)
+
+    def _confirming(self, best: Counts | None) -> Step | None:
+        """Adds runs to the best option. If they leave it unsure, looks for a dearer one that is sure."""
+        if best is None or self.judged[best].verdict == MEETS:
+            return None
+        if step := self._next_look([best]):
+            return step
+        limit = math.inf if self.chosen is None else self._grid.cost(self.chosen)
+        for counts in self._grid.next_larger(best):
+            if counts not in self.tried and self._grid.cost(counts) < limit:
+                return self._first_look(counts)
+        errors = {name: each.value.mean - each.value.low for name, each in self.judged[best].levels.items()}
+
+        def is_promising(counts: Counts) -> bool:
+            """Whether its room exceeds the error that those runs left. More staff may add none."""
+            own, may_go_on = self.judged[counts].levels, self.judged[counts].runs < self._looks.runs[-1]
+            return may_go_on and all(
+                v.mean - target > errors.get(name, 0) for name, (v, target) in own.items()
+            )
+
+        promising = [each for each in self._passed() if self._grid.cost(each) < limit and is_promising(each)]
+        return self._next_look(sorted(promising, key=self._grid.cost)[:1])
+
+    def _ruling_out(self, best: Counts | None, doubtful: Sequence[Counts]) -> Step | None:
+        """Adds runs to the largest of the failures that cheaper options still depend on."""
+        still_open, most = self._grid.open(best, self._with(MISSES)), self._looks.runs[-1]
+        needed = [e for e in doubtful if self.judged[e].runs < most and self._grid.rules_out(e, still_open)]
+        return self._next_look([e for e in needed if not any(covers(other, e) for other in {*needed} - {e})])
 
     def _is_worth_settling(self, counts: Counts, best: Counts | None) -> bool:
         is_cheaper = self._grid.cost(counts) < (math.inf if best is None else self._grid.cost(best))
