@@ -3,6 +3,7 @@
 The driver is the bridge's own. It is shown a plan of one task, and its events become the body's status.
 """
 
+import logging
 import math
 
 from cotakt.v1 import (
@@ -26,6 +27,8 @@ from cotakt_scheduler.bridge.settings import PICK, Settings, mismatches
 from cotakt_scheduler.bridge.steps import NO_HOLD, lack
 from cotakt_scheduler.fleet.commands import Action, Command, Outcome, Status
 
+log = logging.getLogger("cotakt.bridge")
+
 
 class Vehicle:
     joins = False
@@ -42,7 +45,10 @@ class Vehicle:
 
     def define(self, definition: Problem) -> None:
         if faults := list(mismatches(self._settings, Site(id=self._site, definition=definition))):
-            raise InputError(faults)
+            if not self._agent.id:
+                raise InputError(faults)
+            log.error("The site's last definition is kept. The new one does not fit: %s", faults[0])
+            return
         self._agent = next(each for each in definition.agents if each.id == self._name)
         self._driver.define(self._agent, Layout(definition, self._agent.kind, self._settings))
 

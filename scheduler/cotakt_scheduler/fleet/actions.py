@@ -46,6 +46,7 @@ class Actions:
         """A robot goes on trying what it cannot refuse, such as the drop of the load that it carries."""
         failing = [mark for mark, count in self._failures.items() if count >= self._options.attempts]
         own = [mark for mark in failing if mark in self._ledger.owned[self._ledger.me]]
+        own = [mark for mark in own if not self._ledger.tasks[mark].needs_site]  # It would not be planned.
         return f"it keeps failing at {self._ledger.tasks[own[0]].task.id}" if own else ""
 
     def give(self, action: Action, task: OpenTask, now: float, *, is_running: bool = False) -> None:
@@ -81,9 +82,7 @@ class Actions:
     def follow_plan(self, status: Status | None, now: float) -> None:
         """For a settled brief. It has the last word on an action whose fate a person has reported."""
         ledger, action, me = self._ledger, self.current, self._ledger.me
-        self._keep_refused(
-            {m for m in self.refused if m in ledger.tasks and not _is_planned_for(ledger.tasks[m], me)}
-        )
+        self._keep_refused({mark for mark in self.refused if self._is_still_refused(mark)})
         if action and action.task:
             task = ledger.tasks.get(self.task.mark)
             is_idle = not status or status.trouble or status.action != action.id
@@ -97,6 +96,13 @@ class Actions:
                 found = Action("", task.task, work.mode, tuple(work.agents), location=task.task.location)
                 self.give(found._replace(start=now, end=now, is_resumed=True), task, now, is_running=True)
                 return
+
+    def _is_still_refused(self, mark: int) -> bool:
+        """An override undoes a refusal, unless the body cannot do the job at all."""
+        if not (task := self._ledger.tasks.get(mark)):
+            return False
+        is_impossible = any(map(self._options.objection, self._ledger.job_of(mark).job.tasks))
+        return is_impossible or not _is_planned_for(task, self._ledger.me)
 
     def _hold(self, action: Action | None) -> None:
         self.current = action

@@ -51,7 +51,8 @@ class Controller:
         self.negotiation = Negotiation(ledger, self._peers, bidder, options, self._view, self._notes)
         self._dispatcher = Dispatcher(ledger, self._route, self._actions, self._peers, options, self._notes)
         self._status: Status | None = None
-        self._now, self._was_up, self._asked_at = clock, True, -math.inf
+        self._was_up: bool | None = None
+        self._now, self._asked_at = clock, -math.inf
         self._is_leaving = False
 
     def reports(self, clock: float) -> list[Event]:
@@ -67,12 +68,7 @@ class Controller:
         """It must have been asked for after the last answer, and with `link.outbox.unconfirmed`."""
         self.link.on_brief(brief, clock)
         self._route.define(now := clock + self.link.offset)
-        if self.link.is_settled:
-            self._actions.follow_plan(self._status, now)
-            action, mark = self._actions.current, self._actions.task.mark
-            is_at_work = action and action.task and mark in self.ledger.tasks
-            self.link.follow_plan(self.ledger.job_of(mark).members if is_at_work else (), now)
-            self._route.follow_plan()
+        self._follow_plan(now)
 
     def on_contact(self, clock: float) -> None:
         """The site answers, and has no news."""
@@ -142,6 +138,14 @@ class Controller:
             answers,
         )
 
+    def _follow_plan(self, now: float) -> None:
+        if self.link.is_settled:
+            self._actions.follow_plan(self._status, now)
+            action, mark = self._actions.current, self._actions.task.mark
+            is_at_work = action and action.task and mark in self.ledger.tasks
+            self.link.follow_plan(self.ledger.job_of(mark).members if is_at_work else (), now)
+            self._route.follow_plan()
+
     def _note_link(self, now: float) -> bool:
         if (is_up := self.link.is_up(now)) != self._was_up:
             self._was_up = is_up
@@ -158,6 +162,8 @@ class Controller:
             and not (tied := self.ledger.job_of(actions.declined)).is_begun
         ):
             self._route.postpone(tied)
+        if actions.declined and is_up:
+            self._follow_plan(now)
         actions.declined = 0
         self.link.note_status(status, bool(actions.current), self._route.router.full, now)
 

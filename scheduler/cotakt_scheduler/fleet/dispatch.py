@@ -53,6 +53,7 @@ class Dispatcher:
         self._options, self._notes, self._said = options, notes, set[str]()
         self._inputs: object = None
         self._choice = Choice(Command())
+        self._loaded: tuple[int, tuple[str, ...]] = -1, ()  # With the ledger's version.
 
     def may_do_alone(self, mark: int) -> bool:
         """Whether the rules leave the task to the robot while the site is away, now or later."""
@@ -95,16 +96,32 @@ class Dispatcher:
 
     def _loads(self) -> tuple[str, ...]:
         """Not the one that is being picked up, but the one that is being dropped."""
-        ledger, action = self._ledger, self._actions.current
-        own = [self._actions.task] if action and action.task else []
-        tasks = [*own, *(ledger.tasks[mark] for mark in self._route.marks)]
-        firsts = {hold.id: hold.first for task in tasks for hold in task.holds}.values()
-        return tuple(
-            name for name in firsts if name not in ledger.marks or ledger.is_over(ledger.marks[name])
-        )
+        ledger = self._ledger
+        if self._loaded[0] != ledger.version:
+            own = {*ledger.owned[ledger.me], *self._route.marks}
+            firsts = {
+                hold.id: hold.first
+                for mark, task in ledger.tasks.items()
+                for hold in task.holds
+                if (mark in own or hold.agent == ledger.me) and not ledger.is_over(mark)
+            }.values()
+            loads = [
+                name for name in firsts if name not in ledger.marks or ledger.is_over(ledger.marks[name])
+            ]
+            self._loaded = ledger.version, tuple(loads)
+        return self._loaded[1]
+
+    def _stray_load(self) -> str:
+        """One whose drop is not on the route, so that nothing keeps room for it."""
+        holds = (self._ledger.tasks[mark].holds for mark in self._route.marks)
+        return min(set(self._loads()).difference(hold.first for own in holds for hold in own), default="")
 
     def _next(self, situation: Situation, start: Start) -> Choice:
         route, awaited, wake, now = self._route, list[int](), math.inf, start.time
+        if not situation.is_up and (load := self._stray_load()):
+            return Choice(
+                Command(), trouble=f"it has the load of {quote(load)}, but not the task that drops it"
+            )
         hindrances = self.outlook(start).hindrances if route.marks and not situation.is_up else {}
         for mark in route.marks:
             tied = self._ledger.job_of(mark)

@@ -22,7 +22,13 @@ HANDED, ACCEPTED, CLOSED, DONE = (
 )
 KEPT_SECONDS = 7 * 86_400
 _NOBODY = Ownership()
-_FORGET_EVERY = 3600
+_FORGET_EVERY, _STORE_EVERY = 3600, 60
+
+
+def _essence(brief: RobotBrief) -> object:
+    """A brief in which only planned times have moved is not worth the wear of writing it each time."""
+    tasks = [(t.mark, t.task, t.links, t.holds, t.planned.assignment.agents) for t in brief.tasks]
+    return brief.create_time, brief.definition, brief.settings, brief.outages, brief.fleet, tasks
 
 
 class Ledger:
@@ -34,6 +40,7 @@ class Ledger:
         self.version = 0  # Rises with each change that may bear on the robot's own work.
         self._entries: dict[int, Ownership] = {}
         self._heard: dict[int, OpenTask] = {}  # The tasks that are not from its own brief.
+        self._stored: tuple[object, float] = None, 0.0
         self._in_hand, self._forgotten_at = 0, 0.0
         for key, data in store.items():
             if key.startswith("owner/"):
@@ -85,7 +92,9 @@ class Ledger:
             if mark in listed or task.revision or task.event.id not in unsent:
                 del self._heard[mark], self._store[f"task/{mark}"]
                 self._store.pop(f"posted/{mark}", None)
-        self.brief, self._store["brief"] = brief, brief.SerializeToString()
+        self.brief = brief
+        if (essence := _essence(brief)) != self._stored[0] or abs(now - self._stored[1]) >= _STORE_EVERY:
+            self._stored, self._store["brief"] = (essence, now), brief.SerializeToString()
         for task in brief.tasks:
             known, given = self.entry(task.mark), task.reservation
             is_other = given.turn == known.turn and given.agent != known.owner and known.stage != DONE

@@ -49,7 +49,8 @@ class SiteLink:
     @property
     def is_settled(self) -> bool:
         """Whether the plan in the brief accounts for all that the robot has to report."""
-        return self.outbox.is_clear and self._ledger.brief.plan_revision >= max(1, self._revision)
+        is_known = self.outbox.is_clear and LINK not in self._outages
+        return is_known and self._ledger.brief.plan_revision >= max(1, self._revision)
 
     def event(self, name: str, time: float, **kind: object) -> Event:
         """Each has a later time than the last, so that they take effect in order. An empty id is made up."""
@@ -138,8 +139,10 @@ class SiteLink:
         for task in ledger.brief.tasks:
             entry, crew = ledger.entry(mark := task.mark), task.planned.assignment.agents
             is_current = task.planned.state and entry.turn == task.reservation.turn
-            if entry.owner != self._me or not is_current or mark in kept or task.task.id in pending:
+            if entry.owner != self._me or not is_current or mark in kept:
                 continue
+            if any(ledger.tasks[each].task.id in pending for each in ledger.job_of(mark).members):
+                continue  # The site has refused a report, so its plan may not know what is on board.
             if entry.stage == DONE:
                 if not is_started(task):  # The site has the robot's reports, so they have been retracted.
                     ledger.reopen(mark, now)

@@ -7,6 +7,7 @@ import pytest
 from cotakt_scheduler.bridge.broker import Received
 from cotakt_scheduler.bridge.settings import Settings
 from cotakt_scheduler.bridge.vehicle import Vehicle
+from cotakt_scheduler.fleet.site_link import reservation
 from cotakt_scheduler.formats.documents.files import parse
 from examples.robots import demo
 from tests.scheduler.bridge import vehicles
@@ -137,3 +138,17 @@ def test_a_drop_that_a_nurse_shares_waits_for_her_report():
     floor.until(lambda: tug.vehicle.done == CARRIED)
     floor.report(task_finished={"task": "a-drop"})
     floor.until(lambda: tug.vehicle.last["nodeId"] == "park-2")
+
+
+def test_a_robot_that_returns_with_a_load_after_its_work_was_released_drops_it():
+    tug = Tug("tug-2")
+    floor = tug.floor
+    floor.add("a", "pharmacy", "ward-a", skill="towing")
+    floor.until(lambda: "a-pick" not in floor.site.state.open)
+    tug.robot.is_on = False
+    floor.report(reservation(tug.robot.controller.ledger.brief.tasks[0], 1000, ""))
+    floor.run(70)
+    tug.robot.is_on = True
+    tug.restart()
+    floor.finish()
+    assert tug.vehicle.done == CARRIED

@@ -36,17 +36,17 @@ class Ward:
 
     connections = 1
 
-    def __init__(self, *robots, seed=0, problem=None, **settings):
+    def __init__(self, *names, seed=0, problem=None, **settings):
         given = parse(demo.HERE / "robots.yaml")
-        given["robots"] = {name: given["robots"][name] for name in robots}
-        self.settings, problem = Settings.model_validate(given | settings), problem or hospital(robots)
+        given["robots"] = {name: each for name, each in given["robots"].items() if name in names}
+        self.settings, problem = Settings.model_validate(given | settings), problem or hospital(names)
         self.site = Site(id="hospital", definition=problem, settings={"iteration_limit": 50}, etag="1")
         self.now, self.local = START, LocalSite(self.site, START)
         locations = {each.id: each for each in problem.locations}
         self.vehicles = {
             each.id: Vehicle(self.settings.robots[each.id], locations[each.location], each.speed)
             for each in problem.agents
-            if each.id in robots
+            if each.id in names
         }
         self.events, self.states, self.cut_off, self.inbox = [], [], set(), []
         self.random, self.loss, self.is_away = random.Random(seed), 0.0, False
@@ -84,7 +84,7 @@ class Ward:
 
     def publish(self, topic, payload):
         for name, vehicle in self.vehicles.items():
-            if topic.startswith(vehicle.robot.prefix) and self._arrives(name):
+            if topic.rpartition("/")[0] == vehicle.robot.prefix and self._arrives(name):
                 vehicle.receive(topic.rpartition("/")[2], json.loads(payload))
 
     def take(self):

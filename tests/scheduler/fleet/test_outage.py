@@ -87,6 +87,18 @@ def history(folder):
         return floor.execute("SELECT DISTINCT task, crew, start, end FROM work").fetchall()
 
 
+def check_release(client, release):
+    now, stuck = {"seconds": int(time.time())}, task("stuck", SECOND, "dead", location="p0")
+    kinds = {
+        "task_added": {"task": stuck},
+        "task_reserved": {"task": "stuck", "agent": "dead", "turn": 1},
+        "went_down": {"agent": "dead", "source": "link"},
+    }
+    client.report_events("cell", [Event(id=kind, time=now, **{kind: each}) for kind, each in kinds.items()])
+    assert "stuck" in release().stdout
+    assert [each.reservation.agent for each in client.get_brief("cell", "dead").tasks] == [""]
+
+
 def test_a_fleet_works_through_an_outage_and_the_site_reconciles(tmp_path):
     def cotakt(*arguments):
         return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False)
@@ -98,6 +110,7 @@ def test_a_fleet_works_through_an_outage_and_the_site_reconciles(tmp_path):
     with contextlib.ExitStack() as stack:
         first = stack.enter_context(running_server(tmp_path, "--workers", 1)).until_serving()
         empty = problem(definition.agents, locations=definition.locations, resources=definition.resources)
+        empty.agents.append(robot("dead", location="p0"))
         first.client.create_site(Site(id="cell", definition=empty, settings={"improve_time": {}}))
         proxy = stack.enter_context(listening_proxy())
         all_say, peers = stack.enter_context(
@@ -116,11 +129,14 @@ def test_a_fleet_works_through_an_outage_and_the_site_reconciles(tmp_path):
 
         second = stack.enter_context(running_server(tmp_path, "--workers", 1, "--listen", first.address))
         client = second.until_serving().client
-        wait_until(lambda: all_say("Following") and client.get_site("cell").open_task_count == 0)
+        wait_until(lambda: all_say("Following", 2) and client.get_site("cell").open_task_count == 0)
         wait_until(lambda: client.get_site("cell", jobs=[""]).definition.tasks[-1].id == "urgent")
         events = {e.id: e for name in SKILLS for e in client.export_agent_data("cell", name).events}
         refused = cotakt("fleet", "release", "cell", "arm-1", "--server", first.address)
         assert refused.returncode == 2 and "is not cut off" in refused.stderr
+        check_release(
+            client, lambda: cotakt("fleet", "release", "cell", "dead", "--yes", "--server", first.address)
+        )
 
     assert not proxy.requests
     tasks, work = [*definition.tasks, urgent], {name: rest for name, *rest in history(tmp_path)}

@@ -29,7 +29,8 @@ class Uplink:
     def try_exchange(self) -> bool:
         """Returns whether the site has answered."""
         try:
-            self.exchange()
+            if self.exchange():
+                self.exchange()
             error = ""
         except grpc.RpcError as failure:
             error = f"{failure.code().name}: {failure.details()}"
@@ -40,8 +41,11 @@ class Uplink:
         self._error = error
         return not error
 
-    def exchange(self) -> None:
-        """Reports, and fetches a brief if there is news. Polling also shows a link that died silently."""
+    def exchange(self) -> bool:
+        """Reports, and fetches a brief if there is news. Polling also shows a link that died silently.
+
+        Returns whether the brief has given the robot a task to reserve or to pass on.
+        """
         with self._using() as controller:
             events = controller.reports(time.time())
         if events:
@@ -52,11 +56,12 @@ class Uplink:
         if (summary.version, summary.checksum) == self._seen:
             with self._using() as controller:
                 controller.on_contact(time.time())
-            return
+            return False
         brief = self._client.get_brief(self._site, self._name, sent_events=controller.link.outbox.unconfirmed)
         clock = time.time()
         if not brief.revision:
             raise refusal("is older than this agent; upgrade it first", "--server")
+        self._seen = summary.version, summary.checksum
         with self._using() as controller:
             controller.on_brief(brief, clock)
-        self._seen = summary.version, summary.checksum
+            return any(each.HasField("task_reserved") for each in controller.reports(clock))
