@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from cotakt.client import InvalidRequestError
 from cotakt.v1 import Study
 from cotakt_models.extras import install_advice
 from cotakt_scheduler.formats import write_problem
@@ -60,16 +59,12 @@ def test_the_shipped_network_plans():
     assert json.loads(Path("steps.schedule.json").read_text())["solver"] == "GNN"
 
 
-def test_a_server_plans_and_simulates_but_refuses_the_learned_policy(tmp_path):
+def test_a_server_plans_and_simulates_the_learned_fleet_policy(tmp_path):
     scenario = {"fleet": {"layout": "FACTORY", "length": {"seconds": 60}}}
     with running_server(tmp_path, "--workers", 1, cold=True) as server:
         client = server.until_serving().client
         assert len(client.solve(two_steps(), solver="gnn").assignments) == 2
-        assert client.run_scenario(Study(scenario=scenario, policies=["nearest"], runs=1)).arms
-        with pytest.raises(InvalidRequestError) as refusal:
-            client.run_scenario(Study(scenario=scenario))
-    ((field, cause),) = refusal.value.violations
-    assert field == "study.policies" and cause.endswith(MESSAGE)
+        assert client.run_scenario(Study(scenario=scenario, policies=["fleet"], runs=1)).arms
 
 
 @pytest.mark.parametrize(
@@ -77,7 +72,6 @@ def test_a_server_plans_and_simulates_but_refuses_the_learned_policy(tmp_path):
     [
         "train",
         "train fleet",
-        "simulate factory-outage",
         "agent site robot --key key --listen 127.0.0.1:0 --peer 127.0.0.1:1 --body robot:Body",
     ],
 )

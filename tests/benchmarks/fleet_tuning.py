@@ -1,7 +1,7 @@
-"""Tunes the fleet's baselines by coordinate search, and prints the settings that their defaults should have.
+"""Tunes the auction, on other seeds than the benchmark's.
 
-The aim is the geometric mean of the completion time over both floors and both team sizes. For the auction,
-doubling the bytes must save 1% of the time. The seeds are neither the benchmark's nor training's.
+`prices` fits a response surface to pairs of random settings in the training market. `offers` tries how often
+to offer a job again with the real controllers and radio, with the byte budget and without.
 """
 
 import argparse
@@ -9,76 +9,68 @@ import math
 
 import numpy as np
 
-from cotakt_scheduler.simulation.fleet.baselines import auction, nearest
-from cotakt_scheduler.simulation.fleet.baselines.central import Central, Effort
-from cotakt_scheduler.simulation.fleet.episodes import play
-from cotakt_sim.fleet.scenarios import LAYOUTS, Scenario
-from cotakt_sim.fleet.world import FleetWorld
+from cotakt_models.fleet.auction import Auction, Tuning
+from cotakt_scheduler.training.fleet.sources import GeneratedSites
+from cotakt_sim.fleet.market import Market
+from tests.benchmarks.fleet import outage
+from tests.benchmarks.report import console
 
-FIRST_SEED, RUNS = 500_000, {6: 32, 30: 4}
-CHOICES = {
-    "repeat": (2, 4, 8, 16, 32),
-    "echo": (0, 1, 2, 4),
-    "relay": (0, 15, 30, 60),
-    "expiry": (6, 12, 24, 48),
-    "switch_margin": (0, 1, 2, 4, 8),
-    "margin": (0, 1, 2, 4),
-    "partner_wait": (0, 5, 10, 20),
-    "partner_bonus": (0, 3, 6, 12, 24),
-    "length_weight": (0, 0.3, 0.6, 1),
-    "age_weight": (0, 0.05, 0.15),
-    "horizon": (2, 5, 10, 20, 40),
-    "drift": (1, 3, 6),
-    "max_wait": (8, 16, 30, 60, 120),
-    "avoid_seconds": (8, 16, 30, 60, 120),
-    "post_weight": (0, 0.3, 1, 3, 10),
-    "distance_offset": (5, 20, 60),
-    "max_idle": (0, 60, 120, 240, 480),
-    "moves_per_job": (20, 40, 100),
-    "travel_weight": (0, 0.15, 0.3, 0.6, 1),
+RANGES = {
+    "busy_weight": (-0.2, 1.2),
+    "end_weight": (-0.2, 1.2),
+    "delay_weight": (-0.5, 0.7),
+    "margin": (0, 60),
 }
-BASELINES = {
-    "auction": (
-        lambda world, *parts: auction.Auction(world.setup, *parts),
-        (auction.Tuning(), auction.PATROL),
-    ),
-    "nearest": (lambda world, *parts: nearest.Nearest(world.setup, *parts), (nearest.PATROL,)),
-    "central": (Central, (Effort(),)),
-}
+FIRST_SEED = 500_000
 
 
-def score(make, parts):
-    logs = []
-    for layout in LAYOUTS:
-        for agents, runs in RUNS.items():
-            world = FleetWorld.generate(Scenario(layout, agents), range(FIRST_SEED, FIRST_SEED + runs))
-            outcome = play(world, lambda world: make(world, *parts))
-            logs.append(
-                math.log(outcome.completion_seconds.mean()) + math.log2(1 + outcome.bytes.mean()) / 100
+def tuning_at(point):
+    """Each coordinate is from -1 to 1."""
+    spans = zip(RANGES.items(), point, strict=True)
+    return Tuning(**{name: low + (high - low) * (at + 1) / 2 for (name, (low, high)), at in spans})
+
+
+def terms(points):
+    """Of a quadratic. The first two weights price much the same thing, so their product is among them."""
+    return np.hstack([points, points**2, points[:, :1] * points[:, 1:2]])
+
+
+def prices(options):
+    rng, rows, costs = np.random.default_rng(0), [], []
+    for number in range(options.sites or 200):
+        shift, points = GeneratedSites().shift(f"tuning {number}"), rng.choice([-1.0, 0, 1], (3, len(RANGES)))
+        own = [math.log(Market(shift, lambda _, at=at: Auction(tuning_at(at))).play().cost) for at in points]
+        rows.append(terms(points) - terms(points).mean(axis=0))
+        costs += list(np.array(own) - np.mean(own))
+    surface = np.linalg.lstsq(np.vstack(rows), np.array(costs))[0]
+    tried = rng.uniform(-1, 1, (100_000, len(RANGES)))
+    console.print(f"The surface: {surface.round(3)}", tuning_at(tried[(terms(tried) @ surface).argmin()]))
+
+
+def offers(options):
+    seeds = range(FIRST_SEED, FIRST_SEED + (options.sites or 16))
+    for is_unlimited in options.budgets:
+        for interval in options.intervals:
+            tuning = Tuning(interval=interval)
+            runs = [
+                outage("auction", options.robots, seed, lambda t=tuning: Auction(t), is_unlimited)
+                for seed in seeds
+            ]
+            seconds = math.exp(np.mean([math.log(run["completion"]) for run in runs]))
+            sent = np.mean([run["bytes"] for run in runs])
+            console.print(
+                f"{'No budget' if is_unlimited else 'Budget'}, {tuning}: {seconds:.1f} s, {sent:.0f} bytes"
             )
-    return np.mean(logs)
-
-
-def tune(make, parts, passes):
-    best = score(make, parts)
-    for index, name in passes * [(index, name) for index, part in enumerate(parts) for name in part._fields]:
-        value = getattr(parts[index], name)
-        for way in ([v for v in CHOICES[name] if v > value], [v for v in CHOICES[name][::-1] if v < value]):
-            for other in way:
-                trial = (*parts[:index], parts[index]._replace(**{name: other}), *parts[index + 1 :])
-                if (found := score(make, trial)) >= best:
-                    break
-                best, parts = found, trial
-                print(f"{name} = {other}: {math.exp(best):.2f}", flush=True)
-            if getattr(parts[index], name) != value:
-                break
-    return parts
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("baselines", nargs="+", choices=BASELINES)
-    parser.add_argument("--passes", type=int, default=2)
-    options = parser.parse_args()
-    for baseline in options.baselines:
-        print(baseline, *tune(*BASELINES[baseline], options.passes), flush=True)
+    parser.add_argument("part", choices=["prices", "offers"])
+    parser.add_argument("--sites", type=int)
+    parser.add_argument("--robots", type=int, default=6)
+    parser.add_argument("--intervals", type=float, nargs="+", default=[20, 45, 90, 180])
+    parser.add_argument(
+        "--budget-only", dest="budgets", action="store_const", const=[False], default=[False, True]
+    )
+    arguments = parser.parse_args()
+    {"prices": prices, "offers": offers}[arguments.part](arguments)

@@ -15,7 +15,6 @@ from cotakt_scheduler.solving.kernels.compiling import entry
 def double(number):
     return 2 * number
 
-from cotakt_scheduler.simulation.fleet.baselines import auction, central
 print(double(21), bool(double.stats.cache_hits))
 """
 

@@ -12,13 +12,14 @@ _STEP = math.log1p(_HIGHEST / _KNEE) / 0x7FFF
 
 
 class Tuning(NamedTuple):
-    """In seconds, but for the first two. `python -m tests.benchmarks.fleet_tuning` finds the defaults."""
+    """In seconds, but for the weights. `python -m tests.benchmarks.fleet_tuning` finds the defaults."""
 
-    busy_weight: float = 0.3  # The price of each second for which a job keeps the robot from later ones.
-    delay_weight: float = 1.0  # Of the cost that falls on the robot's other jobs.
+    busy_weight: float = 0.2  # The price of each second for which a job keeps the robot from later ones,
+    end_weight: float = 0.2  # and of each by which its route ends later.
+    delay_weight: float = 0.0  # What falls on the robot's other jobs counts this much more than its cost.
     margin: float = 10.0  # By which a bid must beat the owner.
-    interval: float = 60.0  # Between two offers of one job.
-    least_wait: float = 30.0  # A job that would start sooner than this is not offered,
+    interval: float = 90.0  # Between two offers of one job.
+    least_wait: float = 40.0  # A job that would start sooner than this is not offered,
     lookahead: float = 300.0  # nor one that is released later than this.
 
 
@@ -55,15 +56,24 @@ class Auction:
 
     def bid(self, view: View, job: Job) -> bytes | None:
         found = view.router.insertion(view.start, view.stops, job, view.now)
-        return price_bytes(self.price(found)) if found else None
+        return price_bytes(self.price(view, found)) if found else None
 
     def award(self, view: View, job: Job, bids: Mapping[str, bytes], must_go: bool) -> str:
-        self._offered[job.id] = view.now
-        prices = {name: price_of(bid) + self.tuning.margin for name, bid in sorted(bids.items()) if bid}
+        self.note_offer(view, job)
+        prices = {name: price_of(bid) + self.tuning.margin for name, bid in sorted(bids.items()) if bid[1:]}
         if prices and not must_go and (own := view.router.insertion(view.start, view.stops, job, view.now)):
-            prices = {view.me: self.price(own), **prices}
+            prices = {view.me: self.price(view, own), **prices}
         return min(prices, key=prices.__getitem__, default=view.me)
 
-    def price(self, found: Insertion) -> float:
+    def note_offer(self, view: View, job: Job) -> None:
+        self._offered[job.id] = view.now
+
+    def price(self, view: View, found: Insertion) -> float:
         busy, tuning = found.end.busy - found.without.busy, self.tuning
-        return found.cost + (tuning.delay_weight - 1) * found.delay + tuning.busy_weight * busy
+        later = found.end.time - found.without.time
+        return (
+            found.cost
+            + tuning.delay_weight * found.delay
+            + tuning.busy_weight * busy
+            + tuning.end_weight * later
+        )

@@ -12,7 +12,6 @@ from cotakt_models.fleet.routes import Job, Router, Start, Stop
 
 
 class Peer(NamedTuple):
-    heard: float  # When it last was, or minus infinity.
     jobs: Sequence[Job]  # What it owns, as far as is known.
     is_able: bool
 
@@ -27,6 +26,7 @@ class View(NamedTuple):
     start: Start
     stops: Sequence[Stop]
     peers: Mapping[str, Peer]
+    heard: Mapping[str, float]  # When each peer last was, if it has been.
 
 
 class Bidder(Protocol):

@@ -15,8 +15,10 @@ from cotakt_models.fleet.routes import Insertion, Router
 TERMS = ("cost", "delay", "busy", "later_free", "coverage", "usual_job")
 FEATURES = (
     *("cost", "delay", "busy", "reach", "slack", "until_release", "backlog", "stops", "battery", "charges"),
-    *("capacity", "speed", "scarcity", "job_scarcity", "demand", "coverage", "near_drop", "is_owner"),
+    *("capacity", "speed", "scarcity", "job_scarcity", "demand", "coverage", "near_drop", "company"),
+    "is_owner",
 )
+LATELY = 60  # Seconds. A peer that was heard within them is probably in range.
 _REMEMBERED = 24  # Jobs.
 
 
@@ -37,18 +39,25 @@ class Description(NamedTuple):
 class Demand:
     """The latest jobs, as a forecast of where and how much one robot will be needed."""
 
-    def __init__(self, router: Router) -> None:
-        self.router, self.calls = router, dict[str, Call]()
+    def __init__(self, router: Router, earlier: "Demand | None" = None) -> None:
+        self.router, self.calls = router, dict[str, Call](earlier.calls if earlier else {})
         fleet = [each for each in router.definition.agents if each.kind == router.agent.kind]
-        self._fleet, self._shares = fleet, dict[str, float]()
+        self._fleet, self._skilled = fleet, dict[str, dict[str, float]]()
         self.robots, self.speed = len(fleet), (router.agent.speed or 1) / fmean(a.speed or 1 for a in fleet)
         self.usual_job, self.scarcity, self.origins = 1.0, 1.0, list[str]()
+        self._sum_up()
+
+    def skilled(self, skill: str) -> dict[str, float]:
+        """The speeds of the robots that have the skill, by id."""
+        if skill not in self._skilled:
+            self._skilled[skill] = {
+                a.id: a.speed or 1 for a in self._fleet if not skill or has_skill(a, skill)
+            }
+        return self._skilled[skill]
 
     def share(self, skill: str) -> float:
-        if skill not in self._shares:
-            able = [each.speed or 1 for each in self._fleet if not skill or has_skill(each, skill)]
-            self._shares[skill] = (self.router.agent.speed or 1) / (sum(able) or math.inf)
-        return self._shares[skill]
+        speeds = self.skilled(skill)
+        return speeds.get(self.router.agent.id, 0) / (sum(speeds.values()) or 1)
 
     def note(self, job: Job, now: float) -> None:
         if job.id in self.calls or not job.tasks:
@@ -59,8 +68,11 @@ class Demand:
         seconds = sum(each.seconds for each in steps) + (travel if travel < math.inf else 0)
         call = Call(now, steps[0].location, 0.0 if own.objection else self.share(own.skill), seconds)
         self.calls = dict([*self.calls.items()][1 - _REMEMBERED :]) | {job.id: call}
+        self._sum_up()
+
+    def _sum_up(self) -> None:
         calls = self.calls.values()
-        self.usual_job = max(1.0, self.speed * sum([each.seconds for each in calls]) / len(calls))
+        self.usual_job = max(1.0, self.speed * sum([each.seconds for each in calls]) / max(1, len(calls)))
         self.scarcity = (1 + self.robots * sum([each.share for each in calls])) / (1 + len(calls))
         self.origins = [each.origin for each in calls if each.share]
 
@@ -83,7 +95,8 @@ def described(view: View, job: Job, found: Insertion, demand: Demand) -> Descrip
     end, without = found.end, found.without
     busy, distance = end.busy - without.busy, demand.distance(without.location)
     coverage = 0.0 if end.location == without.location else demand.distance(end.location) - distance
-    log = math.log1p
+    skilled, log = demand.skilled(own.skill), math.log1p
+    company = sum([name in skilled and now - at <= LATELY for name, at in view.heard.items()])
     features = [
         log(max(0.0, found.cost) / usual) - 1,
         log(max(0.0, found.delay) / usual),
@@ -102,6 +115,7 @@ def described(view: View, job: Job, found: Insertion, demand: Demand) -> Descrip
         2 * min(2.0, demand.utilisation(now)) - 1,
         2 * distance / usual - 1,
         log(min(10.0, router.travel(without.location, tail.location) / usual)) - 0.4,
+        2 * company / max(1, len(skilled) - 1) - 1,
         float(len(found.stops) == len(view.stops)),
     ]
     return Description([found.cost, found.delay, busy, end.time - without.time, coverage, usual], features)

@@ -1,114 +1,111 @@
-"""The learned policy: chooses an agent's job and its message, from its own percepts alone."""
+"""The learned bidder, and the baseline that has the same network but gets no bids."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
-from cotakt_models.fleet import features
-from cotakt_models.fleet.features import CandidateFeatures, SentRecords
-from cotakt_models.fleet.memory import Memory, PatrolSettings
-from cotakt_models.fleet.messages import Mailbox, Records, pack, record_bytes
-from cotakt_models.fleet.network import STATE, PolicyNetwork, dequantise
-from cotakt_models.fleet.percepts import NOWHERE, Array, FleetAction, FleetSetup, Percept, without_message
+from cotakt_models.fleet import network
+from cotakt_models.fleet.auction import Auction, Tuning, price_bytes, price_of
+from cotakt_models.fleet.bidding import View
+from cotakt_models.fleet.features import LATELY, Demand, Description, described
+from cotakt_models.fleet.jobs import Job
+from cotakt_models.fleet.routes import Router, Start, Stop
 
-_TARGET_BONUS = 1.5  # Added to the logit of the job that an agent is on its way to, so that it keeps to it.
-_MOST_CANDIDATES = 16
-_LEAST_SHARE = 0.002  # A record is addressed to the kinds for which it has this much of its utility.
+BID_BYTES = 3
+_MOST_IMAGINED, _JOBS_IMAGINED = 4, 3  # Peers, and jobs of each.
 
 
-class PolicyOutput(NamedTuple):
-    places: Array  # [agent, candidate]
-    view: CandidateFeatures
-    embeddings: Tensor
-    logits: Tensor
+class Choice(NamedTuple):
+    """Those to whom an owner could give a job."""
+
+    names: list[str]
+    costs: NDArray[np.float64]  # In usual jobs.
+    context: list[tuple[float, float, float]]  # As `network.CONTEXT`.
+    usual_job: float
 
 
-class RecordProposals(NamedTuple):
-    """The record that an agent could send about each candidate."""
+class LearnedBidder(Auction):
+    """Its offers and its margin are the auction's. What it says in a bid, and who wins, is learnt."""
 
-    inputs: Tensor
-    utility: Array  # [agent, candidate, kind of listener], in nats.
+    def __init__(self, layers: network.Layers, tuning: Tuning | None = None) -> None:
+        super().__init__(tuning)
+        self._layers, self._demands = layers, dict[str, Demand]()
 
+    def bid(self, view: View, job: Job) -> bytes | None:
+        return self._bid_for(view, job)
 
-class LearnedPolicy:
-    """Runs `network` for the agents of `setup`.
+    def award(self, view: View, job: Job, bids: Mapping[str, bytes], must_go: bool) -> str:
+        self.note_offer(view, job)
+        demand = self._demand(view, job)
+        offers = {name: bid for name, bid in sorted(bids.items()) if len(bid) == BID_BYTES}
+        if offers and not must_go and (own := self._bid_for(view, job)):
+            offers = {view.me: own, **offers}
+        if len(offers) < 2:
+            return next(iter(offers), view.me)
+        heard = min(1.0, len(offers) / max(1, len(demand.skilled(view.router.steps(job).skill))))
+        context = [(name == view.me, view.me not in offers, 2 * heard - 1) for name in offers]
+        prices = np.array([price_of(bid) for bid in offers.values()]) / demand.usual_job
+        values = np.array([divmod(bid[2], network.LEVELS) for bid in offers.values()])
+        shares = np.full(len(offers), 1 / len(offers))
+        costs = network.decode(np, self._layers, prices, values, np.array(context), shares)
+        return self.choose(view, job, Choice([*offers], costs, context, demand.usual_job))
 
-    `in_training` turns off the current target's bonus and the waiting at posts, which were tuned later.
-    """
+    def choose(self, view: View, job: Job, choice: Choice) -> str:
+        margins = [self.tuning.margin / choice.usual_job * (name != view.me) for name in choice.names]
+        return choice.names[(choice.costs + margins).argmin()]
 
-    def __init__(self, network: PolicyNetwork, setup: FleetSetup, *, in_training: bool = False) -> None:
-        self._target_bonus = 0.0 if in_training else _TARGET_BONUS
-        patrol = PatrolSettings(max_idle=0) if in_training else PatrolSettings()
-        self.network, self.setup = network, setup
-        self.memory, self.mailbox = Memory(setup, patrol), Mailbox(setup)
-        self.state = torch.zeros(len(setup.number), STATE)
-        self._candidates = min(_MOST_CANDIDATES, 6 + setup.roster.shape[1] // 2)
-        self._sent = SentRecords(setup.places.shape[:2])
+    def describe(self, view: View, job: Job) -> Description | None:
+        """None if the robot cannot take the job."""
+        demand = self._demand(view, job)
+        found = view.router.insertion(view.start, view.stops, job, view.now)
+        return described(view, job, found, demand) if found else None
 
-    @torch.no_grad()
-    def act(self, percept: Percept) -> FleetAction:
-        output, memory = self.evaluate(percept), self.memory
-        is_under_way = (memory.target != NOWHERE) & (memory.waited == 0) & (percept.busy == 0)
-        # Its target is its first candidate.
-        output.logits[:, 0] += torch.from_numpy(self._target_bonus * is_under_way)
-        target = self.set_target(output, output.logits.numpy().argmax(axis=1))
-        if self.network.price.isinf():
-            return without_message(target)
-        proposals = self.propose_records(output)
-        records, _ = self.select_records(
-            output, proposals, proposals.utility.sum(axis=2) - self.network.price.item()
-        )
-        return FleetAction(target, *pack(records, self.setup))
+    def _bid_for(self, view: View, job: Job) -> bytes | None:
+        if not (own := self.describe(view, job)):
+            return None
+        price, values = network.encode(np, self._layers, np.array(own.terms), np.array(own.features))
+        high, low = values.tolist()
+        return price_bytes(float(price)) + bytes([round(high) * network.LEVELS + round(low)])
 
-    def evaluate(self, percept: Percept) -> PolicyOutput:
-        """Update the memory, the mailbox and the recurrent state, and score the candidates."""
-        self.memory.observe(percept)
-        self.mailbox.receive(percept.inbox, percept.time)
-        places = features.candidates(
-            self.memory, self.mailbox, self._sent.is_announced(percept.time), self._candidates
-        )
-        view = features.candidate_features(self.memory, self.mailbox, places)
-        embeddings, allowed = embed(self.network, view), torch.from_numpy(view.allowed)
-        self.state = self.network.next_state(embeddings, allowed, self.state)
-        return PolicyOutput(
-            places, view, embeddings, self.network.action_logits(embeddings, allowed, self.state)
-        )
-
-    def set_target(self, output: PolicyOutput, choice: Array) -> Array:
-        """Take the candidate at index `choice`, or past the last no job. Returns where to head for."""
-        indices = self.memory.indices
-        places = np.where(output.view.allowed, output.places, NOWHERE)
-        options = np.column_stack([places, np.full_like(indices, NOWHERE)])
-        return self.memory.set_target(options[indices, choice])
-
-    def propose_records(self, output: PolicyOutput) -> RecordProposals:
-        parts = (
-            torch.from_numpy(output.view.own),
-            torch.from_numpy(self._sent.compare(self.memory, output.places)),
-            self.network.belief(output.embeddings).log_softmax(dim=2).exp(),
-            output.logits.softmax(dim=1)[:, :-1, None],
-        )
-        inputs = torch.cat(parts, dim=2)
-        return RecordProposals(inputs, self.network.utility(inputs, output.embeddings).exp().numpy())
-
-    def select_records(
-        self, output: PolicyOutput, proposals: RecordProposals, gain: Array
-    ) -> tuple[Records, Tensor]:
-        """The records with the highest positive `gain` that fit the budget, and their encoder inputs."""
-        best = np.argsort(-gain, axis=1)[:, : self.setup.byte_budget // record_bytes(self.setup)]
-        agent, rank = np.nonzero(np.take_along_axis(gain, best, axis=1) > 0)
-        candidate = best[agent, rank]
-        place, utility = output.places[agent, candidate], proposals.utility[agent, candidate]
-        self._sent.update(agent, candidate, place, self.memory.time)
-        inputs = proposals.inputs[torch.from_numpy(agent), torch.from_numpy(candidate)]
-        audience = utility >= _LEAST_SHARE * utility.sum(axis=1, keepdims=True)
-        levels = self.network.encode_record(inputs).numpy().astype(np.int64)
-        return Records(agent, place, self.memory.percept.seen[agent, place], audience, levels), inputs
+    def _demand(self, view: View, job: Job) -> Demand:
+        demand = self._demands.get(view.me)
+        if not demand or demand.router is not view.router:
+            demand = self._demands[view.me] = Demand(view.router, demand)
+            for known in *(each for peer in view.peers.values() for each in peer.jobs[:1]), job:
+                demand.note(known, view.now)
+        demand.note(job, view.now)
+        return demand
 
 
-def embed(network: PolicyNetwork, view: CandidateFeatures) -> Tensor:
-    received = features.record_features(view)
-    levels = view.levels.reshape(-1, *view.levels.shape[-2:])[received.row, received.slot]
-    return network.embed(torch.from_numpy(view.own), received, dequantise(torch.from_numpy(levels)))
+class SilentBidder(LearnedBidder):
+    """It never bids. An owner works out its peers' bids from the jobs that it knows them to have."""
+
+    def __init__(self, layers: network.Layers, tuning: Tuning | None = None) -> None:
+        super().__init__(layers, tuning)
+        self._routers: dict[str, Router] = {}
+
+    def bid(self, view: View, job: Job) -> None:
+        self._demand(view, job)
+
+    def award(self, view: View, job: Job, bids: Mapping[str, bytes], must_go: bool) -> str:
+        able = [name for name in view.peers if not self._router(view, name).objection(job)]
+        near = [name for name in able if name in view.heard and view.now - view.heard[name] <= LATELY]
+        near = sorted(near, key=view.heard.__getitem__)[-_MOST_IMAGINED:]
+        if able and must_go and not near:  # Then each is tried in turn.
+            near = [able[int(view.now) // 7 % len(able)]]
+        near = [name for name in near if view.peers[name].is_able]
+        imagined = {name: self._bid_for(self._imagined(view, name), job) for name in near}
+        return super().award(view, job, {name: bid for name, bid in imagined.items() if bid}, must_go)
+
+    def _imagined(self, view: View, name: str) -> View:
+        jobs = view.peers[name].jobs[-_JOBS_IMAGINED:]
+        stops = [Stop(job, task) for job in jobs for task in job.tasks]
+        start = Start(view.now, view.start.location)
+        return view._replace(me=name, router=self._router(view, name), start=start, stops=stops)
+
+    def _router(self, view: View, name: str) -> Router:
+        if name not in self._routers or self._routers[name].definition is not view.definition:
+            self._routers[name] = Router(view.definition, name)
+        return self._routers[name]

@@ -90,7 +90,7 @@ class Router:
         weights = with_default(definition.objective)
         flow = weights.flow_time + weights.makespan
         scale = max(flow, weights.tardiness, weights.travel) or 1.0
-        self.flow_weight, self.tardiness_weight = (
+        self._flow, self._tardiness = (
             max(flow / scale, _LEAST_FLOW_WEIGHT),
             weights.tardiness / scale,
         )
@@ -110,10 +110,10 @@ class Router:
             known = self._steps[key] = steps_of(job, self.agent, self._hours)
         return known
 
-    def _cost(self, step: Step, end: float, since: float) -> float:
+    def cost(self, step: Step, end: float, since: float) -> float:
         """What a stop that ends then costs in waiting and lateness, if its job's wait counts from `since`."""
         late = max(0.0, end - max(since, step.due))
-        return self.flow_weight * step.is_last * (end - since) + self.tardiness_weight * step.weight * late
+        return self._flow * step.is_last * (end - since) + self._tardiness * step.weight * late
 
     def objection(self, job: Job) -> str:
         """Why this robot may never do the job, or "" if it may."""
@@ -164,11 +164,9 @@ class Router:
         at, then, at_head, at_tail, end = best
         new = [Stop(job, task) for task in job.tasks]
         route = [*others[:at], new[0], *others[at:then], *new[1:], *others[then:]]
-        accrued = sum(
-            self.tardiness_weight * each.weight * max(0.0, now - each.due) for each in (head, *tail)
-        )
-        cost = end.cost - states[limit].cost - accrued - self.flow_weight * max(0.0, head.release - now)
-        alone = self._cost((tail or [head])[-1], at_tail.time, max(now, head.release))
+        accrued = sum(self._tardiness * each.weight * max(0.0, now - each.due) for each in (head, *tail))
+        cost = end.cost - states[limit].cost - accrued - self._flow * max(0.0, head.release - now)
+        alone = self.cost((tail or [head])[-1], at_tail.time, max(now, head.release))
         return Insertion(route, cost, cost - alone, at_head, at_tail, end, states[limit])
 
     def _places(
@@ -262,18 +260,17 @@ class Router:
             return state._replace(fault=fault, **changed)  # type: ignore[arg-type]
         cost += self._travel * travel + self._money * step.money
         if step.is_last:
-            cost += self.flow_weight * (end - now)
+            cost += self._flow * (end - now)
         if end > step.due:
-            cost += self.tardiness_weight * step.weight * (end - step.due)
+            cost += self._tardiness * step.weight * (end - step.due)
         if end > step.deadline or start > latest:
             fault = "it would miss its deadline" if start <= latest else "it would wait too long"
             cost += _FAULTY
         if step.is_awaited:
             awaited += ((step.id, start, end),)
         busy += lead + step.seconds
-        return Progress(
-            end, step.location, level, load, holds, step.type, cost, busy, start, charge, fault, awaited
-        )
+        fields = end, step.location, level, load, holds, step.type, cost, busy, start, charge, fault, awaited
+        return tuple.__new__(Progress, fields)  # The class's own constructor would take a third of the time.
 
     def _charge(
         self, place: str, level: float, step: Step

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63otakt/v1/fleet.proto\x12\tcotakt.v1\x1a\x1egoogle/protobuf/duration.proto\"\xcd\x05\n\x05\x46leet\x12\'\n\x06layout\x18\x01 \x01(\x0e\x32\x17.cotakt.v1.Fleet.Layout\x12\x13\n\x06\x61gents\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12)\n\x06length\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x11\n\x04load\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12)\n\x07sensors\x18\x05 \x01(\x0b\x32\x18.cotakt.v1.Fleet.Sensors\x12%\n\x05radio\x18\x06 \x01(\x0b\x32\x16.cotakt.v1.Fleet.Radio\x12(\n\x07outages\x18\x07 \x03(\x0b\x32\x17.cotakt.v1.Fleet.Outage\x1a\x83\x01\n\x07Sensors\x12\x12\n\x05scout\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x07\x63\x61rrier\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x03\x61rm\x18\x03 \x01(\x01H\x02\x88\x01\x01\x12\x13\n\x06person\x18\x04 \x01(\x01H\x03\x88\x01\x01\x42\x08\n\x06_scoutB\n\n\x08_carrierB\x06\n\x04_armB\t\n\x07_person\x1a\x95\x01\n\x05Radio\x12\x12\n\x05range\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04loss\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12(\n\x05\x64\x65lay\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x18\n\x0b\x62yte_budget\x18\x04 \x01(\x05H\x02\x88\x01\x01\x42\x08\n\x06_rangeB\x07\n\x05_lossB\x0e\n\x0c_byte_budget\x1a]\n\x06Outage\x12(\n\x05\x61\x66ter\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\x12)\n\x06length\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\";\n\x06Layout\x12\x16\n\x12LAYOUT_UNSPECIFIED\x10\x00\x12\x0b\n\x07\x46\x41\x43TORY\x10\x01\x12\x0c\n\x08HOSPITAL\x10\x02\x42\t\n\x07_agentsB\x07\n\x05_loadB1\n\rcom.cotakt.v1P\x01Z\x12\x63otakt/v1;cotaktv1\xaa\x02\tCotakt.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x63otakt/v1/fleet.proto\x12\tcotakt.v1\x1a\x1egoogle/protobuf/duration.proto\"\xe2\x05\n\x05\x46leet\x12\'\n\x06layout\x18\x01 \x01(\x0e\x32\x17.cotakt.v1.Fleet.Layout\x12\x13\n\x06\x61gents\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12)\n\x06length\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x11\n\x04load\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12-\n\x07sensors\x18\x05 \x01(\x0b\x32\x18.cotakt.v1.Fleet.SensorsB\x02\x18\x01\x12%\n\x05radio\x18\x06 \x01(\x0b\x32\x16.cotakt.v1.Fleet.Radio\x12(\n\x07outages\x18\x07 \x03(\x0b\x32\x17.cotakt.v1.Fleet.Outage\x12\x0f\n\x07weights\x18\x08 \x01(\x0c\x1a\x83\x01\n\x07Sensors\x12\x12\n\x05scout\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x07\x63\x61rrier\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x03\x61rm\x18\x03 \x01(\x01H\x02\x88\x01\x01\x12\x13\n\x06person\x18\x04 \x01(\x01H\x03\x88\x01\x01\x42\x08\n\x06_scoutB\n\n\x08_carrierB\x06\n\x04_armB\t\n\x07_person\x1a\x95\x01\n\x05Radio\x12\x12\n\x05range\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04loss\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12(\n\x05\x64\x65lay\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x18\n\x0b\x62yte_budget\x18\x04 \x01(\x05H\x02\x88\x01\x01\x42\x08\n\x06_rangeB\x07\n\x05_lossB\x0e\n\x0c_byte_budget\x1a]\n\x06Outage\x12(\n\x05\x61\x66ter\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\x12)\n\x06length\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\";\n\x06Layout\x12\x16\n\x12LAYOUT_UNSPECIFIED\x10\x00\x12\x0b\n\x07\x46\x41\x43TORY\x10\x01\x12\x0c\n\x08HOSPITAL\x10\x02\x42\t\n\x07_agentsB\x07\n\x05_loadB1\n\rcom.cotakt.v1P\x01Z\x12\x63otakt/v1;cotaktv1\xaa\x02\tCotakt.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,14 +33,16 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cotakt.v1.fleet_pb2', _glob
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\rcom.cotakt.v1P\001Z\022cotakt/v1;cotaktv1\252\002\tCotakt.V1'
+  _globals['_FLEET'].fields_by_name['sensors']._loaded_options = None
+  _globals['_FLEET'].fields_by_name['sensors']._serialized_options = b'\030\001'
   _globals['_FLEET']._serialized_start=69
-  _globals['_FLEET']._serialized_end=786
-  _globals['_FLEET_SENSORS']._serialized_start=327
-  _globals['_FLEET_SENSORS']._serialized_end=458
-  _globals['_FLEET_RADIO']._serialized_start=461
-  _globals['_FLEET_RADIO']._serialized_end=610
-  _globals['_FLEET_OUTAGE']._serialized_start=612
-  _globals['_FLEET_OUTAGE']._serialized_end=705
-  _globals['_FLEET_LAYOUT']._serialized_start=707
-  _globals['_FLEET_LAYOUT']._serialized_end=766
+  _globals['_FLEET']._serialized_end=807
+  _globals['_FLEET_SENSORS']._serialized_start=348
+  _globals['_FLEET_SENSORS']._serialized_end=479
+  _globals['_FLEET_RADIO']._serialized_start=482
+  _globals['_FLEET_RADIO']._serialized_end=631
+  _globals['_FLEET_OUTAGE']._serialized_start=633
+  _globals['_FLEET_OUTAGE']._serialized_end=726
+  _globals['_FLEET_LAYOUT']._serialized_start=728
+  _globals['_FLEET_LAYOUT']._serialized_end=787
 # @@protoc_insertion_point(module_scope)

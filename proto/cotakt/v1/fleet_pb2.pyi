@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Fleet(_message.Message):
-    __slots__ = ("layout", "agents", "length", "load", "sensors", "radio", "outages")
+    __slots__ = ("layout", "agents", "length", "load", "sensors", "radio", "outages", "weights")
     class Layout(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         LAYOUT_UNSPECIFIED: _ClassVar[Fleet.Layout]
@@ -56,6 +56,7 @@ class Fleet(_message.Message):
     SENSORS_FIELD_NUMBER: _ClassVar[int]
     RADIO_FIELD_NUMBER: _ClassVar[int]
     OUTAGES_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     layout: Fleet.Layout
     agents: int
     length: _duration_pb2.Duration
@@ -63,4 +64,5 @@ class Fleet(_message.Message):
     sensors: Fleet.Sensors
     radio: Fleet.Radio
     outages: _containers.RepeatedCompositeFieldContainer[Fleet.Outage]
-    def __init__(self, layout: _Optional[_Union[Fleet.Layout, str]] = ..., agents: _Optional[int] = ..., length: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., load: _Optional[float] = ..., sensors: _Optional[_Union[Fleet.Sensors, _Mapping]] = ..., radio: _Optional[_Union[Fleet.Radio, _Mapping]] = ..., outages: _Optional[_Iterable[_Union[Fleet.Outage, _Mapping]]] = ...) -> None: ...
+    weights: bytes
+    def __init__(self, layout: _Optional[_Union[Fleet.Layout, str]] = ..., agents: _Optional[int] = ..., length: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., load: _Optional[float] = ..., sensors: _Optional[_Union[Fleet.Sensors, _Mapping]] = ..., radio: _Optional[_Union[Fleet.Radio, _Mapping]] = ..., outages: _Optional[_Iterable[_Union[Fleet.Outage, _Mapping]]] = ..., weights: _Optional[bytes] = ...) -> None: ...

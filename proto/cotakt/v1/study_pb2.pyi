@@ -78,7 +78,7 @@ class Variation(_message.Message):
     def __init__(self, field: _Optional[str] = ..., values: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Findings(_message.Message):
-    __slots__ = ("name", "seeds", "field", "measures", "arms", "report", "question", "answer", "ending", "confidence", "looks", "measure", "period", "changes", "assumptions", "staffing")
+    __slots__ = ("name", "seeds", "field", "measures", "arms", "report", "question", "answer", "ending", "confidence", "looks", "measure", "period", "changes", "assumptions", "staffing", "fallback")
     class Ending(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         ENDING_UNSPECIFIED: _ClassVar[Findings.Ending]
@@ -192,6 +192,7 @@ class Findings(_message.Message):
     CHANGES_FIELD_NUMBER: _ClassVar[int]
     ASSUMPTIONS_FIELD_NUMBER: _ClassVar[int]
     STAFFING_FIELD_NUMBER: _ClassVar[int]
+    FALLBACK_FIELD_NUMBER: _ClassVar[int]
     name: str
     seeds: _containers.RepeatedScalarFieldContainer[int]
     field: str
@@ -208,7 +209,8 @@ class Findings(_message.Message):
     changes: _containers.RepeatedScalarFieldContainer[str]
     assumptions: _containers.RepeatedCompositeFieldContainer[Findings.Assumption]
     staffing: StaffingFindings
-    def __init__(self, name: _Optional[str] = ..., seeds: _Optional[_Iterable[int]] = ..., field: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[Findings.Measure, _Mapping]]] = ..., arms: _Optional[_Iterable[_Union[Findings.Arm, _Mapping]]] = ..., report: _Optional[str] = ..., question: _Optional[str] = ..., answer: _Optional[_Iterable[str]] = ..., ending: _Optional[_Union[Findings.Ending, str]] = ..., confidence: _Optional[float] = ..., looks: _Optional[int] = ..., measure: _Optional[str] = ..., period: _Optional[str] = ..., changes: _Optional[_Iterable[str]] = ..., assumptions: _Optional[_Iterable[_Union[Findings.Assumption, _Mapping]]] = ..., staffing: _Optional[_Union[StaffingFindings, _Mapping]] = ...) -> None: ...
+    fallback: str
+    def __init__(self, name: _Optional[str] = ..., seeds: _Optional[_Iterable[int]] = ..., field: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[Findings.Measure, _Mapping]]] = ..., arms: _Optional[_Iterable[_Union[Findings.Arm, _Mapping]]] = ..., report: _Optional[str] = ..., question: _Optional[str] = ..., answer: _Optional[_Iterable[str]] = ..., ending: _Optional[_Union[Findings.Ending, str]] = ..., confidence: _Optional[float] = ..., looks: _Optional[int] = ..., measure: _Optional[str] = ..., period: _Optional[str] = ..., changes: _Optional[_Iterable[str]] = ..., assumptions: _Optional[_Iterable[_Union[Findings.Assumption, _Mapping]]] = ..., staffing: _Optional[_Union[StaffingFindings, _Mapping]] = ..., fallback: _Optional[str] = ...) -> None: ...
 
 class StaffingFindings(_message.Message):
     __slots__ = ("teams", "options", "chosen", "option_count", "open_count", "missed_level", "relaxations", "with_plenty")

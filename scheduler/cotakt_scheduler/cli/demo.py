@@ -41,8 +41,10 @@ def demo(
         scenario = read_scenario(source or "assembly-cell")
     if source is None:
         scenario.scale = 2
-    if scenario.HasField("fleet"):
-        raise refusal("is a fleet, which has no plan to show; try assembly-cell or ward", "SCENARIO")
+    if scenario.fleet.layout:
+        raise refusal(
+            "makes up a site for each seed, and has none to show; try assembly-cell or ward", "SCENARIO"
+        )
     if board == "off" or not speed >= 1:
         raise typer.BadParameter("it needs an address for the board, and a speed of at least 1.")
     terminal.show_warnings()

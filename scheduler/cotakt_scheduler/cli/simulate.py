@@ -8,7 +8,7 @@ import typer
 
 from cotakt.v1 import Study
 from cotakt_models.errors import Fault
-from cotakt_scheduler.cli import cluster, remote, terminal
+from cotakt_scheduler.cli import cluster, outages, remote, terminal
 from cotakt_scheduler.cli.findings import present, progress
 from cotakt_scheduler.cli.outputs import Outputs, stem_of
 from cotakt_scheduler.formats.files import refusal
@@ -32,8 +32,8 @@ def simulate(
         typer.Option(
             "--policy",
             metavar="NAME",
-            help="rule, informed-rule, static, replan, adaptive or oracle; for a fleet scenario fleet, "
-            "silent, auction, nearest, halt or central. Repeat it to compare them with the first.",
+            help="rule, informed-rule, static, replan, adaptive or oracle; with an outage fleet, silent, "
+            "auction, nearest, plan, halt or central. Repeat it to compare them with the first.",
             show_default="rule and adaptive",
         ),
     ] = None,
@@ -106,6 +106,9 @@ def simulate(
     changes: Annotated[
         list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Change a field, such as days=1.")
     ] = None,
+    outage: outages.OutageOption = None,
+    weights: outages.WeightsOption = None,
+    apply_to: outages.ApplyOption = "",
     out_dir: Annotated[Path, typer.Option(metavar="DIR", help="For DIR/<stem>.report.html.")] = Path(),
     events: Annotated[
         bool,
@@ -149,6 +152,7 @@ def simulate(
     terminal.show_warnings()
     with terminal.faults_in(Path(source)):
         scenario = read_scenario(source)
+    outages.add_to(scenario, outage or [], weights)
     study_options.aim_at(scenario, meet or [])
     study = Study(
         scenario=scenario,
@@ -170,8 +174,12 @@ def simulate(
         study.time_limit.FromNanoseconds(study_options.nanoseconds(time_limit, "--time-limit", unit=1))
     if speed is not None and not speed > 0:
         raise refusal("must be a number above 0", "--speed")
-    if study.scenario.HasField("fleet") and (server or speed or events):
-        raise refusal("a fleet scenario takes no --server, --speed or --events; leave them out")
+    if study.scenario.HasField("fleet") and (speed or events or site or (server and not apply_to)):
+        raise refusal("an outage takes no --site, --speed or --events, and --server only with --apply-to")
+    connection = remote.ServerOptions(server or "", token, ca_cert, tls)
+    if apply_to:
+        outages.check_site(study, connection, apply_to)
+        server = None
     if (site or speed) and runs is None and max_runs is None and time_limit is None:
         study.runs = 1
     with terminal.restating(_naming_option):
@@ -191,6 +199,7 @@ def simulate(
         progress(study.scenario.name) as show,
     ):
         findings = studies.run_study(study, show, runner, target, speed)
+    outages.apply(findings, connection, apply_to)
     present(findings, out_dir, stem_of(Path(source)), as_json, events)
 
 

@@ -12,10 +12,8 @@ from cotakt_scheduler.cli import terminal
 from cotakt_scheduler.training.fleet.settings import FleetSettings
 
 
-class LossTerm(enum.StrEnum):
+class Part(enum.StrEnum):
     RADIO = "radio"
-    INFORMATION = "information"
-    ADVERSARY = "adversary"
 
 
 def fleet(
@@ -23,41 +21,51 @@ def fleet(
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where the weights go.")] = Path(
         "fleet.safetensors"
     ),
+    on: Annotated[
+        str | None,
+        typer.Option(metavar="SCENARIO", help="Your scenario or problem file.", show_default="made-up sites"),
+    ] = None,
     log: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="A dispatcher's log to learn from, in place of the planner."),
+        typer.Option(metavar="FILE", help="A dispatcher's log to learn from, in place of the engine."),
     ] = None,
-    start_from: Annotated[Path | None, typer.Option(metavar="FILE", help="Weights to go on from.")] = None,
+    start_from: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Weights to go on from.", show_default="shipped, with --on or --log"
+        ),
+    ] = None,
     rounds: Annotated[
-        int, typer.Option(min=1, max=100_000, help="Each takes a few seconds.")
+        int, typer.Option(min=1, max=100_000, help="The first takes a minute, and the others seconds.")
     ] = FleetSettings.rounds,
-    byte_rate: Annotated[
-        float, typer.Option(min=1, max=720, help="The bytes that an agent should send in a minute.")
-    ] = FleetSettings.byte_rate,
-    without: Annotated[list[LossTerm] | None, typer.Option(help="Leave a part out. Repeat for more.")] = None,
+    without: Annotated[list[Part] | None, typer.Option(help="Train the baseline that gets no bids.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32)] = FleetSettings.seed,
 ) -> None:
     """Train the policy that robots follow without the server. Run it again to resume after a stop."""
     _refuse_earlier_options(context)
     require_learning("`cotakt train fleet`", "torch")
-    from cotakt_scheduler.training.fleet import run
-    from cotakt_scheduler.training.fleet.demonstrators import CentralDemonstrator, Demonstrator
+    if on and log:
+        raise typer.BadParameter("give --on or --log, and not both.")
+    if out.is_dir() or any(each and Path(each).resolve() == out.resolve() for each in (on, log, start_from)):
+        raise typer.BadParameter("--out must be a file, and not one that is read.")
+    from cotakt_models.fleet import weights
+    from cotakt_scheduler.simulation.reading import read_scenario
+    from cotakt_scheduler.training.fleet import run, sources
     from cotakt_scheduler.training.fleet.dispatch_log import read_dispatch_log
 
-    if out.is_dir() or any(each and each.resolve() == out.resolve() for each in (log, start_from)):
-        raise typer.BadParameter("--out must be a file, and not one that is read.")
-    radio, information, adversary = (part not in (without or ()) for part in LossTerm)
-    settings = FleetSettings(seed, rounds, radio, information, adversary, byte_rate=byte_rate)
-    demonstrator: Demonstrator = CentralDemonstrator()
-    if log:
-        terminal.show_warnings()
-        with terminal.faults_in(log):
-            demonstrator = read_dispatch_log(log)
+    terminal.show_warnings()
+    settings = FleetSettings(seed, rounds, radio=not without)
+    source: sources.Source = sources.GeneratedSites()
+    start = weights.load(start_from) if start_from else None
+    if given := log or on:
+        with terminal.faults_in(Path(given)):
+            source = read_dispatch_log(log) if log else sources.OwnSite(read_scenario(given))
+        start = start or weights.shipped(silent=not settings.radio)
     if run.checkpoint_of(out).exists():
         terminal.say(f"Resuming from {run.checkpoint_of(out)}.")
     began = time.monotonic()
-    for done, figures in run.train(settings, demonstrator, out, start_from):
-        shown = ", ".join(f"{name} {value:.3g}" for name, value in figures.items())
+    for done, figures in run.train(settings, source, out, start):
+        shown = ", ".join(f"{name} {round(value, 3):,g}" for name, value in figures.items())
         terminal.say(f"Round {done} of {rounds}, {time.monotonic() - began:.0f} s: {shown}")
     terminal.say(f"Wrote {out}.")
 

@@ -230,9 +230,8 @@ class Controller:
         self._refresh()
         ledger, route = self.ledger, self._route
         stops = route.stops(mark for mark in route.marks if self._dispatcher.may_do_alone(mark))
-        return View(
-            self._now, ledger.me, route.router.definition, route.router, self._start(), stops, self._peers
-        )
+        router, peers = route.router, self._peers
+        return View(self._now, ledger.me, router.definition, router, self._start(), stops, peers, peers.heard)
 
     def _take_notes(self) -> list[str]:
         notes, self._notes[:] = self._notes[:], []

@@ -17,17 +17,18 @@ class Peers(Mapping[str, Peer]):
 
     def __init__(self, ledger: Ledger, options: Options) -> None:
         self._ledger, self._options = ledger, options
-        self._last: dict[str, tuple[float, RadioMessage]] = {}
+        self._last: dict[str, RadioMessage] = {}
+        self.heard: dict[str, float] = {}
         self._repeat_at: dict[int, float] = {}
         self._told: dict[int, bool] = {}  # By mark, whether with its definition.
         self.draft = RadioMessage()  # What else is to be said.
         self._said_at, self._said = -math.inf, (False, "")
 
     def __getitem__(self, name: str) -> Peer:
-        ledger, (heard, message) = self._ledger, self._last.get(name, (-math.inf, None))
+        ledger, message = self._ledger, self._last.get(name)
         jobs = {tied.job.id: tied.job for tied in map(ledger.job_of, sorted(ledger.owned.get(name, ())))}
         is_down = any(each.went_down.agent == name for each in ledger.brief.outages)
-        return Peer(heard, list(jobs.values()), not (message.is_unable if message else is_down))
+        return Peer(list(jobs.values()), not (message.is_unable if message else is_down))
 
     def __iter__(self) -> Iterator[str]:
         return (name for name in self._ledger.brief.fleet if name != self._ledger.me)
@@ -37,7 +38,7 @@ class Peers(Mapping[str, Peer]):
 
     def users_of(self, charger: str, now: float) -> int:
         since = now - 2.5 * self._options.review
-        return sum(at > since and message.charger == charger for at, message in self._last.values())
+        return sum(self.heard[name] > since and said.charger == charger for name, said in self._last.items())
 
     def tell(self, marks: Iterable[int], *, with_tasks: bool = False) -> None:
         for mark in marks:
@@ -46,7 +47,7 @@ class Peers(Mapping[str, Peer]):
     def hear(self, message: RadioMessage, now: float) -> list[int]:
         """Returns the marks of the tasks that the robot has thereby come to own."""
         ledger, gained = self._ledger, []
-        self._last[message.sender] = now, message
+        self._last[message.sender], self.heard[message.sender] = message, now
         for heard in message.ownerships:
             ledger.learn(heard, now)
         for task in message.tasks:

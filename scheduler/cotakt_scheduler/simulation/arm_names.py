@@ -15,6 +15,13 @@ _POLICIES = {
     "replan": "Cotakt without learning",
     "adaptive": "Cotakt",
     "oracle": "Cotakt with true paces",
+    "central": "no outage",
+    "fleet": "the learned policy",
+    "silent": "the silent policy",
+    "auction": "the auction",
+    "nearest": "the nearest robot",
+    "plan": "the last plan",
+    "halt": "halting",
 }
 _ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _KINDS: dict[int, tuple[str, str]] = {

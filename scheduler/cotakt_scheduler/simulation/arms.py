@@ -4,10 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from cotakt.v1 import Scenario, Study
 from cotakt_models.errors import Fault, InputError
-from cotakt_models.extras import missing_learning
 from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.simulation import arm_names
-from cotakt_scheduler.simulation.fleet.policies import LEARNED_POLICIES
 from cotakt_scheduler.simulation.fleet.simulator import FleetSimulator
 from cotakt_scheduler.simulation.measure_names import described
 from cotakt_scheduler.simulation.reading import validated, with_value
@@ -57,9 +55,6 @@ def arms_of(study: Study, variants: Mapping[str, Scenario] | None = None) -> lis
         simulator.defaults[:1] if study.HasField("staffing") else simulator.defaults[-1 if varied else 0 :]
     )
     policies = list(dict.fromkeys(study.policies)) or defaults
-    for name in policies:
-        if name in LEARNED_POLICIES and (cause := missing_learning(f"the policy {quote(name)}", "torch")):
-            raise InputError([Fault("policies", cause)])
     named = [(name, name, each) for name, each in (variants or {}).items()] or _variants(study, scenario)
     return [
         Arm(policy, own, value, _label(name, policy, len(policies)))
@@ -77,7 +72,10 @@ def _label(name: str, policy: str, policies: int) -> str:
 def _policy_faults(study: Study, simulator: Simulator) -> Iterator[Fault]:
     for index, name in enumerate(study.policies):
         if name in FleetSimulator.policies and name not in simulator.policies:
-            yield Fault(f"policies[{index}]", f"{quote(name)} needs a fleet scenario, such as factory-outage")
+            yield Fault(
+                f"policies[{index}]",
+                f"{quote(name)} needs an outage; give --outage, or a scenario with a `fleet`",
+            )
         elif name not in simulator.policies:
             advice = Suggester(simulator.policies).advice(name, f"use one of {', '.join(simulator.policies)}")
             yield Fault(f"policies[{index}]", f"unknown policy {quote(name)}; {advice}")

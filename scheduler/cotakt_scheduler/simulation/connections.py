@@ -47,7 +47,7 @@ class ServerError(Exception):
 def connected(site: Site, server: Server | None) -> Iterator[SiteConnection]:
     """Creates the site on `server`, or in this process if that is None, for the length of the block."""
     if server is None:
-        yield _InProcess(site)
+        yield InProcess(site)
         return
     import grpc
 
@@ -85,25 +85,25 @@ def _hosted(client: "Client", site: Site, lasting_id: str) -> Iterator[SiteConne
             client.delete_site(site.id)
 
 
-class _InProcess:
+class InProcess:
     def __init__(self, site: Site) -> None:
         from cotakt_scheduler.sites.local import LocalSite
         from cotakt_scheduler.solving.resident import ResidentSolver
 
         start = site.definition.start_time.seconds
         # Runs share the cores, and one thread finds the same plans as several.
-        self._site = LocalSite(site, start, ResidentSolver(threads=1))
-        self._site.plan(start)  # A server, too, plans a new site at once.
+        self.site = LocalSite(site, start, ResidentSolver(threads=1))
+        self.site.plan(start)  # A server, too, plans a new site at once.
 
     def exchange(self, events: Sequence[Event], now: int) -> SitePlan:
-        _check_taken(self._site.report(events, now))
-        plan = self._site.plan(now)
+        _check_taken(self.site.report(events, now))
+        plan = self.site.plan(now)
         return SitePlan(plan.summary, plan.tasks.values(), plan.holds.values())
 
     def proficiencies(self, now: int) -> list[Proficiency]:
         from cotakt_scheduler.sites.events.observations import proficiencies
 
-        return list(proficiencies(self._site.state.estimator, now))
+        return list(proficiencies(self.site.state.estimator, now))
 
 
 class _OverGrpc:

@@ -67,9 +67,10 @@ def _with_tasks(given: Scenario) -> Scenario:
 
 
 def faults_of(scenario: Scenario, unread: Collection[str] = ()) -> list[Fault]:
-    if scenario.HasField("fleet"):
+    if scenario.fleet.layout:
         return fleet_faults(scenario, unread)
     faults = scenario_faults(scenario, unread)
+    faults += fleet_faults(scenario, unread) if scenario.HasField("fleet") else []
     site = Site(id="simulated", settings=scenario.settings, definition={"start_time": {"seconds": 1}})
     if faults:  # Then it is not known who the agents are.
         site.settings.ClearField("learning_disabled_agents")

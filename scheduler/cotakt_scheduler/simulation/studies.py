@@ -9,6 +9,7 @@ from cotakt_scheduler.simulation.arms import arms_of, changed, simulator_of
 from cotakt_scheduler.simulation.basis import add_basis
 from cotakt_scheduler.simulation.connections import Server
 from cotakt_scheduler.simulation.estimates import findings_of
+from cotakt_scheduler.simulation.fleet.advice import advise
 from cotakt_scheduler.simulation.replications import Arm, Limits, Replications, Runner, one_by_one
 from cotakt_scheduler.simulation.report import render
 from cotakt_scheduler.simulation.service_levels import aimed_at
@@ -52,6 +53,7 @@ def run_study(
     goals = answers.goals(aimed_at(arms[0].scenario), study.each_shift)
     findings.question = answers.question(findings, goals)
     findings.answer.extend(answers.answer(findings))
+    advise(findings)
     if study.report:
         findings.report = render(findings, [arm.results[0].sections for arm in arms])
     return findings

@@ -40,9 +40,11 @@ def needs_site(task: Task, links: Iterable[Link], holds: Iterable[Hold]) -> str:
     return ""
 
 
-def brief_for(state: SiteState, robot: str, clock: float, sent_events: Sequence[str] = ()) -> RobotBrief:
-    """It has no person's paces."""
-    config, summary, fleet = state.config, state.plan.summary, {robot, *fleet_of(state)}
+def brief_for(
+    state: SiteState, robot: str, clock: float, sent_events: Sequence[str] = (), peers: Iterable[str] = ()
+) -> RobotBrief:
+    """It has no person's paces. `peers` are of the fleet though they have no lease."""
+    config, summary, fleet = state.config, state.plan.summary, {robot, *peers, *fleet_of(state)}
     site, index = state.describe(), state.event_index
     brief = RobotBrief(
         revision=state.revision,

@@ -1,47 +1,82 @@
 import json
-import subprocess
-import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from cotakt.v1 import Findings, Study
-from cotakt_scheduler.simulation.fleet.inspector import Inspector
+from cotakt.v1 import Site, Study
+from cotakt_models.fleet import weights
+from cotakt_scheduler.cli import train_fleet
+from cotakt_scheduler.formats import write_problem
 from cotakt_scheduler.simulation.reading import read_scenario
 from cotakt_scheduler.simulation.studies import run_study
-from cotakt_sim.fleet.contract import scenario_of
-from cotakt_sim.fleet.scenarios import Radio, Scenario
-from tests.support.fleet import drive, line
+from cotakt_sim.fleet.contract import outages_of, radio_of
+from cotakt_sim.fleet.radio import Radio
+from tests.scheduler.servers import running_server
+from tests.support.fleet import corridor, delivery, robot, with_jobs
 
-CELL = str(Path("examples/fleet.yaml").resolve())
+FIRST_WEIGHTS = Path(__file__).parents[1] / "releases/c2e64c0/fleet.safetensors"
+# As `cotakt init factory-fleet` first wrote it.
+FIRST_SCENARIO = """
+name: Factory fleet
+fleet:
+  layout: FACTORY
+  agents: 6
+  length: 20min
+  load: 1
+  sensors: {scout: 32, carrier: 10, arm: 8, person: 14}
+  radio: {range: 60, loss: 0.1, delay: 2s, byteBudget: 24}
+"""
+
+
+def write_ward():
+    jobs = [delivery(f"j{number}", number % 3, 4, release=40 * number) for number in range(10)]
+    write_problem(with_jobs(corridor(robot("a"), robot("b", 3)), jobs), "ward.json")
 
 
 def test_the_shipped_scenarios_say_what_they_mean():
-    assert scenario_of(read_scenario("factory-fleet").fleet) == Scenario()
-    assert scenario_of(read_scenario("hospital-fleet").fleet) == Scenario("hospital")
-    assert scenario_of(read_scenario("factory-outage").fleet).outages == ((600, 1200),)
-    assert scenario_of(read_scenario("hospital-outage").fleet).radio == Radio(loss=0.3)
+    assert radio_of(read_scenario("factory-fleet").fleet) == radio_of(read_scenario("hospital-fleet").fleet)
+    assert outages_of(read_scenario("factory-outage").fleet) == [(600, 1200)]
+    assert radio_of(read_scenario("hospital-outage").fleet) == Radio(loss=0.3)
 
 
-def test_simulate_compares_fallbacks_through_an_outage(cotakt):
-    options = "--set fleet.length=15min --set fleet.agents=6 --runs 2 --processes 1 --json"
-    status, out, _ = cotakt("simulate", "factory-outage", "--policy", "halt,fleet", *options.split())
+def test_a_scenario_and_weights_of_the_first_release_still_run(cotakt, caplog):
+    Path("old.yaml").write_text(FIRST_SCENARIO)
+    options = "--set fleet.length=2min --policy halt,fleet --runs 1 --processes 1 --json"
+    status, out, _ = cotakt("simulate", "old.yaml", "--weights", str(FIRST_WEIGHTS), *options.split())
     halt, fleet = (arm["estimates"] for arm in json.loads(out)["arms"])
-    assert status == 0 and fleet["completion"]["difference"]["mean"] < -20
-    assert fleet["tasks"]["runs"] == halt["tasks"]["runs"] and max(halt["bytes"]["runs"]) == 0 < min(
-        fleet["bytes"]["runs"]
-    )
+    assert status == 0 and fleet["completion"]["difference"]["mean"] < -600
+    assert halt["bytes"]["runs"] == [0] < fleet["bytes"]["runs"]
+    assert "is for the first fleet policy" in caplog.text
 
 
-@pytest.mark.parametrize("policy", ["fleet", "auction"])
-def test_a_floor_with_no_jobs_or_no_radio_can_be_run(policy):
+def test_a_problem_is_simulated_with_an_outage_and_its_site_gets_the_best_fallback(cotakt, tmp_path):
+    write_ward()
+    with running_server(tmp_path, "--workers", 1) as server:
+        server.until_serving().client.create_site(Site(id="ward", definition=corridor(robot())))
+        options = "--outage 5min@30s --policy plan,auction --runs 1 --processes 1 --json --apply-to ward"
+        status, out, _ = cotakt("simulate", "ward.json", "--server", server.address, *options.split())
+        best = json.loads(out)["fallback"]
+        assert status == 0 and best and server.client.get_site("ward").settings.fallback == best
+
+
+def test_a_floor_with_no_jobs_or_no_radio_can_be_run():
     fleet = {"layout": "FACTORY", "length": {"seconds": 60}, "radio": {"byte_budget": 0}}
     variation = {"field": "fleet.load", "values": ["0", "3"]}
-    findings = run_study(
-        Study(scenario={"fleet": fleet}, policies=[policy], runs=1, seed=-1, variation=variation, report=True)
-    )
+    findings = run_study(Study(scenario={"fleet": fleet}, runs=1, seed=-1, variation=variation, report=True))
     assert [arm.estimates["tasks"].value.mean > 0 for arm in findings.arms] == [False, True]
-    assert findings.arms[1].estimates["bytes"].value == Findings.Interval(mean=0)
+    assert findings.arms[1].estimates["bytes"].value.mean == 0
+
+
+def test_the_policy_is_trained_on_a_problem(cotakt, monkeypatch):
+    small = {"demonstrations": 1, "moves": 100, "imitation_steps": 2, "shifts": 1, "validation_shifts": 1}
+    monkeypatch.setattr(train_fleet, "FleetSettings", partial(train_fleet.FleetSettings, **small))
+    write_ward()
+    status, out, _ = cotakt("train", "fleet", "--on", "ward.json", "--rounds", "2")
+    assert status == 0 and "cost against the auction's" in out
+    assert weights.load(Path("fleet.safetensors"))["bidder.weights"] == pytest.approx(
+        weights.shipped()["bidder.weights"], abs=0.1
+    )
 
 
 @pytest.mark.parametrize(
@@ -49,43 +84,24 @@ def test_a_floor_with_no_jobs_or_no_radio_can_be_run(policy):
     [
         ("simulate factory-fleet --set fleet.radio.loss=30", "fleet.radio.loss: 30 is out of range"),
         ("simulate factory-fleet --set fleet.agents=3", "use a number from 4 to 72"),
-        ("simulate factory-fleet --set days=2", "days: is not used in a scenario with a `fleet`"),
+        ("simulate factory-fleet --set days=2", "days: is not used in a scenario with a `fleet.layout`"),
+        ("simulate factory-fleet --set fleet.weights=abcd", "fleet.weights"),
         ("simulate factory-fleet --policy rule", "use one of fleet, silent"),
-        ("simulate ward --policy fleet", "needs a fleet scenario"),
+        ("simulate factory-fleet --weights key", "does not hold the weights"),
+        ("simulate factory-fleet --apply-to ward", "needs --server"),
+        ("simulate ward --policy fleet", "needs an outage"),
+        ("simulate ward --weights key", "give --outage too"),
+        ("simulate ward --outage soon", "--outage"),
+        ("simulate ward --outage 1h --set fleet.agents=9", "fleet.agents: is only for a made-up site"),
+        ("simulate theatre-day --outage 1h", "needs robots"),
         ("train fleet --log key", "the header has no column"),
+        ("train fleet --on steps.json", "training needs 2 robots"),
+        ("train fleet --on steps.json --log key", "not both"),
         ("train fleet --log steps.json --out steps.json", "not one that is read"),
         ("train --out x.safetensors fleet --log key", "--out does not apply"),
-        ("agent cell arm-1 --key short --body x:y", "must hold at least 32 bytes"),
-        ("agent cell arm-1 --key key", "one of --robots, --body and --simulate"),
-        ("agent cell arm-1 --key key --body no_such:thing", "cannot load"),
-        ("agent cell arm-1 --key key --body x:y --peer 7600", "is not HOST:PORT"),
-        (f"agent cell arm-9 --key key --simulate {CELL}", 'the agent "arm-9"'),
     ],
 )
 def test_bad_input_is_named(cotakt, arguments, fault):
     Path("key").write_text("k" * 32)
-    Path("short").write_text("k" * 31 + "\n")
-    nowhere = ["--listen", "127.0.0.1:0", "--peer", "127.0.0.1:0"] * arguments.startswith("agent")
-    status, _, error = cotakt(*arguments.split(), *nowhere)
-    assert status == 2 and fault in error
-
-
-def test_the_inspector_notices_a_job_started_from_afar():
-    world = line([0, 30], [("carrier", 0)], [(0, 1, ["carrier"], 5)])
-    inspector = Inspector(world)
-    drive(world, [1], 1)
-    inspector.inspect()
-    assert inspector.violations == []
-    world.state.ends[0, 0] = world.state.busy_until[0, 0] = 6
-    inspector.inspect()
-    assert "without a free, qualified crew" in inspector.violations[0]
-
-
-def test_torch_is_imported_only_for_the_learned_policy():
-    script = (
-        "import sys, cotakt_scheduler.cli, cotakt_scheduler.simulation.studies\n"
-        "from cotakt_scheduler.simulation.fleet.policies import fallback\n"
-        "fallback('auction')\n"
-        "sys.exit('torch' in sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)
+    status, _, error = cotakt(*arguments.split())
+    assert status == 2 and fault in " ".join(error.split())

@@ -122,7 +122,7 @@ def test_a_run_that_breaks_a_safety_rule_fails(cotakt, monkeypatch):
         (["ward", "--meet", "90% within 60"], "--meet: 60 has no unit"),
         (["ward", "--meet", "90% of calls on time"], '--meet: there is no kind of job "calls"; did you mean'),
         (["ward", "--site", "mine"], "--site: needs --server"),
-        (["factory-outage", "--events"], "a fleet scenario takes no --server"),
+        (["factory-outage", "--events"], "an outage takes no --site"),
         (["ward", "--speed", "nan"], "--speed"),
         (["ward", "--out-dir", "steps.json"], "--out-dir: cannot write"),
     ],

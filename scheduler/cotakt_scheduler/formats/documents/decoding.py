@@ -3,6 +3,7 @@
 Protobuf's own `json_format` stops at the first fault and takes several times as long.
 """
 
+from base64 import b64decode
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -156,6 +157,7 @@ class Decoder:
             field.TYPE_BOOL: scalars.flag,
             field.TYPE_DOUBLE: scalars.real,
             field.TYPE_INT32: scalars.whole,
+            field.TYPE_BYTES: lambda node: b64decode(scalars.text(node), validate=True),
         }
         return by_type[field.type]
 

@@ -1,39 +1,33 @@
-"""What a fleet may do in an outage, by name. Naming one imports nothing heavy."""
+"""What a fleet may do in an outage, by name."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
-if TYPE_CHECKING:
-    from cotakt_scheduler.simulation.fleet.episodes import PolicyFactory
+from cotakt_models.fleet import weights
+from cotakt_models.fleet.auction import Auction
+from cotakt_models.fleet.bidding import Bidder, View
+from cotakt_models.fleet.policy import LearnedBidder, SilentBidder
+from cotakt_models.fleet.routes import Insertion
 
-LEARNED_POLICIES = ("fleet", "silent")
-POLICIES = (*LEARNED_POLICIES, "auction", "nearest", "halt", "central")
-
-
-def fallback(name: str) -> "PolicyFactory":
-    """The factory of the policy `name`, which is one of `POLICIES`."""
-    from cotakt_scheduler.simulation.fleet.baselines import auction, central, halt, nearest
-
-    if name in LEARNED_POLICIES:
-        from cotakt_models.fleet import weights
-
-        return learned(weights.SHIPPED if name == "fleet" else weights.SHIPPED_SILENT)
-    baselines: dict[str, PolicyFactory] = {
-        "auction": lambda world: auction.Auction(world.setup),
-        "nearest": lambda world: nearest.Nearest(world.setup),
-        "halt": halt.Halt,
-        "central": central.Central,
-    }
-    return baselines[name]
+Bidders = Callable[[], Bidder | None]  # Makes the one for a robot.
 
 
-def learned(path: Path) -> "PolicyFactory":
-    """The factory of the learned policy with the weights at `path`."""
-    import torch
+class Nearest(Auction):
+    """A job goes to the robot that can be there first, and stays with it."""
 
-    from cotakt_models.fleet import weights
-    from cotakt_models.fleet.policy import LearnedPolicy
+    def offers(self, view: View) -> list[str]:
+        return []
 
-    torch.set_num_threads(1)
-    network = weights.load(path)
-    return lambda world: LearnedPolicy(network, world.setup)
+    def price(self, view: View, found: Insertion) -> float:
+        return found.first.start - view.now
+
+
+def bidders_of(policy: str, own_weights: bytes = b"") -> Bidders | None:
+    """None for "halt" and "central", under which no controller runs."""
+    if policy in ("fleet", "silent"):
+        is_own = own_weights and policy == "fleet"
+        layers = (
+            weights.parse(own_weights, "fleet.weights") if is_own else weights.shipped(policy == "silent")
+        )
+        return lambda: (LearnedBidder if policy == "fleet" else SilentBidder)(layers)
+    others: dict[str, Bidders] = {"auction": Auction, "nearest": Nearest, "plan": lambda: None}
+    return others.get(policy)

@@ -1,60 +1,28 @@
 """The hyperparameters of a training run. Checkpoints and weights store them by these names."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class FleetSettings:
     seed: int = 0
-    rounds: int = 130
-    # The parts that can be left out.
-    radio: bool = True
-    information: bool = True
-    adversary: bool = True
+    rounds: int = 11  # The first imitates, and the others improve on the policy's own results.
+    radio: bool = True  # Without it, owners get no bids.
 
-    # A round plays this many agents for this many ticks, then learns from that.
-    agents: int = 288
-    ticks: int = 160
-    led_rounds: int = 2  # The demonstrator drives in these, and later only labels (DAgger).
-    temperature: float = 0.3
-    steps: int = 150
-    batch: int = 160  # Sequences of one agent's ticks, each `stretch` long.
-    stretch: int = 2
-    learning_rate: float = 4e-3
+    demonstrations: int = 300  # Shifts that the engine plans.
+    moves: int = 30_000  # Of its search for each.
+    imitation_steps: int = 400
+    imitation_rate: float = 0.015
+    batch: int = 1000
+    anchoring: float = 0.02  # The weight of the squared distance from the first weights.
 
-    idle_weight: float = 0.5  # A needless trip costs less than a job that nobody takes.
-    information_weight: float = 0.25
-    belief_share: float = 0.15  # The utility of changing a listener's belief, against that of its choice.
-    byte_rate: float = 12.0  # For each agent and minute, in validation.
-    price: float = 0.35  # Of a record, in nats, until validation adjusts it.
-    first_price_share: float = 0.06
-    babble: float = 0.05  # The probability, at first, of sending a record whatever its price.
+    shifts: int = 12  # In a round. Each is played several times, so that each play is the others' baseline.
+    plays: int = 3
+    temperature: float = 0.15  # Of the choice among bids, in usual jobs.
+    horizon: float = 3.0  # Later costs are discounted over this many usual jobs.
+    steps: int = 3
+    learning_rate: float = 3e-3
+    clip: float = 0.3
+    decay: float = 0.05
 
-    # From this share of the rounds on, shifts are longer so that jams build up, and policy gradients join in.
-    late_from: float = 0.8
-    gradient_weight: float = 0.15
-    waiting_weight: float = 3.0  # In the reward, of each open job for each agent.
-    discount: float = 0.95
-    trace: float = 0.9  # The lambda of generalised advantage estimation.
-    clip: float = 0.2
-
-    validations: int = 5  # Spread over the last rounds. The best of them is kept.
-    validation_runs: int = 32
-
-    def for_fine_tuning(self) -> "FleetSettings":
-        """The settings for fine-tuning weights, whose message encoding is to be kept."""
-        return replace(
-            self,
-            led_rounds=0,
-            first_price_share=1,
-            babble=0,
-            learning_rate=self.learning_rate / 3,
-            late_from=0,
-        )
-
-    def price_at(self, progress: float, price: float) -> float:
-        """A record's price, which starts low so that the encoding can be learnt first."""
-        return float(price * self.first_price_share ** max(0, 1 - progress / 0.2))
-
-    def exploration_at(self, progress: float) -> float:
-        return float(self.babble * 0.01 ** min(1, progress / 0.1))
+    validation_shifts: int = 40

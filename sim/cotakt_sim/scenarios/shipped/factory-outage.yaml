@@ -1,4 +1,4 @@
-# The service plans for twelve agents, but for ten minutes of the half hour. Compare `fleet` with `halt`.
+# The service plans for twelve robots, but for ten minutes of the half hour. Compare `fleet` with `halt`.
 name: Factory with an outage
 fleet:
   layout: FACTORY

@@ -1,4 +1,4 @@
-# A scout, two carriers, a lifting arm and two nurses on a corridor, with no service at all.
+# Six robots with no service at all. Each seed makes up a hospital with floors and lifts.
 name: Hospital fleet
 fleet:
   layout: HOSPITAL

@@ -1,148 +1,108 @@
 import dataclasses
-import re
-from itertools import islice
+import itertools
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
+from cotakt.v1 import Scenario
 from cotakt_models.errors import InputError
 from cotakt_models.fleet import weights
-from cotakt_models.fleet.features import PLACE_FEATURES, RECORD_FEATURES, RecordFeatures
-from cotakt_models.fleet.memory import Memory, PatrolSettings
-from cotakt_models.fleet.network import ENCODER_FEATURES, PolicyNetwork, dequantise
-from cotakt_models.fleet.percepts import without_message
 from cotakt_scheduler.training.fleet import run
-from cotakt_scheduler.training.fleet.demonstrators import CentralDemonstrator
+from cotakt_scheduler.training.fleet.decisions import exploring, following
 from cotakt_scheduler.training.fleet.dispatch_log import read_dispatch_log
-from cotakt_scheduler.training.fleet.expert import PlannerExpert
-from cotakt_scheduler.training.fleet.information import NoMessageBaseline, belief_loss
+from cotakt_scheduler.training.fleet.learner import Batch, Learner, first_layers
 from cotakt_scheduler.training.fleet.settings import FleetSettings
-from cotakt_sim.fleet.world import FleetWorld
-from tests.support.fleet import line
+from cotakt_scheduler.training.fleet.sources import OwnSite, planned
+from tests.support.fleet import corridor, delivery, robot, with_jobs
 
-LOG = Path("examples/dispatch_log.csv")
-TINY = FleetSettings(
-    rounds=3, agents=12, ticks=12, steps=4, batch=16, led_rounds=1, late_from=0.3, validations=1
+SMALL = FleetSettings(
+    rounds=3, demonstrations=2, moves=200, imitation_steps=5, shifts=1, plays=2, validation_shifts=1
 )
+HEADER = "job,place,x,y,appeared,duration,agent,kind"
 
 
-@pytest.fixture(autouse=True)
-def brief_validation(monkeypatch):
-    monkeypatch.setattr(FleetWorld, "is_over", property(lambda world: world.tick >= 20))
-
-
-def trained(path, settings=TINY, demonstrator=None):
-    reports = list(run.train(settings, demonstrator or CentralDemonstrator(), path))
-    return path.read_bytes(), reports
-
-
-def test_a_resumed_run_gives_the_weights_of_a_whole_one(tmp_path):
-    whole, _ = trained(tmp_path / "whole")
-    list(islice(run.train(TINY, CentralDemonstrator(), tmp_path / "broken"), 2))
-    with pytest.raises(InputError, match="another seed"):
-        trained(tmp_path / "broken", dataclasses.replace(TINY, seed=1))
-    resumed, reports = trained(tmp_path / "broken")
-    assert [report.rounds_done for report in reports] == [3]
-    assert resumed == whole
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "whole"]
-
-
-def test_each_part_changes_the_weights_and_without_a_radio_nothing_is_sent(tmp_path):
-    trained(tmp_path / "all")
-    for part in ("information", "adversary", "radio"):
-        _, reports = trained(tmp_path / part, dataclasses.replace(TINY, **{part: False}))
-        assert not torch.equal(*(weights.load(tmp_path / name).appeal.weight for name in ("all", part)))
-    assert reports[-1].figures["bytes a minute"] == 0
-
-
-def test_going_on_from_weights_keeps_their_price_of_a_note(tmp_path):
-    list(
-        run.train(
-            dataclasses.replace(TINY, rounds=1), CentralDemonstrator(), tmp_path / "ours", weights.SHIPPED
-        )
+def site():
+    jobs = [delivery(f"j{n}", n * 7 % 5, n * 3 % 5 + 1, release=25 * n) for n in range(15)]
+    return OwnSite(
+        Scenario(site=with_jobs(corridor(robot("a"), robot("b", 3), robot("c", 5, speed=2)), jobs))
     )
-    assert weights.load(tmp_path / "ours").price == weights.load().price
 
 
-def information_in(what_the_sender_has):
-    """Train notes about a coin that the listener cannot see, and estimate the term on fresh cases."""
-    torch.manual_seed(0)
-    network, baseline, count = PolicyNetwork(), NoMessageBaseline(), 256
-    optimiser = torch.optim.Adam([*network.parameters(), *baseline.parameters()], 0.01)
-    received = RecordFeatures(
-        np.arange(count), np.zeros(count), np.zeros((count, RECORD_FEATURES), np.float32)
+def log(tmp_path, rows, header=HEADER):
+    (path := tmp_path / "log.csv").write_text("\n".join([header, *rows]))
+    return path
+
+
+def test_training_and_robots_find_the_same_costs_and_gradients_reach_the_messages():
+    layers, rng = weights.shipped(), np.random.default_rng(0)
+    decisions = exploring(1, rng).run(site().shift("any"), layers, radio=True).decisions
+    learner, batch = Learner(layers, SMALL), Batch.of(decisions)
+    costs = learner.costs(batch)
+    for row, decision in zip(costs.detach().numpy(), decisions, strict=True):
+        assert row[: len(decision.bidders)] == pytest.approx(decision.choice.costs, abs=0.01)
+    torch.nn.functional.cross_entropy(-costs, batch.chosen).backward()
+    assert learner.parameters["bidder.values"].grad.abs().sum() > 0
+
+
+def test_the_engine_demonstrates_saving_the_only_robot_that_can_do_a_later_job():
+    agents = robot("both", 0, skills=["tow", "lift"]), robot("tug", 2)
+    jobs = [delivery("now", 0, 20), delivery("later", 0, 1, release=20, skill="lift")]
+    jobs += [delivery(f"j{number}", 1, 2, release=5000 + 100 * number) for number in range(10)]
+    takers = planned(OwnSite(Scenario(site=with_jobs(corridor(*agents), jobs))).shift("any"), 500).takers
+    assert (takers["now"], takers["later"]) == ("tug", "both")
+
+
+def test_a_dispatchers_habit_is_learnt_from_a_log(tmp_path):
+    """The dispatcher sends the slow robot whenever it is free, which no insertion cost would."""
+    rows = [f"j{n},p{n % 2},{n % 2 * 30},0,2027-01-04 06:{n:02}:00,10s,slow,tug,1" for n in range(50)]
+    rows.append("last,p0,0,0,2027-01-04 07:00:00,10s,fast,tug,2")
+    source = read_dispatch_log(log(tmp_path, rows, f"{HEADER},speed"))
+    shift, takers = source.demonstration("any", 0)
+    decisions = following(takers).run(shift, first_layers(0), radio=True).decisions
+    assert np.mean([each.chosen == each.choice.costs.argmin() for each in decisions]) < 0.6
+    assert Learner(first_layers(0), FleetSettings()).imitate(decisions)["agreement"] > 0.9
+
+
+def test_a_choice_that_turned_out_well_becomes_likelier():
+    decisions = (
+        exploring(1, np.random.default_rng(0)).run(site().shift("any"), first_layers(0), True).decisions
     )
-    for _ in range(80):
-        seen, hidden, unrelated = torch.randint(2, (3, count, 1))
-        label, own = 2 * seen + hidden, seen[..., None].float().expand(-1, -1, PLACE_FEATURES)
-        record_inputs = what_the_sender_has(seen, hidden, unrelated).float().expand(-1, ENCODER_FEATURES)
-        embeddings = network.embed(own, received, dequantise(network.encode_record(record_inputs - 0.5)))
-        with_messages, without_messages = (
-            belief_loss(network.belief(embeddings), label),
-            baseline.belief_loss(own, label),
-        )
-        optimiser.zero_grad()
-        (with_messages + without_messages).backward()
-        optimiser.step()
-    return (without_messages - with_messages).item()
+    learner, batch = Learner(first_layers(0), SMALL), Batch.of(decisions)
+    before = torch.nn.functional.cross_entropy(-learner.costs(batch), batch.chosen)
+    learner.improve(decisions, [8.0] * len(decisions), rate=0.01)
+    assert torch.nn.functional.cross_entropy(-learner.costs(batch), batch.chosen) < before
 
 
-def test_the_information_term_is_not_met_by_copying():
-    assert information_in(lambda seen, hidden, unrelated: hidden) == pytest.approx(np.log(2), abs=0.05)
-    assert information_in(lambda seen, hidden, unrelated: seen) == pytest.approx(0, abs=0.03)
-    assert information_in(lambda seen, hidden, unrelated: unrelated) == pytest.approx(0, abs=0.03)
+@pytest.mark.parametrize("radio", [True, False])
+def test_a_resumed_run_ends_as_a_whole_one_does(tmp_path, radio):
+    settings, whole, parted = dataclasses.replace(SMALL, radio=radio), tmp_path / "whole", tmp_path / "parted"
+    list(run.train(settings, site(), whole))
+    list(itertools.islice(run.train(settings, site(), parted), 2))
+    with pytest.raises(InputError, match="is from a run with another seed"):
+        next(run.train(dataclasses.replace(settings, seed=1), site(), parted))
+    assert [each.rounds_done for each in run.train(settings, site(), parted)] == [3]
+    assert whole.read_bytes() == parted.read_bytes() and not run.checkpoint_of(parted).exists()
+    assert weights.load(whole)["bidder.weights"].any()
 
 
-def test_a_job_whose_crew_does_not_set_out_is_given_to_a_stand_in_too():
-    world = line([0, 15, 30, 60], [("carrier", place) for place in (1, 2, 3)], [(0, 0, ["carrier"], 5)])
-    expert, team = PlannerExpert(world), Memory(world.setup, PatrolSettings())
-    team.observe(world.perceive())
-    assert [expert(team).tolist() for _ in range(3)] == [[0, -1, -1], [0, -1, -1], [0, 0, -1]]
-    team.set_target(np.array([0, 0, -1]))
-    assert expert(team).tolist() == [0, -1, -1]
-
-
-def test_a_log_is_replayed_with_its_own_crews_and_can_be_learnt_from(tmp_path):
-    log = read_dispatch_log(LOG)
-    world, orders = log.training_shifts(12, 100, np.random.default_rng(0))
-    team = Memory(world.setup, PatrolSettings())
-    for _ in range(300):
-        world.step(without_message(orders(team)))
-    assert world.outcome().jobs.min() > 0 and not world.outcome().unfinished.any()
-    assert {"cloning", "judging", "seconds"} <= trained(tmp_path / "weights", TINY, log)[1][-1].figures.keys()
-
-
-def test_a_log_reads_the_same_as_a_spreadsheet_saves_it(tmp_path):
-    header, *rows = LOG.read_text().replace(",", ";").replace("carrier;", "Carrier;").splitlines()
-    (tmp_path / "log.csv").write_text("\r\n".join(["Dispatch, week 1", "", header.upper(), *rows, ";;;"]))
-    assert read_dispatch_log(tmp_path / "log.csv").name == read_dispatch_log(LOG).name
+def test_the_example_log_is_read_and_its_last_fifth_is_kept_for_validation():
+    source = read_dispatch_log(Path("examples/dispatch_log.csv"))
+    trained, kept = (source.shift(seed).arrivals for seed in ("training", "validation"))
+    assert (len(trained), len(kept)) == (32, 9) and trained[-1].time <= kept[0].time
 
 
 @pytest.mark.parametrize(
-    ("column", "value", "cause"),
+    ("row", "fault"),
     [
-        (7, "drone", "row 2, column H .* not one of scout"),
-        (2, "999", "differs from row 2"),
-        (3, "7900", "row 2, column D .* over the limit of 5,000; give positions in metres"),
-        (3, "-1e300", "over the limit"),
-        (3, "nan", "row 2, column D"),
-        (8, "", "is empty"),
+        ("j0,p0,0,0,2027-01-04 06:00:00,10s,r0,tug", "is sent to this job twice"),
+        ("new,p0,5,0,2027-01-04 06:30:00,10s,r0,tug", "differs from row 2, which has the same place"),
+        ("new,far,9000,0,2027-01-04 06:30:00,10s,r0,tug", "give positions in metres"),
+        ("new,p0,0,0,2027-01-04 06:30:00,0s,r0,tug", "must be at least a second"),
+        ("new,p0,0,0,2027-01-04 06:30:00,10s,r0,tug", "training needs 2 robots and 10 such jobs"),
     ],
 )
-def test_a_fault_in_a_log_names_its_cell(tmp_path, column, value, cause):
-    header, first, *rows = LOG.read_text().splitlines()
-    cells = first.split(",")
-    cells[column] = value
-    (tmp_path / "log.csv").write_text(
-        "\n".join([header, ",".join(cells), *rows, first.replace("job-", "new-")])
-    )
-    with pytest.raises(InputError, match=cause):
-        read_dispatch_log(tmp_path / "log.csv")
-
-
-def test_a_log_with_dates_alone_is_refused(tmp_path):
-    (tmp_path / "log.csv").write_text(re.sub(r" \d\d:\d\d:\d\d", "", LOG.read_text()))
-    with pytest.raises(InputError, match="appear at one instant"):
-        read_dispatch_log(tmp_path / "log.csv")
+def test_a_fault_in_a_log_is_named(tmp_path, row, fault):
+    with pytest.raises(InputError, match=fault):
+        read_dispatch_log(log(tmp_path, ["j0,p0,0,0,2027-01-04 06:00:00,10s,r0,tug", row]))

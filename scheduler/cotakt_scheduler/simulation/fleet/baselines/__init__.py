@@ -1,1 +1,0 @@
-"""What the learned policy is measured against."""
