@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Generator
-from typing import Literal, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 from cotakt.connection import FieldViolation, InvalidRequestError, field_violations, may_retry
 from cotakt.site_calls import OfferRefusedError, PlanningError, SiteCalls
@@ -14,7 +14,10 @@ from cotakt.v1 import (
     Problem,
     Question,
     RunScenarioRequest,
+    RunScenarioResponse,
     Schedule,
+    SimulateSiteRequest,
+    SimulateSiteResponse,
     SolveOptions,
     SolveRequest,
     StreamSolveRequest,
@@ -102,14 +105,32 @@ class Client(SiteCalls, ValuesCalls):
         call = self._stub.RunScenario(
             RunScenarioRequest(study=study), timeout=timeout, metadata=self._metadata
         )
-        try:
-            with field_violations():
-                for response in call:
-                    if on_progress:
-                        on_progress(response.progress)
-            return response.findings
-        finally:
-            call.cancel()
+        last: RunScenarioResponse = _last(call, on_progress)
+        return last.findings
+
+    def simulate_site(
+        self,
+        request: SimulateSiteRequest,
+        on_progress: Callable[[float], None] | None = None,
+        *,
+        timeout: float | None = None,
+    ) -> SimulateSiteResponse:
+        """Simulate a live site from its present state. `on_progress` is as for `run_scenario`."""
+        call = self._stub.SimulateSite(request, timeout=timeout, metadata=self._metadata)
+        last: SimulateSiteResponse = _last(call, on_progress)
+        return last
+
+
+def _last(call: Any, on_progress: Callable[[float], None] | None) -> Any:
+    """The last response of a stream that tells of its progress."""
+    try:
+        with field_violations():
+            for response in call:
+                if on_progress:
+                    on_progress(response.progress)
+        return response
+    finally:
+        call.cancel()
 
 
 def _solve_options(

@@ -15,7 +15,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Scenario(_message.Message):
-    __slots__ = ("name", "site", "teams", "jobs", "days", "scale", "people", "robots", "reporting", "settings", "rule", "fleet", "equipment", "informed_rule", "missed_limit_cost", "plain", "measuring", "lists")
+    __slots__ = ("name", "site", "teams", "jobs", "days", "scale", "people", "robots", "reporting", "settings", "rule", "fleet", "equipment", "informed_rule", "missed_limit_cost", "plain", "measuring", "lists", "stop_after")
     NAME_FIELD_NUMBER: _ClassVar[int]
     SITE_FIELD_NUMBER: _ClassVar[int]
     TEAMS_FIELD_NUMBER: _ClassVar[int]
@@ -34,6 +34,7 @@ class Scenario(_message.Message):
     PLAIN_FIELD_NUMBER: _ClassVar[int]
     MEASURING_FIELD_NUMBER: _ClassVar[int]
     LISTS_FIELD_NUMBER: _ClassVar[int]
+    STOP_AFTER_FIELD_NUMBER: _ClassVar[int]
     name: str
     site: _problem_pb2.Problem
     teams: _containers.RepeatedCompositeFieldContainer[Team]
@@ -52,7 +53,8 @@ class Scenario(_message.Message):
     plain: bool
     measuring: Measuring
     lists: _containers.RepeatedCompositeFieldContainer[BookedList]
-    def __init__(self, name: _Optional[str] = ..., site: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., teams: _Optional[_Iterable[_Union[Team, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[JobKind, _Mapping]]] = ..., days: _Optional[int] = ..., scale: _Optional[int] = ..., people: _Optional[_Union[People, _Mapping]] = ..., robots: _Optional[_Union[Robots, _Mapping]] = ..., reporting: _Optional[_Union[Reporting, _Mapping]] = ..., settings: _Optional[_Union[_site_pb2.SiteSettings, _Mapping]] = ..., rule: _Optional[_Union[DispatchRule, _Mapping]] = ..., fleet: _Optional[_Union[_fleet_pb2.Fleet, _Mapping]] = ..., equipment: _Optional[_Union[Robots, _Mapping]] = ..., informed_rule: _Optional[_Union[DispatchRule, _Mapping]] = ..., missed_limit_cost: _Optional[float] = ..., plain: _Optional[bool] = ..., measuring: _Optional[_Union[Measuring, _Mapping]] = ..., lists: _Optional[_Iterable[_Union[BookedList, _Mapping]]] = ...) -> None: ...
+    stop_after: _duration_pb2.Duration
+    def __init__(self, name: _Optional[str] = ..., site: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ..., teams: _Optional[_Iterable[_Union[Team, _Mapping]]] = ..., jobs: _Optional[_Iterable[_Union[JobKind, _Mapping]]] = ..., days: _Optional[int] = ..., scale: _Optional[int] = ..., people: _Optional[_Union[People, _Mapping]] = ..., robots: _Optional[_Union[Robots, _Mapping]] = ..., reporting: _Optional[_Union[Reporting, _Mapping]] = ..., settings: _Optional[_Union[_site_pb2.SiteSettings, _Mapping]] = ..., rule: _Optional[_Union[DispatchRule, _Mapping]] = ..., fleet: _Optional[_Union[_fleet_pb2.Fleet, _Mapping]] = ..., equipment: _Optional[_Union[Robots, _Mapping]] = ..., informed_rule: _Optional[_Union[DispatchRule, _Mapping]] = ..., missed_limit_cost: _Optional[float] = ..., plain: _Optional[bool] = ..., measuring: _Optional[_Union[Measuring, _Mapping]] = ..., lists: _Optional[_Iterable[_Union[BookedList, _Mapping]]] = ..., stop_after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class BookedList(_message.Message):
     __slots__ = ("id", "plans", "agents", "in_order")

@@ -7,6 +7,7 @@ from cotakt.v1 import order_book_pb2 as _order_book_pb2
 from cotakt.v1 import problem_pb2 as _problem_pb2
 from cotakt.v1 import quote_pb2 as _quote_pb2
 from cotakt.v1 import robot_pb2 as _robot_pb2
+from cotakt.v1 import scenario_pb2 as _scenario_pb2
 from cotakt.v1 import schedule_pb2 as _schedule_pb2
 from cotakt.v1 import site_pb2 as _site_pb2
 from cotakt.v1 import study_pb2 as _study_pb2
@@ -471,10 +472,56 @@ class EraseAgentDataResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class RunScenarioRequest(_message.Message):
-    __slots__ = ("study",)
+    __slots__ = ("study", "variants")
     STUDY_FIELD_NUMBER: _ClassVar[int]
+    VARIANTS_FIELD_NUMBER: _ClassVar[int]
     study: _study_pb2.Study
-    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ...) -> None: ...
+    variants: _containers.RepeatedCompositeFieldContainer[Variant]
+    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ..., variants: _Optional[_Iterable[_Union[Variant, _Mapping]]] = ...) -> None: ...
+
+class Variant(_message.Message):
+    __slots__ = ("name", "scenario")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SCENARIO_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    scenario: _scenario_pb2.Scenario
+    def __init__(self, name: _Optional[str] = ..., scenario: _Optional[_Union[_scenario_pb2.Scenario, _Mapping]] = ...) -> None: ...
+
+class SimulateSiteRequest(_message.Message):
+    __slots__ = ("site_id", "what_ifs", "horizon", "study", "past_arrivals", "with_scenarios")
+    SITE_ID_FIELD_NUMBER: _ClassVar[int]
+    WHAT_IFS_FIELD_NUMBER: _ClassVar[int]
+    HORIZON_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    PAST_ARRIVALS_FIELD_NUMBER: _ClassVar[int]
+    WITH_SCENARIOS_FIELD_NUMBER: _ClassVar[int]
+    site_id: str
+    what_ifs: _containers.RepeatedCompositeFieldContainer[WhatIf]
+    horizon: _duration_pb2.Duration
+    study: _study_pb2.Study
+    past_arrivals: bool
+    with_scenarios: bool
+    def __init__(self, site_id: _Optional[str] = ..., what_ifs: _Optional[_Iterable[_Union[WhatIf, _Mapping]]] = ..., horizon: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ..., past_arrivals: _Optional[bool] = ..., with_scenarios: _Optional[bool] = ...) -> None: ...
+
+class WhatIf(_message.Message):
+    __slots__ = ("name", "events", "definition")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    DEFINITION_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    events: _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]
+    definition: _problem_pb2.Problem
+    def __init__(self, name: _Optional[str] = ..., events: _Optional[_Iterable[_Union[_event_pb2.Event, _Mapping]]] = ..., definition: _Optional[_Union[_problem_pb2.Problem, _Mapping]] = ...) -> None: ...
+
+class SimulateSiteResponse(_message.Message):
+    __slots__ = ("progress", "findings", "scenarios")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    SCENARIOS_FIELD_NUMBER: _ClassVar[int]
+    progress: float
+    findings: _study_pb2.Findings
+    scenarios: _containers.RepeatedCompositeFieldContainer[Variant]
+    def __init__(self, progress: _Optional[float] = ..., findings: _Optional[_Union[_study_pb2.Findings, _Mapping]] = ..., scenarios: _Optional[_Iterable[_Union[Variant, _Mapping]]] = ...) -> None: ...
 
 class RunScenarioResponse(_message.Message):
     __slots__ = ("progress", "findings")

@@ -61,6 +61,11 @@ class SchedulerServiceStub:
                 request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.RunScenarioRequest.SerializeToString,
                 response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.RunScenarioResponse.FromString,
                 _registered_method=True)
+        self.SimulateSite = channel.unary_stream(
+                '/cotakt.v1.SchedulerService/SimulateSite',
+                request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.SimulateSiteRequest.SerializeToString,
+                response_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.SimulateSiteResponse.FromString,
+                _registered_method=True)
         self.CreateSite = channel.unary_unary(
                 '/cotakt.v1.SchedulerService/CreateSite',
                 request_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.CreateSiteRequest.SerializeToString,
@@ -204,6 +209,16 @@ class SchedulerServiceServicer:
         and no site of the server. Cancelling the call ends it. The runs may have 2
         million tasks in all and take an hour, and a quarter of the workers (at least
         one) may simulate at once. Role: "simulate".
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SimulateSite(self, request, context):
+        """Simulates a live site from its present state, as it is and with each change, on
+        paired runs. It stores nothing, and has the limits of `RunScenario`. Roles: "simulate"
+        and "read". To ask about a change or give arrivals, also "report", as for
+        `PreviewChange`. To get the scenarios, also "pace".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -405,6 +420,11 @@ def add_SchedulerServiceServicer_to_server(servicer, server):
                     request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.RunScenarioRequest.FromString,
                     response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.RunScenarioResponse.SerializeToString,
             ),
+            'SimulateSite': grpc.unary_stream_rpc_method_handler(
+                    servicer.SimulateSite,
+                    request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.SimulateSiteRequest.FromString,
+                    response_serializer=cotakt_dot_v1_dot_scheduler__service__pb2.SimulateSiteResponse.SerializeToString,
+            ),
             'CreateSite': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateSite,
                     request_deserializer=cotakt_dot_v1_dot_scheduler__service__pb2.CreateSiteRequest.FromString,
@@ -604,6 +624,33 @@ class SchedulerService:
             '/cotakt.v1.SchedulerService/RunScenario',
             cotakt_dot_v1_dot_scheduler__service__pb2.RunScenarioRequest.SerializeToString,
             cotakt_dot_v1_dot_scheduler__service__pb2.RunScenarioResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SimulateSite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cotakt.v1.SchedulerService/SimulateSite',
+            cotakt_dot_v1_dot_scheduler__service__pb2.SimulateSiteRequest.SerializeToString,
+            cotakt_dot_v1_dot_scheduler__service__pb2.SimulateSiteResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -59,6 +59,12 @@ class SchedulerServiceStub:
     million tasks in all and take an hour, and a quarter of the workers (at least
     one) may simulate at once. Role: "simulate".
     """
+    SimulateSite: _grpc.UnaryStreamMultiCallable[_scheduler_service_pb2.SimulateSiteRequest, _scheduler_service_pb2.SimulateSiteResponse]
+    """Simulates a live site from its present state, as it is and with each change, on
+    paired runs. It stores nothing, and has the limits of `RunScenario`. Roles: "simulate"
+    and "read". To ask about a change or give arrivals, also "report", as for
+    `PreviewChange`. To get the scenarios, also "pace".
+    """
     CreateSite: _grpc.UnaryUnaryMultiCallable[_scheduler_service_pb2.CreateSiteRequest, _scheduler_service_pb2.CreateSiteResponse]
     """Creates a site and starts planning it. Gives ALREADY_EXISTS if the id is
     taken, except for a repeat of the request with the same `request_id`. Role:
@@ -179,6 +185,12 @@ class SchedulerServiceAsyncStub(SchedulerServiceStub):
     and no site of the server. Cancelling the call ends it. The runs may have 2
     million tasks in all and take an hour, and a quarter of the workers (at least
     one) may simulate at once. Role: "simulate".
+    """
+    SimulateSite: _aio.UnaryStreamMultiCallable[_scheduler_service_pb2.SimulateSiteRequest, _scheduler_service_pb2.SimulateSiteResponse]  # type: ignore[assignment]
+    """Simulates a live site from its present state, as it is and with each change, on
+    paired runs. It stores nothing, and has the limits of `RunScenario`. Roles: "simulate"
+    and "read". To ask about a change or give arrivals, also "report", as for
+    `PreviewChange`. To get the scenarios, also "pace".
     """
     CreateSite: _aio.UnaryUnaryMultiCallable[_scheduler_service_pb2.CreateSiteRequest, _scheduler_service_pb2.CreateSiteResponse]  # type: ignore[assignment]
     """Creates a site and starts planning it. Gives ALREADY_EXISTS if the id is
@@ -315,6 +327,18 @@ class SchedulerServiceServicer(metaclass=_abc_1.ABCMeta):
         and no site of the server. Cancelling the call ends it. The runs may have 2
         million tasks in all and take an hour, and a quarter of the workers (at least
         one) may simulate at once. Role: "simulate".
+        """
+
+    @_abc_1.abstractmethod
+    def SimulateSite(
+        self,
+        request: _scheduler_service_pb2.SimulateSiteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_scheduler_service_pb2.SimulateSiteResponse], _abc.AsyncIterator[_scheduler_service_pb2.SimulateSiteResponse]]:
+        """Simulates a live site from its present state, as it is and with each change, on
+        paired runs. It stores nothing, and has the limits of `RunScenario`. Roles: "simulate"
+        and "read". To ask about a change or give arrivals, also "report", as for
+        `PreviewChange`. To get the scenarios, also "pace".
         """
 
     @_abc_1.abstractmethod

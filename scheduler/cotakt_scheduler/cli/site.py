@@ -12,7 +12,7 @@ import typer
 from cotakt.v1 import EventResult, GetScheduleResponse, ScheduleFilter, Site
 from cotakt_models.orders import expanded
 from cotakt_models.validation.suggestions import Suggester, quote
-from cotakt_scheduler.cli import b2mml, impact_text, remote, terminal
+from cotakt_scheduler.cli import b2mml, impact_text, remote, site_simulation, terminal
 from cotakt_scheduler.cli.remote import JsonOption, SiteArgument, connected
 from cotakt_scheduler.cli.site_inputs import (
     read_definition,
@@ -277,6 +277,9 @@ def preview(
     impact_text.say_jobs(found.impact, ZoneInfo(zone_of(current)))
     if found.HasField("offer"):
         terminal.say(f"To book it: {shlex.join(['cotakt', 'site', 'commit', site, found.offer.id])}")
+
+
+app.command()(site_simulation.simulate)
 
 
 @app.command()

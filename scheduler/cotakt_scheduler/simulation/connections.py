@@ -1,6 +1,7 @@
 """Connections to a live site, in this process or over gRPC. For the same calls, both give the same plans."""
 
 import contextlib
+import copy
 import uuid
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -87,12 +88,16 @@ def _hosted(client: "Client", site: Site, lasting_id: str) -> Iterator[SiteConne
 
 class InProcess:
     def __init__(self, site: Site) -> None:
+        from cotakt_scheduler.sites.first_plans import resume_plan
         from cotakt_scheduler.sites.local import LocalSite
         from cotakt_scheduler.solving.resident import ResidentSolver
 
-        start = site.definition.start_time.seconds
+        start, given = site.definition.start_time.seconds, copy.deepcopy(site.definition)
+        site.definition.ClearField("previous_assignments")
         # Runs share the cores, and one thread finds the same plans as several.
         self.site = LocalSite(site, start, ResidentSolver(threads=1))
+        if given.previous_assignments:
+            resume_plan(self.site.state, given, start, self.site.replanner)
         self.site.plan(start)  # A server, too, plans a new site at once.
 
     def exchange(self, events: Sequence[Event], now: int) -> SitePlan:

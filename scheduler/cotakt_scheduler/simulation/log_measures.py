@@ -1,5 +1,6 @@
 """The measures that a work log gives, be it a run's or a real site's. `measure_names` describes them."""
 
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -99,8 +100,9 @@ def _of_cases(cases: Sequence[CaseRecord], percents: Sequence[int]) -> Measures:
         "jobs": len(cases),
         **_times("flow_time", [case.end - case.arrival for case in cases], percents),
     }
-    starts = [max(0, case.steps[0].start - case.arrival) for case in cases if case.steps]
-    measures |= _times("time_to_start", starts, percents) | _of_steps(list(_waits(cases)), percents)
+    starts = [max(0, (case.steps[0].start if case.steps else case.end) - case.arrival) for case in cases]
+    still = [c.given_up - each.ready for c in cases for each in c.undone if each.ready is not None]
+    measures |= _times("time_to_start", starts, percents) | _of_steps(list(_waits(cases)), percents, still)
     measures |= _times("lateness", [max(0, each) for each in late], ())
     measures |= _share("on_time", "on_time/", [each <= 0 for each in late])
     measures |= _share("jobs_on_time", "jobs_on_time/", [max(own) <= 0 for own in lateness])
@@ -110,9 +112,10 @@ def _of_cases(cases: Sequence[CaseRecord], percents: Sequence[int]) -> Measures:
 
 
 def _lateness(case: CaseRecord) -> list[int]:
-    """Of each of its tasks that has a due time. One that was never done is late."""
+    """Of each of its tasks that has a due time. One never done is late, and one still open may be."""
     late = [step.end - step.due for step in case.steps if step.due is not None and step.is_last]
-    return late + [max(1, case.given_up - each.due) for each in case.undone if each.due is not None]
+    dues = [each.due for each in case.undone if each.due is not None]
+    return late + [max(1, case.given_up - due) for due in dues if not case.is_open or due <= case.given_up]
 
 
 def _waits(cases: Iterable[CaseRecord]) -> Iterator[tuple[StepRecord, int]]:
@@ -124,8 +127,11 @@ def _waits(cases: Iterable[CaseRecord]) -> Iterator[tuple[StepRecord, int]]:
             free = max(free, step.end)
 
 
-def _of_steps(steps: Sequence[tuple[StepRecord, int]], percents: Sequence[int]) -> Measures:
-    queued = [step.start - step.ready for step, _ in steps if step.ready is not None]
+def _of_steps(
+    steps: Sequence[tuple[StepRecord, int]], percents: Sequence[int], still: Sequence[int] = ()
+) -> Measures:
+    """`still` are the waits so far of the tasks that have not begun."""
+    queued = [*(step.start - step.ready for step, _ in steps if step.ready is not None), *still]
     return _times("waiting", queued, percents) | _times("step_wait", [wait for _, wait in steps], percents)
 
 
@@ -149,7 +155,13 @@ def _reached(milestone: Milestone, cases: Sequence[CaseRecord]) -> dict[int, tup
             time, is_met = case.end, False
         else:
             continue
-        if milestone.HasField("within"):
+        if case.is_open and not steps:  # It counts only once it is sure to miss.
+            dues = [e.due for e in case.undone if e.due is not None and (not names or e.activity in names)]
+            limits = [case.arrival + milestone.within.seconds] if milestone.HasField("within") else dues
+            if min(limits, default=math.inf) > case.given_up:
+                continue
+            is_met = False
+        elif milestone.HasField("within"):
             is_met = bool(steps or case.done) and time - case.arrival <= milestone.within.seconds
         found[id(case)] = max(0, time - case.arrival), is_met
     return found

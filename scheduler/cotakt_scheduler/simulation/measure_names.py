@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
-GROUPS = ("shift", "pathway", "milestone", "team", "activity")
+GROUPS = ("shift", "pathway", "milestone", "team", "activity", "job")
 
 
 class Measure(NamedTuple):
@@ -51,6 +51,8 @@ _PLAIN = {
     "duration": Measure("Length (min a task)", "min"),
     "jobs": Measure("Jobs that arrived"),
     "throughput": Measure("Jobs done a calendar day", lower_is_better=False),
+    "open_jobs": _less("Jobs still open at the end"),
+    "work_left": _less("Work left at the end (standard h)", "h"),
     "makespan": _less("Until all is done (h)", "h"),
     "utilisation": _percent("Busy (% of hours)"),
     "people_utilisation": _percent("People busy (% of hours)"),

@@ -9,9 +9,10 @@ from cotakt.v1 import Activity, Agent, Objective
 from cotakt_models.objective import with_default
 from cotakt_scheduler.simulation.forecasts import Forecast
 from cotakt_scheduler.simulation.log_measures import busy_and_hours, log_measures
+from cotakt_scheduler.simulation.measure_names import prefix
 from cotakt_scheduler.simulation.periods import Period, period_of, shifts_of
 from cotakt_scheduler.simulation.prices import money_by_task, seat_changes
-from cotakt_scheduler.simulation.run_log import work_log
+from cotakt_scheduler.simulation.run_log import is_past, work_log
 from cotakt_scheduler.simulation.safety import Inspection
 from cotakt_sim.scenarios.expansion import DAY
 from cotakt_sim.world.running import World
@@ -19,6 +20,7 @@ from cotakt_sim.world.things import NEVER, Execution, FloorTask
 from cotakt_sim.world.working_time import time_at_work
 
 HOUR, WEEK = 3600, 7 * DAY
+MOST_JOBS = 1000  # That are measured one by one.
 PROMISED_BAND = 9  # Chances from 85% to 95% count as a promise of 90%.
 
 
@@ -84,7 +86,7 @@ def jobs_of(world: World) -> list[JobRecord]:
             early = [
                 w.early_weight * max(0, w.due - at)
                 for w, at in zip(works, ends, strict=True)
-                if w.due < NEVER
+                if w.due < NEVER and (w.done or not world.has_stopped)
             ]
             cost += objective.earliness * sum(early)
         jobs.append(JobRecord(release, end, cost, all(work.done for work in works)))
@@ -108,7 +110,7 @@ def measure(world: World, inspection: Inspection, forecasts: Sequence[Forecast] 
     `measure_names` describes them. A measure that does not apply is left out.
     """
     jobs, period, measuring = jobs_of(world), period_of(world), world.scenario.measuring
-    wanted = [work for work in wanted_works(world) if not work.pattern.is_wait]
+    wanted = [work for work in wanted_works(world) if not (work.pattern.is_wait or is_past(world, work))]
     done = [work for work in wanted if work.done]
     measures = log_measures(work_log(world), period, measuring, shifts_of(world.scenario, period.end))
     measures |= {
@@ -116,18 +118,27 @@ def measure(world: World, inspection: Inspection, forecasts: Sequence[Forecast] 
         "makespan": max(1, max([job.end for job in jobs], default=0) - world.start) / HOUR,
         "overtime": _overtime(world, period) / 60 / period.days,
         "tasks": len(done),
-        "unfinished": len(wanted) - len(done),
+        "unfinished": 0 if world.has_stopped else len(wanted) - len(done),
         "limits_missed": inspection.limits_missed,
         "violations": len(inspection.violations),
     }
     measures |= _under_floor_rules(world)
+    if world.stop_time < NEVER:
+        measures |= _at_the_stop(world, wanted)
+        measures["makespan"] = max([1, *(end_of(world, work) - world.start for work in done)]) / HOUR
+        if measures["open_jobs"]:
+            del measures["makespan"]
     if any(work.optional for work in world.works):
         measures["skipped"] = sum(job.skipped and period.has(job.release) for job in jobs)
     if measuring.warm_up.seconds or measuring.window.seconds:
         measures["cost_in_window"] = sum(job.cost for job in jobs if period.has(job.release)) / HOUR
     if later := [job.cost for job in jobs if job.release >= world.start + WEEK]:
         measures["cost_after_first_week"] = sum(later) / HOUR
-    due = [work for work in wanted if work.due < NEVER and period.has(work.release)]
+    due = [
+        work
+        for work in (done if world.has_stopped else wanted)
+        if work.due < NEVER and period.has(work.release)
+    ]
     promised = [each for each in forecasts if not each.is_deadline and each.band == PROMISED_BAND]
     attempts = [work.attempt for work in done if work.attempt and work.attempt.worked]
     means: dict[str, list[float]] = {
@@ -142,6 +153,29 @@ def measure(world: World, inspection: Inspection, forecasts: Sequence[Forecast] 
         "promises": [len(promised)] if promised else [],
     }
     return measures | {name: statistics.fmean(values) for name, values in means.items() if values}
+
+
+def _at_the_stop(world: World, wanted: list[FloorTask]) -> dict[str, float]:
+    """What is open of the work that could have begun, and which of the site's own jobs were on time."""
+    left = [work for work in wanted if not work.done and work.release < world.stop_time]
+    in_time = defaultdict[str, list[bool]](list)
+    for work in (work for work in wanted if not work.kind and work.due <= world.stop_time):
+        in_time[work.job or work.id].append(work.done and end_of(world, work) <= work.due)
+    return {
+        "open_jobs": len({work.job or work for work in left}),
+        "work_left": sum(map(_standard_time_left, left)) / HOUR,
+        **{
+            prefix("job", job) + "jobs_on_time": 100 * all(in_time[job])
+            for job in sorted(in_time)[:MOST_JOBS]
+        },
+    }
+
+
+def _standard_time_left(work: FloorTask) -> float:
+    if not (attempt := work.attempt):
+        return min(mode.standard for mode in work.pattern.ways)
+    standard = work.pattern.ways[attempt.order.way.number].standard
+    return standard * max(0, 1 - attempt.worked / max(1, attempt.length or attempt.due - attempt.start))
 
 
 def _under_floor_rules(world: World) -> dict[str, float]:

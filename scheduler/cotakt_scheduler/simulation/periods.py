@@ -40,7 +40,9 @@ def period_of(world: World) -> Period:
     scenario, measuring = world.scenario, world.scenario.measuring
     start = world.start + measuring.warm_up.seconds
     if measuring.HasField("window"):
-        return Period(start, start + measuring.window.seconds)
+        return Period(start, min(world.stop_time, start + measuring.window.seconds))
+    if scenario.HasField("stop_after"):
+        return Period(start, world.stop_time)
     fixed = end_of_arrivals(scenario) if scenario.jobs else world.start
     given = [work for work in world.works if not work.kind and work not in world.floor.skipped]
     ends = [work.attempt.end if work.done and work.attempt else world.floor.now for work in given]

@@ -16,10 +16,11 @@ def work_log(world: World) -> WorkLog:
     """Skipped jobs are left out, and so are waits, which a log shows only as gaps."""
     jobs, steps = defaultdict[object, list[FloorTask]](list), defaultdict[object, list[StepRecord]](list)
     for work in world.works:
-        if work not in world.floor.skipped:
+        if work not in world.floor.skipped and not is_past(world, work):
             jobs[work.job or work].append(work)
     for work, record in _steps(world):
-        steps[work.job or work].append(record)
+        if not is_past(world, work):
+            steps[work.job or work].append(record)
     money, cases = money_by_task(world), []
     for key, works in jobs.items():
         first, left = works[0], [work for work in works if not work.done]
@@ -30,10 +31,11 @@ def work_log(world: World) -> WorkLog:
                 min([work.release for work in works]),
                 sorted(steps[key], key=lambda step: step.start),
                 not left,
-                [UndoneRecord(_activity(work), _due(work)) for work in left if not work.pattern.is_wait],
+                [_undone(world, work) for work in left if not work.pattern.is_wait],
                 max([world.floor.now, *(work.release for work in left)]) if left else 0,
                 max([work.weight for work in works]),
                 sum([money.get(work, 0.0) for work in works]) if money else None,
+                bool(left) and world.has_stopped,
             )
         )
     busy = busy_times(world)
@@ -42,6 +44,13 @@ def work_log(world: World) -> WorkLog:
         for each in world.floor.workers.values()
     ]
     return WorkLog(cases, staff)
+
+
+def is_past(world: World, work: FloorTask) -> bool:
+    """Whether it only says how things stood at the start: it was over by then, or is no task's work."""
+    if not (work.pattern.started and (attempt := work.attempt)):
+        return False
+    return attempt.due <= world.start or not work.pattern.ways[attempt.order.way.number].standard
 
 
 def busy_times(world: World) -> dict[Worker, list[Window]]:
@@ -71,6 +80,8 @@ def busy_times(world: World) -> dict[Worker, list[Window]]:
 
 def _worked(piece: Stint) -> list[Window]:
     """Without its pauses. What its crew's hours do not account for was done by staying on at the end."""
+    if (told := piece.order.work.pattern).started and told.pausable:
+        return list(common_windows(piece.order.calendars(), piece.start, piece.end))
     if piece.worked >= piece.end - piece.start:
         return [(piece.start, piece.end)]
     spans = list(common_windows(piece.order.calendars(), piece.start, piece.end))
@@ -97,7 +108,7 @@ def _steps(world: World) -> Iterator[tuple[FloorTask, StepRecord]]:
                 piece is pieces[0] and not attempt.failed and attempt.worked and not work.pattern.started
             )
             people, ready = [each.name for each in order.crew if not each.robot], min(start, work.ready_at)
-            is_last = piece is pieces[-1] and not attempt.failed
+            is_last = piece is pieces[-1] and work.done and not attempt.failed
             record = _activity(work), start, end, people, used, _due(work), ready if is_timed else None
             yield work, StepRecord(*record, worked, is_last)
 
@@ -114,6 +125,11 @@ def _inside(hold: FloorHold) -> set[FloorTask]:
         before |= new
         queue += new
     return (before | {*hold.parts}) - ({hold.last} if hold.until_start else set())
+
+
+def _undone(world: World, work: FloorTask) -> UndoneRecord:
+    is_waiting = work in world.floor.ready and not work.attempt
+    return UndoneRecord(_activity(work), _due(work), work.ready_at if is_waiting else None)
 
 
 def _activity(work: FloorTask) -> str:

@@ -50,8 +50,13 @@ def inspect(world: World) -> Inspection:
             + [timing.working_windows(w.agent, order.overtime) for w in order.crew if w.name in found.agents]
         )
 
-    broken, missed = [], []
+    left = [work for work in world.works if not work.done] if world.has_stopped else []
+    late = [work for work in left if work.deadline < world.floor.now and work not in world.floor.skipped]
+    broken, missed = [], [Violation(rule=Rule.RULE_DEADLINE, tasks=[work.id]) for work in late]
+    unsettled = {work.id for work in left}  # The stop has cut them short, so their ends prove nothing.
     for found in verdict.violations:
+        if unsettled.intersection(found.tasks):
+            continue
         if _is_a_limit(found, attempts):
             missed.append(found)
         elif not (
@@ -108,6 +113,12 @@ def _as_carried_out(world: World) -> tuple[Problem, Schedule]:
             problem.links.extend(_links(tie, attempt, task.id, firsts))
     for tenure in world.holding.tenures:
         problem.holds.append(hold := _as_held(tenure))
+        if world.has_stopped and not tenure.last:
+            seated = [each for each in tenure.hold.parts if each.attempt] or [tenure.first.order.work]
+            last = max(
+                filter(None, (each.attempt for each in seated)), key=lambda e: e.end, default=tenure.first
+            )
+            problem.holds[-1].last, problem.holds[-1].until = _name(last), Hold.END
         if tenure.holder:
             schedule.holds.add(id=hold.id, agent=tenure.holder.name)
     _add_skipped(world, problem, schedule)

@@ -22,7 +22,7 @@ from cotakt_scheduler.simulation.undone import undone_causes
 from cotakt_scheduler.simulation.wages import wages
 from cotakt_scheduler.simulation.work_log import work_log_text
 from cotakt_sim.scenarios.days import zone_of
-from cotakt_sim.scenarios.expansion import DAY, expected_tasks
+from cotakt_sim.scenarios.expansion import DAY, expected_tasks, site_of
 from cotakt_sim.world.running import World
 
 MOVES = 8000  # Of each plan, unless the scenario says. A served site's repair has many times more.
@@ -74,8 +74,10 @@ class ShopFloor:
         return result
 
 
-def site_for(world: World, trial: Trial) -> Site:
-    site = Site(id="simulated", definition=world.layout.site, settings=trial.scenario.settings)
+def site_for(world: World, trial: Trial, resumed: bool = False) -> Site:
+    """A site that is `resumed` has the scenario's own tasks and plan from the start."""
+    definition = site_of(world.scenario) if resumed else world.layout.site
+    site = Site(id="simulated", definition=definition, settings=trial.scenario.settings)
     settings = site.settings
     settings.event_clock, settings.iteration_limit = True, settings.iteration_limit or MOVES
     settings.learning_disabled |= trial.policy != "adaptive"
@@ -92,7 +94,8 @@ def run_with_site(
     on_progress: ProgressListener,
     log: ForecastLog | None = None,
 ) -> SitePolicy:
-    with connected(site_for(world, trial), trial.server) as site:
+    resumed = bool(world.scenario.site.previous_assignments)
+    with connected(site_for(world, trial, resumed), trial.server) as site:
         prompt = trial.speed is not None
         site = log.listening(site, world.floor) if log else site
         if trial.policy == "oracle":
@@ -106,7 +109,7 @@ def run_with_site(
             if is_watched and len(snapshots) < int(share * SNAPSHOTS) and share < 1:
                 snapshots.append(_snapshot(world, site.proficiencies(world.floor.now)))
 
-        policy.finish(world.floor, world.run(policy, watch))
+        policy.finish(world.floor, world.run(policy, watch, resumed))
         if is_watched:
             snapshots.append(_snapshot(world, site.proficiencies(world.floor.now)))
     return policy

@@ -18,6 +18,8 @@ def undone_causes(world: World) -> dict[str, str]:
 
     A cause names no task of a job that arrived, so that equal ones can be counted.
     """
+    if world.has_stopped:
+        return {}
     left = [work for work in world.works if not work.done and work not in world.floor.skipped]
     awaited = {work: next(filter(_is_unmet, work.ties), None) for work in left}
     causes = {work.id: _own_cause(world, work) for work, tie in awaited.items() if not tie}

@@ -34,6 +34,7 @@ class StepRecord(NamedTuple):
 class UndoneRecord(NamedTuple):
     activity: str
     due: int | None
+    ready: int | None = None  # If it is waiting for its crew and resources, since when.
 
 
 class CaseRecord(NamedTuple):
@@ -46,6 +47,7 @@ class CaseRecord(NamedTuple):
     given_up: int = 0  # When those count as ending.
     weight: float = 1.0
     money: float | None = None
+    is_open: bool = False  # Whether the log ends at `given_up` while it could still go on.
 
     @property
     def end(self) -> int:

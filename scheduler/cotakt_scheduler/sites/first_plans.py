@@ -62,6 +62,18 @@ def publish_first_plan(
     state.apply(entry)
 
 
+def resume_plan(state: SiteState, definition: Problem, clock: float, replanner: Replanner) -> None:
+    """As `publish_first_plan`, for previous assignments that people go by, even if they break a rule."""
+    given = _with_holders(_previous_plan(definition), definition)
+    state.apply(StoredEntry())
+    site_problem = build_problem(state, state.now(clock))
+    started = {task.id for task in definition.tasks if task.HasField("progress")}
+    guide = placements_of(each for each in given.assignments if each.task not in started)
+    plan = _kept(site_problem, guide, {each.id: each.agent for each in given.holds}, replanner)
+    if entry := publication(state, site_problem, plan):
+        state.apply(entry)
+
+
 def _previous_plan(definition: Problem) -> Schedule:
     tasks, holds = {task.id for task in definition.tasks}, {hold.id for hold in definition.holds}
     return Schedule(

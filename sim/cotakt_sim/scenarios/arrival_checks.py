@@ -84,6 +84,8 @@ def check_bookings(audit: Audit, scenario: Scenario, site: Problem) -> None:
         audit.refuse("days", f"is missing, and the cases span {days:,} days; give at most {MOST_DAYS}")
     elif not (numbered or site.tasks or any(cases_within(scenario, kind) for kind in scenario.jobs)):
         audit.refuse("site.start_time", "no case arrives in the scenario's days; move the start to the first")
+    if 0 < scenario.stop_after.seconds <= scenario.measuring.warm_up.seconds:
+        audit.refuse("measuring.warm_up", "lasts until the run stops; shorten it")
     has_arrivals = scenario.jobs and not scenario.measuring.HasField("window")
     if has_arrivals and site.start_time.seconds + scenario.measuring.warm_up.seconds >= end_of_days(scenario):
         audit.refuse("measuring.warm_up", "leaves nothing of the scenario's days to measure; raise the days")

@@ -98,7 +98,8 @@ def assumptions(scenario: Scenario) -> list[Assumption]:
 def _period(scenario: Scenario) -> Iterator[Assumption]:
     measuring, days = scenario.measuring, days_of(scenario)
     if scenario.jobs:
-        text = f"Jobs arrive on {days} calendar day{'s' * (days > 1)}, and each is followed to its end."
+        followed = "" if scenario.stop_after.seconds else ", and each is followed to its end"
+        text = f"Jobs arrive on {days} calendar day{'s' * (days > 1)}{followed}."
         yield Assumption("Period", text, "days", not scenario.days)
     if warm_up := measuring.warm_up.seconds:
         yield Assumption(
@@ -110,6 +111,8 @@ def _period(scenario: Scenario) -> Iterator[Assumption]:
     text = "Measures end with the last day of arrivals."
     if window := measuring.window.seconds:
         text = f"Measures cover {_length(window)}."
+    elif stop := scenario.stop_after.seconds:
+        text = f"A run and its measures stop after {_length(stop)}, whatever is still open."
     elif scenario.site.tasks:
         text = "Measures run until the site's own tasks are done, leaving out days with no work."
     yield Assumption("Period", text, "measuring.window", not window)
@@ -151,7 +154,7 @@ def _staff(scenario: Scenario) -> Iterator[Assumption]:
 def _stated(
     topic: str, path: str, sentences: _Sentences, traits: Any, given: Any, is_plain: bool
 ) -> Iterator[Assumption]:
-    """`traits` are in force, of which `given` were asked for. A plain scenario has asked for all to be off."""
+    """`traits` are in force, of which `given` were asked for. A plain scenario asks for all to be off."""
 
     def value(name: str) -> float:
         own = getattr(traits, name)

@@ -19,7 +19,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("talent_spread", "noise", "day_spread", "spread"), _SPREAD),
     **dict.fromkeys(("absence", "rework"), (0, 0.9)),
     **dict.fromkeys(("count", "experience"), (0, 1_000_000)),
-    "window": (60, math.inf),
+    **dict.fromkeys(("window", "stop_after"), (60, math.inf)),
     "days": (1, MOST_DAYS),
     "scale": (1, 1000),
     "first_time": (1, 20),

@@ -63,7 +63,7 @@ def scenario_faults(scenario: Scenario, unread: Collection[str] = ()) -> list[Fa
         check_bookings(audit, scenario, site)
         audit.each("jobs", scenario.jobs, lambda audit, kind: check_same_crews(audit, kind, site))
         _check_size(audit, scenario)
-        audit.faults += () if audit.faults else _shortages(scenario)
+        audit.faults += () if audit.faults or scenario.HasField("stop_after") else _shortages(scenario)
     return [fault for fault in dict.fromkeys(audit.faults) if not audit.unread.affects(fault.field)]
 
 

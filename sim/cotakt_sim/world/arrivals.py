@@ -63,7 +63,9 @@ class Demand:
             self._layout.has_rules |= link.kind == Link.FINISH_TO_FINISH
             if link.kind != Link.UNORDERED:
                 sorter.add(given.after, given.before)
-        self.task_draws |= {work: TaskDraws(1.0, 0.0, AttemptDraws.drawn(random)) for work in works.values()}
+        for name, work in works.items():  # Two states of one live site have different tasks.
+            own = stream(self._seed, "given", name) if self._scenario.plain else random
+            self.task_draws[work] = TaskDraws(1.0, 0.0, AttemptDraws.drawn(own))
         return [works[name] for name in sorter.static_order()]
 
     def _add_holds(self, holds: Iterable[Hold], works: Mapping[str, FloorTask]) -> None:
@@ -92,8 +94,10 @@ class Demand:
 
     def _add_jobs(self, kind: JobKind, arrivals: list[Arrival]) -> None:
         drawer = JobDrawer(kind, self._layout, stream(self._seed, "jobs", kind.id), self.task_draws)
-        start, notice = self._layout.start, kind.notice.seconds
+        start, notice, stop = self._layout.start, kind.notice.seconds, self._scenario.stop_after.seconds
         for number, arrival in enumerate(arrivals, 1):
+            if stop and arrival.time >= start + stop:
+                break
             visits = drawer.draw(number, arrival)
             if any(visit.work for visit in visits):
                 pathway = Pathway(drawer, visits, arrival.agents, self._layout)

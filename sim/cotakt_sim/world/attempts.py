@@ -13,6 +13,7 @@ from cotakt_sim.world.parts import Parts
 from cotakt_sim.world.performance import Robot
 from cotakt_sim.world.preparing import Preparing
 from cotakt_sim.world.random_streams import TaskDraws
+from cotakt_sim.world.stated_variation import StatedVariation
 from cotakt_sim.world.things import NEVER, Execution, FloorTask, Order, Worker
 
 
@@ -29,10 +30,16 @@ class Host(CalendarListener, Protocol):
 
 
 class Attempts:
-    def __init__(self, host: Host, draws: Mapping[FloorTask, TaskDraws], seed: int | str) -> None:
+    def __init__(
+        self,
+        host: Host,
+        draws: Mapping[FloorTask, TaskDraws],
+        seed: int | str,
+        stated: StatedVariation | None,
+    ) -> None:
         self._host, self._floor, self._env = host, host.floor, host.env
         self._log, self._bodies = host.log, host.bodies
-        self.endings = Endings(host.floor, host.env, host.bodies, draws, seed, self.end)
+        self.endings = Endings(host.floor, host.env, host.bodies, draws, seed, stated, self.end)
         self.parts = Parts(host.floor, host.log, self._end_stint, self.endings.spoil)
 
     def start(self, order: Order) -> Execution:

@@ -10,6 +10,7 @@ from cotakt_sim.world.floor import Floor
 from cotakt_sim.world.links import earliest_finish
 from cotakt_sim.world.performance import PerformanceModel, Person
 from cotakt_sim.world.random_streams import AttemptDraws, TaskDraws, stream
+from cotakt_sim.world.stated_variation import StatedVariation
 from cotakt_sim.world.things import NEVER, Execution, FloorTask, Order, Worker
 from cotakt_sim.world.working_time import end_with_pauses, lapse_time, time_at_work, time_worked
 
@@ -22,11 +23,12 @@ class Endings:
         bodies: Mapping[Worker, PerformanceModel],
         draws: Mapping[FloorTask, TaskDraws],
         seed: int | str,
+        stated: StatedVariation | None,
         end: Callable[[Execution, int, bool], None],
     ) -> None:
         """`end` gets an attempt, the seconds worked since its last start, and whether it failed."""
         self._floor, self._env, self._bodies, self._draws = floor, env, bodies, draws
-        self._seed, self._end = seed, end
+        self._seed, self._stated, self._end = seed, stated, end
         self._round: Callable[[float], int] = round_half_down if floor.has_rules else round
         self.usual: dict[Execution, float] = {}  # For work done alone, the true curve at its start.
         self.waiting: dict[Execution, None] = {}  # Done but for a task that must finish first.
@@ -41,11 +43,13 @@ class Endings:
         for worker in crew:
             model, stated = self._bodies[worker], work.stated_factor(worker)
             usual = self.usual[attempt] = stated * model.usual_factor(work.type, now)
-            if (factor := usual * model.variation(now, draws)) > slowest:
+            if (factor := usual * self._variation(worker, work, draws)) > slowest:
                 slowest = factor
             if worker.until < until:
                 until = worker.until
         attempt.length = length = order.way.standard * size * slowest
+        if self._stated:
+            attempt.length = length = length + self._stated.lost(crew, work, length)
         worked = self._round(length * attempt.left) or int(order.way.standard > 0)
         end, failed = now + worked, draws.failure < rework
         if attempt.pauses and worked and (end > until or order.way.openings):
@@ -58,6 +62,22 @@ class Endings:
         self._time(attempt, end, worked, failed)
         if order.way.batches:
             self._join_batch(attempt)
+
+    def end_of_started(self, order: Order, expected: int) -> int:
+        """When work ends that began before the run. Only in a plain scenario does what is left vary."""
+        work, now, given = order.work, self._floor.now, order.work.pattern.ways[order.way.number]
+        calendars = order.calendars() if work.pattern.pausable else ()
+        left = time_at_work(calendars, now, expected)
+        if not (self._stated and given.standard and left):
+            return expected
+        draws = self._draws[work].draws
+        seconds = left * max((self._variation(each, work, draws) for each in order.crew), default=1)
+        seconds = max(1, round(seconds + self._stated.lost(order.crew, work, seconds)))
+        return expected if seconds == left else end_with_pauses(calendars, now, seconds, 0)
+
+    def _variation(self, worker: Worker, work: FloorTask, draws: AttemptDraws) -> float:
+        stated = self._stated and self._stated.factor(worker, work, draws.noise)
+        return stated or self._bodies[worker].variation(self._floor.now, draws)
 
     def advance(self) -> int:
         """Ends the waiting attempts that can end. Returns when to look again."""

@@ -41,7 +41,11 @@ LogEntry = tuple[
 class Mail:
     """Events are written only when they are collected, so a policy that reads none pays nothing."""
 
-    def __init__(self, log: list[LogEntry], reporting: Reporting, seed: int | str) -> None:
+    def __init__(
+        self, log: list[LogEntry], reporting: Reporting, seed: int | str, known_until: int | None = None
+    ) -> None:
+        """With `known_until`, nothing is told of work that had started by then, but for its later end."""
+        self._known_until = known_until
         self._log, self._reporting, self._seed = log, reporting, seed
         self._posted = 0
         self._in_transit: list[tuple[int, int, int, Event]] = []
@@ -63,6 +67,8 @@ class Mail:
 
     def _reports(self, number: int, entry: LogEntry) -> Iterator[tuple[int, Event]]:
         time, kind, subject = entry
+        if self._known_until is not None and time <= self._known_until and _is_of_started(subject):
+            return
         event = _event(f"sim-{number}", entry)
         if not isinstance(subject, Execution) or (told := subject.order.work.pattern).started or told.is_wait:
             yield time, event
@@ -95,6 +101,11 @@ def start_of(order: Order) -> TaskStart:
     if any(each.offered for each in order.crew):
         report.overtime = order.overtime
     return report
+
+
+def _is_of_started(subject: object) -> bool:
+    work = subject.order.work if isinstance(subject, Execution) else subject
+    return isinstance(work, FloorTask) and work.pattern.started
 
 
 def _event(name: str, entry: LogEntry) -> Event:

@@ -31,7 +31,9 @@ from cotakt_sim.world.mail import LogEntry, Mail, Outage, Relinked
 from cotakt_sim.world.pathways import Pathway
 from cotakt_sim.world.preparing import Preparing
 from cotakt_sim.world.random_streams import stream
-from cotakt_sim.world.things import NEVER, Execution, FloorTask, Order, Worker
+from cotakt_sim.world.stated_variation import StatedVariation
+from cotakt_sim.world.things import NEVER, Execution, FloorTask, Order, Stint, Worker
+from cotakt_sim.world.working_time import time_worked
 
 _START = attrgetter("start")
 _IN_ORDER = Link(kind=Link.START_TO_START)
@@ -72,10 +74,15 @@ class World:
         self.holding = Holding(self.floor, self.log, scenario.site)
         self.preparing = Preparing(self.floor, self.log, self._wake_at, self.refresh)
         self.floor.prepare = self.preparing.prepare
-        self._work = Attempts(self, self._demand.task_draws, seed)
+        self.stop_time = (
+            self.start + scenario.stop_after.seconds if scenario.HasField("stop_after") else NEVER
+        )
+        stated = StatedVariation(self.bodies, seed) if scenario.plain else None
+        self._work = Attempts(self, self._demand.task_draws, seed, stated)
         self._endings, self._parts = self._work.endings, self._work.parts
         self.usual = self._endings.usual
         self.finished = 0
+        self.has_stopped = False  # Whether the scenario's time to stop came with work still to do.
         self._reporting = defaults.reporting_of(scenario)
         self._types: set[str] = set()  # Of the tasks so far.
         self._turnovers = {
@@ -93,19 +100,22 @@ class World:
             awaited += [work.due for work in self.works if work.due < NEVER]
         self._awaited = sorted(awaited)  # Times for which work may rightly wait.
 
-    def mail(self) -> Mail:
-        return Mail(self.log, self._reporting, self._seed)
+    def mail(self, resumed: bool = False) -> Mail:
+        """A site that is `resumed` has the work that began before the run, and is not told of it again."""
+        return Mail(self.log, self._reporting, self._seed, self.start if resumed else None)
 
     def true_factor(self, worker: Worker, work: FloorTask, ahead: int = 0) -> float:
         """The worker's true multiplier of standard time, after `ahead` more such tasks. For the oracle."""
         return work.stated_factor(worker) * self.bodies[worker].usual_factor(work.type, self.floor.now, ahead)
 
-    def run(self, policy: Policy, on_progress: Callable[[float], None] | None = None) -> Mail:
+    def run(
+        self, policy: Policy, on_progress: Callable[[float], None] | None = None, resumed: bool = False
+    ) -> Mail:
         """Runs until all work is done or none can be. Returns the policy's mail, which may hold more events.
 
-        `on_progress` gets the share that is done, and ends the run by raising.
+        `on_progress` gets the share that is done, and ends the run by raising. `resumed` is as for `mail`.
         """
-        env, floor, mail = self.env, self.floor, self.mail()
+        env, floor, mail = self.env, self.floor, self.mail(resumed)
         start_calendars(self, self._seed)
         env.process(self._arrivals())
         for material in self.layout.site.materials:
@@ -115,7 +125,8 @@ class World:
         if isinstance(env, simpy.rt.RealtimeEnvironment):
             env.sync()
         while self.finished + len(floor.skipped) < len(self.works):
-            now = env.peek()
+            if (now := env.peek()) > self.stop_time:
+                break
             if now > self._busy_until + STALL_SECONDS and not self._is_worth_running_until(now):
                 break
             floor.now = int(now)
@@ -136,7 +147,11 @@ class World:
             if floor.divisible:
                 self._wake_at(self._parts.next_stop())
             if on_progress:
-                on_progress(self.finished / len(self._demand.task_draws))
+                passed = (floor.now - self.start) / (self.stop_time - self.start)
+                on_progress(max(passed, self.finished / len(self._demand.task_draws)))
+        if self.stop_time < NEVER and self._has_work():
+            self._stop()
+            return mail
         self._skip_what_never_began()
         if self._has_work():
             floor.now = self._busy_until + STALL_SECONDS
@@ -144,6 +159,16 @@ class World:
             attempt.end, attempt.failed = floor.now, True
             attempt.worked = sum(each.worked for each in attempt.stints)
         return mail
+
+    def _stop(self) -> None:
+        """Cuts short the work in hand. It has neither failed nor finished."""
+        now = self.floor.now = self.stop_time
+        self.has_stopped = True
+        for attempt in {work.attempt for work in self.works if work.attempt and not work.done}:
+            attempt.end, attempt.worked = now, time_worked(attempt, now)
+            if attempt.stints and attempt.current:
+                attempt.stints += (Stint(attempt.since, now, attempt.worked, attempt.current),)
+            attempt.worked = sum(each.worked for each in attempt.stints) or attempt.worked
 
     def _has_work(self) -> bool:
         return self.finished + len(self.floor.skipped) < len(self.works)
@@ -261,8 +286,10 @@ class World:
         now, orders = self.floor.now, [self._as_reported(work) for work in started]
         for order in sorted(orders, key=lambda order: (order.start + order.seconds, not order.seconds)):
             order.holders = self.holding.holders_at_the_start(order.work)
-            attempt, worked = self._work.begin(order, order.start), int(order.seconds)
-            attempt.due = attempt.expected_end = order.start + worked
+            attempt = self._work.begin(order, order.start)
+            attempt.expected_end = order.start + int(order.seconds)
+            attempt.due = self._endings.end_of_started(order, attempt.expected_end)
+            worked = attempt.due - order.start
             if order.start + worked <= now:
                 self._work.end(attempt, worked, failed=False, at=order.start + worked)
             else:

@@ -81,7 +81,7 @@ def _dates(node: object, key: str = "") -> Iterator[object]:
         yield node
 
 
-def write_document(message: Problem | Schedule, path: Path, *, wall_clock: bool = False) -> None:
+def write_document(message: Message, path: Path, *, wall_clock: bool = False) -> None:
     if wall_clock and isinstance(message, Problem):
         advice = "name a time zone first if it is for a live site"
         logging.getLogger("cotakt").warning("%s has the local times as if they were in UTC; %s", path, advice)

@@ -11,6 +11,7 @@ from cotakt.v1 import (
     ExplainProblemResponse,
     RunScenarioRequest,
     Schedule,
+    SimulateSiteRequest,
     SolveRequest,
     SolveResponse,
     StreamSolveResponse,
@@ -20,10 +21,11 @@ from cotakt_scheduler.server.concurrency import ConcurrencyLimit
 from cotakt_scheduler.server.hosting.host import Host
 from cotakt_scheduler.server.service import ServerSettings
 from cotakt_scheduler.server.service.access import Access, AccessRole, Caller
-from cotakt_scheduler.server.service.middleware import parsed, rpc
+from cotakt_scheduler.server.service.middleware import authorised_request, caller_of, parsed, rpc
 from cotakt_scheduler.server.service.order_service import OrderMethods
 from cotakt_scheduler.server.service.quote_service import QuoteMethods
 from cotakt_scheduler.server.service.site_service import SiteMethods
+from cotakt_scheduler.server.service.site_simulation import SiteSimulation
 from cotakt_scheduler.server.service.statuses import Context
 from cotakt_scheduler.workers import Executor, WorkerJob
 from cotakt_scheduler.workers.request import time_limit
@@ -52,7 +54,8 @@ class SchedulerService(SiteMethods, OrderMethods, QuoteMethods):
 
     @rpc(AccessRole.SOLVE, raw=True)
     async def StreamSolve(self, request: bytes, context: Context) -> None:
-        await self._stream(_job(request, context), context, _stream_response)
+        last = await self._stream(_job(request, context), context, _stream_response)
+        await context.write(_stream_response(last, final=True))
 
     @rpc(AccessRole.SOLVE)
     async def ExplainProblem(self, request: ExplainProblemRequest, caller: Caller) -> ExplainProblemResponse:
@@ -63,20 +66,32 @@ class SchedulerService(SiteMethods, OrderMethods, QuoteMethods):
     async def RunScenario(self, request: bytes, context: Context) -> None:
         parsed(RunScenarioRequest.FromString, request)
         with self._simulations.held():
-            now = time.monotonic()
-            job = WorkerJob(request, now, now + _LONGEST_SIMULATION_SECONDS, is_simulation=True)
-            await self._stream(job, context, lambda response, final: response)
+            await context.write(await self._simulated(request, context))
 
-    async def _stream(
-        self, job: WorkerJob, context: Context, response: Callable[[bytes, bool], bytes]
-    ) -> None:
+    @rpc(AccessRole.SIMULATE, raw=True)
+    async def SimulateSite(self, data: bytes, context: Context) -> None:
+        caller = caller_of(context, self._access)
+        request = authorised_request(SimulateSiteRequest.FromString, data, caller, AccessRole.SIMULATE)
+        simulation = SiteSimulation(self._host, request, caller)
+        with self._simulations.held():
+            answer = await self._simulated(await simulation.study(), context)
+        await context.write(await asyncio.to_thread(simulation.response, answer))
+
+    async def _simulated(self, request: bytes, context: Context) -> bytes:
+        """Sends the progress, which both kinds of response have in one wire form, and returns the last."""
+        now = time.monotonic()
+        job = WorkerJob(request, now, now + _LONGEST_SIMULATION_SECONDS, is_simulation=True)
+        return await self._stream(job, context, lambda response: response)
+
+    async def _stream(self, job: WorkerJob, context: Context, response: Callable[[bytes], bytes]) -> bytes:
+        """Sends a response for each plan but the last, which it returns."""
         newest = _LatestPlan()
         solving = asyncio.create_task(self._executor.solve(job, newest.put))
         solving.add_done_callback(lambda _: newest.close())
         try:
             async for plan in newest:
-                await context.write(response(plan, False))
-            await context.write(response(solving.result(), True))
+                await context.write(response(plan))
+            return solving.result()
         finally:
             solving.cancel()
 
@@ -101,7 +116,7 @@ class _LatestPlan:
             yield self._plan
 
 
-def _stream_response(schedule: bytes, final: bool) -> bytes:
+def _stream_response(schedule: bytes, final: bool = False) -> bytes:
     return StreamSolveResponse(schedule=Schedule.FromString(schedule), final=final).SerializeToString()
 
 

@@ -231,7 +231,8 @@ def _shown(site: v1.Site, caller: Caller) -> v1.Site:
 
 
 def authored_events(
-    request: v1.ReportEventsRequest | v1.PreviewChangeRequest | v1.CommitOfferRequest, caller: Caller
+    request: v1.ReportEventsRequest | v1.PreviewChangeRequest | v1.CommitOfferRequest | v1.WhatIf,
+    caller: Caller,
 ) -> list[v1.Event]:
     if (count := len(request.events)) > MOST_EVENTS:
         cause = f"{count:,} are over the limit of {MOST_EVENTS:,} for one call; send them in several"

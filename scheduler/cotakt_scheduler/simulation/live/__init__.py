@@ -1,0 +1,1 @@
+"""Simulates a live site from its present state, with and without changes."""
