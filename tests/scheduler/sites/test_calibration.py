@@ -33,14 +33,14 @@ def work(local, numbers, share_on_time, promise=forecast):
         promise(local, number)
         name, now, wait = f"t{number}", 100 * number, 0 if number % 4 < 4 * share_on_time else 20
         local.report([started(name, now + wait, "Ann"), finished(name, now + wait + 29)], at(now))
-        local.report([event("tick", now + 99)], at(now))
+        local.report([event("tick", now + 100 * numbers.step - 1)], at(now))
 
 
 @pytest.mark.parametrize(("limit", "share"), [("due_time", 0.5), ("due_time", 1), ("deadline", 0.25)])
 def test_the_chance_starts_below_the_replays_and_ends_as_the_record(limit, share):
     first, local = forecast(new_site(), 0, limit), new_site()
-    work(local, range(48), share, partial(forecast, limit=limit))
-    last, replayed = forecast(local, 48, limit), getattr(first, f"replayed_{limit}")
+    work(local, range(0, 144, 3), share, partial(forecast, limit=limit))
+    last, replayed = forecast(local, 144, limit), getattr(first, f"replayed_{limit}")
     assert 0.6 < getattr(first, limit) < replayed == pytest.approx(0.9, abs=0.03)
     assert getattr(last, f"replayed_{limit}") == pytest.approx(replayed, abs=0.03)
     assert getattr(last, limit) == pytest.approx(share, abs=0.1)
@@ -58,9 +58,9 @@ def quoted(local, number):
 @pytest.mark.parametrize("share", [0.75, 1])
 def test_the_chance_of_a_quote_and_its_sure_time_follow_the_quotes_that_were_booked(share):
     first, local = quoted(new_site(), 0), new_site()
-    work(local, range(40), share, quoted)
+    work(local, range(0, 120, 3), share, quoted)
     local.state = snapshots.load(snapshots.dump(local.state))
-    last = quoted(local, 40)
+    last = quoted(local, 120)
     assert first.chance == pytest.approx(0.5, abs=0.07) and last.chance == pytest.approx(share, abs=0.12)
     margins = [each.sure_time.seconds - each.end_time.seconds for each in (first, last)]
     assert margins[0] > 0 and (share < 1 or margins[1] < margins[0] / 2)
@@ -77,8 +77,8 @@ def test_work_that_is_overdue_counts_before_it_is_done():
 
 
 def test_a_record_from_before_deadlines_were_calibrated_is_learnt_from():
-    local, pending = new_site(), {"task": "old", "due_seconds": 1, "odds": [2.2], "slacks": [0.26]}
-    settled = [{"pending": pending, "met": False, "run": f"old{n}"} for n in range(50)]
+    local, pending = new_site(), {"task": "old", "odds": [2.2], "slacks": [0.26]}
+    settled = [{"pending": pending | {"due_seconds": 20_000 * n}, "run": f"old{n}"} for n in range(50)]
     local.state.calibration = Calibration(StoredPromises(weights=[-3, 1, 0], settled=settled))
     assert forecast(local, 0).due_time < 0.3
 
@@ -126,3 +126,15 @@ def test_a_full_record_counts_work_that_was_done_long_before_its_time():
     local.replan(at(0))
     [chance] = chances([Forecast(0, 0, 0, 0)], local.state.calibration.weights)
     assert chance == pytest.approx(0.9, abs=0.02)
+
+
+def test_one_bad_day_teaches_less_than_as_many_misses_over_weeks():
+    def chance_after(seconds_apart):
+        pending = {"task": "missed", "odds": [2], "slacks": [1], "leads": [0], "waits": [0]}
+        settled = [{"pending": pending | {"due_seconds": 1 + n * seconds_apart}} for n in range(30)]
+        local = new_site()
+        local.state.calibration = Calibration(StoredPromises(settled=settled))
+        local.replan(at(0))
+        return chances([Forecast(2, 1, 0, 0)], local.state.calibration.weights)[0]
+
+    assert chance_after(86_400) < 0.2 < 0.4 < chance_after(60)

@@ -5,15 +5,19 @@ and their outcomes, and fits `chance_model` to it.
 """
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from cotakt.v1 import PlannedTask, Risk
 from cotakt.v1.storage_pb2 import StoredPromises
+from cotakt_scheduler.sites.config import DAY
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 from cotakt_scheduler.sites.planning.chance_model import (
     FIRST_WEIGHTS,
+    Array,
     Forecast,
     Weights,
     chances,
@@ -31,6 +35,8 @@ REMEMBERED = 1000  # The latest outcomes. Older ones may be of another way of wo
 # Work that is on time is done first. So a shorter record counts the times that have passed, done or not.
 YOUNG_RECORD = 500
 REFIT_SHARE = 0.04  # The weights are fitted again once so much of the record is new.
+SAME_DAY_CORRELATION = 0.5  # Of outcomes. A bad day spoils many tasks.
+LEAST_EVIDENCE = 0.15  # Of an outcome in a full record, which a large site fills in one day.
 
 
 class Promise(NamedTuple):
@@ -145,8 +151,24 @@ class Calibration:
                 task, entry = open_tasks.get(promise.task), plan.by_id.get(promise.task)
                 if promise.time < now and task and entry and is_placed(entry) and promise.stands(task):
                     record.append((promise, False))
+            record.sort(key=lambda each: each[0].time)
         forecasts = [each for promise, _ in record for each in promise.forecasts]
-        self.weights = fitted(forecasts, [met for promise, met in record for _ in promise.forecasts])
+        outcomes = [met for promise, met in record for _ in promise.forecasts]
+        self.weights = fitted(forecasts, outcomes, _evidence([promise for promise, _ in record]))
+
+
+def _evidence(promises: Sequence[Promise]) -> Array:
+    """What each of their forecasts counts for, by the design effect of a sample that is clustered by day.
+
+    The later ones count for more, since a site's first days, before it knows its paces, are its worst.
+    """
+    if not promises:
+        return np.zeros(0)
+    times, counts = np.array([(each.time, len(each.forecasts)) for each in promises]).T
+    daily = len(times) / len(np.unique(times // DAY))
+    share = max(1 / (1 + SAME_DAY_CORRELATION * (daily - 1)), LEAST_EVIDENCE * len(times) / REMEMBERED)
+    recency = (1 + 2 * np.arange(len(times))) / len(times)
+    return np.repeat(share * recency / counts.mean(), counts)
 
 
 def correct(

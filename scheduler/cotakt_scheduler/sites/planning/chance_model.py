@@ -12,15 +12,14 @@ Weights = tuple[float, ...]
 
 MAX_REPLAYED, MOST_SLACK, LEAST_LEAD, USUAL_LEAD = 0.99, 3.0, 60, 2 * 3600
 # The features are a constant, the log odds, the slack, the lead and the wait. Deadlines and quotes each add
-# weights of their own to those. The usual ones are near a fit to the first days of the shipped scenarios, in
-# which new work and rework made the slack a better guide than the replays.
+# weights of their own to those. The usual ones are near a fit to the shipped scenarios, in which new
+# work and rework made the slack a better guide than the replays.
 _USUAL, _OF_DEADLINES, _AS_REPLAYED = np.array(
-    [(0.3, 0.2, 1.8, 0.2, -1.1), (0.9, 0, 0, 0, 0), (0, 1, 0, 0, 0)]
+    [(0.2, 0.15, 1.4, 0.1, 0.2), (1.2, 0, 0, 0, 0), (0, 1, 0, 0, 0)]
 )
 _VARIANCES = np.array([(1.0, 0.15, 0.5, 0.1, 0.5), *[(0.5, 0.02, 0.1, 0.05, 0.1)] * 2]).ravel()
 # Quotes reach further ahead than those scenarios, so they start as replayed. So many forecasts halve that.
 _QUOTES_HALF_LIFE = 60
-FORECAST_WEIGHT = 0.25  # The forecasts for one task share its outcome, and a bad day spoils many tasks.
 _MOST_STEPS, _LONGEST_STEP, _CONVERGED = 50, 1.0, 1e-6
 
 
@@ -46,16 +45,16 @@ def chances(forecasts: Sequence[Forecast], weights: Weights) -> list[float]:
     return found
 
 
-def fitted(forecasts: Sequence[Forecast], met: Sequence[bool]) -> Weights:
-    """The likeliest weights under a normal prior, by Newton's method."""
+def fitted(forecasts: Sequence[Forecast], met: Sequence[bool], evidence: Array) -> Weights:
+    """The likeliest weights under a normal prior, by Newton's method. Outcomes count by `evidence`."""
     features, outcomes = _features(forecasts), np.array(met, float)
     of_quotes = (_AS_REPLAYED - _USUAL) * 0.5 ** (len(met) / _QUOTES_HALF_LIFE)
     prior = np.concatenate([_USUAL, _OF_DEADLINES, of_quotes])
     weights = prior.copy()
     for _ in range(_MOST_STEPS):
         chance = _logistic(features @ weights)
-        slope = FORECAST_WEIGHT * (outcomes - chance) @ features - (weights - prior) / _VARIANCES
-        curvature = FORECAST_WEIGHT * (features.T * chance * (1 - chance)) @ features
+        slope = (evidence * (outcomes - chance)) @ features - (weights - prior) / _VARIANCES
+        curvature = (features.T * evidence * chance * (1 - chance)) @ features
         step = np.linalg.solve(curvature + np.diag(1 / _VARIANCES), slope)
         weights += step / max(1.0, (length := np.linalg.norm(step)) / _LONGEST_STEP)
         if length < _CONVERGED:
@@ -75,4 +74,4 @@ def _logistic(odds: Array) -> Array:
     return chance
 
 
-FIRST_WEIGHTS = fitted((), ())
+FIRST_WEIGHTS = fitted((), (), np.zeros(0))
