@@ -18,6 +18,7 @@ from cotakt_scheduler.cli import (
     explain,
     fleet,
     init,
+    model,
     orders,
     proficiency,
     proposals,
@@ -36,7 +37,7 @@ from cotakt_scheduler.cli import (
 app = typer.Typer(name="cotakt", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 _PANELS: dict[str, list[Callable[..., None] | typer.Typer]] = {
     "Plan from files": [init.init, solve.solve, check.check, explain.explain, convert.convert, b2mml.app],
-    "Simulate and learn": [demo.demo, simulate.simulate, proficiency.app, train.app],
+    "Simulate and learn": [demo.demo, simulate.simulate, model.app, proficiency.app, train.app],
     "Run live sites": [
         serve.serve,
         bridge.bridge,

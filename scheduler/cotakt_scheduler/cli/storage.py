@@ -36,12 +36,8 @@ def backup(
 ) -> None:
     """Write every site of a store to one file. The servers may keep running."""
     from cotakt_scheduler.server.hosting import backups
-    from cotakt_scheduler.server.stores.sqlite_file import FILE
 
-    folder = folder_of(data_dir, redis)
-    if not redis and not (folder / FILE).exists():
-        raise refusal(f"{folder} holds no store; give the server's --data-dir or --redis")
-    with _opened(folder, redis, to_read=True) as store:
+    with opened_to_read(data_dir, redis) as store:
         terminal.say(f"Wrote {file}. Sites: {backups.back_up(store, file)}")
 
 
@@ -56,6 +52,15 @@ def restore(
 
     with _opened(folder_of(data_dir, redis), redis) as store:
         terminal.say(f"Restored {file}. Sites: {backups.restore(store, file, replace=replace)}")
+
+
+def opened_to_read(data_dir: Path | None, redis: str | None) -> contextlib.AbstractContextManager[Store]:
+    from cotakt_scheduler.server.stores.sqlite_file import FILE
+
+    folder = folder_of(data_dir, redis)
+    if not redis and not (folder / FILE).exists():
+        raise refusal(f"{folder} holds no store; give the server's --data-dir or --redis")
+    return _opened(folder, redis, to_read=True)
 
 
 @contextlib.contextmanager

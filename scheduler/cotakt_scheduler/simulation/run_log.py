@@ -110,7 +110,7 @@ def _steps(world: World) -> Iterator[tuple[FloorTask, StepRecord]]:
             people, ready = [each.name for each in order.crew if not each.robot], min(start, work.ready_at)
             is_last = piece is pieces[-1] and work.done and not attempt.failed
             record = _activity(work), start, end, people, used, _due(work), ready if is_timed else None
-            yield work, StepRecord(*record, worked, is_last)
+            yield work, StepRecord(*record, worked, is_last, work.step)
 
 
 def _inside(hold: FloorHold) -> set[FloorTask]:

@@ -29,6 +29,7 @@ class StepRecord(NamedTuple):
     ready: int | None = None  # From when it waited only for its crew and resources.
     worked: int | None = None  # Its seconds without pauses, if it had any.
     is_last: bool = True  # Or else it failed, or was one of the earlier parts.
+    step: str = ""  # Its id in its pathway, as several steps may be of one activity.
 
 
 class UndoneRecord(NamedTuple):
@@ -77,7 +78,7 @@ def work_log_text(log: WorkLog, zone: tzinfo) -> str:
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(COLUMNS)
     for case, step in rows:
-        names = case.id, case.pathway, step.activity, "+".join(step.agents), "+".join(step.equipment)
+        names = case.id, case.pathway, step.step or step.activity, "+".join(step.agents), "+".join(step.equipment)
         times = map(shown, (case.arrival, step.start, step.end))
         writer.writerow([*names, *times, f"{case.weight:g}", shown(step.due)])
     return text.getvalue()

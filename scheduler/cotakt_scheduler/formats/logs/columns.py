@@ -91,7 +91,7 @@ def choose(header: Sequence[Cell], options: LogOptions, where: str) -> dict[str,
         causes = [
             advice.format(name) + ', or give "start" and "end"' * (name == "duration") for name in missing
         ]
-        raise InputError(Fault(where, cause) for cause in [*causes, _listed(header)])
+        raise InputError(Fault(where, cause) for cause in [*causes, listed_columns(header)])
     return chosen
 
 
@@ -100,7 +100,7 @@ def position_of(name: str, header: Sequence[Cell], where: str) -> int:
     exact = [position for position, each in enumerate(names) if each == name]
     if found := exact or [position for position, each in enumerate(names) if fold(each) == fold(name)]:
         return found[0]
-    advice = Suggester(names).advice(name, _listed(header))
+    advice = Suggester(names).advice(name, listed_columns(header))
     raise refusal(f"there is no column {quote(name)}; {advice}", where)
 
 
@@ -116,7 +116,7 @@ def usual_header(name: str, written: str, options: LogOptions) -> str:
     return f"{column.field} ({unit})" if (unit := stated or options.unit) else column.field
 
 
-def _listed(header: Sequence[Cell]) -> str:
+def listed_columns(header: Sequence[Cell]) -> str:
     return f"the columns are {', '.join(quote(str(cell).strip()) for cell in header[:40])}"
 
 

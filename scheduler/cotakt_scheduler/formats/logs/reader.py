@@ -81,12 +81,18 @@ def _check(options: LogOptions) -> None:
         for name, headers in options.columns.items()
         if len(headers) > 1 and name != "type"
     ]
+    if faults := faults + option_faults(options):
+        raise InputError(faults)
+
+
+def option_faults(options: LogOptions) -> list[Fault]:
+    """Those of the unit and the time zone."""
+    faults = []
     if options.unit and options.unit.lower() not in UNITS:
         faults.append(Fault("--unit", f"{quote(options.unit)} is not a unit; use s, min, h or d"))
     if cause := zone_fault(options.time_zone):
         faults.append(Fault("--time-zone", cause))
-    if faults:
-        raise InputError(faults)
+    return faults
 
 
 def _load_log(path: Path, options: LogOptions) -> tuple[Grid, int]:

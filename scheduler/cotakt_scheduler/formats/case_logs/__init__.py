@@ -1,0 +1,1 @@
+"""Reads logs that follow cases, such as patients or orders, through their activities."""
