@@ -10,6 +10,7 @@ from typing import NoReturn
 
 import typer
 from google.protobuf.json_format import MessageToJson
+from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
@@ -17,7 +18,9 @@ from cotakt.v1 import Findings
 from cotakt_scheduler.cli import terminal
 from cotakt_scheduler.formats.files import write_bytes
 
-_LONGEST_TAG, _OPTIONS_SHOWN, _LEAST_COLUMN = 100, 12, 10
+_LONGEST_TAG, _OPTIONS_SHOWN, _LEAST_COLUMN, _WIDTH_OF_FILES = 100, 12, 12, 140
+_DETAILS = re.compile(r"^(step_wait|time_to_start|waiting_p|money_per_job)|_p50$")  # Left to the report.
+_LEAST_LABEL = 30  # Longer ones may wrap.
 _MORE = {Findings.BUDGET_SPENT: "--max-runs", Findings.TIME_SPENT: "--time-limit"}
 
 
@@ -94,7 +97,12 @@ def _say(findings: Findings) -> None:
 
     terminal.say(findings.name, style="bold")
     terminal.say(wording.heading(findings))
-    measures = [each for each in findings.measures if not each.part]
+    shown = (
+        each
+        for each in findings.measures
+        if not (each.part or _DETAILS.search(each.name)) or each.name == findings.measure
+    )
+    measures = wording.distinct(findings, shown)
     _say_measures(wording.table(findings.arms, measures, changes=len(findings.arms) == 2))
     if findings.staffing.options:
         terminal.say("")
@@ -113,19 +121,23 @@ def _say(findings: Findings) -> None:
 
 def _say_measures(rows: list[list[str]]) -> None:
     """In a narrow terminal, a change keeps its interval and the means lose theirs. Many arms take turns."""
+    rows = [
+        [cell.replace(" points", " pt") if column else cell for column, cell in enumerate(row)]
+        for row in rows
+    ]
 
     def width(table: Sequence[Sequence[str]]) -> int:
-        columns = zip(*table[1:], strict=True)
-        return sum(2 + max(_LEAST_COLUMN, *map(len, column)) for column in columns) - 2
+        _, *columns = zip(*table[1:], strict=True)
+        return _LEAST_LABEL + sum(2 + max(_LEAST_COLUMN, *map(len, column)) for column in columns)
 
     if rows[0][-1] == "Change":
         bare = [[label, *(each.partition(" (")[0] for each in means), last] for label, *means, last in rows]
-        _say_table(rows if width(rows) <= terminal.stdout.width else [rows[0], *bare[1:]])
+        _say_table(rows if width(rows) <= _width() else [rows[0], *bare[1:]])
         return
     first, count = 1, len(rows[0])
     while first < count:
         parts = [[[row[0], *row[first:last]] for row in rows] for last in range(count, first, -1)]
-        part = next((each for each in parts if width(each) <= terminal.stdout.width), parts[-1])
+        part = next((each for each in parts if width(each) <= _width()), parts[-1])
         terminal.say(*[""] * (first > 1))
         _say_table(part)
         first += len(part[0]) - 1
@@ -133,8 +145,19 @@ def _say_measures(rows: list[list[str]]) -> None:
 
 def _say_table(rows: Sequence[Sequence[str]]) -> None:
     heads = [terminal.printable(head) for head in rows[0]]
-    columns = (Column(head, justify="right" if head else "left", overflow="fold") for head in heads)
+    widths = [max(len(row[index]) for row in rows[1:]) for index in range(len(heads))]
+    columns = [  # Heads wrap, and figures do not.
+        Column(head, justify="right", overflow="fold", width=max(width, min(len(head), _LEAST_COLUMN)))
+        if head
+        else Column(overflow="fold")
+        for head, width in zip(heads, widths, strict=True)
+    ]
     table = Table(*columns, box=None, pad_edge=False)
     for row in rows[1:]:
         table.add_row(*map(terminal.printable, row))
-    terminal.stdout.print(table, soft_wrap=False)
+    console = Console(file=terminal.stdout.file, width=_width(), markup=False, emoji=False, highlight=False)
+    console.print(table)
+
+
+def _width() -> int:
+    return terminal.stdout.width if terminal.stdout.is_terminal else _WIDTH_OF_FILES

@@ -11,6 +11,7 @@ from cotakt_scheduler.simulation.wording import (
     capitalised,
     change,
     is_relative,
+    is_vague,
     name_and_unit,
     number,
     percentages,
@@ -110,7 +111,7 @@ def _size(estimate: Findings.Estimate, measure: Findings.Measure) -> str:
     """Of a change whose direction is said in words."""
     relative = is_relative(estimate, measure)
     signed = estimate.relative_change if relative else estimate.difference
-    if signed.low < 0 < signed.high:  # Only the other kind of interval is sure of the direction.
+    if signed.low < 0 < signed.high or is_vague(estimate, measure):  # Only the direction is sure.
         return with_points(number(abs(signed.mean)), measure) if not relative else f"{abs(signed.mean):.0%}"
     most = LARGEST_FALL if relative and signed.mean < 0 else math.inf
     size = Findings.Interval(mean=min(most, abs(signed.mean)))

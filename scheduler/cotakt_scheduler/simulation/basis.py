@@ -3,22 +3,53 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from cotakt.v1 import Findings, Scenario
+from cotakt.v1 import Findings, Scenario, Shift
+from cotakt_models.defaults import capacity_of
+from cotakt_scheduler.simulation.arm_names import members
 from cotakt_scheduler.simulation.replications import Arm
-from cotakt_scheduler.support.wording import roughly
-from cotakt_sim.scenarios.assumptions import assumptions
+from cotakt_scheduler.simulation.wording import capitalised
+from cotakt_scheduler.support.wording import counted, listed, roughly
+from cotakt_sim.scenarios.assumptions import Assumption, assumptions
 from cotakt_sim.scenarios.days import zone_of
+from cotakt_sim.scenarios.expansion import size_of
 
-_STUDY = "This study"
+_SITE, _STUDY, _MOST_LISTED = "Staff and resources", "This study", 40
 
 
 def add_basis(findings: Findings, first: Arm) -> None:
     if period := first.results[0].period:
         findings.period = _period(first.scenario, *period)
-        findings.assumptions.extend(
-            Findings.Assumption(**each._asdict()) for each in assumptions(first.scenario)
-        )
+        has_reports = any(arm.policy != "rule" for arm in findings.arms)  # The rule sees the floor itself.
+        for each in [*_site(first.scenario), *assumptions(first.scenario)]:
+            if has_reports or not each.field.startswith("reporting."):
+                findings.assumptions.add(**each._asdict())
     findings.assumptions.extend(_own_assumptions(findings))
+
+
+def _site(scenario: Scenario) -> Iterator[Assumption]:
+    site = scenario.site
+    hours = {each.id: "; ".join(map(_shift, each.shifts)) for each in site.shift_patterns}
+    for team in scenario.teams[:_MOST_LISTED]:
+        parts = [capitalised(members(team, size_of(team))), hours.get(team.each.shift_pattern, "")]
+        parts += [f"at {team.each.hourly_cost:,.10g} an hour each"] * bool(team.each.hourly_cost)
+        yield Assumption(_SITE, ", ".join(filter(None, parts)) + ".", f"teams.{team.id}", False)
+    if len(scenario.teams) > _MOST_LISTED:
+        yield Assumption(
+            _SITE, f"{counted(len(scenario.teams) - _MOST_LISTED, 'more team')}.", "teams", False
+        )
+    if site.agents:
+        text = f"{counted(len(site.agents), 'named agent')}: {listed([each.id for each in site.agents])}."
+        yield Assumption(_SITE, text, "site.agents", False)
+    if capacities := [f"{capacity_of(each)} of {each.id}" for each in site.resources]:
+        yield Assumption(_SITE, f"Resources: {listed(capacities)}.", "site.resources", False)
+
+
+def _shift(shift: Shift) -> str:
+    days = sorted(set(shift.days))
+    names = [Shift.Day.Name(day)[:3].title() for day in days]
+    is_a_span = len(days) > 2 and days[-1] - days[0] == len(days) - 1
+    when = "daily" if len(days) in (0, 7) else f"{names[0]} to {names[-1]}" if is_a_span else listed(names)
+    return f"{when} from {shift.start} to {shift.end}"
 
 
 def _period(scenario: Scenario, start: int, end: int) -> str:

@@ -27,7 +27,7 @@ def answer(findings: Findings) -> Iterator[str]:
     else:
         largest = found.options[-1]
         yield f"No option meets the aim. Even with {largest.label}, {_state(findings, largest)}."
-        yield from _causes(found)
+        yield from _causes(findings)
     yield from _reversal(findings)
 
 
@@ -93,7 +93,8 @@ def _close_call(findings: Findings, opening: str) -> Iterator[str]:
         yield f"The search ended with {counted(found.open_count, 'option')} not yet ruled out."
 
 
-def _causes(found: StaffingFindings) -> Iterator[str]:
+def _causes(findings: Findings) -> Iterator[str]:
+    found = findings.staffing
     helping = [each for each in found.relaxations if each.gain.low > 0][:_MOST_CAUSES]
     for index, each in enumerate(helping):
         opening = "Next," if index else "What helps most:"
@@ -102,7 +103,9 @@ def _causes(found: StaffingFindings) -> Iterator[str]:
         yield "No single team, resource or change of hours that was tried clearly raises that level."
     if found.HasField("with_plenty"):
         level = found.with_plenty.level
-        yield f"With {found.with_plenty.label}, it would be {with_interval(level, '%')}."
+        target = next(each.target for each in findings.measures if each.name == found.missed_level)
+        cause = ", so the length of the work or the hours that are worked set a limit" * (level.high < target)
+        yield f"With {found.with_plenty.label}, it would be {with_interval(level, '%')}{cause}."
 
 
 def _reversal(findings: Findings) -> Iterator[str]:

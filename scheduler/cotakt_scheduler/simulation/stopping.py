@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from cotakt.v1 import Findings, StaffingFindings, Study
 
-RUNS, MOST_RUNS, LEAST_OF_A_LOOK, CONFIDENCE = 3, 1000, 5, 0.95
+RUNS, MOST_RUNS, CONFIDENCE = 3, 1000, 0.95
+LEAST_OF_A_LOOK, LEAST_OF_A_QUICK_LOOK = 5, 10  # Fewer leave the other measures too unsure to report.
 NEGLIGIBLE_SHARE, NEGLIGIBLE_POINTS = 0.05, 1.0
 LEAST_TASKS_OF_A_RUN = 100  # Setting up a run takes about as long as so many tasks.
 QUICK_TASKS, MOST_QUICK_RUNS = 60_000, 80  # The default budget of a comparison: about ten seconds.
@@ -46,13 +47,14 @@ def looks_of(study: Study, sizes: Sequence[float], is_quick: bool, has_question:
         return Looks((RUNS,), confidence, is_fixed=True)
     else:
         most = _between(QUICK_TASKS / tasks, RUNS, MOST_QUICK_RUNS) if is_quick else RUNS
-    return Looks(halvings(most), confidence)
+    least = LEAST_OF_A_QUICK_LOOK if is_quick and not study.HasField("staffing") else LEAST_OF_A_LOOK
+    return Looks(halvings(most, least), confidence)
 
 
-def halvings(most: int) -> tuple[int, ...]:
+def halvings(most: int, least: int = LEAST_OF_A_LOOK) -> tuple[int, ...]:
     """Such as 5, 10, 20 and 40."""
     half = -(-most // 2)
-    return (*halvings(half), most) if half >= LEAST_OF_A_LOOK else (most,)
+    return (*halvings(half, least), most) if half >= least else (most,)
 
 
 def change_of(estimate: Findings.Estimate) -> Findings.Interval:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from cotakt.v1 import Findings, StaffingFindings
 from cotakt_scheduler.simulation.arm_names import policy_name
@@ -10,7 +10,7 @@ from cotakt_scheduler.simulation.measure_names import described
 from cotakt_scheduler.support.wording import counted
 
 MONEY = ("wages", "money", "money_per_job")
-WIDEST_RELATIVE = 9.0  # A change that may be more than tenfold is given in the measure's own unit.
+WIDEST_RELATIVE = 9.0  # A change that may be a fall, or a tenfold rise, is given without its interval.
 LARGEST_FALL = 0.99  # A fall that is not total is never rounded to one.
 _MOST_CAUSES = 5
 _MEANINGS = {
@@ -21,7 +21,7 @@ _MEANINGS = {
     "adaptive": "a live site that replans on each report and learns everyone's pace from scratch",
     "oracle": "a live site that is told everyone's true pace",
 }
-_COST = "Cost is not money but the site's objective, such as weighted hours of lateness. Lower is better."
+COST_NOTE = "Cost is not money but the site's objective, such as weighted hours of lateness. Lower is better."
 _VERDICTS = {
     StaffingFindings.MEETS: "meets",
     StaffingFindings.MISSES: "misses",
@@ -63,8 +63,14 @@ def percentages(change: Findings.Interval, sign: str = "+") -> str:
 
 def is_relative(estimate: Findings.Estimate, measure: Findings.Measure) -> bool:
     """Whether its change reads best as a percentage."""
-    is_known = estimate.HasField("relative_change") and estimate.relative_change.high <= WIDEST_RELATIVE
-    return is_known and measure.name not in MONEY
+    return estimate.HasField("relative_change") and (measure.name not in MONEY or _outruns_baseline(estimate))
+
+
+def is_vague(estimate: Findings.Estimate, measure: Findings.Measure) -> bool:
+    """Whether the interval of its change is too wide to tell a reader anything."""
+    if is_relative(estimate, measure):
+        return estimate.relative_change.high > WIDEST_RELATIVE and estimate.relative_change.low < 0
+    return not measure.HasField("most") and _outruns_baseline(estimate)
 
 
 def change(estimate: Findings.Estimate | None, measure: Findings.Measure) -> str:
@@ -72,8 +78,10 @@ def change(estimate: Findings.Estimate | None, measure: Findings.Measure) -> str
     if not estimate or not (estimate.difference.mean or estimate.difference.low):
         return ""
     if is_relative(estimate, measure):
-        return percentages(estimate.relative_change)
-    return with_points(with_interval(estimate.difference, signed=True), measure)
+        text = percentages(estimate.relative_change)
+    else:
+        text = with_points(with_interval(estimate.difference, signed=True), measure)
+    return f"{text.partition(' (')[0]} (too few runs)" if is_vague(estimate, measure) else text
 
 
 def with_points(figure: str, measure: Findings.Measure) -> str:
@@ -95,8 +103,25 @@ def full_label(measure: Findings.Measure) -> str:
 
 
 def place(measure: Findings.Measure) -> str:
-    """Such as " in the shift night"."""
-    return "".join(f" in the {kind} {name}" for kind, name in sorted(measure.part.items()))
+    """Such as " in the night shift"."""
+    return "".join(f" in the {name} {kind}" for kind, name in sorted(measure.part.items()))
+
+
+def distinct(findings: Findings, measures: Iterable[Findings.Measure]) -> list[Findings.Measure]:
+    """The service levels first, and without the shares of due times that only repeat one before them."""
+    kept, seen = [], set()
+    for measure in sorted(measures, key=lambda each: not each.HasField("target")):
+        runs = [
+            tuple(arm.estimates[measure.name].runs) for arm in findings.arms if measure.name in arm.estimates
+        ]
+        if (
+            measure.name == findings.measure
+            or not measure.name.endswith("on_time")
+            or tuple(runs) not in seen
+        ):
+            kept.append(measure)
+        seen.add(tuple(runs))
+    return kept
 
 
 def table(
@@ -159,7 +184,7 @@ def key(findings: Findings) -> list[str]:
     lines = [
         f'{capitalised(policy_name(name))} (the policy "{name}") is {_MEANINGS[name]}.' for name in policies
     ]
-    return lines + [_COST] * any(each.name == "cost" for each in findings.measures)
+    return lines + [COST_NOTE] * any(each.name == "cost" for each in findings.measures)
 
 
 def notes(findings: Findings) -> list[str]:
@@ -185,6 +210,11 @@ def broken(findings: Findings) -> list[str]:
     return [
         f"Safety rule broken with {arm.label}: {each}" for arm in findings.arms for each in arm.violations
     ]
+
+
+def _outruns_baseline(estimate: Findings.Estimate) -> bool:
+    """Whether it may fall by more than the first arm's mean, as it can if that mean is too low."""
+    return estimate.difference.low < min(0, estimate.difference.mean - estimate.value.mean) * (1 + 1e-9)
 
 
 def _short_name(level: Findings.Measure, levels: Sequence[Findings.Measure]) -> str:

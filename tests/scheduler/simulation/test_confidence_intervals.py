@@ -116,6 +116,9 @@ def test_no_interval_is_impossible_as_a_number_or_in_words(drawn, tail):
     assert "-" not in "".join(means)
     text = " ".join([change, *answers.answer(findings)])
     assert all(float(each.replace(",", "")) <= 100 for each in re.findall(r"-([\d,.]+)(?:%| points)", text))
+    if measure is COST:  # No fall is shown that exceeds the baseline that is shown, but for rounding.
+        falls = re.findall(r"-([\d,.]+)(?![\d,.]*%)", change)
+        assert all(float(each.replace(",", "")) <= 1.1 * base.value.mean + 0.5 for each in falls)
     assert not re.search(r"lower cost by [^.]*(\d{3}|\d,\d+)%|nan|inf", text)
 
 

@@ -73,7 +73,7 @@ def test_runs_go_to_the_close_call_and_an_option_that_stays_one_is_not_chosen():
 def test_a_level_that_more_staff_leave_at_its_target_does_not_send_every_option_to_the_budget():
     runs = Runs(lambda counts: 0.902 if min(counts) > 1 else 0.6, seed=2, spread=0.3)
     selection = selected(Grid([range(1, 7)] * 3, [1, 2, 3]), runs)
-    assert selection.chosen is None and sum(map(runs.runs, selection.tried)) < 450
+    assert selection.chosen is None and sum(map(runs.runs, selection.tried)) < 600
 
 
 def test_a_search_that_is_cut_short_keeps_to_what_is_sure():

@@ -51,7 +51,7 @@ def varied(field, *values, **fields):
 
 def test_runs_are_added_until_the_answer_is_clear():
     findings = varied("teams.clerk.count", 1, 2, measure="flow_time")
-    assert findings.ending == Findings.ANSWER_CLEAR and 3 < len(findings.seeds) < 80 and findings.looks == 5
+    assert findings.ending == Findings.ANSWER_CLEAR and 3 < len(findings.seeds) < 80 and findings.looks == 4
     assert findings.answer[0].startswith("A second clerk would lower time in the system by")
     fixed = varied("teams.clerk.count", 1, 2, measure="flow_time", runs=len(findings.seeds))
     looked, plain = (each.arms[1].estimates["flow_time"] for each in (findings, fixed))
@@ -61,7 +61,9 @@ def test_runs_are_added_until_the_answer_is_clear():
 
 def test_a_change_that_makes_no_difference_is_clear_at_once():
     findings = varied("missedLimitCost", 1, 2)
-    assert len(findings.seeds) == 5 and "made no difference to cost in any run" in findings.answer[0]
+    assert (
+        len(findings.seeds) == 10 and "made no difference to cost of delay in any run" in findings.answer[0]
+    )
 
 
 @pytest.mark.parametrize(
@@ -176,6 +178,7 @@ def test_the_report_shows_it_all_with_no_network_and_keeps_names_as_text(browser
     assert page.inner_text("h1") == "<b>Cell</b>" and not page.query_selector("b, i")
     for words in (
         "What would change with Cotakt, compared with the dispatch rule?",
+        "3 early-fitters, Mon to Fri from 06:00 to 14:30",
         "They miss 3% of their shifts",
         "By shift of arrival",
         "By pathway",

@@ -24,11 +24,12 @@ def render(findings: Findings, sections: Sequence[Mapping[str, str]]) -> str:
         for arm, own in zip(findings.arms, sections, strict=True)
     )
     inside = section(f"Inside one run, with seed {findings.seeds[0]}", *runs)
+    cost = wording.COST_NOTE if findings.measure == "cost" and not findings.HasField("staffing") else ""
     body = [
         paragraph(findings.question, "question"),
         callout(findings.answer),
         callout(wording.broken(findings) + wording.undone(findings), "warning"),
-        paragraph(f"{_SIMULATED} {answers.ending(findings)}".strip(), "aside"),
+        paragraph(" ".join(filter(None, [cost, answers.ending(findings), _SIMULATED])), "aside"),
         *measure_sections(findings, after_money=staffing_sections(findings)),
         _basis(findings),
         other_measures(findings),
@@ -60,17 +61,17 @@ def _assumptions(findings: Findings) -> str:
             [topic],
             *([each.text, "default" if each.is_default else "given", each.field] for each in own),
         ]
+    listing = table(["Assumption", "Source", "Field"], rows, words=True)
     note = 'A "default" is one that the scenario did not ask for. Each field says where to change it.'
-    return (
-        paragraph(note, "note") + table(["Assumption", "Source", "Field"], rows, words=True) if rows else ""
-    )
+    return f'<div class="assumptions">{paragraph(note, "note")}{listing}</div>' if listing else ""
 
 
 def _method(findings: Findings) -> list[str]:
     lines = []
     if len(findings.arms) > 1:
         lines.append(
-            "Changes are taken run by run, on the same work, people and luck, so are surer than the means."
+            "Changes are taken run by run, on the same work, people and luck, so are surer than the means. "
+            "Their intervals allow for the first column being too high or too low as well."
         )
     if len(findings.seeds) > 1:
         lines.append("A figure with no interval was the same in every run.")

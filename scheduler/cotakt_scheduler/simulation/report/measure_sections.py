@@ -10,9 +10,7 @@ from cotakt_scheduler.simulation.report.page import MOST_COLUMNS, grid, paragrap
 
 Measures = Sequence[Findings.Measure]
 _MOST_CHARTED = 4
-_MAIN = re.compile(
-    r"milestone/.*|(jobs_)?on_time|lateness|throughput|(flow_time|time_to_start|waiting)(_p\d+)?", re.DOTALL
-)
+_MAIN = re.compile(r"milestone/.*|(jobs_)?on_time|lateness|throughput|(flow_time|waiting)(_p\d+)?", re.DOTALL)
 _CHARTED = ("on_time", "flow_time", "people_utilisation", "throughput", "waiting")
 _PARTS = {  # By the kind of part: its heading, and the ends of the names of its measures, the foremost first.
     "shift": ("By shift of arrival", r"service_level|/on_time|/flow_time|/flow_time_p(9\d)|/waiting"),
@@ -44,7 +42,11 @@ def measure_sections(findings: Findings, after_money: str) -> Iterator[str]:
 
 def other_measures(findings: Findings) -> str:
     shown = {*wording.MONEY, *(each.name for each in _main(findings))}
-    rest = [each for each in findings.measures if not each.part and each.name not in shown]
+    rest = [
+        each
+        for each in findings.measures
+        if not each.part and each.name not in shown and not _MAIN.fullmatch(each.name)
+    ]
     return section("Other measures", _tables(findings, rest))
 
 
@@ -56,7 +58,7 @@ def _main(findings: Findings) -> Measures:
         if (not each.part and _MAIN.fullmatch(each.name))
         or (each.name == findings.measure and each.name not in wording.MONEY)
     ]
-    return sorted(main, key=lambda each: not each.HasField("target"))
+    return wording.distinct(findings, main)
 
 
 def _tables(findings: Findings, measures: Measures) -> str:

@@ -6,7 +6,7 @@ from importlib import resources
 from string import Template
 
 MOST_COLUMNS = 4  # Of figures, in a table that fits across A4.
-_LONGEST_UNBROKEN = 22
+_LONGEST_FIGURE, _LONGEST_ROW, _SHORT_TABLE = 22, 80, 14  # In characters, characters and rows.
 
 
 def page(title: str, subtitle: str, body: str) -> str:
@@ -60,11 +60,16 @@ def table(
         style = ' class="marked"' if index == marked else ""
         body += f'<tr{style}><th scope="row">{escape(label)}</th>{own}</tr>'
     content = f"<thead><tr>{top}</tr></thead><tbody>{body}</tbody>"
-    return f'<div class="wide"><table class="{"words" if words else "figures"}">{content}</table></div>'
+    across = sum(
+        max(len(row[index]) for row in rows if len(row) > index) for index in range(1, max(map(len, rows)))
+    )
+    styles = ["words" if words else "stacked" if across > _LONGEST_ROW else "figures"]
+    styles += ["short"] * (len(rows) <= _SHORT_TABLE)
+    return f'<div class="wide"><table class="{" ".join(styles)}">{content}</table></div>'
 
 
 def _figure(cell: str) -> str:
     value, bracket, rest = cell.partition(" (")
-    if not bracket or len(value) > _LONGEST_UNBROKEN:
+    if not bracket or len(value) > _LONGEST_FIGURE:
         return escape(cell)
-    return f"{escape(value)} <small>({escape(rest)}</small>"
+    return f"<span>{escape(value)} <small>({escape(rest)}</small></span>"

@@ -84,9 +84,10 @@ class Selection:
             new = grid.next_option(self.tried, passed, [*self._with(MISSES), *doubtful])
             if step := self._first_look(new) or self._confirming(best) or self._ruling_out(best, doubtful):
                 return step
-        pair = [self._present, self.shown]
-        runs = {self._sampler.runs(each) for each in pair}
-        return (pair, max(runs)) if len(runs) > 1 and min(runs) else None
+        pair = list(dict.fromkeys([self._present, self.shown]))
+        runs = [self._sampler.runs(each) for each in pair]
+        wanted = max(*runs, looks.after(looks.runs[0]))  # A first look's intervals are too wide to report.
+        return (pair, wanted) if 0 < min(runs) < wanted else None
 
     def _passed(self) -> list[Counts]:
         return [each for each in self.tried if self.judged[each].seems_to_meet]
@@ -124,6 +125,8 @@ class Selection:
             )
 
         promising = [each for each in self._passed() if self._grid.cost(each) < limit and is_promising(each)]
+        if not promising and self.chosen is None:  # The largest option is the last hope.
+            promising = [each for each in self._passed() if each == self._grid.largest]
         return self._next_look(sorted(promising, key=self._grid.cost)[:1])
 
     def _ruling_out(self, best: Counts | None, doubtful: Sequence[Counts]) -> Step | None:
