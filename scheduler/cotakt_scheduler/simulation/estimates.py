@@ -24,10 +24,8 @@ from cotakt_scheduler.support.wording import counted
 MOST_LISTED = 20  # Violations, and tasks that were never done.
 
 
-def findings_of(
-    study: Study, arms: Sequence[Arm], simulator: Simulator, looks: Looks, level_tail: float | None = None
-) -> Findings:
-    """`level_tail` is for the service levels, if they need a smaller one. Raises InputError."""
+def findings_of(study: Study, arms: Sequence[Arm], simulator: Simulator, looks: Looks) -> Findings:
+    """Raises InputError."""
     findings = Findings(
         name=arms[0].scenario.name,
         seeds=range(study.seed, study.seed + max(arm.runs for arm in arms)),
@@ -53,8 +51,7 @@ def findings_of(
             work_log=first.work_log,
         )
         for measure in findings.measures:
-            tail = level_tail if level_tail and measure.HasField("target") else looks.tail
-            if found := estimate(measure, arm.results, baseline, looks.tail, tail):
+            if found := estimate(measure, arm.results, baseline, looks.tail):
                 if measure.part and not measure.HasField("target") and measure.name != findings.measure:
                     del found.runs[:]  # A site has hundreds of these.
                 own.estimates[measure.name].CopyFrom(found)
@@ -66,7 +63,6 @@ def estimate(
     results: Sequence[RunResult],
     baseline: Sequence[RunResult],
     tail: float,
-    level_tail: float,
 ) -> Findings.Estimate | None:
     """With the paired change from `baseline`, whose runs have the same seeds. None if no run has it."""
     name = measure.name
@@ -76,7 +72,7 @@ def estimate(
         measure.least if measure.HasField("least") else -math.inf,
         measure.most if measure.HasField("most") else math.inf,
     )
-    pooled = service_levels.pooled(results, name, level_tail)
+    pooled = service_levels.pooled(results, name, tail)
     found = Findings.Estimate(runs=values, value=pooled or interval(values, possible, tail))
     pairs = [pair for pair in zip(results, baseline, strict=False) if all(name in e.measures for e in pair)]
     if pairs:

@@ -46,7 +46,7 @@ def with_interval(interval: Findings.Interval, unit: str = "", *, signed: bool =
     like = max(abs(interval.mean), (values[-1] - values[len(values) // 2]) / 2)
     like = max(like, 10.5) if signed and like >= 1 else like  # A change needs fewer figures.
     like += 1e-9 * (len(set(values)) > 1)  # So that a whole mean does not round its bounds away.
-    mean, *bounds = (("+" if signed and each > 0 else "") + number(each, like) + unit for each in values)
+    mean, *bounds = (_signed(number(each, like), signed) + unit for each in values)
     return f"{mean} ({bounds[0]} to {bounds[1]})" if set(bounds) - {mean} else mean
 
 
@@ -210,6 +210,10 @@ def broken(findings: Findings) -> list[str]:
     return [
         f"Safety rule broken with {arm.label}: {each}" for arm in findings.arms for each in arm.violations
     ]
+
+
+def _signed(figure: str, is_wanted: bool) -> str:
+    return f"+{figure}" if is_wanted and figure.strip("0.") and not figure.startswith("-") else figure
 
 
 def _outruns_baseline(estimate: Findings.Estimate) -> bool:

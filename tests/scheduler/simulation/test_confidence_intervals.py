@@ -29,8 +29,8 @@ def compared(measure, baseline, own, tail=0.025):
     """The findings of two arms with these measures in their runs."""
     first, second = ([RunResult(each) for each in runs] for runs in (baseline, own))
     arms = [
-        {"label": "this", "estimates": {measure.name: estimate(measure, first, (), tail, tail)}},
-        {"label": "that", "estimates": {measure.name: estimate(measure, second, first, tail, tail)}},
+        {"label": "this", "estimates": {measure.name: estimate(measure, first, (), tail)}},
+        {"label": "that", "estimates": {measure.name: estimate(measure, second, first, tail)}},
     ]
     return Findings(measures=[measure], measure=measure.name, arms=arms, seeds=range(len(own)))
 

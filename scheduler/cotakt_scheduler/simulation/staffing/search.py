@@ -33,7 +33,6 @@ class StaffingSearch:
         if fault := self._fault(tuple(sizes[-1] for sizes in self._sizes.values())):
             raise InputError([Fault("staffing.teams", f"at their largest, {fault}")])
         self._arms, self._faults = {self._present: present}, {}  # The policy is yet to be tuned.
-        self.level_tail = looks.tail
 
     def run(self) -> tuple[StaffingFindings, list[Arm]]:
         """The findings, and the arms to compare. Raises InputError."""
@@ -62,13 +61,9 @@ class StaffingSearch:
                 fault=self._fault(counts),
             )
         shown = selection.shown
-        if (judged_shown := selection.judged.get(shown)) and (levels := judged_shown.levels):
-            self.level_tail = selection.tail / len(levels)
-            if judged_shown.verdict == MISSES:
-                found.missed_level = min(
-                    levels, key=lambda name: levels[name].value.mean - levels[name].target
-                )
-                self._explain(found, self._arms[shown])
+        if (own := selection.judged.get(shown)) and own.verdict == MISSES and (levels := own.levels):
+            found.missed_level = min(levels, key=lambda name: levels[name].value.mean - levels[name].target)
+            self._explain(found, self._arms[shown])
         arms = [self._arms[each] for each in dict.fromkeys([self._present, shown]) if self.runs(each)]
         self._replications.show(arms)
         return found, arms
@@ -88,8 +83,14 @@ class StaffingSearch:
         arm = self._arm(counts)
         names = dict.fromkeys(name for result in arm.results for name in result.measures)
         targets = service_levels.targets(arm.scenario, names, self._study.each_shift)
-        values = {name: service_levels.pooled(arm.results, name, tail / len(targets)) for name in targets}
-        return {name: Level(value, targets[name]) for name, value in values.items() if value}
+        levels = {}
+        for name, target in targets.items():
+            value, wider = (service_levels.pooled(arm.results, name, tail / n) for n in (1, len(targets)))
+            if value and wider:
+                if wider.HasField("high"):
+                    value.high = wider.high
+                levels[name] = Level(value, target)
+        return levels
 
     def _explain(self, found: StaffingFindings, largest: Arm) -> None:
         """On a copy of its runs, so that those which the verdict rests on stay as they are."""

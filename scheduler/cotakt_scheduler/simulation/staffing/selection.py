@@ -2,7 +2,7 @@
 
 Options are tried on few runs, and the search goes by their means. Runs are then added only to the options on
 which the answer rests: the cheapest that passed, and the failures that rule out all cheaper ones. The chance
-of error is shared equally between the looks, the levels and the options that were tried.
+of error is shared equally between the looks and the options that were tried.
 """
 
 import math
@@ -33,7 +33,11 @@ class Sampler(Protocol):
     def runs(self, counts: Counts) -> int: ...
 
     def levels(self, counts: Counts, tail: float) -> Mapping[str, Level] | None:
-        """With `tail` shared between their intervals. None if the option cannot do the work."""
+        """None if the option cannot do the work.
+
+        A verdict may be wrong with a chance of `tail`. To meet wrongly takes an error in one certain lower
+        bound, so each of those has all of it. Any upper bound could miss wrongly, so they share it.
+        """
 
 
 class Judgement(NamedTuple):
@@ -49,7 +53,7 @@ class Selection:
         self._grid, self._sampler, self._looks, self._present = grid, sampler, looks, present
         self.tried: list[Counts] = [present] if present in grid else []
         self.judged: dict[Counts, Judgement] = {}
-        self.tail = looks.tail  # For all the levels of one option.
+        self._tail = looks.tail
 
     def run(self) -> None:
         is_allowed = True
@@ -143,12 +147,12 @@ class Selection:
         return [each for each in self.tried if self.judged[each].verdict == wanted]
 
     def _has_result(self, counts: Counts) -> bool:
-        return bool(self._sampler.runs(counts)) or self._sampler.levels(counts, self.tail) is None
+        return bool(self._sampler.runs(counts)) or self._sampler.levels(counts, self._tail) is None
 
     def _judge(self) -> None:
         # A power of two, so that few steps change it, and with it every option's intervals.
-        tail = self._looks.tail / 2 ** math.ceil(math.log2(max(1, len(self.tried))))
-        known, self.judged, self.tail = self.judged if tail == self.tail else {}, {}, tail
+        tail = 2 * self._looks.tail / 2 ** math.ceil(math.log2(max(2, len(self.tried))))
+        known, self.judged, self._tail = self.judged if tail == self._tail else {}, {}, tail
         for counts in self.tried:
             runs = self._sampler.runs(counts)
             is_known = counts in known and known[counts].runs == runs
