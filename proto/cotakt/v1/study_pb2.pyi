@@ -225,7 +225,7 @@ class StaffingFindings(_message.Message):
     MISSES: StaffingFindings.Verdict
     UNSURE: StaffingFindings.Verdict
     class Option(_message.Message):
-        __slots__ = ("counts", "label", "wages", "runs", "verdict", "levels", "fault")
+        __slots__ = ("counts", "label", "wages", "runs", "verdict", "levels", "fault", "value")
         class CountsEntry(_message.Message):
             __slots__ = ("key", "value")
             KEY_FIELD_NUMBER: _ClassVar[int]
@@ -247,6 +247,7 @@ class StaffingFindings(_message.Message):
         VERDICT_FIELD_NUMBER: _ClassVar[int]
         LEVELS_FIELD_NUMBER: _ClassVar[int]
         FAULT_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
         counts: _containers.ScalarMap[str, int]
         label: str
         wages: float
@@ -254,7 +255,8 @@ class StaffingFindings(_message.Message):
         verdict: StaffingFindings.Verdict
         levels: _containers.MessageMap[str, Findings.Interval]
         fault: str
-        def __init__(self, counts: _Optional[_Mapping[str, int]] = ..., label: _Optional[str] = ..., wages: _Optional[float] = ..., runs: _Optional[int] = ..., verdict: _Optional[_Union[StaffingFindings.Verdict, str]] = ..., levels: _Optional[_Mapping[str, Findings.Interval]] = ..., fault: _Optional[str] = ...) -> None: ...
+        value: str
+        def __init__(self, counts: _Optional[_Mapping[str, int]] = ..., label: _Optional[str] = ..., wages: _Optional[float] = ..., runs: _Optional[int] = ..., verdict: _Optional[_Union[StaffingFindings.Verdict, str]] = ..., levels: _Optional[_Mapping[str, Findings.Interval]] = ..., fault: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     class Relaxation(_message.Message):
         __slots__ = ("label", "level", "gain")
         LABEL_FIELD_NUMBER: _ClassVar[int]

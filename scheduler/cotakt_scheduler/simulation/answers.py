@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from cotakt.v1 import Findings, Milestone, StaffingFindings
 from cotakt_scheduler.simulation import service_levels, staffing_answers, stopping
+from cotakt_scheduler.simulation.measure_names import described
 from cotakt_scheduler.simulation.wording import (
     LARGEST_FALL,
     MONEY,
@@ -21,7 +22,7 @@ from cotakt_scheduler.simulation.wording import (
 from cotakt_scheduler.support.wording import counted, listed
 
 _ALSO_TOLD = ("wages", "on_time", "flow_time")  # Beside the deciding measure.
-_MOST_TOLD_IN_FULL = 2  # Arms.
+_MOST_TOLD_IN_FULL, _MOST_NAMED = 2, 3  # Arms.
 
 
 def goals(milestones: Sequence[Milestone], each_shift: bool) -> str:
@@ -35,7 +36,9 @@ def question(findings: Findings, aim: str) -> str:
     if findings.HasField("staffing"):
         return staffing_answers.question(findings.staffing, aim)
     asked = f"How does the site do with {first}?"
-    if others:
+    if len(others) > _MOST_NAMED:
+        asked = f"What would change with each of {len(others)} alternatives, compared with {first}?"
+    elif others:
         choices = " or ".join(filter(None, [", ".join(others[:-1]), others[-1]]))
         asked = f"What would change with {choices}, compared with {first}?"
     return f"{asked} The aim is that {aim}." if aim else asked
@@ -55,6 +58,8 @@ def answer(findings: Findings) -> Iterator[str]:
         told = [each for each in (*also[::-1], deciding) if each.name in first.estimates]
         yield f"With {first.label}: {'; '.join(_level_of(first, each) for each in told)}."
         return
+    if len(others) > 1:
+        yield _summary(findings, deciding)
     for arm in others:
         yield _effect(capitalised(arm.label), first, arm, deciding)
         if len(findings.arms) <= _MOST_TOLD_IN_FULL:
@@ -73,6 +78,20 @@ def ending(findings: Findings) -> str:
         Findings.BUDGET_SPENT: f"The study spent its budget of runs before all was clear, after {runs}.",
         Findings.TIME_SPENT: f"The study reached its time limit before all was clear, after {runs}.",
     }.get(findings.ending, "")
+
+
+def _summary(findings: Findings, measure: Findings.Measure) -> str:
+    """Of more than two arms. Each is tested against the first alone, so none is called the best for sure."""
+    first, name = findings.arms[0], name_and_unit(measure)[0]
+    measured = [arm for arm in findings.arms[1:] if measure.name in arm.estimates]
+    if not (clear := [arm for arm in measured if stopping.differs(arm.estimates[measure.name])]):
+        return f"These runs show no clear difference in {name} from {first.label}."
+    sign = -1 if described(measure.name).lower_is_better is False else 1
+    best = min(clear, key=lambda arm: sign * arm.estimates[measure.name].difference.mean)
+    if sign * best.estimates[measure.name].difference.mean > 0:
+        verb = "lowers" if sign > 0 else "raises"
+        return f"No alternative clearly {verb} {name}, compared with {first.label}."
+    return f"The largest clear {'fall' if sign > 0 else 'rise'} in {name} comes with {best.label}."
 
 
 def _has_changed(arm: Findings.Arm, measure: Findings.Measure) -> bool:

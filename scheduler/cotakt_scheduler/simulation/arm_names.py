@@ -8,6 +8,7 @@ from cotakt.v1 import Agent, Scenario, Team
 from cotakt_scheduler.formats.documents.encoding import encode
 from cotakt_sim.scenarios.expansion import size_of
 
+NEW_TEAMS = "the new teams"
 _POLICIES = {
     "rule": "the dispatch rule",
     "informed-rule": "the rule with learnt paces",

@@ -1,9 +1,12 @@
 """The question and the answer of a search for staffing, in sentences."""
 
+import math
 from collections.abc import Iterator
 
 from cotakt.v1 import Findings, StaffingFindings
+from cotakt_scheduler.simulation.arm_names import NEW_TEAMS
 from cotakt_scheduler.simulation.staffing.grid import covers
+from cotakt_scheduler.simulation.stopping import MOST_RUNS
 from cotakt_scheduler.simulation.wording import name_and_unit, number, weakest, with_interval
 from cotakt_scheduler.support.wording import counted
 
@@ -24,6 +27,7 @@ def answer(findings: Findings) -> Iterator[str]:
     elif found.open_count:
         yield "No option is sure to meet the aim."
         yield from _close_call(findings, "The likeliest is")
+        yield from _present(findings)
     else:
         largest = found.options[-1]
         yield f"No option meets the aim. Even with {largest.label}, {_state(findings, largest)}."
@@ -63,16 +67,12 @@ def _choice(findings: Findings, chosen: Option) -> Iterator[str]:
 
 
 def _against_present(findings: Findings, chosen: Option) -> Iterator[str]:
-    present, *others = findings.arms
-    if not others:
+    if len(findings.arms) == 1:
         yield "That is the staffing that the scenario has now."
         return
-    levels = [
-        each for each in findings.measures if each.HasField("target") and each.name in present.estimates
-    ]
-    level = min(levels, key=lambda each: present.estimates[each.name].value.mean - each.target)
-    state = reached(level, present.estimates[level.name].value)
-    yield f"The scenario now has {present.label}, with which {state}."
+    if findings.arms[1].label != NEW_TEAMS:
+        yield f"That means {findings.arms[1].label}."
+    yield from _present(findings)
     if chosen.HasField("wages"):
         now, then = (arm.estimates["wages"].value.mean for arm in findings.arms)
         verb = "rise" if then > now else "fall"
@@ -82,6 +82,13 @@ def _against_present(findings: Findings, chosen: Option) -> Iterator[str]:
         yield f"Wages for the period would {span if round(then - now) else 'stay the same'}."
 
 
+def _present(findings: Findings) -> Iterator[str]:
+    own = findings.arms[0].estimates
+    levels = [each for each in findings.measures if each.HasField("target") and each.name in own]
+    level = min(levels, key=lambda each: own[each.name].value.mean - each.target)
+    yield f"With the present teams, {reached(level, own[level.name].value)}."
+
+
 def _close_call(findings: Findings, opening: str) -> Iterator[str]:
     found = findings.staffing
     cheaper = found.options[: found.chosen] if found.HasField("chosen") else found.options
@@ -89,8 +96,20 @@ def _close_call(findings: Findings, opening: str) -> Iterator[str]:
         likely = (each for each in unsure if _room(findings, each) >= 0)
         best = next(likely, None) or max(unsure, key=lambda each: _room(findings, each))
         yield f"{opening} {best.label}: there {_state(findings, best)}, which is too close to call."
+        if (runs := _runs_to_settle(findings, best)) <= MOST_RUNS:
+            yield f"About {number(runs)} runs of it might settle that."
     else:
         yield f"The search ended with {counted(found.open_count, 'option')} not yet ruled out."
+
+
+def _runs_to_settle(findings: Findings, option: Option) -> float:
+    """If its weakest level stays where it is. Intervals shrink with the square root of the runs."""
+    level = weakest(option, findings)
+    if not level or option.runs < 2 or not (room := _room(findings, option)):
+        return math.inf
+    value = option.levels[level.name]
+    error = value.mean - value.low if room > 0 else value.high - value.mean
+    return 10 * math.ceil(option.runs * max(2, (error / room) ** 2) / 10)
 
 
 def _causes(findings: Findings) -> Iterator[str]:

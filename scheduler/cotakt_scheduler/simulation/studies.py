@@ -87,9 +87,9 @@ def _staff(present: Arm, replications: Replications, looks: Looks) -> tuple[Find
     found, arms = search.run()
     findings = findings_of(replications.study, arms, replications.simulator, looks)
     findings.staffing.CopyFrom(found)
-    levels = {option.label: option.levels for option in found.options}
+    levels = {option.value: option.levels for option in found.options}
     for arm in findings.arms:  # A level has one interval wherever it is shown.
-        for name, value in levels.get(arm.label, {}).items():
+        for name, value in levels.get(arm.value, {}).items():
             arm.estimates[name].value.CopyFrom(value)
     findings.ending = _ending(not found.open_count, replications, looks)
     return findings, arms

@@ -70,7 +70,9 @@ def is_vague(estimate: Findings.Estimate, measure: Findings.Measure) -> bool:
     """Whether the interval of its change is too wide to tell a reader anything."""
     if is_relative(estimate, measure):
         return estimate.relative_change.high > WIDEST_RELATIVE and estimate.relative_change.low < 0
-    return not measure.HasField("most") and _outruns_baseline(estimate)
+    if measure.HasField("most"):
+        return estimate.difference.high - estimate.difference.low > measure.most
+    return _outruns_baseline(estimate)
 
 
 def change(estimate: Findings.Estimate | None, measure: Findings.Measure) -> str:

@@ -34,8 +34,8 @@ def test_the_least_staff_and_their_levels_are_those_of_erlang_c():
     )
     assert findings.answer[0] == "The least staffing that meets the aim is 3 clerks."
     assert [(arm.label, arm.value) for arm in findings.arms] == [
-        ("2 clerks", "clerk=2"),
-        ("3 clerks", "clerk=3"),
+        ("the present teams", "clerk=2"),
+        ("a third clerk", "clerk=3"),
     ]
 
 

@@ -59,6 +59,11 @@ def test_runs_are_added_until_the_answer_is_clear():
     assert looked.relative_change.low < plain.relative_change.low
 
 
+def test_of_several_values_the_answer_opens_with_the_one_that_helps_most():
+    findings = varied("teams.clerk.count", 1, 2, 4, measure="waiting", runs=8)
+    assert findings.answer[0] == "The largest clear fall in waiting when ready comes with 3 more clerks."
+
+
 def test_a_change_that_makes_no_difference_is_clear_at_once():
     findings = varied("missedLimitCost", 1, 2)
     assert (

@@ -8,6 +8,7 @@ from typing import NamedTuple
 WIDTH, HEIGHT, ROW, COLOURS = 360, 190, 20, 6
 LEFT, RIGHT, TOP, BOTTOM = 38, 10, 8, 32
 LONGEST_LABEL, LETTER = 28, 6.2
+LONGEST_WHISKER = 2.5  # Times the longest bar. A longer one ends in an arrow, so that bars can be read.
 Point = tuple[float, float]
 
 
@@ -48,6 +49,7 @@ def bars(rows: Sequence[IntervalBar]) -> str:
     """A horizontal bar chart from zero, with whiskers for the bounds."""
     left, right = label_room(row.label for row in rows), label_room(row.text for row in rows)
     most = max((max(row.bounds or (row.value,)) for row in rows), default=0)
+    most = min(most, LONGEST_WHISKER * max((row.value for row in rows), default=0)) or most
     scale, marks = (WIDTH - left - right) / most if most > 0 else 0, []
     for index, row in enumerate(rows):
         y = index * ROW + 3
@@ -57,8 +59,9 @@ def bars(rows: Sequence[IntervalBar]) -> str:
             text(WIDTH - 2, y + 12, row.text, "end"),
         ]
         if row.bounds:
-            low, high = (left + max(0.0, bound) * scale for bound in row.bounds)
-            marks.append(f'<path class="whisker" d="M{low:.1f},{y + 5}v7m0,-3.5H{high:.1f}m0,-3.5v7"/>')
+            low, high = (left + min(most, max(0.0, bound)) * scale for bound in row.bounds)
+            end = "m-4,-3.5l4,3.5l-4,3.5" if row.bounds[1] > most else "m0,-3.5v7"
+            marks.append(f'<path class="whisker" d="M{low:.1f},{y + 5}v7m0,-3.5H{high:.1f}{end}"/>')
     return svg(marks, height=len(rows) * ROW + 4)
 
 

@@ -1,5 +1,6 @@
 """The sections of a report that set the arms' measures side by side."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 
@@ -64,8 +65,9 @@ def _main(findings: Findings) -> Measures:
 def _tables(findings: Findings, measures: Measures) -> str:
     """One table, or several if the arms do not fit across a page."""
     arms, parts = findings.arms, []
-    for first in range(0, len(arms), MOST_COLUMNS):
-        head, *rows = wording.table(arms[first : first + MOST_COLUMNS], measures, changes=len(arms) == 2)
+    across = math.ceil(len(arms) / math.ceil(len(arms) / MOST_COLUMNS))  # So that none stands alone.
+    for first in range(0, len(arms), across):
+        head, *rows = wording.table(arms[first : first + across], measures, changes=len(arms) == 2)
         parts.append(table(head, rows))
     return "".join(parts)
 

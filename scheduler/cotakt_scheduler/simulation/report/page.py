@@ -6,7 +6,7 @@ from importlib import resources
 from string import Template
 
 MOST_COLUMNS = 4  # Of figures, in a table that fits across A4.
-_LONGEST_FIGURE, _LONGEST_ROW, _SHORT_TABLE = 22, 80, 14  # In characters, characters and rows.
+_LONGEST_FIGURE, _LONGEST_ROW, _SHORT_TABLE = 22, 76, 8  # In characters, characters and rows.
 
 
 def page(title: str, subtitle: str, body: str) -> str:

@@ -56,9 +56,10 @@ def _chart(findings: Findings) -> str:
     for price, level_mean, style, label in points:
         plot.mark(style, (price, level_mean), label)
     key = (
-        f"Each dot is an option, and the dashed line is the aim of {target:g}%. The large dot is the choice. "
-        "Other blue dots meet the aim, grey ones miss it, and hollow ones were not settled."
+        f"Each dot is an option, and the dashed line is the aim of {target:g}%. "
+        "Blue dots meet it, grey ones miss it, and hollow ones were not settled."
     )
+    key += " The large dot is the choice." * found.HasField("chosen")
     return grid(
         [figure("Weakest service level (%)", plot.drawn()), f"<figure>{paragraph(key, 'aside')}</figure>"]
     )

@@ -16,6 +16,8 @@ from cotakt_scheduler.simulation.wages import wages
 from cotakt_scheduler.support.wording import listed
 from cotakt_sim.scenarios.expansion import size_of
 
+_MOST_CHANGES_NAMED = 2
+
 
 class StaffingSearch:
     """Every option has the policy as it was tuned for the present teams, so that only the sizes differ."""
@@ -54,6 +56,7 @@ class StaffingSearch:
             found.options.add(
                 counts=dict(zip(self._sizes, counts, strict=True)),
                 label=arm.label,
+                value=arm.value,
                 wages=wages(arm.scenario, *period) if by_money else None,
                 runs=judged.runs,
                 verdict=judged.verdict,
@@ -66,6 +69,8 @@ class StaffingSearch:
             self._explain(found, self._arms[shown])
         arms = [self._arms[each] for each in dict.fromkeys([self._present, shown]) if self.runs(each)]
         self._replications.show(arms)
+        for arm in arms:
+            arm.label = "the present teams" if arm is present else self._changes(shown)
         return found, arms
 
     def extend(self, options: Sequence[Counts], runs: int) -> bool:
@@ -126,6 +131,12 @@ class StaffingSearch:
         if results and all(each.undone for each in results):
             return f"every run leaves a task undone, because {next(iter(results[0].causes))}"
         return self._faults.get(counts, "")
+
+    def _changes(self, counts: Counts) -> str:
+        """From the present teams, if that is short enough to head a column."""
+        sizes = zip(self._teams, self._present, counts, strict=True)
+        changes = [arm_names.resized(team, now, then) for team, now, then in sizes if now != then]
+        return listed(changes) if len(changes) <= _MOST_CHANGES_NAMED else arm_names.NEW_TEAMS
 
     def _value(self, counts: Counts) -> str:
         return ",".join(f"{name}={count}" for name, count in zip(self._sizes, counts, strict=True))
