@@ -47,8 +47,6 @@ class Calendars:
         return self._number(without(self._rota(agent), map(self._clock.span, agent.absences)))
 
     def with_overtime(self, agent: Agent) -> int:
-        if not agent.HasField("overtime"):
-            return self.of_agent(agent)
         return self._number(without(self._offered(agent), map(self._clock.span, agent.absences)))
 
     def rest_permit(self, agent: Agent) -> int:
@@ -102,7 +100,7 @@ class Calendars:
     def _rota(self, stated: Agent | Resource | Overtime) -> Spans:
         pattern = self._pattern(stated.shift_pattern) if stated.shift_pattern else []
         if stated.availability:
-            return merged([*pattern, *map(self._clock.span, stated.availability)])
+            return merged([*pattern, *map(self._clock.span, stated.availability[:])])
         return pattern if stated.shift_pattern else ENDLESS
 
     def _shifted(self, pattern: ShiftPattern) -> Spans:

@@ -16,7 +16,7 @@ SLIGHT = 1e-6  # Seconds. So that a product which is whole on paper is not round
 def link_tables(problem: Problem, site: SiteTables, tasks: TaskTables) -> tuple[Table, Table, Table]:
     """The links that bound time, those between crews, and those between seats."""
     timed, crewed, seated = [], [], []
-    for source, link in enumerate(problem.links):
+    for source, link in enumerate(problem.links[:]):
         before, after = tasks.number[link.before], tasks.number[link.after]
         if link.kind != Link.UNORDERED and after not in tasks.started:
             timed.append(link_row(link, site, before, after, source))

@@ -8,7 +8,7 @@ import numpy as np
 from cotakt.v1 import Problem, Schedule
 from cotakt_models.indexed import PlannedActivity
 from cotakt_models.instance.activities import planned_activities
-from cotakt_models.instance.tables import FLAG, INDEX, NONE, TIME, Instance, Table
+from cotakt_models.instance.tables import ACTIVITY, FLAG, INDEX, NONE, TIME, Instance, Table
 
 
 class Plan(NamedTuple):
@@ -38,7 +38,7 @@ def empty_plan(instance: Instance) -> Plan:
     mode, crew, holder = (np.full(size, NONE, INDEX) for size in (count, seats, len(instance.holds)))
     skipped, activities = (
         np.zeros(len(instance.skip_costs), FLAG),
-        np.zeros_like(instance.previous_activities),
+        np.zeros(len(instance.previous_activities), ACTIVITY),
     )
     return Plan(mode, crew, start, end, np.zeros(count, INDEX), holder, skipped, activities)
 

@@ -116,6 +116,7 @@ class SiteTables:
         agent = self._agents[number]
         at_home = Visit(0, 0, self.location_number.get(agent.location, NONE), NONE, 0)
         last = max(reversed(visits), key=lambda v: (v.end, v.start == v.end), default=at_home)
+        calendar = self.calendars.of_agent(agent)
         return (
             agent.speed,
             seconds_up(agent.changeover),
@@ -124,7 +125,7 @@ class SiteTables:
             sum(visit.end - visit.start for visit in visits),
             last.location,
             last.type,
-            self.calendars.of_agent(agent),
+            calendar,
             *self.add_paces(self._type_paces(agent)),
             *self._changeover_ranges[number],
             *append_rows(self.shifts, self._strain_budgets(agent, visits)),
@@ -133,7 +134,7 @@ class SiteTables:
             agent.kind == Agent.HUMAN,
             agent.hourly_cost / HOUR,
             agent.overtime.hourly_premium / HOUR,
-            self.calendars.with_overtime(agent),
+            self.calendars.with_overtime(agent) if agent.HasField("overtime") else calendar,
             bool(agent.setter),
             *self._skilled.get(agent.setter, (0, 0)),
             *append_rows(self.breaks, self.calendars.breaks(agent, last.end if visits else -NEVER)),

@@ -27,6 +27,7 @@ class TaskTables:
         self._previous = {each.task: (turn, each) for turn, each in enumerate(problem.previous_assignments)}
         self.job_number: dict[str | int, int] = {}
         self._mode_rows: dict[tuple[bytes, float], Row] = {}
+        self._role_rows: dict[bytes, list[Row]] = {}
         self._crews: dict[tuple[Row, ...], Span] = {}
         self._named: dict[tuple[str, ...], Span] = {}
         self._seat_count = 0
@@ -40,7 +41,7 @@ class TaskTables:
         self.claims: list[Row] = []
         self.named_agents: list[int] = []
         self.job_releases: list[float] = []
-        self.rows = [self.task_row(number, task) for number, task in enumerate(problem.tasks)]
+        self.rows = [self.task_row(number, task) for number, task in enumerate(problem.tasks[:])]
 
     def task_row(self, number: int, task: Task) -> Row:
         site, has = self._site, task.HasField
@@ -116,8 +117,7 @@ class TaskTables:
         if row is None:
             seats: list[Row] = []
             for role in mode.crew[:]:
-                pool = self._pool(role)
-                seats += [(*pool, name, role.handover) for name in self._names(role)]
+                seats += self._seats(role)
             row = (
                 standard_time(mode, quantity),
                 strain_units(mode.strain),
@@ -132,6 +132,12 @@ class TaskTables:
             )
             self._mode_rows[key] = row
         return row
+
+    def _seats(self, role: Role) -> list[Row]:
+        if (rows := self._role_rows.get(key := role.SerializeToString())) is None:
+            pool = self._pool(role)
+            rows = self._role_rows[key] = [(*pool, name, role.handover) for name in self._names(role)]
+        return rows
 
     def _names(self, role: Role) -> list[int]:
         """Of each of its seats."""

@@ -8,7 +8,7 @@ from cotakt_models.instance import NEVER, Instance, Table
 from cotakt_models.instance.tables import REAL, record
 from cotakt_models.instance.timing import factor
 from cotakt_scheduler.solving.kernels import borrow, entry, kernel
-from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, typical_work
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 
 CERTAIN = 0.99  # Work with this probability of going to a lane cannot go elsewhere.
 # The seconds of unplaced work that should come to a lane: all, what must, and what is ready.
@@ -32,7 +32,7 @@ class LoadForecast(NamedTuple):
 
 
 def forecast_load(instance: Instance, graph: PrecedenceGraph, least_makespan: int) -> LoadForecast:
-    agents, weights, typical = instance.agents, instance.weights, typical_work(graph)
+    agents, weights, typical = instance.agents, instance.weights, graph.typical_work
     demand = np.zeros(len(agents) + len(instance.resources), DEMAND)
     forecast = LoadForecast(
         np.zeros(len(graph.nodes), ESTIMATE), demand, np.zeros(len(agents), PACE), typical, 0.0, 0.0

@@ -25,7 +25,7 @@ def ordering(plan: Plan, steps: Table, links: Table, handovers: Edges) -> Orderi
     """`handovers` are further edges between tasks that start in one second, and may pass other nodes."""
     turns, tied = (
         _calls_in_turn(plan, steps),
-        links[plan.start[links["before"]] == plan.start[links["after"]]],
+        links.compress(plan.start[links["before"]] == plan.start[links["after"]]),
     )
     tied, mates = tied[~tied["to_end"]], np.flatnonzero(steps["batch"] != NONE)
     edges = [(tied["before"], tied["after"]), (turns[:, 0], turns[:, 1]), handovers]
@@ -50,6 +50,8 @@ def ordering(plan: Plan, steps: Table, links: Table, handovers: Edges) -> Orderi
 
 def _calls_in_turn(plan: Plan, steps: Table) -> Table:
     """Each call, with the task that one of its crew goes on to in the same second."""
+    if not steps["call"].any():
+        return np.zeros((0, 2), INDEX)
     visits = (steps["call"] | (plan.start < plan.end)) & ~steps["started"]
     tied = np.flatnonzero(visits & np.isin(plan.start, plan.start[steps["call"]]))
     routes = defaultdict(list)

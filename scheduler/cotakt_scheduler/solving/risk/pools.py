@@ -11,7 +11,7 @@ from cotakt_models.instance.plan import calls
 from cotakt_models.instance.tables import FLAG, INDEX, TIME, record
 from cotakt_scheduler.solving.risk.batches import leaders
 from cotakt_scheduler.solving.risk.placed_holds import PlacedHolds, Seats
-from cotakt_scheduler.solving.search.ranges import expand
+from cotakt_scheduler.solving.search.ranges import among, expand, joined
 
 # An amount that the `taker` takes when it starts, and the `giver` returns when it starts or ends. A material
 # has only one of them, and a delivery has neither but a `time`.
@@ -26,7 +26,7 @@ class Pools:
     def __init__(self, instance: Instance, plan: Plan, seats: Seats, holds: PlacedHolds) -> None:
         self._instance, self._plan = instance, plan
         self._placed = np.flatnonzero(plan.mode != NONE)
-        self._modes = instance.modes[(instance.tasks["modes_from"] + plan.mode)[self._placed]]
+        self._modes = instance.modes.take((instance.tasks["modes_from"] + plan.mode)[self._placed])
         parts = [
             self._resources(holds),
             self._capacities(holds),
@@ -38,7 +38,7 @@ class Pools:
         for sizes, own in parts:
             own["pool"] += first
             first += len(sizes)
-        loans, demand = np.concatenate([own for _, own in parts]), np.zeros(len(self.sizes), TIME)
+        loans, demand = joined(*(own for _, own in parts)), np.zeros(len(self.sizes), TIME)
         np.add.at(demand, loans["pool"], loans["amount"] * (loans["taker"] != NONE))
         self._loans = loans[(demand > self.sizes)[loans["pool"]] & (loans["amount"] > 0)]
 
@@ -55,7 +55,7 @@ class Pools:
             first_node + np.unique(moments, axis=0, return_inverse=True)[1].ravel() if len(given) else tasks
         )
         gives = np.arange(len(tasks)) < len(given)
-        kept = np.isin(nodes, nodes[gives]) & ~self._instance.tasks["started"][tasks]
+        kept = among(nodes, nodes[gives]) & ~self._instance.tasks["started"][tasks]
         return np.where(gives, tasks, nodes)[kept], np.where(gives, nodes, tasks)[kept]
 
     def needs(self, order: Table, ranks: Table) -> tuple[Table, Table]:
@@ -113,7 +113,7 @@ class Pools:
             _loans(claims["resource"], claims["amount"], tasks, tasks)[lasts],
             _of_holds(held["resource"], held["amount"], held),
         ]
-        return self._instance.resources["capacity"], np.concatenate(loans)
+        return self._instance.resources["capacity"], joined(*loans)
 
     def _capacities(self, holds: PlacedHolds) -> tuple[Table, Table]:
         loans = _of_holds(holds.agents, holds.rows["amount"], holds.rows)[holds.agents != NONE]
@@ -130,7 +130,7 @@ class Pools:
                 (seats.hold == NONE) & visits[seats.task]
             ],
         ]
-        return shares, np.concatenate(loans)
+        return shares, joined(*loans)
 
     def _materials(self) -> tuple[Table, Table]:
         materials = self._instance.materials
@@ -141,7 +141,7 @@ class Pools:
         deliveries = _loans(pools, self._instance.deliveries["amount"][rows], NONE, NONE)
         deliveries["time"] = self._instance.deliveries["time"][rows]
         by_tasks = _loans(flows["material"], np.abs(flows["amount"]), takers, givers)
-        return materials["stock"], np.concatenate([by_tasks, deliveries])
+        return materials["stock"], joined(by_tasks, deliveries)
 
 
 def _loans(pools: Table, amounts: Table | int, takers: Table | int, givers: Table | int) -> Table:

@@ -8,13 +8,13 @@ import numpy as np
 
 from cotakt_models.instance import ALWAYS, NEVER, NONE, Instance, Plan, Table
 from cotakt_models.instance.plan import calls
-from cotakt_models.instance.tables import FLAG, INDEX, LINK, PART, REAL, SETUP, TIME, record
+from cotakt_models.instance.tables import FLAG, INDEX, PART, REAL, SETUP, TIME, record
 from cotakt_scheduler.solving.risk.batches import batch_heads
 from cotakt_scheduler.solving.risk.ordering import ordering
 from cotakt_scheduler.solving.risk.placed_holds import PlacedHolds, Seats
 from cotakt_scheduler.solving.risk.pools import Pools
 from cotakt_scheduler.solving.risk.unfolding import Unfolded, unfolded
-from cotakt_scheduler.solving.search.ranges import expand, group_by
+from cotakt_scheduler.solving.search.ranges import expand, group_by, joined
 
 # Nobody puts a task off until after a break, or to the next day, because it would run a little over.
 LONGEST_GRACE, GRACE_SHARE = 300, 0.25
@@ -151,7 +151,7 @@ def replay_state(instance: Instance, plan: Plan, failures: Table | None = None) 
     steps["planned_start"], steps["planned_end"], steps["started"] = plan.start, plan.end, tasks["started"]
     steps["call"], steps["gives_way"] = calls(plan, instance), True
     steps["mode"] = tasks["modes_from"] + np.maximum(plan.mode, 0)
-    modes = instance.modes[steps["mode"]]
+    modes = instance.modes.take(steps["mode"])
     steps["grace"] = np.minimum(LONGEST_GRACE, modes["standard"] * GRACE_SHARE) * (pieces.kinds == 0)
     steps["batch"] = batch_heads(instance, plan)
     steps["seats_from"] = tasks["crew_from"]
@@ -172,18 +172,18 @@ def replay_state(instance: Instance, plan: Plan, failures: Table | None = None) 
     steps["fails"] &= (steps["kind"] <= PART) & ~steps["is_continued"]
     calendars = _by_task(steps, "calendars", *_calendars(pieces, modes, owner, plan.crew[filled]))
 
-    roles = instance.seats[modes["seats_from"][owner] + filled - steps["seats_from"][owner]]
+    roles = instance.seats.take(modes["seats_from"][owner] + filled - steps["seats_from"][owner])
     # An agent gets ready for its tasks whether it is held or not, but is nobody's setter while it is.
     kept = (pieces.kinds[owner] <= PART) | (filled > steps["seats_from"][owner])
     seated = Seats(owner[kept], plan.crew[filled][kept], roles["hold"][kept])
     holds = PlacedHolds(instance, plan, seated)
     pools = Pools(instance, plan, seated, holds)
-    links = np.concatenate([instance.links, holds.links()], dtype=LINK)
-    links = links[placed[links["before"]] & placed[links["after"]]]
+    links = joined(instance.links, holds.links())
+    links = links.compress(placed[links["before"]] & placed[links["after"]])
     order, ranks = ordering(plan, steps, links, pools.handovers(len(tasks)))
     steps["group_size"] = np.bincount(ranks[order], minlength=len(tasks))[ranks]
-    overtaken = links[links["to_end"] & (ranks[links["before"]] >= ranks[links["after"]])]
-    links = links[ranks[links["before"]] < ranks[links["after"]]]
+    overtaken = links.compress(links["to_end"] & (ranks[links["before"]] >= ranks[links["after"]]))
+    links = links.compress(ranks[links["before"]] < ranks[links["after"]])
     needs, loans = pools.needs(order, ranks)
     pool_states = np.zeros(len(pools.sizes), POOL_STATE)
     pool_states["first"] = np.searchsorted(loans["pool"], np.arange(len(pool_states)))
@@ -247,7 +247,7 @@ def _by_task(steps: Table, field: str, tasks: Table, rows: Table) -> Table:
     """The rows in order of their tasks. Each step gets its range of them."""
     order, bounds = group_by(tasks, len(steps))
     steps[f"{field}_from"], steps[f"{field}_to"] = bounds[:-1], bounds[1:]
-    grouped: Table = rows[order]
+    grouped: Table = rows.take(order)
     return grouped
 
 

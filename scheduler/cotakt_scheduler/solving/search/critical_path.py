@@ -8,6 +8,7 @@ from cotakt_models.instance.timing import factor, nearest_second
 from cotakt_scheduler.solving.kernels import borrow, entry, kernel
 from cotakt_scheduler.solving.search.openings import index_windows
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, build_precedence_graph
+from cotakt_scheduler.solving.search.ranges import median
 from cotakt_scheduler.solving.search.scarcity import set_prices
 from cotakt_scheduler.solving.search.seating import seats_alike
 
@@ -17,7 +18,10 @@ def analysed_graph(instance: Instance) -> PrecedenceGraph:
     graph = build_precedence_graph(instance)
     _analyse(instance, graph, np.zeros(len(instance.seats), FACTOR))
     set_prices(instance, graph)
-    return graph
+    work = graph.nodes["least_work"][graph.nodes["movable"]]
+    if not len(work := work[work > 0]):
+        return graph
+    return graph._replace(typical_work=float(np.minimum(work, 4 * median(work)).mean()))
 
 
 @entry

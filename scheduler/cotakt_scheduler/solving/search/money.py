@@ -10,7 +10,7 @@ from cotakt_scheduler.solving.search.ranges import expand
 def resource_rates(instance: Instance) -> Table:
     """For each mode, the money for a second of work with its resources."""
     mode, claim = expand(instance.modes["claims_from"], instance.modes["claims_to"])
-    claims = instance.claims[claim]
+    claims = instance.claims.take(claim)
     rates = claims["amount"] * instance.resources["cost"][claims["resource"]]
     return np.bincount(mode, rates, len(instance.modes)).astype(float)
 
@@ -20,8 +20,11 @@ def money_range(instance: Instance, graph: PrecedenceGraph) -> tuple[Table, Tabl
     tasks, modes, seats, agents = instance.tasks, instance.modes, instance.seats, instance.agents
     if not instance.weights.money:
         return np.zeros(len(tasks)), np.zeros(len(tasks))
-    pools, pool_of = np.unique(seats[["members_from", "members_to"]], return_inverse=True)
-    pool, member = expand(pools["members_from"], pools["members_to"])
+    width = len(instance.members) + 1
+    pools, pool_of = np.unique(
+        seats["members_from"].astype(np.int64) * width + seats["members_to"], return_inverse=True
+    )
+    pool, member = expand(*np.divmod(pools, width))
     agent, (mode, seat) = instance.members["key"][member], expand(modes["seats_from"], modes["seats_to"])
     dearest = np.zeros(len(pools))
     np.maximum.at(dearest, pool, (agents["cost"] + agents["premium"])[agent])

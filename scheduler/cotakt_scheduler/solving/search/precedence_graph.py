@@ -6,7 +6,7 @@ import numpy as np
 
 from cotakt_models.instance import NEVER, Instance, Table
 from cotakt_models.instance.tables import FLAG, INDEX, LINK, REAL, TIME, record
-from cotakt_scheduler.solving.search.ranges import component_labels, expand, group_by
+from cotakt_scheduler.solving.search.ranges import component_labels, expand, group_by, joined, median
 from cotakt_scheduler.solving.search.ties import worth
 
 NODE = record(
@@ -66,21 +66,22 @@ class PrecedenceGraph(NamedTuple):
     onward: Table  # One for each window.
     worth: Table  # What the loss of each node counts for: its importance, but see `ties.worth`.
     bias: Table  # Added to each node's priority in a pass, in seconds.
+    typical_work: float = 1.0  # An ordinary task's length: the scale of temperatures, penalties and steps.
     postponing: bool = False  # Whether a pass places tied tasks that do not all fit last.
 
 
 def build_precedence_graph(instance: Instance) -> PrecedenceGraph:
     """Builds the graph. `analysed_graph` fills in the fields from `least_work` on, in it and its nodes."""
     tasks = instance.tasks
-    links = np.concatenate([instance.links, _job_links(instance)], dtype=LINK)
+    links = joined(instance.links, _job_links(instance))
     nodes = np.zeros(len(tasks) + (len(instance.job_releases) if instance.weights.flow_time else 0), NODE)
     _copy_limits(instance, nodes[: len(tasks)], nodes[len(tasks) :])
     arcs = _arcs(nodes, links)
     partners = _partners(nodes, instance)
 
-    limited = links[links["max_gap"] < NEVER]
+    limited = links.compress(links["max_gap"] < NEVER)
     nodes["has_limit"][limited["after"]] = True
-    limited = limited[~nodes["started"][limited["before"]]]
+    limited = limited.compress(~nodes["started"][limited["before"]])
     nodes["terminal"][: len(tasks)] = True
     nodes["terminal"][instance.links["before"][~instance.links["from_start"]]] = False
     nodes["priced"] |= nodes["terminal"] | nodes["has_limit"] | (nodes["lateness"] > 0)
@@ -112,17 +113,19 @@ def build_precedence_graph(instance: Instance) -> PrecedenceGraph:
     )
 
 
-def typical_work(graph: PrecedenceGraph) -> float:
-    """The length of an ordinary task: the scale of temperatures, penalties and steps."""
-    work = graph.nodes["least_work"][graph.nodes["movable"]]
-    work = work[work > 0]
-    return float(np.minimum(work, 4 * np.median(work)).mean()) if len(work) else 1.0
+def pooled_agents(instance: Instance, pools: Table) -> Table:
+    """Marks the agents that are members of any of these seats or holds."""
+    firsts, ends = (
+        np.bincount(pools[f"members_{edge}"], None, len(instance.members) + 1) for edge in ("from", "to")
+    )
+    marks = np.zeros(len(instance.agents), bool)
+    marks[instance.members["key"][(firsts - ends).cumsum()[:-1] > 0]] = True
+    return marks
 
 
 def _lane_count(instance: Instance) -> int:
     """About how many tasks can run at once. Agents that no task can use do not count."""
-    _, member = expand(instance.seats["members_from"], instance.seats["members_to"])
-    agents = len(np.unique(instance.members["key"][member]))
+    agents = int(np.count_nonzero(pooled_agents(instance, instance.seats)))
     return max(1, min(agents or len(instance.resources), len(instance.tasks)))
 
 
@@ -132,7 +135,7 @@ def _job_links(instance: Instance) -> Table:
         return np.zeros(0, LINK)
     jobs, links = instance.tasks["job"], instance.links
     followed = links["before"][(jobs[links["before"]] == jobs[links["after"]]) & ~links["from_start"]]
-    last = np.setdiff1d(np.arange(len(jobs)), followed)
+    last = np.flatnonzero(np.bincount(followed, None, len(jobs)) == 0)
     added = np.zeros(len(last), LINK)
     added["before"], added["after"], added["max_gap"] = last, len(jobs) + jobs[last], NEVER
     return added
@@ -144,7 +147,7 @@ def _copy_limits(instance: Instance, nodes: Table, job_ends: Table) -> None:
         nodes[field] = tasks[field]
     nodes["movable"] = ~tasks["started"]
     nodes["lateness"] = np.where(tasks["due"] < NEVER, tasks["weight"] * weights.tardiness, 0)
-    nodes["importance"] = np.maximum(tasks["weight"] / (np.median(tasks["weight"]) or 1), LEAST_IMPORTANCE)
+    nodes["importance"] = np.maximum(tasks["weight"] / (median(tasks["weight"]) or 1), LEAST_IMPORTANCE)
     nodes["priced"] = (tasks["previous_start"] < NEVER) & (weights.displacement + tasks["shift_cost"] > 0)
     if len(job_ends):
         job_ends["release"], job_ends["deadline"], job_ends["latest_start"] = -NEVER, NEVER, NEVER
@@ -167,14 +170,15 @@ def _arcs(nodes: Table, links: Table) -> Table:
 
 def _partners(nodes: Table, instance: Instance) -> Table:
     links = instance.crew_links
-    partners = np.zeros(2 * len(links), PARTNER)
+    if not len(partners := np.zeros(2 * len(links), PARTNER)):
+        return partners
     partners["other"] = np.concatenate([links["after"], links["before"]])
     partners["relation"] = np.tile(links["relation"], 2)
     after_started = nodes["started"][links["after"]]
     partners["answerable"] = np.concatenate([after_started, ~after_started])
     rows, bounds = group_by(np.concatenate([links["before"], links["after"]]), len(nodes))
     nodes["partners_from"], nodes["partners_to"] = bounds[:-1], bounds[1:]
-    return partners[rows]
+    return partners.take(rows)
 
 
 def _components(instance: Instance, node_count: int, links: Table) -> tuple[Table, Table]:
@@ -186,8 +190,8 @@ def _components(instance: Instance, node_count: int, links: Table) -> tuple[Tabl
     seat_mode, seat = expand(modes["seats_from"], modes["seats_to"])
     claim_mode, claim = expand(modes["claims_from"], modes["claims_to"])
     filled = seats["members_from"][seat] < seats["members_to"][seat]
-    _, distinct = np.unique(seats["members_from"], return_index=True)
-    _, member = expand(seats["members_from"][distinct] + 1, seats["members_to"][distinct])
+    _, pools = np.unique(seats["members_from"], return_index=True)
+    _, member = expand(seats["members_from"][pools] + 1, seats["members_to"][pools])
     edges = [
         (links["before"], links["after"]),
         (instance.crew_links["before"], instance.crew_links["after"]),
@@ -196,14 +200,14 @@ def _components(instance: Instance, node_count: int, links: Table) -> tuple[Tabl
         (owner[claim_mode], first_resource + instance.claims["resource"][claim]),
     ]
     labels = component_labels(first_resource + len(instance.resources), edges)
-    used, of_node = np.unique(labels[:node_count], return_inverse=True)
-    return of_node, np.searchsorted(used, labels[node_count:]) % len(used)
+    of_node = labels[:node_count]  # They have the lowest labels.
+    return of_node, np.where(labels[node_count:] > of_node.max(), 0, labels[node_count:])
 
 
 def _have_choice(instance: Instance) -> Table:
     tasks, modes, seats = instance.tasks, instance.modes, instance.seats
     open_seats = np.append(0, np.cumsum(seats["members_to"] - seats["members_from"] > 1))
-    first = modes[tasks["modes_from"]]
+    first = modes.take(tasks["modes_from"])
     has_open_seat = open_seats[first["seats_to"]] > open_seats[first["seats_from"]]
     have_choice: Table = has_open_seat | (tasks["modes_to"] - tasks["modes_from"] > 1)
     return have_choice

@@ -21,22 +21,24 @@ def set_prices(instance: Instance, graph: PrecedenceGraph) -> None:
     member_pool, member = expand(firsts, seats["members_to"][distinct])
     agent, pool = instance.members["key"][member], pool_of[seat]
     work = np.where(tasks["started"][owner] | (least_work >= NEVER), 0.0, least_work)
-    usable = least_work < NEVER
+    surcharge, member_shares = np.where(least_work < NEVER, 1, NEVER), np.zeros(len(member))
+    agent = agent.astype(np.intp)  # Or each use as an index would convert it.
 
     prices, load = graph.prices, np.zeros(len(instance.agents))
     for turn in range(ROUNDS):
-        member_share = _shares(prices[agent], member_pool, len(firsts))
-        pool_price = np.bincount(member_pool, member_share * prices[agent], len(firsts))
-        mode_cost = work * np.bincount(seat_mode, pool_price[pool], len(modes)) + np.where(usable, 1, NEVER)
+        member_share = _shares(own := prices[agent], member_pool, len(firsts))
+        pool_price = np.bincount(member_pool, member_share * own, len(firsts))
+        mode_cost = work * np.bincount(seat_mode, pool_price[pool], len(modes)) + surcharge
         mode_share = _shares(mode_cost, owner, len(tasks))
         demand = np.bincount(pool, (mode_share * work)[seat_mode], len(firsts))
         step = 2 / (turn + 2)
         load += (np.bincount(agent, member_share * demand[member_pool], len(load)) - load) * step
         graph.mode_shares[:] += (mode_share - graph.mode_shares) * step
-        graph.member_shares[member] += (member_share - graph.member_shares[member]) * step
-        if not load.any():
+        member_shares += (member_share - member_shares) * step
+        if not (squares := load @ load):
             break
-        prices[:] = np.maximum((load * load.sum() / (load @ load)) ** STEEPNESS, LOWEST_PRICE)
+        prices[:] = np.maximum((load * load.sum() / squares) ** STEEPNESS, LOWEST_PRICE)
+    graph.member_shares[member] = member_shares
 
 
 def _shares(cost: Table, group: Table, count: int) -> Table:

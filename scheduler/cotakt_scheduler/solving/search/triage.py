@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cotakt_models.instance import Instance, Table
-from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, typical_work
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 from cotakt_scheduler.solving.search.ties import UNDER_WAY, under_way
 
 # In typical tasks' lengths: how much earlier work goes for being e times as important.
@@ -25,7 +25,7 @@ def triage_graphs(instance: Instance, graph: PrecedenceGraph) -> Iterator[Preced
     levels = np.unique(-stakes, return_inverse=True)[1]
     if levels.any():
         yield steered(graph, LAST * levels / levels.max())
-        yield steered(graph, -MILD_FAVOUR * typical_work(graph) * np.log(stakes))
+        yield steered(graph, -MILD_FAVOUR * graph.typical_work * np.log(stakes))
     if not graph.worth[: len(stakes)].all():
         yield steered(graph, np.zeros(len(stakes)))
 

@@ -21,5 +21,5 @@ def missed_limits(instance: Instance, start: Table, end: Table) -> Table:
     links = instance.links.compress(instance.links["max_gap"] < NEVER)
     before, after = links["before"], links["after"]
     last = last_times(instance, links, np.where(links["from_start"], start[before], end[before]))
-    missed: Table = links[np.where(links["to_end"], end[after], start[after]) > last]
+    missed: Table = links.compress(np.where(links["to_end"], end[after], start[after]) > last)
     return missed

@@ -7,7 +7,7 @@ import numpy as np
 from cotakt_models.instance import NEVER, Instance, Table
 from cotakt_scheduler.solving.search.found import LATE_STEP
 from cotakt_scheduler.solving.search.general.state import Solution
-from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, typical_work
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 
 
 class ComponentRanks(NamedTuple):
@@ -22,7 +22,7 @@ class ComponentRanks(NamedTuple):
 class ComponentMerger:
     def __init__(self, instance: Instance, graph: PrecedenceGraph) -> None:
         self._instance, self._nodes, self._worth = instance, graph.nodes, graph.worth
-        self._late_step = LATE_STEP * typical_work(graph)
+        self._late_step = LATE_STEP * graph.typical_work
         of_node, of_lane = graph.nodes["component"].astype(np.intp), graph.lane_components
         visits = np.diff(graph.nodes["visits_from"], append=graph.visit_count)
         of_state = np.append(of_node, of_lane)

@@ -4,7 +4,7 @@ import numpy as np
 
 from cotakt_models.instance import NEVER, Instance, Table
 from cotakt_scheduler.solving.search.general.state import Solution
-from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, typical_work
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 from cotakt_scheduler.solving.search.ranges import expand
 
 # A task counts for no more than this many typical tasks' lengths, even if it is put off by a night.
@@ -17,7 +17,7 @@ NOTICEABLE = 0.25
 def disrupted_nodes(instance: Instance, graph: PrecedenceGraph, followed: Solution) -> Table:
     """The nodes whose jobs could use a disturbed agent or resource, in a pass along the previous plan."""
     tasks, states = instance.tasks, followed.states[: len(instance.tasks)]
-    worst = WORST_DELAY * typical_work(graph)
+    worst = WORST_DELAY * graph.typical_work
     delay = states["start"] - tasks["previous_start"]
     disturbance = np.minimum(np.maximum(delay, -GAIN_SHARE * delay), worst)
     disturbance[(tasks["previous_start"] >= NEVER) | states["lost"] | (states["excess"] > 0)] = worst

@@ -7,7 +7,7 @@ import numpy as np
 from cotakt_models.instance import NEVER, NONE, Instance, Table
 from cotakt_models.instance.tables import FLAG, INDEX, REAL, TIME, record
 from cotakt_scheduler.solving.kernels.random_numbers import RandomGenerator, new_rng
-from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, typical_work
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
 from cotakt_scheduler.solving.search.seating import SEAT
 
 Record = Any
@@ -185,8 +185,8 @@ def new_search_state(
     most_visits = (modes["seats_to"] - modes["seats_from"] + modes["claims_to"] - modes["claims_from"]).max()
     totals, kept_totals = np.zeros(2, TOTALS)
     settings = np.zeros(1, SETTINGS)[0]
-    settings.first, settings.last, settings.softness = 1, len(nodes), NEVER
-    settings.typical_work, settings.faults_elsewhere = typical_work(graph), NONE
+    settings["first"], settings["last"], settings["softness"] = 1, len(nodes), NEVER
+    settings["typical_work"], settings["faults_elsewhere"] = graph.typical_work, NONE
     lane_kinds = _lane_kinds(instance)
     return SearchState(
         instance,

@@ -7,7 +7,7 @@ import numpy as np
 from cotakt_models.instance import NEVER, NONE, Plan, Table, empty_plan
 from cotakt_scheduler.solving.kernels import borrow, entry
 from cotakt_scheduler.solving.search.found import Rank
-from cotakt_scheduler.solving.search.ranges import expand
+from cotakt_scheduler.solving.search.ranges import expand, group_by, median
 from cotakt_scheduler.solving.search.timetable.choosing import BEST, SAME_MODE
 from cotakt_scheduler.solving.search.timetable.clearing import clear
 from cotakt_scheduler.solving.search.timetable.generation import ActivityList, generate_anew, new_list
@@ -45,20 +45,18 @@ class Builder:
         self.table, self._listed, self._best = table, new_list(table), new_best(table.instance)
         instance, groups, nodes = table.instance, table.model.groups, table.graph.nodes
         self._firsts, self._bundle = groups.tasks[groups.rows["tasks_from"]], groups.rows["bundle"]
-        own, facts = nodes[groups.tasks], table.model.facts[groups.tasks]
-        bundle = self._bundle[facts["group"]]
+        own, facts = nodes.take(groups.tasks), table.model.facts.take(groups.tasks)
+        order, bounds = group_by(self._bundle[facts["group"]], len(groups.bundle_bounds) - 1)
 
         def by_bundle(combine: np.ufunc, values: Table) -> Table:
-            order = np.argsort(bundle, kind="stable")
-            firsts = np.searchsorted(bundle[order], np.arange(len(groups.bundle_bounds) - 1))
-            combined: Table = combine.reduceat(values[order], firsts)[self._bundle]
+            combined: Table = combine.reduceat(values[order], bounds[:-1])[self._bundle]
             return combined
 
         self._release, self._work = (
             by_bundle(np.minimum, own["earliest_start"]),
             by_bundle(np.add, own["least_work"]),
         )
-        self._stake = np.log(by_bundle(np.maximum, own["stake"]) + 1e-3) * np.median(np.append(self._work, 0))
+        self._stake = np.log(by_bundle(np.maximum, own["stake"]) + 1e-3) * median(np.append(self._work, 0))
         latest = np.minimum(own["due_start"], np.minimum(own["last_start"], facts["latest_start"]))
         if instance.weights.makespan:
             latest = np.minimum(latest, 1.2 * horizon - own["tail"] - own["least_work"])
@@ -68,7 +66,8 @@ class Builder:
         self._along = np.minimum.reduceat(latest, groups.rows["tasks_from"]) - self._latest
         is_fixed = facts["latest_start"] < NEVER
         self._tier = 1 - np.maximum.reduceat(is_fixed, groups.rows["tasks_from"]).astype(int)
-        under_way = table.model.holds[table.model.holds["under_way"] & (table.model.holds["closer"] != NONE)]
+        holds = table.model.holds
+        under_way = holds.compress(holds["under_way"] & (holds["closer"] != NONE))
         self._tier[table.model.facts["group"][under_way["closer"]]] = -1
         self._favours_short = bool(instance.weights.flow_time or table.model.facts["late_rate"].any())
 

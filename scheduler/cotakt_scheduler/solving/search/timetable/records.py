@@ -25,7 +25,7 @@ class BestPlan(NamedTuple):
         return Rank(*self.ranked.item())
 
     def forget(self) -> None:
-        self.ranked.lost = self.ranked.late = self.ranked.cost = math.inf
+        self.ranked["lost"] = self.ranked["late"] = self.ranked["cost"] = math.inf
 
 
 def new_best(instance: Instance) -> BestPlan:

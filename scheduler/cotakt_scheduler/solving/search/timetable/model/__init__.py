@@ -6,7 +6,7 @@ import numpy as np
 
 from cotakt_models.instance import NEVER, NONE, Instance, Table
 from cotakt_models.instance.tables import FLAG, INDEX, REAL, TIME, record
-from cotakt_scheduler.solving.search.precedence_graph import LEAST_IMPORTANCE, PrecedenceGraph, typical_work
+from cotakt_scheduler.solving.search.precedence_graph import LEAST_IMPORTANCE, PrecedenceGraph
 from cotakt_scheduler.solving.search.ranges import expand, group_by
 from cotakt_scheduler.solving.search.timetable.model.bounds import bound_rows, seat_pairs, time_bounds
 from cotakt_scheduler.solving.search.timetable.model.floor import batch_mates, part_room, peer_rows
@@ -131,7 +131,7 @@ def build_model(instance: Instance, graph: PrecedenceGraph) -> TimetableModel:
         len(lanes) + int(room.sum()),
         max(1, int(uses.max())),
         int(pieces.max()),
-        min(typical_work(graph), LONGEST_TYPICAL),
+        min(graph.typical_work, LONGEST_TYPICAL),
         bool(np.isfinite(instance.skip_costs).any()),
         bool(
             instance.weights.money
@@ -160,7 +160,7 @@ def _copy_limits(instance: Instance, graph: PrecedenceGraph, facts: Table) -> No
     facts["may_wait"] = (facts["early_rate"] > 0) | (tasks["previous_start"] < NEVER) & (
         weights.displacement > 0
     )
-    limits = links[(links["max_gap"] < NEVER) & tasks["started"][links["before"]]]
+    limits = links.compress((links["max_gap"] < NEVER) & tasks["started"][links["before"]])
     anchors = (
         tasks["release"][limits["before"]] + ~limits["from_start"] * nodes["least_work"][limits["before"]]
     )

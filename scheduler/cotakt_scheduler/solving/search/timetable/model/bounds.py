@@ -6,7 +6,7 @@ import numpy as np
 
 from cotakt_models.instance import NEVER, NONE, Instance, Table
 from cotakt_models.instance.tables import FLAG, INDEX, TIME, record
-from cotakt_scheduler.solving.search.ranges import expand, group_by
+from cotakt_scheduler.solving.search.ranges import among, expand, group_by, joined
 
 # With a `hold`, it binds only while the task that it comes from has a seat in that hold.
 # The lag counts the time in `calendar`.
@@ -36,49 +36,49 @@ def seat_pairs(instance: Instance) -> SeatPairs:
 
 
 def time_bounds(instance: Instance, pairs: SeatPairs) -> Table:
-    links, holds, count = instance.links, instance.holds, len(instance.tasks)
-    limits = links[(links["max_gap"] < NEVER) & ~instance.tasks["started"][links["before"]]]
-    seated = holds[pairs.hold]
-    implied = np.concatenate(
-        [
-            _edges(holds["first"], holds["last"], to_end=~holds["until_start"]),
-            _edges(
-                pairs.task,
-                seated["last"],
-                from_end=True,
-                to_end=~seated["until_start"],
-                hold=np.where(pairs.always, NONE, pairs.hold),
-            ),
-        ]
+    links = instance.links
+    limits = links.compress((links["max_gap"] < NEVER) & ~instance.tasks["started"][links["before"]])
+    forward = _edges(
+        links["before"],
+        links["after"],
+        lag=links["min_gap"],
+        calendar=links["calendar"],
+        from_end=~links["from_start"],
+        to_end=links["to_end"],
     )
-    in_turn = links[~links["from_start"] & ~links["to_end"] & (links["min_gap"] >= 0)]
+    back = _edges(
+        limits["after"],
+        limits["before"],
+        lag=-limits["max_gap"],
+        calendar=limits["calendar"],
+        from_end=limits["to_end"],
+        to_end=~limits["from_start"],
+        is_limit=True,
+    )
+    return joined(forward, back, *([_hold_edges(instance, pairs)] if len(instance.holds) else []))
+
+
+def _hold_edges(instance: Instance, pairs: SeatPairs) -> Table:
+    """Those that no link implies."""
+    links, holds, count = instance.links, instance.holds, len(instance.tasks)
+    seated = holds.take(pairs.hold)
+    implied = joined(
+        _edges(holds["first"], holds["last"], to_end=~holds["until_start"]),
+        _edges(
+            pairs.task,
+            seated["last"],
+            from_end=True,
+            to_end=~seated["until_start"],
+            hold=np.where(pairs.always, NONE, pairs.hold),
+        ),
+    )
+    in_turn = links.compress(~links["from_start"] & ~links["to_end"] & (links["min_gap"] >= 0))
     is_needless = (implied["tail"] == implied["head"]) & (implied["to_end"] >= implied["from_end"])
-    is_needless |= np.isin(
+    is_needless |= among(
         implied["tail"].astype(TIME) * count + implied["head"],
         in_turn["before"].astype(TIME) * count + in_turn["after"],
     )
-    return np.concatenate(
-        [
-            _edges(
-                links["before"],
-                links["after"],
-                lag=links["min_gap"],
-                calendar=links["calendar"],
-                from_end=~links["from_start"],
-                to_end=links["to_end"],
-            ),
-            _edges(
-                limits["after"],
-                limits["before"],
-                lag=-limits["max_gap"],
-                calendar=limits["calendar"],
-                from_end=limits["to_end"],
-                to_end=~limits["from_start"],
-                is_limit=True,
-            ),
-            implied[~is_needless],
-        ]
-    )
+    return implied.compress(~is_needless)
 
 
 def _edges(tail: Table, head: Table, **fields: Table | bool) -> Table:

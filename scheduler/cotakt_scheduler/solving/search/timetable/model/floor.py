@@ -4,7 +4,7 @@ import numpy as np
 
 from cotakt_models.instance import Instance, Table
 from cotakt_models.instance.tables import INDEX, REAL, record
-from cotakt_scheduler.solving.search.ranges import expand, group_by
+from cotakt_scheduler.solving.search.ranges import distinct, expand, group_by
 
 PEER = record(cost=REAL, other=INDEX, name=INDEX)
 
@@ -20,7 +20,8 @@ def part_room(tasks: Table) -> Table:
 def peer_rows(instance: Instance, facts: Table) -> Table:
     """Each link between seats, once for each of its tasks. Fills in the ranges."""
     links = instance.seat_links
-    peers = np.zeros(2 * len(links), PEER)
+    if not len(peers := np.zeros(2 * len(links), PEER)):
+        return peers
     peers["other"] = np.concatenate([links["after"], links["before"]])
     peers["cost"], peers["name"] = np.tile(links["cost"], 2), np.tile(links["name"], 2)
     rows, bounds = group_by(np.concatenate([links["before"], links["after"]]), len(facts))
@@ -30,9 +31,11 @@ def peer_rows(instance: Instance, facts: Table) -> Table:
 
 def batch_mates(instance: Instance, is_batched: Table, facts: Table) -> Table:
     """The tasks that may be done in batches, by type. Fills in the ranges. `is_batched` is by mode."""
+    if not is_batched.any():
+        return np.zeros(0, INDEX)
     tasks = instance.tasks
     owner, _ = expand(tasks["modes_from"], tasks["modes_to"])
-    batched = np.unique(owner[is_batched & ~tasks["started"][owner]])
+    batched = distinct(owner[is_batched & ~tasks["started"][owner]])
     batched = batched[np.argsort(tasks["type"][batched], kind="stable")]
     types = tasks["type"][batched]
     facts["mates_from"][batched] = np.searchsorted(types, types)

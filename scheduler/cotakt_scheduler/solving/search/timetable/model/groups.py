@@ -9,7 +9,7 @@ import numpy as np
 from cotakt_models.instance import NEVER, NONE, Instance, Table
 from cotakt_models.instance.tables import INDEX, record
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
-from cotakt_scheduler.solving.search.ranges import component_labels, group_by
+from cotakt_scheduler.solving.search.ranges import among, component_labels, group_by
 from cotakt_scheduler.solving.search.timetable.model.bounds import SeatPairs
 
 GROUP = record(tasks_from=INDEX, tasks_to=INDEX, holds_from=INDEX, holds_to=INDEX, bundle=INDEX)
@@ -30,7 +30,7 @@ def find_groups(instance: Instance, graph: PrecedenceGraph, pairs: SeatPairs) ->
     """Returns the groups, and each task's. A group takes in all that links put between its tasks."""
     count, links, holds = len(instance.tasks), instance.links, instance.holds
     waiting, numbers = ~instance.tasks["started"], np.arange(len(instance.holds))
-    limits = links[(links["max_gap"] < NEVER) & waiting[links["before"]]]
+    limits = links.compress((links["max_gap"] < NEVER) & waiting[links["before"]])
     members = np.concatenate([holds["first"], holds["last"], pairs.task])
     vertices = count + np.concatenate([numbers, numbers, pairs.hold])
     members, vertices = members[waiting[members]], vertices[waiting[members]]
@@ -74,7 +74,7 @@ def _put_holds_in_order(
     inside = (group_of[tails] == group_of[heads]) & (group_of[tails] != NONE)
     tails, heads, steps = tails[inside], heads[inside], np.zeros(count, INDEX)
     steps[tasks] = np.arange(len(tasks))
-    unsorted = np.isin(group_of[tails], group_of[tails[steps[tails] > steps[heads]]])
+    unsorted = among(group_of[tails], group_of[tails[steps[tails] > steps[heads]]])
     sorters: defaultdict[int, TopologicalSorter[int]] = defaultdict(TopologicalSorter)
     for tail, head in zip(tails[unsorted].tolist(), heads[unsorted].tolist(), strict=True):
         sorters[int(group_of[tail])].add(head, tail)
@@ -89,10 +89,9 @@ def _bundles(instance: Instance, group_of: Table, count: int) -> Table:
     """A bundle is a job, or tasks with no job that are linked."""
     tasks, links = instance.tasks, instance.links
     waiting = np.flatnonzero(group_of != NONE)
-    loose = links[~tasks["in_job"][links["before"]] & ~tasks["in_job"][links["after"]]]
+    loose = links.compress(~tasks["in_job"][links["before"]] & ~tasks["in_job"][links["after"]])
     edges = [
         (group_of[waiting], count + tasks["job"][waiting]),
         (count + tasks["job"][loose["before"]], count + tasks["job"][loose["after"]]),
     ]
-    labels = component_labels(count + len(instance.job_releases), edges)
-    return np.unique(labels[:count], return_inverse=True)[1]
+    return component_labels(count + len(instance.job_releases), edges)[:count]

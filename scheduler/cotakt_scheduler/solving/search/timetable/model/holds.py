@@ -5,7 +5,7 @@ import numpy as np
 from cotakt_models.instance import ALWAYS, NONE, SAME, Instance, Table
 from cotakt_models.instance.tables import FLAG, INDEX, TIME, record
 from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
-from cotakt_scheduler.solving.search.ranges import expand, group_by
+from cotakt_scheduler.solving.search.ranges import among, distinct, expand, group_by
 from cotakt_scheduler.solving.search.timetable.model.bounds import SeatPairs
 from cotakt_scheduler.solving.search.timetable.model.lanes import LOAD_UNIT
 from cotakt_scheduler.solving.search.timetable.model.supplies import Supplies
@@ -35,7 +35,8 @@ def hold_facts(
 ) -> tuple[Table, Table]:
     """Returns the holds, and their numbers by task. Fills in the tasks' ranges."""
     stated, nodes = instance.holds, graph.nodes
-    holds = np.zeros(len(stated), HOLD_FACTS)
+    if not len(holds := np.zeros(len(stated), HOLD_FACTS)):
+        return holds, np.zeros(0, INDEX)
     for field in "first", "last", "until_start":
         holds[field] = stated[field]
     first, last, amount = stated["first"], stated["last"], stated["amount"].astype(TIME)
@@ -58,7 +59,7 @@ def hold_facts(
 
     rows = np.flatnonzero(stated["resource"] != NONE)
     resource, amount, waiting = stated["resource"][rows], amount[rows], ~holds["under_way"][rows]
-    packed, too_much = supplies.resources[resource], amount > instance.resources["capacity"][resource]
+    packed, too_much = supplies.resources.take(resource), amount > instance.resources["capacity"][resource]
     is_shared = packed["bank"] != NONE
     holds["bank"][rows], holds["impossible"][rows] = packed["bank"], too_much & waiting
     holds["lane"][rows] = np.where(is_shared, NONE, len(instance.agents) + resource)
@@ -71,10 +72,9 @@ def hold_facts(
     holds["closer"] = np.where(
         steps == NONE, NONE, np.argsort(facts["step"])[steps - facts["step"].max() - 1]
     )
-    keys = np.unique(
-        [holds[role].astype(TIME) * len(holds) + numbers for role in ("first", "last", "closer")]
-    )
-    task, hold = np.divmod(keys[keys >= 0], max(1, len(holds)))
+    roles = [holds[role].astype(TIME) * len(holds) + numbers for role in ("first", "last", "closer")]
+    keys = distinct(np.concatenate(roles))
+    task, hold = np.divmod(keys[keys >= 0], len(holds))
     bounds = group_by(task, len(facts))[1]
     facts["holds_from"], facts["holds_to"] = bounds[:-1], bounds[1:]
     return holds, hold.astype(INDEX)
@@ -90,7 +90,7 @@ def _are_paced(instance: Instance) -> Table:
 def _note_stays(instance: Instance, graph: PrecedenceGraph, pairs: SeatPairs, holds: Table) -> None:
     close, count = _close_links(instance, graph), len(instance.tasks)
     keys = holds["first"][pairs.hold].astype(TIME) * count + pairs.task
-    follows = np.isin(keys, close["before"].astype(TIME) * count + close["after"])
+    follows = among(keys, close["before"].astype(TIME) * count + close["after"])
     np.maximum.at(holds["stay"], pairs.hold[follows], graph.nodes["least_work"][pairs.task[follows]])
 
 
@@ -98,7 +98,7 @@ def _close_links(instance: Instance, graph: PrecedenceGraph) -> Table:
     """Those whose second task cannot stop, and may not wait for as long as it takes."""
     tasks, links = instance.tasks, instance.links
     is_close = _are_plain(links) & (links["max_gap"] <= graph.nodes["least_work"][links["after"]])
-    close: Table = links[is_close & ~(tasks["pausable"] | tasks["interruptible"])[links["after"]]]
+    close: Table = links.compress(is_close & ~(tasks["pausable"] | tasks["interruptible"])[links["after"]])
     return close
 
 
@@ -106,10 +106,11 @@ def reserve_time(instance: Instance, graph: PrecedenceGraph, facts: Table) -> No
     """Fills in `keep`, so that a load goes only into a gap that has room for the run after it."""
     links, count, least = instance.links, len(facts), graph.nodes["least_work"]
     facts["kept_pool"] = facts["kept_for"] = NONE
-    same = instance.crew_links[instance.crew_links["relation"] == SAME]
+    if not len(same := instance.crew_links.compress(instance.crew_links["relation"] == SAME)):
+        return
     tied = links[(links["max_gap"] == 0) & _are_plain(links)]
     keys = [table["before"].astype(TIME) * count + table["after"] for table in (tied, same)]
-    tied = tied[np.isin(*keys)]
+    tied = tied[among(*keys)]
     modes = instance.modes[instance.tasks["modes_from"][tied["after"]]]
     alone = (modes["seats_to"] - modes["seats_from"] == 1) & ~facts["may_split"][tied["after"]]
     tied, seats = tied[alone], instance.seats[modes["seats_from"][alone]]
@@ -122,10 +123,11 @@ def reserve_time(instance: Instance, graph: PrecedenceGraph, facts: Table) -> No
 
 def reserve_hours(instance: Instance, graph: PrecedenceGraph, facts: Table) -> None:
     """Fills in `stay`, so that an anaesthetic is given by someone whose shift lasts through the operation."""
-    tasks, count, tied = instance.tasks, len(facts), _close_links(instance, graph)
     facts["stay_pool"] = NONE
-    same = instance.crew_links[instance.crew_links["relation"] == SAME]
-    tied = tied[np.isin(*(table["before"].astype(TIME) * count + table["after"] for table in (tied, same)))]
+    if not len(same := instance.crew_links.compress(instance.crew_links["relation"] == SAME)):
+        return
+    tasks, count, tied = instance.tasks, len(facts), _close_links(instance, graph)
+    tied = tied[among(*(table["before"].astype(TIME) * count + table["after"] for table in (tied, same)))]
     pools = []
     for end in "before", "after":
         modes = instance.modes[tasks["modes_from"][tied[end]]]

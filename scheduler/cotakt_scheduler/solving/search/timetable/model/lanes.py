@@ -4,7 +4,7 @@ import numpy as np
 
 from cotakt_models.instance import ALWAYS, NONE, Instance, Table
 from cotakt_models.instance.tables import FLAG, INDEX, REAL, TIME, record
-from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph
+from cotakt_scheduler.solving.search.precedence_graph import PrecedenceGraph, pooled_agents
 from cotakt_scheduler.solving.search.ranges import expand
 
 LANE = record(
@@ -32,14 +32,13 @@ MOST_SETUPS = 8_000_000  # In each kind of matrix.
 
 def lane_table(instance: Instance, graph: PrecedenceGraph) -> tuple[Table, int]:
     """Returns the lanes, and the room that their matrices of set-ups take."""
-    agents, holds = instance.agents, instance.holds
+    agents = instance.agents
     lanes = np.zeros(len(agents) + len(instance.resources), LANE)
     capacity = np.concatenate([agents["capacity"], instance.resources["capacity"]]).astype(TIME)
     lanes["capacity"], lanes["exclusive"] = (capacity + 1) * LOAD_UNIT - 1, capacity <= 1
     lanes["calendar"], own = ALWAYS, lanes[: len(agents)]
     own["calendar"], own["price"] = agents["calendar"], graph.prices
-    pools = np.unique(holds[["members_from", "members_to"]])
-    own["holdable"][instance.members["key"][expand(pools["members_from"], pools["members_to"])[1]]] = True
+    own["holdable"] = pooled_agents(instance, instance.holds)
 
     own["is_joinable"] = _are_joinable(instance, graph)
     types = 1 + max(instance.tasks["type"].max(), agents["last_type"].max(initial=0))
@@ -70,8 +69,8 @@ def _mark_transitions(instance: Instance, lanes: Table) -> None:
 def _are_joinable(instance: Instance, graph: PrecedenceGraph) -> Table:
     tasks = instance.tasks
     running = tasks["started"] & (tasks["release"] + graph.nodes["least_work"][: len(tasks)] > 0)
-    modes = instance.modes[tasks["modes_from"][running]]
-    seats = instance.seats[expand(modes["seats_from"], modes["seats_to"])[1]]
+    modes = instance.modes.take(tasks["modes_from"][running])
+    seats = instance.seats.take(expand(modes["seats_from"], modes["seats_to"])[1])
     agent, is_joinable = instance.members["key"][seats["members_from"]], np.zeros(len(instance.agents), FLAG)
     is_joinable[agent] = instance.agents["capacity"][agent] > 1
     is_joinable[agent[seats["hold"] == NONE]] = False
@@ -80,9 +79,9 @@ def _are_joinable(instance: Instance, graph: PrecedenceGraph) -> Table:
 
 def _matrices(traits: Table, needed: Table, size: int, offset: int) -> tuple[Table, int]:
     """Where each agent's matrix begins, and the room for all. Agents with equal traits share one."""
-    distinct, kind = np.unique(traits[needed], return_inverse=True)
-    firsts = np.full(len(traits), NONE, TIME)
-    if len(distinct) * size > MOST_SETUPS:
+    kinds, firsts = dict[tuple[float, ...], int](), np.full(len(traits), NONE, TIME)
+    kind = np.array([kinds.setdefault(each, len(kinds)) for each in traits[needed].tolist()], TIME)
+    if len(kinds) * size > MOST_SETUPS:
         return firsts, 0
     firsts[needed] = offset + kind * size
-    return firsts, len(distinct) * size
+    return firsts, len(kinds) * size

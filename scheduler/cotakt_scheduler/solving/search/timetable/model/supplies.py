@@ -11,7 +11,7 @@ import numpy as np
 from cotakt_models.instance import ALWAYS, NONE, Instance, Table
 from cotakt_models.instance.tables import FLAG, INDEX, REAL, TIME, record
 from cotakt_scheduler.solving.search.money import resource_rates
-from cotakt_scheduler.solving.search.ranges import component_labels, expand
+from cotakt_scheduler.solving.search.ranges import among, component_labels, expand
 from cotakt_scheduler.solving.search.timetable.model.floor import part_room
 from cotakt_scheduler.solving.search.timetable.model.transitions import visited_resources
 
@@ -53,14 +53,18 @@ def pack_supplies(instance: Instance) -> Supplies:
     started = tasks["started"][owner[mode]]
     packed, banks = _pack(instance, mode, resource, amount * started)
 
-    needs, facts, fields = np.zeros(len(modes), MODE_NEEDS), instance.resources[resource], packed[resource]
+    needs, facts, fields = (
+        np.zeros(len(modes), MODE_NEEDS),
+        instance.resources.take(resource),
+        packed.take(resource),
+    )
     too_much = (amount > facts["capacity"]) & ~started
     needs["impossible"][mode[too_much]] = True
     is_timed = (facts["calendar"] != ALWAYS) | (facts["hours"] != ALWAYS)
     needs["lists_claims"][mode[fields["in_lane"] | is_timed]] = True
     needs["is_batched"][mode[fields["is_batched"]]], needs["rate"] = True, resource_rates(instance)
     shared = (fields["bank"] != NONE) & ~too_much
-    mode, resource, amount, fields = mode[shared], resource[shared], amount[shared], fields[shared]
+    mode, resource, amount, fields = mode[shared], resource[shared], amount[shared], fields.compress(shared)
     share = amount / np.maximum(facts["capacity"][shared], 1)
     mode_counts = (tasks["modes_to"] - tasks["modes_from"])[owner[mode]]
     loads = np.bincount(resource, share * modes["standard"][mode] / mode_counts, len(packed))
@@ -100,14 +104,14 @@ def _pack(
 ) -> tuple[Table, list[tuple[int, int, int]]]:
     """Gives each shared resource a field in a bank. `taken` is what each claim has of it already."""
     capacity, holds = instance.resources["capacity"], instance.holds
-    under_way = holds[(holds["resource"] != NONE) & instance.tasks["started"][holds["first"]]]
+    under_way = holds.compress((holds["resource"] != NONE) & instance.tasks["started"][holds["first"]])
     load = np.bincount(
         np.append(resource, under_way["resource"]), np.append(taken, under_way["amount"]), len(capacity)
     )
     packed = np.zeros(len(capacity), PACKED)
     packed["bank"], packed["overfill"] = NONE, np.maximum(load - capacity, 0)
     # In a lane, even a hold of no amount would keep other work out.
-    is_shared = (capacity != 1) | np.isin(np.arange(len(capacity)), holds["resource"][holds["amount"] == 0])
+    is_shared = (capacity != 1) | among(np.arange(len(capacity)), holds["resource"][holds["amount"] == 0])
     is_shared[visited_resources(instance)] = True
     packed["is_batched"] = instance.resources["batch"] & is_shared
     packed["in_lane"] = packed["is_batched"] | ~is_shared

@@ -6,7 +6,7 @@ import numpy as np
 
 from cotakt_models.instance import Instance, Table
 from cotakt_models.instance.tables import INDEX, record
-from cotakt_scheduler.solving.search.ranges import expand
+from cotakt_scheduler.solving.search.ranges import distinct, expand
 
 BATTERY_SEAT = record(task=INDEX, mode=INDEX, seat=INDEX)
 
@@ -42,4 +42,4 @@ def _battery_seats(instance: Instance) -> Table:
 
 def visited_resources(instance: Instance) -> Table:
     """The chargers and lifts."""
-    return np.union1d(instance.chargers, instance.rides["resource"]).astype(INDEX)
+    return distinct(np.concatenate([instance.chargers, instance.rides["resource"]], dtype=INDEX))
