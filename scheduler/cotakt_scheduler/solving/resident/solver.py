@@ -85,17 +85,17 @@ class _Replanning:
     ) -> None:
         self._situation, self._checker, self._request = situation, checker, situation.request
         self._threads, self._stop, self._began = threads, stop, began
-        self._passes = Passes(situation)
         self._assessed: tuple[Plan, risk.Assessment] | None = None  # The last plan that was replayed.
 
     def run(self) -> Replanned:
-        situation, passes, step = self._situation, self._passes, self._request.step
+        situation, step = self._situation, self._request.step
         if step is Step.QUOTE:
             return self._quote()
         if step is Step.IMPROVE:
             return self._improve()
         if step in (Step.KEEP, Step.RESTORE) and (kept := self._as_it_is()):
             return kept
+        passes = self._passes
         if step is Step.RESTORE:
             situation.guide = restored(passes)
             self._passes = Passes(situation)
@@ -104,6 +104,10 @@ class _Replanning:
             if not attempt.broken:
                 return self._answer(attempt)
         return self._repair()
+
+    @cached_property
+    def _passes(self) -> Passes:
+        return Passes(self._situation)
 
     def _as_it_is(self) -> Replanned | None:
         """The guide, if it is valid. A pass may not be able to repeat a plan that came from elsewhere."""
