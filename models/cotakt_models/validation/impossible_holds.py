@@ -17,7 +17,7 @@ from cotakt_models.validation.suggestions import quote
 def check_holds_are_possible(audit: Audit, problem: Problem, context: Context) -> None:
     """It needs a sound problem."""
     if problem.holds and not audit.faults and not audit.unread:
-        audit.each("holds", problem.holds, HoldChecks.of(problem, context).check)
+        audit.each("holds", problem.holds[:], HoldChecks.of(problem, context).check)
 
 
 class HoldChecks:
@@ -30,12 +30,14 @@ class HoldChecks:
         # For each hold, the tasks that have a seat in it whatever their mode.
         self._inside: defaultdict[str, list[str]] = defaultdict(list)
         for name, task in self._tasks.items():
-            for hold in set.intersection(*map(_holds_of, task.modes)):
+            for hold in set.intersection(*map(_holds_of, task.modes[:])):
                 self._inside[hold].append(name)
 
     @classmethod
     def of(cls, problem: Problem, context: Context | None = None) -> Self:
-        return cls(context or Context.of(problem), {task.id: task for task in problem.tasks}, problem.links)
+        return cls(
+            context or Context.of(problem), {task.id: task for task in problem.tasks[:]}, problem.links[:]
+        )
 
     def check(self, audit: Audit, hold: Hold) -> None:
         if fault := self.fault(hold):
@@ -132,4 +134,4 @@ class HoldChecks:
 
 
 def _holds_of(mode: Mode) -> set[str]:
-    return {role.hold for role in mode.crew if role.hold and seats_of(role)}
+    return {hold for role in mode.crew[:] if (hold := role.hold) and seats_of(role)}

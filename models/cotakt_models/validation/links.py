@@ -1,11 +1,12 @@
 """Checks links, and that they order no task before itself."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from cotakt.v1 import Link, Problem, Task
 from cotakt_models.validation.audit import NANOS, Audit, nanoseconds
 from cotakt_models.validation.limits import MAX_QUANTITY, MAX_SKIP_COST
+from cotakt_models.validation.precedence import in_link_order
 from cotakt_models.validation.suggestions import Suggester, quote
 
 _MOST_NAMED = 30
@@ -59,16 +60,7 @@ def cycle_faults(links: Iterable[tuple[int, Link]]) -> tuple[list[tuple[int, str
 
 def _after_cycles(arcs: list[tuple[str, str]]) -> set[str]:
     """The tasks that a topological sort does not get to."""
-    followers, waiting = defaultdict(list), Counter([after for _, after in arcs])
-    for before, after in arcs:
-        followers[before].append(after)
-    free = [task for task in followers if task not in waiting]
-    for task in free:
-        for after in followers.get(task, ()):
-            waiting[after] -= 1
-            if not waiting[after]:
-                free.append(after)
-    return waiting.keys() - free
+    return {after for _, after in arcs}.difference(in_link_order(arcs))
 
 
 def _cause(cycle: list[str]) -> str:

@@ -66,7 +66,8 @@ class SkillIndex:
                 return Fault(f"crew[{index}].{field}", cause)
             seats += [candidates] * count
         # A seat with as many candidates as there are seats can always be filled last.
-        if all_matched([candidates for candidates in seats if len(candidates) < len(seats)]):
+        scarce = [candidates for candidates in seats if len(candidates) < len(seats)]
+        if len(scarce) < 2 or all_matched(scarce):
             return None
         cause = f"no {len(seats)} different agents can fill its seats, and one agent fills one seat"
         return Fault("crew", f"{cause}; add an agent or drop a seat")
