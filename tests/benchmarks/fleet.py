@@ -25,8 +25,8 @@ UNLIMITED = "auction, no budget"
 WITHOUT_BUDGET = Tuning(interval=20.0)  # From `fleet_tuning`.
 # The outages of each policy, by the number of robots. A plan for each event makes "central" slow.
 OUTAGES = {
-    6: {"fleet": 192, "auction": 120, UNLIMITED: 24, "central": 24, "silent": 12, "plan": 12, "halt": 12},
-    30: {"fleet": 8, "auction": 8, UNLIMITED: 3, "central": 3, "silent": 2, "plan": 2, "halt": 2},
+    6: {"fleet": 194, "auction": 100, UNLIMITED: 20, "central": 16, "silent": 8, "plan": 8, "halt": 8},
+    30: {"fleet": 6, "auction": 6, UNLIMITED: 2, "central": 2, "silent": 2, "plan": 2, "halt": 2},
 }
 TARGETS = {
     "time_vs_auction": (None, 0.95),

@@ -14,6 +14,7 @@ from cotakt_scheduler.simulation.report.run_sections import run_sections
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.shop_floor import site_for
 from cotakt_scheduler.simulation.trials import ProgressListener, RunResult, Trial
+from cotakt_scheduler.support.garbage_collection import collection_seldom
 from cotakt_sim.fleet.contract import outages_of, radio_of, site_for_seed
 from cotakt_sim.fleet.robot_jobs import robot_jobs
 from cotakt_sim.scenarios.expansion import expected_tasks
@@ -55,6 +56,7 @@ class FleetSimulator:
         )
 
 
+@collection_seldom()
 def run_with(
     trial: Trial, controllers: Controllers | None, on_progress: ProgressListener | None = None
 ) -> RunResult:

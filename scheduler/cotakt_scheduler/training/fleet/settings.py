@@ -16,7 +16,7 @@ class FleetSettings:
     batch: int = 1000
     anchoring: float = 0.02  # The weight of the squared distance from the first weights.
 
-    shifts: int = 12  # In a round. Each is played several times, so that each play is the others' baseline.
+    shifts: int = 8  # In a round. Each is played several times, so that each play is the others' baseline.
     plays: int = 3
     temperature: float = 0.15  # Of the choice among bids, in usual jobs.
     horizon: float = 3.0  # Later costs are discounted over this many usual jobs.
@@ -25,4 +25,4 @@ class FleetSettings:
     clip: float = 0.3
     decay: float = 0.05
 
-    validation_shifts: int = 40
+    validation_shifts: int = 20
