@@ -12,12 +12,12 @@ _STEP = math.log1p(_HIGHEST / _KNEE) / 0x7FFF
 
 
 class Tuning(NamedTuple):
-    """In seconds, but for the weights. `python -m tests.benchmarks.fleet_tuning` finds the defaults."""
+    """In seconds, but for the weights. The defaults are from `tests.benchmarks.fleet_tuning`."""
 
-    busy_weight: float = 0.2  # The price of each second for which a job keeps the robot from later ones,
-    end_weight: float = 0.2  # and of each by which its route ends later.
-    delay_weight: float = 0.0  # What falls on the robot's other jobs counts this much more than its cost.
-    margin: float = 10.0  # By which a bid must beat the owner.
+    busy_weight: float = 0.0  # The price of each second for which a job keeps the robot from later ones,
+    end_weight: float = 0.1  # and of each by which its route ends later.
+    delay_weight: float = -0.2  # What falls on the robot's other jobs counts this much more than its cost.
+    margin: float = 25.0  # By which a bid must beat the owner.
     interval: float = 90.0  # Between two offers of one job.
     least_wait: float = 40.0  # A job that would start sooner than this is not offered,
     lookahead: float = 300.0  # nor one that is released later than this.
