@@ -22,7 +22,9 @@ from cotakt_scheduler.simulation.trials import Trial
 from tests.benchmarks.report import console, report
 
 UNLIMITED = "auction, no budget"
-WITHOUT_BUDGET = Tuning(interval=30.0, margin=10.0)  # With bytes to spare, it pays to hand jobs over more often.
+WITHOUT_BUDGET = Tuning(
+    interval=30.0, margin=10.0
+)  # With bytes to spare, it pays to hand jobs over more often.
 # The outages of each policy, by the number of robots. A plan for each event makes "central" slow.
 OUTAGES = {
     6: {"fleet": 194, "auction": 100, UNLIMITED: 20, "central": 16, "silent": 8, "plan": 8, "halt": 8},

@@ -16,7 +16,12 @@ from tests.benchmarks.fleet import outage
 from tests.benchmarks.report import console
 
 # Wider ranges, up to 1.2 for the first two and 0.7 for the third, have their best inside these.
-RANGES = {"busy_weight": (-0.3, 0.5), "end_weight": (-0.3, 0.5), "delay_weight": (-0.7, 0.1), "margin": (0, 40)}
+RANGES = {
+    "busy_weight": (-0.3, 0.5),
+    "end_weight": (-0.3, 0.5),
+    "delay_weight": (-0.7, 0.1),
+    "margin": (0, 40),
+}
 FIRST_SEED = 500_000
 
 
@@ -34,13 +39,18 @@ def terms(points):
 def prices(options):
     rng, rows, costs = np.random.default_rng(0), [], []
     for number in range(options.sites or 200):
-        shift, points = GeneratedSites().shift(f"auction {number}"), rng.choice([-1.0, 0, 1], (3, len(RANGES)))
+        shift, points = (
+            GeneratedSites().shift(f"auction {number}"),
+            rng.choice([-1.0, 0, 1], (3, len(RANGES))),
+        )
         own = [math.log(Market(shift, lambda _, at=at: Auction(tuning_at(at))).play().cost) for at in points]
         rows.append(terms(points) - terms(points).mean(axis=0))
         costs += list(np.array(own) - np.mean(own))
     surface = np.linalg.lstsq(np.vstack(rows), np.array(costs))[0]
     tried = rng.uniform(-1, 1, (100_000, len(RANGES)))
-    console.print(f"The surface: {surface.round(3)}", tuning_at(tried[(terms(tried) @ surface).argmin()].tolist()))
+    console.print(
+        f"The surface: {surface.round(3)}", tuning_at(tried[(terms(tried) @ surface).argmin()].tolist())
+    )
 
 
 def offers(options):

@@ -90,10 +90,7 @@ class Router:
         weights = with_default(definition.objective)
         flow = weights.flow_time + weights.makespan
         scale = max(flow, weights.tardiness, weights.travel) or 1.0
-        self._flow, self._tardiness = (
-            max(flow / scale, _LEAST_FLOW_WEIGHT),
-            weights.tardiness / scale,
-        )
+        self._flow, self._tardiness = max(flow / scale, _LEAST_FLOW_WEIGHT), weights.tardiness / scale
         self._travel, self._money = weights.travel / scale, weights.money / scale
         battery, places = own.battery, {each.id: each.location for each in definition.resources}
         self.full = battery.capacity  # 0 if it has no battery.

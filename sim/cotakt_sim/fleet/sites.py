@@ -26,7 +26,7 @@ def generated_site(layout: str, robots: int, seconds: float, load: float, seed: 
     docks = random.sample(rooms, max(1, robots // 5))
     chargers = [site.resources.add(id=f"charger-{room}", location=room, capacity=2).id for room in docks]
     kinds = _kinds(robots, chargers, random)
-    scenario = Scenario(site=site, reporting={"late": 0, "repeated": 0, "missing": 0})
+    scenario = Scenario(site=site)
     for number in range(robots):
         name, kind = kinds[number] if number < len(kinds) else random.choice(kinds)
         _add_robot(scenario.site, f"{name}-{number + 1}", kind, random.choice(rooms), seconds, random)

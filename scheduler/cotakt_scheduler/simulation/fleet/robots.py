@@ -13,7 +13,7 @@ from cotakt_scheduler.fleet.commands import Options
 from cotakt_scheduler.fleet.controller import Controller
 from cotakt_scheduler.fleet.runtime.datagrams import OVERHEAD_BYTES
 from cotakt_scheduler.simulation.fleet.audit import Audit
-from cotakt_scheduler.simulation.fleet.bodies import Body
+from cotakt_scheduler.simulation.fleet.bodies import Body, wanted_action
 from cotakt_sim.fleet.radio import Radio, Transmitter, is_heard, positions_of
 from cotakt_sim.fleet.robot_jobs import robot_jobs
 from cotakt_sim.world.floor import Floor
@@ -86,11 +86,10 @@ class Robots:
     def _decide(self, robot: Robot, now: int) -> bool:
         body, status = robot.body, robot.body.status
         output, robot.inbox = robot.controller.step(now, status, robot.inbox), []
-        action = output.command.action or output.command.upcoming
-        if action and action.task and output.command.location:
+        if (action := wanted_action(output.command)) and action.task:
             self._audit.note_command(body.worker, self._tasks[action.task.id])
         has_changed = body.follow(output.command, output.next)
-        robot.wake = output.wake if body.status.outcome is status.outcome else now + 1
+        robot.wake = output.wake if body.status is status or body.status.is_moving else now + 1
         for message in output.messages:
             if (leaves := robot.transmitter.send(now, len(message) + OVERHEAD_BYTES)) is not None:
                 arrives = math.ceil(leaves + self._radio.delay)

@@ -1,9 +1,10 @@
 """Scenarios with outages, for `cotakt simulate` and `RunScenario`."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from cotakt.v1 import Scenario
+from cotakt.v1 import Reporting, Scenario
 from cotakt_scheduler.fleet.controller import Controller
 from cotakt_scheduler.simulation.connections import InProcess
 from cotakt_scheduler.simulation.fleet.outages import Outages
@@ -20,6 +21,7 @@ from cotakt_sim.fleet.robot_jobs import robot_jobs
 from cotakt_sim.scenarios.expansion import expected_tasks
 from cotakt_sim.world.running import World
 
+_AS_ROBOTS_REPORT = Reporting(late=0, repeated=0, missing=0)
 _MEASURES = {
     "cost": "Cost (weighted hours)",
     "completion": "Completion time (s a job)",
@@ -61,7 +63,8 @@ def run_with(
     trial: Trial, controllers: Controllers | None, on_progress: ProgressListener | None = None
 ) -> RunResult:
     """As `FleetSimulator.run`, with these controllers in place of the policy's."""
-    scenario = site_for_seed(trial.scenario, trial.seed)
+    scenario = copy.deepcopy(site_for_seed(trial.scenario, trial.seed))
+    scenario.reporting.CopyFrom(_AS_ROBOTS_REPORT)
     world = World(scenario, trial.seed)
     spans = [(world.start + start, world.start + end) for start, end in outages_of(scenario.fleet)]
     site = InProcess(site_for(world, trial._replace(scenario=scenario, policy="adaptive")))

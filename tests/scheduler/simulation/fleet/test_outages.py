@@ -80,6 +80,29 @@ def test_a_robot_charges_in_an_outage():
     assert run(scenario, "auction")["delivered"] == 3
 
 
+@pytest.mark.parametrize("fields", [{"speed": 0}, {"location": ""}, {"speed": 0, "battery": {"capacity": 9}}])
+def test_a_robot_whose_travel_takes_no_time_does_steps_that_take_none(fields):
+    jobs = [delivery(f"j{number}", 1, 1 + number % 2, release=20) for number in range(3)]
+    for task in (task for job in jobs for task in job.tasks):
+        task.modes[0].duration.Clear()
+    measures = run(planned(robot(**fields), jobs=jobs, outages=[outage(5, 600)]), "fleet")
+    assert measures["delivered"] == 3 and measures["completion"] < 30
+
+
+def test_work_that_a_robot_shares_with_a_person_waits_for_the_service_and_its_own_goes_on():
+    scenario = planned(
+        robot(), robot("ann", kind="HUMAN", skills=["nursing"]), jobs=[], outages=[outage(10, 600)]
+    )
+    crew = [{"skill": "tow"}, {"skill": "nursing"}]
+    for name, release in ("begun", 0), ("later", 50):
+        modes = [{"duration": {"seconds": 30}, "crew": crew}]
+        scenario.site.tasks.add(id=name, location="p0", release_time=at(release), modes=modes)
+    with_jobs(scenario.site, [delivery("a", 0, 1, release=100)])
+    measures = run(scenario, "auction")
+    assert (measures["delivered"], measures["completion"]) == (1, 30)
+    assert measures["cost"] == pytest.approx((30 + 30 + (620 + 30 - 50)) / 3600, rel=0.1)
+
+
 def test_an_outage_with_no_length_lasts_until_the_robots_can_do_no_more():
     scenario = arriving(range=1)
     scenario.fleet.ClearField("outages")
