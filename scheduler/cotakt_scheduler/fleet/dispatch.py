@@ -132,17 +132,30 @@ class Dispatcher:
                     self._say(f"{tied.job.id} is passed over: {cause}.")
                     awaited, wake = [*awaited, *(each for _, each in before)], now + self._options.review
                     continue
-            if tied.is_begun or ((tied.is_shared or route.is_own(tied)) and not self._is_refused(tied, now)):
+            if tied.is_begun or self._may_begin(tied, now):
                 choice = self._go(mark, tied, start, situation)
                 return choice._replace(awaited=(*choice.awaited, *awaited), wake=min(wake, choice.wake))
         return Choice(Command(), wake=wake, awaited=tuple(awaited))
 
-    def _is_refused(self, tied: TiedTasks, now: float) -> bool:
+    def _may_begin(self, tied: TiedTasks, now: float) -> bool:
         """The body's objection to any task refuses the job, so that it takes no load that it cannot drop."""
+        if not (tied.is_shared or self._route.is_own(tied)):
+            return False
         objections = filter(None, map(self._options.objection, tied.job.tasks))
         if self._actions.refused.isdisjoint(tied.marks) and (why := next(objections, "")):
             self._actions.refuse(tied.marks[0], why, now)
-        return not self._actions.refused.isdisjoint(tied.marks)
+        return self._actions.refused.isdisjoint(tied.marks) and self._has_room(tied)
+
+    def _has_room(self, tied: TiedTasks) -> bool:
+        """A plan may not know yet of a load that the robot has taken out of turn."""
+        router, jobs = self._route.router, map(self._ledger.job_of, self._route.marks)
+        on_board = [
+            router.steps(job).on_board for job in {t.marks: t.job for t in jobs if t.is_begun}.values()
+        ]
+        if not any(holds for _, holds in on_board):
+            return True
+        step = router.steps(tied.job).by_task[tied.job.tasks[0].id]
+        return step.is_held and step.takes[0] + sum(load for load, _ in on_board) <= capacity_of(router.agent)
 
     def _bar(self, tied: TiedTasks) -> str:
         """Why the robot may not begin the job without the site."""

@@ -44,7 +44,7 @@ class Outbox:
 
     def on_results(self, results: Sequence[EventResult], now: float) -> Iterator[str]:
         """Yields warnings. An invalid report is kept, since it may only be ahead of the site's definition."""
-        for result in [each for each in results if each.id in self._unsent]:
+        for result in (each for each in results if each.id in self._unsent):
             key, event = self._unsent[result.id]
             refusal = f"The site refused {event.WhichOneof('kind')} {event.id}: {result.description}."
             if result.outcome == EventResult.INVALID:

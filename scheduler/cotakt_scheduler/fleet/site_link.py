@@ -38,7 +38,8 @@ class SiteLink:
         self.outbox, self.offset = Outbox(store), float(store.get("offset", b"0"))
         self._me, self.trouble = ledger.me, store.get("trouble", b"").decode()
         self.answered_at = self._renewed_at = -math.inf
-        self._revision, self._micros = 0, 0  # The plan must account for this revision; the last event's time.
+        self._revision = int(store.get("revision", b"0"))  # The plan must account for this.
+        self._micros = 0  # The last event's time.
         self._readings: dict[str, Event] = {}
         self._location, self._level = "", math.inf
         self._read_outages()
@@ -55,7 +56,7 @@ class SiteLink:
     def event(self, name: str, time: float, **kind: object) -> Event:
         """Each has a later time than the last, so that they take effect in order. An empty id is made up."""
         self._micros = max(self._micros + 1, round(time * 1e6))
-        event = Event(id=name or f"fleet/{_digest(self._me)}/{self._micros}", **kind)  # type: ignore[arg-type]
+        event = Event(id=name or f"fleet/{_digest(self._me)}/{min(kind)}/{self._micros}", **kind)  # type: ignore[arg-type]
         event.time.FromMicroseconds(self._micros)
         return event
 
@@ -110,7 +111,7 @@ class SiteLink:
             if kind == "lease_renewed":
                 self._renewed_at = now
             elif kind not in ("position_read", "battery_read") and not event.task_reserved.claim:
-                self._revision = answer.revision
+                self._expect(answer.revision)
             if event.came_back.source == LINK:
                 self._outages.pop(LINK, None)
 
@@ -124,7 +125,8 @@ class SiteLink:
             self._readings, self._location, self._level = {}, "", math.inf
         self.answered_at = now = clock + self.offset
         if brief.revision < max(self._revision, self._ledger.brief.revision):  # It has been restored.
-            self._revision, self._renewed_at, self._location, self._level = 0, -math.inf, "", math.inf
+            self._renewed_at, self._location, self._level = -math.inf, "", math.inf
+            self._expect(brief.revision)
         if again := self.outbox.on_brief(brief, now):
             self._notes.append(f"The site has lost reports. The last {again:,} are sent again.")
         self._ledger.adopt(brief, {each.id for each in self.outbox.unsent}, now)
@@ -146,8 +148,16 @@ class SiteLink:
             if entry.stage == DONE:
                 if not is_started(task):  # The site has the robot's reports, so they have been retracted.
                     ledger.reopen(mark, now)
-            elif crew != [self._me] and (crew or not ledger.job_of(mark).is_begun):
+            elif crew != [self._me] and self._is_movable(task):
                 ledger.pass_on(mark, crew[0] if len(crew) == 1 and crew[0] in able else "", now)
+
+    def _expect(self, revision: int) -> None:
+        self._revision, self._store["revision"] = revision, str(revision).encode()
+
+    def _is_movable(self, task: OpenTask) -> bool:
+        """The rest of a job that is begun moves only if the site has been told that its load has."""
+        is_moved = any(hold.agent not in ("", self._me) for hold in task.holds)
+        return is_moved or not self._ledger.job_of(task.mark).is_begun
 
     def _reservations(self, now: float) -> Iterator[Event]:
         """The turns that the site lacks, whoever wrote them, and claims on the robot's planned work."""

@@ -302,3 +302,26 @@ def test_a_stopped_agent_gives_back_what_it_has_not_begun():
     floor.is_up, floor["b"].is_on = True, False
     floor.until(lambda: floor.doer(f"{other}-drop") == "a")
     assert floor.owner(f"{carried}-drop") == "b"
+
+
+def test_a_restarted_robot_does_not_give_its_drop_away_by_a_plan_from_before_the_pick():
+    floor = Floor(clinic("a", "b"))
+    pinned(floor, "one", "a")
+    floor.outage(["one-drop"])
+    floor.report(task_pinned={"task": "one-pick", "agents": ["b"]})
+    floor.site.plan(floor.now)
+    floor.until(lambda: "Finished one-pick." in floor["a"].notes)
+    floor.exchange(floor["a"], loses="brief")
+    floor["a"].restart()
+    floor.exchange(floor["a"])
+    floor.until(lambda: floor.done == DELIVERED)
+
+
+def test_a_load_that_a_person_has_moved_to_another_robot_is_dropped_by_that_one():
+    floor, carried, _ = waiting_for_b("a", "b")
+    break_down(floor["b"])
+    floor.is_up = True
+    floor.run(6)
+    floor["a"].loads.add(floor["b"].loads.pop())
+    floor.report(hold_assigned={"task": f"{carried}-pick", "hold": carried, "agent": "a"})
+    floor.until(lambda: floor.doer(f"{carried}-drop") == "a")
