@@ -34,7 +34,8 @@ def findings_of(study: Study, arms: Sequence[Arm], simulator: Simulator, looks: 
         looks=len(looks.runs),
     )
     names = dict.fromkeys(name for arm in arms for result in arm.results for name in result.measures)
-    findings.measures.extend(_measures(simulator, arms[0].scenario, names, study.each_shift))
+    scenario = service_levels.in_common([arm.scenario for arm in arms])
+    findings.measures.extend(_measures(simulator, scenario, names, study.each_shift))
     findings.measure = _deciding(study, [each.name for each in findings.measures])
     for arm in arms:
         first, baseline = arm.results[0], () if arm is arms[0] else arms[0].results

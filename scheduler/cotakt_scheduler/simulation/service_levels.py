@@ -1,5 +1,6 @@
 """A scenario's service levels: the share of jobs that reach a milestone in time."""
 
+import copy
 import re
 from collections.abc import Iterable, Sequence
 
@@ -16,6 +17,20 @@ _SUFFIX = "service_level"
 
 def aimed_at(scenario: Scenario) -> list[Milestone]:
     return [each for each in scenario.measuring.milestones if each.HasField("share")]
+
+
+def in_common(scenarios: Sequence[Scenario]) -> Scenario:
+    """The first, less any time or share of a milestone that differs in another, to name what all measure."""
+    first = scenarios[0]
+    if all(each.measuring == first.measuring for each in scenarios):
+        return first
+    common = copy.deepcopy(first)
+    for own, *others in zip(*(each.measuring.milestones for each in (common, *scenarios)), strict=False):
+        if any(each.within != own.within for each in others):
+            own.ClearField("within")
+        if any(each.share != own.share for each in others):
+            own.ClearField("share")
+    return common
 
 
 def name_of(milestone: Milestone) -> str:

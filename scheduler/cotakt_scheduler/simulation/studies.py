@@ -12,7 +12,7 @@ from cotakt_scheduler.simulation.estimates import findings_of
 from cotakt_scheduler.simulation.fleet.advice import advise
 from cotakt_scheduler.simulation.replications import Arm, Limits, Replications, Runner, one_by_one
 from cotakt_scheduler.simulation.report import render
-from cotakt_scheduler.simulation.service_levels import aimed_at
+from cotakt_scheduler.simulation.service_levels import aimed_at, in_common
 from cotakt_scheduler.simulation.staffing.search import StaffingSearch
 from cotakt_scheduler.simulation.stopping import Looks
 from cotakt_scheduler.simulation.trials import ProgressListener
@@ -50,7 +50,7 @@ def run_study(
         findings = _compare(arms, replications, looks)
     findings.changes.extend(changed(study)[1])
     add_basis(findings, arms[0])
-    goals = answers.goals(aimed_at(arms[0].scenario), study.each_shift)
+    goals = answers.goals(aimed_at(in_common([arm.scenario for arm in arms])), study.each_shift)
     findings.question = answers.question(findings, goals)
     findings.answer.extend(answers.answer(findings))
     advise(findings)

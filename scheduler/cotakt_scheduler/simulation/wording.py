@@ -37,7 +37,7 @@ def number(value: float, like: float | None = None) -> str:
     """Formats to about three significant figures, or with the decimals that `like` would get."""
     like = value if like is None else like
     decimals = 0 if float(like).is_integer() else max(0, min(2, 2 - math.floor(math.log10(abs(like)))))
-    return f"{value:z,.{decimals}f}"
+    return f"{value * (1 + 1e-12):z,.{decimals}f}"  # Halves go up, so that differences add up.
 
 
 def with_interval(interval: Findings.Interval, unit: str = "", *, signed: bool = False) -> str:

@@ -64,6 +64,11 @@ def test_of_several_values_the_answer_opens_with_the_one_that_helps_most():
     assert findings.answer[0] == "The largest clear fall in waiting when ready comes with 3 more clerks."
 
 
+def test_a_level_whose_time_is_varied_is_not_named_for_the_first_value():
+    findings = varied("measuring.milestones.answer.within", "5 min", "1 h", runs=1)
+    assert 'Jobs that start "answer" on time (%)' in [each.label for each in findings.measures]
+
+
 def test_a_change_that_makes_no_difference_is_clear_at_once():
     findings = varied("missedLimitCost", 1, 2)
     assert (

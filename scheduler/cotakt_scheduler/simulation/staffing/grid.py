@@ -21,7 +21,7 @@ class Grid:
         return covers(self.largest, counts) and covers(counts, self._least)
 
     def __len__(self) -> int:
-        return self._costs.size
+        return int(self._costs.size)
 
     def cost(self, counts: Counts) -> float:
         return float(self._costs[self._index(counts)])
