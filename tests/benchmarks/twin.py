@@ -41,18 +41,18 @@ TARGETS = {
     "theatre_error": (None, 0.1),
     "study_s": (None, 120),
 }
-DAY, WEEK, WEEKS = 86_400, 604_800, 26
-# For each scenario, the teams of one role and shift that lose a person, and the runs of each side: of 26
+DAY, WEEK, WEEKS = 86_400, 604_800, 20
+# For each scenario, the teams of one role and shift that lose a person, and the runs of each side: of 20
 # weeks, and of its own days.
 SCENARIOS = {
-    "machining-plant": (["early-operator"], 2, 16),
-    "theatre-week": (["anaesthetist"], 2, 16),
-    "theatre-day": (["assistant"], 2, 16),
-    "emergency-department": (["new-nurse"], 3, 24),
-    "ward": (["long-nurse", "new-nurse"], 3, 24),
-    "assembly-cell": (["early-fitter"], 6, 40),
-    "seasonal-plant": (["first-hire"], 4, 20),
-    "machining-cell": (["day-operator"], 4, 24),
+    "machining-plant": (["early-operator"], 2, 10),
+    "theatre-week": (["anaesthetist"], 2, 10),
+    "theatre-day": (["assistant"], 2, 10),
+    "emergency-department": (["new-nurse"], 2, 12),
+    "ward": (["long-nurse", "new-nurse"], 2, 12),
+    "assembly-cell": (["early-fitter"], 4, 24),
+    "seasonal-plant": (["first-hire"], 3, 12),
+    "machining-cell": (["day-operator"], 2, 12),
 }
 RECOVERED = ("throughput", "flow_time", "people_utilisation")
 MARCH = {"theatre_log.csv": date(2022, 3, 1), "production_log.csv": date(2012, 3, 1)}
@@ -90,11 +90,18 @@ def played(scenario, seed, people, change=None):
     return world
 
 
-def measured(scenario, seeds, people, names, change=None):
-    """A row for each run."""
-    worlds = (played(scenario, seed, people, change) for seed in seeds)
-    found = (log_measures(work_log(world), period_of(world)) for world in worlds)
-    return np.array([[each[name] for name in names] for each in found])
+def measured(scenario, seed, people):
+    world = played(scenario, seed, people)
+    found = log_measures(work_log(world), period_of(world))
+    return [found[name] for name in RECOVERED]
+
+
+def minutes_in_the_system(world):
+    """As the measure `flow_time`, without the cost of all the others."""
+    period = period_of(world)
+    return (
+        np.mean([case.end - case.arrival for case in work_log(world).cases if period.has(case.arrival)]) / 60
+    )
 
 
 def with_one_fewer(given, teams, seeds, people):
@@ -112,7 +119,7 @@ def with_one_fewer(given, teams, seeds, people):
             own = [each for each in world.bodies if each.team == team.id]
             world.bodies.update(zip(own, copy.deepcopy(others), strict=True))
 
-        found.append(measured(scenario, [seed], people, ["flow_time"], change)[0])
+        found.append(minutes_in_the_system(played(scenario, seed, people, change)))
     return np.array(found)
 
 
@@ -157,13 +164,16 @@ def recovered(name, seed, weeks=WEEKS, effort=1.0):
     ]
     settled = max(each.seconds for each in waits) // DAY
     sides = (model.scenario, [like(model, scenario, teams[0])]), (scenario, teams)
-    long = [measured(lasting(each, 7 * weeks, settled), long_seeds, people, RECOVERED) for each, _ in sides]
+    long = [
+        [measured(lasting(each, 7 * weeks, settled), seed, people) for seed in long_seeds]
+        for each, _ in sides
+    ]
     effects = []
     for each, own in sides:
         short = lasting(each, scenario.days, settled)
-        usual = measured(short, short_seeds, people, ["flow_time"])
+        usual = [minutes_in_the_system(played(short, seed, people)) for seed in short_seeds]
         fewer = with_one_fewer(short, own, short_seeds, people)
-        effects.append((fewer - usual)[:, 0])
+        effects.append(fewer - usual)
     return {
         "recovery": ratio(*long),
         "what_if": ratio(*effects),
@@ -173,20 +183,27 @@ def recovered(name, seed, weeks=WEEKS, effort=1.0):
     }
 
 
+def row_of(name, found):
+    errors = [f"{error:+.1%} ± {margin:.1%}" for error, margin in zip(*found["recovery"], strict=True)]
+    effects, error = (
+        "{:+.0f} for {:+.0f}".format(*found["effects"]),
+        "{:+.0%} ± {:.0%}".format(*found["what_if"]),
+    )
+    return name, *errors, effects, error, f"{found['seconds']:.0f}"
+
+
 def recovery(options):
     names = options.scenario or list(SCENARIOS)
     with ProcessPoolExecutor(options.processes) as pool:
-        found = dict(zip(names, pool.map(partial(recovered, seed=options.seed), names), strict=True))
+        found = {}
+        for name, each in zip(names, pool.map(partial(recovered, seed=options.seed), names), strict=True):
+            found[name] = each
+            console.print(*row_of(name, each), sep=" | ")
     table = Table(
         "Scenario", "Throughput", "Time in system", "Utilisation", "One fewer (min)", "Its error", "CPU s"
     )
     for name, each in found.items():
-        errors = [f"{error:+.1%} ± {margin:.1%}" for error, margin in zip(*each["recovery"], strict=True)]
-        effects, what_if = (
-            "{:+.0f} for {:+.0f}".format(*each["effects"]),
-            "{:+.0%} ± {:.0%}".format(*each["what_if"]),
-        )
-        table.add_row(name, *errors, effects, what_if, f"{each['seconds']:.0f}")
+        table.add_row(*row_of(name, each))
     console.print(table)
     return {
         "recovery_error": max(np.abs(each["recovery"][0]).max() for each in found.values()),

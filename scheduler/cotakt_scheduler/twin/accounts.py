@@ -101,7 +101,11 @@ def assumed(evidence: Evidence, draft: Draft, log: CaseLog) -> list[str]:
             f"Cases last up to {roughly(round(traces.usual_length, -3))}, which is long beside the log. The "
             "longest are cut off or missing, so times in the system are too short. Give a longer log."
         )
-    if len(evidence.days) < 21:
+    if evidence.period.days < 7:
+        lines.append(
+            "The fitted period is under a week. On the days of the week that it lacks, nobody comes or works."
+        )
+    elif len(evidence.days) < 21:
         lines.append(f"Each day of the week is like the few among these {len(evidence.days)} days.")
     if not traces.has_arrivals:
         lines.append(
@@ -125,10 +129,9 @@ def assumed(evidence: Evidence, draft: Draft, log: CaseLog) -> list[str]:
         lines.append(
             "People in a team are alike, and take the times that were logged. Nobody learns or tires."
         )
-    for role in (role for role in evidence.staffing.roles if role.at_once > 1):
+    if several := [f"{role.id} ({role.at_once})" for role in evidence.staffing.roles if role.at_once > 1]:
         lines.append(
-            f"Each {role.id} has up to {role.at_once} cases at once, so counts {role.at_once} times in its "
-            "team."
+            f"Some have several cases at once, so each of them counts as so many: {listed(several)}."
         )
     if (unnamed := is_unnamed(tasks, traces.uses).mean()) > 0.02:
         lines.append(f"{unnamed:.0%} of the tasks name nobody. They get the usual crew.")

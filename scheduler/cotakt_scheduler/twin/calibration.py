@@ -24,7 +24,8 @@ from cotakt_scheduler.twin.simulated import Replica, activities_for, rule_of
 from cotakt_scheduler.twin.traces import DAY, Period, Traces, id_of
 from cotakt_sim.scenarios.distributions import mean_of
 
-TASKS_FOR_RULE, LEAST_TASKS, MOST_TASKS = 2000, 4000, 12_000  # In each try.
+TASKS_FOR_RULE, LEAST_TASKS, MOST_TASKS = 2000, 4000, 9000  # In each try.
+HELD_TASK = 2  # What a task counts as where jobs hold things, since those are slow to simulate.
 BETTER = 0.9  # Another rule must leave at most this share of the difference.
 UNSEEN, CLOSE_ENOUGH, ROUNDS = 0.1, 0.03, 3
 _KEYS = ["kind", "activity"]
@@ -35,6 +36,8 @@ class _Replays:
     """Runs of the last days of the fitted period, with the same luck for every scenario."""
 
     def __init__(self, scenario: Scenario, evidence: Evidence, least: int, most: int) -> None:
+        if any(len(kind.holds) > 1 for kind in scenario.jobs):
+            least, most = least // HELD_TASK, most // HELD_TASK
         days = math.ceil(most / len(evidence.tasks) * evidence.period.days)
         start = max(evidence.period.start, evidence.period.end - DAY * min(max(days, 7), 200))
         self.period, self.log = Period(start, evidence.period.end), evidence.traces

@@ -21,7 +21,7 @@ from cotakt_scheduler.twin.roles import staffing_of
 from cotakt_scheduler.twin.traces import DAY, Period, Traces, traces_of, with_ids
 from cotakt_scheduler.twin.validation import FEW_CASES, Validation, compared
 
-HELD_OUT, LEAST_DAYS, LEAST_DAYS_HELD_OUT = 0.25, 14, 7
+HELD_OUT, LEAST_DAYS, LEAST_DAYS_HELD_OUT = 0.25, 21, 7
 MOST_ROWS = 200_000  # Fitted to. Older ones would add time, and little else.
 Listener = Callable[[float], None]
 
@@ -161,10 +161,13 @@ def _held_out(traces: Traces, split: date | None) -> Period | None:
     if split is None:
         days = max(LEAST_DAYS_HELD_OUT, round(HELD_OUT * whole.days / 7) * 7)
         return Period(whole.end - days * DAY, whole.end) if whole.days >= LEAST_DAYS else None
-    period = Period((split - moment(0).date()).days * DAY, whole.end)
-    if not whole.start < period.start < whole.end or period.has(traces.cases["arrival"]).sum() < FEW_CASES:
-        cause = f"must leave cases on both sides; those that the log follows to their end arrive from {whole}"
-        raise refusal(cause, "--split")
+    start = (split - moment(0).date()).days * DAY
+    # If too few cases can be followed to their end, the model's are cut off where the log's are.
+    period = Period(
+        start, whole.end if whole.end - start >= LEAST_DAYS_HELD_OUT * DAY else traces.span.end // DAY * DAY
+    )
+    if start <= traces.span.start or period.has(traces.cases["arrival"]).sum() < FEW_CASES:
+        raise refusal(f"must leave {FEW_CASES} cases on each side; the log is from {traces.span}", "--split")
     return period
 
 

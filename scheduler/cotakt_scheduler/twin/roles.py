@@ -98,7 +98,7 @@ def _roles(traces: Traces, uses: pd.DataFrame) -> list[Role]:
         """Equipment that is numbered alike and shares work is one pool, however its use is spread."""
         own, other = (re.sub(r"\d", "", traces.performers[each].name) for each in (one, group[0]))
         is_equipment = traces.performers[one].kind != Agent.HUMAN and not traces.is_booked
-        return is_equipment and own == other and _cosine(done[one], done[group].sum(axis=0)) > 0.3
+        return is_equipment and own == other and _cosine(done[one], done[group].sum(axis=0)) > 0.1
 
     groups: dict[tuple[int, str], list[list[int]]] = {}
     for each in np.argsort(-done.sum(axis=1), kind="stable").tolist():

@@ -144,10 +144,14 @@ def _classify(stints: pd.DataFrame, *, is_busy: bool) -> None:
     # Someone who comes well before any usual time is early for the next, and not a day late.
     late = np.where(late > DAY - 3 * HOUR, late - DAY, late)
     stints["shift"] = np.where(late < -SLACK, -4 * late, np.abs(late)).argmin(axis=1)
-    stints["shift"] = _as_usual(
-        stints, stints["who"], lambda usual: late[np.arange(len(late)), usual] >= -SLACK
-    )
-    stints["began"] = starts[stints["shift"]] + late[np.arange(len(late)), stints["shift"]]
+    rows, lasted = np.arange(len(late)), stints["end"] - stints["start"]
+    longest = (late[rows, stints["shift"]] + lasted).groupby(stints["shift"]).quantile(0.8)
+
+    def fits(usual: pd.Series) -> Any:
+        return (late[rows, usual] >= -SLACK) & (late[rows, usual] + lasted <= usual.map(longest) + SLACK)
+
+    stints["shift"] = _as_usual(stints, stints["who"], fits)
+    stints["began"] = starts[stints["shift"]] + late[rows, stints["shift"]]
     stints["day"] = ((stints["start"] - stints["began"]) / DAY).round().astype(int)
     stints["ended"] = stints["end"] - stints["day"] * DAY
     for number, own in stints.groupby("shift"):
@@ -160,7 +164,10 @@ def _classify(stints: pd.DataFrame, *, is_busy: bool) -> None:
         # Those who run out of work early have not gone home.
         people = own["who"] * 2 + (weekday(own["day"]) > 5)
         later = _as_usual(own, people, lambda usual, own=own: usual > own["shift"])
-        stints.loc[own.index, "later"] = later
+        at_weekend = own["ended"].where(weekday(own["day"]) > 5).groupby(later)
+        in_week = own["ended"].where(weekday(own["day"]) <= 5).groupby(later).transform("median")
+        is_short = (at_weekend.transform("max") < in_week - HOUR) & (at_weekend.transform("count") >= 4)
+        stints.loc[own.index, "later"] = later + 50 * (is_short & (weekday(own["day"]) > 5))
     stints["shift"] = stints["shift"] * 100 + stints["later"].astype(int)
 
 

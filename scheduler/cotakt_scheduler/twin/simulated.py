@@ -83,6 +83,7 @@ class Replica:
         scenario = copy.deepcopy(given)
         scenario.site.start_time.FromSeconds(int(off_clock([self._start], self._zone)[0]))
         scenario.days = min(MOST_DAYS, Period(self._start // DAY * DAY, self._end).days)
+        scenario.ClearField("stop_after")
         if self._cases is not None:
             scenario.ClearField("lists")
             for kind in scenario.jobs:

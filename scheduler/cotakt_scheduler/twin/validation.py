@@ -72,6 +72,11 @@ def compared(
 ) -> Validation:
     replay, seed = options.replay, options.seed
     remarks = _mismatches(scenario, log, replay)
+    if period.end > log.whole.end + DAY:
+        remarks.append(
+            "The log ends before many of these cases can. The model's are cut off at the same time, so "
+            "both look shorter than they are."
+        )
     tasks = max(1, int(period.has(log.tasks["arrival"]).sum()))
     if (days := min(200, max(14, period.days * MOST_TASKS // tasks))) < period.days:
         remarks.append(f"To save time, only the first {days} days of {period} are compared.")

@@ -30,7 +30,11 @@ def split_waits(
         for middle in {(start + end) / 2 for hours in shifts for start, end in hours.breaks}:
             has_passed = (spells["start"] - middle) // DAY != (spells["free"] - middle) // DAY
             spells["was_off"] |= has_passed & (spells["role"] == role)
-    spells = spells.join(tasks[["ready", "wait"]], on="task")
+    # A wait that every task of a step has is no time lost by its crew.
+    least = tasks.groupby(["kind", "step"])["wait"].transform("quantile", 0.05)
+    spells = spells.join(
+        tasks[["wait"]].assign(ready=tasks["ready"] + least.clip(upper=tasks["wait"])), on="task"
+    )
     spells["is_last"] = spells["free"] == spells.groupby("task")["free"].transform("max")
     turnovers = {role: gaps for role, own in spells.groupby("role") if len(gaps := _turnover(own))}
     allowed = spells["role"].map({role: 1.5 * np.quantile(gaps, 0.95) for role, gaps in turnovers.items()})

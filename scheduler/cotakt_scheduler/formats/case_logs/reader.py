@@ -82,6 +82,11 @@ class _Reading:
         )
         if "case" not in chosen:
             sheet.remarks.append("No column names the case, so each row is one. Give --column case=HEADER.")
+        elif fold(name := sheet.header[chosen["case"][0]]).startswith(("patient", "mrn")):
+            sheet.remarks.append(
+                f"All rows with one {quote(name)} are one case. If people come again, name the visit's "
+                "column."
+            )
         columns = crews.crews_by_column(sheet, chosen, self._options.robots)
         if "activity" not in chosen or "milestone" in chosen:
             return self._milestones(lines, arrival, columns)
@@ -133,6 +138,7 @@ class _Reading:
             length = self._durations(lines, time, -1 if end else 1)
             lines["start"], lines["end"] = (time - length, time) if end else (time, time + length)
         elif self._phases is not None:
+            sheet.set_aside(sheet.numbers[self._phases == 0], "left out, as neither a start nor an end")
             return _paired(lines.assign(end=time, phase=self._phases))
         else:
             lines["end"] = time
@@ -201,7 +207,7 @@ class _Reading:
 
 
 def _paired(events: pd.DataFrame) -> pd.DataFrame:
-    """Joins each end to the latest start of its case and activity that has no end yet."""
+    """Joins each end to the earliest start of its case and activity that has no end yet."""
     events = events[events["phase"] != 0].sort_values(
         ["end", "phase"], ascending=[True, False], kind="stable"
     )

@@ -1,6 +1,7 @@
 """A log's cells by column. Each distinct cell is read once, so that a million rows take seconds."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
@@ -33,6 +34,9 @@ _TIME = re.compile(
     r"(?<![\d:+])(\d\d?:\d\d(?::\d\d)?)(?:[.,]\d+)?( ?[ap]\.?m\.?)? ?(z|utc|gmt|(?:utc|gmt)?[+-][\d:]+)?$",
     re.I,
 )
+_SERIAL = re.compile(r"[3-6]\d{4}([.,]\d{3,})?")  # Days since 1900, as a spreadsheet counts them.
+_SERIAL_OF_1970 = 25_569
+_AMBIGUOUS = re.compile("the order given|or a decimal")
 _UNKNOWN = (np.nan, np.nan, np.nan)
 Mask = NDArray[np.bool_]
 
@@ -47,7 +51,7 @@ class Sheet:
     def __init__(self, grid: Grid, top: int, options: LogOptions) -> None:
         """Takes the grid's rows away from it."""
         self._grid, self._options, head = grid, options, grid.rows[top]
-        self.header = [str(cell).strip() for cell in head]
+        self.header = [unicodedata.normalize("NFKC", str(cell)).strip() for cell in head]
         self.where = grid.where(top + 1)
         kept = [at for at in range(top + 1, len(grid.rows)) if any(cells := grid.rows[at]) and cells != head]
         self.numbers = np.array(kept, int) + 1
@@ -83,7 +87,10 @@ class Sheet:
         """Whether most of its cells have a time of day."""
         sample = [cell for cell in self._factorised(position)[1][:_SAMPLE] if _text(cell)]
         timed = [
-            isinstance(cell, datetime | time) or (isinstance(cell, str) and bool(_TIME.search(cell.strip())))
+            isinstance(cell, datetime | time)
+            or bool(
+                _TIME.search(text := str(cell).strip()) or ((serial := _SERIAL.fullmatch(text)) and serial[1])
+            )
             for cell in sample
         ]
         return 2 * sum(timed) > len(sample)
@@ -152,8 +159,10 @@ class Sheet:
                 causes[at] = str(error)
         if causes:
             bad = np.isin(codes, list(causes))
-            unclear = [at for at, cause in causes.items() if is_unclear(cause) or "the order given" in cause]
-            if unclear or bad.sum() > max(1, UNREADABLE_SHARE * is_filled[codes].sum()):
+            unclear = [at for at, cause in causes.items() if is_unclear(cause) or _AMBIGUOUS.search(cause)]
+            if unclear or bad.sum() > max(
+                len(causes) < is_filled.sum(), UNREADABLE_SHARE * is_filled[codes].sum()
+            ):
                 first = unclear[0] if unclear else next(iter(causes))
                 cause = causes[first] + ", or give --day-first or --month-first" * is_unclear(causes[first])
                 cause += ", or give --unit" * ("has no unit" in cause)
@@ -169,9 +178,11 @@ class Sheet:
         """The seconds of its day, of its time of day and of its offset."""
         if isinstance(cell, timedelta):
             return np.nan, cell.total_seconds(), np.nan
+        if _SERIAL.fullmatch(text := _text(cell)):
+            days, second = divmod(round((float(text.replace(",", ".")) - _SERIAL_OF_1970) * DAY), DAY)
+            return days * DAY, second, np.nan
         if not isinstance(cell, str | date | time):
             raise ValueError(f"holds {cell}, which is not a date or a time; write it as 2027-01-31 06:00")
-        text = str(cell).strip()
         if not (match := _TIME.search(text, max(0, len(text) - 40))):
             return self._day(text), np.nan, np.nan
         day = text[: match.start()].removesuffix("T").removesuffix(" at ").rstrip(", ")
@@ -196,7 +207,9 @@ def _second_of_day(text: str) -> int:
 
 def _text(cell: Cell) -> str:
     if isinstance(cell, str):
-        text = " ".join(cell.split())
+        text = " ".join(
+            (cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).replace("\0", "").split()
+        )
     elif cell is None or isinstance(cell, UnusableCell):
         text = ""
     else:
