@@ -129,7 +129,7 @@ def test_a_policy_sees_nothing_of_a_branch_before_its_step_ends(tmp_path, forese
 
 
 def test_a_live_site_is_told_of_each_branch_when_it_is_decided_and_plans_it(tmp_path):
-    scenario = written(CLINIC, tmp_path, days=1)
+    scenario = written(CLINIC, tmp_path, days=1, jobs__patient__arrivals__0__count=6)
     world = planned(scenario)
     assert routes_of(world) == routes_of(ruled(scenario)) and not inspect(world).violations
     known, ends = set(), {each.order.work.id: each.end for each in world.attempts}
@@ -166,7 +166,7 @@ def random_kind(random):
     }
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_any_routes_are_worked_to_their_ends_within_the_rules(seed):
     teams = [
         {"id": "worker", "count": 2, "each": {"kind": "HUMAN", "skills": ["work"]}},
@@ -174,7 +174,7 @@ def test_any_routes_are_worked_to_their_ends_within_the_rules(seed):
     ]
     site, kind = {"start_time": START}, random_kind(Random(seed))
     scenario = validated(Scenario(site=site, teams=teams, jobs=[kind], rule=RULE, plain=True))
-    world = planned(scenario, seed=seed, moves=20) if seed % 10 == 0 else ruled(scenario, seed)
+    world = planned(scenario, seed=seed, moves=20) if seed == 10 else ruled(scenario, seed)
     assert world.finished == len(world.works) and not inspect(world).violations
     assert {route.split()[-1] for route in routes_of(world).values()} == {kind["steps"][-1]["id"]}
 

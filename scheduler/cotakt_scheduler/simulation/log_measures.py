@@ -139,9 +139,8 @@ def _reached(milestone: Milestone, cases: Sequence[CaseRecord]) -> dict[int, tup
     """By the identity of each case that counts: its time to the milestone, and whether that was in time."""
     names, found = set(milestone.activities), {}
     cases = [case for case in cases if not milestone.jobs or case.pathway in milestone.jobs]
-    leading_there = {
-        c.pathway for c in cases if any(each.activity in names for each in (*c.steps, *c.undone))
-    }
+    leading_there = {c.pathway for c in cases if any(each.activity in names for each in c.steps)}
+    leading_there |= {c.pathway for c in cases if any(each.activity in names for each in c.undone)}
     for case in cases:
         steps = [
             each for each in case.steps if each.activity in names and (each.is_last or not milestone.at_end)

@@ -80,7 +80,7 @@ def busy_times(world: World) -> dict[Worker, list[Window]]:
 
 def _worked(piece: Stint) -> list[Window]:
     """Without its pauses. What its crew's hours do not account for was done by staying on at the end."""
-    if (told := piece.order.work.pattern).started and told.pausable:
+    if piece.order.work.pattern.started:  # Its given span has its pauses and outages in it.
         return list(common_windows(piece.order.calendars(), piece.start, piece.end))
     if piece.worked >= piece.end - piece.start:
         return [(piece.start, piece.end)]

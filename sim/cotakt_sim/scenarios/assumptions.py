@@ -87,7 +87,7 @@ _TRAITS = (
 
 def assumptions(scenario: Scenario) -> list[Assumption]:
     """Of a valid scenario. What cannot matter in it, such as the repair of no robots, is left out."""
-    found = [*_period(scenario), *_staff(scenario)]
+    found = [*_period(scenario), *_staff(scenario), *_stated_variation(scenario)]
     for kind in scenario.jobs:
         found += _work(scenario, kind)
     reporting = defaults.reporting_of(scenario)
@@ -149,6 +149,23 @@ def _staff(scenario: Scenario) -> Iterator[Assumption]:
             if kind == Agent.HUMAN and not (team.each.shift_pattern or team.each.availability):
                 text = "Its members are at work day and night, with no breaks."
                 yield Assumption(name, text, f"{path}.each.shiftPattern", True)
+
+
+def _stated_variation(scenario: Scenario) -> Iterator[Assumption]:
+    agents = [*scenario.site.agents, *(team.each for team in scenario.teams)]
+    sentences = {
+        "duration_spreads": ("The spreads that agents state", "replace any other variation of their times"),
+        "time_between_failures": (
+            "The failures that machines state",
+            "stop their work, whatever is said above",
+        ),
+    }
+    for field, (subject, effect) in sentences.items():
+        if any(each.name == field for agent in agents for each, _ in agent.ListFields()):
+            text = (
+                f"{subject} {effect if scenario.plain else 'bear on plans, and not on what really happens'}."
+            )
+            yield Assumption("Stated by the site", text, "plain", not scenario.plain)
 
 
 def _stated(

@@ -1,7 +1,8 @@
 """A scenario's teams and steps as the agents and tasks of a problem."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import product
 
 from cotakt.v1 import Agent, Arrivals, JobKind, Problem, Scenario, Step, Task, Team
 from cotakt_models.defaults import capacity_of
@@ -50,46 +51,40 @@ def pattern_task(kind: JobKind, step: Step) -> Task:
     return task
 
 
-def expected_jobs(scenario: Scenario, kind: JobKind) -> float:
-    """About how many jobs of a kind a run has."""
-    return _drawn_jobs(scenario, kind) + len(cases_within(scenario, kind)) * scale_of(scenario)
+def expected_steps(scenario: Scenario) -> list[list[float]]:
+    """For each kind of job, about how many tasks of each of its steps a run has."""
+    days, scale, booked, found = days_of(scenario), scale_of(scenario), _booked_jobs(scenario), []
 
+    def jobs(arrivals: Arrivals) -> float:
+        weekdays = len(set(arrivals.days)) / 7 if arrivals.days and days >= 7 else 1
+        return count_of(arrivals) * max(0, days - arrivals.after.seconds // DAY) * weekdays
 
-def expected_steps(scenario: Scenario, kind: JobKind) -> list[float]:
-    """About how many tasks of each of its steps a run has."""
-    cases, scale = cases_within(scenario, kind), scale_of(scenario)
-    drawn = _drawn_jobs(scenario, kind) + sum(not case.steps for case in cases) * scale
-    given = Counter(visit.step for case in cases for visit in case.steps)
-    return [
-        drawn * visits + given[step.id] * scale
-        for step, visits in zip(kind.steps, Routes(kind).visits, strict=True)
-    ]
+    for kind in scenario.jobs:
+        cases = cases_within(scenario, kind)
+        drawn = sum(map(jobs, kind.arrivals)) + booked[kind.id] + sum(not case.steps for case in cases)
+        given = Counter(visit.step for case in cases for visit in case.steps)
+        steps = zip(kind.steps, Routes(kind).visits, strict=True)
+        found.append([scale * (drawn * visits + given[step.id]) for step, visits in steps])
+    return found
 
 
 def expected_tasks(scenario: Scenario) -> float:
     """About how many tasks a run has."""
-    return len(scenario.site.tasks) + sum(sum(expected_steps(scenario, kind)) for kind in scenario.jobs)
+    return len(scenario.site.tasks) + sum(map(sum, expected_steps(scenario)))
 
 
 def count_of(arrivals: Arrivals) -> float:
     return arrivals.count + sum(arrivals.counts)
 
 
-def _drawn_jobs(scenario: Scenario, kind: JobKind) -> float:
-    days = days_of(scenario)
-
-    def jobs(arrivals: Arrivals) -> float:
-        weekdays = len(set(arrivals.days)) / 7 if arrivals.days and days >= 7 else 1
-        return count_of(arrivals) * max(0, days - arrivals.after.seconds // DAY) * weekdays
-
-    weekdays = Counter(day.isoweekday() for day in dates_of(scenario)) if scenario.lists else {}
-    booked = sum(
-        count * chance * sum(each.job == kind.id for each in plan.bookings)
-        for listed in scenario.lists
-        for weekday, count in weekdays.items()
-        for plan, chance in zip(*plans_on(listed, weekday), strict=True)
-    )
-    return (sum(map(jobs, kind.arrivals)) + booked) * scale_of(scenario)
+def _booked_jobs(scenario: Scenario) -> defaultdict[str, float]:
+    counts = defaultdict[str, float](float)
+    weekdays = Counter(day.isoweekday() for day in dates_of(scenario)) if scenario.lists else Counter()
+    for listed, (weekday, days) in product(scenario.lists, weekdays.items()):
+        for plan, chance in zip(*plans_on(listed, weekday), strict=True):
+            for booking in plan.bookings:
+                counts[booking.job] += days * chance
+    return counts
 
 
 def _member(name: str, team: Team, start: int) -> Agent:

@@ -136,9 +136,9 @@ def _check_hold(audit: Audit, hold: Hold, routes: Routes) -> None:
     outside = set[int]()
     if routes.has_branches:
         outside = routes.from_the_start({first}) | routes.reached(routes.next_steps(last), {first})
-    for index, step in enumerate(routes.kind.steps):
-        if has_seat(step, hold) and index != last and (index in outside or may_lack(first, index)):
-            cause = f"{quote(step.id)} has a seat in {name}, and some jobs come to it without the hold"
+    for index, seated in enumerate(routes.kind.steps):
+        if has_seat(seated, hold) and index != last and (index in outside or may_lack(first, index)):
+            cause = f"{quote(seated.id)} has a seat in {name}, and some jobs come to it without the hold"
             audit.refuse("", f"{cause}; keep it between {_ends(hold)}")
     if last in outside and has_seat(routes.kind.steps[last], hold):
         audit.refuse("last", f"has a seat in {name}, and some jobs come to it without {quote(hold.first)}")

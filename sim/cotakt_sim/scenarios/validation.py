@@ -201,8 +201,8 @@ def _shortages(scenario: Scenario) -> Iterator[Fault]:
     work = [
         (task.modes, 1.0, task.job not in optional and not task.HasField("progress")) for task in site.tasks
     ]
-    for kind in scenario.jobs:
-        counts = zip(kind.steps, expected_steps(scenario, kind), strict=True)
+    for kind, expected in zip(scenario.jobs, expected_steps(scenario), strict=True):
+        counts = zip(kind.steps, expected, strict=True)
         work += [(step.modes, count, not kind.HasField("skip_cost")) for step, count in counts]
     needed, made = defaultdict[str, float](float), defaultdict[str, float](float)
     for modes, count, is_required in work:

@@ -1,6 +1,6 @@
 """Begins and ends the attempts at tasks, and books them to their crews and resources."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Protocol
 
 from cotakt_sim.world import fitting
@@ -15,6 +15,7 @@ from cotakt_sim.world.preparing import Preparing
 from cotakt_sim.world.random_streams import TaskDraws
 from cotakt_sim.world.stated_variation import StatedVariation
 from cotakt_sim.world.things import NEVER, Execution, FloorTask, Order, Worker
+from cotakt_sim.world.turnovers import Turnovers
 
 
 class Host(CalendarListener, Protocol):
@@ -22,11 +23,10 @@ class Host(CalendarListener, Protocol):
     attempts: list[Execution]
     holding: Holding
     preparing: Preparing
+    turnovers: Turnovers
     finished: int
 
     def unblock(self, work: FloorTask, time: int, from_start: bool) -> None: ...
-
-    def turn_over(self, workers: Iterable[Worker], attempt: Execution) -> None: ...
 
 
 class Attempts:
@@ -112,7 +112,7 @@ class Attempts:
         self._log.append((start, "task_started", attempt))
         if floor.is_coupled:
             self._host.holding.start(attempt)
-            self._host.turn_over((), attempt)
+            self._host.turnovers.begin((), attempt)
             if work.begins or work.ends:
                 floor.changes += 1
                 self._env.timeout(0)  # The policy has had its turn at this instant.
@@ -149,7 +149,10 @@ class Attempts:
                 self._book_work(worker, attempt, worked, end, last is order)
             if worker.attempt is attempt:
                 self._free_worker(worker, attempt)
-        self._host.turn_over(last.crew if order.way.standard else (), attempt)
+        if at is None:
+            self._host.turnovers.begin(last.crew if order.way.standard else (), attempt)
+        else:
+            self._host.holding.freed.clear()  # It ended before the run began.
 
     def _end_stint(self, worker: Worker, attempt: Execution, worked: int, leaves: bool) -> None:
         self._book_work(worker, attempt, worked, self._floor.now, attempt.since == attempt.start)

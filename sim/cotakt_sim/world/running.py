@@ -1,8 +1,7 @@
 """The discrete-event simulation of one run of a scenario."""
 
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
@@ -12,12 +11,10 @@ import simpy.rt
 from cotakt.v1 import Job, Link, Material, MaterialAmount, Scenario
 from cotakt_models.instance import compile_problem
 from cotakt_models.instance.horizon import years_needed
-from cotakt_models.instance.timing import nearest_second
 from cotakt_models.materials import units_given
 from cotakt_models.timing.durations import seconds_up
 from cotakt_sim.policy import Policy
 from cotakt_sim.scenarios import defaults
-from cotakt_sim.scenarios.distributions import mean_of, sampler
 from cotakt_sim.scenarios.expansion import DAY, site_of
 from cotakt_sim.world.arrivals import Demand
 from cotakt_sim.world.attempts import Attempts
@@ -30,9 +27,10 @@ from cotakt_sim.world.links import relink
 from cotakt_sim.world.mail import LogEntry, Mail, Outage, Relinked
 from cotakt_sim.world.pathways import Pathway
 from cotakt_sim.world.preparing import Preparing
-from cotakt_sim.world.random_streams import stream
+from cotakt_sim.world.started_work import reported_orders
 from cotakt_sim.world.stated_variation import StatedVariation
 from cotakt_sim.world.things import NEVER, Execution, FloorTask, Order, Stint, Worker
+from cotakt_sim.world.turnovers import Turnovers
 from cotakt_sim.world.working_time import time_worked
 
 _START = attrgetter("start")
@@ -77,6 +75,7 @@ class World:
         self.stop_time = (
             self.start + scenario.stop_after.seconds if scenario.HasField("stop_after") else NEVER
         )
+        self.turnovers = Turnovers(self, self.holding, scenario.teams, seed)
         stated = StatedVariation(self.bodies, seed) if scenario.plain else None
         self._work = Attempts(self, self._demand.task_draws, seed, stated)
         self._endings, self._parts = self._work.endings, self._work.parts
@@ -85,11 +84,6 @@ class World:
         self.has_stopped = False  # Whether the scenario's time to stop came with work still to do.
         self._reporting = defaults.reporting_of(scenario)
         self._types: set[str] = set()  # Of the tasks so far.
-        self._turnovers = {
-            team.id: (sampler(team.turnover), mean_of(team.turnover))
-            for team in scenario.teams
-            if team.HasField("turnover")
-        }
         is_priced = scenario.HasField("missed_limit_cost")
         self.missed_limit_cost = scenario.missed_limit_cost if is_priced else defaults.MISSED_LIMIT_COST
         self._alarms: set[float] = set()
@@ -216,17 +210,6 @@ class World:
         self.log.append((now, "went_down", Outage(worker, now + expected)))
         self._after(seconds, self._come_back, worker)
 
-    def turn_over(self, workers: Iterable[Worker], attempt: Execution) -> None:
-        """Begins the turnovers of these workers and of those whose holds have just ended, if free."""
-        if not self._turnovers or attempt.failed or (attempt.end and attempt.end < self.floor.now):
-            return
-        freed, self.holding.freed = dict.fromkeys([*workers, *self.holding.freed]), []
-        for number, worker in enumerate(each for each in freed if each.has_turnover):
-            if not (worker.attempt or self.floor.occupancy.is_held(worker)):
-                draw, mean = self._turnovers[worker.team]
-                if seconds := round(draw(stream(self._seed, "turnover", attempt.order.work.id, number))):
-                    self.outage(worker, seconds, max(1, round(mean)))
-
     def break_off(self, attempt: Execution) -> None:
         """Fails work in hand on the word of whoever directs the floor, who therefore gets no report of it."""
         logged = len(self.log)
@@ -257,7 +240,7 @@ class World:
             for work in works:
                 if not work.unmet:
                     self._release(work)
-            self._resume_started([work for work in works if work.pattern.started])
+            self._resume_started(works)
 
     def _announce(self, works: list[FloorTask]) -> None:
         floor = self.floor
@@ -281,10 +264,10 @@ class World:
             if not work.unmet:
                 self._release(work)
 
-    def _resume_started(self, started: list[FloorTask]) -> None:
-        """Takes on the tasks that the problem gives as started. They end when it says."""
-        now, orders = self.floor.now, [self._as_reported(work) for work in started]
-        for order in sorted(orders, key=lambda order: (order.start + order.seconds, not order.seconds)):
+    def _resume_started(self, works: list[FloorTask]) -> None:
+        """Takes on the tasks that the problem gives as started."""
+        now = self.floor.now
+        for order in reported_orders(self.floor, works):
             order.holders = self.holding.holders_at_the_start(order.work)
             attempt = self._work.begin(order, order.start)
             attempt.expected_end = order.start + int(order.seconds)
@@ -296,18 +279,6 @@ class World:
                 self.log.append((now, "task_progressed", attempt))
                 self._busy_until = max(self._busy_until, order.start + worked)
                 self._after(order.start + worked - now, self._work.end, attempt, worked, False)
-
-    def _as_reported(self, work: FloorTask) -> Order:
-        progress = work.pattern.task.progress
-        crew = tuple(self.floor.workers[name] for name in progress.agents)
-        mode, start = work.pattern.ways[progress.mode], progress.start_time.seconds
-        usual = mode.standard * max(map(work.stated_factor, crew), default=1)
-        end = max(self.floor.now, start + nearest_second(usual))
-        if progress.HasField("end_time"):
-            end = seconds_up(progress.end_time)
-        claims, attended = mode.claims if start < end else (), start < end or bool(work.location)
-        mode = replace(mode, standard=end - start, claims=claims, attended=attended)
-        return Order(work, mode, crew, end - start, start)
 
     def _release(self, work: FloorTask) -> None:
         if (time := work.ready_at) > self.floor.now:

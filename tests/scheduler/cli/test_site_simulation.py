@@ -1,6 +1,7 @@
 """`cotakt site simulate` and `SimulateSite`, on a real server."""
 
 import json
+import re
 from pathlib import Path
 
 import grpc
@@ -66,8 +67,9 @@ def test_each_kind_of_question_needs_its_role(server, name, fields, lacking):
     assert error.value.code() == grpc.StatusCode.PERMISSION_DENIED and f'"{lacking}"' in error.value.details()
 
 
-def test_findings_name_no_person(server):
+def test_findings_have_nothing_on_one_person(server):
     request = SimulateSiteRequest(site_id="bakery", study={"runs": 1, "report": True})
     with Client(server.address, token=server.tokens["viewer"]) as client:
-        text = str(client.simulate_site(request)).replace("adaptive", "")
-    assert "the last task ends" in text and "ada" not in text and "ben" not in text
+        response = client.simulate_site(request)
+    assert "the last task ends" in response.findings.answer[0] and not response.scenarios
+    assert len(re.findall(r"\bben\b", str(response))) == 2  # In the list of agents, and in the report's.

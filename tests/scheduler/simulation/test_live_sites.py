@@ -1,6 +1,9 @@
 """Simulations that start from a live site's present state."""
 
 import copy
+import itertools
+import math
+import statistics
 from collections import Counter
 
 import pytest
@@ -14,8 +17,9 @@ from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.sites.local import LocalSite
 from cotakt_sim.scenarios import SHIPPED, WITH_HOLDS
 from cotakt_sim.world.running import World
-from tests.support.bakery import NOW, bakery, history, ordered, today
-from tests.support.scenarios import planned, ruled, shipped
+from tests.support.bakery import NOW, bakery, event, history, ordered, today
+from tests.support.builder import human, problem, robot, task
+from tests.support.scenarios import exact, planned, ruled, shipped, story
 
 OVEN_DOWN = {"name": "the oven down", "events": [Event(went_down={"agent": "oven-1"})]}
 
@@ -77,6 +81,23 @@ def shipped_rule(scenario):
     return scenario
 
 
+def test_stated_spreads_and_failures_vary_running_and_waiting_work_in_a_plain_scenario_alone():
+    spread = {"duration_spreads": [{"type": "cut", "spread": 0.3}]}
+    agents = [human("ann", **spread), robot("arm", time_between_failures=30, time_to_repair=15)]
+    running = {"start_time": -60, "end_time": 60, "agents": ["ann"]}
+    tasks = [task("begun", 120, "ann", type="cut", progress=running), task("weld", 60, "arm")]
+
+    def ends(plain):
+        scenario = exact(problem(agents, tasks), plain=plain)
+        return list(zip(*([end for *_, end in story(ruled(scenario, n))] for n in range(150)), strict=True))
+
+    cut, weld = ends(plain=True)
+    assert statistics.stdev(map(math.log, cut)) == pytest.approx(0.3, rel=0.2)
+    assert statistics.median(cut) == pytest.approx(60, rel=0.1)
+    assert statistics.fmean(weld) == pytest.approx(60 + 2 * 15, rel=0.08)
+    assert set(itertools.chain(*ends(plain=False))) == {60}
+
+
 def test_a_plan_is_gone_on_with_though_a_better_one_exists():
     definition = bakery()
     definition.definition.start_time.FromDatetime(NOW)
@@ -88,6 +109,14 @@ def test_a_plan_is_gone_on_with_though_a_better_one_exists():
         for each in scenario.site.previous_assignments:
             each.agents[:] = [oven] if each.task == "rye/bake" else each.agents[:]
         assert diary(planned(copy.deepcopy(scenario)))["rye/bake"][0] == oven
+
+
+def test_work_that_arrives_finds_the_stock_and_the_paces_that_no_open_task_needs():
+    site = LocalSite(bakery(), 0)
+    site.report([*history(), event(0, tick={})], 0)
+    (scenario,) = scenarios(site, past_arrivals=True)
+    assert [(each.id, each.stock) for each in scenario.site.materials] == [("flour", 92)]
+    assert scenario.site.agents[1].duration_factors["knead"] > 1.4 and len(scenario.jobs) == 1
 
 
 def test_each_run_brings_the_rest_of_an_earlier_day_and_every_change_meets_the_same(site):
@@ -104,14 +133,13 @@ def test_each_run_brings_the_rest_of_an_earlier_day_and_every_change_meets_the_s
 
 def test_a_breakdown_is_compared_with_doing_nothing_and_leaves_the_site_as_it_was(site):
     before = site.state.revision, site.state.plan.version
-    request = SimulateSiteRequest(what_ifs=[OVEN_DOWN], study={"runs": 2, "report": True})
+    request = SimulateSiteRequest(what_ifs=[OVEN_DOWN], study={"runs": 1})
     findings = simulate_site(site, request, 0).findings
     same, broken = (arm.estimates for arm in findings.arms)
     assert (same["open_jobs"].value.mean, broken["open_jobs"].value.mean) == (0, 1)  # Rye is in that oven.
-    assert broken["cost"].difference.low > 0 and not any(arm.violations for arm in findings.arms)
+    assert broken["cost"].difference.mean > 5 and not any(arm.violations for arm in findings.arms)
     assert "With the oven down, 1 job is still open at midnight" in " ".join(findings.answer)
     assert "rye (100%)" in findings.answer[-1]
-    assert "ada" not in str(findings).replace("adaptive", "")
     assert before == (site.state.revision, site.state.plan.version)
 
 

@@ -10,11 +10,15 @@ from cotakt_scheduler.simulation.measure_names import described
 from cotakt_scheduler.simulation.report import render
 from cotakt_scheduler.support.wording import counted, listed
 from cotakt_sim.scenarios.days import zone_of
+from cotakt_sim.scenarios.expansion import DAY
 
 _MOST_TOLD, _MOST_LISTED, _TOPIC = 5, 20, "The live site"
+_SETTLED = ("people", "robots", "equipment", "reporting", "measuring", "days", "plain")
 _CARRIED_OVER = (
     "Running work, outages, holds, stock, charge and the plan are as the site has them now.",
     "People work at the paces that the site has learnt or was told, and vary as much as it expects.",
+    "Where it knows no spread, a person's time varies by about {noise:.1%} and a machine's does not vary.",
+    "Machines fail as often as the site has learnt or was told. Nobody falls ill, and no report is late.",
     "What is down comes back when it is expected to. With no expected end, it stays down throughout.",
     "Time in the system and the cost count from now until the run stops. Open work costs nothing later.",
 )
@@ -27,6 +31,8 @@ def variants_of(prepared: Prepared) -> list[Variant]:
 def response_to(request: SimulateSiteRequest, prepared: Prepared, findings: Findings) -> SimulateSiteResponse:
     """Apart from any scenarios, it tells no more of one person's pace than the site's schedule does."""
     scenario, late = prepared.study.scenario, _jobs_at_risk(findings)
+    if request.past_arrivals:  # Each past job is a kind of its own.
+        _drop(findings, {each.name for each in findings.measures if "pathway" in each.part})
     own, others = list[str](), findings.answer[:]
     for arm in findings.arms:
         arm.ClearField("learnt")
@@ -40,12 +46,11 @@ def response_to(request: SimulateSiteRequest, prepared: Prepared, findings: Find
             others.insert(0, f"{warning} Its figures leave them out, and so look better than they are.")
     findings.answer[:] = [*others, *own] if len(findings.arms) > 1 else [*own, *others]
     findings.changes.extend(_change(each) for each in request.what_ifs)
-    general = [each for each in findings.assumptions if each.topic not in ("Reports", "Period")]
-    texts = (*_CARRIED_OVER, prepared.arrivals)
+    texts = [*(each.format(noise=scenario.people.noise) for each in _CARRIED_OVER), prepared.arrivals]
     kept = [Findings.Assumption(topic=_TOPIC, text=text, is_default=True) for text in texts]
     kept += [
         Findings.Assumption(topic=e.topic, text=e.text, is_default=e.is_default)
-        for e in general
+        for e in findings.assumptions
         if _is_told(e, request)
     ]
     findings.ClearField("assumptions")
@@ -57,9 +62,11 @@ def response_to(request: SimulateSiteRequest, prepared: Prepared, findings: Find
 
 
 def _is_told(assumption: Findings.Assumption, request: SimulateSiteRequest) -> bool:
-    """Talent and learning are in the site's paces, and each past job is a kind of its own."""
-    is_of_past = request.past_arrivals and assumption.field.startswith("jobs.")
-    return not is_of_past and assumption.field not in ("people.talentSpread", "people.firstTime")
+    """What the site's own state settles is told already, and each past job is a kind of its own."""
+    part = assumption.field.partition(".")[0]
+    return part not in _SETTLED and not (
+        request.past_arrivals and assumption.field.startswith(("jobs.", "lists"))
+    )
 
 
 def _change(what_if: WhatIf) -> str:
@@ -76,12 +83,16 @@ def _jobs_at_risk(findings: Findings) -> dict[str, str]:
         for n in jobs
         if all(arm.estimates[n].value.mean == 100 for arm in findings.arms if n in arm.estimates)
     }
-    for index in reversed([n for n, each in enumerate(findings.measures) if each.name in safe]):
+    _drop(findings, safe)
+    return {name: job for name, job in jobs.items() if name not in safe}
+
+
+def _drop(findings: Findings, names: set[str]) -> None:
+    for index in reversed([n for n, each in enumerate(findings.measures) if each.name in names]):
         del findings.measures[index]
     for arm in findings.arms:
-        for name in safe.intersection(arm.estimates):
+        for name in names.intersection(arm.estimates):
             del arm.estimates[name]
-    return {name: job for name, job in jobs.items() if name not in safe}
 
 
 def _ending(arm: Findings.Arm, scenario: Scenario, late: dict[str, str]) -> Iterator[str]:
@@ -89,20 +100,18 @@ def _ending(arm: Findings.Arm, scenario: Scenario, late: dict[str, str]) -> Iter
 
     def shown(seconds: float) -> str:
         now, then = (datetime.fromtimestamp(start + each, zone_of(scenario)) for each in (0, seconds))
-        return (
-            "midnight"
-            if f"{then:%H:%M}" == "00:00" and seconds <= 25 * 3600
-            else (f"{then:%H:%M}" if then.date() == now.date() else f"{then:%a %H:%M}")
-        )
+        if f"{then:%H:%M}" == "00:00" and seconds <= DAY:
+            return "midnight"
+        return f"{then:%H:%M}" if then.date() == now.date() else f"{then:%a} {then.day} {then:%b, %H:%M}"
 
     if any(left := estimates["open_jobs"].runs):
-        span = f"{min(left):,.0f} to {max(left):,.0f} jobs are"
+        span = f"{min(left):,.0f} to {counted(int(max(left)), 'job')} are"
         if min(left) == max(left):
             span = counted(int(left[0]), "job") + (" is" if left[0] == 1 else " are")
         hours = estimates["work_left"].value.mean
         stop = shown(scenario.stop_after.seconds)
         yield f"With {arm.label}, {span} still open at {stop}, with {hours:,.1f} h of work left on average."
-    else:
+    elif estimates["tasks"].value.mean:
         ends = sorted(3600 * each for each in estimates["makespan"].runs)
         span = f"at about {shown(percentile(ends, 50))}, and by {shown(ends[-1])} in every run"
         yield f"With {arm.label}, the last task ends {span}."

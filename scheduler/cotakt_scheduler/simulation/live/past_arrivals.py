@@ -14,6 +14,7 @@ from cotakt_models.validation.audit import NANOS
 from cotakt_scheduler.sites.events.index import TASK
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
 from cotakt_scheduler.sites.state import SiteState
+from cotakt_sim.scenarios.expansion import DAY
 
 MOST_DAYS, LEAST_ALIKE = 28, 2
 _ARRIVAL = "arrival"  # A step that no job has, so that several can begin side by side after it.
@@ -27,19 +28,19 @@ class PastDays(NamedTuple):
 
 def past_days(state: SiteState, today: date, weekdays: set[int], zone: ZoneInfo) -> PastDays:
     """For each of the weekdays, the last days like it that the site remembers. There may be none."""
-    config = state.config
-    since = max(config.start, state.event_index.horizon // NANOS, config.settings.history_start_time.seconds)
-    first = datetime.fromtimestamp(since, zone).date()
+    # The work of its definition counts as added in 1970, and did not arrive.
+    since = max(DAY, state.event_index.horizon // NANOS, state.config.settings.history_start_time.seconds)
+    jobs = [(datetime.fromtimestamp(each[0].added.time // NANOS, zone), each) for each in _jobs(state, since)]
+    first = min((moment.date() for moment, _ in jobs), default=today)
     days = [day for back in range(MOST_DAYS, 0, -1) if (day := today - timedelta(back)) >= first]
-    days = [day for day in days if day > first] or days  # The first is likely to be incomplete.
+    days = [day for day in days if day > first] or days  # The first may be incomplete, or have a backlog.
     serves = defaultdict[date, list[int]](list)
     for weekday in sorted(weekdays):
         for day in _alike(days, weekday):
             serves[day].append(weekday)
     plans = {day: BookedList.DayPlan(days=own) for day, own in sorted(serves.items())}  # type: ignore[arg-type]
     kinds, counts = dict[bytes, JobKind](), Counter[str]()
-    for tasks in _jobs(state, since):
-        moment = datetime.fromtimestamp(tasks[0].added.time // NANOS, zone)
+    for moment, tasks in jobs:
         if moment.date() in plans and (kind := _kind(tasks, state)):
             kind = kinds.setdefault(kind.SerializeToString(deterministic=True), kind)
             if not kind.id:
@@ -124,7 +125,7 @@ def _step(task: Task, arrival: int, hold_ids: dict[str, str], *, is_first: bool)
         for role in (role for role in mode.crew if role.hold):
             role.hold = hold_ids.get(role.hold, role.hold)
     for field, own in ("due_time", step.due), ("deadline", step.deadline):
-        if task.HasField(field):  # type: ignore[arg-type]
+        if task.HasField(field):
             own.FromSeconds(max(0, getattr(task, field).seconds - arrival))
     if is_first and (wait := task.release_time.seconds - arrival) > 0:
         step.wait.mean.FromSeconds(wait)

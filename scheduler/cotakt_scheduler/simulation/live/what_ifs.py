@@ -148,7 +148,7 @@ def _further(first: Arm, request: SimulateSiteRequest) -> tuple[Scenario, str]:
     )
     further.days = (date_of(further, now + further.stop_after.seconds - 1) - date_of(further, now)).days + 1
     for field in "warm_up", "window":
-        further.measuring.ClearField(field)  # type: ignore[arg-type]
+        further.measuring.ClearField(field)
     if request.past_arrivals:
         return further, _add_past_days(further, first)
     if not further.jobs:
