@@ -82,6 +82,15 @@ def test_tied_steps_that_could_come_apart_are_refused(tmp_path, tie, field):
     assert "goesWith" in faults(lambda: errands(tmp_path, **tie))[field]
 
 
+def test_a_drop_keeps_the_crew_of_its_pick_up_across_a_branch_that_someone_else_decides(tmp_path):
+    check = "- {id: check, then: [{step: check, share: 0.3}], modes: [{crew: [{skill: nurse}]}]}"
+    text = ERRANDS.replace("- {id: drop", f"{check}\n      - {{id: drop").replace("share: 0.5, ", "")
+    text = text.replace("DROP", "after: [pick], crews: SAME").replace("MADE", "").replace("HOLD", "")
+    world = ruled(written(text, tmp_path))
+    crews = {each.order.work.id: each.order.crew for each in world.attempts}
+    assert all(crews[f"{job}/pick"] == crews[f"{job}/drop"] for job in routes_of(world))
+
+
 def test_steps_of_equal_share_that_nothing_ties_stay_apart(tmp_path):
     assert len(set(routes_of(ruled(errands(tmp_path, "share: 0.5"))).values())) == 4
 

@@ -79,12 +79,12 @@ class Routes:
         return sorted(self.index[name] for name in set(self.kind.steps[step].after) if name in self.index)
 
     def possible_before(self, step: int) -> set[int]:
-        """The steps that it directly follows in some job."""
+        """The steps whose crews its own is bound to in some job, if it has a rule on crews."""
         found, seen, queue = set[int](), {step}, [step]
         for each in queue:
             named = self.named_before(each)
             sources = [other for other in range(self.end) if each in self.next_steps(other)]
-            for other in [*named, *(other for other in sources if not named or other != each - 1)]:
+            for other in named or sources:
                 found.update([other] if self.shares[other] else [])
                 goes_together = self.leaders[other] == self.leaders[step]
                 if self.is_optional(other) and not goes_together and other not in seen:

@@ -13,7 +13,7 @@ from cotakt_sim.world.arrival_times import Arrival, arrivals_by_kind
 from cotakt_sim.world.job_drawing import JobDrawer
 from cotakt_sim.world.layout import SiteLayout
 from cotakt_sim.world.links import tie
-from cotakt_sim.world.pathways import Pathway
+from cotakt_sim.world.pathways import Pathway, is_simple, linked_at_once
 from cotakt_sim.world.random_streams import AttemptDraws, TaskDraws, stream
 from cotakt_sim.world.things import NEVER, FloorTask, OptionalJob
 
@@ -95,16 +95,23 @@ class Demand:
     def _add_jobs(self, kind: JobKind, arrivals: list[Arrival]) -> None:
         drawer = JobDrawer(kind, self._layout, stream(self._seed, "jobs", kind.id), self.task_draws)
         start, notice, stop = self._layout.start, kind.notice.seconds, self._scenario.stop_after.seconds
+        simple = is_simple(kind)
         for number, arrival in enumerate(arrivals, 1):
             if stop and arrival.time >= start + stop:
                 break
             visits = drawer.draw(number, arrival)
-            if any(visit.work for visit in visits):
+            if simple:
+                works = linked_at_once(drawer, visits)
+            elif any(visit.work for visit in visits):
                 pathway = Pathway(drawer, visits, arrival.agents, self._layout)
                 self.decided_by |= dict.fromkeys(pathway.decisions, pathway)
-                if arrival.list:
-                    self._lists[arrival.list].append((arrival.time, arrival.place, len(self.batches)))
-                self.batches.append(Batch(max(start, arrival.time - notice), pathway.advance()[0]))
+                works, _ = pathway.advance()
+            else:
+                continue
+            if works and arrival.list:
+                self._lists[arrival.list].append((arrival.time, arrival.place, len(self.batches)))
+            if works:
+                self.batches.append(Batch(max(start, arrival.time - notice), works))
 
     def _put_in_order(self, numbers: list[int]) -> None:
         """Each job is known no later than the next one of its list, whose starts wait for its own."""

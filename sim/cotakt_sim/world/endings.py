@@ -43,7 +43,8 @@ class Endings:
         for worker in crew:
             model, stated = self._bodies[worker], work.stated_factor(worker)
             usual = self.usual[attempt] = stated * model.usual_factor(work.type, now)
-            if (factor := usual * self._variation(worker, work, draws)) > slowest:
+            varied = self._variation(worker, work, draws) if self._stated else model.variation(now, draws)
+            if (factor := usual * varied) > slowest:
                 slowest = factor
             if worker.until < until:
                 until = worker.until

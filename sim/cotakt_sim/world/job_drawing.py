@@ -1,20 +1,20 @@
 """Draws the whole way of each job of a kind, with its tasks and their hidden times."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from random import Random
 from typing import NamedTuple
 
-from cotakt.v1 import Case, Distribution, Hold, JobKind, Link, Role, Task
+from cotakt.v1 import Case, Distribution, Hold, JobKind, Role, Task
 from cotakt_models.defaults import seats_of
 from cotakt_sim.scenarios.distributions import Sampler, mean_of, sampler
 from cotakt_sim.scenarios.expansion import pattern_task
 from cotakt_sim.scenarios.routes import Routes, Way
 from cotakt_sim.world.arrival_times import Arrival, NamedAgents
 from cotakt_sim.world.layout import SiteLayout
+from cotakt_sim.world.precedences import Precedences
 from cotakt_sim.world.random_streams import AttemptDraws, TaskDraws
 from cotakt_sim.world.things import NEVER, FloorTask, Pattern
 
@@ -57,7 +57,7 @@ class _Job(NamedTuple):
     weight: float
     due_factor: float
     location: str
-    passes: Counter[int]  # How often it has had each step so far.
+    passes: dict[int, int]  # How often it has had each step so far.
 
 
 class JobDrawer:
@@ -66,8 +66,8 @@ class JobDrawer:
     ) -> None:
         """`draws` gets those of each task."""
         self.kind, self.routes = kind, Routes(kind)
-        self.named_before = [self.routes.named_before(step) for step in range(len(kind.steps))]
-        self.link, self.holds = cache(self._link), cache(self._holds)
+        self.precedences, self.holds = Precedences(self.routes), cache(self._holds)
+        self.skip_cost = kind.skip_cost if kind.HasField("skip_cost") else None
         self._layout, self._random, self._draws, self._id = layout, random, draws, kind.id
         self._steps = [self._template(index) for index in range(len(kind.steps))]
         self._pattern, self._wait_pattern = cache(self._pattern_of), cache(self._wait_pattern_of)
@@ -82,7 +82,7 @@ class JobDrawer:
     def draw(self, number: int, arrival: Arrival) -> list[Visit]:
         weight, due_factor = (RUSH_WEIGHT, RUSH_TIME) if self._random.random() < self._rush else (1.0, 1.0)
         name, place = arrival.id or f"{self._id}-{number}", self._random.choice(self._places)
-        job = _Job(name, arrival, self._weight * weight, due_factor, arrival.location or place, Counter())
+        job = _Job(name, arrival, self._weight * weight, due_factor, arrival.location or place, {})
         return list(self._replayed(job) if arrival.steps else self._walked(job))
 
     def _walked(self, job: _Job) -> Iterator[Visit]:
@@ -196,10 +196,6 @@ class JobDrawer:
                 hold.ClearField("barred_agents")
                 hold.agent = agent
         return holds
-
-    def _link(self, before: int, after: int) -> Link:
-        first, second = self.kind.steps[before], self.kind.steps[after]
-        return Link(min_gap=first.then_wait if first.HasField("then_wait") else None, crews=second.crews)
 
 
 def _wait(given: Distribution) -> _Wait:

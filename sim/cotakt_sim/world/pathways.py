@@ -7,11 +7,11 @@ next decision, and those that every way on from there leads to. The others are t
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cotakt.v1 import Hold, Link
+from cotakt.v1 import Hold, JobKind, Link
 from cotakt_sim.world.arrival_times import NamedAgents
 from cotakt_sim.world.job_drawing import JobDrawer, Visit
 from cotakt_sim.world.layout import SiteLayout
-from cotakt_sim.world.links import relink
+from cotakt_sim.world.links import relink, tie
 from cotakt_sim.world.things import FloorTask, OptionalJob
 
 _PLAIN = Link()
@@ -42,8 +42,8 @@ class Pathway:
         self._holds = [each for hold in drawer.holds(agents) for each in _held(hold, visits)]
         for held in self._holds:
             self._known[held.last] = min(self._known[held.last], self._known[held.first])
-        first, kind = next(iter(self._ties)), drawer.kind
-        self._optional = OptionalJob(first.job, kind.skip_cost, []) if kind.HasField("skip_cost") else None
+        job, cost = next(iter(self._ties)).job, drawer.skip_cost
+        self._optional = None if cost is None else OptionalJob(job, cost, [])
 
     def advance(self) -> tuple[list[FloorTask], list[FloorTask]]:
         """Goes on to the next stage. Returns the tasks that are new, and the others whose links changed."""
@@ -59,7 +59,7 @@ class Pathway:
             elif reached >= stage and ties != [(t.before, t.link) for t in work.ties if not t.from_start]:
                 work.first_ties = work.first_ties or work.ties
                 changed.append(work)
-                relink(work, [*ties, *((tie.before, tie.link) for tie in work.ties if tie.from_start)])
+                relink(work, [*ties, *((t.before, t.link) for t in work.ties if t.from_start)])
             previous = work
         self._add_holds(stage)
         if self._optional:
@@ -73,31 +73,16 @@ class Pathway:
         return self._known[before] <= self._stage and self._reached[before] == reached
 
     def _follow(self, visits: Sequence[Visit]) -> None:
-        """Finds what each task follows. Nothing overtakes the task that a job last branched from."""
-        drawer, decides = self._drawer, self._drawer.routes.decides
-        # By step: its last visit, or if the job lacked it the visits before it.
-        ends, previous = dict[int, list[Visit]](), list[Visit]()
-        barrier, behind = list[Visit](), set[Visit]()
-        for visit in visits:
-            if visit.has_jumped:
-                barrier, behind = previous, set(previous)
-            named = [each for step in drawer.named_before[visit.step] for each in ends.get(step, ())]
-            is_named = any(step in ends for step in drawer.named_before[visit.step])
-            before = list(dict.fromkeys(named)) if is_named else previous
-            if barrier and behind.isdisjoint(before):
-                before = [*before, *barrier]
-            previous = ends[visit.step] = [visit] if visit.work else before
+        for visit, ties in zip(visits, _ties_of(self._drawer, visits), strict=True):
             if not (work := visit.work):
                 continue
-            behind.add(visit)
-            ties = [(each.work, drawer.link(each.step, visit.step)) for each in before if each.work]
             if visit.wait:
                 self._add(visit.wait, [(each, _PLAIN) for each, _ in ties])
-                ties = [(visit.wait, _PLAIN), *(tie for tie in ties if tie[1] != _PLAIN)]
-            self._add(work, ties)
-            if decides(visit.step):
+                self._add(work, [(visit.wait, _PLAIN), *(each for each in ties if each[1] != _PLAIN)])
+            else:
+                self._add(work, ties)
+            if self._drawer.routes.decides(visit.step):
                 self.decisions.append(work)
-                barrier, behind = previous, {visit}
 
     def _add(self, work: FloorTask, ties: Ties) -> None:
         self._ties[work] = ties
@@ -127,6 +112,32 @@ class Pathway:
                 for work in [work for work in seated if self._known[work] == stage]:
                     hold.parts.insert(-1, work)
                     work.seats = {**work.seats, given.id: hold}
+
+
+def linked_at_once(drawer: JobDrawer, visits: Sequence[Visit]) -> list[FloorTask]:
+    """The tasks of a job that `is_simple`, as its `Pathway` would give them but sooner."""
+    works = []
+    for visit, ties in zip(visits, _ties_of(drawer, visits), strict=True):
+        if work := visit.work:
+            works.append(work)
+            for before, link in ties:
+                tie(before, work, link)
+    return works
+
+
+def is_simple(kind: JobKind) -> bool:
+    """Whether its jobs are only tasks and links, all known from the start."""
+    has_waits = any(step.HasField("wait") for step in kind.steps) or any(c.steps for c in kind.cases)
+    has_branches = kind.first or any(step.then for step in kind.steps)
+    return not (has_waits or has_branches or kind.holds or kind.HasField("skip_cost"))
+
+
+def _ties_of(drawer: JobDrawer, visits: Sequence[Visit]) -> list[Ties]:
+    shape = tuple([(visit.step, visit.work is not None, visit.has_jumped) for visit in visits])
+    return [
+        [(work, link) for place, link in before if (work := visits[place].work)]
+        for before in drawer.precedences.of(shape)
+    ]
 
 
 def _held(hold: Hold, visits: Sequence[Visit]) -> list[_Held]:

@@ -110,6 +110,7 @@ class World:
         `on_progress` gets the share that is done, and ends the run by raising. `resumed` is as for `mail`.
         """
         env, floor, mail = self.env, self.floor, self.mail(resumed)
+        longest, tasks = float(self.stop_time - self.start), len(self._demand.task_draws)
         start_calendars(self, self._seed)
         env.process(self._arrivals())
         for material in self.layout.site.materials:
@@ -141,8 +142,8 @@ class World:
             if floor.divisible:
                 self._wake_at(self._parts.next_stop())
             if on_progress:
-                passed = (floor.now - self.start) / (self.stop_time - self.start)
-                on_progress(max(passed, self.finished / len(self._demand.task_draws)))
+                passed, done = (now - self.start) / longest, self.finished / tasks
+                on_progress(passed if passed > done else done)
         if self.stop_time < NEVER and self._has_work():
             self._stop()
             return mail
