@@ -87,6 +87,8 @@ def running(timed, client, problem):
     timed.median("GetSchedule", client.get_schedule, SITE)
     timed.median("WatchSchedule", lambda: first_of(client.watch_schedule(SITE)))
     timed.median("PreviewChange", client.preview_change, SITE, [breakdown(problem, plan)])
+    ahead = v1.SimulateSiteRequest(site_id=SITE, horizon={"seconds": 60}, study={"runs": 1})
+    timed.once("SimulateSite", client.simulate_site, ahead)
     timed.once("UpdateSite", client.update_site, site)
     last = settled(client).tasks[-1]
     name = last.assignment.task
@@ -153,6 +155,7 @@ def commanding(timed, deployment, problem, folder):
         f"get {SITE}",
         f"schedule {SITE}",
         f"preview {SITE} down.json",
+        f"simulate {SITE} --for 1min --runs 1",
         f"explain {SITE} --job {plan.tasks[-1].job}",
         f"proficiencies {SITE}",
         f"export-agent {SITE} {agent}",

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from cotakt.v1 import Agent
 from cotakt_models.timing.windows import Window
 from cotakt_scheduler.formats.files import write_bytes
+from cotakt_scheduler.formats.tables.names import format_name
 
 COLUMNS = ("case", "pathway", "activity", "resource", "equipment", "arrival", "start", "end", "weight", "due")
 
@@ -69,7 +70,10 @@ class WorkLog(NamedTuple):
 
 
 def work_log_text(log: WorkLog, zone: tzinfo) -> str:
-    """CSV with a row for each step, by start. Times are local, with their offsets."""
+    """CSV with a row for each step, by start. Times are local, with their offsets.
+
+    A name that a spreadsheet would run as a formula goes in quotes.
+    """
 
     def shown(time: int | None) -> str:
         return "" if time is None else datetime.fromtimestamp(time, zone).isoformat(" ")
@@ -78,9 +82,15 @@ def work_log_text(log: WorkLog, zone: tzinfo) -> str:
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(COLUMNS)
     for case, step in rows:
-        names = case.id, case.pathway, step.step or step.activity, "+".join(step.agents), "+".join(step.equipment)
+        names = (
+            case.id,
+            case.pathway,
+            step.step or step.activity,
+            *map("+".join, (step.agents, step.equipment)),
+        )
+        texts = [name and format_name(name, guard_formulas=True) for name in names]
         times = map(shown, (case.arrival, step.start, step.end))
-        writer.writerow([*names, *times, f"{case.weight:g}", shown(step.due)])
+        writer.writerow([*texts, *times, f"{case.weight:g}", shown(step.due)])
     return text.getvalue()
 
 

@@ -1,7 +1,7 @@
 """Measures over a period, on runs and on logs, the causes of undone work, and a scenario's assumptions."""
 
 import csv
-from datetime import datetime
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -15,7 +15,14 @@ from cotakt_scheduler.simulation.reading import with_value
 from cotakt_scheduler.simulation.run_log import work_log
 from cotakt_scheduler.simulation.safety import inspect
 from cotakt_scheduler.simulation.undone import undone_causes
-from cotakt_scheduler.simulation.work_log import CaseRecord, StaffRecord, StepRecord, WorkLog, write_work_log
+from cotakt_scheduler.simulation.work_log import (
+    CaseRecord,
+    StaffRecord,
+    StepRecord,
+    WorkLog,
+    work_log_text,
+    write_work_log,
+)
 from cotakt_sim.scenarios.assumptions import assumptions
 from tests.support.builder import human, link, problem, task
 from tests.support.scenarios import CLINIC, exact, ruled, shipped, written
@@ -116,6 +123,13 @@ def test_an_exported_log_gives_the_measures_of_its_run(tmp_path):
     assert from_log.items() <= measure(world, inspect(world)).items()
     assert {"flow_time_p90", "step_wait_p50", "team/nurse/utilisation", "throughput"} <= from_log.keys()
     assert all(row["equipment"].startswith("bay-") for row in rows)
+
+
+def test_an_exported_name_is_never_a_formula():
+    text = work_log_text(
+        WorkLog([CaseRecord("=1+1", "", 0, [StepRecord("weld", 0, 60, ["ann", "bo"])])]), UTC
+    )
+    assert list(csv.reader(text.splitlines()))[1][:5] == ['"=1+1"', "", "weld", "ann+bo", ""]
 
 
 def test_a_job_that_is_never_done_misses_its_service_level():
