@@ -6,6 +6,7 @@ from typing import Any
 
 from cotakt.v1 import Agent, Scenario, Team
 from cotakt_scheduler.formats.documents.encoding import encode
+from cotakt_scheduler.support.wording import length
 from cotakt_sim.scenarios.expansion import size_of
 
 NEW_TEAMS = "the new teams"
@@ -87,6 +88,8 @@ def change_text(field: str, value: str, before: Scenario, after: Scenario) -> st
     """Such as "10% absence (people.absence was 0.03)"."""
     name = value_names(field, [value, value], [before, after])[1]
     old = next(_replaced(encode(before), encode(after)), None)
+    if isinstance(old, str) and re.fullmatch(r"\d+s", old):
+        old = length(int(old[:-1]))
     was = "was left to its default" if old is None else f"was {old}"
     return f"{name} ({field} {'had that value already' if before == after else was})"
 

@@ -49,6 +49,8 @@ def arms_of(study: Study, variants: Mapping[str, Scenario] | None = None) -> lis
     except InputError as error:
         faults = [Fault(f"scenario.{field}".rstrip("."), cause) for field, cause in error.faults]
     faults = faults or [*_level_faults(study, scenario), *_measure_faults(study.measure, simulator)]
+    if variants and study.HasField("staffing"):
+        faults.append(Fault("staffing", "searches one scenario, so it takes no variants"))
     if faults := [*faults, *_policy_faults(study, simulator), *_own_faults(study)]:
         raise InputError(faults)
     defaults = (

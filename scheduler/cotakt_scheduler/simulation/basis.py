@@ -1,5 +1,6 @@
 """What findings rest on: the period that was simulated, and the assumptions."""
 
+import math
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -9,11 +10,13 @@ from cotakt_scheduler.simulation.arm_names import members
 from cotakt_scheduler.simulation.replications import Arm
 from cotakt_scheduler.simulation.wording import capitalised
 from cotakt_scheduler.support.wording import counted, listed, roughly
+from cotakt_sim.fleet.contract import outages_of, radio_of
 from cotakt_sim.scenarios.assumptions import Assumption, assumptions
 from cotakt_sim.scenarios.days import zone_of
 from cotakt_sim.scenarios.expansion import size_of
 
-_SITE, _STUDY, _MOST_LISTED = "Staff and resources", "This study", 40
+_OUTAGES, _SITE, _STUDY = "Outages", "Staff and resources", "This study"
+_MOST_LISTED = 40  # Teams.
 
 
 def add_basis(findings: Findings, first: Arm) -> None:
@@ -23,7 +26,28 @@ def add_basis(findings: Findings, first: Arm) -> None:
         for each in [*_site(first.scenario), *assumptions(first.scenario)]:
             if has_reports or not each.field.startswith("reporting."):
                 findings.assumptions.add(**each._asdict())
+    elif first.scenario.HasField("fleet"):
+        for each in _of_outages(first.scenario):
+            findings.assumptions.add(**each._asdict())
     findings.assumptions.extend(_own_assumptions(findings))
+
+
+def _of_outages(scenario: Scenario) -> Iterator[Assumption]:
+    """Such a study measures whole runs, in which robots report without fault."""
+    fleet, radio = scenario.fleet, radio_of(scenario.fleet)
+    for start, end in outages_of(fleet):
+        span = "for good" if math.isinf(end) else f"for {roughly(end - start)}"
+        text = f"The service is down {span}, from {roughly(start)} after the start."
+        yield Assumption(_OUTAGES, text, "fleet.outages", not fleet.outages)
+    text = f"Robots hear each other within {radio.range:g} m, and lose {radio.loss:.0%} of messages."
+    yield Assumption(_OUTAGES, text, "fleet.radio", not fleet.HasField("radio"))
+    if fleet.layout:
+        yield Assumption(
+            _OUTAGES, "The site and its jobs are made up anew for each run.", "fleet.layout", False
+        )
+    else:
+        yield from _site(scenario)
+        yield from (e for e in assumptions(scenario) if not e.field.startswith(("measuring.", "reporting.")))
 
 
 def _site(scenario: Scenario) -> Iterator[Assumption]:

@@ -26,7 +26,7 @@ def answer(findings: Findings) -> Iterator[str]:
         yield "The budget allowed no option to be run."
     elif found.open_count:
         yield "No option is sure to meet the aim."
-        yield from _close_call(findings, "The likeliest is")
+        yield from _close_call(findings, "One that may is")
         yield from _present(findings)
     else:
         largest = found.options[-1]
