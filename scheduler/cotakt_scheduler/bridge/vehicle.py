@@ -73,7 +73,7 @@ class Vehicle:
         self._driver.reports.unsent = []
         if (trouble := self._driver.reports.trouble) is None:
             return None
-        self._status = self._status._replace(trouble=trouble, **self._readings())
+        self._status = self._with_readings(self._status._replace(trouble=trouble))
         return self._status
 
     def obey(self, command: Command, now: float) -> None:
@@ -131,14 +131,13 @@ class Vehicle:
             return
         self._status = status._replace(location=self._status.location)
 
-    def _readings(self) -> dict[str, object]:
+    def _with_readings(self, status: Status) -> Status:
         if not (state := self._link.state):
-            return {}
+            return status
         layout, level = self._driver.layout, state.battery.per_cent * self._agent.battery.capacity / 100
         place, turn = layout.place_of(state), state.decision_point[0]
         location = turn if state.node_states and turn in layout.locations else place and place.location
-        return {
-            "location": location or self._status.location,
-            "is_moving": bool(state.base),
-            "battery": level if self._agent.HasField("battery") else None,
-        }
+        battery = level if self._agent.HasField("battery") else None
+        return status._replace(
+            location=location or status.location, is_moving=bool(state.base), battery=battery
+        )

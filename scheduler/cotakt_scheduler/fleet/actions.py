@@ -35,7 +35,7 @@ class Actions:
             *fields, self._key = json.loads(store["action"])
             self.task, kept = OpenTask.FromString(store["action task"]), dict(zip(_KEPT, fields, strict=True))
             task = None if kept["charger"] else self.task.task
-            self._hold(Action(**kept | {"crew": tuple(kept["crew"])}, task=task, is_resumed=True))
+            self._hold(Action(**kept)._replace(crew=tuple(kept["crew"]), task=task, is_resumed=True))
 
     @property
     def is_begun(self) -> bool:

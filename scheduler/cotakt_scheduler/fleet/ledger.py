@@ -34,6 +34,8 @@ def _essence(brief: RobotBrief) -> object:
 class Ledger:
     """Tasks go by their marks. Messages are never changed once they are here, so they may be shared."""
 
+    tasks: dict[int, OpenTask]  # Those that are open, as far as it knows, or were at its last brief.
+
     def __init__(self, me: str, store: Store) -> None:
         self.me, self._store = me, store
         self.brief = RobotBrief.FromString(store.get("brief", b""))
@@ -202,7 +204,7 @@ class Ledger:
             self.unaccepted.discard(mark)
 
     def _index(self) -> None:
-        self.tasks: dict[int, OpenTask] = {}
+        self.tasks = {}
         self.marks: dict[str, int] = {}  # By id.
         self.owned = defaultdict[str, set[int]](set)  # By owner, the known tasks that are not over.
         self._tied = defaultdict[object, list[int]](list)

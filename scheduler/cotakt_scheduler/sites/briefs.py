@@ -5,7 +5,7 @@ import hashlib
 import math
 from collections.abc import Iterable, Sequence
 
-from cotakt.v1 import Agent, Hold, Link, OpenTask, PlannedTask, RobotBrief, Task
+from cotakt.v1 import Agent, Hold, Link, OpenTask, PlannedTask, RobotBrief, Role, Task
 from cotakt_models.validation.precedence import orders_starts, waits_for_end
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.sites.events.index import RESOURCE
@@ -168,6 +168,6 @@ def _release(task: Task, second: int) -> None:
 
 
 def _bar(entry: OpenTask, agents: Iterable[str]) -> None:
-    roles = [role for mode in entry.task.modes for role in mode.crew if not role.hold]
-    for demand in (*roles, *entry.holds) if (barred := {*agents}) else ():
+    demands: list[Role | Hold] = [role for mode in entry.task.modes for role in mode.crew if not role.hold]
+    for demand in [*demands, *entry.holds] if (barred := {*agents}) else ():
         demand.barred_agents[:] = sorted(barred.union(demand.barred_agents))
