@@ -7,6 +7,7 @@ is the process that is forked.
 
 import asyncio
 import contextlib
+import ctypes
 import gc
 import importlib
 import json
@@ -51,15 +52,19 @@ def template():
 
 
 class Fork:
-    """Runs `python -m` with these arguments, like a `Popen`. `files` are its input, output and errors."""
+    """Runs `python -m` with these arguments, like a `Popen`. `files` are its input, output and errors.
 
-    def __init__(self, arguments, files, cwd="."):
+    It sees the file systems that the process with the id `beside` does, if one is given.
+    """
+
+    def __init__(self, arguments, files, cwd=".", beside=None):
         while _first_use:
             _first_use.pop()()
         with socket.socket(socket.AF_UNIX) as line:
             line.connect(os.environ[_ADDRESS])
             socket.send_fds(line, [b"."], files)
-            line.sendall(json.dumps([arguments, str(Path(cwd).resolve()), dict(os.environ)]).encode() + b"\n")
+            request = [[*map(str, arguments)], str(Path(cwd).resolve()), dict(os.environ), beside]
+            line.sendall(json.dumps(request).encode() + b"\n")
             replies = line.makefile()
         self.pid, self.ended = int(replies.readline()), Future()
         self.ended.set_running_or_notify_cancel()
@@ -148,7 +153,7 @@ def _run(line):
     """Forks once more, so that a parent is left to report the exit status."""
     with line, line.makefile("rw", buffering=1) as caller:
         _, files, *_ = socket.recv_fds(line, 1, 3)
-        arguments, folder, environment = json.loads(caller.readline())
+        arguments, folder, environment, beside = json.loads(caller.readline())
         if pid := os.fork():
             for file in files:
                 os.close(file)
@@ -159,6 +164,9 @@ def _run(line):
     for standard, file in enumerate(files):
         os.dup2(file, standard)
         os.close(file)
+    for kind in ("user", "mnt") if beside else ():
+        with Path(f"/proc/{beside}/ns/{kind}").open() as namespace:
+            assert ctypes.CDLL(None).setns(namespace.fileno(), 0) == 0
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

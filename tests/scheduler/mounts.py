@@ -9,11 +9,13 @@ import pytest
 
 class Mounts:
     def __init__(self, pid):
-        self.launcher = ["nsenter", "--target", str(pid), "--user", "--mount", "--preserve-credentials"]
-        self._root = Path(f"/proc/{pid}/root")
+        self._launcher = ["nsenter", "--target", str(pid), "--user", "--mount", "--preserve-credentials"]
+        self.pid, self._root = pid, Path(f"/proc/{pid}/root")
 
     def run(self, *command, **options):
-        return subprocess.run([*self.launcher, *map(str, command)], capture_output=True, text=True, **options)
+        return subprocess.run(
+            [*self._launcher, *map(str, command)], capture_output=True, text=True, **options
+        )
 
     def seen_from_outside(self, path):
         return self._root / path.relative_to("/")

@@ -67,15 +67,15 @@ class Server:
 
 
 @contextlib.contextmanager
-def running_server(folder, *options, launcher=(), cold=False):
-    """In a test, it and its workers are forks of a warm process, unless it is `cold` or has a `launcher`."""
+def running_server(folder, *options, beside=None, cold=False):
+    """In a test, it and its workers are forks of a warm process, as in `Fork`, unless it is `cold`."""
     log = folder / "server.log"
     arguments = ["serve", "--listen", "127.0.0.1:0", *map(str, options)]
     with log.open("w") as output:
-        if cold or launcher or not can_fork():
-            process = subprocess.Popen([*launcher, *COMMAND, *arguments], stderr=output, cwd=folder)
+        if cold or not can_fork():
+            process = subprocess.Popen([*COMMAND, *arguments], stderr=output, cwd=folder)
         else:
-            process = Fork([COMMAND[-1], *arguments], [0, 1, output.fileno()], folder)
+            process = Fork([COMMAND[-1], *arguments], [0, 1, output.fileno()], folder, beside)
     with process:
         try:
             server = Server(process, log)
@@ -83,6 +83,13 @@ def running_server(folder, *options, launcher=(), cold=False):
                 yield server
         finally:
             process.kill()
+
+
+def running_command(*arguments, output=1, beside=None):
+    """A `cotakt` command in a process of its own, which is a fork of the warm one where that can be."""
+    if can_fork():
+        return Fork([COMMAND[-1], *arguments], [0, output, 2], beside=beside)
+    return subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=output)
 
 
 def is_running(pid):

@@ -1,9 +1,11 @@
-"""Finds the best plan by trying every choice and second. The checker alone says what is allowed."""
+"""Finds the best plan by trying every choice and second. The checker says what is allowed, and its cost."""
 
 import math
 from itertools import combinations, permutations, product
+from typing import NamedTuple
 
 from cotakt.v1 import Assignment, HoldAssignment, Rule, Schedule
+from cotakt_models.objective import with_default
 from cotakt_scheduler.checker import Checker
 from cotakt_scheduler.checker.parsed_problem import ParsedProblem
 
@@ -11,6 +13,16 @@ from cotakt_scheduler.checker.parsed_problem import ParsedProblem
 WRONG_END = {Rule.RULE_DURATION, Rule.RULE_AVAILABILITY}
 # What other tasks may put right.
 NEEDS_COMPANY = {Rule.RULE_PLACEMENT, Rule.RULE_MIN_GAP, Rule.RULE_AGENT}
+OWN_TERMS = "tardiness", "earliness", "displacement", "reassignment"  # They add up task by task.
+
+
+class Option(NamedTuple):
+    start: int
+    end: int
+    crew: frozenset[str]  # Empty if it has no length.
+    cost: float  # By its `OWN_TERMS`.
+    makespan: float  # With no other work but what has started.
+    assignment: Assignment
 
 
 def brute_force(problem, seconds, below=math.inf):
@@ -30,9 +42,11 @@ class _Search:
     def __init__(self, problem, seconds, below):
         self.problem, self.best, self.skipped = problem, below, ()
         self.checker, self.parsed = Checker(problem), ParsedProblem(problem)
+        self.weights = with_default(problem.objective)
         times = range(self.parsed.now, self.parsed.now + seconds + 1)
         unstarted = [task for task in problem.tasks if not task.HasField("progress")]
         self.options = {task.id: list(self._options(task, times)) for task in unstarted}
+        self.least = {name: _least(options, times) for name, options in self.options.items()}
         self.holders = {name: self._holders({name}) for name in self.options}
 
     def run(self, skipped):
@@ -44,8 +58,8 @@ class _Search:
 
     def _extend(self, plan, holders, remaining, not_before):
         """Adds tasks in order of start, so what a part of the plan breaks or costs, the whole does too."""
-        verdict = self._judge(plan, holders)
-        imbalance = self.problem.objective.imbalance * verdict.terms.imbalance if remaining else 0
+        verdict = self._judge([each.assignment for each in plan], holders)
+        imbalance = self.weights.imbalance * verdict.terms.imbalance if remaining else 0
         if verdict.cost - imbalance >= self.best or _broken(verdict) - {Rule.RULE_PLACEMENT}:
             return
         doubts = [violation for violation in verdict.violations if _may_pass(violation)]
@@ -54,12 +68,20 @@ class _Search:
         last_chance = min(
             (self._last_chance(each, plan, remaining, not_before) for each in doubts), default=math.inf
         )
+        makespan = verdict.terms.makespan
+        sunk = verdict.cost - imbalance - self.weights.makespan * makespan
         for name in remaining:
             rest = [other for other in remaining if other != name]
-            latest = min([last_chance, *(self.options[other][-1][0] for other in rest)])
-            for start, assignment in self.options[name]:
-                for more in self.holders[name] if not_before <= start <= latest else ():
-                    self._extend([*plan, assignment], holders + more, rest, start)
+            latest = min([last_chance, *(self.options[other][-1].start for other in rest)])
+            for option in self.options[name]:
+                if not not_before <= option.start <= latest or _meets(option, plan):
+                    continue
+                costs, makespans = zip(
+                    option[3:5], *(self.least[other][option.start] for other in rest), strict=True
+                )
+                if sunk + sum(costs) + self.weights.makespan * max(makespan, *makespans) < self.best + 1e-9:
+                    for more in self.holders[name]:
+                        self._extend([*plan, option], holders + more, rest, option.start)
 
     def _last_chance(self, violation, plan, remaining, now):
         """The latest start of a task that could put it right.
@@ -68,7 +90,7 @@ class _Search:
         """
         if not any(self.parsed.holds[name].last in remaining for name in violation.holds):
             return now
-        ends = [each.end_time.seconds for each in plan] + [work.end for work in self.parsed.started.values()]
+        ends = [each.end for each in plan] + [work.end for work in self.parsed.started.values()]
         return max(now, max(ends, default=now) - 1)
 
     def _holders(self, firsts):
@@ -85,21 +107,28 @@ class _Search:
             for index, mode in enumerate(modes)
             for crew in permutations(self.parsed.agents, mode.seat_count)
         ]
+        unplanned = self._own_cost(self._judge([]).terms)
         for start in times:
             seen = set()
             for index, crew, key in crews:
                 assignment = Assignment(task=task.id, mode=index, agents=crew, start_time={"seconds": start})
-                if key not in seen and self._give_an_end(assignment, times.stop):
+                if key not in seen and (verdict := self._give_an_end(assignment, times.stop)):
                     seen.add(key)
-                    yield start, assignment
+                    end, cost = assignment.end_time.seconds, self._own_cost(verdict.terms) - unplanned
+                    busy = frozenset(crew if start < end else ())
+                    yield Option(start, end, busy, cost, verdict.terms.makespan, assignment)
+
+    def _own_cost(self, terms):
+        return sum(getattr(self.weights, name) * getattr(terms, name) for name in OWN_TERMS)
 
     def _give_an_end(self, assignment, limit):
+        """Returns the verdict on it alone, if it has an end that suits."""
         for end in range(assignment.start_time.seconds, limit):
             assignment.end_time.seconds = end
-            broken = _broken(self._judge([assignment])) - NEEDS_COMPANY
+            broken = _broken(verdict := self._judge([assignment])) - NEEDS_COMPANY
             if not broken or broken - WRONG_END:
-                return not broken
-        return False
+                return None if broken else verdict
+        return None
 
     def _judge(self, assignments, holders=()):
         return self.checker.check(
@@ -107,6 +136,21 @@ class _Search:
                 status=Schedule.FEASIBLE, assignments=assignments, holds=holders, skipped_jobs=self.skipped
             )
         )
+
+
+def _least(options, times):
+    """By time: the least cost and the least makespan of the options from then on."""
+    onward = {time: [each for each in options if each.start >= time] for time in times}
+    return {
+        time: (min(each.cost for each in own), min(each.makespan for each in own))
+        for time, own in onward.items()
+        if own
+    }
+
+
+def _meets(option, plan):
+    """Whether one of its crew is still at other work."""
+    return any(option.start < each.end and option.crew & each.crew for each in plan)
 
 
 def _may_pass(violation):

@@ -1,14 +1,14 @@
 """Finds the best plan by trying every order of starts, with every mode and crew.
 
 It is far quicker than trying every second, since most tasks lose nothing by starting as early as their turn
-allows. It shares no code with the solvers, and the checker judges each plan that it keeps. It knows
+allows. It shares no code with the solvers, and the checker judges each plan as it grows. It knows
 nothing of holds, materials, optional jobs and earliness: those need `brute_force`.
 """
 
 import math
 from itertools import pairwise, permutations
 
-from cotakt.v1 import Assignment, Link, Objective, Schedule
+from cotakt.v1 import Assignment, Link, Objective, Rule, Schedule
 from cotakt_models.timing.windows import end_with_pauses, setup_end
 from cotakt_scheduler.checker import Checker
 from cotakt_scheduler.checker.agent_rules import by_end
@@ -20,12 +20,14 @@ from cotakt_scheduler.checker.violation_log import ViolationLog
 
 LONGEST_WAIT = 14  # Seconds: how long a task is tried waiting on purpose.
 LOOK_AHEAD = 400  # Seconds from the start.
+# The rules whose breach no later task mends.
+LASTING = set(Rule.values()) - {Rule.RULE_PLACEMENT, Rule.RULE_MIN_GAP, Rule.RULE_AGENT}
 
 
 def cheapest(problem, below=math.inf):
     """The lowest cost found of a valid plan, or infinity if none costs less than `below`."""
     search = _Search(problem, below)
-    search.extend([], list(search.ways), 0.0)
+    search.extend([], list(search.ways))
     return search.best if search.best < below else math.inf
 
 
@@ -55,10 +57,15 @@ class _Search:
             self.last |= dict.fromkeys(work.crew if work.is_visit else (), work)
         self._fits = {}
 
-    def extend(self, plan, remaining, cost):
-        """`cost` is the part of the plan's cost that adds up task by task."""
-        if not remaining:
-            return self._judge(plan)
+    def extend(self, plan, remaining):
+        """Adds tasks in order of start, so what a part of the plan breaks or costs, the whole does too."""
+        verdict = self._verdict(plan)
+        if not remaining and not verdict.violations:
+            self.best = min(self.best, verdict.cost)
+        if not remaining or any(each.rule in LASTING for each in verdict.violations):
+            return
+        terms, weights = verdict.terms, self.weights
+        cost = verdict.cost - weights.makespan * terms.makespan - weights.imbalance * terms.imbalance
         since = plan[-1][0].start if plan else self.parsed.now
         last_end = max([work.end for work in self.placed.values()], default=since)
         for name in remaining:
@@ -69,7 +76,7 @@ class _Search:
                     if more + self._least_for(rest, work.start, max(last_end, work.end)) < self.best:
                         before, self.placed[name] = self.last, work
                         self.last = before | dict.fromkeys(work.crew if work.is_visit else (), work)
-                        self.extend([*plan, (work, way[0])], rest, more)
+                        self.extend([*plan, (work, way[0])], rest)
                         self.last = before
                         del self.placed[name]
 
@@ -179,7 +186,7 @@ class _Search:
             cost, last_end = cost + self._lateness(task, end), max(last_end, end)
         return cost + self.weights.makespan * (last_end - self.parsed.now)
 
-    def _judge(self, plan):
+    def _verdict(self, plan):
         done = [(work, work.task.message.progress.mode) for work in self.parsed.started.values()]
         assignments = [
             Assignment(
@@ -191,6 +198,4 @@ class _Search:
             )
             for work, mode in done + plan
         ]
-        verdict = self.checker.check(Schedule(status=Schedule.FEASIBLE, assignments=assignments))
-        if not verdict.violations:
-            self.best = min(self.best, verdict.cost)
+        return self.checker.check(Schedule(status=Schedule.FEASIBLE, assignments=assignments))

@@ -2,7 +2,6 @@
 
 import re
 import signal
-import subprocess
 
 import grpc
 import pytest
@@ -15,7 +14,7 @@ from cotakt_scheduler.cli import app
 from cotakt_scheduler.formats import write_problem
 from cotakt_sim.generators import factory
 from tests.scheduler.server.board.calling import post
-from tests.scheduler.servers import COMMAND, wait_until
+from tests.scheduler.servers import running_command, wait_until
 from tests.support.builder import human, link, problem, skill, task
 from tests.support.events import added, event, finished, started, table, tick
 from tests.support.shifts import KINDS, Shift
@@ -361,13 +360,14 @@ ATTEMPTS = """async (url) => {
 
 def test_the_demo_runs_and_another_origin_cannot_use_it_though_it_has_no_tokens(window, server, tmp_path):
     write_problem(problem([human("Ann")], [task("A", 600, "Ann")]), tmp_path / "shift.json")
-    command = [*COMMAND, "demo", tmp_path / "shift.json", "--no-browser", "--speed", "120"]
+    command = "demo", tmp_path / "shift.json", "--no-browser", "--speed", "120"
     with (
-        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo,
+        (printed := tmp_path / "printed").open("w") as output,
+        running_command(*command, output=output.fileno()) as demo,
         window.new_page() as page,
     ):
         try:
-            url = demo.stdout.readline().split()[-1]
+            url = wait_until(lambda: re.match(r".* (\S+)\n", printed.read_text()))[1]
             page.goto(url)
             expect(page.locator(".brief")).to_contain_text("1 under way")
             began = post(url, "view", {"site": "demo"})[1]["now"]
@@ -386,4 +386,4 @@ def test_the_demo_runs_and_another_origin_cannot_use_it_though_it_has_no_tokens(
             assert post(url, "session")[1]["sites"] == ["demo"]
         finally:
             demo.send_signal(signal.SIGINT)
-    assert demo.returncode == 0
+    assert demo.poll() == 0

@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import sqlite3
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -17,7 +16,7 @@ from cotakt_scheduler.server.hosting.replica import Replica
 from cotakt_scheduler.server.stores import open_store
 from tests.scheduler.mounts import own_mounts
 from tests.scheduler.redis_servers import DURABLE, running_redis
-from tests.scheduler.servers import COMMAND, running_server, wait_until
+from tests.scheduler.servers import running_command, running_server, wait_until
 from tests.support.builder import human, problem, task
 from tests.support.events import added, event, finished, site, started
 
@@ -54,10 +53,10 @@ def report_until_refused(server):
     raise AssertionError("the store never filled")
 
 
-def backed_up(folder, launcher, *options):
+def backed_up(folder, beside, *options):
     """The number of events of each site in a new backup."""
     file = folder / f"{next(NUMBERS)}.backup"
-    subprocess.run([*launcher, *COMMAND, "backup", file, *options], check=True, capture_output=True)
+    assert running_command("backup", file, *options, beside=beside).wait() == 0
     with contextlib.closing(open_store(file.with_suffix(".store"), None)) as store:
         backups.restore(store, file)
         return {name: Replica(store, name).state.event_count for name in store.heads()}
@@ -74,14 +73,14 @@ def test_a_full_disk_is_told_and_stops_neither_backup_nor_erasure(tmp_path):
     with own_mounts() as mounts:
         mounts.add_disk(disk := tmp_path / "disk", 8)
         store, files = ("--data-dir", disk / "data"), mounts.seen_from_outside(disk / "data")
-        with running_server(tmp_path, *OPTIONS, *store, launcher=mounts.launcher) as server:
+        with running_server(tmp_path, *OPTIONS, *store, beside=mounts.pid) as server:
             found_sites(server.client)
             taken = report_until_refused(server)
             mounts.fill(disk)
             taken += report_until_refused(server)
             server.logged(r'"ERROR".*(disk is full)')
             assert server.metric("cotakt_store_up") == 0 < server.metric("cotakt_store_failures_total")
-            assert backed_up(tmp_path, mounts.launcher, *store) == {
+            assert backed_up(tmp_path, mounts.pid, *store) == {
                 "plant": 3 + taken,
                 "other": 1,
                 "spare": 1,
@@ -94,9 +93,9 @@ def test_a_full_disk_is_told_and_stops_neither_backup_nor_erasure(tmp_path):
             assert server.process.wait(60) == 0
 
         mounts.fill(disk)
-        assert backed_up(tmp_path, mounts.launcher, *store)["plant"] == 3 + taken
+        assert backed_up(tmp_path, mounts.pid, *store)["plant"] == 3 + taken
         mounts.fill(disk)
-        with running_server(tmp_path, *OPTIONS, *store, launcher=mounts.launcher) as server:
+        with running_server(tmp_path, *OPTIONS, *store, beside=mounts.pid) as server:
             server.client.delete_site("spare")
             mounts.fill(disk)
             report_until_refused(server)
@@ -116,7 +115,7 @@ def test_a_full_redis_is_told_and_stops_neither_backup_nor_erasure(tmp_path):
         assert report_until_refused(server) == 0
         server.logged(r'"ERROR".*(maxmemory)')
         assert server.metric("cotakt_store_up") == 0 < server.metric("cotakt_store_failures_total")
-        assert backed_up(tmp_path, (), "--redis", store.url) == {"plant": 3, "other": 1, "spare": 1}
+        assert backed_up(tmp_path, None, "--redis", store.url) == {"plant": 3, "other": 1, "spare": 1}
         assert holds(store.folder, START.SerializeToString())
         server.client.erase_agent_data("plant", "Ann")
         server.client.delete_site("spare")
