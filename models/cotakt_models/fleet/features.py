@@ -40,7 +40,8 @@ class Demand:
     """The latest jobs, as a forecast of where and how much one robot will be needed."""
 
     def __init__(self, router: Router, earlier: "Demand | None" = None) -> None:
-        self.router, self.calls = router, dict[str, Call](earlier.calls if earlier else {})
+        self.router = router
+        self.calls: dict[str, Call] = earlier.calls if earlier else {}
         fleet = [each for each in router.definition.agents if each.kind == router.agent.kind]
         self._fleet, self._skilled = fleet, dict[str, dict[str, float]]()
         self.robots, self.speed = len(fleet), (router.agent.speed or 1) / fmean(a.speed or 1 for a in fleet)

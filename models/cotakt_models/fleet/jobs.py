@@ -97,7 +97,10 @@ def steps_of(job: Job, agent: Agent, hours: list[Window]) -> Steps:
             any(gap.before == task.id for _, gap in gaps),
         )
     on_board = _load([hold for hold in job.holds if hold.first not in names and hold.last in names])
-    asked = [*job.holds, *(role for task in job.tasks[:1] for mode in task.modes for role in mode.crew)]
+    asked: list[Hold | Role] = [
+        *job.holds,
+        *(role for task in job.tasks[:1] for mode in task.modes for role in mode.crew),
+    ]
     skill = next((each.skill for each in asked if each.skill), "")
     return Steps(job, steps, on_board, skill, next(filter(None, objections), ""))
 

@@ -22,7 +22,7 @@ class Choice(NamedTuple):
 
     names: list[str]
     costs: NDArray[np.float64]  # In usual jobs.
-    context: list[tuple[float, float, float]]  # As `network.CONTEXT`.
+    context: list[tuple[bool, bool, float]]  # As `network.CONTEXT`.
     usual_job: float
 
 

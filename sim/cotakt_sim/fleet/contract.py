@@ -35,7 +35,7 @@ def fleet_faults(scenario: v1.Scenario, unread: Collection[str] = ()) -> list[Fa
         audit.refuse("outages", f"has {len(fleet.outages):,} entries, over the limit of {_MOST_OUTAGES:,}")
     audit.each("outages", fleet.outages[:_MOST_OUTAGES], _check_outage)
     for name in () if fleet.layout else ("agents", "length", "load"):
-        if fleet.HasField(name):  # type: ignore[arg-type]
+        if fleet.HasField(name):
             audit.refuse(name, "is only for a made-up site; give a `layout`, or remove it")
     if fleet.weights:
         audit.faults += _weights_faults(fleet.weights)

@@ -94,7 +94,6 @@ class Entry(NamedTuple):
     """A change in the cost of all routes."""
 
     time: float
-    job: str
     cost: float
 
 
@@ -104,10 +103,8 @@ class Market:
         self.shift, self.now, self._offers = shift, float(shift.start), offers
         self.robots: dict[str, Robot] = {}
         for name, router in shift.routers.items():
-            battery = router.agent.battery
-            start = Start(
-                self.now, router.agent.location, battery.level if battery.HasField("level") else None
-            )
+            level = router.agent.battery.level if router.agent.battery.HasField("level") else None
+            start = Start(self.now, router.agent.location, level)
             peers = {other: Peer((), True) for other in shift.routers if other != name}
             self.robots[name] = Robot(name, router, bidders(name), start, peers=peers)
         self._random, self.ledger = Random(f"{shift.seed} radio"), list[Entry]()  # An entry for each call.
@@ -149,7 +146,7 @@ class Market:
         for robot in robots:
             for job in robot.unplaced:
                 cost = robot.cost(Stop(job, job.tasks[-1]), limit, self.shift.start)
-                self.ledger.append(Entry(self.now, job.id, cost))
+                self.ledger.append(Entry(self.now, cost))
 
     def view(self, robot: Robot) -> View:
         start = robot.start if robot.start.time >= self.now else robot.start._replace(time=self.now)
@@ -180,7 +177,7 @@ class Market:
             if not is_new:
                 cost += self._follow(owner, [stop for stop in owner.stops if stop.job is not job])
             cost += self._follow(winner, found.stops)
-        self.ledger.append(Entry(self.now, job.id, cost))
+        self.ledger.append(Entry(self.now, cost))
 
     def _follow(self, robot: Robot, stops: list[Stop]) -> float:
         """Returns the change in the cost of its route."""

@@ -79,11 +79,8 @@ def run_with(
         "done_twice": len(audit.done_twice),
         "violations": len(inspection.violations),
     }
-    if (
-        minutes := sum(min(end, world.floor.now) - start for start, end in policy.spans)
-        / 60
-        * len(policy.fleet)
-    ):
+    seconds = sum(min(end, world.floor.now) - start for start, end in policy.spans)
+    if minutes := len(policy.fleet) * seconds / 60:
         measures["bytes"] = sum(each.bytes for each in policy.transmitters) / minutes
         measures["messages"] = sum(each.messages for each in policy.transmitters) / minutes
     result = RunResult(measures, violations, [work.id for work in wanted_works(world) if not work.done])
@@ -100,6 +97,6 @@ def _of_jobs(world: World, robots: int, spans: Sequence[tuple[float, float]]) ->
             waits.append(max(ends) - min(work.release for work in works))
             if any(start < max(ends) <= end for start, end in spans):
                 in_outages.append(all(end <= work.due for end, work in zip(ends, works, strict=True)))
-    counts = {"delivered": len(in_outages), "delivered_on_time": sum(in_outages)}
-    counts |= {"tasks": len(waits), "unfinished": len(jobs) - len(waits)}
-    return {**counts, "completion": fmean(waits)} if waits else {**counts}
+    measures: dict[str, float] = {"delivered": len(in_outages), "delivered_on_time": sum(in_outages)}
+    measures |= {"tasks": len(waits), "unfinished": len(jobs) - len(waits)}
+    return measures | {"completion": fmean(waits)} if waits else measures
