@@ -1,6 +1,7 @@
 """A study's question and its answer, in sentences."""
 
 import math
+import operator
 from collections.abc import Iterator, Sequence
 
 from cotakt.v1 import Findings, Milestone, StaffingFindings
@@ -123,7 +124,15 @@ def _effect(subject: str, first: Findings.Arm, arm: Findings.Arm, measure: Findi
         return f"{subject} would {verb} {name} by {_size(own, measure)}, {span}."
     if stopping.is_negligible(own, measure):
         return f"{subject} would make little difference to {name}: {change(own, measure)}."
-    return f"{subject} may raise or lower {name}: these runs show {change(own, measure)}, {span}."
+    tally = _tally(own.runs, first.estimates[measure.name].runs)
+    return f"{subject} may raise or lower {name}: these runs show {change(own, measure)}, {span}{tally}."
+
+
+def _tally(own: Sequence[float], first: Sequence[float]) -> str:
+    """In how many runs an arm was lower, since one bad run can outweigh all others in a mean."""
+    if not own or len(own) != len(first):
+        return ""
+    return f", and lower in {sum(map(operator.lt, own, first))} of {len(own)} runs"
 
 
 def _size(estimate: Findings.Estimate, measure: Findings.Measure) -> str:

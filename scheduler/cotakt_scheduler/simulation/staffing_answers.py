@@ -76,9 +76,7 @@ def _against_present(findings: Findings, chosen: Option) -> Iterator[str]:
     if chosen.HasField("wages"):
         now, then = (arm.estimates["wages"].value.mean for arm in findings.arms)
         verb = "rise" if then > now else "fall"
-        span = (
-            f"{verb} by {number(round(abs(then - now)))}, from {number(round(now))} to {number(round(then))}"
-        )
+        span = f"{verb} by {number(abs(then - now), 1)}, from {number(now, 1)} to {number(then, 1)}"
         yield f"Wages for the period would {span if round(then - now) else 'stay the same'}."
 
 

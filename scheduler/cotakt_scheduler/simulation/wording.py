@@ -159,7 +159,7 @@ def options_table(findings: Findings, shown: Sequence[StaffingFindings.Option]) 
         cells = [with_interval(option.levels[measure.name]) if measure else "cannot do the work"]
         if which:
             cells.append(_short_name(measure, levels) if measure else "")
-        money = [number(round(option.wages))] * priced
+        money = [number(option.wages, like=1)] * priced
         counts = [str(option.counts[team]) for team in teams]
         rows.append([*counts, *money, *cells, str(option.runs), _VERDICTS[option.verdict]])
     return rows

@@ -64,6 +64,7 @@ def test_a_share_weighs_each_run_by_its_jobs_and_perfect_runs_prove_little():
 def test_three_uneven_runs_do_not_promise_to_save_more_than_everything():
     findings = compared(COST, runs_of(COST, [90, 1400, 130]), runs_of(COST, [50, 420, 70]))
     change = findings.arms[1].estimates["cost"]
+    assert next(answers.answer(findings)).endswith("from 540 to 180 h, and lower in 3 of 3 runs.")
     assert (
         change.difference.low / 540
         < -1

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from cotakt.v1 import Findings
 from cotakt_scheduler.simulation import wording
@@ -36,9 +36,14 @@ def measure_sections(findings: Findings, after_money: str) -> Iterator[str]:
         yield section("Money", paragraph("The scenario has no rates, so nothing is priced.", "aside"))
     yield after_money
     main = _main(findings)
-    yield section("Service and times", _charts(findings), _tables(findings, main), _changes(findings, main))
+    repeated = set() if any(each.name == "on_time" for each in main) else {"on_time", "/on_time"}
+    yield section(
+        "Service and times", _charts(findings, repeated), _tables(findings, main), _changes(findings, main)
+    )
     for kind, (heading, wanted) in _PARTS.items():
-        yield section(heading, _by_part(findings, kind, wanted.split("|")))
+        yield section(
+            heading, _by_part(findings, kind, [end for end in wanted.split("|") if end not in repeated])
+        )
 
 
 def other_measures(findings: Findings) -> str:
@@ -89,10 +94,10 @@ def _changes(findings: Findings, main: Measures) -> str:
     return section(heading, table(["", *map(wording.full_label, shown)], rows), level=3)
 
 
-def _charts(findings: Findings) -> str:
+def _charts(findings: Findings, left_out: Collection[str]) -> str:
     if len(findings.arms) < 2:
         return ""
-    measures = {each.name: each for each in findings.measures}
+    measures = {each.name: each for each in findings.measures if each.name not in left_out}
     levels = [each.name for each in findings.measures if each.HasField("target") and not each.part]
     names = [name for name in dict.fromkeys([*levels, findings.measure, *_CHARTED]) if name in measures]
     return grid(_chart(findings, measures[name]) for name in names[:_MOST_CHARTED])
