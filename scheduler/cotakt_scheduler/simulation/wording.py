@@ -18,7 +18,7 @@ _MEANINGS = {
     "informed-rule": "that supervisor, given the paces that Cotakt learns from the reports",
     "static": "a plan made once for each task, on standard times",
     "replan": "a live site that replans on each report, on standard times",
-    "adaptive": "a live site that replans on each report and learns everyone's pace from scratch",
+    "adaptive": "a live site that replans on each report and learns everyone's pace",
     "oracle": "a live site that is told everyone's true pace",
 }
 COST_NOTE = "Cost is not money but the site's objective, such as weighted hours of lateness. Lower is better."
@@ -202,7 +202,7 @@ def undone(findings: Findings) -> list[str]:
     return [
         f"With {arm.label}, the site never did these tasks: {', '.join(arm.undone_tasks)}. "
         + "".join(f"{each}. " for each in arm.undone_causes[:_MOST_CAUSES])
-        + "Its costs are too low, as they count as ending when the run was given up."
+        + "Its costs are too low, as they do not count in full."
         for arm in findings.arms
         if arm.undone_tasks
     ]
