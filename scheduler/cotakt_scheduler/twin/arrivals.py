@@ -45,7 +45,7 @@ def fitted_arrivals(times: Floats, days: Any) -> list[Arrivals]:
         own, is_own = days[np.isin(weekday(days), group)], np.isin(weekday(day), group)
         entries = _of_days(np.searchsorted(own, day[is_own]), second[is_own], len(own))
         for entry in entries if len(group) < 7 else ():
-            entry.days.extend(group)
+            entry.days.extend(group)  # type: ignore[arg-type]
         found += entries
     return found
 
@@ -85,7 +85,7 @@ def _of_days(day: Any, second: Floats, days: int) -> list[Arrivals]:
         is_exact = days >= 5 and daily.var() < 0.3 * daily.mean() and daily.mean() >= 0.9
         return Arrivals(count=figures(daily.mean()), exact=is_exact, **fields)
 
-    found = [entry(minute == each, start=clock(each * MINUTE)) for each in fixed]
+    found = [entry(minute == each, start=clock(each * MINUTE)) for each in fixed.tolist()]
     rest, half = ~np.isin(minute, fixed), (second // _HALF).astype(int)
     if not rest.any():
         return found

@@ -27,6 +27,7 @@ from cotakt_sim.scenarios.distributions import mean_of
 TASKS_FOR_RULE, LEAST_TASKS, MOST_TASKS = 2000, 4000, 9000  # In each try.
 HELD_TASK = 2  # What a task counts as where jobs hold things, since those are slow to simulate.
 BETTER = 0.9  # Another rule must leave at most this share of the difference.
+UNEXPLAINED = 0.1  # A share of the time in the system that is worth a warning.
 UNSEEN, CLOSE_ENOUGH, ROUNDS = 0.1, 0.03, 3
 _KEYS = ["kind", "activity"]
 _WEIGHED = (DispatchRule.WEIGHT_THEN_WAITING, DispatchRule.TARDINESS_COST)
@@ -129,6 +130,7 @@ def calibrated(given: Scenario, evidence: Evidence, finder: RoleFinder) -> tuple
                 "Places that look empty now and then did not hold work up, so they are always filled."
             )
     scenario, runs = _with_best_turnover(scenario, runs, replays)
+    queued = replays.stays(runs)["stay"].mean()
     for _ in range(ROUNDS):
         gap, is_clear = replays.shortfall(runs)
         if not is_clear or (changed := _with_waits(scenario, runs, replays)) == scenario:
@@ -138,6 +140,12 @@ def calibrated(given: Scenario, evidence: Evidence, finder: RoleFinder) -> tuple
         scenario, runs = changed, tried
     changes += _changes(given, scenario)
     real, after = (replays.stays(each)["stay"].mean() for each in ([replays.log], runs))
+    if after - queued > UNEXPLAINED * real:
+        changes.append(
+            f"Those waits are {(after - queued) / real:.0%} of the time in the system, and no change of "
+            "staff moves them. If they are really queues, as for set-ups that are not logged, what-ifs "
+            "will show too small an effect."
+        )
     result = f"{roughly(before)} before calibration and {roughly(after)} after" if changes else roughly(after)
     summary = (
         f"With the arrivals of {replays.period}, the mean time in the system, without extremes, is {result}"

@@ -1,6 +1,7 @@
 """Fits distributions to lengths of time, and scales them. Every fit keeps the sample's mean."""
 
 import math
+from typing import Any
 
 import numpy as np
 from google.protobuf.duration_pb2 import Duration
@@ -40,7 +41,7 @@ def fitted(values: Floats) -> Distribution:
     if deviation < STEADY * mean or not found.mean.seconds:
         return found
     spread, ratio = lognormal_spread(mean, deviation), deviation / mean
-    shapes = {
+    shapes: dict[Any, tuple[Any, tuple[float, ...]]] = {
         Distribution.SHAPE_UNSPECIFIED: (stats.lognorm, (spread, 0, mean * math.exp(-(spread**2) / 2))),
         Distribution.GAMMA: (stats.gamma, (ratio**-2, 0, mean * ratio**2)),
     }

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cotakt.v1 import Agent
-from cotakt_scheduler.formats.case_logs.log import Performer
+from cotakt_scheduler.formats.case_logs.log import Floats, Performer
 from cotakt_scheduler.twin.roles import Staffing, cases_at_once
 from cotakt_scheduler.twin.rosters import stints_of
 from cotakt_scheduler.twin.traces import DAY, REST, Period, Traces, is_unnamed
@@ -68,7 +68,7 @@ class RoleFinder:
         }
         return traces.uses["who"].map(found)
 
-    def _role(self, performer: Performer, likeness: np.ndarray) -> int:  # type: ignore[type-arg]
+    def _role(self, performer: Performer, likeness: Floats) -> int:
         if (known := self._named.get(performer, self.teams.get(performer.label))) is not None:
             return known
         is_alike = [(role.kind == Agent.HUMAN) == (performer.kind == Agent.HUMAN) for role in self.roles]

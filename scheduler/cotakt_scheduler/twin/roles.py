@@ -162,7 +162,7 @@ def _keepings(traces: Traces, uses: pd.DataFrame) -> list[Keeping]:
     others = _at_once(tasks) - _at_once(tasks.assign(who=tasks.groupby(keys).ngroup())) + 1
     room = others.groupby(tasks["who"]).quantile(0.995, interpolation="higher")
     spans["fits"] = _at_once(spans) <= spans["who"].map(room)
-    cases, found, uses["keeping"] = Counter(traces.cases["kind"]), [], -1
+    cases, found, uses["keeping"] = Counter(traces.cases["kind"]), list[Keeping](), -1
     for key, group in spans[spans["first"] != spans["last"]].groupby(["kind", "first", "last"]):
         if group["case"].nunique() >= NEARLY_ALWAYS * cases[key[0]] and group["fits"].mean() >= NEARLY_ALWAYS:
             is_kept = pd.MultiIndex.from_frame(uses[keys]).isin(pd.MultiIndex.from_frame(group[keys]))

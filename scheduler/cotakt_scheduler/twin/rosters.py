@@ -212,7 +212,7 @@ def _peaks(times: Floats, of: int, apart: float = 1.25 * HOUR) -> Floats:
         and near[at - len(counts)] >= max(3.5, 0.05 * of)
         and prominence > 0.7 * smooth[at]
     ]
-    return np.array(peaks or [smooth[: len(counts)].argmax()], float) * SLOT
+    return np.asarray(np.multiply(peaks or [smooth[: len(counts)].argmax()], SLOT), float)
 
 
 def _breaks(hours: Hours, uses: pd.DataFrame) -> list[tuple[int, int]]:

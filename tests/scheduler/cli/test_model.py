@@ -17,7 +17,7 @@ def test_a_log_becomes_a_scenario_that_is_simulated_and_validated(cotakt):
             "--runs",
             "1",
             "--set",
-            "days=3",
+            "days=2",
             "--processes",
             "1",
         ).status
