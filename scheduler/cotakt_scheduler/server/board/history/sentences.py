@@ -22,6 +22,8 @@ _PLAIN = {
     "task_cancelled": "{} is cancelled",
     "task_finished": "{} is finished",
     "task_reopened": "{} is to be planned again",
+    "task_reserved": "The reservation of {} is changed",
+    "lease_renewed": "{} is in touch",
     "came_back": "{} is back",
     "material_expected": "Other deliveries of {} are expected",
     "material_removed": "{} is no longer tracked",
