@@ -103,7 +103,8 @@ def assumed(evidence: Evidence, draft: Draft, log: CaseLog) -> list[str]:
         )
     if evidence.period.days < 7:
         lines.append(
-            "The fitted period is under a week. On the days of the week that it lacks, nobody comes or works."
+            "The fitted period is under a week, so the shifts are a guess. On the days of the week that it "
+            "lacks, nobody comes or works."
         )
     elif len(evidence.days) < 21:
         lines.append(f"Each day of the week is like the few among these {len(evidence.days)} days.")

@@ -11,7 +11,8 @@ from cotakt_scheduler.twin.validation import TOLERANCE, Comparison, Validation
 
 _KEY = (
     f"Figures agree if they are within {TOLERANCE:.0%}, or if the difference is too small to matter. In "
-    "brackets is the range in which 19 of 20 periods of the model lie. People's utilisation is from their "
+    "brackets is the range in which 19 of 20 periods of the model lie. A gap of over half is never put "
+    "down to chance. People's utilisation is from their "
     "first "
     "task of a shift to their last, and equipment's is over the hours in which the site had work."
 )
@@ -28,7 +29,7 @@ def report_of(model: Model) -> str:
     }
     body += "".join(section(heading, items(lines)) for heading, lines in parts.items())
     fitted = f", fitted to {model.fitted}" if model.fitted else ""
-    return page(model.scenario.name, f"Compared with {model.source}{fitted}", body)
+    return page(model.scenario.name, f"Compared with {model.source}{fitted}", body.replace("`", ""))
 
 
 def _validation(model: Model, validation: Validation) -> str:
@@ -52,7 +53,7 @@ def _validation(model: Model, validation: Validation) -> str:
             *others,
         ]
 
-    head, details = ["", "Log", "Model", "Difference", "Verdict", *extra], list[list[str]]()
+    head, details = ["", "Log", "Model", "Gap", "Verdict", *extra], list[list[str]]()
     for measure, heading in verdicts.GROUPS.items():
         own = [row(each) for each in every if each.key.measure == measure]
         details += [[heading], *own] * bool(own)

@@ -16,6 +16,10 @@ GROUPS = {
     "kind_stay": "Kinds of case",
     "utilisation": "Roles",
 }
+_CAUSES_OF_WAITS = {  # By whether the model's are the shorter.
+    True: "Look for unlogged work (a team's `turnover`), fewer on duty, or a `wait` that needs nobody.",
+    False: "Look for staff or hours that it lacks, too long a `turnover` or `wait`, or other priorities.",
+}
 _MOST_ADVICE = 3  # Of each sort.
 
 
@@ -115,18 +119,10 @@ def _advice(validation: Validation) -> Iterator[str]:
         yield (
             f"{each.key.of} is busy {_pair(each)}.{since(each)} Look at that team's count, shifts and skills."
         )
-    for each in wrong("wait"):
-        if each.model < each.log:
-            cause = (
-                "Look for work that is not logged (a team's `turnover`), fewer on duty, or a `wait` that "
-                "needs nobody."
-            )
-        else:
-            cause = (
-                "Look for people or hours that the model lacks, a `turnover` or `wait` that is too long, "
-                "or other priorities."
-            )
-        yield f"The wait before {each.key.of} is {_pair(each)}.{since(each)} {cause}"
+    for is_short, cause in _CAUSES_OF_WAITS.items():
+        own = [each for each in wrong("wait") if (each.model < each.log) == is_short]
+        if lines := [f"The wait before {each.key.of} is {_pair(each)}.{since(each)}" for each in own]:
+            yield " ".join([*lines, cause])
     if kinds := [f"{each.key.of} ({difference(each) or roughly(each.model)})" for each in wrong("kind_stay")]:
         yield (
             f"The time in the system differs for {listed(kinds)}. Look at the kinds' `weight` and the `rule`."
