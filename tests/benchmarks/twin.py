@@ -231,7 +231,9 @@ def theatre(options):
 
 def production(options):
     return {
-        "production_error": against_march(options, "production_log.csv", ("throughput", "stay", "equipment"))
+        "production_error": against_march(
+            options, "production_log.csv", ("throughput", "stay", "people", "equipment")
+        )
     }
 
 
