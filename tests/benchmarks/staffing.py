@@ -14,6 +14,7 @@ from cotakt_scheduler.simulation.service_levels import pooled
 from cotakt_scheduler.simulation.shop_floor import ShopFloor
 from cotakt_scheduler.simulation.staffing.grid import Grid
 from cotakt_scheduler.simulation.staffing.selection import Level, Selection
+from cotakt_scheduler.simulation.staffing.teams import TOLERANCE
 from cotakt_scheduler.simulation.stopping import Looks, halvings
 from cotakt_scheduler.simulation.trials import Trial
 from tests.benchmarks.report import console, report
@@ -22,7 +23,7 @@ from tests.support.queues import call_centre, erlang_c
 LEVEL = "milestone/answer/service_level"
 SIZES, CALLS, DAYS = range(2, 4), 72, 4
 SEEDS, TRIALS, MOST_RUNS = range(5000, 5300), 300, 160
-AIMS = (79, 80.5, 82, 88)  # Two clerks give 79.8%, and three 96.7%.
+AIMS = (77.7, 79, 80.5, 82, 88)  # Two clerks give 79.8%, and three 96.7%.
 TARGETS = {"least_coverage": (93, None), "most_wrong_answers": (None, 5)}
 
 
@@ -38,9 +39,9 @@ class Resampled:
     def runs(self, counts):
         return self._runs[counts]
 
-    def levels(self, counts, tail):
+    def levels(self, counts, tails):
         own = [self._results[counts[0]][index] for index in self._drawn[: self._runs[counts]]]
-        return {LEVEL: Level(pooled(own, LEVEL, tail), self._aim)}
+        return {LEVEL: Level.between(*(pooled(own, LEVEL, tail) for tail in tails), self._aim)}
 
 
 def simulated(size):
@@ -56,12 +57,21 @@ def coverage(results, truth, runs, random):
 def outcome(results, aim, random):
     looks, sampler, present = Looks(halvings(MOST_RUNS)), Resampled(results, aim, random), (SIZES[0],)
     sampler.extend([present], looks.runs[0])
-    selection = Selection(Grid([SIZES], [1]), sampler, looks, present)
+    selection = Selection(Grid([SIZES], [1]), sampler, looks, present, TOLERANCE)
     selection.run()
-    least = next(size for size in SIZES if erlang_c(size, CALLS) >= aim)
-    if selection.chosen and selection.chosen[0] < least:
+    fewest, least, most = (
+        next(size for size in SIZES if erlang_c(size, CALLS) >= aim + each)
+        for each in (-TOLERANCE, 0, TOLERANCE)
+    )
+    if selection.chosen and selection.chosen[0] < fewest:
         return "wrong"
-    return "unsettled" if selection.open_count else "right" if selection.chosen == (least,) else "wrong"
+    if selection.open_count:
+        return "unsettled"
+    if not selection.chosen or selection.chosen[0] > most:
+        return "wrong"
+    if selection.chosen == (least,):
+        return "right"
+    return "borderline" if selection.judged[present].is_borderline else "wrong"
 
 
 def main():
@@ -76,11 +86,13 @@ def main():
             ", ".join(f"{s:.0f}%" for s in shares),
         )
         levels.add_row(str(size), f"{truth:.1f}%", *cells)
-    searches = Table("Aim", "Right", "Unsettled", "Wrong")
+    searches = Table("Aim", "Right", "Other, called borderline", "Unsettled", "Wrong")
     for aim in AIMS:
         counts = Counter(outcome(results, aim, random) for _ in range(TRIALS))
         wrong.append(100 * counts["wrong"] / TRIALS)
-        searches.add_row(f"{aim}%", *(str(counts[name]) for name in ("right", "unsettled", "wrong")))
+        searches.add_row(
+            f"{aim}%", *(str(counts[name]) for name in ("right", "borderline", "unsettled", "wrong"))
+        )
     console.print(levels, searches)
     return report("staffing", {"least_coverage": min(covered), "most_wrong_answers": max(wrong)}, TARGETS)
 

@@ -55,7 +55,7 @@ class FieldChange(_message.Message):
     def __init__(self, field: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
 
 class Staffing(_message.Message):
-    __slots__ = ("teams",)
+    __slots__ = ("teams", "tolerance")
     class TeamSizes(_message.Message):
         __slots__ = ("team", "least", "most")
         TEAM_FIELD_NUMBER: _ClassVar[int]
@@ -66,8 +66,10 @@ class Staffing(_message.Message):
         most: int
         def __init__(self, team: _Optional[str] = ..., least: _Optional[int] = ..., most: _Optional[int] = ...) -> None: ...
     TEAMS_FIELD_NUMBER: _ClassVar[int]
+    TOLERANCE_FIELD_NUMBER: _ClassVar[int]
     teams: _containers.RepeatedCompositeFieldContainer[Staffing.TeamSizes]
-    def __init__(self, teams: _Optional[_Iterable[_Union[Staffing.TeamSizes, _Mapping]]] = ...) -> None: ...
+    tolerance: float
+    def __init__(self, teams: _Optional[_Iterable[_Union[Staffing.TeamSizes, _Mapping]]] = ..., tolerance: _Optional[float] = ...) -> None: ...
 
 class Variation(_message.Message):
     __slots__ = ("field", "values")
@@ -213,7 +215,7 @@ class Findings(_message.Message):
     def __init__(self, name: _Optional[str] = ..., seeds: _Optional[_Iterable[int]] = ..., field: _Optional[str] = ..., measures: _Optional[_Iterable[_Union[Findings.Measure, _Mapping]]] = ..., arms: _Optional[_Iterable[_Union[Findings.Arm, _Mapping]]] = ..., report: _Optional[str] = ..., question: _Optional[str] = ..., answer: _Optional[_Iterable[str]] = ..., ending: _Optional[_Union[Findings.Ending, str]] = ..., confidence: _Optional[float] = ..., looks: _Optional[int] = ..., measure: _Optional[str] = ..., period: _Optional[str] = ..., changes: _Optional[_Iterable[str]] = ..., assumptions: _Optional[_Iterable[_Union[Findings.Assumption, _Mapping]]] = ..., staffing: _Optional[_Union[StaffingFindings, _Mapping]] = ..., fallback: _Optional[str] = ...) -> None: ...
 
 class StaffingFindings(_message.Message):
-    __slots__ = ("teams", "options", "chosen", "option_count", "open_count", "missed_level", "relaxations", "with_plenty")
+    __slots__ = ("teams", "options", "chosen", "option_count", "open_count", "missed_level", "relaxations", "with_plenty", "tolerance")
     class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         VERDICT_UNSPECIFIED: _ClassVar[StaffingFindings.Verdict]
@@ -225,7 +227,7 @@ class StaffingFindings(_message.Message):
     MISSES: StaffingFindings.Verdict
     UNSURE: StaffingFindings.Verdict
     class Option(_message.Message):
-        __slots__ = ("counts", "label", "wages", "runs", "verdict", "levels", "fault", "value")
+        __slots__ = ("counts", "label", "wages", "runs", "verdict", "levels", "fault", "value", "borderline")
         class CountsEntry(_message.Message):
             __slots__ = ("key", "value")
             KEY_FIELD_NUMBER: _ClassVar[int]
@@ -248,6 +250,7 @@ class StaffingFindings(_message.Message):
         LEVELS_FIELD_NUMBER: _ClassVar[int]
         FAULT_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
+        BORDERLINE_FIELD_NUMBER: _ClassVar[int]
         counts: _containers.ScalarMap[str, int]
         label: str
         wages: float
@@ -256,7 +259,8 @@ class StaffingFindings(_message.Message):
         levels: _containers.MessageMap[str, Findings.Interval]
         fault: str
         value: str
-        def __init__(self, counts: _Optional[_Mapping[str, int]] = ..., label: _Optional[str] = ..., wages: _Optional[float] = ..., runs: _Optional[int] = ..., verdict: _Optional[_Union[StaffingFindings.Verdict, str]] = ..., levels: _Optional[_Mapping[str, Findings.Interval]] = ..., fault: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+        borderline: bool
+        def __init__(self, counts: _Optional[_Mapping[str, int]] = ..., label: _Optional[str] = ..., wages: _Optional[float] = ..., runs: _Optional[int] = ..., verdict: _Optional[_Union[StaffingFindings.Verdict, str]] = ..., levels: _Optional[_Mapping[str, Findings.Interval]] = ..., fault: _Optional[str] = ..., value: _Optional[str] = ..., borderline: _Optional[bool] = ...) -> None: ...
     class Relaxation(_message.Message):
         __slots__ = ("label", "level", "gain")
         LABEL_FIELD_NUMBER: _ClassVar[int]
@@ -274,6 +278,7 @@ class StaffingFindings(_message.Message):
     MISSED_LEVEL_FIELD_NUMBER: _ClassVar[int]
     RELAXATIONS_FIELD_NUMBER: _ClassVar[int]
     WITH_PLENTY_FIELD_NUMBER: _ClassVar[int]
+    TOLERANCE_FIELD_NUMBER: _ClassVar[int]
     teams: _containers.RepeatedCompositeFieldContainer[Staffing.TeamSizes]
     options: _containers.RepeatedCompositeFieldContainer[StaffingFindings.Option]
     chosen: int
@@ -282,4 +287,5 @@ class StaffingFindings(_message.Message):
     missed_level: str
     relaxations: _containers.RepeatedCompositeFieldContainer[StaffingFindings.Relaxation]
     with_plenty: StaffingFindings.Relaxation
-    def __init__(self, teams: _Optional[_Iterable[_Union[Staffing.TeamSizes, _Mapping]]] = ..., options: _Optional[_Iterable[_Union[StaffingFindings.Option, _Mapping]]] = ..., chosen: _Optional[int] = ..., option_count: _Optional[int] = ..., open_count: _Optional[int] = ..., missed_level: _Optional[str] = ..., relaxations: _Optional[_Iterable[_Union[StaffingFindings.Relaxation, _Mapping]]] = ..., with_plenty: _Optional[_Union[StaffingFindings.Relaxation, _Mapping]] = ...) -> None: ...
+    tolerance: float
+    def __init__(self, teams: _Optional[_Iterable[_Union[Staffing.TeamSizes, _Mapping]]] = ..., options: _Optional[_Iterable[_Union[StaffingFindings.Option, _Mapping]]] = ..., chosen: _Optional[int] = ..., option_count: _Optional[int] = ..., open_count: _Optional[int] = ..., missed_level: _Optional[str] = ..., relaxations: _Optional[_Iterable[_Union[StaffingFindings.Relaxation, _Mapping]]] = ..., with_plenty: _Optional[_Union[StaffingFindings.Relaxation, _Mapping]] = ..., tolerance: _Optional[float] = ...) -> None: ...

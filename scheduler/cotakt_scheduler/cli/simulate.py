@@ -103,6 +103,15 @@ def simulate(
         bool,
         typer.Option("--each-shift", help="Meet the levels in each shift, too.", rich_help_panel=_QUESTION),
     ] = False,
+    tolerance: Annotated[
+        float | None,
+        typer.Option(
+            metavar="POINTS",
+            help="With --least, an option this near a level is borderline, and gets no more runs.",
+            show_default="2, or less for levels above 95%",
+            rich_help_panel=_BUDGET,
+        ),
+    ] = None,
     changes: Annotated[
         list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Change a field, such as days=1.")
     ] = None,
@@ -170,6 +179,10 @@ def simulate(
         events=events,
         work_log=log,
     )
+    if tolerance is not None:
+        if not least:
+            raise refusal("needs --least", "--tolerance")
+        study.staffing.tolerance = tolerance
     if time_limit is not None:
         study.time_limit.FromNanoseconds(study_options.nanoseconds(time_limit, "--time-limit", unit=1))
     if speed is not None and not speed > 0:
@@ -216,6 +229,8 @@ def _naming_option(fault: Fault) -> Fault:
     if first == "scenario":
         field = fault.field.removeprefix("scenario.")
         return Fault("--meet" if field.startswith("measuring.milestones") else f"--set: {field}", cause)
+    if fault.field == "staffing.tolerance":
+        return Fault("--tolerance", cause)
     if first in Study.DESCRIPTOR.fields_by_name:
         return Fault(_OPTIONS.get(first, f"--{first.replace('_', '-')}"), cause)
     return fault

@@ -17,6 +17,7 @@ from cotakt_scheduler.simulation.wording import (
     name_and_unit,
     number,
     percentages,
+    points,
     with_interval,
     with_points,
 )
@@ -141,13 +142,13 @@ def _size(estimate: Findings.Estimate, measure: Findings.Measure) -> str:
     signed = estimate.relative_change if relative else estimate.difference
     if signed.low < 0 < signed.high or is_vague(estimate, measure):  # Only the direction is sure.
         return with_points(number(abs(signed.mean)), measure) if not relative else f"{abs(signed.mean):.0%}"
+    if measure.HasField("most"):
+        return with_points(points(signed, estimate.value.mean, signed=False), measure)
     most = LARGEST_FALL if relative and signed.mean < 0 else math.inf
     size = Findings.Interval(mean=min(most, abs(signed.mean)))
     if signed.HasField("low"):
         size.low, size.high = sorted(min(most, abs(each)) for each in (signed.low, signed.high))
-    if relative:
-        return percentages(size, sign="")
-    return with_points(with_interval(size), measure)
+    return percentages(size, sign="") if relative else with_interval(size)
 
 
 def _levels(findings: Findings) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What findings rest on: the period that was simulated, and the assumptions."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from cotakt.v1 import Findings, Scenario, Shift
@@ -19,17 +19,28 @@ _OUTAGES, _SITE, _STUDY = "Outages", "Staff and resources", "This study"
 _MOST_LISTED = 40  # Teams.
 
 
-def add_basis(findings: Findings, first: Arm) -> None:
+def add_basis(findings: Findings, arms: Sequence[Arm]) -> None:
+    first = arms[0]
     if period := first.results[0].period:
         findings.period = _period(first.scenario, *period)
         has_reports = any(arm.policy != "rule" for arm in findings.arms)  # The rule sees the floor itself.
-        for each in [*_site(first.scenario), *assumptions(first.scenario)]:
+        for each in [*_site(first.scenario), *_of_all([arm.scenario for arm in arms])]:
             if has_reports or not each.field.startswith("reporting."):
                 findings.assumptions.add(**each._asdict())
     elif first.scenario.HasField("fleet"):
         for each in _of_outages(first.scenario):
             findings.assumptions.add(**each._asdict())
     findings.assumptions.extend(_own_assumptions(findings))
+
+
+def _of_all(scenarios: Sequence[Scenario]) -> list[Assumption]:
+    """The first one's, and those that matter only in another, such as the breakdowns of a first robot."""
+    found = assumptions(scenarios[0])
+    for scenario in scenarios[1:]:
+        known = {(each.topic, each.field) for each in found}
+        found += [each for each in assumptions(scenario) if (each.topic, each.field) not in known]
+    topics = list(dict.fromkeys(each.topic for each in found))
+    return sorted(found, key=lambda each: topics.index(each.topic))
 
 
 def _of_outages(scenario: Scenario) -> Iterator[Assumption]:

@@ -7,8 +7,8 @@ from cotakt.v1 import Findings, StaffingFindings
 from cotakt_scheduler.simulation.arm_names import NEW_TEAMS
 from cotakt_scheduler.simulation.staffing.grid import covers
 from cotakt_scheduler.simulation.stopping import MOST_RUNS
-from cotakt_scheduler.simulation.wording import name_and_unit, number, weakest, with_interval
-from cotakt_scheduler.support.wording import counted
+from cotakt_scheduler.simulation.wording import name_and_unit, number, tolerance, weakest, with_interval
+from cotakt_scheduler.support.wording import counted, listed
 
 Option = StaffingFindings.Option
 _MOST_CAUSES = 2
@@ -31,6 +31,7 @@ def answer(findings: Findings) -> Iterator[str]:
     else:
         largest = found.options[-1]
         yield f"No option meets the aim. Even with {largest.label}, {_state(findings, largest)}."
+        yield from _borderline(found, largest)
         yield from _causes(findings)
     yield from _reversal(findings)
 
@@ -52,18 +53,34 @@ def _state(findings: Findings, option: Option) -> str:
 
 def _choice(findings: Findings, chosen: Option) -> Iterator[str]:
     found, least = findings.staffing, "cheapest" if _is_priced(findings.staffing) else "least"
-    sure = "that is sure to meet the aim" if found.open_count else "that meets the aim"
+    sure = "that meets the aim"
+    if found.open_count:
+        sure = "that was found to meet the aim" if chosen.borderline else "that is sure to meet the aim"
     yield f"The {least} staffing {sure} is {chosen.label}."
     weakest_of = ", which is the weakest of the levels" if len(chosen.levels) > 1 else ""
     yield f"With it, {_state(findings, chosen)}{weakest_of}."
+    yield from _borderline(found, chosen)
     yield from _against_present(findings, chosen)
     if found.open_count:
         yield from _close_call(findings, "Less may do, such as")
     elif cheaper := [each for each in found.options[: found.chosen] if _size(each) < _size(chosen)]:
-        best = max(cheaper, key=lambda each: _room(findings, each))
-        yield f"Less is not enough: with {best.label}, {_state(findings, best)}."
+        missing = [each for each in cheaper if each.verdict == StaffingFindings.MISSES] or cheaper
+        best = max(missing, key=lambda each: _room(findings, each))
+        likely = "likely " * any(each.borderline for each in missing)
+        yield f"Less is {likely}not enough: with {best.label}, {_state(findings, best)}."
+        if likely:
+            yield f"At best, a smaller option passes the aim by under {tolerance(found)}."
     elif all(chosen.counts[each.team] == each.least for each in found.teams):
         yield "No smaller teams were searched."
+    full = [each.team for each in found.teams if each.least < each.most == chosen.counts[each.team]]
+    if full and len(found.teams) > 1:
+        yield f"The choice is at the top of the range for {listed(full)}, so a wider range may do better."
+
+
+def _borderline(found: StaffingFindings, option: Option) -> Iterator[str]:
+    if option.borderline:
+        other = "miss" if option.verdict == StaffingFindings.MEETS else "pass"
+        yield f"That is borderline: in the long run it may {other} the aim, by at most {tolerance(found)}."
 
 
 def _against_present(findings: Findings, chosen: Option) -> Iterator[str]:
@@ -103,11 +120,12 @@ def _close_call(findings: Findings, opening: str) -> Iterator[str]:
 def _runs_to_settle(findings: Findings, option: Option) -> float:
     """If its weakest level stays where it is. Intervals shrink with the square root of the runs."""
     level = weakest(option, findings)
-    if not level or option.runs < 2 or not (room := _room(findings, option)):
+    room = _room(findings, option)
+    if not level or option.runs < 2 or not (allowed := abs(room) + findings.staffing.tolerance):
         return math.inf
     value = option.levels[level.name]
-    error = value.mean - value.low if room > 0 else value.high - value.mean
-    return 10 * math.ceil(option.runs * max(2, (error / room) ** 2) / 10)
+    error = value.mean - value.low if room >= 0 else value.high - value.mean
+    return 10 * math.ceil(option.runs * max(2, (error / allowed) ** 2) / 10)
 
 
 def _causes(findings: Findings) -> Iterator[str]:
@@ -128,7 +146,8 @@ def _causes(findings: Findings) -> Iterator[str]:
 def _reversal(findings: Findings) -> Iterator[str]:
     """Evidence against the assumption that the search rests on."""
     found = findings.staffing
-    judged = [([each.counts[sizes.team] for sizes in found.teams], each) for each in found.options]
+    sure = [each for each in found.options if not each.borderline]
+    judged = [([each.counts[sizes.team] for sizes in found.teams], each) for each in sure]
     meeting = [(tuple(counts), each) for counts, each in judged if each.verdict == StaffingFindings.MEETS]
     for counts, larger in judged:
         for own, smaller in meeting if larger.verdict == StaffingFindings.MISSES else ():

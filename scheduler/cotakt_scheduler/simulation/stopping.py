@@ -4,6 +4,7 @@ The looks are fixed beforehand, and share the chance of error equally (Bonferron
 whichever look the study stops, which makes it one of Jennison and Turnbull's repeated confidence intervals.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,12 +17,15 @@ LEAST_TASKS_OF_A_RUN = 100  # Setting up a run takes about as long as so many ta
 QUICK_TASKS, MOST_QUICK_RUNS = 60_000, 80  # The default budget of a comparison: about ten seconds.
 OPTION_TASKS, OPTION_RUNS = 100_000, (40, 640)  # That of each option of a staffing.
 PLANNED_OPTION_RUNS = 20  # Or under a policy that plans.
+SEARCH_TASKS, LEAST_RUNS_OF_A_TEAM = 300_000, 60  # That of a whole search: about half a minute on two cores.
+SPARE_OPTIONS = 3  # With a given budget, a search makes the most runs of so many options, and of one a team.
 
 
 class Looks(NamedTuple):
     runs: tuple[int, ...]  # Of each arm, at each look.
     confidence: float = CONFIDENCE
     is_fixed: bool = False  # Whether the runs are made whatever they show.
+    in_all: float = math.inf  # The runs after which a search for staffing gives up.
 
     @property
     def tail(self) -> float:
@@ -39,16 +43,26 @@ def looks_of(study: Study, sizes: Sequence[float], is_quick: bool, has_question:
     tasks = sum(max(LEAST_TASKS_OF_A_RUN, size) for size in sizes)
     if study.HasField("runs"):
         return Looks((study.runs,), confidence, is_fixed=True)
+    if study.HasField("staffing"):
+        return _looks_of_search(study, tasks, is_quick, confidence)
     if study.HasField("max_runs") or study.HasField("time_limit"):
         most = study.max_runs or MOST_RUNS
-    elif study.HasField("staffing"):
-        most = _between(OPTION_TASKS / tasks, *OPTION_RUNS) if is_quick else PLANNED_OPTION_RUNS
     elif not has_question:
         return Looks((RUNS,), confidence, is_fixed=True)
     else:
         most = _between(QUICK_TASKS / tasks, RUNS, MOST_QUICK_RUNS) if is_quick else RUNS
-    least = LEAST_OF_A_QUICK_LOOK if is_quick and not study.HasField("staffing") else LEAST_OF_A_LOOK
-    return Looks(halvings(most, least), confidence)
+    return Looks(halvings(most, LEAST_OF_A_QUICK_LOOK if is_quick else LEAST_OF_A_LOOK), confidence)
+
+
+def _looks_of_search(study: Study, tasks: float, is_quick: bool, confidence: float) -> Looks:
+    teams = len(study.staffing.teams)
+    if study.HasField("max_runs") or study.HasField("time_limit"):
+        runs = halvings(study.max_runs or MOST_RUNS)
+        in_all = (SPARE_OPTIONS + teams) * runs[-1] + LEAST_RUNS_OF_A_TEAM * teams * runs[0] / LEAST_OF_A_LOOK
+        return Looks(runs, confidence, in_all=in_all)
+    most = _between(OPTION_TASKS / tasks, *OPTION_RUNS) if is_quick else PLANNED_OPTION_RUNS
+    in_all = max(SEARCH_TASKS / tasks * is_quick, LEAST_RUNS_OF_A_TEAM * teams + most)
+    return Looks(halvings(most), confidence, in_all=in_all)
 
 
 def halvings(most: int, least: int = LEAST_OF_A_LOOK) -> tuple[int, ...]:
@@ -75,10 +89,11 @@ def is_negligible(estimate: Findings.Estimate, measure: Findings.Measure) -> boo
     return change.HasField("low") and max(-change.low, change.high) <= limit
 
 
-def verdict(level: Findings.Interval, target: float) -> "StaffingFindings.Verdict":
-    if level.HasField("low") and level.low >= target:
+def verdict(level: Findings.Interval, target: float, tolerance: float = 0) -> "StaffingFindings.Verdict":
+    """That of the mean, once the interval passes the target by no more than `tolerance`."""
+    if level.HasField("low") and level.mean >= target and level.low >= target - tolerance:
         return StaffingFindings.MEETS
-    if level.HasField("high") and level.high < target:
+    if level.HasField("high") and level.mean < target and level.high < target + tolerance:
         return StaffingFindings.MISSES
     return StaffingFindings.UNSURE
 

@@ -49,7 +49,7 @@ def run_study(
     else:
         findings = _compare(arms, replications, looks)
     findings.changes.extend(changed(study)[1])
-    add_basis(findings, arms[0])
+    add_basis(findings, arms)
     goals = answers.goals(aimed_at(in_common([arm.scenario for arm in arms])), study.each_shift)
     findings.question = answers.question(findings, goals)
     findings.answer.extend(answers.answer(findings))

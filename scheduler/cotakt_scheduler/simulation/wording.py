@@ -12,6 +12,7 @@ from cotakt_scheduler.support.wording import counted
 MONEY = ("wages", "money", "money_per_job")
 WIDEST_RELATIVE = 9.0  # A change that may be a fall, or a tenfold rise, is given without its interval.
 LARGEST_FALL = 0.99  # A fall that is not total is never rounded to one.
+TOO_FEW = "too few runs"
 _MOST_CAUSES = 5
 _MEANINGS = {
     "rule": "a supervisor who sees the whole floor and gives the most urgent task to whoever is free",
@@ -50,6 +51,23 @@ def with_interval(interval: Findings.Interval, unit: str = "", *, signed: bool =
     return f"{mean} ({bounds[0]} to {bounds[1]})" if set(bounds) - {mean} else mean
 
 
+def points(change: Findings.Interval, after: float, *, signed: bool = True) -> str:
+    """Of a percentage that becomes `after`, such as "+2.5 (+0.3 to +4.7)". Unless `signed`, only its size.
+
+    A bound that would take the percentage out of its range is left out, as in "+2.5 (at least +0.3)".
+    Cutting the interval there would overstate what is known, since the starting value is unsure too.
+    """
+    has_low, has_high = _possible_bounds(change, after)
+    if not signed and change.mean < 0:
+        bounds = {"low": -change.high, "high": -change.low} if change.HasField("low") else {}
+        change, has_low, has_high = Findings.Interval(mean=-change.mean, **bounds), has_high, has_low
+    text = with_interval(change, signed=signed)
+    if (has_low and has_high) or not (parts := re.fullmatch(r"(.*) \((.*) to (.*)\)", text)):
+        return text
+    mean, low, high = parts.groups()
+    return f"{mean} ({f'at least {low}' if has_low else f'at most {high}' if has_high else TOO_FEW})"
+
+
 def percentages(change: Findings.Interval, sign: str = "+") -> str:
     """Such as "-23% (-33% to -12%)"."""
     values = [change.mean, change.low, change.high] if change.HasField("low") else [change.mean]
@@ -71,7 +89,7 @@ def is_vague(estimate: Findings.Estimate, measure: Findings.Measure) -> bool:
     if is_relative(estimate, measure):
         return estimate.relative_change.high > WIDEST_RELATIVE and estimate.relative_change.low < 0
     if measure.HasField("most"):
-        return estimate.difference.high - estimate.difference.low > measure.most
+        return not any(_possible_bounds(estimate.difference, estimate.value.mean))
     return _outruns_baseline(estimate)
 
 
@@ -81,9 +99,11 @@ def change(estimate: Findings.Estimate | None, measure: Findings.Measure) -> str
         return ""
     if is_relative(estimate, measure):
         text = percentages(estimate.relative_change)
+    elif measure.HasField("most"):
+        text = with_points(points(estimate.difference, estimate.value.mean), measure)
     else:
-        text = with_points(with_interval(estimate.difference, signed=True), measure)
-    return f"{text.partition(' (')[0]} (too few runs)" if is_vague(estimate, measure) else text
+        text = with_interval(estimate.difference, signed=True)
+    return f"{text.partition(' (')[0]} ({TOO_FEW})" if is_vague(estimate, measure) else text
 
 
 def with_points(figure: str, measure: Findings.Measure) -> str:
@@ -147,6 +167,10 @@ def weakest(option: StaffingFindings.Option, findings: Findings) -> Findings.Mea
     return min(levels, key=lambda each: option.levels[each.name].mean - each.target, default=None)
 
 
+def tolerance(found: StaffingFindings) -> str:
+    return f"{found.tolerance:g} point{'s' * (found.tolerance != 1)}"
+
+
 def options_table(findings: Findings, shown: Sequence[StaffingFindings.Option]) -> list[list[str]]:
     """The header, and a row for each option of a search for staffing."""
     teams, priced = [each.team for each in findings.staffing.teams], shown[0].HasField("wages")
@@ -161,7 +185,8 @@ def options_table(findings: Findings, shown: Sequence[StaffingFindings.Option]) 
             cells.append(_short_name(measure, levels) if measure else "")
         money = [number(option.wages, like=1)] * priced
         counts = [str(option.counts[team]) for team in teams]
-        rows.append([*counts, *money, *cells, str(option.runs), _VERDICTS[option.verdict]])
+        verdict = "likely " * option.borderline + _VERDICTS[option.verdict]
+        rows.append([*counts, *money, *cells, str(option.runs), verdict])
     return rows
 
 
@@ -216,6 +241,14 @@ def broken(findings: Findings) -> list[str]:
 
 def _signed(figure: str, is_wanted: bool) -> str:
     return f"+{figure}" if is_wanted and figure.strip("0.") and not figure.startswith("-") else figure
+
+
+def _possible_bounds(change: Findings.Interval, after: float) -> tuple[bool, bool]:
+    """Whether the lower and the upper bound of a change keep a percentage within its range."""
+    if not change.HasField("low"):
+        return True, True
+    before = after - change.mean
+    return before + change.low > -1e-9, before + change.high < 100 + 1e-9
 
 
 def _outruns_baseline(estimate: Findings.Estimate) -> bool:

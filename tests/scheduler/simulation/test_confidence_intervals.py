@@ -81,6 +81,15 @@ def test_a_baseline_of_zero_has_its_change_in_its_own_unit():
     )
 
 
+def test_a_bound_that_would_take_a_percentage_past_its_range_is_left_out():
+    findings = compared(ON_TIME, runs_of(ON_TIME, [95, 97, 98, 98]), runs_of(ON_TIME, [100, 99, 100, 100]))
+    assert wording.change(findings.arms[1].estimates["on_time"], ON_TIME) == "+2.8 points (at least +0.4)"
+    assert "by 2.75 points (at least 0.36), from 97.0% to 99.8%" in next(answers.answer(findings))
+    findings = compared(ON_TIME, runs_of(ON_TIME, [5, 3, 2, 2]), runs_of(ON_TIME, [0, 1, 0, 0]))
+    assert wording.change(findings.arms[1].estimates["on_time"], ON_TIME) == "-2.8 points (at most -0.4)"
+    assert "by 2.75 points (at least 0.36)" in next(answers.answer(findings))
+
+
 AMOUNTS = st.sampled_from([0.0, 1e-9, 1.0]) | st.floats(1e-3, 1e12)
 PERCENTS = st.sampled_from([0.0, 100.0, 100 + 1e-14]) | st.floats(0.001, 100)
 COUNTS = st.tuples(st.integers(0, 50), st.integers(0, 50)).filter(any)
@@ -120,6 +129,9 @@ def test_no_interval_is_impossible_as_a_number_or_in_words(drawn, tail):
     if measure is COST:  # No fall is shown that exceeds the baseline that is shown, but for rounding.
         falls = re.findall(r"-([\d,.]+)(?![\d,.]*%)", change)
         assert all(float(each.replace(",", "")) <= 1.1 * base.value.mean + 0.5 for each in falls)
+    else:  # Nor any change that would take the percentage that is shown out of its range.
+        changes = [float(each) for each in re.findall(r"[-+][\d.]+", change)]
+        assert all(-0.51 <= base.value.mean + each <= 100.51 for each in changes)
     assert not re.search(r"lower cost by [^.]*(\d{3}|\d,\d+)%|nan|inf", text)
 
 

@@ -98,7 +98,15 @@ def test_an_option_that_cannot_do_the_work_misses_without_a_run():
 def test_a_level_that_is_too_close_to_call_spends_the_budget_and_is_named():
     findings = run_study(search(punctual(0.5), ("clerk", 1, 4), max_runs=10))
     assert chosen(findings).counts == {"clerk": 3} and findings.ending == Findings.BUDGET_SPENT
-    assert "sure to meet" in findings.answer[0] and "Less may do, such as 2 clerks" in findings.answer[-1]
+    assert "sure to meet" in findings.answer[0] and "Less may do, such as 2 clerks" in findings.answer[-2]
+
+
+def test_a_level_within_the_tolerance_is_said_to_be_borderline():
+    study = search(punctual(0.49), ("clerk", 1, 4), max_runs=10)
+    study.staffing.tolerance = 6
+    findings = run_study(study)
+    assert chosen(findings).counts == {"clerk": 2} and findings.ending == Findings.ANSWER_CLEAR
+    assert chosen(findings).borderline and "may miss the aim, by at most 6" in findings.answer[2]
 
 
 def test_a_search_ends_with_what_it_has_at_a_limit_of_tasks():
@@ -115,6 +123,7 @@ def test_a_search_ends_with_what_it_has_at_a_limit_of_tasks():
             'teams\\[1\\].team: there is no team "clerks"; did you mean',
         ),
         ({"staffing": {"teams": [{"team": "clerk"}]}}, "given twice"),
+        ({"staffing": {"tolerance": -1}}, "staffing.tolerance: is -1; give 0 to 10"),
         ({"policies": ["rule", "static"]}, "takes one policy"),
         ({"each_shift": True}, "each_shift: the scenario has no shifts"),
         ({"variation": {"field": "days", "values": ["1"]}}, "variation: cannot be combined"),

@@ -35,15 +35,16 @@ class Runs:
     def runs(self, counts):
         return len(self._met[counts])
 
-    def levels(self, counts, tail):
+    def levels(self, counts, tails):
         met = self._met[counts]
-        return {"level": Level(share(met, [JOBS] * len(met), 100, tail), TARGET)} if met else {}
+        bounds = (share(met, [JOBS] * len(met), 100, tail) for tail in tails)
+        return {"level": Level.between(*bounds, TARGET)} if met else {}
 
 
-def selected(grid, runs, most=40):
-    looks = Looks(halvings(most))
+def selected(grid, runs, most=40, tolerance=0):
+    looks = Looks(halvings(most), in_all=500)
     runs.extend([grid.largest], looks.runs[0])
-    selection = Selection(grid, runs, looks, grid.largest)
+    selection = Selection(grid, runs, looks, grid.largest, tolerance)
     selection.run()
     return selection
 
@@ -74,6 +75,25 @@ def test_a_level_that_more_staff_leave_at_its_target_does_not_send_every_option_
     runs = Runs(lambda counts: 0.902 if min(counts) > 1 else 0.6, seed=2, spread=0.3)
     selection = selected(Grid([range(1, 7)] * 3, [1, 2, 3]), runs)
     assert selection.chosen is None and sum(map(runs.runs, selection.tried)) < 600
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_with_a_tolerance_a_level_at_its_target_is_settled_as_borderline(seed):
+    runs = Runs(lambda counts: {1: 0.6, 2: 0.9}.get(counts[0], 0.97), seed, spread=0.3)
+    selection = selected(Grid([range(1, 7)], [1]), runs, most=320, tolerance=2)
+    assert selection.chosen in [(2,), (3,)] and not selection.open_count
+    assert selection.judged[2,].is_borderline and runs.runs((2,)) < 320
+
+
+def test_the_best_option_is_ruled_out_less_often_than_is_stated():
+    """All that are large enough pass by little more than the tolerance, so any of them might rule it out."""
+    grid = Grid([range(1, 6)] * 3, [1, 2, 3])
+
+    def truth(counts):
+        return 0.921 if min(counts) > 1 else 0.5
+
+    found = [selected(grid, Runs(truth, seed, spread=0.6), tolerance=2) for seed in range(100)]
+    assert sum(each.chosen != (2, 2, 2) and not each.open_count for each in found) <= 5
 
 
 def test_a_search_that_is_cut_short_keeps_to_what_is_sure():

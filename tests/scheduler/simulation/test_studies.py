@@ -219,3 +219,12 @@ def killed(on_progress):
 def test_a_process_that_is_killed_is_named_as_the_cause():
     with pytest.raises(WorkerLostError, match="was killed"), LocalRunner(2) as runner:
         runner([killed, killed], print)
+
+
+def test_the_defaults_of_a_robot_that_only_a_later_arm_has_are_listed():
+    scenario = punctual()
+    scenario.plain, scenario.days = False, 1
+    scenario.teams.add(id="robot", count=0, each={"kind": "ROBOT", "skills": ["calls"]})
+    variation = {"field": "teams.robot.count", "values": ["0", "1"]}
+    findings = run_study(Study(scenario=scenario, policies=["rule"], runs=1, variation=variation))
+    assert [each.is_default for each in findings.assumptions if each.field == "robots.repair"] == [True]

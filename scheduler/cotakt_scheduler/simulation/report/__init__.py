@@ -81,7 +81,12 @@ def _method(findings: Findings) -> list[str]:
             "The intervals are widened to allow for that."
         )
     if findings.staffing.options:
-        lines.append("Those of the service levels are also widened for the number of options that were run.")
+        lines.append("Lower bounds of service levels also allow for the number of options that were run.")
+    if any(each.borderline for each in findings.staffing.options):
+        lines.append(
+            'A "likely" verdict goes by the mean. Its runs ended once the truth could be no more than '
+            f"{wording.tolerance(findings.staffing)} on the other side of the aim."
+        )
     return lines
 
 

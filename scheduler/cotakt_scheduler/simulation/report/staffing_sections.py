@@ -75,7 +75,7 @@ def _limits(findings: Findings) -> str:
         [
             wording.capitalised(each.label),
             wording.with_interval(each.level),
-            wording.with_interval(each.gain, signed=True),
+            wording.points(each.gain, each.level.mean),
         ]
         for each in eased
     ]

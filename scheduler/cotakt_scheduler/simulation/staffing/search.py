@@ -9,8 +9,8 @@ from cotakt_scheduler.simulation.reading import validated
 from cotakt_scheduler.simulation.replications import Arm, Replications
 from cotakt_scheduler.simulation.staffing.grid import Counts, Grid
 from cotakt_scheduler.simulation.staffing.relaxations import add_relaxations
-from cotakt_scheduler.simulation.staffing.selection import MISSES, Level, Selection
-from cotakt_scheduler.simulation.staffing.teams import prices_of, sizes_of, with_counts
+from cotakt_scheduler.simulation.staffing.selection import MISSES, Level, Selection, Tails
+from cotakt_scheduler.simulation.staffing.teams import prices_of, sizes_of, tolerance_of, with_counts
 from cotakt_scheduler.simulation.stopping import Looks
 from cotakt_scheduler.simulation.wages import wages
 from cotakt_scheduler.support.wording import listed
@@ -44,9 +44,10 @@ class StaffingSearch:
         period = present.results[0].period or (0, 0)
         prices, by_money = prices_of(present.scenario, list(self._sizes), *period)
         grid = Grid(list(self._sizes.values()), prices)
-        selection = Selection(grid, self, self._looks, self._present)
+        tolerance = tolerance_of(self._study.staffing, present.scenario)
+        selection = Selection(grid, self, self._looks, self._present, tolerance)
         selection.run()
-        found = StaffingFindings(option_count=len(grid), open_count=selection.open_count)
+        found = StaffingFindings(option_count=len(grid), open_count=selection.open_count, tolerance=tolerance)
         for name, sizes in self._sizes.items():
             found.teams.append(Staffing.TeamSizes(team=name, least=sizes[0], most=sizes[-1]))
         for counts in sorted(selection.tried, key=lambda each: (grid.cost(each), each)):
@@ -60,6 +61,7 @@ class StaffingSearch:
                 wages=wages(arm.scenario, *period) if by_money else None,
                 runs=judged.runs,
                 verdict=judged.verdict,
+                borderline=judged.is_borderline,
                 levels={name: level.value for name, level in judged.levels.items()},
                 fault=self._fault(counts),
             )
@@ -82,7 +84,7 @@ class StaffingSearch:
     def runs(self, counts: Counts) -> int:
         return self._arm(counts).runs
 
-    def levels(self, counts: Counts, tail: float) -> Mapping[str, Level] | None:
+    def levels(self, counts: Counts, tails: Tails) -> Mapping[str, Level] | None:
         if self._fault(counts):
             return None
         arm = self._arm(counts)
@@ -90,11 +92,10 @@ class StaffingSearch:
         targets = service_levels.targets(arm.scenario, names, self._study.each_shift)
         levels = {}
         for name, target in targets.items():
-            value, wider = (service_levels.pooled(arm.results, name, tail / n) for n in (1, len(targets)))
-            if value and wider:
-                if wider.HasField("high"):
-                    value.high = wider.high
-                levels[name] = Level(value, target)
+            lower = service_levels.pooled(arm.results, name, tails.low)
+            upper = service_levels.pooled(arm.results, name, tails.high / len(targets))
+            if lower and upper:
+                levels[name] = Level.between(lower, upper, target)
         return levels
 
     def _explain(self, found: StaffingFindings, largest: Arm) -> None:

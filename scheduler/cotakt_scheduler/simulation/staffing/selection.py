@@ -1,8 +1,12 @@
 """Finds the cheapest option that meets the service levels, by sequential feasibility checks.
 
 Options are tried on few runs, and the search goes by their means. Runs are then added only to the options on
-which the answer rests: the cheapest that passed, and the failures that rule out all cheaper ones. The chance
-of error is shared equally between the looks and the options that were tried.
+which the answer rests: the cheapest that passed, and the failures that rule out all cheaper ones. They end
+once a level is settled to within a tolerance, which is the indifference zone of Andradóttir and Kim.
+
+Half of the chance of error is for choosing an option that misses. Any option could pass by luck, so all that
+were tried share that half. The other half is for ruling out the best option. That is not shared: on the same
+seeds, a larger option fails by bad luck only if the best one would.
 """
 
 import math
@@ -15,7 +19,6 @@ from cotakt_scheduler.simulation.stopping import Looks, verdict
 
 MOST_TRIED = 400
 _LOOKS_OF_A_PROBE = 3  # After so many, a close call that is dearer than the best is given up.
-_SPARE_BUDGETS = 3  # Beyond first looks, a search makes the most runs of so many options, and of one a team.
 MEETS, MISSES, UNSURE = StaffingFindings.MEETS, StaffingFindings.MISSES, StaffingFindings.UNSURE
 
 Step = tuple[list[Counts], int]  # Options, and the runs that they are to have.
@@ -25,6 +28,19 @@ class Level(NamedTuple):
     value: Findings.Interval
     target: float
 
+    @classmethod
+    def between(cls, lower: Findings.Interval, upper: Findings.Interval, target: float) -> "Level":
+        """From the lower bound of one interval to the upper bound of another of the same runs."""
+        bounds = {"low": lower.low, "high": upper.high} if lower.HasField("low") else {}
+        return cls(Findings.Interval(mean=lower.mean, **bounds), target)
+
+
+class Tails(NamedTuple):
+    """The chances that an option wrongly meets, and wrongly misses, at one look."""
+
+    low: float
+    high: float
+
 
 class Sampler(Protocol):
     def extend(self, options: Sequence[Counts], runs: int) -> bool:
@@ -32,11 +48,11 @@ class Sampler(Protocol):
 
     def runs(self, counts: Counts) -> int: ...
 
-    def levels(self, counts: Counts, tail: float) -> Mapping[str, Level] | None:
+    def levels(self, counts: Counts, tails: Tails) -> Mapping[str, Level] | None:
         """None if the option cannot do the work.
 
-        A verdict may be wrong with a chance of `tail`. To meet wrongly takes an error in one certain lower
-        bound, so each of those has all of it. Any upper bound could miss wrongly, so they share it.
+        To meet wrongly takes an error in one certain lower bound, so each of those has the whole of its tail.
+        Any upper bound could miss wrongly, so they share theirs.
         """
 
 
@@ -45,15 +61,16 @@ class Judgement(NamedTuple):
     seems_to_meet: bool  # Going by the means.
     runs: int
     levels: Mapping[str, Level]
+    is_borderline: bool = False  # Whether the verdict needs the tolerance.
 
 
 class Selection:
-    def __init__(self, grid: Grid, sampler: Sampler, looks: Looks, present: Counts) -> None:
+    def __init__(self, grid: Grid, sampler: Sampler, looks: Looks, present: Counts, tolerance: float) -> None:
         """The `present` sizes have had their first runs. They end with as many as the choice."""
         self._grid, self._sampler, self._looks, self._present = grid, sampler, looks, present
         self.tried: list[Counts] = [present] if present in grid else []
         self.judged: dict[Counts, Judgement] = {}
-        self._tail = looks.tail
+        self._tails, self._tolerance = Tails(looks.tail, looks.tail), tolerance
 
     def run(self) -> None:
         is_allowed = True
@@ -83,10 +100,10 @@ class Selection:
         doubtful = [
             each for each in self._with(UNSURE) if each not in passed and self._is_worth_settling(each, best)
         ]
-        added = sum(max(0, each.runs - looks.runs[0]) for each in self.judged.values())
-        if added < (_SPARE_BUDGETS + len(grid.largest)) * looks.runs[-1]:
+        if sum(each.runs for each in self.judged.values()) < looks.in_all:
             new = grid.next_option(self.tried, passed, [*self._with(MISSES), *doubtful])
-            if step := self._first_look(new) or self._confirming(best) or self._ruling_out(best, doubtful):
+            step = self._first_look(new) or self._confirming(best) or self._ruling_out(best, doubtful)
+            if step := step or self._sharpening():
                 return step
         pair = list(dict.fromkeys([self._present, self.shown]))
         runs = [self._sampler.runs(each) for each in pair]
@@ -125,7 +142,7 @@ class Selection:
             """Whether its room exceeds the error that those runs left. More staff may add none."""
             own, may_go_on = self.judged[counts].levels, self.judged[counts].runs < self._looks.runs[-1]
             return may_go_on and all(
-                v.mean - target > errors.get(name, 0) for name, (v, target) in own.items()
+                v.mean - target + self._tolerance > errors.get(name, 0) for name, (v, target) in own.items()
             )
 
         promising = [each for each in self._passed() if self._grid.cost(each) < limit and is_promising(each)]
@@ -139,6 +156,14 @@ class Selection:
         needed = [e for e in doubtful if self.judged[e].runs < most and self._grid.rules_out(e, still_open)]
         return self._next_look([e for e in needed if not any(covers(other, e) for other in {*needed} - {e})])
 
+    def _sharpening(self) -> Step | None:
+        """Adds runs to a borderline choice that has enough room for them to make it sure."""
+        if (chosen := self.chosen) is None or not (own := self.judged[chosen]).is_borderline:
+            return None
+        shrinkage = math.sqrt(own.runs / self._looks.runs[-1])
+        has_room = all(v.mean - target > (v.mean - v.low) * shrinkage for v, target in own.levels.values())
+        return self._next_look([chosen] * has_room)
+
     def _is_worth_settling(self, counts: Counts, best: Counts | None) -> bool:
         is_cheaper = self._grid.cost(counts) < (math.inf if best is None else self._grid.cost(best))
         return is_cheaper or self.judged[counts].runs < self._looks.runs[:_LOOKS_OF_A_PROBE][-1]
@@ -147,23 +172,31 @@ class Selection:
         return [each for each in self.tried if self.judged[each].verdict == wanted]
 
     def _has_result(self, counts: Counts) -> bool:
-        return bool(self._sampler.runs(counts)) or self._sampler.levels(counts, self._tail) is None
+        return bool(self._sampler.runs(counts)) or self._sampler.levels(counts, self._tails) is None
 
     def _judge(self) -> None:
         # A power of two, so that few steps change it, and with it every option's intervals.
-        tail = 2 * self._looks.tail / 2 ** math.ceil(math.log2(max(2, len(self.tried))))
-        known, self.judged, self._tail = self.judged if tail == self._tail else {}, {}, tail
+        shares = 2 ** math.ceil(math.log2(max(1, len(self.tried))))
+        tails = Tails(self._looks.tail / shares, self._looks.tail)
+        known, self.judged, self._tails = self.judged if tails == self._tails else {}, {}, tails
         for counts in self.tried:
             runs = self._sampler.runs(counts)
             is_known = counts in known and known[counts].runs == runs
             self.judged[counts] = (
-                known[counts] if is_known else _judgement(self._sampler.levels(counts, tail), runs)
+                known[counts]
+                if is_known
+                else _judgement(self._sampler.levels(counts, tails), runs, self._tolerance)
             )
 
 
-def _judgement(levels: Mapping[str, Level] | None, runs: int) -> Judgement:
+def _judgement(levels: Mapping[str, Level] | None, runs: int, tolerance: float) -> Judgement:
     if levels is None:
         return Judgement(MISSES, False, runs, {})
-    verdicts = {verdict(*each) for each in levels.values()}
-    overall = MISSES if MISSES in verdicts else MEETS if verdicts == {MEETS} else UNSURE
-    return Judgement(overall, all(each.value.mean >= each.target for each in levels.values()), runs, levels)
+    strict, tolerant = (_verdict(levels, each) for each in (0, tolerance))
+    seems_to_meet = all(each.value.mean >= each.target for each in levels.values())
+    return Judgement(tolerant, seems_to_meet, runs, levels, is_borderline=strict != tolerant)
+
+
+def _verdict(levels: Mapping[str, Level], tolerance: float) -> "StaffingFindings.Verdict":
+    verdicts = {verdict(*each, tolerance) for each in levels.values()}
+    return MISSES if MISSES in verdicts else MEETS if verdicts == {MEETS} else UNSURE

@@ -7,10 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from cotakt.v1 import Agent, Scenario, Staffing
 from cotakt_models.errors import Fault
 from cotakt_models.validation.suggestions import Suggester, quote
+from cotakt_scheduler.simulation.service_levels import aimed_at
 from cotakt_scheduler.simulation.wages import rostered_hours
 from cotakt_sim.scenarios.expansion import size_of
 
 MOST_TEAMS, MOST_OPTIONS, LEAST_ADDED = 10, 200_000, 3
+TOLERANCE, MOST_TOLERANCE = 2, 10  # In points.
+TOLERATED_SHARE = 0.4  # Of the jobs that may miss: two points would triple them at a target of 99%.
 _WEIGHT_OF_HOURS = 1e-4  # Beside that of a head: hours only break ties.
 
 
@@ -26,11 +29,20 @@ def sizes_of(staffing: Staffing, scenario: Scenario) -> dict[str, range]:
     return sizes
 
 
+def tolerance_of(staffing: Staffing, scenario: Scenario) -> float:
+    if staffing.HasField("tolerance"):
+        return staffing.tolerance
+    highest = max(each.share for each in aimed_at(scenario))
+    return min(TOLERANCE, round(TOLERATED_SHARE * 100 * (1 - highest), 6))
+
+
 def staffing_faults(staffing: Staffing, scenario: Scenario) -> list[Fault]:
     if scenario.HasField("fleet") or not scenario.teams:
         return [Fault("staffing", "needs a scenario of a site that has `teams`")]
     if not 1 <= len(staffing.teams) <= MOST_TEAMS:
         return [Fault("staffing.teams", f"has {len(staffing.teams)} teams; give 1 to {MOST_TEAMS}")]
+    if not 0 <= staffing.tolerance <= MOST_TOLERANCE:
+        return [Fault("staffing.tolerance", f"is {staffing.tolerance:g}; give 0 to {MOST_TOLERANCE} points")]
     if faults := list(_team_faults(staffing, [team.id for team in scenario.teams])):
         return faults
     if (count := math.prod(map(len, sizes_of(staffing, scenario).values()))) > MOST_OPTIONS:
