@@ -118,13 +118,10 @@ def calibrated(given: Scenario, evidence: Evidence, finder: RoleFinder) -> tuple
         if lean == scenario or not (runs := replays.run(scenario := lean)):
             return given, ["The model cannot keep up with the log's own arrivals, so it is not calibrated."]
     before = replays.stays(runs)["stay"].mean()
-    if (
-        (present := _without_absence(scenario)) != scenario
-        and (gap := replays.shortfall(runs))[1]
-        and gap[0] < 0
-    ):
+    gap, is_clear = replays.shortfall(runs)
+    if is_clear and gap < 0 and (present := _without_absence(scenario)) != scenario:
         tried = replays.run(present)
-        if tried and abs(replays.shortfall(tried)[0]) < -gap[0] / 2:
+        if tried and abs(replays.shortfall(tried)[0]) < -gap / 2:
             scenario, runs = present, tried
             changes.append(
                 "Places that look empty now and then did not hold work up, so they are always filled."

@@ -48,7 +48,11 @@ def _tree(message: Message) -> dict[str, Any]:
     tree = encode(message)
     for field, value in message.ListFields():
         kind = field.message_type or field.enum_type
-        if kind and kind.name != "Timestamp" and not (field.message_type and kind.GetOptions().map_entry):
+        if (
+            kind
+            and kind.name != "Timestamp"
+            and not (field.message_type and field.message_type.GetOptions().map_entry)
+        ):
             plain = tree[field.json_name]
             tree[field.json_name] = (
                 [_value(field, *pair) for pair in zip(value, plain, strict=True)]
@@ -82,7 +86,8 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.represent_str)
-_Path, _Remarks = tuple[str, ...], dict[tuple[str, ...], str]
+_Path = tuple[str, ...]
+_Remarks = dict[_Path, str]
 
 
 def _field(key: str, value: Any, indent: str, path: _Path, remarks: _Remarks) -> Iterator[str]:
