@@ -24,6 +24,8 @@ from cotakt_scheduler.simulation.wording import (
 from cotakt_scheduler.support.wording import counted, listed
 
 _ALSO_TOLD = ("wages", "on_time", "flow_time")  # Beside the deciding measure.
+_MEDIAN = "flow_time_p50"
+_DOMINANCE = 1.5  # A mean this many times its 90th percentile says little of most jobs.
 _MOST_TOLD_IN_FULL, _MOST_NAMED = 2, 3  # Arms.
 
 
@@ -55,10 +57,13 @@ def answer(findings: Findings) -> Iterator[str]:
         return
     deciding = measures[findings.measure]
     also = [measures[name] for name in _ALSO_TOLD if name in measures and name != findings.measure]
+    caution = list(_long_jobs(first))
+    also += [measures[_MEDIAN]] if caution and _MEDIAN in measures and findings.measure != _MEDIAN else []
     if not others:
         yield from _levels(findings)
         told = [each for each in (*also[::-1], deciding) if each.name in first.estimates]
         yield f"With {first.label}: {'; '.join(_level_of(first, each) for each in told)}."
+        yield from caution
         return
     if len(others) > 1:
         yield _summary(findings, deciding)
@@ -68,6 +73,7 @@ def answer(findings: Findings) -> Iterator[str]:
             yield from (_effect("It", first, arm, each) for each in also if _has_changed(arm, each))
         yield from _unequal_limits(first, arm) if deciding.name == "cost" else ()
     yield from _levels(findings)
+    yield from caution
 
 
 def ending(findings: Findings) -> str:
@@ -94,6 +100,16 @@ def _summary(findings: Findings, measure: Findings.Measure) -> str:
         verb = "lowers" if sign > 0 else "raises"
         return f"No alternative clearly {verb} {name}, compared with {first.label}."
     return f"The largest clear {'fall' if sign > 0 else 'rise'} in {name} comes with {best.label}."
+
+
+def _long_jobs(arm: Findings.Arm) -> Iterator[str]:
+    """One stay of weeks can hide what a change does for everybody else."""
+    mean, high = (arm.estimates.get(name) for name in ("flow_time", "flow_time_p90"))
+    if mean and high and mean.value.mean > _DOMINANCE * high.value.mean:
+        yield (
+            f"A few very long jobs dominate the mean time in the system: it is {number(mean.value.mean)} "
+            f"min, though nine in ten take at most {number(high.value.mean)}. Go by its percentiles."
+        )
 
 
 def _has_changed(arm: Findings.Arm, measure: Findings.Measure) -> bool:

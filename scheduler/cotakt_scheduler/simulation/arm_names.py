@@ -35,6 +35,9 @@ _KINDS: dict[int, tuple[str, str]] = {
 _NOUN = re.compile(
     r"([a-z]+[-_ ])*([a-z]{3,}(er|or|ist|ian|ant|ent|ice|eon|ee)|[a-z]*(bot|nurse|cart|hire|clerk|machine))s?"
 )
+_THING = re.compile(  # These would name a place if they were people's.
+    r"([a-z]+[-_ ])*(agv|bay|bed|chair|crane|cubicle|forklift|lathe|oven|room|theatre|trolley|truck|van)s?"
+)
 _NOT_NOUNS = re.compile(r".*(ment|floor|door|office|service|winter|summer|other|center|ward|plant)s?")
 _PHRASES = {
     "scale": "{} times the size",
@@ -96,7 +99,9 @@ def change_text(field: str, value: str, before: Scenario, after: Scenario) -> st
 
 def _nouns(team: Team) -> tuple[str, str, str]:
     """The singular, the plural, and what follows either."""
-    if _NOUN.fullmatch(team.id.lower()) and not _NOT_NOUNS.fullmatch(team.id.lower()):
+    name = team.id.lower()
+    is_thing = team.each.kind != Agent.HUMAN and _THING.fullmatch(name)
+    if is_thing or (_NOUN.fullmatch(name) and not _NOT_NOUNS.fullmatch(name)):
         one = team.id.removesuffix("s")
         return one, f"{one}s", ""
     return *_KINDS.get(team.each.kind, ("agent", "agents")), f" in {team.id}"

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from cotakt.v1 import Findings, Scenario, Study
 from cotakt_models.errors import Fault, InputError
+from cotakt_models.objective import with_default
 from cotakt_models.validation.suggestions import Suggester, quote
 from cotakt_scheduler.simulation import service_levels
 from cotakt_scheduler.simulation.confidence_intervals import (
@@ -90,7 +91,8 @@ def _measures(
 ) -> Iterator[Findings.Measure]:
     targets = service_levels.targets(scenario, names, each_shift)
     milestones, own = {each.id: each for each in scenario.measuring.milestones}, simulator.measures
-    terms = scenario.site.objective
+    terms = with_default(scenario.site.objective)
+    is_delay = not ((terms.money and "money" in names) or terms.strain or terms.travel or terms.imbalance)
     counts = {count for name in names for count in service_levels.count_names(name)}
     first = [] if own is MEASURES else [name for name in own if name in names]
     for name in dict.fromkeys([*first, *in_order(names)]):
@@ -98,7 +100,7 @@ def _measures(
         label, part = own.get(name, known.label), dict(known.groups)
         if milestone := milestones.get(part.pop("milestone", "")):
             label = service_levels.label(milestone, name, label)
-        if name == "cost" and not (terms.money or terms.strain or terms.travel or terms.imbalance):
+        if name == "cost" and is_delay:
             label = label.replace("Cost", "Cost of delay")  # So that nobody takes it for money.
         if label and name not in counts:
             most = known.high if name in MEASURES or name not in own else 100 if "(%" in label else math.inf

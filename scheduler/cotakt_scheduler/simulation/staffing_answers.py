@@ -112,7 +112,7 @@ def _close_call(findings: Findings, opening: str) -> Iterator[str]:
         best = next(likely, None) or max(unsure, key=lambda each: _room(findings, each))
         yield f"{opening} {best.label}: there {_state(findings, best)}, which is too close to call."
         if (runs := _runs_to_settle(findings, best)) <= MOST_RUNS:
-            yield f"About {number(runs)} runs of it might settle that."
+            yield f"About {number(runs)} runs of it, or a wider tolerance, might settle that."
     else:
         yield f"The search ended with {counted(found.open_count, 'option')} not yet ruled out."
 

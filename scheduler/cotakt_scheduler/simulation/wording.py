@@ -61,7 +61,7 @@ def points(change: Findings.Interval, after: float, *, signed: bool = True) -> s
     if not signed and change.mean < 0:
         bounds = {"low": -change.high, "high": -change.low} if change.HasField("low") else {}
         change, has_low, has_high = Findings.Interval(mean=-change.mean, **bounds), has_high, has_low
-    text = with_interval(change, signed=signed)
+    text = with_interval(change, signed=True).replace("+", "+" * signed)
     if (has_low and has_high) or not (parts := re.fullmatch(r"(.*) \((.*) to (.*)\)", text)):
         return text
     mean, low, high = parts.groups()
@@ -116,7 +116,8 @@ def name_and_unit(measure: Findings.Measure) -> tuple[str, str]:
     """As in a sentence: such as "time in the system" and "min a job"."""
     match = re.fullmatch(r"(.*) \(([^()]*)\)", measure.label, re.DOTALL)
     name, unit = match.groups() if match else (measure.label, "")
-    return name[:1].lower() + name[1:] + place(measure), unit
+    name = re.sub(r"(.*), (median|\w+ percentile)$", r"the \2 of \1", name[:1].lower() + name[1:])
+    return name.replace("the median of ", "the median ", 1) + place(measure), unit
 
 
 def full_label(measure: Findings.Measure) -> str:

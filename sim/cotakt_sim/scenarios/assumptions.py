@@ -198,7 +198,7 @@ def _work(scenario: Scenario, kind: JobKind) -> Iterator[Assumption]:
         yield Assumption(topic, text, f"{path}.arrivals", False)
     if kind.cases:
         count = len(cases_within(scenario, kind))
-        text = f"Of its {len(kind.cases):,} given cases, {count:,} arrive in the scenario's days."
+        text = f"Given cases that arrive in the scenario's days: {count:,} of {len(kind.cases):,}."
         yield Assumption(topic, text, f"{path}.cases", False)
     if kind.rush:
         text = f"{_percent(kind.rush)} are rush jobs, with half the time and three times the weight."
@@ -220,7 +220,7 @@ def _work(scenario: Scenario, kind: JobKind) -> Iterator[Assumption]:
 def _costs(scenario: Scenario) -> Iterator[Assumption]:
     given = scenario.site.objective
     terms = [
-        f"{weight:g} times {field.name.replace('_', ' ')}"
+        f"{weight:g} times " * (weight != 1) + field.name.replace("_", " ")
         for field, weight in with_default(given).ListFields()
         if weight and field.name not in ("exploration", "reassignment", "displacement")
     ]

@@ -84,10 +84,10 @@ def test_a_baseline_of_zero_has_its_change_in_its_own_unit():
 def test_a_bound_that_would_take_a_percentage_past_its_range_is_left_out():
     findings = compared(ON_TIME, runs_of(ON_TIME, [95, 97, 98, 98]), runs_of(ON_TIME, [100, 99, 100, 100]))
     assert wording.change(findings.arms[1].estimates["on_time"], ON_TIME) == "+2.8 points (at least +0.4)"
-    assert "by 2.75 points (at least 0.36), from 97.0% to 99.8%" in next(answers.answer(findings))
+    assert "by 2.8 points (at least 0.4), from 97.0% to 99.8%" in next(answers.answer(findings))
     findings = compared(ON_TIME, runs_of(ON_TIME, [5, 3, 2, 2]), runs_of(ON_TIME, [0, 1, 0, 0]))
     assert wording.change(findings.arms[1].estimates["on_time"], ON_TIME) == "-2.8 points (at most -0.4)"
-    assert "by 2.75 points (at least 0.36)" in next(answers.answer(findings))
+    assert "by 2.8 points (at least 0.4)" in next(answers.answer(findings))
 
 
 AMOUNTS = st.sampled_from([0.0, 1e-9, 1.0]) | st.floats(1e-3, 1e12)

@@ -228,3 +228,25 @@ def test_the_defaults_of_a_robot_that_only_a_later_arm_has_are_listed():
     variation = {"field": "teams.robot.count", "values": ["0", "1"]}
     findings = run_study(Study(scenario=scenario, policies=["rule"], runs=1, variation=variation))
     assert [each.is_default for each in findings.assumptions if each.field == "robots.repair"] == [True]
+
+
+def test_an_answer_warns_of_a_mean_that_one_long_job_dominates():
+    scenario = punctual()
+    scenario.days = 5
+    study = Study(scenario=scenario, policies=["rule"], runs=1)
+    assert "dominate" not in " ".join(run_study(study).answer)
+    stay = study.scenario.jobs.add(id="stay", steps=[*scenario.jobs[0].steps] * 2)
+    stay.cases.add(id="long", time={"seconds": scenario.site.start_time.seconds + 12 * 3600})
+    stay.steps[0].id = "admit"
+    stay.steps[0].then_wait.FromSeconds(10 * 86_400)
+    answer = " ".join(run_study(study).answer)
+    assert "dominate the mean" in answer and "the median time in the system 60 min" in answer
+
+
+def test_a_cost_that_has_wages_by_default_is_not_called_the_cost_of_delay():
+    scenario = punctual()
+    scenario.days = 1
+    for rate, label in (0, "Cost of delay ("), (30, "Cost ("):
+        scenario.teams[0].each.hourly_cost = rate
+        findings = run_study(Study(scenario=scenario, policies=["rule"], runs=1))
+        assert next(each.label for each in findings.measures if each.name == "cost").startswith(label)
