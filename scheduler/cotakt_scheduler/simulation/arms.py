@@ -87,7 +87,7 @@ def _policy_faults(study: Study, simulator: Simulator) -> Iterator[Fault]:
 
 def _own_faults(study: Study) -> Iterator[Fault]:
     for name, least in ("runs", 1), ("max_runs", 2):
-        if study.HasField(name) and not least <= getattr(study, name) <= MOST_RUNS:  # type: ignore[arg-type]
+        if study.HasField(name) and not least <= getattr(study, name) <= MOST_RUNS:
             yield Fault(name, f"is {getattr(study, name)}; give {least} to {MOST_RUNS:,}")
     if study.HasField("runs") and (study.HasField("max_runs") or study.HasField("time_limit")):
         yield Fault("runs", "fixes the number of runs, so it takes no budget; give one or the other")
