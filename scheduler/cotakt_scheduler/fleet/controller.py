@@ -22,6 +22,7 @@ from cotakt_scheduler.fleet.radio import decode, encode
 from cotakt_scheduler.fleet.route import Route
 from cotakt_scheduler.fleet.site_link import SiteLink
 from cotakt_scheduler.fleet.submissions import marks_of, open_tasks, submission_faults
+from cotakt_scheduler.support.wording import listed
 
 _INSTANT = 0.001  # Seconds.
 
@@ -59,7 +60,10 @@ class Controller:
         """What the site is to be sent. Give its answer to `on_answer`, and then a brief to `on_brief`."""
         now = clock + self.link.offset
         events = self.link.reports(now) if self.ledger.brief.revision else self.link.outbox.due(now)
-        return [*events, self.link.lease(0, now)] if self._is_leaving else events
+        if not self._is_leaving:
+            return events
+        # The plan may still give it the jobs that it has just given back.
+        return [*(each for each in events if not each.task_reserved.claim), self.link.lease(0, now)]
 
     def on_answer(self, events: list[Event], answer: ReportEventsResponse, clock: float) -> None:
         self.link.on_answer(events, answer, clock + self.link.offset)
@@ -150,7 +154,15 @@ class Controller:
         if (is_up := self.link.is_up(now)) != self._was_up:
             self._was_up = is_up
             self._notes.append("Following the site's plan." if is_up else "Working on without the server.")
+            if not is_up and (names := self._unreserved()):
+                self._notes.append(f"These are not reserved, and wait for the server: {listed(names)}.")
         return is_up
+
+    def _unreserved(self) -> list[str]:
+        """The tasks that the plan gives to the robot alone, and that nobody owns."""
+        ledger = self.ledger
+        tasks = [ledger.tasks[mark] for mark in ledger.owned[""]]
+        return sorted(each.task.id for each in tasks if each.planned.assignment.agents == [ledger.me])
 
     def _track(self, status: Status, is_up: bool, now: float) -> None:
         actions, had = self._actions, self._actions.current

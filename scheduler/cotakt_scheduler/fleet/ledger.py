@@ -79,19 +79,19 @@ class Ledger:
         before, self._in_hand = self._in_hand, mark
         self._touch(before, mark)
 
-    def adopt(self, brief: RobotBrief, unsent: set[str], now: float) -> None:
-        """`unsent` are the ids of the events that the site did not have when it wrote the brief."""
+    def adopt(self, brief: RobotBrief, unsent: set[int], now: float) -> None:
+        """`unsent` are the marks of submitted tasks that the site did not have when it wrote the brief."""
         if self.brief.revision and brief.create_time != self.brief.create_time:  # Another site of the name.
             self._drop(list(self._entries))
             self.tasks = {}
         listed = {each.mark for each in brief.tasks}
         for mark in self.tasks.keys() - listed:
             task, revision = self.tasks[mark], self.revision_of(mark)
-            was_sent = not revision and f"posted/{mark}" in self._store and task.event.id not in unsent
+            was_sent = not revision and f"posted/{mark}" in self._store and mark not in unsent
             if was_sent or 0 < revision <= brief.revision:
                 self.close(mark, now)
         for mark, task in list(self._heard.items()):
-            if mark in listed or task.revision or task.event.id not in unsent:
+            if mark in listed or task.revision or mark not in unsent:
                 del self._heard[mark], self._store[f"task/{mark}"]
                 self._store.pop(f"posted/{mark}", None)
         self.brief = brief

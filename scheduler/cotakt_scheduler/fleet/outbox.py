@@ -1,5 +1,7 @@
 """The reports that a robot owes its site, and those that it keeps in case a restore loses them."""
 
+import copy
+import hashlib
 import json
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +15,13 @@ _MOST_ASKED = 200
 def task_of(report: Event) -> str:
     task = getattr(getattr(report, str(report.WhichOneof("kind"))), "task", "")
     return task if isinstance(task, str) else task.id
+
+
+def _renamed(event: Event) -> Event:
+    """With an id that its content gives it, and so the same from any robot."""
+    event = copy.deepcopy(event)
+    event.id = f"fleet/added/{hashlib.sha256(event.SerializeToString(deterministic=True)).hexdigest()[:24]}"
+    return event
 
 
 class Outbox:
@@ -37,6 +46,9 @@ class Outbox:
         return [e for e in self.unsent if now >= self._refused_at.get(e.id, -_REFUSAL_PAUSE) + _REFUSAL_PAUSE]
 
     def post(self, event: Event) -> None:
+        """A submitted task whose event has another's id gets a new one, or the site would never have it."""
+        if event.HasField("task_added") and event.id in self._unsent and self._unsent[event.id][1] != event:
+            event = _renamed(event)
         if event.id not in self._unsent:
             self._count += 1
             self._unsent[event.id] = (key := f"outbox/{self._count:012}"), event
@@ -56,6 +68,9 @@ class Outbox:
             data = self._store.pop(key)
             if result.outcome == EventResult.TOO_OLD:
                 yield refusal
+            elif result.outcome == EventResult.CONFLICT and event.HasField("task_added"):
+                self.post(other := _renamed(event))
+                yield f"The site has another event {event.id}, so {task_of(event)} is added by {other.id}."
             else:
                 self._store[key.replace("outbox", "sent")] = data
                 self._confirm([*self.unconfirmed[:1], *self.unconfirmed[1:][1 - _MOST_ASKED :], event.id])

@@ -7,7 +7,7 @@ from cotakt.v1 import RadioMessage
 from cotakt_models.fleet.bidding import Peer
 from cotakt_scheduler.fleet.commands import Options
 from cotakt_scheduler.fleet.ledger import HANDED, Ledger
-from cotakt_scheduler.fleet.radio import encode
+from cotakt_scheduler.fleet.radio import encode, in_parts
 
 _MOST_REPEATED = 40  # Tasks in one message.
 
@@ -103,7 +103,7 @@ class Peers(Mapping[str, Peer]):
         self.draft, self._told = RadioMessage(), {}
         self._said_at, self._said = now, (is_unable and not is_up, charger)
         self._repeat_at = {mark: at for mark, at in self._repeat_at.items() if mark in ledger.unaccepted}
-        return [encode(message)], now + pause
+        return list(map(encode, in_parts(message))), now + pause
 
     def _due(self, mark: int, first: float) -> float:
         return max(first, self._repeat_at.get(mark, first))

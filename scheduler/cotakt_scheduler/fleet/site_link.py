@@ -8,6 +8,7 @@ from cotakt.v1 import Event, OpenTask, PlannedTask, ReportEventsResponse, RobotB
 from cotakt_scheduler.fleet.commands import Options, Status
 from cotakt_scheduler.fleet.ledger import DONE, Ledger, Store
 from cotakt_scheduler.fleet.outbox import Outbox, task_of
+from cotakt_scheduler.fleet.submissions import marks_of
 from cotakt_scheduler.fleet.tied_tasks import is_shared
 from cotakt_scheduler.sites.events.outages import LINK, ROBOT
 
@@ -129,7 +130,8 @@ class SiteLink:
             self._expect(brief.revision)
         if again := self.outbox.on_brief(brief, now):
             self._notes.append(f"The site has lost reports. The last {again:,} are sent again.")
-        self._ledger.adopt(brief, {each.id for each in self.outbox.unsent}, now)
+        submitted = [each for each in self.outbox.unsent if each.HasField("task_added")]
+        self._ledger.adopt(brief, set(marks_of(submitted)), now)
         self._read_outages()
         if self.is_settled and bool(self.trouble) != (ROBOT in self._outages):
             self._post_availability(now)

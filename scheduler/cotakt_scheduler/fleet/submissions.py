@@ -10,9 +10,10 @@ from cotakt_models.validation.audit import is_instant
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.fleet.ledger import Ledger
 from cotakt_scheduler.fleet.tied_tasks import is_shared
-from cotakt_scheduler.sites.briefs import mark_of, needs_site
+from cotakt_scheduler.sites.briefs import needs_site
 from cotakt_scheduler.sites.events.task_state import seats_in
 from cotakt_scheduler.sites.events.validation import LONGEST_ID
+from cotakt_scheduler.sites.leases import mark_of
 from cotakt_scheduler.support.limits import MOST_SKEW
 
 _OLDEST = 86_400  # Seconds. Robots remember what they have done for longer than this.
@@ -76,6 +77,8 @@ def _of_event(index: int, event: Event, ledger: Ledger, now: float) -> Iterator[
         yield Fault(f"{field}.time", "must be about now; check the clock and the zone")
     elif added.task.id in ledger.marks:
         yield Fault(f"{field}.task_added.task.id", f"there is a task {quote(added.task.id)} already")
+    elif ledger.entry(*marks_of([event])).mark:
+        yield Fault(field, f"the robots have been given {quote(added.task.id)} before; send only new jobs")
     elif added.task.HasField("progress"):
         yield Fault(f"{field}.task_added.task.progress", "is set, but the task must be new")
     elif any(hold.id == other.id for hold in added.holds for t in ledger.tasks.values() for other in t.holds):

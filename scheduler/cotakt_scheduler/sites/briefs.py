@@ -1,7 +1,6 @@
 """Writes what a robot keeps of a site, so that it can work on without the server."""
 
 import copy
-import hashlib
 import math
 from collections.abc import Iterable, Sequence
 
@@ -12,15 +11,10 @@ from cotakt_scheduler.sites.events.index import RESOURCE
 from cotakt_scheduler.sites.events.outages import standing_outages
 from cotakt_scheduler.sites.events.precedence import LinkBypass
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
-from cotakt_scheduler.sites.leases import fleet_of
+from cotakt_scheduler.sites.leases import fleet_of, mark_of, unreported_predecessor
 from cotakt_scheduler.sites.live_holds import live_holds, plain_role
 from cotakt_scheduler.sites.readiness import Readiness
 from cotakt_scheduler.sites.state import SiteState
-
-
-def mark_of(task: str, added: int) -> int:
-    """See `OpenTask.mark`. `added` is in nanoseconds since 1970."""
-    return int.from_bytes(hashlib.sha256(f"{added}/{task}".encode()).digest()[:8])
 
 
 def needs_site(task: Task, links: Iterable[Link], holds: Iterable[Hold]) -> str:
@@ -137,7 +131,11 @@ class _Writer:
 
     def _write_plan(self, entry: OpenTask, state: TaskState) -> None:
         planned = self._state.plan.by_id.get(entry.task.id)
-        entry.needs_site = needs_site(state.task, entry.links, state.holds) or self._outer_end(entry)
+        entry.needs_site = (
+            needs_site(state.task, entry.links, state.holds)
+            or self._outer_end(entry)
+            or unreported_predecessor(self._state, state)
+        )
         if state.attempt:
             entry.planned.state = (
                 PlannedTask.RUNNING if state.stage is TaskStage.RUNNING else PlannedTask.PAUSED

@@ -1,5 +1,6 @@
 """A site's part in keeping robots from double work: who has reserved a task, and who is cut off."""
 
+import hashlib
 import math
 from collections.abc import Iterable, Iterator
 
@@ -7,10 +8,18 @@ from cotakt.v1 import Event
 from cotakt.v1.storage_pb2 import StoredEntry
 from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
-from cotakt_scheduler.sites.events.index import Fact
+from cotakt_scheduler.sites.events.index import DEFINING, TASK, Fact
 from cotakt_scheduler.sites.events.outages import LINK
+from cotakt_scheduler.sites.events.task_state import TaskState
 from cotakt_scheduler.sites.snapshots import FORMAT
 from cotakt_scheduler.sites.state import SiteState
+
+_CLOCK_MARGIN = 10 * NANOS  # For a sender's and a robot's clocks, which are a few seconds out at most.
+
+
+def mark_of(task: str, added: int) -> int:
+    """See `OpenTask.mark`. `added` is in nanoseconds since 1970."""
+    return int.from_bytes(hashlib.sha256(f"{added}/{task}".encode()).digest()[:8])
 
 
 def fleet_of(state: SiteState) -> set[str]:
@@ -44,6 +53,35 @@ def refused_claims(facts: Iterable[Fact], state: SiteState) -> Iterator[tuple[st
             turns[claim.task] = claim.turn
             continue
         yield fact.id, f"task_reserved.claim: {cause}"
+
+
+def is_of_earlier_run(fact: Fact, state: SiteState) -> bool:
+    """Whether a robot reports on a task that was closed, and whose id was used again, while it was away.
+
+    By its time the report would count for the new task. An agent puts the task's mark in its id.
+    """
+    kind, name = fact.subject
+    return kind == TASK and any(
+        fact.time >= run.until and fact.id.startswith(f"fleet/{mark_of(name, run.state.added.time):016x}.")
+        for run in state.earlier.of(name)
+    )
+
+
+def unreported_predecessor(state: SiteState, task: TaskState) -> str:
+    """Why the task must wait for one that the site lacks, and that may have been submitted to the robots.
+
+    A robot sends all its reports before it renews its lease, or ends it.
+    """
+    lacking = [link.before for link in task.links if not state.task(link.before)]
+    if not lacking or not (fleet := fleet_of(state)):
+        return ""
+    facts = state.event_index.standing((TASK, task.task.id))
+    since = max(fact.time for fact in facts if fact.kind in DEFINING) + _CLOCK_MARGIN
+    for name in sorted(fleet):
+        lease = state.agent_reports[name].lease
+        if lease and lease.time < since and lease.event.lease_renewed.duration.ToNanoseconds():
+            return f"it follows {quote(lacking[0])}, which the site lacks and {quote(name)} may yet report"
+    return ""
 
 
 def next_lapse(state: SiteState) -> float:

@@ -1,6 +1,7 @@
 """Exports, hides and erases what a site holds about one agent's pace."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Mapping
 
@@ -251,7 +252,10 @@ def _last_return(state: SiteState, agent: str) -> int:
     """When the agent last came back and stayed, in nanoseconds, or -1."""
     facts = state.event_index.standing((AGENT, agent))
     downs = {fact.time for fact in facts if fact.kind == "went_down"}
-    return max((fact.time for fact in facts if fact.time not in downs), default=-1)
+    spans = state.outages.get((AGENT, agent), ())
+    # A return may have ended only the outage of another source.
+    since = min((first for first, last in spans if last == math.inf), default=math.inf)
+    return max((f.time for f in facts if f.time not in downs and f.time / NANOS < since), default=-1)
 
 
 def _tasks_worked(state: SiteState, agent: str, runs: Mapping[str, str]) -> set[str]:

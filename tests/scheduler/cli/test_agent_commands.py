@@ -77,3 +77,8 @@ def test_a_sender_never_names_a_second_robot_for_a_job_that_is_in_doubt():
             sender.submit(*job, seconds=2)
         with pytest.raises(sender.NotTakenError):
             sender.submit(*job, seconds=0.1)
+
+
+def test_jobs_too_large_for_a_robot_to_read_are_refused_however_well_they_deflate():
+    with pytest.raises(InputError, match="too large for one datagram"):
+        sender.submit("cell", delivery("one", START, type="x" * 2**20), KEY, [], seconds=0)

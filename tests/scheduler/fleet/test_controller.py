@@ -70,6 +70,7 @@ def test_work_beyond_what_it_has_reserved_waits_for_the_server():
     floor.outage(["one-pick"])
     floor.run(400)
     assert floor.done == DELIVERED and floor.starts[0][2] >= START + 60
+    assert said(floor["a"], "not reserved, and wait for the server: two-drop")
     floor.finish()
 
 
@@ -298,7 +299,8 @@ def test_work_whose_reports_are_retracted_and_an_id_that_is_used_again_are_done_
 def test_a_stopped_agent_gives_back_what_it_has_not_begun():
     floor, carried, other = waiting_for_b("a", "b")
     floor["b"].controller.leave(floor.now)
-    floor.exchange(floor["b"])
+    for _ in range(2):  # The second comes before the site has planned again.
+        floor.exchange(floor["b"])
     floor.is_up, floor["b"].is_on = True, False
     floor.until(lambda: floor.doer(f"{other}-drop") == "a")
     assert floor.owner(f"{carried}-drop") == "b"

@@ -1,7 +1,9 @@
+import random
+
 import pytest
 
 from cotakt.v1 import RadioMessage
-from cotakt_scheduler.fleet.radio import decode, encode
+from cotakt_scheduler.fleet.radio import LONGEST_PAYLOAD, decode, encode, in_parts
 from cotakt_scheduler.fleet.runtime.datagrams import OVERHEAD_BYTES, Authenticator
 
 KEY, NOW = b"k" * 32, 1_800_000_000.0
@@ -33,3 +35,14 @@ def test_a_long_message_is_deflated_and_an_unreadable_one_is_empty():
     message = RadioMessage(sender="tug", wanted=[7] * 100)
     assert decode(payload := encode(message)) == message and len(payload) < 50
     assert decode(b"\1junk") == decode(b"\0\xff") == decode(b"") == RadioMessage()
+
+
+def test_tasks_that_do_not_fit_one_datagram_go_in_several_and_before_the_call_for_them():
+    message, marks = RadioMessage(sender="tug", calls=[{"marks": [1]}]), list(range(1, 12))
+    for mark in marks:
+        message.ownerships.add(mark=mark)
+        message.tasks.add(mark=mark, task={"id": random.Random(mark).randbytes(15_000).hex()})
+    parts = in_parts(message)
+    assert all(len(encode(each)) <= LONGEST_PAYLOAD and each.sender == "tug" for each in parts)
+    assert [task.mark for each in parts for task in each.tasks] == marks and parts[-1].calls
+    assert all([t.mark for t in each.tasks] == [o.mark for o in each.ownerships] for each in parts)

@@ -65,7 +65,7 @@ class Fickle:
         return Replanned(dict.fromkeys(waiting) | places, holders, (), Terms(), ())
 
 
-def upset(floor, jobs):
+def upset(floor, jobs, links):
     chance, robot = floor.random.random, floor.random.choice(list(floor.robots.values()))
     floor.is_up ^= chance() < 0.04
     robot.is_linked ^= chance() < (0.1 if robot.is_linked else 0.3)
@@ -78,10 +78,8 @@ def upset(floor, jobs):
     if chance() < 0.1:
         job, places = f"job-{len(jobs)}", floor.random.sample(STATIONS, 2)
         if floor.is_up and chance() < 0.8:
-            known = floor.site.state.open
-            floor.add(
-                job, *places, after=[name for name in known if name == f"{jobs[-1]}-drop" and chance() < 0.2]
-            )
+            links[f"{job}-pick"] = [f"{jobs[-1]}-drop"] * (chance() < 0.3)
+            floor.add(job, *places, after=links[f"{job}-pick"])
             jobs.append(job)
         elif robot.is_on:
             floor.submit(robot.name, job, *places)
@@ -101,7 +99,7 @@ def test_each_task_is_done_exactly_once(seed):
         clinic(*ROBOTS, capacity=1 + seed % 2), seed, [Restless, Auction][seed % 3 == 2], skews, retry=6
     )
     chance, jobs = floor.random.random, [f"first-{number}" for number in range(5)]
-    planner = Fickle(floor)
+    planner, links = Fickle(floor), {}
     floor.site.replanner = planner if seed % 20 else floor.site.replanner
     for job in jobs:
         floor.add(job, *floor.random.sample(STATIONS, 2))
@@ -111,7 +109,7 @@ def test_each_task_is_done_exactly_once(seed):
         robot.fails = lambda task: chance() < 0.1
 
     for _ in range(150):
-        upset(floor, jobs)
+        upset(floor, jobs, links)
         if floor.is_up and chance() < 0.3:
             floor.site.plan(floor.now)
         for robot in floor.robots.values():
@@ -131,4 +129,6 @@ def test_each_task_is_done_exactly_once(seed):
     planner.fickleness = 0
     floor.finish()
     assert {task for task, _ in floor.done} == {f"{job}-{step}" for job in jobs for step in ("pick", "drop")}
+    order = [task for task, _ in floor.done]
+    assert all(order.index(first) < order.index(task) for task in links for first in links[task])
     assert not any(robot.loads for robot in floor.robots.values())

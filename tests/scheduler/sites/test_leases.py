@@ -4,6 +4,7 @@ import pytest
 
 from cotakt.v1 import Event, EventResult
 from cotakt_scheduler.fleet.site_link import reservation
+from cotakt_scheduler.sites import privacy, snapshots
 from cotakt_scheduler.sites.briefs import brief_for
 from cotakt_scheduler.sites.readiness import waits
 from tests.scheduler.fleet.floors import START, Floor, clinic
@@ -72,6 +73,13 @@ def test_an_agent_is_down_while_any_source_has_it_down(floor, reports, spans):
     ]
     floor.report(*reversed(events))
     assert [(first - START, last - START) for first, last in floor.site.state.outages["agent", "b"]] == spans
+
+
+def test_an_erasure_keeps_an_outage_that_outlasts_that_of_another_source(floor):
+    floor.report(went_down={"agent": "b"})
+    floor.report(went_down={"agent": "b", "source": "link"})
+    floor.report(came_back={"agent": "b", "source": "link"})
+    assert ("agent", "b") in snapshots.load(privacy.erased(floor.site.state, "b")).down
 
 
 def test_a_lease_lapses_once_so_that_a_person_can_take_the_robot_back(floor):

@@ -10,11 +10,12 @@ import socket
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from cotakt_scheduler.fleet.radio import LONGEST_PAYLOAD
 from cotakt_scheduler.formats.files import read_bytes, refusal
 
 _log = logging.getLogger("cotakt")
 _HEAD_BYTES, _TAG_BYTES, _SHORTEST_KEY = 6, 12, 32
-OVERHEAD_BYTES, LONGEST_PAYLOAD = _HEAD_BYTES + _TAG_BYTES, 60_000
+OVERHEAD_BYTES = _HEAD_BYTES + _TAG_BYTES
 _MOST_AT_ONCE = 4096  # A flood must not hold up the agent's loop.
 Address = tuple[str, int]
 

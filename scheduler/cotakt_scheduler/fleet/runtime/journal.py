@@ -38,6 +38,7 @@ class Journal(UserDict[str, bytes]):
                 database.executemany("INSERT INTO records VALUES (?, ?)", list(_from_first_layout(database)))
                 for table in "outbox", "reported", "closed", "kept":
                     database.execute(f"DROP TABLE IF EXISTS {table}")
+                path.chmod(0o600)
             database.execute(f"PRAGMA user_version = {LAYOUT}")
             database.commit()
             self.data = dict(database.execute("SELECT key, value FROM records"))

@@ -6,11 +6,12 @@ import time
 from collections.abc import Iterator, Sequence
 
 from cotakt.v1 import Event, RadioMessage
-from cotakt_scheduler.fleet.radio import decode, encode
-from cotakt_scheduler.fleet.runtime.datagrams import LONGEST_PAYLOAD, Address, Authenticator, Transceiver
+from cotakt_scheduler.fleet.radio import decode, encode, fits
+from cotakt_scheduler.fleet.runtime.datagrams import Address, Authenticator, Transceiver
 from cotakt_scheduler.formats.files import refusal
 
 _POLL, _REPEAT, _GATHER, _SKEW = 0.02, 0.5, 0.6, 300.0  # Seconds.
+_SPARE_BYTES = 1000  # For the robot's name, and what robots add when they pass a task on.
 
 
 class NotTakenError(RuntimeError):
@@ -39,8 +40,9 @@ def submit(
     chosen. Each step waits for `seconds` at most.
     """
     request = RadioMessage(submission={"robot": via, "events": events})
-    if len(encode(request)) > LONGEST_PAYLOAD - 1000:
-        raise refusal("are too many for one datagram; send a few jobs at a time", "events")
+    if not fits(request, _SPARE_BYTES):
+        cause = "are too large for one datagram; send fewer jobs at a time, or keep a big one for the server"
+        raise refusal(cause, "events")
     with contextlib.closing(Transceiver(("", 0), peers)) as radio:
         exchange = radio, Authenticator(key, site, _SKEW), request, seconds
         if not via:

@@ -33,7 +33,7 @@ from cotakt_scheduler.sites.events.index import (
     subject_of,
 )
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState, is_binding
-from cotakt_scheduler.sites.leases import refused_claims
+from cotakt_scheduler.sites.leases import is_of_earlier_run, refused_claims
 from cotakt_scheduler.sites.live_holds import plain_role
 from cotakt_scheduler.sites.orders.book import is_following
 from cotakt_scheduler.sites.orders.following import Following
@@ -148,6 +148,8 @@ class _Batch:
             return EventResult.INVALID, "; ".join(map(str, faults[:10]))
         if (fact := Fact.of_event(event, data)).time <= self._index.horizon and not self._remembers(fact):
             return EventResult.TOO_OLD, "time: the site has forgotten events as old as this"
+        if is_of_earlier_run(fact, self._state):
+            return EventResult.TOO_OLD, f"{kind}.task: it was closed, and its id now names another task"
         self.taken[event.id] = fact
         self._counts[subject] += 1
         if kind in DEFINING:

@@ -9,10 +9,11 @@ from cotakt_models.indexed import LinkedTask
 from cotakt_models.validation.audit import NANOS
 from cotakt_models.validation.suggestions import quote
 from cotakt_scheduler.sites.config import SiteConfig
-from cotakt_scheduler.sites.events.index import AGENT, JOB, MATERIAL, TASK
+from cotakt_scheduler.sites.events.index import ACTIVITY, AGENT, JOB, MATERIAL, TASK
 from cotakt_scheduler.sites.events.outages import LINK
 from cotakt_scheduler.sites.events.precedence import LinkBypass
 from cotakt_scheduler.sites.events.task_state import TaskStage, TaskState
+from cotakt_scheduler.sites.leases import fleet_of, unreported_predecessor
 from cotakt_scheduler.sites.live_holds import drop_unknown_bars
 from cotakt_scheduler.sites.planning.derived import Inputs
 from cotakt_scheduler.sites.planning.end_forecasts import Forecaster
@@ -108,7 +109,15 @@ class _Writer:
             for role in [role for mode in task.modes for role in mode.crew if not role.hold]:
                 bar(role, refusers, self._moment.config)
         linked, is_overridden = self._linked(task, self._links()), state.override and state.override.agents
+        if self._warnings:  # A link from a task that the site lacks has one.
+            cause = cause or self._unreported_predecessor()
         return StatedTask(linked, tuple(self._warnings), is_overridden=bool(is_overridden), ruled_out=cause)
+
+    def _unreported_predecessor(self) -> str:
+        site = self._moment.state
+        for name in sorted(fleet_of(site).union(site.config.robots)):
+            self._inputs.read(ACTIVITY, name)
+        return unreported_predecessor(site, self._state)
 
     def _reserved_away(self) -> str:
         """A robot that is cut off may be doing what it has reserved, or may have done it."""
