@@ -78,7 +78,9 @@ def upset(floor, jobs, links):
     if chance() < 0.1:
         job, places = f"job-{len(jobs)}", floor.random.sample(STATIONS, 2)
         if floor.is_up and chance() < 0.8:
-            links[f"{job}-pick"] = [f"{jobs[-1]}-drop"] * (chance() < 0.3)
+            drops = [f"{each}-drop" for each in jobs]
+            unreported = [name for name in drops if not floor.site.state.task(name)]
+            links[f"{job}-pick"] = unreported[-1:] or drops[-1:] * (chance() < 0.2)
             floor.add(job, *places, after=links[f"{job}-pick"])
             jobs.append(job)
         elif robot.is_on:

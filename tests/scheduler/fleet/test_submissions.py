@@ -66,3 +66,16 @@ def test_a_cut_off_robots_reports_do_not_finish_a_later_task_of_the_same_id():
     floor.done.clear()
     floor.finish()
     assert tasks_done(floor) == ["one-pick", "one-drop"] and floor["a"].status.location == "theatre"
+
+
+def test_a_week_later_the_journal_has_nothing_left_of_a_job():
+    floor = Floor(clinic("a"))
+    floor.run(6)
+    before = set(floor["a"].disk)
+    floor.submit("a", "one")
+    floor.until(lambda: floor.doer("one-drop"))
+    floor.finish()
+    floor.step()
+    floor.now += 8 * 86_400
+    floor.run(6)
+    assert {key for key in floor["a"].disk if "/" in key} <= before
