@@ -27,8 +27,8 @@ WITHOUT_BUDGET = Tuning(
 )  # With bytes to spare, it pays to hand jobs over more often.
 # The outages of each policy, by the number of robots. A plan for each event makes "central" slow.
 OUTAGES = {
-    6: {"fleet": 194, "auction": 100, UNLIMITED: 20, "central": 16, "silent": 8, "plan": 8, "halt": 8},
-    30: {"fleet": 6, "auction": 6, UNLIMITED: 2, "central": 2, "silent": 2, "plan": 2, "halt": 2},
+    6: {"fleet": 190, "auction": 190, UNLIMITED: 24, "central": 24, "silent": 12, "plan": 12, "halt": 12},
+    30: {"fleet": 10, "auction": 10, UNLIMITED: 4, "central": 4, "silent": 2, "plan": 2, "halt": 2},
 }
 TARGETS = {
     "time_vs_auction": (None, 0.95),
