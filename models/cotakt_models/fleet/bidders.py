@@ -7,7 +7,7 @@ from cotakt_models.fleet.auction import Auction
 from cotakt_models.fleet.bidding import Bidder
 from cotakt_models.fleet.policy import LearnedBidder
 
-DEFAULT = "fleet"  # The best in the benchmark.
+DEFAULT = "fleet"  # The best in the benchmark, though its lead over the auction may be chance.
 
 
 def bidder_for(name: str, weights: Path | None = None) -> Bidder | None:
