@@ -2,6 +2,7 @@
 
 import gzip
 from datetime import datetime
+from random import Random
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler.formats.case_logs.log import moment
 from cotakt_scheduler.formats.case_logs.reader import read_case_log
 from cotakt_scheduler.formats.logs.options import LogOptions
+from tests.support import clinic_log, garage_log
 
 WORK = [
     ("a", "cut", "Ann", "13 22:00", "13 22:30"),
@@ -196,3 +198,30 @@ def test_columns_can_be_named(read):
     text = SHAPES["a row for each activity"].replace("case,activity,worker,start,end", "Fall,Was,Wer,Von,Bis")
     names = {"case": "Fall", "activity": "Was", "person": "Wer", "start": "Von", "end": "Bis"}
     assert work(read(text, columns={field: [header] for field, header in names.items()})) == WORK
+
+
+def test_columns_with_unusual_headers_are_known_by_their_values(tmp_path):
+    random, cards = Random(0), garage_log.cards(21)
+    makes = {row[0]: random.choice("ABCDEFGH") for row in cards}
+    rows = [
+        [f"day {row[3]:%j}", random.randrange(300), makes[row[0]], *row, f"ext {row[2]}", at]
+        for at, row in enumerate(cards)
+    ]
+    header = ["Sheet", "Price", "Make", "Job card", "Task", "Spanner", "Started", "Finished", "Phone", "Line"]
+
+    def read(header, **columns):
+        return read_case_log(
+            clinic_log.write(tmp_path / "log.csv", rows, header), LogOptions(columns=columns)
+        )
+
+    log = read(header)
+    assert (log.read_from["case"], log.read_from["resource"]) == (["Job card"], ["Spanner"])
+    assert {len(crew) for crew in log.rows["crew"]} == {1} and log.rows["case"].nunique() == len(makes)
+    assert ["Job card" in log.remarks[0], "Spanner" in log.remarks[1]] == [True, True]
+    log = read(header, case=[""], resource=[""])
+    assert log.read_from.keys() == {"activity", "start", "end"} and "Spanner" in log.remarks[-1]
+    with pytest.raises(InputError, match=r"Job card.* looks like the case"):
+        read([*header[:4], "What", *header[5:]])
+    for row in rows:
+        row[3] = row[5] = row[8] = ""
+    assert read(header).read_from.keys() == {"activity", "start", "end"}

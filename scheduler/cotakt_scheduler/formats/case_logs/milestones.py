@@ -57,7 +57,7 @@ def crews_of(sheet: Sheet, rows: pd.DataFrame, columns: dict[int, Crews]) -> Cre
         names = list(lasting["activity"].unique())
         named = [name for name in names if words & set(words_of(name.partition(" to ")[0]))]
         staffed = lasting.assign(who=pd.factorize(own)[0][lasting.index])[own[lasting.index].astype(bool)]
-        alone = [name for name, group in staffed.groupby("activity") if _clashes(group) < CLASHES]
+        alone = [name for name, group in staffed.groupby("activity") if clashes(group) < CLASHES]
         if not (chosen := named or alone):
             sheet.remarks.append(
                 f"{quote(header)} is not used: at each stage, those it names have several cases at once."
@@ -82,7 +82,7 @@ def _stretches(times: dict[str, Floats]) -> pd.DataFrame:
     return passed.dropna().drop(columns="name").reset_index(drop=True)
 
 
-def _clashes(rows: pd.DataFrame) -> float:
+def clashes(rows: pd.DataFrame) -> float:
     """The share of rows that begin before their performer's last one has ended."""
     rows = rows.sort_values(["who", "start"])
     return float((rows["start"] < rows.groupby("who")["end"].shift()).mean())

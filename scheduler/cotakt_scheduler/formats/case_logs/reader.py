@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from cotakt.v1 import Agent
 from cotakt_models.errors import Fault, InputError
 from cotakt_models.validation.suggestions import fold, quote
-from cotakt_scheduler.formats.case_logs import crews, fields, milestones
+from cotakt_scheduler.formats.case_logs import crews, fields, guesses, milestones
 from cotakt_scheduler.formats.case_logs.fields import Chosen
 from cotakt_scheduler.formats.case_logs.log import COLUMNS, CaseLog, Floats, frame
 from cotakt_scheduler.formats.case_logs.sheet import DAY, Sheet, Times
@@ -26,6 +27,7 @@ _OVER |= {"suspend", "suspended", "pause", "paused", "ateabort"}
 _CALLED_OFF = {"cancelled", "canceled", "deleted", "void", "voided", "noshow", "dna", "enteredinerror"}
 _UNITS = {1: "seconds", 60: "minutes", 3600: "hours"}
 _TIMED = ("start", "end", "arrival", "booked")
+_HEADERS_SHOWN = 12
 STRAY_SHARE, STRAY_GAP = 0.02, 28 * DAY  # So few rows, so far from the rest, have a mistyped date.
 
 
@@ -68,6 +70,66 @@ class _Reading:
 
     def rows(self) -> pd.DataFrame:
         """With the `number` of each one's row in the file."""
+        sheet, named = self._sheet, self._options.columns
+        if "case" not in self.chosen and "case" not in named:
+            self._find_case()
+        rows = self._rows()
+        while not any(name in named and not any(named[name]) for name in fields.PERFORMERS):
+            if not self._find_performer(rows):
+                break
+            rows = self._rows()
+            sheet.remarks[:] = dict.fromkeys(sheet.remarks)
+        if (unread := self._unread()) and not ("case" in self.chosen and any(rows["crew"])):
+            headers = ", ".join(quote(sheet.header[at]) for at in unread[:_HEADERS_SHOWN])
+            sheet.remarks.append(
+                f"Not read: {headers}. If one names the case or who did the work, say so with --column."
+            )
+        return rows
+
+    def _unread(self) -> list[int]:
+        sheet, taken = self._sheet, {at for found in self.chosen.values() for at in found}
+        return [
+            at for at, name in enumerate(sheet.header) if name and not (at in taken or sheet.holds_times(at))
+        ]
+
+    def _find_case(self) -> None:
+        """Of several columns that would do, the finest: a customer may bring several jobs."""
+        sheet, unread = self._sheet, self._unread()
+        if not (unread and (times := self._times("end") or self._times("start") or self._times("date"))):
+            return
+        activities = np.asarray(self._text("activity"), object) if "activity" in self.chosen else None
+        fitting = [at for at in unread if guesses.is_like_a_case(sheet.texts(at), activities, times.seconds)]
+        if not fitting:
+            return
+        position = max(fitting, key=lambda at: len(set(sheet.texts(at))))
+        name = quote(sheet.header[position])
+        if activities is None:
+            raise self._lacking(
+                f"{name} looks like the case, with several rows each, but no column holds the activity; name "
+                "it with --column activity=HEADER, or give --column case= if each row is a case"
+            )
+        self.chosen["case"] = [position]
+        sheet.remarks.append(
+            f"{name} is read as the case, since each of its values has a few activities that are near in "
+            "time. If that is wrong, give --column case=HEADER, or --column case= if each row is one."
+        )
+
+    def _find_performer(self, rows: pd.DataFrame) -> bool:
+        sheet, lines = self._sheet, np.searchsorted(self._sheet.numbers, rows["number"])
+        fitting = [at for at in self._unread() if guesses.is_like_a_performer(sheet.texts(at)[lines], rows)]
+        if not fitting:
+            return False
+        position = min(fitting, key=lambda at: len(set(sheet.texts(at))))
+        has_people = any(each.kind == Agent.HUMAN for crew in set(rows["crew"]) for each in crew)
+        self.chosen.setdefault("equipment" if has_people else "resource", []).append(position)
+        sheet.remarks.append(
+            f"{quote(sheet.header[position])} is read as {'equipment' if has_people else 'who did the work'}, "
+            "since each of its values is on one row at a time. If that is wrong, name it with --column "
+            "person=HEADER or equipment=HEADER, or give --column resource= to leave it unread."
+        )
+        return True
+
+    def _rows(self) -> pd.DataFrame:
         sheet, chosen = self._sheet, self.chosen
         known = self._times("booked") or self._times("arrival")
         arrival = known.seconds if known else np.full(len(sheet.numbers), np.nan)
