@@ -70,6 +70,8 @@ def measured(evidence: Evidence, draft: Draft) -> list[str]:
                 f"{'people' if seen > 1 else 'person'}"
             )
             size = size if role.kind == Agent.HUMAN else counted(places, "unit")
+            if any(team.people.HasField("stay_on") for team in teams):
+                size += "; they begin tasks until the shift ends, and stay on to finish them"
             if (gaps := evidence.turnovers.get(number)) is not None:
                 size += (
                     f"; {roughly(gaps.mean())} pass between tasks though work is waiting ({len(gaps):,} gaps)"

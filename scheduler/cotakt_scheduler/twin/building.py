@@ -16,7 +16,7 @@ from cotakt_scheduler.twin.evidence import Evidence
 from cotakt_scheduler.twin.pathways import Pathway
 from cotakt_scheduler.twin.roles import NEARLY_ALWAYS
 from cotakt_scheduler.twin.seats import Seat, Skills, crews_by, modes_of, seats_of
-from cotakt_scheduler.twin.traces import DAY, HOUR, WEEK, id_of, unused
+from cotakt_scheduler.twin.traces import DAY, HOUR, REST, WEEK, id_of, unused
 from cotakt_sim.scenarios.routes import Routes
 
 MEASURED_DAYS, LONGEST_WARM_UP = 28, 84
@@ -155,7 +155,12 @@ class _Builder:
                     mode.crew.add(hold=each.hold)
             samples.append(worked.to_numpy())
             step.pausable |= bool(tasks["paused"].any() or worked.mean() > self._longest_stretch(seats) / 2)
+            # Only a task that may pause begins when too little of the shift is left for it.
+            step.pausable |= any(self._stays_on(role) for seat in seats for role in seat)
         _set_times(step, samples)
+
+    def _stays_on(self, role: int) -> bool:
+        return any(each.stays_on and each.places for each in self._evidence.rosters.get(role, ()))
 
     def _longest_stretch(self, seats: list[Seat]) -> float:
         """That for which the crew can work without a pause."""
@@ -185,6 +190,8 @@ class _Builder:
             )
             team.each.shift_pattern = pattern.id
             team.each.duration_factors.update(self._evidence.paces.get((number, index), {}))
+            if self._stays_on(number):
+                team.people.stay_on.FromSeconds(REST)
             if own.absence:
                 team.people.absence = own.absence
             self._remarks["teams", team.id] = counted(hours.stints, "shift")

@@ -41,6 +41,8 @@ class Hours:
     runs_out: bool = (
         False  # Whether the work mostly ends first, so that the shift may be longer than it looks.
     )
+    last_start: int = 0  # The time after which hardly any task begins.
+    stays_on: bool = False  # Whether any task may begin until the end, and is then finished.
     breaks: list[tuple[int, int]] = field(default_factory=list)
     places: list[Places] = field(default_factory=list)
 
@@ -113,7 +115,9 @@ def roster_of(uses: pd.DataFrame, days: Any, busy_days: Any) -> tuple[list[Hours
         midnight = start // DAY * DAY
         hours = Hours(start - midnight, min(max(end, start + HOUR), start + DAY) - midnight)
         hours.stints, hours.people, hours.runs_out = len(own), own["who"].nunique(), runs_out
-        hours.breaks = _breaks(hours, uses[stint_of.isin(own.index)])
+        its_uses = uses[stint_of.isin(own.index)]
+        _find_last_start(hours, its_uses, usual[its_uses.index])
+        hours.breaks = _breaks(hours, its_uses)
         on_duty = own.groupby(own["day"] + midnight // DAY)["who"].nunique()
         hours.places = _places(on_duty, busy_days if hours.people == on_duty.max() else days)
         shifts.append(hours)
@@ -122,6 +126,21 @@ def roster_of(uses: pd.DataFrame, days: Any, busy_days: Any) -> tuple[list[Hours
         most.places = [Places(tuple(sorted(set(weekday(stints["day"])))), 1, 0.0)]
     numbers = stints.groupby("shift").ngroup()
     return shifts, stint_of.map(numbers)
+
+
+def _find_last_start(hours: Hours, uses: pd.DataFrame, usual: pd.Series) -> None:
+    """Ends the shift there if long tasks begin as late as short ones do, and are finished that day.
+
+    Where people begin only what they can finish, the long tasks stop first.
+    """
+    began = (uses["start"] - hours.start + 3 * HOUR) % DAY + hours.start - 3 * HOUR
+    hours.last_start = last = math.ceil(began.quantile(0.995) / QUARTER - 0.1) * QUARTER
+    is_long = usual >= usual.quantile(0.1) + 2 * QUARTER
+    late = uses[is_long & began.between(last - 2 * QUARTER, last)]
+    expected = is_long.sum() * 2 * QUARTER / max(HOUR, last - hours.start)
+    is_finished = (late["end"] - late["start"] < REST).mean() >= 0.95
+    if hours.start + HOUR <= last < hours.end and len(late) >= max(10, 0.4 * expected) and is_finished:
+        hours.end, hours.stays_on, hours.runs_out = last, True, False
 
 
 def _edge(times: pd.Series) -> tuple[int, bool]:
@@ -241,9 +260,14 @@ def _breaks(hours: Hours, uses: pd.DataFrame) -> list[tuple[int, int]]:
 def share_alike(shifts: list[Hours]) -> None:
     """Gives a shift the hours of a better-known one that is within a quarter of an hour at each edge.
 
-    One whose work runs out lasts as long as another that begins with it. Regular places that were
-    ever empty share one rate of absence, which is then surer, and is no one person's.
+    One whose work runs out lasts as long as another that begins with it, and those whose tasks stop together
+    stay on alike. Regular places that were ever empty share one rate of absence, which is then surer, and is
+    no one person's.
     """
+    closing = {(each.start, each.end) for each in shifts if each.stays_on}
+    for hours in shifts:
+        if (hours.start, hours.last_start) in closing:
+            hours.end, hours.stays_on, hours.runs_out = hours.last_start, True, False
     regular = [each for hours in shifts for each in hours.places if 0 < each.absence <= 1 - STEADY]
     absence = round(
         sum(each.absence * each.number for each in regular) / (sum(each.number for each in regular) or 1), 2

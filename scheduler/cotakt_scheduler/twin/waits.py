@@ -6,6 +6,7 @@ from scipy import stats
 
 from cotakt_scheduler.formats.case_logs.log import Floats
 from cotakt_scheduler.twin.distributions import within_bounds
+from cotakt_scheduler.twin.overtaking import hidden_waits
 from cotakt_scheduler.twin.roles import Staffing
 from cotakt_scheduler.twin.rosters import Hours
 from cotakt_scheduler.twin.traces import DAY, HOUR, MINUTE, REST, is_unnamed
@@ -20,7 +21,8 @@ def split_waits(
     """The part of each task's wait that needs nobody, and by role a sample of its turnover.
 
     That part is known where the crew stood idle until the start. Where it came straight from other work, the
-    part ended at some time since the crew was last idle, and is drawn within those bounds.
+    part ended at some time since the crew was last idle, and is drawn within those bounds. The order in which
+    tasks were taken may narrow them.
     """
     spells = staffing.spells.copy()
     spells["free"] = spells.groupby("unit")["end"].cummax().groupby(spells["unit"]).shift()
@@ -50,9 +52,12 @@ def split_waits(
     busy_since = busy_since.where(was_idle | ~spells.duplicated("task", keep=False), 0)
     since = busy_since.groupby(spells["task"]).min().reindex(tasks.index).fillna(tasks["start"])
     low = (since - tasks["ready"]).clip(lower=0).mask(is_unnamed(tasks, staffing.uses), 0)
+    hidden = hidden_waits(tasks)
+    low = np.maximum(low, hidden["low"])
+    high = hidden["high"].clip(low, tasks["wait"])
     unexplained = pd.Series(0.0, tasks.index)
     for _, own in tasks[~tasks["again"]].groupby(["kind", "step"]):
-        unexplained[own.index] = within_bounds(low[own.index].to_numpy(), own["wait"].to_numpy())
+        unexplained[own.index] = within_bounds(low[own.index].to_numpy(), high[own.index].to_numpy())
     return unexplained, turnovers
 
 

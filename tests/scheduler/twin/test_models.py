@@ -10,6 +10,7 @@ from cotakt.v1 import Agent, DispatchRule, Event, Site
 from cotakt_models.errors import InputError
 from cotakt_scheduler.formats.case_logs.reader import read_case_log
 from cotakt_scheduler.simulation.reading import read_scenario
+from cotakt_scheduler.simulation.run_log import work_log
 from cotakt_scheduler.sites.local import LocalSite
 from cotakt_scheduler.twin import verdicts
 from cotakt_scheduler.twin.distributions import fitted, within_bounds
@@ -22,7 +23,7 @@ from cotakt_scheduler.twin.scenario_file import scenario_text
 from cotakt_scheduler.twin.validation import Verdict
 from cotakt_sim.scenarios.distributions import mean_of
 from cotakt_sim.scenarios.routes import Routes
-from tests.support import clinic_log
+from tests.support import clinic_log, garage_log
 from tests.support.clinic_log import MONDAY
 from tests.support.scenarios import ruled, shipped
 
@@ -272,3 +273,29 @@ def test_values_that_are_known_only_within_bounds_are_recovered():
     values, is_seen = random.uniform(30, 50, 2000), random.random(2000) < 0.3
     low, high = np.where(is_seen, values, 0), np.where(is_seen, values, 200)
     assert within_bounds(low, high).mean() == pytest.approx(40, abs=1)
+
+
+@pytest.mark.parametrize(("without_parts", "urgent"), [(0.4, 0), (0, 0), (0, 0.3)])
+def test_a_wait_for_parts_is_found_behind_a_busy_crew_and_a_priority_is_no_wait(
+    drafted, without_parts, urgent
+):
+    rows = garage_log.cards(without_parts=without_parts, urgent=urgent)
+    waits = {
+        step.id: mean_of(step.wait) / 60 for step in drafted(rows, garage_log.HEADER).scenario.jobs[0].steps
+    }
+    assert waits.pop("repair") == pytest.approx(120 * without_parts, abs=10)
+    assert max(waits.values()) < 4
+
+
+def test_those_who_finish_the_task_in_hand_begin_none_after_their_shift(drafted):
+    scenario = drafted(garage_log.cards(), garage_log.HEADER).scenario
+    mechanics = max(scenario.teams, key=lambda team: team.count)
+    hours = {each.id: each.shifts[0] for each in scenario.site.shift_patterns}[mechanics.each.shift_pattern]
+    assert (mechanics.count, hours.start, hours.end) == (3, "08:00", "17:00")
+    repairs = [
+        (step.start % 86_400 / 3600, step.end % 86_400 / 3600)
+        for case in work_log(ruled(scenario)).cases
+        for step in case.steps
+        if step.step == "repair"
+    ]
+    assert 16.75 < max(start for start, _ in repairs) <= 17 and all(start < end for start, end in repairs)

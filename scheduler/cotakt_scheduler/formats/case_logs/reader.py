@@ -121,11 +121,12 @@ class _Reading:
             return False
         position = min(fitting, key=lambda at: len(set(sheet.texts(at))))
         has_people = any(each.kind == Agent.HUMAN for crew in set(rows["crew"]) for each in crew)
-        self.chosen.setdefault("equipment" if has_people else "resource", []).append(position)
+        field, what = ("equipment", "equipment") if has_people else ("resource", "who did the work")
+        self.chosen.setdefault(field, []).append(position)
         sheet.remarks.append(
-            f"{quote(sheet.header[position])} is read as {'equipment' if has_people else 'who did the work'}, "
-            "since each of its values is on one row at a time. If that is wrong, name it with --column "
-            "person=HEADER or equipment=HEADER, or give --column resource= to leave it unread."
+            f"{quote(sheet.header[position])} is read as {what}, since each of its values is on one row at a "
+            "time. If that is wrong, name it with --column person=HEADER or equipment=HEADER, or give "
+            "--column resource= to leave it unread."
         )
         return True
 
