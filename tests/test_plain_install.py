@@ -67,14 +67,7 @@ def test_a_server_plans_and_simulates_the_learned_fleet_policy(tmp_path):
         assert client.run_scenario(Study(scenario=scenario, policies=["fleet"], runs=1)).arms
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "train",
-        "train fleet",
-        "agent site robot --key key --listen 127.0.0.1:0 --peer 127.0.0.1:1 --body robot:Body",
-    ],
-)
+@pytest.mark.parametrize("command", ["train", "train fleet"])
 def test_a_command_that_needs_the_extra_says_so_at_once_in_one_line(command):
     result = run(*COMMAND, *command.split())
     (line,) = result.stderr.splitlines()

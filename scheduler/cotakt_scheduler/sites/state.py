@@ -36,6 +36,7 @@ from cotakt_scheduler.sites.events.index import (
     JOB,
     MATERIAL,
     ORDER,
+    READINGS,
     RESOURCE,
     TASK,
     EventIndex,
@@ -403,7 +404,11 @@ class SiteState:
             return
         # Events that wait for their task have a memory of their own, so that a busy site does not lose them.
         waiting = (group_of(self.event_index.by_subject[TASK, name]) for name in self.unknown)
-        forgotten = [*oldest_beyond(forgettable(self), self._memory), *oldest_beyond(waiting, self._memory)]
+        # So have robots' readings, which are many and would soon push out the record of work.
+        groups = list(forgettable(self))
+        readings = (group for group in groups if group[1][0].kind in READINGS)
+        others = (group for group in groups if group[1][0].kind not in READINGS)
+        forgotten = [fact for own in (others, readings, waiting) for fact in oldest_beyond(own, self._memory)]
         # So have orders that are over, or an export that still lists one would add it again.
         forgotten += oldest_beyond(self.orders.forgettable(self.event_index, self.open), self._memory)
         going = self.holds.forgettable({fact.subject[1] for fact in forgotten if fact.subject[0] == TASK})

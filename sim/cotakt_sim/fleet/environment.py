@@ -44,10 +44,8 @@ class FleetEnvironment(ParallelEnv[str, Observation, Array]):
         self.metadata = {"name": "cotakt_fleet_v1", "render_modes": []}
         self.agents: list[str] = []
         features = spaces.Box(-np.inf, np.inf, (len(FEATURES),))
-        self.observation_spaces = {
-            name: spaces.Dict(can_bid=spaces.MultiBinary(1), features=features)
-            for name in self.possible_agents
-        }
+        observed: spaces.Space[Any] = spaces.Dict(can_bid=spaces.MultiBinary(1), features=features)
+        self.observation_spaces = dict.fromkeys(self.possible_agents, observed)
         self.action_spaces = {
             name: spaces.Box(-_MOST_MARKUP, _MOST_MARKUP, (1,)) for name in self.possible_agents
         }

@@ -51,7 +51,7 @@ class Transmitter:
         self.bytes = self.messages = 0
 
     def send(self, now: float, size: int) -> float | None:
-        """When the message leaves, or None if it is dropped. One that is too long for the bucket runs a debt."""
+        """When the message leaves, or None if it is dropped. One too long for the bucket runs a debt."""
         since = max(self._paid_until, now - BURST * TICK)
         if not self._rate or since - now > LONGEST_WAIT:
             return None

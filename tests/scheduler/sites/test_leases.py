@@ -6,8 +6,11 @@ from cotakt.v1 import Event, EventResult
 from cotakt_scheduler.fleet.site_link import reservation
 from cotakt_scheduler.sites import privacy, snapshots
 from cotakt_scheduler.sites.briefs import brief_for
+from cotakt_scheduler.sites.local import LocalSite
 from cotakt_scheduler.sites.readiness import waits
 from tests.scheduler.fleet.floors import START, Floor, clinic
+from tests.support.builder import problem, robot, task
+from tests.support.events import at, finished, site, started
 
 
 @pytest.fixture
@@ -107,3 +110,15 @@ def test_a_brief_has_refusals_and_pins_written_in_and_no_persons_paces():
     assert {each.task.id for each in brief.tasks} == {"one-pick", "one-drop"} and "ann" not in str(brief)
     assert (pick.task.pinned_agents, pick.task.release_time.seconds) == (["a"], START + 50)
     assert pick.holds[0].barred_agents == ["b"] and [each.agent for each in pick.task.paces] == ["a"]
+
+
+def test_robots_readings_do_not_push_the_record_of_work_out_of_a_sites_memory():
+    local = LocalSite(site(problem([robot("tug")], [task("carry", 1, "tug")])), at(0), memory=10)
+    local.report([started("carry", 0, "tug"), finished("carry", 1)], at(1))
+    for minute in range(2, 60):
+        lease = {"agent": "tug", "duration": {"seconds": 120}}
+        local.report(
+            [Event(id=f"{minute}", time={"seconds": int(at(minute))}, lease_renewed=lease)], at(minute)
+        )
+    assert len(local.state.event_index.by_id) < 25 and not local.state.event_index.horizon
+    assert local.report([finished("carry", 1)], at(60))[0].outcome == EventResult.DUPLICATE

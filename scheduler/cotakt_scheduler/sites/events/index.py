@@ -16,6 +16,9 @@ Subject = tuple[str, str]  # One of the kinds above, and an id.
 _LATEST_KEPT = 32
 _RANKS = {field.name: field.number for field in Event.DESCRIPTOR.fields}
 
+# Only an agent's latest of these counts, so a repeat of a forgotten one does no harm.
+READINGS = frozenset({"battery_read", "position_read", "lease_renewed"})
+
 
 class Fact(NamedTuple):
     """An event in wire form, which takes a fraction of the memory. Facts sort as they take effect."""
@@ -84,7 +87,7 @@ class EventIndex:
         self.by_id: dict[str, Fact] = {}
         self.by_subject: dict[Subject, tuple[Fact, ...]] = {}
         self.scrubbed: set[str] = set()  # Edited by an erasure, so a repeat no longer equals them.
-        self.horizon = 0  # The time of the newest forgotten event.
+        self.horizon = 0  # The time of the newest forgotten event that was no reading.
         self.newest = 0  # The time of the newest event that is not retracted or a retraction.
         self._latest: list[Fact] = []  # So that a retraction seldom needs a search for the newest.
 
@@ -122,7 +125,8 @@ class EventIndex:
         for fact in facts:
             del self.by_id[fact.id]
             self.scrubbed.discard(fact.id)
-            self.horizon = max(self.horizon, fact.time)
+            if fact.kind not in READINGS:
+                self.horizon = max(self.horizon, fact.time)
         for subject in {fact.subject for fact in facts}:
             if left := tuple([fact for fact in self.by_subject.pop(subject) if fact.id in self.by_id]):
                 self.by_subject[subject] = left
