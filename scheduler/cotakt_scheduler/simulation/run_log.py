@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from cotakt.v1 import Agent
 from cotakt_models.timing.windows import Window, intersection, merged, total_length
 from cotakt_scheduler.simulation.prices import money_by_task
-from cotakt_scheduler.simulation.work_log import CaseRecord, StaffRecord, StepRecord, UndoneRecord, WorkLog
+from cotakt_scheduler.simulation.work_log import (
+    SETUP,
+    CaseRecord,
+    StaffRecord,
+    StepRecord,
+    UndoneRecord,
+    WorkLog,
+)
 from cotakt_sim.world.running import World
 from cotakt_sim.world.things import NEVER, FloorHold, FloorTask, Stint, Worker
 from cotakt_sim.world.working_time import common_windows
@@ -21,6 +28,13 @@ def work_log(world: World) -> WorkLog:
     for work, record in _steps(world):
         if not is_past(world, work):
             steps[work.job or work].append(record)
+    setups = defaultdict[object, list[StepRecord]](list)
+    for each in (each for each in world.preparing.done if each.worked):
+        people, used = (
+            [one.name for one in each.agents if bool(one.robot) == kind] for kind in (False, True)
+        )
+        record = StepRecord(SETUP, each.start, each.end, people, used, worked=each.worked, step=SETUP)
+        setups[each.work.job or each.work].append(record)
     money, cases = money_by_task(world), []
     for key, works in jobs.items():
         first, left = works[0], [work for work in works if not work.done]
@@ -36,6 +50,7 @@ def work_log(world: World) -> WorkLog:
                 max([work.weight for work in works]),
                 sum([money.get(work, 0.0) for work in works]) if money else None,
                 bool(left) and world.has_stopped,
+                setups.get(key, ()),
             )
         )
     busy = busy_times(world)

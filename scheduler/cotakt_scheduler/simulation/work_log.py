@@ -16,6 +16,7 @@ from cotakt_scheduler.formats.files import write_bytes
 from cotakt_scheduler.formats.tables.names import format_name
 
 COLUMNS = ("case", "pathway", "activity", "resource", "equipment", "arrival", "start", "end", "weight", "due")
+SETUP = "set-up"
 
 
 class StepRecord(NamedTuple):
@@ -50,6 +51,7 @@ class CaseRecord(NamedTuple):
     weight: float = 1.0
     money: float | None = None
     is_open: bool = False  # Whether the log ends at `given_up` while it could still go on.
+    setups: Sequence[StepRecord] = ()  # The changeovers that setters did for it.
 
     @property
     def end(self) -> int:
@@ -70,7 +72,7 @@ class WorkLog(NamedTuple):
 
 
 def work_log_text(log: WorkLog, zone: tzinfo) -> str:
-    """CSV with a row for each step, by start. Times are local, with their offsets.
+    """CSV with a row for each step and set-up, by start. Times are local, with their offsets.
 
     A name that a spreadsheet would run as a formula goes in quotes.
     """
@@ -78,7 +80,10 @@ def work_log_text(log: WorkLog, zone: tzinfo) -> str:
     def shown(time: int | None) -> str:
         return "" if time is None else datetime.fromtimestamp(time, zone).isoformat(" ")
 
-    rows = sorted(((case, step) for case in log.cases for step in case.steps), key=lambda row: row[1].start)
+    rows = sorted(
+        ((case, step) for case in log.cases for step in (*case.setups, *case.steps)),
+        key=lambda row: row[1].start,
+    )
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(COLUMNS)
     for case, step in rows:

@@ -72,6 +72,10 @@ def measured(evidence: Evidence, draft: Draft) -> list[str]:
             size = size if role.kind == Agent.HUMAN else counted(places, "unit")
             if any(team.people.HasField("stay_on") for team in teams):
                 size += "; they begin tasks until the shift ends, and stay on to finish them"
+            if change := evidence.changeovers.get(number):
+                size += (
+                    f"; a change of kind takes {roughly(change.seconds)} ({counted(change.logged, 'set-up')})"
+                )
             if (gaps := evidence.turnovers.get(number)) is not None:
                 size += (
                     f"; {roughly(gaps.mean())} pass between tasks though work is waiting ({len(gaps):,} gaps)"
@@ -140,7 +144,8 @@ def assumed(evidence: Evidence, draft: Draft, log: CaseLog) -> list[str]:
         lines.append(f"{unnamed:.0%} of the tasks name nobody. They get the usual crew.")
     if "other" in (kinds := [kind.id for kind in scenario.jobs]) and len(kinds) > 1:
         lines.append(f'Cases with no kind, and kinds with under {LEAST_CASES} cases, are "other".')
-    if dropped := evidence.period.has(traces.tasks["arrival"]).sum() - len(tasks):
+    steps = traces.tasks[~traces.tasks["activity"].isin(traces.setups)]
+    if dropped := evidence.period.has(steps["arrival"]).sum() - len(tasks):
         lines.append(f"{counted(int(dropped), 'task')} of rare activities are left out.")
     if odd := tasks["worked"].isna().sum():
         lines.append(f"{counted(int(odd), 'task')} took far longer than the rest, and set no time.")
@@ -155,4 +160,7 @@ def assumed(evidence: Evidence, draft: Draft, log: CaseLog) -> list[str]:
         lines.append("The log has no due times, so nothing is late. Give steps a `due` to measure that.")
     if not log.time_zone:
         lines.append("Times are as the log writes them, with no time zone.")
-    return [*lines, "Travel, set-ups, breakdowns and shortages of material count as turnover or as waits."]
+    return [
+        *lines,
+        "Travel, breakdowns, shortages and set-ups that are not logged count as turnover or as waits.",
+    ]

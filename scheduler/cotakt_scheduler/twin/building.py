@@ -64,6 +64,7 @@ class _Builder:
         )
         self._team_roles: dict[str, int] = {}
         self._agents: dict[int, str] = {}  # The scenario's id for each piece of equipment.
+        self._setters: dict[int, str] = {}  # The skill, by the role of the equipment.
         self._remarks: dict[tuple[str, ...], str] = {}
         self._hours = [] if evidence.rosters or log.is_booked else rosters.opening_hours(evidence.tasks)
 
@@ -77,6 +78,9 @@ class _Builder:
         scenario.days = warm_up + MEASURED_DAYS
         scenario.measuring.warm_up.FromSeconds(warm_up * DAY)
         scenario.jobs.extend(map(self._kind, evidence.pathways))
+        for number, each in evidence.changeovers.items():
+            if each.setters:
+                self._setters[number] = self._skills.named(each.setters, "setting")
         for number, role in sorted(enumerate(self._roles), key=lambda each: (each[1].kind, each[1].id)):
             if self._skills.of(number):
                 (self._add_people if role.kind == Agent.HUMAN else self._add_equipment)(number)
@@ -100,6 +104,8 @@ class _Builder:
             if (activity := own["activity"].iloc[0]) != step.id:
                 step.type = activity
             self._add_modes(step, own, held.get(step.id, []), is_parallel=pathway.is_parallel)
+            if own["changes_over"].any():  # Equipment changes over between types.
+                step.type = kind.id
             if wait := wait_of(own, stay):
                 step.wait.CopyFrom(wait)
             if step.id in due:
@@ -204,6 +210,9 @@ class _Builder:
         in_use = uses.groupby(uses["start"] // (2 * WEEK))["who"].nunique()
         count = int(in_use.quantile(0.8, "higher")) if len(uses) else 1
         team = self._team(number, role.id, count * role.at_once)
+        if changeover := evidence.changeovers.get(number):
+            team.each.changeover.CopyFrom(rounded(changeover.seconds))
+            team.each.setter = self._setters.get(number, "")
         if role.at_once == 1:
             busiest = sorted(
                 uses["who"].value_counts().index[:count], key=evidence.traces.performers.__getitem__

@@ -9,6 +9,7 @@ import pandas as pd
 from cotakt.v1 import Agent
 from cotakt_scheduler.formats.case_logs.log import Floats
 from cotakt_scheduler.twin.arrivals import steady_period
+from cotakt_scheduler.twin.changeovers import Changeover, changeovers_of
 from cotakt_scheduler.twin.paces import Paces, paces_of
 from cotakt_scheduler.twin.pathways import Pathway, pathway_of
 from cotakt_scheduler.twin.roles import Staffing, staffing_of
@@ -25,7 +26,7 @@ USUAL_CREW = 0.1  # An activity has a step for each number of people that does t
 class Evidence:
     """`tasks` are those of the cases that arrive in the `period`. Beside the traces' columns and a pathway's
     they have `roles`, the seconds `worked` at a pace of 1 (NaN if not credible), whether their step `paused`,
-    and the `unexplained` part of the wait.
+    the `unexplained` part of the wait, and whether they are on equipment that `changes_over`.
     """
 
     traces: Traces
@@ -37,6 +38,7 @@ class Evidence:
     tasks: pd.DataFrame
     turnovers: dict[int, Floats]  # By role.
     paces: Paces
+    changeovers: dict[int, Changeover]  # By role.
 
     @property
     def cases(self) -> pd.DataFrame:
@@ -64,15 +66,22 @@ def evidence_of(traces: Traces, *, with_paces: bool) -> Evidence:
     share_alike([each for own in rosters.values() for each in own])
     crews = crews_by(uses[uses["keeping"] < 0], "task")
     tasks["roles"] = [crews.get(each, ()) for each in tasks.index]
-    tasks = tasks[period.has(tasks["arrival"])]
+    changeovers = dict(changeovers_of(traces, uses))
+    tasks["changes_over"] = tasks.index.isin(uses["task"][uses["role"].isin(changeovers)])
+    tasks = tasks[period.has(tasks["arrival"]) & ~tasks["activity"].isin(traces.setups)]
     tasks["step"] = _steps(tasks, staffing)
     pathways = [pathway_of(kind, own) for kind, own in tasks.groupby("kind")]
     pathways.sort(key=lambda each: -each.tasks["case"].nunique())
     tasks = _with_time_worked(pd.concat([each.tasks for each in pathways]).sort_index())
     tasks["unexplained"], turnovers = split_waits(tasks, staffing, rosters)
-    paces, factors = paces_of(tasks, uses) if with_paces else (Paces(), 1)
+    # Factors go by a task's type, which on such equipment is its kind of case.
+    paces, factors = (
+        paces_of(tasks, uses[uses["task"].isin(tasks.index[~tasks["changes_over"]])])
+        if with_paces
+        else (Paces(), 1)
+    )
     tasks["worked"] /= factors
-    return Evidence(traces, period, days, staffing, rosters, pathways, tasks, turnovers, paces)
+    return Evidence(traces, period, days, staffing, rosters, pathways, tasks, turnovers, paces, changeovers)
 
 
 def _wanted_days(tasks: pd.DataFrame, uses: pd.DataFrame, days: Any) -> tuple[Any, Any]:

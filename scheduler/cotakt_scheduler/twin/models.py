@@ -14,11 +14,12 @@ from cotakt_scheduler.simulation.reading import validated
 from cotakt_scheduler.twin import accounts
 from cotakt_scheduler.twin.building import draft_of
 from cotakt_scheduler.twin.calibration import calibrated, with_measured_losses
+from cotakt_scheduler.twin.changeovers import traces_with_setups
 from cotakt_scheduler.twin.evidence import LEAST_CASES, Evidence, common_kinds, evidence_of
 from cotakt_scheduler.twin.figures import Gauge, RoleFinder
 from cotakt_scheduler.twin.options import ValidationOptions
 from cotakt_scheduler.twin.roles import staffing_of
-from cotakt_scheduler.twin.traces import DAY, Period, Traces, traces_of, with_ids
+from cotakt_scheduler.twin.traces import DAY, Period, Traces, id_of, traces_of, with_ids
 from cotakt_scheduler.twin.validation import FEW_CASES, Validation, compared
 
 HELD_OUT, LEAST_DAYS, LEAST_DAYS_HELD_OUT = 0.25, 21, 7
@@ -79,7 +80,7 @@ def calibrate_model(
 ) -> Model:
     """Fits a scenario's turnover, waits and dispatch rule to the log before the split, and validates it."""
     _check(scenario)
-    study = _Study(log, options or ValidationOptions(), hold_out=True, paces=False)
+    study = _Study(log, options or ValidationOptions(), hold_out=True, paces=False, steps=_steps_of(scenario))
     changed, added = with_measured_losses(scenario, study.evidence, study.finder)
     model = study.model(changed, True, on_progress, scenario)
     model.calibration += added
@@ -92,7 +93,7 @@ def validate_model(
     """Compares any scenario with the log from the split on, or with all of it. Raises InputError."""
     _check(scenario)
     options, rows = options or ValidationOptions(), with_ids(log.rows)
-    traces = traces_of(rows, is_booked=log.is_booked)
+    traces = traces_with_setups(rows, is_booked=log.is_booked, steps=_steps_of(scenario))
     period = options.split and _held_out(traces, options.split)
     finder = RoleFinder(traces, staffing_of(traces))
     validation = compared(scenario, traces, period or traces.whole, finder, options, on_progress)
@@ -102,13 +103,21 @@ def validate_model(
 class _Study:
     """A log that is split in two. Nothing that ends after the split is seen in fitting."""
 
-    def __init__(self, log: CaseLog, options: ValidationOptions, *, hold_out: bool, paces: bool) -> None:
+    def __init__(
+        self,
+        log: CaseLog,
+        options: ValidationOptions,
+        *,
+        hold_out: bool,
+        paces: bool,
+        steps: frozenset[str] = frozenset(),
+    ) -> None:
         self._log, self._options, rows = log, options, with_ids(log.rows)
-        self.traces = traces_of(rows, is_booked=log.is_booked)
+        self.traces = traces_with_setups(rows, is_booked=log.is_booked, steps=steps)
         self._period = _held_out(self.traces, options.split) if hold_out else None
         self._is_short = hold_out and not self._period
         earlier = rows[rows["end"] < self._period.start] if self._period else rows
-        known = traces_of(_latest(earlier), is_booked=log.is_booked)
+        known = traces_of(_latest(earlier), is_booked=log.is_booked, setups=self.traces.setups)
         if (cases := known.whole.has(known.cases["arrival"]).sum()) < FEW_CASES:
             raise refusal(
                 f"has only {cases} whole cases to fit to, from {known.whole}; give a longer log", log.name
@@ -176,6 +185,12 @@ def _latest(rows: pd.DataFrame) -> pd.DataFrame:
         rows
         if len(rows) <= MOST_ROWS
         else rows[rows["end"] >= rows["end"].quantile(1 - MOST_ROWS / len(rows))]
+    )
+
+
+def _steps_of(scenario: Scenario) -> frozenset[str]:
+    return frozenset(
+        id_of(name) for kind in scenario.jobs for step in kind.steps for name in (step.id, step.type)
     )
 
 

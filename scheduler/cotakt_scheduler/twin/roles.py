@@ -150,7 +150,8 @@ def _keepings(traces: Traces, uses: pd.DataFrame) -> list[Keeping]:
     It gives `uses` their `keeping`.
     """
     is_equipment = np.array([each.kind == Agent.EQUIPMENT for each in traces.performers], bool)
-    own = uses[is_equipment[uses["who"]]]
+    is_work = ~uses["activity"].isin(traces.setups)
+    own = uses[is_equipment[uses["who"]] & is_work]
     keys = ["case", "who"]
     spans = own.groupby(keys).agg(kind=("kind", "first"), first=("activity", "first"), start=("start", "min"))
     ends = (
@@ -166,7 +167,7 @@ def _keepings(traces: Traces, uses: pd.DataFrame) -> list[Keeping]:
     for key, group in spans[spans["first"] != spans["last"]].groupby(["kind", "first", "last"]):
         if group["case"].nunique() >= NEARLY_ALWAYS * cases[key[0]] and group["fits"].mean() >= NEARLY_ALWAYS:
             is_kept = pd.MultiIndex.from_frame(uses[keys]).isin(pd.MultiIndex.from_frame(group[keys]))
-            uses.loc[is_kept, "keeping"] = len(found)
+            uses.loc[is_kept & is_work, "keeping"] = len(found)
             found.append(Keeping(*key))
     return found
 

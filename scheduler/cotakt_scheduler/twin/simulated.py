@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import math
+import re
 from collections import Counter
 from random import Random
 
@@ -19,6 +20,7 @@ from cotakt_scheduler.twin.traces import DAY, WEEK, Period, Traces, id_of, trace
 from cotakt_sim.world.running import World
 
 MOST_DAYS = 300
+_SUFFIX = re.compile(r"(-by)?-\d+$")  # What tells the fitted steps of one activity apart.
 SWAMPED = 4  # A run is stopped once the tasks that wait are this many times the log's most open cases.
 
 
@@ -77,7 +79,7 @@ class Replica:
             with contextlib.suppress(_StoppedError):
                 world.run(RulePolicy(rule_of(scenario)), watch)
             rows = self._rows(world, scenario)
-        return traces_of(rows) if len(rows) else None
+        return traces_of(rows, setups=self._log.setups) if len(rows) else None
 
     def _dated(self, given: Scenario) -> Scenario:
         scenario = copy.deepcopy(given)
@@ -114,14 +116,15 @@ class Replica:
         done, log = work_log(world), self._log
         staff = {each.id: Performer(each.id, each.kind, each.team) for each in done.staff}
         activities, crews = activities_for(scenario, log), dict[tuple[str, ...], tuple[Performer, ...]]()
-        records = []
+        records, setup = [], min(log.setups, default="")
         for case in done.cases:
-            for step in (step for step in case.steps if step.end):
+            for step in (step for step in (*case.steps, *case.setups) if step.end):
                 if (names := (*step.agents, *step.equipment)) not in crews:
                     crews[names] = tuple(
                         staff.get(each) or Performer(each, Agent.EQUIPMENT) for each in names
                     )
-                if activity := activities.get((case.pathway, step.step)):
+                is_setup = step in case.setups
+                if activity := setup if is_setup else activities.get((case.pathway, step.step)):
                     records.append(
                         (
                             case.id,
@@ -148,7 +151,9 @@ def activities_for(scenario: Scenario, log: Traces) -> dict[tuple[str, str], str
         (kind.id, step.id): name
         for kind in scenario.jobs
         for step in kind.steps
-        for name in map(id_of, (step.type or step.id, step.id))
+        for name in map(
+            id_of, (step.type or step.id, _SUFFIX.sub("", step.id) * (step.type == kind.id), step.id)
+        )
         if name in known
     }
 

@@ -82,6 +82,9 @@ class Traces:
     is_booked: bool
     unstarted: set[str]  # The activities whose starts are mostly estimated.
     left_open: int  # The tasks whose ends were evidently logged late, and are estimated.
+    setups: frozenset[
+        str
+    ]  # Activities that change a machine over. They take crews, but are no steps of a case.
 
     @cached_property
     def span(self) -> Period:
@@ -125,7 +128,7 @@ class Traces:
         )
 
 
-def traces_of(rows: pd.DataFrame, *, is_booked: bool = False) -> Traces:
+def traces_of(rows: pd.DataFrame, *, is_booked: bool = False, setups: frozenset[str] = frozenset()) -> Traces:
     """`rows` are those of a `CaseLog`, with ids."""
     tasks = rows.assign(case=pd.factorize(rows["case"])[0]).reset_index(drop=True)
     tasks["arrival"] = tasks.groupby("case")["arrival"].transform("min")
@@ -143,7 +146,9 @@ def traces_of(rows: pd.DataFrame, *, is_booked: bool = False) -> Traces:
     usual = (tasks["end"] - tasks["start"]).groupby([tasks["kind"], tasks["activity"]]).transform("median")
     left_open = _left_open(tasks, seated)
     tasks["end"] = tasks["end"].mask(left_open, tasks["start"] + usual)
-    by_case, has_arrivals = tasks.groupby("case"), bool(tasks["arrival"].notna().mean() > 0.5)
+    is_setup = tasks["activity"].isin(setups)
+    is_setup &= ~is_setup.groupby(tasks["case"]).transform("all")
+    by_case, has_arrivals = tasks[~is_setup].groupby("case"), bool(tasks["arrival"].notna().mean() > 0.5)
     cases = by_case.agg(arrival=("arrival", "first"), start=("start", "min"), end=("end", "max"))
     cases["booked"] = cases["arrival"].fillna(cases["start"])
     cases["arrival"] = cases["booked"].clip(upper=cases["start"])
@@ -151,13 +156,15 @@ def traces_of(rows: pd.DataFrame, *, is_booked: bool = False) -> Traces:
     cases["kind"] = kinds.fillna("other" if kinds.notna().any() else "case")
     for name in "arrival", "kind":
         tasks[name] = cases[name].to_numpy()[tasks["case"]]
-    tasks["ready"] = _ready(tasks)
+    tasks["ready"] = _ready(tasks[~is_setup]).reindex(tasks.index).fillna(tasks["start"])
     tasks["wait"] = tasks["start"] - tasks["ready"]
     uses = (
         tasks[["crew", "case", "start", "end"]].reset_index(names="task").merge(seated).drop(columns="crew")
     )
     estimated = set(unstarted.index[unstarted > 0.5])
-    return Traces(tasks, cases, uses, list(numbers), has_arrivals, is_booked, estimated, int(left_open.sum()))
+    return Traces(
+        tasks, cases, uses, list(numbers), has_arrivals, is_booked, estimated, int(left_open.sum()), setups
+    )
 
 
 def is_unnamed(tasks: pd.DataFrame, uses: pd.DataFrame) -> pd.Series:

@@ -1,6 +1,6 @@
 """Models of logs whose truth is known, from a queueing model that is not the simulator."""
 
-from datetime import date, timedelta
+from datetime import UTC, date, timedelta
 from random import Random
 
 import numpy as np
@@ -11,6 +11,7 @@ from cotakt_models.errors import InputError
 from cotakt_scheduler.formats.case_logs.reader import read_case_log
 from cotakt_scheduler.simulation.reading import read_scenario
 from cotakt_scheduler.simulation.run_log import work_log
+from cotakt_scheduler.simulation.work_log import work_log_text
 from cotakt_scheduler.sites.local import LocalSite
 from cotakt_scheduler.twin import verdicts
 from cotakt_scheduler.twin.distributions import fitted, within_bounds
@@ -299,3 +300,24 @@ def test_those_who_finish_the_task_in_hand_begin_none_after_their_shift(drafted)
         if step.step == "repair"
     ]
     assert 16.75 < max(start for start, _ in repairs) <= 17 and all(start < end for start, end in repairs)
+
+
+@pytest.mark.parametrize("every_time", [False, True])
+def test_set_ups_are_changeovers_if_only_a_change_of_product_needs_one(drafted, every_time):
+    random, rows, last = Random(0), [], ""
+    for case in range(120):
+        time, product = case // 6 * 1440 + 480 + case % 6 * 80, random.choice(["pin", "nut"])
+        work = [("Set-up", "Sam", time, time + 20)] * (every_time or product != last)
+        work += [("load", "Ann", time + 20, time + 30), ("turn", "", time + 30, time + 70)]
+        rows += [[case, product, step, who, "Lathe", at(start), at(end)] for step, who, start, end in work]
+        last = product
+    scenario = drafted(rows, ["case", "product", "activity", "staff", "machine", "start", "end"]).scenario
+    *people, lathe = sorted(
+        (team.each for team in scenario.teams), key=lambda each: each.kind == Agent.EQUIPMENT
+    )
+    assert [len(kind.steps) for kind in scenario.jobs] == [2 + every_time] * 2
+    assert lathe.changeover.seconds == (0 if every_time else 1200)
+    assert sum(lathe.setter in each.skills for each in people) == (not every_time)
+    log = work_log(ruled(scenario))
+    share = work_log_text(log, UTC).count(",set-up,") / len(log.cases)
+    assert share == 1 if every_time else 0.25 < share < 0.65
