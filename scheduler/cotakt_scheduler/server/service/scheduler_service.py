@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import AsyncIterator, Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from cotakt.v1 import (
     ExplainProblemRequest,
@@ -25,9 +26,11 @@ from cotakt_scheduler.server.service.middleware import authorised_request, calle
 from cotakt_scheduler.server.service.order_service import OrderMethods
 from cotakt_scheduler.server.service.quote_service import QuoteMethods
 from cotakt_scheduler.server.service.site_service import SiteMethods
-from cotakt_scheduler.server.service.site_simulation import SiteSimulation
 from cotakt_scheduler.server.service.statuses import Context
 from cotakt_scheduler.workers import Executor, WorkerJob
+
+if TYPE_CHECKING:
+    from cotakt_scheduler.server.service.site_simulation import SiteSimulation
 from cotakt_scheduler.workers.request import time_limit
 
 # What is kept back from a caller's deadline, to check the plan and send it.
@@ -72,7 +75,7 @@ class SchedulerService(SiteMethods, OrderMethods, QuoteMethods):
     async def SimulateSite(self, data: bytes, context: Context) -> None:
         caller = caller_of(context, self._access)
         request = authorised_request(SimulateSiteRequest.FromString, data, caller, AccessRole.SIMULATE)
-        simulation = SiteSimulation(self._host, request, caller)
+        simulation = (await asyncio.to_thread(_site_simulation))(self._host, request, caller)
         with self._simulations.held():
             answer = await self._simulated(await simulation.study(), context)
         await context.write(await asyncio.to_thread(simulation.response, answer))
@@ -133,3 +136,10 @@ def _seconds_before(until_deadline: float | None, request_bytes: int) -> float:
         return math.inf
     share = min(until_deadline * _REPLY_SHARE, _LONGEST_REPLY_SHARE_SECONDS)
     return until_deadline - share - _REPLY_SECONDS - request_bytes * _REPLY_SECONDS_PER_BYTE
+
+
+def _site_simulation() -> "type[SiteSimulation]":
+    """Imported on first use, since the simulator brings the compiler with it."""
+    from cotakt_scheduler.server.service.site_simulation import SiteSimulation
+
+    return SiteSimulation
