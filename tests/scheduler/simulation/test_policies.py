@@ -1,6 +1,7 @@
 """The policies, the safety check and the measures."""
 
 import math
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -19,7 +20,7 @@ from cotakt_sim.world.running import World
 from cotakt_sim.world.things import Order
 from tests.support.builder import human, link, mode, problem, skill, task
 from tests.support.scenarios import RULE, exact, ruled, shipped, story
-from tests.support.strategies import examples, small_problems
+from tests.support.strategies import examples, small_problem, small_problems
 
 PACED_RULE = DispatchRule(priority="TRIAGE", crew="FASTEST", way="QUICKEST", tolerance=0.05, patience=1.2)
 
@@ -165,3 +166,8 @@ def test_tuning_finds_the_rule_that_suits_the_objective_and_keeps_what_is_given(
     scenario.rule.CopyFrom(tuned_rule(scenario, lambda share: None))
     assert scenario.rule.crew == DispatchRule.LONGEST_FREE
     assert [name for name, *_ in story(ruled(scenario))] == ["t4", "t3", "t2", "t1", "t0"]
+
+
+def test_a_previous_plan_may_have_a_job_without_the_one_that_ends_its_hold():
+    site = small_problem(Random(36664), 4, None)
+    assert not run(Scenario(site=site, settings={"iteration_limit": 20}), "oracle").violations

@@ -34,6 +34,9 @@ class Situation:
         for plan in self.previous, self.guide:
             has_place = np.bincount(instance.tasks["job"], plan.mode != NONE, len(plan.skipped)) > 0
             plan.skipped[:] = np.isfinite(instance.skip_costs) & ~has_place
+            links = instance.skip_links
+            while (is_needed := plan.skipped[links["job"]] & ~plan.skipped[links["dependant"]]).any():
+                plan.skipped[links["job"][is_needed]] = False
 
     def numbers(self, names: Iterable[str]) -> Table:
         """Of those among these tasks that the problem has."""
