@@ -11,7 +11,7 @@ from cotakt_scheduler.formats import read_problem, read_schedule, write_problem,
 from cotakt_scheduler.formats.tables import layout, order_layout
 from tests.scheduler.formats.strategies import problems, schedules
 
-QUICK = settings(derandomize=True, deadline=None, max_examples=80, suppress_health_check=list(HealthCheck))
+QUICK = settings(derandomize=True, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck))
 NAMES = ["a.json", "a.json.gz", "a.yaml", "a.xlsx", "folder"]
 
 

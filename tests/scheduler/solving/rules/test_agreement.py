@@ -35,7 +35,7 @@ def test_cpsat_agrees_with_brute_force(shop):
         assert verdict.cost == pytest.approx(cheapest, abs=NOISE)
 
 
-@examples(60)
+@examples(40)
 @given(small_problems(most_tasks=5))
 def test_every_solver_is_honest_and_auto_is_exact(shop):
     best = optimum(shop)

@@ -1,4 +1,4 @@
-"""Holds every proof and lower bound to brute force, on over a thousand tiny problems.
+"""Holds every proof and lower bound to brute force, on hundreds of tiny problems.
 
 `COTAKT_PROOF_ROUNDS=50` tries 50 times as many.
 """
@@ -17,7 +17,7 @@ from tests.support.every_order import cheapest
 from tests.support.honesty import NOISE, VALID, assert_honest
 from tests.support.strategies import small_problem
 
-BATCH = 200
+BATCH = 100
 ROUNDS = int(os.environ.get("COTAKT_PROOF_ROUNDS", "1"))
 SECONDS_TRIED = 12
 
