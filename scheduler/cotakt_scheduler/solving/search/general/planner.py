@@ -32,7 +32,9 @@ DISRUPTED_MOVES, DISRUPTED_SECONDS = 2000, 2e-3  # and for this long for each of
 
 # For each task: the least that leaves time to search after the network, and the most at which it still gains.
 NETWORK_MOVES, NETWORK_SECONDS = 20, 1.2e-4
-MOST_NETWORK_MOVES, MOST_NETWORK_SECONDS = 200, 4e-4
+MOST_NETWORK_MOVES, MOST_NETWORK_SECONDS = 2000, 3e-3
+# With so many tasks, a search from a poor standing plan does not get far, and a fresh start can pay.
+FEWEST_RESTARTED = 400
 
 
 class OrderPlanner:
@@ -136,10 +138,10 @@ class OrderPlanner:
         return self.best
 
     def gains_by_network(self, budget: Budget) -> bool:
-        """Whether most work is new, and the budget allows a rollout but leaves little for a search."""
+        """Whether a fresh start may pay, and the budget allows a rollout but is short enough for it."""
         tasks = len(self._instance.tasks)
         return (
-            np.mean(self._instance.tasks["previous_mode"] == NONE) > 0.5
+            (tasks >= FEWEST_RESTARTED or np.mean(self._instance.tasks["previous_mode"] == NONE) > 0.5)
             and budget.allows(tasks * NETWORK_MOVES, tasks * NETWORK_SECONDS)
             and not budget.allows(tasks * MOST_NETWORK_MOVES, tasks * MOST_NETWORK_SECONDS)
         )
